@@ -1,0 +1,69 @@
+// Tracker runs grids of stochastic optimisers, logs every iterate to SQLite and shows the results.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tracker/runner/mistake"
+)
+
+// commands holds a constructor from each command's file.
+var commands []func() *cobra.Command
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second Ctrl-C ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx))
+}
+
+// execute runs the command line and returns the exit status.
+func execute(ctx context.Context) int {
+	understood := false
+	root := &cobra.Command{
+		Use:           "tracker",
+		Short:         "Run grids of stochastic optimisers, log every iterate, and see which settings win",
+		Example:       "  tracker init\n  tracker run grid.toml --serve",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			understood = err == nil
+			return err
+		},
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	called, err := root.ExecuteContextC(ctx)
+	switch {
+	case ctx.Err() != nil:
+		if err != nil && err != ctx.Err() {
+			fmt.Fprintln(os.Stderr, "tracker:", err)
+		}
+		return 130
+	case err == nil:
+		return 0
+	case !understood:
+		fmt.Fprintf(os.Stderr, "tracker: %v\nSee '%s --help'.\n", err, called.CommandPath())
+		return 2
+	}
+	fmt.Fprintln(os.Stderr, "tracker:", err)
+	if mistake.Is(err) {
+		return 2
+	}
+	return 1
+}
+
+// databaseFlag adds --db to a command.
+func databaseFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("db", cmp.Or(os.Getenv("TRACKER_DB"), "tracker.db"), "the database `file`, also set by TRACKER_DB")
+}

@@ -1,0 +1,47 @@
+// Package dataset turns data files into a matrix and labels.
+package dataset
+
+// Matrix is a data matrix, held densely or as compressed sparse rows.
+type Matrix struct {
+	Rows, Columns int
+	Values        []float64 // row after row
+	Starts        []int     // sparse only: row i is Values[Starts[i]:Starts[i+1]]
+	Indices       []int32   // sparse only: each value's column, rising within a row
+}
+
+// Sparse reports whether only the non-zeros are held.
+func (m *Matrix) Sparse() bool { return m.Starts != nil }
+
+// Row returns row i's values and, for a sparse matrix, their columns.
+func (m *Matrix) Row(i int) (indices []int32, values []float64) {
+	if !m.Sparse() {
+		return nil, m.Values[i*m.Columns : (i+1)*m.Columns]
+	}
+	from, to := m.Starts[i], m.Starts[i+1]
+	return m.Indices[from:to], m.Values[from:to]
+}
+
+// Examples are rows with their labels.
+type Examples struct {
+	Matrix
+	Labels []float64
+}
+
+// Column describes one stored column. Columns that no training row uses are not stored.
+type Column struct {
+	Feature int64 // from 1
+	Name    string
+	// The stored value is (original − Shift) / Scale.
+	Shift, Scale float64
+	Intercept    bool
+}
+
+// Dataset is data as a model sees it: scaled, split and labelled. Its storage, dense or sparse,
+// follows from its numbers alone, so the same numbers give the same runs from any kind of file.
+type Dataset struct {
+	Train    Examples
+	Test     *Examples // nil without test data; it has Train's columns
+	Columns  []Column
+	Features int64    // counts the columns that no row uses too
+	Notes    []string // how the files were understood
+}

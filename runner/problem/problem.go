@@ -1,0 +1,50 @@
+// Package problem defines what the methods minimise: a model on data with penalties, and its optimum.
+package problem
+
+import (
+	"tracker/runner/dataset"
+	"tracker/runner/record"
+)
+
+// Model names a loss.
+type Model string
+
+const (
+	Quadratic Model = "quadratic"
+	Linear    Model = "linear"
+	Logistic  Model = "logistic"
+	Poisson   Model = "poisson"
+)
+
+// Problem is F(x) = f(x) + (L2/2)‖x‖² + L1‖x‖₁, ready to run once its Record has a Solution.
+type Problem struct {
+	Model  Model
+	Data   *dataset.Dataset // nil for a quadratic
+	Bowl   *Bowl            // a quadratic only
+	L2, L1 float64
+	Record record.Problem
+}
+
+// Bowl is the quadratic f(x) = xᵀAx/2 − bᵀx with A diagonal.
+type Bowl struct {
+	Eigenvalues []float64 // A's diagonal
+	B           []float64
+	Noise       float64 // a stochastic method sees ∇f + ε with E‖ε‖² = Noise²
+}
+
+// Dimension is the number of stored weights.
+func (p *Problem) Dimension() int {
+	if p.Bowl != nil {
+		return len(p.Bowl.Eigenvalues)
+	}
+	return p.Data.Train.Columns
+}
+
+// Optimum returns x*.
+func (p *Problem) Optimum() []float64 {
+	x := make([]float64, len(p.Record.Optimum))
+	for j, weight := range p.Record.Optimum {
+		x[j] = weight.Value
+	}
+	return x
+}

@@ -1,0 +1,64 @@
+package record
+
+// Problem is a solved problem, without its data.
+type Problem struct {
+	ID       int64 // set by the database
+	Key      Key
+	Name     string
+	Model    string
+	Rows     int   // 0 for a quadratic
+	Features int64 // counts the columns that no row uses too
+	L2, L1   float64
+	DataHash string
+	Settings string   // a flat JSON object of the [[problem]] keys that make it again
+	Notes    []string // how the data was understood, and what to know about the optimum
+	Solution
+}
+
+// Solution is a problem's optimum and constants.
+type Solution struct {
+	Case             Case
+	Certified        bool
+	Residual         float64 // the optimality residual at the optimum
+	OptimalObjective float64
+	InitialGap       float64 // F(x₀) − F*
+
+	Smoothness      float64 // L
+	RowSmoothness   float64 // L_max
+	StrongConvexity float64 // μ
+	// LeastCurvature and GreatestCurvature are the extreme positive eigenvalues of the Hessian
+	// at the optimum, with l2; NaN where unknown.
+	LeastCurvature, GreatestCurvature float64
+
+	Optimum []Weight // one for each stored column, in order
+}
+
+// Case says what kind of optimum a problem has.
+type Case string
+
+const (
+	Unique    Case = "unique"
+	LeastNorm Case = "least norm"
+	Infimum   Case = "infimum" // there is no minimiser; the solver's last point stands in
+)
+
+// Weight is one coordinate of a point.
+type Weight struct {
+	Feature int64 // from 1
+	Name    string
+	Value   float64
+}
+
+// Objective is F(x) for a point with the given gap.
+func (s *Solution) Objective(gap float64) float64 { return s.OptimalObjective + gap }
+
+// RelativeGap divides a gap by the one at x₀, or by 1 where x₀ is already optimal.
+func (s *Solution) RelativeGap(gap float64) float64 {
+	if s.InitialGap > 0 {
+		return gap / s.InitialGap
+	}
+	return gap
+}
+
+// Passes converts a Tick's Work. On a quadratic, which has no rows, the two are the same.
+func (p *Problem) Passes(work int64) float64 { return float64(work) / float64(max(p.Rows, 1)) }

@@ -1,0 +1,84 @@
+// Package record is the plain data that the runner hands to the database and the report reads back.
+// A number that is missing is NaN here and NULL in SQL.
+package record
+
+import (
+	"encoding/hex"
+	"time"
+)
+
+// Key is the hash of all that decides a problem or a run. It is the same in every database.
+type Key [16]byte
+
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
+// Experiment is a named set of runs.
+type Experiment struct {
+	ID   int64 // set by the database
+	Name string
+	Grid string // the grid file's text
+}
+
+// Run is one method at one setting and seed on one problem.
+type Run struct {
+	ID      int64 // set by the database
+	Key     Key
+	Problem Key
+	Method  string
+
+	// TypedEta and TypedBeta are the grid's numbers, which charts use; NaN where the default applied.
+	TypedEta, TypedBeta float64
+	// Eta, EtaScaled (η·L) and Beta are the numbers used; NaN where the method lacks them.
+	Eta, EtaScaled, Beta float64
+	Batch                int   // 0 where the method lacks it
+	Seed                 int64 // NoSeed for a run without randomness
+
+	// Settings is a flat JSON object of every other grid key that applies to the run.
+	// Runs that differ only in η, β and seed share it.
+	Settings string
+}
+
+// NoSeed is the seed of a run without randomness.
+const NoSeed = -1
+
+// Outcome is how a run ended.
+type Outcome string
+
+const (
+	Converged Outcome = "converged"
+	Stable    Outcome = "stable"
+	Unstable  Outcome = "unstable"
+	Diverged  Outcome = "diverged"
+)
+
+// Judge gives the outcome of a run that was not seen to diverge.
+func Judge(lastRelativeGap, tolerance float64) Outcome {
+	switch {
+	case lastRelativeGap <= tolerance:
+		return Converged
+	case lastRelativeGap <= 1:
+		return Stable
+	}
+	return Unstable
+}
+
+// Summary is what is known of a run once it has ended.
+type Summary struct {
+	Outcome    Outcome
+	Iterations int64
+	Passes     float64
+
+	FinalObjective, FinalGap, FinalRelativeGap float64
+	FinalSquaredDistance                       float64
+	FinalTestLoss, FinalTestError              float64
+
+	IterationsToTolerance, PassesToTolerance float64
+	Rate                                     float64
+}
+
+// Provenance says what computed a run, and when.
+type Provenance struct {
+	Version string
+	Kernel  string
+	Time    time.Time
+}

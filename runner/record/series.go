@@ -1,0 +1,69 @@
+package record
+
+// The metrics of an iterate. Objective and RelativeGap follow from Gap and the problem's Solution,
+// so the runner logs only Gap.
+const (
+	BatchLoss       = "batch_loss"
+	SquaredDistance = "squared_distance"
+	Objective       = "objective"
+	Gap             = "gap"
+	RelativeGap     = "relative_gap"
+	TestLoss        = "test_loss"
+	TestError       = "test_error"
+	GradientNorm    = "gradient_norm"
+	Nonzeros        = "nonzeros"
+)
+
+// Metrics lists the metrics in the order of the iterates table's columns.
+var Metrics = []string{
+	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros,
+}
+
+// OptionalMetrics are those that a grid asks for with its metrics key.
+var OptionalMetrics = []string{GradientNorm, Nonzeros}
+
+// ChunkLength is the most values that a chunk holds.
+const ChunkLength = 4096
+
+// Tick places an iterate in its run.
+type Tick struct {
+	Iteration int64
+	Work      int64 // rows read so far; see Problem.Passes
+}
+
+// Chunk is a stretch of one metric of one run. Values may be NaN or infinite.
+type Chunk struct {
+	Metric string
+	Ticks  []Tick // by rising iteration; the runs of a pack share this slice
+	Values []float64
+}
+
+// Checkpoint is all that a run needs to go on from an iterate.
+type Checkpoint struct {
+	Iteration int64
+	State     []byte
+}
+
+// Update is the news of one run. With a Checkpoint or a Summary, the run's chunks up to that
+// iterate are complete.
+type Update struct {
+	Run        Key
+	Chunks     []Chunk
+	Checkpoint *Checkpoint
+	Summary    *Summary // the run has ended
+}
+
+// Claim answers a request to compute a run.
+type Claim struct {
+	Status     Status
+	Checkpoint *Checkpoint // where a granted run resumes; nil to start from x₀
+}
+
+// Status says whether a run is the caller's to compute.
+type Status int
+
+const (
+	Granted  Status = iota
+	Busy            // another live process is computing it
+	Finished        // it is stored already
+)
