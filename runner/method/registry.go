@@ -1,11 +1,18 @@
 package method
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
 
 var registry []*Method
+
+// order lists the built-in methods from the simplest on. Others follow, by name.
+var order = []string{
+	"gd", "gdm", "nag", "ppa", "ppam", "sgd", "sgdm", "snag", "sppa", "sppam", "adam",
+	"svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet",
+}
 
 // Register adds a method. Call it from an init function.
 func Register(m Method) {
@@ -13,9 +20,14 @@ func Register(m Method) {
 		panic(fmt.Sprintf("method %q is registered twice", m.Name))
 	}
 	registry = append(registry, &m)
+	// As unsigned, the −1 of a name that is not in order sorts last.
+	rank := func(m *Method) uint { return uint(slices.Index(order, m.Name)) }
+	slices.SortFunc(registry, func(a, b *Method) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
+	})
 }
 
-// All returns every method, in the order of registration.
+// All returns every method.
 func All() []*Method { return slices.Clone(registry) }
 
 // Lookup returns the method of that name, or nil.
@@ -26,4 +38,13 @@ func Lookup(name string) *Method {
 		}
 	}
 	return nil
+}
+
+// Defaults returns the method's own parameters at their defaults.
+func (m *Method) Defaults() map[string]float64 {
+	defaults := map[string]float64{}
+	for _, p := range m.Parameters {
+		defaults[p.Name] = p.Default
+	}
+	return defaults
 }

@@ -1,0 +1,198 @@
+package program
+
+import (
+	"math"
+	"slices"
+)
+
+// Drift is what any number of steps do to a column that their rows do not touch. It has one shape
+// whatever that number, so a column can catch up in one go from a table of coefficients.
+type Drift struct {
+	Program
+	Coefficients int
+	// Shrinks marks the form x ← S(c·x + k·g, t), where only x moves. Several steps have that form
+	// too, unless g carries x across zero among them.
+	Shrinks bool
+
+	step    *Program
+	entries []entry // one for each coefficient but the threshold, which comes last
+	paths   []path  // how the coefficients of two stretches multiply
+	linear  Value   // with Shrinks: the threshold's argument
+	limit   Value   // with Shrinks: the threshold
+}
+
+// entry is the weight of one old vector in one new vector.
+type entry struct{ to, from Value }
+
+// path adds later·earlier to a coefficient. An earlier of −1 is a vector that does not move.
+type path struct{ coefficient, later, earlier int }
+
+// DriftOf returns the drift of a step, or nil if it has no fixed shape.
+func DriftOf(step *Program) *Drift {
+	d := &Drift{step: step}
+	stores := step.Stores
+	if len(stores) == 1 && stores[0].Value >= Results {
+		if in := step.Instructions[stores[0].Value-Results]; in.Op == Threshold && isConstant(step, in.B) {
+			d.Shrinks, d.linear, d.limit = true, in.A, in.B
+			stores = []Store{{stores[0].Vector, in.A}}
+		}
+	}
+	var feeds [MaxVectors][MaxVectors]bool
+	for _, store := range stores {
+		feeds[store.Vector][store.Vector] = true
+		if !markSources(step, store.Value, &feeds[store.Vector]) {
+			return nil
+		}
+	}
+	for via := range MaxVectors {
+		for to := range MaxVectors {
+			for from := range MaxVectors {
+				feeds[to][from] = feeds[to][from] || feeds[to][via] && feeds[via][from]
+			}
+		}
+	}
+
+	d.Read = step.Read
+	for _, store := range stores {
+		var terms []Term
+		for from, used := range feeds[store.Vector] {
+			if used {
+				terms = append(terms, Term{Value(from), int16(len(d.entries))})
+				d.entries = append(d.entries, entry{store.Vector, Value(from)})
+			}
+		}
+		d.Stores = append(d.Stores, Store{store.Vector, Results + Value(len(d.Instructions))})
+		d.Instructions = append(d.Instructions, Instruction{Terms: terms})
+	}
+	d.Coefficients = len(d.entries)
+	if d.Shrinks {
+		if len(d.entries) > 2 || d.entries[0] != (entry{}) {
+			return nil
+		}
+		d.Instructions = append(d.Instructions,
+			Instruction{Terms: []Term{{One, int16(d.Coefficients)}}},
+			Instruction{Op: Threshold, A: Results, B: Results + 1})
+		d.Stores[0].Value = Results + 2
+		d.Coefficients++
+	}
+	d.findPaths()
+	return d
+}
+
+func isConstant(p *Program, v Value) bool {
+	return v >= Results && len(p.Instructions[v-Results].Terms) == 1 && p.Instructions[v-Results].Terms[0].Value == One
+}
+
+// markSources marks the vectors that v is a linear combination of, and reports whether it is one.
+func markSources(p *Program, v Value, sources *[MaxVectors]bool) bool {
+	if v.IsVector() {
+		sources[v] = true
+	}
+	if v < Results {
+		return v != One
+	}
+	in := p.Instructions[v-Results]
+	return in.Op == Sum && !slices.ContainsFunc(in.Terms, func(t Term) bool { return !markSources(p, t.Value, sources) })
+}
+
+func (d *Drift) findPaths() {
+	for later, second := range d.entries {
+		moves := false
+		for earlier, first := range d.entries {
+			if first.to == second.from {
+				moves = true
+				d.paths = append(d.paths, path{slices.Index(d.entries, entry{second.to, first.from}), later, earlier})
+			}
+		}
+		if !moves {
+			d.paths = append(d.paths, path{later, later, -1})
+		}
+	}
+}
+
+// Pull returns the fixed vector g of a drift that shrinks, if it has one.
+func (d *Drift) Pull() (g Value, ok bool) {
+	if d.Shrinks && len(d.entries) == 2 {
+		return d.entries[1].from, true
+	}
+	return 0, false
+}
+
+// The coefficients of a stretch of steps are stored as [coefficient][lane].
+
+// NoSteps sets the coefficients that change nothing.
+func (d *Drift) NoSteps(stretch []float64, width int) {
+	clear(stretch)
+	for c, e := range d.entries {
+		if e.to == e.from {
+			for lane := range width {
+				stretch[c*width+lane] = 1
+			}
+		}
+	}
+}
+
+// OneStep sets one lane's coefficients for a single step, from the step's own.
+func (d *Drift) OneStep(stretch []float64, width, lane int, coefficients []float64) {
+	for c, e := range d.entries {
+		next := d.linear
+		if !d.Shrinks {
+			next = d.step.Stores[slices.IndexFunc(d.step.Stores, func(s Store) bool { return s.Vector == e.to })].Value
+		}
+		stretch[c*width+lane] = d.weight(next, e.from, coefficients)
+	}
+	if d.Shrinks {
+		stretch[len(d.entries)*width+lane] = d.weight(d.limit, One, coefficients)
+	}
+}
+
+// weight is the weight of source in v.
+func (d *Drift) weight(v, source Value, coefficients []float64) (sum float64) {
+	if v == source {
+		return 1
+	} else if v < Results {
+		return 0
+	}
+	for _, term := range d.step.Instructions[v-Results].Terms {
+		switch w := d.weight(term.Value, source, coefficients); term.Coefficient {
+		case Plus:
+			sum += w
+		case Minus:
+			sum -= w
+		default:
+			sum += float64(w * coefficients[term.Coefficient])
+		}
+	}
+	return sum
+}
+
+// Negligible is the size under which a number counts as zero, so that none lingers as a slow subnormal.
+const Negligible = 1e-150
+
+// Join sets the coefficients of one stretch followed by another. It overlaps neither.
+func (d *Drift) Join(both, earlier, later []float64, width int) {
+	clear(both)
+	for _, p := range d.paths {
+		sum, second := both[p.coefficient*width:][:width], later[p.later*width:][:width]
+		if p.earlier < 0 {
+			for lane := range sum {
+				sum[lane] += second[lane]
+			}
+			continue
+		}
+		for lane, first := range earlier[p.earlier*width:][:width] {
+			sum[lane] += float64(second[lane] * first)
+		}
+	}
+	if d.Shrinks {
+		for lane := range width {
+			t := len(d.entries)*width + lane
+			both[t] = float64(math.Abs(later[lane])*earlier[t]) + later[t]
+		}
+	}
+	for i, c := range both {
+		if math.Abs(c) < Negligible {
+			both[i] = 0
+		}
+	}
+}

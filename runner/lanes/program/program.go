@@ -1,0 +1,124 @@
+// Package program describes what a step does to one column of the state, the same in every column.
+// A program holds only structure. Its numbers, the coefficients, differ from lane to lane.
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Value names a state vector (from 0), an input, or the result of an instruction.
+type Value int16
+
+const (
+	// MaxVectors is the most state vectors that a program can have.
+	MaxVectors = 16
+
+	Gradient Value = MaxVectors     // the column's entry of the batch's summed gradient
+	One      Value = MaxVectors + 1 // the constant
+	Results  Value = MaxVectors + 2 // instruction i gives Results + i
+)
+
+// IsVector reports whether v is a state vector.
+func (v Value) IsVector() bool { return v < MaxVectors }
+
+// Term is a value times a coefficient.
+type Term struct {
+	Value       Value
+	Coefficient int16 // its index, or Plus or Minus
+}
+
+// Plus and Minus stand for the coefficients ±1, which cost no multiplication.
+const (
+	Plus  = -1
+	Minus = -2
+)
+
+// Op is what an instruction computes.
+type Op uint8
+
+const (
+	Sum       Op = iota // of Terms, from the left, by fused multiply-add
+	Threshold           // A moved towards zero by B
+	Product             // A·B
+	Quotient            // A/B
+	Root                // √A
+)
+
+// Instruction computes one value from earlier ones.
+type Instruction struct {
+	Op    Op
+	Terms []Term
+	A, B  Value
+}
+
+// Store gives a state vector its next value. Stores take effect together, after all instructions.
+type Store struct{ Vector, Value Value }
+
+// Program is one step.
+type Program struct {
+	Read         []Term // the point at which the step reads the rows: a sum of state vectors
+	Instructions []Instruction
+	Stores       []Store
+}
+
+// Equal reports whether two programs have the same structure.
+func (p *Program) Equal(q *Program) bool {
+	return slices.Equal(p.Read, q.Read) && slices.Equal(p.Stores, q.Stores) &&
+		slices.EqualFunc(p.Instructions, q.Instructions, func(a, b Instruction) bool {
+			return a.Op == b.Op && a.A == b.A && a.B == b.B && slices.Equal(a.Terms, b.Terms)
+		})
+}
+
+// Clone returns a copy that shares nothing with p.
+func (p *Program) Clone() *Program {
+	q := &Program{slices.Clone(p.Read), slices.Clone(p.Instructions), slices.Clone(p.Stores)}
+	for i := range q.Instructions {
+		q.Instructions[i].Terms = slices.Clone(q.Instructions[i].Terms)
+	}
+	return q
+}
+
+// String spells the program out. Equal programs have equal strings.
+func (p *Program) String() string {
+	parts := []string{"read " + spellSum(p.Read)}
+	for i, in := range p.Instructions {
+		right := spellSum(in.Terms)
+		if in.Op != Sum {
+			right = fmt.Sprintf([]string{Threshold: "S(%v, %v)", Product: "%v*%v", Quotient: "%v/%v", Root: "sqrt(%[1]v)"}[in.Op], in.A, in.B)
+		}
+		parts = append(parts, fmt.Sprintf("%v = %s", Results+Value(i), right))
+	}
+	for _, store := range p.Stores {
+		parts = append(parts, fmt.Sprintf("%v = %v", store.Vector, store.Value))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (v Value) String() string {
+	switch {
+	case v.IsVector():
+		return fmt.Sprint("s", int(v))
+	case v == Gradient:
+		return "g"
+	case v == One:
+		return "1"
+	}
+	return fmt.Sprint("r", int(v-Results))
+}
+
+func spellSum(terms []Term) string {
+	text := ""
+	for _, term := range terms {
+		switch term.Coefficient {
+		case Plus:
+			text += fmt.Sprintf(" + %v", term.Value)
+		case Minus:
+			text += fmt.Sprintf(" - %v", term.Value)
+		default:
+			text += fmt.Sprintf(" + c%d*%v", term.Coefficient, term.Value)
+		}
+	}
+	return strings.TrimPrefix(text, " + ")
+}
