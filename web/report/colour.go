@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math"
+	"sync"
+)
+
+// The hues are those of Okabe and Ito and of Paul Tol, at a lightness that shows on white and on
+// black. No palette keeps eighteen colours apart for every reader, so relatives share a hue, and
+// curves of one hue differ in their dashes.
+var hues = [][]struct{ method, colour string }{
+	{{"sgd", "#e69f00"}, {"gd", "#c08a1e"}},
+	{{"sgdm", "#d55e00"}, {"gdm", "#e0713a"}},
+	{{"snag", "#cc79a7"}, {"nag", "#d9829b"}},
+	{{"sppa", "#56b4e9"}, {"ppa", "#3fa9cf"}},
+	{{"sppam", "#1878c8"}, {"ppam", "#4a7bd0"}},
+	{{"svrg", "#009e73"}, {"svrg++", "#44aa99"}},
+	{{"saga", "#999933"}},
+	{{"adam", "#858585"}},
+	{{"katyusha", "#aa4499"}, {"katyusha-ns", "#b85cc4"}, {"katyusha-naive", "#9a6fd8"}, {"katyusha-magnet", "#96609a"}},
+}
+
+var spareColours = []string{"#ee3377", "#5c9e31", "#a9714b", "#7570e0", "#0099a8", "#cc3311", "#b39b00", "#6b8ba4"}
+
+// MethodColour is a method's colour everywhere, as "#rrggbb". It depends on the name alone.
+func MethodColour(name string) string {
+	colour, _ := colourAndHue(name)
+	return colour
+}
+
+func colourAndHue(name string) (colour string, hue int) {
+	for hue, relatives := range hues {
+		for _, relative := range relatives {
+			if relative.method == name {
+				return relative.colour, hue
+			}
+		}
+	}
+	hash := fnv.New32a()
+	hash.Write([]byte(name))
+	spare := int(hash.Sum32() % uint32(len(spareColours)))
+	return spareColours[spare], len(hues) + spare
+}
+
+// Stroke is how a line is drawn.
+type Stroke struct {
+	Colour string    `json:"colour"`
+	Dash   []float64 `json:"dash,omitempty"` // lengths on and off, in pixels; none for a solid line
+}
+
+var dashes = [][]float64{nil, {7, 4}, {2, 3}, {9, 3, 2, 3}, {14, 4}, {4, 7}}
+
+// pens hands out the strokes of one chart, and counts the lines of each hue.
+type pens map[int]int
+
+func (p pens) next(method string) Stroke {
+	colour, hue := colourAndHue(method)
+	p[hue]++
+	return Stroke{Colour: colour, Dash: dashes[(p[hue]-1)%len(dashes)]}
+}
+
+// Ramp is the evenly spaced stops of a colour scale, as "#rrggbb".
+type Ramp []string
+
+var (
+	// viridis, by van der Walt and Smith (CC0), from bright to dark.
+	sequential = Ramp{"#fde725", "#addc30", "#5ec962", "#28ae80", "#21918c", "#2c728e", "#3b528b", "#472d7b", "#440154"}
+	diverging  = Ramp{"#1561a9", "#5a9fd4", "#b3d4ea", "#f3f1ec", "#f8cf9c", "#e8913a", "#b35200"}
+)
+
+// shades is how many colours a ramp is cut into.
+const shades = 256
+
+func (r Ramp) table() *[shades]string {
+	stops := make([][3]float64, len(r))
+	for i, stop := range r {
+		var red, green, blue uint8
+		fmt.Sscanf(stop, "#%02x%02x%02x", &red, &green, &blue)
+		stops[i] = [3]float64{float64(red), float64(green), float64(blue)}
+	}
+	var table [shades]string
+	for shade := range table {
+		place := float64(shade) / (shades - 1) * float64(len(r)-1)
+		i := min(int(place), len(r)-2)
+		mix := func(channel int) uint8 {
+			return uint8(math.Round(stops[i][channel] + (place-float64(i))*(stops[i+1][channel]-stops[i][channel])))
+		}
+		table[shade] = fmt.Sprintf("#%02x%02x%02x", mix(0), mix(1), mix(2))
+	}
+	return &table
+}
+
+var (
+	sequentialShades = sync.OnceValue(sequential.table)
+	divergingShades  = sync.OnceValue(diverging.table)
+)
+
+// Swatch is an entry of a heatmap's legend: how the cells in one state look.
+type Swatch struct {
+	State State  `json:"state"`
+	Label string `json:"label"`
+	Light string `json:"light"` // on a light page and on paper
+	Dark  string `json:"dark"`
+}
+
+var swatches = []Swatch{
+	{Converged, "converged", "#1b6cb3", "#3f93dc"},
+	{Stable, "stable", "#a6cee8", "#27506f"},
+	{Unstable, "unstable", "#f3b65f", "#d9a04a"},
+	{Ended, "ended, with no known optimum", "#8fb8a8", "#4f7d6c"},
+	{OnlyA, "only A", "#08305c", "#0b3f78"},
+	{OnlyB, "only B", "#662a00", "#7a3300"},
+	{Neither, "neither", "#cfd2d6", "#4a4f57"},
+	{NotConverged, "not converged", "#cfd2d6", "#5b616b"},
+	{Unmeasured, "not measured", "#a3a8b0", "#858b95"},
+	{Diverged, "diverged", "#b5473a", "#a5453b"},
+	{Pending, "not yet run", "#f6f6f4", "#24272c"},
+}

@@ -1,0 +1,236 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracker/runner/mistake"
+)
+
+// View is all that a reader has chosen. The zero value of each field is its default, and the
+// comments begin with the field's key in a URL's query.
+type View struct {
+	Experiment string   // experiment: a name; the newest by default
+	Problem    string   // problem: a name; the first by default
+	Methods    []string // method, repeated; all by default
+	Rank       string   // rank: "test_loss"; by default passes to tolerance, then the final gap
+	Baseline   string   // baseline: the method that speed-ups compare with
+
+	Colour   Colouring         // colour
+	X, Y     string            // x, y: the parameters on a heatmap's axes
+	Select   map[string]string // at.NAME: a parameter's value; each method's best by default
+	A, B     string            // a, b: the two methods of a difference map
+	NoTheory bool              // theory=off
+
+	Metric   string  // metric
+	Against  string  // against: Iterations or Passes
+	LogX     bool    // xscale=log
+	LinearY  bool    // yscale=linear
+	EachSeed bool    // seeds=each, in place of the median and its band
+	Pins     []Pin   // pin, repeated
+	PinsOnly bool    // best=off: leave out each method's best curve
+	From, To float64 // from, to: the zoom, in the unit of Against; a To of 0 is the end
+
+	Outcome    string // outcome: list only the runs that ended so
+	Filter     string // filter: words and comparisons, such as "sppam eta>=1 batch=10"
+	Sort       string // sort: a column's name
+	Descending bool   // order=desc
+	Page       int    // page: from 1
+}
+
+// The two measures of a run's length.
+const (
+	Iterations = "iterations"
+	Passes     = "passes"
+)
+
+const selectPrefix = "at."
+
+// maxPins bounds the work that one URL can ask for.
+const maxPins = 64
+
+func (v *View) texts() map[string]*string {
+	return map[string]*string{
+		"experiment": &v.Experiment, "problem": &v.Problem, "rank": &v.Rank, "baseline": &v.Baseline,
+		"colour": (*string)(&v.Colour), "x": &v.X, "y": &v.Y, "a": &v.A, "b": &v.B,
+		"metric": &v.Metric, "against": &v.Against,
+		"outcome": &v.Outcome, "filter": &v.Filter, "sort": &v.Sort,
+	}
+}
+
+// toggle is a key with two values.
+type toggle struct {
+	key, unset, set string
+	field           *bool
+}
+
+func (v *View) toggles() []toggle {
+	return []toggle{
+		{"theory", "on", "off", &v.NoTheory},
+		{"xscale", "linear", "log", &v.LogX},
+		{"yscale", "log", "linear", &v.LinearY},
+		{"seeds", "median", "each", &v.EachSeed},
+		{"best", "on", "off", &v.PinsOnly},
+		{"order", "asc", "desc", &v.Descending},
+	}
+}
+
+func (v *View) numbers() map[string]*float64 {
+	return map[string]*float64{"from": &v.From, "to": &v.To}
+}
+
+// ParseView reads a URL's query. It ignores the keys that it does not know, and empty values.
+func ParseView(query url.Values) (View, error) {
+	var v View
+	for key, field := range v.texts() {
+		*field = query.Get(key)
+	}
+	for _, t := range v.toggles() {
+		text := query.Get(t.key)
+		if err := oneOf(t.key, text, t.unset, t.set); err != nil {
+			return View{}, err
+		}
+		*t.field = text == t.set
+	}
+	for key, field := range v.numbers() {
+		number, err := strconv.ParseFloat(cmp.Or(query.Get(key), "0"), 64)
+		if err != nil || !finite(number) {
+			return View{}, mistake.Errorf("%s is %q; expected a number", key, query.Get(key))
+		}
+		*field = math.Max(number, 0)
+	}
+	if text := query.Get("page"); text != "" {
+		var err error
+		if v.Page, err = strconv.Atoi(text); err != nil || v.Page < 1 {
+			return View{}, mistake.Errorf("page is %q; expected a whole number from 1", text)
+		}
+	}
+	for _, name := range query["method"] {
+		if name != "" && !slices.Contains(v.Methods, name) {
+			v.Methods = append(v.Methods, name)
+		}
+	}
+	for _, text := range query["pin"] {
+		var pin Pin
+		if text == "" {
+			continue
+		}
+		if err := pin.UnmarshalText([]byte(text)); err != nil {
+			return View{}, err
+		}
+		if !slices.Contains(v.Pins, pin) {
+			v.Pins = append(v.Pins, pin)
+		}
+		if len(v.Pins) > maxPins {
+			return View{}, mistake.Errorf("more than %d curves are pinned", maxPins)
+		}
+	}
+	for key := range query {
+		if name, ok := strings.CutPrefix(key, selectPrefix); ok && query.Get(key) != "" {
+			if v.Select == nil {
+				v.Select = map[string]string{}
+			}
+			v.Select[name] = query.Get(key)
+		}
+	}
+	return v, v.check()
+}
+
+// check refuses the values that no database could make right.
+func (v View) check() error {
+	if v.To > 0 && v.To <= v.From {
+		return mistake.Errorf("the zoom runs from %g to %g; expected from to be less than to", v.From, v.To)
+	}
+	return cmp.Or(
+		oneOf("against", v.Against, Iterations, Passes),
+		oneOf("rank", v.Rank, RankBySpeed, RankByTestLoss),
+	)
+}
+
+func oneOf(key, value string, allowed ...string) error {
+	if value == "" || slices.Contains(allowed, value) {
+		return nil
+	}
+	return mistake.Errorf("%s is %q; expected one of %s", key, value, strings.Join(allowed, ", "))
+}
+
+// Query is the inverse of ParseView. It leaves the defaults out.
+func (v View) Query() url.Values {
+	query := url.Values{}
+	for key, field := range v.texts() {
+		if *field != "" {
+			query.Set(key, *field)
+		}
+	}
+	for _, t := range v.toggles() {
+		if *t.field {
+			query.Set(t.key, t.set)
+		}
+	}
+	for key, field := range v.numbers() {
+		if *field != 0 {
+			query.Set(key, strconv.FormatFloat(*field, 'f', -1, 64))
+		}
+	}
+	if v.Page > 0 {
+		query.Set("page", strconv.Itoa(v.Page))
+	}
+	for _, name := range v.Methods {
+		query.Add("method", name)
+	}
+	for _, pin := range v.Pins {
+		query.Add("pin", pin.String())
+	}
+	for name, value := range v.Select {
+		query.Set(selectPrefix+name, value)
+	}
+	return query
+}
+
+// With returns the view with one key of its query replaced; no values restore the key's default.
+func (v View) With(key string, values ...string) (View, error) {
+	query := v.Query()
+	query[key] = values
+	return ParseView(query)
+}
+
+// Toggle returns the view with a pin added, or removed if it is there.
+func (v View) Toggle(pin Pin) View {
+	if i := slices.Index(v.Pins, pin); i >= 0 {
+		v.Pins = slices.Delete(slices.Clone(v.Pins), i, i+1)
+	} else {
+		v.Pins = append(slices.Clone(v.Pins), pin)
+	}
+	return v
+}
+
+// Pin names a curve in any experiment: all seeds of a run's setting ("3.17"), or that run alone ("3r17").
+type Pin struct {
+	Experiment, Run int64
+	Alone           bool
+}
+
+func (p Pin) String() string {
+	separator := "."
+	if p.Alone {
+		separator = "r"
+	}
+	return strconv.FormatInt(p.Experiment, 10) + separator + strconv.FormatInt(p.Run, 10)
+}
+
+func (p Pin) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+func (p *Pin) UnmarshalText(text []byte) error {
+	var separator rune
+	_, err := fmt.Sscanf(string(text), "%d%c%d", &p.Experiment, &separator, &p.Run)
+	p.Alone = separator == 'r'
+	if err != nil || p.String() != string(text) {
+		return mistake.Errorf("pin is %q; expected the numbers of an experiment and a run, such as 1.17", text)
+	}
+	return nil
+}
