@@ -1,0 +1,80 @@
+package grid
+
+import (
+	"strconv"
+)
+
+// node is a TOML value that knows where it was written.
+type node struct {
+	kind kind
+	name string // its key in its table
+	key  string // its name in messages, such as eta.count
+	line int
+
+	text   string           // a scalar's text, with a string's escapes resolved
+	items  []*node          // a list's items or a table's values, in order
+	fields map[string]*node // a table's values
+	// damaged marks a table with a reported fault that may be why one of its keys is missing.
+	damaged bool
+}
+
+type kind int
+
+const (
+	unreadable kind = iota
+	quoted
+	numeric
+	boolean
+	date
+	list
+	table
+)
+
+// get returns a table's value, or nil where the key is absent.
+func (n *node) get(name string) *node { return n.fields[name] }
+
+func (n *node) has(name string) bool { return n.get(name) != nil }
+
+// child makes a node to be stored in n under the given name.
+func (n *node) child(name string, k kind, line int) *node {
+	key := name
+	if !bareKey.MatchString(name) {
+		key = strconv.Quote(shorten(name))
+	}
+	if n.key != "" && n.key != "problem" && n.key != "sweep" {
+		key = n.key + "." + key
+	}
+	return &node{kind: k, name: name, key: shorten(key), line: line}
+}
+
+func (n *node) set(field *node) {
+	if n.fields == nil {
+		n.fields = map[string]*node{}
+	}
+	n.fields[field.name] = field
+	n.items = append(n.items, field)
+}
+
+// list returns a list's items. One value stands for a list of one, and an absent key for none.
+func (n *node) list() []*node {
+	switch {
+	case n == nil:
+		return nil
+	case n.kind == list:
+		return n.items
+	}
+	return []*node{n}
+}
+
+// String describes the value for a message.
+func (n *node) String() string {
+	switch n.kind {
+	case quoted:
+		return strconv.Quote(shorten(n.text))
+	case list:
+		return "a list"
+	case table:
+		return "a table"
+	}
+	return shorten(n.text)
+}

@@ -1,0 +1,134 @@
+package grid
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tracker/runner/mistake"
+	"tracker/runner/record"
+)
+
+// The limits of a grid, each checked before the memory that it guards is taken.
+const (
+	MaxRuns        = 2_000_000
+	maxProblems    = 10_000
+	maxRangeCount  = 10_000
+	maxRangeValues = 200_000 // in all the ranges of a file
+	maxFileSize    = 1 << 20
+)
+
+// Read reads a grid file and checks that the data files it names exist.
+func Read(path string) (*Grid, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, mistake.Errorf("%s: no such grid file; 'tracker init' writes one", path)
+	} else if err != nil {
+		return nil, mistake.Errorf("%w", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, mistake.Errorf("%w", err)
+	}
+	return (&reader{path: path, findFiles: true}).read(text)
+}
+
+// Parse reads a grid from its text. The path names it and anchors its data files, which need not exist.
+func Parse(path string, text []byte) (*Grid, error) {
+	return (&reader{path: path}).read(text)
+}
+
+// reader reads one file. It notes each fault and goes on, so that all are reported at once.
+type reader struct {
+	path        string
+	findFiles   bool
+	faults      []fault
+	rangeValues int
+}
+
+func (r *reader) read(saved []byte) (*Grid, error) {
+	if len(saved) > maxFileSize {
+		return nil, mistake.Errorf("%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
+			r.path, humanize.IBytes(maxFileSize))
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
+	if err != nil {
+		return nil, mistake.Errorf("%s: %w", r.path, err)
+	}
+	top := r.section(r.document(text), topLevel)
+	g := &Grid{Name: r.experimentName(top), Text: string(text), MaxSize: r.size(top.get("max_size"), 5e9)}
+	base := r.overridden(sweep{
+		settings:  r.settings(top),
+		seeds:     seeds{upTo: 1},
+		samplings: []string{"uniform"},
+	}, top)
+
+	var named map[string][]int
+	g.Problems, named = r.problems(r.sections(top, "problem", inProblem))
+	var sweeps []sweep
+	for _, s := range r.sections(top, "sweep", inSweep) {
+		sweeps = append(sweeps, r.sweep(base, s, named))
+	}
+	if len(r.faults) == 0 {
+		g.Families = r.families(sweeps, g.Problems)
+	}
+	if len(r.faults) > 0 {
+		return nil, r.report()
+	}
+	return g, nil
+}
+
+func (r *reader) experimentName(top *node) string {
+	file := filepath.Base(r.path)
+	if extension := filepath.Ext(file); strings.EqualFold(extension, ".toml") && extension != file {
+		file = strings.TrimSuffix(file, extension)
+	}
+	return cmp.Or(r.text(top.get("name")), file)
+}
+
+// settings reads the keys that only the top level has.
+func (r *reader) settings(top *node) Settings {
+	s := Settings{
+		Passes:          30,
+		Tolerance:       r.number(top.get("tolerance"), notNegative, 1e-6),
+		StopAtTolerance: r.flag(top.get("stop_at_tolerance")),
+		LogEvery:        int64(r.number(top.get("log_every"), steps, 1)),
+		EvaluateEvery:   int64(r.number(top.get("evaluate_every"), steps, 0)),
+	}
+	// Naming a metric that every run has anyway changes nothing.
+	for _, item := range top.get("metrics").list() {
+		if metric := r.word(item, record.Metrics...); slices.Contains(record.OptionalMetrics, metric) {
+			s.Metrics = append(s.Metrics, metric)
+		}
+	}
+	slices.Sort(s.Metrics)
+	s.Metrics = slices.Compact(s.Metrics)
+	return s
+}
+
+// sections returns the tables of one name, however they were written: [[name]], [name] or inline.
+func (r *reader) sections(top *node, name string, in place) []*node {
+	all := top.get(name).list()
+	if len(all) == 0 && !top.damaged {
+		r.faults = append(r.faults, fault{text: fmt.Sprintf("there is no %s; a grid needs at least one", in)})
+	}
+	var tables []*node
+	for _, n := range all {
+		if n.kind == table {
+			tables = append(tables, r.section(n, in))
+		} else {
+			r.expected(n, fmt.Sprintf("a section headed %s", in))
+		}
+	}
+	return tables
+}

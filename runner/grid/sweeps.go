@@ -1,0 +1,137 @@
+package grid
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracker/runner/method"
+)
+
+var (
+	passes  = domain{"a number above 0 and at most 1e9", tiny, 1e9, false}
+	batches = wholeNumbers(1, 10_000_000)
+)
+
+// sweep is a [[sweep]] with its axes read but not yet crossed.
+type sweep struct {
+	table    *node
+	problems []int // nil for all
+	methods  []*method.Method
+	settings Settings
+	seeds    seeds
+
+	etas, betas, batches []float64
+	samplings, implicits []string
+	parameters           map[string][]float64 // those that it gives
+}
+
+// seeds is 1 to upTo, or else the list. A count is expanded only once the grid is known to fit.
+type seeds struct {
+	upTo int
+	list []int64
+}
+
+func (s seeds) count() int { return s.upTo + len(s.list) }
+
+func (s *seeds) all() []int64 {
+	for i := range s.upTo {
+		s.list = append(s.list, int64(i+1))
+	}
+	s.upTo = 0
+	return s.list
+}
+
+// overridden reads the keys that both the top level and a sweep have, over those of s.
+func (r *reader) overridden(s sweep, t *node) sweep {
+	if t.has("iterations") || t.has("passes") {
+		s.settings.Iterations = int64(r.number(t.get("iterations"), steps, 0))
+		s.settings.Passes = r.number(t.get("passes"), passes, 0)
+	}
+	if t.has("iterations") && t.has("passes") {
+		r.fail(t.get("passes"), "a run has one budget, and line %d gives iterations; keep one of the two", t.get("iterations").line)
+	}
+	if n := t.get("seeds"); n != nil && n.kind != list && n.kind != table {
+		count := wholeNumbers(1, MaxRuns)
+		count.what = "how many seeds to run, " + count.what + ", or a list of seeds such as [0, 7]"
+		s.seeds = seeds{upTo: int(r.number(n, count, 1))}
+	} else if n != nil {
+		s.seeds = seeds{}
+		for _, x := range r.numbers(n, seed) {
+			s.seeds.list = append(s.seeds.list, int64(x))
+		}
+	}
+	s.samplings = r.words(t.get("sampling"), []string{"uniform", "shuffle", "cyclic"}, s.samplings...)
+	return s
+}
+
+func (r *reader) sweep(base sweep, t *node, named map[string][]int) sweep {
+	s := r.overridden(base, t)
+	s.table = t
+	s.methods = r.methods(t)
+	s.problems = axis(r, t.get("problems"), func(n *node) []int { return r.problemsCalled(n, named) })
+	s.etas = r.numbers(t.get("eta"), anyNumber, math.NaN())
+	s.betas = r.numbers(t.get("beta"), anyNumber, math.NaN())
+	s.batches = r.numbers(t.get("batch"), batches, 1)
+	s.implicits = r.words(t.get("implicit"), []string{"averaged", "joint"}, "averaged")
+	// A default η has no unit.
+	if unit := r.word(t.get("eta_unit"), "1/L", "absolute"); unit == "1/L" && t.has("eta") {
+		s.settings.EtaUnit = unit
+	}
+	s.parameters = map[string][]float64{}
+	for _, name := range parameterNames() {
+		if t.has(name) {
+			s.parameters[name] = r.numbers(t.get(name), anyNumber)
+		}
+	}
+	return s
+}
+
+func (r *reader) methods(t *node) []*method.Method {
+	if !t.has("methods") && !t.damaged {
+		r.fail(t, `it needs methods, such as ["sgd", "sgdm"] or "all"`)
+	}
+	var names []string
+	for _, m := range method.All() {
+		names = append(names, m.Name)
+	}
+	names = append(names, "all")
+	return axis(r, t.get("methods"), func(n *node) []*method.Method {
+		switch name := r.word(n, names...); name {
+		case "":
+			return nil
+		case "all":
+			return method.All()
+		default:
+			return []*method.Method{method.Lookup(name)}
+		}
+	})
+}
+
+// problemsCalled returns the problems that a name stands for.
+func (r *reader) problemsCalled(n *node, named map[string][]int) []int {
+	name := r.text(n)
+	if found, ok := named[name]; ok || name == "" {
+		return found
+	}
+	if _, unnamed := named[""]; unnamed || len(named) == 0 || len(r.faults) > mostFaultsShown {
+		return nil // the problem's own fault comes first
+	}
+	var all []int
+	known := slices.Sorted(maps.Keys(named))
+	for _, other := range known {
+		if strings.EqualFold(other, strings.TrimSpace(name)) {
+			return named[other]
+		}
+		all = append(all, named[other]...)
+	}
+	if strings.EqualFold(name, "all") {
+		slices.Sort(all)
+		return all
+	}
+	best, _ := nearest(name, known)
+	r.fail(n, "no problem is called %s; the nearest is %s", n, strconv.Quote(best))
+	return nil
+}

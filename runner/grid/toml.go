@@ -1,0 +1,200 @@
+package grid
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// builder makes nodes from the expressions of a TOML parser. The library's decoder would stop at the
+// first error and forget the lines.
+type builder struct {
+	*reader
+	parser        unstable.Parser
+	text          []byte
+	lineStarts    []int
+	from          int // where in the text the parser began
+	root, current *node
+}
+
+var (
+	bareKey   = regexp.MustCompile(`^[\w-]+$`)
+	statement = regexp.MustCompile(`^\s*(?:([\w.-]+)\s*[=:]|\[\[?\s*[A-Za-z])`)
+)
+
+// document parses a file. After a syntax error it goes on at the next line that starts a key or a heading.
+func (r *reader) document(text []byte) *node {
+	b := builder{reader: r, text: text, lineStarts: []int{0}, root: &node{kind: table}}
+	b.current = b.root
+	for i, c := range text {
+		if c == '\n' {
+			b.lineStarts = append(b.lineStarts, i+1)
+		}
+	}
+	for line, tries := 1, 0; line <= len(b.lineStarts); tries++ {
+		b.from = b.lineStarts[line-1]
+		b.parser.Reset(text[b.from:])
+		for b.parser.NextExpression() {
+			b.expression(b.parser.Expression())
+		}
+		if b.parser.Error() == nil {
+			break
+		}
+		line = b.syntaxError(line) + 1
+		if tries == mostFaultsShown {
+			break
+		}
+		for line <= len(b.lineStarts) && !statement.MatchString(b.source(line)) {
+			line++
+		}
+	}
+	return b.root
+}
+
+// syntaxError reports the parser's error and returns its line, which is not before first.
+func (b *builder) syntaxError(first int) int {
+	line, cause := len(b.lineStarts), b.parser.Error()
+	var at *unstable.ParserError
+	if errors.As(cause, &at) && len(at.Highlight) > 0 {
+		line = b.lineOf(b.parser.Range(at.Highlight))
+	}
+	for line > first && strings.TrimSpace(b.source(line)) == "" {
+		line--
+	}
+	source := strings.TrimSpace(b.source(line))
+	b.faults = append(b.faults, fault{line, fmt.Sprintf("cannot read %#q: %s", shorten(source), syntaxAdvice(source, cause))})
+
+	b.root.damaged, b.current.damaged = true, true
+	if start := statement.FindStringSubmatch(source); start != nil && start[1] == "" {
+		b.current = &node{kind: table} // the keys under a broken heading belong nowhere
+	} else if start != nil && bareKey.MatchString(start[1]) && !b.current.has(start[1]) && b.current == b.root {
+		b.current.set(b.current.child(start[1], unreadable, line))
+	}
+	return line
+}
+
+func (b *builder) source(line int) string {
+	text, _, _ := bytes.Cut(b.text[b.lineStarts[line-1]:], []byte("\n"))
+	return string(text)
+}
+
+func (b *builder) lineOf(raw unstable.Range) int {
+	line, _ := slices.BinarySearch(b.lineStarts, b.from+int(raw.Offset)+1)
+	return line
+}
+
+func (b *builder) expression(e *unstable.Node) {
+	if e.Kind == unstable.KeyValue {
+		b.keyValue(b.current, e)
+		return
+	}
+	// A heading always opens a new table, so [problem] twice means what [[problem]] twice does.
+	parent, name, line := b.descend(b.root, e)
+	b.current = parent.child(name, table, line)
+	switch earlier := parent.get(name); {
+	case earlier == nil:
+		parent.set(b.current)
+	case earlier.kind == list:
+		earlier.items = append(earlier.items, b.current)
+	default:
+		first := *earlier
+		earlier.kind, earlier.items, earlier.fields = list, []*node{&first, b.current}, nil
+	}
+}
+
+// descend follows a dotted key from t, and returns the table that its last part names a value of.
+func (b *builder) descend(t *node, e *unstable.Node) (parent *node, name string, line int) {
+	for parts := e.Key(); parts.Next(); {
+		name, line = string(parts.Node().Data), b.lineOf(parts.Node().Raw)
+		if parts.IsLast() {
+			break
+		}
+		if !t.has(name) {
+			t.set(t.child(name, table, line))
+		}
+		if tables := t.get(name).list(); len(tables) > 0 && tables[len(tables)-1].kind == table {
+			t = tables[len(tables)-1]
+		} else {
+			earlier := t.get(name)
+			t = t.child(name, table, line)
+			b.repeated(t, earlier)
+		}
+	}
+	return t, name, line
+}
+
+func (b *builder) keyValue(t *node, e *unstable.Node) {
+	parent, name, line := b.descend(t, e)
+	field := parent.child(name, unreadable, line)
+	b.fill(field, e.Value())
+	if earlier := parent.get(name); earlier != nil {
+		b.repeated(field, earlier)
+	} else {
+		parent.set(field)
+	}
+}
+
+func (b *builder) repeated(n, earlier *node) {
+	b.fail(n, "given twice; it is also on line %d", earlier.line)
+}
+
+func (b *builder) fill(n *node, value *unstable.Node) {
+	n.text = string(value.Data)
+	switch value.Kind {
+	case unstable.String:
+		n.kind = quoted
+		if bytes.ContainsRune(b.parser.Raw(value.Raw), '\uFFFD') {
+			b.fail(n, "%s is not UTF-8 text; save the file as UTF-8", n)
+		}
+	case unstable.Integer, unstable.Float:
+		n.kind = numeric
+	case unstable.Bool:
+		n.kind = boolean
+	case unstable.Array:
+		n.kind = list
+		for values := value.Children(); values.Next(); {
+			item := &node{key: n.key, line: n.line}
+			if raw := values.Node().Raw; raw.Length > 0 {
+				item.line = b.lineOf(raw)
+			}
+			b.fill(item, values.Node())
+			n.items = append(n.items, item)
+		}
+	case unstable.InlineTable:
+		n.kind = table
+		for pairs := value.Children(); pairs.Next(); {
+			b.keyValue(n, pairs.Node())
+		}
+	default:
+		n.kind = date
+	}
+}
+
+// syntaxAdvice names the usual causes of a line that is not TOML, and otherwise gives the parser's words.
+func syntaxAdvice(source string, cause error) string {
+	for _, usual := range [][2]string{
+		{`^[^#]*[“”‘’]`, `use straight quotes (")`},
+		{`^[^#]*[−–]`, "use a plain hyphen (-) as the minus sign"},
+		{`^[^#]*\x{A0}`, "it holds a no-break space; use a plain one"},
+		{`\r`, "it holds a lone carriage return; save the file with LF or CRLF line ends"},
+		{`=\s*"[^"]*\\`, `write a path with / or in single quotes, as in 'C:\data\train.csv'`},
+		{`^[\w.-]+\s*:|{\s*\w+\s*:`, "write key = value"},
+		{`=\s*(?:True|False|TRUE|FALSE)\b`, "write true or false in lower case"},
+		{`=\s*(?:#.*)?$`, "the value is missing"},
+		{`=\s*-?\d+,\d+\s*(?:#.*)?$`, "write numbers as 0.5 or 10_000, and lists in brackets, as in [1, 2]"},
+		{`^\w+\s*=\s*[^\[{#]*,`, "put a list in brackets, as in [1, 2]"},
+		{`^[^#"']*[=\[,\s]-?(?:\.\d|\d+\.(?:\D|$))`, "a number needs a digit on each side of its point, as in 0.5 or 1.0"},
+		{`^[^#"']*(?:\^|\*\*)`, "write powers of ten as 1e-3"},
+		{`^[^#"'{]*=[\s\[]*(?:[A-Za-z]|[\d.e-]+\s*(?:/\s*[nL]|[kKMGT]i?B))`, `put text in quotes, as in "sgd" or "1/n"`},
+	} {
+		if regexp.MustCompile(usual[0]).MatchString(source) {
+			return usual[1]
+		}
+	}
+	return cause.Error()
+}
