@@ -1,0 +1,161 @@
+// Package db stores experiments, runs and their series in one SQLite file, and reads them back.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"tracker/runner/mistake"
+)
+
+// DB is an open database. It is safe for use by many goroutines, beside other processes.
+type DB struct {
+	name    string // as the user gave it, for messages
+	path    string // absolute, without symbolic links
+	readers *sql.DB
+	reading string  // the options of a connection that reads
+	writer  *writer // nil after Open
+}
+
+const (
+	readOptions = "mode=rw&_query_only=1&_pragma=busy_timeout(60000)"
+	// frozenOptions read the file alone, with no locks, and make no file beside it.
+	frozenOptions = "mode=ro&immutable=1"
+)
+
+// Create opens a database for writing, making it if need be.
+func Create(ctx context.Context, path string) (*DB, error) {
+	d, err := locate(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
+		return nil, mistake.Errorf("cannot make %s: %w", path, err)
+	}
+	if d.writer, err = newWriter(ctx, d); err != nil {
+		return nil, d.explain(err)
+	}
+	d.readers = connect(d.path, d.reading)
+	return d, nil
+}
+
+// Open opens a database for reading. Where there is none, the error is fs.ErrNotExist.
+func Open(ctx context.Context, path string) (*DB, error) {
+	d, err := locate(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
+		return nil, noDatabase(path)
+	}
+	d.readers = connect(d.path, d.reading)
+	format, err := d.format(ctx, d.readers)
+	// In a read-only folder or on a full disk, SQLite cannot make the WAL's index.
+	if hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) &&
+		fileSize(d.path+"-wal")+fileSize(d.path+"-journal") == 0 {
+		d.readers.Close()
+		d.reading = frozenOptions
+		d.readers = connect(d.path, d.reading)
+		format, err = d.format(ctx, d.readers)
+	}
+	if err == nil && format == 0 {
+		err = noDatabase(path)
+	}
+	if err != nil {
+		d.readers.Close()
+		return nil, d.explain(err)
+	}
+	return d, nil
+}
+
+// locate resolves a path, and refuses a file that is plainly not ours before SQLite can touch it.
+func locate(ctx context.Context, path string) (*DB, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &DB{name: path, path: absolute, reading: readOptions}
+	info, err := os.Stat(absolute)
+	if err != nil {
+		return d, nil
+	}
+	// SQLite would take a file of one byte for an empty database.
+	if !info.Mode().IsRegular() || info.Size() == 1 {
+		return nil, d.foreign()
+	}
+	if d.path, err = filepath.EvalSymlinks(absolute); err != nil {
+		return nil, err
+	}
+	frozen := connect(d.path, frozenOptions)
+	defer frozen.Close()
+	// Any other error may come of reading without locks; the real connection will tell.
+	if _, err := d.format(ctx, frozen); mistake.Is(err) {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close closes the database. The last process to do so leaves it as a single file.
+func (d *DB) Close() error {
+	err := d.readers.Close()
+	if d.writer != nil {
+		err = errors.Join(err, d.writer.close())
+	}
+	return err
+}
+
+// Path returns the file's absolute path.
+func (d *DB) Path() string { return d.path }
+
+// Changes returns a number that differs after every write by any process.
+func (d *DB) Changes(ctx context.Context) (count int64, err error) {
+	err = d.readers.QueryRowContext(ctx, `SELECT count FROM changes`).Scan(&count)
+	return count, d.explain(err)
+}
+
+// read calls do on one consistent state of the database.
+func (d *DB) read(ctx context.Context, do func(*sql.Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// The driver pays for a context that can be cancelled at every row, and reads are short.
+	tx, err := d.readers.Begin()
+	if err != nil {
+		return d.explain(err)
+	}
+	defer tx.Rollback()
+	return d.explain(do(tx))
+}
+
+// connect prepares a pool of connections; the first use opens the file.
+func connect(path, options string) *sql.DB {
+	pool, err := sql.Open("sqlite", address(path, options))
+	if err != nil {
+		panic(fmt.Sprint("the SQLite driver refuses its options: ", err))
+	}
+	pool.SetMaxIdleConns(4)
+	return pool
+}
+
+func address(path, options string) string {
+	slashed := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	return (&url.URL{Scheme: "file", Path: slashed, RawQuery: options + "&_dqs=0"}).String()
+}
+
+// fileSize is 0 for a file that does not exist.
+func fileSize(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}

@@ -1,0 +1,92 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tracker/runner/record"
+)
+
+// Experiment is a stored experiment with its size and state.
+type Experiment struct {
+	record.Experiment
+	Runs     int   // pending ones too
+	Finished int   // the runs that have ended
+	Bytes    int64 // about what its finished runs take on disk, shared ones too
+	Running  bool  // a live process is computing its runs
+	Updated  time.Time
+}
+
+// State is "running", "finished" or "incomplete".
+func (e *Experiment) State() string {
+	switch {
+	case e.Finished == e.Runs:
+		return "finished"
+	case e.Running:
+		return "running"
+	}
+	return "incomplete"
+}
+
+// Experiments returns every experiment, the one whose grid was run last first.
+func (d *DB) Experiments(ctx context.Context) ([]Experiment, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) ([]Experiment, error) { return d.selectExperiments(tx, "TRUE") })
+}
+
+// Experiment returns the experiment with the given name or, failing that, id.
+func (d *DB) Experiment(ctx context.Context, reference string) (Experiment, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) (Experiment, error) {
+		id, err := findExperiment(tx, reference)
+		if err != nil {
+			return Experiment{}, err
+		}
+		found, err := d.selectExperiments(tx, "e.id = ?", id)
+		if err != nil {
+			return Experiment{}, err
+		}
+		return found[0], nil
+	})
+}
+
+func findExperiment(tx *sql.Tx, reference string) (int64, error) {
+	ids, err := column[int64](tx, `SELECT id FROM experiments WHERE ?1 IN (name, CAST(id AS TEXT)) ORDER BY name != ?1`, reference)
+	if err != nil {
+		return 0, err
+	}
+	if len(ids) > 0 {
+		return ids[0], nil
+	}
+	names, err := column[string](tx, `SELECT name FROM experiments ORDER BY updated DESC LIMIT 20`)
+	if err != nil {
+		return 0, err
+	}
+	known := "the database has none"
+	if len(names) > 0 {
+		known = fmt.Sprintf("the database has %s", strings.Join(names, ", "))
+	}
+	return 0, notFound("there is no experiment %q; %s", reference, known)
+}
+
+func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experiments []Experiment, err error) {
+	owners, err := d.owners(tx)
+	if err != nil {
+		return nil, err
+	}
+	err = each(tx, func(rows *sql.Rows) error {
+		var e Experiment
+		var updated int64
+		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes)
+		e.Bytes += Size(int64(e.Finished), 0, 0)
+		e.Updated = time.UnixMilli(updated)
+		e.Running = slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == e.ID })
+		experiments = append(experiments, e)
+		return err
+	}, `SELECT e.id, e.name, e.grid, e.updated, count(m.run_id), count(s.run_id), coalesce(sum(s.bytes), 0)
+		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
+		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
+	return experiments, err
+}

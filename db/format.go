@@ -1,0 +1,81 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"tracker/migrations"
+	"tracker/runner/mistake"
+)
+
+// SQLite's header holds these marks, and the format as its user_version.
+const (
+	applicationID = 0x54524b52 // "TRKR"
+	// ExportID marks an exported file, which cannot be worked on.
+	ExportID = 0x54524b58 // "TRKX"
+)
+
+type rowQuerier interface {
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+// format returns the file's format, which is 0 while it is empty, or refuses the file.
+func (d *DB) format(ctx context.Context, q rowQuerier) (int, error) {
+	var id, format, tables int
+	err := q.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &tables)
+	switch known := len(migrations.Scripts()); {
+	case hasCode(err, sqlite3.SQLITE_NOTADB):
+		return 0, d.foreign()
+	case err != nil, id == 0 && format == 0 && tables == 0:
+		return 0, err
+	case id == ExportID:
+		return 0, mistake.Errorf("%s is an export, not a tracker database: read it with any SQLite client, or name the working database with --db", d.name)
+	case id != applicationID || format < 1:
+		return 0, d.foreign()
+	case format > known:
+		return 0, mistake.Errorf("%s is from a newer release of tracker (format %d; this one reads up to %d): upgrade tracker to use it", d.name, format, known)
+	}
+	return format, nil
+}
+
+func (d *DB) foreign() error {
+	return mistake.Errorf("%s is not a tracker database, and was left as it is: name another with --db", d.name)
+}
+
+// migrate brings the file to the newest format, in one transaction.
+func (d *DB) migrate(ctx context.Context, pool *sql.DB) error {
+	scripts := migrations.Scripts()
+	format, err := d.format(ctx, pool)
+	if err != nil || format == len(scripts) {
+		return err
+	}
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if format == 0 {
+		// Incremental vacuuming gives space back without needing room for a second copy.
+		if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL`); err != nil {
+			return err
+		}
+	}
+	return transact(conn, func(tx *sql.Tx) error {
+		// Another process may have got here first.
+		format, err := d.format(ctx, tx)
+		if err != nil {
+			return err
+		}
+		for _, script := range scripts[format:] {
+			if _, err := tx.Exec(script); err != nil {
+				return err
+			}
+		}
+		_, err = tx.Exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
+		return err
+	})
+}

@@ -1,0 +1,163 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"tracker/db/chunk"
+	"tracker/runner/mistake"
+	"tracker/runner/record"
+)
+
+const problemColumns = `key, settings, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
+	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity, least_curvature, greatest_curvature`
+
+// selectProblems reads problems, without their optima. from must give the table as p.
+func selectProblems(tx *sql.Tx, name, from string, args ...any) (problems []record.Problem, err error) {
+	err = each(tx, func(rows *sql.Rows) error {
+		var p record.Problem
+		var notes []byte
+		err := rows.Scan(&p.ID, &p.Name, (*storedKey)(&p.Key), &p.Settings, &p.Model, &p.Rows, &p.Features,
+			nullable(&p.L2), nullable(&p.L1), &p.DataHash, &notes, &p.Case, &p.Certified,
+			nullable(&p.Residual), nullable(&p.OptimalObjective), nullable(&p.InitialGap),
+			nullable(&p.Smoothness), nullable(&p.RowSmoothness), nullable(&p.StrongConvexity),
+			nullable(&p.LeastCurvature), nullable(&p.GreatestCurvature))
+		if err == nil {
+			err = json.Unmarshal(notes, &p.Notes)
+		}
+		problems = append(problems, p)
+		return err
+	}, `SELECT p.id, `+name+`, `+problemColumns+` FROM `+from, args...)
+	return problems, err
+}
+
+func problemByID(tx *sql.Tx, id int64) (record.Problem, error) {
+	problems, err := selectProblems(tx, "name", `problems p WHERE id = ?`, id)
+	if err != nil {
+		return record.Problem{}, err
+	}
+	if len(problems) == 0 {
+		return record.Problem{}, notFound("there is no problem %d", id)
+	}
+	return problems[0], nil
+}
+
+func readOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
+	var data []byte
+	err := tx.QueryRow(`SELECT data FROM packed_optima WHERE problem_id = ?`, problemID).Scan(&data)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return nil, err
+	}
+	weights, err := chunk.DecodeOptimum(data)
+	if err != nil {
+		return nil, fmt.Errorf("the optimum of problem %d holds %w: run its grid again to compute it anew", problemID, err)
+	}
+	return weights, nil
+}
+
+// SolvedProblem returns a stored problem with its optimum. One whose optimum is damaged counts as missing.
+func (d *DB) SolvedProblem(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
+	err = d.read(ctx, func(tx *sql.Tx) error {
+		problems, err := selectProblems(tx, "name", `problems p WHERE key = ?`, key[:])
+		if err != nil || len(problems) == 0 {
+			return err
+		}
+		p = problems[0]
+		p.Optimum, err = readOptimum(tx, p.ID)
+		found = err == nil
+		return err
+	})
+	if errors.Is(err, chunk.ErrDamaged) {
+		return record.Problem{}, false, nil
+	}
+	return p, found, err
+}
+
+// Problems returns an experiment's problems in its grid's order and under its grid's names, then
+// any others that its runs from outside use. They come without Optimum, which SolvedProblem gives.
+func (d *DB) Problems(ctx context.Context, experimentID int64) ([]record.Problem, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) ([]record.Problem, error) { return experimentProblems(tx, experimentID) })
+}
+
+func experimentProblems(tx *sql.Tx, experimentID int64) ([]record.Problem, error) {
+	return selectProblems(tx, "coalesce(e.name, p.name)", `problems p
+		LEFT JOIN experiment_problems e ON e.problem_id = p.id AND e.experiment_id = ?1
+		WHERE e.name IS NOT NULL OR EXISTS (SELECT 1 FROM setups WHERE external AND problem_id = p.id) AND p.id IN (
+			SELECT u.problem_id FROM members m JOIN planned_runs r ON r.id = m.run_id JOIN setups u ON u.id = r.setup_id
+			WHERE m.experiment_id = ?1)
+		ORDER BY e.position NULLS LAST, p.id`, experimentID)
+}
+
+// FindProblem returns, without Optimum, the problem that a name, an id or a key stands for.
+// With an empty reference there must be only one. experiment, unless empty, narrows the search.
+func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (record.Problem, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) (record.Problem, error) { return findProblem(tx, experiment, reference) })
+}
+
+func findProblem(tx *sql.Tx, experiment, reference string) (record.Problem, error) {
+	all, err := selectProblems(tx, "e.name", `problems p JOIN experiment_problems e ON e.problem_id = p.id
+		WHERE ?1 = '' OR e.experiment_id IN (SELECT id FROM experiments WHERE name = ?1)
+		GROUP BY p.id, e.name`, experiment)
+	if err != nil {
+		return record.Problem{}, err
+	}
+	var matches []record.Problem
+	for _, label := range []func(record.Problem) string{
+		func(p record.Problem) string { return p.Name },
+		func(p record.Problem) string { return fmt.Sprint(p.ID) },
+		func(p record.Problem) string { return p.Key.String() },
+	} {
+		for _, p := range all {
+			if (reference == "" || label(p) == reference) && (len(matches) == 0 || matches[len(matches)-1].ID != p.ID) {
+				matches = append(matches, p)
+			}
+		}
+		if len(matches) == 1 {
+			return matches[0], nil
+		}
+		if len(matches) > 1 {
+			return record.Problem{}, mistake.Errorf("say which problem, by its name or id: %s", listProblems(matches))
+		}
+	}
+	return record.Problem{}, notFound("there is no problem %q; the problems are: %s", reference, listProblems(all))
+}
+
+func listProblems(problems []record.Problem) string {
+	if len(problems) == 0 {
+		return "none"
+	}
+	labels := make([]string, len(problems))
+	for i, p := range problems {
+		labels[i] = fmt.Sprintf("%s (id %d)", p.Name, p.ID)
+	}
+	return strings.Join(labels, ", ")
+}
+
+// storeProblem returns the problem's id. A known problem keeps its solution, against which its runs
+// were measured, and takes the new name and settings, since its data may have moved.
+func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
+	notes, _ := json.Marshal(p.Notes)
+	err = tx.QueryRow(`INSERT INTO problems (name, `+problemColumns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
+		ON CONFLICT (key) DO UPDATE SET name = excluded.name, settings = excluded.settings, notes = excluded.notes RETURNING id`,
+		p.Name, p.Key[:], p.Settings, p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, string(notes), string(p.Case), p.Certified,
+		p.Residual, p.OptimalObjective, p.InitialGap, p.Smoothness, p.RowSmoothness, p.StrongConvexity,
+		p.LeastCurvature, p.GreatestCurvature).Scan(&id)
+	if err != nil || p.Optimum == nil {
+		return id, err
+	}
+	stored, err := column[[]byte](tx, `SELECT data FROM packed_optima WHERE problem_id = ?`, id)
+	if err != nil || len(stored) == 1 && intact(stored[0]) {
+		return id, err
+	}
+	_, err = tx.Exec(`INSERT OR REPLACE INTO packed_optima VALUES (?, ?)`, id, chunk.EncodeOptimum(p.Optimum))
+	return id, err
+}
+
+func intact(sealed []byte) bool {
+	_, err := chunk.Unseal(sealed)
+	return err == nil
+}

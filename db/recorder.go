@@ -1,0 +1,146 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"tracker/runner/record"
+)
+
+// Recorder stores the runs that one process computes for an experiment.
+type Recorder struct {
+	db           *DB
+	ownerID      int64
+	provenanceID int64
+	unlock       func()
+	queue        *queue
+	done         chan struct{}
+	close        func() error
+}
+
+// patience is how long a recorder that is closed after Ctrl-C waits for another process's write.
+const patience = 5 * time.Second
+
+// Record makes the experiment hold exactly these runs, beside any from outside, and returns the
+// recorder that stores their results. It may range over runs more than once.
+func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.Problem, runs iter.Seq[record.Run], by record.Provenance) (*Recorder, error) {
+	plan := plan{e, problems, runs, digestOf(runs), time.Now()}
+	r := &Recorder{db: d, unlock: func() {}, queue: newQueue(), done: make(chan struct{})}
+	err := d.write(ctx, func(tx *sql.Tx) error {
+		r.unlock()
+		planner, err := newPlanner(tx, problems)
+		if err != nil {
+			return err
+		}
+		experimentID, err := planner.storePlan(plan)
+		if err != nil {
+			return err
+		}
+		if r.provenanceID, err = storeProvenance(tx, by); err != nil {
+			return err
+		}
+		return r.becomeOwner(tx, experimentID)
+	})
+	if err != nil {
+		r.unlock()
+		return nil, err
+	}
+	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	go r.commitAll(lasting)
+	r.close = sync.OnceValue(func() error {
+		defer giveUp()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) })()
+		r.queue.close()
+		<-r.done
+		// If this fails, as on a full disk, the missing lock frees the claims all the same.
+		_ = d.write(lasting, func(tx *sql.Tx) error { return dropOwner(tx, r.ownerID) })
+		r.unlock()
+		return r.queue.err
+	})
+	return r, nil
+}
+
+func (r *Recorder) becomeOwner(tx *sql.Tx, experimentID int64) error {
+	if _, err := r.db.buryOwners(tx); err != nil {
+		return err
+	}
+	if err := tx.QueryRow(`INSERT INTO owners (experiment_id) VALUES (?) RETURNING id`, experimentID).Scan(&r.ownerID); err != nil {
+		return err
+	}
+	release, err := r.db.holdLock(r.ownerID)
+	if err == nil {
+		r.unlock = sync.OnceFunc(release)
+	}
+	return err
+}
+
+// Write queues updates of claimed runs, which will commit together. It keeps nothing of the
+// caller's, blocks while the queue is full, and returns the error of any earlier commit.
+func (r *Recorder) Write(updates []record.Update) error {
+	p, err := newParcel(updates)
+	if err != nil {
+		return err
+	}
+	return r.queue.put(p)
+}
+
+// Close commits what is queued and gives up the claims.
+func (r *Recorder) Close() error { return r.close() }
+
+func (r *Recorder) commitAll(ctx context.Context) {
+	defer close(r.done)
+	for taken := r.queue.take(); len(taken) > 0; taken = r.queue.take() {
+		if err := r.db.write(ctx, func(tx *sql.Tx) error { return r.insert(tx, taken) }); err != nil {
+			r.queue.fail(err)
+			return
+		}
+		for _, p := range taken {
+			parcels.Put(p)
+		}
+	}
+}
+
+func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
+	err := tx.QueryRow(`SELECT id FROM owners WHERE id = ?`, r.ownerID).Scan(new(int64))
+	if errors.Is(err, sql.ErrNoRows) {
+		return fmt.Errorf("%s was deleted, so another process has taken over these runs", r.db.lockPath(r.ownerID))
+	} else if err != nil {
+		return err
+	}
+	chunks, summaries := newChunkInserter(tx), newSummaryInserter(tx)
+	var ended []int64
+	for _, p := range taken {
+		for i := range p.updates {
+			u := &p.updates[i]
+			for _, c := range u.chunks {
+				if err := addChunk(chunks, u.run.id, c); err != nil {
+					return err
+				}
+			}
+			if u.ended {
+				if err := addSummary(summaries, u.run.id, r.provenanceID, u.run.bytes, &u.summary); err != nil {
+					return err
+				}
+				ended = append(ended, u.run.id)
+			}
+			if u.state != nil {
+				if _, err := tx.Exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, u.run.id, u.iteration, u.run.bytes, u.state); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if err := chunks.flush(); err != nil {
+		return err
+	}
+	if err := summaries.flush(); err != nil {
+		return err
+	}
+	_, err = tx.Exec(`DELETE FROM checkpoints WHERE run_id IN (SELECT value FROM json_each(?))`, idList(ended))
+	return err
+}

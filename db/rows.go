@@ -1,0 +1,146 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+
+	"tracker/runner/record"
+)
+
+// each calls do on every row of a query.
+func each(tx *sql.Tx, do func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := tx.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	return eachRow(rows, do)
+}
+
+func eachRow(rows *sql.Rows, do func(*sql.Rows) error) error {
+	defer rows.Close()
+	for rows.Next() {
+		if err := do(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// column returns the values of a query with one column.
+func column[T any](tx *sql.Tx, query string, args ...any) (values []T, err error) {
+	err = each(tx, func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		values = append(values, value)
+		return err
+	}, query, args...)
+	return values, err
+}
+
+// readValue is DB.read for a function with a result.
+func readValue[T any](ctx context.Context, d *DB, get func(*sql.Tx) (T, error)) (value T, err error) {
+	err = d.read(ctx, func(tx *sql.Tx) error {
+		value, err = get(tx)
+		return err
+	})
+	return value, err
+}
+
+// number scans NULL as NaN. SQLite does the reverse by itself.
+type number float64
+
+func (n *number) Scan(value any) error {
+	switch v := value.(type) {
+	case float64:
+		*n = number(v)
+	case int64:
+		*n = number(v)
+	case nil:
+		*n = number(math.NaN())
+	default:
+		return fmt.Errorf("%v is not a number", value)
+	}
+	return nil
+}
+
+func nullable(x *float64) *number { return (*number)(x) }
+
+// storedKey scans a key.
+type storedKey record.Key
+
+func (k *storedKey) Scan(value any) error {
+	bytes, _ := value.([]byte)
+	if len(bytes) != len(k) {
+		return fmt.Errorf("%v is not a key", value)
+	}
+	copy(k[:], bytes)
+	return nil
+}
+
+// idList and keyList make the JSON arrays with which json_each lets one statement serve many runs.
+func idList(ids []int64) string {
+	text, _ := json.Marshal(append([]int64{}, ids...))
+	return string(text)
+}
+
+func keyList(keys []record.Key) string {
+	text := append(make([]byte, 0, 36*len(keys)+2), '[')
+	for i, key := range keys {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(hex.AppendEncode(append(text, '"'), key[:]), '"')
+	}
+	return string(append(text, ']'))
+}
+
+// inserter adds rows to a table many to a statement, which spares the driver's cost for each.
+type inserter struct {
+	tx      *sql.Tx
+	into    string // "table (columns)"
+	width   int
+	full    *sql.Stmt
+	pending []any
+}
+
+const rowsPerInsert = 32
+
+func newInserter(tx *sql.Tx, table, columns string) *inserter {
+	return &inserter{tx: tx, into: table + " (" + columns + ")", width: strings.Count(columns, ",") + 1}
+}
+
+// statement says OR FAIL, since a statement that may have to undo itself keeps a journal of its
+// own, and any error rolls back the whole transaction anyway.
+func (in *inserter) statement() string {
+	row := "(?" + strings.Repeat(",?", in.width-1) + ")"
+	return "INSERT OR FAIL INTO " + in.into + " VALUES " + row + strings.Repeat(","+row, len(in.pending)/in.width-1)
+}
+
+// add keeps its arguments until flush.
+func (in *inserter) add(row ...any) (err error) {
+	in.pending = append(in.pending, row...)
+	if len(in.pending) < rowsPerInsert*in.width {
+		return nil
+	}
+	if in.full == nil {
+		if in.full, err = in.tx.Prepare(in.statement()); err != nil {
+			return err
+		}
+	}
+	_, err = in.full.Exec(in.pending...)
+	in.pending = in.pending[:0]
+	return err
+}
+
+func (in *inserter) flush() (err error) {
+	if len(in.pending) > 0 {
+		_, err = in.tx.Exec(in.statement(), in.pending...)
+	}
+	in.pending = in.pending[:0]
+	return err
+}

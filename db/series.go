@@ -1,0 +1,111 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"tracker/db/chunk"
+	"tracker/runner/record"
+)
+
+// Window picks a part of a series. The zero Window is the whole of it, not thinned.
+type Window struct {
+	ByPasses bool // the axis is passes, not iterations
+	// From and To bound the axis, both included, unless both are 0. Either may be infinite.
+	From, To float64
+	// Buckets, unless 0, thins the series: the stretch of the axis that holds its points is cut in so many
+	// equal parts, and each keeps its first and last point, its minimum and maximum, and its first NaN.
+	Buckets int
+	Log     bool // the buckets are equal on a logarithmic axis
+}
+
+// Series is one metric of one run, by rising iteration.
+type Series struct {
+	Iterations []int64
+	Passes     []float64 // NaN where the run's cost is not known
+	Values     []float64
+	Thinned    bool // points within the window were left out
+}
+
+// Series reads a metric of a run that has ended. A metric that the run lacks is an empty series.
+// Damage is a *DamagedError.
+func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (Series, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) (s Series, err error) {
+		p, err := endedRunProblem(tx, runID)
+		if err != nil {
+			return s, err
+		}
+		stored, err := storedMetrics(tx, runID)
+		if err != nil {
+			return s, err
+		}
+		from, convert, ok := source(metric, among(stored), p)
+		if !ok {
+			return s, nil
+		}
+		t := newThinner(w, p)
+		if err := t.read(ctx, tx, runID, from); err != nil {
+			return s, blame(err, runID, from)
+		}
+		s = Series{make([]int64, len(t.kept.Ticks)), make([]float64, len(t.kept.Ticks)), t.kept.Values, t.thinned}
+		for i, tick := range t.kept.Ticks {
+			s.Iterations[i], s.Passes[i] = tick.Iteration, passes(p, tick.Work)
+			if convert != nil {
+				s.Values[i] = convert(s.Values[i])
+			}
+		}
+		return s, nil
+	})
+}
+
+// Chunks calls do on the stored chunks of a run that has ended, by their first iteration. A chunk's
+// slices last only for the call. Damage is a *DamagedError.
+func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) error) error {
+	return d.read(ctx, func(tx *sql.Tx) error {
+		if _, err := endedRunProblem(tx, runID); err != nil {
+			return err
+		}
+		var points chunk.Points
+		return each(tx, func(rows *sql.Rows) error {
+			var metric string
+			if err := scanPoints(rows, &points, &metric); err != nil {
+				return blame(err, runID, metric)
+			}
+			return do(record.Chunk{Metric: metric, Ticks: points.Ticks, Values: points.Values})
+		}, `SELECT metric, data FROM chunks WHERE run_id = ? ORDER BY first_iteration, metric`, runID)
+	})
+}
+
+// scanPoints reads a row whose last column is a chunk, and whose others go to fields.
+func scanPoints(rows *sql.Rows, points *chunk.Points, fields ...any) error {
+	var data sql.RawBytes
+	if err := rows.Scan(append(fields, &data)...); err != nil {
+		return err
+	}
+	return points.Decode(data)
+}
+
+// blame names the run behind an error that comes of damage.
+func blame(err error, runID int64, metric string) error {
+	if errors.Is(err, chunk.ErrDamaged) || hasCode(err, sqlite3.SQLITE_CORRUPT) {
+		return &DamagedError{runID, metric}
+	}
+	return err
+}
+
+// endedRunProblem returns nil for a run without a problem, and an error for one that has not ended.
+func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
+	var problemID sql.NullInt64
+	err := tx.QueryRow(`SELECT problem_id FROM runs WHERE id = ?`, runID).Scan(&problemID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, notFound("there is no finished run %d", runID)
+	}
+	if err != nil || !problemID.Valid {
+		return nil, err
+	}
+	p, err := problemByID(tx, problemID.Int64)
+	return &p, err
+}

@@ -1,0 +1,138 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"sort"
+
+	"tracker/db/chunk"
+	"tracker/runner/record"
+)
+
+// thinner keeps the points of a series that a window asks for.
+type thinner struct {
+	Window
+	problem      *record.Problem
+	origin, rate float64 // a point's bucket is (its scaled place − origin)·rate
+	bucket       int
+	open, kept   chunk.Points // the present bucket's candidates, and what the earlier ones gave
+	thinned      bool
+}
+
+func newThinner(w Window, p *record.Problem) *thinner {
+	if w.From == 0 && w.To == 0 {
+		w.From, w.To = math.Inf(-1), math.Inf(1)
+	}
+	return &thinner{Window: w, problem: p}
+}
+
+func (t *thinner) place(tick record.Tick) float64 {
+	if t.ByPasses {
+		return passes(t.problem, tick.Work)
+	}
+	return float64(tick.Iteration)
+}
+
+// scaled puts the places before 1 iteration, or 1 row's work, together on a logarithmic axis.
+func (t *thinner) scaled(place float64) float64 {
+	if t.Log {
+		return math.Log(max(place, t.place(record.Tick{Iteration: 1, Work: 1})))
+	}
+	return place
+}
+
+func (t *thinner) bucketOf(tick record.Tick) int {
+	return min(int((t.scaled(t.place(tick))-t.origin)*t.rate), t.Buckets-1)
+}
+
+// sketch is a chunk's outline, or the whole of a chunk that has none.
+type sketch struct {
+	chunk.Points
+	id       int64
+	outlined bool
+}
+
+func (s *sketch) ends() (first, last record.Tick) { return s.Ticks[0], s.Ticks[len(s.Ticks)-1] }
+
+// read takes an outline for its chunk where that lies within one bucket, and reads the others.
+func (t *thinner) read(ctx context.Context, tx *sql.Tx, runID int64, metric string) error {
+	var sketches []sketch
+	err := each(tx, func(rows *sql.Rows) error {
+		var s sketch
+		if err := scanPoints(rows, &s.Points, &s.id, &s.outlined); err != nil {
+			return err
+		}
+		if first, last := s.ends(); t.place(last) >= t.From && t.place(first) <= t.To {
+			sketches = append(sketches, s)
+		}
+		return nil
+	}, `SELECT id, outline IS NOT NULL, coalesce(outline, data) FROM chunks WHERE run_id = ? AND metric = ? ORDER BY first_iteration`, runID, metric)
+	if err != nil || len(sketches) == 0 {
+		return err
+	}
+	first, _ := sketches[0].ends()
+	_, last := sketches[len(sketches)-1].ends()
+	t.origin = t.scaled(max(t.From, t.place(first)))
+	if width := t.scaled(min(t.To, t.place(last))) - t.origin; width > 0 {
+		t.rate = float64(t.Buckets) / width
+	}
+	load, err := tx.Prepare(`SELECT data FROM chunks WHERE id = ?`)
+	if err != nil {
+		return err
+	}
+	var whole chunk.Points
+	for _, s := range sketches {
+		switch first, last := s.ends(); {
+		case !s.outlined:
+			t.add(s.Points)
+		case t.Buckets > 0 && t.place(first) >= t.From && t.place(last) <= t.To && t.bucketOf(first) == t.bucketOf(last):
+			t.add(s.Points)
+			t.thinned = true
+		default:
+			rows, err := load.Query(s.id)
+			if err == nil {
+				err = eachRow(rows, func(rows *sql.Rows) error { return scanPoints(rows, &whole) })
+			}
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			t.add(whole)
+		}
+	}
+	t.closeBucket()
+	return nil
+}
+
+func (t *thinner) add(p chunk.Points) {
+	from := sort.Search(len(p.Ticks), func(i int) bool { return t.place(p.Ticks[i]) >= t.From })
+	to := sort.Search(len(p.Ticks), func(i int) bool { return t.place(p.Ticks[i]) > t.To })
+	p = p.Slice(from, max(from, to))
+	if t.Buckets <= 0 {
+		t.kept = chunk.Points{Ticks: append(t.kept.Ticks, p.Ticks...), Values: append(t.kept.Values, p.Values...)}
+		return
+	}
+	for len(p.Ticks) > 0 {
+		if bucket := t.bucketOf(p.Ticks[0]); bucket != t.bucket {
+			t.closeBucket()
+			t.bucket = bucket
+		}
+		count := max(1, sort.Search(len(p.Ticks), func(i int) bool { return t.bucketOf(p.Ticks[i]) > t.bucket }))
+		t.outline(&t.open, p.Slice(0, count))
+		p = p.Slice(count, len(p.Ticks))
+	}
+}
+
+func (t *thinner) closeBucket() {
+	if len(t.open.Ticks) > 0 {
+		t.outline(&t.kept, t.open)
+		t.open = t.open.Slice(0, 0)
+	}
+}
+
+func (t *thinner) outline(into *chunk.Points, p chunk.Points) {
+	before := len(into.Ticks)
+	into.AppendOutline(p)
+	t.thinned = t.thinned || len(into.Ticks)-before < len(p.Ticks)
+}

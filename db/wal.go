@@ -1,0 +1,75 @@
+package db
+
+import (
+	"database/sql"
+)
+
+// walLimit is the size past which the writer waits for the WAL to start over.
+const walLimit = 64 << 20
+
+// wal keeps the write-ahead log short. It copies the log to the database beside the writer, so
+// that the writer seldom waits for the disk.
+type wal struct {
+	path    string
+	pool    *sql.DB // one connection, so that checkpoints take turns
+	limit   int64
+	grew    chan struct{}
+	stopped chan struct{}
+}
+
+func newWAL(database string) *wal {
+	w := &wal{
+		path:    database + "-wal",
+		pool:    connect(database, "mode=rw&_pragma=busy_timeout(500)&_pragma=synchronous(NORMAL)"),
+		limit:   walLimit,
+		grew:    make(chan struct{}, 1),
+		stopped: make(chan struct{}),
+	}
+	w.pool.SetMaxOpenConns(1)
+	go func() {
+		defer close(w.stopped)
+		for range w.grew {
+			w.checkpoint("PASSIVE")
+		}
+	}()
+	return w
+}
+
+// checkpoint reports whether it did all that was asked. One that fails loses nothing: the log
+// keeps the data, and a lasting cause, such as a full disk, will fail a commit.
+func (w *wal) checkpoint(mode string) bool {
+	var busy, frames, copied int
+	err := w.pool.QueryRow(`PRAGMA wal_checkpoint(`+mode+`)`).Scan(&busy, &frames, &copied)
+	return err == nil && busy == 0
+}
+
+// afterCommit is called while this process cannot write.
+func (w *wal) afterCommit() {
+	// SQLite cuts the file back to walLimit when the log starts over.
+	size := fileSize(w.path)
+	switch {
+	case size <= walLimit:
+		w.limit = walLimit
+	case size > w.limit:
+		if !w.checkpoint("RESTART") {
+			// A long read, such as an export, needs the log. Do not wait for it at every commit.
+			w.limit = size + walLimit/2
+		}
+		return
+	}
+	if size > 1<<20 {
+		select {
+		case w.grew <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (w *wal) close() {
+	close(w.grew)
+	<-w.stopped
+	// Closing the last connection does the same, but locks readers out while it does.
+	w.pool.Exec(`PRAGMA busy_timeout = 0`)
+	w.checkpoint("TRUNCATE")
+	w.pool.Close()
+}
