@@ -14,6 +14,8 @@ type Value int16
 const (
 	// MaxVectors is the most state vectors that a program can have.
 	MaxVectors = 16
+	// MaxWidth is the most lanes that a program runs on. Its coefficients are that far apart.
+	MaxWidth = 32
 
 	Gradient Value = MaxVectors     // the column's entry of the batch's summed gradient
 	One      Value = MaxVectors + 1 // the constant

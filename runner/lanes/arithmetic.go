@@ -1,0 +1,85 @@
+package lanes
+
+import (
+	"slices"
+
+	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/program"
+)
+
+// Zeros and Ones are vectors of the greatest width. Nothing writes to them.
+var (
+	Zeros      = make([]float64, MaxWidth)
+	Ones       = slices.Repeat([]float64{1}, MaxWidth)
+	minusOnes  = slices.Repeat([]float64{-1}, MaxWidth)
+	negligible = slices.Repeat([]float64{program.Negligible}, MaxWidth)
+)
+
+func elementwise(f kernel.Elementwise, out, a, b Array) {
+	n, w := out.Count, out.Width
+	f(out.start(n, w), out.Stride, a.start(n, w), a.Stride, b.start(n, w), b.Stride, n, w)
+}
+
+// like repeats the first lanes of v in the shape of a.
+func like(a Array, v []float64) Array { return Repeat(v[:a.Width], a.Count) }
+
+// Multiply sets out = a·b.
+func (k *Kernels) Multiply(out, a, b Array) { elementwise(k.set.Multiply, out, a, b) }
+
+// Scale sets out = c·a, with a c for each lane.
+func (k *Kernels) Scale(out Array, c []float64, a Array) { k.Multiply(out, a, like(out, c)) }
+
+// Copy sets out = a.
+func (k *Kernels) Copy(out, a Array) { k.Scale(out, Ones, a) }
+
+// AddScaled adds c·a to out, with a c for each lane.
+func (k *Kernels) AddScaled(out Array, c []float64, a Array) {
+	elementwise(k.set.MultiplyAdd, out, a, like(out, c))
+}
+
+// Subtract takes a from out.
+func (k *Kernels) Subtract(out, a Array) { k.AddScaled(out, minusOnes, a) }
+
+// Inner sets out = Σ aⱼ·bⱼ.
+func (k *Kernels) Inner(out []float64, a, b Array) {
+	clear(out)
+	elementwise(k.set.MultiplyAdd, like(a, out), a, b)
+}
+
+// Divide sets out = a/b.
+func (k *Kernels) Divide(out, a, b Array) { elementwise(k.set.Divide, out, a, b) }
+
+// Threshold sets out to a, moved towards zero by each lane's t.
+func (k *Kernels) Threshold(out, a Array, t []float64) {
+	elementwise(k.set.Threshold, out, a, like(out, t))
+}
+
+// Flush sets the negligible numbers of a to zero.
+func (k *Kernels) Flush(a Array) { elementwise(k.set.Flush, a, a, like(a, negligible)) }
+
+// Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
+func (k *Kernels) Affine(out, x Array, scale, shift []float64) {
+	n, w := out.Count, out.Width
+	k.set.Affine(out.start(n, w), out.Stride, x.start(n, w), x.Stride, first(scale, n), first(shift, n), n, w)
+}
+
+// AddDistance adds ‖x − centre‖² to out.
+func (k *Kernels) AddDistance(out []float64, x Array, centre []float64) {
+	n, w := x.Count, x.Width
+	k.set.Distance(first(out, w), x.start(n, w), x.Stride, first(centre, n), n, w)
+}
+
+// Bowl is the function Σ HalfCurvatureⱼ·e² + Slopeⱼ·e + L1·(|xⱼ| − |Centreⱼ|) of e = xⱼ − Centreⱼ.
+type Bowl struct {
+	Centre, HalfCurvature, Slope []float64
+	L1                           float64
+}
+
+// AddBowl adds the bowl's value at x to out.
+func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
+	n, w := x.Count, x.Width
+	k.set.Bowl(first(out, w), x.start(n, w), x.Stride, first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+}
+
+// Prefetch starts to load numbers into the cache.
+func (k *Kernels) Prefetch(numbers []float64) { k.set.Prefetch(first(numbers, 0), len(numbers)) }

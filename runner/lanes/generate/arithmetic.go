@@ -1,0 +1,90 @@
+package main
+
+// Kernels on arrays of lanes. Package kernel says what each computes.
+
+const elementwiseParameters = "out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int"
+
+func elementwise(name string, f func(w *writer, out, a, b vector) vector) kernel {
+	return kernel{name, elementwiseParameters, 4, 0, func(w *writer) {
+		w.eachBundle(func() {
+			out, a, b := w.inLane("out"), w.inLane("a"), w.inLane("b")
+			outStride, aStride, bStride := w.bytes("outStride"), w.bytes("aStride"), w.bytes("bStride")
+			w.repeat(w.argument("count"), func() {
+				w.put(out, f(w, w.memory(at(out, 0)), w.get(a), w.memory(at(b, 0))))
+				w.increase(out, outStride)
+				w.increase(a, aStride)
+				w.increase(b, bStride)
+			})
+		})
+	}}
+}
+
+var arithmeticKernels = []kernel{
+	elementwise("Multiply", func(w *writer, _, a, b vector) vector { return w.mul(a, b) }),
+	elementwise("MultiplyAdd", func(w *writer, out, a, b vector) vector { return w.fma(a, b, out) }),
+	elementwise("Divide", func(w *writer, _, a, b vector) vector { return w.div(a, b) }),
+	elementwise("Root", func(w *writer, _, a, _ vector) vector { return w.apply(opRoot, a) }),
+	elementwise("Threshold", func(w *writer, _, a, b vector) vector { return w.threshold(a, b) }),
+	elementwise("Flush", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.abs(a), b), w.number(0), a) }),
+
+	{"Affine", "out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int", 4, 0, func(w *writer) {
+		w.eachBundle(func() {
+			out, outStride := w.inLane("out"), w.bytes("outStride")
+			scale, shift := w.argument("scale"), w.argument("shift")
+			w.eachEntry(func(x vector) {
+				w.put(out, w.horner(x, w.nextNumber(scale), w.nextNumber(shift)))
+				w.increase(out, outStride)
+			})
+		})
+	}},
+
+	{"Distance", "out, x *float64, stride int, centre *float64, count, width int", 8, 0, func(w *writer) {
+		w.eachBundle(func() {
+			sum, centre := w.get(w.inLane("out")), w.argument("centre")
+			x, stride := w.inLane("x"), w.bytes("stride")
+			w.repeat(w.argument("count"), func() {
+				c := w.nextNumber(centre)
+				for i, entry := range w.memory(at(x, 0)) {
+					e := w.compute(opSubtract, c[i], entry)
+					w.addProduct(sum[i], e, e)
+				}
+				w.increase(x, stride)
+			})
+			w.put(w.inLane("out"), sum)
+		})
+	}},
+
+	{"Bowl", "out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int", 4, 0, func(w *writer) {
+		w.eachBundle(func() {
+			sum, l1 := w.get(w.inLane("out")), w.spread(at(w.argument("l1"), 0))
+			centre, halfCurvature, slope := w.argument("centre"), w.argument("halfCurvature"), w.argument("slope")
+			w.eachEntry(func(x vector) {
+				c := w.nextNumber(centre)
+				kink := w.mul(w.sub(w.abs(x), w.same(w.compute(opAbs, c[0]))), l1)
+				e := w.sub(x, c)
+				term := w.accumulate(kink, e, w.horner(w.copyOf(e), w.nextNumber(halfCurvature), w.nextNumber(slope)))
+				w.accumulate(sum, term, w.number(1))
+			})
+			w.put(w.inLane("out"), sum)
+		})
+	}},
+
+	{"Prefetch", "from *float64, count int", 1, 0, func(w *writer) {
+		const lineBytes = 64
+		from, left := w.argument("from"), w.bytes("count")
+		w.whileAtLeast(left, 1, func() {
+			w.prefetch(at(from, 0))
+			w.increaseBy(from, lineBytes)
+			w.increaseBy(left, -lineBytes)
+		})
+	}},
+}
+
+// eachEntry walks the count entries of x.
+func (w *writer) eachEntry(body func(x vector)) {
+	x, stride := w.inLane("x"), w.bytes("stride")
+	w.repeat(w.argument("count"), func() {
+		body(w.get(x))
+		w.increase(x, stride)
+	})
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"slices"
+
+	"tracker/runner/lanes/program"
+)
+
+// evaluator writes out a program for one column of the state.
+type evaluator struct {
+	*writer
+	state, stride, width, threeWidths scalar
+
+	column      scalar
+	values      map[program.Value]vector
+	coefficient func(int16) vector
+	slope       map[int16]vector // in a row's step: each coefficient of the gradient, times the slope
+}
+
+func allTerms(p *program.Program) (terms []program.Term) {
+	for _, in := range p.Instructions {
+		terms = append(terms, in.Terms...)
+	}
+	return terms
+}
+
+func coefficientsOf(terms []program.Term) []program.Term {
+	return slices.DeleteFunc(slices.Clone(terms), func(t program.Term) bool { return t.Coefficient < 0 })
+}
+
+// newEvaluator keeps as many of the terms' coefficients in registers as fit.
+func (w *writer) newEvaluator(terms []program.Term) *evaluator {
+	e := &evaluator{writer: w, state: w.inLane("state"), stride: w.bytes("stride"), width: w.bytes("width")}
+	e.threeWidths = w.copyScalar(e.width)
+	w.scaleBy(e.threeWidths, 3)
+	if terms = coefficientsOf(terms); len(terms) == 0 {
+		return e
+	}
+	base, held := w.inLane("coefficients"), map[int16]vector{}
+	e.coefficient = func(c int16) vector {
+		if held[c] != nil {
+			return held[c]
+		}
+		return w.memory(at(base, int(c)*program.MaxWidth*wordBytes))
+	}
+	for _, term := range terms[:min(len(terms), w.held)] {
+		held[term.Coefficient] = w.copyOf(e.coefficient(term.Coefficient))
+	}
+	return e
+}
+
+// newRowEvaluator is for a gradient that is slope × one row. The slope goes into the coefficients once.
+func (w *writer) newRowEvaluator(terms []program.Term) *evaluator {
+	e := w.newEvaluator(terms)
+	e.slope = map[int16]vector{}
+	slope := w.get(w.inLane("slope"))
+	for _, term := range terms {
+		if term.Value == program.Gradient {
+			switch term.Coefficient {
+			case program.Plus:
+				e.slope[term.Coefficient] = slope
+			case program.Minus:
+				e.slope[term.Coefficient] = w.neg(slope)
+			default:
+				e.slope[term.Coefficient] = w.mul(slope, e.coefficient(term.Coefficient))
+			}
+		}
+	}
+	return e
+}
+
+func (e *evaluator) eachColumn(body func()) {
+	indices := e.argument("indices")
+	e.repeat(e.argument("count"), func() {
+		e.column, e.values = e.nextColumn(e.state, indices, e.stride), map[program.Value]vector{}
+		body()
+	})
+}
+
+func (e *evaluator) vectorAt(v program.Value) address {
+	column := e.column
+	for ; v > 4; v -= 3 {
+		column = e.moved(column, e.threeWidths)
+	}
+	return multiple(column, e.width, e.threeWidths, int(v))
+}
+
+// laneNumber is the first lane of the bundle's register i.
+func (e *evaluator) laneNumber(i int) scalar {
+	lane := e.copyScalar(e.lane)
+	e.shiftRight(lane, 3)
+	e.increaseBy(lane, i*e.lanes())
+	return lane
+}
+
+func (e *evaluator) value(v program.Value) vector {
+	if e.values[v] == nil {
+		e.values[v] = e.copyOf(e.memory(e.vectorAt(v)))
+	}
+	return e.values[v]
+}
+
+// run writes the instructions and the stores. The vectors then have their new values.
+func (e *evaluator) run(p *program.Program) {
+	for i, in := range p.Instructions {
+		var result vector
+		switch in.Op {
+		case program.Sum:
+			result = e.sum(in.Terms)
+		case program.Threshold:
+			result = e.threshold(e.value(in.A), e.value(in.B))
+		case program.Product:
+			result = e.mul(e.value(in.A), e.value(in.B))
+		case program.Quotient:
+			result = e.div(e.value(in.A), e.value(in.B))
+		case program.Root:
+			result = e.apply(opRoot, e.value(in.A))
+		}
+		e.values[program.Results+program.Value(i)] = result
+	}
+	for _, store := range p.Stores {
+		e.values[store.Vector] = e.values[store.Value]
+		e.putAt(e.vectorAt(store.Vector), e.values[store.Value])
+	}
+}
+
+func (e *evaluator) sum(terms []program.Term) (sum vector) {
+	owned := false // whether sum's registers may be overwritten
+	for i, term := range terms {
+		var value, factor vector
+		switch {
+		case term.Value == program.One:
+			value = e.coefficient(term.Coefficient)
+		case term.Value == program.Gradient && e.slope != nil:
+			value, factor = e.value(term.Value), e.slope[term.Coefficient]
+		case term.Coefficient >= 0:
+			value, factor = e.value(term.Value), e.coefficient(term.Coefficient)
+		default:
+			value = e.value(term.Value)
+		}
+		switch {
+		case factor != nil && i == 0:
+			sum = e.mul(value, factor)
+		case factor != nil && owned:
+			e.accumulate(sum, value, factor)
+		case factor != nil:
+			sum = e.fma(value, factor, sum)
+		case term.Coefficient == program.Minus && i == 0:
+			sum = e.neg(value)
+		case term.Coefficient == program.Minus:
+			sum = e.sub(sum, value)
+		case i == 0:
+			sum = value
+			continue
+		default:
+			sum = e.add(sum, value)
+		}
+		owned = true
+	}
+	return sum
+}

@@ -1,0 +1,65 @@
+package main
+
+import "math"
+
+// leastExponent keeps eˣ above 1e-150, so that nothing it multiplies becomes a slow subnormal.
+const leastExponent = -345
+
+// exp returns eˣ to about one unit in the last place, for x from leastExponent to most.
+// Beyond them it stays level, and from about 709.4 on it is infinite.
+func (w *writer) exp(x vector, most float64) vector {
+	const (
+		ln2High = 0x1.62e42fefa39efp-1
+		ln2Low  = math.Ln2 - ln2High
+		// Adding this rounds to a whole number k, and leaves the exponent of 2ᵏ in the low bits.
+		rounder = 0x1.8p52 + 1023
+	)
+	x = w.atMost(w.atLeast(x, w.number(leastExponent)), w.number(most))
+	rounded := w.fma(x, w.number(math.Log2E), w.number(rounder))
+	k := w.sub(rounded, w.number(rounder))
+	r := w.accumulate(w.accumulate(x, k, w.number(-ln2High)), k, w.number(-ln2Low))
+
+	// eʳ = 1 + r + r²·(1/2! + r/3! + … + r¹¹/13!) for |r| ≤ ln(2)/2.
+	var series []float64
+	for n, factorial := 2.0, 1.0; n <= 13; n++ {
+		factorial *= n
+		series = append(series, 1/factorial)
+	}
+	tail, square := w.polynomial(r, series)
+	return w.mul(w.add(w.horner(tail, square, r), w.number(1)), w.apply(opExponent, rounded))
+}
+
+// polynomial takes an even number of coefficients from the constant up, and also returns x².
+// The even and odd powers run side by side, which halves the wait.
+func (w *writer) polynomial(x vector, c []float64) (p, square vector) {
+	square = w.mul(x, x)
+	even, odd := w.copyOf(w.number(c[len(c)-2])), w.copyOf(w.number(c[len(c)-1]))
+	for i := len(c) - 4; i >= 0; i -= 2 {
+		w.horner(even, square, w.number(c[i]))
+		w.horner(odd, square, w.number(c[i+1]))
+	}
+	return w.accumulate(even, odd, x), square
+}
+
+// log1p returns log(1 + e) for e from 0 to 1, as 2·atanh(t) or log 2 + 2·atanh(t) with |t| < 0.172.
+func (w *writer) log1p(e vector) vector {
+	halved := w.choose(w.less(w.number(math.Sqrt2-1), e), w.number(1), w.number(0))
+	t := w.div(w.sub(e, halved), w.add(e, w.add(halved, w.number(2))))
+	var series []float64
+	for n := 3.0; n <= 21; n += 2 {
+		series = append(series, 2/n)
+	}
+	// The floor keeps the powers of a tiny t from becoming subnormal.
+	square := w.atLeast(w.mul(t, t), w.number(1e-30))
+	tail, _ := w.polynomial(square, series)
+	return w.accumulate(w.mul(w.horner(tail, square, w.number(2)), t), halved, w.number(math.Ln2))
+}
+
+// roughLogError is the most by which roughLog falls short.
+const roughLogError = 0.06
+
+// roughLog reads the logarithm of a positive number off its bits.
+func (w *writer) roughLog(x vector) vector {
+	whole := w.sub(w.apply(opBitsAsLog, x), w.number(1<<52+1023<<40))
+	return w.mul(whole, w.number(math.Ln2/(1<<40)))
+}

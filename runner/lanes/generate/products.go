@@ -1,0 +1,129 @@
+package main
+
+// Kernels that apply rows of data to the lanes.
+
+var productKernels = []kernel{
+	{"Product", "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int", 4, 0, product},
+
+	{"SparseProduct", "out, x *float64, stride int, " + sparseRows, 8, 0, func(w *writer) {
+		w.eachSparseRow("out", func(out scalar, eachValue func(func(column scalar, a vector))) {
+			sum := w.copyOf(w.number(0))
+			eachValue(func(column scalar, a vector) { w.accumulate(sum, a, w.memory(at(column, 0))) })
+			w.put(out, sum)
+		})
+	}},
+
+	{"SparseSpread", "slopes, x *float64, stride int, " + sparseRows, 8, 0, func(w *writer) {
+		w.eachSparseRow("slopes", func(slopes scalar, eachValue func(func(column scalar, a vector))) {
+			slope := w.get(slopes)
+			eachValue(func(column scalar, a vector) {
+				for i, entry := range w.memory(at(column, 0)) {
+					sum := w.load(entry)
+					w.addProduct(sum, a[i], slope[i])
+					w.store(entry.(address), sum)
+				}
+			})
+		})
+	}},
+
+	{"Piece", "offset, weight, " + thresholdedRow, 2, 0, func(w *writer) {
+		w.eachBundle(func() {
+			offset, weight := w.copyOf(w.number(0)), w.copyOf(w.number(0))
+			w.eachMovedEntry(func(_ scalar, a, v, moved, limit vector) {
+				activeA := w.choose(w.less(limit, w.abs(moved)), a, w.number(0))
+				w.accumulate(offset, activeA, w.sub(v, w.clamp(moved, limit)))
+				w.accumulate(weight, activeA, a)
+			})
+			w.put(w.inLane("offset"), offset)
+			w.put(w.inLane("weight"), weight)
+		})
+	}},
+
+	{"AddThresholdedMove", "out, " + thresholdedRow, 2, 0, func(w *writer) {
+		w.eachBundle(func() {
+			out := w.inLane("out")
+			w.eachMovedEntry(func(offset scalar, _, v, moved, limit vector) {
+				entry := address{base: out, index: offset, scale: 1}
+				w.putAt(entry, w.add(w.sub(w.threshold(moved, limit), w.threshold(v, limit)), w.memory(entry)))
+			})
+		})
+	}},
+}
+
+// product keeps a block of rows × lanes in registers, so that it loads less than it multiplies.
+func product(w *writer) {
+	w.eachBundle(func() {
+		out, start, a := w.inLane("out"), w.inLane("start"), w.argument("a")
+		rows, rowStride, innerStride, stride := w.argument("rows"), w.bytes("rowStride"), w.bytes("innerStride"), w.bytes("stride")
+		threeRows := w.copyScalar(rowStride)
+		w.scaleBy(threeRows, 3)
+		for _, block := range []int{5, 2, 1} {
+			w.whileAtLeast(rows, block, func() {
+				sums := make([]vector, block)
+				for r := range sums {
+					sums[r] = w.get(start)
+					w.increase(start, w.bytes("startStride"))
+				}
+				entry, x := w.copyScalar(a), w.inLane("x")
+				w.repeat(w.argument("inner"), func() {
+					lanes := w.get(x)
+					for r := range sums {
+						w.accumulate(sums[r], w.spread(multiple(entry, rowStride, threeRows, r)), lanes)
+					}
+					w.increase(entry, innerStride)
+					w.increase(x, stride)
+				})
+				for _, sum := range sums {
+					w.put(out, sum)
+					w.increase(out, w.bytes("width"))
+					w.increase(a, rowStride)
+				}
+				w.increaseBy(rows, -block)
+			})
+		}
+	})
+}
+
+// multiple returns base + k·step, for the k that one address can reach: 0 to 4, 6 and 8.
+func multiple(base, step, threeSteps scalar, k int) address {
+	switch {
+	case k == 0:
+		return at(base, 0)
+	case k%3 == 0:
+		return address{base: base, index: threeSteps, scale: k / 3}
+	}
+	return address{base: base, index: step, scale: k}
+}
+
+const sparseRows = "starts *int, indices *int32, values *float64, rows, width int"
+
+// eachSparseRow walks compressed rows beside perRow, an array with a vector of lanes for each.
+func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachValue func(func(column scalar, a vector)))) {
+	w.eachBundle(func() {
+		rowLanes, x, stride := w.inLane(perRow), w.inLane("x"), w.bytes("stride")
+		starts, indices, values := w.argument("starts"), w.argument("indices"), w.argument("values")
+		w.repeat(w.argument("rows"), func() {
+			body(rowLanes, func(use func(column scalar, a vector)) {
+				count := w.loadInteger(at(starts, wordBytes), wordBytes)
+				w.decrease(count, w.loadInteger(at(starts, 0), wordBytes))
+				w.repeat(count, func() { use(w.nextColumn(x, indices, stride), w.nextNumber(values)) })
+			})
+			w.increaseBy(starts, wordBytes)
+			w.increase(rowLanes, w.bytes("width"))
+		})
+	})
+}
+
+const thresholdedRow = "x, push, limit *float64, indices *int32, values *float64, count, width int"
+
+// eachMovedEntry walks one row, giving each entry v of x and v − push·a.
+func (w *writer) eachMovedEntry(body func(offset scalar, a, v, moved, limit vector)) {
+	x, stride, indices, values := w.inLane("x"), w.bytes("width"), w.argument("indices"), w.argument("values")
+	pull, limit := w.neg(w.get(w.inLane("push"))), w.memory(at(w.inLane("limit"), 0))
+	w.repeat(w.argument("count"), func() {
+		offset := w.nextIndex(indices)
+		w.scale(offset, stride)
+		a, v := w.nextNumber(values), w.memory(address{base: x, index: offset, scale: 1})
+		body(offset, a, v, w.fma(pull, a, v), limit)
+	})
+}

@@ -1,0 +1,96 @@
+package lanes
+
+import "tracker/runner/lanes/program"
+
+// interpreter runs any program, an instruction at a time, on copies of a few columns.
+type interpreter struct {
+	k           *Kernels
+	program     *program.Program
+	state       State
+	coefficient func(c int16, count int) Array
+
+	part            State
+	results, point  Array
+	gradient        Array
+	slope, gradTerm []float64
+}
+
+// partColumns keeps the copies in the first-level cache.
+const partColumns = 16
+
+// eachPart copies the listed columns, a few at a time, for body to work on.
+func (in *interpreter) eachPart(columns []int32, body func(from, count int)) {
+	in.part.Vectors = in.state.Vectors
+	for from := 0; from < len(columns); from += partColumns {
+		count := min(partColumns, len(columns)-from)
+		in.part.Resize(count*in.state.Vectors, in.state.Width)
+		for j, column := range columns[from:][:count] {
+			copy(in.part.Columns(j, 1), in.state.Columns(int(column), 1))
+		}
+		body(from, count)
+	}
+}
+
+// run runs the program on the part and writes it back to its columns.
+// With a slope, the program's gradient is slope × gradient.
+func (in *interpreter) run(columns []int32, gradient Array, slope []float64) {
+	in.gradient, in.slope = gradient, slope
+	in.results.Resize(len(in.program.Instructions)*len(columns), in.state.Width)
+	for i, instruction := range in.program.Instructions {
+		out := in.value(program.Results+program.Value(i), len(columns))
+		if instruction.Op == program.Sum {
+			in.sum(out, instruction.Terms)
+			continue
+		}
+		set := in.k.set
+		f := set.Threshold
+		switch instruction.Op {
+		case program.Product:
+			f = set.Multiply
+		case program.Quotient:
+			f = set.Divide
+		case program.Root:
+			f = set.Root
+		}
+		elementwise(f, out, in.value(instruction.A, out.Count), in.value(instruction.B, out.Count))
+	}
+	for _, store := range in.program.Stores {
+		vector, value := in.state.Vector(int(store.Vector)), in.value(store.Value, len(columns))
+		for j, column := range columns {
+			copy(vector.At(int(column)), value.At(j))
+		}
+	}
+}
+
+func (in *interpreter) value(v program.Value, count int) Array {
+	switch {
+	case v.IsVector():
+		return in.part.Vector(int(v))
+	case v == program.Gradient:
+		return in.gradient
+	case v == program.One:
+		return Repeat(Ones[:in.state.Width], count)
+	}
+	return in.results.Slice(int(v-program.Results)*count, count)
+}
+
+func (in *interpreter) sum(out Array, terms []program.Term) {
+	for i, term := range terms {
+		factor := like(out, Ones)
+		if term.Coefficient == program.Minus {
+			factor = like(out, minusOnes)
+		} else if term.Coefficient != program.Plus {
+			factor = in.coefficient(term.Coefficient, out.Count)
+		}
+		if term.Value == program.Gradient && in.slope != nil {
+			in.gradTerm = append(in.gradTerm[:0], in.slope...)
+			in.k.Multiply(One(in.gradTerm), One(in.slope), factor)
+			factor = like(out, in.gradTerm)
+		}
+		f := in.k.set.MultiplyAdd
+		if i == 0 {
+			f = in.k.set.Multiply
+		}
+		elementwise(f, out, in.value(term.Value, out.Count), factor)
+	}
+}

@@ -1,0 +1,12 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func init() {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2 {
+		Available["avx2"] = avx2
+		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
+			Available["avx512"] = avx512
+		}
+	}
+}

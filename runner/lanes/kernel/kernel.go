@@ -1,0 +1,100 @@
+// Package kernel holds the generated vector kernels, for each instruction set.
+//
+// A kernel works on arrays of vectors. A vector has width lanes, a multiple of Set.Lanes; a stride is
+// the number of float64s from one vector to the next, and is the width where no other is given.
+// Nothing here checks bounds: use package lanes.
+package kernel
+
+//go:generate go run -C ../generate .
+
+// Set is the kernels of one instruction set.
+type Set struct {
+	Lanes int // in one register
+
+	Multiply    Elementwise // out = a·b
+	MultiplyAdd Elementwise // out += a·b
+	Divide      Elementwise // out = a/b
+	Root        Elementwise // out = √a
+	Threshold   Elementwise // out = a, moved towards zero by b
+	Flush       Elementwise // out = a, or zero where |a| < b
+
+	// Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
+	Affine func(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
+	// Distance adds Σ (xⱼ − centreⱼ)² to out.
+	Distance func(out, x *float64, stride int, centre *float64, count, width int)
+	// Bowl adds Σ halfCurvatureⱼ·e² + slopeⱼ·e + l1·(|xⱼ| − |centreⱼ|) to out, with e = xⱼ − centreⱼ.
+	Bowl func(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+	// Prefetch starts to load count float64s into the cache.
+	Prefetch func(from *float64, count int)
+
+	// Product sets outᵢ = startᵢ + Σ a[i·rowStride + k·innerStride]·xₖ.
+	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+	// SparseProduct sets outᵢ = row i · x, and SparseSpread adds slopesᵢ × row i to x.
+	SparseProduct, SparseSpread Sparse
+	// Piece gives the line offset − push·weight on which a·S(x − push·a, limit) lies, for a row a.
+	Piece func(offset, weight, x, push, limit *float64, indices *int32, values *float64, count, width int)
+	// AddThresholdedMove adds S(x − push·a, limit) − S(x, limit) to out.
+	AddThresholdedMove func(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+	Linear, Logistic, Poisson Model
+
+	// Steps and Drifts hold the kernels made to measure for a program, by its spelling.
+	Steps  map[string]*Step
+	Drifts map[string]*Drift
+}
+
+// Elementwise combines count vectors. A stride of 0 uses one vector throughout.
+type Elementwise func(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+// Sparse works on compressed rows, whose indices and values begin at the first row's.
+type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+
+// Model is the kernels of one loss ℓ(z, b), for a vector z and a label b in each row.
+type Model struct {
+	// Slopes sets outᵢ = h(zᵢ) − bᵢ.
+	Slopes func(out, z, labels *float64, rows, width int)
+	// Losses adds Σ ℓ(zᵢ, bᵢ) − referenceᵢ to out.
+	Losses func(out, z, labels, reference *float64, rows, width int)
+	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ − reach·normsᵢ·s) − bᵢ.
+	// It takes ImplicitScratch vectors of scratch for each row.
+	Implicit func(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+}
+
+// ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
+const ImplicitScratch = 7
+
+// Step is the kernels of one program. Each column of the state holds its vectors side by side.
+type Step struct {
+	// Read gives the read point in the listed columns, and Step takes a step there.
+	Read, Step func(state *float64, stride, width int, coefficients, perColumn *float64, indices *int32, count int)
+	// RowDot gives row · read point, and RowStep takes a step in the row's columns with the gradient slope × row.
+	RowDot, RowStep func(state *float64, stride, width int, coefficients, perRow *float64, indices *int32, values *float64, count int)
+	// RowStepDot is RowStep and then RowDot on the next row, in one walk over all columns.
+	RowStepDot func(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
+	Together   int // the lanes that RowStepDot holds in registers at once
+}
+
+// Drift is the kernels of one drift. Each listed column has its entry: a byte offset into the table.
+type Drift struct {
+	// CatchUp applies the drift. One with a pull skips the lanes that cross zero, and sets their bits.
+	CatchUp func(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+	// CatchUpDot is CatchUp and then RowDot. A drift with a pull has none.
+	CatchUpDot func(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+}
+
+func newSet(lanes int) *Set {
+	return &Set{Lanes: lanes, Steps: map[string]*Step{}, Drifts: map[string]*Drift{}}
+}
+
+func (s *Set) newStep(program string) *Step {
+	s.Steps[program] = &Step{}
+	return s.Steps[program]
+}
+
+func (s *Set) newDrift(program string) *Drift {
+	s.Drifts[program] = &Drift{}
+	return s.Drifts[program]
+}
+
+// Available holds a constructor for each instruction set that this processor has, by name.
+var Available = map[string]func() *Set{"go": portable}

@@ -1,0 +1,82 @@
+package lanes
+
+import (
+	"tracker/runner/dataset"
+	"tracker/runner/lanes/kernel"
+)
+
+// Dots sets out to the products with x of out.Count rows of a, from the given one on.
+func (k *Kernels) Dots(out Array, a *dataset.Matrix, from int, x Array) {
+	if a.Sparse() {
+		sparse(k.set.SparseProduct, out, a, from, x)
+	} else {
+		k.product(out, like(out, Zeros), a.Values[from*a.Columns:], a.Columns, 1, x.Slice(0, a.Columns))
+	}
+}
+
+// TriangularDots is Dots on all the rows of a dense matrix that is zero below its diagonal.
+func (k *Kernels) TriangularDots(out Array, a *dataset.Matrix, x Array) {
+	const block = 5 // the rows that the kernel holds in registers
+	for i := 0; i < a.Rows; i += block {
+		part := out.Slice(i, min(block, a.Rows-i))
+		k.product(part, like(part, Zeros), a.Values[i*a.Columns+i:], a.Columns, 1, x.Slice(i, a.Columns-i))
+	}
+}
+
+// Spread adds slopesᵢ × row i to out, for slopes.Count rows of a from the given one on.
+// With fresh, out starts from zero.
+func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slopes Array) {
+	start := out
+	if fresh {
+		start = like(out, Zeros)
+	}
+	if !a.Sparse() {
+		k.product(out.Slice(0, a.Columns), start, a.Values[from*a.Columns:], 1, a.Columns, slopes)
+		return
+	}
+	if fresh {
+		clear(out.Flat())
+	}
+	sparse(k.set.SparseSpread, slopes, a, from, out)
+}
+
+// SpreadRow adds slope × a row to out.
+func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
+	row.bounds[1] = len(row.Values)
+	k.set.SparseSpread(first(slope, out.Width), &out.data[0], out.Stride, &row.bounds[0], row.indices(), row.values(), 1, out.Width)
+}
+
+func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {
+	rows, inner, w := out.Count, x.Count, out.Width
+	k.set.Product(out.packed(rows, w), start.start(rows, w), start.Stride,
+		first(a, max(0, (rows-1)*rowStride+(inner-1)*innerStride+1)*min(rows, inner, 1)), rowStride, innerStride,
+		x.start(inner, w), x.Stride, rows, inner, w)
+}
+
+func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array) {
+	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
+	f(perRow.packed(rows, w), x.start(a.Columns, w), x.Stride,
+		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w)
+}
+
+// Row is one row's values, with the column of each. Its columns must be those of the array it meets.
+type Row struct {
+	Indices []int32
+	Values  []float64
+	bounds  [2]int
+}
+
+func (r *Row) indices() *int32  { return first(r.Indices, len(r.Values)) }
+func (r *Row) values() *float64 { return first(r.Values, 0) }
+
+// Piece gives the line offset − push·weight on which row·S(x − push·row, limit) lies.
+func (k *Kernels) Piece(offset, weight []float64, x Array, push, limit []float64, row *Row) {
+	w := x.Width
+	k.set.Piece(first(offset, w), first(weight, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+}
+
+// AddThresholdedMove adds S(x − push·row, limit) − S(x, limit) to out.
+func (k *Kernels) AddThresholdedMove(out, x Array, push, limit []float64, row *Row) {
+	w := x.Width
+	k.set.AddThresholdedMove(out.packed(x.Count, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+}

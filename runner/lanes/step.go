@@ -1,0 +1,103 @@
+package lanes
+
+import (
+	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/program"
+)
+
+// Step runs a program on a state: by the kernels made to measure for it, or else by the interpreter,
+// with the same bits.
+type Step struct {
+	state        State
+	coefficients Array
+	measured     *kernel.Step
+	interpreter  interpreter
+}
+
+// NewStep prepares a program that has so many coefficients.
+func (k *Kernels) NewStep(p *program.Program, coefficients int, state State) *Step {
+	return &Step{state, NewArray(coefficients, MaxWidth), k.set.Steps[p.String()], interpreter{k: k, program: p, state: state}}
+}
+
+// Together is the number of lanes that a program's dense kernel works on at once.
+func (k *Kernels) Together(p *program.Program) int {
+	if measured := k.set.Steps[p.String()]; measured != nil {
+		return measured.Together
+	}
+	return MaxWidth
+}
+
+// SetCoefficients gives one lane its numbers.
+func (s *Step) SetCoefficients(lane int, coefficients []float64) {
+	for c, number := range coefficients {
+		s.coefficients.data[c*MaxWidth+lane] = number
+	}
+}
+
+func (s *Step) coefficient(c int16, count int) Array {
+	return Repeat(s.coefficients.At(int(c))[:s.state.Width], count)
+}
+
+// Read sets out to the read point in the listed columns.
+func (s *Step) Read(out Array, columns []int32) {
+	n, w := len(columns), s.state.Width
+	if s.measured != nil {
+		s.measured.Read(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], out.packed(n, w), first(columns, n), n)
+		return
+	}
+	in := &s.interpreter
+	in.coefficient = s.coefficient
+	in.eachPart(columns, func(from, count int) { in.sum(out.Slice(from, count), in.program.Read) })
+}
+
+// Take takes the step in the listed columns, given the gradient there.
+func (s *Step) Take(gradient Array, columns []int32) {
+	n, w := len(columns), s.state.Width
+	if s.measured != nil {
+		s.measured.Step(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], gradient.packed(n, w), first(columns, n), n)
+		return
+	}
+	in := &s.interpreter
+	in.coefficient = s.coefficient
+	in.eachPart(columns, func(from, count int) { in.run(columns[from:][:count], gradient.Slice(from, count), nil) })
+}
+
+// RowDot sets out to row · read point.
+func (s *Step) RowDot(out []float64, row *Row) {
+	n, w := len(row.Values), s.state.Width
+	if s.measured != nil {
+		s.measured.RowDot(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(out, w), row.indices(), row.values(), n)
+		return
+	}
+	point := &s.interpreter.point
+	point.Resize(n, w)
+	s.Read(*point, row.Indices[:n])
+	s.interpreter.k.product(One(out), One(Zeros[:w]), row.Values, 0, 1, *point)
+}
+
+// RowStep takes the step in the row's columns, with the gradient slope × row.
+func (s *Step) RowStep(slope []float64, row *Row) {
+	n, w := len(row.Values), s.state.Width
+	if s.measured != nil {
+		s.measured.RowStep(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(slope, w), row.indices(), row.values(), n)
+		return
+	}
+	in := &s.interpreter
+	in.coefficient = s.coefficient
+	in.eachPart(row.Indices[:n], func(from, count int) {
+		in.point.Resize(count, w)
+		in.k.Affine(in.point, like(in.point, Zeros), row.Values[from:], row.Values[from:])
+		in.run(row.Indices[from:][:count], in.point, slope)
+	})
+}
+
+// RowStepDot is RowStep and then RowDot on the next row. Both rows list every column.
+func (s *Step) RowStepDot(slope, out []float64, row, next *Row) {
+	n, w := s.state.Count/s.state.Vectors, s.state.Width
+	if s.measured != nil {
+		s.measured.RowStepDot(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(slope, w), first(out, w), first(row.Values, n), first(next.Values, n), n)
+		return
+	}
+	s.RowStep(slope, row)
+	s.RowDot(out, next)
+}
