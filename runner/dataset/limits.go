@@ -1,0 +1,43 @@
+package dataset
+
+import (
+	"github.com/dustin/go-humanize"
+
+	"tracker/runner/memory"
+	"tracker/runner/mistake"
+)
+
+// The limits that docs/data.md states.
+const (
+	maxLineBytes  = 64_000_000
+	maxIndex      = 1<<32 - 1 // in a LIBSVM file
+	maxColumns    = 1_000_000 // in a table
+	maxCategories = 1000      // in one column
+
+	// Compressed text may unpack to the allowance, or to so many times its size.
+	unpackAllowance = 100_000_000
+	unpackGrowth    = 200
+
+	// Centring may make sparse data as large as the allowance, or so many times larger.
+	centringAllowance = 250_000_000
+	centringGrowth    = 20
+)
+
+// dataLimit is the memory that one file's numbers may take. Preparing them takes up to three times that.
+func dataLimit() int64 { return memory.Limit() / 4 }
+
+// budget refuses data past the limit before its memory is taken.
+type budget struct {
+	name string
+	left int64
+}
+
+func newBudget(name string) *budget { return &budget{name, dataLimit()} }
+
+func (b *budget) spend(bytes int64) error {
+	if b.left -= bytes; b.left < 0 {
+		return mistake.Errorf("%s: the data needs more than the limit of %s, a quarter of the memory that tracker may use here; use fewer rows or more memory",
+			b.name, humanize.Bytes(uint64(dataLimit())))
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"tracker/runner/mistake"
+)
+
+// table is a CSV or TSV file's cells, by column.
+type table struct {
+	name    string
+	layout  layout
+	columns []*tableColumn
+	lines   []int // each row's
+	room    *budget
+	notes   []string
+}
+
+func (t *table) note(format string, args ...any) {
+	t.notes = append(t.notes, t.name+": "+fmt.Sprintf(format, args...))
+}
+
+// openTable finds a table's columns. readCells fills them.
+func openTable(f *file, target string) (*table, error) {
+	l, err := findLayout(f.text, target)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{name: f.name, layout: l, room: newBudget(f.name)}
+	if err := t.room.spend(256 * int64(l.width)); err != nil {
+		return nil, err
+	}
+	for j := range l.width {
+		t.columns = append(t.columns, &tableColumn{number: j + 1})
+		if j < len(l.header) {
+			t.columns[j].name = strings.TrimSpace(l.header[j])
+		}
+	}
+	return t, nil
+}
+
+func (t *table) readCells(ctx context.Context, f *file) error {
+	// A row may stop short only of the unnamed columns that separators at the lines' ends make.
+	needed := len(t.columns)
+	for t.layout.header != nil && needed > 1 && t.columns[needed-1].name == "" {
+		needed--
+	}
+	err := eachRecord(ctx, f.text, t.layout, func(r record) error {
+		if !slices.ContainsFunc(r.cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) || isComment(r.cells) {
+			return nil
+		}
+		if len(r.cells) < needed || len(r.cells) > len(t.columns) && filled(r.cells[len(t.columns):]) > 0 {
+			return t.raggedRow(r, needed)
+		}
+		bytes := int64(32)
+		for j, c := range t.columns {
+			if cell := ""; !c.unread {
+				if j < len(r.cells) {
+					cell = r.cells[j]
+				}
+				bytes += c.add(cell)
+			}
+		}
+		t.lines = append(t.lines, r.line)
+		return t.room.spend(bytes)
+	})
+	if err == nil && len(t.lines) == 0 {
+		return mistake.Errorf("%s: the table has no rows under its header on line %d", t.name, t.layout.headerLine)
+	}
+	return err
+}
+
+func (t *table) raggedRow(r record, width int) error {
+	advice := "remove it if it is no row of data"
+	if len(r.cells) > width {
+		advice = "a cell that holds the separator needs quotes"
+	}
+	return mistake.Errorf("%s: line %d has %s where the table has %d, and starts with %s; %s",
+		t.name, r.line, count(len(r.cells), "cell"), width, quote(r.cells[0]), advice)
+}
+
+// named returns the columns of the given name.
+func (t *table) named(name string) (found []*tableColumn) {
+	key := fold(name)
+	for _, c := range t.columns {
+		if c.name != "" && (fold(c.name) == key || fold(c.label()) == key) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// find returns the column that the grid's key names, by name or else by number.
+func (t *table) find(key, name string) (*tableColumn, error) {
+	found := t.named(name)
+	if exact := slices.DeleteFunc(slices.Clone(found), func(c *tableColumn) bool { return c.name != name }); len(exact) == 1 {
+		return exact[0], nil
+	}
+	number, err := strconv.Atoi(strings.TrimSpace(name))
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return nil, mistake.Errorf("%s: `%s` names %q, but columns %d and %d both have that name; give the number", t.name, key, name, found[0].number, found[1].number)
+	case err == nil && number >= 1 && number <= len(t.columns):
+		return t.columns[number-1], nil
+	}
+	return nil, mistake.Errorf("%s: `%s` names %q, but there is no such column; %s", t.name, key, name, t.choices())
+}
+
+// choices tells which columns there are.
+func (t *table) choices() string {
+	if t.layout.header == nil {
+		return fmt.Sprintf("the table has no header, so give a number from 1 to %d", len(t.columns))
+	}
+	var keys []string
+	for _, c := range t.columns {
+		keys = append(keys, c.key())
+	}
+	choices := fmt.Sprintf("line %d has %s", t.layout.headerLine, list(keys))
+	if !utf8.ValidString(strings.Join(t.layout.header, "")) {
+		choices += "; the file is not in UTF-8, so save it as that or give the column's number"
+	}
+	return choices
+}
+
+// rowIndex returns the first column if it is the row numbers or names that pandas and R write; else nil.
+func (t *table) rowIndex() *tableColumn {
+	if first := t.columns[0]; t.layout.header != nil && (first.name == "" || first.name == "Unnamed: 0") {
+		return first
+	}
+	return nil
+}
+
+// completeRows returns the rows that have a cell in each of the given columns, and notes the others.
+func (t *table) completeRows(columns []*tableColumn) ([]int, error) {
+	incomplete := make([]bool, len(t.lines))
+	var gaps []string
+	for _, c := range columns {
+		lacking := 0
+		for i, kind := range c.kinds {
+			if kind == missing {
+				incomplete[i], lacking = true, lacking+1
+			}
+		}
+		if lacking > 0 {
+			gaps = append(gaps, fmt.Sprintf("%s (%d)", c.label(), lacking))
+		}
+	}
+	rows := make([]int, 0, len(t.lines))
+	var lost []int
+	for i, line := range t.lines {
+		if incomplete[i] {
+			lost = append(lost, line)
+		} else {
+			rows = append(rows, i)
+		}
+	}
+	if len(rows) == 0 {
+		return nil, mistake.Errorf("%s: every row has a missing cell, in %s; leave out the worst columns with `ignore`", t.name, list(gaps))
+	} else if len(lost) > 0 {
+		t.note("left out %s with missing cells in %s: %s %s", count(len(lost), "row"), list(gaps), plural(len(lost), "line"), list(lost))
+	}
+	return rows, nil
+}
+
+// checkNumbers refuses a word or an infinity among a numeric column's rows.
+func (t *table) checkNumbers(c *tableColumn, rows []int) error {
+	if i := c.first(rows, word); i >= 0 {
+		return mistake.Errorf("%s: line %d has %s in the numeric %s; correct the cell, or empty it to leave the row out", t.name, t.lines[i], quote(c.text(i)), c)
+	}
+	if i := c.first(rows, infinite); i >= 0 {
+		return mistake.Errorf("%s: line %d has a value that is not finite in %s", t.name, t.lines[i], c)
+	}
+	return nil
+}
+
+var totalLike = pattern(`(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt)\s*:?\s*$`)
+
+// checkNoTotal refuses the sum that spreadsheets put under a table, which would pass for one more row.
+func (t *table) checkNoTotal(rows []int) error {
+	last := rows[len(rows)-1]
+	for _, c := range t.columns {
+		if !c.unread && c.kinds[last] == word && totalLike().MatchString(c.text(last)) && len(rows) > 2 &&
+			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool { return c.kinds[i] == word && c.values[i] == c.values[last] }) {
+			return mistake.Errorf("%s: line %d, with %s, looks like a sum of the rows above it; remove it", t.name, t.lines[last], quote(c.text(last)))
+		}
+	}
+	return nil
+}

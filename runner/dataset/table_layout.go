@@ -1,0 +1,243 @@
+package dataset
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracker/runner/mistake"
+)
+
+// layout is how a table is written.
+type layout struct {
+	separator  rune
+	width      int
+	header     []string // nil without one
+	headerLine int
+	firstLine  int  // of data
+	titled     bool // text above the table was skipped
+}
+
+// separators are in order of preference: a tab or semicolon is seldom there by chance, a comma often.
+var separators = []struct {
+	mark rune
+	name string
+}{{'\t', "tabs"}, {';', "semicolons"}, {'|', "bars"}, {',', "commas"}, {' ', "spaces"}}
+
+func (l layout) String() string {
+	var text string
+	for _, s := range separators {
+		if s.mark == l.separator {
+			text = "table separated by " + s.name
+		}
+	}
+	switch {
+	case l.header == nil && l.titled:
+		return fmt.Sprintf("%s, no header, data from line %d", text, l.firstLine)
+	case l.header == nil:
+		return text + ", no header"
+	}
+	return fmt.Sprintf("%s, header on line %d", text, l.headerLine)
+}
+
+// findLayout tells a table's layout from its first lines. target, if given, may give the header away.
+func findLayout(t *text, target string) (layout, error) {
+	head, err := t.head()
+	if err != nil {
+		return layout{}, err
+	}
+	var l layout
+	var records []record
+	best := 0.0
+	for _, s := range separators {
+		if line := firstTooWide(head, s.mark); line >= 0 {
+			return l, tooWide(t.name, line+1)
+		}
+		found := firstRecords(head, s.mark)
+		width, share := commonWidth(found)
+		if s.mark == ' ' && best > 0 {
+			break // spaces also follow commas and part words, so they are the last resort
+		}
+		if width > 1 && share > best {
+			l, records, best = layout{separator: s.mark, width: width}, found, share
+		}
+	}
+	switch {
+	case len(bytes.TrimSpace(head)) == 0:
+		return l, mistake.Errorf("%s: the file has no rows", t.name)
+	case best == 0:
+		return l, mistake.Errorf("%s: found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs", t.name)
+	}
+	l.findHeader(records, target)
+	return l, nil
+}
+
+// firstRecords splits the first lines, leaving out empty rows. A line with a stray quote counts as one cell.
+func firstRecords(head []byte, separator rune) (records []record) {
+	const enoughRecords, enoughCells = 200, 1 << 20
+	reader := newCSV(bytes.NewReader(head), separator)
+	for cells := 0; len(records) < enoughRecords && (cells < enoughCells || len(records) < 4); {
+		row, err := reader.Read()
+		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
+			records = append(records, record{failure.StartLine, []string{`"`}})
+		} else if err != nil {
+			break
+		} else if line, _ := reader.FieldPos(0); filled(row) > 0 {
+			if separator == ' ' && row[len(row)-1] == "" {
+				row = row[:len(row)-1]
+			}
+			records, cells = append(records, record{line, row}), cells+len(row)
+		}
+	}
+	return records
+}
+
+func filled(cells []string) (count int) {
+	for _, cell := range cells {
+		if strings.TrimSpace(cell) != "" {
+			count++
+		}
+	}
+	return count
+}
+
+func isComment(cells []string) bool {
+	return strings.HasPrefix(cells[0], "#") && filled(cells[1:]) == 0
+}
+
+// commonWidth returns the most common number of cells above one, and the share of records that have it.
+func commonWidth(records []record) (width int, share float64) {
+	counts := map[int]int{}
+	for _, r := range records {
+		n := len(r.cells)
+		if counts[n]++; n > 1 && counts[n] >= counts[width] {
+			width = n
+		}
+	}
+	return width, float64(counts[width]) / float64(max(len(records), 1))
+}
+
+// findHeader finds where the data starts, and which record above it is the header. The rest is a title.
+func (l *layout) findHeader(records []record, target string) {
+	numeric, used := l.surveyColumns(records)
+	start, header := 0, -1
+	for ; start < len(records); start++ {
+		cells := records[start].cells
+		numbers, words := tally(cells, numeric)
+		if l.separator == ' ' && cells[0] == "#" { // as numpy.savetxt writes a header
+			cells, numbers, words = cells[1:], 0, len(cells)
+			records[start].cells = cells
+		}
+		wide := len(cells) >= used-1 && 2*filled(cells) >= used
+		switch {
+		case wide && header < 0 && (numbersColumns(cells, words) || words > 0 && names(cells, target)):
+			header = start
+			continue
+		case len(cells) >= used && numbers > 0 && numbers >= words && (wide || header >= 0 || words == 0 && !isWord(cells[0])):
+		case wide && words == 0 && (header >= 0 || slices.Contains(numeric, true) && !isTitle(cells) || recurs(cells, records[start+1:])):
+		default:
+			if wide && (header < 0 || filled(cells) >= filled(records[header].cells) && !names(records[header].cells, target)) {
+				header = start
+			}
+			continue
+		}
+		break
+	}
+	switch {
+	case header >= 0:
+		l.header, l.headerLine = records[header].cells, records[header].line
+		l.firstLine = l.headerLine + 1 + strings.Count(strings.Join(l.header, ""), "\n")
+		if len(l.header) == used-1 { // R's write.table names no column for its row names
+			l.header = append([]string{""}, l.header...)
+		}
+		l.header[0] = strings.TrimPrefix(l.header[0], "# ")
+		l.width = max(l.width, len(l.header))
+	case start < len(records):
+		l.firstLine, l.titled = records[start].line, start > 0
+	default:
+		l.firstLine = records[0].line
+	}
+}
+
+// surveyColumns tells which columns hold mostly numbers, and how many there are up to the last in use.
+func (l *layout) surveyColumns(records []record) (numeric []bool, used int) {
+	numbers, words := make([]int, l.width), make([]int, l.width)
+	for i, r := range records {
+		if len(r.cells) != l.width {
+			continue
+		}
+		for j, cell := range r.cells {
+			if _, kind := readCell(cell); kind.isNumber() {
+				numbers[j]++
+			} else if kind == word && i > 0 {
+				words[j]++
+			}
+			if strings.TrimSpace(cell) != "" {
+				used = max(used, j+1)
+			}
+		}
+	}
+	numeric = make([]bool, l.width)
+	for j := range numeric {
+		numeric[j] = numbers[j] > 0 && numbers[j] >= words[j]
+	}
+	return numeric, used
+}
+
+// tally counts a record's numbers and words in the numeric columns.
+func tally(cells []string, numeric []bool) (numbers, words int) {
+	for j, cell := range cells[:min(len(cells), len(numeric))] {
+		if _, kind := readCell(cell); numeric[j] && kind.isNumber() {
+			numbers++
+		} else if numeric[j] && kind == word {
+			words++
+		}
+	}
+	return numbers, words
+}
+
+func isWord(cell string) bool {
+	_, kind := readCell(cell)
+	return kind == word
+}
+
+func isTitle(cells []string) bool { return filled(cells[1:]) == 0 }
+
+// names reports whether a cell is the word target.
+func names(cells []string, target string) bool {
+	key := fold(target)
+	return isWord(target) && slices.ContainsFunc(cells, func(cell string) bool { return fold(cell) == key })
+}
+
+// numbersColumns recognises the header 0, 1, 2, ... that pandas gives columns without names. A
+// short run of that kind could be data, unless it comes with an empty corner or a named column.
+func numbersColumns(cells []string, words int) bool {
+	corner := cells[0] == ""
+	if corner {
+		cells = cells[1:]
+	}
+	run := 0
+	for run < len(cells) && strings.TrimSpace(cells[run]) == strconv.Itoa(run) {
+		run++
+	}
+	if slices.ContainsFunc(cells[run:], func(cell string) bool { return !isWord(cell) }) {
+		return false
+	}
+	return run >= 4 || run >= 2 && (corner || words > 0)
+}
+
+// recurs reports whether most of a record's cells come again in their columns, as categories do and names do not.
+func recurs(cells []string, below []record) bool {
+	again := 0
+	for j, cell := range cells {
+		key := fold(cell)
+		if key != "" && slices.ContainsFunc(below, func(r record) bool { return j < len(r.cells) && fold(r.cells[j]) == key }) {
+			again++
+		}
+	}
+	return 2*again >= filled(cells) && !isTitle(cells)
+}

@@ -1,0 +1,77 @@
+package dataset
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"golang.org/x/text/unicode/norm"
+)
+
+// fold is the form in which names and labels are compared: letter case and stray spaces do not count.
+// Bytes that are not UTF-8 stay as they are, so different words never become one.
+func fold(text string) string {
+	text = strings.Join(strings.Fields(norm.NFC.String(text)), " ")
+	var folded []byte
+	for len(text) > 0 {
+		letter, size := utf8.DecodeRuneInString(text)
+		if letter == utf8.RuneError {
+			folded = append(folded, text[:size]...)
+		} else {
+			folded = utf8.AppendRune(folded, unicode.ToLower(letter))
+		}
+		text = text[size:]
+	}
+	return string(folded)
+}
+
+// tidy makes a file's text fit to show, on one line and without control characters.
+func tidy(text string) string {
+	return strings.Clone(strings.Map(func(letter rune) rune {
+		if unicode.IsControl(letter) {
+			return utf8.RuneError
+		}
+		return letter
+	}, strings.Join(strings.Fields(text), " ")))
+}
+
+// quote shows the start of a file's text in a message.
+func quote[T string | []byte](text T) string {
+	const most = 40
+	if len(text) > most {
+		return strconv.Quote(strings.ToValidUTF8(string(text[:most]), "") + "…")
+	}
+	return strconv.Quote(string(text))
+}
+
+// count gives "1 row" or "1,200 rows".
+func count[T int | int64](n T, noun string) string {
+	return humanize.Comma(int64(n)) + " " + plural(int(n), noun)
+}
+
+func plural(n int, noun string) string { return english.PluralWord(n, noun, "") }
+
+// list shows the first items of a list.
+func list[T any](items []T) string {
+	const most = 12
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), humanize.Comma(int64(len(items)-most)))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// spell writes a number as a person would type it.
+func spell(number float64) string {
+	if number == float64(int32(number)) {
+		return strconv.Itoa(int(number))
+	}
+	return strconv.FormatFloat(number, 'g', -1, 64)
+}
