@@ -31,15 +31,15 @@ type RunDetail struct {
 	Metrics     []string            // the series that can be read, derived ones too
 }
 
-// Runs returns an experiment's runs by rising id, pending ones too.
+// Runs returns an experiment's runs by rising id, pending ones too, with all outside runs on its problems.
 func (d *DB) Runs(ctx context.Context, experimentID int64) ([]Run, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) ([]Run, error) {
 		var count int
 		if err := tx.QueryRow(`SELECT count(*) FROM members WHERE experiment_id = ?`, experimentID).Scan(&count); err != nil {
 			return nil, err
 		}
-		return appendRuns(make([]Run, 0, count), tx, `members m CROSS JOIN planned_runs r ON r.id = m.run_id`,
-			`m.experiment_id = ? ORDER BY m.run_id`, experimentID)
+		return appendRuns(make([]Run, 0, count), tx, `planned_runs r`, `r.id IN (
+			SELECT run_id FROM members WHERE experiment_id = ?1 UNION ALL SELECT run_id FROM guests WHERE experiment_id = ?1) ORDER BY r.id`, experimentID)
 	})
 }
 
@@ -156,8 +156,8 @@ func addSummary(in *inserter, runID int64, provenanceID any, bytes int64, s *rec
 		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate)
 }
 
-// NoWork is the Work of a tick whose cost is not known, as in a run from outside.
-const NoWork = -1
+// NoWork is the Work of a tick whose cost is not known.
+const NoWork = record.NoWork
 
 // passes is NaN where it is not known. p may be nil.
 func passes(p *record.Problem, work int64) float64 {

@@ -135,8 +135,58 @@ CREATE TABLE claims (
     owner_id INTEGER NOT NULL
 );
 
+-- What MLflow clients send, as they sent it. A run's result is made of this when it ends, and is
+-- stored under the same key in the tables above.
+CREATE TABLE outside_runs (
+    id            INTEGER PRIMARY KEY,
+    key           BLOB NOT NULL UNIQUE,
+    experiment_id INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
+    problem       BLOB, -- the key of the problem that its parameters name
+    user          TEXT NOT NULL,
+    status        TEXT NOT NULL,
+    started       INTEGER NOT NULL,
+    ended         INTEGER NOT NULL DEFAULT 0,
+    deleted       INTEGER NOT NULL DEFAULT FALSE
+);
+CREATE INDEX outside_runs_by_experiment ON outside_runs (experiment_id);
+
+CREATE TABLE outside_labels (
+    run_id INTEGER NOT NULL REFERENCES outside_runs ON DELETE CASCADE,
+    tag    INTEGER NOT NULL, -- else a parameter
+    name   TEXT NOT NULL,
+    value  TEXT NOT NULL,
+    PRIMARY KEY (run_id, tag, name)
+) WITHOUT ROWID;
+
+CREATE TABLE outside_series (
+    id     INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES outside_runs ON DELETE CASCADE,
+    name   TEXT NOT NULL,
+    UNIQUE (run_id, name)
+);
+
+-- The whole row is the key, so that a repeated write is stored once.
+CREATE TABLE outside_values (
+    series_id INTEGER NOT NULL REFERENCES outside_series ON DELETE CASCADE,
+    step      INTEGER NOT NULL,
+    time      INTEGER NOT NULL,
+    bits      INTEGER NOT NULL, -- of the float64
+    PRIMARY KEY (series_id, step, time, bits)
+) WITHOUT ROWID;
+
+-- An experiment also shows the outside runs of other experiments on its problems, without holding them.
+CREATE VIEW guests AS
+SELECT e.experiment_id, r.id AS run_id
+FROM (SELECT 1 FROM setups WHERE external LIMIT 1) -- spares the search in most databases
+CROSS JOIN planned_runs r
+CROSS JOIN setups u ON u.id = r.setup_id
+CROSS JOIN experiment_problems e ON e.problem_id = u.problem_id
+WHERE u.external AND (
+    SELECT min(x.id != e.experiment_id) FROM experiments x CROSS JOIN members m ON m.experiment_id = x.id AND m.run_id = r.id);
+
 CREATE VIEW experiment_runs AS
-SELECT experiment_id, run_id FROM members JOIN summaries USING (run_id);
+SELECT experiment_id, run_id FROM members JOIN summaries USING (run_id)
+UNION ALL SELECT experiment_id, run_id FROM guests;
 
 CREATE VIEW runs AS
 SELECT r.id, lower(hex(r.key)) AS key, u.problem_id, p.name AS problem, u.method,

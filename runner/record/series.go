@@ -31,6 +31,9 @@ type Tick struct {
 	Work      int64 // rows read so far; see Problem.Passes
 }
 
+// NoWork is the Work of a tick whose cost is not known, as in a run from outside.
+const NoWork = -1
+
 // Chunk is a stretch of one metric of one run. Values may be NaN or infinite.
 type Chunk struct {
 	Metric string

@@ -1,0 +1,123 @@
+package outside
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"tracker/runner/record"
+)
+
+// Result is an ended run in the terms of the built-in ones.
+type Result struct {
+	record.Run // its Problem is zero unless the run could be measured against one
+	record.Summary
+	Chunks []record.Chunk // a whole series each
+}
+
+// Reference is the stored problem that a run names.
+type Reference struct {
+	*record.Problem         // nil if there is none
+	Tolerance       float64 // that of the built-in runs on it, or 0
+}
+
+const (
+	defaultTolerance = 1e-6
+	passesSeries     = "passes"
+	// renamed goes before the name of a series or parameter that tracker gives its own meaning.
+	renamed = "logged_"
+)
+
+// Conclude makes the result of a run from all its values, which come by series, step and time.
+// A run has none while it goes on, if it logged no value, or if it failed without diverging.
+func Conclude(run Run, values []Value, against Reference) (Result, bool) {
+	if run.Deleted || !run.Status.Ended() || len(values) == 0 {
+		return Result{}, false
+	}
+	logged := bySeries(values)
+	p, noGap := against.Problem, ""
+	if ProblemName(run.Params) != "" {
+		if noGap = whyNoGap(p, logged[record.Objective]); noGap != "" {
+			p = nil
+		}
+	}
+	r, tolerance := describe(run.Params, against.Tolerance, noGap)
+	r.Key, r.EtaScaled = run.Key, math.NaN()
+	if loss := lossOf(logged); loss != nil {
+		logged[record.Objective] = loss
+	}
+	if p != nil {
+		r.Problem, r.EtaScaled = p.Key, r.Eta*p.Smoothness
+		logged[record.Gap] = gaps(p, logged[record.Objective])
+	}
+	cost := clock{p, r.Batch, slices.DeleteFunc(slices.Clone(logged[passesSeries]), notFinite)}
+	result := Result{Run: r, Summary: summarise(logged, cost, tolerance)}
+	for _, name := range slices.Sorted(maps.Keys(logged)) {
+		result.Chunks = append(result.Chunks, cost.chunk(name, logged[name]))
+	}
+	return result, run.Status == Finished || result.Outcome == record.Diverged
+}
+
+func bySeries(values []Value) map[string]series {
+	logged := map[string]series{}
+	for len(values) > 0 {
+		name, length := values[0].Series, 1
+		for length < len(values) && values[length].Series == name {
+			length++
+		}
+		if name == record.Gap || name == record.RelativeGap {
+			name = renamed + name
+		}
+		logged[name], values = tidy(values[:length]), values[length:]
+	}
+	return logged
+}
+
+// lossOf picks the series that says how a run went.
+func lossOf(logged map[string]series) series {
+	names := slices.Sorted(maps.Keys(logged))
+	for _, matches := range []func(string) bool{
+		func(name string) bool { return name == record.Objective },
+		func(name string) bool { return name == "loss" },
+		func(name string) bool { return strings.Contains(name, "loss") && strings.Contains(name, "train") },
+		func(name string) bool { return strings.Contains(name, "loss") },
+	} {
+		for _, name := range names {
+			if matches(strings.ToLower(name)) {
+				return logged[name]
+			}
+		}
+	}
+	return nil
+}
+
+// whyNoGap says why an objective cannot be measured against a problem's optimum, or returns "".
+func whyNoGap(p *record.Problem, objective series) string {
+	switch {
+	case p == nil:
+		return "no stored problem has this name"
+	case objective == nil:
+		return "the run logged no objective"
+	case !p.Certified || p.Case == record.Infimum:
+		return ""
+	}
+	// An objective that lacks the penalty, say, would otherwise count as converged and win.
+	// The margin allows for sums in single precision.
+	floor := p.OptimalObjective - 1e-5*math.Abs(p.OptimalObjective) - 1e-7*p.InitialGap
+	if !slices.ContainsFunc(objective, notFinite) && slices.ContainsFunc(objective, func(v Value) bool { return v.Number < floor }) {
+		return "the objective fell below the problem's optimum, so it is another function"
+	}
+	return ""
+}
+
+func gaps(p *record.Problem, objective series) series {
+	gaps := slices.Clone(objective)
+	for i, v := range gaps {
+		gaps[i].Number = math.Abs(v.Number)
+		if finite(v.Number) {
+			gaps[i].Number = max(v.Number-p.OptimalObjective, 0)
+		}
+	}
+	return gaps
+}

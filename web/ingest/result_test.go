@@ -1,0 +1,134 @@
+package ingest
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"tracker/db"
+	"tracker/runner/outside"
+	"tracker/runner/record"
+)
+
+var nan = math.NaN()
+
+func equal(t *testing.T, what string, got, want any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateNaNs()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func last(runs []db.Run) db.Run { return runs[len(runs)-1] }
+
+func TestRunOnAStoredProblem(t *testing.T) {
+	c := newClient(t)
+	c.plan("grid", 1)
+	const near = 1.0 / 1024 // within the grid's tolerance, but not the default one
+	id := c.whole("0", "problem=ridge optimizer=mine lr=1e-1 momentum=0.9 beta=4 seed=2 batch_size=10 decay=0.50 note=nan",
+		"objective", 3, 2, 1+near, 1+near/2)
+	run := last(c.shown("grid"))
+	equal(t, "key", run.Key.String(), id)
+	equal(t, "run", run.Run, record.Run{ID: run.ID, Key: run.Key, Problem: record.Key{1}, Method: "mine",
+		TypedEta: 0.1, Eta: 0.1, EtaScaled: 0.4, TypedBeta: 0.9, Beta: 0.9, Batch: 10, Seed: 2,
+		Settings: `{"batch":10,"beta":4,"decay":0.5,"note":"nan","source":"mlflow","tolerance":0.001}`})
+	equal(t, "summary", run.Summary, record.Summary{Outcome: record.Converged, Iterations: 3, Passes: 0.3,
+		FinalObjective: 1 + near/2, FinalGap: near / 2, FinalRelativeGap: near / 4, IterationsToTolerance: 2, PassesToTolerance: 0.2,
+		FinalSquaredDistance: nan, FinalTestLoss: nan, FinalTestError: nan, Rate: nan})
+	equal(t, "relative gap", c.series(run, record.RelativeGap), db.Series{Iterations: []int64{0, 1, 2, 3},
+		Passes: []float64{0, 0.1, 0.2, 0.3}, Values: []float64{1, 0.5, near / 2, near / 4}})
+
+	c.call("runs/log-metric", object{"run_id": id, "key": "passes", "step": 2, "value": 5})
+	equal(t, "passes logged late", c.series(run, record.Gap).Passes, []float64{0, 2.5, 5, 7.5})
+}
+
+func TestOutcomes(t *testing.T) {
+	c := newClient(t)
+	c.plan("grid", 1)
+	for _, test := range []struct {
+		params, series string
+		values         []float64
+		outcome        record.Outcome
+		gap            float64
+		noGap          string
+	}{
+		{"problem=ridge", "objective", []float64{3, 2}, record.Stable, 1, ""},
+		{"problem=ridge tolerance=0.5", "objective", []float64{3, 2}, record.Converged, 1, ""},
+		{"problem=ridge", "objective", []float64{3, 1 - 1e-7}, record.Converged, 0, ""},
+		{"problem=ridge", "objective", []float64{3, 4}, record.Unstable, 3, ""},
+		{"problem=ridge", "objective", []float64{3, math.Inf(-1)}, record.Diverged, math.Inf(1), ""},
+		{"problem=ridge", "objective", []float64{3, 0.5}, record.Stable, nan, "below the problem's optimum"},
+		{"problem=ridge", "loss", []float64{3, 1}, record.Stable, nan, "no objective"},
+		{"problem=rigde", "objective", []float64{3, 1}, record.Stable, nan, "no stored problem"},
+		{"", "loss", []float64{-1, -2}, record.Stable, nan, ""},
+		{"", "Train/Loss", []float64{1, 2}, record.Unstable, nan, ""},
+		{"", "loss", []float64{1, nan, 0}, record.Diverged, nan, ""},
+		{"", "gap", []float64{1, nan}, record.Stable, nan, ""},
+	} {
+		c.whole("0", test.params, test.series, test.values...)
+		run := last(c.shown("Default"))
+		if run.Outcome != test.outcome || !sameBits(run.FinalGap, test.gap) || !strings.Contains(run.Settings, test.noGap) ||
+			(run.ProblemID == 0) != math.IsNaN(test.gap) || !math.IsNaN(run.Passes) {
+			t.Errorf("%v gave %+v", test, run)
+		}
+	}
+}
+
+func TestOnlyAnEndedRunIsAResult(t *testing.T) {
+	c := newClient(t)
+	c.plan("grid", 1)
+	id := c.start("0", "problem=ridge")
+	want := func(when string, count int) {
+		t.Helper()
+		equal(t, when, []int{len(c.shown("Default")), len(c.shown("grid"))}, []int{count, count})
+	}
+	c.log(id, "objective", 0, 3, 2)
+	want("running", 0)
+	c.setStatus(id, outside.Finished)
+	want("finished", 1)
+	c.setStatus(id, outside.Running)
+	want("resumed", 0)
+	c.setStatus(id, outside.Failed)
+	want("failed", 0)
+	c.log(id, "objective", 2, nan)
+	want("failed by diverging", 1)
+	c.call("runs/delete", object{"run_id": id})
+	want("deleted", 0)
+	c.call("runs/restore", object{"run_id": id})
+	want("restored", 1)
+}
+
+func TestRunsStayWhenTheGridRunsAgain(t *testing.T) {
+	c := newClient(t)
+	c.plan("grid", 1)
+	c.whole("1", "problem=ridge", "objective", 3, 2)
+	c.plan("grid", 2)
+	c.plan("later", 1)
+	equal(t, "runs in its own and a later experiment", []int{len(c.shown("grid")), len(c.shown("later"))}, []int{1, 1})
+
+	c.whole("1", "problem=ridge", "objective", 3, 2)
+	equal(t, "the problem in its own experiment", last(c.shown("grid")).Problem, record.Key{2})
+	a := c.send(request("runs/log-parameter", object{"run_id": c.start("0", ""), "key": "problem", "value": "ridge"}))
+	if a.Code != invalidValue || !strings.Contains(a.Message, "ridge (id 1), ridge (id 2)") {
+		t.Errorf("an ambiguous problem gave %v", a.failure)
+	}
+}
+
+func TestLoopsAsPeopleWriteThem(t *testing.T) {
+	c := newClient(t)
+	id := c.start("0", "")
+	c.call("runs/log-parameter", object{"run_uuid": id, "key": "optimizer", "value": "SGD (\nParameter Group 0\n    lr: 0.1\n)"})
+	for time, value := range []float64{5, 6, 4} {
+		c.call("runs/log-metric", object{"run_id": id, "key": "loss", "value": value, "timestamp": time})
+		c.call("runs/log-metric", object{"run_id": id, "key": "accuracy", "value": value, "timestamp": time, "step": 1})
+	}
+	c.setStatus(id, outside.Finished)
+	run := last(c.shown("Default"))
+	equal(t, "method", run.Method, "SGD")
+	equal(t, "values without steps", c.series(run, record.Objective).Values, []float64{5, 6, 4})
+	equal(t, "values at one step", c.series(run, "accuracy").Values, []float64{4})
+	equal(t, "their history", c.history(id, "accuracy"), []float64{5, 6, 4})
+}
