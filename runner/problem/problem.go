@@ -2,6 +2,8 @@
 package problem
 
 import (
+	"sync"
+
 	"tracker/runner/dataset"
 	"tracker/runner/record"
 )
@@ -23,6 +25,10 @@ type Problem struct {
 	Bowl   *Bowl            // a quadratic only
 	L2, L1 float64
 	Record record.Problem
+
+	algebra  algebra
+	rootOnce sync.Once
+	root     *dataset.Matrix
 }
 
 // Bowl is the quadratic f(x) = xᵀAx/2 − bᵀx with A diagonal.

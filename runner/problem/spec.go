@@ -1,5 +1,26 @@
 package problem
 
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tracker/runner/dataset"
+)
+
+// Limits on synthetic problems.
+const (
+	MaxSyntheticRows     = 50_000_000
+	MaxSyntheticFeatures = 10_000_000
+	MaxSyntheticValues   = 250_000_000 // rows × features × density
+	// MaxConditionedWork bounds rows × features × the lesser of the two for data with a given condition.
+	MaxConditionedWork = 100_000_000_000
+)
+
 // Spec is one [[problem]] of a grid with its axes expanded. Its JSON is the record's Settings.
 type Spec struct {
 	Name  string `json:"-"`
@@ -11,6 +32,7 @@ type Spec struct {
 	Holdout   float64  `json:"holdout,omitempty"`
 	Target    string   `json:"target,omitempty"` // a column's name, or its number from 1
 	Ignore    []string `json:"ignore,omitempty"`
+	Decimal   string   `json:"decimal,omitempty"` // a table's decimal mark; "" to tell from its numbers
 	Positive  []string `json:"positive,omitempty"`
 	Scale     string   `json:"scale,omitempty"` // "", "rows" or "columns"
 	Intercept bool     `json:"intercept,omitempty"`
@@ -31,4 +53,73 @@ type Spec struct {
 type Penalty struct {
 	Weight float64
 	PerRow bool
+}
+
+// MarshalJSON writes a number, or a string such as "0.1/n".
+func (p Penalty) MarshalJSON() ([]byte, error) {
+	if p.PerRow {
+		return json.Marshal(strconv.FormatFloat(p.Weight, 'g', -1, 64) + "/n")
+	}
+	return json.Marshal(p.Weight)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (p *Penalty) UnmarshalJSON(text []byte) error {
+	weight, perRow := strings.CutSuffix(strings.Trim(string(text), `"`), "/n")
+	p.PerRow = perRow
+	return json.Unmarshal([]byte(weight), &p.Weight)
+}
+
+func (p Penalty) resolve(rows int) float64 {
+	if p.PerRow {
+		return p.Weight / float64(rows)
+	}
+	return max(p.Weight, 0) // −0 must hash as 0
+}
+
+func (s Spec) sparse() bool { return s.Density > 0 && s.Density < 1 }
+
+func (s Spec) source() dataset.Source {
+	labels := map[Model]dataset.LabelKind{Logistic: dataset.TwoClasses, Poisson: dataset.Counts}
+	return dataset.Source{
+		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
+		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Positive: s.Positive,
+		Scale: s.Scale, Intercept: s.Intercept, Labels: labels[s.Model],
+	}
+}
+
+// check refuses a problem that cannot be made. Keys that merely do not fit each other are the grid's to report.
+func (s Spec) check() error {
+	switch s.Model {
+	case Quadratic, Linear, Logistic, Poisson:
+	default:
+		return fmt.Errorf("there is no model called %q", s.Model)
+	}
+	rows, features := float64(s.Rows), float64(max(s.Features, len(s.Eigenvalues)))
+	values := rows * features
+	if s.sparse() && s.Condition == 0 {
+		values *= s.Density
+	}
+	switch {
+	case s.Model == Quadratic && (s.L2.PerRow || s.L1.PerRow):
+		return errors.New("a quadratic has no rows to divide a penalty by")
+	case s.Model != Quadratic && s.Data != "":
+		return nil
+	case features < 1 || s.Model != Quadratic && rows < 1:
+		return errors.New("a synthetic problem needs its size: features and, but for a quadratic, rows")
+	case rows > MaxSyntheticRows:
+		return pastLimit("rows", rows, MaxSyntheticRows)
+	case features > MaxSyntheticFeatures:
+		return pastLimit("features", features, MaxSyntheticFeatures)
+	case values > MaxSyntheticValues:
+		return pastLimit("rows × features × density", values, MaxSyntheticValues)
+	case s.Condition > 0 && values*min(rows, features) > MaxConditionedWork:
+		return pastLimit("with a condition, rows × features × the lesser of the two", values*min(rows, features), MaxConditionedWork)
+	}
+	return nil
+}
+
+func pastLimit(what string, size, limit float64) error {
+	return fmt.Errorf("the synthetic problem is too large: %s is %s, and the limit is %s",
+		what, humanize.CommafWithDigits(size, 0), humanize.Commaf(limit))
 }

@@ -1,0 +1,56 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// newBowl makes the quadratic whose minimiser without a penalty is standard normal.
+func newBowl(s Spec) *Bowl {
+	bowl := &Bowl{Eigenvalues: slices.Clone(s.Eigenvalues), Noise: s.Noise}
+	if len(bowl.Eigenvalues) == 0 {
+		bowl.Eigenvalues = evenlySpaced(max(s.Condition, 1), s.Features)
+	}
+	bowl.B = normals(stream(s.DataSeed, weightStream), len(bowl.Eigenvalues))
+	for j, eigenvalue := range bowl.Eigenvalues {
+		bowl.B[j] *= eigenvalue
+	}
+	return bowl
+}
+
+// solveBowl solves a quadratic, one coordinate at a time.
+func (p *Problem) solveBowl() record.Solution {
+	greatest := slices.Max(p.Bowl.Eigenvalues) + p.L2
+	solution := record.Solution{
+		Case:              record.Unique,
+		Certified:         true,
+		Smoothness:        greatest,
+		RowSmoothness:     greatest,
+		StrongConvexity:   slices.Min(p.Bowl.Eigenvalues) + p.L2,
+		LeastCurvature:    greatest,
+		GreatestCurvature: greatest,
+		Optimum:           make([]record.Weight, p.Dimension()),
+	}
+	var gap linalg.Sum
+	for j, eigenvalue := range p.Bowl.Eigenvalues {
+		solution.Optimum[j].Feature = int64(j + 1)
+		curvature, pull := eigenvalue+p.L2, shrink(p.Bowl.B[j], p.L1)
+		if curvature == 0 {
+			if p.L1 == 0 {
+				solution.Case = record.LeastNorm
+			}
+			continue
+		}
+		x := pull / curvature
+		solution.Optimum[j].Value = x
+		solution.LeastCurvature = min(solution.LeastCurvature, curvature)
+		solution.Residual = max(solution.Residual, math.Abs(math.FMA(curvature, x, -pull)))
+		gap = gap.Add(pull * x / 2)
+	}
+	solution.InitialGap = gap.Value()
+	solution.OptimalObjective = 0 - solution.InitialGap
+	return solution
+}

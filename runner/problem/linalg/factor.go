@@ -1,0 +1,221 @@
+package linalg
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+)
+
+// A pivot is the squared sine of the angle between a column and those taken before it. Forming a
+// Gram matrix blurs pivots by about 1e-16, reflections by about 1e-32.
+const (
+	// Exacting is the least pivot at which a Cholesky factor still has twelve digits.
+	Exacting = 1e-4
+	// Lenient is the least pivot at which it still gives a good Newton step.
+	Lenient = 1e-11
+
+	choleskyFloor   = 1e-14
+	reflectionFloor = 1e-24
+	// maxReflectionWork bounds rows × columns² for a factor by reflections.
+	maxReflectionWork = 2e10
+)
+
+// Factor is R with RᵀR = H. It has as many rows as H's rank, and is triangular in the order of its pivots.
+type Factor struct {
+	columns [][]float64 // each may lack zeros at its end
+	pivots  []int
+}
+
+// Rank is the number of independent columns.
+func (f *Factor) Rank() int { return len(f.pivots) }
+
+// Factor factors H + ridge·I, whose rank is at most rank. It takes the Cholesky factor where no pivot is
+// under trust. Otherwise it goes back to the data, by reflections, if that is affordable.
+func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float64) *Factor {
+	h.Form(ctx)
+	d := h.a.Columns
+	entry := func(j, k int) float64 {
+		if j == k {
+			return h.row(j)[j] + ridge
+		}
+		return h.row(j)[k]
+	}
+	if float64(h.a.Rows)*float64(d)*float64(d) > maxReflectionWork {
+		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
+	}
+	if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
+		return f
+	}
+	return h.reflected(ctx, ridge, rank)
+}
+
+// choosePivot picks from each column's pivot, or returns −1 if none is above floor. It takes the first
+// that is nearly the best, so that the factor of a well-behaved matrix is triangular as it stands.
+func choosePivot(pivots []float64, floor float64) int {
+	best := slices.Max(pivots)
+	return slices.IndexFunc(pivots, func(pivot float64) bool { return pivot > max(floor, best/16) })
+}
+
+func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
+	f := &Factor{columns: make([][]float64, d)}
+	diagonal, left := make([]float64, d), make([]float64, d)
+	for j := range d {
+		f.columns[j] = make([]float64, 0, rank)
+		if diagonal[j] = entry(j, j); diagonal[j] > 0 {
+			left[j] = 1
+		}
+	}
+	taken := make([]bool, d)
+	for f.Rank() < rank && ctx.Err() == nil {
+		pivot := choosePivot(left, floor)
+		if pivot < 0 {
+			break
+		}
+		above, root := f.columns[pivot], math.Sqrt(left[pivot]*diagonal[pivot])
+		f.columns[pivot], f.pivots = append(above, root), append(f.pivots, pivot)
+		taken[pivot], left[pivot] = true, 0
+		for j, column := range f.columns {
+			if !taken[j] && diagonal[j] > 0 {
+				r := (entry(pivot, j) - floats.Dot(above, column)) / root
+				f.columns[j] = append(column, r)
+				left[j] -= r * r / diagonal[j]
+			}
+		}
+	}
+	return f
+}
+
+// reflect applies the Householder reflection that clears columns[pivot] below row k to the columns not done.
+func reflect(columns [][]float64, pivot, k int, done func(j int) bool) {
+	v := columns[pivot][k:]
+	below := floats.Dot(v[1:], v[1:])
+	if below < 1e-290 {
+		clear(v[1:])
+		return
+	}
+	root := -math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
+	v[0] -= root
+	c := 1 / (root * v[0])
+	for j, column := range columns {
+		if j != pivot && !done(j) {
+			floats.AddScaled(column[k:], c*floats.Dot(v, column[k:]), v)
+		}
+	}
+	clear(v)
+	v[0] = root
+}
+
+// triangulate makes the matrix with the given columns upper trapezoidal, keeping its Gram matrix.
+func triangulate(ctx context.Context, columns [][]float64) {
+	for k := 0; k < len(columns) && k < len(columns[k]) && ctx.Err() == nil; k++ {
+		reflect(columns[k:], 0, k, func(int) bool { return false })
+	}
+}
+
+// condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I. It folds the
+// data into a triangle, a block of rows at a time.
+func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
+	d := h.a.Columns
+	columns := make([][]float64, d)
+	height := 0
+	if ridge > 0 {
+		height = d
+		for j := range columns {
+			columns[j] = make([]float64, d)
+			columns[j][j] = math.Sqrt(ridge)
+		}
+	}
+	for from := 0; from < h.a.Rows && ctx.Err() == nil; {
+		rows := min(max(2*d, 512), h.a.Rows-from)
+		for j := range columns {
+			columns[j] = append(columns[j], make([]float64, rows)...)
+		}
+		for i := range rows {
+			indices, values := h.a.Row(from + i)
+			c := math.Sqrt(h.weight(from + i))
+			for k, value := range values {
+				columns[column(indices, k)][height+i] = c * value
+			}
+		}
+		from, height = from+rows, height+rows
+		if height > d {
+			triangulate(ctx, columns)
+			height = d
+			for j := range columns {
+				columns[j] = columns[j][:d]
+			}
+		}
+	}
+	return columns
+}
+
+func (h *Gram) reflected(ctx context.Context, ridge float64, rank int) *Factor {
+	f := &Factor{columns: h.condensed(ctx, ridge)}
+	diagonal, left := h.Diagonal(), make([]float64, h.a.Columns)
+	taken := make([]bool, h.a.Columns)
+	for k := 0; k < rank && ctx.Err() == nil; k++ {
+		for j, column := range f.columns {
+			if left[j] = 0; !taken[j] && diagonal[j]+ridge > 0 {
+				left[j] = floats.Dot(column[k:], column[k:]) / (diagonal[j] + ridge)
+			}
+		}
+		pivot := choosePivot(left, reflectionFloor)
+		if pivot < 0 {
+			break
+		}
+		reflect(f.columns, pivot, k, func(j int) bool { return taken[j] })
+		taken[pivot], f.pivots = true, append(f.pivots, pivot)
+	}
+	for j, column := range f.columns {
+		f.columns[j] = column[:f.Rank()]
+	}
+	return f
+}
+
+// Solve returns a solution of Hp = rhs: the one that is zero outside the pivots' columns.
+func (f *Factor) Solve(rhs []float64) []float64 {
+	y := make([]float64, f.Rank())
+	for k, j := range f.pivots {
+		y[k] = (rhs[j] - floats.Dot(f.columns[j][:k], y[:k])) / f.columns[j][k]
+	}
+	return f.substitute(y)
+}
+
+// substitute solves Rp = y for a p that is zero outside the pivots' columns. It overwrites y.
+func (f *Factor) substitute(y []float64) []float64 {
+	p := make([]float64, len(f.columns))
+	for k, j := range slices.Backward(f.pivots) {
+		p[j] = y[k] / f.columns[j][k]
+		floats.AddScaled(y[:k], -p[j], f.columns[j][:k])
+	}
+	return p
+}
+
+// padded returns a copy of column j with all its zeros.
+func (f *Factor) padded(j int) []float64 {
+	column := make([]float64, f.Rank())
+	copy(column, f.columns[j])
+	return column
+}
+
+// Trapezoid returns a factor that is upper trapezoidal in the columns' own order, with rows of zeros
+// after the rank-th.
+func (f *Factor) Trapezoid(rows int) *dataset.Matrix {
+	d := len(f.columns)
+	columns := make([][]float64, d)
+	for j := range columns {
+		columns[j] = f.padded(j)
+	}
+	triangulate(context.Background(), columns)
+	r := &dataset.Matrix{Rows: rows, Columns: d, Values: make([]float64, rows*d)}
+	for j, column := range columns {
+		for i, value := range column {
+			r.Values[i*d+j] = value
+		}
+	}
+	return r
+}

@@ -1,0 +1,154 @@
+package linalg
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+)
+
+// MaxFactored is the most columns for which a Gram matrix is formed and factored.
+const MaxFactored = 2500
+
+// Narrow reports whether forming a's Gram matrix is likely to be cheaper than iterating with a.
+func Narrow(a *dataset.Matrix) bool {
+	d := a.Columns
+	return d <= 600 || d <= MaxFactored && len(a.Values) >= d*d/8
+}
+
+// Gram is H = AᵀWA/n for a diagonal W ≥ 0. It is not safe for concurrent use.
+type Gram struct {
+	a       *dataset.Matrix
+	weights []float64
+	entries []float64 // row after row, once formed
+	summer  summer
+}
+
+// NewGram returns H as an operator. With nil weights, W is the identity.
+func NewGram(a *dataset.Matrix, weights []float64) *Gram { return &Gram{a: a, weights: weights} }
+
+// weight is row i's entry of W/n.
+func (h *Gram) weight(i int) float64 {
+	if h.weights == nil {
+		return 1 / float64(h.a.Rows)
+	}
+	return h.weights[i] / float64(h.a.Rows)
+}
+
+func (h *Gram) row(j int) []float64 { return h.entries[j*h.a.Columns : (j+1)*h.a.Columns] }
+
+// Apply sets dst to Hv.
+func (h *Gram) Apply(dst, v []float64) {
+	if h.entries != nil {
+		for j := range dst {
+			dst[j] = floats.Dot(h.row(j), v)
+		}
+		return
+	}
+	h.summer.sum(dst, h.a, func(part []float64, from, to int) {
+		for i := from; i < to; i++ {
+			addRow(part, h.weight(i)*rowDot(h.a, i, v), h.a, i)
+		}
+	})
+}
+
+// Diagonal returns H's diagonal.
+func (h *Gram) Diagonal() []float64 {
+	diagonal := make([]float64, h.a.Columns)
+	if h.entries != nil {
+		for j := range diagonal {
+			diagonal[j] = h.row(j)[j]
+		}
+		return diagonal
+	}
+	h.summer.sum(diagonal, h.a, func(part []float64, from, to int) {
+		for i := from; i < to; i++ {
+			indices, values := h.a.Row(i)
+			weight := h.weight(i)
+			for k, value := range values {
+				part[column(indices, k)] += weight * value * value
+			}
+		}
+	})
+	return diagonal
+}
+
+// Form works out H's entries, after which Apply no longer reads A. They are wrong if ctx ends.
+func (h *Gram) Form(ctx context.Context) {
+	if h.entries != nil {
+		return
+	}
+	d := h.a.Columns
+	add := h.addDenseRows
+	if h.a.Sparse() {
+		add = h.addSparseRows
+	}
+	h.entries = make([]float64, d*d)
+	new(summer).sum(h.entries, h.a, func(part []float64, from, to int) { add(ctx, part, from, to) })
+	for j := range d {
+		for k := range j {
+			h.entries[k*d+j] = h.entries[j*d+k]
+		}
+	}
+}
+
+func (h *Gram) addSparseRows(ctx context.Context, lower []float64, from, to int) {
+	d := h.a.Columns
+	for i := from; i < to && ctx.Err() == nil; i++ {
+		indices, values := h.a.Row(i)
+		values = values[:len(indices)]
+		weight := h.weight(i)
+		for k, j := range indices {
+			c, row := weight*values[k], lower[int(j)*d:][:d]
+			for m, other := range indices[:k+1] {
+				row[other] += c * values[m]
+			}
+		}
+	}
+}
+
+func (h *Gram) addDenseRows(ctx context.Context, lower []float64, from, to int) {
+	const blockRows = 64
+	d := h.a.Columns
+	block := make([]float64, d*blockRows) // column after column
+	for ; from < to && ctx.Err() == nil; from += blockRows {
+		rows := min(blockRows, to-from)
+		for i := range rows {
+			_, values := h.a.Row(from + i)
+			c := math.Sqrt(h.weight(from + i))
+			for j, value := range values {
+				block[j*rows+i] = c * value
+			}
+		}
+		for j := range d {
+			for k := range j + 1 {
+				lower[j*d+k] += floats.Dot(block[j*rows:][:rows], block[k*rows:][:rows])
+			}
+		}
+	}
+}
+
+// SolveWithin solves (H + diag(shift))p = rhs, with H cut down to the given columns, in rising order.
+// If H has not been formed it iterates until the residual has shrunk by the factor tolerance.
+func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []float64, tolerance float64) []float64 {
+	if h.entries == nil {
+		part := NewGram(Select(h.a, columns), h.weights)
+		scale := part.Diagonal()
+		floats.Add(scale, shift)
+		return ConjugateGradients(ctx, func(dst, v []float64) {
+			part.Apply(dst, v)
+			for j := range dst {
+				dst[j] += shift[j] * v[j]
+			}
+		}, scale, rhs, tolerance, Patience(part.a))
+	}
+	entry := func(j, k int) float64 {
+		if j == k {
+			return h.row(columns[j])[columns[j]] + shift[j]
+		}
+		return h.row(columns[j])[columns[k]]
+	}
+	return cholesky(ctx, entry, len(columns), len(columns), choleskyFloor).Solve(rhs)
+}

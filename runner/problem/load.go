@@ -1,0 +1,165 @@
+package problem
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/mistake"
+	"tracker/runner/record"
+)
+
+// maxMagnitude keeps every sum of products of the data finite.
+const maxMagnitude = 1e70
+
+// Loader loads problems so that those that differ only in their penalties share one copy of their data,
+// which it holds for as long as it lives. Its zero value is ready. It is not safe for concurrent use.
+type Loader struct {
+	loaded map[string]*content
+}
+
+// content is the part of a problem that does not depend on its penalties.
+type content struct {
+	data *dataset.Dataset
+	bowl *Bowl
+	hash [sha256.Size]byte
+}
+
+// Load reads or makes a problem's data, and fills its Record but for the Solution.
+func Load(ctx context.Context, s Spec) (*Problem, error) { return new(Loader).Load(ctx, s) }
+
+// Load is the package's Load, with data that was loaded before used again.
+func (l *Loader) Load(ctx context.Context, s Spec) (*Problem, error) {
+	p, err := l.load(ctx, s)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && s.Where != "":
+		return nil, mistake.Errorf("%s: %w", s.Where, err)
+	case err != nil:
+		return nil, mistake.Errorf("%w", err)
+	}
+	return p, nil
+}
+
+func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	c, err := l.content(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl}
+	r := &p.Record
+	r.Name, r.Model, r.Settings = s.Name, string(s.Model), string(settings)
+	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
+	if c.data != nil {
+		r.Rows, r.Features, r.Notes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
+	}
+	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
+	r.L2, r.L1 = p.L2, p.L1
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %x %x", r.Model, r.DataHash, r.L2, r.L1))
+	r.Key = record.Key(key[:])
+	return p, nil
+}
+
+func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
+	s.L2, s.L1 = Penalty{}, Penalty{}
+	key, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	if c := l.loaded[string(key)]; c != nil {
+		return c, nil
+	}
+	c, err := newContent(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if l.loaded == nil {
+		l.loaded = map[string]*content{}
+	}
+	l.loaded[string(key)] = c
+	return c, nil
+}
+
+func newContent(ctx context.Context, s Spec) (*content, error) {
+	if s.Model == Quadratic {
+		bowl := newBowl(s)
+		hash := sha256.New()
+		fmt.Fprintf(hash, "%x %x %x", bowl.Eigenvalues, bowl.B, bowl.Noise)
+		return &content{bowl: bowl, hash: [sha256.Size]byte(hash.Sum(nil))}, checkMagnitudes(bowl.Eigenvalues)
+	}
+	load := dataset.Load
+	if s.Data == "" {
+		load = s.synthesise
+	}
+	data, err := load(ctx, s.source())
+	if err != nil {
+		return nil, err
+	}
+	return &content{data: data, hash: data.Hash()}, checkMagnitudes(data.Train.Values, data.Train.Labels)
+}
+
+func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.Dataset, error) {
+	m := syntheticMatrix(ctx, s)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	drawn := true
+	data, err := dataset.FromMatrix(*m, func(scaled *dataset.Matrix) (labels []float64) {
+		labels, drawn = syntheticLabels(s, scaled)
+		return labels
+	}, source)
+	if !drawn {
+		return nil, errors.New(`some Poisson counts would exceed 1e15; lower condition, or set scale = "rows"`)
+	}
+	return data, err
+}
+
+func checkMagnitudes(lists ...[]float64) error {
+	for _, values := range lists {
+		if largest := floats.Norm(values, math.Inf(1)); largest > maxMagnitude {
+			return fmt.Errorf("the problem holds a number as large as %.3g, and the limit is %g; use smaller units", largest, maxMagnitude)
+		}
+	}
+	return nil
+}
+
+// Restore loads a stored problem's data again and gives it the stored solution.
+// It refuses data that has changed since.
+func Restore(ctx context.Context, r record.Problem) (*Problem, error) {
+	s := Spec{Name: r.Name, Where: fmt.Sprintf("problem %q", r.Name)}
+	if err := json.Unmarshal([]byte(r.Settings), &s); err != nil {
+		return nil, fmt.Errorf("%s: reading its settings: %w", s.Where, err)
+	}
+	p, err := Load(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if p.Record.Key != r.Key {
+		source := "the synthetic data"
+		if s.Data != "" {
+			source = "the data in " + s.Data
+		}
+		if s.Test != "" {
+			source += " or " + s.Test
+		}
+		return nil, mistake.Errorf("%s: %s has changed since the problem was stored", s.Where, source)
+	}
+	p.Record = r
+	return p, nil
+}

@@ -1,0 +1,177 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// Solve finds the optimum and the constants: it fills Record.Solution and adds to Record.Notes.
+// An answer that could not be certified is no error; the Solution and a note say so.
+func (p *Problem) Solve(ctx context.Context) error {
+	var solution record.Solution
+	var notes []string
+	if p.Bowl != nil {
+		solution = p.solveBowl()
+	} else {
+		solution, notes = p.solveData(ctx)
+	}
+	if err := ctx.Err(); err != nil {
+		p.algebra = algebra{}
+		return err
+	}
+	p.Record.Solution = solution
+	p.Record.Notes = slices.Concat(p.Record.Notes, p.describe(&solution), notes)
+	return nil
+}
+
+func (p *Problem) solveData(ctx context.Context) (record.Solution, []string) {
+	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix}
+	s.narrow = linalg.Narrow(s.a)
+	s.columnSizes = s.gram().Diagonal()
+	for j, square := range s.columnSizes {
+		s.columnSizes[j] = math.Sqrt(square)
+	}
+	start := s.at(make([]float64, s.a.Columns))
+	optimum, kind, sure := s.minimise(start)
+
+	solution := record.Solution{
+		Case:             kind,
+		Certified:        optimum.relativeResidual <= certifiedResidual,
+		Residual:         optimum.residual,
+		OptimalObjective: optimum.objective,
+		InitialGap:       max(0, start.objective-optimum.objective),
+		Optimum:          make([]record.Weight, len(optimum.x)),
+	}
+	if kind == record.Infimum && s.margin(optimum) > 0 {
+		solution.OptimalObjective = 0
+	}
+	for j, column := range p.Data.Columns {
+		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: optimum.x[j]}
+	}
+	s.findConstants(&solution, optimum)
+	if !sure && solution.Certified {
+		return solution, []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
+	}
+	return solution, nil
+}
+
+// minimise returns x*, its kind, and whether it is sure to be the only or the shortest minimiser.
+func (s *solver) minimise(start *point) (optimum *point, kind record.Case, sure bool) {
+	escaping := false
+	switch {
+	case s.L1 > 0:
+		optimum = s.proximalNewton(start)
+	case s.Model == Linear:
+		optimum = s.leastSquares(start)
+	default:
+		optimum, escaping = s.newton(start)
+	}
+	if escaping {
+		return optimum, record.Infimum, true
+	}
+	dependent, sure := false, true
+	switch {
+	case s.L2 > 0:
+	case s.L1 > 0:
+		optimum, dependent, sure = s.shortestLasso(optimum)
+	case s.narrow:
+		dependent = s.factor().Rank() < s.a.Columns
+	default:
+		optimum, dependent, sure = s.shortestWide(optimum)
+	}
+	if dependent {
+		return optimum, record.LeastNorm, sure
+	}
+	return optimum, record.Unique, sure
+}
+
+// shortestWide is shortestLasso for data that has no penalty and is too wide to factor.
+func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked bool) {
+	dependent, checked = true, true
+	if s.a.Columns <= s.a.Rows {
+		probe := linalg.Probe(s.a.Columns)
+		var inside []float64
+		inside, checked = linalg.ProjectIteratively(s.ctx, s.a, probe)
+		dependent = checked && floats.Distance(probe, inside, 2) > 1e-6
+	}
+	if !dependent || s.Model == Linear { // its steps never left the rows' span
+		return here, dependent, checked || s.Model == Linear
+	}
+	x, _ := linalg.ProjectIteratively(s.ctx, s.a, here.x)
+	if shortest = s.at(x); shortest.relativeResidual > certifiedResidual {
+		return here, true, false
+	}
+	return shortest, true, true
+}
+
+// describe says in words what a user should know about a solution.
+func (p *Problem) describe(solution *record.Solution) (notes []string) {
+	switch solution.Case {
+	case record.LeastNorm:
+		cause := "Some columns are collinear"
+		if p.Bowl != nil {
+			cause = "An eigenvalue is 0"
+		}
+		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
+	case record.Infimum:
+		cause := "The data is partly separable"
+		if p.Model == Poisson {
+			cause = "Some zero counts can be fitted exactly"
+		} else if solution.OptimalObjective == 0 {
+			cause = "The data is separable"
+		}
+		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
+			"and there is no squared_distance. Any l2 above 0 gives it one.", cause, solution.OptimalObjective))
+	}
+	if p.Model == Poisson {
+		notes = append(notes, "The Poisson loss has no global L: L and L_max are the larger of the curvatures at x₀ and x*.")
+	}
+	if !solution.Certified {
+		notes = append(notes, fmt.Sprintf("The solver could not certify the optimum: its residual is %.2g, so small gaps "+
+			"may be wrong. Scaling the data or a larger l2 makes the problem easier.", solution.Residual))
+	}
+	return notes
+}
+
+// algebra is what Solve and Root both need to know about AᵀA/n.
+type algebra struct {
+	gram   *linalg.Gram
+	factor *linalg.Factor
+}
+
+func (s *solver) gram() *linalg.Gram {
+	if s.algebra.gram == nil {
+		s.algebra.gram = linalg.NewGram(s.a, nil)
+		if s.narrow {
+			s.algebra.gram.Form(s.ctx)
+		}
+	}
+	return s.algebra.gram
+}
+
+func (s *solver) factor() *linalg.Factor {
+	if s.algebra.factor == nil {
+		s.algebra.factor = s.gram().Factor(s.ctx, 0, min(s.a.Rows, s.a.Columns), linalg.Exacting)
+	}
+	return s.algebra.factor
+}
+
+// Root returns a dense upper-trapezoidal R of min(n, d) rows with RᵀR = AᵀA/n, so that a linear problem's
+// f has the Hessian RᵀR. Rows past A's rank are zero. It is worked out once, and needs d² numbers.
+// Calls may be concurrent with each other, but not with Solve.
+func (p *Problem) Root() *dataset.Matrix {
+	p.rootOnce.Do(func() {
+		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix}
+		p.root = s.factor().Trapezoid(min(s.a.Rows, s.a.Columns))
+		p.algebra = algebra{}
+	})
+	return p.root
+}
