@@ -1,0 +1,10 @@
+// The part of the embedded ECharts that the scripts call.
+declare const echarts: {
+  init(host: HTMLElement): {
+    setOption(option: object, replace: boolean): void;
+    getWidth(): number;
+    getHeight(): number;
+    resize(): void;
+    dispose(): void;
+  };
+};

@@ -1,0 +1,124 @@
+// Package templates holds the report's pages. A control only sets a key of the address; the scripts
+// then fetch the page for that address.
+package templates
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"tracker/db"
+	"tracker/web/report"
+)
+
+//go:generate go tool templ generate
+
+// Page is what every page is given.
+type Page struct {
+	Title   string
+	Path    string
+	View    report.View
+	Assets  string // the path that they are served under
+	Changes string // the state of the database that the page shows
+	Saved   bool   // it is written into a file, and has no server
+
+	// These two are set on the pages of an experiment.
+	Experiment db.Experiment
+	Outline    *report.Outline
+}
+
+// Link is the address of a view.
+func Link(path string, view report.View) string {
+	return (&url.URL{Path: path, RawQuery: view.Query().Encode()}).String()
+}
+
+// tab links to another page of the experiment, keeping the choices that are not tied to this one.
+func (p *Page) tab(path string) string {
+	view := p.View
+	view.From, view.To, view.Page = 0, 0, 0
+	if path != "/convergence" {
+		view.PinsOnly = false
+	}
+	return Link(path, view)
+}
+
+// with links to this page with one key changed to a value that is known to be good.
+func (p *Page) with(key, value string) string {
+	view, _ := p.View.With(key, value)
+	return Link(p.Path, view)
+}
+
+func (p *Page) download(kind, format string) string {
+	return Link("/download/"+kind+"."+format, p.View)
+}
+
+func runLink(id int64) string { return fmt.Sprint("/runs/", id) }
+
+// Control is a menu that sets a key of the address.
+type Control struct {
+	Key, Label string
+	Chosen     string
+	Options    []report.Option
+	Clears     string // the keys that a new choice leaves without meaning; "at." stands for all that start so
+}
+
+// Switch is a check box that sets a key of the address. An empty value is the key's default.
+type Switch struct {
+	Key, Label string
+	On, Off    string
+	Checked    bool
+}
+
+func options(values ...string) []report.Option {
+	list := make([]report.Option, len(values))
+	for i, value := range values {
+		list[i] = report.Option{Value: value, Label: value}
+	}
+	return list
+}
+
+func selector(s report.Selector) Control {
+	return Control{Key: s.Key, Label: s.Label, Chosen: s.Chosen, Options: s.Options}
+}
+
+// Problems is the menu of an experiment's problems.
+func (p *Page) Problems() Control {
+	c := Control{Key: "problem", Label: "Problem", Chosen: p.Outline.ProblemName, Options: options(p.Outline.Problems...),
+		Clears: "at. x y a b from to cells page pin method metric colour baseline rank"}
+	if p.Path == "/runs" {
+		c.Chosen = p.View.Problem
+		c.Options = append([]report.Option{{Label: "all"}}, c.Options...)
+	}
+	return c
+}
+
+func (p *Page) methodNames() []string {
+	names := make([]string, len(p.Outline.Methods))
+	for i, method := range p.Outline.Methods {
+		names[i] = method.Name
+	}
+	return names
+}
+
+func (p *Page) ranking() Control {
+	return Control{Key: "rank", Label: "Rank by", Chosen: cmp.Or(p.View.Rank, report.RankBySpeed), Options: p.Outline.Rankings}
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+func dashArray(dash []float64) string {
+	return cmp.Or(strings.Trim(fmt.Sprint(dash), "[]"), "none")
+}
+
+// elementID keeps a user's words out of an element's id.
+func elementID(kind, name string) string { return fmt.Sprintf("%s-%x", kind, name) }
+
+func current(is bool) templ.Attributes {
+	if is {
+		return templ.Attributes{"aria-current": "page"}
+	}
+	return nil
+}

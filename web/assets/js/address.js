@@ -1,0 +1,62 @@
+// The address holds all that a reader has chosen. A saved report keeps it after the "#".
+
+/** Whether this is a report saved as one file, with no server behind it. */
+export const saved = document.getElementById("archive") !== null;
+
+/** @returns {URL} */
+export function address() {
+  if (!saved) return new URL(location.href);
+  return parse(location.hash.startsWith("#/") ? location.hash.slice(1) : "/overview");
+}
+
+/**
+ * @param {string} target a path with a query
+ * @returns {URL}
+ */
+export function parse(target) {
+  return new URL(target, saved ? "saved:/" : location.href);
+}
+
+/**
+ * @param {URL} url
+ * @param {boolean} replace whether Back skips the present address
+ */
+export function remember(url, replace) {
+  history[replace ? "replaceState" : "pushState"](null, "", (saved ? "#" : "") + url.pathname + url.search);
+}
+
+/**
+ * The present address with some keys changed. An empty value restores a key's default.
+ * @param {Record<string, string>} changes
+ * @returns {URL}
+ */
+export function changed(changes) {
+  const url = address();
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) url.searchParams.set(key, value);
+    else url.searchParams.delete(key);
+  }
+  return url;
+}
+
+/**
+ * The present address with one value of a repeated key added, or removed if it is there.
+ * @param {string} key
+ * @param {string} value
+ * @returns {URL}
+ */
+export function toggled(key, value) {
+  const url = address();
+  if (url.searchParams.has(key, value)) url.searchParams.delete(key, value);
+  else url.searchParams.append(key, value);
+  return url;
+}
+
+/**
+ * Asks for another view; main.js shows it.
+ * @param {URL} url
+ * @param {string} [key] the one that the reader changed
+ */
+export function visit(url, key) {
+  dispatchEvent(new CustomEvent("visit", { detail: { url, key } }));
+}

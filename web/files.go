@@ -1,0 +1,89 @@
+package web
+
+import (
+	"encoding/json"
+	"image/png"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"tracker/web/chart"
+	"tracker/web/figure"
+	"tracker/web/report"
+)
+
+var contentTypes = map[string]string{
+	"csv": "text/csv; charset=utf-8",
+	"pdf": "application/pdf",
+	"png": "image/png",
+	"svg": "image/svg+xml",
+}
+
+// download writes the numbers or the figure of a chart, for a path such as /download/heatmap.csv.
+func download(r *request, header http.Header, w io.Writer) error {
+	name := path.Base(r.Path)
+	kind, format, _ := strings.Cut(name, ".")
+	err := r.enter(name)
+	switch {
+	case err != nil:
+	case format == "csv":
+		err = writeCSV(r, kind, w)
+	case slices.Contains(figure.Kinds, kind) && slices.Contains(figure.Formats, format):
+		err = figure.Write(r.ctx, w, r.report, r.View, figure.Options{Kind: kind, Format: format})
+	default:
+		err = errNoPage
+	}
+	if err != nil {
+		return err
+	}
+	header.Set("Content-Type", contentTypes[format])
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": r.View.Experiment + "-" + name}))
+	return nil
+}
+
+func writeCSV(r *request, kind string, w io.Writer) (err error) {
+	var numbers interface{ WriteCSV(io.Writer) error }
+	switch kind {
+	case "runs":
+		return r.report.RunsCSV(r.ctx, r.View, w)
+	case "answer":
+		numbers, err = r.answer()
+	case "heatmap":
+		numbers, err = r.report.Heatmaps(r.ctx, r.View)
+	case "difference":
+		numbers, err = r.report.Difference(r.ctx, r.View)
+	case "convergence":
+		numbers, err = r.report.Convergence(r.ctx, r.View)
+	case "sensitivity":
+		numbers, err = r.report.Sensitivity(r.ctx, r.View)
+	default:
+		err = errNoPage
+	}
+	if err != nil {
+		return err
+	}
+	return numbers.WriteCSV(w)
+}
+
+func meanSquare(r *request, header http.Header, w io.Writer) error {
+	theory, err := r.report.MeanSquare(r.ctx, r.View)
+	if err != nil {
+		theory = &report.Theory{Notes: []string{"The mean-square boundary is left out: " + err.Error()}}
+	}
+	header.Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(theory)
+}
+
+func thumbnail(r *request, header http.Header, w io.Writer) error {
+	r.View.NoTheory = true
+	heatmaps, err := r.report.Heatmaps(r.ctx, r.View)
+	if err != nil {
+		// An experiment with nothing to draw keeps an empty frame.
+		heatmaps = &report.Heatmaps{}
+	}
+	header.Set("Content-Type", contentTypes["png"])
+	return png.Encode(w, chart.Thumbnail(heatmaps, r.query.Has("dark")))
+}

@@ -1,0 +1,224 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"tracker/db"
+	"tracker/runner/mistake"
+	"tracker/templates"
+	"tracker/web/report"
+)
+
+func homePage(r *request, database string) templ.Component {
+	r.Title = "Experiments"
+	if len(r.experiments) > 0 {
+		return templates.Home(r.experiments)
+	}
+	run := "tracker run grid.toml"
+	if database != "tracker.db" {
+		run += " --db '" + strings.ReplaceAll(database, "'", `'\''`) + "'"
+	}
+	return templates.Welcome(database, "tracker init\n"+run)
+}
+
+func failurePage(r *request, err error) templ.Component {
+	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
+	r.Title = cmp.Or(r.Title, "Something went wrong")
+	retreat := ""
+	if experimentPages[r.Path] != nil && len(r.query) > 1 {
+		retreat = templates.Link(r.Path, report.View{Experiment: r.query.Get("experiment")})
+	}
+	return templates.Failure(r.Title, err.Error(), retreat)
+}
+
+// enter starts a page of the view's experiment.
+func (r *request) enter(title string) error {
+	outline, err := r.report.Outline(r.ctx, r.View)
+	if err != nil {
+		return err
+	}
+	r.Outline, r.View.Experiment = outline, outline.Experiment.Name
+	r.Title = outline.Experiment.Name + " · " + title
+	r.Experiment = db.Experiment{Experiment: outline.Experiment}
+	if i := slices.IndexFunc(r.experiments, func(e db.Experiment) bool { return e.ID == outline.Experiment.ID }); i >= 0 {
+		r.Experiment = r.experiments[i]
+	}
+	r.Experiment.Runs, r.Experiment.Finished = outline.Runs, outline.Finished
+	return nil
+}
+
+// answer ranks the methods on the problem that the page shows.
+func (r *request) answer() (*report.Answer, error) {
+	view := r.View
+	view.Problem = r.Outline.ProblemName
+	answers, err := r.report.Answers(r.ctx, view)
+	if err != nil || len(answers) == 0 {
+		return &report.Answer{Headline: "This experiment has no runs yet."}, err
+	}
+	return &answers[0], nil
+}
+
+// curves fails on its own, so that one damaged run does not hide the rest of a page.
+func (r *request) curves(view report.View) templates.Curves {
+	convergence, err := r.report.Convergence(r.ctx, view)
+	if err != nil {
+		return templates.Curves{Problem: err}
+	}
+	return templates.Curves{Convergence: convergence}
+}
+
+func overviewPage(r *request) (templ.Component, error) {
+	if err := r.enter("Overview"); err != nil {
+		return nil, err
+	}
+	curves := make(chan templates.Curves, 1)
+	go func(view report.View) { curves <- r.curves(view) }(r.View)
+	answer, err := r.answer()
+	if err != nil {
+		return nil, err
+	}
+	heatmaps, err := r.report.Heatmaps(r.ctx, r.View)
+	if err != nil {
+		return nil, err
+	}
+	stability, err := r.withTheory(heatmaps)
+	if err != nil {
+		return nil, err
+	}
+	shown := <-curves
+	r.heatmaps = heatmaps
+	r.offer(slices.Concat(stability.Controls(), r.AnswerControls(answer), shown.Controls()), shown.Switches(r.View))
+	return templates.Overview(r.Page, answer, stability, shown), nil
+}
+
+// withTheory gathers the overlays of heatmaps. A served page leaves the slow ones to a later request.
+func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, error) {
+	s := templates.Stability{Heatmaps: heatmaps}
+	for _, panel := range heatmaps.Panels {
+		s.Theory.Overlays = append(s.Theory.Overlays, panel.Overlays...)
+	}
+	if !heatmaps.MeanSquare || r.View.NoTheory {
+		return s, nil
+	}
+	v := r.View
+	v = report.View{Experiment: v.Experiment, Problem: v.Problem, Methods: v.Methods, Rank: v.Rank, X: v.X, Y: v.Y, Select: v.Select}
+	if !r.Saved {
+		s.SlowTheory = templates.Link("/theory", v)
+		return s, nil
+	}
+	slow, err := r.report.MeanSquare(r.ctx, v)
+	if err != nil {
+		return s, err
+	}
+	s.Theory = report.Theory{Overlays: append(s.Theory.Overlays, slow.Overlays...), Notes: slow.Notes}
+	return s, nil
+}
+
+func convergencePage(r *request) (templ.Component, error) {
+	if err := r.enter("Convergence"); err != nil {
+		return nil, err
+	}
+	other := templates.Comparison{Chosen: r.query.Get("with")}
+	for _, e := range r.experiments {
+		if e.Name != r.View.Experiment && !r.Saved {
+			other.Experiments = append(other.Experiments, e.Name)
+		}
+	}
+	if slices.Contains(other.Experiments, other.Chosen) {
+		var err error
+		if other.Answers, err = r.report.Answers(r.ctx, report.View{Experiment: other.Chosen}); err != nil {
+			return nil, err
+		}
+	}
+	curves := r.curves(r.View)
+	r.offer(curves.Controls(), curves.Switches(r.View))
+	return templates.Convergence(r.Page, curves, other), nil
+}
+
+func differencePage(r *request) (templ.Component, error) {
+	if err := r.enter("Difference"); err != nil {
+		return nil, err
+	}
+	answer, err := r.answer()
+	if err != nil {
+		return nil, err
+	}
+	// The menus must name the rivals, which by default are the two best.
+	for _, standing := range answer.Methods {
+		if r.View.A == "" && standing.Method != r.View.B {
+			r.View.A = standing.Method
+		} else if r.View.B == "" && standing.Method != r.View.A {
+			r.View.B = standing.Method
+		}
+	}
+	heatmaps, err := r.report.Difference(r.ctx, r.View)
+	if err != nil {
+		return nil, err
+	}
+	rivals := r.View
+	rivals.Methods = []string{r.View.A, r.View.B}
+	stability, curves := templates.Stability{Heatmaps: heatmaps}, r.curves(rivals)
+	r.offer(slices.Concat(r.Rivals(), stability.Controls()), nil)
+	return templates.Difference(r.Page, stability, curves), nil
+}
+
+func sensitivityPage(r *request) (templ.Component, error) {
+	if err := r.enter("Sensitivity"); err != nil {
+		return nil, err
+	}
+	sensitivity, err := r.report.Sensitivity(r.ctx, r.View)
+	if err != nil {
+		return nil, err
+	}
+	r.offer(templates.SensitivityControls(sensitivity), nil)
+	return templates.Sensitivity(r.Page, sensitivity), nil
+}
+
+func runsPage(r *request) (templ.Component, error) {
+	if err := r.enter("Runs"); err != nil {
+		return nil, err
+	}
+	table, err := r.report.Runs(r.ctx, r.View)
+	var complaint error
+	if mistake.Is(err) && r.View.Filter != "" {
+		// The reader needs the page to mend the filter.
+		unfiltered := r.View
+		unfiltered.Filter, complaint = "", err
+		table, err = r.report.Runs(r.ctx, unfiltered)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return templates.Runs(r.Page, table, complaint), nil
+}
+
+func runPage(r *request) (templ.Component, error) {
+	stored, err := r.database.Run(r.ctx, path.Base(r.Path))
+	if errors.Is(err, db.ErrNotFound) {
+		return nil, fmt.Errorf("%w; a run that is logged from outside appears when it ends", err)
+	} else if err != nil {
+		return nil, err
+	}
+	run, err := r.report.Details(r.ctx, stored.ID)
+	if err != nil {
+		return nil, err
+	}
+	r.Title = run.Label + " " + run.Setting
+	r.View.Experiment, r.View.Problem, r.View.Pins, r.View.PinsOnly = run.View.Experiment, run.View.Problem, run.View.Pins, run.View.PinsOnly
+	return templates.Run(r.Page, run, r.curves(r.View)), nil
+}
+
+func setupPage(r *request) (templ.Component, error) {
+	if err := r.enter("Set-up"); err != nil {
+		return nil, err
+	}
+	return templates.Setup(r.Page), nil
+}

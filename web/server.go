@@ -1,0 +1,100 @@
+// Package web serves the report, and writes it as one file.
+package web
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/klauspost/compress/gzhttp"
+
+	"tracker/runner/mistake"
+)
+
+// DefaultAddr is where the server listens unless it is told otherwise or the port is taken.
+const DefaultAddr = "127.0.0.1:8080"
+
+// Config says what to serve, and where.
+type Config struct {
+	Database string // the file need not exist yet
+	Addr     string // empty for DefaultAddr
+	Token    string // empty to have one made where it is needed
+
+	// Ingest, if set, makes the handler of MLflow's API under /api/, which must check the token itself.
+	Ingest func(token string) http.Handler
+}
+
+// Server is a report that is listening.
+type Server struct {
+	Origin string // such as http://127.0.0.1:8080
+	URL    string // the address to open, with the token if reading needs it
+	Token  string // empty on loopback without Ingest
+
+	listener net.Listener
+	handler  http.Handler
+	source   *source
+}
+
+// Listen takes the port. Requests wait until Serve is called.
+func Listen(config Config) (*Server, error) {
+	addr := cmp.Or(config.Addr, DefaultAddr)
+	host, _, err := net.SplitHostPort(addr)
+	if err != nil {
+		return nil, mistake.Errorf("the address %q is not a host and a port, such as %s", addr, DefaultAddr)
+	}
+	listener, err := net.Listen("tcp", addr)
+	if err != nil && config.Addr == "" {
+		listener, err = net.Listen("tcp", net.JoinHostPort(host, "0"))
+	}
+	if err != nil {
+		return nil, mistake.Errorf("cannot serve the report: %w", err)
+	}
+	bound := listener.Addr().(*net.TCPAddr)
+	port := strconv.Itoa(bound.Port)
+	s := &Server{
+		Origin:   "http://" + net.JoinHostPort(reachableHost(host, bound.IP), port),
+		listener: listener,
+		source:   &source{path: config.Database},
+	}
+	s.URL = s.Origin + "/"
+
+	g := guard{host: host, exposed: !bound.IP.IsLoopback(), cookie: "tracker-" + port}
+	if g.exposed || config.Ingest != nil {
+		s.Token = cmp.Or(config.Token, rand.Text())
+		g.token = s.Token
+	}
+	if g.exposed {
+		s.URL += "?token=" + s.Token
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", g.checkToken(gzhttp.GzipHandler(routes(s.source))))
+	if config.Ingest != nil {
+		mux.Handle("/api/", config.Ingest(s.Token))
+	}
+	s.handler = g.checkHost(mux)
+	return s, nil
+}
+
+// Serve answers requests until the context ends.
+func (s *Server) Serve(ctx context.Context) error {
+	defer s.source.close()
+	server := &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(s.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,80 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"tracker/db"
+	"tracker/web/report"
+)
+
+// source keeps a database open that may not exist yet, and may be deleted and made again.
+type source struct {
+	path string
+
+	mutex   sync.Mutex
+	info    os.FileInfo // of the file that is open
+	opened  time.Time
+	last    snapshot
+	changes int64 // the database's count when last was read
+	read    time.Time
+}
+
+// snapshot is the database as a request finds it.
+type snapshot struct {
+	database    *db.DB
+	report      *report.Report
+	experiments []db.Experiment
+	changes     string // differs whenever a page might
+}
+
+// ownerPatience is how long a process is believed to be running: one that is killed changes nothing in the database.
+const ownerPatience = 2 * time.Second
+
+// current fails with fs.ErrNotExist while there is no database.
+func (s *source) current(ctx context.Context) (snapshot, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	file, _ := os.Stat(s.path)
+	if s.last.database != nil && (file == nil || !os.SameFile(file, s.info)) {
+		s.last.database.Close()
+		s.last = snapshot{}
+	}
+	if s.last.database == nil {
+		database, err := db.Open(ctx, s.path)
+		if err != nil {
+			return snapshot{}, err
+		}
+		s.info, s.opened, s.last = file, time.Now(), snapshot{database: database, report: report.New(database)}
+	}
+	changes, err := s.last.database.Changes(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	if s.last.changes != "" && changes == s.changes && !(anyRunning(s.last.experiments) && time.Since(s.read) > ownerPatience) {
+		return s.last, nil
+	}
+	experiments, err := s.last.database.Experiments(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	s.changes, s.read, s.last.experiments = changes, time.Now(), experiments
+	s.last.changes = fmt.Sprint(s.opened.UnixNano(), changes, anyRunning(experiments))
+	return s.last, nil
+}
+
+func anyRunning(experiments []db.Experiment) bool {
+	return slices.ContainsFunc(experiments, func(e db.Experiment) bool { return e.Running })
+}
+
+func (s *source) close() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.last.database != nil {
+		s.last.database.Close()
+	}
+}
