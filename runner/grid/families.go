@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -57,8 +58,8 @@ type batchStep struct {
 }
 
 func (s *sweep) pairs(specs []problem.Spec) iter.Seq[pair] {
-	chosen := s.problems
-	if chosen == nil {
+	chosen := distinct(slices.Concat(s.problems...))
+	if s.problems == nil {
 		for i := range specs {
 			chosen = append(chosen, i)
 		}
@@ -81,7 +82,7 @@ func (s *sweep) pairs(specs []problem.Spec) iter.Seq[pair] {
 				if !m.Momentum {
 					p.betas = []float64{math.NaN()}
 				}
-				if m.FullBatch || specs[i].Model == "quadratic" {
+				if m.FullBatch || specs[i].Model == problem.Quadratic {
 					p.samplings, p.steps = []string{""}, []batchStep{{}}
 					p.noisy = !m.FullBatch && specs[i].Noise > 0
 				} else if m.Implicit {

@@ -19,11 +19,8 @@ type fault struct {
 
 const mostFaultsShown = 30
 
-// fail notes a fault in n. A value that could not be parsed has been reported already.
 func (r *reader) fail(n *node, format string, args ...any) {
-	if n.kind != unreadable {
-		r.faults = append(r.faults, fault{n.line, n.key + ": " + fmt.Sprintf(format, args...)})
-	}
+	r.faults = append(r.faults, fault{n.line, n.key + ": " + fmt.Sprintf(format, args...)})
 }
 
 func (r *reader) expected(n *node, what string) {

@@ -26,8 +26,8 @@ func (p place) keys() []string {
 		}
 	case inProblem:
 		return []string{
-			"name", "model", "data", "test", "holdout", "target", "ignore", "positive", "scale", "intercept",
-			"rows", "features", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
+			"name", "model", "data", "test", "holdout", "target", "ignore", "decimal", "positive", "scale",
+			"intercept", "rows", "features", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
 		}
 	case inSweep:
 		return slices.Concat(
@@ -78,7 +78,7 @@ func (t *node) explain(name string, in place, known []string) string {
 		meant = synonym
 	}
 	best, near := nearest(meant, known)
-	if best != meant && in != inRange && meant != "problems" {
+	if best != meant && in != inRange && best != meant+"s" && meant != best+"s" {
 		switch {
 		case slices.Contains(topLevel.keys(), meant):
 			return misplaced(name, meant) + "at the top of the file, above the first [[problem]] or [[sweep]]"

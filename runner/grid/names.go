@@ -104,6 +104,8 @@ func label(s problem.Spec, key string, brief bool) string {
 		return s.Target
 	case "ignore":
 		return strings.Join(s.Ignore, "+")
+	case "decimal":
+		return s.Decimal
 	case "positive":
 		return strings.Join(s.Positive, "+")
 	case "scale":

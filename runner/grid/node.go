@@ -21,8 +21,7 @@ type node struct {
 type kind int
 
 const (
-	unreadable kind = iota
-	quoted
+	quoted kind = iota
 	numeric
 	boolean
 	date
@@ -35,8 +34,8 @@ func (n *node) get(name string) *node { return n.fields[name] }
 
 func (n *node) has(name string) bool { return n.get(name) != nil }
 
-// child makes a node to be stored in n under the given name.
-func (n *node) child(name string, k kind, line int) *node {
+// child makes an empty table to be stored in n under the given name.
+func (n *node) child(name string, line int) *node {
 	key := name
 	if !bareKey.MatchString(name) {
 		key = strconv.Quote(shorten(name))
@@ -44,7 +43,7 @@ func (n *node) child(name string, k kind, line int) *node {
 	if n.key != "" && n.key != "problem" && n.key != "sweep" {
 		key = n.key + "." + key
 	}
-	return &node{kind: k, name: name, key: shorten(key), line: line}
+	return &node{kind: table, name: name, key: shorten(key), line: line}
 }
 
 func (n *node) set(field *node) {

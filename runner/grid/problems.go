@@ -52,6 +52,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		Test:      r.file(t.get("test")),
 		Holdout:   r.number(t.get("holdout"), heldOut, 0),
 		Target:    r.text(t.get("target")),
+		Decimal:   r.word(t.get("decimal"), ".", ","),
 		Scale:     r.word(t.get("scale"), "none", "rows", "columns"),
 		Intercept: r.flag(t.get("intercept")),
 		Positive:  axis(r, t.get("positive"), func(n *node) []string { return []string{r.text(n)} }),
@@ -127,7 +128,7 @@ func (r *reader) penalties(n *node, model problem.Model) []problem.Penalty {
 				r.expected(item, penaltyWhat)
 				return nil
 			}
-			if model == "quadratic" {
+			if model == problem.Quadratic {
 				r.fail(item, "a quadratic has no rows to divide by; give a number")
 			}
 			return []problem.Penalty{{Weight: w, PerRow: w > 0}}
@@ -156,9 +157,9 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	}
 	require(t.has("model"), `a model: "quadratic", "linear", "logistic" or "poisson"`)
 
-	if s.Model == "quadratic" {
+	if s.Model == problem.Quadratic {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
-		refuse(true, noRows, "data", "test", "target", "ignore", "positive", "rows", "density")
+		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density")
 		refuse(s.Holdout > 0, noRows, "holdout")
 		refuse(s.Scale != "", noRows, "scale")
 		refuse(s.Intercept, noRows, "intercept")
@@ -167,7 +168,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		return
 	}
 	refuse(s.Model != "", `only model = "quadratic" takes a spectrum; for synthetic data give condition`, "eigenvalues")
-	refuse(s.Model != "" && s.Model != "logistic", `only model = "logistic" has positive labels`, "positive")
+	refuse(s.Model != "" && s.Model != problem.Logistic, `only model = "logistic" has positive labels`, "positive")
 	if t.has("data") {
 		refuse(true, "this key describes synthetic data, and the problem has a data file; keep one of the two",
 			"rows", "features", "condition", "noise", "density")
@@ -175,8 +176,8 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		return
 	}
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
-	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore")
-	refuse(!t.damaged && s.Model == "logistic", "this key needs a data file, and the problem has none", "positive")
+	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal")
+	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
-	refuse(noisy && s.Model != "" && s.Model != "linear", "logistic and Poisson labels are random draws and take no further noise", "noise")
+	refuse(noisy && s.Model != "" && s.Model != problem.Linear, "logistic and Poisson labels are random draws and take no further noise", "noise")
 }

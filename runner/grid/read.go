@@ -28,10 +28,13 @@ const (
 )
 
 // Read reads a grid file and checks that the data files it names exist.
-func Read(path string) (*Grid, error) {
-	file, err := os.Open(path)
+func Read(path string) (*Grid, error) { return ReadAs(path, path) }
+
+// ReadAs reads a copy of a grid file as if it were at path, which names it and anchors its data files.
+func ReadAs(copied, path string) (*Grid, error) {
+	file, err := os.Open(copied)
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, mistake.Errorf("%s: no such grid file; 'tracker init' writes one", path)
+		return nil, mistake.Errorf("%s: no such grid file; 'tracker init' writes one", copied)
 	} else if err != nil {
 		return nil, mistake.Errorf("%w", err)
 	}

@@ -18,7 +18,7 @@ var (
 // sweep is a [[sweep]] with its axes read but not yet crossed.
 type sweep struct {
 	table    *node
-	problems []int // nil for all
+	problems [][]int // the problems of each name that it gives; nil for all
 	methods  []*method.Method
 	settings Settings
 	seeds    seeds
@@ -71,7 +71,11 @@ func (r *reader) sweep(base sweep, t *node, named map[string][]int) sweep {
 	s := r.overridden(base, t)
 	s.table = t
 	s.methods = r.methods(t)
-	s.problems = axis(r, t.get("problems"), func(n *node) []int { return r.problemsCalled(n, named) })
+	if n := t.get("problems"); n != nil && (n.text != "all" || named["all"] != nil) {
+		for _, name := range axis(r, n, func(item *node) []string { return []string{r.problemName(item, named)} }) {
+			s.problems = append(s.problems, named[name])
+		}
+	}
 	s.etas = r.numbers(t.get("eta"), anyNumber, math.NaN())
 	s.betas = r.numbers(t.get("beta"), anyNumber, math.NaN())
 	s.batches = r.numbers(t.get("batch"), batches, 1)
@@ -110,28 +114,18 @@ func (r *reader) methods(t *node) []*method.Method {
 	})
 }
 
-// problemsCalled returns the problems that a name stands for.
-func (r *reader) problemsCalled(n *node, named map[string][]int) []int {
-	name := r.text(n)
-	if found, ok := named[name]; ok || name == "" {
-		return found
+// problemName returns the known name that n spells, in any letter case.
+func (r *reader) problemName(n *node, named map[string][]int) string {
+	typed := r.text(n)
+	_, found := named[typed]
+	_, modelless := named[""]
+	// A problem's own fault is the one to report.
+	if found || typed == "" || modelless || len(named) == 0 || len(r.faults) > mostFaultsShown {
+		return typed
 	}
-	if _, unnamed := named[""]; unnamed || len(named) == 0 || len(r.faults) > mostFaultsShown {
-		return nil // the problem's own fault comes first
+	best, _ := nearest(typed, slices.Sorted(maps.Keys(named)))
+	if !strings.EqualFold(best, strings.TrimSpace(typed)) {
+		r.fail(n, "no problem is called %s; the nearest is %s", n, strconv.Quote(best))
 	}
-	var all []int
-	known := slices.Sorted(maps.Keys(named))
-	for _, other := range known {
-		if strings.EqualFold(other, strings.TrimSpace(name)) {
-			return named[other]
-		}
-		all = append(all, named[other]...)
-	}
-	if strings.EqualFold(name, "all") {
-		slices.Sort(all)
-		return all
-	}
-	best, _ := nearest(name, known)
-	r.fail(n, "no problem is called %s; the nearest is %s", n, strconv.Quote(best))
-	return nil
+	return best
 }

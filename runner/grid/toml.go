@@ -72,8 +72,6 @@ func (b *builder) syntaxError(first int) int {
 	b.root.damaged, b.current.damaged = true, true
 	if start := statement.FindStringSubmatch(source); start != nil && start[1] == "" {
 		b.current = &node{kind: table} // the keys under a broken heading belong nowhere
-	} else if start != nil && bareKey.MatchString(start[1]) && !b.current.has(start[1]) && b.current == b.root {
-		b.current.set(b.current.child(start[1], unreadable, line))
 	}
 	return line
 }
@@ -95,7 +93,7 @@ func (b *builder) expression(e *unstable.Node) {
 	}
 	// A heading always opens a new table, so [problem] twice means what [[problem]] twice does.
 	parent, name, line := b.descend(b.root, e)
-	b.current = parent.child(name, table, line)
+	b.current = parent.child(name, line)
 	switch earlier := parent.get(name); {
 	case earlier == nil:
 		parent.set(b.current)
@@ -115,13 +113,13 @@ func (b *builder) descend(t *node, e *unstable.Node) (parent *node, name string,
 			break
 		}
 		if !t.has(name) {
-			t.set(t.child(name, table, line))
+			t.set(t.child(name, line))
 		}
 		if tables := t.get(name).list(); len(tables) > 0 && tables[len(tables)-1].kind == table {
 			t = tables[len(tables)-1]
 		} else {
 			earlier := t.get(name)
-			t = t.child(name, table, line)
+			t = t.child(name, line)
 			b.repeated(t, earlier)
 		}
 	}
@@ -130,7 +128,7 @@ func (b *builder) descend(t *node, e *unstable.Node) (parent *node, name string,
 
 func (b *builder) keyValue(t *node, e *unstable.Node) {
 	parent, name, line := b.descend(t, e)
-	field := parent.child(name, unreadable, line)
+	field := parent.child(name, line)
 	b.fill(field, e.Value())
 	if earlier := parent.get(name); earlier != nil {
 		b.repeated(field, earlier)
@@ -182,6 +180,7 @@ func syntaxAdvice(source string, cause error) string {
 		{`^[^#]*[−–]`, "use a plain hyphen (-) as the minus sign"},
 		{`^[^#]*\x{A0}`, "it holds a no-break space; use a plain one"},
 		{`\r`, "it holds a lone carriage return; save the file with LF or CRLF line ends"},
+		{"^```", "remove the Markdown fence around the grid"},
 		{`=\s*"[^"]*\\`, `write a path with / or in single quotes, as in 'C:\data\train.csv'`},
 		{`^[\w.-]+\s*:|{\s*\w+\s*:`, "write key = value"},
 		{`=\s*(?:True|False|TRUE|FALSE)\b`, "write true or false in lower case"},

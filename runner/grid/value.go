@@ -105,7 +105,14 @@ func (r *reader) word(n *node, known ...string) string {
 	} else if near && n.kind == quoted {
 		advice = "; did you mean " + strconv.Quote(best) + "?"
 	}
-	r.fail(n, "expected %s, not %s%s", oneOf(known), n, advice)
+	choices := make([]string, len(known))
+	for i, word := range known {
+		choices[i] = word
+		if !strings.ContainsFunc(word, unicode.IsLetter) {
+			choices[i] = strconv.Quote(word)
+		}
+	}
+	r.fail(n, "expected %s, not %s%s", oneOf(choices), n, advice)
 	return ""
 }
 

@@ -1,0 +1,158 @@
+package grid
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/pelletier/go-toml/v2"
+	"pgregory.net/rapid"
+
+	"tracker/runner/mistake"
+	"tracker/runner/problem"
+	"tracker/runner/record"
+)
+
+const everyKey = `name = "study"
+passes = 2.5
+seeds = [0, 3]
+tolerance = 1e-12
+stop_at_tolerance = true
+log_every = 10
+evaluate_every = 100
+metrics = ["nonzeros"]
+
+[[problem]]
+name = "it's \"mine\"\n[[sweep]]"
+model = "logistic"
+data = 'a b\c.csv'
+holdout = 0.2
+data_seed = 4
+target = 2
+decimal = ","
+ignore = ["id", "<b>"]
+positive = ["yes", 1]
+scale = "columns"
+intercept = true
+l2 = ["0.1/n", 1e-7]
+
+[[problem]]
+model = "quadratic"
+eigenvalues = [1, 1e20]
+noise = [0, 0.1]
+
+[[problem]]
+model = "poisson"
+rows = 10
+features = 5
+density = 0.5
+l1 = 0.1
+
+[[sweep]]
+methods = "all"
+eta = { log = [1e-3, 1], count = 3 }
+eta_unit = "1/L"
+beta = [0, -0.5]
+batch = [1, 4]
+implicit = "joint"
+sampling = ["cyclic", "shuffle"]
+tau2 = 0
+
+[[sweep]]
+methods = ["katyusha", "gdm"]
+iterations = 7
+`
+
+// checkSnippet wants the snippet of a family's last run to be TOML that gives that run and no other.
+func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
+	t.Helper()
+	f.Etas, f.Betas, f.Seeds = f.Etas[len(f.Etas)-1:], f.Betas[len(f.Betas)-1:], f.Seeds[len(f.Seeds)-1:]
+	settings, err := json.Marshal(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := Snippet(
+		record.Problem{Name: spec.Name, Settings: string(settings)},
+		record.Run{Method: f.Method.Name, TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds[0], Settings: f.Settings.JSON()})
+	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	g := parse(t, text)
+	want := &Grid{Problems: []problem.Spec{spec}, Families: []Family{f}}
+	if diff := cmp.Diff(want, g, cmpopts.EquateNaNs(), cmpopts.EquateComparable(f.Method),
+		cmpopts.IgnoreFields(Grid{}, "Name", "Text", "MaxSize"),
+		cmpopts.IgnoreFields(problem.Spec{}, "Where"), cmpopts.IgnoreFields(Family{}, "Where", "Problem")); diff != "" {
+		t.Fatalf("%s\ngives another run:\n%s", text, diff)
+	}
+}
+
+func TestSnippetRepeatsEachRun(t *testing.T) {
+	g := parse(t, everyKey)
+	for _, f := range g.Families {
+		checkSnippet(t, g.Problems[f.Problem], f)
+	}
+}
+
+func TestSnippetKeepsTextAndNumbers(t *testing.T) {
+	g := parse(t, everyKey)
+	rapid.Check(t, func(t *rapid.T) {
+		spec, f := g.Problems[0], g.Families[0]
+		text := "x" + rapid.String().Draw(t, "text")
+		spec.Name, spec.Target, spec.Ignore = text, text, []string{text}
+		f.Etas = []float64{rapid.Float64().Draw(t, "eta")}
+		checkSnippet(t, spec, f)
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(everyKey)
+	f.Add("problem = [{ model = 'linear', rows = 1, features = 1 }]\n[sweep]\nmethods = 'gd'\n[sweep.eta]\nlinear = [0, 1]\nstep = 0.5")
+	for _, c := range faulty {
+		f.Add(c[0])
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		g, err := Parse("grid.toml", []byte(text))
+		if err != nil {
+			if !mistake.Is(err) || !strings.HasPrefix(err.Error(), "grid.toml") {
+				t.Fatalf("the error does not name the file as a mistake: %v", err)
+			}
+			return
+		}
+		runs := 0
+		for _, family := range g.Families {
+			runs += family.Runs()
+		}
+		if runs < 1 || runs > MaxRuns {
+			t.Fatalf("%d runs", runs)
+		}
+		last := g.Families[len(g.Families)-1]
+		checkSnippet(t, g.Problems[last.Problem], last)
+	})
+}
+
+func ExampleSnippet() {
+	fmt.Print(Snippet(
+		record.Problem{Name: "linear[condition=5]", Settings: `{"model":"linear","l2":"1/n","rows":100,"features":10,"condition":5}`},
+		record.Run{Method: "sgdm", TypedEta: 0.1, TypedBeta: 0.9, Seed: 2, Settings: `{"batch":10,"iterations":2000,"tolerance":0.000001}`}))
+	// Output:
+	// iterations = 2000
+	// seeds = [2]
+	// tolerance = 1e-6
+	//
+	// [[problem]]
+	// name = "linear[condition=5]"
+	// model = "linear"
+	// rows = 100
+	// features = 10
+	// condition = 5
+	// l2 = "1/n"
+	//
+	// [[sweep]]
+	// methods = "sgdm"
+	// eta = 0.1
+	// beta = 0.9
+	// batch = 10
+}
