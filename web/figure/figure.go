@@ -2,10 +2,19 @@
 package figure
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"io"
+	"slices"
+	"strings"
 
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"tracker/runner/mistake"
 	"tracker/web/report"
 )
 
@@ -15,13 +24,114 @@ var (
 	Formats = []string{"pdf", "svg", "png"}
 )
 
+// Widths, in inches. Text keeps its size in points at any of them.
+const (
+	DefaultWidth = 6.75
+	minWidth     = 2.5
+	maxWidth     = 20
+)
+
+// maxPanels keeps a figure within what a viewer can open.
+const maxPanels = 120
+
 // Options say what to draw.
 type Options struct {
 	Kind, Format string
-	Width        float64 // in inches; 0 for a page's text width
+	Width        float64 // in inches; 0 for DefaultWidth
+}
+
+// Check refuses options that Write would.
+func (o Options) Check() error {
+	switch {
+	case !slices.Contains(Kinds, o.Kind):
+		return mistake.Errorf("there is no figure %q; expected one of %s", o.Kind, strings.Join(Kinds, ", "))
+	case !slices.Contains(Formats, o.Format):
+		return mistake.Errorf("a figure cannot be written as %q; expected one of %s", o.Format, strings.Join(Formats, ", "))
+	case o.Width != 0 && !(o.Width >= minWidth && o.Width <= maxWidth):
+		return mistake.Errorf("the width is %g; expected %g to %d inches", o.Width, minWidth, maxWidth)
+	}
+	return nil
 }
 
 // Write draws a view of the report.
 func Write(ctx context.Context, w io.Writer, source *report.Report, view report.View, options Options) error {
-	return errors.New("figure: not written yet")
+	if err := options.Check(); err != nil {
+		return err
+	}
+	s := &sheet{width: vg.Length(cmp.Or(options.Width, DefaultWidth))*vg.Inch - 2*margin}
+	if err := s.compose(ctx, source, view, options.Kind); err != nil {
+		return err
+	}
+	return s.write(w, options.Format)
+}
+
+func (s *sheet) compose(ctx context.Context, source *report.Report, view report.View, kind string) error {
+	switch kind {
+	case "convergence":
+		chart, err := source.Convergence(ctx, view)
+		if err != nil {
+			return err
+		}
+		return s.convergence(chart, view)
+	case "sensitivity":
+		chart, err := source.Sensitivity(ctx, view)
+		if err != nil {
+			return err
+		}
+		if view.Problem != "" {
+			chart.Panels = slices.DeleteFunc(chart.Panels, func(p report.SensitivityPanel) bool { return p.Problem != view.Problem })
+		}
+		return s.sensitivity(chart)
+	case "difference":
+		chart, err := source.Difference(ctx, view)
+		if err != nil {
+			return err
+		}
+		return s.heatmaps(chart, &report.Theory{})
+	}
+	chart, err := source.Heatmaps(ctx, view)
+	if err != nil {
+		return err
+	}
+	theory := &report.Theory{}
+	if chart.MeanSquare {
+		if theory, err = source.MeanSquare(ctx, view); err != nil {
+			return err
+		}
+	}
+	return s.heatmaps(chart, theory)
+}
+
+// nothingToDraw explains an empty chart with its notes.
+func nothingToDraw(notes []string) error {
+	return mistake.Errorf("%s", strings.TrimSpace("there is nothing to draw. "+strings.Join(notes, " ")))
+}
+
+func tooManyPanels(count int) error {
+	return mistake.Errorf("the figure would have %d panels, and the limit is %d; choose a problem or fewer methods", count, maxPanels)
+}
+
+func (s *sheet) write(w io.Writer, format string) error {
+	width, height := s.width+2*margin, s.height()+2*margin
+	switch format {
+	case "pdf":
+		canvas := newPDF(width, height)
+		s.draw(draw.NewCanvas(canvas, width, height))
+		return canvas.doc.Output(w)
+	case "png":
+		canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(300))
+		s.draw(draw.New(canvas))
+		_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+		return err
+	}
+	canvas := vgsvg.New(width, height)
+	s.draw(draw.New(canvas))
+	var svg bytes.Buffer
+	if _, err := canvas.WriteTo(&svg); err != nil {
+		return err
+	}
+	// Arial and Helvetica have Liberation Sans's widths, so the layout holds without it.
+	const family = `style="font-family:Liberation Sans`
+	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")))
+	return err
 }

@@ -73,14 +73,15 @@ var (
 // shades is how many colours a ramp is cut into.
 const shades = 256
 
-func (r Ramp) table() *[shades]string {
+// Shades blends the stops into the colours that cells take.
+func (r Ramp) Shades() []string {
 	stops := make([][3]float64, len(r))
 	for i, stop := range r {
 		var red, green, blue uint8
 		fmt.Sscanf(stop, "#%02x%02x%02x", &red, &green, &blue)
 		stops[i] = [3]float64{float64(red), float64(green), float64(blue)}
 	}
-	var table [shades]string
+	table := make([]string, shades)
 	for shade := range table {
 		place := float64(shade) / (shades - 1) * float64(len(r)-1)
 		i := min(int(place), len(r)-2)
@@ -89,12 +90,12 @@ func (r Ramp) table() *[shades]string {
 		}
 		table[shade] = fmt.Sprintf("#%02x%02x%02x", mix(0), mix(1), mix(2))
 	}
-	return &table
+	return table
 }
 
 var (
-	sequentialShades = sync.OnceValue(sequential.table)
-	divergingShades  = sync.OnceValue(diverging.table)
+	sequentialShades = sync.OnceValue(sequential.Shades)
+	divergingShades  = sync.OnceValue(diverging.Shades)
 )
 
 // Swatch is an entry of a heatmap's legend: how the cells in one state look.
