@@ -67,7 +67,7 @@ type Ramp []string
 var (
 	// viridis, by van der Walt and Smith (CC0), from bright to dark.
 	sequential = Ramp{"#fde725", "#addc30", "#5ec962", "#28ae80", "#21918c", "#2c728e", "#3b528b", "#472d7b", "#440154"}
-	diverging  = Ramp{"#1561a9", "#5a9fd4", "#b3d4ea", "#f3f1ec", "#f8cf9c", "#e8913a", "#b35200"}
+	diverging  = Ramp{"#b35200", "#e8913a", "#f8cf9c", "#f3f1ec", "#b3d4ea", "#5a9fd4", "#1561a9"}
 )
 
 // shades is how many colours a ramp is cut into.
@@ -110,7 +110,6 @@ var swatches = []Swatch{
 	{Converged, "converged", "#1b6cb3", "#3f93dc"},
 	{Stable, "stable", "#a6cee8", "#27506f"},
 	{Unstable, "unstable", "#f3b65f", "#d9a04a"},
-	{Ended, "ended, with no known optimum", "#8fb8a8", "#4f7d6c"},
 	{OnlyA, "only A", "#08305c", "#0b3f78"},
 	{OnlyB, "only B", "#662a00", "#7a3300"},
 	{Neither, "neither", "#cfd2d6", "#4a4f57"},

@@ -5,6 +5,12 @@ import (
 	"strconv"
 )
 
+// Tick labels a place on a ramp.
+type Tick struct {
+	Place float64 `json:"place"`
+	Label string  `json:"label"`
+}
+
 // Range is the stretch of numbers that an axis or a colour scale covers.
 type Range struct {
 	Low, High float64

@@ -15,7 +15,7 @@ import (
 // View is all that a reader has chosen. The zero value of each field is its default, and the
 // comments begin with the field's key in a URL's query.
 type View struct {
-	Experiment string   // experiment: a name; the newest by default
+	Experiment string   // experiment: a name or an id; the newest by default
 	Problem    string   // problem: a name; the first by default
 	Methods    []string // method, repeated; all by default
 	Rank       string   // rank: "test_loss"; by default passes to tolerance, then the final gap
@@ -35,6 +35,7 @@ type View struct {
 	Pins     []Pin   // pin, repeated
 	PinsOnly bool    // best=off: leave out each method's best curve
 	From, To float64 // from, to: the zoom, in the unit of Against; a To of 0 is the end
+	Buckets  int     // not in the query: how finely to thin, at two points a bucket
 
 	Outcome    string // outcome: list only the runs that ended so
 	Filter     string // filter: words and comparisons, such as "sppam eta>=1 batch=10"
@@ -147,6 +148,7 @@ func (v View) check() error {
 		return mistake.Errorf("the zoom runs from %g to %g; expected from to be less than to", v.From, v.To)
 	}
 	return cmp.Or(
+		v.Colour.check(),
 		oneOf("against", v.Against, Iterations, Passes),
 		oneOf("rank", v.Rank, RankBySpeed, RankByTestLoss),
 	)

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"math"
+	"slices"
+
+	"tracker/runner/mistake"
+)
+
+// Colouring is what a heatmap's colours show.
+type Colouring string
+
+const (
+	ByOutcome    Colouring = "outcome"
+	ByGap        Colouring = "gap"
+	ByDistance   Colouring = "distance"
+	ByIterations Colouring = "iterations"
+	ByPasses     Colouring = "passes"
+	ByRate       Colouring = "rate"
+	ByShare      Colouring = "share"
+	ByTestLoss   Colouring = "test_loss"
+	ByLoss       Colouring = "loss" // the final loss of outside runs with no known optimum
+)
+
+// Scale is a heatmap's legend.
+type Scale struct {
+	Title    string   `json:"title"`
+	Ramp     Ramp     `json:"ramp"`     // from place 0 to place 1; none where no cell is Shaded
+	Ticks    []Tick   `json:"ticks"`    // along the ramp
+	Swatches []Swatch `json:"swatches"` // for each other state that occurs
+}
+
+// measure is what a colouring reads from a setting. Less is better, but for a share.
+type measure struct {
+	name  Colouring
+	title string
+	log   bool
+	of    func(*setting) float64
+}
+
+var measures = []measure{
+	{ByGap, "final relative gap", true, func(s *setting) float64 { return s.gap }},
+	{ByLoss, "final loss", true, func(s *setting) float64 { return s.loss }},
+	{ByOutcome, "outcome", false, (*setting).finalError},
+	{ByDistance, "final squared distance", true, func(s *setting) float64 { return s.distance }},
+	{ByPasses, "passes to tolerance", true, func(s *setting) float64 { return s.passes }},
+	{ByIterations, "iterations to tolerance", true, func(s *setting) float64 { return s.iterations }},
+	{ByRate, "measured rate per iteration", false, func(s *setting) float64 { return s.rate }},
+	{ByShare, "share of seeds converged", false, func(s *setting) float64 { return float64(s.converged) / float64(len(s.runs)) }},
+	{ByTestLoss, "final test loss", true, func(s *setting) float64 { return s.testLoss }},
+}
+
+// Colourings lists every colouring's name.
+func Colourings() []string { return mapped(measures, func(m measure) string { return string(m.name) }) }
+
+// measures is those that the problem's runs can have, the default first.
+func (p *contest) measures() []measure {
+	return filtered(measures, func(m measure) bool {
+		switch m.name {
+		case ByOutcome:
+			return true
+		case ByTestLoss:
+			return p.tested
+		}
+		return p.judged != (m.name == ByLoss)
+	})
+}
+
+// chooseMeasure falls back to the first, with a note, since a view outlives a change of problem.
+func chooseMeasure(name Colouring, offered []measure) (m measure, notes []string) {
+	if i := slices.IndexFunc(offered, func(m measure) bool { return m.name == name }); i >= 0 {
+		return offered[i], nil
+	}
+	if name != "" {
+		notes = []string{"There is no colouring by " + string(name) + " here, so this shows the " + offered[0].title + "."}
+	}
+	return offered[0], notes
+}
+
+func (c Colouring) check() error {
+	if c == "" || slices.Contains(Colourings(), string(c)) {
+		return nil
+	}
+	return mistake.Errorf("colour is %q; expected one of %s", c, some(Colourings()))
+}
+
+func measureOptions(offered []measure) []Option {
+	return mapped(offered, func(m measure) Option { return Option{string(m.name), m.title} })
+}
+
+// state says how a setting's cell looks, given its value.
+func (m measure) state(s *setting, value float64) State {
+	switch {
+	case m.name == ByOutcome || !s.ranked() && (m.name != ByShare || s.converged == 0):
+		return s.outcome
+	case math.IsNaN(value):
+		return Unmeasured
+	case math.IsInf(value, 0) && (m.name == ByPasses || m.name == ByIterations):
+		return NotConverged
+	}
+	return Shaded
+}
+
+// paint colours the shaded cells on one scale. The scale ends at the worst stable cell, and spans
+// at most 16 decades, so that runs that blow up or vanish do not take all of its colours.
+func (m measure) paint(panels []Panel) Scale {
+	scale := Scale{Title: m.title, Swatches: swatchesOf(panels)}
+	least, leastPositive, greatest, greatestStable := infinity, infinity, -infinity, -infinity
+	shaded := false
+	eachShaded(panels, func(cell *Cell) {
+		shaded = true
+		value := float64(cell.Value)
+		least, greatest = min(least, value), max(greatest, value)
+		if value > 0 {
+			leastPositive = min(leastPositive, value)
+		}
+		if cell.Outcome != Unstable && finite(value) {
+			greatestStable = max(greatestStable, value)
+		}
+	})
+	if !shaded {
+		return scale
+	}
+	// Under 0, a loss is a real value, and a gap is rounding.
+	signed := least < 0 && (m.name == ByLoss || m.name == ByTestLoss)
+	log := m.log && !signed && finite(leastPositive)
+	low, high := least, min(greatest, math.MaxFloat64)
+	if log {
+		low = leastPositive
+	}
+	if greatestStable > low {
+		high = greatestStable
+	}
+	if log {
+		low = max(low, high*1e-16)
+	}
+	span, shadeOf := NewRange(low, high, log), sequentialShades()
+	scale.Ramp = sequential
+	if m.name == ByShare {
+		span, scale.Ramp, shadeOf = Range{0, 1, false}, reversed(sequential), reversed(shadeOf)
+	}
+	eachShaded(panels, func(cell *Cell) { cell.Colour = shade(shadeOf, span.Place(float64(cell.Value))) })
+	scale.Ticks = span.Ticks(6)
+	const clearance = 0.15
+	if least < span.Low {
+		scale.Ticks = append([]Tick{{0, "≤ " + digits(span.Low, 2)}}, filtered(scale.Ticks, func(t Tick) bool { return t.Place > clearance })...)
+	}
+	if greatest > span.High {
+		scale.Ticks = append(filtered(scale.Ticks, func(t Tick) bool { return t.Place < 1-clearance }), Tick{1, "≥ " + digits(span.High, 2)})
+	}
+	return scale
+}
+
+func shade(shades []string, place float64) string {
+	return shades[int(math.Round(min(max(place, 0), 1)*float64(len(shades)-1)))]
+}
+
+func reversed[S ~[]string](list S) S {
+	list = slices.Clone(list)
+	slices.Reverse(list)
+	return list
+}
+
+func eachShaded(panels []Panel, do func(*Cell)) {
+	for _, panel := range panels {
+		for i := range panel.Cells {
+			if panel.Cells[i].State == Shaded {
+				do(&panel.Cells[i])
+			}
+		}
+	}
+}
+
+func swatchesOf(panels []Panel) []Swatch {
+	var states []State
+	for _, panel := range panels {
+		for i := range panel.Cells {
+			states = include(states, panel.Cells[i].State)
+		}
+	}
+	return append([]Swatch{}, filtered(swatches, func(s Swatch) bool { return slices.Contains(states, s.State) })...)
+}

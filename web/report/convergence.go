@@ -1,0 +1,235 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"tracker/db"
+	"tracker/runner/record"
+)
+
+// Convergence is a metric along some runs. Its values are raw: a log axis cannot show 0.
+type Convergence struct {
+	Problem string  `json:"problem"`
+	Metric  string  `json:"metric"`
+	Against string  `json:"against"`
+	XTitle  string  `json:"xTitle"`
+	YTitle  string  `json:"yTitle"`
+	LogX    bool    `json:"logX"`
+	LogY    bool    `json:"logY"`
+	End     float64 `json:"end"` // the last x of any curve, whatever the zoom
+	// Low and High are a range of y that a diverging curve does not flatten. On a log axis Low is
+	// positive, and values under it belong on the axis's floor.
+	Low       Number   `json:"low"`
+	High      Number   `json:"high"`
+	Tolerance Number   `json:"tolerance"` // in the metric's unit, where it has one
+	Curves    []Curve  `json:"curves"`
+	Guides    []Guide  `json:"guides"`
+	Notes     []string `json:"notes"`
+	Metrics   []Option `json:"metrics"`
+}
+
+var metricTitles = map[string]string{
+	record.BatchLoss: "batch loss", record.SquaredDistance: "squared distance to the optimum",
+	record.Gap: "gap, F(x) − F*", record.RelativeGap: "relative gap", record.TestLoss: "test loss",
+	record.TestError: "test error", record.GradientNorm: "gradient norm", record.Nonzeros: "non-zero weights",
+}
+
+// subject is a setting to draw.
+type subject struct {
+	*setting
+	label  string
+	pin    Pin
+	pinned bool
+}
+
+// Convergence has a curve for each method at its best, and one for each pin.
+func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, error) {
+	chart := &Convergence{Curves: []Curve{}, Guides: []Guide{}, Notes: []string{}, LogX: view.LogX, Tolerance: Number(missing)}
+	subjects, err := r.subjects(ctx, view, chart)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.chooseAxes(ctx, view, subjects, chart); err != nil {
+		return nil, err
+	}
+	t := &tracer{
+		db: r.db, metric: chart.Metric, eachSeed: view.EachSeed, budget: exactValues / float64(len(subjects)),
+		window: db.Window{ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, infinity), Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX},
+	}
+	pens := pens{}
+	var drawn []subject
+	for _, s := range subjects {
+		if !finite(t.end(s.runs[0])) {
+			chart.note("%s logged no passes: draw it against iterations.", s.label)
+			continue
+		}
+		curve, err := t.curve(ctx, s.setting)
+		if damaged := new(db.DamagedError); errors.As(err, &damaged) {
+			chart.note("%s is left out, since %v.", s.label, damaged)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if len(curve.Lines) == 0 && view.From == 0 && view.To == 0 {
+			chart.note("%s has no %s.", s.label, chart.YTitle)
+			continue
+		}
+		curve.Stroke, curve.Label, curve.Pin, curve.Pinned = pens.next(s.method), s.label, s.pin, s.pinned
+		if s.diverged > 0 {
+			curve.Label += " (" + s.divergedText() + ")"
+		}
+		if view.EachSeed && len(s.runs) > maxSeedLines {
+			chart.note("At most %d seeds of a setting are drawn.", maxSeedLines)
+		}
+		for _, run := range s.runs {
+			chart.End = max(chart.End, shown(t.end(run), 0))
+		}
+		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
+	}
+	if t.approximate {
+		chart.note("These runs are long, so the median is that of the thinned seeds; the band is exact. Zoom in for the exact median.")
+	}
+	if chart.Against == Passes && slices.ContainsFunc(drawn, func(s subject) bool { return solvesExactly(s.known) }) {
+		chart.note("%s.", exactSolveNote)
+	}
+	chart.frame(view, drawn)
+	//GUIDES
+	return chart, nil
+}
+
+func (c *Convergence) note(format string, args ...any) {
+	c.Notes = include(c.Notes, fmt.Sprintf(format, args...))
+}
+
+// subjects is the settings to draw, all with runs that have ended.
+func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (subjects []subject, err error) {
+	if !view.PinsOnly {
+		sc, err := r.scope(ctx, view)
+		if err != nil {
+			return nil, err
+		}
+		chart.Problem = sc.problem.name
+		names := sc.problem.notable()
+		for _, m := range sc.entrants {
+			s := sc.anchor(m.settings)
+			if s.outcome == Diverged {
+				// The smallest step is the nearest miss.
+				s = append(filtered(alongEta(s, sc.Rank), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
+			}
+			if s.outcome != Pending && !slices.ContainsFunc(subjects, func(other subject) bool { return other.setting == s }) {
+				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s)})
+			}
+		}
+		chart.Notes = append(chart.Notes, sc.unmet(sc.entrants)...)
+	}
+	var experiments []string
+	if len(subjects) > 0 {
+		experiments = append(experiments, strconv.FormatInt(subjects[0].pin.Experiment, 10))
+	}
+	origins := map[Pin]string{}
+	for _, pin := range view.Pins {
+		s, origin, err := r.pinned(ctx, pin)
+		if errors.Is(err, ErrNotFound) {
+			chart.note("The pinned run %d is no longer there.", pin.Run)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(subjects, func(other subject) bool { return other.setting == s.setting }); i >= 0 {
+			subjects[i].pinned, subjects[i].pin = true, pin
+		} else if s.outcome == Pending {
+			chart.note("%s has not been run yet.", s.label)
+		} else {
+			subjects, origins[pin] = append(subjects, s), origin
+			experiments = include(experiments, strconv.FormatInt(pin.Experiment, 10))
+		}
+	}
+	if len(subjects) == 0 {
+		chart.note("No run to draw has ended.")
+		return nil, nil
+	}
+	// A label says where its curve is from only when the curves differ in that.
+	chart.Problem = subjects[0].problem.name
+	if slices.ContainsFunc(subjects, func(s subject) bool { return s.problem.name != chart.Problem }) {
+		chart.Problem = ""
+	}
+	for i, s := range subjects {
+		if chart.Problem == "" {
+			subjects[i].label += " on " + s.problem.name
+		}
+		if len(experiments) > 1 && origins[s.pin] != "" {
+			subjects[i].label += " in " + origins[s.pin]
+		}
+	}
+	return subjects, nil
+}
+
+// title is a setting's method and parameters.
+func (s *setting) title(names []string) string {
+	if text := s.describe(names); text != "" {
+		return s.label() + ", " + text
+	}
+	return s.label()
+}
+
+// pinned finds a pin's setting, and the name of its experiment.
+func (r *Report) pinned(ctx context.Context, pin Pin) (s subject, origin string, err error) {
+	s = subject{pin: pin, pinned: true}
+	if pin.Alone {
+		run, err := r.runByID(ctx, pin.Run)
+		if err != nil {
+			return s, "", err
+		}
+		s.setting = alone(&run)
+		s.label = fmt.Sprintf("%s, run %d", s.title(nil), pin.Run)
+		for _, e := range run.Experiments {
+			if e.ID == pin.Experiment {
+				origin = e.Name
+			}
+		}
+		return s, origin, nil
+	}
+	e, err := r.experimentByID(ctx, pin.Experiment)
+	if err != nil {
+		return s, "", err
+	}
+	if s.setting = e.settingOf(pin.Run); s.setting == nil {
+		return s, "", ErrNotFound
+	}
+	s.label = s.title(s.problem.notable())
+	return s, e.Name, nil
+}
+
+// chooseAxes lists the metrics that the subjects have, and settles the view's defaults.
+func (r *Report) chooseAxes(ctx context.Context, view View, subjects []subject, chart *Convergence) error {
+	var names []string
+	chart.Against = cmp.Or(view.Against, Passes)
+	for _, s := range subjects {
+		run, err := r.runByID(ctx, s.runs[0].ID)
+		if err != nil {
+			return err
+		}
+		for _, name := range run.Metrics {
+			if s.problem.judged || name != record.Gap && name != record.RelativeGap {
+				names = include(names, name)
+			}
+		}
+		if !finite(run.Passes) {
+			chart.Against = cmp.Or(view.Against, Iterations)
+		}
+	}
+	title := func(name string) string { return cmp.Or(metricTitles[name], name) }
+	chart.Metrics = mapped(names, func(name string) Option { return Option{name, title(name)} })
+	usual := filtered([]string{record.RelativeGap, record.Objective}, func(name string) bool { return slices.Contains(names, name) })
+	chart.Metric = cmp.Or(view.Metric, slices.Concat(usual, names, []string{record.RelativeGap})[0])
+	if len(names) > 0 && !slices.Contains(names, chart.Metric) {
+		chart.note("These runs logged %s.", some(names))
+	}
+	chart.XTitle, chart.YTitle = chart.Against, title(chart.Metric)
+	return nil
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"context"
+	"encoding/csv"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// sheet writes CSV in which words stay words.
+type sheet struct {
+	*csv.Writer
+	row []string
+}
+
+func newSheet(w io.Writer, header ...any) *sheet {
+	s := &sheet{Writer: csv.NewWriter(w)}
+	s.add(header...)
+	return s
+}
+
+// add writes a row. A missing number is an empty cell, and an infinite one is "inf".
+func (s *sheet) add(cells ...any) {
+	s.row = s.row[:0]
+	for _, cell := range cells {
+		s.row = append(s.row, csvCell(cell))
+	}
+	_ = s.Write(s.row) // close reports the error
+}
+
+func csvCell(cell any) string {
+	switch v := cell.(type) {
+	case string:
+		// A spreadsheet takes these for the start of a formula.
+		if trimmed := strings.TrimLeft(v, " "); trimmed != "" && strings.ContainsRune("=+-@\t\r\n", rune(trimmed[0])) {
+			return "'" + v
+		}
+		return v
+	case State:
+		return string(v)
+	case value:
+		if v.numeric {
+			return csvCell(v.number)
+		}
+		return csvCell(v.word)
+	case Number:
+		return csvCell(float64(v))
+	case float64:
+		switch {
+		case math.IsNaN(v):
+			return ""
+		case math.IsInf(v, 0):
+			return strings.TrimPrefix(strings.ToLower(exact(v)), "+")
+		}
+		return exact(v)
+	case int:
+		return strconv.Itoa(v)
+	case int64:
+		return strconv.FormatInt(v, 10)
+	case bool:
+		return strconv.FormatBool(v)
+	}
+	return ""
+}
+
+func (s *sheet) close() error {
+	s.Flush()
+	return s.Error()
+}
+
+// WriteCSV writes a row for each cell.
+func (h *Heatmaps) WriteCSV(w io.Writer) error {
+	axes := func(x, y any) []any {
+		if h.Y == "" {
+			return []any{x}
+		}
+		return []any{x, y}
+	}
+	row := func(before, axes []any, after ...any) []any { return append(append(before, axes...), after...) }
+	title := h.Scale.Title
+	if h.Colouring == ByOutcome {
+		title = "final value"
+	}
+	s := newSheet(w, row([]any{"problem", "method", "held"}, axes(h.X, h.Y),
+		title, "state", "outcome", "seeds", "converged", "diverged", "best")...)
+	for _, p := range h.Panels {
+		for i, c := range p.Cells {
+			s.add(row([]any{h.Problem, p.Label, p.Held}, axes(p.X.values[c.Column], p.Y.values[c.Row]),
+				c.Value, c.State, c.Outcome, c.Seeds, c.Converged, c.Diverged, i == p.Best)...)
+		}
+	}
+	return s.close()
+}
+
+// WriteCSV writes a row for each point of each line and of each edge of a band.
+func (c *Convergence) WriteCSV(w io.Writer) error {
+	s := newSheet(w, "curve", "method", "line", "run", c.Against, c.Metric)
+	points := func(label, method, line string, run any, xs []float64, ys []Number) {
+		for i, x := range xs {
+			s.add(label, method, line, run, x, ys[i])
+		}
+	}
+	for _, curve := range c.Curves {
+		for _, line := range curve.Lines {
+			if line.Run == 0 {
+				points(curve.Label, curve.Method, "median", nil, line.X, line.Y)
+			} else {
+				points(curve.Label, curve.Method, "run", line.Run, line.X, line.Y)
+			}
+		}
+		if band := curve.Band; band != nil {
+			points(curve.Label, curve.Method, "lowest", nil, band.X, band.Low)
+			points(curve.Label, curve.Method, "highest", nil, band.X, band.High)
+		}
+	}
+	for _, guide := range c.Guides {
+		points(guide.Name, "", "theory", nil, guide.X, guide.Y)
+	}
+	return s.close()
+}
+
+// WriteCSV writes a row for each η of each line.
+func (c *Sensitivity) WriteCSV(w io.Writer) error {
+	s := newSheet(w, "problem", "method", "held", etaName, c.Against+"_to_tolerance", "outcome")
+	for _, panel := range c.Panels {
+		for _, line := range panel.Lines {
+			for i, eta := range line.Eta {
+				s.add(panel.Problem, line.Label, line.Held, eta, line.Cost[i], line.Outcomes[i])
+			}
+		}
+	}
+	return s.close()
+}
+
+// WriteCSV writes a row for each method.
+func (a *Answer) WriteCSV(w io.Writer) error {
+	s := newSheet(w, "problem", "method", "setting", etaName, betaName, "outcome", "seeds", "diverged",
+		"passes_to_tolerance", "iterations_to_tolerance", "speed_up", "final_value", "test_loss",
+		"largest_stable_eta", "largest_stable_is_open", "converging_eta")
+	for _, m := range a.Methods {
+		ranges := mapped(m.Converging, func(i Interval) string {
+			return map[bool]string{false: "[", true: "("}[i.Low.Open] + csvCell(i.Low.Eta) + ", " +
+				csvCell(i.High.Eta) + map[bool]string{false: "]", true: ")"}[i.High.Open]
+		})
+		s.add(a.Problem, m.Label, m.Setting, m.Eta, m.Beta, m.Outcome, m.Seeds, m.Diverged,
+			m.Passes, m.Iterations, m.SpeedUp, m.FinalGap, m.TestLoss,
+			m.LargestStable.Eta, m.LargestStable.Open, strings.Join(ranges, " "))
+	}
+	return s.close()
+}
+
+// RunsCSV writes every page of Runs, with exact numbers.
+func (r *Report) RunsCSV(ctx context.Context, view View, w io.Writer) error {
+	l, err := r.listRuns(ctx, view)
+	if err != nil {
+		return err
+	}
+	s := newSheet(w, mapped(l.fields, func(f field) any { return f.Name })...)
+	for _, i := range l.picked {
+		s.add(mapped(l.fields, func(f field) any { return l.value(f, i) })...)
+	}
+	return s.close()
+}

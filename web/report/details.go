@@ -1,0 +1,147 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"tracker/db"
+	"tracker/runner/grid"
+	"tracker/runner/record"
+)
+
+// Details is all that is known of one run. Its curves are the Convergence of its View.
+type Details struct {
+	ID                int64
+	Method, Label     string
+	Colour            string
+	Setting           string
+	Problem           string
+	Outcome           State
+	Experiments       []string // those that hold it
+	View              View
+	Settings, Results []Fact
+	ProblemFacts      []Fact
+	Provenance        []Fact
+	Snippet           string // a grid that repeats it; "" for an outside run
+	Siblings          []Sibling
+}
+
+// Sibling is a run of the same setting.
+type Sibling struct {
+	ID, Seed int64
+	Outcome  State
+}
+
+// maxSiblings is the most runs of one setting that a run's page links to.
+const maxSiblings = 100
+
+func (r *Report) runByID(ctx context.Context, id int64) (db.RunDetail, error) {
+	run, err := r.db.Run(ctx, strconv.FormatInt(id, 10))
+	if err == nil && run.ID != id {
+		// The digits were the start of another run's key.
+		err = notFound("there is no run %d", id)
+	}
+	return run, err
+}
+
+// alone is a setting of one run.
+func alone(run *db.RunDetail) *setting {
+	s := newSetting(newFamily(newContest(run.Solved), &run.Run), &run.Run)
+	if !run.Pending() {
+		s.runs = []*db.Run{&run.Run}
+	}
+	s.summarise()
+	return s
+}
+
+// Details describes a run.
+func (r *Report) Details(ctx context.Context, id int64) (*Details, error) {
+	run, err := r.runByID(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	s := alone(&run)
+	details := &Details{
+		ID: id, Method: run.Method, Label: s.label(), Colour: MethodColour(run.Method), Setting: s.describe(nil),
+		Problem: s.problem.name, Outcome: outcomeOf(&run.Run),
+		Experiments: mapped(run.Experiments, func(e record.Experiment) string { return e.Name }),
+		View:        View{PinsOnly: true, Pins: []Pin{{Run: id, Alone: true}}},
+		Settings:    settingFacts(&run.Run), Results: resultFacts(&run.Run), ProblemFacts: s.problem.facts(),
+		Provenance: provenanceFacts(&run),
+	}
+	if run.Solved != nil && !run.External {
+		details.Snippet = grid.Snippet(*run.Solved, run.Run.Run)
+	}
+	if len(run.Experiments) == 0 {
+		return details, nil
+	}
+	e, err := r.experimentByID(ctx, run.Experiments[0].ID)
+	if err != nil {
+		return nil, err
+	}
+	details.View.Experiment, details.View.Pins[0].Experiment = e.Name, e.ID
+	if whole := e.settingOf(id); whole != nil {
+		details.Problem, details.View.Problem = whole.problem.name, whole.problem.name
+		for _, other := range whole.runs[:min(len(whole.runs), maxSiblings)] {
+			details.Siblings = append(details.Siblings, Sibling{other.ID, other.Seed, outcomeOf(other)})
+		}
+	}
+	return details, nil
+}
+
+func settingFacts(run *db.Run) (f facts) {
+	used := func(label string, typed, value float64) {
+		if finite(value) && !finite(typed) && !run.External {
+			f.text(label, exact(value)+" (the default)")
+		} else if finite(value) {
+			f.text(label, exact(value))
+		}
+	}
+	f.text("method", run.Method)
+	used("η", run.TypedEta, run.Eta)
+	f.number("η·L", run.EtaScaled, 6)
+	used("β", run.TypedBeta, run.Beta)
+	if run.Seed != record.NoSeed {
+		f.text("seed", strconv.FormatInt(run.Seed, 10))
+	}
+	others := readParameters(run.Settings)
+	for _, name := range slices.SortedFunc(maps.Keys(others), compareNames) {
+		f.text(name, others[name].String())
+	}
+	return f
+}
+
+func resultFacts(run *db.Run) (f facts) {
+	f.text("outcome", string(outcomeOf(run)))
+	if run.Pending() {
+		return f
+	}
+	f.text("iterations", strconv.FormatInt(run.Iterations, 10))
+	f.number("passes", run.Passes, 6)
+	f.number("iterations to tolerance", run.IterationsToTolerance, 15)
+	f.number("passes to tolerance", run.PassesToTolerance, 6)
+	f.number("final objective", run.FinalObjective, 10)
+	f.number("final gap", run.FinalGap, 6)
+	f.number("final relative gap", run.FinalRelativeGap, 6)
+	f.number("final squared distance", run.FinalSquaredDistance, 6)
+	f.number("final test loss", run.FinalTestLoss, 6)
+	f.number("final test error", run.FinalTestError, 6)
+	f.number("rate per iteration", run.Rate, 8)
+	return f
+}
+
+func provenanceFacts(run *db.RunDetail) (f facts) {
+	f.text("key", run.Key.String())
+	if run.Solved != nil {
+		f.text("data hash", run.Solved.DataHash)
+	}
+	f.text("version", run.Provenance.Version)
+	f.text("kernel", run.Provenance.Kernel)
+	if !run.Provenance.Time.IsZero() {
+		f.text("time", run.Provenance.Time.UTC().Format(time.DateTime)+" UTC")
+	}
+	return f
+}

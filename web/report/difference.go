@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Difference is one panel that shows where View.A beats View.B; by default the two best methods.
+// A cell's value is B's over A's, so above 1 A is better. For a loss it is B's less A's.
+// A method that lacks the parameter on the y axis is compared with every row of the other.
+func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
+	sc, err := r.scope(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := sc.rivals()
+	if err != nil {
+		return nil, err
+	}
+	if pair != nil {
+		sc.entrants = pair
+	}
+	if sc.Colour == ByOutcome || sc.Colour == ByShare || sc.Colour == ByRate {
+		sc.Colour = ""
+	}
+	chart, m, err := sc.newHeatmaps(filtered(sc.problem.measures(), func(m measure) bool { return m.log }))
+	if err != nil {
+		return nil, err
+	}
+	chart.Scale.Swatches = []Swatch{}
+	chart.Rivals = mapped(sc.problem.entrants, func(m *entrant) Option { return Option{m.label, m.label} })
+	if pair == nil {
+		chart.Notes = append(chart.Notes, "A difference map needs two methods.")
+		return chart, nil
+	}
+	a, b := sc.planes(pair[0], chart.X, chart.Y)[0], sc.planes(pair[1], chart.X, chart.Y)[0]
+	chart.A, chart.B = a.label, b.label
+	panel := sc.compare(a, b, m)
+	if len(panel.Cells) == 0 || a.anchor.perL() != b.anchor.perL() {
+		chart.Notes = append(chart.Notes, a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
+		return chart, nil
+	}
+	chart.Panels = []Panel{panel}
+	chart.Scale = m.paintDifference(chart.Panels, a.label, b.label)
+	if m.name == ByPasses && (solvesExactly(a.known) || solvesExactly(b.known)) {
+		chart.Notes = append(chart.Notes, exactSolveNote+".")
+	}
+	return chart, nil
+}
+
+// rivals is the two entrants to compare, or nil.
+func (sc *scope) rivals() ([]*entrant, error) {
+	all := sc.problem.entrants
+	pair := make([]*entrant, 2)
+	for side, name := range []string{sc.A, sc.B} {
+		if name == "" {
+			continue
+		}
+		i := slices.IndexFunc(all, func(m *entrant) bool { return m.label == name })
+		if i < 0 {
+			i = slices.IndexFunc(all, func(m *entrant) bool { return m.method == name })
+		}
+		if i >= 0 {
+			pair[side] = all[i]
+		} else if method, _, _ := strings.Cut(name, " ("); !slices.Contains(sc.experiment.methods, method) {
+			return nil, notFound("%s has no method %q; it has %s", sc.experiment.Name, name, some(sc.experiment.methods))
+		}
+	}
+	for _, f := range sc.finalists() {
+		if side := slices.Index(pair, nil); side >= 0 && !slices.Contains(pair, f.entrant) {
+			pair[side] = f.entrant
+		}
+	}
+	if slices.Contains(pair, nil) {
+		return nil, nil
+	}
+	return pair, nil
+}
+
+func (sc *scope) compare(a, b *plane, m measure) Panel {
+	frame := a
+	if a.y == "" && b.y != "" {
+		frame = b
+	}
+	names := sc.problem.notable()
+	panel := frame.panel(names)
+	panel.Key, panel.Label = "difference", a.label+" against "+b.label
+	var held []string
+	for _, p := range []*plane{a, b} {
+		if text := p.anchor.describe(names, p.x, p.y); text != "" {
+			held = append(held, p.label+": "+text)
+		}
+	}
+	panel.Held = strings.Join(held, "; ")
+	for _, t := range frame.tiles {
+		x, y := frame.columns[t.column], frame.rows[t.row]
+		if ofA, ofB := a.at(x, y), b.at(x, y); ofA != nil && ofB != nil {
+			cell := sc.cell(tile{t.column, t.row, ofA})
+			cell.State, cell.Value = m.advantage(ofA, ofB)
+			rival := sc.experiment.pin(ofB)
+			cell.Rival = &rival
+			panel.Cells = append(panel.Cells, cell)
+		}
+	}
+	return panel
+}
+
+// additive is true of the measures that have no natural zero.
+func (m measure) additive() bool { return m.name == ByLoss || m.name == ByTestLoss }
+
+// roundingGap is the relative gap under which two runs are level.
+const roundingGap = 1e-16
+
+func (m measure) advantage(a, b *setting) (State, Number) {
+	ofA, ofB := m.of(a), m.of(b)
+	succeedsA, succeedsB := a.stable() && finite(ofA), b.stable() && finite(ofB)
+	state := Neither
+	switch {
+	case a.outcome == Pending || b.outcome == Pending:
+		state = Pending
+	case math.IsNaN(ofA) || math.IsNaN(ofB):
+		state = Unmeasured
+	case succeedsA && succeedsB && m.additive():
+		return Shaded, Number(ofB - ofA)
+	case succeedsA && succeedsB:
+		floor := roundingGap * roundingGap
+		if m.name == ByGap {
+			floor = roundingGap
+		}
+		return Shaded, Number(max(ofB, floor) / max(ofA, floor))
+	case succeedsA:
+		state = OnlyA
+	case succeedsB:
+		state = OnlyB
+	}
+	return state, Number(missing)
+}
+
+func (m measure) paintDifference(panels []Panel, a, b string) Scale {
+	scale := Scale{Swatches: swatchesOf(panels)}
+	feat := " is stable"
+	if m.name == ByPasses || m.name == ByIterations {
+		feat = " reaches the tolerance"
+	}
+	for i := range scale.Swatches {
+		swatch := &scale.Swatches[i]
+		words := map[State]string{OnlyA: "only " + a + feat, OnlyB: "only " + b + feat, Neither: "neither" + feat}
+		swatch.Label = cmp.Or(words[swatch.State], swatch.Label)
+	}
+	reach := -1.0
+	eachShaded(panels, func(cell *Cell) {
+		size := math.Abs(float64(cell.Value))
+		if !m.additive() {
+			size = math.Abs(math.Log(size))
+		}
+		reach = max(reach, min(size, math.MaxFloat64))
+	})
+	span, relation := NewRange(-reach, reach, false), " minus "
+	if !m.additive() {
+		factor := min(max(math.Exp(reach), 2), 1e300)
+		span, relation = Range{1 / factor, factor, true}, " over "
+	}
+	scale.Title = m.title + ", " + b + relation + a + " (blue: " + a + " is better)"
+	if reach >= 0 {
+		scale.Ramp, scale.Ticks = diverging, span.Ticks(6)
+		eachShaded(panels, func(cell *Cell) { cell.Colour = shade(divergingShades(), span.Place(float64(cell.Value))) })
+	}
+	return scale
+}

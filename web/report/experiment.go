@@ -1,0 +1,232 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"tracker/db"
+	"tracker/runner/method"
+	"tracker/runner/record"
+)
+
+// experiment is an experiment's runs, sorted into problems, methods and settings. It never changes.
+type experiment struct {
+	record.Experiment
+	runs     []db.Run   // by rising id
+	settings []*setting // of each run
+	finished int
+	problems []*contest
+	methods  []string
+}
+
+// contest is the runs on one problem.
+type contest struct {
+	name       string
+	record     *record.Problem // nil for outside runs that name none
+	parameters parameters
+	judged     bool // the optimum is known, so runs have a gap
+	tested     bool // some run has a test loss
+	entrants   []*entrant
+	families   []*family
+	pending    int
+}
+
+// entrant is a method as it is ranked and drawn: each implicit step, and a namesake from outside, stands apart.
+type entrant struct {
+	method, label string
+	known         *method.Method // nil for a method from outside
+	implicit      string         // above batch 1
+	families      []*family
+	settings      []*setting
+	values        map[string][]value // of each parameter, in order
+}
+
+// family is the runs that differ only in η, β and seed.
+type family struct {
+	problem    *contest
+	method     string
+	known      *method.Method
+	outside    bool
+	implicit   string // above batch 1
+	parameters parameters
+	settings   []*setting
+}
+
+func newContest(p *record.Problem) *contest {
+	if p == nil {
+		return &contest{name: "outside runs"}
+	}
+	return &contest{name: p.Name, record: p, parameters: problemParameters(p), judged: finite(p.OptimalObjective)}
+}
+
+func newFamily(problem *contest, run *db.Run) *family {
+	f := &family{problem: problem, method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
+	if run.Batch > 0 {
+		f.parameters["batch"] = number(float64(run.Batch))
+	}
+	if !f.outside {
+		f.known = method.Lookup(run.Method)
+		if run.Batch > 1 {
+			f.implicit = f.parameters["implicit"].word
+		}
+		delete(f.parameters, "implicit")
+	}
+	return f
+}
+
+func newExperiment(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
+	e := &experiment{Experiment: stored, runs: runs, settings: make([]*setting, len(runs))}
+	contests := map[int64]*contest{}
+	for i := range problems {
+		contests[problems[i].ID] = newContest(&problems[i])
+		e.problems = append(e.problems, contests[problems[i].ID])
+	}
+
+	type familyKey struct {
+		problem          int64
+		method, settings string
+		batch            int
+		outside          bool
+	}
+	type settingKey struct {
+		family    *family
+		eta, beta uint64 // as bits, since NaN equals nothing
+	}
+	families, settings := map[familyKey]*family{}, make(map[settingKey]*setting, len(runs)/2)
+	var f *family
+	var lastKey familyKey
+	for i := range runs {
+		run := &runs[i]
+		if key := (familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}); f == nil || key != lastKey {
+			if contests[run.ProblemID] == nil {
+				contests[run.ProblemID] = newContest(nil)
+				e.problems = append(e.problems, contests[run.ProblemID])
+			}
+			if f, lastKey = families[key], key; f == nil {
+				f = newFamily(contests[run.ProblemID], run)
+				families[key] = f
+				f.problem.families = append(f.problem.families, f)
+			}
+		}
+		eta, beta := run.TypedEta, run.TypedBeta
+		if run.External {
+			eta, beta = shown(eta, run.Eta), shown(beta, run.Beta)
+		}
+		key := settingKey{f, math.Float64bits(eta + 0), math.Float64bits(beta + 0)}
+		s := settings[key]
+		if s == nil {
+			s = newSetting(f, run)
+			settings[key] = s
+			f.settings = append(f.settings, s)
+		}
+		e.settings[i] = s
+		if run.Pending() {
+			f.problem.pending++
+		} else {
+			e.finished++
+			s.runs = append(s.runs, run)
+			f.problem.tested = f.problem.tested || finite(run.FinalTestLoss)
+		}
+	}
+	for _, s := range settings {
+		s.summarise()
+	}
+
+	e.problems = filtered(e.problems, func(p *contest) bool { return len(p.families) > 0 })
+	for _, p := range e.problems {
+		p.enter()
+		for _, m := range p.entrants {
+			e.methods = append(e.methods, m.method)
+		}
+	}
+	slices.SortFunc(e.methods, compareMethods)
+	e.methods = slices.Compact(e.methods)
+	return e
+}
+
+// enter sorts a problem's families into entrants.
+func (p *contest) enter() {
+	type key struct {
+		method  string
+		outside bool
+	}
+	byMethod := map[key][]*family{}
+	for _, f := range p.families {
+		byMethod[key{f.method, f.outside}] = append(byMethod[key{f.method, f.outside}], f)
+	}
+	for _, families := range byMethod {
+		// At batch 1 the two implicit steps are one, so those runs count for both.
+		var readings []*family
+		for _, f := range families {
+			if f.implicit != "" && !slices.ContainsFunc(readings, func(g *family) bool { return g.implicit == f.implicit }) {
+				readings = append(readings, f)
+			}
+		}
+		if readings == nil {
+			readings = families[:1]
+		}
+		for _, reading := range readings {
+			m := &entrant{method: reading.method, label: reading.label(), known: reading.known, implicit: reading.implicit}
+			m.families = filtered(families, func(f *family) bool { return f.implicit == "" || f.implicit == m.implicit })
+			for _, f := range m.families {
+				m.settings = append(m.settings, f.settings...)
+			}
+			m.collectValues()
+			p.entrants = append(p.entrants, m)
+		}
+	}
+	slices.SortFunc(p.entrants, func(a, b *entrant) int {
+		return cmp.Or(compareMethods(a.method, b.method), cmp.Compare(a.label, b.label))
+	})
+}
+
+func (m *entrant) collectValues() {
+	m.values = map[string][]value{etaName: distinct(m.settings, etaName), betaName: distinct(m.settings, betaName)}
+	samples := mapped(m.families, func(f *family) *setting { return f.settings[0] })
+	for _, f := range m.families {
+		for name := range f.parameters {
+			if m.values[name] == nil {
+				m.values[name] = distinct(samples, name)
+			}
+		}
+	}
+}
+
+// compareMethods puts the registered methods in their order, before the others.
+func compareMethods(a, b string) int {
+	place := func(name string) uint {
+		return uint(slices.IndexFunc(method.All(), func(m *method.Method) bool { return m.Name == name }))
+	}
+	return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b))
+}
+
+// solvesExactly is true of the methods that are charged one pass for an exact solve on all the data.
+func solvesExactly(m *method.Method) bool { return m != nil && m.FullBatch && m.Implicit }
+
+func (f *family) label() string {
+	switch {
+	case f.outside && method.Lookup(f.method) != nil:
+		return f.method + " (outside)"
+	case solvesExactly(f.known):
+		return f.method + " (exact solve)"
+	case f.implicit != "":
+		return f.method + " (" + f.implicit + ")"
+	}
+	return f.method
+}
+
+func (e *experiment) problemNames() []string {
+	return mapped(e.problems, func(p *contest) string { return p.name })
+}
+
+// settingOf is nil for a run that the experiment does not hold.
+func (e *experiment) settingOf(runID int64) *setting {
+	i, found := slices.BinarySearchFunc(e.runs, runID, func(run db.Run, id int64) int { return cmp.Compare(run.ID, id) })
+	if !found {
+		return nil
+	}
+	return e.settings[i]
+}
+
+func (e *experiment) pin(s *setting) Pin { return Pin{Experiment: e.ID, Run: s.first.ID} }

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"context"
+	"slices"
+)
+
+// Heatmaps is panels on one colour scale.
+type Heatmaps struct {
+	Problem   string    `json:"problem"`
+	Colouring Colouring `json:"colouring"`
+	X         string    `json:"x"`
+	Y         string    `json:"y"` // "" where only one parameter was swept
+	Scale     Scale     `json:"scale"`
+	Panels    []Panel   `json:"panels"`
+	Notes     []string  `json:"notes"`
+	// MeanSquare says that Report.MeanSquare has something to add.
+	MeanSquare bool `json:"meanSquare"`
+
+	Colourings []Option   `json:"colourings"`
+	Parameters []Option   `json:"parameters"` // those that can be an axis
+	Selectors  []Selector `json:"selectors"`
+
+	// A difference map compares A with B, which are two of Rivals.
+	A      string   `json:"a,omitempty"`
+	B      string   `json:"b,omitempty"`
+	Rivals []Option `json:"rivals,omitempty"`
+}
+
+// Panel is one method's heatmap. A strip has a single row, and a Y axis with no name.
+type Panel struct {
+	Key      string    `json:"key"` // unique among the panels
+	Method   string    `json:"method"`
+	Label    string    `json:"label"`
+	Colour   string    `json:"colour"`
+	Held     string    `json:"held"` // the other parameters' values: "batch = 10"
+	Strip    bool      `json:"strip"`
+	X        Axis      `json:"x"`
+	Y        Axis      `json:"y"`
+	Cells    []Cell    `json:"cells"` // by row, then column; a place outside the grid has none
+	Best     int       `json:"best"`  // an index into Cells, or -1
+	Overlays []Overlay `json:"overlays"`
+}
+
+// Cell is one setting over its seeds.
+type Cell struct {
+	Column    int    `json:"column"`
+	Row       int    `json:"row"`
+	State     State  `json:"state"`
+	Colour    string `json:"colour,omitempty"` // where it is Shaded
+	Value     Number `json:"value"`
+	Outcome   State  `json:"outcome"`
+	Seeds     int    `json:"seeds"` // that have ended
+	Converged int    `json:"converged"`
+	Diverged  int    `json:"diverged"`
+	Pin       Pin    `json:"pin"`
+	Rival     *Pin   `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
+}
+
+// Heatmaps has a panel for each method, through its best setting unless the view selects another.
+func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
+	sc, err := r.scope(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	chart, m, err := sc.newHeatmaps(sc.problem.measures())
+	if err != nil {
+		return nil, err
+	}
+	names := sc.problem.notable()
+	for _, entrant := range sc.entrants {
+		for _, p := range sc.planes(entrant, chart.X, chart.Y) {
+			panel := p.panel(names)
+			for _, t := range p.tiles {
+				cell := sc.cell(t)
+				cell.Value = Number(m.of(t.setting))
+				cell.State = m.state(t.setting, float64(cell.Value))
+				if t.setting == p.anchor && t.ranked() {
+					panel.Best = len(panel.Cells)
+				}
+				panel.Cells = append(panel.Cells, cell)
+			}
+			//THEORY
+			chart.Panels = append(chart.Panels, panel)
+		}
+	}
+	chart.Scale = m.paint(chart.Panels)
+	if m.name == ByPasses && slices.ContainsFunc(sc.entrants, func(m *entrant) bool { return solvesExactly(m.known) }) {
+		chart.Notes = append(chart.Notes, exactSolveNote+".")
+	}
+	return chart, nil
+}
+
+// newHeatmaps is a chart with its controls, and no panels yet.
+func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
+	names, x, y, err := sc.axes()
+	m, notes := chooseMeasure(sc.Colour, offered)
+	if len(sc.entrants) == 0 {
+		notes = append(notes, sc.emptyNote())
+	}
+	return &Heatmaps{
+		Problem: sc.problem.name, Colouring: m.name, X: x, Y: y, Panels: []Panel{},
+		Notes:      append(append([]string{}, notes...), sc.unmet(sc.entrants, x, y)...),
+		Colourings: measureOptions(offered),
+		Parameters: mapped(names, func(name string) Option { return Option{name, symbol(name)} }),
+		Selectors:  sc.selectors(sc.entrants, x, y),
+	}, m, err
+}
+
+func (sc *scope) emptyNote() string {
+	if len(sc.problem.entrants) == 0 {
+		return "The experiment has no runs yet."
+	}
+	return "None of the chosen methods ran on " + sc.problem.name + "."
+}
+
+func (p *plane) key() string {
+	if p.anchor.betaFollows {
+		return p.label + ", β by rule"
+	}
+	return p.label
+}
+
+// panel has no cells yet.
+func (p *plane) panel(notable []string) Panel {
+	return Panel{
+		Key: p.key(), Method: p.method, Label: p.label, Colour: MethodColour(p.method),
+		Held:  p.anchor.describe(notable, p.x, p.y),
+		Strip: p.y == "", X: p.axis(p.x, p.columns), Y: p.axis(p.y, p.rows),
+		Cells: make([]Cell, 0, len(p.tiles)), Best: -1, Overlays: []Overlay{},
+	}
+}
+
+// cell has no state or value yet.
+func (sc *scope) cell(t tile) Cell {
+	return Cell{
+		Column: t.column, Row: t.row, Outcome: t.outcome, Pin: sc.experiment.pin(t.setting),
+		Seeds: len(t.runs), Converged: t.converged, Diverged: t.diverged,
+	}
+}

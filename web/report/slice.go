@@ -1,0 +1,102 @@
+package report
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// Selector chooses the value of a swept parameter that is on no axis.
+type Selector struct {
+	Key     string   `json:"key"` // in the query
+	Label   string   `json:"label"`
+	Chosen  string   `json:"chosen"`
+	Options []Option `json:"options"` // the first is "", each method's best
+}
+
+// anchor is the best of the settings that have the view's selected values. A selection that
+// none of them has is passed over: the method lacks the parameter, or never ran with that value.
+func (sc *scope) anchor(settings []*setting, free ...string) *setting {
+	for _, name := range slices.SortedFunc(maps.Keys(sc.Select), compareNames) {
+		if slices.Contains(free, name) {
+			continue
+		}
+		asNumber, asWord := parseValue(sc.Select[name]), sc.Select[name]
+		if chosen := filtered(settings, func(s *setting) bool {
+			v := s.value(name)
+			return v == asNumber || !v.numeric && v.String() == asWord
+		}); chosen != nil {
+			settings = chosen
+		}
+	}
+	return best(settings, sc.Rank)
+}
+
+// through is the settings that differ from the anchor only in the free parameters.
+func through(anchor *setting, settings []*setting, free ...string) []*setting {
+	freeEta, freeBeta := slices.Contains(free, etaName), slices.Contains(free, betaName)
+	defaultEta := func(s *setting) bool { return !s.outside && math.IsNaN(s.first.TypedEta) }
+	var last *family
+	alike := false
+	return filtered(settings, func(s *setting) bool {
+		if s.family != last {
+			last, alike = s.family, s.parameters.sameBut(anchor.parameters, free)
+		}
+		return alike &&
+			(freeEta || s.value(etaName) == anchor.value(etaName) || defaultEta(s) && defaultEta(anchor)) &&
+			(freeBeta || s.value(betaName) == anchor.value(betaName))
+	})
+}
+
+// alongEta is the settings that differ from the anchor only in η, by rising η.
+func alongEta(anchor *setting, rank string) []*setting {
+	line := filtered(through(anchor, anchor.settings, etaName), func(s *setting) bool { return finite(s.eta) })
+	slices.SortFunc(line, func(a, b *setting) int {
+		if order := compareValues(number(a.eta), number(b.eta)); order != 0 {
+			return order
+		}
+		return compareMerit(a, b, rank)
+	})
+	return slices.CompactFunc(line, func(a, b *setting) bool { return a.eta == b.eta })
+}
+
+// selectors offers the values of each swept parameter that is not free.
+func (v View) selectors(entrants []*entrant, free ...string) []Selector {
+	selectors := []Selector{}
+	for _, name := range swept(entrants...) {
+		if slices.Contains(free, name) {
+			continue
+		}
+		var values []value
+		for _, m := range entrants {
+			if own := m.values[name]; len(own) > 1 || len(own) == 1 && own[0] != (value{}) {
+				values = append(values, own...)
+			}
+		}
+		slices.SortFunc(values, compareValues)
+		values = slices.Compact(values)
+		selector := Selector{Key: selectPrefix + name, Label: symbol(name), Options: []Option{{"", "each method's best"}}}
+		for i, label := range labels(values) {
+			selector.Options = append(selector.Options, Option{values[i].String(), label})
+			if chosen := v.Select[name]; values[i].String() == chosen || values[i] == parseValue(chosen) && chosen != "" {
+				selector.Chosen = values[i].String()
+			}
+		}
+		selectors = append(selectors, selector)
+	}
+	return selectors
+}
+
+// unmet says which of the view's selections no run has, since the charts pass over them.
+func (v View) unmet(entrants []*entrant, free ...string) (notes []string) {
+	for _, name := range slices.Sorted(maps.Keys(v.Select)) {
+		wanted := v.Select[name]
+		has := func(m *entrant) bool {
+			return slices.ContainsFunc(m.values[name], func(v value) bool { return v == parseValue(wanted) || v.String() == wanted })
+		}
+		if !slices.Contains(free, name) && !slices.ContainsFunc(entrants, has) {
+			notes = append(notes, "No run here has "+symbol(name)+" = "+wanted+", so that choice is ignored.")
+		}
+	}
+	return notes
+}
