@@ -14,13 +14,14 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"tracker/runner/dataset/bunzip"
 	"tracker/runner/mistake"
 )
 
 // unpack returns the file's content, whatever its compression.
 func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 	packed := bufio.NewReaderSize(handle, 1<<16)
-	start, _ := packed.Peek(10) // an error comes again with the first read
+	start, _ := packed.Peek(6) // an error comes again with the first read
 	content := &guardedReader{ctx: ctx, name: f.name, limit: math.MaxInt64}
 	info, err := handle.Stat()
 	if err != nil {
@@ -30,6 +31,8 @@ func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 	switch {
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		content.source, err = gzip.NewReader(packed)
+	case bytes.HasPrefix(start, []byte("BZh")) && info.Mode().IsRegular():
+		content.source = bunzip.NewReader(ctx, handle)
 	case bytes.HasPrefix(start, []byte("BZh")):
 		content.source = bzip2.NewReader(packed)
 	case bytes.HasPrefix(start, []byte("\xfd7zXZ\x00")):

@@ -1,0 +1,134 @@
+package dataset
+
+import (
+	"context"
+	"slices"
+)
+
+// Survey is what a file holds, for someone who has yet to choose a label and a model.
+type Survey struct {
+	Format  Format
+	Rows    int
+	Columns []ColumnSurvey // a table's, without its row index and empty columns; else only the labels
+}
+
+// ColumnSurvey describes a table's column, or the labels of another kind of file.
+type ColumnSurvey struct {
+	Number  int    // from 1
+	Name    string // "" if it has none, or one that does not single it out
+	Missing int
+	Text    bool
+	Unfit   string   // what it holds, if that can be no feature
+	Classes []string // its different values in order, if there are at most a hundred
+	Counts  []int    // of each class
+	Whole   bool     // all are whole numbers, and none is negative
+	Serial  bool     // it counts the rows
+
+	Mean, Variance float64
+}
+
+const surveyClasses = 100
+
+// UsualTarget reports whether the column's name says that it is the label.
+func (c ColumnSurvey) UsualTarget() bool { return slices.Contains(usualTargets, fold(c.Name)) }
+
+// Describe surveys s.Data. It heeds only Decimal and Target, which is then the last column listed.
+func Describe(ctx context.Context, s Source) (*Survey, error) {
+	f, err := open(ctx, s.Data)
+	if err != nil {
+		return nil, err
+	}
+	defer f.close()
+	if f.format == Table {
+		return describeTable(ctx, f, s)
+	}
+	r, err := newReader(f, s)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.read(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return &Survey{f.format, rows.Rows, []ColumnSurvey{surveyNumbers(rows.labels)}}, nil
+}
+
+func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
+	t, err := openTable(f, s.Target)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.readCells(ctx, f); err != nil {
+		return nil, err
+	}
+	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c == t.rowIndex() || c.isEmpty() })
+	if s.Target != "" {
+		label, err := t.find("target", s.Target)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(slices.DeleteFunc(columns, func(c *tableColumn) bool { return c == label }), label)
+	}
+	every := allRows(len(t.lines))
+	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool { return !c.isNumeric(every) })
+	if _, err := t.settleDecimals(numeric, every, s.Decimal, ""); err != nil {
+		return nil, err
+	}
+	namesakes := map[string]int{}
+	for _, c := range t.columns {
+		namesakes[fold(c.label())]++
+	}
+	survey := &Survey{Format: Table, Rows: len(t.lines)}
+	for _, c := range columns {
+		found := c.survey(every)
+		if c.name != "" && namesakes[fold(c.label())] == 1 {
+			found.Name = c.label()
+		}
+		survey.Columns = append(survey.Columns, found)
+	}
+	return survey, nil
+}
+
+func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
+	rows := slices.DeleteFunc(slices.Clone(every), func(i int) bool { return c.kinds[i] == missing })
+	if c.isNumeric(rows) {
+		found = surveyNumbers(pick(c.values, slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kinds[i].isNumber() })))
+	} else {
+		values, places := c.categorise(rows)
+		found = ColumnSurvey{Text: true, Unfit: values.unfit(len(rows))}
+		if len(values.names) <= surveyClasses {
+			found.Classes, found.Counts = values.names, make([]int, len(values.names))
+			for _, place := range places {
+				found.Counts[place]++
+			}
+		}
+	}
+	found.Number, found.Missing = c.number, len(every)-len(rows)
+	return found
+}
+
+func surveyNumbers(numbers []float64) ColumnSurvey {
+	found := ColumnSurvey{Whole: true, Serial: len(numbers) >= 5 && numbers[0] <= 1}
+	counts := map[float64]int{}
+	var classes []float64
+	for i, number := range numbers {
+		found.Whole = found.Whole && number >= 0 && number == float64(int64(number))
+		found.Serial = found.Serial && found.Whole && number == numbers[0]+float64(i)
+		found.Mean += number / float64(len(numbers))
+		if len(classes) <= surveyClasses {
+			if counts[number]++; counts[number] == 1 {
+				classes = append(classes, number)
+			}
+		}
+	}
+	for _, number := range numbers {
+		found.Variance += (number - found.Mean) * (number - found.Mean) / float64(len(numbers))
+	}
+	if len(classes) <= surveyClasses {
+		slices.Sort(classes)
+		for _, class := range classes {
+			found.Classes, found.Counts = append(found.Classes, spell(class)), append(found.Counts, counts[class])
+		}
+	}
+	return found
+}
