@@ -22,7 +22,8 @@ type ColumnSurvey struct {
 	Classes []string // its different values in order, if there are at most a hundred
 	Counts  []int    // of each class
 	Whole   bool     // all are whole numbers, and none is negative
-	Serial  bool     // it counts the rows
+	HasZero bool
+	Serial  bool // it counts the rows
 
 	Mean, Variance float64
 }
@@ -32,7 +33,7 @@ const surveyClasses = 100
 // UsualTarget reports whether the column's name says that it is the label.
 func (c ColumnSurvey) UsualTarget() bool { return slices.Contains(usualTargets, fold(c.Name)) }
 
-// Describe surveys s.Data. It heeds only Decimal and Target, which is then the last column listed.
+// Describe surveys s.Data. It heeds only Decimal, Ignore and Target, which is then the last column listed.
 func Describe(ctx context.Context, s Source) (*Survey, error) {
 	f, err := open(ctx, s.Data)
 	if err != nil {
@@ -62,6 +63,13 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 		return nil, err
 	}
 	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c == t.rowIndex() || c.isEmpty() })
+	for _, name := range s.Ignore {
+		ignored, err := t.find("ignore", name)
+		if err != nil {
+			return nil, err
+		}
+		columns = slices.DeleteFunc(columns, func(c *tableColumn) bool { return c == ignored })
+	}
 	if s.Target != "" {
 		label, err := t.find("target", s.Target)
 		if err != nil {
@@ -97,7 +105,9 @@ func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 		values, places := c.categorise(rows)
 		found = ColumnSurvey{Text: true, Unfit: values.unfit(len(rows))}
 		if len(values.names) <= surveyClasses {
-			found.Classes, found.Counts = values.names, make([]int, len(values.names))
+			for _, name := range values.names {
+				found.Classes, found.Counts = append(found.Classes, tidy(name)), append(found.Counts, 0)
+			}
 			for _, place := range places {
 				found.Counts[place]++
 			}
@@ -108,12 +118,12 @@ func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 }
 
 func surveyNumbers(numbers []float64) ColumnSurvey {
-	found := ColumnSurvey{Whole: true, Serial: len(numbers) >= 5 && numbers[0] <= 1}
+	found := ColumnSurvey{Whole: true, Serial: isSerial(numbers)}
 	counts := map[float64]int{}
 	var classes []float64
-	for i, number := range numbers {
+	for _, number := range numbers {
 		found.Whole = found.Whole && number >= 0 && number == float64(int64(number))
-		found.Serial = found.Serial && found.Whole && number == numbers[0]+float64(i)
+		found.HasZero = found.HasZero || number == 0
 		found.Mean += number / float64(len(numbers))
 		if len(classes) <= surveyClasses {
 			if counts[number]++; counts[number] == 1 {

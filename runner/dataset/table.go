@@ -137,6 +137,20 @@ func (t *table) rowIndex() *tableColumn {
 	return nil
 }
 
+// countsRows reports whether the column has no name and holds 0, 1, 2, ... or 1, 2, 3, ...: a row index that was moved.
+func (t *table) countsRows(c *tableColumn) bool {
+	return t.layout.header != nil && c.name == "" && len(c.words) == 0 && isSerial(c.values)
+}
+
+func isSerial(numbers []float64) bool {
+	for i, number := range numbers {
+		if number != numbers[0]+float64(i) {
+			return false
+		}
+	}
+	return len(numbers) >= 5 && (numbers[0] == 0 || numbers[0] == 1)
+}
+
 // completeRows returns the rows that have a cell in each of the given columns, and notes the others.
 func (t *table) completeRows(columns []*tableColumn) ([]int, error) {
 	incomplete := make([]bool, len(t.lines))

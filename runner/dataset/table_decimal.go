@@ -89,7 +89,7 @@ func (t *table) columnMark(c *tableColumn, seen marksSeen, given, common string)
 	case seen[maybeComma] < 0 && t.layout.separator != ';':
 		return ".", nil
 	}
-	return "", mistake.Errorf(`%s: line %d has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "."`,
+	return "", mistake.Errorf(`%s: line %d has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "." (for tracker init, --decimal)`,
 		t.name, t.lines[doubtful], c.written(doubtful), c, spell(c.values[doubtful]), strconv.FormatFloat(1000*c.values[doubtful], 'f', 0, 64))
 }
 

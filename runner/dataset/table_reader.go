@@ -48,7 +48,7 @@ func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
 		return nil, err
 	}
 	if training {
-		if used, err = t.withoutEmpty(used); err != nil {
+		if used, err = t.withoutIdle(used); err != nil {
 			return nil, err
 		}
 	}
@@ -105,13 +105,18 @@ func (r *tableReader) findTarget(t *table) (*tableColumn, error) {
 	return found[0], nil
 }
 
-// withoutEmpty drops the features that have no cell at all, which would leave no row complete.
-func (t *table) withoutEmpty(used []*tableColumn) ([]*tableColumn, error) {
-	if label := used[len(used)-1]; label.isEmpty() {
+// withoutIdle drops the features that only count the rows, or have no cell and so would leave no row complete.
+func (t *table) withoutIdle(used []*tableColumn) ([]*tableColumn, error) {
+	label := used[len(used)-1]
+	if label.isEmpty() {
 		return nil, mistake.Errorf("%s: the label's %s is empty", t.name, label)
 	}
 	var named []string
 	used = slices.DeleteFunc(used, func(c *tableColumn) bool {
+		if c != label && t.countsRows(c) {
+			t.note("the unnamed %s is taken for a row index, not a feature", c)
+			return true
+		}
 		empty := c.isEmpty()
 		if empty && c.name != "" {
 			named = append(named, c.label())

@@ -10,18 +10,23 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
-// fold is the form in which names and labels are compared: letter case and stray spaces do not count.
-// Bytes that are not UTF-8 stay as they are, so different words never become one.
+// fold is the form in which names and labels are compared: letter case and width, stray spaces,
+// invisible marks and a closing full stop do not count. Bytes that are not UTF-8 stay as they are,
+// so different words never become one.
 func fold(text string) string {
-	text = strings.Join(strings.Fields(norm.NFC.String(text)), " ")
+	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
+	if len(text) > 1 {
+		text = strings.TrimSuffix(text, ".")
+	}
 	var folded []byte
 	for len(text) > 0 {
 		letter, size := utf8.DecodeRuneInString(text)
 		if letter == utf8.RuneError {
 			folded = append(folded, text[:size]...)
-		} else {
+		} else if letter < utf8.RuneSelf || !unicode.Is(unicode.Cf, letter) {
 			folded = utf8.AppendRune(folded, unicode.ToLower(letter))
 		}
 		text = text[size:]

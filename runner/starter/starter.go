@@ -1,0 +1,109 @@
+// Package starter proposes a grid file for a data file.
+package starter
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"tracker/runner/dataset"
+	"tracker/runner/mistake"
+)
+
+// Request names the data, and the choices that the user has already made.
+type Request struct {
+	Data    string // as seen from the working folder
+	Grid    string // the file to be written, likewise
+	Target  string
+	Ignore  []string
+	Model   string
+	Decimal string
+}
+
+// Proposal is a grid file's text, and notes on how the data was understood.
+type Proposal struct {
+	Text  string
+	Notes []string
+}
+
+// choices is all that the grid file says, each with its reason.
+type choices struct {
+	dataset.Source
+	Name, Path, Model   string
+	TargetWhy, ModelWhy string
+	IgnoreWhy           []string
+	Size                size
+}
+
+// minHoldoutRows is the fewest rows of which a fifth makes a test worth having.
+const minHoldoutRows = 50
+
+// Propose reads the data and writes a grid that runs on it in about a minute at most.
+func Propose(ctx context.Context, r Request) (*Proposal, error) {
+	if _, known := labelKinds[r.Model]; r.Model != "" && !known {
+		return nil, mistake.Errorf("--model is %q, but must be linear, logistic or poisson", r.Model)
+	}
+	c := &choices{Source: dataset.Source{Data: r.Data, Target: r.Target, Ignore: r.Ignore, Decimal: r.Decimal, Intercept: true}}
+	survey, err := dataset.Describe(ctx, c.Source)
+	if err != nil {
+		return nil, err
+	}
+	label, err := c.chooseColumns(survey)
+	if err != nil {
+		return nil, err
+	}
+	c.chooseModel(label, survey.Format, r.Model)
+	data, err := c.chooseScale(ctx, survey.Format)
+	if err != nil {
+		return nil, err
+	}
+	rows := data.Train.Rows
+	if rows >= minHoldoutRows {
+		c.Holdout = 0.2
+	}
+	c.Size = chooseSize(float64(rows)*(1-c.Holdout), float64(len(data.Train.Values))/float64(rows), data.Train.Sparse())
+
+	name, _, _ := strings.Cut(filepath.Base(r.Data), ".")
+	c.Name = cmp.Or(name, "data")
+	if c.Path, err = pathFrom(r.Grid, r.Data); err != nil {
+		return nil, err
+	}
+	text, err := c.write()
+	return &Proposal{text, data.Notes}, err
+}
+
+// chooseScale standardises the columns unless that would fill in sparse data, and returns the data
+// stored as the runs will have it.
+func (c *choices) chooseScale(ctx context.Context, format dataset.Format) (*dataset.Dataset, error) {
+	if format == dataset.Table {
+		c.Scale = "columns"
+		if data, err := dataset.Load(ctx, c.Source); err == nil {
+			return data, nil
+		}
+	}
+	// Any fault but too many categories to centre comes again here.
+	c.Scale = "rows"
+	data, err := dataset.Load(ctx, c.Source)
+	if err == nil && format != dataset.Table && !data.Train.Sparse() {
+		c.Scale = "columns"
+	}
+	return data, err
+}
+
+// pathFrom spells the data's path as the grid file needs it.
+func pathFrom(grid, data string) (string, error) {
+	if filepath.IsAbs(data) || filepath.Dir(grid) == "." {
+		return filepath.ToSlash(data), nil
+	}
+	folder, err := filepath.Abs(filepath.Dir(grid))
+	if err != nil {
+		return "", fmt.Errorf("finding %s: %w", grid, err)
+	}
+	absolute, err := filepath.Abs(data)
+	if relative, failed := filepath.Rel(folder, absolute); failed == nil {
+		return filepath.ToSlash(relative), err
+	}
+	return filepath.ToSlash(absolute), err
+}
