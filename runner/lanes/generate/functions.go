@@ -41,18 +41,21 @@ func (w *writer) polynomial(x vector, c []float64) (p, square vector) {
 	return w.accumulate(even, odd, x), square
 }
 
-// log1p returns log(1 + e) for e from 0 to 1, as 2·atanh(t) or log 2 + 2·atanh(t) with |t| < 0.172.
+// log1p returns log(1 + e) for e from 0 to 1, as log(1 + f) or log 2 + log(1 + f). That is −2·atanh(t)
+// with t = −f/(2 + f) and |t| < 0.172. Its first term is written f + t·f, so that t's rounding hardly counts.
 func (w *writer) log1p(e vector) vector {
-	halved := w.choose(w.less(w.number(math.Sqrt2-1), e), w.number(1), w.number(0))
-	t := w.div(w.sub(e, halved), w.add(e, w.add(halved, w.number(2))))
+	halved := w.less(w.number(math.Sqrt2-1), e)
+	f := w.choose(halved, w.fma(e, w.number(0.5), w.number(-0.5)), e)
+	whole := w.choose(halved, w.number(math.Ln2), w.number(0))
+	t := w.div(f, w.sub(w.number(-2), f))
 	var series []float64
 	for n := 3.0; n <= 21; n += 2 {
-		series = append(series, 2/n)
+		series = append(series, -2/n)
 	}
 	// The floor keeps the powers of a tiny t from becoming subnormal.
 	square := w.atLeast(w.mul(t, t), w.number(1e-30))
 	tail, _ := w.polynomial(square, series)
-	return w.accumulate(w.mul(w.horner(tail, square, w.number(2)), t), halved, w.number(math.Ln2))
+	return w.add(w.horner(w.horner(tail, square, f), t, f), whole)
 }
 
 // roughLogError is the most by which roughLog falls short.
