@@ -1,0 +1,87 @@
+package lanes
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+)
+
+type model struct {
+	name   string
+	of     func(*Kernels) *Loss
+	loss   func(z, b float64) float64
+	mean   func(z float64) float64
+	labels []float64
+
+	exactSlope func(z *big.Float, b float64) *big.Float
+	curvature  func(z float64) float64
+}
+
+func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+
+var (
+	linear = model{
+		name: "linear", of: (*Kernels).Linear, labels: []float64{0, -2.5, 1, 1e6},
+		loss:       func(z, b float64) float64 { return (z - b) * (z - b) / 2 },
+		mean:       func(z float64) float64 { return z },
+		exactSlope: func(z *big.Float, b float64) *big.Float { return minus(z, exact(b)) },
+		curvature:  func(float64) float64 { return 1 },
+	}
+	logistic = model{
+		name: "logistic", of: (*Kernels).Logistic, labels: []float64{0, 1},
+		loss: func(z, b float64) float64 { return math.Log1p(math.Exp(z)) - b*z },
+		mean: sigmoid,
+		exactSlope: func(z *big.Float, b float64) *big.Float {
+			sign := exact(1 - 2*b)
+			return times(sign, exactSigmoid(times(sign, z)))
+		},
+		curvature: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) },
+	}
+	poisson = model{
+		name: "poisson", of: (*Kernels).Poisson, labels: []float64{0, 1, 0.01, 7, 1234, 1e6},
+		loss:       func(z, b float64) float64 { return math.Exp(z) - b*z },
+		mean:       math.Exp,
+		exactSlope: func(z *big.Float, b float64) *big.Float { return minus(exactExp(z), exact(b)) },
+		curvature:  math.Exp,
+	}
+	models = []model{linear, logistic, poisson}
+)
+
+func TestSlopesAndLosses(t *testing.T) {
+	for _, m := range models {
+		t.Run(m.name, func(t *testing.T) {
+			forEveryPack(t, func(p *pack) {
+				for _, n := range counts {
+					z, out := apply(func(z float64) float64 { return 3 * z }, p.array(n)), p.vector()
+					labels, reference := slices.Repeat(m.labels, n)[:n], p.numbers(n)
+					before, predictions := out[0], z.Lane(0)
+					m.of(p.Kernels).Add(out, z, labels, reference)
+					p.expect("Add", One(out), func(int) float64 {
+						return before + sumOf(n, func(i int) float64 { return m.loss(predictions[i], labels[i]) - reference[i] })
+					})
+					m.of(p.Kernels).Slopes(z, labels)
+					p.expect("Slopes", z, func(i int) float64 { return m.mean(predictions[i]) - labels[i] })
+				}
+			})
+		})
+	}
+}
+
+// Lanes far apart need different numbers of rounds, and must not notice.
+func TestImplicitSlopesIgnoreTheirNeighbours(t *testing.T) {
+	for _, m := range models {
+		t.Run(m.name, func(t *testing.T) {
+			forEveryPack(t, func(p *pack) {
+				loss := m.of(p.Kernels)
+				for _, n := range counts {
+					z := apply(func(x float64) float64 { return math.Sinh(4 * x) }, p.array(n))
+					reach := apply(func(x float64) float64 { return math.Exp(10 * x) }, p.array(1)).At(0)
+					norms := apply(math.Abs, One(p.numbers(n+1))).At(0)
+					loss.ImplicitSlopes(z, p.positiveVector(), reach, slices.Repeat(m.labels, n), norms)
+					p.keep(z)
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,149 @@
+package program_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"tracker/runner/lanes/program"
+	"tracker/runner/method"
+)
+
+func record(m *method.Method, eta, beta, l2, l1 float64) *method.Recorder {
+	r := &method.Recorder{SolveProximal: l1 > 0}
+	shared := method.Shared{Rows: 50, Batch: 1, L2: l2, L1: l1, L: 1, Mu: l2, Parameters: m.Defaults()}
+	r.RecordStep(m, &method.Setting{Shared: shared, Eta: eta, Beta: beta}, method.At(0, 0, 100))
+	return r
+}
+
+// run applies sums and thresholds to one column that has no gradient.
+func run(p *program.Program, coefficients, column []float64) []float64 {
+	values := make([]float64, program.Results)
+	copy(values, column)
+	values[program.One] = 1
+	for _, in := range p.Instructions {
+		result := 0.0
+		if in.Op == program.Threshold {
+			result = math.Copysign(max(math.Abs(values[in.A])-values[in.B], 0), values[in.A])
+		}
+		for _, term := range in.Terms {
+			switch term.Coefficient {
+			case program.Plus:
+				result += values[term.Value]
+			case program.Minus:
+				result -= values[term.Value]
+			default:
+				result += coefficients[term.Coefficient] * values[term.Value]
+			}
+		}
+		values = append(values, result)
+	}
+	next := slices.Clone(column)
+	for _, store := range p.Stores {
+		next[store.Vector] = values[store.Value]
+	}
+	return next
+}
+
+func TestWhichStepsHaveADrift(t *testing.T) {
+	for _, c := range []struct {
+		method                  string
+		l1                      float64
+		drifts, shrinks, pulled bool
+	}{
+		{"sgd", 0, true, false, false},
+		{"sgdm", 0, true, false, false},
+		{"sppam", 0, true, false, false},
+		{"katyusha", 0, true, false, false},
+		{"sgd", 1, true, true, false},
+		{"saga", 1, true, true, true},
+		{"svrg", 1, true, true, true},
+		{"sgdm", 1, false, false, false},
+		{"svrg++", 1, false, false, false},
+		{"adam", 0, false, false, false},
+	} {
+		d := program.DriftOf(&record(method.Lookup(c.method), 0.1, 0.5, 0.1, c.l1).Program)
+		if (d != nil) != c.drifts {
+			t.Errorf("%+v: the drift is %v", c, d)
+		} else if d != nil {
+			if _, pulled := d.Pull(); d.Shrinks != c.shrinks || pulled != c.pulled {
+				t.Errorf("%+v: shrinks is %v and pulled %v", c, d.Shrinks, pulled)
+			}
+		}
+	}
+}
+
+// The steps of a stretch may differ, as they do with eta_decay, so the order of joining matters.
+func TestJoinEqualsRepeatedSteps(t *testing.T) {
+	const l2 = 0.01
+	doubleRoot := math.Pow(1-math.Sqrt(0.9), 2) / l2
+	for _, m := range method.All() {
+		for _, l1 := range []float64{0, 0.002} {
+			for _, c := range []struct{ eta, beta, decay float64 }{
+				{0.5, 0, 0}, {0.5, 0.999, 0}, {doubleRoot, 0.9, 0}, {2, 0.5, 0.7}, {1 / l2, 0.1, 0}, {1.5 / l2, 0.1, 0}, {2.1 / l2, 0.5, 0},
+			} {
+				var steps []*method.Recorder
+				for i := range 100 {
+					steps = append(steps, record(m, c.eta/math.Pow(float64(1+i), c.decay), c.beta, l2, l1))
+				}
+				d := program.DriftOf(&steps[0].Program)
+				if d == nil || steps[0].Slope == method.Solved {
+					continue
+				}
+				// A pull has the closed form only while a step keeps the sign of x.
+				if _, pulled := d.Pull(); pulled && c.eta*l2 > 1 {
+					continue
+				}
+				for _, count := range []int{0, 1, 2, 7, len(steps)} {
+					got, want := joinedAndStepped(d, steps[:count], steps[0].Vectors())
+					scale := 1 + max(slices.Max(want), -slices.Min(want))
+					if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*scale }) {
+						t.Errorf("%s, l1 = %v, %+v: %d steps give %v, but their drift %v", m.Name, l1, c, count, want, got)
+					}
+				}
+			}
+		}
+	}
+}
+
+func joinedAndStepped(d *program.Drift, steps []*method.Recorder, vectors int) (joined, stepped []float64) {
+	random := rand.New(rand.NewPCG(1, uint64(len(steps))))
+	for range vectors {
+		stepped = append(stepped, random.NormFloat64())
+	}
+	if g, pulled := d.Pull(); pulled {
+		stepped[g] = math.Copysign(stepped[g], -stepped[0]) // away from zero
+	}
+	joined = run(&d.Program, join(d, steps), stepped)
+	for _, step := range steps {
+		stepped = run(&step.Program, step.Coefficients, stepped)
+	}
+	return joined, stepped
+}
+
+// join returns the coefficients of a stretch, from those of its two halves.
+func join(d *program.Drift, steps []*method.Recorder) []float64 {
+	stretch := slices.Repeat([]float64{math.NaN()}, d.Coefficients)
+	switch half := len(steps) / 2; len(steps) {
+	case 0:
+		d.NoSteps(stretch, 1)
+	case 1:
+		d.OneStep(stretch, 1, 0, steps[0].Coefficients)
+	default:
+		d.Join(stretch, join(d, steps[:half]), join(d, steps[half:]), 1)
+	}
+	return stretch
+}
+
+func TestLongStretchesHoldNoSubnormals(t *testing.T) {
+	step := record(method.Lookup("sgdm"), 1, 0.5, 0.1, 0)
+	d := program.DriftOf(&step.Program)
+	for count := 256; count <= 4096; count += 256 {
+		for _, c := range join(d, slices.Repeat([]*method.Recorder{step}, count)) {
+			if c != 0 && math.Abs(c) < program.Negligible {
+				t.Fatalf("%d steps have the coefficient %v", count, c)
+			}
+		}
+	}
+}
