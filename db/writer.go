@@ -20,7 +20,7 @@ type writer struct {
 	wal  *wal // nil on a network file system
 }
 
-const writeOptions = "mode=rwc&_txlock=immediate&_pragma=busy_timeout(20)&_pragma=cache_size(-32768)"
+const writeOptions = "mode=rwc&_txlock=immediate&_pragma=busy_timeout(20)&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)"
 
 func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 	w := &writer{pool: connect(d.path, writeOptions)}
