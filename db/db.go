@@ -77,6 +77,16 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	return d, nil
 }
 
+// Edit opens for writing a database that must exist.
+func Edit(ctx context.Context, path string) (*DB, error) {
+	d, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	d.Close()
+	return Create(ctx, path)
+}
+
 // locate resolves a path, and refuses a file that is plainly not ours before SQLite can touch it.
 func locate(ctx context.Context, path string) (*DB, error) {
 	absolute, err := filepath.Abs(path)
@@ -115,6 +125,13 @@ func (d *DB) Close() error {
 
 // Path returns the file's absolute path.
 func (d *DB) Path() string { return d.path }
+
+// Is reports whether path names the database's file, in whatever way.
+func (d *DB) Is(path string) bool {
+	own, _ := os.Stat(d.path)
+	other, _ := os.Stat(path)
+	return os.SameFile(own, other)
+}
 
 // Changes returns a number that differs after every write by any process.
 func (d *DB) Changes(ctx context.Context) (count int64, err error) {

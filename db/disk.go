@@ -25,3 +25,6 @@ func nearestExisting(path string) string {
 		path = folder
 	}
 }
+
+// networked reports whether a folder is on a network file system.
+var networked = onNetwork

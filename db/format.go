@@ -14,8 +14,7 @@ import (
 // SQLite's header holds these marks, and the format as its user_version.
 const (
 	applicationID = 0x54524b52 // "TRKR"
-	// ExportID marks an exported file, which cannot be worked on.
-	ExportID = 0x54524b58 // "TRKX"
+	exportID      = 0x54524b58 // "TRKX"
 )
 
 type rowQuerier interface {
@@ -32,7 +31,7 @@ func (d *DB) format(ctx context.Context, q rowQuerier) (int, error) {
 		return 0, d.foreign()
 	case err != nil, id == 0 && format == 0 && tables == 0:
 		return 0, err
-	case id == ExportID:
+	case id == exportID:
 		return 0, mistake.Errorf("%s is an export, not a tracker database: read it with any SQLite client, or name the working database with --db", d.name)
 	case id != applicationID || format < 1:
 		return 0, d.foreign()
@@ -78,4 +77,32 @@ func (d *DB) migrate(ctx context.Context, pool *sql.DB) error {
 		_, err = tx.Exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
 		return err
 	})
+}
+
+// EmptyExport returns the bytes of a database in which the tables are empty, and their root pages.
+func EmptyExport(tables []Table, pageSize int) (image []byte, roots map[string]uint32, err error) {
+	ctx := context.Background()
+	pool := connect("export", "mode=memory")
+	defer pool.Close()
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA application_id = %d`, pageSize, exportID)); err != nil {
+		return nil, nil, err
+	}
+	roots = map[string]uint32{}
+	for _, t := range tables {
+		var root uint32
+		if err := conn.QueryRowContext(ctx, t.Definition()+`; SELECT rootpage FROM sqlite_schema WHERE name = ?`, t.Name).Scan(&root); err != nil {
+			return nil, nil, err
+		}
+		roots[t.Name] = root
+	}
+	err = conn.Raw(func(raw any) (err error) {
+		image, err = raw.(interface{ Serialize() ([]byte, error) }).Serialize()
+		return err
+	})
+	return image, roots, err
 }

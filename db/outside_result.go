@@ -15,12 +15,11 @@ func bindProblem(tx *sql.Tx, id int64, name string) error {
 	if name == "" {
 		return nil
 	}
-	experiments, err := column[string](tx, `SELECT e.name FROM outside_runs o JOIN experiments e ON e.id = experiment_id
-		WHERE o.id = ? AND problem IS NULL`, id)
+	experiments, err := column[int64](tx, `SELECT experiment_id FROM outside_runs WHERE id = ? AND problem IS NULL`, id)
 	if err != nil || len(experiments) == 0 {
 		return err
 	}
-	for _, experiment := range []string{experiments[0], ""} {
+	for _, experiment := range []int64{experiments[0], 0} {
 		p, err := findProblem(tx, experiment, name)
 		if errors.Is(err, ErrNotFound) {
 			continue

@@ -92,16 +92,27 @@ func experimentProblems(tx *sql.Tx, experimentID int64) ([]record.Problem, error
 		ORDER BY e.position NULLS LAST, p.id`, experimentID)
 }
 
-// FindProblem returns, without Optimum, the problem that a name, an id or a key stands for.
+// FindProblem returns, with its optimum, the problem that a name, an id or a key stands for.
 // With an empty reference there must be only one. experiment, unless empty, narrows the search.
 func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (record.Problem, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) (record.Problem, error) { return findProblem(tx, experiment, reference) })
+	return readValue(ctx, d, func(tx *sql.Tx) (p record.Problem, err error) {
+		var experimentID int64
+		if experiment != "" {
+			if experimentID, err = findExperiment(tx, experiment); err != nil {
+				return p, err
+			}
+		}
+		if p, err = findProblem(tx, experimentID, reference); err == nil {
+			p.Optimum, err = readOptimum(tx, p.ID)
+		}
+		return p, err
+	})
 }
 
-func findProblem(tx *sql.Tx, experiment, reference string) (record.Problem, error) {
+// findProblem searches all experiments if experimentID is 0.
+func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Problem, error) {
 	all, err := selectProblems(tx, "e.name", `problems p JOIN experiment_problems e ON e.problem_id = p.id
-		WHERE ?1 = '' OR e.experiment_id IN (SELECT id FROM experiments WHERE name = ?1)
-		GROUP BY p.id, e.name`, experiment)
+		WHERE ? IN (0, e.experiment_id) GROUP BY p.id, e.name`, experimentID)
 	if err != nil {
 		return record.Problem{}, err
 	}
@@ -140,10 +151,9 @@ func listProblems(problems []record.Problem) string {
 // storeProblem returns the problem's id. A known problem keeps its solution, against which its runs
 // were measured, and takes the new name and settings, since its data may have moved.
 func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
-	notes, _ := json.Marshal(p.Notes)
 	err = tx.QueryRow(`INSERT INTO problems (name, `+problemColumns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
 		ON CONFLICT (key) DO UPDATE SET name = excluded.name, settings = excluded.settings, notes = excluded.notes RETURNING id`,
-		p.Name, p.Key[:], p.Settings, p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, string(notes), string(p.Case), p.Certified,
+		p.Name, p.Key[:], p.Settings, p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
 		p.Residual, p.OptimalObjective, p.InitialGap, p.Smoothness, p.RowSmoothness, p.StrongConvexity,
 		p.LeastCurvature, p.GreatestCurvature).Scan(&id)
 	if err != nil || p.Optimum == nil {

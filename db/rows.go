@@ -82,11 +82,13 @@ func (k *storedKey) Scan(value any) error {
 	return nil
 }
 
-// idList and keyList make the JSON arrays with which json_each lets one statement serve many runs.
-func idList(ids []int64) string {
-	text, _ := json.Marshal(append([]int64{}, ids...))
+func jsonText[T int64 | string](list []T) string {
+	text, _ := json.Marshal(list)
 	return string(text)
 }
+
+// idList and keyList make the JSON arrays with which json_each lets one statement serve many runs.
+func idList(ids []int64) string { return jsonText(append([]int64{}, ids...)) }
 
 func keyList(keys []record.Key) string {
 	text := append(make([]byte, 0, 36*len(keys)+2), '[')

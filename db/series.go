@@ -44,7 +44,7 @@ func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (
 		}
 		from, convert, ok := source(metric, among(stored), p)
 		if !ok {
-			return s, nil
+			return s, checkNoneLost(tx, runID)
 		}
 		t := newThinner(w, p)
 		if err := t.read(ctx, tx, runID, from); err != nil {
@@ -57,7 +57,7 @@ func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (
 				s.Values[i] = convert(s.Values[i])
 			}
 		}
-		return s, nil
+		return s, checkNoneLost(tx, runID)
 	})
 }
 
@@ -66,6 +66,9 @@ func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (
 func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) error) error {
 	return d.read(ctx, func(tx *sql.Tx) error {
 		if _, err := endedRunProblem(tx, runID); err != nil {
+			return err
+		}
+		if err := checkNoneLost(tx, runID); err != nil {
 			return err
 		}
 		var points chunk.Points
@@ -77,6 +80,17 @@ func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) erro
 			return do(record.Chunk{Metric: metric, Ticks: points.Ticks, Values: points.Values})
 		}, `SELECT metric, data FROM chunks WHERE run_id = ? ORDER BY first_iteration, metric`, runID)
 	})
+}
+
+// checkNoneLost finds what no checksum can: that a whole chunk is gone.
+func checkNoneLost(tx *sql.Tx, runID int64) error {
+	var whole bool
+	err := tx.QueryRow(`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1)
+		FROM summaries WHERE run_id = ?1`, runID).Scan(&whole)
+	if err == nil && !whole {
+		err = chunk.ErrDamaged
+	}
+	return blame(err, runID, "")
 }
 
 // scanPoints reads a row whose last column is a chunk, and whose others go to fields.

@@ -110,7 +110,7 @@ func (t *thinner) add(p chunk.Points) {
 	to := sort.Search(len(p.Ticks), func(i int) bool { return t.place(p.Ticks[i]) > t.To })
 	p = p.Slice(from, max(from, to))
 	if t.Buckets <= 0 {
-		t.kept = chunk.Points{Ticks: append(t.kept.Ticks, p.Ticks...), Values: append(t.kept.Values, p.Values...)}
+		t.kept.Append(p)
 		return
 	}
 	for len(p.Ticks) > 0 {

@@ -5,31 +5,37 @@ import (
 )
 
 // walLimit is the size past which the writer waits for the WAL to start over.
-const walLimit = 64 << 20
+var walLimit int64 = 64 << 20
 
 // wal keeps the write-ahead log short. It copies the log to the database beside the writer, so
 // that the writer seldom waits for the disk.
 type wal struct {
-	path    string
-	pool    *sql.DB // one connection, so that checkpoints take turns
-	limit   int64
-	grew    chan struct{}
-	stopped chan struct{}
+	path          string
+	pool          *sql.DB // one connection, so that checkpoints take turns
+	limit         int64
+	database, log writeback
+	grew          chan struct{}
+	stopped       chan struct{}
 }
 
 func newWAL(database string) *wal {
 	w := &wal{
-		path:    database + "-wal",
-		pool:    connect(database, "mode=rw&_pragma=busy_timeout(500)&_pragma=synchronous(NORMAL)"),
-		limit:   walLimit,
-		grew:    make(chan struct{}, 1),
-		stopped: make(chan struct{}),
+		path:     database + "-wal",
+		pool:     connect(database, "mode=rw&_pragma=busy_timeout(500)&_pragma=synchronous(NORMAL)"),
+		limit:    walLimit,
+		database: writeback{path: database},
+		log:      writeback{path: database + "-wal"},
+		grew:     make(chan struct{}, 1),
+		stopped:  make(chan struct{}),
 	}
 	w.pool.SetMaxOpenConns(1)
 	go func() {
 		defer close(w.stopped)
 		for range w.grew {
 			w.checkpoint("PASSIVE")
+			if fileSize(w.path) > walLimit/4 {
+				w.database.start()
+			}
 		}
 	}()
 	return w
@@ -47,6 +53,9 @@ func (w *wal) checkpoint(mode string) bool {
 func (w *wal) afterCommit() {
 	// SQLite cuts the file back to walLimit when the log starts over.
 	size := fileSize(w.path)
+	if size > walLimit/4 {
+		w.log.start()
+	}
 	switch {
 	case size <= walLimit:
 		w.limit = walLimit
@@ -72,4 +81,6 @@ func (w *wal) close() {
 	w.pool.Exec(`PRAGMA busy_timeout = 0`)
 	w.checkpoint("TRUNCATE")
 	w.pool.Close()
+	w.log.close()
+	w.database.abandon()
 }

@@ -36,8 +36,8 @@ func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 	// It needs no sync at a commit: a power cut can then lose the last commits, but tear nothing.
 	journal := fmt.Sprintf(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 		PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = %d`, walLimit)
-	networked := onNetwork(nearestExisting(d.path))
-	if networked {
+	remote := networked(nearestExisting(d.path))
+	if remote {
 		journal = `PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL`
 	}
 	if err := whileBusy(ctx, func() (err error) { w.conn, err = w.pool.Conn(ctx); return err }); err != nil {
@@ -46,7 +46,7 @@ func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 	if err := whileBusy(ctx, func() error { _, err := w.conn.ExecContext(ctx, journal); return err }); err != nil {
 		return nil, err
 	}
-	if !networked {
+	if !remote {
 		w.wal = newWAL(d.path)
 	}
 	return w, nil
@@ -111,4 +111,12 @@ func whileBusy(ctx context.Context, try func() error) error {
 		time.Sleep(rand.N(2 * time.Millisecond))
 	}
 	return ctx.Err()
+}
+
+// exec runs a statement outside any transaction.
+func (w *writer) exec(statement string) error {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	_, err := w.conn.ExecContext(context.Background(), statement)
+	return err
 }

@@ -124,3 +124,8 @@ func (p *Points) AppendOutline(more Points) {
 		p.Values = append(p.Values, more.Values[i])
 	}
 }
+
+// Append adds more to p.
+func (p *Points) Append(more Points) {
+	p.Ticks, p.Values = append(p.Ticks, more.Ticks...), append(p.Values, more.Values...)
+}

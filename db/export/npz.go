@@ -1,0 +1,98 @@
+package export
+
+import (
+	"archive/zip"
+	"bufio"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"gonum.org/v1/gonum/mat"
+
+	"tracker/db"
+	"tracker/runner/dataset"
+	"tracker/runner/problem"
+)
+
+// denseLimit is the most cells of a sparse matrix that is also written in full.
+const denseLimit = 1 << 25
+
+// Data writes a problem as the methods see it, scaled, split and labelled, as a NumPy .npz file.
+// It returns the problem's name. The problem is found as by db.FindProblem.
+func Data(ctx context.Context, d *db.DB, path, experiment, reference string, force bool) (string, error) {
+	if err := checkTarget(d, path, force); err != nil {
+		return "", err
+	}
+	found, err := d.FindProblem(ctx, experiment, reference)
+	if err != nil {
+		return "", err
+	}
+	p, err := problem.Restore(ctx, found)
+	if err != nil {
+		return "", err
+	}
+	arrays := arraysOf(p)
+	return found.Name, replace(d, path, force, func(file *output) error {
+		archive := zip.NewWriter(file)
+		for _, name := range slices.Sorted(maps.Keys(arrays)) {
+			member, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
+			if err != nil {
+				return err
+			}
+			out := bufio.NewWriterSize(member, 1<<20)
+			if err := cmp.Or(npy.Write(out, arrays[name]), out.Flush(), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return archive.Close()
+	})
+}
+
+func arraysOf(p *problem.Problem) map[string]any {
+	features := make([]int64, len(p.Record.Optimum))
+	for j, weight := range p.Record.Optimum {
+		features[j] = weight.Feature
+	}
+	arrays := map[string]any{
+		"problem": p.Record.Name, "model": string(p.Model), "l2": p.L2, "l1": p.L1,
+		"features": features, "optimum": p.Optimum(), "optimal_objective": p.Record.OptimalObjective,
+		"smoothness": p.Record.Smoothness, "strong_convexity": p.Record.StrongConvexity,
+	}
+	if p.Bowl != nil {
+		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Bowl.Eigenvalues, p.Bowl.B, p.Bowl.Noise
+		return arrays
+	}
+	addExamples(arrays, &p.Data.Train, "")
+	if p.Data.Test != nil {
+		addExamples(arrays, p.Data.Test, "_test")
+	}
+	return arrays
+}
+
+func addExamples(arrays map[string]any, e *dataset.Examples, suffix string) {
+	arrays["y"+suffix] = e.Labels
+	if !e.Sparse() {
+		arrays["X"+suffix] = mat.NewDense(e.Rows, e.Columns, e.Values)
+		return
+	}
+	starts := make([]int64, len(e.Starts))
+	for i, start := range e.Starts {
+		starts[i] = int64(start)
+	}
+	// These are the names that scipy.sparse.load_npz reads.
+	arrays["format"], arrays["shape"+suffix] = "csr", []int64{int64(e.Rows), int64(e.Columns)}
+	arrays["data"+suffix], arrays["indices"+suffix], arrays["indptr"+suffix] = e.Values, e.Indices, starts
+	if cells := e.Rows * e.Columns; cells == 0 || cells > denseLimit {
+		return
+	}
+	dense := mat.NewDense(e.Rows, e.Columns, nil)
+	for i := range e.Rows {
+		indices, values := e.Row(i)
+		for k, j := range indices {
+			dense.Set(i, int(j), values[k])
+		}
+	}
+	arrays["X"+suffix] = dense
+}

@@ -1,0 +1,169 @@
+package db
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"tracker/db/chunk"
+	"tracker/runner/record"
+)
+
+// Merged says what a merge did.
+type Merged struct {
+	Copied, Known int      // finished runs that were new, and that were here already
+	Experiments   []string // those of the other database
+	Notes         []string
+}
+
+// Merge copies another database's experiments and finished runs into this one. Where the two have
+// different grids under one name, the experiment follows the grid that was run last.
+func (d *DB) Merge(ctx context.Context, other *DB, progress func(share float64)) (Merged, error) {
+	m := merger{ctx: ctx, db: d, other: other, provenance: map[int64]int64{}}
+	err := other.read(ctx, func(tx *sql.Tx) error {
+		m.source = tx
+		if err := m.copyProblems(); err != nil {
+			return err
+		}
+		if err := m.copyExperiments(); err != nil {
+			return err
+		}
+		return m.copyRuns(progress)
+	})
+	return m.Merged, err
+}
+
+type merger struct {
+	Merged
+	ctx        context.Context
+	db, other  *DB
+	source     *sql.Tx
+	problems   map[record.Key]int64 // their ids here
+	provenance map[int64]int64      // ids there to ids here
+}
+
+func (m *merger) planner(tx *sql.Tx) *planner {
+	p, _ := newPlanner(tx, nil)
+	p.problems = m.problems
+	return p
+}
+
+// copyProblems adds the problems that are new, or whose optimum is damaged here.
+func (m *merger) copyProblems() error {
+	problems, err := selectProblems(m.source, "name", "problems p ORDER BY id")
+	if err != nil {
+		return err
+	}
+	m.problems = map[record.Key]int64{}
+	for _, p := range problems {
+		known, found, err := m.db.SolvedProblem(m.ctx, p.Key)
+		if err != nil {
+			return err
+		}
+		if !found {
+			if p.Optimum, err = readOptimum(m.source, p.ID); err != nil && !errors.Is(err, chunk.ErrDamaged) {
+				return err
+			}
+			err := m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
+				known.ID, err = storeProblem(tx, p)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		m.problems[p.Key] = known.ID
+	}
+	return nil
+}
+
+func (m *merger) copyExperiments() error {
+	var plans []plan
+	err := each(m.source, func(rows *sql.Rows) error {
+		var p plan
+		var updated int64
+		err := rows.Scan(&p.ID, &p.Name, &p.Grid, &p.digest, &updated)
+		p.updated = time.UnixMilli(updated)
+		plans = append(plans, p)
+		return err
+	}, `SELECT id, name, grid, digest, updated FROM experiments ORDER BY id`)
+	if err != nil {
+		return err
+	}
+	for _, p := range plans {
+		if err := m.copyExperiment(p); err != nil {
+			return err
+		}
+		m.Experiments = append(m.Experiments, p.Name)
+	}
+	return nil
+}
+
+func (m *merger) copyExperiment(p plan) (err error) {
+	if p.problems, err = experimentProblems(m.source, p.ID); err != nil {
+		return err
+	}
+	members, err := appendRuns(nil, m.source, `members CROSS JOIN planned_runs r ON r.id = members.run_id`, `experiment_id = ? ORDER BY members.run_id`, p.ID)
+	if err != nil {
+		return err
+	}
+	p.runs = func(yield func(record.Run) bool) {
+		for _, r := range members {
+			if !r.External && !yield(r.Run) {
+				return
+			}
+		}
+	}
+	var outside []Run
+	for _, r := range members {
+		if r.External && !r.Pending() {
+			outside = append(outside, r)
+		}
+	}
+	var note string
+	err = m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
+		planner := m.planner(tx)
+		var id int64
+		if id, note, err = m.choosePlan(tx, planner, p); err != nil {
+			return err
+		}
+		for some := range slices.Chunk(outside, runsPerStatement) {
+			ids, err := planner.store(some)
+			if err != nil {
+				return err
+			}
+			if err := addMembers(tx, id, ids); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if note != "" {
+		m.Notes = append(m.Notes, note)
+	}
+	return err
+}
+
+// choosePlan stores the other database's grid unless the one here is the same or later.
+func (m *merger) choosePlan(tx *sql.Tx, planner *planner, p plan) (id int64, note string, err error) {
+	var digest []byte
+	var updated int64
+	err = tx.QueryRow(`SELECT id, digest, updated FROM experiments WHERE name = ?`, p.Name).Scan(&id, &digest, &updated)
+	const differs = "its grid for %s differs from the one here; the experiment follows the later, which is %s, and the other's runs stay as unused ones"
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+	case err != nil, p.digest == nil, bytes.Equal(digest, p.digest):
+		return id, "", err
+	case digest == nil:
+	case updated >= p.updated.UnixMilli():
+		return id, fmt.Sprintf(differs, p.Name, "the one here"), nil
+	default:
+		note = fmt.Sprintf(differs, p.Name, "its own")
+	}
+	id, err = planner.storePlan(p)
+	return id, note, err
+}

@@ -1,0 +1,166 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"math"
+	"slices"
+
+	"tracker/db/chunk"
+	"tracker/runner/record"
+)
+
+// unpacker gives the rows of a packed table for one run or problem at a time.
+type unpacker interface {
+	// start begins the rows of a run or problem. It may give rows outside within too.
+	start(id int64, within span) error
+	// advance moves to the next row, if there is one.
+	advance() (bool, error)
+	value(column int) any
+	close()
+}
+
+// packedTable is a table that is unpacked as it is read.
+type packedTable struct {
+	Table
+	parents string // a query for the ids that its first column can hold
+	open    func(*Snapshot) (unpacker, error)
+}
+
+var packedTables = []packedTable{
+	{IteratesTable, `SELECT run_id AS id FROM summaries`, func(s *Snapshot) (unpacker, error) {
+		reader, err := newIterateReader(s.chunks, s.problems)
+		return &iterateRows{iterateReader: reader}, err
+	}},
+	{metricsTable, `SELECT id FROM planned_runs JOIN summaries ON run_id = id
+		WHERE setup_id IN (SELECT id FROM setups WHERE external)`, func(s *Snapshot) (unpacker, error) {
+		return &metricRows{tx: s.chunks}, nil
+	}},
+	{optimaTable, `SELECT problem_id AS id FROM packed_optima`, func(s *Snapshot) (unpacker, error) {
+		return &optimumRows{tx: s.chunks}, nil
+	}},
+}
+
+func orNull(x float64) any {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return x
+}
+
+type iterateRows struct {
+	*iterateReader
+	present *Iterates
+	row     int
+}
+
+func (r *iterateRows) start(id int64, within span) error {
+	r.present = nil
+	return r.iterateReader.start(id, within)
+}
+
+func (r *iterateRows) advance() (_ bool, err error) {
+	if r.row++; r.present == nil || r.row == len(r.present.Iterations) {
+		r.row = 0
+		r.present, err = r.next()
+	}
+	return r.present != nil, err
+}
+
+func (r *iterateRows) value(column int) any {
+	switch {
+	case column == 0:
+		return r.present.RunID
+	case column == 1:
+		return r.present.Iterations[r.row]
+	case len(r.present.Values[column-2]) == 0:
+		return nil
+	}
+	return orNull(r.present.Values[column-2][r.row])
+}
+
+type metricRows struct {
+	tx     *sql.Tx
+	runID  int64
+	rows   *sql.Rows
+	name   string
+	points chunk.Points
+	row    int
+}
+
+func (r *metricRows) start(id int64, _ span) (err error) {
+	r.close()
+	r.runID, r.points = id, r.points.Slice(0, 0)
+	r.rows, err = r.tx.Query(`SELECT metric, data FROM chunks
+		WHERE run_id = ? AND metric NOT IN (SELECT value FROM json_each(?)) ORDER BY metric, first_iteration`, id, jsonText(record.Metrics))
+	return blame(err, id, "")
+}
+
+func (r *metricRows) advance() (bool, error) {
+	if r.row++; r.row < len(r.points.Ticks) {
+		return true, nil
+	}
+	if !r.rows.Next() {
+		return false, blame(r.rows.Err(), r.runID, "")
+	}
+	r.row = 0
+	err := scanPoints(r.rows, &r.points, &r.name)
+	return err == nil, blame(err, r.runID, r.name)
+}
+
+func (r *metricRows) value(column int) any {
+	switch column {
+	case 0:
+		return r.runID
+	case 1:
+		return r.name
+	case 2:
+		return r.points.Ticks[r.row].Iteration
+	}
+	return orNull(r.points.Values[r.row])
+}
+
+func (r *metricRows) close() {
+	if r.rows != nil {
+		r.rows.Close()
+	}
+}
+
+type optimumRows struct {
+	tx        *sql.Tx
+	problemID int64
+	weights   []record.Weight
+	row       int
+}
+
+func (r *optimumRows) start(id int64, _ span) (err error) {
+	r.problemID, r.row, r.weights = id, -1, nil
+	if stored, err := column[int64](r.tx, `SELECT 1 FROM packed_optima WHERE problem_id = ?`, id); len(stored) == 0 {
+		return err
+	}
+	r.weights, err = readOptimum(r.tx, id)
+	slices.SortFunc(r.weights, func(a, b record.Weight) int { return cmp.Compare(a.Feature, b.Feature) })
+	return err
+}
+
+func (r *optimumRows) advance() (bool, error) {
+	r.row++
+	return r.row < len(r.weights), nil
+}
+
+func (r *optimumRows) value(column int) any {
+	w := &r.weights[r.row]
+	switch {
+	case column == 0:
+		return r.problemID
+	case column == 1:
+		return w.Feature
+	case column == 3:
+		return orNull(w.Value)
+	case w.Name == "":
+		return nil
+	}
+	return w.Name
+}
+
+func (r *optimumRows) close() {}
