@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+)
+
+// batch is the rows of one step, side by side.
+type batch struct {
+	dataset.Examples
+	norms   []float64 // each row's squared length
+	columns []int32   // the problem's column for each of the batch's
+
+	place []int32 // scratch for gather: one more than a problem's column's place in columns
+}
+
+// gather copies rows from all. With compact, a sparse batch keeps only the columns that its rows use.
+func (b *batch) gather(all *batch, rows []int32, compact bool) {
+	b.Rows, b.Columns = len(rows), all.Columns
+	b.Values, b.Indices, b.Labels, b.norms = b.Values[:0], b.Indices[:0], b.Labels[:0], b.norms[:0]
+	if all.Sparse() {
+		b.Starts = append(b.Starts[:0], 0)
+	}
+	for _, i := range rows {
+		indices, values := all.Row(int(i))
+		b.Values, b.Labels, b.norms = append(b.Values, values...), append(b.Labels, all.Labels[i]), append(b.norms, all.norms[i])
+		if all.Sparse() {
+			b.Indices, b.Starts = append(b.Indices, indices...), append(b.Starts, len(b.Values))
+		}
+	}
+	if !compact || !all.Sparse() {
+		b.columns = all.columns
+		return
+	}
+
+	if b.place == nil {
+		b.place = make([]int32, all.Columns)
+	}
+	b.columns = b.columns[:0]
+	for k, column := range b.Indices {
+		if b.place[column] == 0 {
+			b.columns = append(b.columns, column)
+			b.place[column] = int32(len(b.columns))
+		}
+		b.Indices[k] = b.place[column] - 1
+	}
+	b.Columns = len(b.columns)
+	for _, column := range b.columns {
+		b.place[column] = 0
+	}
+}
+
+// row sets r to row i. A dense row lists every column.
+func (b *batch) row(r *lanes.Row, i int) {
+	r.Indices, r.Values = b.Row(i)
+	if !b.Sparse() {
+		r.Indices = b.columns
+	}
+}
+
+// rowBlock is how many rows' products are held at once: few enough to stay in cache with the rows.
+const rowBlock = 60
+
+// sweeper walks over rows a block at a time.
+type sweeper struct {
+	k *lanes.Kernels
+	z lanes.Array
+}
+
+// products gives use each block's products with x.
+func (s *sweeper) products(a *dataset.Matrix, x lanes.Array, use func(from int, z lanes.Array)) {
+	for from := 0; from < a.Rows; from += rowBlock {
+		s.z.Resize(min(rowBlock, a.Rows-from), x.Width)
+		s.k.Dots(s.z, a, from, x)
+		use(from, s.z)
+	}
+}
+
+// gradient sets out to the sum of slope × row, where toSlopes turns a block's products into its slopes.
+func (s *sweeper) gradient(out lanes.Array, a *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+	s.products(a, x, func(from int, z lanes.Array) {
+		toSlopes(from, z)
+		s.k.Spread(out, from == 0, a, from, z)
+	})
+}

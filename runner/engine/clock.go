@@ -1,0 +1,41 @@
+package engine
+
+import "tracker/runner/method"
+
+// Clock is how far a pack has come.
+type Clock struct {
+	Iteration int64
+	Work      int64 // rows read
+	Epochs    int64 // begun so far; a method without epochs has one
+	EpochEnd  int64 // the iteration at which the next begins
+	Length    int64 // of this epoch
+}
+
+// beginEpoch charges the pass that an epoch's first step needs.
+func (c *Clock) beginEpoch(s *Spec, form Form) {
+	c.Length = s.epochLength(c.Epochs)
+	c.EpochEnd = c.Iteration + c.Length
+	c.Epochs++
+	if form.slope == method.LessSnapshot || form.slope == method.LessTable {
+		c.Work += int64(s.Shared.Rows)
+	}
+}
+
+func (c *Clock) advance(s *Spec, steps int64) {
+	c.Iteration += steps
+	c.Work += steps * int64(s.Shared.Batch)
+}
+
+func (c *Clock) at(iteration int64) method.Time { return method.At(iteration, c.Epochs-1, c.Length) }
+
+// StepsWithin is the number of steps that fit in so many passes.
+func (s *Spec) StepsWithin(passes float64, form Form) int64 {
+	// 0.29 passes of 100 rows are 29 rows, though the product rounds to less.
+	budget := int64(passes * float64(s.Shared.Rows) * (1 + 1e-15))
+	var c Clock
+	for c.Iteration == c.EpochEnd {
+		c.beginEpoch(s, form)
+		c.advance(s, max(0, min(c.Length, (budget-c.Work)/int64(s.Shared.Batch))))
+	}
+	return c.Iteration
+}

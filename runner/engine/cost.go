@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+	"tracker/runner/problem"
+)
+
+// Costs are rough counts of one run's multiplications. They depend on neither the machine nor the
+// optimum, since they decide what is logged by default and how a grid is cut into shards.
+type Costs struct {
+	Step, Distance, Evaluation float64
+}
+
+// linkCost stands for an exponential and a logarithm.
+const linkCost = 40
+
+// Costs returns the costs of a run of the given form.
+func (f *Former) Costs(form Form) Costs {
+	p, columns := f.problem, float64(f.problem.Dimension())
+	entries, perRow := batchEntries(p, f.spec), float64(linkCost)
+	if p.Model == problem.Linear || p.Model == problem.Quadratic {
+		perRow = 2
+	}
+	touched := columns
+	if form.lazy {
+		touched = 2 * entries
+	}
+	c := Costs{Distance: columns, Evaluation: 2 * columns}
+	c.Step = 2*entries + float64(f.spec.Shared.Batch)*perRow + 2*touched*float64(len(form.program.Instructions))
+	if form.slope == method.Solved && p.Data != nil {
+		c.Step += 20 * entries
+	}
+	if p.Data == nil {
+		return c
+	}
+	if hasSmallRoot(p) {
+		c.Evaluation += columns * min(columns, float64(Rows(p))) / 2
+	} else {
+		c.Evaluation += float64(len(p.Data.Train.Values)) + float64(Rows(p))*perRow
+	}
+	if test := p.Data.Test; test != nil {
+		c.Evaluation += float64(len(test.Values)) + 2*float64(test.Rows)*perRow
+	}
+	return c
+}
+
+// LaneBytes is about the memory that each run of a pack takes.
+func (f *Former) LaneBytes(form Form) int64 {
+	const buffers = 3
+	numbers := int64(f.problem.Dimension()) * int64(f.recorder.Vectors()+buffers)
+	switch form.slope {
+	case method.LessSnapshot, method.LessTable:
+		numbers += int64(Rows(f.problem))
+	case method.Solved:
+		numbers += 4*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
+	}
+	return 8 * numbers
+}
+
+// LargestBackwardSolve bounds the smaller side of a batch whose joint step has a negative η:
+// such a system is not definite, so it is factorised.
+const LargestBackwardSolve = 2000
+
+// Decline says why the engine cannot take a run of this form, or returns "".
+func (f *Former) Decline(lane Lane, form Form) string {
+	p := f.problem
+	switch {
+	case p.Data == nil && (form.slope == method.LessSnapshot || form.slope == method.LessTable):
+		return "a quadratic has no rows, so there is no variance to reduce"
+	case lane.Eta >= 0:
+	case p.L1 > 0:
+		return "a negative η has no meaning with l1"
+	case f.spec.Method.Implicit && (p.Model == problem.Logistic || p.Model == problem.Poisson):
+		return "an implicit step with a negative η is defined only for quadratic and linear models"
+	case form.backward && p.Data != nil && min(f.spec.Shared.Batch, p.Dimension()) > LargestBackwardSolve:
+		return "a joint step with a negative η is limited to 2,000 rows or features"
+	}
+	return ""
+}
+
+// tileWidth is the number of lanes whose steps are taken together. On dense rows, one at a time, a
+// step reads the whole state, so tiles that fit the first-level cache take turns on the same rows.
+func tileWidth(p *Problem, spec *Spec, form Form, vectors int) int {
+	const cacheBytes = 28 << 10
+	width := lanes.MaxWidth
+	if p.Data != nil && !p.Data.Train.Sparse() && spec.takesSingleRows(form) {
+		narrowest := min(p.k.Together(form.program), 2*p.k.Width(1))
+		for width > max(narrowest, 4) && 8*width*vectors*p.Dimension() > cacheBytes {
+			width /= 2
+		}
+	}
+	return width
+}
+
+func (s *Spec) takesSingleRows(form Form) bool {
+	return s.Shared.Batch == 1 && !s.Method.FullBatch && form.slope != method.Solved
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+)
+
+// nextEpoch ends the epoch, if one has begun, and prepares the next.
+func (p *Pack) nextEpoch() {
+	if p.Epochs > 0 {
+		for _, t := range p.tiles {
+			t.endEpoch()
+		}
+	}
+	p.beginEpoch(p.spec, p.form)
+	for _, t := range p.tiles {
+		t.beginEpoch()
+	}
+	if p.keepsSlopes() {
+		p.takeSnapshot()
+	}
+}
+
+// takeSnapshot replaces the point in the mean gradient's vector by the mean gradient there, and
+// keeps each row's slope. At the start that point is x₀.
+func (p *Pack) takeSnapshot() {
+	mean := p.recorder.MeanGradient()
+	p.meanGradient(p.vector(mean), func(from int, slopes lanes.Array) {
+		copy(p.slopes.Slice(from, slopes.Count).Flat(), slopes.Flat())
+	})
+	for _, t := range p.tiles {
+		p.k.Copy(t.state.Vector(mean), t.own(p.gradient))
+	}
+}
+
+// meanGradient sets p.gradient to ∇f(x), and shows the rows' slopes to see.
+func (p *Pack) meanGradient(x lanes.Array, see func(from int, slopes lanes.Array)) {
+	p.gradient.Resize(p.Dimension(), p.width())
+	p.sweeper.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
+		p.loss.Slopes(z, p.train.Labels[from:])
+		see(from, z)
+	})
+	p.k.Scale(p.gradient, lanes.NewVector(p.width(), 1/float64(p.train.Rows)), p.gradient)
+}
+
+// vector returns a state vector as it is stored, across the tiles. It may use p.point.
+func (p *Pack) vector(v int) lanes.Array {
+	if len(p.tiles) == 1 {
+		return p.tiles[0].state.Vector(v)
+	}
+	p.point.Resize(p.Dimension(), p.width())
+	for _, t := range p.tiles {
+		p.k.Copy(t.own(p.point), t.state.Vector(v))
+	}
+	return p.point
+}
+
+func (t *tile) beginEpoch() {
+	t.record(t.pack.Iteration)
+	if t.late != nil {
+		t.late.beginEpoch()
+	}
+}
+
+func (t *tile) endEpoch() {
+	p, r := t.pack, t.pack.recorder
+	if t.late != nil {
+		t.late.catchUpAll()
+	}
+	for lane := range t.width {
+		r.RecordEpochEnd(p.spec.Method, t.settings[lane], p.at(p.Iteration))
+		if t.epochEnd == nil {
+			t.epochEnd = p.k.NewStep(r.Program.Clone(), len(r.Coefficients), t.state)
+		}
+		t.epochEnd.SetCoefficients(lane, r.Coefficients)
+	}
+	t.epochEnd.Take(lanes.Repeat(lanes.Zeros[:t.width], p.Dimension()), p.columns)
+}
+
+// correct turns the slopes of the given rows into their differences from the kept ones.
+// The kept ones stay as they are until updateTable.
+func (t *tile) correct(slopes lanes.Array, rows []int32) {
+	for i, row := range rows {
+		slope := slopes.At(i)
+		if t.pack.form.slope == method.LessTable {
+			t.fresh = append(t.fresh, slope...)
+		}
+		t.pack.k.Subtract(lanes.One(slope), lanes.One(t.kept.At(int(row))))
+	}
+}
+
+// updateTable keeps the step's slopes and moves their mean. A row drawn twice has no change left
+// the second time.
+func (t *tile) updateTable(rows []int32) {
+	p := t.pack
+	mean, share := t.state.Vector(p.recorder.MeanGradient()), 1/float64(p.train.Rows)
+	for i, row := range rows {
+		kept := t.kept.At(int(row))
+		for lane, slope := range t.fresh[i*t.width:][:t.width] {
+			t.change[lane], kept[lane] = (slope-kept[lane])*share, slope
+		}
+		p.train.row(&t.row, int(row))
+		p.k.SpreadRow(mean, &t.row, t.change)
+	}
+	t.fresh = t.fresh[:0]
+}

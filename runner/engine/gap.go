@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"slices"
+
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+// gapForm gives F(x) − F* as a sum of terms that each vanish at x*, so that a small gap keeps its digits.
+// It is a bowl around x*, plus for a linear model ‖root·(x − x*)‖²·rootScale, and for the others the
+// mean of each row's loss less its loss at x*.
+type gapForm struct {
+	bowl         lanes.Bowl
+	root         *dataset.Matrix
+	rootScale    float64
+	triangular   bool
+	minusOptimum []float64
+	bestLosses   []float64
+
+	loss lanes.Bowl // a quadratic's f itself
+}
+
+// hasSmallRoot reports whether a linear model's triangular root has fewer entries than its rows have.
+func hasSmallRoot(p *problem.Problem) bool {
+	const mostFeatures = 1000
+	d, r := p.Dimension(), min(p.Dimension(), Rows(p))
+	return p.Model == problem.Linear && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
+}
+
+func (p *Problem) newGapForm() *gapForm {
+	d := p.Dimension()
+	g := &gapForm{bowl: lanes.Bowl{
+		Centre: p.optimum, HalfCurvature: slices.Repeat([]float64{p.L2 / 2}, d), Slope: make([]float64, d), L1: p.L1,
+	}}
+	// The slope at x* of the terms that are written as a bowl; zero if they are all of F.
+	slope := make([]float64, d)
+	switch p.Model {
+	case problem.Quadratic:
+		g.loss.Centre = p.zeros
+		for j, curvature := range p.Bowl.Eigenvalues {
+			g.bowl.HalfCurvature[j] += curvature / 2
+			g.loss.HalfCurvature, g.loss.Slope = append(g.loss.HalfCurvature, curvature/2), append(g.loss.Slope, -p.Bowl.B[j])
+			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
+		}
+	case problem.Linear:
+		g.root, g.rootScale = &p.train.Matrix, 0.5/float64(p.train.Rows)
+		if g.triangular = hasSmallRoot(p.Problem); g.triangular {
+			g.root, g.rootScale = p.Root(), 0.5
+		}
+		for _, x := range p.optimum {
+			g.minusOptimum = append(g.minusOptimum, -x)
+		}
+		slope = p.Gradient(p.optimum)
+	default:
+		g.bestLosses = p.lossesAtOptimum()
+	}
+	if p.L1 > 0 || g.bestLosses != nil || !p.Record.Certified {
+		for j, x := range p.optimum {
+			g.bowl.Slope[j] = slope[j] + float64(p.L2*x)
+		}
+	}
+	return g
+}
+
+// lossesAtOptimum uses the kernels, so that their rounding cancels.
+func (p *Problem) lossesAtOptimum() []float64 {
+	width := p.k.Width(1)
+	x, sum := lanes.NewArray(p.Dimension(), width), lanes.NewVector(width, 0)
+	x.SetLane(0, p.optimum)
+	losses, loss, sweeper := make([]float64, p.train.Rows), p.newLoss(), sweeper{k: p.k}
+	sweeper.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
+		for i := range z.Count {
+			clear(sum)
+			loss.Add(sum, z.Slice(i, 1), p.train.Labels[from+i:], p.zeros)
+			losses[from+i] = sum[0]
+		}
+	})
+	return losses
+}

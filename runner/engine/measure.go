@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"math"
+
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+// Iterate is a pack's current iterates, to be measured. It lasts until the pack next moves.
+// Each measure sets a number for each lane in out, which is Width long.
+type Iterate struct {
+	pack *Pack
+	x    lanes.Array // made when first needed
+}
+
+// Width is the number of lanes, with those that only fill the last register.
+func (p *Pack) Width() int { return p.width() }
+
+// Iterate returns the current iterates.
+func (p *Pack) Iterate() Iterate { return Iterate{pack: p} }
+
+func (it *Iterate) point() lanes.Array {
+	if p := it.pack; it.x.Width == 0 && p.form.lazy {
+		p.point.Resize(p.Dimension(), p.width())
+		p.tiles[0].late.peek(p.point)
+		it.x = p.point
+	} else if it.x.Width == 0 {
+		it.x = p.vector(0)
+	}
+	return it.x
+}
+
+// Weights returns one lane's iterate.
+func (it *Iterate) Weights(lane int) []float64 { return it.point().Lane(lane) }
+
+// SquaredDistance is ‖x − x*‖².
+func (it *Iterate) SquaredDistance(out []float64) {
+	p := it.pack
+	clear(out)
+	if p.form.lazy {
+		p.k.AddDistance(out, it.point(), p.optimum)
+		return
+	}
+	for _, t := range p.tiles {
+		p.k.AddDistance(out[t.first:], t.state.Vector(0), p.optimum)
+	}
+}
+
+// Gap is F(x) − F*.
+func (it *Iterate) Gap(out []float64) {
+	p, x, form := it.pack, it.point(), it.pack.gap()
+	var sum, block perLane
+	width, scale := p.width(), form.rootScale
+	// Summing each block apart keeps the rounding of a long sum small.
+	addBlock := func() {
+		for lane := range width {
+			sum[lane], block[lane] = sum[lane]+block[lane], 0
+		}
+	}
+	switch {
+	case form.bestLosses != nil:
+		scale = 1 / float64(p.train.Rows)
+		p.sweeper.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
+			p.loss.Add(block[:], z, p.train.Labels[from:], form.bestLosses[from:])
+			addBlock()
+		})
+	case form.root != nil:
+		e := &p.gradient
+		e.Resize(x.Count, width)
+		p.k.Affine(*e, x, p.ones, form.minusOptimum)
+		if z := &p.sweeper.z; form.triangular {
+			z.Resize(form.root.Rows, width)
+			p.k.TriangularDots(*z, form.root, *e)
+			p.k.AddDistance(sum[:], *z, p.zeros)
+			break
+		}
+		p.sweeper.products(form.root, *e, func(_ int, z lanes.Array) {
+			p.k.AddDistance(block[:], z, p.zeros)
+			addBlock()
+		})
+	}
+
+	clear(out)
+	if p.Bowl != nil || p.L2 > 0 || p.L1 > 0 || !p.Record.Certified {
+		p.k.AddBowl(out, x, &form.bowl)
+	}
+	rounding := 1e-14 * math.Abs(p.Record.OptimalObjective)
+	for lane := range out {
+		if out[lane] = math.FMA(sum[lane], scale, out[lane]); out[lane] < 0 && out[lane] > -rounding {
+			out[lane] = 0
+		}
+	}
+}
+
+// Test gives the mean loss on the test rows, and the error there: the share that a logistic model
+// gets wrong, and for the others the mean squared error of the predicted mean.
+func (it *Iterate) Test(loss, errors []float64) {
+	p, test := it.pack, it.pack.Data.Test
+	clear(loss)
+	clear(errors)
+	p.sweeper.products(&test.Matrix, it.point(), func(from int, z lanes.Array) {
+		labels := test.Labels[from:]
+		p.loss.Add(loss, z, labels, p.zeros)
+		if p.Model != problem.Logistic {
+			p.loss.Slopes(z, labels)
+			p.k.AddDistance(errors, z, p.zeros)
+			return
+		}
+		for i := range z.Count {
+			for lane, product := range z.At(i) {
+				var predicted float64
+				if product > 0 {
+					predicted = 1
+				}
+				errors[lane] += math.Abs(predicted - labels[i])
+			}
+		}
+	})
+	for lane := range loss {
+		loss[lane] /= float64(test.Rows)
+		errors[lane] /= float64(test.Rows)
+	}
+}
+
+// GradientNorm is the length of F's gradient, or with l1 of its least subgradient.
+func (it *Iterate) GradientNorm(out []float64) {
+	p, x := it.pack, it.point()
+	if p.Bowl != nil {
+		p.gradient.Resize(x.Count, x.Width)
+		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
+	} else {
+		p.meanGradient(x, func(int, lanes.Array) {})
+	}
+	clear(out)
+	for j := range x.Count {
+		gradient := p.gradient.At(j)
+		for lane, entry := range x.At(j) {
+			g := math.FMA(p.L2, entry, gradient[lane])
+			if entry == 0 {
+				g = shrink(g, p.L1)
+			} else {
+				g += math.Copysign(p.L1, entry)
+			}
+			out[lane] = math.FMA(g, g, out[lane])
+		}
+	}
+	for lane, squared := range out {
+		out[lane] = math.Sqrt(squared)
+	}
+}
+
+// Nonzeros counts the weights that are not zero.
+func (it *Iterate) Nonzeros(out []float64) {
+	clear(out)
+	x := it.point()
+	for j := range x.Count {
+		for lane, entry := range x.At(j) {
+			if entry != 0 {
+				out[lane]++
+			}
+		}
+	}
+}

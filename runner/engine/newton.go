@@ -1,0 +1,241 @@
+package engine
+
+import (
+	"context"
+	"math"
+
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+// newton takes a joint implicit step by Newton's method with conjugate gradients. With l1 each
+// Newton step keeps to one orthant, and stops entries at zero.
+//
+// The lanes share each product with the rows but decide alone; one that is done waits unchanged.
+type newton struct {
+	*solver
+	b     *batch
+	share []float64 // reach over the number of rows
+	lanes [lanes.MaxWidth]newtonLane
+
+	// By column. Orthant holds the sign that each entry may take, and free its square.
+	residual, orthant, free, direction, trial lanes.Array
+	cg                                        conjugateGradients
+	// By row: the products with end, and the losses' second derivatives there.
+	z, curvature lanes.Array
+}
+
+type newtonLane struct {
+	done        bool
+	value, size float64 // the objective, and the length of the last step
+}
+
+const (
+	mostNewtonSteps = 300
+	// After a step this short, relative to the point, the error left is lost in rounding.
+	shortStep = 1e-10
+)
+
+func (n *newton) solve(ctx context.Context, b *batch) error {
+	n.b, n.share = b, n.share[:0]
+	for lane, reach := range n.reach {
+		n.share, n.lanes[lane] = append(n.share, reach/float64(b.Rows)), newtonLane{size: math.Inf(1)}
+	}
+	for _, a := range []*lanes.Array{&n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
+		a.Resize(b.Columns, n.width())
+	}
+	n.z.Resize(b.Rows, n.width())
+	n.curvature.Resize(b.Rows, n.width())
+
+	n.chooseStart()
+	for range mostNewtonSteps {
+		if !n.linearise() {
+			break
+		}
+		for {
+			if err := n.findDirection(ctx); err != nil {
+				return err
+			}
+			if n.L1 == 0 || !n.blockWrongSigns() {
+				break
+			}
+		}
+		n.search()
+	}
+	return nil
+}
+
+// chooseStart begins at the penalty's own step, or at zero where that is better: far from zero a
+// Poisson loss overflows.
+func (n *newton) chooseStart() {
+	n.k.Threshold(n.end, n.start, n.limit)
+	clear(n.trial.Flat())
+	near, _ := n.objective(n.end)
+	zero, _ := n.objective(n.trial)
+	for lane := range n.width() {
+		state := &n.lanes[lane]
+		state.value, state.done = near[lane], !(zero[lane] < math.Inf(1))
+		if !state.done && !(near[lane] <= zero[lane]) {
+			n.end.SetLane(lane, n.zeros)
+			state.value = zero[lane]
+		}
+	}
+}
+
+type perLane = [lanes.MaxWidth]float64
+
+// objective returns the value at x, and how far any row's product is from n.z.
+func (n *newton) objective(x lanes.Array) (value, moved perLane) {
+	width := n.width()
+	n.sweeper.products(&n.b.Matrix, x, func(from int, z lanes.Array) {
+		n.loss.Add(value[:width], z, n.b.Labels[from:], n.zeros)
+		for i := range z.Count {
+			before := n.z.At(from + i)
+			for lane, now := range z.At(i) {
+				moved[lane] = max(moved[lane], math.Abs(now-before[lane]))
+			}
+		}
+	})
+	for lane, share := range n.share {
+		value[lane] *= share
+	}
+	for j := range x.Count {
+		start := n.start.At(j)
+		for lane, entry := range x.At(j) {
+			e := entry - start[lane]
+			value[lane] += math.FMA(e, e/2, n.limit[lane]*math.Abs(entry))
+		}
+	}
+	return value, moved
+}
+
+// linearise sets the residual, which is minus the least subgradient, and the curvatures at end.
+// It reports whether any lane has further to go.
+func (n *newton) linearise() (more bool) {
+	n.sweeper.gradient(n.residual, &n.b.Matrix, n.end, func(from int, z lanes.Array) {
+		copy(n.z.Slice(from, z.Count).Flat(), z.Flat())
+		n.loss.Slopes(z, n.b.Labels[from:])
+		for i := range z.Count {
+			curvature, label := n.curvature.At(from+i), n.b.Labels[from+i]
+			for lane, slope := range z.At(i) {
+				curvature[lane] = n.share[lane] * secondDerivative(n.Model, slope, label)
+			}
+		}
+	})
+	var squared, length perLane
+	for j := range n.b.Columns {
+		residual, start, orthant, free := n.residual.At(j), n.start.At(j), n.orthant.At(j), n.free.At(j)
+		for lane, x := range n.end.At(j) {
+			r := math.FMA(-n.share[lane], residual[lane], start[lane]-x)
+			if n.L1 > 0 {
+				side := x
+				if x != 0 {
+					r -= math.Copysign(n.limit[lane], x)
+				} else {
+					r = shrink(r, n.limit[lane])
+					side = r
+				}
+				if orthant[lane], free[lane] = math.Copysign(1, side), 1; side == 0 {
+					free[lane] = 0
+				}
+			}
+			residual[lane], squared[lane], length[lane] = r, math.FMA(r, r, squared[lane]), math.FMA(x, x, length[lane])
+		}
+	}
+	for lane := range n.width() {
+		// The Hessian is at least the identity, so the residual bounds the error.
+		state := &n.lanes[lane]
+		state.done = state.done || !(squared[lane] > 1e-30*length[lane])
+		more = more || !state.done
+	}
+	return more
+}
+
+func secondDerivative(model problem.Model, slope, label float64) float64 {
+	switch model {
+	case problem.Logistic:
+		return math.Abs(slope) * (1 - math.Abs(slope))
+	case problem.Poisson:
+		return slope + label
+	}
+	return 1
+}
+
+// blockWrongSigns holds at zero the entries that the direction would take out of their orthant at
+// once, and reports whether there were any.
+func (n *newton) blockWrongSigns() (blocked bool) {
+	for j := range n.b.Columns {
+		x, orthant, free, residual := n.end.At(j), n.orthant.At(j), n.free.At(j), n.residual.At(j)
+		for lane, d := range n.direction.At(j) {
+			if x[lane] == 0 && d*orthant[lane] < 0 {
+				free[lane], residual[lane], blocked = 0, 0, true
+			}
+		}
+	}
+	return blocked
+}
+
+// search moves each lane along its direction, halving the step until the objective falls.
+func (n *newton) search() {
+	const mostHalvings = 60
+	var step, kink, squared, length perLane
+	var searching [lanes.MaxWidth]bool
+	for lane := range n.width() {
+		step[lane], kink[lane], searching[lane] = 1, math.Inf(1), !n.lanes[lane].done
+	}
+	n.k.Inner(squared[:n.width()], n.direction, n.direction)
+	n.k.Inner(length[:n.width()], n.end, n.end)
+	for j := 0; j < n.b.Columns && n.L1 > 0; j++ {
+		x := n.end.At(j)
+		for lane, d := range n.direction.At(j) {
+			if x[lane]*d < 0 {
+				kink[lane] = min(kink[lane], -x[lane]/d)
+			}
+		}
+	}
+
+	for halvings, more := 0, true; more; halvings++ {
+		n.moveTrial(&step)
+		value, moved := n.objective(n.trial)
+		more = false
+		for lane := range n.width() {
+			if !searching[lane] {
+				continue
+			}
+			// Where the quadratic model holds the step is good, though rounding may hide the fall.
+			state := &n.lanes[lane]
+			modelHolds := step[lane] <= kink[lane] && (n.Model == problem.Linear || moved[lane] < 0.1)
+			fell := value[lane] < state.value-1e-14*math.Abs(state.value)
+			switch {
+			case modelHolds || fell:
+				size := math.Sqrt(squared[lane])
+				stalled := !fell && size > state.size/2
+				state.done = step[lane] == 1 && kink[lane] > 1 && (size <= shortStep*math.Sqrt(length[lane]) || stalled)
+				state.value, state.size, searching[lane] = value[lane], size, false
+				for j := range n.b.Columns {
+					n.end.At(j)[lane] = n.trial.At(j)[lane]
+				}
+			case halvings == mostHalvings:
+				state.done, searching[lane] = true, false
+			case step[lane] > kink[lane] && (step[lane]/2 < kink[lane] || halvings >= 8):
+				step[lane], more = kink[lane], true
+			default:
+				step[lane], more = step[lane]/2, true
+			}
+		}
+	}
+}
+
+// moveTrial sets trial to end + step·direction, with l1 stopping each entry at zero.
+func (n *newton) moveTrial(step *perLane) {
+	n.k.Copy(n.trial, n.end)
+	n.k.AddScaled(n.trial, step[:], n.direction)
+	for j := 0; j < n.b.Columns && n.L1 > 0; j++ {
+		x, trial := n.end.At(j), n.trial.At(j)
+		for lane, d := range n.direction.At(j) {
+			if x[lane]*d < 0 && -x[lane]/d <= step[lane] {
+				trial[lane] = 0
+			}
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+// Problem is a solved problem, with what its packs share worked out once.
+type Problem struct {
+	*problem.Problem
+	k *lanes.Kernels
+
+	optimum     []float64
+	train       *batch    // all the rows
+	columns     []int32   // 0, 1, 2, …
+	ones, zeros []float64 // one for each column and each row
+	gap         func() *gapForm
+	spectrum    func() *spectrum
+}
+
+// Prepare makes a solved problem ready to run on the given kernels.
+func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
+	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: counting(solved.Dimension())}
+	size := max(p.Dimension(), Rows(solved), rowBlock)
+	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
+	p.gap, p.spectrum = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum)
+	if p.Data != nil {
+		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
+	}
+	return p
+}
+
+// Rows is the work of one pass. A quadratic counts as one row.
+func Rows(p *problem.Problem) int {
+	if p.Data == nil {
+		return 1
+	}
+	return p.Data.Train.Rows
+}
+
+func (p *Problem) newLoss() *lanes.Loss {
+	switch p.Model {
+	case problem.Logistic:
+		return p.k.Logistic()
+	case problem.Poisson:
+		return p.k.Poisson()
+	}
+	return p.k.Linear()
+}
+
+func counting(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
+func squaredNorms(m *dataset.Matrix) []float64 {
+	norms := make([]float64, m.Rows)
+	for i := range norms {
+		_, values := m.Row(i)
+		for _, a := range values {
+			norms[i] += float64(a * a)
+		}
+	}
+	return norms
+}

@@ -1,0 +1,66 @@
+package engine
+
+// Saved is one run's whole state. Going on from it gives the bits of an unbroken run, in any pack.
+type Saved struct {
+	Clock   Clock
+	State   []float64
+	Slopes  []float64
+	Reached []int32 // of lazy steps: see lateColumns
+	Now     int32
+}
+
+// tileOf returns the tile that holds a lane, and the lane's place in it.
+func (p *Pack) tileOf(lane int) (*tile, int) {
+	t := p.tiles[lane/p.tiles[0].width]
+	return t, lane - t.first
+}
+
+// Save returns a lane's state. It shares Reached with the pack, until that next moves.
+func (p *Pack) Save(lane int) Saved {
+	t, place := p.tileOf(lane)
+	s := Saved{Clock: p.Clock, State: t.state.Lane(place), Slopes: p.slopes.Lane(lane)}
+	if t.late != nil {
+		s.Reached, s.Now = t.late.reached, t.late.now
+	}
+	return s
+}
+
+// Restore puts a new pack's first lanes in the states that saved gives, all at one iteration.
+func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
+	var s Saved
+	for lane := range p.lanes {
+		if lane < runs {
+			s = saved(lane)
+		}
+		t, place := p.tileOf(lane)
+		t.state.SetLane(place, s.State)
+		p.slopes.SetLane(lane, s.Slopes)
+	}
+	if p.Clock = s.Clock; p.Epochs == 0 {
+		return
+	}
+	for _, t := range p.tiles {
+		t.beginEpoch()
+		if t.late == nil {
+			continue
+		}
+		copy(t.late.reached, s.Reached)
+		for iteration := p.Iteration - int64(s.Now); iteration < p.Iteration; iteration++ {
+			if p.form.varies {
+				t.record(iteration)
+			}
+			t.late.stepTaken()
+		}
+	}
+}
+
+// Narrowed returns a pack of the listed lanes alone.
+func (p *Pack) Narrowed(keep []int) *Pack {
+	runs := make([]Lane, len(keep))
+	for i, lane := range keep {
+		runs[i] = p.lanes[lane]
+	}
+	narrow := NewPack(p.Problem, p.spec, runs)
+	narrow.Restore(len(keep), func(i int) Saved { return p.Save(keep[i]) })
+	return narrow
+}

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"tracker/runner/dataset"
+)
+
+// spectrum is a linear model's mean loss in the eigenbasis of its Hessian, where a joint step of
+// any size and either sign is one division for each direction.
+type spectrum struct {
+	basis      dataset.Matrix // a direction in each row
+	curvatures []float64
+	slopes     []float64 // the gradient at zero
+}
+
+// newSpectrum takes a root R of the Hessian RᵀR·scale, which keeps the small curvatures accurate.
+func newSpectrum(root *dataset.Matrix, scale float64, gradientAtZero []float64) *spectrum {
+	dense := mat.NewDense(root.Rows, root.Columns, nil)
+	for i := range root.Rows {
+		indices, values := root.Row(i)
+		for k, value := range values {
+			if root.Sparse() {
+				k = int(indices[k])
+			}
+			dense.Set(i, k, value)
+		}
+	}
+	var svd mat.SVD
+	var directions mat.Dense
+	svd.Factorize(dense, mat.SVDThinV)
+	svd.VTo(&directions)
+
+	s := &spectrum{basis: dataset.Matrix{Columns: root.Columns}}
+	for k, sigma := range svd.Values(nil)[:svd.Rank(float64(max(root.Rows, root.Columns))*0x1p-52)] {
+		s.basis.Rows++
+		s.basis.Values = append(s.basis.Values, mat.Col(nil, k, &directions)...)
+		s.curvatures = append(s.curvatures, sigma*sigma*scale)
+		s.slopes = append(s.slopes, mat.Dot(directions.ColView(k), mat.NewVecDense(root.Columns, gradientAtZero)))
+	}
+	return s
+}
+
+func (p *Problem) newSpectrum() *spectrum {
+	if p.train.Rows <= p.train.Columns {
+		return spectrumOfBatch(p.train)
+	}
+	return newSpectrum(p.Root(), 1, p.Gradient(p.zeros[:p.Dimension()]))
+}
+
+func spectrumOfBatch(b *batch) *spectrum {
+	gradient := make([]float64, b.Columns)
+	for i, label := range b.Labels {
+		indices, values := b.Row(i)
+		for k, value := range values {
+			if b.Sparse() {
+				k = int(indices[k])
+			}
+			gradient[k] -= label * value / float64(b.Rows)
+		}
+	}
+	return newSpectrum(&b.Matrix, 1/float64(b.Rows), gradient)
+}
+
+// spectral solves end = start − reach·∇loss(end).
+func (s *solver) spectral(h *spectrum) {
+	s.k.Copy(s.end, s.start)
+	if h.basis.Rows == 0 {
+		return
+	}
+	moves := &s.weights
+	moves.Resize(h.basis.Rows, s.width())
+	s.k.Dots(*moves, &h.basis, 0, s.start)
+	s.k.Affine(*moves, *moves, h.curvatures, h.slopes)
+	for k, curvature := range h.curvatures {
+		move := moves.At(k)
+		for lane, reach := range s.reach {
+			move[lane] *= -reach / (1 + float64(reach*curvature))
+		}
+	}
+	s.k.Spread(s.end, false, &h.basis, 0, *moves)
+}

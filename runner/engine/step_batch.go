@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"tracker/runner/lanes"
+	"tracker/runner/lanes/program"
+	"tracker/runner/method"
+)
+
+// Steps that form their gradient, or their end point, in memory.
+
+// batchOf returns the given rows, or all of them for none.
+func (t *tile) batchOf(rows []int32, compact bool) *batch {
+	if rows == nil {
+		return t.pack.train
+	}
+	t.batch.gather(t.pack.train, rows, compact)
+	return &t.batch
+}
+
+// readPoint returns the point at which the step reads its rows, in the listed columns.
+func (t *tile) readPoint(columns []int32) lanes.Array {
+	if read := t.pack.form.program.Read; t.late == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
+		return t.state.Vector(int(read[0].Value))
+	}
+	t.point.Resize(len(columns), t.width)
+	t.step.Read(t.point, columns)
+	return t.point
+}
+
+func (t *tile) batchStep(rows []int32, measure bool) {
+	b := t.batchOf(rows, t.late != nil)
+	if t.late != nil {
+		t.late.catchUp(b.columns)
+	}
+	t.gradient.Resize(b.Columns, t.width)
+	t.pack.sweeper.gradient(t.gradient, &b.Matrix, t.readPoint(b.columns), func(from int, z lanes.Array) {
+		var block []int32
+		if rows != nil {
+			block = rows[from:][:z.Count]
+		}
+		t.toSlopes(z, b, from, block, measure)
+	})
+	t.step.Take(t.gradient, b.columns)
+}
+
+// solvedStep is an implicit step that has no short form: a joint one, or one with l1.
+func (t *tile) solvedStep(ctx context.Context, rows []int32, measure bool) error {
+	p, s, b := t.pack, t.solver, t.batchOf(rows, true)
+	v, end := t.readPoint(p.columns), &t.gradient
+	s.start.Resize(b.Columns, t.width)
+	for j, column := range b.columns {
+		copy(s.start.At(j), v.At(int(column)))
+	}
+	if measure {
+		p.sweeper.products(&b.Matrix, s.start, func(from int, z lanes.Array) { t.addLoss(z, b.Labels[from:]) })
+	}
+
+	for lane, eta := range t.reach {
+		t.shrink[lane] = 1 / (1 + float64(eta*p.L2))
+		s.reach[lane] = eta * t.shrink[lane]
+		s.limit[lane] = s.reach[lane] * p.L1
+	}
+	p.k.Scale(s.start, t.shrink, s.start)
+	if err := s.solve(ctx, b); err != nil {
+		return err
+	}
+
+	end.Resize(p.Dimension(), t.width)
+	if b.Columns < p.Dimension() {
+		p.k.Scale(*end, t.shrink, v)
+		p.k.Threshold(*end, *end, s.limit)
+	}
+	for j, column := range b.columns {
+		copy(end.At(int(column)), s.end.At(j))
+	}
+	t.step.Take(*end, p.columns)
+	return nil
+}
+
+// quadraticStep sees the gradient Au − b + ε.
+func (t *tile) quadraticStep(iteration int64, measure bool) {
+	p, bowl := t.pack, t.pack.Bowl
+	u := t.readPoint(p.columns)
+	if measure {
+		p.k.AddBowl(t.batchLoss, u, &p.gap().loss)
+	}
+	shift := p.gap().loss.Slope
+	if bowl.Noise > 0 && !p.spec.Method.FullBatch {
+		random, deviation := rand.New(p.stream.source(iteration)), bowl.Noise/math.Sqrt(float64(len(shift)))
+		t.spreadOut = t.spreadOut[:0]
+		for _, minusB := range shift {
+			t.spreadOut = append(t.spreadOut, math.FMA(deviation, random.NormFloat64(), minusB))
+		}
+		shift = t.spreadOut
+	}
+
+	t.gradient.Resize(len(shift), t.width)
+	if p.form.slope != method.Solved {
+		p.k.Affine(t.gradient, u, bowl.Eigenvalues, shift)
+	} else {
+		for j, curvature := range bowl.Eigenvalues {
+			end, v := t.gradient.At(j), u.At(j)
+			for lane, eta := range t.reach {
+				end[lane] = shrink(math.FMA(-eta, shift[j], v[lane]), eta*p.L1) / (1 + float64(eta*(curvature+p.L2)))
+			}
+		}
+	}
+	t.step.Take(t.gradient, p.columns)
+}
+
+// shrink moves v towards zero by t.
+func shrink(v, t float64) float64 {
+	if math.Abs(v) <= t {
+		return 0
+	}
+	return v - math.Copysign(t, v)
+}

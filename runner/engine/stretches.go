@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"tracker/runner/lanes"
+)
+
+const radix = 256
+
+// powers is the table for steps that are all alike. Entry i stands for i steps up to radix,
+// and entry radix − 1 + i for i·radix steps.
+type powers struct {
+	late  *lateColumns
+	built int32 // the longest stretch that the table covers
+}
+
+func (t *powers) restart(changed bool) {
+	if one := t.late.kernel.Stretch(1); changed && (t.built == 0 || !slices.Equal(one, t.late.oneStep)) {
+		copy(one, t.late.oneStep)
+		t.built = 1
+	}
+}
+
+func (t *powers) extend(now int32) {
+	if now < t.built {
+		return
+	}
+	t.built++
+	if steps := int(t.built); steps <= radix {
+		t.late.join(steps, steps-1, 1)
+	} else if steps%radix == 0 {
+		entry := radix - 1 + steps/radix
+		t.late.join(entry, entry-1, radix)
+	}
+}
+
+func (l *lateColumns) join(both, earlier, later int) {
+	l.drift.Join(l.kernel.Stretch(both), l.kernel.Stretch(earlier), l.kernel.Stretch(later), l.tile.width)
+}
+
+func (t *powers) lookUp(far, near []lanes.Entry, reached, columns []int32, now int32) {
+	spacing := t.late.kernel.Spacing()
+	far, near = far[:len(columns)], near[:len(columns)]
+	for k, column := range columns {
+		behind := uint32(now - reached[column])
+		blocks := int32(behind / radix)
+		far[k], near[k] = (blocks+(radix-1)&(-blocks>>31))*spacing, int32(behind%radix)*spacing
+	}
+}
+
+// crossZero finishes the catch-up of the lanes that the kernel skipped because x crosses zero.
+// On either side of zero the steps are linear, so it finds the last one before by bisection.
+func (t *powers) crossZero(state lanes.State, columns []int32, entries []lanes.Entry, crossed []uint32) {
+	l, width := t.late, state.Width
+	g, _ := l.drift.Pull()
+	for k, column := range columns {
+		for ; crossed[k] != 0; crossed[k] &= crossed[k] - 1 {
+			lane := bits.TrailingZeros32(crossed[k])
+			x, pull := &state.Vector(0).At(int(column))[lane], state.Vector(int(g)).At(int(column))[lane]
+			after := func(steps int) float64 {
+				if steps > radix {
+					steps = radix - 1 + steps/radix
+				}
+				c := l.kernel.Stretch(steps)
+				return shrink(math.FMA(c[lane], *x, c[width+lane]*pull), c[2*width+lane])
+			}
+
+			left := int(entries[k] / l.kernel.Spacing())
+			if left > radix {
+				left = (left - radix + 1) * radix
+			}
+			for jump := 1 << (bits.Len(uint(left)) - 1); jump > 0; jump /= 2 {
+				if jump < left {
+					if next := after(jump); next != 0 && next < 0 == (*x < 0) {
+						*x, left = next, left-jump
+					}
+				}
+			}
+			*x, left = after(1), left-1
+			*x = after(left % radix)
+			*x = after(left - left%radix)
+		}
+	}
+}
+
+// products is the table for steps that differ. A column at step s meets now at their parting: the
+// latest multiple of 2ᵏ, for the highest bit k in which s and now differ. The table holds the
+// stretch from each s to its parting, and from each parting to now; a step changes about twelve.
+type products struct{ late *lateColumns }
+
+const (
+	scratchEntry      = 1
+	firstPartingEntry = 2
+	firstSinceEntry   = firstPartingEntry + 16
+)
+
+func (t *products) restart(bool) {}
+
+func (t *products) extend(now int32) {
+	l, width := t.late, t.late.tile.width
+	scratch := l.kernel.Stretch(scratchEntry)
+	lengthen := func(entry int, by []float64) {
+		l.drift.Join(scratch, l.kernel.Stretch(entry), by, width)
+		copy(l.kernel.Stretch(entry), scratch)
+	}
+	for rest := uint32(now); rest != 0; rest &= rest - 1 {
+		lengthen(firstPartingEntry+bits.TrailingZeros32(rest), l.oneStep)
+	}
+	level := bits.TrailingZeros32(uint32(now + 1))
+	for s := now + 1 - 1<<level; s < now; s++ {
+		lengthen(firstSinceEntry+int(s), l.kernel.Stretch(firstPartingEntry+bits.Len32(uint32(s^now))-1))
+	}
+	copy(l.kernel.Stretch(firstSinceEntry+int(now)), l.oneStep)
+	l.drift.NoSteps(l.kernel.Stretch(firstPartingEntry+level), width)
+}
+
+func (t *products) lookUp(far, near []lanes.Entry, reached, columns []int32, now int32) {
+	spacing := t.late.kernel.Spacing()
+	for k, column := range columns {
+		far[k], near[k] = 0, 0
+		if s := reached[column]; s < now {
+			far[k], near[k] = (firstSinceEntry+s)*spacing, int32(firstPartingEntry+bits.Len32(uint32(s^now))-1)*spacing
+		}
+	}
+}
