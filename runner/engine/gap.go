@@ -79,3 +79,15 @@ func (p *Problem) lossesAtOptimum() []float64 {
 	})
 	return losses
 }
+
+// InitialGap is the gap at x₀ as a pack measures it, so that a run that stays there has a relative gap of exactly 1.
+func (p *Problem) InitialGap() float64 {
+	width := p.k.Width(1)
+	start := Iterate{
+		pack: &Pack{Problem: p, lanes: make([]Lane, width), loss: p.newLoss(), sweeper: sweeper{k: p.k}},
+		x:    lanes.NewArray(p.Dimension(), width),
+	}
+	gap := make([]float64, width)
+	start.Gap(gap)
+	return gap[0]
+}

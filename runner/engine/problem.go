@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
 	"tracker/runner/problem"
@@ -12,6 +14,7 @@ import (
 // Problem is a solved problem, with what its packs share worked out once.
 type Problem struct {
 	*problem.Problem
+	OptimumLength float64
 	k *lanes.Kernels
 
 	optimum     []float64
@@ -25,6 +28,7 @@ type Problem struct {
 // Prepare makes a solved problem ready to run on the given kernels.
 func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: counting(solved.Dimension())}
+	p.OptimumLength = floats.Norm(p.optimum, 2)
 	size := max(p.Dimension(), Rows(solved), rowBlock)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum)

@@ -1,0 +1,153 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tracker/runner/engine"
+	"tracker/runner/record"
+)
+
+// Store keeps what is computed, and shares the runs out among processes.
+type Store interface {
+	Claim(ctx context.Context, keys []record.Key) ([]record.Claim, error)
+	// Write keeps nothing of updates, which take effect together.
+	Write(updates []record.Update) error
+}
+
+// Options says how a plan is executed. None of it changes a result.
+type Options struct {
+	Jobs      int
+	SaveEvery time.Duration               // how often a long run's state is stored
+	Progress  func(share float64)         // may be nil
+	Weights   func(record.Key, []float64) // gets each run's last iterate; may be nil
+}
+
+// execution is what the workers share.
+type execution struct {
+	Options
+	plan  *Plan
+	store Store
+
+	mutex       sync.Mutex
+	done, total float64
+	busy        []*group // runs that another process holds
+}
+
+// Execute computes the missing runs. It waits for those that another process holds, and takes them
+// over if that process ends. When ctx ends it saves the unfinished runs' state.
+func (p *Plan) Execute(ctx context.Context, store Store, options Options) error {
+	e := &execution{Options: options, plan: p, store: store}
+	for _, g := range p.missing {
+		e.total += g.packCost()
+	}
+	for {
+		if err := e.round(ctx); err != nil {
+			return err
+		}
+		if p.missing, e.busy = e.busy, nil; len(p.missing) == 0 {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+// round offers each missing run to a worker once.
+func (e *execution) round(ctx context.Context) error {
+	jobs := e.plan.jobs(e.Jobs)
+	queue := make(chan []*group, len(jobs))
+	for _, job := range jobs {
+		queue <- job
+	}
+	close(queue)
+	workers, ctx := errgroup.WithContext(ctx)
+	for range min(e.Jobs, len(jobs)) {
+		workers.Go(func() error {
+			w := &worker{execution: e}
+			for job := range queue {
+				if err := w.do(ctx, job); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return workers.Wait()
+}
+
+func (e *execution) progress(cost float64) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.done += cost; e.Progress != nil {
+		e.Progress(min(1, e.done/e.total))
+	}
+}
+
+// worker computes one pack at a time.
+type worker struct {
+	*execution
+	logbook logbook
+}
+
+// cohort is runs that can share a pack: they have one form and start at one iteration.
+type cohort struct {
+	form        engine.Form
+	iteration   int64
+	runs        []run
+	checkpoints []*record.Checkpoint
+}
+
+func (w *worker) do(ctx context.Context, job []*group) error {
+	claims, err := w.store.Claim(ctx, keysOf(job))
+	if err != nil {
+		return err
+	}
+	for _, g := range job {
+		for _, c := range w.sort(g, claims) {
+			if err := w.fly(ctx, g, c); err != nil {
+				return err
+			}
+		}
+		claims = claims[len(g.runs):]
+	}
+	return nil
+}
+
+// sort returns the group's granted runs in cohorts, and sets the busy ones aside.
+func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
+	former := engine.NewFormer(g.problem.Problem, g.spec, w.plan.kernels)
+	var busy []run
+	for i, r := range g.runs {
+		switch claim := claims[i]; claim.Status {
+		case record.Busy:
+			busy = append(busy, r)
+		case record.Finished:
+			w.progress(g.cost())
+		case record.Granted:
+			form, iteration := former.Form(g.lane(g.spec, r)), int64(-1)
+			if claim.Checkpoint != nil {
+				iteration = claim.Checkpoint.Iteration
+			}
+			at := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.iteration == iteration && c.form.Equal(form) })
+			if at < 0 {
+				at, cohorts = len(cohorts), append(cohorts, &cohort{form: form, iteration: iteration})
+			}
+			c := cohorts[at]
+			c.runs, c.checkpoints = append(c.runs, r), append(c.checkpoints, claim.Checkpoint)
+		}
+	}
+	if len(busy) > 0 {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.busy = append(w.busy, g.with(busy))
+	}
+	return cohorts
+}

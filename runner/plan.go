@@ -1,0 +1,226 @@
+// Package runner plans the runs of a grid, cuts them into packs, and computes and measures them.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"tracker/runner/engine"
+	"tracker/runner/grid"
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+	"tracker/runner/mistake"
+	"tracker/runner/problem"
+	"tracker/runner/record"
+)
+
+// Plan is the distinct runs of a grid that make sense, and which of them are left to compute.
+type Plan struct {
+	Problems []*problem.Problem
+	LeftOut  []string // what makes no sense, and why
+
+	kernels *lanes.Kernels
+	groups  []*group
+	wanted  []*group // the part of groups that is this process's to compute
+	missing []*group // the part of wanted that is not stored
+}
+
+// family is a grid's family on its solved problem.
+type family struct {
+	*grid.Family
+	problem  *engine.Problem
+	settings string // as JSON
+	costs    engine.Costs
+	// laneBytes is the memory that each run of a pack takes.
+	laneBytes int64
+}
+
+// group is runs that differ only in η and β, and so read the same rows.
+type group struct {
+	*family
+	spec     *engine.Spec
+	schedule schedule
+	runs     []run
+}
+
+type run struct {
+	key                 record.Key
+	typedEta, typedBeta float64
+}
+
+// with returns the group with other runs.
+func (g group) with(runs []run) *group {
+	g.runs = runs
+	return &g
+}
+
+// NewPlan loads and solves a grid's problems and lists its runs.
+func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known Solutions) (*Plan, error) {
+	problems, err := prepareProblems(ctx, g.Problems, kernels, known)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{Plan: &Plan{kernels: kernels}, seen: map[record.Key]bool{}, revisions: revisions{}, leftOut: map[string]int{}}
+	for i := range g.Families {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		p.addFamily(&g.Families[i], problems[g.Families[i].Problem])
+	}
+	for i, reason := range p.LeftOut {
+		p.LeftOut[i] = fmt.Sprintf(reason, p.leftOut[reason])
+	}
+	if len(p.groups) == 0 {
+		return nil, mistake.Errorf("%s: no run is left to make: %w", g.Families[0].Where, errors.New(strings.Join(p.LeftOut, "; ")))
+	}
+	p.wanted, p.missing = p.groups, p.groups
+	return p.Plan, nil
+}
+
+type planner struct {
+	*Plan
+	seen      map[record.Key]bool
+	revisions revisions
+	leftOut   map[string]int // by a format that takes the count
+}
+
+func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
+	f := &family{Family: from, problem: solved, settings: from.Settings.JSON()}
+	spec := engine.Spec{
+		Method: f.Method, Joint: f.Settings.Implicit == "joint", Sampling: f.Settings.Sampling,
+		Shared: engine.NewShared(solved.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
+	}
+	former := engine.NewFormer(solved.Problem, &spec, p.kernels)
+	runs := p.sensibleRuns(f, &spec, former)
+	if len(runs) == 0 {
+		return
+	}
+	// What is logged must not depend on the runs' own η and β.
+	typical := former.Form(engine.Lane{Eta: 1e-9 / (1 + solved.L2), Beta: 0.5})
+	f.costs, f.laneBytes = former.Costs(typical), former.LaneBytes(typical)
+	revision := p.revisions.of(solved.Problem, spec, p.kernels)
+
+	for _, seed := range f.Seeds {
+		seeded := spec
+		seeded.Seed = seed
+		steps := f.Settings.Iterations
+		if steps == 0 {
+			steps = seeded.StepsWithin(f.Settings.Passes, typical)
+		}
+		g := &group{family: f, spec: &seeded, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
+		identity := g.identity(revision)
+		for _, r := range runs {
+			if r.key = identity.key(r); !p.seen[r.key] {
+				p.seen[r.key], g.runs = true, append(g.runs, r)
+			}
+		}
+		if len(g.runs) > 0 {
+			p.groups = append(p.groups, g)
+		}
+	}
+	if !slices.ContainsFunc(p.Problems, func(q *problem.Problem) bool { return q.Record.Key == solved.Record.Key }) {
+		p.Problems = append(p.Problems, solved.Problem)
+	}
+}
+
+// sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
+func (p *planner) sensibleRuns(f *family, spec *engine.Spec, former *engine.Former) (runs []run) {
+	for _, eta := range f.Etas {
+		for _, beta := range f.Betas {
+			r := run{typedEta: eta, typedBeta: beta}
+			lane, reason := f.lane(spec, r), ""
+			if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {
+				reason = "its η is not a finite number here"
+			} else if f.Method.Decline != nil {
+				reason = f.Method.Decline(method.Setting{Shared: spec.Shared, Eta: lane.Eta, Beta: lane.Beta})
+			}
+			if reason == "" {
+				reason = former.Decline(lane, former.Form(lane))
+			}
+			if reason == "" {
+				runs = append(runs, r)
+				continue
+			}
+			format := "%d of " + strings.ReplaceAll(fmt.Sprintf("%s on %s: %s", f.Method.Name, f.problem.Record.Name, reason), "%", "%%")
+			if p.leftOut[format] == 0 {
+				p.LeftOut = append(p.LeftOut, format)
+			}
+			p.leftOut[format] += len(f.Seeds)
+		}
+	}
+	return runs
+}
+
+// lane returns the numbers that a run uses.
+func (f *family) lane(spec *engine.Spec, r run) engine.Lane {
+	setting := method.Setting{Shared: spec.Shared, Eta: r.typedEta, Beta: r.typedBeta}
+	if f.Settings.EtaUnit != "" {
+		setting.Eta /= setting.L
+	}
+	setting = f.Method.Complete(setting)
+	return engine.Lane{Eta: setting.Eta, Beta: setting.Beta}
+}
+
+// Runs yields the record of every run in the grid.
+func (p *Plan) Runs() iter.Seq[record.Run] {
+	return func(yield func(record.Run) bool) {
+		for _, g := range p.groups {
+			for _, r := range g.runs {
+				lane := g.lane(g.spec, r)
+				scaled := lane.Eta * g.spec.Shared.L
+				if g.Settings.EtaUnit != "" {
+					scaled = r.typedEta
+				}
+				if !yield(record.Run{
+					Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name,
+					TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
+					Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: g.settings,
+				}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ProblemRecords returns the record of each problem that has runs.
+func (p *Plan) ProblemRecords() (records []record.Problem) {
+	for _, solved := range p.Problems {
+		records = append(records, solved.Record)
+	}
+	return records
+}
+
+// Missing returns the keys of the runs that are left to compute.
+func (p *Plan) Missing() []record.Key { return keysOf(p.missing) }
+
+func keysOf(groups []*group) (keys []record.Key) {
+	for _, g := range groups {
+		for _, r := range g.runs {
+			keys = append(keys, r.key)
+		}
+	}
+	return keys
+}
+
+// Skip takes out of Missing the runs that done marks, in the same order.
+func (p *Plan) Skip(done []bool) {
+	var missing []*group
+	for _, g := range p.missing {
+		var runs []run
+		for i, r := range g.runs {
+			if !done[i] {
+				runs = append(runs, r)
+			}
+		}
+		if done = done[len(g.runs):]; len(runs) > 0 {
+			missing = append(missing, g.with(runs))
+		}
+	}
+	p.missing = missing
+}

@@ -1,0 +1,70 @@
+package runner
+
+import "math"
+
+// rateFit measures the factor by which ‖x − x*‖ shrinks per iteration. It keeps evenly spaced samples,
+// and thins them as the run goes on, so its memory is fixed.
+type rateFit struct {
+	Samples []sample
+	Last    sample // the latest one seen
+	Spacing int    // a sample is kept for every 2^Spacing seen
+	Wait    int
+	Floor   float64
+	Ended   bool // Last is under Floor
+}
+
+type sample struct {
+	Iteration       int64
+	SquaredDistance float64
+}
+
+const mostSamples = 256
+
+func (f *rateFit) add(iteration int64, squaredDistance float64) {
+	if f.Ended || !(squaredDistance < math.Inf(1)) {
+		return
+	}
+	if iteration == 0 {
+		f.Floor = 1e-24 * squaredDistance
+	}
+	f.Last = sample{iteration, squaredDistance}
+	if f.Ended = squaredDistance <= f.Floor; !f.Ended && f.Wait == 0 {
+		f.keep()
+	}
+	f.Wait--
+}
+
+func (f *rateFit) keep() {
+	if len(f.Samples) == mostSamples {
+		for i := range mostSamples / 2 {
+			f.Samples[i] = f.Samples[2*i]
+		}
+		f.Samples, f.Spacing = f.Samples[:mostSamples/2], f.Spacing+1
+	}
+	f.Samples, f.Wait = append(f.Samples, f.Last), 1<<f.Spacing
+}
+
+// rate fits a line to the logarithms over the later half of the samples, by least squares.
+// A run too short for that has its rate taken from its first and last distance.
+func (f *rateFit) rate() float64 {
+	if len(f.Samples) == 0 || f.Last.Iteration == 0 {
+		return math.NaN()
+	}
+	later, end := f.Samples, f.Samples[len(f.Samples)-1].Iteration
+	for 2*later[0].Iteration < end {
+		later = later[1:]
+	}
+	if len(later) < 2 {
+		return math.Pow(f.Last.SquaredDistance/f.Samples[0].SquaredDistance, 0.5/float64(f.Last.Iteration))
+	}
+	var middle, covariance, variance float64
+	for _, s := range later {
+		middle += float64(s.Iteration) / float64(len(later))
+	}
+	for _, s := range later {
+		t := float64(s.Iteration) - middle
+		covariance += float64(t * math.Log(s.SquaredDistance/later[0].SquaredDistance))
+		variance += float64(t * t)
+	}
+	return math.Exp(covariance / variance / 2)
+}

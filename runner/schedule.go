@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"math"
+	"slices"
+
+	"tracker/runner/record"
+)
+
+// schedule says which iterates of a run are logged, and which are evaluated on all the data.
+type schedule struct {
+	steps, logEvery, evaluateEvery int64
+	// distanceAlways is false on wide sparse data, where only evaluated iterates get a distance.
+	distanceAlways bool
+}
+
+const (
+	// freeEvaluation is the cost, about 10 ms, that any run may spend on being evaluated.
+	freeEvaluation = 1e8
+	// narrowData is the most features on which a distance is always worth its cost.
+	narrowData = 1000
+)
+
+// newSchedule takes an evaluateEvery of 0 to mean as often as costs no more than the steps do.
+func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
+	if evaluateEvery == 0 {
+		cost := f.costs.Evaluation * float64(1+len(f.Settings.Metrics))
+		every := cost / max(f.costs.Step, freeEvaluation/float64(max(steps, 1)))
+		if f.Method.FullBatch {
+			every = 1
+		}
+		const fewestPoints = 20
+		every = min(every, float64(steps/fewestPoints))
+		evaluateEvery = logEvery * roundUp(every/float64(logEvery))
+	}
+	wide := f.costs.Distance > narrowData && 4*f.costs.Distance > f.costs.Step*float64(logEvery) && f.costs.Distance > f.costs.Step
+	return schedule{steps, logEvery, evaluateEvery, !wide}
+}
+
+// roundUp returns the first of 1, 2, 5, 10, 20, … that is at least x.
+func roundUp(x float64) int64 {
+	for power := int64(1); ; power *= 10 {
+		for _, digit := range []int64{1, 2, 5} {
+			if float64(digit*power) >= x {
+				return digit * power
+			}
+		}
+	}
+}
+
+// next returns the first logged iteration after the given one.
+func (s *schedule) next(iteration int64) int64 {
+	return min(s.steps, iteration-iteration%s.logEvery+s.logEvery, iteration-iteration%s.evaluateEvery+s.evaluateEvery)
+}
+
+func (s *schedule) evaluates(iteration int64) bool {
+	return iteration == s.steps || iteration%s.evaluateEvery == 0
+}
+
+// counts returns the number of logged and of evaluated iterates of a run that goes to the end.
+func (s *schedule) counts() (logged, evaluated int64) {
+	before := s.steps - 1 // the last iterate is counted apart
+	if before < 0 {
+		return 1, 1
+	}
+	divisor := s.logEvery
+	for rest := s.evaluateEvery; rest != 0; {
+		divisor, rest = rest, divisor%rest
+	}
+	both := before / s.evaluateEvery / (s.logEvery / divisor)
+	return 2 + before/s.logEvery + before/s.evaluateEvery - both, 2 + before/s.evaluateEvery
+}
+
+// metrics lists what the runner stores for the family: batch loss, distance, then those of evaluated iterates.
+func (f *family) metrics() []string {
+	names := []string{record.BatchLoss, record.SquaredDistance, record.Gap}
+	if data := f.problem.Data; data != nil && data.Test != nil {
+		names = append(names, record.TestLoss, record.TestError)
+	}
+	return slices.Concat(names, f.Settings.Metrics)
+}
+
+// Size counts what runs store if none ends early. The counts are floats so that none overflows.
+type Size struct{ Runs, Iterates, Logged, Series, Values float64 }
+
+func (s *Size) add(g *group, when schedule) {
+	runs, series := float64(len(g.runs)), float64(len(g.metrics()))
+	logged, evaluated := when.counts()
+	values := float64(logged) + (series-1)*float64(evaluated)
+	if when.distanceAlways {
+		values += float64(logged - evaluated)
+	}
+	s.Runs += runs
+	s.Iterates += runs * float64(when.steps+1)
+	s.Logged += runs * float64(logged)
+	s.Series += runs * series
+	s.Values += runs * values
+}
+
+func sizeOf(groups []*group) (size Size) {
+	for _, g := range groups {
+		size.add(g, g.schedule)
+	}
+	return size
+}
+
+// Sizes returns the size of the whole grid, and of the runs that are left to compute.
+func (p *Plan) Sizes() (whole, missing Size) { return sizeOf(p.groups), sizeOf(p.missing) }
+
+// Thinning returns the least round log_every whose size fits, or 0 if none does. With evaluateToo,
+// evaluate_every must be raised to it as well.
+func (p *Plan) Thinning(fits func(Size) bool) (logEvery int64, evaluateToo bool) {
+	for _, evaluateToo := range []bool{false, true} {
+		for logEvery := int64(2); logEvery < math.MaxInt64/100; logEvery = roundUp(float64(logEvery) * 1.5) {
+			var size Size
+			for _, g := range p.wanted {
+				evaluateEvery := g.Settings.EvaluateEvery
+				if evaluateToo {
+					evaluateEvery = logEvery
+				}
+				size.add(g, g.newSchedule(g.schedule.steps, logEvery, evaluateEvery))
+			}
+			if fits(size) {
+				return logEvery, evaluateToo
+			}
+		}
+	}
+	return 0, false
+}
+
+// cost is the work of one of the group's runs, in engine.Costs' units.
+func (g *group) cost() float64 {
+	const perValue = 30
+	logged, evaluated := g.schedule.counts()
+	cost := float64(g.schedule.steps)*g.costs.Step + float64(evaluated)*g.costs.Evaluation + float64(logged)*perValue
+	if g.schedule.distanceAlways {
+		cost += float64(logged) * g.costs.Distance
+	}
+	return cost
+}
