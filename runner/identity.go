@@ -25,10 +25,11 @@ func (g *group) identity(revision [sha256.Size]byte) identity {
 func (id identity) key(r run) record.Key {
 	text := append(make([]byte, 0, len(id)+16), id[:]...)
 	for _, typed := range []float64{r.typedEta, r.typedBeta} {
-		if typed += 0; math.IsNaN(typed) { // adding 0 makes −0 into 0
-			typed = math.NaN()
+		bits := math.Float64bits(canonical(typed))
+		if typed == 0 {
+			bits = 0 // of either sign
 		}
-		text = binary.LittleEndian.AppendUint64(text, math.Float64bits(typed))
+		text = binary.LittleEndian.AppendUint64(text, bits)
 	}
 	hash := sha256.Sum256(text)
 	return record.Key(hash[:])

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"tracker/runner/lanes"
+	"tracker/runner/mistake"
 )
 
 // cut divides groups into packs, dearest first, to be shared among so many workers. A pack is as wide
@@ -47,6 +50,18 @@ func (p *Plan) KeepShard(index, count int) {
 
 // packBytes is the most memory that a pack takes, unless one register's worth of runs needs more.
 const packBytes = 96 << 20
+
+// CheckMemory refuses a plan whose narrowest packs, one for each of the workers, need more than limit bytes.
+func (p *Plan) CheckMemory(workers int, limit int64) error {
+	workers = min(workers, len(p.jobs(workers)))
+	for _, g := range p.missing {
+		if need := int64(workers*p.kernels.Width(1)) * g.laneBytes; need > limit {
+			return mistake.Errorf("%s: %s on %s needs %s of memory for %d jobs, and the limit is %s; use fewer --jobs or a smaller problem",
+				g.Where, g.Method.Name, g.problem.Record.Name, humanize.Bytes(uint64(need)), workers, humanize.Bytes(uint64(limit)))
+		}
+	}
+	return nil
+}
 
 // jobs cuts the missing runs into the sets of packs that a worker claims at once.
 // Cheap packs go together, since a claim costs a transaction.

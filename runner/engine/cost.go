@@ -53,7 +53,10 @@ func (f *Former) LaneBytes(form Form) int64 {
 	case method.LessSnapshot, method.LessTable:
 		numbers += int64(Rows(f.problem))
 	case method.Solved:
-		numbers += 4*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
+		numbers += 2*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
+	}
+	if !f.spec.Method.FullBatch {
+		numbers += 2 * int64(batchEntries(f.problem, f.spec)) / int64(f.k.Width(1)) // the copy of a batch
 	}
 	return 8 * numbers
 }

@@ -48,3 +48,31 @@ func (m *Method) Defaults() map[string]float64 {
 	}
 	return defaults
 }
+
+// Axes lists the sweep keys that the method has.
+func (m *Method) Axes() []string {
+	axes := []string{"eta"}
+	if m.Momentum {
+		axes = append(axes, "beta")
+	}
+	if !m.FullBatch {
+		axes = append(axes, "batch", "sampling")
+	}
+	if !m.FullBatch && m.Implicit {
+		axes = append(axes, "implicit")
+	}
+	for _, p := range m.Parameters {
+		axes = append(axes, p.Name)
+	}
+	return axes
+}
+
+// Notation explains the letters of the rules.
+const Notation = `g(x)        the mean gradient of the batch's losses, without penalty
+F_B(x)      the batch's mean loss plus the penalty
+S(v, t)     v moved towards zero by t
+v           x + β(x − x_prev)
+E(s, g, u)  S(s − η(g + l2·u), η·l1), the explicit step from s with a gradient taken at u
+P(v, t)     S(v, t·l1)/(1 + t·l2), the penalty's proximal map
+G(x)        g(x) − g(w) + ∇f(w), with w the snapshot
+`

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"tracker/db"
+	"tracker/runner"
+	"tracker/runner/grid"
+	"tracker/runner/lanes"
+	"tracker/runner/mistake"
+)
+
+// mostProblemsShown keeps the plan of a sweep over many problems to a screen.
+const mostProblemsShown = 12
+
+func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Kernels) {
+	said := map[string]bool{}
+	for i, p := range plan.ProblemRecords() {
+		if i >= mostProblemsShown && p.Certified {
+			continue
+		}
+		shape := counted(float64(p.Features), "feature")
+		if p.Rows > 0 {
+			shape = counted(float64(p.Rows), "row") + " × " + shape
+		}
+		fmt.Fprintf(out, "%s: %s, %s, F* = %.16g, L = %.4g, μ = %.4g\n", p.Name, p.Model, shape, p.OptimalObjective, p.Smoothness, p.StrongConvexity)
+		for _, note := range p.Notes {
+			if !said[p.DataHash+note] || !p.Certified {
+				fmt.Fprintln(out, "  "+note)
+			}
+			said[p.DataHash+note] = true
+		}
+	}
+	if len(plan.Problems) > mostProblemsShown {
+		fmt.Fprintf(out, "… %d problems in all\n", len(plan.Problems))
+	}
+	for _, reason := range plan.LeftOut {
+		fmt.Fprintln(out, "Left out:", reason)
+	}
+
+	whole, missing := plan.Sizes()
+	fmt.Fprintf(out, "%s, %s, %s of them logged.\n", counted(whole.Runs, "run"), counted(whole.Iterates, "iterate"), humanize.Commaf(whole.Logged))
+	if missing.Runs == 0 {
+		fmt.Fprintf(out, "Nothing to compute: %s has it all.\n", *f.database)
+		return
+	}
+	fmt.Fprintf(out, "To compute: %s, up to %s in %s, with the %s kernel on %s.\n",
+		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))), *f.database, kernels.Name, counted(float64(f.jobs), "thread"))
+}
+
+func counted(n float64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Commaf(n) + " " + noun
+}
+
+func diskBytes(s runner.Size) int64 {
+	const beyondAnyDisk = 1e17
+	return db.Size(int64(s.Runs), int64(s.Series), int64(math.Min(s.Values, beyondAnyDisk)))
+}
+
+// checkSize refuses a plan that would write more than max_size, or than the disk has free.
+func checkSize(plan *runner.Plan, g *grid.Grid, path, database string) error {
+	_, missing := plan.Sizes()
+	if missing.Runs == 0 {
+		return nil
+	}
+	free, err := db.FreeSpace(database)
+	if err != nil {
+		return err
+	}
+	need, room := diskBytes(missing), min(g.MaxSize, free)
+	if need <= room {
+		return nil
+	}
+	limit, otherwise := "max_size is", "raise max_size"
+	if free < g.MaxSize {
+		limit, otherwise = "the disk has only", "free some space"
+	}
+	problem := fmt.Sprintf("%s would write %s, but %s %s", path, humanize.Bytes(uint64(need)), limit, humanize.Bytes(uint64(room)))
+	logEvery, evaluateToo := plan.Thinning(func(s runner.Size) bool { return diskBytes(s) <= room })
+	if logEvery == 0 {
+		return mistake.Errorf("%s. Make fewer runs, or %s.", problem, otherwise)
+	}
+	lines := fmt.Sprintf("\n  log_every = %d", logEvery)
+	if evaluateToo {
+		lines += fmt.Sprintf("\n  evaluate_every = %d", logEvery)
+	}
+	return mistake.Errorf("%s. Either %s, or put this at the top of the file:%s", problem, otherwise, lines)
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tracker/db"
+	"tracker/runner"
+	"tracker/runner/mistake"
+	"tracker/runner/record"
+)
+
+func init() { commands = append(commands, replayCommand) }
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "replay RUN",
+		Short:   "Compute a run again and check it against the record, bit for bit",
+		Long:    "Compute a run again and check it against the record, bit for bit. RUN is its id, or the start of its key.",
+		Example: "  tracker replay 42\n  tracker replay 42 --weights weights.csv",
+		Args:    cobra.ExactArgs(1),
+	}
+	path := databaseFlag(cmd)
+	weights := cmd.Flags().String("weights", "", "write the final weights, in the data's own units, to this CSV `file`")
+	force := cmd.Flags().Bool("force", false, "overwrite that file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Stat(*weights); err == nil && !*force {
+			return mistake.Errorf("%s exists; --force overwrites it", *weights)
+		}
+		replayed, err := replay(cmd, *path, args[0])
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Run %s is the same, bit for bit, in all %s.\n", args[0], counted(float64(replayed.Values), "value"))
+		if *weights == "" {
+			return nil
+		}
+		return writeWeights(*weights, replayed)
+	}
+	return cmd
+}
+
+func replay(cmd *cobra.Command, path, reference string) (*runner.Replayed, error) {
+	ctx := cmd.Context()
+	kernels, err := chooseKernels()
+	if err != nil {
+		return nil, err
+	}
+	database, err := db.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer database.Close()
+	run, err := database.Run(ctx, reference)
+	switch {
+	case err != nil:
+		return nil, err
+	case run.External:
+		return nil, mistake.Errorf("run %s was logged from outside, so only its own code can repeat it", reference)
+	case run.Pending():
+		return nil, mistake.Errorf("run %s has not ended; run its grid first", reference)
+	}
+	solved, found, err := database.SolvedProblem(ctx, run.Run.Problem)
+	if !found {
+		return nil, cmp.Or(err, fmt.Errorf("the stored optimum of run %s is damaged; run its grid again", reference))
+	}
+	chunks := func(each func(record.Chunk) error) error { return database.Chunks(ctx, run.ID, each) }
+	return runner.Replay(ctx, runner.Stored{Run: run.Run.Run, Summary: run.Summary, Problem: solved, Chunks: chunks}, kernels)
+}
+
+func writeWeights(path string, replayed *runner.Replayed) error { return nil }

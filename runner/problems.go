@@ -1,0 +1,46 @@
+package runner
+
+import (
+	"context"
+
+	"tracker/runner/engine"
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+	"tracker/runner/record"
+)
+
+// Solutions finds a problem that was solved before.
+type Solutions func(ctx context.Context, key record.Key) (stored record.Problem, found bool, err error)
+
+// prepareProblems loads every problem before it solves any, so that bad data is refused early.
+func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels, known Solutions) ([]*engine.Problem, error) {
+	var loader problem.Loader
+	loaded := make([]*problem.Problem, len(specs))
+	for i, spec := range specs {
+		var err error
+		if loaded[i], err = loader.Load(ctx, spec); err != nil {
+			return nil, err
+		}
+	}
+	prepared := make([]*engine.Problem, len(specs))
+	for i, p := range loaded {
+		stored, found, err := known(ctx, p.Record.Key)
+		if err != nil {
+			return nil, err
+		}
+		// The notes tell of the files as well as the optimum, so they carry over only from the same ones.
+		if found && stored.Settings == p.Record.Settings {
+			p.Record.Notes = stored.Notes
+		} else if err := p.Solve(ctx); err != nil {
+			return nil, err
+		}
+		// Stored gaps were measured from the stored optimum, so new ones must be too.
+		if found {
+			p.Record.Solution = stored.Solution
+		}
+		if prepared[i] = engine.Prepare(p, k); !found {
+			p.Record.InitialGap = prepared[i].InitialGap()
+		}
+	}
+	return prepared, nil
+}
