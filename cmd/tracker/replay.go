@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/csv"
 	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +14,7 @@ import (
 	"tracker/runner"
 	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/sheet"
 )
 
 func init() { commands = append(commands, replayCommand) }
@@ -71,4 +75,14 @@ func replay(cmd *cobra.Command, path, reference string) (*runner.Replayed, error
 	return runner.Replay(ctx, runner.Stored{Run: run.Run.Run, Summary: run.Summary, Problem: solved, Chunks: chunks}, kernels)
 }
 
-func writeWeights(path string, replayed *runner.Replayed) error { return nil }
+func writeWeights(path string, replayed *runner.Replayed) error {
+	rows := [][]string{{"name", "weight"}}
+	for j, weight := range replayed.Weights {
+		rows = append(rows, []string{sheet.Text(replayed.Names[j]), strconv.FormatFloat(weight, 'g', -1, 64)})
+	}
+	var text bytes.Buffer
+	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text.Bytes(), 0o666)
+}

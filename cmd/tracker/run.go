@@ -41,8 +41,8 @@ func runCommand() *cobra.Command {
 		Short: "Compute the runs of a grid that the database lacks",
 		Long: "Compute the runs of a grid that the database lacks, and print each method's best setting.\n" +
 			"However it is stopped, the same command goes on from there and gives the same bits.",
-		Example: "  tracker run grid.toml --serve\n  tracker run grid.toml --dry-run\n  tracker run grid.toml --shard 0/4",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  tracker run grid.toml --serve\n  tracker run grid.toml --dry-run\n  tracker run grid.toml --shard 0/4",
+		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
 	f := &runFlags{database: databaseFlag(cmd), server: serveFlags(cmd)}

@@ -15,7 +15,7 @@ import (
 type Problem struct {
 	*problem.Problem
 	OptimumLength float64
-	k *lanes.Kernels
+	k             *lanes.Kernels
 
 	optimum     []float64
 	train       *batch    // all the rows
