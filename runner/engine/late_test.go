@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"tracker/runner/problem"
+	"tracker/runner/testkit"
+)
+
+// lazyMatchesEager fails unless the runs take lazy steps, and those give the iterates of dense ones.
+func lazyMatchesEager(t *testing.T, p *Problem, spec *Spec, runs []Lane, tolerance float64, iterations ...int64) {
+	t.Helper()
+	everyColumn := *spec
+	everyColumn.Eager = true
+	lazy, eager := NewPack(p, spec, runs), NewPack(p, &everyColumn, runs)
+	if !lazy.form.lazy || eager.form.lazy {
+		t.Fatal("the steps are not of the kinds to compare")
+	}
+	for _, iteration := range iterations {
+		advance(t, lazy, iteration)
+		advance(t, eager, iteration)
+		for lane, run := range runs {
+			if d := difference(weights(lazy, lane), weights(eager, lane)); !(d <= tolerance) {
+				t.Errorf("%+v: after %d steps, lazy and dense differ by %g", run, iteration, d)
+			}
+		}
+	}
+}
+
+func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
+	const l2 = 0.01
+	p := wide(t, problem.Logistic, l2, 0)
+	doubleRoot := func(beta float64) Lane { return Lane{math.Pow(1-math.Sqrt(beta), 2) / l2, beta} }
+	runs := []Lane{{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}}
+	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet"} {
+		for _, batch := range []int{1, 6} {
+			t.Run(fmt.Sprint(name, " batch ", batch), func(t *testing.T) {
+				lazyMatchesEager(t, p, specFor(p, name, batch, nil), runs, 1e-10, 1, 257, 3000)
+			})
+		}
+	}
+	for _, name := range []string{"sgd", "sgdm", "sppam"} {
+		t.Run(name+" with decay", func(t *testing.T) {
+			lazyMatchesEager(t, p, specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), runs, 1e-10, 1, 257, 3000)
+		})
+	}
+}
+
+func TestLazyStepsOnLongRuns(t *testing.T) {
+	p := wide(t, problem.Linear, 1e-4, 0)
+	for name, parameters := range map[string]map[string]float64{"sgdm": nil, "katyusha": {"epoch": 230}} {
+		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.01, 0}, {0.003, 0.9}}, 1e-10, 65_535, 65_537, 70_000)
+	}
+}
+
+func TestLazyStepsWithL1(t *testing.T) {
+	runs := []Lane{{Eta: 0.003}, {Eta: 0.05}, {Eta: 0.2}}
+	for _, l2 := range []float64{0, 0.02} {
+		p := wide(t, problem.Linear, l2, 5e-4)
+		for _, name := range []string{"sgd", "svrg", "saga"} {
+			for _, batch := range []int{1, 6} {
+				t.Run(fmt.Sprint(name, " batch ", batch, " l2 ", l2), func(t *testing.T) {
+					lazyMatchesEager(t, p, specFor(p, name, batch, nil), runs, 1e-10, 1, 257, 700, 3000)
+				})
+			}
+		}
+		lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": 0.3}), runs, 1e-10, 1, 257, 3000)
+	}
+}
+
+func TestLazyStepsDivergeAsDenseOnesDo(t *testing.T) {
+	p := wide(t, problem.Linear, 0.5, 0)
+	for _, name := range []string{"sgd", "sgdm", "svrg"} {
+		spec, runs := specFor(p, name, 1, nil), []Lane{{4.6, 0.1}, {-0.3, 0.5}}
+		lazyMatchesEager(t, p, spec, runs, 1e-10, 100, 600)
+		if x := weights(advance(t, NewPack(p, spec, runs), 600), 0); !(slices.Max(x) > 1e12) {
+			t.Errorf("%s did not diverge", name)
+		}
+	}
+}
+
+func TestResumingDecayingLazySteps(t *testing.T) {
+	p := wide(t, problem.Logistic, 0.01, 0)
+	spec, runs := specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), []Lane{{1, 0.9}}
+	resumed := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{0})
+	if !resumed.form.lazy || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, NewPack(p, spec, runs), 2500), 0)) {
+		t.Error("a resumed run differs from an unbroken one")
+	}
+}
+
+func TestLazyStepsOnNews20(t *testing.T) {
+	p := solved(t, problem.Spec{
+		Model: problem.Logistic, Data: testkit.PublicData(t, "news20.bz2"), Scale: "rows", L2: weight(1e-5),
+		Positive: []string{"1", "2", "3", "4", "5", "6", "7", "8", "9", "10"},
+	})
+	for name, parameters := range map[string]map[string]float64{"sgdm": nil, "katyusha": {"epoch": 0.1}} {
+		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.5, 0}, {0.5, 0.1}, {0.5, 0.9}}, 1e-11, 2500)
+	}
+}
