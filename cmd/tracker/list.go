@@ -62,7 +62,7 @@ func printExperiments(experiments []db.Experiment) error {
 }
 
 // counted gives "1 run" or "1,200 runs".
-func counted[T int | int64](count T, noun string) string {
+func counted[T int | int64 | float64](count T, noun string) string {
 	return humanize.Comma(int64(count)) + " " + english.PluralWord(int(count), noun, "")
 }
 

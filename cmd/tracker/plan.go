@@ -23,9 +23,9 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		if i >= mostProblemsShown && p.Certified {
 			continue
 		}
-		shape := counted(float64(p.Features), "feature")
+		shape := counted(p.Features, "feature")
 		if p.Rows > 0 {
-			shape = counted(float64(p.Rows), "row") + " × " + shape
+			shape = counted(p.Rows, "row") + " × " + shape
 		}
 		fmt.Fprintf(out, "%s: %s, %s, F* = %.16g, L = %.4g, μ = %.4g\n", p.Name, p.Model, shape, p.OptimalObjective, p.Smoothness, p.StrongConvexity)
 		for _, note := range p.Notes {
@@ -49,14 +49,7 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		return
 	}
 	fmt.Fprintf(out, "To compute: %s, up to %s in %s, with the %s kernel on %s.\n",
-		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))), *f.database, kernels.Name, counted(float64(f.jobs), "thread"))
-}
-
-func counted(n float64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Commaf(n) + " " + noun
+		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))), *f.database, kernels.Name, counted(f.jobs, "thread"))
 }
 
 func diskBytes(s runner.Size) int64 {

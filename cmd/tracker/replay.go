@@ -38,7 +38,7 @@ func replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Run %s is the same, bit for bit, in all %s.\n", args[0], counted(float64(replayed.Values), "value"))
+		fmt.Fprintf(cmd.OutOrStdout(), "Run %s is the same, bit for bit, in all %s.\n", args[0], counted(replayed.Values, "value"))
 		if *weights == "" {
 			return nil
 		}
