@@ -115,6 +115,9 @@ func overlayStyles(overlay report.Overlay) []draw.LineStyle {
 	if overlay.Dashed {
 		line.Dashes = []vg.Length{2.5, 1.8}
 	}
+	if overlay.Dotted {
+		line.Dashes = []vg.Length{0.8, 1.4}
+	}
 	return []draw.LineStyle{{Color: color.White, Width: 1.8}, line}
 }
 

@@ -77,6 +77,12 @@ func chooseMeasure(name Colouring, offered []measure) (m measure, notes []string
 	return offered[0], notes
 }
 
+// spellings lets a colouring be named by its metric or by its column in the export.
+var spellings = map[Colouring]Colouring{
+	"relative_gap": ByGap, "final_gap": ByGap, "squared_distance": ByDistance, "objective": ByLoss,
+	"passes_to_tolerance": ByPasses, "iterations_to_tolerance": ByIterations,
+}
+
 func (c Colouring) check() error {
 	if c == "" || slices.Contains(Colourings(), string(c)) {
 		return nil

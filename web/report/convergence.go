@@ -98,7 +98,11 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		chart.note("%s.", exactSolveNote)
 	}
 	chart.frame(view, drawn)
-	//GUIDES
+	if !view.NoTheory {
+		if err := r.addGuides(ctx, chart, drawn); err != nil {
+			return nil, err
+		}
+	}
 	return chart, nil
 }
 

@@ -49,7 +49,11 @@ func (r *Report) runByID(ctx context.Context, id int64) (db.RunDetail, error) {
 
 // alone is a setting of one run.
 func alone(run *db.RunDetail) *setting {
-	s := newSetting(newFamily(newContest(run.Solved), &run.Run), &run.Run)
+	f := newFamily(&run.Run)
+	if f.problem = unjudged(f.claims); run.Solved != nil {
+		f.problem = newContest(run.Solved)
+	}
+	s := newSetting(f, &run.Run)
 	if !run.Pending() {
 		s.runs = []*db.Run{&run.Run}
 	}

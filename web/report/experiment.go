@@ -51,17 +51,25 @@ type family struct {
 	implicit   string // above batch 1
 	parameters parameters
 	settings   []*setting
+
+	claims, whyNoGap string // for outside runs that name a problem but have no gap
 }
 
 func newContest(p *record.Problem) *contest {
-	if p == nil {
-		return &contest{name: "outside runs"}
-	}
 	return &contest{name: p.Name, record: p, parameters: problemParameters(p), judged: finite(p.OptimalObjective)}
 }
 
-func newFamily(problem *contest, run *db.Run) *family {
-	f := &family{problem: problem, method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
+// unjudged is a contest of outside runs on a problem that is not stored, or that they name and log no objective for.
+func unjudged(name string) *contest {
+	if name == "" {
+		return &contest{name: "outside runs"}
+	}
+	return &contest{name: name + " (outside)"}
+}
+
+// newFamily has no problem yet.
+func newFamily(run *db.Run) *family {
+	f := &family{method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
 	if run.Batch > 0 {
 		f.parameters["batch"] = number(float64(run.Batch))
 	}
@@ -71,16 +79,27 @@ func newFamily(problem *contest, run *db.Run) *family {
 			f.implicit = f.parameters["implicit"].word
 		}
 		delete(f.parameters, "implicit")
+		return f
+	}
+	if run.ProblemID == 0 && f.parameters["problem"] != (value{}) {
+		f.claims, f.whyNoGap = f.parameters["problem"].String(), f.parameters["no_gap"].word
+	}
+	for _, name := range []string{"source", "problem", "no_gap"} {
+		delete(f.parameters, name)
 	}
 	return f
 }
 
 func newExperiment(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
 	e := &experiment{Experiment: stored, runs: runs, settings: make([]*setting, len(runs))}
-	contests := map[int64]*contest{}
+	type contestKey struct {
+		id   int64
+		name string // that outside runs give a problem which is not stored
+	}
+	contests := map[contestKey]*contest{}
 	for i := range problems {
-		contests[problems[i].ID] = newContest(&problems[i])
-		e.problems = append(e.problems, contests[problems[i].ID])
+		p := newContest(&problems[i])
+		contests[contestKey{id: problems[i].ID}], e.problems = p, append(e.problems, p)
 	}
 
 	type familyKey struct {
@@ -99,12 +118,14 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 	for i := range runs {
 		run := &runs[i]
 		if key := (familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}); f == nil || key != lastKey {
-			if contests[run.ProblemID] == nil {
-				contests[run.ProblemID] = newContest(nil)
-				e.problems = append(e.problems, contests[run.ProblemID])
-			}
 			if f, lastKey = families[key], key; f == nil {
-				f = newFamily(contests[run.ProblemID], run)
+				f = newFamily(run)
+				where := contestKey{run.ProblemID, f.claims}
+				if contests[where] == nil {
+					contests[where] = unjudged(f.claims)
+					e.problems = append(e.problems, contests[where])
+				}
+				f.problem = contests[where]
 				families[key] = f
 				f.problem.families = append(f.problem.families, f)
 			}

@@ -48,8 +48,7 @@ func (c *Convergence) frame(view View, subjects []subject) {
 		}
 	}
 	// A gap under 0 is rounding; another metric's sign is real.
-	isGap := c.Metric == record.Gap || c.Metric == record.RelativeGap
-	c.LogY = !view.LinearY && (all.least >= 0 || isGap) && (finite(all.leastPositive) || !finite(all.least))
+	c.LogY = !view.LinearY && (all.least >= 0 || c.showsGap()) && (finite(all.leastPositive) || !finite(all.least))
 	low, high := all.least, all.greatest
 	headroom := calm.greatest + (calm.greatest - low)
 	if c.LogY {

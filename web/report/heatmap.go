@@ -80,7 +80,12 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 				}
 				panel.Cells = append(panel.Cells, cell)
 			}
-			//THEORY
+			if s, ok := p.steps(); ok && !view.NoTheory {
+				if panel.Overlays, err = s.overlays(ctx); err != nil {
+					return nil, err
+				}
+				chart.MeanSquare = chart.MeanSquare || s.sampled()
+			}
 			chart.Panels = append(chart.Panels, panel)
 		}
 	}

@@ -1,6 +1,14 @@
 package report
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"tracker/runner/problem"
+	"tracker/runner/record"
+	"tracker/runner/theory"
+)
 
 // Overlay is the predicted edge of a panel's stable region.
 type Overlay struct {
@@ -8,6 +16,7 @@ type Overlay struct {
 	Name    string `json:"name"`
 	Assumes string `json:"assumes"`
 	Dashed  bool   `json:"dashed"`
+	Dotted  bool   `json:"dotted"`
 	// Lines are in units of cells: {0, 0} is the first cell's centre, and the panel starts at -0.5.
 	Lines     [][][2]float64 `json:"lines"`
 	Agree     int            `json:"agree"`
@@ -15,19 +24,144 @@ type Overlay struct {
 	Agreement string         `json:"agreement"` // "480 of 500 cells agree"
 }
 
-// Theory is overlays that took time to compute.
-type Theory struct {
-	Overlays []Overlay `json:"overlays"`
-	Notes    []string  `json:"notes"` // why one is left out
+// stepPlane is a plane over η, or over η and β, which is where theory can be drawn.
+type stepPlane struct {
+	*plane
+	family     theory.Family
+	transposed bool // η runs up the rows
+	etas       ruler
+	betas      ruler
+	unit       float64 // the absolute η of a typed 1
 }
 
-// Guide is a bound or a reference slope from theory.
-type Guide struct {
-	Stroke
-	Line
-	Name    string `json:"name"`
-	Assumes string `json:"assumes"`
+// steps is false where no theory covers the plane. All of it assumes a constant η and no l1.
+func (p *plane) steps() (s stepPlane, ok bool) {
+	s = stepPlane{plane: p, transposed: p.y == etaName, unit: missing}
+	s.family, ok = theory.FamilyOf(p.method)
+	etaAxis, betaAxis, etas, betas := p.x, p.y, p.columns, p.rows
+	if s.transposed {
+		etaAxis, betaAxis, etas, betas = p.y, p.x, p.rows, p.columns
+	}
+	if !ok || p.known == nil || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
+		p.anchor.problem.record.L1 != 0 || p.anchor.parameters["eta_decay"].number != 0 {
+		return s, false
+	}
+	for _, t := range p.tiles {
+		if t.eta != 0 {
+			s.unit = t.first.Eta / t.eta
+			break
+		}
+	}
+	if len(betas) == 1 {
+		betas = []value{number(shown(p.anchor.beta, 0))}
+	}
+	s.etas, s.betas = newRuler(etas), newRuler(betas)
+	return s, len(etas) > 1 && finite(s.unit)
 }
 
-// MeanSquare may take seconds. Cancelling ctx stops it.
-func (r *Report) MeanSquare(ctx context.Context, view View) (*Theory, error) { return &Theory{}, nil }
+// region says whether a place is inside, given in cells along η and along β.
+type region func(alongEta, alongBeta float64) bool
+
+// region is where a condition on the absolute η and on β holds.
+func (s stepPlane) region(holds func(eta, beta float64) bool) region {
+	return func(alongEta, alongBeta float64) bool {
+		return holds(s.unit*s.etas.at(alongEta), s.betas.at(alongBeta))
+	}
+}
+
+// overlay traces a region's edge, and counts the cells for which agrees is true among those
+// that it compares. A step of 0 goes nowhere, so no theory speaks of it.
+func (s stepPlane) overlay(o Overlay, inside region, agrees func(cell *setting, inside bool) (agree, compared bool)) Overlay {
+	at := inside
+	if s.transposed {
+		at = func(column, row float64) bool { return inside(row, column) }
+	}
+	o.Panel, o.Lines = s.key(), contour(at, len(s.columns), len(s.rows))
+	for _, t := range s.tiles {
+		if t.outcome == Pending || t.eta == 0 {
+			continue
+		}
+		if agree, compared := agrees(t.setting, at(float64(t.column), float64(t.row))); compared {
+			o.Compared++
+			if agree {
+				o.Agree++
+			}
+		}
+	}
+	o.Agreement = fmt.Sprintf("%d of %d cells agree", o.Agree, o.Compared)
+	if o.Compared == 0 {
+		o.Agreement = "no cell to compare"
+	}
+	return o
+}
+
+// overlays is the theory that takes no time.
+func (s stepPlane) overlays(ctx context.Context) ([]Overlay, error) {
+	overlays := []Overlay{}
+	p := s.anchor.problem.record
+	if p.LeastCurvature > 0 && p.GreatestCurvature > 0 {
+		spectrum, err := s.spectrum(ctx)
+		if err != nil {
+			return nil, err
+		}
+		overlays = append(overlays, s.overlay(
+			Overlay{Name: "noiseless limit", Assumes: theory.NoiselessAssumes, Dashed: true},
+			s.region(func(eta, beta float64) bool { return s.family.Rate(eta, beta, deciding(p, spectrum, eta)) < 1 }),
+			func(cell *setting, inside bool) (bool, bool) { return cell.stable() == inside, true }))
+	}
+	if _, ok := s.anchor.sppam(); ok && s.known.Momentum {
+		analysis := func(eta, beta float64) theory.SPPAM { return theory.SPPAM{Eta: eta, Beta: beta, Mu: p.StrongConvexity} }
+		forgets := s.overlay(
+			Overlay{Name: "forgets its start", Assumes: "at large η; sufficient only, for " + theory.SPPAMAssumes},
+			s.region(func(eta, beta float64) bool { return analysis(eta, beta).ForgetsStart() }),
+			func(cell *setting, inside bool) (bool, bool) { return cell.stable(), inside })
+		beats := s.overlay(
+			Overlay{Name: "bound beats SPPA's", Assumes: "at large η and small β, for " + theory.SPPAMAssumes, Dotted: true},
+			s.region(func(eta, beta float64) bool { return analysis(eta, beta).BeatsSPPA() }),
+			func(*setting, bool) (bool, bool) { return false, false })
+		beats.Agreement = "compares bounds, not runs"
+		overlays = append(overlays, filtered([]Overlay{forgets, beats}, func(o Overlay) bool { return len(o.Lines) > 0 || o.Compared > 0 })...)
+	}
+	return overlays, nil
+}
+
+// spectrum is a quadratic's sorted eigenvalues where the inner ones matter: at a proximal method's negative η.
+func (s stepPlane) spectrum(ctx context.Context) ([]float64, error) {
+	stored := s.anchor.problem.record
+	if s.family != theory.Proximal || s.etas.at(-0.5) >= 0 || problem.Model(stored.Model) != problem.Quadratic {
+		return nil, nil
+	}
+	p, err := problem.Restore(ctx, *stored)
+	if err != nil {
+		return nil, err
+	}
+	spectrum := mapped(p.Bowl.Eigenvalues, func(eigenvalue float64) float64 { return eigenvalue + stored.L2 })
+	slices.Sort(spectrum)
+	return spectrum, nil
+}
+
+// deciding is the eigenvalues that decide the rate: the extremes, and those beside the implicit step's
+// pole at −1/η. Without a spectrum, an eigenvalue may lie on the pole itself.
+func deciding(p *record.Problem, spectrum []float64, eta float64) []float64 {
+	eigenvalues := []float64{p.LeastCurvature, p.GreatestCurvature}
+	switch pole := -1 / eta; {
+	case pole <= p.LeastCurvature || pole >= p.GreatestCurvature:
+	case spectrum == nil:
+		eigenvalues = append(eigenvalues, pole)
+	default:
+		i, _ := slices.BinarySearch(spectrum, pole)
+		eigenvalues = append(eigenvalues, spectrum[max(i-1, 0):min(i+1, len(spectrum))]...)
+	}
+	return eigenvalues
+}
+
+// sppam is the analysis of SPPA or SPPAM under additive noise, if that is what the setting ran.
+func (s *setting) sppam() (theory.SPPAM, bool) {
+	family, _ := theory.FamilyOf(s.method)
+	if family != theory.Proximal || s.known == nil || s.known.FullBatch || s.parameters["eta_decay"].number != 0 {
+		return theory.SPPAM{}, false
+	}
+	p := s.problem.record
+	return theory.SPPAM{Eta: s.first.Eta, Beta: shown(s.beta, 0), Mu: p.StrongConvexity, Noise: s.problem.parameters["noise"].number},
+		problem.Model(p.Model) == problem.Quadratic && p.L1 == 0
+}

@@ -30,7 +30,8 @@ func notFound(format string, args ...any) error {
 // Report answers from one database. It is safe for concurrent use, and keeps what it has read
 // until the database changes.
 type Report struct {
-	db *db.DB
+	db         *db.DB
+	boundaries boundaries
 
 	mutex   sync.Mutex
 	changes int64 // the database's counter, read before any of what follows
@@ -42,7 +43,9 @@ type Report struct {
 const maxLoadedRuns = 500_000
 
 // New reads nothing yet.
-func New(database *db.DB) *Report { return &Report{db: database, changes: -1} }
+func New(database *db.DB) *Report {
+	return &Report{db: database, changes: -1, boundaries: boundaries{turn: make(chan struct{}, 1)}}
+}
 
 // experiment loads the one that a view names.
 func (r *Report) experiment(ctx context.Context, view View) (*experiment, error) {
@@ -134,7 +137,7 @@ func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
 		}
 	}
 	if view.Problem == "" && len(e.problems) == 0 {
-		return e.scope(view, newContest(nil)), nil
+		return e.scope(view, unjudged("")), nil
 	}
 	for _, p := range e.problems {
 		if p.name == view.Problem || view.Problem == "" {

@@ -139,6 +139,7 @@ func ParseView(query url.Values) (View, error) {
 			v.Select[name] = query.Get(key)
 		}
 	}
+	v.Colour = cmp.Or(spellings[v.Colour], v.Colour)
 	return v, v.check()
 }
 

@@ -151,6 +151,13 @@ func (sc *scope) warnings(finalists []finalist, answer *Answer) (warnings []stri
 			func(m Standing) string { return m.Label })
 		warnings = append(warnings, edge+" for "+some(who)+": a wider range may do better.")
 	}
+	var reasons []string
+	for _, f := range p.families {
+		if f.whyNoGap != "" {
+			reasons = include(reasons, f.whyNoGap)
+		}
+	}
+	warnings = append(warnings, reasons...)
 	if p.judged && !p.record.Certified {
 		warnings = append(warnings, "The optimum could not be certified, so small gaps may be wrong.")
 	}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"tracker/db"
+	"tracker/runner/mistake"
+	"tracker/web/figure"
+	"tracker/web/report"
+)
+
+func init() { commands = append(commands, figureCommand) }
+
+// viewFlags are the flags that set the key of the same name in a view's query.
+var viewFlags = map[string]string{
+	"experiment": "the experiment's `name` (default: the one run last)",
+	"problem":    "the problem's `name` (default: the first; for sensitivity, all)",
+	"x":          "the `parameter` across a heatmap (default: eta)",
+	"y":          "the `parameter` up a heatmap (default: beta)",
+	"rank":       "what makes a setting the best: `speed` or test_loss",
+	"against":    "count `passes` or iterations (default: passes; for sensitivity, iterations)",
+	"xscale":     "the x axis of convergence: `linear` or log",
+	"yscale":     "the y axis of convergence: `log` or linear",
+	"seeds":      "draw the `median` with its band, or each seed",
+	"from":       "where the x axis of convergence starts, as a `number`",
+	"to":         "where the x axis of convergence ends, as a `number`",
+	"theory":     "draw the theory: `on` or off",
+}
+
+func figureCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "figure KIND FILE",
+		Short: "Draw a chart as PDF, SVG or PNG, fit for a paper",
+		Long: "Draw a chart as PDF, SVG or PNG, fit for a paper.\n\nKIND is one of " + strings.Join(figure.Kinds, ", ") +
+			". FILE's extension chooses the format.\nA difference map compares the two --methods. Other flags override --view.",
+		Example: "  tracker figure heatmap stability.pdf --methods sgdm,sppam --metric passes\n" +
+			"  tracker figure convergence curves.svg --at batch=10 --width 3.25\n" +
+			"  tracker figure convergence curves.pdf --view 'http://127.0.0.1:8080/convergence?experiment=grid&pin=1.17'",
+		Args: cobra.ExactArgs(2),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return figure.Kinds, cobra.ShellCompDirectiveNoFileComp
+			}
+			return figure.Formats, cobra.ShellCompDirectiveFilterFileExt
+		},
+	}
+	flags := cmd.Flags()
+	database := databaseFlag(cmd)
+	for name, usage := range viewFlags {
+		flags.String(name, "", usage)
+	}
+	flags.String("view", "", "take the choices from the `URL` of a page of the report")
+	flags.StringSlice("methods", nil, "the methods' `names`, with commas between (default: all)")
+	flags.String("metric", "", "the `name` of a curve's metric, or of a heatmap's colouring: "+strings.Join(report.Colourings(), ", "))
+	flags.StringArray("at", nil, "hold a swept parameter, as `NAME=VALUE` (default: each method's best)")
+	width := flags.Float64("width", figure.DefaultWidth, "the figure's width in `inches`")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := args[1]
+		// The check of the extension also keeps a slip of the hand from replacing a database or a grid.
+		options := figure.Options{Kind: args[0], Format: strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")), Width: *width}
+		if err := options.Check(); err != nil {
+			return err
+		}
+		view, err := figureView(flags, options.Kind)
+		if err != nil {
+			return err
+		}
+		d, err := db.Open(cmd.Context(), *database)
+		if err != nil {
+			return err
+		}
+		defer d.Close()
+		var drawn bytes.Buffer
+		if err := figure.Write(cmd.Context(), &drawn, report.New(d), view, options); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, drawn.Bytes(), 0o666); err != nil {
+			return mistake.Errorf("cannot write the figure: %w", err)
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
+		return nil
+	}
+	return cmd
+}
+
+// figureView lays the flags over the query of --view. The URL is only read, never fetched.
+func figureView(flags *pflag.FlagSet, kind string) (report.View, error) {
+	text := func(name string) string { return flags.Lookup(name).Value.String() }
+	list := func(name string) []string { return flags.Lookup(name).Value.(pflag.SliceValue).GetSlice() }
+
+	// The saved report keeps its view after a #, so the query is whatever follows the last ?.
+	address := text("view")
+	if address != "" && !strings.ContainsAny(address, "/?") {
+		return report.View{}, mistake.Errorf("--view is %q; expected the URL of a page of the report, in quotes", address)
+	}
+	query := url.Values{}
+	if i := strings.LastIndex(address, "?"); i >= 0 {
+		raw, _, _ := strings.Cut(address[i+1:], "#")
+		var err error
+		if query, err = url.ParseQuery(raw); err != nil {
+			return report.View{}, mistake.Errorf("--view: %w", err)
+		}
+	}
+	for name := range viewFlags {
+		if flags.Changed(name) {
+			query.Set(name, text(name))
+		}
+	}
+	if methods := list("methods"); kind == "difference" && len(methods) == 2 {
+		query.Set("a", methods[0])
+		query.Set("b", methods[1])
+	} else if kind == "difference" && len(methods) > 0 {
+		return report.View{}, mistake.Errorf("a difference map needs two --methods, not %d", len(methods))
+	} else if len(methods) > 0 {
+		query["method"] = methods
+	}
+	if flags.Changed("metric") {
+		key := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "against"}[kind]
+		query.Set(key, text("metric"))
+	}
+	for _, choice := range list("at") {
+		name, value, _ := strings.Cut(choice, "=")
+		if name == "" || value == "" {
+			return report.View{}, mistake.Errorf("--at is %q; expected a name and a value, such as batch=10", choice)
+		}
+		query.Set("at."+strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return report.ParseView(query)
+}
