@@ -12,20 +12,16 @@ import (
 
 // Finished reports which runs have ended and are whole. It reads all their chunks.
 func (d *DB) Finished(ctx context.Context, keys []record.Key) ([]bool, error) {
-	finished := make([]bool, 0, len(keys))
-	for some := range slices.Chunk(keys, runsPerStatement) {
-		err := d.read(ctx, func(tx *sql.Tx) error {
-			states, err := readStates(ctx, tx, some)
-			for _, s := range states {
-				finished = append(finished, s.finished)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
+	const keysPerPart = 128
+	finished := make([]bool, len(keys))
+	err := d.readParts(ctx, len(keys), keysPerPart, func(tx *sql.Tx, from, to int) error {
+		states, err := readStates(ctx, tx, keys[from:to])
+		for i, s := range states {
+			finished[from+i] = s.finished
 		}
-	}
-	return finished, nil
+		return err
+	})
+	return finished, err
 }
 
 // state is how far a run has come.

@@ -10,8 +10,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"tracker/runner/mistake"
@@ -153,13 +155,28 @@ func (d *DB) read(ctx context.Context, do func(*sql.Tx) error) error {
 	return d.explain(do(tx))
 }
 
+// readParts cuts a long read of count items into short ones, which share the cores and let the WAL
+// start over between them.
+func (d *DB) readParts(ctx context.Context, count, perPart int, do func(tx *sql.Tx, from, to int) error) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.SetLimit(min(runtime.GOMAXPROCS(0), idleConnections))
+	for from := 0; from < count; from += perPart {
+		parts.Go(func() error {
+			return d.read(ctx, func(tx *sql.Tx) error { return do(tx, from, min(from+perPart, count)) })
+		})
+	}
+	return parts.Wait()
+}
+
+const idleConnections = 8
+
 // connect prepares a pool of connections; the first use opens the file.
 func connect(path, options string) *sql.DB {
 	pool, err := sql.Open("sqlite", address(path, options))
 	if err != nil {
 		panic(fmt.Sprint("the SQLite driver refuses its options: ", err))
 	}
-	pool.SetMaxIdleConns(4)
+	pool.SetMaxIdleConns(idleConnections)
 	return pool
 }
 

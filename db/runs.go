@@ -3,7 +3,9 @@ package db
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,14 +35,28 @@ type RunDetail struct {
 
 // Runs returns an experiment's runs by rising id, pending ones too, with all outside runs on its problems.
 func (d *DB) Runs(ctx context.Context, experimentID int64) ([]Run, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) ([]Run, error) {
-		var count int
-		if err := tx.QueryRow(`SELECT count(*) FROM members WHERE experiment_id = ?`, experimentID).Scan(&count); err != nil {
-			return nil, err
+	const runsPerPart = 8192
+	ids, err := readValue(ctx, d, func(tx *sql.Tx) (ids []int64, err error) {
+		var list []byte
+		err = tx.QueryRow(`SELECT json_group_array(run_id) FROM (
+			SELECT run_id FROM members WHERE experiment_id = ?1 UNION ALL SELECT run_id FROM guests WHERE experiment_id = ?1)`,
+			experimentID).Scan(&list)
+		if err == nil {
+			err = json.Unmarshal(list, &ids)
 		}
-		return appendRuns(make([]Run, 0, count), tx, `planned_runs r`, `r.id IN (
-			SELECT run_id FROM members WHERE experiment_id = ?1 UNION ALL SELECT run_id FROM guests WHERE experiment_id = ?1) ORDER BY r.id`, experimentID)
+		return ids, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(ids)
+	runs := make([]Run, len(ids))
+	err = d.readParts(ctx, len(ids), runsPerPart, func(tx *sql.Tx, from, to int) error {
+		_, err := appendRuns(runs[from:from:to], tx, `(SELECT value FROM json_each(?)) CROSS JOIN planned_runs r ON r.id = value`, `TRUE`, idList(ids[from:to]))
+		return err
+	})
+	// A run that was deleted meanwhile leaves its place empty.
+	return slices.DeleteFunc(runs, func(r Run) bool { return r.ID == 0 }), err
 }
 
 const (

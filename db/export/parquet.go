@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -43,32 +44,37 @@ type parquetTable struct {
 	inGroup int
 }
 
-func (t *parquetTable) add(column int, value parquet.Value) {
-	defined := 0
-	if column >= t.Key && !value.IsNull() {
-		defined = 1
-	}
-	t.columns[column] = append(t.columns[column], value.Level(0, defined, column))
-}
-
 func (t *parquetTable) Row(values []any) error {
 	for c, value := range values {
-		t.add(c, parquet.ValueOf(value))
+		defined := 0
+		if c >= t.Key && value != nil {
+			defined = 1
+		}
+		t.columns[c] = append(t.columns[c], parquet.ValueOf(value).Level(0, defined, c))
 	}
 	return t.flush(1024)
 }
 
+// Iterates fills a column with nulls first, since making a value costs far more than copying one.
 func (t *parquetTable) Iterates(b *db.Iterates) error {
+	repeat := func(column int, value parquet.Value) []parquet.Value {
+		from := len(t.columns[column])
+		t.columns[column] = slices.Grow(t.columns[column], len(b.Iterations))[:from+len(b.Iterations)]
+		added := t.columns[column][from:]
+		for i := range added {
+			added[i] = value
+		}
+		return added
+	}
+	repeat(0, parquet.Int64Value(b.RunID).Level(0, 0, 0))
 	for _, iteration := range b.Iterations {
-		t.add(0, parquet.Int64Value(b.RunID))
-		t.add(1, parquet.Int64Value(iteration))
+		t.columns[1] = append(t.columns[1], parquet.Int64Value(iteration).Level(0, 0, 1))
 	}
 	for c, values := range b.Values {
-		for i := range b.Iterations {
-			if len(values) == 0 || math.IsNaN(values[i]) {
-				t.add(2+c, parquet.NullValue())
-			} else {
-				t.add(2+c, parquet.DoubleValue(values[i]))
+		added := repeat(2+c, parquet.NullValue().Level(0, 0, 2+c))
+		for i, x := range values {
+			if !math.IsNaN(x) {
+				added[i] = parquet.DoubleValue(x).Level(0, 1, 2+c)
 			}
 		}
 	}
