@@ -17,12 +17,16 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the report and print its address",
 		Long: "Serve the report and print its address. Pages fill in while a grid runs, even from another process.\n" +
 			"Listening beyond loopback needs a token, which is made here and is part of the printed address.",
-		Example: "  tracker serve --open\n  tracker serve --db sweep.db --addr 0.0.0.0:9000",
+		Example: "  tracker serve --open\n  tracker serve --ingest\n  tracker serve --db sweep.db --addr 0.0.0.0:9000",
 		Args:    cobra.NoArgs,
 	}
 	database := databaseFlag(cmd)
 	options := serveFlags(cmd)
+	ingest := cmd.Flags().Bool("ingest", false, "also accept runs from MLflow clients")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *ingest {
+			return serveIngest(cmd, *database, options)
+		}
 		_, wait, err := startServer(cmd, *database, options)
 		if err != nil {
 			return err

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tracker/db"
+	"tracker/web/ingest"
+)
+
+// serveIngest serves the report and accepts runs from MLflow clients until the command's context ends.
+func serveIngest(cmd *cobra.Command, path string, options *serveOptions) error {
+	database, err := db.Create(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	token := os.Getenv("MLFLOW_TRACKING_TOKEN")
+	if token == "" {
+		if token, err = ingest.Token(path); err != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "The token will change with each start, unless you set MLFLOW_TRACKING_TOKEN: %v\n", err)
+			token = rand.Text()
+		}
+	}
+	options.Token = token
+	options.Ingest = func(string) http.Handler { return ingest.Handler(database, token) }
+	server, wait, err := startServer(cmd, path, options)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "To log here, export these two variables where your script runs:")
+	fmt.Fprintf(cmd.OutOrStdout(), "MLFLOW_TRACKING_URI=%s\nMLFLOW_TRACKING_TOKEN=%s\n", server.Origin, token)
+	return wait()
+}
