@@ -73,7 +73,7 @@ func shortPath(path string) string {
 	return path
 }
 
-// recognise tells the file's format from its content.
+// recognise tells the file's format.
 func (f *file) recognise(ctx context.Context, handle *os.File) error {
 	unpacked, err := f.unpack(ctx, handle)
 	if err != nil {
@@ -102,14 +102,19 @@ func (f *file) recognise(ctx context.Context, handle *os.File) error {
 	return nil
 }
 
-var libsvmLine = pattern(`(?m)^[ \t]*([-+.,\w]+[ \t]+)?(qid|\d+):[^\s,;:]*(\s|$)`)
+var libsvmLine = pattern(`(?m)^[ \t]*([-+.,\deE]+[ \t]+)?(qid|\d+):[^\s,;:]*(\s|$)`)
 
+// textFormat goes by the name's ending and, where that says nothing, by the first lines.
 func textFormat(name string, head []byte) Format {
-	endings := strings.Split(strings.ToLower(filepath.Base(name)), ".")[1:]
-	named := func(any ...string) bool {
-		return slices.ContainsFunc(endings, func(ending string) bool { return slices.Contains(any, ending) })
+	for _, ending := range slices.Backward(strings.Split(strings.ToLower(filepath.Base(name)), ".")[1:]) {
+		switch ending {
+		case "csv", "tsv":
+			return Table
+		case "libsvm", "svm", "svmlight":
+			return LIBSVM
+		}
 	}
-	if !named("csv", "tsv") && (named("libsvm", "svm", "svmlight") || libsvmLine().Match(head)) {
+	if libsvmLine().Match(head[:min(len(head), 1<<16)]) {
 		return LIBSVM
 	}
 	return Table

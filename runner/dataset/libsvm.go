@@ -20,19 +20,22 @@ type libsvmReader struct {
 }
 
 func (r *libsvmReader) read(ctx context.Context, f *file) (*sample, error) {
-	parts, err := parseBlocks(ctx, f)
+	room := newBudget(f.name)
+	parts, err := parseBlocks(ctx, f, room)
 	if err != nil {
 		return nil, err
-	}
-	s, indices := joinBlocks(parts)
-	s.name = f.name
-	if s.Rows == 0 {
-		return nil, mistake.Errorf("%s: the file has no rows", f.name)
 	}
 	var highest int64
 	fromZero := false
 	for _, part := range parts {
 		highest, fromZero = max(highest, int64(part.highest)), fromZero || part.hasIndexZero
+	}
+	s, indices := joinBlocks(parts, uint32(highest))
+	if s.name = f.name; s.Rows == 0 {
+		return nil, mistake.Errorf("%s: the file has no rows", f.name)
+	}
+	if err := room.spend(columnBytes * int64(len(indices))); err != nil {
+		return nil, err
 	}
 	if fromZero && !r.trained {
 		r.offset = 1
@@ -51,11 +54,10 @@ func (r *libsvmReader) read(ctx context.Context, f *file) (*sample, error) {
 }
 
 // parseBlocks parses the file's blocks on all cores, and reports the file's first error.
-func parseBlocks(ctx context.Context, f *file) ([]*libsvmBlock, error) {
+func parseBlocks(ctx context.Context, f *file, room *budget) ([]*libsvmBlock, error) {
 	var parts []*libsvmBlock
 	workers, running := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	room := newBudget(f.name)
 	var readErr error
 	for running.Err() == nil {
 		var text block
@@ -63,13 +65,13 @@ func parseBlocks(ctx context.Context, f *file) ([]*libsvmBlock, error) {
 			break
 		}
 		entries := bytes.Count(text.bytes, []byte{':'})
-		if readErr = room.spend(12*int64(entries) + 32*int64(text.lines)); readErr != nil {
+		if readErr = room.spend(12*int64(entries) + rowBytes*int64(text.lines)); readErr != nil {
 			break
 		}
 		part := &libsvmBlock{}
 		parts = append(parts, part)
 		workers.Go(func() error {
-			defer f.text.recycle(text)
+			defer text.recycle()
 			part.err = part.parse(text, entries)
 			return part.err
 		})
@@ -87,11 +89,10 @@ func parseBlocks(ctx context.Context, f *file) ([]*libsvmBlock, error) {
 }
 
 // joinBlocks makes one matrix with a column for each index in use, and returns those indices.
-func joinBlocks(parts []*libsvmBlock) (*sample, []uint32) {
+func joinBlocks(parts []*libsvmBlock, highest uint32) (*sample, []uint32) {
 	var rows, nonzeros int
-	var highest uint32
 	for _, part := range parts {
-		rows, nonzeros, highest = rows+len(part.labels), nonzeros+len(part.values), max(highest, part.highest)
+		rows, nonzeros = rows+len(part.labels), nonzeros+len(part.values)
 	}
 	var used []uint32
 	if int(highest) < 4*nonzeros {

@@ -23,7 +23,10 @@ const (
 	centringGrowth    = 20
 )
 
-// dataLimit is the memory that one file's numbers may take. Preparing them takes up to three times that.
+// What a row and a column take beside their numbers.
+const rowBytes, columnBytes = 32, 64
+
+// dataLimit is the memory that one file's numbers may take. The rest is for the copies made in preparing them.
 func dataLimit() int64 { return memory.Limit() / 4 }
 
 // budget refuses data past the limit before its memory is taken.

@@ -51,7 +51,7 @@ func (numpyReader) read(ctx context.Context, f *file) (*sample, error) {
 	if len(y.values) != x.rows || y.rows != 1 && y.columns != 1 {
 		return nil, mistake.Errorf("%s: X has %s, but y is %d × %d; it needs one label a row", f.name, count(x.rows, "row"), y.rows, y.columns)
 	}
-	if err := room.spend(64 * int64(x.columns)); err != nil {
+	if err := room.spend(columnBytes*int64(x.columns) + rowBytes*int64(x.rows)); err != nil {
 		return nil, err
 	}
 	s := matrixSample(f.name, Matrix{Rows: x.rows, Columns: x.columns, Values: x.values})

@@ -57,7 +57,7 @@ func (t *table) readCells(ctx context.Context, f *file) error {
 		if len(r.cells) < needed || len(r.cells) > len(t.columns) && filled(r.cells[len(t.columns):]) > 0 {
 			return t.raggedRow(r, needed)
 		}
-		bytes := int64(32)
+		bytes := int64(rowBytes)
 		for j, c := range t.columns {
 			if cell := ""; !c.unread {
 				if j < len(r.cells) {

@@ -140,7 +140,7 @@ func (l *layout) findHeader(records []record, target string) {
 		case len(cells) >= used && numbers > 0 && numbers >= words && (wide || header >= 0 || words == 0 && !isWord(cells[0])):
 		case wide && words == 0 && (header >= 0 || slices.Contains(numeric, true) && !isTitle(cells) || recurs(cells, records[start+1:])):
 		default:
-			if wide && (header < 0 || filled(cells) >= filled(records[header].cells) && !names(records[header].cells, target)) {
+			if wide && (header < 0 || !names(records[header].cells, target) && (names(cells, target) || filled(cells) > filled(records[header].cells))) {
 				header = start
 			}
 			continue

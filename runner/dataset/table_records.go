@@ -38,7 +38,7 @@ type tableStream struct {
 
 func (s *tableStream) Read(buffer []byte) (int, error) {
 	for len(s.unread) == 0 {
-		s.text.recycle(s.current)
+		s.current.recycle()
 		var err error
 		if s.current, err = s.text.next(); err != nil {
 			return 0, err
@@ -103,10 +103,11 @@ func splitRecords(ctx context.Context, stream *tableStream, batches chan<- []rec
 	reader := newCSV(stream, stream.layout.separator)
 	reader.ReuseRecord = true
 	skipped := stream.layout.firstLine - 1
+	var cells []string
 	var err error
 	for err == nil {
 		var batch []record
-		cells := make([]string, 0, batchCells+stream.layout.width)
+		cells = make([]string, 0, len(cells))
 		for size := 0; len(cells) < batchCells && size < blockBytes; {
 			var row []string
 			if row, err = reader.Read(); err != nil {

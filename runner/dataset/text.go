@@ -27,7 +27,6 @@ type text struct {
 	lastLine int
 	ended    bool
 	peeked   []block
-	spare    sync.Pool
 }
 
 // next returns the next block, or io.EOF.
@@ -59,12 +58,21 @@ func (t *text) head() ([]byte, error) {
 	return head, nil
 }
 
-// recycle takes back a block's memory. Any goroutine may call it.
-func (t *text) recycle(b block) { t.spare.Put(&b.bytes) }
+// recycle gives up the block's memory for a later block.
+func (b block) recycle() {
+	if b.bytes != nil {
+		spareBlocks.Put(&b.bytes)
+	}
+}
+
+var spareBlocks sync.Pool
 
 func (t *text) read() (block, error) {
+	if t.ended {
+		return block{}, io.EOF
+	}
 	var buffer []byte
-	if spare, ok := t.spare.Get().(*[]byte); ok {
+	if spare, ok := spareBlocks.Get().(*[]byte); ok {
 		buffer = (*spare)[:0]
 	}
 	buffer = append(slices.Grow(buffer, len(t.rest)+blockBytes), t.rest...)

@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"context"
+	"errors"
 	"io"
-	"math"
 	"os"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
@@ -20,9 +21,10 @@ import (
 
 // unpack returns the file's content, whatever its compression.
 func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
-	packed := bufio.NewReaderSize(handle, 1<<16)
+	counted := &countedFile{file: handle}
+	packed := bufio.NewReaderSize(counted, 1<<16)
 	start, _ := packed.Peek(6) // an error comes again with the first read
-	content := &guardedReader{ctx: ctx, name: f.name, limit: math.MaxInt64}
+	content := &guardedReader{ctx: ctx, name: f.name, packed: counted}
 	info, err := handle.Stat()
 	if err != nil {
 		return nil, content.explain(err)
@@ -32,11 +34,11 @@ func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		content.source, err = gzip.NewReader(packed)
 	case bytes.HasPrefix(start, []byte("BZh")) && info.Mode().IsRegular():
-		content.source = bunzip.NewReader(ctx, handle)
+		content.source = bunzip.NewReader(ctx, counted)
 	case bytes.HasPrefix(start, []byte("BZh")):
 		content.source = bzip2.NewReader(packed)
 	case bytes.HasPrefix(start, []byte("\xfd7zXZ\x00")):
-		content.source, err = xz.NewReader(packed)
+		content.source, err = xz.NewReader(bufio.NewReader(&xzEnding{source: packed}))
 	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")), bytes.HasPrefix(start, []byte("\x50\x2a\x4d\x18")):
 		content.source, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(dataLimit(), 1<<23))))
 	default:
@@ -48,17 +50,53 @@ func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 	if err != nil {
 		return nil, content.explain(err)
 	}
-	content.limit = max(unpackAllowance, unpackGrowth*f.size)
 	return content, nil
+}
+
+// xzEnding insists on an xz file's footer: the library takes a file cut between two blocks for whole.
+type xzEnding struct {
+	source io.Reader
+	last   [2]byte // before any padding with zeros
+}
+
+func (x *xzEnding) Read(buffer []byte) (int, error) {
+	size, err := x.source.Read(buffer)
+	read := bytes.TrimRight(buffer[:size], "\x00")
+	for _, b := range read[max(0, len(read)-2):] {
+		x.last = [2]byte{x.last[1], b}
+	}
+	if err == io.EOF && string(x.last[:]) != "YZ" {
+		err = errors.New("xz: no footer")
+	}
+	return size, err
+}
+
+// countedFile counts the bytes read from a file.
+type countedFile struct {
+	file *os.File
+	read atomic.Int64
+}
+
+func (c *countedFile) Read(buffer []byte) (int, error) {
+	size, err := c.file.Read(buffer)
+	c.read.Add(int64(size))
+	return size, err
+}
+
+func (c *countedFile) ReadAt(buffer []byte, offset int64) (int, error) {
+	size, err := c.file.ReadAt(buffer, offset)
+	c.read.Add(int64(size))
+	return size, err
 }
 
 // guardedReader stops at the limit and when its context ends, and explains its source's errors.
 type guardedReader struct {
-	ctx         context.Context
-	name        string
-	source      io.Reader
-	read, limit int64
-	err         error
+	ctx    context.Context
+	name   string
+	source io.Reader
+	packed *countedFile
+	read   int64
+	err    error
 }
 
 func (g *guardedReader) Read(buffer []byte) (int, error) {
@@ -69,7 +107,7 @@ func (g *guardedReader) Read(buffer []byte) (int, error) {
 		return 0, g.err
 	}
 	size, err := g.source.Read(buffer)
-	if g.read += int64(size); g.read > g.limit {
+	if g.read += int64(size); g.read > max(unpackAllowance, unpackGrowth*g.packed.read.Load()) {
 		g.err = mistake.Errorf("%s: the file unpacks to more than the limit of %s and %d times its size; if it is real data, unpack it first",
 			g.name, humanize.Bytes(unpackAllowance), unpackGrowth)
 	} else if err != nil {

@@ -3,7 +3,6 @@
 package memory
 
 import (
-	"math"
 	"runtime/debug"
 	"sync"
 
@@ -11,15 +10,19 @@ import (
 )
 
 // Limit is the least of the machine's memory, the limit of a container or Slurm job, what
-// `ulimit -v` and `ulimit -d` leave, and GOMEMLIMIT, in bytes.
-func Limit() int64 { return min(systemLimit(), debug.SetMemoryLimit(-1)) }
+// `ulimit -v` and `ulimit -d` leave, and GOMEMLIMIT, in bytes. From the first call on, the garbage
+// collector keeps to it too, so that garbage does not end a job that fits.
+func Limit() int64 {
+	adoptSystemLimit()
+	return debug.SetMemoryLimit(-1)
+}
 
-var systemLimit = sync.OnceValue(func() int64 {
-	least := uint64(math.MaxInt64)
+var adoptSystemLimit = sync.OnceFunc(func() {
+	least := uint64(debug.SetMemoryLimit(-1))
 	for _, provide := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, fromResourceLimits} {
 		if limit, err := provide(); err == nil {
-			least = min(least, limit)
+			least = min(least, limit-limit/10) // the program itself needs some
 		}
 	}
-	return int64(least)
+	debug.SetMemoryLimit(int64(least))
 })

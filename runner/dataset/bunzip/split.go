@@ -27,7 +27,7 @@ func split(file io.Reader, emit func([]byte) bool) bool {
 	header := [headerBytes]byte(s.data)
 	var combined uint32
 	mark, at := s.next()
-	if at != 8*headerBytes {
+	if mark == 0 || at != 8*headerBytes {
 		return false
 	}
 	for mark != 0 {
