@@ -50,11 +50,11 @@ type classes map[string]float64
 
 // chooseClasses settles which labels count as 1.
 func (s *sample) chooseClasses(positive []string) (classes, error) {
-	var names, keys []string
+	var names []string
 	chosen := classes{}
 	for _, label := range s.distinctLabels() {
 		name := s.labelName(label)
-		names, keys = append(names, tidy(name)), append(keys, fold(name))
+		names = append(names, tidy(name))
 		chosen[fold(name)] = 0
 		if len(names) == 2 && len(positive) == 0 {
 			chosen[fold(name)] = 1
@@ -73,10 +73,6 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 		key := fold(name)
 		if number, size := scanNumber(key); s.words == nil && size > 0 && size == len(key) {
 			key = spell(number)
-		}
-		// A label that is not UTF-8 can only be typed as messages show it.
-		if at := slices.Index(names, name); at >= 0 {
-			key = keys[at]
 		}
 		if _, found := chosen[key]; !found {
 			return nil, mistake.Errorf("%s: `positive` names %s, but no row has that label; the labels are %s", s.name, quote(name), list(names))

@@ -3,6 +3,8 @@ package dataset
 import (
 	"context"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // Survey is what a file holds, for someone who has yet to choose a label and a model.
@@ -15,7 +17,7 @@ type Survey struct {
 // ColumnSurvey describes a table's column, or the labels of another kind of file.
 type ColumnSurvey struct {
 	Number  int    // from 1
-	Name    string // "" if it has none, or one that does not single it out
+	Name    string // "" if it has none, or one that is not its alone or not UTF-8
 	Missing int
 	Text    bool
 	Unfit   string   // what it holds, if that can be no feature
@@ -84,12 +86,12 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 	}
 	namesakes := map[string]int{}
 	for _, c := range t.columns {
-		namesakes[fold(c.label())]++
+		namesakes[fold(c.name)]++
 	}
 	survey := &Survey{Format: Table, Rows: len(t.lines)}
 	for _, c := range columns {
 		found := c.survey(every)
-		if c.name != "" && namesakes[fold(c.label())] == 1 {
+		if c.name != "" && namesakes[fold(c.name)] == 1 && !strings.ContainsRune(c.label(), utf8.RuneError) {
 			found.Name = c.label()
 		}
 		survey.Columns = append(survey.Columns, found)

@@ -88,7 +88,7 @@ func (t *table) raggedRow(r record, width int) error {
 func (t *table) named(name string) (found []*tableColumn) {
 	key := fold(name)
 	for _, c := range t.columns {
-		if c.name != "" && (fold(c.name) == key || fold(c.label()) == key) {
+		if c.name != "" && fold(c.name) == key {
 			found = append(found, c)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"tracker/runner/dataset"
 	"tracker/runner/mistake"
@@ -116,14 +117,19 @@ func numbersClasses(label dataset.ColumnSurvey, format dataset.Format) bool {
 }
 
 // firstHalf returns the first classes, as many as come nearest to half of the rows.
-func firstHalf(label dataset.ColumnSurvey) []string {
+func firstHalf(label dataset.ColumnSurvey) (taken []string) {
 	total := 0
 	for _, count := range label.Counts {
 		total += count
 	}
-	taken, rows := 1, label.Counts[0]
-	for ; taken < len(label.Counts)-1 && 2*rows+label.Counts[taken] < total; taken++ {
-		rows += label.Counts[taken]
+	rows := 0
+	for k, class := range label.Classes {
+		if rows > 0 && 2*rows+label.Counts[k] >= total {
+			break
+		}
+		if !strings.ContainsRune(class, utf8.RuneError) { // a grid file cannot name what is not UTF-8
+			taken, rows = append(taken, class), rows+label.Counts[k]
+		}
 	}
-	return label.Classes[:taken]
+	return taken
 }

@@ -40,7 +40,8 @@ func TestProposalsFitTheDataAndLoad(t *testing.T) {
 		{"digits.libsvm", lines("", 60, func(i int) string { return fmt.Sprintf("%d 1:%d", i%4, i) }), Request{},
 			[]string{`model = "logistic"`, `scale = "columns"`}},
 		{"odd #1.csv", "a,\"say \"\"x\"\"\n[[sweep]] \\\"\n1,\"p\nq\"\n2,caf\xe9\n3,r\n5,r\n6,r\n", Request{},
-			[]string{`target = "say \"x\" [[sweep]] \\"`, "positive = [\"caf\ufffd\", \"p q\"]"}},
+			[]string{`target = "say \"x\" [[sweep]] \\"`, `positive = ["p q"`}},
+		{"latin.csv", "a;Gr\xf6\xdfe\n1;2,5\n3;4\n", Request{}, []string{"target = 2"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
