@@ -62,25 +62,33 @@ func runCommand() *cobra.Command {
 			*f.database = f.shard.beside(*f.database)
 		}
 		f.serve = f.serve || f.server.open || flags.Changed("addr")
-		return f.run(cmd, args[0])
+		wait, err := f.run(cmd, args[0])
+		if stopped := cmp.Or(cmd.Context().Err(), err); stopped != nil {
+			if !mistake.Is(stopped) {
+				cmd.PrintErrln("Stopped. Every finished run is kept, and the same command goes on from here.")
+			}
+			return err
+		}
+		return wait()
 	}
 	return cmd
 }
 
 func chooseKernels() (*lanes.Kernels, error) { return lanes.Choose(os.Getenv("TRACKER_KERNEL")) }
 
-func (f *runFlags) run(cmd *cobra.Command, path string) error {
+// run computes the grid. With --serve, wait then waits for Ctrl-C.
+func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err error) {
 	kernels, err := chooseKernels()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g, err := grid.ReadAs(path, cmp.Or(f.as, path))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	plan, err := f.plan(cmd.Context(), g, kernels)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// The plan is a dry run's result, and otherwise a note.
 	out := cmd.ErrOrStderr()
@@ -88,15 +96,15 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		out = cmd.OutOrStdout()
 	}
 	printPlan(out, plan, f, kernels)
+	wait = func() error { return nil }
 	if err := cmp.Or(checkSize(plan, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
-		return err
+		return wait, err
 	}
 
 	database, err := db.Create(cmd.Context(), *f.database)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	wait := func() error { return nil }
 	if f.serve {
 		_, wait, err = startServer(cmd, *f.database, f.server)
 	}
@@ -106,10 +114,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err == nil {
 		err = f.conclude(cmd, database, g.Name)
 	}
-	if err := cmp.Or(err, database.Close()); err != nil {
-		return err
-	}
-	return wait()
+	return wait, cmp.Or(err, database.Close())
 }
 
 // plan lists the runs and leaves out the stored ones. It writes nothing.
@@ -165,7 +170,6 @@ func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, pl
 	err = plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
 	bar.clear()
 	if err := cmp.Or(recorder.Close(), err); err != nil {
-		cmd.PrintErrln("Stopped. Every finished run is kept, and the same command goes on from here.")
 		return err
 	}
 	if missing.Runs > 0 {
@@ -179,6 +183,9 @@ func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, experiment stri
 	if f.shard.count > 0 {
 		cmd.PrintErrf("Shard %s is done. Once all are, join their databases with: tracker merge FILE...\n", &f.shard)
 		return nil
+	}
+	if err := printAnswers(cmd.Context(), cmd.OutOrStdout(), database, experiment); err != nil {
+		return err
 	}
 	if f.serve {
 		cmd.PrintErrln("Serving the report until Ctrl-C.")
