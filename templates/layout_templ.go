@@ -16,7 +16,7 @@ import (
 	"tracker/web/report"
 )
 
-const icon = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'%3E%3Cpath d='M0 0h1v1H0z' fill='%2321918c'/%3E%3Cpath d='M1 0h1v1H1z' fill='%23440154'/%3E%3Cpath d='M0 1h1v1H0z' fill='%23fde725'/%3E%3Cpath d='M1 1h1v1H1z' fill='%235ec962'/%3E%3C/svg%3E"
+const icon templ.SafeURL = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'%3E%3Cpath d='M0 0h1v1H0z' fill='%2321918c'/%3E%3Cpath d='M1 0h1v1H1z' fill='%23440154'/%3E%3Cpath d='M0 1h1v1H0z' fill='%23fde725'/%3E%3Cpath d='M1 1h1v1H1z' fill='%235ec962'/%3E%3C/svg%3E"
 
 // Styles are the style sheets, in order.
 var Styles = []string{"page.css", "controls.css", "tables.css", "charts.css"}
@@ -58,9 +58,9 @@ func document(title string, body templ.Component) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var3 string
-		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(templ.SafeURL(icon)).ResolveURL(ctx)
+		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(icon).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/layout.templ`, Line: 23, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `templates/layout.templ`, Line: 23, Col: 31}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {

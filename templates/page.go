@@ -95,18 +95,6 @@ func (p *Page) Problems() Control {
 	return c
 }
 
-func (p *Page) methodNames() []string {
-	names := make([]string, len(p.Outline.Methods))
-	for i, method := range p.Outline.Methods {
-		names[i] = method.Name
-	}
-	return names
-}
-
-func (p *Page) ranking() Control {
-	return Control{Key: "rank", Label: "Rank by", Chosen: cmp.Or(p.View.Rank, report.RankBySpeed), Options: p.Outline.Rankings}
-}
-
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
 func dashArray(dash []float64) string {

@@ -77,7 +77,7 @@ func Runs(p *Page, table *report.Runs, complaint error) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = menus(Control{Key: "outcome", Label: "Outcome", Chosen: p.View.Outcome, Options: table.Outcomes, Clears: "page"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = menus(Control{Key: "outcome", Label: "Outcome", Chosen: p.View.Outcome, Options: append([]report.Option{{Label: "any"}}, table.Outcomes...), Clears: "page"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -85,28 +85,21 @@ func (c Comparison) control() Control {
 
 // AnswerControls are the menus that choose how methods are ranked.
 func (p *Page) AnswerControls(answer *report.Answer) []Control {
-	controls := []Control{p.ranking()}
-	baseline := Control{Key: "baseline", Label: "Speed-up over", Chosen: p.View.Baseline}
+	baseline := Control{Key: "baseline", Label: "Speed-up over", Chosen: answer.Baseline}
 	for _, standing := range answer.Methods {
-		if standing.Label == answer.Baseline {
-			baseline.Chosen = standing.Method
-		}
-		if option := (report.Option{Value: standing.Method, Label: standing.Method}); !slices.Contains(baseline.Options, option) {
-			baseline.Options = append(baseline.Options, option)
+		if standing.SpeedUp.Finite() {
+			baseline.Options = append(baseline.Options, report.Option{Value: standing.Label, Label: standing.Label})
 		}
 	}
-	if baseline.Chosen == "" {
-		return controls
-	}
-	return append(controls, baseline)
+	rank := Control{Key: "rank", Label: "Rank by", Chosen: cmp.Or(p.View.Rank, report.RankBySpeed), Options: p.Outline.Rankings}
+	return []Control{rank, baseline}
 }
 
-// Rivals are the menus that choose the methods of a difference map.
-func (p *Page) Rivals() []Control {
-	methods := options(p.methodNames()...)
+// RivalControls are the menus that choose the methods of a difference map.
+func (s Stability) RivalControls() []Control {
 	return []Control{
-		{Key: "a", Label: "A", Chosen: p.View.A, Options: methods},
-		{Key: "b", Label: "B", Chosen: p.View.B, Options: methods},
+		{Key: "a", Label: "Method", Chosen: s.A, Options: s.Rivals},
+		{Key: "b", Label: "against", Chosen: s.B, Options: s.Rivals},
 	}
 }
 

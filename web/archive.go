@@ -45,7 +45,6 @@ const (
 	sizeInAll     = 5_600_000
 	mostPages     = 400
 
-	pageBuckets = 120
 	cellBuckets = 24
 	pinsAtOnce  = 64
 )
@@ -210,6 +209,7 @@ func (a *archive) saveCurves(ctx context.Context, view report.View) error {
 		return err
 	}
 	view.Metric, view.Against, view.PinsOnly, view.NoTheory = page.Metric, page.Against, true, true
+	view.Buckets = cellBuckets
 	for view.Pins = range slices.Chunk(a.pins[view.Problem], pinsAtOnce) {
 		if a.size > sizeForCurves {
 			break

@@ -66,8 +66,19 @@ func (r *request) answer() (*report.Answer, error) {
 	return &answers[0], nil
 }
 
-// curves fails on its own, so that one damaged run does not hide the rest of a page.
-func (r *request) curves(view report.View) templates.Curves {
+// Curves are thinned to about a bucket for every two pixels, and further in a saved report.
+const (
+	wideBuckets  = 500
+	sideBuckets  = 250
+	savedBuckets = 100
+)
+
+// curves fails on its own, so that the rest of a page still shows.
+func (r *request) curves(view report.View, buckets int) templates.Curves {
+	view.Buckets = buckets
+	if r.Saved {
+		view.Buckets = savedBuckets
+	}
 	convergence, err := r.report.Convergence(r.ctx, view)
 	if err != nil {
 		return templates.Curves{Problem: err}
@@ -80,7 +91,7 @@ func overviewPage(r *request) (templ.Component, error) {
 		return nil, err
 	}
 	curves := make(chan templates.Curves, 1)
-	go func(view report.View) { curves <- r.curves(view) }(r.View)
+	go func(view report.View) { curves <- r.curves(view, sideBuckets) }(r.View)
 	answer, err := r.answer()
 	if err != nil {
 		return nil, err
@@ -138,7 +149,7 @@ func convergencePage(r *request) (templ.Component, error) {
 			return nil, err
 		}
 	}
-	curves := r.curves(r.View)
+	curves := r.curves(r.View, wideBuckets)
 	r.offer(curves.Controls(), curves.Switches(r.View))
 	return templates.Convergence(r.Page, curves, other), nil
 }
@@ -147,26 +158,19 @@ func differencePage(r *request) (templ.Component, error) {
 	if err := r.enter("Difference"); err != nil {
 		return nil, err
 	}
-	answer, err := r.answer()
-	if err != nil {
-		return nil, err
-	}
-	// The menus must name the rivals, which by default are the two best.
-	for _, standing := range answer.Methods {
-		if r.View.A == "" && standing.Method != r.View.B {
-			r.View.A = standing.Method
-		} else if r.View.B == "" && standing.Method != r.View.A {
-			r.View.B = standing.Method
-		}
-	}
 	heatmaps, err := r.report.Difference(r.ctx, r.View)
 	if err != nil {
 		return nil, err
 	}
 	rivals := r.View
-	rivals.Methods = []string{r.View.A, r.View.B}
-	stability, curves := templates.Stability{Heatmaps: heatmaps}, r.curves(rivals)
-	r.offer(slices.Concat(r.Rivals(), stability.Controls()), nil)
+	rivals.Methods = nil
+	for _, method := range r.Outline.Methods {
+		if is := func(label string) bool { return label == method.Name || strings.HasPrefix(label, method.Name+" (") }; is(heatmaps.A) || is(heatmaps.B) {
+			rivals.Methods = append(rivals.Methods, method.Name)
+		}
+	}
+	stability, curves := templates.Stability{Heatmaps: heatmaps}, r.curves(rivals, sideBuckets)
+	r.offer(slices.Concat(stability.RivalControls(), stability.Controls()), nil)
 	return templates.Difference(r.Page, stability, curves), nil
 }
 
@@ -213,7 +217,7 @@ func runPage(r *request) (templ.Component, error) {
 	}
 	r.Title = run.Label + " " + run.Setting
 	r.View.Experiment, r.View.Problem, r.View.Pins, r.View.PinsOnly = run.View.Experiment, run.View.Problem, run.View.Pins, run.View.PinsOnly
-	return templates.Run(r.Page, run, r.curves(r.View)), nil
+	return templates.Run(r.Page, run, r.curves(r.View, wideBuckets)), nil
 }
 
 func setupPage(r *request) (templ.Component, error) {

@@ -71,7 +71,11 @@ func appendTile(list []byte, cell *report.Cell, shade int) []byte {
 	for _, n := range [...]int{cell.Column, cell.Row, shade} {
 		list = append(strconv.AppendInt(list, int64(n), 10), ',')
 	}
-	for _, text := range [...]string{cell.Pin.String(), cell.Value.String(), string(cell.Outcome)} {
+	pins := cell.Pin.String()
+	if cell.Rival != nil {
+		pins += " " + cell.Rival.String()
+	}
+	for _, text := range [...]string{pins, cell.Value.String(), string(cell.Outcome)} {
 		list = append(append(append(list, '"'), text...), '"', ',')
 	}
 	for _, n := range [...]int{cell.Seeds, cell.Converged, cell.Diverged} {

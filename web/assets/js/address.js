@@ -40,15 +40,16 @@ export function changed(changes) {
 }
 
 /**
- * The present address with one value of a repeated key added, or removed if it is there.
+ * The present address with values of a repeated key added, or removed if all are there.
  * @param {string} key
- * @param {string} value
+ * @param {...string} values
  * @returns {URL}
  */
-export function toggled(key, value) {
+export function toggled(key, ...values) {
   const url = address();
-  if (url.searchParams.has(key, value)) url.searchParams.delete(key, value);
-  else url.searchParams.append(key, value);
+  const absent = values.filter((value) => !url.searchParams.has(key, value));
+  for (const value of absent) url.searchParams.append(key, value);
+  for (const value of absent.length ? [] : values) url.searchParams.delete(key, value);
   return url;
 }
 

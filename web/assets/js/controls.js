@@ -12,7 +12,7 @@ import { all } from "./dom.js";
  * @returns {URL}
  */
 function target(control, value) {
-  const url = changed({ [control.name]: value === control.dataset.default ? "" : value });
+  const url = changed({ [control.name]: value });
   const cleared = control.dataset.clears?.split(" ") ?? [];
   for (const key of [...url.searchParams.keys()]) {
     if (cleared.some((name) => (name.endsWith(".") ? key.startsWith(name) : key === name))) url.searchParams.delete(key);

@@ -7,7 +7,7 @@ import { clamp } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
 /** @typedef {{name: string, title: string, labels: string[], values: (number | null)[], log: boolean}} Axis */
-/** @typedef {[column: number, row: number, shade: number, pin: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Tile */
+/** @typedef {[column: number, row: number, shade: number, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Tile */
 /** @typedef {{state: string, label: string, light: string, dark: string}} Swatch */
 /** @typedef {{panel: string, name: string, assumes: string, dashed: boolean, lines: [number, number][][] | null, agreement: string}} Overlay */
 /**
@@ -107,7 +107,7 @@ export class Heatmap extends Plot {
     };
     const pins = new Set(address().searchParams.getAll("pin"));
     for (const { tile } of pins.size ? this.cells.values() : []) {
-      if (pins.has(tile[3])) add("pinned", tile[0], tile[1]);
+      if (tile[3].split(" ").every((pin) => pins.has(pin))) add("pinned", tile[0], tile[1]);
     }
     if (this.data.best) add("best", ...this.data.best);
   }
@@ -168,11 +168,14 @@ export class Heatmap extends Plot {
     const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(", ");
     const cell = this.cells.get(`${column},${row}`);
     if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "Not in the grid");
-    const [, , , pin, , outcome, seeds, converged, diverged] = cell.tile;
+    const [, , , pins, , outcome, seeds, converged, diverged] = cell.tile;
     const rows = [{ label: measure, value: this.reading(column, row) }];
-    if (outcome && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
-    if (seeds > 1) rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
-    const hint = address().searchParams.has("pin", pin) ? "Click or Enter to unpin its curve" : "Click or Enter to pin its curve";
+    // A cell of a difference map stands for two settings, which have no one outcome.
+    const single = !pins.includes(" ");
+    if (single && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
+    if (single && seeds > 1) rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
+    const pinned = pins.split(" ").every((pin) => address().searchParams.has("pin", pin));
+    const hint = `Click or Enter to ${pinned ? "unpin" : "pin"} ${single ? "its curve" : "both curves"}`;
     this.tell(this.cursorPlace(), `${label}: ${setting}`, rows, seeds ? hint : undefined);
   }
 
@@ -215,7 +218,7 @@ export class Heatmap extends Plot {
 
   pick() {
     const tile = this.cells.get(String(this.at))?.tile;
-    if (tile?.[6]) visit(toggled("pin", tile[3]), "pin");
+    if (tile?.[6]) visit(toggled("pin", ...tile[3].split(" ")), "pin");
   }
 
   /**

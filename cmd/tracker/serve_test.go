@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tracker/web/browsertest"
+)
+
+// serving starts a call that serves the report, and returns the address that it prints.
+func serving(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	cmd := command(dir, append(args, "--addr", "127.0.0.1:0")...)
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		cmd.Process.Kill()
+		cmd.Wait()
+	})
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if address, found := strings.CutPrefix(lines.Text(), "Report: "); found {
+			return address
+		}
+	}
+	t.Fatal("no address was printed")
+	return ""
+}
+
+func rootGrid(t testing.TB) string {
+	t.Helper()
+	path, err := filepath.Abs("../../grid.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestTheRootGridInABrowser(t *testing.T) {
+	dir := t.TempDir()
+	address := serving(t, dir, "serve")
+	page := browsertest.New(t)
+	page.Open(address + "overview")
+	tracker(t, dir, "run", rootGrid(t))
+	page.Await(`document.querySelector(".state")?.innerText.includes("finished")`)
+
+	tracker(t, dir, "report", "report.html")
+	file := filepath.Join(dir, "report.html")
+	if info, err := os.Stat(file); err != nil || info.Size() >= 10_000_000 {
+		t.Fatalf("the saved report: %v, %v", info, err)
+	}
+	for _, start := range []string{address + "overview", "file://" + filepath.ToSlash(file)} {
+		page.Open(start)
+		if page.Count(".panel") < 10 || page.Colours(".panel") < 5 || page.Colours("#convergence") < 5 {
+			t.Errorf("%s: the charts are not drawn", start)
+		}
+		page.Await(`document.querySelector(".agreement li") && !document.querySelector("#theory-key").innerText.includes("Working out")`)
+		page.ClickAt(".panel .area", 0.3, 0.5)
+		if pinned := page.Text(".legend .pinned"); !strings.Contains(pinned, "η = ") {
+			t.Errorf("%s: a click on a cell pinned %q", start, pinned)
+		}
+		page.Click(`input[name="theory"]`)
+		if page.Count(".agreement li") > 0 {
+			t.Errorf("%s: theory cannot be switched off", start)
+		}
+	}
+}
+
+func TestReportRefusals(t *testing.T) {
+	dir := t.TempDir()
+	for _, c := range [][2]string{{"tracker.db", "must end in .html"}, {"report.html", "tracker.db"}} {
+		if r := finish(t, command(dir, "report", c[0])); r.status != 2 || !strings.Contains(r.stderr, c[1]) {
+			t.Errorf("report %s: %+v", c[0], r)
+		}
+	}
+	if left, _ := os.ReadDir(dir); len(left) > 0 {
+		t.Errorf("a refusal left %v", left)
+	}
+}
+
+// BenchmarkFirstHeatmap reports the time from asking a new server for the page, in a new browser,
+// to the frame after its first heatmap is drawn.
+func BenchmarkFirstHeatmap(b *testing.B) {
+	dir := b.TempDir()
+	tracker(b, dir, "run", rootGrid(b))
+	total := 0.0
+	for b.Loop() {
+		address := serving(b, dir, "serve")
+		page := browsertest.New(b)
+		page.Start(address + "overview")
+		page.Await(`document.querySelector(".panel [data-drawn]")`)
+		total += browsertest.Eval[float64](page, `new Promise(requestAnimationFrame).then(() => performance.now())`)
+		page.Settle()
+	}
+	b.ReportMetric(total/float64(b.N), "ms-to-heatmap")
+	b.ReportMetric(0, "ns/op")
+}

@@ -1,0 +1,361 @@
+package web_test
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"tracker/runner/record"
+	"tracker/web"
+	"tracker/web/browsertest"
+	"tracker/web/report"
+)
+
+const (
+	sgdmCells = `[data-label^="Heatmap of sgdm"] .area`
+	curves    = "#convergence .area"
+)
+
+var experimentPages = []string{"/overview", "/convergence", "/difference", "/sensitivity", "/runs", "/setup"}
+
+func wantText(t *testing.T, page *browsertest.Page, selector string, texts ...string) {
+	t.Helper()
+	got := page.Text(selector)
+	for _, text := range texts {
+		if !strings.Contains(got, text) {
+			t.Errorf("%s lacks %q:\n%s", selector, text, got)
+		}
+	}
+}
+
+func wantCount(t *testing.T, page *browsertest.Page, selector string, want int) {
+	t.Helper()
+	if got := page.Count(selector); got != want {
+		t.Errorf("%d of %s, want %d, on %s", got, selector, want, page.Address())
+	}
+}
+
+// drawn evaluates an expression in the options that ECharts holds for a chart.
+func drawn[T any](page *browsertest.Page, chart, expression string) T {
+	return browsertest.Eval[T](page, fmt.Sprintf(
+		`(option => %s)(echarts.getInstanceByDom(document.querySelector(%q).parentElement.querySelector(".canvas")).getOption())`, expression, chart))
+}
+
+func xLabels(page *browsertest.Page) string {
+	return drawn[string](page, curves, `option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
+}
+
+// tileColour reads the canvas in the middle of a cell of sgdm's 5 by 3 heatmap.
+func tileColour(page *browsertest.Page, column, row int) string {
+	return browsertest.Eval[string](page, fmt.Sprintf(`{
+		const area = document.querySelector(%q), canvas = area.parentElement.querySelector("canvas");
+		const [x, y] = [area.offsetLeft + area.offsetWidth * (%d + 0.5) / 5, area.offsetTop + area.offsetHeight * (2.5 - %d) / 3];
+		"#" + [...canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)].map(c => c.toString(16).padStart(2, "0")).join("")
+	}`, sgdmCells, column, row))
+}
+
+func back(page *browsertest.Page) {
+	from := page.Address()
+	browsertest.Eval[bool](page, "history.back(), true")
+	page.Await(fmt.Sprintf("location.href !== %q", from))
+	page.Settle()
+}
+
+func TestReading(t *testing.T) {
+	origin := serve(t, stored(t, fixture{name: "older", problem: "another"}, fixture{}))
+	page := browsertest.New(t)
+	page.Open(origin)
+	wantText(t, page, ".cards", "older", "trial", "105 runs, finished")
+	page.Await(`document.querySelector(".cards img").naturalWidth`)
+	page.Click(`.cards a[href$="trial"]`)
+	wantText(t, page, "#headline", "sppam")
+	wantCount(t, page, ".panel", 3)
+	wantCount(t, page, ".panel.strip", 1)
+	wantCount(t, page, ".panel .mark.best", 3)
+	if page.Colours(".panel") < 5 || page.Colours("#convergence") < 3 {
+		t.Error("the charts are blank")
+	}
+
+	// At η = 0.1 and β = 0.5 the median seed shrinks the gap by exp(-0.15) a step: to 1e-6 in 93 steps.
+	page.Choose("colour", "iterations")
+	page.Hover(sgdmCells, 0.5, 0.5)
+	wantText(t, page, "#tooltip", "sgdm", "η = 0.1", "β = 0.5", "93", "3 converged, 0 diverged")
+	wantCount(t, page, ".panel .cursor:not([hidden])", 3)
+	wantText(t, page, ".readout", "93\n", "139")
+
+	page.ClickAt(sgdmCells, 0.5, 0.5)
+	pinned := page.Address()
+	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
+	wantCount(t, page, ".mark.pinned", 1)
+	page.Do(chromedp.Reload())
+	page.Settle()
+	wantCount(t, page, ".legend .pinned", 1)
+	wantCount(t, page, `option[value="iterations"]:checked`, 1)
+	back(page)
+	wantCount(t, page, ".legend .pinned", 0)
+
+	page.Choose("colour", "outcome")
+	light := tileColour(page, 2, 0)
+	if swatch := browsertest.Eval[string](page, `document.querySelector(".swatch rect").getAttribute("fill")`); light != swatch || light == tileColour(page, 0, 0) {
+		t.Errorf("a converged tile is %s, a stable one %s, and the key says %s", light, tileColour(page, 0, 0), swatch)
+	}
+
+	page.Open(pinned)
+	page.Click(`nav a[href^="/convergence"]`)
+	page.Choose("with", "older")
+	page.Click("#comparison .chips button")
+	wantCount(t, page, ".legend .pinned", 2)
+	wantText(t, page, ".legend .pinned", "older")
+	page.Click(".legend .pinned a")
+	wantText(t, page, "main", "Provenance", "A grid that repeats this run", "[[sweep]]")
+
+	page.Open(origin + "/runs")
+	page.Click(`input[name="filter"]`)
+	page.Press("sgdm eta>=10" + kb.Enter)
+	wantText(t, page, "#runs h2", "9 runs")
+	page.Click(`th a[title="Sort by beta"]`)
+	page.Click(`th a[title="Sort by beta"]`)
+	wantText(t, page, "tbody tr:first-child", "0.9", "diverged")
+
+	run := key("trial", "sgdm", 0.1, 0.5, 1)
+	page.Start("about:blank")
+	page.Open(origin + "/#/experiments/2/runs/" + run.String())
+	wantText(t, page, "h1", "sgdm", "η = 0.1, β = 0.5")
+
+	page.Resize(390, 800)
+	page.Darken()
+	for _, path := range append(experimentPages, "/", "/runs/1") {
+		page.Open(origin + path)
+		if browsertest.Eval[bool](page, `document.documentElement.scrollWidth > document.documentElement.clientWidth`) {
+			t.Errorf("%s is wider than a phone", path)
+		}
+	}
+	page.Open(origin + "/overview?colour=outcome")
+	if tileColour(page, 2, 0) == light {
+		t.Error("the tiles keep their light colours in the dark")
+	}
+}
+
+func TestKeyboard(t *testing.T) {
+	origin := serve(t, stored(t, fixture{methods: []string{"sgdm"}}))
+	page := browsertest.New(t)
+	page.Open(origin + "/overview")
+	tabTo := func(selector string) {
+		t.Helper()
+		for presses := 0; page.Count(selector+":focus") == 0; presses++ {
+			if presses > 60 {
+				t.Fatalf("Tab never reaches %s", selector)
+			}
+			page.Press(kb.Tab)
+		}
+	}
+	tabTo(".panel .plot")
+	wantText(t, page, "#tooltip", "η = 1, β = 0.9")
+	page.Press(kb.ArrowLeft + kb.ArrowDown + kb.Enter)
+	wantText(t, page, ".legend .pinned", "η = 0.1, β = 0.5")
+	wantCount(t, page, ".panel .plot:focus", 1)
+	page.Press("+")
+	if tiles := drawn[int](page, sgdmCells, `option.series.filter(s => s.type === "heatmap").flatMap(s => s.data).length`); tiles >= 15 {
+		t.Errorf("zoomed in, %d tiles are drawn", tiles)
+	}
+	tabTo("#convergence .plot")
+	page.Press(kb.ArrowLeft)
+	wantText(t, page, "#tooltip", "sgdm")
+	whole := xLabels(page)
+	page.Press("+")
+	if xLabels(page) == whole {
+		t.Error("+ does not zoom")
+	}
+	page.Press("-")
+	if got := xLabels(page); got != whole {
+		t.Errorf("zoomed out, the axis is %s, not %s", got, whole)
+	}
+	tabTo(".unpin")
+	page.Press(kb.Enter)
+	wantCount(t, page, ".legend .pinned", 0)
+}
+
+func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
+	path := databasePath(t)
+	origin := serve(t, path)
+	page := browsertest.New(t)
+	page.Open(origin + "/overview")
+	wantText(t, page, "main", "tracker init")
+	browsertest.Eval[bool](page, "window.sameDocument = true")
+
+	grid := fixture{methods: []string{"sgdm"}}.plan(t, path)
+	page.Await(`document.querySelector(".state")?.innerText.includes("0 of 45 runs")`)
+	grid.end(grid.runs[:27])
+	page.Await(`document.querySelector(".state").innerText.includes("27 of 45 runs, running")`)
+	page.Settle()
+	wantText(t, page, ".key", "not yet run")
+	page.Drag(curves, 0.25, 0.5)
+	page.Drag(sgdmCells, 0.5, 0.95)
+	const tiles = `option.xAxis[0].min + " to " + option.xAxis[0].max + ": " + option.series.filter(s => s.type === "heatmap" && s.data.length).map(s => s.name)`
+	address, labels := page.Address(), xLabels(page)
+	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: pending,shaded" || strings.HasPrefix(labels, "0 ") {
+		t.Fatalf("zoomed, the tiles are %s and the curves' axis is %s", got, labels)
+	}
+
+	grid.end(grid.runs[27:])
+	grid.close()
+	page.Await(`document.querySelector(".state").innerText.includes("45 runs, finished")`)
+	page.Await(`!document.querySelector(".key").innerText.includes("not yet run")`)
+	page.Hover(sgdmCells, 0.9, 0.5)
+	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: diverged,shaded" {
+		t.Errorf("filled in, the tiles are %s", got)
+	}
+	if page.Address() != address || xLabels(page) != labels || !browsertest.Eval[bool](page, "window.sameDocument === true") {
+		t.Errorf("the page was reloaded or lost its zoom: %s, %s", page.Address(), xLabels(page))
+	}
+}
+
+func TestASpikeSurvivesThinningAndZoomFetchesTheIterates(t *testing.T) {
+	spike := func(_ record.Run, iteration int64) float64 {
+		if iteration == 654_321 {
+			return 0.75
+		}
+		return 1e-3 + 1e-4*math.Sin(float64(iteration))
+	}
+	origin := serve(t, stored(t, fixture{methods: []string{"sgd"}, etas: []float64{1}, seeds: 1, iterations: 1_000_000, gap: spike}))
+	page := browsertest.New(t)
+	const points = `JSON.parse(document.querySelector("#convergence script").text).option.series[0].data`
+	page.Open(origin + "/convergence?against=iterations")
+	if !browsertest.Eval[bool](page, points+`.some(([x, y]) => x === 654321 && y === 0.75) && `+points+`.length < 5000`) {
+		t.Error("the thinned curve lacks the spike, or is not thinned")
+	}
+	if top := drawn[float64](page, curves, `Math.max(...option.series[0].data.map(point => point[1]))`); top < 0.9 {
+		t.Errorf("the spike reaches %g of the chart's height", top)
+	}
+	for range 3 {
+		page.Drag(curves, 0.48, 0.52)
+	}
+	if !browsertest.Eval[bool](page, points+`.length > 50 && `+points+`.every(([x], i, all) => x === all[0][0] + i)`) {
+		t.Errorf("%s does not show every iterate", page.Address())
+	}
+}
+
+func saved(t *testing.T, database, experiment string) string {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "report.html"))
+	must(t, err)
+	must(t, web.Save(t.Context(), file, database, experiment))
+	must(t, file.Close())
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file.Name()), "/")}).String()
+}
+
+func TestMarkupStaysText(t *testing.T) {
+	const markup = `</script><img src=x onerror=alert(1)>"'&amp;{a}<!--`
+	database := stored(t, fixture{name: "e" + markup, problem: "p" + markup, methods: []string{"sgdm", "m" + markup}})
+	origin := serve(t, database)
+	page := browsertest.New(t)
+	for _, start := range []string{origin + "/overview", saved(t, database, "")} {
+		page.Open(start)
+		wantText(t, page, "h1", "e"+markup)
+		page.Hover(`[data-label^="Heatmap of m"] .area`, 0.5, 0.5)
+		wantText(t, page, "#tooltip", "m"+markup)
+		page.ClickAt(`[data-label^="Heatmap of m"] .area`, 0.5, 0.5)
+		wantText(t, page, ".legend .pinned", "m"+markup)
+		page.Hover(curves, 0.1, 0.5)
+		wantText(t, page, "#tooltip", "m"+markup)
+		for i := range page.Count("#masthead nav a") {
+			page.Click(fmt.Sprintf("#masthead nav a:nth-child(%d)", i+1))
+			wantText(t, page, "main", markup)
+			wantCount(t, page, "[onerror]", 0)
+		}
+	}
+	for _, path := range []string{"/", "/runs/1"} {
+		page.Open(origin + path)
+		wantText(t, page, "main", "e"+markup)
+		wantCount(t, page, "[onerror]", 0)
+	}
+}
+
+func TestTheSavedFileWorksFromDisk(t *testing.T) {
+	page := browsertest.New(t)
+	page.Open(saved(t, stored(t, fixture{}, fixture{name: "newer"}), "trial"))
+	wantText(t, page, "h1", "trial")
+	page.Choose("colour", "iterations")
+	page.Hover(sgdmCells, 0.5, 0.5)
+	wantText(t, page, "#tooltip", "η = 0.1", "93")
+	page.ClickAt(sgdmCells, 0.5, 0.5)
+	page.Do(chromedp.Reload())
+	page.Settle()
+	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
+	if points := drawn[int](page, curves, `option.series.at(-1).name.includes("η = 0.1, β = 0.5") ? option.series.at(-1).data.length : 0`); points < 20 {
+		t.Errorf("the pinned curve has %d points", points)
+	}
+	page.Click(`nav a[href^="/convergence"]`)
+	wantCount(t, page, ".legend .pinned", 1)
+	page.Choose("against", report.Iterations)
+	page.Click(`input[name="xscale"]`)
+	if labels := xLabels(page); !strings.HasPrefix(labels, "1 2 5 10 ") || !strings.HasSuffix(labels, " 200") {
+		t.Errorf("the log axis of iterations reads %s", labels)
+	}
+	page.Drag(curves, 0.5, 0.9)
+	if labels := xLabels(page); strings.HasPrefix(labels, "1 ") {
+		t.Errorf("zoomed, the axis reads %s", labels)
+	}
+	for range 4 {
+		back(page)
+	}
+	wantCount(t, page, ".panel", 3)
+}
+
+func TestDegenerateExperiments(t *testing.T) {
+	after := func(first int64, value func(record.Run) float64) func(record.Run, int64) float64 {
+		return func(run record.Run, iteration int64) float64 {
+			if iteration < first {
+				return 1
+			}
+			return value(run)
+		}
+	}
+	cases := []struct {
+		fixture
+		tooltip, labels string
+	}{
+		{fixture{name: "all diverged", gap: after(3, func(record.Run) float64 { return math.Inf(1) })}, "diverged", "1"},
+		{fixture{name: "one run", methods: []string{"sgdm"}, etas: []float64{0.1}, betas: []float64{0.5}, seeds: 1}, "converged", "1e-8"},
+		{fixture{name: "zero", gap: after(3, func(record.Run) float64 { return 0 })}, "0", "1"},
+		{fixture{name: "huge", etas: []float64{1e-300, 1, 1e300}, gap: after(3, func(run record.Run) float64 { return run.Eta })}, "1", "1e-200"},
+	}
+	path := databasePath(t)
+	for _, c := range cases {
+		c.store(t, path)
+	}
+	origin := serve(t, path)
+	page := browsertest.New(t)
+	for _, c := range cases {
+		query := "?colour=gap&experiment=" + url.QueryEscape(c.name)
+		page.Open(origin + "/overview" + query)
+		page.Hover(sgdmCells, 0.5, 0.5)
+		wantText(t, page, "#tooltip b", c.tooltip)
+		labels := drawn[string](page, curves, `option.yAxis[0].axisLabel.customValues.map(option.yAxis[0].axisLabel.formatter).join(" ")`)
+		if !strings.Contains(" "+labels+" ", " "+c.labels+" ") {
+			t.Errorf("%s: the curves' axis reads %q, without %s", c.name, labels, c.labels)
+		}
+		if c.name == "all diverged" {
+			wantText(t, page, "#answer", "converged")
+			wantCount(t, page, "#warnings", 1)
+		}
+		check := func() {
+			if text := page.Text("main"); strings.Contains(text, "NaN") || strings.Contains(text, "Inf") || page.Count("#failure") > 0 {
+				t.Errorf("%s:\n%s", page.Address(), text)
+			}
+		}
+		check()
+		page.Click(`input[name="yscale"]`)
+		for i := range page.Count("#masthead nav a") {
+			page.Click(fmt.Sprintf("#masthead nav a:nth-child(%d)", i+1))
+			check()
+		}
+	}
+}

@@ -1,0 +1,218 @@
+package web_test
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"tracker/db"
+	"tracker/runner/record"
+	"tracker/web"
+)
+
+// fixture is an experiment whose runs follow a formula. Zero fields take defaults.
+type fixture struct {
+	name, problem string
+	methods       []string
+	etas, betas   []float64
+	seeds         int
+	iterations    int64
+	// gap is infinite from the iterate at which a run diverges.
+	gap func(run record.Run, iteration int64) float64
+}
+
+const tolerance = 1e-6
+
+// decay converges sooner for a larger η, and diverges past η = 1 except with sppam.
+func decay(run record.Run, iteration int64) float64 {
+	if run.Eta > 1 && run.Method != "sppam" {
+		if iteration > 20 {
+			return math.Inf(1)
+		}
+		return math.Pow(run.Eta, float64(iteration))
+	}
+	speed := run.Eta / (1 + run.Eta) * (1 + float64(run.Seed)/20)
+	if !math.IsNaN(run.Beta) {
+		speed *= 1 + run.Beta
+	}
+	return math.Exp(-speed * float64(iteration))
+}
+
+func (f fixture) filled() fixture {
+	f.name, f.problem = cmp.Or(f.name, "trial"), cmp.Or(f.problem, "toy")
+	f.seeds, f.iterations = cmp.Or(f.seeds, 3), cmp.Or(f.iterations, 200)
+	if f.methods == nil {
+		f.methods = []string{"sgd", "sgdm", "sppam"}
+	}
+	if f.etas == nil {
+		f.etas = []float64{0.001, 0.01, 0.1, 1, 10}
+	}
+	if f.betas == nil {
+		f.betas = []float64{0, 0.5, 0.9}
+	}
+	if f.gap == nil {
+		f.gap = decay
+	}
+	return f
+}
+
+func key(parts ...any) record.Key {
+	hash := sha256.Sum256(fmt.Appendln(nil, parts...))
+	return record.Key(hash[:16])
+}
+
+// recording is a fixture that is planned, and whose runs end when the test says so.
+type recording struct {
+	fixture
+	t        testing.TB
+	runs     []record.Run
+	database *db.DB
+	recorder *db.Recorder
+}
+
+func (f fixture) plan(t testing.TB, path string) *recording {
+	t.Helper()
+	f = f.filled()
+	problem := record.Problem{
+		Key: key(f.name, f.problem), Name: f.problem, Model: "logistic", Rows: 10, Features: 1,
+		Settings: `{"model":"logistic","rows":10,"features":1}`, Notes: []string{"A column is called " + f.problem},
+		Solution: record.Solution{
+			Case: record.Unique, Certified: true, InitialGap: 1, Smoothness: 1, RowSmoothness: 1,
+			LeastCurvature: math.NaN(), GreatestCurvature: math.NaN(), Optimum: []record.Weight{{Feature: 1, Name: f.problem, Value: 1}},
+		},
+	}
+	r := &recording{fixture: f, t: t}
+	settings := fmt.Sprintf(`{"batch":1,"iterations":%d,"log_every":1,"sampling":"uniform","tolerance":%g}`, f.iterations, tolerance)
+	for _, method := range f.methods {
+		betas := f.betas
+		if method == "sgd" {
+			betas = []float64{math.NaN()}
+		}
+		for _, eta := range f.etas {
+			for _, beta := range betas {
+				for seed := range int64(f.seeds) {
+					r.runs = append(r.runs, record.Run{
+						Key: key(f.name, method, eta, beta, seed), Problem: problem.Key, Method: method, Batch: 1, Seed: seed + 1,
+						TypedEta: eta, Eta: eta, EtaScaled: eta, TypedBeta: beta, Beta: beta, Settings: settings,
+					})
+				}
+			}
+		}
+	}
+	var err error
+	r.database, err = db.Create(t.Context(), path)
+	must(t, err)
+	r.recorder, err = r.database.Record(t.Context(), record.Experiment{Name: f.name, Grid: "# " + f.name},
+		[]record.Problem{problem}, slices.Values(r.runs), record.Provenance{Version: "test", Kernel: "go"})
+	must(t, err)
+	return r
+}
+
+// end stores the results of some runs.
+func (r *recording) end(runs []record.Run) {
+	r.t.Helper()
+	keys := make([]record.Key, len(runs))
+	for i, run := range runs {
+		keys[i] = run.Key
+	}
+	_, err := r.recorder.Claim(r.t.Context(), keys)
+	must(r.t, err)
+	for _, run := range runs {
+		must(r.t, r.recorder.Write([]record.Update{r.result(run)}))
+	}
+}
+
+func (r *recording) result(run record.Run) record.Update {
+	nan := math.NaN()
+	summary := record.Summary{FinalTestLoss: nan, FinalTestError: nan, IterationsToTolerance: nan, PassesToTolerance: nan, Rate: nan}
+	var ticks []record.Tick
+	var gaps []float64
+	for iteration := range r.iterations + 1 {
+		gap := r.gap(run, iteration)
+		ticks, gaps = append(ticks, record.Tick{Iteration: iteration, Work: iteration}), append(gaps, gap)
+		summary.Iterations, summary.Passes, summary.Outcome = iteration, float64(iteration)/10, record.Judge(gap, tolerance)
+		summary.FinalObjective, summary.FinalGap, summary.FinalRelativeGap, summary.FinalSquaredDistance = gap, gap, gap, gap
+		if gap <= tolerance && math.IsNaN(summary.IterationsToTolerance) {
+			summary.IterationsToTolerance, summary.PassesToTolerance = float64(iteration), summary.Passes
+		}
+		if math.IsInf(gap, 0) {
+			summary.Outcome = record.Diverged
+			break
+		}
+	}
+	update := record.Update{Run: run.Key, Summary: &summary}
+	for start := 0; start < len(ticks); start += record.ChunkLength {
+		end := min(start+record.ChunkLength, len(ticks))
+		update.Chunks = append(update.Chunks, record.Chunk{Metric: record.Gap, Ticks: ticks[start:end], Values: gaps[start:end]})
+	}
+	return update
+}
+
+func (r *recording) close() {
+	r.t.Helper()
+	must(r.t, r.recorder.Close())
+	must(r.t, r.database.Close())
+}
+
+func (f fixture) store(t testing.TB, path string) {
+	t.Helper()
+	r := f.plan(t, path)
+	r.end(r.runs)
+	r.close()
+}
+
+func databasePath(t testing.TB) string { return filepath.Join(t.TempDir(), "tracker.db") }
+
+// stored makes a database of some fixtures.
+func stored(t testing.TB, fixtures ...fixture) string {
+	t.Helper()
+	path := databasePath(t)
+	for _, f := range fixtures {
+		f.store(t, path)
+	}
+	return path
+}
+
+func listen(t testing.TB, config web.Config) *web.Server {
+	t.Helper()
+	server, err := web.Listen(config)
+	must(t, err)
+	ctx, stop := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- server.Serve(ctx) }()
+	t.Cleanup(func() {
+		stop()
+		must(t, <-done)
+	})
+	return server
+}
+
+// serve returns the origin of a database's report.
+func serve(t testing.TB, database string) string {
+	t.Helper()
+	return listen(t, web.Config{Database: database, Addr: "127.0.0.1:0"}).Origin
+}
+
+func get(t testing.TB, url string) (*http.Response, string) {
+	t.Helper()
+	response, err := http.Get(url)
+	must(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	must(t, err)
+	return response, string(body)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
