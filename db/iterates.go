@@ -74,7 +74,7 @@ func newIterateReader(tx *sql.Tx, problems map[int64]*record.Problem) (r *iterat
 		return nil, err
 	}
 	r.chunks, err = tx.Prepare(`SELECT metric, data FROM chunks
-		WHERE run_id = ? AND last_iteration >= ? AND first_iteration <= ? ORDER BY first_iteration`)
+		WHERE run_id = ? AND last_iteration >= ? ORDER BY first_iteration`)
 	return r, err
 }
 
@@ -91,9 +91,9 @@ func (r *iterateReader) close() {
 	r.chunks.Close()
 }
 
-// start begins a run, which gives no rows unless it has ended. Rows outside within may come too,
+// start begins a run, which gives no rows unless it has ended. Rows before from may come too,
 // and may then lack values.
-func (r *iterateReader) start(runID int64, within span) error {
+func (r *iterateReader) start(runID, from int64) error {
 	r.endRun()
 	var problemID int64
 	if err := r.about.QueryRow(runID).Scan(&problemID, &r.last, &r.promised); errors.Is(err, sql.ErrNoRows) {
@@ -101,7 +101,7 @@ func (r *iterateReader) start(runID int64, within span) error {
 	} else if err != nil {
 		return err
 	}
-	if within != everything {
+	if from != everything.from {
 		r.promised = -1
 	}
 	r.block.RunID, r.problem, r.found, r.seen = runID, r.problems[problemID], 0, r.seen[:0]
@@ -109,7 +109,7 @@ func (r *iterateReader) start(runID int64, within span) error {
 		r.waiting[m] = r.waiting[m].Slice(0, 0)
 	}
 	var err error
-	r.rows, err = r.chunks.Query(runID, within.from, within.to)
+	r.rows, err = r.chunks.Query(runID, from)
 	return blame(err, runID, "")
 }
 

@@ -189,7 +189,7 @@ func (c *Selection) Iterates(do func(block *Iterates, share float64) error) erro
 	defer reader.close()
 	var before int64
 	for _, id := range c.runs {
-		if err := reader.start(id, everything); err != nil {
+		if err := reader.start(id, everything.from); err != nil {
 			return s.db.explain(err)
 		}
 		for block, err := reader.next(); block != nil || err != nil; block, err = reader.next() {

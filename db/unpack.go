@@ -50,21 +50,37 @@ func orNull(x float64) any {
 
 type iterateRows struct {
 	*iterateReader
+	within  span
+	whole   int64 // the reader's rows are whole from this iteration
 	present *Iterates
 	row     int
 }
 
+// start goes on from the present rows where it can: a join on iteration asks for one after another.
 func (r *iterateRows) start(id int64, within span) error {
-	r.present = nil
-	return r.iterateReader.start(id, within)
+	r.within, r.row = within, -1
+	if b := r.present; b != nil && b.RunID == id && within.from >= max(r.whole, b.Iterations[0]) && within.from <= b.Iterations[len(b.Iterations)-1] {
+		return nil
+	}
+	// Starting a little early costs about nothing, and serves a join that goes backwards.
+	r.present, r.whole = nil, within.from&^(record.ChunkLength-1)
+	return r.iterateReader.start(id, r.whole)
 }
 
 func (r *iterateRows) advance() (_ bool, err error) {
-	if r.row++; r.present == nil || r.row == len(r.present.Iterations) {
-		r.row = 0
-		r.present, err = r.next()
+	for r.row++; ; r.row = 0 {
+		if b := r.present; b != nil {
+			if r.row == 0 {
+				r.row, _ = slices.BinarySearch(b.Iterations, r.within.from)
+			}
+			if r.row < len(b.Iterations) {
+				return b.Iterations[r.row] <= r.within.to, nil
+			}
+		}
+		if r.present, err = r.next(); r.present == nil {
+			return false, err
+		}
 	}
-	return r.present != nil, err
 }
 
 func (r *iterateRows) value(column int) any {

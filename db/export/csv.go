@@ -7,9 +7,9 @@ import (
 	"io"
 	"math"
 	"strconv"
-	"strings"
 
 	"tracker/db"
+	"tracker/runner/sheet"
 )
 
 func startCSV(file *output, _ []db.Table) (func(db.Table) (tableWriter, error), error) {
@@ -60,14 +60,6 @@ func plain(value any) string {
 	return ""
 }
 
-// inert keeps a spreadsheet from taking text for a formula.
-func inert(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-		return "'" + text
-	}
-	return text
-}
-
 func (w *csvWriter) Header(columns []string) error { return w.Row(asValues(columns)) }
 
 func asValues(texts []string) []any {
@@ -82,7 +74,7 @@ func (w *csvWriter) Row(values []any) error {
 	w.fields = w.fields[:0]
 	for _, value := range values {
 		if text, ok := value.(string); ok {
-			value = inert(text)
+			value = sheet.Text(text)
 		}
 		w.fields = append(w.fields, plain(value))
 	}
