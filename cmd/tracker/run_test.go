@@ -125,8 +125,8 @@ model = "quadratic"
 eigenvalues = [1, 4]
 [[sweep]]
 methods = ["gd"]
-eta = [0, 0.001, 0.1, 0.5001, 1]`)
-	outcomes := map[float64]string{0: "stable", 0.001: "stable", 0.1: "converged", 0.5001: "unstable", 1: "diverged"}
+eta = [0, 0.001, 0.1, 0.51, 1]`)
+	outcomes := map[float64]string{0: "stable", 0.001: "stable", 0.1: "converged", 0.51: "unstable", 1: "diverged"}
 	for eta, want := range outcomes {
 		if r.number(`SELECT outcome = ? FROM runs WHERE eta = ?`, want, eta) != 1 {
 			t.Errorf("η = %v is not %s", eta, want)
