@@ -7,22 +7,32 @@ import (
 // walLimit is the size past which the writer waits for the WAL to start over.
 var walLimit int64 = 64 << 20
 
+// walLimitFor lowers the limit on a disk that is nearly full, to leave the room to the database.
+func walLimitFor(database string) int64 {
+	if free, err := FreeSpace(database); err == nil {
+		return min(walLimit, max(free/16, 1<<20))
+	}
+	return walLimit
+}
+
 // wal keeps the write-ahead log short. It copies the log to the database beside the writer, so
 // that the writer seldom waits for the disk.
 type wal struct {
 	path          string
 	pool          *sql.DB // one connection, so that checkpoints take turns
 	limit         int64
+	waitAt        int64 // the limit, or more while a reader is in the way
 	database, log writeback
 	grew          chan struct{}
 	stopped       chan struct{}
 }
 
-func newWAL(database string) *wal {
+func newWAL(database string, limit int64) *wal {
 	w := &wal{
 		path:     database + "-wal",
 		pool:     connect(database, "mode=rw&_pragma=busy_timeout(500)&_pragma=synchronous(NORMAL)"),
-		limit:    walLimit,
+		limit:    limit,
+		waitAt:   limit,
 		database: writeback{path: database},
 		log:      writeback{path: database + "-wal"},
 		grew:     make(chan struct{}, 1),
@@ -33,7 +43,7 @@ func newWAL(database string) *wal {
 		defer close(w.stopped)
 		for range w.grew {
 			w.checkpoint("PASSIVE")
-			if fileSize(w.path) > walLimit/4 {
+			if fileSize(w.path) > w.limit/4 {
 				w.database.start()
 			}
 		}
@@ -51,18 +61,18 @@ func (w *wal) checkpoint(mode string) bool {
 
 // afterCommit is called while this process cannot write.
 func (w *wal) afterCommit() {
-	// SQLite cuts the file back to walLimit when the log starts over.
+	// SQLite cuts the file back to w.limit when the log starts over.
 	size := fileSize(w.path)
-	if size > walLimit/4 {
+	if size > w.limit/4 {
 		w.log.start()
 	}
 	switch {
-	case size <= walLimit:
-		w.limit = walLimit
-	case size > w.limit:
+	case size <= w.limit:
+		w.waitAt = w.limit
+	case size > w.waitAt:
 		if !w.checkpoint("RESTART") {
 			// A long read, such as an export, needs the log. Do not wait for it at every commit.
-			w.limit = size + walLimit/2
+			w.waitAt = size + w.limit/2
 		}
 		return
 	}

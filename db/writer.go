@@ -32,10 +32,11 @@ func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 	if err := whileBusy(ctx, func() error { return d.migrate(ctx, w.pool) }); err != nil {
 		return nil, err
 	}
+	limit := walLimitFor(d.path)
 	// A WAL needs memory shared by all who use the file, which machines on a network do not have.
 	// It needs no sync at a commit: a power cut can then lose the last commits, but tear nothing.
 	journal := fmt.Sprintf(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-		PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = %d`, walLimit)
+		PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = %d`, limit)
 	remote := networked(nearestExisting(d.path))
 	if remote {
 		journal = `PRAGMA journal_mode = DELETE; PRAGMA synchronous = FULL`
@@ -47,7 +48,7 @@ func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 		return nil, err
 	}
 	if !remote {
-		w.wal = newWAL(d.path)
+		w.wal = newWAL(d.path, limit)
 	}
 	return w, nil
 }
