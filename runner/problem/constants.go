@@ -7,6 +7,9 @@ import (
 	"tracker/runner/record"
 )
 
+// maxMirrored is the most rows of wide data for which the least positive curvature is worth finding.
+const maxMirrored = 600
+
 // findConstants fills in L, L_max, μ and the extreme curvatures.
 func (s *solver) findConstants(solution *record.Solution, optimum *point) {
 	d, h := s.a.Columns, s.hessian(optimum)
@@ -32,7 +35,7 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point) {
 	if solution.Case == record.Infimum {
 		return // there is no optimum to have a Hessian
 	}
-	least, regular := s.leastCurvature(h, solution.Case)
+	least, regular := s.leastCurvature(optimum, h, solution.Case)
 	solution.GreatestCurvature = greatest + s.L2
 	solution.LeastCurvature = min(least, solution.GreatestCurvature)
 	if s.Model == Linear && regular {
@@ -42,30 +45,24 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point) {
 
 // leastCurvature returns the least positive eigenvalue of h + l2·I, or NaN if it is out of reach,
 // and whether it is the least of all.
-func (s *solver) leastCurvature(h *linalg.Gram, kind record.Case) (least float64, regular bool) {
-	d := s.a.Columns
+func (s *solver) leastCurvature(optimum *point, h *linalg.Gram, kind record.Case) (least float64, regular bool) {
+	n, d := s.a.Rows, s.a.Columns
 	switch {
-	case s.L2 > 0 && d > s.a.Rows:
+	case s.L2 > 0 && d > n:
 		return s.L2, true
+	case s.narrow && s.L2 > 0:
+		factor := h.Factor(s.ctx, s.L2, d, linalg.Lenient)
+		return factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)), true
 	case s.narrow:
-		// The inverse's greatest eigenvalue keeps its digits however the columns are scaled.
-		solve := s.inverse(h)
-		regular = s.L2 > 0 || s.factor().Rank() == d
-		return 1 / linalg.Greatest(s.ctx, func(dst, v []float64) {
-			if !regular {
-				v = s.rowSpace().Project(v)
-			}
-			copy(dst, solve(v, 0))
-		}, d), regular
-	case d > s.a.Rows || kind == record.LeastNorm:
+		return s.factorOf(h).LeastPositive(s.ctx, s.rowSpace()), s.factor().Rank() == d
+	case d > n && n <= maxMirrored:
+		// AAᵀ is smaller than AᵀA, and has the same positive eigenvalues.
+		factor := linalg.NewGram(linalg.Transpose(s.a, optimum.curvatures), nil).Factor(s.ctx, 0, n, linalg.Lenient)
+		return factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)) * float64(d) / float64(n), false
+	case d > n || kind == record.LeastNorm:
 		return math.NaN(), false
 	}
-	least, found := linalg.Least(s.ctx, func(dst, v []float64) {
-		h.Apply(dst, v)
-		for j := range dst {
-			dst[j] += s.L2 * v[j]
-		}
-	}, d, 300)
+	least, found := linalg.Least(s.ctx, s.withRidge(h), d, 300)
 	if !found {
 		return math.NaN(), false
 	}

@@ -17,23 +17,26 @@ const (
 // proximalNewton solves a problem with l1. Each step minimises f's quadratic model plus the penalty, with
 // a damping that keeps its systems regular while too many weights are free, and that fades as they settle.
 func (s *solver) proximalNewton(here *point) *point {
-	damping, progress := 1.0, newProgress()
+	damping, progress := 1.0, newProgress(here)
 	for range maxNewtonSteps {
-		if here.relativeResidual == 0 || s.ctx.Err() != nil {
+		if here.relativeResidual == 0 || s.spent() {
 			break
 		}
 		step, rounds := s.newModel(here, damping).minimise()
-		if rounds > maxActiveSetRounds {
-			if damping *= 8; here.relativeResidual <= certifiedResidual || progress.stalled(here) {
+		t := 0.0
+		if rounds <= maxActiveSetRounds {
+			t = s.lineSearch(here, step, linalg.Times(s.a, step), false)
+		}
+		if t == 0 {
+			if damping *= 8; here.certified() || progress.stalled(here) {
 				break
 			}
 			continue
 		}
 		before := here
-		here = s.at(here.moved(s.lineSearch(here, step, linalg.Times(s.a, step), false), step))
+		here = s.at(here.moved(t, step))
 		// A damped step is short along flat directions, so slow progress proves nothing until it has faded.
-		if damping == leastDamping && (here.settled(before) || progress.stalled(here)) ||
-			!s.narrow && here.relativeResidual <= roundingResidual {
+		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.certified()) {
 			break
 		}
 		fading := 10.0
@@ -44,7 +47,7 @@ func (s *solver) proximalNewton(here *point) *point {
 		}
 		damping = max(damping/fading, leastDamping)
 	}
-	return progress.better(here)
+	return progress.best
 }
 
 // model is gᵀp + pᵀ(H + D)p/2 + (l2/2)‖p‖² + l1‖x + p‖₁ as a function of the step p, with D diagonal.
@@ -78,7 +81,7 @@ func (m *model) minimise() (step []float64, rounds int) {
 	step = make([]float64, d)
 	pull, pullChange := make([]float64, d), make([]float64, d)
 	signs := m.signs(pull)
-	for rounds = 1; rounds <= maxActiveSetRounds && m.ctx.Err() == nil; rounds++ {
+	for rounds = 1; rounds <= maxActiveSetRounds && !m.spent(); rounds++ {
 		change := m.towardsFace(signs, step, pull)
 		m.h.Apply(pullChange, change)
 		slopeAt := func(t float64) float64 {
@@ -96,18 +99,39 @@ func (m *model) minimise() (step []float64, rounds int) {
 			}
 		}
 		floats.AddScaled(step, t, change)
-		if exact {
-			for j, sign := range signs {
-				if sign == 0 {
-					step[j] = -m.here.x[j]
-				}
+		for j, sign := range signs {
+			if sign == 0 && t == 1 {
+				step[j] = -m.here.x[j] // exactly
 			}
+		}
+		// A step that was reached from far away has lost digits, which another round restores.
+		if exact && floats.Norm(change, 2) <= 100*floats.Norm(step, 2) {
 			return step, rounds
 		}
-		floats.AddScaled(pull, t, pullChange)
+		m.h.Apply(pull, step)
+		if near, ok := m.nearMinimiser(step, pull); ok && !exact {
+			return near, rounds
+		}
 		signs = m.signs(pull)
 	}
 	return step, maxActiveSetRounds + 1
+}
+
+// nearMinimiser returns the step to the responses, and whether the duality gap shows that it gains nearly
+// all that the minimiser would.
+func (m *model) nearMinimiser(step, pull []float64) (near []float64, ok bool) {
+	near = make([]float64, len(step))
+	for j := range near {
+		near[j] = m.response(j, pull[j]) - m.here.x[j]
+	}
+	nearPull := make([]float64, len(step))
+	m.h.Apply(nearPull, near)
+	var gap, gain float64
+	for j, p := range near {
+		gap += (step[j] - p) * (pull[j] - nearPull[j])
+		gain += p * (nearPull[j] + m.damping[j]*p)
+	}
+	return near, gap > 0 && gap < gain/50
 }
 
 func (m *model) signs(pull []float64) []int8 {
@@ -137,59 +161,18 @@ func (m *model) towardsFace(signs []int8, step, pull []float64) []float64 {
 		shift[k] = m.damping[j]
 		rhs[k] = -(m.here.gradient[j] + m.L1*float64(signs[j]) + pull[j] + freed[j] + m.damping[j]*step[j])
 	}
-	for k, value := range m.h.SolveWithin(m.ctx, free, shift, rhs, 1e-3) {
+	// The change is sure to descend only if the system's residual is small beside the dual's gradient.
+	var dual, system float64
+	for j, damping := range m.damping {
+		off := m.here.x[j] + step[j] - m.response(j, pull[j])
+		dual += damping * off * off
+	}
+	for k, r := range rhs {
+		system += r * r / shift[k]
+	}
+	tolerance := min(1e-3, max(1e-13, 0.1*math.Sqrt(dual/system)))
+	for k, value := range m.h.SolveWithin(m.ctx, free, shift, rhs, tolerance) {
 		change[free[k]] = value
 	}
 	return change
-}
-
-// shortestLasso returns the minimiser of least norm, given any. All minimisers share Ax, and use only the
-// columns whose gradient has reached l1, each with one sign. It reports whether those columns are
-// dependent, without which the minimiser is unique, and whether there were few enough to tell.
-func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked bool) {
-	var tied []int
-	var x []float64
-	for j, g := range here.gradient {
-		if here.x[j] != 0 || math.Abs(g) >= s.L1*(1-1e-9) {
-			tied, x = append(tied, j), append(x, here.x[j])
-		}
-	}
-	if len(tied) > linalg.MaxFactored {
-		return here, len(tied) > s.a.Rows, false
-	}
-	factor := linalg.NewGram(linalg.Select(s.a, tied), nil).Factor(s.ctx, 0, min(s.a.Rows, len(tied)), 1e-8)
-	if factor.Rank() == len(tied) {
-		return here, false, true
-	}
-
-	// Dykstra's projections, from zero, onto the points with this Ax and onto those with these signs.
-	space := factor.RowSpace(s.ctx)
-	fixed := space.Project(x)
-	y, cut := make([]float64, len(x)), make([]float64, len(x))
-	tiny := 1e-15 * floats.Norm(x, math.Inf(1))
-	for range 10_000 {
-		next := floats.SubTo(make([]float64, len(y)), y, space.Project(y))
-		floats.Add(next, fixed)
-		moved := 0.0
-		for k, j := range tied {
-			y[k], cut[k] = next[k]+cut[k], 0
-			if y[k]*here.gradient[j] > 0 {
-				y[k], cut[k] = 0, y[k]
-			}
-			moved = max(moved, math.Abs(y[k]-next[k]))
-		}
-		if moved <= tiny || s.ctx.Err() != nil {
-			break
-		}
-	}
-	full := make([]float64, len(here.x))
-	for k, j := range tied {
-		if math.Abs(y[k]) > tiny || here.x[j] != 0 {
-			full[j] = y[k]
-		}
-	}
-	if shortest = s.at(full); shortest.relativeResidual > max(here.relativeResidual, certifiedResidual/100) {
-		return here, true, false
-	}
-	return shortest, true, true
 }

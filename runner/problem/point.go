@@ -16,6 +16,9 @@ const (
 	roundingResidual  = 1e-16
 )
 
+// leastRowCurvature keeps Newton's method from chasing the gradient's rounding along rows that have no loss left.
+const leastRowCurvature = 1e-16
+
 // solver finds the optimum of a problem with data. When ctx ends its loops stop early, with nonsense.
 type solver struct {
 	*Problem
@@ -26,6 +29,14 @@ type solver struct {
 	columnSizes []float64
 	// space is the rows' span, once rowSpace has found it.
 	space *linalg.RowSpace
+	// work counts what products with wide data have cost so far.
+	work int
+}
+
+// spent reports whether the solver must stop with what it has. The allowance counts work, not time,
+// so that the answer does not depend on the machine.
+func (s *solver) spent() bool {
+	return s.ctx.Err() != nil || s.work > max(1e10, 4000*linalg.ProductWork(s.a))
 }
 
 // point is x with what the solver knows there.
@@ -34,6 +45,7 @@ type point struct {
 	curvatures []float64 // each row's ℓ″
 	gradient   []float64 // of f + (l2/2)‖x‖²
 	objective  float64
+	blur       float64 // the rounding error to expect in objective
 	// residual is the largest entry of F's shortest subgradient. In relativeResidual each entry is
 	// divided by the size of the terms that it is summed from, so it does not depend on units.
 	residual, relativeResidual float64
@@ -76,6 +88,7 @@ func (m Model) losses(z, labels []float64) rowLosses {
 	for i, b := range labels {
 		var value float64
 		value, rows.slopes[i], rows.curvatures[i] = m.loss(z[i], b)
+		rows.curvatures[i] = max(rows.curvatures[i], leastRowCurvature)
 		sum = sum.Add(value)
 	}
 	rows.mean = sum.Value() / float64(len(z))
@@ -95,15 +108,16 @@ func (s *solver) at(x []float64) *point {
 	floats.AddScaled(gradient, s.L2, x)
 	here := &point{x: x, z: rows.z, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
 
-	// A slope h(z) − b is uncertain by the rounding of b, of h, and of z.
-	slopeSizes := linalg.TermSizes(s.a, x)
-	for i, b := range s.Data.Train.Labels {
-		slopeSizes[i] = slopeSizes[i]*rows.curvatures[i] + math.Abs(rows.slopes[i]) + math.Abs(b)
-	}
-	slopeSize := floats.Norm(slopeSizes, 2) / math.Sqrt(float64(s.a.Rows))
+	terms := linalg.TermSizes(s.a, x)
+	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(terms, rows.slopes)/math.Sqrt(float64(s.a.Rows)))
+
+	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
+	// from excusing its own residual.
+	slopeSize := rootMeanProduct(s.Data.Train.Labels, nil)
 	if s.Model != Linear {
-		slopeSize = max(slopeSize, 0.5) // the slopes at x₀, for labels that are nearly all zero
+		slopeSize += 0.5 // h at x₀, roughly, for labels that are nearly all zero
 	}
+	slopeSize += min(rootMeanProduct(terms, rows.curvatures), 1e3*slopeSize)
 	for j, g := range gradient {
 		residual := math.Abs(shrink(g, s.L1))
 		if x[j] != 0 {
@@ -117,25 +131,42 @@ func (s *solver) at(x []float64) *point {
 	return here
 }
 
+// rootMeanProduct returns the root mean square of uᵢvᵢ, or of uᵢ if v is nil.
+func rootMeanProduct(u, v []float64) float64 {
+	if v != nil {
+		u = floats.MulTo(make([]float64, len(u)), u, v)
+	}
+	return floats.Norm(u, 2) / math.Sqrt(float64(len(u)))
+}
+
+func (p *point) certified() bool { return p.relativeResidual <= certifiedResidual }
+
+// below reports whether F is lower at p than at other by more than rounding.
+func (p *point) below(other *point) bool {
+	return p.objective < other.objective-max(p.blur, other.blur)
+}
+
+// better ranks points by whether they are certified, then by F and, where rounding hides that, by residual.
+func (p *point) better(other *point) bool {
+	if p.certified() != other.certified() {
+		return p.certified()
+	}
+	return p.below(other) || !other.below(p) && p.relativeResidual < other.relativeResidual
+}
+
 // settled reports whether the step from before to p found nothing left to gain.
 func (p *point) settled(before *point) bool {
 	return p.relativeResidual <= roundingResidual ||
-		p.relativeResidual <= certifiedResidual && p.relativeResidual > 0.7*before.relativeResidual
+		p.certified() && p.relativeResidual > 0.7*before.relativeResidual
+}
+
+// tolerance is the factor by which an iterative solver should shrink the gradient: the one wanted,
+// unless that is beyond what rounding can show.
+func (p *point) tolerance(wanted float64) float64 {
+	return min(0.1, max(wanted, 0.3*roundingResidual/p.relativeResidual))
 }
 
 // moved returns x + t·step.
 func (p *point) moved(t float64, step []float64) []float64 {
 	return floats.AddScaledTo(make([]float64, len(p.x)), p.x, t, step)
-}
-
-// hessian returns f's Hessian at a point, formed if the data is narrow.
-func (s *solver) hessian(here *point) *linalg.Gram {
-	if s.Model == Linear {
-		return s.gram()
-	}
-	h := linalg.NewGram(s.a, here.curvatures)
-	if s.narrow {
-		h.Form(s.ctx)
-	}
-	return h
 }

@@ -6,9 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"tracker/runner/dataset"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
 )
@@ -21,7 +18,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 	if p.Bowl != nil {
 		solution = p.solveBowl()
 	} else {
-		solution, notes = p.solveData(ctx)
+		solution, notes = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	}
 	if err := ctx.Err(); err != nil {
 		p.algebra = algebra{}
@@ -32,9 +29,8 @@ func (p *Problem) Solve(ctx context.Context) error {
 	return nil
 }
 
-func (p *Problem) solveData(ctx context.Context) (record.Solution, []string) {
-	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix}
-	s.narrow = linalg.Narrow(s.a)
+func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, []string) {
+	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow}
 	s.columnSizes = s.gram().Diagonal()
 	for j, square := range s.columnSizes {
 		s.columnSizes[j] = math.Sqrt(square)
@@ -44,7 +40,7 @@ func (p *Problem) solveData(ctx context.Context) (record.Solution, []string) {
 
 	solution := record.Solution{
 		Case:             kind,
-		Certified:        optimum.relativeResidual <= certifiedResidual,
+		Certified:        optimum.certified(),
 		Residual:         optimum.residual,
 		OptimalObjective: optimum.objective,
 		InitialGap:       max(0, start.objective-optimum.objective),
@@ -66,13 +62,10 @@ func (p *Problem) solveData(ctx context.Context) (record.Solution, []string) {
 // minimise returns x*, its kind, and whether it is sure to be the only or the shortest minimiser.
 func (s *solver) minimise(start *point) (optimum *point, kind record.Case, sure bool) {
 	escaping := false
-	switch {
-	case s.L1 > 0:
+	if s.L1 > 0 {
 		optimum = s.proximalNewton(start)
-	case s.Model == Linear:
-		optimum = s.leastSquares(start)
-	default:
-		optimum, escaping = s.newton(start)
+	} else {
+		optimum, escaping = s.smooth(start)
 	}
 	if escaping {
 		return optimum, record.Infimum, true
@@ -91,25 +84,6 @@ func (s *solver) minimise(start *point) (optimum *point, kind record.Case, sure 
 		return optimum, record.LeastNorm, sure
 	}
 	return optimum, record.Unique, sure
-}
-
-// shortestWide is shortestLasso for data that has no penalty and is too wide to factor.
-func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked bool) {
-	dependent, checked = true, true
-	if s.a.Columns <= s.a.Rows {
-		probe := linalg.Probe(s.a.Columns)
-		var inside []float64
-		inside, checked = linalg.ProjectIteratively(s.ctx, s.a, probe)
-		dependent = checked && floats.Distance(probe, inside, 2) > 1e-6
-	}
-	if !dependent || s.Model == Linear { // its steps never left the rows' span
-		return here, dependent, checked || s.Model == Linear
-	}
-	x, _ := linalg.ProjectIteratively(s.ctx, s.a, here.x)
-	if shortest = s.at(x); shortest.relativeResidual > certifiedResidual {
-		return here, true, false
-	}
-	return shortest, true, true
 }
 
 // describe says in words what a user should know about a solution.
@@ -139,39 +113,4 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 			"may be wrong. Scaling the data or a larger l2 makes the problem easier.", solution.Residual))
 	}
 	return notes
-}
-
-// algebra is what Solve and Root both need to know about AᵀA/n.
-type algebra struct {
-	gram   *linalg.Gram
-	factor *linalg.Factor
-}
-
-func (s *solver) gram() *linalg.Gram {
-	if s.algebra.gram == nil {
-		s.algebra.gram = linalg.NewGram(s.a, nil)
-		if s.narrow {
-			s.algebra.gram.Form(s.ctx)
-		}
-	}
-	return s.algebra.gram
-}
-
-func (s *solver) factor() *linalg.Factor {
-	if s.algebra.factor == nil {
-		s.algebra.factor = s.gram().Factor(s.ctx, 0, min(s.a.Rows, s.a.Columns), linalg.Exacting)
-	}
-	return s.algebra.factor
-}
-
-// Root returns a dense upper-trapezoidal R of min(n, d) rows with RᵀR = AᵀA/n, so that a linear problem's
-// f has the Hessian RᵀR. Rows past A's rank are zero. It is worked out once, and needs d² numbers.
-// Calls may be concurrent with each other, but not with Solve.
-func (p *Problem) Root() *dataset.Matrix {
-	p.rootOnce.Do(func() {
-		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix}
-		p.root = s.factor().Trapezoid(min(s.a.Rows, s.a.Columns))
-		p.algebra = algebra{}
-	})
-	return p.root
 }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
 )
 
 // Synthetic data is the same on every machine. So its sums run in a fixed order, and every product is
@@ -53,7 +55,7 @@ func syntheticMatrix(ctx context.Context, s Spec) *dataset.Matrix {
 	m := &dataset.Matrix{Rows: s.Rows, Columns: s.Features}
 	switch {
 	case s.Condition > 0:
-		fillConditioned(ctx, m, s.Condition, random)
+		return conditioned(ctx, s, random)
 	case s.sparse():
 		fillSparse(m, s.Density, random)
 	default:
@@ -81,52 +83,20 @@ func fillSparse(m *dataset.Matrix, density float64, random *rand.Rand) {
 	}
 }
 
-// fillConditioned sets m to UΣVᵀ, with random singular vectors and singular values from 1 to condition.
-func fillConditioned(ctx context.Context, m *dataset.Matrix, condition float64, random *rand.Rand) {
-	rank := min(m.Rows, m.Columns)
-	left, right := orthonormal(ctx, random, rank, m.Rows), orthonormal(ctx, random, rank, m.Columns)
-	singular := evenlySpaced(condition, rank)
-	m.Values = make([]float64, m.Rows*m.Columns)
-	for i := 0; i < m.Rows && ctx.Err() == nil; i++ {
-		_, row := m.Row(i)
-		for k, value := range singular {
-			addMultiple(row, value*left[k][i], right[k])
-		}
+// conditioned returns UΣVᵀ, with random singular vectors and singular values from 1 to condition.
+func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix {
+	rank := min(s.Rows, s.Features)
+	orthonormal := func(length int) *dataset.Matrix {
+		m := &dataset.Matrix{Rows: rank, Columns: length, Values: normals(random, rank*length)}
+		linalg.Orthonormalise(ctx, m)
+		return m
 	}
-}
-
-// orthonormal draws count orthonormal vectors, uniformly, by Gram–Schmidt on normal ones.
-func orthonormal(ctx context.Context, random *rand.Rand, count, length int) [][]float64 {
-	basis := make([][]float64, count)
-	for k := 0; k < count && ctx.Err() == nil; k++ {
-		v := normals(random, length)
-		for _, q := range basis[:k] {
-			addMultiple(v, -dot(q, v), q)
-		}
-		norm := math.Sqrt(dot(v, v))
-		for i := range v {
-			v[i] /= norm
-		}
-		basis[k] = v
+	left, right := orthonormal(s.Rows), orthonormal(s.Features)
+	for k, singular := range evenlySpaced(s.Condition, rank) {
+		_, row := right.Row(k)
+		floats.Scale(singular, row)
 	}
-	return basis
-}
-
-func dot(u, v []float64) float64 {
-	var s0, s1, s2, s3 float64
-	for ; len(u) >= 4 && len(v) >= 4; u, v = u[4:], v[4:] {
-		s0, s1, s2, s3 = s0+float64(u[0]*v[0]), s1+float64(u[1]*v[1]), s2+float64(u[2]*v[2]), s3+float64(u[3]*v[3])
-	}
-	for k := range u {
-		s0 += float64(u[k] * v[k])
-	}
-	return (s0 + s1) + (s2 + s3)
-}
-
-func addMultiple(dst []float64, c float64, v []float64) {
-	for k, value := range v[:len(dst)] {
-		dst[k] += float64(c * value)
-	}
+	return linalg.Product(ctx, linalg.Transpose(left, nil), right)
 }
 
 // syntheticLabels draws true weights, and labels from the model with them. It reports false
@@ -138,7 +108,7 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, ok bool) {
 		indices, values := m.Row(i)
 		z := 0.0
 		if !m.Sparse() {
-			z = dot(values, weights)
+			z = linalg.PortableDot(values, weights)
 		}
 		for k, j := range indices {
 			z += float64(values[k] * weights[j])

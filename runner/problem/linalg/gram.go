@@ -2,7 +2,6 @@ package linalg
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,6 +19,9 @@ func Narrow(a *dataset.Matrix) bool {
 
 // Gram is H = AᵀWA/n for a diagonal W ≥ 0. It is not safe for concurrent use.
 type Gram struct {
+	// Work, if set, adds up the ProductWork of the products taken through A.
+	Work *int
+
 	a       *dataset.Matrix
 	weights []float64
 	entries []float64 // row after row, once formed
@@ -46,6 +48,9 @@ func (h *Gram) Apply(dst, v []float64) {
 			dst[j] = floats.Dot(h.row(j), v)
 		}
 		return
+	}
+	if h.Work != nil {
+		*h.Work += ProductWork(h.a)
 	}
 	h.summer.sum(dst, h.a, func(part []float64, from, to int) {
 		for i := from; i < to; i++ {
@@ -109,32 +114,12 @@ func (h *Gram) addSparseRows(ctx context.Context, lower []float64, from, to int)
 	}
 }
 
-func (h *Gram) addDenseRows(ctx context.Context, lower []float64, from, to int) {
-	const blockRows = 64
-	d := h.a.Columns
-	block := make([]float64, d*blockRows) // column after column
-	for ; from < to && ctx.Err() == nil; from += blockRows {
-		rows := min(blockRows, to-from)
-		for i := range rows {
-			_, values := h.a.Row(from + i)
-			c := math.Sqrt(h.weight(from + i))
-			for j, value := range values {
-				block[j*rows+i] = c * value
-			}
-		}
-		for j := range d {
-			for k := range j + 1 {
-				lower[j*d+k] += floats.Dot(block[j*rows:][:rows], block[k*rows:][:rows])
-			}
-		}
-	}
-}
-
 // SolveWithin solves (H + diag(shift))p = rhs, with H cut down to the given columns, in rising order.
 // If H has not been formed it iterates until the residual has shrunk by the factor tolerance.
 func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []float64, tolerance float64) []float64 {
 	if h.entries == nil {
 		part := NewGram(Select(h.a, columns), h.weights)
+		part.Work = h.Work
 		scale := part.Diagonal()
 		floats.Add(scale, shift)
 		return ConjugateGradients(ctx, func(dst, v []float64) {

@@ -15,10 +15,13 @@ import (
 // Operator sets dst to a symmetric positive semi-definite matrix times v.
 type Operator func(dst, v []float64)
 
+// ProductWork is the cost of one product with a's Gram matrix, in numbers read.
+func ProductWork(a *dataset.Matrix) int { return len(a.Values) + a.Rows + 4*a.Columns }
+
 // Patience is the most products with a's Gram matrix that one linear system may take. It counts
 // work, not time, so that a result never depends on the machine's load.
 func Patience(a *dataset.Matrix) int {
-	return min(20*min(a.Rows, a.Columns)+100, max(500, 2e9/(len(a.Values)+a.Rows+4*a.Columns)))
+	return min(20*min(a.Rows, a.Columns)+100, max(500, 2e9/ProductWork(a)))
 }
 
 // ConjugateGradients solves Hp = rhs until the residual has shrunk by the factor tolerance. scale is
@@ -33,12 +36,12 @@ func ConjugateGradients(ctx context.Context, h Operator, scale, rhs []float64, t
 	residual := slices.Clone(rhs)
 	floats.MulTo(direction, inverse, residual)
 	size := floats.Dot(residual, direction)
-	goal := size * tolerance * tolerance
+	goal, steepest := size*tolerance*tolerance, 0.0
 	for ; limit > 0 && size > goal && ctx.Err() == nil; limit-- {
 		h(image, direction)
 		curvature := floats.Dot(direction, image)
-		if !(curvature > 0) {
-			break
+		if steepest = max(steepest, curvature/size); !(curvature/size > 1e-17*steepest) {
+			break // the direction is null but for rounding
 		}
 		step, previous := size/curvature, size
 		size = 0

@@ -8,6 +8,7 @@ package linalg
 import (
 	"math"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -152,6 +153,38 @@ func SquaredRowLengths(a *dataset.Matrix) []float64 {
 		lengths[i] = floats.Dot(values, values)
 	}
 	return lengths
+}
+
+// Transpose returns (W^½A)ᵀ for a diagonal W. With nil weights, W is the identity.
+func Transpose(a *dataset.Matrix, weights []float64) *dataset.Matrix {
+	t := &dataset.Matrix{Rows: a.Columns, Columns: a.Rows, Values: make([]float64, len(a.Values))}
+	next := make([]int, a.Columns+1) // where each column's next value goes
+	for _, j := range a.Indices {
+		next[j+1]++
+	}
+	for j := range a.Columns {
+		if next[j+1] += next[j]; !a.Sparse() {
+			next[j+1] += a.Rows
+		}
+	}
+	if a.Sparse() {
+		t.Starts, t.Indices = slices.Clone(next), make([]int32, len(a.Values))
+	}
+	for i := range a.Rows {
+		indices, values := a.Row(i)
+		c := 1.0
+		if weights != nil {
+			c = math.Sqrt(weights[i])
+		}
+		for k, value := range values {
+			at := &next[column(indices, k)]
+			if t.Values[*at] = c * value; a.Sparse() {
+				t.Indices[*at] = int32(i)
+			}
+			*at++
+		}
+	}
+	return t
 }
 
 // Select returns the matrix of the given columns, which must be in rising order.

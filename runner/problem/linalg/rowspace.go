@@ -11,61 +11,62 @@ import (
 
 // RowSpace is the span of a matrix's rows. Of all x with one value of Ax, the shortest lies in it.
 type RowSpace struct {
-	// basis is orthonormal. It spans the row space or, if null is set, its complement, whichever is smaller.
-	basis [][]float64
+	// basis has orthonormal rows. They span the space or, if null is set, its complement: whichever is smaller.
+	basis *dataset.Matrix
 	null  bool
 }
 
 // RowSpace returns the span of the factored matrix's rows.
 func (f *Factor) RowSpace(ctx context.Context) *RowSpace {
 	d := len(f.columns)
-	space := &RowSpace{null: 2*f.Rank() >= d}
+	size := min(f.Rank(), d-f.Rank())
+	basis := &dataset.Matrix{Rows: size, Columns: d, Values: make([]float64, 0, size*d)}
+	space := &RowSpace{basis: basis, null: size < f.Rank()}
 	if !space.null {
-		for _, j := range f.pivots {
-			row := make([]float64, d)
-			row[j] = 1
-			space.basis = append(space.basis, row)
+		basis.Values = basis.Values[:size*d]
+		for k, pivot := range f.pivots {
+			basis.Values[k*d+pivot] = 1
 		}
 	}
 	for j := range d {
-		if slices.Contains(f.pivots, j) || ctx.Err() != nil {
+		if slices.Contains(f.pivots, j) {
 			continue
 		}
-		mix := f.substitute(f.padded(j)) // column j in terms of the pivots' columns
+		mix := make([]float64, d) // column j in terms of the pivots' columns
+		if ctx.Err() == nil {
+			mix = f.substitute(f.padded(j))
+		}
 		if space.null {
 			mix[j] = -1
-			space.basis = append(space.basis, mix)
+			basis.Values = append(basis.Values, mix...)
 			continue
 		}
 		for k, pivot := range f.pivots {
-			space.basis[k][j] = mix[pivot]
+			basis.Values[k*d+j] = mix[pivot]
 		}
 	}
-	for k, v := range space.basis {
-		if ctx.Err() != nil {
-			break
-		}
-		removeParts(v, space.basis[:k])
-		removeParts(v, space.basis[:k]) // a second pass removes what rounding left of them
-		floats.Scale(1/floats.Norm(v, 2), v)
-	}
+	Orthonormalise(ctx, basis)
 	return space
-}
-
-func removeParts(v []float64, basis [][]float64) {
-	for _, q := range basis {
-		floats.AddScaled(v, -floats.Dot(q, v), q)
-	}
 }
 
 // Project returns the nearest point to v in the space.
 func (s *RowSpace) Project(v []float64) []float64 {
-	rest := slices.Clone(v)
-	removeParts(rest, s.basis)
-	if s.null {
-		return rest
+	inBasis := make([]float64, len(v))
+	for k := range s.basis.Rows {
+		addRow(inBasis, rowDot(s.basis, k, v), s.basis, k)
 	}
-	return floats.SubTo(rest, v, rest)
+	if s.null {
+		return floats.SubTo(inBasis, v, inBasis)
+	}
+	return inBasis
+}
+
+// LeastPositive returns the least positive eigenvalue of the factored matrix, whose rows span space.
+// It is taken from the pseudo-inverse's greatest, which keeps its digits however the columns are scaled.
+func (f *Factor) LeastPositive(ctx context.Context, space *RowSpace) float64 {
+	return 1 / Greatest(ctx, func(dst, v []float64) {
+		copy(dst, space.Project(f.Solve(space.Project(v))))
+	}, len(f.columns))
 }
 
 // ProjectIteratively returns the nearest point to v in the span of a's rows, for an a too wide to factor.

@@ -1,0 +1,100 @@
+package problem
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+)
+
+// algebra is what Solve and Root both need to know about AᵀA/n.
+type algebra struct {
+	gram   *linalg.Gram
+	factor *linalg.Factor
+}
+
+func (s *solver) gram() *linalg.Gram {
+	if s.algebra.gram == nil {
+		s.algebra.gram = linalg.NewGram(s.a, nil)
+		if s.narrow {
+			s.algebra.gram.Form(s.ctx)
+		}
+	}
+	s.algebra.gram.Work = &s.work
+	return s.algebra.gram
+}
+
+func (s *solver) factor() *linalg.Factor {
+	if s.algebra.factor == nil {
+		s.algebra.factor = s.gram().Factor(s.ctx, 0, min(s.a.Rows, s.a.Columns), linalg.Exacting)
+	}
+	return s.algebra.factor
+}
+
+// Root returns a dense upper-trapezoidal R of min(n, d) rows with RᵀR = AᵀA/n, so that a linear problem's
+// f has the Hessian RᵀR. Rows past A's rank are zero. It is worked out once, and needs d² numbers.
+// Calls may be concurrent with each other, but not with Solve.
+func (p *Problem) Root() *dataset.Matrix {
+	p.rootOnce.Do(func() {
+		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix}
+		p.root = s.factor().Trapezoid(min(s.a.Rows, s.a.Columns))
+		p.algebra = algebra{}
+	})
+	return p.root
+}
+
+// hessian returns f's Hessian at a point, formed if the data is narrow.
+func (s *solver) hessian(here *point) *linalg.Gram {
+	if s.Model == Linear {
+		return s.gram()
+	}
+	h := linalg.NewGram(s.a, here.curvatures)
+	h.Work = &s.work
+	if s.narrow {
+		h.Form(s.ctx)
+	}
+	return h
+}
+
+// withRidge returns h + l2·I.
+func (s *solver) withRidge(h *linalg.Gram) linalg.Operator {
+	return func(dst, v []float64) {
+		h.Apply(dst, v)
+		floats.AddScaled(dst, s.L2, v)
+	}
+}
+
+// factorOf factors a Hessian of f, which has no more rank than the data.
+func (s *solver) factorOf(h *linalg.Gram) *linalg.Factor {
+	if s.Model == Linear {
+		return s.factor()
+	}
+	return h.Factor(s.ctx, 0, s.factor().Rank(), linalg.Lenient)
+}
+
+// inverse returns a solver for systems with h + l2·I. For narrow data,
+// a singular system gets its shortest solution.
+func (s *solver) inverse(h *linalg.Gram) func(rhs []float64, tolerance float64) []float64 {
+	switch {
+	case !s.narrow:
+		scale := h.Diagonal()
+		floats.AddConst(s.L2, scale)
+		return func(rhs []float64, tolerance float64) []float64 {
+			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), scale, rhs, tolerance, linalg.Patience(s.a))
+		}
+	case s.L2 > 0:
+		factor := h.Factor(s.ctx, s.L2, s.a.Columns, linalg.Lenient)
+		return func(rhs []float64, _ float64) []float64 { return factor.Solve(rhs) }
+	}
+	factor, space := s.factorOf(h), s.rowSpace()
+	return func(rhs []float64, _ float64) []float64 { return space.Project(factor.Solve(rhs)) }
+}
+
+func (s *solver) rowSpace() *linalg.RowSpace {
+	if s.space == nil {
+		s.space = s.factor().RowSpace(s.ctx)
+	}
+	return s.space
+}

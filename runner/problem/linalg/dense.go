@@ -1,0 +1,120 @@
+package linalg
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+)
+
+// Products of dense matrices run on the engine's kernels, with a column in each lane. Those give the same
+// bits on every machine, as does all else in Product and Orthonormalise.
+
+// panel is how many columns a kernel takes at once.
+const panel = 16
+
+var kernels = sync.OnceValue(func() *lanes.Kernels {
+	fastest, _ := lanes.Choose("") // the portable ones are always there
+	return fastest
+})
+
+func panels(columns int) int { return (columns + panel - 1) / panel }
+
+// Product returns AB for dense matrices.
+func Product(ctx context.Context, a, b *dataset.Matrix) *dataset.Matrix {
+	c := &dataset.Matrix{Rows: a.Rows, Columns: b.Columns, Values: make([]float64, a.Rows*b.Columns)}
+	split(panels(b.Columns), min(panels(b.Columns), maxPieces), func(_, first, last int) {
+		in, out := lanes.NewArray(b.Rows, panel), lanes.NewArray(min(a.Rows, 256), panel)
+		for at := first * panel; at < last*panel && ctx.Err() == nil; at += panel {
+			for k := range b.Rows {
+				copy(in.At(k), denseRow(b, k)[at:])
+			}
+			for from := 0; from < a.Rows; from += out.Count {
+				part := out.Slice(0, min(out.Count, a.Rows-from))
+				kernels().Dots(part, a, from, in)
+				for i := range part.Count {
+					copy(denseRow(c, from+i)[at:], part.At(i))
+				}
+			}
+		}
+	})
+	return c
+}
+
+func denseRow(a *dataset.Matrix, i int) []float64 { return a.Values[i*a.Columns : (i+1)*a.Columns] }
+
+// Orthonormalise makes the independent rows of a dense matrix orthonormal, by Gram–Schmidt on a panel of them
+// at a time. Each panel goes through twice, the second time to remove what rounding left of the earlier rows.
+func Orthonormalise(ctx context.Context, a *dataset.Matrix) {
+	block, parts := lanes.NewArray(a.Columns, panel), lanes.NewArray(a.Rows, panel)
+	for from := 0; from < a.Rows && ctx.Err() == nil; from += panel {
+		to := min(from+panel, a.Rows)
+		for range 2 {
+			if from > 0 {
+				for i := from; i < to; i++ {
+					block.SetLane(i-from, denseRow(a, i))
+				}
+				kernels().Dots(parts.Slice(0, from), a, 0, block)
+				floats.Scale(-1, parts.Slice(0, from).Flat())
+				kernels().Spread(block, false, a, 0, parts.Slice(0, from))
+				for i := from; i < to; i++ {
+					copy(denseRow(a, i), block.Lane(i-from))
+				}
+			}
+			for i := from; i < to; i++ {
+				v := denseRow(a, i)
+				for k := from; k < i; k++ {
+					q := denseRow(a, k)
+					part := PortableDot(q, v)
+					for j := range v {
+						v[j] -= float64(part * q[j])
+					}
+				}
+				floats.Scale(1/math.Sqrt(PortableDot(v, v)), v)
+			}
+		}
+	}
+}
+
+// PortableDot returns u·v with the same bits on every machine. The conversions keep the compiler from
+// fusing a product with a sum, which it would do for some processors only.
+func PortableDot(u, v []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(u) >= 4 && len(v) >= 4; u, v = u[4:], v[4:] {
+		s0, s1, s2, s3 = s0+float64(u[0]*v[0]), s1+float64(u[1]*v[1]), s2+float64(u[2]*v[2]), s3+float64(u[3]*v[3])
+	}
+	for k := range u {
+		s0 += float64(u[k] * v[k])
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// addDenseRows adds some rows' part of H to its lower triangle, and leaves rubbish above it.
+func (h *Gram) addDenseRows(ctx context.Context, lower []float64, from, to int) {
+	const blockRows = 120
+	d := h.a.Columns
+	weighted, out := lanes.NewArray(blockRows, panels(d)*panel), lanes.NewArray(d, panel)
+	transposed := &dataset.Matrix{Rows: d, Values: make([]float64, d*blockRows)}
+	for ; from < to && ctx.Err() == nil; from += blockRows {
+		rows := min(blockRows, to-from)
+		transposed.Columns = rows
+		for i := range rows {
+			values := denseRow(h.a, from+i)
+			floats.ScaleTo(weighted.At(i)[:d], h.weight(from+i), values)
+			for j, value := range values {
+				transposed.Values[j*rows+i] = value
+			}
+		}
+		for at := 0; at < d; at += panel {
+			width := min(panel, d-at)
+			kernels().Dots(out.Slice(0, d-at), transposed, at, weighted.Lanes(at, panel))
+			for j := at; j < d; j++ {
+				floats.Add(lower[j*d+at:][:width], out.At(j - at)[:width])
+			}
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package problem
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// lineSearch returns a t at which F(x + t·step) is near its least; change is A·step. It goes by F's slope,
+// which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
+func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
+	slopeAt := func(t float64) float64 {
+		slope := 0.0
+		for i, b := range s.Data.Train.Labels {
+			_, rowSlope, _ := s.Model.loss(here.z[i]+t*change[i], b)
+			slope += rowSlope * change[i]
+		}
+		slope /= float64(s.a.Rows)
+		for j, p := range step {
+			x := here.x[j] + t*p
+			side := x
+			if x == 0 && t == 0 { // at a kink, the slope on leaving the start, and on arriving anywhere else
+				side = p
+			} else if x == 0 {
+				side = -p
+			}
+			slope += p * (s.L2*x + math.Copysign(s.L1, side))
+		}
+		return slope
+	}
+	if floats.Norm(change, math.Inf(1)) < 1e-3 || s.Model == Linear {
+		return 1 // the curvature hardly changes over the step, so the model that gave it holds
+	}
+	start := slopeAt(0)
+	if !(start < 0) {
+		return 0
+	}
+	longest := 1.0
+	if expand {
+		longest = 4
+	}
+	return descend(slopeAt, start, longest)
+}
+
+// descend returns a t in [0, longest] near the minimum of a convex function with the given slope, which is
+// start < 0 at zero. It tries 1 first. A slope that overflowed counts as positive.
+func descend(slopeAt func(t float64) float64, start, longest float64) float64 {
+	low, high := 0.0, math.Inf(1)
+	for t, tries := 1.0, 0; tries < 1100 && high-low > low/16; tries++ {
+		slope := slopeAt(t)
+		switch {
+		case slope <= -0.01*start && slope >= 0.1*start, slope < 0 && t >= longest:
+			return t
+		case slope < 0:
+			low = t
+		default:
+			high = t
+		}
+		t = min(2*t, (low+high)/2)
+	}
+	return low
+}
