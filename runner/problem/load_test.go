@@ -163,10 +163,10 @@ func TestSyntheticDataIsFrozen(t *testing.T) {
 		spec Spec
 		key  string
 	}{
-		{Spec{Model: Quadratic, Features: 50, Condition: 7}, "K0"},
-		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3}, "K1"},
-		{Spec{Model: Logistic, Rows: 2000, Features: 40}, "K2"},
-		{Spec{Model: Poisson, Rows: 2000, Features: 400, Density: 0.01}, "K3"},
+		{Spec{Model: Quadratic, Features: 50, Condition: 7}, "3b6f204830e87838ee7767bf6888fc14"},
+		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3}, "fbbb5a327a6cd404c496db5010efc16f"},
+		{Spec{Model: Logistic, Rows: 2000, Features: 40}, "dd5fa987cb0a0deb6151c455adc5c361"},
+		{Spec{Model: Poisson, Rows: 2000, Features: 400, Density: 0.01}, "7029a0f8842f7b352857cc33f45ed9e8"},
 	} {
 		if key := load(t, c.spec).Record.Key.String(); key != c.key {
 			t.Errorf("the %s problem's key is %s, want %s", c.spec.Model, key, c.key)

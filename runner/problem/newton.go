@@ -51,13 +51,17 @@ func (s *solver) leastSquares(here *point) *point {
 // loss is all but gone.
 func (s *solver) newton(here *point) (last *point, escaping bool) {
 	start, progress := here.relativeResidual, newProgress(here)
-	pushed, level, t := 0, 0, 1.0
+	pushed, t := 0, 1.0
+	lowest, level := here.objective, 0 // the least F so far, and the steps since it fell
 	for range maxNewtonSteps {
 		if here.relativeResidual == 0 || s.spent() {
 			break
 		}
 		// Solve more exactly as the optimum nears.
 		tolerance := here.tolerance(math.Sqrt(here.relativeResidual / start))
+		if escaping && here.certified() {
+			tolerance = 1e-8 // what is left of the gap lies along directions with hardly any gradient
+		}
 		step := s.inverse(s.hessian(here))(here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := linalg.Times(s.a, step)
@@ -75,8 +79,8 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 			return s.at(here.moved(max(0, 45/margin-1), here.x)), true
 		}
 		// Far out, the residual is lost in rounding while F still has its last digits to fall.
-		if level++; here.below(progress.best) {
-			level = 0
+		if level++; here.objective < lowest {
+			level, lowest = 0, here.objective
 		}
 		if progress.stalled(here) || here.settled(before) && (!escaping || level >= 2) {
 			break

@@ -24,6 +24,9 @@ func (p *Problem) Solve(ctx context.Context) error {
 		p.algebra = algebra{}
 		return err
 	}
+	if p.algebra.gram = nil; p.Model != Linear { // only Root has a use for the factor now
+		p.algebra.factor = nil
+	}
 	p.Record.Solution = solution
 	p.Record.Notes = slices.Concat(p.Record.Notes, p.describe(&solution), notes)
 	return nil

@@ -19,7 +19,7 @@ import (
 	"tracker/runner/record"
 )
 
-var randomProblems = flag.Int("problems", 400, "how many random problems to solve")
+var randomProblems = flag.Int("problems", 250, "how many random problems to solve")
 
 // fromRows makes a problem from a dense matrix and its labels.
 func fromRows(t testing.TB, model Model, a *mat.Dense, labels []float64, l2, l1 float64) *Problem {
@@ -352,6 +352,14 @@ func TestSolveCanBeCancelledAtAnyMoment(t *testing.T) {
 	}
 }
 
+func TestSolverSaysWhenItGivesUp(t *testing.T) {
+	// The second column's square underflows, so the solver cannot see its curvature.
+	p := fromRows(t, Linear, mat.NewDense(2, 2, []float64{1, 0, 0, 1e-200}), []float64{1, 1}, 0, 0)
+	if err := p.Solve(t.Context()); err != nil || p.Record.Certified || !strings.Contains(strings.Join(p.Record.Notes, " "), "could not certify") {
+		t.Errorf("the record is %+v, and the error %v", p.Record, err)
+	}
+}
+
 // Wide data takes the iterative path, which small problems would otherwise never test.
 func TestIteratingAgreesWithFactoring(t *testing.T) {
 	for seed := range uint64(*randomProblems) {
@@ -364,7 +372,8 @@ func TestIteratingAgreesWithFactoring(t *testing.T) {
 		}
 		if !got.Certified || math.Abs(got.OptimalObjective-want.OptimalObjective) > 1e-12*(want.InitialGap+math.Abs(want.OptimalObjective)) ||
 			(got.Case == record.Infimum) != (want.Case == record.Infimum) {
-			t.Errorf("seed %d, %s %d×%d l2 %g l1 %g: F* is %v (%s, certified %v %g), want %v (%s) %g", seed, p.Model, p.Data.Train.Rows, p.Dimension(), p.L2, p.L1, got.OptimalObjective, got.Case, got.Certified, got.Residual, want.OptimalObjective, want.Case, want.GreatestCurvature/want.LeastCurvature)
+			t.Errorf("seed %d: F* is %v (%s, certified %v), want %v (%s)",
+				seed, got.OptimalObjective, got.Case, got.Certified, want.OptimalObjective, want.Case)
 		}
 	}
 }

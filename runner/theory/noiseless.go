@@ -49,6 +49,9 @@ func (f Family) ModeRate(u, beta float64) float64 {
 	if f == Proximal && u == -1 {
 		return math.Inf(1)
 	}
+	if math.IsNaN(u) {
+		return u
+	}
 	if u == 0 {
 		return max(1, math.Abs(beta)) // exactly, so that rounding never calls a zero step stable
 	}
@@ -62,7 +65,7 @@ func (f Family) ModeRate(u, beta float64) float64 {
 // Rate is the factor by which ‖x − x*‖ shrinks per iteration, for any signs of η and β: the method is stable
 // when it is under 1. eigenvalues are the Hessian's, with l2; zeros are ignored. The least and the greatest
 // positive one are enough, unless a proximal method's η is negative and 1 + ηλ changes sign between them.
-// With none the rate is NaN.
+// With none, or one that is NaN, the rate is NaN.
 func (f Family) Rate(eta, beta float64, eigenvalues []float64) float64 {
 	rate := math.Inf(-1)
 	for _, eigenvalue := range eigenvalues {
@@ -83,6 +86,7 @@ type Interval struct{ Low, High float64 }
 func (i Interval) Contains(eta float64) bool { return i.Low < eta && eta < i.High }
 
 // StableSteps returns the intervals of η, negative ones too and in rising order, in which Rate is under 1.
+// Eigenvalues that are NaN are ignored.
 func (f Family) StableSteps(beta float64, eigenvalues []float64) []Interval {
 	modes := f.stableModes(beta)
 	var steps []Interval

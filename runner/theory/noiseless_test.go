@@ -78,6 +78,9 @@ func TestKnownRegions(t *testing.T) {
 		}
 	}
 	near(t, "the rate that Proposition 4 as printed rules out", Proximal.ModeRate(-4, -1), 0.577, 1e-3)
+	if Nesterov.ModeRate(0.001, 0.9) >= 1 || Nesterov.ModeRate(1.3, 0.9) >= 1 {
+		t.Error("Nesterov is unstable outside the printed range")
+	}
 	if rate := Proximal.ModeRate(-1, 0); !math.IsInf(rate, 1) {
 		t.Errorf("a singular step has the rate %g", rate)
 	}
