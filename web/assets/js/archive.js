@@ -12,7 +12,7 @@ import { all, element, one } from "./dom.js";
  */
 /** @typedef {{label: string, colour: string, points: [number, number | null][]}} SavedCurve */
 
-const appliedHere = ["pin", "from", "to", "cells", "theory"];
+const appliedHere = ["pin", "from", "to", "cells", "theory", "ranks"];
 
 /** @type {Archive} */
 const archive = JSON.parse(document.getElementById("archive")?.textContent ?? '{"pages": []}');

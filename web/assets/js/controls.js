@@ -75,6 +75,7 @@ async function copy(button) {
 export function settleControls() {
   const query = address().searchParams;
   for (const node of all("[data-needs]")) node.hidden = !query.has(node.dataset.needs ?? "");
+  for (const node of all("[data-until]")) node.hidden = query.has(node.dataset.until ?? "");
   if (!saved) return;
   for (const control of all("select, input")) {
     if (control instanceof HTMLSelectElement) {

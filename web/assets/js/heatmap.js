@@ -9,7 +9,7 @@ import { clamp } from "./scale.js";
 /** @typedef {{name: string, title: string, labels: string[], values: (number | null)[], log: boolean}} Axis */
 /** @typedef {[column: number, row: number, shade: number, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Tile */
 /** @typedef {{state: string, label: string, light: string, dark: string}} Swatch */
-/** @typedef {{panel: string, name: string, assumes: string, dashed: boolean, lines: [number, number][][] | null, agreement: string}} Overlay */
+/** @typedef {{panel: string, name: string, assumes: string, dashed: boolean, dotted: boolean, lines: [number, number][][] | null, agreement: string}} Overlay */
 /**
  * @typedef {object} HeatmapData see web/chart
  * @property {Record<string, any>} option
@@ -61,8 +61,8 @@ export class Heatmap extends Plot {
     this.paint(
       {
         ...data.option,
-        xAxis: axes({ ...across, nameGap: 22 }, data.x, this.columns, width / 42),
-        yAxis: axes({ ...up, nameGap: 36, nameRotate: data.y.title.length > 1 ? 90 : 0 }, data.y, this.rows, height / 26),
+        xAxis: axes({ ...across, nameGap: 22 }, data.x, this.columns, width / labelWidth(data.x)),
+        yAxis: axes({ ...up, nameGap: 36, nameRotate: data.y.title.length > 1 ? 90 : 0 }, data.y, this.rows, height / 18),
         series: [...tiles.map((series) => this.styled(series)), ...overlays.flatMap(overlaySeries)],
       },
       insets,
@@ -252,6 +252,15 @@ function within(axis, low, high) {
 }
 
 /**
+ * @param {Axis} axis
+ * @returns {number} in pixels; of a log axis that has decades, only those are likely to be labelled
+ */
+function labelWidth(axis) {
+  const decades = axis.labels.filter((_, i) => axis.log && Number.isInteger(Math.log10(axis.values[i] ?? 0)));
+  return 6 * (decades.length > 1 ? decades : axis.labels).reduce((most, label) => Math.max(most, label.length), 3) + 4;
+}
+
+/**
  * The axis of the tiles, and a hidden one on which theory can pass between their centres.
  * @param {Record<string, any>} option
  * @param {Axis} axis
@@ -306,7 +315,7 @@ function roundest(axis, first, last, room) {
 function overlaySeries(overlay) {
   const data = (overlay.lines ?? []).flatMap((line) => [...line, [null, null]]);
   const line = { type: "line", name: overlay.name, data, xAxisIndex: 1, yAxisIndex: 1, symbol: "none", silent: true };
-  const type = overlay.dashed ? [5, 4] : "solid";
+  const type = overlay.dotted ? [2, 3] : overlay.dashed ? [6, 4] : "solid";
   return [
     { ...line, lineStyle: { color: "#111", width: 3.5, opacity: 0.75, type } },
     { ...line, lineStyle: { color: "#fff", width: 1.5, type } },

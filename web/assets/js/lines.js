@@ -72,20 +72,20 @@ export class Lines extends Plot {
       .filter(([x]) => !this.x.log || x > 0)
       .map(([x, y]) => [clamp(this.x.place(x), -reach, reach), y !== null ? this.height(y, trace) : trace.role === "band" ? reach : null]);
     const lit = this.spotlight !== "" && this.spotlight === trace.group;
-    const strength = lit ? 1 : this.spotlight ? 0.12 : trace.faint ? 0.35 : 1;
+    const strength = lit ? 1 : this.spotlight ? 0.12 : trace.faint ? 0.28 : 1;
     const color = series.lineStyle.color ?? ink("soft");
     const sparse = trace.role === "line" && (!this.data.zoomable || points.length < 40);
     return {
       ...series,
       data,
       silent: true,
-      z: trace.role === "band" ? 1 : trace.faint ? 2 : 3,
+      z: trace.role === "band" ? 1 : trace.role === "level" ? 4 : trace.faint ? 2 : 3,
       symbol: sparse ? "circle" : "none",
       symbolSize: 5,
       itemStyle: { color, opacity: strength },
       lineStyle: { ...series.lineStyle, color, join: "round", type: trace.dash ?? "solid", opacity: trace.role === "band" ? 0 : strength },
       areaStyle: trace.role === "band" ? { color, origin: "start", opacity: 0.16 * strength } : undefined,
-      endLabel: { show: trace.role === "level", formatter: "{a}", color, align: "right", verticalAlign: "bottom", distance: -4, fontSize: 11 },
+      endLabel: { show: trace.role === "level", formatter: "{a}", color, align: "right", verticalAlign: "bottom", distance: -4, fontSize: 11, textBorderColor: ink("paper"), textBorderWidth: 4 },
     };
   }
 

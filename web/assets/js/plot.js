@@ -28,7 +28,7 @@ export function styledAxis(axis, labels) {
     nameLocation: "middle",
     nameMoveOverlap: false,
     nameTextStyle: { color: ink("soft"), fontSize: 12 },
-    axisLine: { show: false },
+    axisLine: { show: false, onZero: false },
     axisTick: { show: false },
     ...axis,
     axisLabel: { color: ink("soft"), fontSize: 11, margin: 6, ...labels },
