@@ -88,7 +88,7 @@ func selector(s report.Selector) Control {
 func (p *Page) Problems() Control {
 	c := Control{Key: "problem", Label: "Problem", Chosen: p.Outline.ProblemName, Options: options(p.Outline.Problems...),
 		Clears: "at. x y a b from to cells page pin method metric colour baseline rank"}
-	if p.Path == "/runs" {
+	if p.Path == "/runs" && len(c.Options) > 1 {
 		c.Chosen = p.View.Problem
 		c.Options = append([]report.Option{{Label: "all"}}, c.Options...)
 	}

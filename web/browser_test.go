@@ -55,9 +55,10 @@ func xLabels(page *browsertest.Page) string {
 // tileColour reads the canvas in the middle of a cell of sgdm's 5 by 3 heatmap.
 func tileColour(page *browsertest.Page, column, row int) string {
 	return browsertest.Eval[string](page, fmt.Sprintf(`{
-		const area = document.querySelector(%q), canvas = area.parentElement.querySelector("canvas");
+		const area = document.querySelector(%q);
 		const [x, y] = [area.offsetLeft + area.offsetWidth * (%d + 0.5) / 5, area.offsetTop + area.offsetHeight * (2.5 - %d) / 3];
-		"#" + [...canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)].map(c => c.toString(16).padStart(2, "0")).join("")
+		const layers = [...area.parentElement.querySelectorAll("canvas")].map(layer => layer.getContext("2d").getImageData(x, y, 1, 1).data);
+		"#" + [...layers.findLast(pixel => pixel[3]).slice(0, 3)].map(c => c.toString(16).padStart(2, "0")).join("")
 	}`, sgdmCells, column, row))
 }
 
@@ -204,12 +205,14 @@ func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
 		t.Fatalf("zoomed, the tiles are %s and the curves' axis is %s", got, labels)
 	}
 
+	pending := tileColour(page, 2, 1)
+
 	grid.end(grid.runs[27:])
 	grid.close()
 	page.Await(`document.querySelector(".state").innerText.includes("45 runs, finished")`)
 	page.Await(`!document.querySelector(".key").innerText.includes("not yet run")`)
 	page.Hover(sgdmCells, 0.9, 0.5)
-	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: diverged,shaded" {
+	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: diverged,shaded" || tileColour(page, 2, 1) == pending {
 		t.Errorf("filled in, the tiles are %s", got)
 	}
 	if page.Address() != address || xLabels(page) != labels || !browsertest.Eval[bool](page, "window.sameDocument === true") {

@@ -229,7 +229,7 @@ func (p *Page) Press(keys string) {
 func (p *Page) Colours(selector string) int {
 	p.t.Helper()
 	return Eval[int](p, fmt.Sprintf(`{
-		const canvas = document.querySelector(%q).querySelector("canvas");
+		const canvas = echarts.getInstanceByDom(document.querySelector(%q).querySelector(".canvas")).renderToCanvas();
 		const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
 		new Set(pixels.filter(pixel => pixel >>> 24 === 255)).size
 	}`, selector))

@@ -1,24 +1,30 @@
 package chart
 
 import (
+	"cmp"
 	"image"
 	"image/color"
+	"image/draw"
 	"strconv"
 	"strings"
 
 	"tracker/web/report"
 )
 
-// Thumbnail draws a few heatmaps side by side, without labels; strips only where there is nothing else.
+// Thumbnail draws the first few heatmaps side by side, without labels. Where all are strips, it stacks them.
 func Thumbnail(h *report.Heatmaps, dark bool) image.Image {
-	const side, gap, most = 144, 8, 3
-	var panels []*report.Panel
-	for _, strips := range []bool{false, true} {
-		for i := range h.Panels {
-			if panel := &h.Panels[i]; panel.Strip == strips && len(panels) < most {
-				panels = append(panels, panel)
-			}
+	const width, height, gap = 448, 144, 6
+	var planes, strips []*report.Panel
+	for i := range h.Panels {
+		if panel := &h.Panels[i]; panel.Strip {
+			strips = append(strips, panel)
+		} else {
+			planes = append(planes, panel)
 		}
+	}
+	panels, across, down := planes, min(len(planes), 3), 1
+	if len(planes) == 0 {
+		panels, across, down = strips, 1, min(len(strips), 6)
 	}
 	plain := map[report.State]string{}
 	for _, swatch := range h.Scale.Swatches {
@@ -27,22 +33,16 @@ func Thumbnail(h *report.Heatmaps, dark bool) image.Image {
 			plain[swatch.State] = swatch.Dark
 		}
 	}
-	picture := image.NewNRGBA(image.Rect(0, 0, most*(side+gap)-gap, side))
-	for i, panel := range panels {
-		width := (picture.Rect.Dx()+gap)/len(panels) - gap
-		left := i * (width + gap)
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	for i, panel := range panels[:across*down] {
+		size := image.Pt((width+gap)/across-gap, (height+gap)/down-gap)
+		corner := image.Pt(i%across*(size.X+gap), i/across*(size.Y+gap))
 		columns, rows := len(panel.X.Labels), max(len(panel.Y.Labels), 1)
 		for _, cell := range panel.Cells {
-			hex := cell.Colour
-			if hex == "" {
-				hex = plain[cell.State]
-			}
-			rgb, _ := strconv.ParseUint(strings.TrimPrefix(hex, "#"), 16, 32)
-			for y := cell.Row * side / rows; y < (cell.Row+1)*side/rows; y++ {
-				for x := cell.Column * width / columns; x < (cell.Column+1)*width/columns; x++ {
-					picture.SetNRGBA(left+x, side-1-y, color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255})
-				}
-			}
+			rgb, _ := strconv.ParseUint(strings.TrimPrefix(cmp.Or(cell.Colour, plain[cell.State]), "#"), 16, 32)
+			fill := image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255})
+			tile := image.Rect(cell.Column*size.X/columns, (rows-cell.Row)*size.Y/rows, (cell.Column+1)*size.X/columns, (rows-cell.Row-1)*size.Y/rows)
+			draw.Draw(picture, tile.Add(corner), fill, image.Point{}, draw.Src)
 		}
 	}
 	return picture

@@ -61,8 +61,8 @@ export class Heatmap extends Plot {
     this.paint(
       {
         ...data.option,
-        xAxis: axes({ ...across, nameGap: 22 }, data.x, this.columns, width / labelWidth(data.x)),
-        yAxis: axes({ ...up, nameGap: 36, nameRotate: data.y.title.length > 1 ? 90 : 0 }, data.y, this.rows, height / 18),
+        xAxis: axes({ ...across, nameGap: 22 }, data.x, this.columns, width, (label) => 5.6 * label.length + 6),
+        yAxis: axes({ ...up, nameGap: 36, nameRotate: data.y.title.length > 1 ? 90 : 0 }, data.y, this.rows, height, () => 18),
         series: [...tiles.map((series) => this.styled(series)), ...overlays.flatMap(overlaySeries)],
       },
       insets,
@@ -252,24 +252,16 @@ function within(axis, low, high) {
 }
 
 /**
- * @param {Axis} axis
- * @returns {number} in pixels; of a log axis that has decades, only those are likely to be labelled
- */
-function labelWidth(axis) {
-  const decades = axis.labels.filter((_, i) => axis.log && Number.isInteger(Math.log10(axis.values[i] ?? 0)));
-  return 6 * (decades.length > 1 ? decades : axis.labels).reduce((most, label) => Math.max(most, label.length), 3) + 4;
-}
-
-/**
  * The axis of the tiles, and a hidden one on which theory can pass between their centres.
  * @param {Record<string, any>} option
  * @param {Axis} axis
  * @param {number[]} range
- * @param {number} room how many labels fit
+ * @param {number} length in pixels
+ * @param {(label: string) => number} size the pixels that a label takes along the axis
  * @returns {Record<string, any>[]}
  */
-function axes(option, axis, [first, last], room) {
-  const labelled = roundest(axis, first, last, room);
+function axes(option, axis, [first, last], length, size) {
+  const labelled = roundest(axis, first, last, length / (last - first + 1), size);
   /** @type {(index: number) => boolean} */
   const interval = (index) => labelled.includes(index);
   const axisTick = { show: axis.name !== "", interval, alignWithLabel: true, length: 3, lineStyle: { color: ink("soft") } };
@@ -284,10 +276,11 @@ function axes(option, axis, [first, last], room) {
  * @param {Axis} axis
  * @param {number} first
  * @param {number} last
- * @param {number} room
+ * @param {number} pitch the pixels of one cell
+ * @param {(label: string) => number} size
  * @returns {number[]}
  */
-function roundest(axis, first, last, room) {
+function roundest(axis, first, last, pitch, size) {
   /** @type {(index: number) => number} */
   const digits = (index) => {
     const value = axis.values[index] ?? 0;
@@ -295,12 +288,15 @@ function roundest(axis, first, last, room) {
     if (axis.log) return Number.isInteger(Math.log10(value)) ? 0 : 2;
     return axis.labels[index].replace("-", "").length;
   };
-  const least = Math.ceil((last - first + 1) / Math.max(room, 1));
+  const least = Math.ceil(size("0.1") / Math.max(pitch, 1e-3));
   let best = { cost: Infinity, indices: [first] };
-  for (let step = least; step <= (least > 1 ? 2 * least : 1); step++) {
+  for (let step = least; step <= Math.min(4 * least, last - first + 1); step++) {
     for (let start = first; start < first + step && start <= last; start++) {
       const indices = Array.from({ length: Math.floor((last - start) / step) + 1 }, (_, i) => start + i * step);
-      const cost = (indices.reduce((sum, index) => sum + digits(index), 0) + 3) / indices.length;
+      const sizes = indices.map((index) => size(axis.labels[index]));
+      if (sizes.some((own, i) => i > 0 && (own + sizes[i - 1]) / 2 > step * pitch)) continue;
+      if (step === 1) return indices;
+      const cost = (indices.reduce((sum, index) => sum + digits(index), 0) + 6) / indices.length;
       if (cost < best.cost) best = { cost, indices };
     }
   }
