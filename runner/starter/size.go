@@ -18,7 +18,7 @@ const (
 	stepOverhead     = 20  // in entries
 	sparseFactor     = 2   // what catching up on a column adds
 	evaluationFactor = 2   // whole-data metrics cost about as much as the steps
-	bytesPerIterate  = 16
+	bytesPerIterate  = 32  // with test metrics
 
 	wantedSeconds = 45
 	wantedBytes   = 150e6
