@@ -101,8 +101,8 @@ func TestSmallFilesThatUnpackToGigabytesAreRefusedUnderAMemoryCap(t *testing.T) 
 	for _, c := range []struct{ name, unit, words string }{
 		{"rows.libsvm.gz", "1 1:1\n", "a quarter of the memory"},
 		{"rows.csv.gz", "1,2,3,4\n", "a quarter of the memory"},
-		{"line.libsvm.gz", "1", "longer than the limit of 64 MB"},
-		{"comments.libsvm.gz", strings.Repeat("#", 200) + "\n", "unpacks to more than the limit"},
+		{"line.libsvm.gz", "1", "than the limit of"},
+		{"comments.libsvm.gz", strings.Repeat("#", 20_000) + "\n", "unpacks to more than the limit"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var packed bytes.Buffer

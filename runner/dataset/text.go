@@ -79,7 +79,14 @@ func (t *text) read() (block, error) {
 	end := 0
 	for end == 0 && !t.ended {
 		from := len(buffer)
-		buffer = slices.Grow(buffer, blockBytes)[:from+blockBytes]
+		if from+blockBytes > cap(buffer) {
+			// Doubling leaves less garbage than append's growth. A line is held several times over while it is parsed.
+			if err := newBudget(t.name).spend(2 * int64(from)); err != nil {
+				return block{}, err
+			}
+			buffer = append(make([]byte, 0, min(2*from, maxLineBytes)+blockBytes), buffer...)
+		}
+		buffer = buffer[:from+blockBytes]
 		size, err := io.ReadFull(t.source, buffer[from:])
 		// The source reports its own early end as a mistake, so these two can only be the true end.
 		if t.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !t.ended {

@@ -15,10 +15,12 @@ type size struct {
 // A rough model of the runner on two cores.
 const (
 	entriesPerSecond = 2e9 // runs × steps × stored entries in a row
-	stepOverhead     = 20  // in entries
-	sparseFactor     = 2   // what catching up on a column adds
-	evaluationFactor = 2   // whole-data metrics cost about as much as the steps
-	bytesPerIterate  = 32  // with test metrics
+	stepOverhead     = 40  // in entries
+	sparseFactor     = 1.5 // what catching up on a column adds
+	wideFactor       = 4   // what it adds that the weights no longer fit in the cache
+	wideColumns      = 2000
+	evaluationFactor = 2  // whole-data metrics cost about as much as the steps
+	bytesPerIterate  = 32 // with test metrics
 
 	wantedSeconds = 45
 	wantedBytes   = 150e6
@@ -32,10 +34,13 @@ func (s size) runs() float64 {
 }
 
 // chooseSize fits the grid to the time and the disk. It gives up seeds first, then passes, then detail.
-func chooseSize(rows, entriesPerRow float64, sparse bool) size {
+func chooseSize(rows, entriesPerRow float64, columns int, sparse bool) size {
 	stepSeconds := (entriesPerRow + stepOverhead) * evaluationFactor / entriesPerSecond
 	if sparse {
 		stepSeconds *= sparseFactor
+	}
+	if sparse && columns > wideColumns {
+		stepSeconds *= wideFactor
 	}
 	affordable := func(s size) float64 { return wantedSeconds / stepSeconds / s.runs() }
 

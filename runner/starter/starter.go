@@ -63,7 +63,7 @@ func Propose(ctx context.Context, r Request) (*Proposal, error) {
 	if rows >= minHoldoutRows {
 		c.Holdout = 0.2
 	}
-	c.Size = chooseSize(float64(rows)*(1-c.Holdout), float64(len(data.Train.Values))/float64(rows), data.Train.Sparse())
+	c.Size = chooseSize(float64(rows)*(1-c.Holdout), float64(len(data.Train.Values))/float64(rows), data.Train.Columns, data.Train.Sparse())
 
 	name, _, _ := strings.Cut(filepath.Base(r.Data), ".")
 	c.Name = cmp.Or(name, "data")

@@ -72,7 +72,7 @@ func TestProposalsFitTheDataAndLoad(t *testing.T) {
 func TestSizeKeepsToTimeAndDisk(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows, entries := float64(rapid.IntRange(2, 1e8).Draw(t, "rows")), float64(rapid.IntRange(1, 1e5).Draw(t, "entries"))
-		s := chooseSize(rows, entries, rapid.Bool().Draw(t, "sparse"))
+		s := chooseSize(rows, entries, int(10*entries), rapid.Bool().Draw(t, "sparse"))
 		steps := s.runs() * (float64(s.Passes)*rows + float64(s.Iterations))
 		if steps == 0 || steps*entries/entriesPerSecond > 60 || steps/float64(s.LogEvery)*bytesPerIterate > 200e6 {
 			t.Fatalf("%+v makes %g steps", s, steps)
