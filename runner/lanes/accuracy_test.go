@@ -139,7 +139,7 @@ func TestImplicitSlopesAreAccurate(t *testing.T) {
 					unshrunk := apply(func(z float64) float64 { return z / shrink }, clone(One(z))).At(0)
 					for i, s := range inAllKernels(t, unshrunk, m.implicitSlopeAt(shrink, q/norm, b, norm)) {
 						if !m.nearRoot(s, z[i], q, b) {
-							t.Errorf("z = %v, q = %v, b = %v: %v is not the root", z[i], q, b, s)
+							t.Fatalf("z = %v, q = %v, b = %v: %v is not the root", z[i], q, b, s)
 						}
 					}
 				}

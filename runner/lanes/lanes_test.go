@@ -1,12 +1,18 @@
 package lanes
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"tracker/runner/mistake"
 )
+
+func TestMain(m *testing.M) {
+	fmt.Println("testing the kernels", Available())
+	m.Run()
+}
 
 func TestChoose(t *testing.T) {
 	fastest, err := Choose("")
