@@ -44,7 +44,7 @@ func (f frame) draw(c, area draw.Canvas) {
 	room := area.Size().X + frameRight - 2
 	heading.write(c, vg.Point{X: area.Min.X, Y: c.Max.Y - 10.5}, fromLeft, heading.fit(f.heading, room))
 	for i, text := range f.remarks {
-		remark.write(c, vg.Point{X: area.Min.X, Y: c.Max.Y - 19.5 - 8.5*vg.Length(i)}, fromLeft, remark.fit(text, room))
+		remark.write(c, vg.Point{X: area.Min.X, Y: c.Max.Y - 19.5 - 8.5*vg.Length(i)}, fromLeft, text)
 	}
 	if f.grid {
 		faint := draw.LineStyle{Color: gridGrey, Width: 0.4}

@@ -67,13 +67,15 @@ func (s *sheet) heatmaps(chart *report.Heatmaps, theory *report.Theory) error {
 
 func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, width vg.Length) frame {
 	f := frame{
-		heading: panel.Label,
-		xTitle:  panel.X.Title, xTicks: cellTicks(panel.X, int(width/28)),
+		heading: panel.Label, remarks: []string{panel.Held},
+		xTitle: panel.X.Title, xTicks: cellTicks(panel.X, int(width/28)),
 		yTitle: panel.Y.Title, yTicks: cellTicks(panel.Y, int(width/19)),
 	}
-	f.remarks = remark.wrap(panel.Held, width-35)
+	if panel.Strip {
+		f.yTicks = nil
+	}
 	for _, overlay := range panel.Overlays {
-		f.remarks = append(f.remarks, remark.wrap(overlay.Name+": "+overlay.Agreement, width-28)...)
+		f.remarks = append(f.remarks, overlay.Name+": "+overlay.Agreement)
 	}
 	columns, rows := float64(len(panel.X.Labels)), float64(max(len(panel.Y.Labels), 1))
 	f.content = func(area draw.Canvas) {
@@ -177,7 +179,7 @@ func significantDigits(number string) (count int) {
 
 func (s *sheet) colourBar(chart *report.Heatmaps) {
 	scale := chart.Scale
-	for _, line := range title.wrap(scale.Title+" on "+chart.Problem, s.width) {
+	for _, line := range title.wrap(chart.Problem+": "+scale.Title, s.width) {
 		s.add(12, func(c draw.Canvas) { title.write(c, vg.Point{X: c.Center().X, Y: c.Min.Y + 3}, centred, line) })
 	}
 	if len(scale.Ramp) == 0 {

@@ -134,7 +134,6 @@ func (s *sheet) convergence(chart *report.Convergence, view report.View) error {
 				}
 			}
 			for _, guide := range chart.Guides {
-				// A guide leaves the chart; it does not rest on the floor.
 				p.guide(guide)
 			}
 			for _, curve := range chart.Curves {
@@ -155,6 +154,7 @@ func (s *sheet) convergence(chart *report.Convergence, view report.View) error {
 	return nil
 }
 
+// guide leaves the chart where a curve would rest on its floor.
 func (p plane) guide(guide report.Guide) {
 	end := slices.IndexFunc(guide.Y, func(y report.Number) bool { return float64(y) < p.y.Low })
 	if end < 0 {

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"image/color"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
@@ -53,12 +54,14 @@ func (s *sheet) columns(panels int, narrowest vg.Length) int {
 
 // tile adds frames in rows, with drawing areas of one size.
 func (s *sheet) tile(frames []frame, columns int, width, left, height vg.Length) {
-	for len(frames) > 0 {
-		row := frames[:min(columns, len(frames))]
-		frames = frames[len(row):]
+	for row := range slices.Chunk(frames, columns) {
 		var top vg.Length
-		for _, f := range row {
-			top = max(top, f.top())
+		for i, f := range row {
+			row[i].remarks = nil
+			for _, text := range f.remarks {
+				row[i].remarks = append(row[i].remarks, remark.wrap(text, width-left-2)...)
+			}
+			top = max(top, row[i].top())
 		}
 		s.add(top+height+frameBottom, func(c draw.Canvas) {
 			start := c.Min.X + (s.width-vg.Length(columns)*width)/2
@@ -86,13 +89,9 @@ func (s *sheet) legend(entries []entry) {
 		widest = max(widest, sampleWidth+label.width(e.text)+14)
 	}
 	widest = min(widest, s.width)
-	for len(entries) > 0 {
-		columns := min(int(s.width/widest), len(entries))
-		for len(entries) > 0 {
-			row := entries[:min(columns, len(entries))]
-			entries = entries[len(row):]
-			s.legendRow(row, (s.width-vg.Length(columns)*widest)/2, widest)
-		}
+	columns := max(1, min(int(s.width/max(widest, 1)), len(entries)))
+	for row := range slices.Chunk(entries, columns) {
+		s.legendRow(row, (s.width-vg.Length(columns)*widest)/2, widest)
 	}
 }
 

@@ -119,17 +119,18 @@ type numeral struct{ base, exponent string }
 var exponentStyle = style{sans(5.5, xfont.WeightNormal), ink}
 
 func typeset(text string) numeral {
-	if _, err := strconv.ParseFloat(text, 64); err != nil {
+	number := strings.TrimLeft(text, "≤≥ ")
+	if _, err := strconv.ParseFloat(number, 64); err != nil {
 		return numeral{base: label.fit(text, 42)}
 	}
-	base, exponent, scientific := strings.Cut(strings.ReplaceAll(text, "-", "−"), "e")
+	base, exponent, scientific := strings.Cut(strings.ReplaceAll(number, "-", "−"), "e")
 	switch {
 	case scientific && base == "1":
 		base = "10"
 	case scientific:
 		base += "×10"
 	}
-	return numeral{base, exponent}
+	return numeral{strings.TrimSuffix(text, number) + base, exponent}
 }
 
 func (n numeral) width() vg.Length { return label.width(n.base) + exponentStyle.width(n.exponent) }

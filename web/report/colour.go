@@ -106,6 +106,7 @@ type Swatch struct {
 	Dark  string `json:"dark"`
 }
 
+// Those that lie beside the sequential ramp are dull, so that no reader takes them for one of its colours.
 var swatches = []Swatch{
 	{Converged, "converged", "#1b6cb3", "#3f93dc"},
 	{Stable, "stable", "#a6cee8", "#27506f"},
@@ -113,8 +114,8 @@ var swatches = []Swatch{
 	{OnlyA, "only A", "#08305c", "#0b3f78"},
 	{OnlyB, "only B", "#662a00", "#7a3300"},
 	{Neither, "neither", "#cfd2d6", "#4a4f57"},
-	{NotConverged, "not converged", "#cfd2d6", "#5b616b"},
-	{Unmeasured, "not measured", "#a3a8b0", "#858b95"},
-	{Diverged, "diverged", "#b5473a", "#a5453b"},
+	{NotConverged, "not converged", "#5c5f66", "#9ba1ab"},
+	{Unmeasured, "not measured", "#b4b8bf", "#5b616b"},
+	{Diverged, "diverged", "#f0cbc6", "#63393a"},
 	{Pending, "not yet run", "#f6f6f4", "#24272c"},
 }

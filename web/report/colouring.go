@@ -137,7 +137,8 @@ func (m measure) paint(panels []Panel) Scale {
 	if greatestStable > low {
 		high = greatestStable
 	}
-	if log {
+	if log && high/low > 1e4 {
+		high = min(math.Pow10(int(math.Ceil(math.Log10(high)))), math.MaxFloat64)
 		low = max(low, high*1e-16)
 	}
 	span, shadeOf := NewRange(low, high, log), sequentialShades()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"tracker/db"
 	"tracker/runner/record"
@@ -37,14 +36,6 @@ var metricTitles = map[string]string{
 	record.BatchLoss: "batch loss", record.SquaredDistance: "squared distance to the optimum",
 	record.Gap: "gap, F(x) − F*", record.RelativeGap: "relative gap", record.TestLoss: "test loss",
 	record.TestError: "test error", record.GradientNorm: "gradient norm", record.Nonzeros: "non-zero weights",
-}
-
-// subject is a setting to draw.
-type subject struct {
-	*setting
-	label  string
-	pin    Pin
-	pinned bool
 }
 
 // Convergence has a curve for each method at its best, and one for each pin.
@@ -108,105 +99,6 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 
 func (c *Convergence) note(format string, args ...any) {
 	c.Notes = include(c.Notes, fmt.Sprintf(format, args...))
-}
-
-// subjects is the settings to draw, all with runs that have ended.
-func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (subjects []subject, err error) {
-	if !view.PinsOnly {
-		sc, err := r.scope(ctx, view)
-		if err != nil {
-			return nil, err
-		}
-		chart.Problem = sc.problem.name
-		names := sc.problem.notable()
-		for _, m := range sc.entrants {
-			s := sc.anchor(m.settings)
-			if s.outcome == Diverged {
-				// The smallest step is the nearest miss.
-				s = append(filtered(alongEta(s, sc.Rank), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
-			}
-			if s.outcome != Pending && !slices.ContainsFunc(subjects, func(other subject) bool { return other.setting == s }) {
-				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s)})
-			}
-		}
-		chart.Notes = append(chart.Notes, sc.unmet(sc.entrants)...)
-	}
-	var experiments []string
-	if len(subjects) > 0 {
-		experiments = append(experiments, strconv.FormatInt(subjects[0].pin.Experiment, 10))
-	}
-	origins := map[Pin]string{}
-	for _, pin := range view.Pins {
-		s, origin, err := r.pinned(ctx, pin)
-		if errors.Is(err, ErrNotFound) {
-			chart.note("The pinned run %d is no longer there.", pin.Run)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		if i := slices.IndexFunc(subjects, func(other subject) bool { return other.setting == s.setting }); i >= 0 {
-			subjects[i].pinned, subjects[i].pin = true, pin
-		} else if s.outcome == Pending {
-			chart.note("%s has not been run yet.", s.label)
-		} else {
-			subjects, origins[pin] = append(subjects, s), origin
-			experiments = include(experiments, strconv.FormatInt(pin.Experiment, 10))
-		}
-	}
-	if len(subjects) == 0 {
-		chart.note("No run to draw has ended.")
-		return nil, nil
-	}
-	// A label says where its curve is from only when the curves differ in that.
-	chart.Problem = subjects[0].problem.name
-	if slices.ContainsFunc(subjects, func(s subject) bool { return s.problem.name != chart.Problem }) {
-		chart.Problem = ""
-	}
-	for i, s := range subjects {
-		if chart.Problem == "" {
-			subjects[i].label += " on " + s.problem.name
-		}
-		if len(experiments) > 1 && origins[s.pin] != "" {
-			subjects[i].label += " in " + origins[s.pin]
-		}
-	}
-	return subjects, nil
-}
-
-// title is a setting's method and parameters.
-func (s *setting) title(names []string) string {
-	if text := s.describe(names); text != "" {
-		return s.label() + ", " + text
-	}
-	return s.label()
-}
-
-// pinned finds a pin's setting, and the name of its experiment.
-func (r *Report) pinned(ctx context.Context, pin Pin) (s subject, origin string, err error) {
-	s = subject{pin: pin, pinned: true}
-	if pin.Alone {
-		run, err := r.runByID(ctx, pin.Run)
-		if err != nil {
-			return s, "", err
-		}
-		s.setting = alone(&run)
-		s.label = fmt.Sprintf("%s, run %d", s.title(nil), pin.Run)
-		for _, e := range run.Experiments {
-			if e.ID == pin.Experiment {
-				origin = e.Name
-			}
-		}
-		return s, origin, nil
-	}
-	e, err := r.experimentByID(ctx, pin.Experiment)
-	if err != nil {
-		return s, "", err
-	}
-	if s.setting = e.settingOf(pin.Run); s.setting == nil {
-		return s, "", ErrNotFound
-	}
-	s.label = s.title(s.problem.notable())
-	return s, e.Name, nil
 }
 
 // chooseAxes lists the metrics that the subjects have, and settles the view's defaults.

@@ -7,22 +7,24 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"tracker/runner/sheet"
 )
 
-// sheet writes CSV in which words stay words.
-type sheet struct {
+// csvTable writes CSV in which words stay words.
+type csvTable struct {
 	*csv.Writer
 	row []string
 }
 
-func newSheet(w io.Writer, header ...any) *sheet {
-	s := &sheet{Writer: csv.NewWriter(w)}
+func newCSV(w io.Writer, header ...any) *csvTable {
+	s := &csvTable{Writer: csv.NewWriter(w)}
 	s.add(header...)
 	return s
 }
 
 // add writes a row. A missing number is an empty cell, and an infinite one is "inf".
-func (s *sheet) add(cells ...any) {
+func (s *csvTable) add(cells ...any) {
 	s.row = s.row[:0]
 	for _, cell := range cells {
 		s.row = append(s.row, csvCell(cell))
@@ -33,11 +35,7 @@ func (s *sheet) add(cells ...any) {
 func csvCell(cell any) string {
 	switch v := cell.(type) {
 	case string:
-		// A spreadsheet takes these for the start of a formula.
-		if trimmed := strings.TrimLeft(v, " "); trimmed != "" && strings.ContainsRune("=+-@\t\r\n", rune(trimmed[0])) {
-			return "'" + v
-		}
-		return v
+		return sheet.Text(v)
 	case State:
 		return string(v)
 	case value:
@@ -65,7 +63,7 @@ func csvCell(cell any) string {
 	return ""
 }
 
-func (s *sheet) close() error {
+func (s *csvTable) close() error {
 	s.Flush()
 	return s.Error()
 }
@@ -83,7 +81,7 @@ func (h *Heatmaps) WriteCSV(w io.Writer) error {
 	if h.Colouring == ByOutcome {
 		title = "final value"
 	}
-	s := newSheet(w, row([]any{"problem", "method", "held"}, axes(h.X, h.Y),
+	s := newCSV(w, row([]any{"problem", "method", "held"}, axes(h.X, h.Y),
 		title, "state", "outcome", "seeds", "converged", "diverged", "best")...)
 	for _, p := range h.Panels {
 		for i, c := range p.Cells {
@@ -96,7 +94,7 @@ func (h *Heatmaps) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each point of each line and of each edge of a band.
 func (c *Convergence) WriteCSV(w io.Writer) error {
-	s := newSheet(w, "curve", "method", "line", "run", c.Against, c.Metric)
+	s := newCSV(w, "curve", "method", "line", "run", c.Against, c.Metric)
 	points := func(label, method, line string, run any, xs []float64, ys []Number) {
 		for i, x := range xs {
 			s.add(label, method, line, run, x, ys[i])
@@ -123,7 +121,7 @@ func (c *Convergence) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each η of each line.
 func (c *Sensitivity) WriteCSV(w io.Writer) error {
-	s := newSheet(w, "problem", "method", "held", etaName, c.Against+"_to_tolerance", "outcome")
+	s := newCSV(w, "problem", "method", "held", etaName, c.Against+"_to_tolerance", "outcome")
 	for _, panel := range c.Panels {
 		for _, line := range panel.Lines {
 			for i, eta := range line.Eta {
@@ -136,7 +134,7 @@ func (c *Sensitivity) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each method.
 func (a *Answer) WriteCSV(w io.Writer) error {
-	s := newSheet(w, "problem", "method", "setting", etaName, betaName, "outcome", "seeds", "diverged",
+	s := newCSV(w, "problem", "method", "setting", etaName, betaName, "outcome", "seeds", "diverged",
 		"passes_to_tolerance", "iterations_to_tolerance", "speed_up", "final_value", "test_loss",
 		"largest_stable_eta", "largest_stable_is_open", "converging_eta")
 	for _, m := range a.Methods {
@@ -157,7 +155,7 @@ func (r *Report) RunsCSV(ctx context.Context, view View, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	s := newSheet(w, mapped(l.fields, func(f field) any { return f.Name })...)
+	s := newCSV(w, mapped(l.fields, func(f field) any { return f.Name })...)
 	for _, i := range l.picked {
 		s.add(mapped(l.fields, func(f field) any { return l.value(f, i) })...)
 	}

@@ -163,7 +163,7 @@ func (m measure) paintDifference(panels []Panel, a, b string) Scale {
 		factor := min(max(math.Exp(reach), 2), 1e300)
 		span, relation = Range{1 / factor, factor, true}, " over "
 	}
-	scale.Title = m.title + ", " + b + relation + a + " (blue: " + a + " is better)"
+	scale.Title = m.title + " of " + b + relation + "that of " + a + "; blue where " + a + " is better"
 	if reach >= 0 {
 		scale.Ramp, scale.Ticks = diverging, span.Ticks(6)
 		eachShaded(panels, func(cell *Cell) { cell.Colour = shade(divergingShades(), span.Place(float64(cell.Value))) })

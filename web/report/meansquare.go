@@ -119,7 +119,7 @@ func (b *boundaries) overlay(ctx context.Context, s stepPlane, data func() (theo
 		return eta > 0 && stableBetween(stable, alongBeta/max(perBeta, 1), inward)
 	}
 	assumes := theory.MeanSquareAssumes + "; a cell counts as unstable above a relative gap of " + digits(blownUp, 3)
-	return s.overlay(Overlay{Name: "mean-square limit", Assumes: assumes}, inside,
+	return s.overlay(Overlay{Name: "mean square", Assumes: assumes}, inside,
 		func(cell *setting, inside bool) (bool, bool) { return (cell.gap <= blownUp) == inside, cell.eta > 0 }), nil
 }
 

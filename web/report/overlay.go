@@ -105,7 +105,7 @@ func (s stepPlane) overlays(ctx context.Context) ([]Overlay, error) {
 			return nil, err
 		}
 		overlays = append(overlays, s.overlay(
-			Overlay{Name: "noiseless limit", Assumes: theory.NoiselessAssumes, Dashed: true},
+			Overlay{Name: "noiseless", Assumes: theory.NoiselessAssumes, Dashed: true},
 			s.region(func(eta, beta float64) bool { return s.family.Rate(eta, beta, deciding(p, spectrum, eta)) < 1 }),
 			func(cell *setting, inside bool) (bool, bool) { return cell.stable() == inside, true }))
 	}

@@ -66,7 +66,7 @@ func (sc *scope) axes() (offered []string, x, y string, err error) {
 }
 
 func (e *experiment) hasParameter(name string) bool {
-	return slices.Contains(problemAxes, name) || slices.ContainsFunc(e.problems, func(p *contest) bool {
+	return name == etaName || name == betaName || slices.Contains(problemAxes, name) || slices.ContainsFunc(e.problems, func(p *contest) bool {
 		return slices.ContainsFunc(p.entrants, func(m *entrant) bool { return m.values[name] != nil })
 	})
 }

@@ -3,9 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"tracker/db"
 	"tracker/runner/mistake"
@@ -182,63 +180,6 @@ func (l *listing) sort(by field, descending bool) {
 		return cmp.Or(order, i-j)
 	})
 	l.picked = append(l.picked, lacking...)
-}
-
-// comparisons is the orders that each operator accepts.
-var comparisons = map[string][]int{
-	"=": {0}, "==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1},
-}
-
-// parseFilter gives a test for each term. A term is a comparison such as eta >= 1, or a word that
-// is a method, is an outcome, or else is part of a method's or a problem's name.
-func (l *listing) parseFilter(filter string) (tests []func(int) bool, err error) {
-	terms := regexp.MustCompile(`([\pL\w.-]+)\s*(==|!=|<=|>=|=|<|>)\s*([^\s,]*)|[^\s,][^\s]*`)
-	for _, term := range terms.FindAllStringSubmatch(filter, -1) {
-		if term[2] == "" {
-			tests = append(tests, l.wordTest(strings.TrimSuffix(term[0], ",")))
-			continue
-		}
-		f, err := l.field(term[1])
-		if err != nil {
-			return nil, err
-		}
-		wanted, orders := parseValue(term[3]), comparisons[term[2]]
-		if term[3] == "" || f.Numeric && !wanted.numeric {
-			return nil, mistake.Errorf("the filter has %q; expected a value to compare with, as in eta >= 0.1", term[0])
-		}
-		// A number may be typed as the table shows it.
-		tests = append(tests, func(i int) bool {
-			v := l.value(f, i)
-			if v == (value{}) || v.numeric != wanted.numeric {
-				return term[2] == "!=" && v.word != term[3] || v.word == term[3] && slices.Contains(orders, 0)
-			}
-			order := compareValues(v, wanted)
-			if order != 0 && v.numeric && nearlyShownAs(v.number, wanted.number, f) {
-				order = 0
-			}
-			return slices.Contains(orders, order)
-		})
-	}
-	return tests, nil
-}
-
-func nearlyShownAs(x, typed float64, f field) bool {
-	ratio := x / typed
-	return ratio > 0.999 && ratio < 1.001 && f.text(number(x)) == f.text(number(typed)) && parseValue(f.text(number(typed))).number == typed
-}
-
-func (l *listing) wordTest(word string) func(int) bool {
-	word = strings.ToLower(word)
-	whole := slices.ContainsFunc(l.methods, func(name string) bool { return strings.EqualFold(name, word) })
-	var last *family
-	matches := false
-	return func(i int) bool {
-		if f := l.settings[i].family; f != last {
-			last, matches = f, strings.EqualFold(f.method, word) ||
-				!whole && strings.Contains(strings.ToLower(f.label()+" "+f.problem.name), word)
-		}
-		return matches || State(word) == outcomeOf(&l.runs[i])
-	}
 }
 
 func (f field) text(v value) string {

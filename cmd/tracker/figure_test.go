@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const figureGrid = `iterations = 200
+seeds = 3
+tolerance = 1e-3
+[[problem]]
+name = "<b>&"
+model = "linear"
+rows = 30
+features = 5
+[[sweep]]
+methods = ["sgd", "sgdm", "sppam"]
+eta = { log = [0.01, 100], count = 5 }
+beta = [0, 0.5]
+batch = [1, 5]
+`
+
+func TestFigure(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", figureGrid)
+	tracker(t, dir, "run", "grid.toml")
+	draw := func(t *testing.T, kind, name string, flags ...string) []byte {
+		t.Helper()
+		tracker(t, dir, append([]string{"figure", kind, name}, flags...)...)
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	holds := func(t *testing.T, data []byte, texts ...string) {
+		t.Helper()
+		for _, text := range texts {
+			if !bytes.Contains(data, []byte(text)) {
+				t.Errorf("the figure lacks %q", text)
+			}
+		}
+	}
+
+	t.Run("labels", func(t *testing.T) {
+		holds(t, draw(t, "heatmap", "a.svg", "--metric", "passes_to_tolerance", "--at", "batch=5"),
+			">η<", ">β<", "&lt;b&gt;&amp;: passes to tolerance", "sppam (averaged)", "batch = 5", "mean square: ", "best setting")
+		holds(t, draw(t, "convergence", "a.svg", "--metric", "squared_distance"), "squared distance", "lowest to highest seed", "sgdm, η = ")
+		holds(t, draw(t, "sensitivity", "a.svg", "--at", "beta=0.5"), "iterations to tolerance", "sgdm, β = 0.5")
+		holds(t, draw(t, "difference", "a.svg", "--methods", "sgdm,sgd"), "sgdm against sgd")
+	})
+	t.Run("a URL gives the same figure as flags, which override it", func(t *testing.T) {
+		byURL := draw(t, "heatmap", "a.svg", "--view", "http://127.0.0.1:8080/overview?experiment=grid&method=sgdm&colour=rate&y=batch#top", "--metric", "share")
+		if !bytes.Equal(byURL, draw(t, "heatmap", "a.svg", "--methods", "sgdm", "--metric", "share", "--y", "batch")) {
+			t.Error("the figures differ")
+		}
+	})
+	t.Run("PNG", func(t *testing.T) {
+		image, err := png.DecodeConfig(bytes.NewReader(draw(t, "sensitivity", "a.PNG", "--width", "3")))
+		if err != nil || image.Width != 900 {
+			t.Errorf("3 inches at 300 dots an inch gave %d dots, %v", image.Width, err)
+		}
+	})
+	t.Run("PDF", func(t *testing.T) {
+		pdf := draw(t, "heatmap", "a.pdf")
+		holds(t, pdf, "%PDF-", "/FontFile2")
+		if bytes.Contains(pdf, []byte("/Subtype /Image")) {
+			t.Error("the PDF holds a bitmap")
+		}
+		if _, err := exec.LookPath("pdftotext"); err != nil {
+			t.Skip("reading the PDF's text needs pdftotext")
+		}
+		text, err := exec.Command("pdftotext", filepath.Join(dir, "a.pdf"), "-").Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		holds(t, text, "η", "β", "<b>&")
+	})
+	t.Run("mistakes", func(t *testing.T) {
+		for call, want := range map[string]string{
+			"pie b.pdf":                          "heatmap, difference, convergence, sensitivity",
+			"heatmap tracker.db":                 "pdf, svg, png",
+			"heatmap b.pdf --methods adam":       "it has sgd, sgdm, sppam",
+			"heatmap b.pdf --problem x":          "it has <b>&",
+			"heatmap b.pdf --metric x":           "outcome",
+			"heatmap b.pdf --metric test_loss":   "test_loss",
+			"heatmap b.pdf --at batch":           "batch=10",
+			"heatmap b.pdf --at batch=3":         "batch = 3",
+			"heatmap b.pdf --width 500":          "inches",
+			"heatmap b.pdf --view grid":          "URL",
+			"heatmap b.pdf --db none.db":         "no database",
+			"heatmap none/b.pdf":                 "cannot write",
+			"convergence b.pdf --metric x":       "relative_gap",
+			"convergence b.pdf --from 1e9":       "nothing to draw",
+			"difference b.pdf --methods sgd":     "two --methods",
+			"sensitivity b.pdf --metric outcome": "iterations, passes",
+		} {
+			r := finish(t, command(dir, strings.Fields("figure "+call)...))
+			if r.status != 2 || !strings.Contains(r.stderr, want) {
+				t.Errorf("%s: exit status %d, %s", call, r.status, r.stderr)
+			}
+		}
+		if _, err := os.Stat(filepath.Join(dir, "b.pdf")); err == nil {
+			t.Error("a refused call left a file")
+		}
+	})
+}
