@@ -66,7 +66,10 @@ func figureCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := args[1]
 		// The check of the extension also keeps a slip of the hand from replacing a database or a grid.
-		options := figure.Options{Kind: args[0], Format: strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")), Width: *width}
+		options := figure.Options{
+			Kind: args[0], Format: strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")), Width: *width,
+			OneProblem: flags.Changed("problem"), Strict: flags.Changed("at") || flags.Changed("metric"),
+		}
 		if err := options.Check(); err != nil {
 			return err
 		}

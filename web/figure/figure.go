@@ -38,6 +38,8 @@ const maxPanels = 120
 type Options struct {
 	Kind, Format string
 	Width        float64 // in inches; 0 for DefaultWidth
+	OneProblem   bool    // draw sensitivity for the view's problem alone
+	Strict       bool    // refuse a choice that the runs lack, where a page only notes it
 }
 
 // Check refuses options that Write would.
@@ -59,37 +61,35 @@ func Write(ctx context.Context, w io.Writer, source *report.Report, view report.
 		return err
 	}
 	s := &sheet{width: vg.Length(cmp.Or(options.Width, DefaultWidth))*vg.Inch - 2*margin}
-	if err := s.compose(ctx, source, view, options.Kind); err != nil {
+	if err := s.compose(ctx, source, view, options); err != nil {
 		return err
 	}
 	return s.write(w, options.Format)
 }
 
-func (s *sheet) compose(ctx context.Context, source *report.Report, view report.View, kind string) error {
-	switch kind {
+func (s *sheet) compose(ctx context.Context, source *report.Report, view report.View, options Options) error {
+	switch options.Kind {
 	case "convergence":
 		chart, err := source.Convergence(ctx, view)
 		if err != nil {
 			return err
 		}
-		return s.convergence(chart, view)
+		return cmp.Or(options.refuse(chart.Ignored), s.convergence(chart, view))
 	case "sensitivity":
 		chart, err := source.Sensitivity(ctx, view)
 		if err != nil {
 			return err
 		}
-		if view.Problem != "" {
+		if options.OneProblem {
 			chart.Panels = slices.DeleteFunc(chart.Panels, func(p report.SensitivityPanel) bool { return p.Problem != view.Problem })
 		}
-		return s.sensitivity(chart)
-	case "difference":
-		chart, err := source.Difference(ctx, view)
-		if err != nil {
-			return err
-		}
-		return s.heatmaps(chart, &report.Theory{})
+		return cmp.Or(options.refuse(chart.Ignored), s.sensitivity(chart))
 	}
-	chart, err := source.Heatmaps(ctx, view)
+	heatmaps := source.Heatmaps
+	if options.Kind == "difference" {
+		heatmaps = source.Difference
+	}
+	chart, err := heatmaps(ctx, view)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,14 @@ func (s *sheet) compose(ctx context.Context, source *report.Report, view report.
 			return err
 		}
 	}
-	return s.heatmaps(chart, theory)
+	return cmp.Or(options.refuse(chart.Ignored), s.heatmaps(chart, theory))
+}
+
+func (o Options) refuse(ignored []string) error {
+	if o.Strict && len(ignored) > 0 {
+		return mistake.Errorf("%s", strings.Join(ignored, " "))
+	}
+	return nil
 }
 
 // nothingToDraw explains an empty chart with its notes.

@@ -86,7 +86,7 @@ func extent(log bool, lists ...[]float64) report.Range {
 }
 
 func (s *sheet) convergence(chart *report.Convergence, view report.View) error {
-	if len(chart.Curves) == 0 {
+	if !slices.ContainsFunc(chart.Curves, func(c report.Curve) bool { return len(c.Lines) > 0 }) {
 		return nothingToDraw(chart.Notes)
 	}
 	var xs [][]float64

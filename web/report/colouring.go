@@ -72,7 +72,7 @@ func chooseMeasure(name Colouring, offered []measure) (m measure, notes []string
 		return offered[i], nil
 	}
 	if name != "" {
-		notes = []string{"There is no colouring by " + string(name) + " here, so this shows the " + offered[0].title + "."}
+		notes = []string{"This chart cannot be coloured by " + string(name) + "."}
 	}
 	return offered[0], notes
 }

@@ -29,6 +29,7 @@ type Convergence struct {
 	Curves    []Curve  `json:"curves"`
 	Guides    []Guide  `json:"guides"`
 	Notes     []string `json:"notes"`
+	Ignored   []string `json:"-"` // the notes which say that a choice of the view was passed over
 	Metrics   []Option `json:"metrics"`
 }
 
@@ -87,6 +88,9 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	}
 	if chart.Against == Passes && slices.ContainsFunc(drawn, func(s subject) bool { return solvesExactly(s.known) }) {
 		chart.note("%s.", exactSolveNote)
+	}
+	if chart.End > 0 && view.From > chart.End {
+		chart.note("The zoom starts past the runs' end, at %s %s.", digits(chart.End, 6), chart.Against)
 	}
 	chart.frame(view, drawn)
 	if !view.NoTheory {

@@ -59,38 +59,26 @@ func newContest(p *record.Problem) *contest {
 	return &contest{name: p.Name, record: p, parameters: problemParameters(p), judged: finite(p.OptimalObjective)}
 }
 
-// unjudged is a contest of outside runs on a problem that is not stored, or that they name and log no objective for.
-func unjudged(name string) *contest {
-	if name == "" {
-		return &contest{name: "outside runs"}
-	}
-	return &contest{name: name + " (outside)"}
-}
-
 // newFamily has no problem yet.
 func newFamily(run *db.Run) *family {
 	f := &family{method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
 	if run.Batch > 0 {
 		f.parameters["batch"] = number(float64(run.Batch))
 	}
-	if !f.outside {
-		f.known = method.Lookup(run.Method)
-		if run.Batch > 1 {
-			f.implicit = f.parameters["implicit"].word
-		}
-		delete(f.parameters, "implicit")
+	if f.outside {
+		f.readOutside(run)
 		return f
 	}
-	if run.ProblemID == 0 && f.parameters["problem"] != (value{}) {
-		f.claims, f.whyNoGap = f.parameters["problem"].String(), f.parameters["no_gap"].word
+	f.known = method.Lookup(run.Method)
+	if run.Batch > 1 {
+		f.implicit = f.parameters["implicit"].word
 	}
-	for _, name := range []string{"source", "problem", "no_gap"} {
-		delete(f.parameters, name)
-	}
+	delete(f.parameters, "implicit")
 	return f
 }
 
 func newExperiment(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
+	dropRunNames(runs)
 	e := &experiment{Experiment: stored, runs: runs, settings: make([]*setting, len(runs))}
 	type contestKey struct {
 		id   int64
@@ -112,7 +100,7 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 		family    *family
 		eta, beta uint64 // as bits, since NaN equals nothing
 	}
-	families, settings := map[familyKey]*family{}, make(map[settingKey]*setting, len(runs)/2)
+	families, settings := map[familyKey]*family{}, make(map[settingKey]*setting, len(runs))
 	var f *family
 	var lastKey familyKey
 	for i := range runs {
@@ -130,11 +118,7 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 				f.problem.families = append(f.problem.families, f)
 			}
 		}
-		eta, beta := run.TypedEta, run.TypedBeta
-		if run.External {
-			eta, beta = shown(eta, run.Eta), shown(beta, run.Beta)
-		}
-		key := settingKey{f, math.Float64bits(eta + 0), math.Float64bits(beta + 0)}
+		key := settingKey{f, math.Float64bits(run.TypedEta), math.Float64bits(run.TypedBeta)}
 		s := settings[key]
 		if s == nil {
 			s = newSetting(f, run)
@@ -150,8 +134,10 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 			f.problem.tested = f.problem.tested || finite(run.FinalTestLoss)
 		}
 	}
-	for _, s := range settings {
-		s.summarise()
+	for _, f := range families {
+		for _, s := range f.settings {
+			s.summarise()
+		}
 	}
 
 	e.problems = filtered(e.problems, func(p *contest) bool { return len(p.families) > 0 })

@@ -14,6 +14,7 @@ type Heatmaps struct {
 	Scale     Scale     `json:"scale"`
 	Panels    []Panel   `json:"panels"`
 	Notes     []string  `json:"notes"`
+	Ignored   []string  `json:"-"` // the notes which say that a choice of the view was passed over
 	// MeanSquare says that Report.MeanSquare has something to add.
 	MeanSquare bool `json:"meanSquare"`
 
@@ -99,13 +100,15 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 // newHeatmaps is a chart with its controls, and no panels yet.
 func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
 	names, x, y, err := sc.axes()
-	m, notes := chooseMeasure(sc.Colour, offered)
+	m, ignored := chooseMeasure(sc.Colour, offered)
+	ignored = append(ignored, sc.unmet(sc.entrants, x, y)...)
+	notes := append([]string{}, ignored...)
 	if len(sc.entrants) == 0 {
 		notes = append(notes, sc.emptyNote())
 	}
 	return &Heatmaps{
 		Problem: sc.problem.name, Colouring: m.name, X: x, Y: y, Panels: []Panel{},
-		Notes:      append(append([]string{}, notes...), sc.unmet(sc.entrants, x, y)...),
+		Notes: notes, Ignored: ignored,
 		Colourings: measureOptions(offered),
 		Parameters: mapped(names, func(name string) Option { return Option{name, symbol(name)} }),
 		Selectors:  sc.selectors(sc.entrants, x, y),

@@ -12,6 +12,7 @@ type Sensitivity struct {
 	YTitle  string             `json:"yTitle"`
 	Panels  []SensitivityPanel `json:"panels"`
 	Notes   []string           `json:"notes"`
+	Ignored []string           `json:"-"` // the notes which say that a choice of the view was passed over
 
 	Selectors []Selector `json:"selectors"`
 }
@@ -65,7 +66,8 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 		}
 	}
 	chart.Selectors = view.selectors(entrants, etaName)
-	chart.Notes = append(chart.Notes, view.unmet(entrants, etaName)...)
+	chart.Ignored = view.unmet(entrants, etaName)
+	chart.Notes = append(chart.Notes, chart.Ignored...)
 	return chart, nil
 }
 

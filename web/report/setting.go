@@ -108,6 +108,9 @@ func (s *setting) median(of func(*db.Run) float64) float64 {
 	if s.outcome == Diverged {
 		return infinity
 	}
+	if len(s.runs) == 1 {
+		return of(s.runs[0])
+	}
 	values := make([]float64, 0, 16)
 	for _, run := range s.runs {
 		if State(run.Outcome) == Diverged {
@@ -157,8 +160,10 @@ func (s *setting) merit(rank string) (class int, cost float64) {
 func compareMerit(a, b *setting, rank string) int {
 	classA, costA := a.merit(rank)
 	classB, costB := b.merit(rank)
-	return cmp.Or(cmp.Compare(classA, classB), cmp.Compare(costA, costB),
-		cmp.Compare(a.diverged, b.diverged), cmp.Compare(a.finalError(), b.finalError()))
+	if order := cmp.Or(classA-classB, cmp.Compare(costA, costB)); order != 0 {
+		return order
+	}
+	return cmp.Or(a.diverged-b.diverged, cmp.Compare(a.finalError(), b.finalError()))
 }
 
 // best is the first of the best of some settings. It may be one that is not ranked.

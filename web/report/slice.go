@@ -95,7 +95,7 @@ func (v View) unmet(entrants []*entrant, free ...string) (notes []string) {
 			return slices.ContainsFunc(m.values[name], func(v value) bool { return v == parseValue(wanted) || v.String() == wanted })
 		}
 		if !slices.Contains(free, name) && !slices.ContainsFunc(entrants, has) {
-			notes = append(notes, "No run here has "+symbol(name)+" = "+wanted+", so that choice is ignored.")
+			notes = append(notes, "No run here has "+symbol(name)+" = "+wanted+".")
 		}
 	}
 	return notes

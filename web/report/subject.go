@@ -34,7 +34,8 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s)})
 			}
 		}
-		chart.Notes = append(chart.Notes, sc.unmet(sc.entrants)...)
+		chart.Ignored = sc.unmet(sc.entrants)
+		chart.Notes = append(chart.Notes, chart.Ignored...)
 	}
 	var experiments []int64
 	if len(subjects) > 0 {
