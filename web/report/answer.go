@@ -106,7 +106,7 @@ func (sc *scope) finalists() []finalist {
 func (sc *scope) baseline(finalists []finalist) (base finalist, found bool) {
 	timed := filtered(finalists, finalist.timed)
 	for _, name := range []string{sc.Baseline, "sgd", "gd"} {
-		if i := slices.IndexFunc(timed, func(f finalist) bool { return f.label == name || f.method == name }); i >= 0 {
+		if i := named(mapped(timed, func(f finalist) *entrant { return f.entrant }), name); i >= 0 {
 			return timed[i], true
 		}
 	}

@@ -103,3 +103,9 @@ func TestReferenceSlopesAreForLogLogCharts(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExactSolveDoesNotSqueezeTheRest(t *testing.T) {
+	f := holding(t, slices.Concat(sweep("ppa", []float64{1e-40}), sweep("saga", reaching(2)))...)
+	same(t, "beside another", f.convergence("").Low, 1e-16)
+	same(t, "alone", f.convergence("method=ppa").Low, 1e-40)
+}

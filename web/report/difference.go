@@ -59,11 +59,7 @@ func (sc *scope) rivals() ([]*entrant, error) {
 		if name == "" {
 			continue
 		}
-		i := slices.IndexFunc(all, func(m *entrant) bool { return m.label == name })
-		if i < 0 {
-			i = slices.IndexFunc(all, func(m *entrant) bool { return m.method == name })
-		}
-		if i >= 0 {
+		if i := named(all, name); i >= 0 {
 			pair[side] = all[i]
 		} else if method, _, _ := strings.Cut(name, " ("); !slices.Contains(sc.experiment.methods, method) {
 			return nil, notFound("%s has no method %q; it has %s", sc.experiment.Name, name, some(sc.experiment.methods))

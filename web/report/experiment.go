@@ -200,6 +200,14 @@ func (m *entrant) collectValues() {
 	}
 }
 
+// named is the index of the entrant with a label or, failing that, of the first with a method, or -1.
+func named(entrants []*entrant, name string) int {
+	if i := slices.IndexFunc(entrants, func(m *entrant) bool { return m.label == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(entrants, func(m *entrant) bool { return m.method == name })
+}
+
 // compareMethods puts the registered methods in their order, before the others.
 func compareMethods(a, b string) int {
 	place := func(name string) uint {

@@ -24,9 +24,10 @@ func (e *extremes) add(values ...Number) {
 	}
 }
 
-// frame chooses the chart's y axis. Curves that blow up leave by the top, unless all do.
+// frame chooses the chart's y axis. Curves that blow up leave by the top, unless all do,
+// and exact solves, which plunge to rounding error, by the bottom.
 func (c *Convergence) frame(view View, subjects []subject) {
-	all, calm := noExtremes(), noExtremes()
+	all, calm, iterative := noExtremes(), noExtremes(), noExtremes()
 	anyStable := false
 	for i, curve := range c.Curves {
 		s := subjects[i]
@@ -34,6 +35,9 @@ func (c *Convergence) frame(view View, subjects []subject) {
 		for _, line := range curve.Lines {
 			all.add(line.Y...)
 			calm.add(line.Y[0])
+			if !solvesExactly(s.known) {
+				iterative.add(line.Y...)
+			}
 			diverged := slices.IndexFunc(s.runs, func(run *db.Run) bool { return run.ID == line.Run && State(run.Outcome) == Diverged })
 			if s.stable() && diverged < 0 {
 				calm.add(line.Y...)
@@ -41,6 +45,7 @@ func (c *Convergence) frame(view View, subjects []subject) {
 		}
 		if curve.Band != nil {
 			all.add(curve.Band.Low...)
+			iterative.add(curve.Band.Low...)
 			all.add(curve.Band.High...)
 			if s.stable() && s.diverged == 0 {
 				calm.add(curve.Band.High...)
@@ -53,6 +58,10 @@ func (c *Convergence) frame(view View, subjects []subject) {
 	headroom := calm.greatest + (calm.greatest - low)
 	if c.LogY {
 		low, headroom = all.leastPositive, calm.greatest*1e3
+		if floor := min(iterative.leastPositive, calm.greatest*roundingGap); floor > low && finite(iterative.leastPositive) {
+			low = floor
+			c.note("Exact solves fall below the chart.")
+		}
 	}
 	if anyStable && headroom > low {
 		high = min(high, headroom)
@@ -67,8 +76,10 @@ func (c *Convergence) frame(view View, subjects []subject) {
 	span := NewRange(low, high, c.LogY)
 	c.Low, c.High = Number(span.Low), Number(span.High)
 
-	if len(subjects) > 0 && c.Problem != "" && subjects[0].problem.judged {
-		if tolerance := subjects[0].parameters["tolerance"]; tolerance.numeric && c.Metric == record.RelativeGap {
+	if len(subjects) > 0 {
+		tolerance := subjects[0].parameters["tolerance"]
+		shared := !slices.ContainsFunc(subjects, func(s subject) bool { return s.parameters["tolerance"] != tolerance })
+		if shared && tolerance.numeric && c.Metric == record.RelativeGap {
 			c.Tolerance = Number(tolerance.number)
 		}
 	}

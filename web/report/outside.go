@@ -27,7 +27,7 @@ func (f *family) readOutside(run *db.Run) {
 	// A script may log an eta beside its lr, or a beta beside its momentum.
 	for _, name := range []string{etaName, betaName} {
 		if v, ok := f.parameters[name]; ok {
-			f.parameters["own_"+name] = v
+			f.parameters["logged_"+name] = v
 			delete(f.parameters, name)
 		}
 	}
