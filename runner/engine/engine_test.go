@@ -20,6 +20,7 @@ func kernels(t testing.TB, name string) *lanes.Kernels {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Log("on the kernel", k.Name)
 	return k
 }
 
