@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-ETAS = [0.001, 0.01, 0.1, 1, 10]
+ETAS = [0.01, 0.1, 1, 10, 100]
 BETAS = [0, 0.3, 0.6, 0.9]
 SEEDS = [1, 2]
 BATCH = 10

@@ -79,7 +79,7 @@ class Client(unittest.TestCase):
             client.set_tag(run_id, "large", "x" * (16 << 20))
         with self.assertRaisesRegex(MlflowException, "cannot change"):
             client.log_param(run_id, "lr", 2)
-        with self.assertRaisesRegex(MlflowException, "ENDPOINT_NOT_FOUND"):
+        with self.assertRaisesRegex(requests.HTTPError, "error_code.*ENDPOINT_NOT_FOUND"):
             client.log_text(run_id, "weights", "weights.txt")
         from_a_page = requests.post(
             os.environ["MLFLOW_TRACKING_URI"] + "/api/2.0/mlflow/runs/log-metric",
