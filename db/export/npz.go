@@ -58,7 +58,7 @@ func arraysOf(p *problem.Problem) map[string]any {
 	arrays := map[string]any{
 		"problem": p.Record.Name, "model": string(p.Model), "l2": p.L2, "l1": p.L1,
 		"features": features, "optimum": p.Optimum(), "optimal_objective": p.Record.OptimalObjective,
-		"smoothness": p.Record.Smoothness, "strong_convexity": p.Record.StrongConvexity,
+		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
 	}
 	if p.Bowl != nil {
 		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Bowl.Eigenvalues, p.Bowl.B, p.Bowl.Noise

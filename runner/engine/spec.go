@@ -34,8 +34,7 @@ func NewShared(p *problem.Problem, m *method.Method, batch int, parameters map[s
 		L: p.Record.Smoothness, Mu: p.Record.StrongConvexity, Parameters: parameters,
 	}
 	if !m.FullBatch && p.Data != nil {
-		b := float64(batch)
-		s.Batch, s.L = batch, p.Record.RowSmoothness/b+float64((1-1/b)*s.L)
+		s.Batch, s.L = batch, p.Record.BatchSmoothness(batch)
 	}
 	return s
 }

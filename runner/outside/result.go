@@ -48,7 +48,8 @@ func Conclude(run Run, values []Value, against Reference) (Result, bool) {
 		logged[record.Objective] = loss
 	}
 	if p != nil {
-		r.Problem, r.EtaScaled = p.Key, r.Eta*p.Smoothness
+		r.Problem = p.Key
+		r.Eta, r.EtaScaled = stepSize(r, run.Params, p)
 		logged[record.Gap] = gaps(p, logged[record.Objective])
 	}
 	cost := clock{p, r.Batch, slices.DeleteFunc(slices.Clone(logged[passesSeries]), notFinite)}
@@ -57,6 +58,18 @@ func Conclude(run Run, values []Value, against Reference) (Result, bool) {
 		result.Chunks = append(result.Chunks, cost.chunk(name, logged[name]))
 	}
 	return result, run.Status == Finished || result.Outcome == record.Diverged
+}
+
+// stepSize returns η and η·L. As in a grid, the parameter eta_unit makes the logged η the latter.
+func stepSize(r record.Run, labels params, p *record.Problem) (eta, scaled float64) {
+	l := p.Smoothness
+	if r.Batch > 0 && p.Rows > 0 {
+		l = p.BatchSmoothness(r.Batch)
+	}
+	if slices.Contains(labels, Label{"eta_unit", "1/L"}) {
+		return r.Eta / l, r.Eta
+	}
+	return r.Eta, r.Eta * l
 }
 
 func bySeries(values []Value) map[string]series {

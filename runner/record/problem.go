@@ -49,6 +49,12 @@ type Weight struct {
 	Value   float64
 }
 
+// BatchSmoothness is the L of a method that samples so many rows a step.
+func (s *Solution) BatchSmoothness(batch int) float64 {
+	b := float64(batch)
+	return s.RowSmoothness/b + float64((1-1/b)*s.Smoothness)
+}
+
 // Objective is F(x) for a point with the given gap.
 func (s *Solution) Objective(gap float64) float64 { return s.OptimalObjective + gap }
 

@@ -33,7 +33,7 @@ func TestRunOnAStoredProblem(t *testing.T) {
 	run := last(c.shown("grid"))
 	equal(t, "key", run.Key.String(), id)
 	equal(t, "run", run.Run, record.Run{ID: run.ID, Key: run.Key, Problem: record.Key{1}, Method: "mine",
-		TypedEta: 0.1, Eta: 0.1, EtaScaled: 0.4, TypedBeta: 0.9, Beta: 0.9, Batch: 10, Seed: 2,
+		TypedEta: 0.1, Eta: 0.1, EtaScaled: 0.5, TypedBeta: 0.9, Beta: 0.9, Batch: 10, Seed: 2,
 		Settings: `{"batch":10,"beta":4,"decay":0.5,"note":"nan","source":"mlflow","tolerance":0.001}`})
 	equal(t, "summary", run.Summary, record.Summary{Outcome: record.Converged, Iterations: 3, Passes: 0.3,
 		FinalObjective: 1 + near/2, FinalGap: near / 2, FinalRelativeGap: near / 4, IterationsToTolerance: 2, PassesToTolerance: 0.2,
@@ -43,6 +43,10 @@ func TestRunOnAStoredProblem(t *testing.T) {
 
 	c.call("runs/log-metric", object{"run_id": id, "key": "passes", "step": 2, "value": 5})
 	equal(t, "passes logged late", c.series(run, record.Gap).Passes, []float64{0, 2.5, 5, 7.5})
+
+	c.whole("0", "problem=ridge lr=2 eta_unit=1/L", "objective", 3)
+	run = last(c.shown("grid"))
+	equal(t, "η in units of 1/L", []float64{run.TypedEta, run.Eta, run.EtaScaled}, []float64{2, 0.5, 2})
 }
 
 func TestOutcomes(t *testing.T) {
