@@ -23,17 +23,17 @@ const DefaultAddr = "127.0.0.1:8080"
 type Config struct {
 	Database string // the file need not exist yet
 	Addr     string // empty for DefaultAddr
-	Token    string // empty to have one made where it is needed
 
-	// Ingest, if set, makes the handler of MLflow's API under /api/, which must check the token itself.
-	Ingest func(token string) http.Handler
+	// Ingest, if set, handles MLflow's API under /api/. It checks a token of its own, so that
+	// the report's address lets nobody write.
+	Ingest http.Handler
 }
 
 // Server is a report that is listening.
 type Server struct {
 	Origin string // such as http://127.0.0.1:8080
 	URL    string // the address to open, with the token if reading needs it
-	Token  string // empty on loopback without Ingest
+	Token  string // empty on loopback
 
 	listener net.Listener
 	handler  http.Handler
@@ -64,17 +64,15 @@ func Listen(config Config) (*Server, error) {
 	s.URL = s.Origin + "/"
 
 	g := guard{host: host, exposed: !bound.IP.IsLoopback(), cookie: "tracker-" + port}
-	if g.exposed || config.Ingest != nil {
-		s.Token = cmp.Or(config.Token, rand.Text())
-		g.token = s.Token
-	}
 	if g.exposed {
+		s.Token = rand.Text()
+		g.token = s.Token
 		s.URL += "?token=" + s.Token
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", g.checkToken(gzhttp.GzipHandler(routes(s.source))))
 	if config.Ingest != nil {
-		mux.Handle("/api/", config.Ingest(s.Token))
+		mux.Handle("/api/", config.Ingest)
 	}
 	s.handler = g.checkHost(mux)
 	return s, nil

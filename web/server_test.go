@@ -93,13 +93,12 @@ func TestATakenPort(t *testing.T) {
 	}
 }
 
-func TestIngestGetsTheTokenAndItsPaths(t *testing.T) {
-	server := listen(t, web.Config{Database: databasePath(t), Addr: "127.0.0.1:0", Ingest: func(token string) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, token, r.URL.Path) })
-	}})
+func TestIngestGetsItsPaths(t *testing.T) {
+	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) })
+	server := listen(t, web.Config{Database: databasePath(t), Addr: "127.0.0.1:0", Ingest: echo})
 	const path = "/api/2.0/mlflow/runs/get"
-	if _, body := get(t, server.Origin+path); server.Token == "" || body != server.Token+path {
-		t.Errorf("got %q with the token %q", body, server.Token)
+	if _, body := get(t, server.Origin+path); body != path {
+		t.Errorf("got %q", body)
 	}
 	if got := statusOf(t, http.DefaultClient, server.Origin+path, "Host", "example.com"); got != 403 {
 		t.Errorf("with a foreign host: status %d", got)

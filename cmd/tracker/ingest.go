@@ -3,7 +3,6 @@ package main
 import (
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,8 +25,7 @@ func serveIngest(cmd *cobra.Command, path string, options *serveOptions) error {
 			token = rand.Text()
 		}
 	}
-	options.Token = token
-	options.Ingest = func(string) http.Handler { return ingest.Handler(database, token) }
+	options.Ingest = ingest.Handler(database, token)
 	server, wait, err := startServer(cmd, path, options)
 	if err != nil {
 		return err

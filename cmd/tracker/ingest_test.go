@@ -131,11 +131,15 @@ func TestIngestKeepsAcknowledgedWritesThroughKills(t *testing.T) {
 	}
 	id, acknowledged := created.Run.Info["run_id"], 0
 	for round := range 4 {
-		killed := make(chan struct{})
-		time.AfterFunc(time.Duration(30+17*round)*time.Millisecond, func() { s.kill(); close(killed) })
+		killed, enough := make(chan struct{}), acknowledged+20
 		// As a client would, this starts with the write that the last kill left unanswered.
 		for s.call("POST", "runs/log-metric", fmt.Sprintf(`{"run_id":%q,"key":"loss","step":%d,"value":%[2]d}`, id, acknowledged), new(any)) == nil {
-			acknowledged++
+			if acknowledged++; acknowledged == enough {
+				time.AfterFunc(time.Duration(1+3*round)*time.Millisecond, func() { s.kill(); close(killed) })
+			}
+		}
+		if acknowledged < enough {
+			t.Fatal("the server stopped answering before it was killed")
 		}
 		<-killed
 		restarted := ingesting(t, dir)
@@ -218,8 +222,10 @@ func TestIngestTheExampleBesideSPPAM(t *testing.T) {
 		page := browsertest.New(t)
 		page.Open(s.uri + "/overview?experiment=grid")
 		for _, method := range []string{"qhm", "sppam"} {
-			if panel := fmt.Sprintf(`.panel:has([data-label^="Heatmap of %s"]), .panel[data-label^="Heatmap of %[1]s"]`, method); page.Colours(panel) < 4 {
-				t.Errorf("the heatmap of %s is not drawn", method)
+			panel := fmt.Sprintf(`.panel:has([data-label^="Heatmap of %s"])`, method)
+			page.Await(fmt.Sprintf(`document.querySelector('%s [data-drawn]')`, panel))
+			if colours := page.Colours(panel); colours < 4 {
+				t.Errorf("the heatmap of %s has %d colours", method, colours)
 			}
 		}
 		for _, view := range []string{"convergence", "difference", "sensitivity", "runs"} {

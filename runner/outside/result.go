@@ -52,7 +52,7 @@ func Conclude(run Run, values []Value, against Reference) (Result, bool) {
 		r.Eta, r.EtaScaled = stepSize(r, run.Params, p)
 		logged[record.Gap] = gaps(p, logged[record.Objective])
 	}
-	cost := clock{p, r.Batch, slices.DeleteFunc(slices.Clone(logged[passesSeries]), notFinite)}
+	cost := newClock(p, r.Batch, logged)
 	result := Result{Run: r, Summary: summarise(logged, cost, tolerance)}
 	for _, name := range slices.Sorted(maps.Keys(logged)) {
 		result.Chunks = append(result.Chunks, cost.chunk(name, logged[name]))

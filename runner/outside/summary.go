@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -9,23 +10,40 @@ import (
 
 // clock tells how much of the data a run had read by each step.
 type clock struct {
-	problem *record.Problem // may be nil
-	batch   int
-	logged  series // of passes
+	problem  *record.Problem          // may be nil
+	rows     func(step int64) float64 // nil where that is not known
+	lastStep int64
+}
+
+func newClock(p *record.Problem, batch int, logged map[string]series) clock {
+	c := clock{problem: p}
+	for _, values := range logged {
+		c.lastStep = max(c.lastStep, values[len(values)-1].Step)
+	}
+	passes := logged[passesSeries]
+	switch {
+	case p == nil:
+	case len(passes) > 1 || len(passes) == 1 && passes[0].Step > 0:
+		rising := slices.IsSortedFunc(passes, func(a, b Value) int { return cmp.Compare(a.Number, b.Number) })
+		if rising && !slices.ContainsFunc(passes, notFinite) {
+			c.rows = func(step int64) float64 { return passes.at(step) * float64(max(p.Rows, 1)) }
+		}
+	case p.Rows == 0:
+		c.rows = func(step int64) float64 { return float64(step) }
+	case batch > 0:
+		c.rows = func(step int64) float64 { return float64(step) * float64(batch) }
+	}
+	if c.rows != nil && !(c.rows(c.lastStep) < math.MaxInt64) {
+		c.rows = nil
+	}
+	return c
 }
 
 func (c clock) work(step int64) int64 {
-	switch {
-	case c.problem == nil:
+	if c.rows == nil {
 		return record.NoWork
-	case len(c.logged) > 1 || len(c.logged) == 1 && c.logged[0].Step > 0:
-		return int64(math.Round(max(c.logged.at(step), 0) * float64(max(c.problem.Rows, 1))))
-	case c.problem.Rows == 0:
-		return max(step, 0)
-	case c.batch > 0:
-		return max(step, 0) * int64(c.batch)
 	}
-	return record.NoWork
+	return int64(math.Round(max(c.rows(step), 0)))
 }
 
 func (c clock) passes(step int64) float64 {
@@ -47,6 +65,8 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 	objective, gap := logged[record.Objective], logged[record.Gap]
 	s := record.Summary{
 		Outcome:               record.Stable,
+		Iterations:            cost.lastStep,
+		Passes:                cost.passes(cost.lastStep),
 		FinalObjective:        objective.last(),
 		FinalGap:              gap.last(),
 		FinalRelativeGap:      math.NaN(),
@@ -57,10 +77,6 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 		PassesToTolerance:     math.NaN(),
 		Rate:                  math.NaN(),
 	}
-	for _, values := range logged {
-		s.Iterations = max(s.Iterations, values[len(values)-1].Step)
-	}
-	s.Passes = cost.passes(s.Iterations)
 	if p := cost.problem; p != nil {
 		s.FinalRelativeGap = p.RelativeGap(s.FinalGap)
 		s.Outcome = record.Judge(s.FinalRelativeGap, tolerance)

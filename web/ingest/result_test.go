@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"tracker/db"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/web/report"
 )
 
 var nan = math.NaN()
@@ -43,6 +45,8 @@ func TestRunOnAStoredProblem(t *testing.T) {
 
 	c.call("runs/log-metric", object{"run_id": id, "key": "passes", "step": 2, "value": 5})
 	equal(t, "passes logged late", c.series(run, record.Gap).Passes, []float64{0, 2.5, 5, 7.5})
+	c.call("runs/log-metric", object{"run_id": id, "key": "passes", "step": 3, "value": 1})
+	equal(t, "passes that fall", c.series(run, record.Gap).Passes, []float64{nan, nan, nan, nan})
 
 	c.whole("0", "problem=ridge lr=2 eta_unit=1/L", "objective", 3)
 	run = last(c.shown("grid"))
@@ -135,4 +139,29 @@ func TestLoopsAsPeopleWriteThem(t *testing.T) {
 	equal(t, "values without steps", c.series(run, record.Objective).Values, []float64{5, 6, 4})
 	equal(t, "values at one step", c.series(run, "accuracy").Values, []float64{4})
 	equal(t, "their history", c.history(id, "accuracy"), []float64{5, 6, 4})
+}
+
+func TestNumericParametersAreAxesAndSeedsAreGrouped(t *testing.T) {
+	c := newClient(t)
+	for i := range 12 {
+		c.whole("0", fmt.Sprintf("width=%d dropout=0.%d seed=%d folder=out/%d", 16<<(i/4), i/2%2, i%2, i), "loss", 20, float64(i))
+	}
+	heatmaps, err := report.New(c.database).Heatmaps(t.Context(), report.View{Experiment: "Default"})
+	if err != nil || len(heatmaps.Panels) != 1 {
+		t.Fatalf("got %+v, %v", heatmaps, err)
+	}
+	medians := map[report.Number]int{}
+	for _, cell := range heatmaps.Panels[0].Cells {
+		medians[cell.Value] = cell.Seeds
+	}
+	equal(t, "seeds by median loss", medians, map[report.Number]int{0.5: 2, 2.5: 2, 4.5: 2, 6.5: 2, 8.5: 2, 10.5: 2})
+
+	swept := c.call("experiments/create", object{"name": "swept"}).ExperimentID
+	for i, activation := range []string{"relu", "tanh", "gelu", "silu"} {
+		c.whole(swept, "lr=1 activation="+activation, "loss", 20, float64(i))
+	}
+	answers, err := report.New(c.database).Answers(t.Context(), report.View{Experiment: "swept"})
+	if err != nil || !strings.Contains(answers[0].Headline, "activation = relu") {
+		t.Errorf("a sweep over words gave %+v, %v", answers, err)
+	}
 }

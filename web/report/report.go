@@ -136,7 +136,7 @@ func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
 			return nil, notFound("%s has no method %q; it has %s", e.Name, name, some(e.methods))
 		}
 	}
-	if view.Problem == "" && len(e.problems) == 0 {
+	if len(e.problems) == 0 {
 		return e.scope(view, unjudged("")), nil
 	}
 	for _, p := range e.problems {
