@@ -82,7 +82,7 @@ def log_run(problem: Problem, eta: float, beta: float, seed: int) -> None:
             {"problem": problem.name, "method": "qhm", "lr": eta, "momentum": beta, "seed": seed, "batch_size": BATCH}
         )
         curve = []
-        for step, x in zip(range(ITERATIONS + 1), iterates(problem, eta, beta, seed)):
+        for step, x in zip(range(ITERATIONS + 1), iterates(problem, eta, beta, seed), strict=False):
             if step % LOG_EVERY == 0:
                 objective = problem.objective(x)
                 curve.append(Metric("objective", objective, run.info.start_time, step))
