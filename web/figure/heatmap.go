@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -26,7 +27,13 @@ func (s *sheet) heatmaps(chart *report.Heatmaps, theory *report.Theory) error {
 	var legend []entry
 	for _, swatch := range chart.Scale.Swatches {
 		colours[swatch.State] = rgb(swatch.Light)
-		legend = append(legend, patchEntry(swatch.Label, colours[swatch.State]))
+		patch := patchEntry(swatch.Label, colours[swatch.State])
+		legend = append(legend, entry{patch.text, func(c draw.Canvas) {
+			patch.sample(c)
+			if swatch.State == report.Diverged {
+				strike(c, patchIn(c))
+			}
+		}})
 	}
 	if slices.ContainsFunc(chart.Panels, func(p report.Panel) bool { return p.Best >= 0 }) {
 		legend = append(legend, entry{"best setting", func(c draw.Canvas) { star(c, vg.Point{X: c.Max.X - 5, Y: c.Center().Y}) }})
@@ -61,7 +68,11 @@ func (s *sheet) heatmaps(chart *report.Heatmaps, theory *report.Theory) error {
 		lines = append(lines, lineEntry(overlay.Name+": "+overlay.Assumes, overlayStyles(overlay)...))
 	}
 	s.legend(lines)
-	s.notes(slices.Concat(chart.Notes, theory.Notes))
+	notes := slices.Concat(chart.Notes, theory.Notes)
+	if len(kinds) > 0 {
+		notes = append(notes, "Each fraction counts the cells that agree with the prediction.")
+	}
+	s.notes(notes)
 	return nil
 }
 
@@ -75,7 +86,9 @@ func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, widt
 		f.yTicks = nil
 	}
 	for _, overlay := range panel.Overlays {
-		f.remarks = append(f.remarks, overlay.Name+": "+overlay.Agreement)
+		if overlay.Compared > 0 {
+			f.remarks = append(f.remarks, fmt.Sprintf("%s: %d/%d", overlay.Name, overlay.Agree, overlay.Compared))
+		}
 	}
 	columns, rows := float64(len(panel.X.Labels)), float64(max(len(panel.Y.Labels), 1))
 	f.content = func(area draw.Canvas) {
@@ -93,6 +106,11 @@ func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, widt
 			tile.Max = vg.Point{X: min(tile.Max.X+0.4, area.Max.X), Y: min(tile.Max.Y+0.4, area.Max.Y)}
 			fill(area, tile, colour)
 		}
+		for _, cell := range panel.Cells {
+			if column, row := float64(cell.Column), float64(cell.Row); cell.State == report.Diverged {
+				strike(area, vg.Rectangle{Min: at(column-0.5, row-0.5), Max: at(column+0.5, row+0.5)})
+			}
+		}
 		for _, overlay := range panel.Overlays {
 			for _, style := range overlayStyles(overlay) {
 				for _, line := range overlay.Lines {
@@ -109,6 +127,11 @@ func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, widt
 		}
 	}
 	return f
+}
+
+// strike marks a diverged tile, so that it stands out without colour too.
+func strike(c draw.Canvas, tile vg.Rectangle) {
+	c.StrokeLine2(draw.LineStyle{Color: rgb("#b9746b"), Width: 0.25}, tile.Min.X, tile.Min.Y, tile.Max.X, tile.Max.Y)
 }
 
 // overlayStyles is a dark line on a white one, which shows on any cell.

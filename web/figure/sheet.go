@@ -122,10 +122,13 @@ func lineEntry(text string, styles ...draw.LineStyle) entry {
 
 func patchEntry(text string, colour color.Color) entry {
 	return entry{text, func(c draw.Canvas) {
-		c.Min.X += sampleWidth - 10
-		fill(c, c.Rectangle, colour)
-		outline(c, c.Rectangle, draw.LineStyle{Color: paleInk, Width: 0.3})
+		fill(c, patchIn(c), colour)
+		outline(c, patchIn(c), draw.LineStyle{Color: paleInk, Width: 0.3})
 	}}
+}
+
+func patchIn(sample draw.Canvas) vg.Rectangle {
+	return box(sample.Max.X-10, sample.Min.Y, sample.Max.X, sample.Max.Y)
 }
 
 // notes adds small print.

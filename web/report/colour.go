@@ -5,6 +5,8 @@ import (
 	"hash/fnv"
 	"math"
 	"sync"
+
+	"tracker/runner/method"
 )
 
 // The hues are those of Okabe and Ito and of Paul Tol, at a lightness that shows on white and on
@@ -52,13 +54,20 @@ type Stroke struct {
 
 var dashes = [][]float64{nil, {7, 4}, {2, 3}, {9, 3, 2, 3}, {14, 4}, {4, 7}}
 
-// pens hands out the strokes of one chart, and counts the lines of each hue.
-type pens map[int]int
-
-func (p pens) next(method string) Stroke {
-	colour, hue := colourAndHue(method)
-	p[hue]++
-	return Stroke{Colour: colour, Dash: dashes[(p[hue]-1)%len(dashes)]}
+// strokes gives the lines of one chart their colours and dashes. The solid line of each hue goes
+// to a stochastic method, since dashes break up a noisy curve.
+func strokes(methods []string) []Stroke {
+	result, linesOfHue := make([]Stroke, len(methods)), map[int]int{}
+	for _, smooth := range []bool{false, true} {
+		for i, name := range methods {
+			if m := method.Lookup(name); smooth == (m != nil && m.FullBatch) {
+				colour, hue := colourAndHue(name)
+				result[i] = Stroke{colour, dashes[linesOfHue[hue]%len(dashes)]}
+				linesOfHue[hue]++
+			}
+		}
+	}
+	return result
 }
 
 // Ramp is the evenly spaced stops of a colour scale, as "#rrggbb".
@@ -114,8 +123,8 @@ var swatches = []Swatch{
 	{OnlyA, "only A", "#08305c", "#0b3f78"},
 	{OnlyB, "only B", "#662a00", "#7a3300"},
 	{Neither, "neither", "#cfd2d6", "#4a4f57"},
-	{NotConverged, "not converged", "#5c5f66", "#9ba1ab"},
-	{Unmeasured, "not measured", "#b4b8bf", "#5b616b"},
+	{NotConverged, "not converged", "#d5d8dd", "#8a909a"},
+	{Unmeasured, "not measured", "#9a9fa8", "#555b64"},
 	{Diverged, "diverged", "#f0cbc6", "#63393a"},
 	{Pending, "not yet run", "#f6f6f4", "#24272c"},
 }

@@ -53,7 +53,6 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		db: r.db, metric: chart.Metric, eachSeed: view.EachSeed, budget: exactValues / float64(len(subjects)),
 		window: db.Window{ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, infinity), Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX},
 	}
-	pens := pens{}
 	var drawn []subject
 	for _, s := range subjects {
 		if !finite(t.end(s.runs[0])) {
@@ -71,7 +70,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 			chart.note("%s has no %s.", s.label, chart.YTitle)
 			continue
 		}
-		curve.Stroke, curve.Label, curve.Pin, curve.Pinned = pens.next(s.method), s.label, s.pin, s.pinned
+		curve.Label, curve.Pin, curve.Pinned = s.label, s.pin, s.pinned
 		if s.diverged > 0 {
 			curve.Label += " (" + s.divergedText() + ")"
 		}
@@ -82,6 +81,9 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 			chart.End = max(chart.End, shown(t.end(run), 0))
 		}
 		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
+	}
+	for i, stroke := range strokes(mapped(drawn, func(s subject) string { return s.method })) {
+		chart.Curves[i].Stroke = stroke
 	}
 	if t.approximate {
 		chart.note("These runs are long, so the median is that of the thinned seeds; the band is exact. Zoom in for the exact median.")

@@ -101,7 +101,7 @@ func (t *tracer) curve(ctx context.Context, s *setting) (Curve, error) {
 	if !combine {
 		runs = runs[:min(len(runs), maxSeedLines)]
 	}
-	if t.values(s) <= t.budget {
+	if values := t.values(s); values <= t.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
 		window.Buckets = 0
 	}
 	var traces []trace

@@ -110,7 +110,11 @@ func (s stepPlane) overlays(ctx context.Context) ([]Overlay, error) {
 			func(cell *setting, inside bool) (bool, bool) { return cell.stable() == inside, true }))
 	}
 	if _, ok := s.anchor.sppam(); ok && s.known.Momentum {
-		analysis := func(eta, beta float64) theory.SPPAM { return theory.SPPAM{Eta: eta, Beta: beta, Mu: p.StrongConvexity} }
+		// The analysis starts at β = 0, but a row at 0 reaches half a cell lower.
+		lowest := min(s.betas.values[0], 0)
+		analysis := func(eta, beta float64) theory.SPPAM {
+			return theory.SPPAM{Eta: eta, Beta: max(beta, lowest), Mu: p.StrongConvexity}
+		}
 		forgets := s.overlay(
 			Overlay{Name: "forgets its start", Assumes: "at large η; sufficient only, for " + theory.SPPAMAssumes},
 			s.region(func(eta, beta float64) bool { return analysis(eta, beta).ForgetsStart() }),

@@ -47,7 +47,6 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 	against := cmp.Or(view.Against, Iterations)
 	chart := &Sensitivity{Against: against, YTitle: against + " to tolerance", Panels: []SensitivityPanel{}, Notes: []string{}}
 	var entrants []*entrant
-	pens, strokes := pens{}, map[string]Stroke{}
 	for _, p := range first.experiment.problems {
 		if !p.judged {
 			chart.Notes = append(chart.Notes, "The optimum of "+p.name+" is not known, so it has no tolerance to reach.")
@@ -55,14 +54,19 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 		}
 		sc := first.experiment.scope(view, p)
 		entrants = append(entrants, sc.entrants...)
-		for _, panel := range sc.sensitivity(chart) {
-			for i, line := range panel.Lines {
-				if strokes[line.Label].Colour == "" {
-					strokes[line.Label] = pens.next(line.Method)
-				}
-				panel.Lines[i].Stroke = strokes[line.Label]
-			}
-			chart.Panels = append(chart.Panels, panel)
+		chart.Panels = append(chart.Panels, sc.sensitivity(chart)...)
+	}
+	// A method has one stroke in all panels.
+	var labels, methods []string
+	for _, m := range entrants {
+		if !slices.Contains(labels, m.label) {
+			labels, methods = append(labels, m.label), append(methods, m.method)
+		}
+	}
+	chosen := strokes(methods)
+	for _, panel := range chart.Panels {
+		for i, line := range panel.Lines {
+			panel.Lines[i].Stroke = chosen[slices.Index(labels, line.Label)]
 		}
 	}
 	chart.Selectors = view.selectors(entrants, etaName)
