@@ -12,6 +12,8 @@ Each line gives values a second, and the ratio to MLflow's store:
 The time includes ending the run, which is when tracker packs the series.
 """
 
+# mypy: allow-untyped-calls
+
 import http.client
 import json
 import os

@@ -4,7 +4,8 @@
     tracker serve --ingest           # prints two variables: export them where this script runs
     python own_method.py problem.npz
 
-The method here is quasi-hyperbolic momentum. Put yours in `iterates`.
+The method here is quasi-hyperbolic momentum. Put yours in `iterates`. The problem must have a
+matrix X, which a quadratic and very large sparse data lack.
 """
 
 import itertools
