@@ -75,7 +75,7 @@ func (s *source) page(build builder) http.Handler {
 		r, err := s.begin(w, raw)
 		var content templ.Component
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist), err == nil && len(r.experiments) == 0 && experimentPages[r.Path] != nil:
 			content, err = homePage(r, s.path), nil
 		case err == nil:
 			content, err = build(r)

@@ -8,12 +8,14 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 
 	"tracker/runner/mistake"
+	"tracker/web/report"
 )
 
 // DefaultAddr is where the server listens unless it is told otherwise or the port is taken.
@@ -21,8 +23,9 @@ const DefaultAddr = "127.0.0.1:8080"
 
 // Config says what to serve, and where.
 type Config struct {
-	Database string // the file need not exist yet
-	Addr     string // empty for DefaultAddr
+	Database   string // the file need not exist yet
+	Addr       string // empty for DefaultAddr
+	Experiment string // the one that the printed address opens; empty for the list of all
 
 	// Ingest, if set, handles MLflow's API under /api/. It checks a token of its own, so that
 	// the report's address lets nobody write.
@@ -61,14 +64,19 @@ func Listen(config Config) (*Server, error) {
 		listener: listener,
 		source:   &source{path: config.Database},
 	}
-	s.URL = s.Origin + "/"
 
 	g := guard{host: host, exposed: !bound.IP.IsLoopback(), cookie: "tracker-" + port}
+	start, query := "/", url.Values{}
+	if config.Experiment != "" {
+		start, query = "/overview", report.View{Experiment: config.Experiment}.Query()
+	}
 	if g.exposed {
 		s.Token = rand.Text()
 		g.token = s.Token
-		s.URL += "?token=" + s.Token
+		query.Set("token", s.Token)
 	}
+	s.URL = s.Origin + (&url.URL{Path: start, RawQuery: query.Encode()}).String()
+
 	mux := http.NewServeMux()
 	mux.Handle("/", g.checkToken(gzhttp.GzipHandler(routes(s.source))))
 	if config.Ingest != nil {

@@ -106,6 +106,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 		return nil, err
 	}
 	if f.serve {
+		f.server.Experiment = g.Name
 		_, wait, err = startServer(cmd, *f.database, f.server)
 	}
 	if err == nil {

@@ -45,10 +45,9 @@ func rootGrid(t testing.TB) string {
 
 func TestTheRootGridInABrowser(t *testing.T) {
 	dir := t.TempDir()
-	address := serving(t, dir, "serve")
+	address := serving(t, dir, "run", rootGrid(t), "--serve")
 	page := browsertest.New(t)
-	page.Open(address + "overview")
-	tracker(t, dir, "run", rootGrid(t))
+	page.Start(strings.Split(address, "overview")[0])
 	page.Await(`document.querySelector(".state")?.innerText.includes("finished")`)
 
 	tracker(t, dir, "report", "report.html")
@@ -56,7 +55,7 @@ func TestTheRootGridInABrowser(t *testing.T) {
 	if info, err := os.Stat(file); err != nil || info.Size() >= 10_000_000 {
 		t.Fatalf("the saved report: %v, %v", info, err)
 	}
-	for _, start := range []string{address + "overview", "file://" + filepath.ToSlash(file)} {
+	for _, start := range []string{address, "file://" + filepath.ToSlash(file)} {
 		page.Open(start)
 		if page.Count(".panel") < 10 || page.Colours(".panel") < 5 || page.Colours("#convergence") < 5 {
 			t.Errorf("%s: the charts are not drawn", start)
