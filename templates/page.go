@@ -14,7 +14,7 @@ import (
 	"tracker/web/report"
 )
 
-//go:generate go tool templ generate
+//go:generate go tool templ generate -path ..
 
 // Page is what every page is given.
 type Page struct {
