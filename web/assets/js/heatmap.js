@@ -304,7 +304,7 @@ function roundest(axis, first, last, pitch, size) {
 }
 
 /**
- * A white line on a black one shows on any tile.
+ * A line with a halo shows on any tile.
  * @param {Overlay} overlay
  * @returns {Record<string, any>[]}
  */
@@ -313,7 +313,7 @@ function overlaySeries(overlay) {
   const line = { type: "line", name: overlay.name, data, xAxisIndex: 1, yAxisIndex: 1, symbol: "none", silent: true };
   const type = overlay.dotted ? [2, 3] : overlay.dashed ? [6, 4] : "solid";
   return [
-    { ...line, lineStyle: { color: "#111", width: 3.5, opacity: 0.75, type } },
-    { ...line, lineStyle: { color: "#fff", width: 1.5, type } },
+    { ...line, lineStyle: { color: ink("paper"), width: 4, opacity: 0.85, type } },
+    { ...line, lineStyle: { color: ink("ink"), width: 1.75, type } },
   ];
 }

@@ -44,7 +44,7 @@ export class Lines extends Plot {
     this.data = data;
     this.x = new Scale(data.x.low ?? NaN, data.x.high ?? NaN, data.x.log);
     this.y = new Scale(data.y.low ?? NaN, data.y.high ?? NaN, data.y.log);
-    const across = this.x.ticks(Math.max(this.host.clientWidth / (data.x.log ? 58 : 85), 4));
+    const across = this.x.ticks(Math.max(this.host.clientWidth / (data.x.log ? 58 : 85), 5));
     const up = this.y.ticks(Math.max(this.host.clientHeight / 42, 4));
     /** @type {(labels: string[]) => number} */
     const widest = (labels) => 6.8 * Math.max(3, ...labels.map((label) => label.length));
