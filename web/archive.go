@@ -20,11 +20,12 @@ type archive struct {
 	Curves []curveBatch `json:"curves"`
 	Parts  [][]byte     `json:"parts"` // texts in gzip, which pages share
 
-	source  snapshot
-	numbers map[string]int // of the parts, by their text
-	size    int
-	pins    map[string][]report.Pin // of the cells, by problem
-	packer  *gzip.Writer
+	source   snapshot
+	numbers  map[string]int // of the parts, by their text
+	size     int            // of the parts
+	rendered int
+	pins     map[string][]report.Pin // of the cells, by problem
+	packer   *gzip.Writer
 }
 
 type savedPage struct {
@@ -45,7 +46,7 @@ const (
 	sizeInAll     = 5_600_000
 	mostPages     = 400
 
-	cellBuckets = 24
+	cellBuckets = 40
 	pinsAtOnce  = 64
 )
 
@@ -111,7 +112,7 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 // such as the difference between a method and itself.
 func (a *archive) savePages(ctx context.Context, stops []stop, needed bool) (next []stop, err error) {
 	for _, s := range stops {
-		if !needed && (a.size > sizeInAll || len(a.Pages) >= mostPages) {
+		if !needed && (a.size > sizeInAll || a.rendered >= mostPages) {
 			break
 		}
 		if a.holds(s) {
@@ -156,6 +157,7 @@ func (a *archive) holds(s stop) bool {
 // render cuts a page at its charts' data, most of which other pages have too.
 func (a *archive) render(ctx context.Context, s stop) (r *request, parts []int, err error) {
 	r = &request{snapshot: a.source, Page: &templates.Page{Path: s.path, View: s.view, Saved: true}, ctx: ctx}
+	a.rendered++
 	content, err := experimentPages[s.path](r)
 	if err != nil {
 		return nil, nil, err

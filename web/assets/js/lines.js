@@ -95,8 +95,8 @@ export class Lines extends Plot {
    * @returns {number} its place; a measured 0 lies on a log axis's floor
    */
   height(y, trace) {
-    const floored = this.y.log && (trace.role === "line" || trace.role === "band");
-    return clamp(this.y.place(y), floored ? 0.002 : -reach, reach);
+    if (this.y.log && y <= 0 && trace.role !== "guide") return 0.002;
+    return clamp(this.y.place(y), -reach, reach);
   }
 
   /** @param {string} group */

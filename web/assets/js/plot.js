@@ -31,7 +31,7 @@ export function styledAxis(axis, labels) {
     axisLine: { show: false, onZero: false },
     axisTick: { show: false },
     ...axis,
-    axisLabel: { color: ink("soft"), fontSize: 11, margin: 6, ...labels },
+    axisLabel: { color: ink("soft"), fontSize: 11, margin: 7, ...labels },
   };
 }
 

@@ -66,8 +66,8 @@ function describe() {
   const entry = (overlay, ...text) => element("li", "", element("i", overlay.dotted ? "edge dotted" : overlay.dashed ? "edge dashed" : "edge"), ...text);
   for (const chart of all('.chart[data-kind="heatmap"]')) {
     const lines = overlaysOf(chart).map((overlay) => {
-      const line = entry(overlay, overlay.agreement);
-      line.title = `${overlay.name}: ${overlay.assumes}`;
+      const line = entry(overlay, `${overlay.name}: ${overlay.agreement}`);
+      line.title = overlay.assumes;
       return line;
     });
     one(".agreement", chart.closest("figure") ?? chart).replaceChildren(...lines);
