@@ -40,7 +40,7 @@ type revisions map[string][sha256.Size]byte
 
 func (known revisions) of(p *problem.Problem, spec engine.Spec, k *lanes.Kernels) [sha256.Size]byte {
 	kind := fmt.Sprint(p.Model, p.L2 > 0, p.L1 > 0, p.Data != nil && p.Data.Train.Sparse(),
-		spec.Method.Name, spec.Joint, spec.Sampling, spec.Shared.Batch > 1, spec.Shared.Parameters)
+		spec.Method.Name, spec.Joint, spec.Unturned, spec.Sampling, spec.Shared.Batch > 1, spec.Shared.Parameters)
 	if p.Bowl != nil {
 		kind += fmt.Sprint(p.Bowl.Noise)
 	}

@@ -93,7 +93,8 @@ func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
 	f := &family{Family: from, problem: solved, settings: from.Settings.JSON()}
 	spec := engine.Spec{
 		Method: f.Method, Joint: f.Settings.Implicit == "joint", Sampling: f.Settings.Sampling,
-		Shared: engine.NewShared(solved.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
+		Unturned: slices.Contains(f.Settings.Metrics, record.Nonzeros),
+		Shared:   engine.NewShared(solved.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
 	}
 	former := engine.NewFormer(solved.Problem, &spec, p.kernels)
 	runs := p.sensibleRuns(f, &spec, former)

@@ -23,7 +23,7 @@ func (f *Former) Costs(form Form) Costs {
 		perRow = 2
 	}
 	touched := columns
-	if form.lazy {
+	if form.laziness != eager {
 		touched = 2 * entries
 	}
 	c := Costs{Distance: columns, Evaluation: 2 * columns}

@@ -156,11 +156,14 @@ func TestConformanceBitsAreItsOwn(t *testing.T) {
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
 		lane, steps := usualLane(spec), stepsFor(spec)
 		want := weights(advance(t, NewPack(p, spec, []Lane{lane}), steps), 0)
-		random := rand.New(rand.NewPCG(1, 2))
+		random, former := rand.New(rand.NewPCG(1, 2)), NewFormer(p.Problem, spec, p.k)
 		for _, kernel := range lanes.Available() {
 			crowd := make([]Lane, 5+random.IntN(14))
 			for i := range crowd {
 				crowd[i] = Lane{lane.Eta * math.Pow(10, 2*random.Float64()-1.5), random.Float64()}
+				if !former.Form(crowd[i]).Equal(former.Form(lane)) {
+					crowd[i].Eta = lane.Eta
+				}
 			}
 			place := random.IntN(len(crowd))
 			crowd[place] = lane
@@ -184,6 +187,24 @@ func TestConformanceStorageDoesNotMatter(t *testing.T) {
 		got, want := weights(advance(t, NewPack(p, spec, runs), steps), 0), weights(advance(t, NewPack(densely(p), spec, runs), steps), 0)
 		if d := difference(got, want); !(d < 1e-10) {
 			t.Errorf("sparse and dense storage differ by %g", d)
+		}
+	})
+}
+
+func TestConformanceBasisDoesNotMatter(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		unturned, runs, steps := *spec, []Lane{usualLane(spec)}, stepsFor(spec)
+		unturned.Unturned = true
+		pack := NewPack(p, spec, runs)
+		if pack.eigenbasis == nil {
+			return
+		}
+		got, want := advance(t, pack, steps).Iterate(), advance(t, NewPack(p, &unturned, runs), steps).Iterate()
+		gaps := [2][]float64{make([]float64, pack.Width()), make([]float64, pack.Width())}
+		got.Gap(gaps[0])
+		want.Gap(gaps[1])
+		if d, e := difference(got.Weights(0), want.Weights(0)), difference(gaps[0], gaps[1]); !(d < 1e-12 && e < 1e-9) {
+			t.Errorf("in the eigenbasis the weights differ by %g and the gap by %g", d, e)
 		}
 	})
 }

@@ -57,15 +57,15 @@ func (p *Pack) vector(v int) lanes.Array {
 
 func (t *tile) beginEpoch() {
 	t.record(t.pack.Iteration)
-	if t.late != nil {
-		t.late.beginEpoch()
+	if t.lazy != nil {
+		t.lazy.beginEpoch()
 	}
 }
 
 func (t *tile) endEpoch() {
 	p, r := t.pack, t.pack.recorder
-	if t.late != nil {
-		t.late.catchUpAll()
+	if t.lazy != nil {
+		t.lazy.settle()
 	}
 	for lane := range t.width {
 		r.RecordEpochEnd(p.spec.Method, t.settings[lane], p.at(p.Iteration))
@@ -101,6 +101,9 @@ func (t *tile) updateTable(rows []int32) {
 		}
 		p.train.row(&t.row, int(row))
 		p.k.SpreadRow(mean, &t.row, t.change)
+		if scaled, is := t.lazy.(*scaledColumns); is {
+			scaled.offset(&t.row, t.change)
+		}
 	}
 	t.fresh = t.fresh[:0]
 }

@@ -45,6 +45,13 @@ func (p *Problem) newGapForm() *gapForm {
 			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
 		}
 	case problem.Linear:
+		slope = p.Gradient(p.optimum)
+		if p.eigenbasis != nil {
+			for j, curvature := range p.eigenbasis.curvatures {
+				g.bowl.HalfCurvature[j] += curvature / 2
+			}
+			break
+		}
 		g.root, g.rootScale = &p.train.Matrix, 0.5/float64(p.train.Rows)
 		if g.triangular = hasSmallRoot(p.Problem); g.triangular {
 			g.root, g.rootScale = p.Root(), 0.5
@@ -52,7 +59,6 @@ func (p *Problem) newGapForm() *gapForm {
 		for _, x := range p.optimum {
 			g.minusOptimum = append(g.minusOptimum, -x)
 		}
-		slope = p.Gradient(p.optimum)
 	default:
 		g.bestLosses = p.lossesAtOptimum()
 	}

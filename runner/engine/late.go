@@ -29,8 +29,7 @@ type lateColumns struct {
 
 // stretches keeps the table.
 type stretches interface {
-	// restart is called when now returns to 0, and again with changed once an epoch's coefficients are known.
-	restart(changed bool)
+	beginEpoch()
 	// extend takes in the step from now to now + 1.
 	extend(now int32)
 	// lookUp gives, for each of the listed columns, the entries that lead from its step to now.
@@ -50,16 +49,20 @@ func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
 		l.window = 1 << min(max(bits.Len(uint(steps)), 8), 14)
 		l.kernel, l.table = p.k.NewDrift(drift, firstSinceEntry+int(l.window), t.width), &products{late: l}
 	} else {
-		l.window = radix * radix
+		l.window = longestWindow
 		l.kernel, l.table = p.k.NewDrift(drift, 2*radix+1, t.width), &powers{late: l}
 	}
 	drift.NoSteps(l.kernel.Stretch(0), t.width)
 	return l
 }
 
+func (l *lateColumns) setLane(lane int, coefficients []float64) {
+	l.drift.OneStep(l.oneStep, l.tile.width, lane, coefficients)
+}
+
 func (l *lateColumns) stepsLeft() int64 { return int64(l.window - l.now) }
 
-func (l *lateColumns) beginEpoch() { l.table.restart(true) }
+func (l *lateColumns) beginEpoch() { l.table.beginEpoch() }
 
 func (l *lateColumns) stepTaken() {
 	l.table.extend(l.now)
@@ -107,21 +110,31 @@ func (l *lateColumns) catchUp(columns []int32) {
 	l.markStepped(columns)
 }
 
-// catchUpDot readies a row's columns for the step, and sets z to row · read point.
-func (l *lateColumns) catchUpDot(z []float64, row *lanes.Row) {
+func (l *lateColumns) rowStep(i int, measure bool) {
 	t := l.tile
+	z, row := t.z.At(0), &t.pack.found[i].Row
 	l.approach(t.state, l.reached, row.Indices)
 	if !l.kernel.CatchUpDot(t.step, z, row, l.near) {
 		l.apply(t.state, row.Indices, l.near)
 		t.step.RowDot(z, row)
 	}
+	t.toSlope(i, measure)
 	l.markStepped(row.Indices)
+	t.step.RowStep(z, row)
+	l.stepTaken()
+}
+
+func (l *lateColumns) batchStep(rows []int32, measure bool) {
+	b := l.tile.batchOf(rows, true)
+	l.catchUp(b.columns)
+	l.tile.batchStep(b, rows, measure)
+	l.stepTaken()
 }
 
 // columnBlock is how many columns are brought up to date at a time, to stay in cache.
 const columnBlock = 16
 
-func (l *lateColumns) catchUpAll() {
+func (l *lateColumns) settle() {
 	p, state := l.tile.pack, l.tile.state
 	for from := 0; from < len(l.reached); from += columnBlock {
 		columns := p.columns[from:min(from+columnBlock, len(l.reached))]
@@ -130,11 +143,8 @@ func (l *lateColumns) catchUpAll() {
 	}
 	clear(l.reached)
 	l.now = 0
-	l.table.restart(false)
 }
 
-// peek sets out to the iterate. It works on copies: were a catch-up written back, the run's bits
-// would depend on when it was measured.
 func (l *lateColumns) peek(out lanes.Array) {
 	p, state := l.tile.pack, l.tile.state
 	l.peeked.Vectors = state.Vectors
@@ -145,5 +155,22 @@ func (l *lateColumns) peek(out lanes.Array) {
 		l.approach(l.peeked, l.reached[from:], p.columns[:count])
 		l.apply(l.peeked, p.columns[:count], l.near)
 		p.k.Copy(out.Slice(from, count), l.peeked.Vector(0))
+	}
+}
+
+func (l *lateColumns) save(_ int, to *Saved) { to.Reached, to.Now = l.reached, l.now }
+
+// restore builds the table again. The lanes have all that it needs in common.
+func (l *lateColumns) restore(lane int, from *Saved) {
+	if lane > 0 {
+		return
+	}
+	p := l.tile.pack
+	copy(l.reached, from.Reached)
+	for iteration := p.Iteration - int64(from.Now); iteration < p.Iteration; iteration++ {
+		if p.form.varies {
+			l.tile.record(iteration)
+		}
+		l.stepTaken()
 	}
 }

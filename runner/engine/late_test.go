@@ -15,16 +15,22 @@ func lazyMatchesEager(t *testing.T, p *Problem, spec *Spec, runs []Lane, toleran
 	t.Helper()
 	everyColumn := *spec
 	everyColumn.Eager = true
-	lazy, eager := NewPack(p, spec, runs), NewPack(p, &everyColumn, runs)
-	if !lazy.form.lazy || eager.form.lazy {
-		t.Fatal("the steps are not of the kinds to compare")
-	}
-	for _, iteration := range iterations {
-		advance(t, lazy, iteration)
-		advance(t, eager, iteration)
-		for lane, run := range runs {
-			if d := difference(weights(lazy, lane), weights(eager, lane)); !(d <= tolerance) {
-				t.Errorf("%+v: after %d steps, lazy and dense differ by %g", run, iteration, d)
+	former := NewFormer(p.Problem, spec, p.k)
+	for _, kind := range []laziness{eager, late, scaled} {
+		alike := slices.DeleteFunc(slices.Clone(runs), func(run Lane) bool { return former.Form(run).laziness != kind })
+		if len(alike) == 0 {
+			continue
+		} else if kind == eager {
+			t.Fatalf("%+v do not take lazy steps", alike)
+		}
+		lazy, dense := NewPack(p, spec, alike), NewPack(p, &everyColumn, alike)
+		for _, iteration := range iterations {
+			advance(t, lazy, iteration)
+			advance(t, dense, iteration)
+			for lane, run := range alike {
+				if d := difference(weights(lazy, lane), weights(dense, lane)); !(d <= tolerance) {
+					t.Errorf("%+v: after %d steps, lazy and dense differ by %g", run, iteration, d)
+				}
 			}
 		}
 	}
@@ -34,7 +40,7 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 	const l2 = 0.01
 	p := wide(t, problem.Logistic, l2, 0)
 	doubleRoot := func(beta float64) Lane { return Lane{math.Pow(1-math.Sqrt(beta), 2) / l2, beta} }
-	runs := []Lane{{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}}
+	runs := []Lane{{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}, {0.4, 0.3}}
 	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet"} {
 		for _, batch := range []int{1, 6} {
 			t.Run(fmt.Sprint(name, " batch ", batch), func(t *testing.T) {
@@ -51,7 +57,7 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 
 func TestLazyStepsOnLongRuns(t *testing.T) {
 	p := wide(t, problem.Linear, 1e-4, 0)
-	for name, parameters := range map[string]map[string]float64{"sgdm": nil, "katyusha": {"epoch": 230}} {
+	for name, parameters := range map[string]map[string]float64{"sgdm": nil, "saga": nil, "katyusha": {"epoch": 230}} {
 		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.01, 0}, {0.003, 0.9}}, 1e-10, 65_535, 65_537, 70_000)
 	}
 }
@@ -82,11 +88,16 @@ func TestLazyStepsDivergeAsDenseOnesDo(t *testing.T) {
 	}
 }
 
+func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
+	p := wide(t, problem.Logistic, 0.5, 0)
+	lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": -1}), []Lane{{Eta: 0.001}, {Eta: 0.0005}}, 1e-10, 1500, 2100)
+}
+
 func TestResumingDecayingLazySteps(t *testing.T) {
 	p := wide(t, problem.Logistic, 0.01, 0)
 	spec, runs := specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), []Lane{{1, 0.9}}
 	resumed := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{0})
-	if !resumed.form.lazy || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, NewPack(p, spec, runs), 2500), 0)) {
+	if resumed.form.laziness != late || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, NewPack(p, spec, runs), 2500), 0)) {
 		t.Error("a resumed run differs from an unbroken one")
 	}
 }

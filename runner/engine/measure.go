@@ -21,9 +21,9 @@ func (p *Pack) Width() int { return p.width() }
 func (p *Pack) Iterate() Iterate { return Iterate{pack: p} }
 
 func (it *Iterate) point() lanes.Array {
-	if p := it.pack; it.x.Width == 0 && p.form.lazy {
+	if p := it.pack; it.x.Width == 0 && p.form.laziness != eager {
 		p.point.Resize(p.Dimension(), p.width())
-		p.tiles[0].late.peek(p.point)
+		p.tiles[0].lazy.peek(p.point)
 		it.x = p.point
 	} else if it.x.Width == 0 {
 		it.x = p.vector(0)
@@ -32,13 +32,13 @@ func (it *Iterate) point() lanes.Array {
 }
 
 // Weights returns one lane's iterate.
-func (it *Iterate) Weights(lane int) []float64 { return it.point().Lane(lane) }
+func (it *Iterate) Weights(lane int) []float64 { return it.pack.unrotate(it.point().Lane(lane)) }
 
 // SquaredDistance is ‖x − x*‖².
 func (it *Iterate) SquaredDistance(out []float64) {
 	p := it.pack
 	clear(out)
-	if p.form.lazy {
+	if p.form.laziness != eager {
 		p.k.AddDistance(out, it.point(), p.optimum)
 		return
 	}
@@ -82,13 +82,16 @@ func (it *Iterate) Gap(out []float64) {
 	}
 
 	clear(out)
-	if p.Bowl != nil || p.L2 > 0 || p.L1 > 0 || !p.Record.Certified {
+	if p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || !p.Record.Certified {
 		p.k.AddBowl(out, x, &form.bowl)
 	}
 	rounding := 1e-14 * math.Abs(p.Record.OptimalObjective)
 	for lane := range out {
 		if out[lane] = math.FMA(sum[lane], scale, out[lane]); out[lane] < 0 && out[lane] > -rounding {
 			out[lane] = 0
+		}
+		if p.turnedStart > 0 && p.Record.InitialGap > 0 {
+			out[lane] = out[lane] / p.turnedStart * p.Record.InitialGap
 		}
 	}
 }
@@ -150,7 +153,7 @@ func (it *Iterate) GradientNorm(out []float64) {
 	}
 }
 
-// Nonzeros counts the weights that are not zero.
+// Nonzeros counts the weights that are not zero. The spec must be Unturned.
 func (it *Iterate) Nonzeros(out []float64) {
 	clear(out)
 	x := it.point()

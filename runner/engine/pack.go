@@ -18,8 +18,9 @@ type Pack struct {
 	tiles []*tile
 
 	recorder *method.Recorder
-	stream   stream
-	rows     []int32
+	draws    draws
+	rows     []int32 // of the steps being taken, and some more
+	found    []draw  // the same, for steps that take single rows
 	loss     *lanes.Loss
 	sweeper  sweeper
 	// slopes holds each row's slope at the snapshot, or when it was last read.
@@ -34,12 +35,15 @@ type buffers struct{ point, gradient lanes.Array }
 // NewPack returns the runs at x₀. They must have the same Form.
 func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	former := NewFormer(p.Problem, spec, p.k)
-	width := p.k.Width(len(runs))
+	form, width := former.Form(runs[0]), p.k.Width(len(runs))
+	if form.program.Linear() && !spec.Unturned && p.rotated() != nil {
+		p = p.rotated()
+	}
 	pack := &Pack{
-		Problem: p, spec: spec, form: former.Form(runs[0]), recorder: &former.recorder,
-		lanes:  slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
-		stream: stream{sampling: spec.Sampling, seed: uint64(spec.Seed), rows: int64(spec.Shared.Rows)},
-		loss:   p.newLoss(), sweeper: sweeper{k: p.k}, batchLoss: lanes.NewVector(width, 0),
+		Problem: p, spec: spec, form: form, recorder: &former.recorder,
+		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
+		draws: draws{stream: stream{sampling: spec.Sampling, seed: uint64(spec.Seed), size: int64(spec.Shared.Rows)}},
+		loss:  p.newLoss(), sweeper: sweeper{k: p.k}, batchLoss: lanes.NewVector(width, 0),
 	}
 	coefficients := len(pack.recorder.Coefficients)
 	if pack.form.slope == method.LessSnapshot {
@@ -79,13 +83,15 @@ func (p *Pack) Advance(ctx context.Context, until int64) ([]float64, error) {
 		}
 		steps := min(until, p.EpochEnd) - p.Iteration
 		steps = min(steps, flushEvery-p.Iteration%flushEvery, int64(max(1, stretchRows/p.spec.Shared.Batch)))
-		if late := p.tiles[0].late; late != nil {
-			steps = min(steps, late.stepsLeft())
+		if lazy := p.tiles[0].lazy; lazy != nil {
+			steps = min(steps, lazy.stepsLeft())
 		}
-		if p.Data != nil && !p.spec.Method.FullBatch {
-			count := int(steps) * p.spec.Shared.Batch
-			p.rows = slices.Grow(p.rows[:0], count)[:count]
-			p.stream.fill(p.rows, p.Iteration*int64(p.spec.Shared.Batch))
+		if size := p.spec.Shared.Batch; p.Data != nil && !p.spec.Method.FullBatch {
+			var all *batch
+			if p.spec.takesSingleRows(p.form) {
+				all = p.train
+			}
+			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size, all)
 		}
 		for _, t := range p.tiles {
 			if err := t.takeSteps(ctx, int(steps), p.Iteration+steps == until); err != nil {
@@ -101,9 +107,9 @@ func (p *Pack) Advance(ctx context.Context, until int64) ([]float64, error) {
 // tidy does what falls due at fixed iterations.
 func (p *Pack) tidy() {
 	for _, t := range p.tiles {
-		if t.late != nil && t.late.stepsLeft() == 0 {
-			t.late.catchUpAll()
-		} else if t.late == nil && p.Iteration%flushEvery == 0 {
+		if t.lazy != nil && t.lazy.stepsLeft() == 0 {
+			t.lazy.settle()
+		} else if t.lazy == nil && p.Iteration%flushEvery == 0 {
 			p.k.Flush(t.state.Array)
 		}
 	}

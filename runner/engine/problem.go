@@ -23,6 +23,11 @@ type Problem struct {
 	ones, zeros []float64 // one for each column and each row
 	gap         func() *gapForm
 	spectrum    func() *spectrum
+
+	rotated     func() *Problem // nil where there is none
+	original    *Problem        // of a rotated problem, with the basis that it is in
+	eigenbasis  *spectrum
+	turnedStart float64 // its gap at x₀, which differs from the original's by rounding
 }
 
 // Prepare makes a solved problem ready to run on the given kernels.
@@ -31,7 +36,7 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p.OptimumLength = floats.Norm(p.optimum, 2)
 	size := max(p.Dimension(), Rows(solved), rowBlock)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
-	p.gap, p.spectrum = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum)
+	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
 	if p.Data != nil {
 		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
 	}

@@ -30,7 +30,7 @@ func Revision(p *problem.Problem, spec Spec, k *lanes.Kernels) [sha256.Size]byte
 	for _, parameters := range []map[string]float64{spec.Shared.Parameters, spec.Method.Defaults()} {
 		spec.Seed, spec.Shared = 1, NewShared(probe.Problem, spec.Method, min(spec.Shared.Batch, 2), parameters)
 		usual := spec.Method.Complete(*spec.setting(Lane{math.NaN(), math.NaN()}))
-		for _, lane := range []Lane{{usual.Eta, usual.Beta}, {0.11, 0.45}} {
+		for _, lane := range []Lane{{usual.Eta, usual.Beta}, {0.11, 0.45}, {0.02, 0.8}} {
 			pack := NewPack(probe, &spec, []Lane{lane})
 			gap := make([]float64, pack.width())
 			for round := range int64(rounds) {

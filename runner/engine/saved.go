@@ -1,12 +1,17 @@
 package engine
 
+import "cmp"
+
 // Saved is one run's whole state. Going on from it gives the bits of an unbroken run, in any pack.
 type Saved struct {
-	Clock   Clock
-	State   []float64
-	Slopes  []float64
-	Reached []int32 // of lazy steps: see lateColumns
-	Now     int32
+	Clock  Clock
+	State  []float64
+	Slopes []float64
+
+	// Of lazy steps: see lateColumns and scaledColumns.
+	Now         int32
+	Reached     []int32
+	Scale, Pull float64
 }
 
 // tileOf returns the tile that holds a lane, and the lane's place in it.
@@ -19,8 +24,8 @@ func (p *Pack) tileOf(lane int) (*tile, int) {
 func (p *Pack) Save(lane int) Saved {
 	t, place := p.tileOf(lane)
 	s := Saved{Clock: p.Clock, State: t.state.Lane(place), Slopes: p.slopes.Lane(lane)}
-	if t.late != nil {
-		s.Reached, s.Now = t.late.reached, t.late.now
+	if t.lazy != nil {
+		t.lazy.save(place, &s)
 	}
 	return s
 }
@@ -35,21 +40,11 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 		t, place := p.tileOf(lane)
 		t.state.SetLane(place, s.State)
 		p.slopes.SetLane(lane, s.Slopes)
-	}
-	if p.Clock = s.Clock; p.Epochs == 0 {
-		return
-	}
-	for _, t := range p.tiles {
-		t.beginEpoch()
-		if t.late == nil {
-			continue
+		if p.Clock = s.Clock; p.Epochs > 0 && place == 0 {
+			t.beginEpoch()
 		}
-		copy(t.late.reached, s.Reached)
-		for iteration := p.Iteration - int64(s.Now); iteration < p.Iteration; iteration++ {
-			if p.form.varies {
-				t.record(iteration)
-			}
-			t.late.stepTaken()
+		if t.lazy != nil {
+			t.lazy.restore(place, &s)
 		}
 	}
 }
@@ -60,7 +55,7 @@ func (p *Pack) Narrowed(keep []int) *Pack {
 	for i, lane := range keep {
 		runs[i] = p.lanes[lane]
 	}
-	narrow := NewPack(p.Problem, p.spec, runs)
+	narrow := NewPack(cmp.Or(p.original, p.Problem), p.spec, runs)
 	narrow.Restore(len(keep), func(i int) Saved { return p.Save(keep[i]) })
 	return narrow
 }

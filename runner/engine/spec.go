@@ -21,6 +21,7 @@ type Spec struct {
 	Sampling string
 	Seed     int64
 	Eager    bool // step every column of sparse data, even where the row's would do
+	Unturned bool // keep to the data's own columns, even where another basis is cheaper
 }
 
 // Lane is what they do not.
@@ -57,7 +58,7 @@ type Form struct {
 	program  *program.Program
 	slope    method.Slope
 	varies   bool
-	lazy     bool // a step touches only its rows' columns
+	laziness laziness
 	backward bool // an implicit step has a negative size
 }
 
@@ -75,7 +76,7 @@ type Former struct {
 	k        *lanes.Kernels
 	recorder method.Recorder
 	last     *program.Program
-	drift    *program.Drift // last's, where lazy steps pay
+	drift    *program.Drift // last's, where the steps can be lazy
 }
 
 // NewFormer returns a Former, which is for one goroutine. The problem need not be solved.
@@ -91,40 +92,12 @@ func (f *Former) Form(lane Lane) Form {
 	r.RecordStep(f.spec.Method, f.spec.setting(lane), method.At(0, 0, f.spec.epochLength(0)))
 	if f.last == nil || !f.last.Equal(&r.Program) {
 		f.last = r.Program.Clone()
-		f.drift = f.worthwhileDrift()
-	}
-	form := Form{program: f.last, slope: r.Slope, varies: r.Varies, lazy: f.drift != nil}
-	form.backward = r.Slope == method.Solved && r.Reach < 0
-	if form.lazy {
-		if _, pulled := f.drift.Pull(); pulled {
-			// A column that changes sign at every step has no short cut.
-			one := make([]float64, f.drift.Coefficients)
-			f.drift.OneStep(one, 1, 0, r.Coefficients)
-			form.lazy = one[0] > 0 && !r.Varies
+		data := f.problem.Data
+		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch && r.Slope != method.Solved {
+			f.drift = program.DriftOf(f.last)
 		}
 	}
-	return form
-}
-
-// worthwhileDrift returns the program's drift if catching up costs less than stepping every column.
-func (f *Former) worthwhileDrift() *program.Drift {
-	data, r := f.problem.Data, &f.recorder
-	if data == nil || !data.Train.Sparse() || f.spec.Eager || f.spec.Method.FullBatch || r.Slope == method.Solved {
-		return nil
-	}
-	d := program.DriftOf(f.last)
-	if d == nil || !f.k.CanDrift(d) {
-		return nil
-	}
-	// In steps of one column: a catch-up costs about three, and keeping a varying table many more.
-	cost := 3 * batchEntries(f.problem, f.spec)
-	if r.Varies {
-		cost += float64(100 * d.Coefficients)
-	}
-	if cost >= float64(data.Train.Columns) {
-		return nil
-	}
-	return d
+	return Form{program: f.last, slope: r.Slope, varies: r.Varies, laziness: f.chooseLaziness(), backward: r.Slope == method.Solved && r.Reach < 0}
 }
 
 // batchEntries is the mean number of stored values in a step's rows.

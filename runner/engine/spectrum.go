@@ -16,19 +16,9 @@ type spectrum struct {
 
 // newSpectrum takes a root R of the Hessian RᵀR·scale, which keeps the small curvatures accurate.
 func newSpectrum(root *dataset.Matrix, scale float64, gradientAtZero []float64) *spectrum {
-	dense := mat.NewDense(root.Rows, root.Columns, nil)
-	for i := range root.Rows {
-		indices, values := root.Row(i)
-		for k, value := range values {
-			if root.Sparse() {
-				k = int(indices[k])
-			}
-			dense.Set(i, k, value)
-		}
-	}
 	var svd mat.SVD
 	var directions mat.Dense
-	svd.Factorize(dense, mat.SVDThinV)
+	svd.Factorize(asDense(root), mat.SVDThinV)
 	svd.VTo(&directions)
 
 	s := &spectrum{basis: dataset.Matrix{Columns: root.Columns}}
@@ -49,17 +39,10 @@ func (p *Problem) newSpectrum() *spectrum {
 }
 
 func spectrumOfBatch(b *batch) *spectrum {
-	gradient := make([]float64, b.Columns)
-	for i, label := range b.Labels {
-		indices, values := b.Row(i)
-		for k, value := range values {
-			if b.Sparse() {
-				k = int(indices[k])
-			}
-			gradient[k] -= label * value / float64(b.Rows)
-		}
-	}
-	return newSpectrum(&b.Matrix, 1/float64(b.Rows), gradient)
+	var gradient mat.VecDense
+	gradient.MulVec(asDense(&b.Matrix).T(), mat.NewVecDense(b.Rows, b.Labels))
+	gradient.ScaleVec(-1/float64(b.Rows), &gradient)
+	return newSpectrum(&b.Matrix, 1/float64(b.Rows), gradient.RawVector().Data)
 }
 
 // spectral solves end = start − reach·∇loss(end).

@@ -23,7 +23,7 @@ func (t *tile) batchOf(rows []int32, compact bool) *batch {
 
 // readPoint returns the point at which the step reads its rows, in the listed columns.
 func (t *tile) readPoint(columns []int32) lanes.Array {
-	if read := t.pack.form.program.Read; t.late == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
+	if read := t.pack.form.program.Read; t.lazy == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
 		return t.state.Vector(int(read[0].Value))
 	}
 	t.point.Resize(len(columns), t.width)
@@ -31,18 +31,15 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 	return t.point
 }
 
-func (t *tile) batchStep(rows []int32, measure bool) {
-	b := t.batchOf(rows, t.late != nil)
-	if t.late != nil {
-		t.late.catchUp(b.columns)
-	}
+// batchStep takes a step in b's columns.
+func (t *tile) batchStep(b *batch, rows []int32, measure bool) {
 	t.gradient.Resize(b.Columns, t.width)
 	t.pack.sweeper.gradient(t.gradient, &b.Matrix, t.readPoint(b.columns), func(from int, z lanes.Array) {
 		var block []int32
 		if rows != nil {
 			block = rows[from:][:z.Count]
 		}
-		t.toSlopes(z, b, from, block, measure)
+		t.toSlopes(z, b.Labels[from:], b.norms[from:], block, measure)
 	})
 	t.step.Take(t.gradient, b.columns)
 }
@@ -90,7 +87,7 @@ func (t *tile) quadraticStep(iteration int64, measure bool) {
 	}
 	shift := p.gap().loss.Slope
 	if bowl.Noise > 0 && !p.spec.Method.FullBatch {
-		random, deviation := rand.New(p.stream.source(iteration)), bowl.Noise/math.Sqrt(float64(len(shift)))
+		random, deviation := rand.New(p.draws.source(iteration)), bowl.Noise/math.Sqrt(float64(len(shift)))
 		t.spreadOut = t.spreadOut[:0]
 		for _, minusB := range shift {
 			t.spreadOut = append(t.spreadOut, math.FMA(deviation, random.NormFloat64(), minusB))

@@ -2,37 +2,35 @@ package engine
 
 // Steps that read one row. They need no gradient in memory: it is the row times a slope.
 
+// toSlope replaces the product in t.z, of the row at step i, by what the step takes from it.
+func (t *tile) toSlope(i int, measure bool) {
+	row := &t.pack.found[i]
+	t.toSlopes(t.z, row.label[:], row.norm[:], t.pack.rows[i:i+1], measure)
+}
+
 // denseRowSteps walks the state once a step, finishing one row's step as it reads the next row.
-func (t *tile) denseRowSteps(rows []int32, measure bool) {
-	train, z := t.pack.train, t.z.At(0)
-	row, next := &t.row, &t.next
-	train.row(row, int(rows[0]))
-	t.step.RowDot(z, row)
-	for i := range rows[:len(rows)-1] {
-		t.prefetch(i + 2)
-		t.toSlopes(t.z, train, int(rows[i]), rows[i:i+1], false)
-		train.row(next, int(rows[i+1]))
-		t.step.RowStepDot(z, z, row, next)
-		row, next = next, row
+func (t *tile) denseRowSteps(steps int, measure bool) {
+	rows, z, last := t.pack.found, t.z.At(0), steps-1
+	t.step.RowDot(z, &rows[0].Row)
+	for i := range last {
+		t.toSlope(i, false)
+		t.prefetch(i)
+		t.step.RowStepDot(z, z, &rows[i].Row, &rows[i+1].Row)
 	}
 	if measure {
 		clear(t.batchLoss)
 	}
-	last := rows[len(rows)-1:]
-	t.toSlopes(t.z, train, int(last[0]), last, measure)
-	t.step.RowStep(z, row)
+	t.toSlope(last, measure)
+	t.prefetch(last)
+	t.step.RowStep(z, &rows[last].Row)
 }
 
-func (t *tile) rowStep(rows []int32, measure bool) {
-	p, z, row := t.pack, t.z.At(0), &t.row
-	p.train.row(row, int(rows[0]))
-	if t.late != nil {
-		t.late.catchUpDot(z, row)
-	} else {
-		t.step.RowDot(z, row)
-	}
-	t.toSlopes(t.z, p.train, int(rows[0]), rows, measure)
-	if t.late != nil || !p.train.Sparse() {
+// rowStep takes step i in every column.
+func (t *tile) rowStep(i int, measure bool) {
+	p, z, row := t.pack, t.z.At(0), &t.pack.found[i].Row
+	t.step.RowDot(z, row)
+	t.toSlope(i, measure)
+	if !p.train.Sparse() {
 		t.step.RowStep(z, row)
 		return
 	}
@@ -43,24 +41,9 @@ func (t *tile) rowStep(rows []int32, measure bool) {
 	for k, column := range row.Indices {
 		t.spreadOut[column] = row.Values[k]
 	}
-	t.next.Indices, t.next.Values = p.columns, t.spreadOut
-	t.step.RowStep(z, &t.next)
+	t.row.Indices, t.row.Values = p.columns, t.spreadOut
+	t.step.RowStep(z, &t.row)
 	for _, column := range row.Indices {
 		t.spreadOut[column] = 0
-	}
-}
-
-// prefetch asks for what step i of the stretch will read, which lies anywhere in memory.
-// The first tile's turn brings it in for the others.
-func (t *tile) prefetch(i int) {
-	p := t.pack
-	if t.first > 0 || i >= len(p.rows) {
-		return
-	}
-	row := int(p.rows[i])
-	_, values := p.train.Row(row)
-	p.k.Prefetch(values)
-	if p.keepsSlopes() {
-		p.k.Prefetch(p.slopes.At(row))
 	}
 }

@@ -10,7 +10,7 @@ import (
 type stream struct {
 	sampling string
 	seed     uint64
-	rows     int64
+	size     int64   // of a pass
 	order    []int32 // with "shuffle": the order of pass number pass
 	pass     int64
 }
@@ -20,18 +20,18 @@ func (s *stream) fill(rows []int32, position int64) {
 	switch s.sampling {
 	case "cyclic":
 		for i := range rows {
-			rows[i] = int32((position + int64(i)) % s.rows)
+			rows[i] = int32((position + int64(i)) % s.size)
 		}
 	case "shuffle":
 		for len(rows) > 0 {
-			s.shuffle(position / s.rows)
-			n := copy(rows, s.order[position%s.rows:])
+			s.shuffle(position / s.size)
+			n := copy(rows, s.order[position%s.size:])
 			rows, position = rows[n:], position+int64(n)
 		}
 	default:
 		start := splitMix(0, s.seed)
 		for i := range rows {
-			row, _ := bits.Mul64(splitMix(start, uint64(position)+uint64(i)), uint64(s.rows))
+			row, _ := bits.Mul64(splitMix(start, uint64(position)+uint64(i)), uint64(s.size))
 			rows[i] = int32(row)
 		}
 	}
@@ -41,7 +41,7 @@ func (s *stream) shuffle(pass int64) {
 	if s.order != nil && s.pass == pass {
 		return
 	}
-	s.order, s.pass = counting(int(s.rows)), pass
+	s.order, s.pass = counting(int(s.size)), pass
 	random := rand.New(s.source(pass))
 	random.Shuffle(len(s.order), func(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] })
 }

@@ -17,8 +17,8 @@ type powers struct {
 	built int32 // the longest stretch that the table covers
 }
 
-func (t *powers) restart(changed bool) {
-	if one := t.late.kernel.Stretch(1); changed && (t.built == 0 || !slices.Equal(one, t.late.oneStep)) {
+func (t *powers) beginEpoch() {
+	if one := t.late.kernel.Stretch(1); t.built == 0 || !slices.Equal(one, t.late.oneStep) {
 		copy(one, t.late.oneStep)
 		t.built = 1
 	}
@@ -97,7 +97,7 @@ const (
 	firstSinceEntry   = firstPartingEntry + 16
 )
 
-func (t *products) restart(bool) {}
+func (t *products) beginEpoch() {}
 
 func (t *products) extend(now int32) {
 	l, width := t.late, t.late.tile.width

@@ -16,14 +16,14 @@ type tile struct {
 
 	state          lanes.State
 	step, epochEnd *lanes.Step
-	late           *lateColumns // nil unless steps are lazy
-	shrink, reach  []float64    // of an implicit step
+	lazy           lazySteps // nil where steps are eager
+	shrink, reach  []float64 // of an implicit step
 	batchLoss      []float64
 
 	kept          lanes.Array // the pack's slopes
 	fresh, change []float64   // for updateTable
 
-	row, next lanes.Row
+	row       lanes.Row
 	z         lanes.Array
 	spreadOut []float64 // zeros, but for a sparse row's values while it is read
 	batch     batch
@@ -42,9 +42,7 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 		t.settings = append(t.settings, p.spec.setting(lane))
 	}
 	t.step = p.k.NewStep(p.form.program, coefficients, t.state)
-	if p.form.lazy {
-		t.late = newLateColumns(t, drift)
-	}
+	t.lazy = newLazySteps(t, drift)
 	if p.keepsSlopes() {
 		t.kept = t.own(p.slopes)
 	}
@@ -67,8 +65,8 @@ func (t *tile) record(iteration int64) {
 		}
 		t.step.SetCoefficients(lane, r.Coefficients)
 		t.shrink[lane], t.reach[lane] = r.Shrink, r.Reach
-		if t.late != nil {
-			t.late.drift.OneStep(t.late.oneStep, t.width, lane, r.Coefficients)
+		if t.lazy != nil {
+			t.lazy.setLane(lane, r.Coefficients)
 		}
 	}
 }
@@ -78,7 +76,7 @@ func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
 	p := t.pack
 	singly := p.Data != nil && p.spec.takesSingleRows(p.form)
 	if singly && !p.train.Sparse() && !p.form.varies && p.form.slope != method.LessTable {
-		t.denseRowSteps(p.rows, measure)
+		t.denseRowSteps(steps, measure)
 		return nil
 	}
 	for i := range steps {
@@ -96,21 +94,23 @@ func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
 		switch {
 		case p.Data == nil:
 			t.quadraticStep(iteration, last)
+		case singly && t.lazy != nil:
+			t.prefetch(i)
+			t.lazy.rowStep(i, last)
 		case singly:
-			t.prefetch(i + 1)
-			t.rowStep(rows, last)
+			t.prefetch(i)
+			t.rowStep(i, last)
+		case t.lazy != nil:
+			t.lazy.batchStep(rows, last)
 		case p.form.slope == method.Solved:
 			if err := t.solvedStep(ctx, rows, last); err != nil {
 				return err
 			}
 		default:
-			t.batchStep(rows, last)
+			t.batchStep(t.batchOf(rows, false), rows, last)
 		}
 		if p.form.slope == method.LessTable {
 			t.updateTable(rows)
-		}
-		if t.late != nil {
-			t.late.stepTaken()
 		}
 	}
 	return nil
@@ -125,15 +125,14 @@ func (t *tile) addLoss(z lanes.Array, labels []float64) {
 	}
 }
 
-// toSlopes replaces the products z of b's rows, from the given one on, by what the step takes from them.
-// Rows are their numbers in the problem.
-func (t *tile) toSlopes(z lanes.Array, b *batch, from int, rows []int32, measure bool) {
-	p, labels := t.pack, b.Labels[from:]
+// toSlopes replaces the products z of the given rows by what the step takes from them.
+func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32, measure bool) {
+	p := t.pack
 	if measure {
 		t.addLoss(z, labels)
 	}
 	if p.form.slope == method.Implicit {
-		p.loss.ImplicitSlopes(z, t.shrink, t.reach, labels, b.norms[from:])
+		p.loss.ImplicitSlopes(z, t.shrink, t.reach, labels, norms)
 		return
 	}
 	p.loss.Slopes(z, labels)

@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"slices"
+	"unsafe"
 
 	"tracker/runner/lanes/kernel"
 	"tracker/runner/lanes/program"
@@ -79,6 +80,11 @@ type Bowl struct {
 func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
 	n, w := x.Count, x.Width
 	k.set.Bowl(first(out, w), x.start(n, w), x.Stride, first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+}
+
+// PrefetchIndices starts to load indices into the cache.
+func (k *Kernels) PrefetchIndices(indices []int32) {
+	k.set.Prefetch((*float64)(unsafe.Pointer(first(indices, 0))), (len(indices)+1)/2)
 }
 
 // Prefetch starts to load numbers into the cache.

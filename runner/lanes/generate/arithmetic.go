@@ -72,7 +72,7 @@ var arithmeticKernels = []kernel{
 	{"Prefetch", "from *float64, count int", 1, 0, func(w *writer) {
 		const lineBytes = 64
 		from, left := w.argument("from"), w.bytes("count")
-		w.whileAtLeast(left, 1, func() {
+		w.whileAtLeast(left, 2-lineBytes, func() { // one more, since from need not begin a line
 			w.prefetch(at(from, 0))
 			w.increaseBy(from, lineBytes)
 			w.increaseBy(left, -lineBytes)

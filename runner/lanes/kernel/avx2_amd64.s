@@ -1314,14 +1314,14 @@ TEXT ·avx2Prefetch(SB), NOSPLIT, $0-16
 	MOVQ   from+0(FP), AX
 	MOVQ   count+8(FP), CX
 	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $+1
+	CMPQ   CX, $-62
 	JL     done2
 
 loop1:
 	PREFETCHT1 (AX)
 	ADDQ       $+64, AX
 	ADDQ       $-64, CX
-	CMPQ       CX, $+1
+	CMPQ       CX, $-62
 	JGE        loop1
 
 done2:

@@ -1160,7 +1160,7 @@ func portablePrefetch(from *float64, count int) {
 	n1 := 0
 	n2 := count
 	n2 *= 8
-	for n2 >= 1 {
+	for n2 >= -62 {
 		n1 += 64
 		n2 += -64
 	}

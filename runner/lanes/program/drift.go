@@ -110,12 +110,29 @@ func (d *Drift) findPaths() {
 	}
 }
 
-// Pull returns the fixed vector g of a drift that shrinks, if it has one.
-func (d *Drift) Pull() (g Value, ok bool) {
-	if d.Shrinks && len(d.entries) == 2 {
+// Scales reports whether the step reads x and is x ← c·x + k·g + push·gradient, with or without a fixed g.
+func (d *Drift) Scales() bool {
+	return !d.Shrinks && len(d.Stores) == 1 && len(d.entries) <= 2 && d.entries[0] == entry{} &&
+		slices.Equal(d.Read, []Term{{0, Plus}})
+}
+
+// Push is the gradient's weight in a step that Scales.
+func (d *Drift) Push(coefficients []float64) float64 {
+	return d.weight(d.step.Stores[0].Value, Gradient, coefficients)
+}
+
+// Fixed returns the vector g of a drift that Shrinks or Scales, if it has one.
+func (d *Drift) Fixed() (g Value, ok bool) {
+	if len(d.entries) == 2 {
 		return d.entries[1].from, true
 	}
 	return 0, false
+}
+
+// Pull returns the vector g of a drift that Shrinks, if it has one.
+func (d *Drift) Pull() (g Value, ok bool) {
+	g, ok = d.Fixed()
+	return g, ok && d.Shrinks
 }
 
 // The coefficients of a stretch of steps are stored as [coefficient][lane].

@@ -73,6 +73,13 @@ func (p *Program) Equal(q *Program) bool {
 		})
 }
 
+// Linear reports whether the program only forms linear combinations of vectors.
+func (p *Program) Linear() bool {
+	return !slices.ContainsFunc(p.Instructions, func(in Instruction) bool {
+		return in.Op != Sum || slices.ContainsFunc(in.Terms, func(t Term) bool { return t.Value == One })
+	})
+}
+
 // Clone returns a copy that shares nothing with p.
 func (p *Program) Clone() *Program {
 	q := &Program{slices.Clone(p.Read), slices.Clone(p.Instructions), slices.Clone(p.Stores)}

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"fmt"
+	"testing"
+
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+	"tracker/runner/problem"
+)
+
+// BenchmarkStep times a full pack of every method on every kind of problem. Its unit of work is one
+// stored value of one row, in one run; snapshots are counted as the rows that they read.
+func BenchmarkStep(b *testing.B) {
+	shapes := map[string]problem.Spec{
+		"dense":  {Rows: 3000, Features: 70, Scale: "rows"},
+		"sparse": {Rows: 3000, Features: 5000, Density: 0.006, Scale: "rows"},
+	}
+	for _, storage := range []string{"dense", "sparse"} {
+		for _, model := range rowModels {
+			for _, l1 := range []float64{0, 1e-4} {
+				b.Run(fmt.Sprintf("%s/%s/l1=%g", storage, model, l1), func(b *testing.B) {
+					s := shapes[storage]
+					s.Model, s.L2, s.L1 = model, weight(1e-4), weight(l1)
+					benchmarkMethods(b, solved(b, s))
+				})
+			}
+		}
+	}
+}
+
+func benchmarkMethods(b *testing.B, p *Problem) {
+	for _, m := range method.All() {
+		if m.FullBatch {
+			b.Run(m.Name+"/all", func(b *testing.B) { benchmarkPack(b, p, specFor(p, m.Name, 0, nil)) })
+			continue
+		}
+		for _, batch := range []int{1, 10, 256} {
+			spec := specFor(p, m.Name, batch, nil)
+			b.Run(fmt.Sprint(m.Name, "/", batch), func(b *testing.B) { benchmarkPack(b, p, spec) })
+			if joint := *spec; m.Implicit && batch > 1 {
+				joint.Joint = true
+				b.Run(fmt.Sprint(m.Name, "/", batch, "-joint"), func(b *testing.B) { benchmarkPack(b, p, &joint) })
+			}
+			if _, decays := spec.Shared.Parameters["eta_decay"]; decays && batch == 1 {
+				b.Run(m.Name+"/1-decay", func(b *testing.B) { benchmarkPack(b, p, specFor(p, m.Name, 1, map[string]float64{"eta_decay": 0.5})) })
+			}
+		}
+	}
+}
+
+func benchmarkPack(b *testing.B, p *Problem, spec *Spec) {
+	runs := make([]Lane, lanes.MaxWidth)
+	for i := range runs {
+		runs[i] = usualLane(spec)
+		runs[i].Eta *= float64(i+1) / float64(len(runs))
+	}
+	pack := advance(b, NewPack(p, spec, runs), 1)
+	start := pack.Work
+	for b.Loop() {
+		advance(b, pack, pack.Iteration+int64(max(1, 500/spec.Shared.Batch)))
+	}
+	values := float64(pack.Work-start) * float64(len(p.Data.Train.Values)) / float64(p.Data.Train.Rows)
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/values/float64(len(runs)), "ns/value")
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"slices"
+
+	"tracker/runner/lanes"
+)
+
+// draw is one row of the stream, with all that a step needs to find it.
+type draw struct {
+	lanes.Row
+	label, norm [1]float64
+}
+
+// draws is a stretch of the stream, looked up ahead of the steps. Rows lie anywhere in memory:
+// looking many up in one loop overlaps the waits, and leaves time to prefetch their values.
+type draws struct {
+	stream
+	position int64 // of the first
+	rows     []int32
+	found    []draw // for steps that take single rows
+}
+
+// lookAhead is how many rows beyond those of the current steps are known.
+const lookAhead = stretchRows
+
+// from returns the rows from a position on: at least count, and lookAhead more.
+// With all, it also finds them there.
+func (d *draws) from(position int64, count int, all *batch) ([]int32, []draw) {
+	if offset := int(position - d.position); offset+count+lookAhead <= len(d.rows) {
+		return d.rows[offset:], d.found[min(offset, len(d.found)):]
+	}
+	size := count + 4*lookAhead
+	d.position, d.rows = position, slices.Grow(d.rows[:0], size)[:size]
+	d.fill(d.rows, position)
+	if all != nil {
+		d.found = slices.Grow(d.found[:0], size)[:size]
+		for k, i := range d.rows {
+			found := &d.found[k]
+			all.row(&found.Row, int(i))
+			found.label[0], found.norm[0] = all.Labels[i], all.norms[i]
+		}
+	}
+	return d.rows, d.found
+}
+
+// prefetch asks for a row that comes later than the one at step i. The tiles each ask for a part.
+func (t *tile) prefetch(i int) {
+	p, ahead := t.pack, 2
+	if len(p.tiles) > 1 {
+		ahead = lookAhead
+	}
+	row := &p.found[i+ahead]
+	size := len(row.Values)
+	p.k.Prefetch(row.Values[size*t.first/p.width() : size*(t.first+t.width)/p.width()])
+	if p.train.Sparse() {
+		p.k.PrefetchIndices(row.Indices)
+	}
+	if p.keepsSlopes() {
+		p.k.Prefetch(t.kept.At(int(p.rows[i+ahead])))
+	}
+}

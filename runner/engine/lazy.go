@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"tracker/runner/lanes"
+	"tracker/runner/lanes/program"
+)
+
+// laziness is a way to take sparse steps that cost only their rows' non-zeros.
+type laziness int
+
+const (
+	eager  laziness = iota // none: every column is stepped
+	late                   // see lateColumns
+	scaled                 // see scaledColumns
+)
+
+// lazySteps takes a tile's steps in one of those ways. Between them its state is not up to date.
+type lazySteps interface {
+	// setLane takes the coefficients of one lane's next steps, and beginEpoch follows an epoch's first.
+	setLane(lane int, coefficients []float64)
+	beginEpoch()
+	rowStep(i int, measure bool)
+	batchStep(rows []int32, measure bool)
+	// stepsLeft is how many steps may be taken before settle, which brings the state up to date.
+	stepsLeft() int64
+	settle()
+	// peek sets out to the iterate. It changes nothing, or a run's bits would depend on when it was measured.
+	peek(out lanes.Array)
+	save(lane int, to *Saved)
+	// restore is called for each lane in turn, after beginEpoch.
+	restore(lane int, from *Saved)
+}
+
+// longestWindow is the most steps between two calls of settle. It bounds the rounding that builds up.
+const longestWindow = radix * radix
+
+// chooseLaziness picks the cheapest way for a step of the given drift and coefficients.
+func (f *Former) chooseLaziness() laziness {
+	d, r := f.drift, &f.recorder
+	if d == nil {
+		return eager
+	}
+	first := make([]float64, d.Coefficients)
+	d.OneStep(first, 1, 0, r.Coefficients)
+	if d.Scales() && staysInScale(first[0]) {
+		return scaled
+	}
+	// A pulled column that changes sign at every step has no short cut.
+	if _, pulled := d.Pull(); pulled && (first[0] <= 0 || r.Varies) || !f.k.CanDrift(d) {
+		return eager
+	}
+	// In steps of one column: a catch-up costs about three, and keeping a varying table many more.
+	cost := 3 * batchEntries(f.problem, f.spec)
+	if r.Varies {
+		cost += float64(100 * d.Coefficients)
+	}
+	if cost >= float64(f.problem.Dimension()) {
+		return eager
+	}
+	return late
+}
+
+func newLazySteps(t *tile, drift *program.Drift) lazySteps {
+	switch t.pack.form.laziness {
+	case late:
+		return newLateColumns(t, drift)
+	case scaled:
+		return newScaledColumns(t, drift)
+	}
+	return nil
+}

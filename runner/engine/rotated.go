@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem"
+	"tracker/runner/record"
+)
+
+// A step that is linear in its vectors does the same in any orthonormal basis. On dense least squares
+// without l1 it is taken in the Hessian's eigenbasis, where a gap costs d multiplications and not d²/2.
+
+// newRotated returns the problem in that basis, or nil where turning the data would take long or,
+// by mixing directions of very different size, lose digits.
+func (p *Problem) newRotated() *Problem {
+	const mostFeatures, mostWork, mostCurvatureRatio = 256, 2e8, 1e6
+	d := p.Dimension()
+	if p.Model != problem.Linear || p.L1 > 0 || p.train.Sparse() || d > mostFeatures || float64(p.train.Rows)*float64(d*d) > mostWork {
+		return nil
+	}
+	h := p.spectrum()
+	if rank := h.basis.Rows; rank == 0 || rank < min(d, p.train.Rows) || h.curvatures[0] > mostCurvatureRatio*h.curvatures[rank-1] {
+		return nil
+	}
+
+	basis := mat.NewDense(h.basis.Rows, d, h.basis.Values)
+	turn := func(rows *dataset.Matrix) dataset.Matrix {
+		var turned mat.Dense
+		turned.Mul(asDense(rows), basis.T())
+		return dataset.Matrix{Rows: rows.Rows, Columns: h.basis.Rows, Values: turned.RawMatrix().Data}
+	}
+	data := &dataset.Dataset{Train: dataset.Examples{Matrix: turn(&p.train.Matrix), Labels: p.train.Labels}}
+	if test := p.Data.Test; test != nil {
+		data.Test = &dataset.Examples{Matrix: turn(&test.Matrix), Labels: test.Labels}
+	}
+	turned := &problem.Problem{Model: p.Model, Data: data, L2: p.L2, Record: p.Record}
+	turned.Record.Optimum = nil
+	for _, x := range turn(&dataset.Matrix{Rows: 1, Columns: d, Values: p.optimum}).Values {
+		turned.Record.Optimum = append(turned.Record.Optimum, record.Weight{Value: x})
+	}
+	rotated := Prepare(turned, p.k)
+	rotated.original, rotated.eigenbasis = p, h
+	rotated.turnedStart = rotated.InitialGap()
+	return rotated
+}
+
+// unrotate returns a point in the original problem's columns.
+func (p *Problem) unrotate(x []float64) []float64 {
+	if p.eigenbasis == nil {
+		return x
+	}
+	var back mat.VecDense
+	back.MulVec(asDense(&p.eigenbasis.basis).T(), mat.NewVecDense(len(x), x))
+	return back.RawVector().Data
+}
+
+func asDense(m *dataset.Matrix) *mat.Dense {
+	if !m.Sparse() {
+		return mat.NewDense(m.Rows, m.Columns, m.Values)
+	}
+	dense := mat.NewDense(m.Rows, m.Columns, nil)
+	for i := range m.Rows {
+		indices, values := m.Row(i)
+		for k, j := range indices {
+			dense.Set(i, int(j), values[k])
+		}
+	}
+	return dense
+}
