@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"tracker/db/chunk"
 	"tracker/runner/record"
 )
@@ -72,7 +74,20 @@ func intactBytes(ctx context.Context, tx *sql.Tx, runIDs []int64) (map[int64]int
 		return ctx.Err()
 	}, `SELECT j.value, (SELECT coalesce(sum(tracker_intact_size(data, outline)), 0) FROM chunks WHERE run_id = j.value)
 		FROM json_each(?) j`, idList(runIDs))
-	return sizes, err
+	if !hasCode(err, sqlite3.SQLITE_CORRUPT) {
+		return sizes, err
+	}
+	// A page of the file is damaged. Find the runs that do not need it.
+	if len(runIDs) > 1 {
+		for _, id := range runIDs {
+			one, err := intactBytes(ctx, tx, []int64{id})
+			if err != nil {
+				return nil, err
+			}
+			sizes[id] = one[id]
+		}
+	}
+	return sizes, nil
 }
 
 // Claim asks to compute runs. It grants those that have not finished and that no live process

@@ -104,7 +104,9 @@ func (m *merger) copyExperiments() error {
 }
 
 func (m *merger) copyExperiment(p plan) (err error) {
-	if p.problems, err = experimentProblems(m.source, p.ID); err != nil {
+	p.problems, err = selectProblems(m.source, "e.name", `problems p JOIN experiment_problems e ON e.problem_id = p.id
+		WHERE e.experiment_id = ? ORDER BY e.position`, p.ID)
+	if err != nil {
 		return err
 	}
 	members, err := appendRuns(nil, m.source, `members CROSS JOIN planned_runs r ON r.id = members.run_id`, `experiment_id = ? ORDER BY members.run_id`, p.ID)

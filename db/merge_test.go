@@ -2,12 +2,16 @@ package db_test
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"testing"
 	"time"
 
 	"tracker/db"
 	"tracker/db/dbtest"
 	"tracker/runner/mistake"
+	"tracker/runner/outside"
+	"tracker/runner/record"
 )
 
 func merge(t *testing.T, into, from *db.DB) db.Merged {
@@ -36,6 +40,41 @@ func TestMergeSpreadsNoDamage(t *testing.T) {
 	merged := merge(t, d, other)
 	same(t, "merged", []any{merged.Copied, merged.Known, merged.Notes[len(merged.Notes)-1]}, []any{1, 1, "its run 3 is damaged, and was left out"})
 	same(t, "finished", must(d.Finished(t.Context(), dbtest.KeysOf(dbtest.Runs(0, 3)))), []bool{true, true, false})
+}
+
+func TestMergeSavesTheWholeRunsOfABrokenFile(t *testing.T) {
+	broken := filled(t, 5, 5000)
+	var page, size int64
+	must(fmt.Sscan(query(t, broken, `SELECT pageno, pgsize FROM dbstat
+		WHERE name = 'chunks' AND pagetype = 'leaf' ORDER BY path LIMIT 1 OFFSET 4`), &page, &size))
+	check(broken.Close())
+	content := must(os.ReadFile(broken.Path()))
+	clear(content[(page-1)*size : page*size])
+	check(os.WriteFile(broken.Path(), content, 0o644))
+
+	d := dbtest.Create(t)
+	merged := merge(t, d, dbtest.CreateAt(t, broken.Path()))
+	lost := dbtest.Store(t, d, "first", dbtest.Runs(0, 5), 5000)
+	if merged.Copied < 3 || lost == 0 || lost != len(merged.Notes) {
+		t.Errorf("merged %+v, and computed %d again", merged, lost)
+	}
+	const sums = `SELECT run_id, count(*), sum(batch_loss) FROM iterates GROUP BY 1`
+	same(t, "values", query(t, d, sums), query(t, filled(t, 5, 5000), sums))
+}
+
+func TestMergeKeepsRunsFromOutside(t *testing.T) {
+	other := filled(t, 2, 10)
+	run := outside.Run{Key: dbtest.KeyOf("outside"), Experiment: record.Experiment{Name: "mine"}, Status: outside.Running}
+	must(other.CreateOutsideRun(t.Context(), run))
+	check(other.ChangeOutsideRun(t.Context(), run.Key, outside.Change{Status: outside.Finished, Log: outside.Log{
+		Params: []outside.Label{{Key: "problem", Value: "ridge"}},
+		Values: []outside.Value{{Series: "accuracy", Number: 0.5}, {Series: "objective", Number: 2}},
+	}}))
+	d := dbtest.Create(t)
+	same(t, "copied", merge(t, d, other).Copied, 3)
+	same(t, "values", contents(t, d), contents(t, other))
+	same(t, "removed", must(other.Remove(t.Context(), "mine")).Runs, 1)
+	same(t, "left", query(t, other, `SELECT count(*) FROM outside_values UNION SELECT count(*) FROM metrics`), "0")
 }
 
 func TestMergeFollowsTheLaterGrid(t *testing.T) {
