@@ -16,7 +16,7 @@ const rowsPerGroup = 1 << 20
 
 func startParquet(file *output, _ []db.Table) (func(db.Table) (tableWriter, error), error) {
 	return func(t db.Table) (tableWriter, error) {
-		w := parquet.NewWriter(file, parquetSchema(t), parquet.Compression(&parquet.Snappy), parquet.WriteBufferSize(1<<20))
+		w := parquet.NewGenericWriter[any](file, parquetSchema(t), parquet.Compression(&parquet.Snappy), parquet.WriteBufferSize(1<<20))
 		return &parquetTable{Table: t, writer: w, columns: make([][]parquet.Value, len(t.Columns))}, nil
 	}, nil
 }
@@ -39,7 +39,7 @@ func parquetSchema(t db.Table) *parquet.Schema {
 
 type parquetTable struct {
 	db.Table
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns [][]parquet.Value // not yet handed to the writer
 	inGroup int
 }

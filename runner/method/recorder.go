@@ -88,9 +88,7 @@ func (r *Recorder) copyTerms(terms []term, room int) []term {
 	start, size := len(r.terms), len(terms)+room
 	r.terms = slices.Grow(r.terms, size)[:start+size]
 	copied := r.terms[start : start+len(terms) : start+size]
-	for i, t := range terms {
-		copied[i] = t
-	}
+	copy(copied, terms)
 	return copied
 }
 

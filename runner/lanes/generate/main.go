@@ -61,7 +61,8 @@ func main() {
 		save(t.name+"_amd64.s", assembly)
 		saveGo(t.name+"_amd64.go", t.constructor()+t.declarations.String())
 	}
-	saveGo("portable.go", "import \"math\"\n\n"+targets[2].constructor()+plain.text.String())
+	const unused = "//lint:file-ignore SA4006 Some offsets are of use only to the wider kernels.\n\n"
+	saveGo("portable.go", unused+"import \"math\"\n\n"+targets[2].constructor()+plain.text.String())
 }
 
 // add writes kernels as fields of owner, and returns the lanes that the last works on at once.

@@ -2,6 +2,8 @@
 
 package kernel
 
+//lint:file-ignore SA4006 Some offsets are of use only to the wider kernels.
+
 import "math"
 
 func portable() *Set {
