@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -78,9 +79,15 @@ func (m *model) response(j int, pull float64) float64 {
 // step on the model's dual, which is smooth and convex, so a line search there prevents cycling.
 func (m *model) minimise() (step []float64, rounds int) {
 	d := len(m.here.x)
-	step = make([]float64, d)
 	pull, pullChange := make([]float64, d), make([]float64, d)
-	signs := m.signs(pull)
+	// Settling the weights that are already free first spares the rounds many wrong guesses.
+	signs := make([]int8, d)
+	for j, x := range m.here.x {
+		signs[j] = int8(cmp.Compare(x, 0))
+	}
+	step = m.towardsFace(signs, make([]float64, d), pull)
+	m.h.Apply(pull, step)
+	signs = m.signs(pull)
 	for rounds = 1; rounds <= maxActiveSetRounds && !m.spent(); rounds++ {
 		change := m.towardsFace(signs, step, pull)
 		m.h.Apply(pullChange, change)
@@ -109,37 +116,15 @@ func (m *model) minimise() (step []float64, rounds int) {
 			return step, rounds
 		}
 		m.h.Apply(pull, step)
-		if near, ok := m.nearMinimiser(step, pull); ok && !exact {
-			return near, rounds
-		}
 		signs = m.signs(pull)
 	}
 	return step, maxActiveSetRounds + 1
 }
 
-// nearMinimiser returns the step to the responses, and whether the duality gap shows that it gains nearly
-// all that the minimiser would.
-func (m *model) nearMinimiser(step, pull []float64) (near []float64, ok bool) {
-	near = make([]float64, len(step))
-	for j := range near {
-		near[j] = m.response(j, pull[j]) - m.here.x[j]
-	}
-	nearPull := make([]float64, len(step))
-	m.h.Apply(nearPull, near)
-	var gap, gain float64
-	for j, p := range near {
-		gap += (step[j] - p) * (pull[j] - nearPull[j])
-		gain += p * (nearPull[j] + m.damping[j]*p)
-	}
-	return near, gap > 0 && gap < gain/50
-}
-
 func (m *model) signs(pull []float64) []int8 {
 	signs := make([]int8, len(pull))
 	for j := range signs {
-		if response := m.response(j, pull[j]); response != 0 {
-			signs[j] = int8(math.Copysign(1, response))
-		}
+		signs[j] = int8(cmp.Compare(m.response(j, pull[j]), 0))
 	}
 	return signs
 }
@@ -170,7 +155,7 @@ func (m *model) towardsFace(signs []int8, step, pull []float64) []float64 {
 	for k, r := range rhs {
 		system += r * r / shift[k]
 	}
-	tolerance := min(1e-3, max(1e-13, 0.1*math.Sqrt(dual/system)))
+	tolerance := min(0.03, max(1e-13, 0.3*math.Sqrt(dual/system)))
 	for k, value := range m.h.SolveWithin(m.ctx, free, shift, rhs, tolerance) {
 		change[free[k]] = value
 	}

@@ -36,7 +36,11 @@ type solver struct {
 // spent reports whether the solver must stop with what it has. The allowance counts work, not time,
 // so that the answer does not depend on the machine.
 func (s *solver) spent() bool {
-	return s.ctx.Err() != nil || s.work > max(1e10, 4000*linalg.ProductWork(s.a))
+	allowance := max(1e10, 4000*linalg.ProductWork(s.a))
+	if s.L1 > 0 {
+		allowance *= 3 // every guess at the signs is a system of its own
+	}
+	return s.ctx.Err() != nil || s.work > allowance
 }
 
 // point is x with what the solver knows there.
