@@ -32,7 +32,7 @@ func (s Stability) Controls() []Control {
 // Curves is the convergence chart of a page, or the reason that it cannot be drawn.
 type Curves struct {
 	*report.Convergence
-	Problem error
+	Failure error
 }
 
 // Controls are the menus that choose what the curves show.

@@ -81,7 +81,7 @@ func (r *request) curves(view report.View, buckets int) templates.Curves {
 	}
 	convergence, err := r.report.Convergence(r.ctx, view)
 	if err != nil {
-		return templates.Curves{Problem: err}
+		return templates.Curves{Failure: err}
 	}
 	return templates.Curves{Convergence: convergence}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -89,6 +90,10 @@ func Listen(config Config) (*Server, error) {
 // Serve answers requests until the context ends.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.source.close()
+	var warming sync.WaitGroup
+	defer warming.Wait()
+	warming.Go(func() { s.source.warm(ctx) })
+
 	server := &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()

@@ -67,6 +67,14 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 	return s.last, nil
 }
 
+// warm reads the newest experiment while the reader is still opening a browser. A failure can wait
+// for the first request.
+func (s *source) warm(ctx context.Context) {
+	if found, err := s.current(ctx); err == nil {
+		found.report.Outline(ctx, report.View{})
+	}
+}
+
 func anyRunning(experiments []db.Experiment) bool {
 	return slices.ContainsFunc(experiments, func(e db.Experiment) bool { return e.Running })
 }

@@ -47,6 +47,7 @@ func TestTheRootGridInABrowser(t *testing.T) {
 	dir := t.TempDir()
 	address := serving(t, dir, "run", rootGrid(t), "--serve")
 	page := browsertest.New(t)
+	// The list can be opened before the experiment is stored.
 	page.Start(strings.Split(address, "overview")[0])
 	page.Await(`document.querySelector(".state")?.innerText.includes("finished")`)
 

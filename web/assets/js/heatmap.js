@@ -13,7 +13,6 @@ import { clamp } from "./scale.js";
 /**
  * @typedef {object} HeatmapData see web/chart
  * @property {Record<string, any>} option
- * @property {string} key
  * @property {string} label
  * @property {string} measure
  * @property {Axis} x
