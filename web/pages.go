@@ -60,8 +60,8 @@ func (r *request) answer() (*report.Answer, error) {
 	view := r.View
 	view.Problem = r.Outline.ProblemName
 	answers, err := r.report.Answers(r.ctx, view)
-	if err != nil || len(answers) == 0 {
-		return &report.Answer{Headline: "This experiment has no runs yet."}, err
+	if err != nil {
+		return nil, err
 	}
 	return &answers[0], nil
 }

@@ -78,7 +78,7 @@ export class Heatmap extends Plot {
     const shade = (item) => this.data.shades[item.value[2]];
     const itemStyle = {
       color: swatch ? swatch[darkScheme.matches ? "dark" : "light"] : shade,
-      decal: series.name === "diverged" ? { color: ink("hatch"), dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: Math.PI / 4 } : undefined,
+      decal: series.name === "diverged" ? { color: ink("hatch"), dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: -Math.PI / 4 } : undefined,
     };
     /** @type {Tile[]} */
     const tiles = series.data;
