@@ -56,7 +56,12 @@ func (p *Pack) vector(v int) lanes.Array {
 }
 
 func (t *tile) beginEpoch() {
-	t.record(t.pack.Iteration)
+	p := t.pack
+	p.recorder.RecordStep(p.spec.Method, t.settings[0], p.at(p.Iteration))
+	if !p.recorder.Program.Equal(p.form.program) {
+		panic(p.spec.Method.Name + ": the form of a step must not change from epoch to epoch")
+	}
+	t.record(p.Iteration)
 	if t.lazy != nil {
 		t.lazy.beginEpoch()
 	}
@@ -67,13 +72,12 @@ func (t *tile) endEpoch() {
 	if t.lazy != nil {
 		t.lazy.settle()
 	}
-	for lane := range t.width {
-		r.RecordEpochEnd(p.spec.Method, t.settings[lane], p.at(p.Iteration))
-		if t.epochEnd == nil {
-			t.epochEnd = p.k.NewStep(r.Program.Clone(), len(r.Coefficients), t.state)
-		}
-		t.epochEnd.SetCoefficients(lane, r.Coefficients)
+	r.RecordEpochEnd(p.spec.Method, t.settings[0], p.at(p.Iteration))
+	if t.epochEnd == nil {
+		t.epochEnd = p.k.NewStep(r.Program.Clone(), len(r.Coefficients), t.state)
 	}
+	r.Repeat(t.settings, p.at(p.Iteration))
+	t.epochEnd.SetCoefficients(r.Coefficients)
 	t.epochEnd.Take(lanes.Repeat(lanes.Zeros[:t.width], p.Dimension()), p.columns)
 }
 

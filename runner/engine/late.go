@@ -56,8 +56,8 @@ func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
 	return l
 }
 
-func (l *lateColumns) setLane(lane int, coefficients []float64) {
-	l.drift.OneStep(l.oneStep, l.tile.width, lane, coefficients)
+func (l *lateColumns) setCoefficients(coefficients []float64) {
+	l.drift.OneStep(l.oneStep, l.tile.width, coefficients)
 }
 
 func (l *lateColumns) stepsLeft() int64 { return int64(l.window - l.now) }

@@ -16,8 +16,8 @@ const (
 
 // lazySteps takes a tile's steps in one of those ways. Between them its state is not up to date.
 type lazySteps interface {
-	// setLane takes the coefficients of one lane's next steps, and beginEpoch follows an epoch's first.
-	setLane(lane int, coefficients []float64)
+	// setCoefficients takes those of the next steps, and beginEpoch follows an epoch's first.
+	setCoefficients(coefficients []float64)
 	beginEpoch()
 	rowStep(i int, measure bool)
 	batchStep(rows []int32, measure bool)
@@ -41,7 +41,7 @@ func (f *Former) chooseLaziness() laziness {
 		return eager
 	}
 	first := make([]float64, d.Coefficients)
-	d.OneStep(first, 1, 0, r.Coefficients)
+	d.OneStep(first, 1, r.Coefficients)
 	if d.Scales() && staysInScale(first[0]) {
 		return scaled
 	}

@@ -40,9 +40,9 @@ func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
 	return s
 }
 
-func (s *scaledColumns) setLane(lane int, coefficients []float64) {
-	s.drift.OneStep(s.oneStep, s.tile.width, lane, coefficients)
-	s.push[lane] = s.drift.Push(coefficients)
+func (s *scaledColumns) setCoefficients(coefficients []float64) {
+	s.drift.OneStep(s.oneStep, s.tile.width, coefficients)
+	s.drift.Push(s.push, coefficients)
 }
 
 func (s *scaledColumns) beginEpoch()      {}

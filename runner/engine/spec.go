@@ -97,7 +97,7 @@ func (f *Former) Form(lane Lane) Form {
 			f.drift = program.DriftOf(f.last)
 		}
 	}
-	return Form{program: f.last, slope: r.Slope, varies: r.Varies, laziness: f.chooseLaziness(), backward: r.Slope == method.Solved && r.Reach < 0}
+	return Form{program: f.last, slope: r.Slope, varies: r.Varies, laziness: f.chooseLaziness(), backward: r.Slope == method.Solved && r.Reach[0] < 0}
 }
 
 // batchEntries is the mean number of stored values in a step's rows.

@@ -55,19 +55,15 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 // own views the tile's lanes of an array as wide as the pack.
 func (t *tile) own(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width) }
 
-// record works out each lane's coefficients for one iteration.
+// record works out the coefficients for one iteration. The recorder must hold the step.
 func (t *tile) record(iteration int64) {
-	p, r := t.pack, t.pack.recorder
-	for lane, setting := range t.settings {
-		r.RecordStep(p.spec.Method, setting, p.at(iteration))
-		if lane == 0 && !r.Program.Equal(p.form.program) {
-			panic(p.spec.Method.Name + ": the form of a step must not change during a run")
-		}
-		t.step.SetCoefficients(lane, r.Coefficients)
-		t.shrink[lane], t.reach[lane] = r.Shrink, r.Reach
-		if t.lazy != nil {
-			t.lazy.setLane(lane, r.Coefficients)
-		}
+	r := t.pack.recorder
+	r.Repeat(t.settings, t.pack.at(iteration))
+	t.step.SetCoefficients(r.Coefficients)
+	copy(t.shrink, r.Shrink[:])
+	copy(t.reach, r.Reach[:])
+	if t.lazy != nil {
+		t.lazy.setCoefficients(r.Coefficients)
 	}
 }
 

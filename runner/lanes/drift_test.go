@@ -16,9 +16,7 @@ func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 	width := step.state.Width
 	drift := k.NewDrift(d, longestStretch+1, width)
 	d.NoSteps(drift.Stretch(0), width)
-	for lane := range width {
-		d.OneStep(drift.Stretch(1), width, lane, step.coefficients.Lane(lane))
-	}
+	d.OneStep(drift.Stretch(1), width, clone(step.coefficients.Lanes(0, width)).Flat())
 	for i := 2; i <= longestStretch; i++ {
 		d.Join(drift.Stretch(i), drift.Stretch(i-1), drift.Stretch(1), width)
 	}

@@ -27,10 +27,10 @@ func (k *Kernels) Together(p *program.Program) int {
 	return MaxWidth
 }
 
-// SetCoefficients gives one lane its numbers.
-func (s *Step) SetCoefficients(lane int, coefficients []float64) {
-	for c, number := range coefficients {
-		s.coefficients.data[c*MaxWidth+lane] = number
+// SetCoefficients takes the numbers as [coefficient][lane].
+func (s *Step) SetCoefficients(coefficients []float64) {
+	for c, w := 0, s.state.Width; c < s.coefficients.Count; c++ {
+		copy(s.coefficients.At(c), coefficients[c*w:][:w])
 	}
 }
 

@@ -105,14 +105,16 @@ func (p *pack) twins(r recording) twins {
 		measured:    p.NewStep(&r.Program, len(r.Coefficients), state),
 		interpreted: interpreted(p.Kernels).NewStep(&r.Program, len(r.Coefficients), State{clone(state.Array), state.Vectors}),
 	}
+	coefficients := NewArray(len(r.Coefficients), state.Width)
 	for lane, random := range slices.Backward(p.own) {
 		s.plainly = plainly{&r.Program, slices.Clone(r.Coefficients)}
 		for c := range s.coefficients {
 			s.coefficients[c] *= 0.5 + random.Float64()
 		}
-		s.measured.SetCoefficients(lane, s.coefficients)
-		s.interpreted.SetCoefficients(lane, s.coefficients)
+		coefficients.SetLane(lane, s.coefficients)
 	}
+	s.measured.SetCoefficients(coefficients.Flat())
+	s.interpreted.SetCoefficients(coefficients.Flat())
 	return s
 }
 

@@ -1,6 +1,10 @@
 package method
 
-import "math"
+import (
+	"math"
+
+	"tracker/runner/lanes/program"
+)
 
 // Step is what a rule is written with. Every vector starts at zero.
 type Step struct {
@@ -27,16 +31,36 @@ func (s *Step) Iteration() float64 {
 }
 
 // Iterate returns the state vector that is logged and measured.
-func (s *Step) Iterate() Vector { return s.recorder.single(0) }
+func (s *Step) Iterate() Vector {
+	if s.recorder.repeating {
+		return Vector{recorder: s.recorder}
+	}
+	return s.recorder.single(0, one)
+}
 
 // Vector returns the state vector of that name, as it is before the step.
-func (s *Step) Vector(name string) Vector { return s.recorder.single(s.recorder.vector(name)) }
+func (s *Step) Vector(name string) Vector {
+	if s.recorder.repeating {
+		return Vector{recorder: s.recorder}
+	}
+	return s.recorder.single(s.recorder.vector(name), one)
+}
 
 // Constant returns the vector whose entries are all c.
-func (s *Step) Constant(c float64) Vector { return s.recorder.constant(c) }
+func (s *Step) Constant(c float64) Vector {
+	if s.recorder.repeating {
+		return s.Iterate().Times(c)
+	}
+	return s.recorder.single(program.One, one).Times(c)
+}
 
 // Set gives a state vector its value after the step, and returns that value.
-func (s *Step) Set(state, next Vector) Vector { return s.recorder.store(state, next) }
+func (s *Step) Set(state, next Vector) Vector {
+	if s.recorder.repeating {
+		return next
+	}
+	return s.recorder.store(state, next)
+}
 
 // Gradient is g_B(u): the mean gradient of the batch's losses at u, without penalty.
 // A step reads the rows once, by this, ReducedGradient, TableGradient or Proximal.
@@ -75,26 +99,25 @@ func (s *Step) shrink(v Vector, t float64) Vector {
 // Proximal is the implicit step from v: the x that solves x = v − η·∇F_B(x).
 func (s *Step) Proximal(v Vector, eta float64) Vector {
 	if s.recorder.SolveProximal {
-		s.recorder.Reach = eta
+		s.recorder.Reach[s.recorder.lane] = eta
 		return s.recorder.read(Solved, v).computed()
 	}
 	// Without l1 the step is ρv − ηρ·g, where g has each row's slope at that row's end point.
 	rho := 1 / (1 + float64(eta*s.L2))
-	s.recorder.Reach, s.recorder.Shrink = eta*rho, rho
+	s.recorder.Reach[s.recorder.lane], s.recorder.Shrink[s.recorder.lane] = eta*rho, rho
 	g := s.recorder.read(Implicit, v)
 	return v.Times(rho).Minus(g.Times(eta * rho / float64(s.Batch))).computed()
 }
 
 // DecayedEta is η/(1 + t)ᵈ, with d the parameter eta_decay.
 func (s *Step) DecayedEta() float64 {
-	d := s.Parameters[etaDecay.Name]
-	if d == 0 {
-		return s.Eta
+	// The lanes of a pack share d, so the first one's power serves them all.
+	r := s.recorder
+	if r.lane == 0 {
+		r.decay = 1
+		if d := s.Parameters[etaDecay.Name]; d != 0 {
+			r.decay = math.Pow(1+s.Iteration(), d)
+		}
 	}
-	// The lanes of a pack ask for the same power in turn.
-	last, t := &s.recorder.decay, 1+s.Iteration()
-	if last.t != t || last.d != d {
-		last.t, last.d, last.power = t, d, math.Pow(t, d)
-	}
-	return s.Eta / last.power
+	return s.Eta / r.decay
 }

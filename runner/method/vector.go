@@ -5,46 +5,32 @@ import "tracker/runner/lanes/program"
 // Vector is an expression for a vector with one entry a feature. It lasts for one call of a rule.
 type Vector struct {
 	recorder *Recorder
-	terms    []term
-}
-
-// term is one part of a linear combination. Plain marks a weight of ±1 that no setting changes.
-type term struct {
-	value  program.Value
-	plain  bool
-	weight float64
+	sum      int // in the recorder
 }
 
 // Times returns c·v.
 func (v Vector) Times(c float64) Vector {
-	scaled := v.recorder.copyTerms(v.terms, 0)
-	for i := range scaled {
-		scaled[i].weight *= c
-		scaled[i].plain = false
+	if v.recorder.repeating {
+		v.recorder.give(c)
+		return v
 	}
-	return Vector{v.recorder, scaled}
+	return v.recorder.scale(v, c)
 }
 
 // Plus returns v + w.
-func (v Vector) Plus(w Vector) Vector { return v.add(1, w) }
+func (v Vector) Plus(w Vector) Vector {
+	if v.recorder.repeating {
+		return v
+	}
+	return v.recorder.add(v, one, w)
+}
 
 // Minus returns v − w.
-func (v Vector) Minus(w Vector) Vector { return v.add(-1, w) }
-
-func (v Vector) add(sign float64, w Vector) Vector {
-	sum := v.recorder.copyTerms(v.terms, len(w.terms))
-next:
-	for _, t := range w.terms {
-		t.weight *= sign
-		for i := range sum {
-			if sum[i].value == t.value {
-				sum[i] = term{t.value, false, sum[i].weight + t.weight}
-				continue next
-			}
-		}
-		sum = append(sum, t)
+func (v Vector) Minus(w Vector) Vector {
+	if v.recorder.repeating {
+		return v
 	}
-	return Vector{v.recorder, sum}
+	return v.recorder.add(v, minusOne, w)
 }
 
 // Product multiplies v by w, entry by entry.
@@ -63,4 +49,9 @@ func (v Vector) Root() Vector {
 func (v Vector) Threshold(t Vector) Vector { return v.recorder.apply(program.Threshold, v, t) }
 
 // computed returns v as a single value, so that later uses do not work it out again.
-func (v Vector) computed() Vector { return v.recorder.single(v.recorder.value(v)) }
+func (v Vector) computed() Vector {
+	if v.recorder.repeating {
+		return v
+	}
+	return v.recorder.single(v.recorder.value(v), one)
+}

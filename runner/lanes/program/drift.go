@@ -14,11 +14,10 @@ type Drift struct {
 	// too, unless g carries x across zero among them.
 	Shrinks bool
 
-	step    *Program
-	entries []entry // one for each coefficient but the threshold, which comes last
-	paths   []path  // how the coefficients of two stretches multiply
-	linear  Value   // with Shrinks: the threshold's argument
-	limit   Value   // with Shrinks: the threshold
+	entries []entry      // one for each coefficient but the threshold, which comes last
+	paths   []path       // how the coefficients of two stretches multiply
+	weights []polynomial // each coefficient of one step, in those of the step
+	push    polynomial
 }
 
 // entry is the weight of one old vector in one new vector.
@@ -29,11 +28,11 @@ type path struct{ coefficient, later, earlier int }
 
 // DriftOf returns the drift of a step, or nil if it has no fixed shape.
 func DriftOf(step *Program) *Drift {
-	d := &Drift{step: step}
+	d, limit := &Drift{}, Value(0)
 	stores := step.Stores
 	if len(stores) == 1 && stores[0].Value >= Results {
 		if in := step.Instructions[stores[0].Value-Results]; in.Op == Threshold && isConstant(step, in.B) {
-			d.Shrinks, d.linear, d.limit = true, in.A, in.B
+			d.Shrinks, limit = true, in.B
 			stores = []Store{{stores[0].Vector, in.A}}
 		}
 	}
@@ -59,6 +58,7 @@ func DriftOf(step *Program) *Drift {
 			if used {
 				terms = append(terms, Term{Value(from), int16(len(d.entries))})
 				d.entries = append(d.entries, entry{store.Vector, Value(from)})
+				d.weights = append(d.weights, step.weight(store.Value, Value(from)))
 			}
 		}
 		d.Stores = append(d.Stores, Store{store.Vector, Results + Value(len(d.Instructions))})
@@ -74,6 +74,10 @@ func DriftOf(step *Program) *Drift {
 			Instruction{Op: Threshold, A: Results, B: Results + 1})
 		d.Stores[0].Value = Results + 2
 		d.Coefficients++
+		d.weights = append(d.weights, step.weight(limit, One))
+	}
+	if d.Scales() {
+		d.push = step.weight(stores[0].Value, Gradient)
 	}
 	d.findPaths()
 	return d
@@ -116,11 +120,6 @@ func (d *Drift) Scales() bool {
 		slices.Equal(d.Read, []Term{{0, Plus}})
 }
 
-// Push is the gradient's weight in a step that Scales.
-func (d *Drift) Push(coefficients []float64) float64 {
-	return d.weight(d.step.Stores[0].Value, Gradient, coefficients)
-}
-
 // Fixed returns the vector g of a drift that Shrinks or Scales, if it has one.
 func (d *Drift) Fixed() (g Value, ok bool) {
 	if len(d.entries) == 2 {
@@ -149,39 +148,15 @@ func (d *Drift) NoSteps(stretch []float64, width int) {
 	}
 }
 
-// OneStep sets one lane's coefficients for a single step, from the step's own.
-func (d *Drift) OneStep(stretch []float64, width, lane int, coefficients []float64) {
-	for c, e := range d.entries {
-		next := d.linear
-		if !d.Shrinks {
-			next = d.step.Stores[slices.IndexFunc(d.step.Stores, func(s Store) bool { return s.Vector == e.to })].Value
-		}
-		stretch[c*width+lane] = d.weight(next, e.from, coefficients)
-	}
-	if d.Shrinks {
-		stretch[len(d.entries)*width+lane] = d.weight(d.limit, One, coefficients)
+// OneStep sets the coefficients for a single step, from the step's own.
+func (d *Drift) OneStep(stretch []float64, width int, coefficients []float64) {
+	for c, w := range d.weights {
+		w.evaluate(stretch[c*width:][:width], coefficients)
 	}
 }
 
-// weight is the weight of source in v.
-func (d *Drift) weight(v, source Value, coefficients []float64) (sum float64) {
-	if v == source {
-		return 1
-	} else if v < Results {
-		return 0
-	}
-	for _, term := range d.step.Instructions[v-Results].Terms {
-		switch w := d.weight(term.Value, source, coefficients); term.Coefficient {
-		case Plus:
-			sum += w
-		case Minus:
-			sum -= w
-		default:
-			sum += float64(w * coefficients[term.Coefficient])
-		}
-	}
-	return sum
-}
+// Push sets out to the gradient's weight in a step that Scales.
+func (d *Drift) Push(out, coefficients []float64) { d.push.evaluate(out, coefficients) }
 
 // Negligible is the size under which a number counts as zero, so that none lingers as a slow subnormal.
 const Negligible = 1e-150

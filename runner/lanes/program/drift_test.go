@@ -129,7 +129,7 @@ func join(d *program.Drift, steps []*method.Recorder) []float64 {
 	case 0:
 		d.NoSteps(stretch, 1)
 	case 1:
-		d.OneStep(stretch, 1, 0, steps[0].Coefficients)
+		d.OneStep(stretch, 1, steps[0].Coefficients)
 	default:
 		d.Join(stretch, join(d, steps[:half]), join(d, steps[half:]), 1)
 	}
