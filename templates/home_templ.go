@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"strconv"
+	"fmt"
 
 	"github.com/dustin/go-humanize"
 
@@ -42,7 +42,7 @@ func Home(experiments []db.Experiment) templ.Component {
 		}
 		for _, e := range experiments {
 			view := report.View{Experiment: e.Name}
-			thumbnail := Link("/thumbnail.png", view) + "&finished=" + strconv.Itoa(e.Finished)
+			thumbnail := fmt.Sprintf("%s&version=%d.%d", Link("/thumbnail.png", view), e.Updated.UnixMilli(), e.Finished)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<li id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -83,6 +83,9 @@ func thumbnail(r *request, header http.Header, w io.Writer) error {
 	if err != nil {
 		// An experiment with nothing to draw keeps an empty frame.
 		heatmaps = &report.Heatmaps{}
+	} else if r.query.Has("version") {
+		// Drawing one reads all of an experiment's runs.
+		header.Set("Cache-Control", "private, max-age=86400")
 	}
 	header.Set("Content-Type", contentTypes["png"])
 	return png.Encode(w, chart.Thumbnail(heatmaps, r.query.Has("dark")))

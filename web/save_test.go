@@ -1,0 +1,55 @@
+package web_test
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"tracker/web"
+	"tracker/web/browsertest"
+	"tracker/web/report"
+)
+
+func saved(t *testing.T, database, experiment string) string {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "report.html"))
+	must(t, err)
+	must(t, web.Save(t.Context(), file, database, experiment))
+	must(t, file.Close())
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file.Name()), "/")}).String()
+}
+
+func TestTheSavedFileWorksFromDisk(t *testing.T) {
+	page := browsertest.New(t)
+	page.Open(saved(t, stored(t, fixture{}, fixture{name: "newer"}), "trial"))
+	wantText(t, page, "h1", "trial")
+	page.Choose("colour", "iterations")
+	page.Hover(sgdmCells, 0.5, 0.5)
+	wantText(t, page, "#tooltip", "η = 0.1", "93")
+	page.ClickAt(sgdmCells, 0.5, 0.5)
+	page.Do(chromedp.Reload())
+	page.Settle()
+	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
+	if points := drawn[int](page, curves, `option.series.at(-1).name.includes("η = 0.1, β = 0.5") ? option.series.at(-1).data.length : 0`); points < 20 {
+		t.Errorf("the pinned curve has %d points", points)
+	}
+	page.Click(`nav a[href^="/convergence"]`)
+	wantCount(t, page, ".legend .pinned", 1)
+	page.Choose("against", report.Iterations)
+	page.Click(`input[name="xscale"]`)
+	if labels := xLabels(page); !strings.HasPrefix(labels, "1 2 5 10 ") || !strings.HasSuffix(labels, " 200") {
+		t.Errorf("the log axis of iterations reads %s", labels)
+	}
+	page.Drag(curves, 0.5, 0.9)
+	if labels := xLabels(page); strings.HasPrefix(labels, "1 ") {
+		t.Errorf("zoomed, the axis reads %s", labels)
+	}
+	for range 4 {
+		back(page)
+	}
+	wantCount(t, page, ".panel", 3)
+}
