@@ -35,26 +35,28 @@ type execution struct {
 
 	mutex       sync.Mutex
 	done, total float64
+	granted     int
 	busy        []*group // runs that another process holds
 }
 
 // Execute computes the missing runs. It waits for those that another process holds, and takes them
 // over if that process ends. When ctx ends it saves the unfinished runs' state.
-func (p *Plan) Execute(ctx context.Context, store Store, options Options) error {
+// It returns the number of runs that it took on itself.
+func (p *Plan) Execute(ctx context.Context, store Store, options Options) (granted int, err error) {
 	e := &execution{Options: options, plan: p, store: store}
 	for _, g := range p.missing {
 		e.total += g.packCost()
 	}
 	for {
 		if err := e.round(ctx); err != nil {
-			return err
+			return e.granted, err
 		}
 		if p.missing, e.busy = e.busy, nil; len(p.missing) == 0 {
-			return nil
+			return e.granted, nil
 		}
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
+			return e.granted, ctx.Err()
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
@@ -144,9 +146,12 @@ func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
 			c.runs, c.checkpoints = append(c.runs, r), append(c.checkpoints, claim.Checkpoint)
 		}
 	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, c := range cohorts {
+		w.granted += len(c.runs)
+	}
 	if len(busy) > 0 {
-		w.mutex.Lock()
-		defer w.mutex.Unlock()
 		w.busy = append(w.busy, g.with(busy))
 	}
 	return cohorts

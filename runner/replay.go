@@ -55,7 +55,7 @@ func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, er
 		return nil, err
 	}
 	keep := func(_ record.Key, weights []float64) { replayed.Weights = weights }
-	if err := plan.Execute(ctx, again, Options{Jobs: 1, SaveEvery: time.Duration(math.MaxInt64), Weights: keep}); err != nil {
+	if _, err := plan.Execute(ctx, again, Options{Jobs: 1, SaveEvery: time.Duration(math.MaxInt64), Weights: keep}); err != nil {
 		return nil, err
 	}
 	for _, metric := range record.Metrics {

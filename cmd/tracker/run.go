@@ -166,15 +166,14 @@ func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, pl
 	if err != nil {
 		return err
 	}
-	_, missing := plan.Sizes()
 	bar := newProgress("running")
-	err = plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
+	computed, err := plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
 	bar.clear()
 	if err := cmp.Or(recorder.Close(), err); err != nil {
 		return err
 	}
-	if missing.Runs > 0 {
-		cmd.PrintErrf("Computed %s in %s.\n", counted(missing.Runs, "run"), time.Since(start).Round(10*time.Millisecond))
+	if computed > 0 {
+		cmd.PrintErrf("Computed %s in %s.\n", counted(computed, "run"), time.Since(start).Round(10*time.Millisecond))
 	}
 	return nil
 }

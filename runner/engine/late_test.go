@@ -48,6 +48,9 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 			})
 		}
 	}
+	joint := specFor(p, "sppam", 6, nil)
+	joint.Joint = true
+	lazyMatchesEager(t, p, joint, runs, 1e-10, 300)
 	for _, name := range []string{"sgd", "sgdm", "sppam"} {
 		t.Run(name+" with decay", func(t *testing.T) {
 			lazyMatchesEager(t, p, specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), runs, 1e-10, 1, 257, 3000)
@@ -66,7 +69,7 @@ func TestLazyStepsWithL1(t *testing.T) {
 	runs := []Lane{{Eta: 0.003}, {Eta: 0.05}, {Eta: 0.2}}
 	for _, l2 := range []float64{0, 0.02} {
 		p := wide(t, problem.Linear, l2, 5e-4)
-		for _, name := range []string{"sgd", "svrg", "saga"} {
+		for _, name := range []string{"sgd", "sppa", "svrg", "saga"} {
 			for _, batch := range []int{1, 6} {
 				t.Run(fmt.Sprint(name, " batch ", batch, " l2 ", l2), func(t *testing.T) {
 					lazyMatchesEager(t, p, specFor(p, name, batch, nil), runs, 1e-10, 1, 257, 700, 3000)

@@ -3,6 +3,7 @@ package engine
 import (
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
+	"tracker/runner/method"
 )
 
 // laziness is a way to take sparse steps that cost only their rows' non-zeros.
@@ -42,7 +43,7 @@ func (f *Former) chooseLaziness() laziness {
 	}
 	first := make([]float64, d.Coefficients)
 	d.OneStep(first, 1, r.Coefficients)
-	if d.Scales() && staysInScale(first[0]) {
+	if d.Scales() && r.Slope != method.Solved && staysInScale(first[0]) {
 		return scaled
 	}
 	// A pulled column that changes sign at every step has no short cut.

@@ -13,10 +13,12 @@ import (
 //
 // The lanes share each product with the rows but decide alone; one that is done waits unchanged.
 type newton struct {
-	*solver
-	b     *batch
-	share []float64 // reach over the number of rows
-	lanes [lanes.MaxWidth]newtonLane
+	*Pack
+	reach, limit []float64 // see solver
+	start, end   lanes.Array
+	b            *batch
+	share        []float64 // reach over the number of rows
+	lanes        [lanes.MaxWidth]newtonLane
 
 	// By column. Orthant holds the sign that each entry may take, and free its square.
 	residual, orthant, free, direction, trial lanes.Array
@@ -36,12 +38,13 @@ const (
 	shortStep = 1e-10
 )
 
-func (n *newton) solve(ctx context.Context, b *batch) error {
-	n.b, n.share = b, n.share[:0]
+// solve sets end.
+func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array) error {
+	n.b, n.start, n.share = b, start, n.share[:0]
 	for lane, reach := range n.reach {
 		n.share, n.lanes[lane] = append(n.share, reach/float64(b.Rows)), newtonLane{size: math.Inf(1)}
 	}
-	for _, a := range []*lanes.Array{&n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
+	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
 		a.Resize(b.Columns, n.width())
 	}
 	n.z.Resize(b.Rows, n.width())

@@ -13,31 +13,43 @@ import (
 //	argmin reach·loss(x) + ‖x − start‖²/2 + limit·‖x‖₁
 //
 // for the batch's mean loss if the step is joint, and otherwise the mean of that over its rows.
+// It gives the move from S(start, limit), which is the step without the loss.
 type solver struct {
 	*Pack
-	start, end   lanes.Array
-	reach, limit []float64
+	start, move          lanes.Array
+	shrink, reach, limit []float64
 
 	newton  *newton
+	span    span
 	row     lanes.Row
-	weights lanes.Array
+	spare   lanes.Array
 	scratch [4][]float64
 }
 
 func newSolver(p *Pack) *solver {
-	s := &solver{Pack: p, reach: lanes.NewVector(p.width(), 0), limit: lanes.NewVector(p.width(), 0)}
-	for i := range s.scratch {
-		s.scratch[i] = lanes.NewVector(p.width(), 0)
+	s := &solver{Pack: p}
+	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.limit, &s.scratch[0], &s.scratch[1], &s.scratch[2], &s.scratch[3]} {
+		*v = lanes.NewVector(p.width(), 0)
 	}
-	s.newton = &newton{solver: s}
+	s.newton = &newton{Pack: p, reach: s.reach, limit: s.limit}
 	return s
+}
+
+// foldInL2 takes each lane's η, with the step's v in start. It rounds as method.Step.Prox does.
+func (s *solver) foldInL2(etas []float64) {
+	for lane, eta := range etas {
+		s.shrink[lane] = 1 / (1 + float64(eta*s.L2))
+		s.reach[lane] = s.shrink[lane] * eta
+		s.limit[lane] = s.reach[lane] * s.L1
+	}
+	s.k.Scale(s.start, s.shrink, s.start)
+	s.move.Resize(s.start.Count, s.width())
 }
 
 // largestSpectrum bounds the features of a problem whose exact steps use one factorisation.
 const largestSpectrum = 500
 
 func (s *solver) solve(ctx context.Context, b *batch) error {
-	s.end.Resize(b.Columns, s.width())
 	plainLinear := s.Model == problem.Linear && s.L1 == 0
 	switch {
 	case b.Columns == 0:
@@ -47,31 +59,45 @@ func (s *solver) solve(ctx context.Context, b *batch) error {
 		s.spectral(s.spectrum())
 	case s.form.backward:
 		s.spectral(spectrumOfBatch(b))
+	case s.L1 == 0 && worthSpanning(b):
+		return s.jointInSpan(ctx, b)
 	default:
-		return s.newton.solve(ctx, b)
+		err := s.newton.solve(ctx, b, s.start)
+		s.k.Copy(s.move, s.newton.end)
+		s.k.Threshold(s.start, s.start, s.limit)
+		s.k.Subtract(s.move, s.start)
+		return err
 	}
 	return nil
 }
 
+// diagonal is the step on a quadratic whose gradient is curvature·x + shift in each column.
+func (s *solver) diagonal(curvatures, shift []float64) {
+	for j, curvature := range curvatures {
+		move := s.move.At(j)
+		for lane, start := range s.start.At(j) {
+			reach, limit := s.reach[lane], s.limit[lane]
+			move[lane] = shrink(math.FMA(-reach, shift[j], start), limit)/(1+float64(reach*curvature)) - shrink(start, limit)
+		}
+	}
+}
+
 // averaged takes the mean of the rows' own steps, each of which is S(start − push·a, limit).
 func (s *solver) averaged(b *batch) {
-	moves := &s.weights
-	moves.Resize(b.Columns, s.width())
-	clear(moves.Flat())
+	clear(s.move.Flat())
 	for i := range b.Rows {
 		s.row.Indices, s.row.Values = b.Row(i)
 		if !b.Sparse() {
 			s.row.Indices = s.columns
 		}
-		s.k.AddThresholdedMove(*moves, s.start, s.rowPush(b.Labels[i:]), s.limit, &s.row)
+		s.k.AddThresholdedMove(s.move, s.start, s.rowPush(b.Labels[i:]), s.limit, &s.row)
 	}
-	rows := s.scratch[0]
-	for lane := range rows {
-		rows[lane] = float64(b.Rows)
+	if rows := s.scratch[0]; b.Rows > 1 {
+		for lane := range rows {
+			rows[lane] = float64(b.Rows)
+		}
+		s.k.Divide(s.move, s.move, lanes.Repeat(rows, b.Columns))
 	}
-	s.k.Divide(*moves, *moves, lanes.Repeat(rows, b.Columns))
-	s.k.Threshold(s.end, s.start, s.limit)
-	s.k.AddScaled(s.end, lanes.Ones, *moves)
 }
 
 // rowPush solves slope = h(a·S(start − reach·slope·a, limit)) − label, and returns reach·slope.

@@ -94,7 +94,7 @@ func TestJointStepIsOptimal(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for trial := range 72 {
 		model, l2, l1 := rowModels[trial%3], []float64{0, 0.1}[trial/3%2], []float64{0, 0.05}[trial/6%2]
-		rows, columns := []int{4, 12}[trial/12%2], 7
+		rows, columns := []int{3 + trial%2, 12}[trial/12%2], 7
 		name := []string{"sppa", "ppa", "sppa"}[trial/24]
 		p := randomRows(t, random, model, rows, columns, []float64{10, 10, 1e6}[trial/24], l2, l1)
 		spec := specFor(p, name, rows, nil)

@@ -93,7 +93,7 @@ func (f *Former) Form(lane Lane) Form {
 	if f.last == nil || !f.last.Equal(&r.Program) {
 		f.last = r.Program.Clone()
 		data := f.problem.Data
-		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch && r.Slope != method.Solved {
+		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch {
 			f.drift = program.DriftOf(f.last)
 		}
 	}

@@ -45,13 +45,13 @@ func spectrumOfBatch(b *batch) *spectrum {
 	return newSpectrum(&b.Matrix, 1/float64(b.Rows), gradient.RawVector().Data)
 }
 
-// spectral solves end = start − reach·∇loss(end).
+// spectral solves x = start − reach·∇loss(x).
 func (s *solver) spectral(h *spectrum) {
-	s.k.Copy(s.end, s.start)
 	if h.basis.Rows == 0 {
+		clear(s.move.Flat())
 		return
 	}
-	moves := &s.weights
+	moves := &s.spare
 	moves.Resize(h.basis.Rows, s.width())
 	s.k.Dots(*moves, &h.basis, 0, s.start)
 	s.k.Affine(*moves, *moves, h.curvatures, h.slopes)
@@ -61,5 +61,5 @@ func (s *solver) spectral(h *spectrum) {
 			move[lane] *= -reach / (1 + float64(reach*curvature))
 		}
 	}
-	s.k.Spread(s.end, false, &h.basis, 0, *moves)
+	s.k.Spread(s.move, true, &h.basis, 0, *moves)
 }

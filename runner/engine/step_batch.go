@@ -47,34 +47,35 @@ func (t *tile) batchStep(b *batch, rows []int32, measure bool) {
 // solvedStep is an implicit step that has no short form: a joint one, or one with l1.
 func (t *tile) solvedStep(ctx context.Context, rows []int32, measure bool) error {
 	p, s, b := t.pack, t.solver, t.batchOf(rows, true)
-	v, end := t.readPoint(p.columns), &t.gradient
-	s.start.Resize(b.Columns, t.width)
-	for j, column := range b.columns {
-		copy(s.start.At(j), v.At(int(column)))
+	late, _ := t.lazy.(*lateColumns)
+	if late != nil {
+		late.catchUp(b.columns)
 	}
+	s.start.Resize(b.Columns, t.width)
+	t.step.Read(s.start, b.columns)
 	if measure {
 		p.sweeper.products(&b.Matrix, s.start, func(from int, z lanes.Array) { t.addLoss(z, b.Labels[from:]) })
 	}
-
-	for lane, eta := range t.reach {
-		t.shrink[lane] = 1 / (1 + float64(eta*p.L2))
-		s.reach[lane] = eta * t.shrink[lane]
-		s.limit[lane] = s.reach[lane] * p.L1
-	}
-	p.k.Scale(s.start, t.shrink, s.start)
+	s.foldInL2(t.reach)
 	if err := s.solve(ctx, b); err != nil {
 		return err
 	}
 
-	end.Resize(p.Dimension(), t.width)
-	if b.Columns < p.Dimension() {
-		p.k.Scale(*end, t.shrink, v)
-		p.k.Threshold(*end, *end, s.limit)
+	if late != nil || b.Columns == p.Dimension() {
+		t.step.Take(s.move, b.columns)
+	} else {
+		t.gradient.Resize(p.Dimension(), t.width)
+		for j, column := range b.columns {
+			copy(t.gradient.At(int(column)), s.move.At(j))
+		}
+		t.step.Take(t.gradient, p.columns)
+		for _, column := range b.columns {
+			clear(t.gradient.At(int(column)))
+		}
 	}
-	for j, column := range b.columns {
-		copy(end.At(int(column)), s.end.At(j))
+	if late != nil {
+		late.stepTaken()
 	}
-	t.step.Take(*end, p.columns)
 	return nil
 }
 
@@ -95,18 +96,18 @@ func (t *tile) quadraticStep(iteration int64, measure bool) {
 		shift = t.spreadOut
 	}
 
-	t.gradient.Resize(len(shift), t.width)
 	if p.form.slope != method.Solved {
+		t.gradient.Resize(len(shift), t.width)
 		p.k.Affine(t.gradient, u, bowl.Eigenvalues, shift)
-	} else {
-		for j, curvature := range bowl.Eigenvalues {
-			end, v := t.gradient.At(j), u.At(j)
-			for lane, eta := range t.reach {
-				end[lane] = shrink(math.FMA(-eta, shift[j], v[lane]), eta*p.L1) / (1 + float64(eta*(curvature+p.L2)))
-			}
-		}
+		t.step.Take(t.gradient, p.columns)
+		return
 	}
-	t.step.Take(t.gradient, p.columns)
+	s := t.solver
+	s.start.Resize(len(shift), t.width)
+	p.k.Copy(s.start, u)
+	s.foldInL2(t.reach)
+	s.diagonal(bowl.Eigenvalues, shift)
+	t.step.Take(s.move, p.columns)
 }
 
 // shrink moves v towards zero by t.

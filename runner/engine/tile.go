@@ -96,12 +96,12 @@ func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
 		case singly:
 			t.prefetch(i)
 			t.rowStep(i, last)
-		case t.lazy != nil:
-			t.lazy.batchStep(rows, last)
 		case p.form.slope == method.Solved:
 			if err := t.solvedStep(ctx, rows, last); err != nil {
 				return err
 			}
+		case t.lazy != nil:
+			t.lazy.batchStep(rows, last)
 		default:
 			t.batchStep(t.batchOf(rows, false), rows, last)
 		}

@@ -10,7 +10,7 @@ const (
 	LessSnapshot                  // that, less its slope at the snapshot
 	LessTable                     // that, less its slope when the row was last read
 	Implicit                      // the slope where the row's own implicit step ends
-	Solved                        // no slope: the program's gradient is the implicit step's end point
+	Solved                        // no slope: the program's gradient is what the rows add to the penalty's own implicit step
 )
 
 // meanGradient names the vector that the engine fills with the snapshot's or the table's mean gradient.

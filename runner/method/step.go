@@ -100,7 +100,9 @@ func (s *Step) shrink(v Vector, t float64) Vector {
 func (s *Step) Proximal(v Vector, eta float64) Vector {
 	if s.recorder.SolveProximal {
 		s.recorder.Reach[s.recorder.lane] = eta
-		return s.recorder.read(Solved, v).computed()
+		// v is computed first, so that the solver starts from the very same bits, and zeros stay exact.
+		move := s.recorder.read(Solved, v)
+		return s.Prox(v.computed(), eta).Plus(move).computed()
 	}
 	// Without l1 the step is ρv − ηρ·g, where g has each row's slope at that row's end point.
 	rho := 1 / (1 + float64(eta*s.L2))

@@ -34,7 +34,7 @@ func registeredPrograms() (steps []step, drifts []*program.Drift) {
 
 			d := program.DriftOf(p)
 			known := func(other *program.Drift) bool { return other.Equal(&d.Program) }
-			if d != nil && recorder.Slope != method.Solved && !slices.ContainsFunc(drifts, known) {
+			if d != nil && !slices.ContainsFunc(drifts, known) {
 				drifts = append(drifts, d)
 			}
 		}

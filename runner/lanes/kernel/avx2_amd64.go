@@ -86,16 +86,16 @@ func avx2() *Set {
 	step.Together = 4
 
 	// ppa, sppa
-	step = s.newStep("read s0; r0 = g; s0 = r0")
+	step = s.newStep("read s0; r0 = s0; r1 = c0*r0; r2 = r1 + g; s0 = r2")
 	step.Read = avx2Read6
 	step.Step = avx2Step6
 	step.RowDot = avx2RowDot6
 	step.RowStep = avx2RowStep6
 	step.RowStepDot = avx2RowStepDot6
-	step.Together = 16
+	step.Together = 8
 
-	// ppam, sppam
-	step = s.newStep("read s0 + c0*s1; r0 = g; r1 = r0 - s0; s0 = r0; s1 = r1")
+	// ppa, sppa
+	step = s.newStep("read s0; r0 = s0; r1 = c0*r0; r2 = c1*1; r3 = S(r1, r2); r4 = r3 + g; s0 = r4")
 	step.Read = avx2Read7
 	step.Step = avx2Step7
 	step.RowDot = avx2RowDot7
@@ -103,8 +103,8 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot7
 	step.Together = 8
 
-	// adam
-	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; s1 = r1; s2 = r3; s0 = r10")
+	// ppam, sppam
+	step = s.newStep("read s0 + c0*s1; r0 = s0 + c1*s1; r1 = c2*r0; r2 = r1 + g; r3 = r2 - s0; s0 = r2; s1 = r3")
 	step.Read = avx2Read8
 	step.Step = avx2Step8
 	step.RowDot = avx2RowDot8
@@ -112,8 +112,8 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot8
 	step.Together = 4
 
-	// adam
-	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; r11 = c10*r8; r12 = S(r10, r11); s1 = r1; s2 = r3; s0 = r12")
+	// ppam, sppam
+	step = s.newStep("read s0 + c0*s1; r0 = s0 + c1*s1; r1 = c2*r0; r2 = c3*1; r3 = S(r1, r2); r4 = r3 + g; r5 = r4 - s0; s0 = r4; s1 = r5")
 	step.Read = avx2Read9
 	step.Step = avx2Step9
 	step.RowDot = avx2RowDot9
@@ -121,26 +121,26 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot9
 	step.Together = 4
 
-	// svrg, saga
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; s0 = r0")
+	// adam
+	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; s1 = r1; s2 = r3; s0 = r10")
 	step.Read = avx2Read10
 	step.Step = avx2Step10
 	step.RowDot = avx2RowDot10
 	step.RowStep = avx2RowStep10
 	step.RowStepDot = avx2RowStepDot10
-	step.Together = 8
+	step.Together = 4
 
-	// svrg, saga
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); s0 = r2")
+	// adam
+	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; r11 = c10*r8; r12 = S(r10, r11); s1 = r1; s2 = r3; s0 = r12")
 	step.Read = avx2Read11
 	step.Step = avx2Step11
 	step.RowDot = avx2RowDot11
 	step.RowStep = avx2RowStep11
 	step.RowStepDot = avx2RowStepDot11
-	step.Together = 8
+	step.Together = 4
 
-	// svrg++
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = s2 + r0; s0 = r0; s2 = r1")
+	// svrg, saga
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; s0 = r0")
 	step.Read = avx2Read12
 	step.Step = avx2Step12
 	step.RowDot = avx2RowDot12
@@ -148,8 +148,8 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot12
 	step.Together = 8
 
-	// svrg++
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); r3 = s2 + r2; s0 = r2; s2 = r3")
+	// svrg, saga
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); s0 = r2")
 	step.Read = avx2Read13
 	step.Step = avx2Step13
 	step.RowDot = avx2RowDot13
@@ -157,26 +157,26 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot13
 	step.Together = 8
 
-	// katyusha, katyusha-ns, katyusha-naive
-	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*s1 + c7*s3 + c8*s0 + c9*g + c10*s4; r2 = r1 + c11*s2; s1 = r0; s0 = r1; s2 = r2")
+	// svrg++
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = s2 + r0; s0 = r0; s2 = r1")
 	step.Read = avx2Read14
 	step.Step = avx2Step14
 	step.RowDot = avx2RowDot14
 	step.RowStep = avx2RowStep14
 	step.RowStepDot = avx2RowStepDot14
-	step.Together = 4
+	step.Together = 8
 
-	// katyusha, katyusha-ns, katyusha-naive
-	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*1; r2 = S(r0, r1); r3 = c7*s1 + c8*s3 + c9*s0 + c10*g + c11*s4; r4 = c12*1; r5 = S(r3, r4); r6 = r5 + c13*s2; s1 = r2; s0 = r5; s2 = r6")
+	// svrg++
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); r3 = s2 + r2; s0 = r2; s2 = r3")
 	step.Read = avx2Read15
 	step.Step = avx2Step15
 	step.RowDot = avx2RowDot15
 	step.RowStep = avx2RowStep15
 	step.RowStepDot = avx2RowStepDot15
-	step.Together = 4
+	step.Together = 8
 
-	// katyusha-magnet
-	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*s2 + c5*r0; r2 = r1 - s0; s0 = r1; s1 = r2")
+	// katyusha, katyusha-ns, katyusha-naive
+	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*s1 + c7*s3 + c8*s0 + c9*g + c10*s4; r2 = r1 + c11*s2; s1 = r0; s0 = r1; s2 = r2")
 	step.Read = avx2Read16
 	step.Step = avx2Step16
 	step.RowDot = avx2RowDot16
@@ -184,13 +184,31 @@ func avx2() *Set {
 	step.RowStepDot = avx2RowStepDot16
 	step.Together = 4
 
-	// katyusha-magnet
-	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*1; r2 = S(r0, r1); r3 = c5*s2 + c6*r2; r4 = r3 - s0; s0 = r3; s1 = r4")
+	// katyusha, katyusha-ns, katyusha-naive
+	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*1; r2 = S(r0, r1); r3 = c7*s1 + c8*s3 + c9*s0 + c10*g + c11*s4; r4 = c12*1; r5 = S(r3, r4); r6 = r5 + c13*s2; s1 = r2; s0 = r5; s2 = r6")
 	step.Read = avx2Read17
 	step.Step = avx2Step17
 	step.RowDot = avx2RowDot17
 	step.RowStep = avx2RowStep17
 	step.RowStepDot = avx2RowStepDot17
+	step.Together = 4
+
+	// katyusha-magnet
+	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*s2 + c5*r0; r2 = r1 - s0; s0 = r1; s1 = r2")
+	step.Read = avx2Read18
+	step.Step = avx2Step18
+	step.RowDot = avx2RowDot18
+	step.RowStep = avx2RowStep18
+	step.RowStepDot = avx2RowStepDot18
+	step.Together = 4
+
+	// katyusha-magnet
+	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*1; r2 = S(r0, r1); r3 = c5*s2 + c6*r2; r4 = r3 - s0; s0 = r3; s1 = r4")
+	step.Read = avx2Read19
+	step.Step = avx2Step19
+	step.RowDot = avx2RowDot19
+	step.RowStep = avx2RowStep19
+	step.RowStepDot = avx2RowStepDot19
 	step.Together = 4
 
 	drift = s.newDrift("read s0; r0 = c0*s0; s0 = r0")
@@ -571,6 +589,36 @@ func avx2RowStep17(state *float64, stride, width int, coefficients, slope *float
 
 //go:noescape
 func avx2RowStepDot17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
+
+//go:noescape
+func avx2Read18(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)
+
+//go:noescape
+func avx2Step18(state *float64, stride, width int, coefficients, gradient *float64, indices *int32, count int)
+
+//go:noescape
+func avx2RowDot18(state *float64, stride, width int, coefficients, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStep18(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
+
+//go:noescape
+func avx2Read19(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)
+
+//go:noescape
+func avx2Step19(state *float64, stride, width int, coefficients, gradient *float64, indices *int32, count int)
+
+//go:noescape
+func avx2RowDot19(state *float64, stride, width int, coefficients, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStep19(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
 func avx2CatchUp0(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)

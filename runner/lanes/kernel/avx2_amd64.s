@@ -8910,21 +8910,27 @@ TEXT ·avx2Step6(SB), NOSPLIT, $0-56
 	JL     done2
 
 loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	VMOVUPD 96(SI), Y3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
 	MOVLQSX (DI), R9
@@ -8932,15 +8938,27 @@ loop3:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	VMOVUPD 64(SI), Y6
+	VMOVUPD 96(SI), Y7
 	ADDQ    BX, SI
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
+	VMOVUPD (R10), Y8
+	VMOVUPD 32(R10), Y9
+	VMOVUPD 64(R10), Y10
+	VMOVUPD 96(R10), Y11
+	VMULPD  Y0, Y8, Y8
+	VMULPD  Y1, Y9, Y9
+	VMULPD  Y2, Y10, Y10
+	VMULPD  Y3, Y11, Y11
+	VADDPD  Y4, Y8, Y4
+	VADDPD  Y5, Y9, Y5
+	VADDPD  Y6, Y10, Y6
+	VADDPD  Y7, Y11, Y7
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	VMOVUPD Y6, 64(R10)
+	VMOVUPD Y7, 96(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop3
@@ -8954,21 +8972,25 @@ done2:
 	JL   done6
 
 loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
 
 loop7:
 	MOVLQSX (DI), R9
@@ -8976,11 +8998,17 @@ loop7:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
 	ADDQ    BX, SI
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
+	VMOVUPD (R10), Y4
+	VMOVUPD 32(R10), Y5
+	VMULPD  Y0, Y4, Y4
+	VMULPD  Y1, Y5, Y5
+	VADDPD  Y2, Y4, Y2
+	VADDPD  Y3, Y5, Y3
+	VMOVUPD Y2, (R10)
+	VMOVUPD Y3, 32(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop7
@@ -8994,21 +9022,24 @@ done6:
 	JL   done10
 
 loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
 	MOVLQSX (DI), R9
@@ -9016,9 +9047,12 @@ loop11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
+	VMOVUPD (SI), Y1
 	ADDQ    BX, SI
-	VMOVUPD Y0, (R10)
+	VMOVUPD (R10), Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop11
@@ -9179,7 +9213,7 @@ done10:
 	RET
 
 // func avx2RowStep6(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·avx2RowStep6(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
@@ -9195,12 +9229,18 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
 	VMOVUPD 64(BX), Y2
 	VMOVUPD 96(BX), Y3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMOVUPD 64(BX), Y6
+	VMOVUPD 96(BX), Y7
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -9213,16 +9253,28 @@ loop3:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y4
+	VBROADCASTSD (BX), Y8
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y4, Y5
-	VMULPD       Y1, Y4, Y6
-	VMULPD       Y2, Y4, Y7
-	VMULPD       Y3, Y4, Y4
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	VMOVUPD      Y7, 64(R9)
-	VMOVUPD      Y4, 96(R9)
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
+	VMOVUPD      64(R9), Y11
+	VMOVUPD      96(R9), Y12
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VMULPD       Y2, Y11, Y11
+	VMULPD       Y3, Y12, Y12
+	VMOVUPD      Y9, Y9
+	VMOVUPD      Y10, Y10
+	VMOVUPD      Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y4, Y8, Y9
+	VFMADD231PD  Y5, Y8, Y10
+	VFMADD231PD  Y6, Y8, Y11
+	VFMADD231PD  Y7, Y8, Y12
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y11, 64(R9)
+	VMOVUPD      Y12, 96(R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop3
@@ -9244,10 +9296,14 @@ loop5:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	VMOVUPD 32(BX), Y3
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -9260,12 +9316,18 @@ loop7:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y2
+	VBROADCASTSD (BX), Y4
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y2, Y3
-	VMULPD       Y1, Y2, Y2
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      Y2, 32(R9)
+	VMOVUPD      (R9), Y5
+	VMOVUPD      32(R9), Y6
+	VMULPD       Y0, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VMOVUPD      Y5, Y5
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y2, Y4, Y5
+	VFMADD231PD  Y3, Y4, Y6
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop7
@@ -9287,9 +9349,12 @@ loop9:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Y0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y1
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -9302,10 +9367,13 @@ loop11:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y1
+	VBROADCASTSD (BX), Y2
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y1, Y1
-	VMOVUPD      Y1, (R9)
+	VMOVUPD      (R9), Y3
+	VMULPD       Y0, Y3, Y3
+	VMOVUPD      Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, (R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop11
@@ -9323,6 +9391,369 @@ done10:
 TEXT ·avx2RowStepDot6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	VMOVUPD 32(BX), Y3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y6
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y7
+	VMOVUPD      32(CX), Y8
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y1, Y8, Y8
+	VMOVUPD      Y7, Y7
+	VMOVUPD      Y8, Y8
+	VFMADD231PD  Y2, Y6, Y7
+	VFMADD231PD  Y3, Y6, Y8
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y8, 32(CX)
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VFMADD231PD  Y6, Y7, Y4
+	VFMADD231PD  Y6, Y8, Y5
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y3
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y4
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, (CX)
+	VBROADCASTSD (SI), Y3
+	ADDQ         $+8, SI
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y2, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2Read7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX
+TEXT ·avx2Read7(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD 64(R10), Y2
+	VMOVUPD 96(R10), Y3
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done12
+
+loop11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD Y0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2Step7(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX
+TEXT ·avx2Step7(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	ADDQ    BX, SI
+	VMOVUPD (R10), Y6
+	VMOVUPD 32(R10), Y7
+	VMULPD  Y0, Y6, Y6
+	VMULPD  Y1, Y7, Y7
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y8
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y9
+	VMAXPD  Y6, Y8, Y8
+	VMAXPD  Y7, Y9, Y9
+	VMINPD  Y2, Y8, Y8
+	VMINPD  Y3, Y9, Y9
+	VSUBPD  Y8, Y6, Y6
+	VSUBPD  Y9, Y7, Y7
+	VADDPD  Y4, Y6, Y4
+	VADDPD  Y5, Y7, Y5
+	VMOVUPD Y4, (R10)
+	VMOVUPD Y5, 32(R10)
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (SI), Y2
+	ADDQ    BX, SI
+	VMOVUPD (R10), Y3
+	VMULPD  Y0, Y3, Y3
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y4
+	VMAXPD  Y3, Y4, Y4
+	VMINPD  Y1, Y4, Y4
+	VSUBPD  Y4, Y3, Y3
+	VADDPD  Y2, Y3, Y2
+	VMOVUPD Y2, (R10)
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowDot7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowDot7(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
 
@@ -9335,51 +9766,43 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
 	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	VMOVUPD c0000000000000000<>+0(SB), Y6
-	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
 	VBROADCASTSD (BX), Y8
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y8, Y9
-	VMULPD       Y1, Y8, Y10
-	VMULPD       Y2, Y8, Y11
-	VMULPD       Y3, Y8, Y8
-	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y10, 32(CX)
-	VMOVUPD      Y11, 64(CX)
-	VMOVUPD      Y8, 96(CX)
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
-	VFMADD231PD  Y12, Y9, Y4
-	VFMADD231PD  Y12, Y10, Y5
-	VFMADD231PD  Y12, Y11, Y6
-	VFMADD231PD  Y12, Y8, Y7
-	ADDQ         DX, CX
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
-	VMOVUPD Y5, 32(CX)
-	VMOVUPD Y6, 64(CX)
-	VMOVUPD Y7, 96(CX)
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
 	CMPQ    AX, $+128
 	JGE     loop1
 
@@ -9396,39 +9819,35 @@ loop5:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
 	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
 loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      32(R9), Y3
 	VBROADCASTSD (BX), Y4
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y4, Y5
-	VMULPD       Y1, Y4, Y4
-	VMOVUPD      Y5, (CX)
-	VMOVUPD      Y4, 32(CX)
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VFMADD231PD  Y6, Y5, Y2
-	VFMADD231PD  Y6, Y4, Y3
-	ADDQ         DX, CX
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop7
 
 done8:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y2, (CX)
-	VMOVUPD Y3, 32(CX)
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
 	JGE     loop5
 
@@ -9445,33 +9864,31 @@ loop9:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
 	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    count+64(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
 loop11:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y1
 	VBROADCASTSD (BX), Y2
 	ADDQ         $+8, BX
-	VMULPD       Y0, Y2, Y2
-	VMOVUPD      Y2, (CX)
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         DX, CX
+	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop11
 
 done12:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y1, (CX)
+	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
 	JGE     loop9
 
@@ -9479,9 +9896,262 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2Read7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx2RowStep7(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Read7(SB), NOSPLIT, $0-56
+TEXT ·avx2RowStep7(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 256(BX), Y2
+	VMOVUPD 288(BX), Y3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y4
+	VMOVUPD 32(BX), Y5
+	MOVQ    values+48(FP), BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (BX), Y6
+	ADDQ         $+8, BX
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y1, Y8, Y8
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y9
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y10
+	VMAXPD       Y7, Y9, Y9
+	VMAXPD       Y8, Y10, Y10
+	VMINPD       Y2, Y9, Y9
+	VMINPD       Y3, Y10, Y10
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y10, Y8, Y8
+	VMOVUPD      Y7, Y7
+	VMOVUPD      Y8, Y8
+	VFMADD231PD  Y4, Y6, Y7
+	VFMADD231PD  Y5, Y6, Y8
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      Y8, 32(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 256(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	MOVQ    values+48(FP), BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (BX), Y3
+	ADDQ         $+8, BX
+	VMOVUPD      (R9), Y4
+	VMULPD       Y0, Y4, Y4
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y5
+	VMAXPD       Y4, Y5, Y5
+	VMINPD       Y1, Y5, Y5
+	VSUBPD       Y5, Y4, Y4
+	VMOVUPD      Y4, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDot7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDot7(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 256(BX), Y2
+	VMOVUPD 288(BX), Y3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y4
+	VMOVUPD 32(BX), Y5
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y11
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y12
+	VMAXPD       Y9, Y11, Y11
+	VMAXPD       Y10, Y12, Y12
+	VMINPD       Y2, Y11, Y11
+	VMINPD       Y3, Y12, Y12
+	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y12, Y10, Y10
+	VMOVUPD      Y9, Y9
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y4, Y8, Y9
+	VFMADD231PD  Y5, Y8, Y10
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y10, 32(CX)
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  Y8, Y9, Y6
+	VFMADD231PD  Y8, Y10, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 256(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y5
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMINPD       Y1, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      Y5, Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (CX)
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2Read8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Read8(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -9643,160 +10313,129 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2Step7(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
-// Requires: AVX
-TEXT ·avx2Step7(SB), NOSPLIT, $0-56
+// func avx2Step8(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Step8(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 544(SI), Y3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y4
-	VMOVUPD 32(R10), Y5
-	VMOVUPD 64(R10), Y6
-	VMOVUPD 96(R10), Y7
-	VSUBPD  Y4, Y0, Y4
-	VSUBPD  Y5, Y1, Y5
-	VSUBPD  Y6, Y2, Y6
-	VSUBPD  Y7, Y3, Y7
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
-	VMOVUPD Y4, (R10)(BX*1)
-	VMOVUPD Y5, 32(R10)(BX*1)
-	VMOVUPD Y6, 64(R10)(BX*1)
-	VMOVUPD Y7, 96(R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y4
+	VMOVUPD     32(SI), Y5
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y6
+	VMOVUPD     32(R10), Y7
+	VMOVUPD     (R10)(BX*1), Y8
+	VMOVUPD     32(R10)(BX*1), Y9
+	VMOVUPD     Y6, Y10
+	VMOVUPD     Y7, Y11
+	VFMADD231PD Y0, Y8, Y10
+	VFMADD231PD Y1, Y9, Y11
+	VMULPD      Y2, Y10, Y8
+	VMULPD      Y3, Y11, Y9
+	VADDPD      Y4, Y8, Y4
+	VADDPD      Y5, Y9, Y5
+	VSUBPD      Y6, Y4, Y6
+	VSUBPD      Y7, Y5, Y7
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y5, 32(R10)
+	VMOVUPD     Y6, (R10)(BX*1)
+	VMOVUPD     Y7, 32(R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
 
 done4:
-	CMPQ AX, $+128
+	CMPQ AX, $+64
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+64
+	CMPQ AX, $+32
 	JL   done6
 
 loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y2
-	VMOVUPD 32(R10), Y3
-	VSUBPD  Y2, Y0, Y2
-	VSUBPD  Y3, Y1, Y3
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, (R10)(BX*1)
-	VMOVUPD Y3, 32(R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y2
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y3
+	VMOVUPD     (R10)(BX*1), Y4
+	VMOVUPD     Y3, Y5
+	VFMADD231PD Y0, Y4, Y5
+	VMULPD      Y1, Y5, Y4
+	VADDPD      Y2, Y4, Y2
+	VSUBPD      Y3, Y2, Y3
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y3, (R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
 
 done8:
-	CMPQ AX, $+64
+	CMPQ AX, $+32
 	JGE  loop5
 
 done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y0
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y1
-	VSUBPD  Y1, Y0, Y1
-	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, (R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
 	VZEROUPPER
 	RET
 
-// func avx2RowDot7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2RowDot8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowDot7(SB), NOSPLIT, $0-64
+TEXT ·avx2RowDot8(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -9978,173 +10617,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2RowStep7(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX
-TEXT ·avx2RowStep7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMULPD       Y0, Y4, Y5
-	VMULPD       Y1, Y4, Y6
-	VMULPD       Y2, Y4, Y7
-	VMULPD       Y3, Y4, Y4
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      96(R10), Y11
-	VSUBPD       Y8, Y5, Y8
-	VSUBPD       Y9, Y6, Y9
-	VSUBPD       Y10, Y7, Y10
-	VSUBPD       Y11, Y4, Y11
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      Y6, 32(R10)
-	VMOVUPD      Y7, 64(R10)
-	VMOVUPD      Y4, 96(R10)
-	VMOVUPD      Y8, (R10)(BX*1)
-	VMOVUPD      Y9, 32(R10)(BX*1)
-	VMOVUPD      Y10, 64(R10)(BX*1)
-	VMOVUPD      Y11, 96(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VMULPD       Y0, Y2, Y3
-	VMULPD       Y1, Y2, Y2
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y5, Y2, Y5
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      Y2, 32(R10)
-	VMOVUPD      Y4, (R10)(BX*1)
-	VMOVUPD      Y5, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VMULPD       Y0, Y1, Y1
-	VMOVUPD      (R10), Y2
-	VSUBPD       Y2, Y1, Y2
-	VMOVUPD      Y1, (R10)
-	VMOVUPD      Y2, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2RowStepDot7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStep8(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot7(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStep8(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -10162,498 +10637,14 @@ loop1:
 	IMUL3Q  $+3, SI, SI
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y2
-	VMOVUPD 32(SI), Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMULPD       Y2, Y6, Y7
-	VMULPD       Y3, Y6, Y6
-	VMOVUPD      (CX), Y8
-	VMOVUPD      32(CX), Y9
-	VSUBPD       Y8, Y7, Y8
-	VSUBPD       Y9, Y6, Y9
-	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y6, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
-	VMOVUPD      Y7, Y7
-	VMOVUPD      Y6, Y6
-	VFMADD231PD  Y0, Y8, Y7
-	VFMADD231PD  Y1, Y9, Y6
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  Y8, Y7, Y4
-	VFMADD231PD  Y8, Y6, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+40(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
-	VMOVUPD Y5, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMULPD       Y1, Y3, Y3
-	VMOVUPD      (CX), Y4
-	VSUBPD       Y4, Y3, Y4
-	VMOVUPD      Y3, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
-	VMOVUPD      Y3, Y3
-	VFMADD231PD  Y0, Y4, Y3
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+40(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y2, (CX)
-	CMPQ    AX, $+32
-	JGE     loop5
-
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2Read8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
-// Requires: AVX
-TEXT ·avx2Read8(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
-
-done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2Step8(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2Step8(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
-	JL     done2
-
-loop1:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
 	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y10
-	ADDQ        BX, SI
-	VMULPD      Y0, Y10, Y10
-	VMOVUPD     (R10), Y11
-	VFMADD231PD Y1, Y11, Y10
-	VMOVUPD     (R10)(BX*1), Y12
-	VMULPD      Y2, Y12, Y12
-	VFMADD231PD Y3, Y10, Y12
-	VMULPD      Y10, Y10, Y10
-	VMOVUPD     (R10)(BX*2), Y13
-	VMULPD      Y4, Y13, Y13
-	VFMADD231PD Y5, Y10, Y13
-	VMULPD      Y6, Y13, Y10
-	VSQRTPD     Y10, Y10
-	VADDPD      Y8, Y10, Y10
-	VDIVPD      Y10, Y7, Y10
-	VMULPD      Y12, Y10, Y10
-	VMOVUPD     Y11, Y11
-	VFMADD231PD Y9, Y10, Y11
-	VMOVUPD     Y12, (R10)(BX*1)
-	VMOVUPD     Y13, (R10)(BX*2)
-	VMOVUPD     Y11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+32
-	JGE  loop1
-
-done2:
-	VZEROUPPER
-	RET
-
-// func avx2RowDot8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2RowDot8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2RowStep8(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2RowStep8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
-	JL     done2
-
-loop1:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
+	VMOVUPD 544(SI), Y3
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y10
-	VMULPD  Y0, Y10, Y0
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
@@ -10666,37 +10657,90 @@ loop3:
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y10
+	VBROADCASTSD (SI), Y6
 	ADDQ         $+8, SI
-	VMULPD       Y0, Y10, Y10
-	VMOVUPD      (R10), Y11
-	VFMADD231PD  Y1, Y11, Y10
-	VMOVUPD      (R10)(BX*1), Y12
-	VMULPD       Y2, Y12, Y12
-	VFMADD231PD  Y3, Y10, Y12
-	VMULPD       Y10, Y10, Y10
-	VMOVUPD      (R10)(BX*2), Y13
-	VMULPD       Y4, Y13, Y13
-	VFMADD231PD  Y5, Y10, Y13
-	VMULPD       Y6, Y13, Y10
-	VSQRTPD      Y10, Y10
-	VADDPD       Y8, Y10, Y10
-	VDIVPD       Y10, Y7, Y10
-	VMULPD       Y12, Y10, Y10
-	VMOVUPD      Y11, Y11
-	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      Y12, (R10)(BX*1)
-	VMOVUPD      Y13, (R10)(BX*2)
-	VMOVUPD      Y11, (R10)
+	VMOVUPD      (R10), Y7
+	VMOVUPD      32(R10), Y8
+	VMOVUPD      (R10)(BX*1), Y9
+	VMOVUPD      32(R10)(BX*1), Y10
+	VMOVUPD      Y7, Y11
+	VMOVUPD      Y8, Y12
+	VFMADD231PD  Y0, Y9, Y11
+	VFMADD231PD  Y1, Y10, Y12
+	VMULPD       Y2, Y11, Y9
+	VMULPD       Y3, Y12, Y10
+	VMOVUPD      Y9, Y9
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y4, Y6, Y9
+	VFMADD231PD  Y5, Y6, Y10
+	VSUBPD       Y7, Y9, Y6
+	VSUBPD       Y8, Y10, Y7
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y10, 32(R10)
+	VMOVUPD      Y6, (R10)(BX*1)
+	VMOVUPD      Y7, 32(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop3
 
 done4:
-	CMPQ AX, $+32
+	CMPQ AX, $+64
 	JGE  loop1
 
 done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y3
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (R10)(BX*1), Y5
+	VMOVUPD      Y4, Y6
+	VFMADD231PD  Y0, Y5, Y6
+	VMULPD       Y1, Y6, Y5
+	VMOVUPD      Y5, Y5
+	VFMADD231PD  Y2, Y3, Y5
+	VSUBPD       Y4, Y5, Y3
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      Y3, (R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -10720,53 +10764,37 @@ loop1:
 	IMUL3Q  $+3, SI, SI
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD (SI), Y2
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y10
-	VMULPD  Y0, Y10, Y0
+	VMOVUPD (SI), Y3
 	MOVQ    values+48(FP), SI
 	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y10
+	VMOVUPD c0000000000000000<>+0(SB), Y4
 	MOVQ    count+64(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VBROADCASTSD (SI), Y11
+	VBROADCASTSD (SI), Y5
 	ADDQ         $+8, SI
-	VMULPD       Y0, Y11, Y11
-	VMOVUPD      (CX), Y12
-	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (CX)(BX*1), Y13
-	VMULPD       Y2, Y13, Y13
-	VFMADD231PD  Y3, Y11, Y13
-	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (CX)(BX*2), Y14
-	VMULPD       Y4, Y14, Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VMULPD       Y6, Y14, Y11
-	VSQRTPD      Y11, Y11
-	VADDPD       Y8, Y11, Y11
-	VDIVPD       Y11, Y7, Y11
-	VMULPD       Y13, Y11, Y11
-	VMOVUPD      Y12, Y12
-	VFMADD231PD  Y9, Y11, Y12
-	VMOVUPD      Y13, (CX)(BX*1)
-	VMOVUPD      Y14, (CX)(BX*2)
-	VMOVUPD      Y12, (CX)
-	VBROADCASTSD (DI), Y11
+	VMOVUPD      (CX), Y6
+	VMOVUPD      (CX)(BX*1), Y7
+	VMOVUPD      Y6, Y8
+	VFMADD231PD  Y0, Y7, Y8
+	VMULPD       Y1, Y8, Y7
+	VMOVUPD      Y7, Y7
+	VFMADD231PD  Y3, Y5, Y7
+	VSUBPD       Y6, Y7, Y5
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y5, (CX)(BX*1)
+	VMOVUPD      Y7, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VBROADCASTSD (DI), Y5
 	ADDQ         $+8, DI
-	VFMADD231PD  Y11, Y12, Y10
+	VFMADD231PD  Y5, Y6, Y4
 	ADDQ         DX, CX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -10775,7 +10803,7 @@ loop3:
 done4:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y10, (CX)
+	VMOVUPD Y4, (CX)
 	CMPQ    AX, $+32
 	JGE     loop1
 
@@ -10784,7 +10812,7 @@ done2:
 	RET
 
 // func avx2Read9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
-// Requires: AVX
+// Requires: AVX, FMA3
 TEXT ·avx2Read9(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
@@ -10792,40 +10820,58 @@ TEXT ·avx2Read9(SB), NOSPLIT, $0-56
 	JL     done2
 
 loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	VMOVUPD 96(SI), Y3
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Y4
+	VMOVUPD     32(R10), Y5
+	VMOVUPD     64(R10), Y6
+	VMOVUPD     96(R10), Y7
+	VMOVUPD     (R10)(BX*1), Y8
+	VMOVUPD     32(R10)(BX*1), Y9
+	VMOVUPD     64(R10)(BX*1), Y10
+	VMOVUPD     96(R10)(BX*1), Y11
+	VMOVUPD     Y4, Y4
+	VMOVUPD     Y5, Y5
+	VMOVUPD     Y6, Y6
+	VMOVUPD     Y7, Y7
+	VFMADD231PD Y0, Y8, Y4
+	VFMADD231PD Y1, Y9, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VFMADD231PD Y3, Y11, Y7
+	VMOVUPD     Y4, (SI)
+	VMOVUPD     Y5, 32(SI)
+	VMOVUPD     Y6, 64(SI)
+	VMOVUPD     Y7, 96(SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -10836,36 +10882,46 @@ done2:
 	JL   done6
 
 loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Y2
+	VMOVUPD     32(R10), Y3
+	VMOVUPD     (R10)(BX*1), Y4
+	VMOVUPD     32(R10)(BX*1), Y5
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+	VFMADD231PD Y0, Y4, Y2
+	VFMADD231PD Y1, Y5, Y3
+	VMOVUPD     Y2, (SI)
+	VMOVUPD     Y3, 32(SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -10876,34 +10932,40 @@ done6:
 	JL   done10
 
 loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Y1
+	VMOVUPD     (R10)(BX*1), Y2
+	VMOVUPD     Y1, Y1
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -10918,11 +10980,11 @@ done10:
 TEXT ·avx2Step9(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
-	ADDQ    $-32, AX
+	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -10933,17 +10995,12 @@ loop1:
 	IMUL3Q  $+3, SI, SI
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
 	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	VMOVUPD 2560(SI), Y10
+	VMOVUPD 544(SI), Y3
+	VMOVUPD 768(SI), Y4
+	VMOVUPD 800(SI), Y5
 	MOVQ    gradient+32(FP), SI
 	ADDQ    AX, SI
 	MOVQ    indices+40(FP), DI
@@ -10957,42 +11014,99 @@ loop3:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	VMOVUPD     (SI), Y11
+	VMOVUPD     (SI), Y6
+	VMOVUPD     32(SI), Y7
 	ADDQ        BX, SI
-	VMULPD      Y0, Y11, Y11
-	VMOVUPD     (R10), Y12
-	VFMADD231PD Y1, Y12, Y11
-	VMOVUPD     (R10)(BX*1), Y13
-	VMULPD      Y2, Y13, Y13
-	VFMADD231PD Y3, Y11, Y13
-	VMULPD      Y11, Y11, Y11
-	VMOVUPD     (R10)(BX*2), Y14
-	VMULPD      Y4, Y14, Y14
-	VFMADD231PD Y5, Y11, Y14
-	VMULPD      Y6, Y14, Y11
-	VSQRTPD     Y11, Y11
-	VADDPD      Y8, Y11, Y11
-	VDIVPD      Y11, Y7, Y11
-	VMULPD      Y13, Y11, Y15
-	VMOVUPD     Y12, Y12
-	VFMADD231PD Y9, Y15, Y12
-	VMULPD      Y10, Y11, Y11
-	VXORPD      c8000000000000000<>+0(SB), Y11, Y15
-	VMAXPD      Y12, Y15, Y15
-	VMINPD      Y11, Y15, Y11
-	VSUBPD      Y11, Y12, Y11
-	VMOVUPD     Y13, (R10)(BX*1)
-	VMOVUPD     Y14, (R10)(BX*2)
-	VMOVUPD     Y11, (R10)
+	VMOVUPD     (R10), Y8
+	VMOVUPD     32(R10), Y9
+	VMOVUPD     (R10)(BX*1), Y10
+	VMOVUPD     32(R10)(BX*1), Y11
+	VMOVUPD     Y8, Y12
+	VMOVUPD     Y9, Y13
+	VFMADD231PD Y0, Y10, Y12
+	VFMADD231PD Y1, Y11, Y13
+	VMULPD      Y2, Y12, Y10
+	VMULPD      Y3, Y13, Y11
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y12
+	VXORPD      c8000000000000000<>+0(SB), Y5, Y13
+	VMAXPD      Y10, Y12, Y12
+	VMAXPD      Y11, Y13, Y13
+	VMINPD      Y4, Y12, Y12
+	VMINPD      Y5, Y13, Y13
+	VSUBPD      Y12, Y10, Y10
+	VSUBPD      Y13, Y11, Y11
+	VADDPD      Y6, Y10, Y6
+	VADDPD      Y7, Y11, Y7
+	VSUBPD      Y8, Y6, Y8
+	VSUBPD      Y9, Y7, Y9
+	VMOVUPD     Y6, (R10)
+	VMOVUPD     Y7, 32(R10)
+	VMOVUPD     Y8, (R10)(BX*1)
+	VMOVUPD     Y9, 32(R10)(BX*1)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
 
 done4:
-	CMPQ AX, $+32
+	CMPQ AX, $+64
 	JGE  loop1
 
 done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y3
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R10)(BX*1), Y5
+	VMOVUPD     Y4, Y6
+	VFMADD231PD Y0, Y5, Y6
+	VMULPD      Y1, Y6, Y5
+	VXORPD      c8000000000000000<>+0(SB), Y2, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      Y2, Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VADDPD      Y3, Y5, Y3
+	VSUBPD      Y4, Y3, Y4
+	VMOVUPD     Y3, (R10)
+	VMOVUPD     Y4, (R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -11012,44 +11126,63 @@ loop1:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	VMOVUPD 96(SI), Y3
+	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VMOVUPD      64(R10), Y10
+	VMOVUPD      96(R10), Y11
+	VMOVUPD      (R10)(BX*1), Y12
+	VMOVUPD      32(R10)(BX*1), Y13
+	VMOVUPD      64(R10)(BX*1), Y14
+	VMOVUPD      96(R10)(BX*1), Y15
+	VMOVUPD      Y8, Y8
+	VMOVUPD      Y9, Y9
+	VMOVUPD      Y10, Y10
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y0, Y12, Y8
+	VFMADD231PD  Y1, Y13, Y9
+	VFMADD231PD  Y2, Y14, Y10
+	VFMADD231PD  Y3, Y15, Y11
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VFMADD231PD  Y12, Y8, Y4
+	VFMADD231PD  Y12, Y9, Y5
+	VFMADD231PD  Y12, Y10, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
 	JGE          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	VMOVUPD Y6, 64(CX)
+	VMOVUPD Y7, 96(CX)
 	CMPQ    AX, $+128
 	JGE     loop1
 
@@ -11065,36 +11198,47 @@ loop5:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      (R10)(BX*1), Y6
+	VMOVUPD      32(R10)(BX*1), Y7
+	VMOVUPD      Y4, Y4
+	VMOVUPD      Y5, Y5
+	VFMADD231PD  Y0, Y6, Y4
+	VFMADD231PD  Y1, Y7, Y5
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
 	JGE          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y3, 32(CX)
 	CMPQ    AX, $+64
 	JGE     loop5
 
@@ -11110,32 +11254,39 @@ loop9:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Y2
+	VMOVUPD      (R10)(BX*1), Y3
+	VMOVUPD      Y2, Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD (SI), Y3
+	ADDQ         $+8, SI
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
 	JGE          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, (CX)
 	CMPQ    AX, $+32
 	JGE     loop9
 
@@ -11148,11 +11299,11 @@ done10:
 TEXT ·avx2RowStep9(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
-	ADDQ    $-32, AX
+	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -11163,21 +11314,16 @@ loop1:
 	IMUL3Q  $+3, SI, SI
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
 	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	VMOVUPD 2560(SI), Y10
+	VMOVUPD 544(SI), Y3
+	VMOVUPD 768(SI), Y4
+	VMOVUPD 800(SI), Y5
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y11
-	VMULPD  Y0, Y11, Y0
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
@@ -11190,42 +11336,103 @@ loop3:
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y11
+	VBROADCASTSD (SI), Y8
 	ADDQ         $+8, SI
-	VMULPD       Y0, Y11, Y11
-	VMOVUPD      (R10), Y12
-	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (R10)(BX*1), Y13
-	VMULPD       Y2, Y13, Y13
-	VFMADD231PD  Y3, Y11, Y13
-	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (R10)(BX*2), Y14
-	VMULPD       Y4, Y14, Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VMULPD       Y6, Y14, Y11
-	VSQRTPD      Y11, Y11
-	VADDPD       Y8, Y11, Y11
-	VDIVPD       Y11, Y7, Y11
-	VMULPD       Y13, Y11, Y15
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	VMOVUPD      (R10)(BX*1), Y11
+	VMOVUPD      32(R10)(BX*1), Y12
+	VMOVUPD      Y9, Y13
+	VMOVUPD      Y10, Y14
+	VFMADD231PD  Y0, Y11, Y13
+	VFMADD231PD  Y1, Y12, Y14
+	VMULPD       Y2, Y13, Y11
+	VMULPD       Y3, Y14, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y13
+	VXORPD       c8000000000000000<>+0(SB), Y5, Y14
+	VMAXPD       Y11, Y13, Y13
+	VMAXPD       Y12, Y14, Y14
+	VMINPD       Y4, Y13, Y13
+	VMINPD       Y5, Y14, Y14
+	VSUBPD       Y13, Y11, Y11
+	VSUBPD       Y14, Y12, Y12
+	VMOVUPD      Y11, Y11
 	VMOVUPD      Y12, Y12
-	VFMADD231PD  Y9, Y15, Y12
-	VMULPD       Y10, Y11, Y11
-	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
-	VMAXPD       Y12, Y15, Y15
-	VMINPD       Y11, Y15, Y11
-	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      Y13, (R10)(BX*1)
-	VMOVUPD      Y14, (R10)(BX*2)
+	VFMADD231PD  Y6, Y8, Y11
+	VFMADD231PD  Y7, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y12, 32(R10)
+	VMOVUPD      Y8, (R10)(BX*1)
+	VMOVUPD      Y9, 32(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop3
 
 done4:
-	CMPQ AX, $+32
+	CMPQ AX, $+64
 	JGE  loop1
 
 done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y5
+	VMOVUPD      (R10)(BX*1), Y6
+	VMOVUPD      Y5, Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMULPD       Y1, Y7, Y6
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y7
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       Y2, Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y3, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (R10)
+	VMOVUPD      Y4, (R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -11249,67 +11456,51 @@ loop1:
 	IMUL3Q  $+3, SI, SI
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y10
-	VMULPD  Y0, Y10, Y0
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
-	VMOVUPD c0000000000000000<>+0(SB), Y10
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	VMOVUPD (SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VBROADCASTSD (DI), Y11
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y7
+	VMOVUPD      (CX)(BX*1), Y8
+	VMOVUPD      Y7, Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMULPD       Y1, Y9, Y8
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y9
+	VMAXPD       Y8, Y9, Y9
+	VMINPD       Y2, Y9, Y9
+	VSUBPD       Y9, Y8, Y8
+	VMOVUPD      Y8, Y8
+	VFMADD231PD  Y4, Y6, Y8
+	VSUBPD       Y7, Y8, Y6
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y6, (CX)(BX*1)
+	VMOVUPD      Y8, Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD (DI), Y6
 	ADDQ         $+8, DI
-	VMULPD       Y0, Y11, Y11
-	VMOVUPD      (CX), Y12
-	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (CX)(BX*1), Y13
-	VMULPD       Y2, Y13, Y13
-	VFMADD231PD  Y3, Y11, Y13
-	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (CX)(BX*2), Y14
-	VMULPD       Y4, Y14, Y14
-	VFMADD231PD  Y5, Y11, Y14
-	VMULPD       Y6, Y14, Y11
-	VSQRTPD      Y11, Y11
-	VADDPD       Y8, Y11, Y11
-	VDIVPD       Y11, Y7, Y11
-	VMULPD       Y13, Y11, Y15
-	VMOVUPD      Y12, Y12
-	VFMADD231PD  Y9, Y15, Y12
-	VMULPD       2560(SI), Y11, Y11
-	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
-	VMAXPD       Y12, Y15, Y15
-	VMINPD       Y11, Y15, Y11
-	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      Y13, (CX)(BX*1)
-	VMOVUPD      Y14, (CX)(BX*2)
-	VMOVUPD      Y11, (CX)
-	VBROADCASTSD (R8), Y12
-	ADDQ         $+8, R8
-	VFMADD231PD  Y12, Y11, Y10
+	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
 	JGE          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y10, (CX)
+	VMOVUPD Y5, (CX)
 	CMPQ    AX, $+32
 	JGE     loop1
 
@@ -11452,68 +11643,10 @@ done10:
 TEXT ·avx2Step10(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
-	VMULPD      Y0, Y8, Y8
-	VMULPD      Y1, Y9, Y9
-	VFMADD231PD Y2, Y6, Y8
-	VFMADD231PD Y3, Y7, Y9
-	VMOVUPD     (R10)(BX*1), Y6
-	VMOVUPD     32(R10)(BX*1), Y7
-	VFMADD231PD Y4, Y6, Y8
-	VFMADD231PD Y5, Y7, Y9
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -11528,36 +11661,57 @@ loop5:
 	VMOVUPD (SI), Y0
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
 	MOVQ    gradient+32(FP), SI
 	ADDQ    AX, SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+48(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done4
 
-loop7:
+loop3:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
+	VMOVUPD     (SI), Y10
 	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
-	VMULPD      Y0, Y4, Y4
-	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     (R10)(BX*1), Y3
-	VFMADD231PD Y2, Y3, Y4
-	VMOVUPD     Y4, (R10)
+	VMULPD      Y0, Y10, Y10
+	VMOVUPD     (R10), Y11
+	VFMADD231PD Y1, Y11, Y10
+	VMOVUPD     (R10)(BX*1), Y12
+	VMULPD      Y2, Y12, Y12
+	VFMADD231PD Y3, Y10, Y12
+	VMULPD      Y10, Y10, Y10
+	VMOVUPD     (R10)(BX*2), Y13
+	VMULPD      Y4, Y13, Y13
+	VFMADD231PD Y5, Y10, Y13
+	VMULPD      Y6, Y13, Y10
+	VSQRTPD     Y10, Y10
+	VADDPD      Y8, Y10, Y10
+	VDIVPD      Y10, Y7, Y10
+	VMULPD      Y12, Y10, Y10
+	VMOVUPD     Y11, Y11
+	VFMADD231PD Y9, Y10, Y11
+	VMOVUPD     Y12, (R10)(BX*1)
+	VMOVUPD     Y13, (R10)(BX*2)
+	VMOVUPD     Y11, (R10)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
-	JGE         loop7
+	JGE         loop3
 
-done8:
+done4:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -11713,72 +11867,10 @@ done10:
 TEXT ·avx2RowStep10(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
-	VMULPD  Y2, Y6, Y2
-	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
-	VMULPD       Y0, Y7, Y7
-	VMULPD       Y1, Y8, Y8
-	VFMADD231PD  Y2, Y6, Y7
-	VFMADD231PD  Y3, Y6, Y8
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y9
-	VFMADD231PD  Y4, Y6, Y7
-	VFMADD231PD  Y5, Y9, Y8
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -11793,39 +11885,60 @@ loop5:
 	VMOVUPD (SI), Y0
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
-	VMULPD  Y1, Y3, Y1
+	VMOVUPD (SI), Y10
+	VMULPD  Y0, Y10, Y0
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done4
 
-loop7:
+loop3:
 	MOVLQSX      (DI), R9
 	ADDQ         $+4, DI
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
+	VBROADCASTSD (SI), Y10
 	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
-	VMULPD       Y0, Y4, Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      (R10)(BX*1), Y3
-	VFMADD231PD  Y2, Y3, Y4
-	VMOVUPD      Y4, (R10)
+	VMULPD       Y0, Y10, Y10
+	VMOVUPD      (R10), Y11
+	VFMADD231PD  Y1, Y11, Y10
+	VMOVUPD      (R10)(BX*1), Y12
+	VMULPD       Y2, Y12, Y12
+	VFMADD231PD  Y3, Y10, Y12
+	VMULPD       Y10, Y10, Y10
+	VMOVUPD      (R10)(BX*2), Y13
+	VMULPD       Y4, Y13, Y13
+	VFMADD231PD  Y5, Y10, Y13
+	VMULPD       Y6, Y13, Y10
+	VSQRTPD      Y10, Y10
+	VADDPD       Y8, Y10, Y10
+	VDIVPD       Y10, Y7, Y10
+	VMULPD       Y12, Y10, Y10
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y9, Y10, Y11
+	VMOVUPD      Y12, (R10)(BX*1)
+	VMOVUPD      Y13, (R10)(BX*2)
+	VMOVUPD      Y11, (R10)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop3
 
-done8:
+done4:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -11834,78 +11947,10 @@ done6:
 TEXT ·avx2RowStepDot10(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
-	VMULPD  Y2, Y6, Y2
-	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y6
-	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y9
-	VMOVUPD      32(CX), Y10
-	VMULPD       Y0, Y9, Y9
-	VMULPD       Y1, Y10, Y10
-	VFMADD231PD  Y2, Y8, Y9
-	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (CX)(BX*1), Y8
-	VMOVUPD      32(CX)(BX*1), Y11
-	VFMADD231PD  Y4, Y8, Y9
-	VFMADD231PD  Y5, Y11, Y10
-	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y10, 32(CX)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  Y8, Y9, Y6
-	VFMADD231PD  Y8, Y10, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+40(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y6, (CX)
-	VMOVUPD Y7, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -11920,42 +11965,63 @@ loop5:
 	VMOVUPD (SI), Y0
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
-	VMULPD  Y1, Y3, Y1
+	VMOVUPD (SI), Y10
+	VMULPD  Y0, Y10, Y0
 	MOVQ    values+48(FP), SI
 	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y10
 	MOVQ    count+64(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done4
 
-loop7:
-	VBROADCASTSD (SI), Y4
+loop3:
+	VBROADCASTSD (SI), Y11
 	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y5
-	VMULPD       Y0, Y5, Y5
-	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (CX)(BX*1), Y4
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (DI), Y4
+	VMULPD       Y0, Y11, Y11
+	VMOVUPD      (CX), Y12
+	VFMADD231PD  Y1, Y12, Y11
+	VMOVUPD      (CX)(BX*1), Y13
+	VMULPD       Y2, Y13, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMULPD       Y11, Y11, Y11
+	VMOVUPD      (CX)(BX*2), Y14
+	VMULPD       Y4, Y14, Y14
+	VFMADD231PD  Y5, Y11, Y14
+	VMULPD       Y6, Y14, Y11
+	VSQRTPD      Y11, Y11
+	VADDPD       Y8, Y11, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y13, Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y9, Y11, Y12
+	VMOVUPD      Y13, (CX)(BX*1)
+	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y12, (CX)
+	VBROADCASTSD (DI), Y11
 	ADDQ         $+8, DI
-	VFMADD231PD  Y4, Y5, Y3
+	VFMADD231PD  Y11, Y12, Y10
 	ADDQ         DX, CX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop3
 
-done8:
+done4:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y3, (CX)
+	VMOVUPD Y10, (CX)
 	CMPQ    AX, $+32
-	JGE     loop5
+	JGE     loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -12094,78 +12160,10 @@ done10:
 TEXT ·avx2Step11(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y10
-	VMOVUPD     32(R10), Y11
-	VMULPD      Y0, Y10, Y10
-	VMULPD      Y1, Y11, Y11
-	VFMADD231PD Y2, Y8, Y10
-	VFMADD231PD Y3, Y9, Y11
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
-	VFMADD231PD Y4, Y8, Y10
-	VFMADD231PD Y5, Y9, Y11
-	VXORPD      c8000000000000000<>+0(SB), Y6, Y8
-	VXORPD      c8000000000000000<>+0(SB), Y7, Y9
-	VMAXPD      Y10, Y8, Y8
-	VMAXPD      Y11, Y9, Y9
-	VMINPD      Y6, Y8, Y8
-	VMINPD      Y7, Y9, Y9
-	VSUBPD      Y8, Y10, Y8
-	VSUBPD      Y9, Y11, Y9
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -12181,40 +12179,62 @@ loop5:
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
 	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
+	VMOVUPD 2560(SI), Y10
 	MOVQ    gradient+32(FP), SI
 	ADDQ    AX, SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+48(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done4
 
-loop7:
+loop3:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
+	VMOVUPD     (SI), Y11
 	ADDQ        BX, SI
-	VMOVUPD     (R10), Y5
-	VMULPD      Y0, Y5, Y5
-	VFMADD231PD Y1, Y4, Y5
-	VMOVUPD     (R10)(BX*1), Y4
-	VFMADD231PD Y2, Y4, Y5
-	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
-	VMAXPD      Y5, Y4, Y4
-	VMINPD      Y3, Y4, Y4
-	VSUBPD      Y4, Y5, Y4
-	VMOVUPD     Y4, (R10)
+	VMULPD      Y0, Y11, Y11
+	VMOVUPD     (R10), Y12
+	VFMADD231PD Y1, Y12, Y11
+	VMOVUPD     (R10)(BX*1), Y13
+	VMULPD      Y2, Y13, Y13
+	VFMADD231PD Y3, Y11, Y13
+	VMULPD      Y11, Y11, Y11
+	VMOVUPD     (R10)(BX*2), Y14
+	VMULPD      Y4, Y14, Y14
+	VFMADD231PD Y5, Y11, Y14
+	VMULPD      Y6, Y14, Y11
+	VSQRTPD     Y11, Y11
+	VADDPD      Y8, Y11, Y11
+	VDIVPD      Y11, Y7, Y11
+	VMULPD      Y13, Y11, Y15
+	VMOVUPD     Y12, Y12
+	VFMADD231PD Y9, Y15, Y12
+	VMULPD      Y10, Y11, Y11
+	VXORPD      c8000000000000000<>+0(SB), Y11, Y15
+	VMAXPD      Y12, Y15, Y15
+	VMINPD      Y11, Y15, Y11
+	VSUBPD      Y11, Y12, Y11
+	VMOVUPD     Y13, (R10)(BX*1)
+	VMOVUPD     Y14, (R10)(BX*2)
+	VMOVUPD     Y11, (R10)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
-	JGE         loop7
+	JGE         loop3
 
-done8:
+done4:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -12370,82 +12390,10 @@ done10:
 TEXT ·avx2RowStep11(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
-	VMULPD  Y2, Y8, Y2
-	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
-	VMULPD       Y0, Y9, Y9
-	VMULPD       Y1, Y10, Y10
-	VFMADD231PD  Y2, Y8, Y9
-	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (R10)(BX*1), Y8
-	VMOVUPD      32(R10)(BX*1), Y11
-	VFMADD231PD  Y4, Y8, Y9
-	VFMADD231PD  Y5, Y11, Y10
-	VXORPD       c8000000000000000<>+0(SB), Y6, Y8
-	VXORPD       c8000000000000000<>+0(SB), Y7, Y11
-	VMAXPD       Y9, Y8, Y8
-	VMAXPD       Y10, Y11, Y11
-	VMINPD       Y6, Y8, Y8
-	VMINPD       Y7, Y11, Y11
-	VSUBPD       Y8, Y9, Y8
-	VSUBPD       Y11, Y10, Y9
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -12461,43 +12409,65 @@ loop5:
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
 	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
+	VMOVUPD 2560(SI), Y10
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	VMULPD  Y1, Y4, Y1
+	VMOVUPD (SI), Y11
+	VMULPD  Y0, Y11, Y0
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done4
 
-loop7:
+loop3:
 	MOVLQSX      (DI), R9
 	ADDQ         $+4, DI
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
+	VBROADCASTSD (SI), Y11
 	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
-	VMULPD       Y0, Y5, Y5
-	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (R10)(BX*1), Y4
-	VFMADD231PD  Y2, Y4, Y5
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
-	VMAXPD       Y5, Y4, Y4
-	VMINPD       Y3, Y4, Y4
-	VSUBPD       Y4, Y5, Y4
-	VMOVUPD      Y4, (R10)
+	VMULPD       Y0, Y11, Y11
+	VMOVUPD      (R10), Y12
+	VFMADD231PD  Y1, Y12, Y11
+	VMOVUPD      (R10)(BX*1), Y13
+	VMULPD       Y2, Y13, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMULPD       Y11, Y11, Y11
+	VMOVUPD      (R10)(BX*2), Y14
+	VMULPD       Y4, Y14, Y14
+	VFMADD231PD  Y5, Y11, Y14
+	VMULPD       Y6, Y14, Y11
+	VSQRTPD      Y11, Y11
+	VADDPD       Y8, Y11, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y13, Y11, Y15
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y9, Y15, Y12
+	VMULPD       Y10, Y11, Y11
+	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
+	VMAXPD       Y12, Y15, Y15
+	VMINPD       Y11, Y15, Y11
+	VSUBPD       Y11, Y12, Y11
+	VMOVUPD      Y13, (R10)(BX*1)
+	VMOVUPD      Y14, (R10)(BX*2)
+	VMOVUPD      Y11, (R10)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop3
 
-done8:
+done4:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -12506,88 +12476,10 @@ done6:
 TEXT ·avx2RowStepDot11(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
-	VMULPD  Y2, Y8, Y2
-	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
-
-loop3:
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y11
-	VMOVUPD      32(CX), Y12
-	VMULPD       Y0, Y11, Y11
-	VMULPD       Y1, Y12, Y12
-	VFMADD231PD  Y2, Y10, Y11
-	VFMADD231PD  Y3, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y10
-	VMOVUPD      32(CX)(BX*1), Y13
-	VFMADD231PD  Y4, Y10, Y11
-	VFMADD231PD  Y5, Y13, Y12
-	VXORPD       c8000000000000000<>+0(SB), Y6, Y10
-	VXORPD       c8000000000000000<>+0(SB), Y7, Y13
-	VMAXPD       Y11, Y10, Y10
-	VMAXPD       Y12, Y13, Y13
-	VMINPD       Y6, Y10, Y10
-	VMINPD       Y7, Y13, Y13
-	VSUBPD       Y10, Y11, Y10
-	VSUBPD       Y13, Y12, Y11
-	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y11, 32(CX)
-	VBROADCASTSD (DI), Y12
-	ADDQ         $+8, DI
-	VFMADD231PD  Y12, Y10, Y8
-	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+40(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y8, (CX)
-	VMOVUPD Y9, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -12603,46 +12495,67 @@ loop5:
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
 	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y10
+	VMULPD  Y0, Y10, Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y10
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
 
-loop7:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y6
-	VMULPD       Y0, Y6, Y6
-	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y5
-	VFMADD231PD  Y2, Y5, Y6
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y5
-	VMAXPD       Y6, Y5, Y5
-	VMINPD       Y3, Y5, Y5
-	VSUBPD       Y5, Y6, Y5
-	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (DI), Y6
+loop3:
+	VBROADCASTSD (DI), Y11
 	ADDQ         $+8, DI
-	VFMADD231PD  Y6, Y5, Y4
+	VMULPD       Y0, Y11, Y11
+	VMOVUPD      (CX), Y12
+	VFMADD231PD  Y1, Y12, Y11
+	VMOVUPD      (CX)(BX*1), Y13
+	VMULPD       Y2, Y13, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMULPD       Y11, Y11, Y11
+	VMOVUPD      (CX)(BX*2), Y14
+	VMULPD       Y4, Y14, Y14
+	VFMADD231PD  Y5, Y11, Y14
+	VMULPD       Y6, Y14, Y11
+	VSQRTPD      Y11, Y11
+	VADDPD       Y8, Y11, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y13, Y11, Y15
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y9, Y15, Y12
+	VMULPD       2560(SI), Y11, Y11
+	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
+	VMAXPD       Y12, Y15, Y15
+	VMINPD       Y11, Y15, Y11
+	VSUBPD       Y11, Y12, Y11
+	VMOVUPD      Y13, (CX)(BX*1)
+	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y11, (CX)
+	VBROADCASTSD (R8), Y12
+	ADDQ         $+8, R8
+	VFMADD231PD  Y12, Y11, Y10
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
 
-done8:
+done4:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
+	VMOVUPD Y10, (CX)
 	CMPQ    AX, $+32
-	JGE     loop5
+	JGE     loop1
 
-done6:
+done2:
 	VZEROUPPER
 	RET
 
@@ -12828,14 +12741,8 @@ loop3:
 	VMOVUPD     32(R10)(BX*1), Y7
 	VFMADD231PD Y4, Y6, Y8
 	VFMADD231PD Y5, Y7, Y9
-	VMOVUPD     (R10)(BX*2), Y6
-	VMOVUPD     32(R10)(BX*2), Y7
-	VADDPD      Y8, Y6, Y6
-	VADDPD      Y9, Y7, Y7
 	VMOVUPD     Y8, (R10)
 	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y6, (R10)(BX*2)
-	VMOVUPD     Y7, 32(R10)(BX*2)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -12883,10 +12790,7 @@ loop7:
 	VFMADD231PD Y1, Y3, Y4
 	VMOVUPD     (R10)(BX*1), Y3
 	VFMADD231PD Y2, Y3, Y4
-	VMOVUPD     (R10)(BX*2), Y3
-	VADDPD      Y4, Y3, Y3
 	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y3, (R10)(BX*2)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -13102,14 +13006,8 @@ loop3:
 	VMOVUPD      32(R10)(BX*1), Y9
 	VFMADD231PD  Y4, Y6, Y7
 	VFMADD231PD  Y5, Y9, Y8
-	VMOVUPD      (R10)(BX*2), Y6
-	VMOVUPD      32(R10)(BX*2), Y9
-	VADDPD       Y7, Y6, Y6
-	VADDPD       Y8, Y9, Y9
 	VMOVUPD      Y7, (R10)
 	VMOVUPD      Y8, 32(R10)
-	VMOVUPD      Y6, (R10)(BX*2)
-	VMOVUPD      Y9, 32(R10)(BX*2)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop3
@@ -13160,10 +13058,7 @@ loop7:
 	VFMADD231PD  Y1, Y3, Y4
 	VMOVUPD      (R10)(BX*1), Y3
 	VFMADD231PD  Y2, Y3, Y4
-	VMOVUPD      (R10)(BX*2), Y3
-	VADDPD       Y4, Y3, Y3
 	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y3, (R10)(BX*2)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop7
@@ -13229,14 +13124,8 @@ loop3:
 	VMOVUPD      32(CX)(BX*1), Y11
 	VFMADD231PD  Y4, Y8, Y9
 	VFMADD231PD  Y5, Y11, Y10
-	VMOVUPD      (CX)(BX*2), Y8
-	VMOVUPD      32(CX)(BX*2), Y11
-	VADDPD       Y9, Y8, Y8
-	VADDPD       Y10, Y11, Y11
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*2)
-	VMOVUPD      Y11, 32(CX)(BX*2)
 	VBROADCASTSD (DI), Y8
 	ADDQ         $+8, DI
 	VFMADD231PD  Y8, Y9, Y6
@@ -13292,10 +13181,7 @@ loop7:
 	VFMADD231PD  Y1, Y4, Y5
 	VMOVUPD      (CX)(BX*1), Y4
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      (CX)(BX*2), Y4
-	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y5, (CX)
-	VMOVUPD      Y4, (CX)(BX*2)
 	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
 	VFMADD231PD  Y4, Y5, Y3
@@ -13507,14 +13393,8 @@ loop3:
 	VMINPD      Y7, Y9, Y9
 	VSUBPD      Y8, Y10, Y8
 	VSUBPD      Y9, Y11, Y9
-	VMOVUPD     (R10)(BX*2), Y10
-	VMOVUPD     32(R10)(BX*2), Y11
-	VADDPD      Y8, Y10, Y10
-	VADDPD      Y9, Y11, Y11
 	VMOVUPD     Y8, (R10)
 	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y10, (R10)(BX*2)
-	VMOVUPD     Y11, 32(R10)(BX*2)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -13567,10 +13447,7 @@ loop7:
 	VMAXPD      Y5, Y4, Y4
 	VMINPD      Y3, Y4, Y4
 	VSUBPD      Y4, Y5, Y4
-	VMOVUPD     (R10)(BX*2), Y5
-	VADDPD      Y4, Y5, Y5
 	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, (R10)(BX*2)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -13796,6 +13673,1371 @@ loop3:
 	VMINPD       Y7, Y11, Y11
 	VSUBPD       Y8, Y9, Y8
 	VSUBPD       Y11, Y10, Y9
+	VMOVUPD      Y8, (R10)
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y1, Y4, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y5
+	VMULPD       Y0, Y5, Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      (R10)(BX*1), Y4
+	VFMADD231PD  Y2, Y4, Y5
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
+	VMAXPD       Y5, Y4, Y4
+	VMINPD       Y3, Y4, Y4
+	VSUBPD       Y4, Y5, Y4
+	VMOVUPD      Y4, (R10)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDot13(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	VMOVUPD 768(SI), Y6
+	VMOVUPD 800(SI), Y7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI), Y9
+	VMULPD  Y2, Y8, Y2
+	VMULPD  Y3, Y9, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y11
+	VMOVUPD      32(CX), Y12
+	VMULPD       Y0, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VFMADD231PD  Y2, Y10, Y11
+	VFMADD231PD  Y3, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y10
+	VMOVUPD      32(CX)(BX*1), Y13
+	VFMADD231PD  Y4, Y10, Y11
+	VFMADD231PD  Y5, Y13, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y10
+	VXORPD       c8000000000000000<>+0(SB), Y7, Y13
+	VMAXPD       Y11, Y10, Y10
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y6, Y10, Y10
+	VMINPD       Y7, Y13, Y13
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y13, Y12, Y11
+	VMOVUPD      Y10, (CX)
+	VMOVUPD      Y11, 32(CX)
+	VBROADCASTSD (DI), Y12
+	ADDQ         $+8, DI
+	VFMADD231PD  Y12, Y10, Y8
+	VFMADD231PD  Y12, Y11, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y1, Y4, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y6
+	VMULPD       Y0, Y6, Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y5
+	VFMADD231PD  Y2, Y5, Y6
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y5
+	VMAXPD       Y6, Y5, Y5
+	VMINPD       Y3, Y5, Y5
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPD      Y5, (CX)
+	VBROADCASTSD (DI), Y6
+	ADDQ         $+8, DI
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2Read14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX
+TEXT ·avx2Read14(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD 64(R10), Y2
+	VMOVUPD 96(R10), Y3
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done12
+
+loop11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD Y0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2Step14(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Step14(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y6
+	VMOVUPD     32(SI), Y7
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y8
+	VMOVUPD     32(R10), Y9
+	VMULPD      Y0, Y8, Y8
+	VMULPD      Y1, Y9, Y9
+	VFMADD231PD Y2, Y6, Y8
+	VFMADD231PD Y3, Y7, Y9
+	VMOVUPD     (R10)(BX*1), Y6
+	VMOVUPD     32(R10)(BX*1), Y7
+	VFMADD231PD Y4, Y6, Y8
+	VFMADD231PD Y5, Y7, Y9
+	VMOVUPD     (R10)(BX*2), Y6
+	VMOVUPD     32(R10)(BX*2), Y7
+	VADDPD      Y8, Y6, Y6
+	VADDPD      Y9, Y7, Y7
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, 32(R10)
+	VMOVUPD     Y6, (R10)(BX*2)
+	VMOVUPD     Y7, 32(R10)(BX*2)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y3
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y4
+	VMULPD      Y0, Y4, Y4
+	VFMADD231PD Y1, Y3, Y4
+	VMOVUPD     (R10)(BX*1), Y3
+	VFMADD231PD Y2, Y3, Y4
+	VMOVUPD     (R10)(BX*2), Y3
+	VADDPD      Y4, Y3, Y3
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y3, (R10)(BX*2)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowDot14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowDot14(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
+	VBROADCASTSD (BX), Y8
+	ADDQ         $+8, BX
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      32(R9), Y3
+	VBROADCASTSD (BX), Y4
+	ADDQ         $+8, BX
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD (BX), Y2
+	ADDQ         $+8, BX
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2RowStep14(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStep14(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y7
+	VMOVUPD      32(R10), Y8
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y1, Y8, Y8
+	VFMADD231PD  Y2, Y6, Y7
+	VFMADD231PD  Y3, Y6, Y8
+	VMOVUPD      (R10)(BX*1), Y6
+	VMOVUPD      32(R10)(BX*1), Y9
+	VFMADD231PD  Y4, Y6, Y7
+	VFMADD231PD  Y5, Y9, Y8
+	VMOVUPD      (R10)(BX*2), Y6
+	VMOVUPD      32(R10)(BX*2), Y9
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y8, Y9, Y9
+	VMOVUPD      Y7, (R10)
+	VMOVUPD      Y8, 32(R10)
+	VMOVUPD      Y6, (R10)(BX*2)
+	VMOVUPD      Y9, 32(R10)(BX*2)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
+	VMULPD  Y1, Y3, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y3
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y4
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      (R10)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      (R10)(BX*2), Y3
+	VADDPD       Y4, Y3, Y3
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y3, (R10)(BX*2)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDot14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDot14(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VFMADD231PD  Y2, Y8, Y9
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      (CX)(BX*1), Y8
+	VMOVUPD      32(CX)(BX*1), Y11
+	VFMADD231PD  Y4, Y8, Y9
+	VFMADD231PD  Y5, Y11, Y10
+	VMOVUPD      (CX)(BX*2), Y8
+	VMOVUPD      32(CX)(BX*2), Y11
+	VADDPD       Y9, Y8, Y8
+	VADDPD       Y10, Y11, Y11
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*2)
+	VMOVUPD      Y11, 32(CX)(BX*2)
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VFMADD231PD  Y8, Y9, Y6
+	VFMADD231PD  Y8, Y10, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
+	VMULPD  Y1, Y3, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      (CX)(BX*1), Y4
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      (CX)(BX*2), Y4
+	VADDPD       Y5, Y4, Y4
+	VMOVUPD      Y5, (CX)
+	VMOVUPD      Y4, (CX)(BX*2)
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2Read15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX
+TEXT ·avx2Read15(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD 64(R10), Y2
+	VMOVUPD 96(R10), Y3
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done12
+
+loop11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Y0
+	VMOVUPD Y0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2Step15(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Step15(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	VMOVUPD 768(SI), Y6
+	VMOVUPD 800(SI), Y7
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y8
+	VMOVUPD     32(SI), Y9
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y10
+	VMOVUPD     32(R10), Y11
+	VMULPD      Y0, Y10, Y10
+	VMULPD      Y1, Y11, Y11
+	VFMADD231PD Y2, Y8, Y10
+	VFMADD231PD Y3, Y9, Y11
+	VMOVUPD     (R10)(BX*1), Y8
+	VMOVUPD     32(R10)(BX*1), Y9
+	VFMADD231PD Y4, Y8, Y10
+	VFMADD231PD Y5, Y9, Y11
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y8
+	VXORPD      c8000000000000000<>+0(SB), Y7, Y9
+	VMAXPD      Y10, Y8, Y8
+	VMAXPD      Y11, Y9, Y9
+	VMINPD      Y6, Y8, Y8
+	VMINPD      Y7, Y9, Y9
+	VSUBPD      Y8, Y10, Y8
+	VSUBPD      Y9, Y11, Y9
+	VMOVUPD     (R10)(BX*2), Y10
+	VMOVUPD     32(R10)(BX*2), Y11
+	VADDPD      Y8, Y10, Y10
+	VADDPD      Y9, Y11, Y11
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, 32(R10)
+	VMOVUPD     Y10, (R10)(BX*2)
+	VMOVUPD     Y11, 32(R10)(BX*2)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Y4
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Y5
+	VMULPD      Y0, Y5, Y5
+	VFMADD231PD Y1, Y4, Y5
+	VMOVUPD     (R10)(BX*1), Y4
+	VFMADD231PD Y2, Y4, Y5
+	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
+	VMAXPD      Y5, Y4, Y4
+	VMINPD      Y3, Y4, Y4
+	VSUBPD      Y4, Y5, Y4
+	VMOVUPD     (R10)(BX*2), Y5
+	VADDPD      Y4, Y5, Y5
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y5, (R10)(BX*2)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowDot15(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      64(R9), Y6
+	VMOVUPD      96(R9), Y7
+	VBROADCASTSD (BX), Y8
+	ADDQ         $+8, BX
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      32(R9), Y3
+	VBROADCASTSD (BX), Y4
+	ADDQ         $+8, BX
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD (BX), Y2
+	ADDQ         $+8, BX
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2RowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStep15(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	VMOVUPD 768(SI), Y6
+	VMOVUPD 800(SI), Y7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI), Y9
+	VMULPD  Y2, Y8, Y2
+	VMULPD  Y3, Y9, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Y9
+	VMOVUPD      32(R10), Y10
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VFMADD231PD  Y2, Y8, Y9
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      (R10)(BX*1), Y8
+	VMOVUPD      32(R10)(BX*1), Y11
+	VFMADD231PD  Y4, Y8, Y9
+	VFMADD231PD  Y5, Y11, Y10
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y8
+	VXORPD       c8000000000000000<>+0(SB), Y7, Y11
+	VMAXPD       Y9, Y8, Y8
+	VMAXPD       Y10, Y11, Y11
+	VMINPD       Y6, Y8, Y8
+	VMINPD       Y7, Y11, Y11
+	VSUBPD       Y8, Y9, Y8
+	VSUBPD       Y11, Y10, Y9
 	VMOVUPD      (R10)(BX*2), Y10
 	VMOVUPD      32(R10)(BX*2), Y11
 	VADDPD       Y8, Y10, Y10
@@ -13875,9 +15117,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2RowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot13(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStepDot15(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -14029,9 +15271,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2Read14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx2Read16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Read14(SB), NOSPLIT, $0-56
+TEXT ·avx2Read16(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -14143,9 +15385,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2Step14(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx2Step16(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Step14(SB), NOSPLIT, $0-56
+TEXT ·avx2Step16(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -14217,9 +15459,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowDot14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2RowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowDot14(SB), NOSPLIT, $0-64
+TEXT ·avx2RowDot16(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -14341,9 +15583,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2RowStep14(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx2RowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStep14(SB), NOSPLIT, $0-64
+TEXT ·avx2RowStep16(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -14419,9 +15661,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowStepDot14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot14(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStepDot16(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -14503,9 +15745,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2Read15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx2Read17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Read15(SB), NOSPLIT, $0-56
+TEXT ·avx2Read17(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -14617,9 +15859,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2Step15(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx2Step17(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Step15(SB), NOSPLIT, $0-56
+TEXT ·avx2Step17(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -14701,9 +15943,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2RowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowDot15(SB), NOSPLIT, $0-64
+TEXT ·avx2RowDot17(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -14825,9 +16067,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2RowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx2RowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStep15(SB), NOSPLIT, $0-64
+TEXT ·avx2RowStep17(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -14913,9 +16155,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot15(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStepDot17(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15006,9 +16248,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2Read16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx2Read18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
-TEXT ·avx2Read16(SB), NOSPLIT, $0-56
+TEXT ·avx2Read18(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -15136,9 +16378,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2Step16(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx2Step18(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Step16(SB), NOSPLIT, $0-56
+TEXT ·avx2Step18(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15202,9 +16444,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2RowDot18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowDot16(SB), NOSPLIT, $0-64
+TEXT ·avx2RowDot18(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -15349,9 +16591,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2RowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx2RowStep18(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStep16(SB), NOSPLIT, $0-64
+TEXT ·avx2RowStep18(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15418,9 +16660,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStepDot18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot16(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStepDot18(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15490,9 +16732,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2Read17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx2Read19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
-TEXT ·avx2Read17(SB), NOSPLIT, $0-56
+TEXT ·avx2Read19(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -15620,9 +16862,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2Step17(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx2Step19(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Step17(SB), NOSPLIT, $0-56
+TEXT ·avx2Step19(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15691,9 +16933,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2RowDot19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowDot17(SB), NOSPLIT, $0-64
+TEXT ·avx2RowDot19(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -15838,9 +17080,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2RowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx2RowStep19(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStep17(SB), NOSPLIT, $0-64
+TEXT ·avx2RowStep19(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -15912,9 +17154,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2RowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx2RowStepDot19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2RowStepDot17(SB), NOSPLIT, $0-72
+TEXT ·avx2RowStepDot19(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32

@@ -86,7 +86,7 @@ func avx512() *Set {
 	step.Together = 16
 
 	// ppa, sppa
-	step = s.newStep("read s0; r0 = g; s0 = r0")
+	step = s.newStep("read s0; r0 = s0; r1 = c0*r0; r2 = r1 + g; s0 = r2")
 	step.Read = avx512Read6
 	step.Step = avx512Step6
 	step.RowDot = avx512RowDot6
@@ -94,8 +94,8 @@ func avx512() *Set {
 	step.RowStepDot = avx512RowStepDot6
 	step.Together = 32
 
-	// ppam, sppam
-	step = s.newStep("read s0 + c0*s1; r0 = g; r1 = r0 - s0; s0 = r0; s1 = r1")
+	// ppa, sppa
+	step = s.newStep("read s0; r0 = s0; r1 = c0*r0; r2 = c1*1; r3 = S(r1, r2); r4 = r3 + g; s0 = r4")
 	step.Read = avx512Read7
 	step.Step = avx512Step7
 	step.RowDot = avx512RowDot7
@@ -103,8 +103,8 @@ func avx512() *Set {
 	step.RowStepDot = avx512RowStepDot7
 	step.Together = 32
 
-	// adam
-	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; s1 = r1; s2 = r3; s0 = r10")
+	// ppam, sppam
+	step = s.newStep("read s0 + c0*s1; r0 = s0 + c1*s1; r1 = c2*r0; r2 = r1 + g; r3 = r2 - s0; s0 = r2; s1 = r3")
 	step.Read = avx512Read8
 	step.Step = avx512Step8
 	step.RowDot = avx512RowDot8
@@ -112,35 +112,35 @@ func avx512() *Set {
 	step.RowStepDot = avx512RowStepDot8
 	step.Together = 16
 
-	// adam
-	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; r11 = c10*r8; r12 = S(r10, r11); s1 = r1; s2 = r3; s0 = r12")
+	// ppam, sppam
+	step = s.newStep("read s0 + c0*s1; r0 = s0 + c1*s1; r1 = c2*r0; r2 = c3*1; r3 = S(r1, r2); r4 = r3 + g; r5 = r4 - s0; s0 = r4; s1 = r5")
 	step.Read = avx512Read9
 	step.Step = avx512Step9
 	step.RowDot = avx512RowDot9
 	step.RowStep = avx512RowStep9
 	step.RowStepDot = avx512RowStepDot9
-	step.Together = 8
+	step.Together = 16
 
-	// svrg, saga
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; s0 = r0")
+	// adam
+	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; s1 = r1; s2 = r3; s0 = r10")
 	step.Read = avx512Read10
 	step.Step = avx512Step10
 	step.RowDot = avx512RowDot10
 	step.RowStep = avx512RowStep10
 	step.RowStepDot = avx512RowStepDot10
-	step.Together = 32
+	step.Together = 16
 
-	// svrg, saga
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); s0 = r2")
+	// adam
+	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; r11 = c10*r8; r12 = S(r10, r11); s1 = r1; s2 = r3; s0 = r12")
 	step.Read = avx512Read11
 	step.Step = avx512Step11
 	step.RowDot = avx512RowDot11
 	step.RowStep = avx512RowStep11
 	step.RowStepDot = avx512RowStepDot11
-	step.Together = 32
+	step.Together = 8
 
-	// svrg++
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = s2 + r0; s0 = r0; s2 = r1")
+	// svrg, saga
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; s0 = r0")
 	step.Read = avx512Read12
 	step.Step = avx512Step12
 	step.RowDot = avx512RowDot12
@@ -148,8 +148,8 @@ func avx512() *Set {
 	step.RowStepDot = avx512RowStepDot12
 	step.Together = 32
 
-	// svrg++
-	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); r3 = s2 + r2; s0 = r2; s2 = r3")
+	// svrg, saga
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); s0 = r2")
 	step.Read = avx512Read13
 	step.Step = avx512Step13
 	step.RowDot = avx512RowDot13
@@ -157,40 +157,58 @@ func avx512() *Set {
 	step.RowStepDot = avx512RowStepDot13
 	step.Together = 32
 
-	// katyusha, katyusha-ns, katyusha-naive
-	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*s1 + c7*s3 + c8*s0 + c9*g + c10*s4; r2 = r1 + c11*s2; s1 = r0; s0 = r1; s2 = r2")
+	// svrg++
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = s2 + r0; s0 = r0; s2 = r1")
 	step.Read = avx512Read14
 	step.Step = avx512Step14
 	step.RowDot = avx512RowDot14
 	step.RowStep = avx512RowStep14
 	step.RowStepDot = avx512RowStepDot14
-	step.Together = 8
+	step.Together = 32
 
-	// katyusha, katyusha-ns, katyusha-naive
-	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*1; r2 = S(r0, r1); r3 = c7*s1 + c8*s3 + c9*s0 + c10*g + c11*s4; r4 = c12*1; r5 = S(r3, r4); r6 = r5 + c13*s2; s1 = r2; s0 = r5; s2 = r6")
+	// svrg++
+	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; r1 = c3*1; r2 = S(r0, r1); r3 = s2 + r2; s0 = r2; s2 = r3")
 	step.Read = avx512Read15
 	step.Step = avx512Step15
 	step.RowDot = avx512RowDot15
 	step.RowStep = avx512RowStep15
 	step.RowStepDot = avx512RowStepDot15
-	step.Together = 8
+	step.Together = 32
 
-	// katyusha-magnet
-	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*s2 + c5*r0; r2 = r1 - s0; s0 = r1; s1 = r2")
+	// katyusha, katyusha-ns, katyusha-naive
+	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*s1 + c7*s3 + c8*s0 + c9*g + c10*s4; r2 = r1 + c11*s2; s1 = r0; s0 = r1; s2 = r2")
 	step.Read = avx512Read16
 	step.Step = avx512Step16
 	step.RowDot = avx512RowDot16
 	step.RowStep = avx512RowStep16
 	step.RowStepDot = avx512RowStepDot16
-	step.Together = 16
+	step.Together = 8
 
-	// katyusha-magnet
-	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*1; r2 = S(r0, r1); r3 = c5*s2 + c6*r2; r4 = r3 - s0; s0 = r3; s1 = r4")
+	// katyusha, katyusha-ns, katyusha-naive
+	step = s.newStep("read c0*s1 + c1*s3 + c2*s0; r0 = c3*s1 + c4*g + c5*s4; r1 = c6*1; r2 = S(r0, r1); r3 = c7*s1 + c8*s3 + c9*s0 + c10*g + c11*s4; r4 = c12*1; r5 = S(r3, r4); r6 = r5 + c13*s2; s1 = r2; s0 = r5; s2 = r6")
 	step.Read = avx512Read17
 	step.Step = avx512Step17
 	step.RowDot = avx512RowDot17
 	step.RowStep = avx512RowStep17
 	step.RowStepDot = avx512RowStepDot17
+	step.Together = 8
+
+	// katyusha-magnet
+	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*s2 + c5*r0; r2 = r1 - s0; s0 = r1; s1 = r2")
+	step.Read = avx512Read18
+	step.Step = avx512Step18
+	step.RowDot = avx512RowDot18
+	step.RowStep = avx512RowStep18
+	step.RowStepDot = avx512RowStepDot18
+	step.Together = 16
+
+	// katyusha-magnet
+	step = s.newStep("read s0; r0 = c0*s0 + c1*s1 + c2*g + c3*s3; r1 = c4*1; r2 = S(r0, r1); r3 = c5*s2 + c6*r2; r4 = r3 - s0; s0 = r3; s1 = r4")
+	step.Read = avx512Read19
+	step.Step = avx512Step19
+	step.RowDot = avx512RowDot19
+	step.RowStep = avx512RowStep19
+	step.RowStepDot = avx512RowStepDot19
 	step.Together = 16
 
 	drift = s.newDrift("read s0; r0 = c0*s0; s0 = r0")
@@ -571,6 +589,36 @@ func avx512RowStep17(state *float64, stride, width int, coefficients, slope *flo
 
 //go:noescape
 func avx512RowStepDot17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
+
+//go:noescape
+func avx512Read18(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)
+
+//go:noescape
+func avx512Step18(state *float64, stride, width int, coefficients, gradient *float64, indices *int32, count int)
+
+//go:noescape
+func avx512RowDot18(state *float64, stride, width int, coefficients, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStep18(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
+
+//go:noescape
+func avx512Read19(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)
+
+//go:noescape
+func avx512Step19(state *float64, stride, width int, coefficients, gradient *float64, indices *int32, count int)
+
+//go:noescape
+func avx512RowDot19(state *float64, stride, width int, coefficients, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStep19(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
 func avx512CatchUp0(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)

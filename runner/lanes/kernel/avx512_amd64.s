@@ -10948,21 +10948,27 @@ TEXT ·avx512Step6(SB), NOSPLIT, $0-56
 	JL     done2
 
 loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
 	MOVLQSX (DI), R9
@@ -10970,15 +10976,27 @@ loop3:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
-	VMOVUPD 128(SI), Z2
-	VMOVUPD 192(SI), Z3
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	VMOVUPD 128(SI), Z6
+	VMOVUPD 192(SI), Z7
 	ADDQ    BX, SI
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
+	VMOVUPD (R10), Z8
+	VMOVUPD 64(R10), Z9
+	VMOVUPD 128(R10), Z10
+	VMOVUPD 192(R10), Z11
+	VMULPD  Z0, Z8, Z8
+	VMULPD  Z1, Z9, Z9
+	VMULPD  Z2, Z10, Z10
+	VMULPD  Z3, Z11, Z11
+	VADDPD  Z4, Z8, Z4
+	VADDPD  Z5, Z9, Z5
+	VADDPD  Z6, Z10, Z6
+	VADDPD  Z7, Z11, Z7
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	VMOVUPD Z6, 128(R10)
+	VMOVUPD Z7, 192(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop3
@@ -10992,21 +11010,25 @@ done2:
 	JL   done6
 
 loop5:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
 
 loop7:
 	MOVLQSX (DI), R9
@@ -11014,11 +11036,17 @@ loop7:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
+	VMOVUPD (SI), Z2
+	VMOVUPD 64(SI), Z3
 	ADDQ    BX, SI
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
+	VMOVUPD (R10), Z4
+	VMOVUPD 64(R10), Z5
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z1, Z5, Z5
+	VADDPD  Z2, Z4, Z2
+	VADDPD  Z3, Z5, Z3
+	VMOVUPD Z2, (R10)
+	VMOVUPD Z3, 64(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop7
@@ -11032,21 +11060,24 @@ done6:
 	JL   done10
 
 loop9:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
 	MOVLQSX (DI), R9
@@ -11054,9 +11085,12 @@ loop11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
+	VMOVUPD (SI), Z1
 	ADDQ    BX, SI
-	VMOVUPD Z0, (R10)
+	VMOVUPD (R10), Z2
+	VMULPD  Z0, Z2, Z2
+	VADDPD  Z1, Z2, Z1
+	VMOVUPD Z1, (R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
 	JGE     loop11
@@ -11233,12 +11267,18 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
 	VMOVUPD 64(BX), Z1
 	VMOVUPD 128(BX), Z2
 	VMOVUPD 192(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	VMOVUPD 128(BX), Z6
+	VMOVUPD 192(BX), Z7
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -11251,16 +11291,28 @@ loop3:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Z4
+	VBROADCASTSD (BX), Z8
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z4, Z5
-	VMULPD       Z1, Z4, Z6
-	VMULPD       Z2, Z4, Z7
-	VMULPD       Z3, Z4, Z4
-	VMOVUPD      Z5, (R9)
-	VMOVUPD      Z6, 64(R9)
-	VMOVUPD      Z7, 128(R9)
-	VMOVUPD      Z4, 192(R9)
+	VMOVUPD      (R9), Z9
+	VMOVUPD      64(R9), Z10
+	VMOVUPD      128(R9), Z11
+	VMOVUPD      192(R9), Z12
+	VMULPD       Z0, Z9, Z9
+	VMULPD       Z1, Z10, Z10
+	VMULPD       Z2, Z11, Z11
+	VMULPD       Z3, Z12, Z12
+	VMOVUPD      Z9, Z9
+	VMOVUPD      Z10, Z10
+	VMOVUPD      Z11, Z11
+	VMOVUPD      Z12, Z12
+	VFMADD231PD  Z4, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z10
+	VFMADD231PD  Z6, Z8, Z11
+	VFMADD231PD  Z7, Z8, Z12
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      Z10, 64(R9)
+	VMOVUPD      Z11, 128(R9)
+	VMOVUPD      Z12, 192(R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop3
@@ -11282,10 +11334,14 @@ loop5:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
 	VMOVUPD 64(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	VMOVUPD 64(BX), Z3
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -11298,12 +11354,18 @@ loop7:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Z2
+	VBROADCASTSD (BX), Z4
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z2, Z3
-	VMULPD       Z1, Z2, Z2
-	VMOVUPD      Z3, (R9)
-	VMOVUPD      Z2, 64(R9)
+	VMOVUPD      (R9), Z5
+	VMOVUPD      64(R9), Z6
+	VMULPD       Z0, Z5, Z5
+	VMULPD       Z1, Z6, Z6
+	VMOVUPD      Z5, Z5
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  Z2, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z6
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      Z6, 64(R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop7
@@ -11325,9 +11387,12 @@ loop9:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z1
 	MOVQ    values+48(FP), BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    count+56(FP), DI
@@ -11340,10 +11405,13 @@ loop11:
 	IMULQ        DX, R8
 	MOVQ         CX, R9
 	ADDQ         R8, R9
-	VBROADCASTSD (BX), Z1
+	VBROADCASTSD (BX), Z2
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, (R9)
+	VMOVUPD      (R9), Z3
+	VMULPD       Z0, Z3, Z3
+	VMOVUPD      Z3, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (R9)
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
 	JGE          loop11
@@ -11373,39 +11441,57 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
 	VMOVUPD 64(BX), Z1
 	VMOVUPD 128(BX), Z2
 	VMOVUPD 192(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	VMOVUPD 128(BX), Z6
+	VMOVUPD 192(BX), Z7
 	MOVQ    values+48(FP), BX
 	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z5
-	VMOVUPD c0000000000000000<>+0(SB), Z6
-	VMOVUPD c0000000000000000<>+0(SB), Z7
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
 	MOVQ    count+64(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
-	VBROADCASTSD (BX), Z8
+	VBROADCASTSD (BX), Z12
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z8, Z9
-	VMULPD       Z1, Z8, Z10
-	VMULPD       Z2, Z8, Z11
-	VMULPD       Z3, Z8, Z8
-	VMOVUPD      Z9, (CX)
-	VMOVUPD      Z10, 64(CX)
-	VMOVUPD      Z11, 128(CX)
-	VMOVUPD      Z8, 192(CX)
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMOVUPD      128(CX), Z15
+	VMOVUPD      192(CX), Z16
+	VMULPD       Z0, Z13, Z13
+	VMULPD       Z1, Z14, Z14
+	VMULPD       Z2, Z15, Z15
+	VMULPD       Z3, Z16, Z16
+	VMOVUPD      Z13, Z13
+	VMOVUPD      Z14, Z14
+	VMOVUPD      Z15, Z15
+	VMOVUPD      Z16, Z16
+	VFMADD231PD  Z4, Z12, Z13
+	VFMADD231PD  Z5, Z12, Z14
+	VFMADD231PD  Z6, Z12, Z15
+	VFMADD231PD  Z7, Z12, Z16
+	VMOVUPD      Z13, (CX)
+	VMOVUPD      Z14, 64(CX)
+	VMOVUPD      Z15, 128(CX)
+	VMOVUPD      Z16, 192(CX)
 	VBROADCASTSD (SI), Z12
 	ADDQ         $+8, SI
-	VFMADD231PD  Z12, Z9, Z4
-	VFMADD231PD  Z12, Z10, Z5
-	VFMADD231PD  Z12, Z11, Z6
-	VFMADD231PD  Z12, Z8, Z7
+	VFMADD231PD  Z12, Z13, Z8
+	VFMADD231PD  Z12, Z14, Z9
+	VFMADD231PD  Z12, Z15, Z10
+	VFMADD231PD  Z12, Z16, Z11
 	ADDQ         DX, CX
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
@@ -11414,10 +11500,10 @@ loop3:
 done4:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z4, (CX)
-	VMOVUPD Z5, 64(CX)
-	VMOVUPD Z6, 128(CX)
-	VMOVUPD Z7, 192(CX)
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	VMOVUPD Z10, 128(CX)
+	VMOVUPD Z11, 192(CX)
 	CMPQ    AX, $+256
 	JGE     loop1
 
@@ -11434,29 +11520,39 @@ loop5:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
 	VMOVUPD 64(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	VMOVUPD 64(BX), Z3
 	MOVQ    values+48(FP), BX
 	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
 	MOVQ    count+64(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
 loop7:
-	VBROADCASTSD (BX), Z4
+	VBROADCASTSD (BX), Z6
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z4, Z5
-	VMULPD       Z1, Z4, Z4
-	VMOVUPD      Z5, (CX)
-	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      (CX), Z7
+	VMOVUPD      64(CX), Z8
+	VMULPD       Z0, Z7, Z7
+	VMULPD       Z1, Z8, Z8
+	VMOVUPD      Z7, Z7
+	VMOVUPD      Z8, Z8
+	VFMADD231PD  Z2, Z6, Z7
+	VFMADD231PD  Z3, Z6, Z8
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z8, 64(CX)
 	VBROADCASTSD (SI), Z6
 	ADDQ         $+8, SI
-	VFMADD231PD  Z6, Z5, Z2
-	VFMADD231PD  Z6, Z4, Z3
+	VFMADD231PD  Z6, Z7, Z4
+	VFMADD231PD  Z6, Z8, Z5
 	ADDQ         DX, CX
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
@@ -11465,8 +11561,8 @@ loop7:
 done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z2, (CX)
-	VMOVUPD Z3, 64(CX)
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
 	CMPQ    AX, $+128
 	JGE     loop5
 
@@ -11483,24 +11579,30 @@ loop9:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    slope+32(FP), BX
+	MOVQ    coefficients+24(FP), BX
 	ADDQ    AX, BX
 	VMOVUPD (BX), Z0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z1
 	MOVQ    values+48(FP), BX
 	MOVQ    next+56(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
 	MOVQ    count+64(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
 loop11:
-	VBROADCASTSD (BX), Z2
+	VBROADCASTSD (BX), Z3
 	ADDQ         $+8, BX
-	VMULPD       Z0, Z2, Z2
-	VMOVUPD      Z2, (CX)
+	VMOVUPD      (CX), Z4
+	VMULPD       Z0, Z4, Z4
+	VMOVUPD      Z4, Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, (CX)
 	VBROADCASTSD (SI), Z3
 	ADDQ         $+8, SI
-	VFMADD231PD  Z3, Z2, Z1
+	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         DX, CX
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
@@ -11509,7 +11611,7 @@ loop11:
 done12:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z1, (CX)
+	VMOVUPD Z2, (CX)
 	CMPQ    AX, $+64
 	JGE     loop9
 
@@ -11520,6 +11622,921 @@ done10:
 // func avx512Read7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
 TEXT ·avx512Read7(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z0
+	VMOVUPD 64(R10), Z1
+	VMOVUPD 128(R10), Z2
+	VMOVUPD 192(R10), Z3
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z0
+	VMOVUPD 64(R10), Z1
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done12
+
+loop11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (R10), Z0
+	VMOVUPD Z0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512Step7(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Step7(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	VMOVUPD 384(SI), Z6
+	VMOVUPD 448(SI), Z7
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMOVUPD 128(SI), Z10
+	VMOVUPD 192(SI), Z11
+	ADDQ    BX, SI
+	VMOVUPD (R10), Z12
+	VMOVUPD 64(R10), Z13
+	VMOVUPD 128(R10), Z14
+	VMOVUPD 192(R10), Z15
+	VMULPD  Z0, Z12, Z12
+	VMULPD  Z1, Z13, Z13
+	VMULPD  Z2, Z14, Z14
+	VMULPD  Z3, Z15, Z15
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z16
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z17
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z18
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z19
+	VMAXPD  Z12, Z16, Z16
+	VMAXPD  Z13, Z17, Z17
+	VMAXPD  Z14, Z18, Z18
+	VMAXPD  Z15, Z19, Z19
+	VMINPD  Z4, Z16, Z16
+	VMINPD  Z5, Z17, Z17
+	VMINPD  Z6, Z18, Z18
+	VMINPD  Z7, Z19, Z19
+	VSUBPD  Z16, Z12, Z12
+	VSUBPD  Z17, Z13, Z13
+	VSUBPD  Z18, Z14, Z14
+	VSUBPD  Z19, Z15, Z15
+	VADDPD  Z8, Z12, Z8
+	VADDPD  Z9, Z13, Z9
+	VADDPD  Z10, Z14, Z10
+	VADDPD  Z11, Z15, Z11
+	VMOVUPD Z8, (R10)
+	VMOVUPD Z9, 64(R10)
+	VMOVUPD Z10, 128(R10)
+	VMOVUPD Z11, 192(R10)
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	ADDQ    BX, SI
+	VMOVUPD (R10), Z6
+	VMOVUPD 64(R10), Z7
+	VMULPD  Z0, Z6, Z6
+	VMULPD  Z1, Z7, Z7
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z8
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z9
+	VMAXPD  Z6, Z8, Z8
+	VMAXPD  Z7, Z9, Z9
+	VMINPD  Z2, Z8, Z8
+	VMINPD  Z3, Z9, Z9
+	VSUBPD  Z8, Z6, Z6
+	VSUBPD  Z9, Z7, Z7
+	VADDPD  Z4, Z6, Z4
+	VADDPD  Z5, Z7, Z5
+	VMOVUPD Z4, (R10)
+	VMOVUPD Z5, 64(R10)
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	VMOVUPD (SI), Z2
+	ADDQ    BX, SI
+	VMOVUPD (R10), Z3
+	VMULPD  Z0, Z3, Z3
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z4
+	VMAXPD  Z3, Z4, Z4
+	VMINPD  Z1, Z4, Z4
+	VSUBPD  Z4, Z3, Z3
+	VADDPD  Z2, Z3, Z2
+	VMOVUPD Z2, (R10)
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowDot7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowDot7(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Z4
+	VMOVUPD      64(R9), Z5
+	VMOVUPD      128(R9), Z6
+	VMOVUPD      192(R9), Z7
+	VBROADCASTSD (BX), Z8
+	ADDQ         $+8, BX
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Z2
+	VMOVUPD      64(R9), Z3
+	VBROADCASTSD (BX), Z4
+	ADDQ         $+8, BX
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    values+48(FP), BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VMOVUPD      (R9), Z1
+	VBROADCASTSD (BX), Z2
+	ADDQ         $+8, BX
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStep7(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStep7(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z8
+	VMOVUPD 64(BX), Z9
+	VMOVUPD 128(BX), Z10
+	VMOVUPD 192(BX), Z11
+	MOVQ    values+48(FP), BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (BX), Z12
+	ADDQ         $+8, BX
+	VMOVUPD      (R9), Z13
+	VMOVUPD      64(R9), Z14
+	VMOVUPD      128(R9), Z15
+	VMOVUPD      192(R9), Z16
+	VMULPD       Z0, Z13, Z13
+	VMULPD       Z1, Z14, Z14
+	VMULPD       Z2, Z15, Z15
+	VMULPD       Z3, Z16, Z16
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z17
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z18
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z19
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z20
+	VMAXPD       Z13, Z17, Z17
+	VMAXPD       Z14, Z18, Z18
+	VMAXPD       Z15, Z19, Z19
+	VMAXPD       Z16, Z20, Z20
+	VMINPD       Z4, Z17, Z17
+	VMINPD       Z5, Z18, Z18
+	VMINPD       Z6, Z19, Z19
+	VMINPD       Z7, Z20, Z20
+	VSUBPD       Z17, Z13, Z13
+	VSUBPD       Z18, Z14, Z14
+	VSUBPD       Z19, Z15, Z15
+	VSUBPD       Z20, Z16, Z16
+	VMOVUPD      Z13, Z13
+	VMOVUPD      Z14, Z14
+	VMOVUPD      Z15, Z15
+	VMOVUPD      Z16, Z16
+	VFMADD231PD  Z8, Z12, Z13
+	VFMADD231PD  Z9, Z12, Z14
+	VFMADD231PD  Z10, Z12, Z15
+	VFMADD231PD  Z11, Z12, Z16
+	VMOVUPD      Z13, (R9)
+	VMOVUPD      Z14, 64(R9)
+	VMOVUPD      Z15, 128(R9)
+	VMOVUPD      Z16, 192(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 256(BX), Z2
+	VMOVUPD 320(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	MOVQ    values+48(FP), BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (BX), Z6
+	ADDQ         $+8, BX
+	VMOVUPD      (R9), Z7
+	VMOVUPD      64(R9), Z8
+	VMULPD       Z0, Z7, Z7
+	VMULPD       Z1, Z8, Z8
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z9
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z10
+	VMAXPD       Z7, Z9, Z9
+	VMAXPD       Z8, Z10, Z10
+	VMINPD       Z2, Z9, Z9
+	VMINPD       Z3, Z10, Z10
+	VSUBPD       Z9, Z7, Z7
+	VSUBPD       Z10, Z8, Z8
+	VMOVUPD      Z7, Z7
+	VMOVUPD      Z8, Z8
+	VFMADD231PD  Z4, Z6, Z7
+	VFMADD231PD  Z5, Z6, Z8
+	VMOVUPD      Z7, (R9)
+	VMOVUPD      Z8, 64(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 256(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	MOVQ    values+48(FP), BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R8
+	ADDQ         $+4, SI
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (BX), Z3
+	ADDQ         $+8, BX
+	VMOVUPD      (R9), Z4
+	VMULPD       Z0, Z4, Z4
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z5
+	VMAXPD       Z4, Z5, Z5
+	VMINPD       Z1, Z5, Z5
+	VSUBPD       Z5, Z4, Z4
+	VMOVUPD      Z4, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDot7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDot7(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z8
+	VMOVUPD 64(BX), Z9
+	VMOVUPD 128(BX), Z10
+	VMOVUPD 192(BX), Z11
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Z16
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z17
+	VMOVUPD      64(CX), Z18
+	VMOVUPD      128(CX), Z19
+	VMOVUPD      192(CX), Z20
+	VMULPD       Z0, Z17, Z17
+	VMULPD       Z1, Z18, Z18
+	VMULPD       Z2, Z19, Z19
+	VMULPD       Z3, Z20, Z20
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z21
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z22
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z23
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z24
+	VMAXPD       Z17, Z21, Z21
+	VMAXPD       Z18, Z22, Z22
+	VMAXPD       Z19, Z23, Z23
+	VMAXPD       Z20, Z24, Z24
+	VMINPD       Z4, Z21, Z21
+	VMINPD       Z5, Z22, Z22
+	VMINPD       Z6, Z23, Z23
+	VMINPD       Z7, Z24, Z24
+	VSUBPD       Z21, Z17, Z17
+	VSUBPD       Z22, Z18, Z18
+	VSUBPD       Z23, Z19, Z19
+	VSUBPD       Z24, Z20, Z20
+	VMOVUPD      Z17, Z17
+	VMOVUPD      Z18, Z18
+	VMOVUPD      Z19, Z19
+	VMOVUPD      Z20, Z20
+	VFMADD231PD  Z8, Z16, Z17
+	VFMADD231PD  Z9, Z16, Z18
+	VFMADD231PD  Z10, Z16, Z19
+	VFMADD231PD  Z11, Z16, Z20
+	VMOVUPD      Z17, (CX)
+	VMOVUPD      Z18, 64(CX)
+	VMOVUPD      Z19, 128(CX)
+	VMOVUPD      Z20, 192(CX)
+	VBROADCASTSD (SI), Z16
+	ADDQ         $+8, SI
+	VFMADD231PD  Z16, Z17, Z12
+	VFMADD231PD  Z16, Z18, Z13
+	VFMADD231PD  Z16, Z19, Z14
+	VFMADD231PD  Z16, Z20, Z15
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 256(BX), Z2
+	VMOVUPD 320(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Z8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z9
+	VMOVUPD      64(CX), Z10
+	VMULPD       Z0, Z9, Z9
+	VMULPD       Z1, Z10, Z10
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z11
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z12
+	VMAXPD       Z9, Z11, Z11
+	VMAXPD       Z10, Z12, Z12
+	VMINPD       Z2, Z11, Z11
+	VMINPD       Z3, Z12, Z12
+	VSUBPD       Z11, Z9, Z9
+	VSUBPD       Z12, Z10, Z10
+	VMOVUPD      Z9, Z9
+	VMOVUPD      Z10, Z10
+	VFMADD231PD  Z4, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z10
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z10, 64(CX)
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  Z8, Z9, Z6
+	VFMADD231PD  Z8, Z10, Z7
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 256(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (BX), Z4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z5
+	VMULPD       Z0, Z5, Z5
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       Z1, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMOVUPD      Z5, Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, (CX)
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         DX, CX
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512Read8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Read8(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -11681,61 +12698,91 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step7(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step8(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step7(SB), NOSPLIT, $0-56
+TEXT ·avx512Step8(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 384(SI), Z2
+	VMOVUPD 448(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 640(SI), Z6
+	VMOVUPD 704(SI), Z7
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
-	VMOVUPD 128(SI), Z2
-	VMOVUPD 192(SI), Z3
-	ADDQ    BX, SI
-	VMOVUPD (R10), Z4
-	VMOVUPD 64(R10), Z5
-	VMOVUPD 128(R10), Z6
-	VMOVUPD 192(R10), Z7
-	VSUBPD  Z4, Z0, Z4
-	VSUBPD  Z5, Z1, Z5
-	VSUBPD  Z6, Z2, Z6
-	VSUBPD  Z7, Z3, Z7
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
-	VMOVUPD Z4, (R10)(BX*1)
-	VMOVUPD Z5, 64(R10)(BX*1)
-	VMOVUPD Z6, 128(R10)(BX*1)
-	VMOVUPD Z7, 192(R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z8
+	VMOVUPD     64(SI), Z9
+	VMOVUPD     128(SI), Z10
+	VMOVUPD     192(SI), Z11
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z12
+	VMOVUPD     64(R10), Z13
+	VMOVUPD     128(R10), Z14
+	VMOVUPD     192(R10), Z15
+	VMOVUPD     (R10)(BX*1), Z16
+	VMOVUPD     64(R10)(BX*1), Z17
+	VMOVUPD     128(R10)(BX*1), Z18
+	VMOVUPD     192(R10)(BX*1), Z19
+	VMOVUPD     Z12, Z20
+	VMOVUPD     Z13, Z21
+	VMOVUPD     Z14, Z22
+	VMOVUPD     Z15, Z23
+	VFMADD231PD Z0, Z16, Z20
+	VFMADD231PD Z1, Z17, Z21
+	VFMADD231PD Z2, Z18, Z22
+	VFMADD231PD Z3, Z19, Z23
+	VMULPD      Z4, Z20, Z16
+	VMULPD      Z5, Z21, Z17
+	VMULPD      Z6, Z22, Z18
+	VMULPD      Z7, Z23, Z19
+	VADDPD      Z8, Z16, Z8
+	VADDPD      Z9, Z17, Z9
+	VADDPD      Z10, Z18, Z10
+	VADDPD      Z11, Z19, Z11
+	VSUBPD      Z12, Z8, Z12
+	VSUBPD      Z13, Z9, Z13
+	VSUBPD      Z14, Z10, Z14
+	VSUBPD      Z15, Z11, Z15
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     Z9, 64(R10)
+	VMOVUPD     Z10, 128(R10)
+	VMOVUPD     Z11, 192(R10)
+	VMOVUPD     Z12, (R10)(BX*1)
+	VMOVUPD     Z13, 64(R10)(BX*1)
+	VMOVUPD     Z14, 128(R10)(BX*1)
+	VMOVUPD     Z15, 192(R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
 
 done4:
 	CMPQ AX, $+256
@@ -11746,42 +12793,58 @@ done2:
 	JL   done6
 
 loop5:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
-	ADDQ    BX, SI
-	VMOVUPD (R10), Z2
-	VMOVUPD 64(R10), Z3
-	VSUBPD  Z2, Z0, Z2
-	VSUBPD  Z3, Z1, Z3
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, (R10)(BX*1)
-	VMOVUPD Z3, 64(R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z4
+	VMOVUPD     64(SI), Z5
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z6
+	VMOVUPD     64(R10), Z7
+	VMOVUPD     (R10)(BX*1), Z8
+	VMOVUPD     64(R10)(BX*1), Z9
+	VMOVUPD     Z6, Z10
+	VMOVUPD     Z7, Z11
+	VFMADD231PD Z0, Z8, Z10
+	VFMADD231PD Z1, Z9, Z11
+	VMULPD      Z2, Z10, Z8
+	VMULPD      Z3, Z11, Z9
+	VADDPD      Z4, Z8, Z4
+	VADDPD      Z5, Z9, Z5
+	VSUBPD      Z6, Z4, Z6
+	VSUBPD      Z7, Z5, Z7
+	VMOVUPD     Z4, (R10)
+	VMOVUPD     Z5, 64(R10)
+	VMOVUPD     Z6, (R10)(BX*1)
+	VMOVUPD     Z7, 64(R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
 
 done8:
 	CMPQ AX, $+128
@@ -11792,37 +12855,46 @@ done6:
 	JL   done10
 
 loop9:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Z0
-	ADDQ    BX, SI
-	VMOVUPD (R10), Z1
-	VSUBPD  Z1, Z0, Z1
-	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, (R10)(BX*1)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z2
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z3
+	VMOVUPD     (R10)(BX*1), Z4
+	VMOVUPD     Z3, Z5
+	VFMADD231PD Z0, Z4, Z5
+	VMULPD      Z1, Z5, Z4
+	VADDPD      Z2, Z4, Z2
+	VSUBPD      Z3, Z2, Z3
+	VMOVUPD     Z2, (R10)
+	VMOVUPD     Z3, (R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+64
@@ -11832,9 +12904,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot7(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot8(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -12016,9 +13088,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep7(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep8(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep7(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep8(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -12034,12 +13106,22 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 384(SI), Z2
+	VMOVUPD 448(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 640(SI), Z6
+	VMOVUPD 704(SI), Z7
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
-	VMOVUPD 128(SI), Z2
-	VMOVUPD 192(SI), Z3
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMOVUPD 128(SI), Z10
+	VMOVUPD 192(SI), Z11
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
@@ -12052,28 +13134,48 @@ loop3:
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Z4
+	VBROADCASTSD (SI), Z12
 	ADDQ         $+8, SI
-	VMULPD       Z0, Z4, Z5
-	VMULPD       Z1, Z4, Z6
-	VMULPD       Z2, Z4, Z7
-	VMULPD       Z3, Z4, Z4
-	VMOVUPD      (R10), Z8
-	VMOVUPD      64(R10), Z9
-	VMOVUPD      128(R10), Z10
-	VMOVUPD      192(R10), Z11
-	VSUBPD       Z8, Z5, Z8
-	VSUBPD       Z9, Z6, Z9
-	VSUBPD       Z10, Z7, Z10
-	VSUBPD       Z11, Z4, Z11
-	VMOVUPD      Z5, (R10)
-	VMOVUPD      Z6, 64(R10)
-	VMOVUPD      Z7, 128(R10)
-	VMOVUPD      Z4, 192(R10)
-	VMOVUPD      Z8, (R10)(BX*1)
-	VMOVUPD      Z9, 64(R10)(BX*1)
-	VMOVUPD      Z10, 128(R10)(BX*1)
-	VMOVUPD      Z11, 192(R10)(BX*1)
+	VMOVUPD      (R10), Z13
+	VMOVUPD      64(R10), Z14
+	VMOVUPD      128(R10), Z15
+	VMOVUPD      192(R10), Z16
+	VMOVUPD      (R10)(BX*1), Z17
+	VMOVUPD      64(R10)(BX*1), Z18
+	VMOVUPD      128(R10)(BX*1), Z19
+	VMOVUPD      192(R10)(BX*1), Z20
+	VMOVUPD      Z13, Z21
+	VMOVUPD      Z14, Z22
+	VMOVUPD      Z15, Z23
+	VMOVUPD      Z16, Z24
+	VFMADD231PD  Z0, Z17, Z21
+	VFMADD231PD  Z1, Z18, Z22
+	VFMADD231PD  Z2, Z19, Z23
+	VFMADD231PD  Z3, Z20, Z24
+	VMULPD       Z4, Z21, Z17
+	VMULPD       Z5, Z22, Z18
+	VMULPD       Z6, Z23, Z19
+	VMULPD       Z7, Z24, Z20
+	VMOVUPD      Z17, Z17
+	VMOVUPD      Z18, Z18
+	VMOVUPD      Z19, Z19
+	VMOVUPD      Z20, Z20
+	VFMADD231PD  Z8, Z12, Z17
+	VFMADD231PD  Z9, Z12, Z18
+	VFMADD231PD  Z10, Z12, Z19
+	VFMADD231PD  Z11, Z12, Z20
+	VSUBPD       Z13, Z17, Z12
+	VSUBPD       Z14, Z18, Z13
+	VSUBPD       Z15, Z19, Z14
+	VSUBPD       Z16, Z20, Z15
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      Z18, 64(R10)
+	VMOVUPD      Z19, 128(R10)
+	VMOVUPD      Z20, 192(R10)
+	VMOVUPD      Z12, (R10)(BX*1)
+	VMOVUPD      Z13, 64(R10)(BX*1)
+	VMOVUPD      Z14, 128(R10)(BX*1)
+	VMOVUPD      Z15, 192(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop3
@@ -12096,10 +13198,16 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Z0
-	VMOVUPD 64(SI), Z1
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
@@ -12112,18 +13220,28 @@ loop7:
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Z2
+	VBROADCASTSD (SI), Z6
 	ADDQ         $+8, SI
-	VMULPD       Z0, Z2, Z3
-	VMULPD       Z1, Z2, Z2
-	VMOVUPD      (R10), Z4
-	VMOVUPD      64(R10), Z5
-	VSUBPD       Z4, Z3, Z4
-	VSUBPD       Z5, Z2, Z5
-	VMOVUPD      Z3, (R10)
-	VMOVUPD      Z2, 64(R10)
-	VMOVUPD      Z4, (R10)(BX*1)
-	VMOVUPD      Z5, 64(R10)(BX*1)
+	VMOVUPD      (R10), Z7
+	VMOVUPD      64(R10), Z8
+	VMOVUPD      (R10)(BX*1), Z9
+	VMOVUPD      64(R10)(BX*1), Z10
+	VMOVUPD      Z7, Z11
+	VMOVUPD      Z8, Z12
+	VFMADD231PD  Z0, Z9, Z11
+	VFMADD231PD  Z1, Z10, Z12
+	VMULPD       Z2, Z11, Z9
+	VMULPD       Z3, Z12, Z10
+	VMOVUPD      Z9, Z9
+	VMOVUPD      Z10, Z10
+	VFMADD231PD  Z4, Z6, Z9
+	VFMADD231PD  Z5, Z6, Z10
+	VSUBPD       Z7, Z9, Z6
+	VSUBPD       Z8, Z10, Z7
+	VMOVUPD      Z9, (R10)
+	VMOVUPD      Z10, 64(R10)
+	VMOVUPD      Z6, (R10)(BX*1)
+	VMOVUPD      Z7, 64(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop7
@@ -12146,9 +13264,13 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
 	MOVQ    slope+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Z0
+	VMOVUPD (SI), Z2
 	MOVQ    values+48(FP), SI
 	MOVQ    indices+40(FP), DI
 	MOVQ    count+56(FP), R8
@@ -12161,13 +13283,18 @@ loop11:
 	IMULQ        DX, R9
 	MOVQ         CX, R10
 	ADDQ         R9, R10
-	VBROADCASTSD (SI), Z1
+	VBROADCASTSD (SI), Z3
 	ADDQ         $+8, SI
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      (R10), Z2
-	VSUBPD       Z2, Z1, Z2
-	VMOVUPD      Z1, (R10)
-	VMOVUPD      Z2, (R10)(BX*1)
+	VMOVUPD      (R10), Z4
+	VMOVUPD      (R10)(BX*1), Z5
+	VMOVUPD      Z4, Z6
+	VFMADD231PD  Z0, Z5, Z6
+	VMULPD       Z1, Z6, Z5
+	VMOVUPD      Z5, Z5
+	VFMADD231PD  Z2, Z3, Z5
+	VSUBPD       Z4, Z5, Z3
+	VMOVUPD      Z5, (R10)
+	VMOVUPD      Z3, (R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop11
@@ -12180,9 +13307,154 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot7(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot8(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMOVUPD      (CX)(BX*1), Z13
+	VMOVUPD      64(CX)(BX*1), Z14
+	VMOVUPD      Z11, Z15
+	VMOVUPD      Z12, Z16
+	VFMADD231PD  Z0, Z13, Z15
+	VFMADD231PD  Z1, Z14, Z16
+	VMULPD       Z2, Z15, Z13
+	VMULPD       Z3, Z16, Z14
+	VMOVUPD      Z13, Z13
+	VMOVUPD      Z14, Z14
+	VFMADD231PD  Z6, Z10, Z13
+	VFMADD231PD  Z7, Z10, Z14
+	VSUBPD       Z11, Z13, Z10
+	VSUBPD       Z12, Z14, Z11
+	VMOVUPD      Z13, (CX)
+	VMOVUPD      Z14, 64(CX)
+	VMOVUPD      Z10, (CX)(BX*1)
+	VMOVUPD      Z11, 64(CX)(BX*1)
+	VMOVUPD      Z13, Z12
+	VMOVUPD      Z14, Z13
+	VFMADD231PD  Z4, Z10, Z12
+	VFMADD231PD  Z5, Z11, Z13
+	VBROADCASTSD (DI), Z10
+	ADDQ         $+8, DI
+	VFMADD231PD  Z10, Z12, Z8
+	VFMADD231PD  Z10, Z13, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD (SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z6
+	VMOVUPD      (CX)(BX*1), Z7
+	VMOVUPD      Z6, Z8
+	VFMADD231PD  Z0, Z7, Z8
+	VMULPD       Z1, Z8, Z7
+	VMOVUPD      Z7, Z7
+	VFMADD231PD  Z3, Z5, Z7
+	VSUBPD       Z6, Z7, Z5
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z5, (CX)(BX*1)
+	VMOVUPD      Z7, Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VBROADCASTSD (DI), Z5
+	ADDQ         $+8, DI
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512Read9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Read9(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -12204,71 +13476,460 @@ loop1:
 	VMOVUPD 64(SI), Z1
 	VMOVUPD 128(SI), Z2
 	VMOVUPD 192(SI), Z3
-	MOVQ    slope+32(FP), SI
+	MOVQ    out+32(FP), SI
 	ADDQ    AX, SI
-	VMOVUPD (SI), Z4
-	VMOVUPD 64(SI), Z5
-	VMOVUPD 128(SI), Z6
-	VMOVUPD 192(SI), Z7
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z9
-	VMOVUPD c0000000000000000<>+0(SB), Z10
-	VMOVUPD c0000000000000000<>+0(SB), Z11
-	MOVQ    count+64(FP), R8
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Z4
+	VMOVUPD     64(R10), Z5
+	VMOVUPD     128(R10), Z6
+	VMOVUPD     192(R10), Z7
+	VMOVUPD     (R10)(BX*1), Z8
+	VMOVUPD     64(R10)(BX*1), Z9
+	VMOVUPD     128(R10)(BX*1), Z10
+	VMOVUPD     192(R10)(BX*1), Z11
+	VMOVUPD     Z4, Z4
+	VMOVUPD     Z5, Z5
+	VMOVUPD     Z6, Z6
+	VMOVUPD     Z7, Z7
+	VFMADD231PD Z0, Z8, Z4
+	VFMADD231PD Z1, Z9, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VFMADD231PD Z3, Z11, Z7
+	VMOVUPD     Z4, (SI)
+	VMOVUPD     Z5, 64(SI)
+	VMOVUPD     Z6, 128(SI)
+	VMOVUPD     Z7, 192(SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Z2
+	VMOVUPD     64(R10), Z3
+	VMOVUPD     (R10)(BX*1), Z4
+	VMOVUPD     64(R10)(BX*1), Z5
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+	VFMADD231PD Z0, Z4, Z2
+	VFMADD231PD Z1, Z5, Z3
+	VMOVUPD     Z2, (SI)
+	VMOVUPD     Z3, 64(SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (R10), Z1
+	VMOVUPD     (R10)(BX*1), Z2
+	VMOVUPD     Z1, Z1
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512Step9(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512Step9(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 384(SI), Z2
+	VMOVUPD 448(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 640(SI), Z6
+	VMOVUPD 704(SI), Z7
+	VMOVUPD 768(SI), Z8
+	VMOVUPD 832(SI), Z9
+	VMOVUPD 896(SI), Z10
+	VMOVUPD 960(SI), Z11
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z12
+	VMOVUPD     64(SI), Z13
+	VMOVUPD     128(SI), Z14
+	VMOVUPD     192(SI), Z15
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z16
+	VMOVUPD     64(R10), Z17
+	VMOVUPD     128(R10), Z18
+	VMOVUPD     192(R10), Z19
+	VMOVUPD     (R10)(BX*1), Z20
+	VMOVUPD     64(R10)(BX*1), Z21
+	VMOVUPD     128(R10)(BX*1), Z22
+	VMOVUPD     192(R10)(BX*1), Z23
+	VMOVUPD     Z16, Z24
+	VMOVUPD     Z17, Z25
+	VMOVUPD     Z18, Z26
+	VMOVUPD     Z19, Z27
+	VFMADD231PD Z0, Z20, Z24
+	VFMADD231PD Z1, Z21, Z25
+	VFMADD231PD Z2, Z22, Z26
+	VFMADD231PD Z3, Z23, Z27
+	VMULPD      Z4, Z24, Z20
+	VMULPD      Z5, Z25, Z21
+	VMULPD      Z6, Z26, Z22
+	VMULPD      Z7, Z27, Z23
+	VXORPD      c8000000000000000<>+0(SB), Z8, Z24
+	VXORPD      c8000000000000000<>+0(SB), Z9, Z25
+	VXORPD      c8000000000000000<>+0(SB), Z10, Z26
+	VXORPD      c8000000000000000<>+0(SB), Z11, Z27
+	VMAXPD      Z20, Z24, Z24
+	VMAXPD      Z21, Z25, Z25
+	VMAXPD      Z22, Z26, Z26
+	VMAXPD      Z23, Z27, Z27
+	VMINPD      Z8, Z24, Z24
+	VMINPD      Z9, Z25, Z25
+	VMINPD      Z10, Z26, Z26
+	VMINPD      Z11, Z27, Z27
+	VSUBPD      Z24, Z20, Z20
+	VSUBPD      Z25, Z21, Z21
+	VSUBPD      Z26, Z22, Z22
+	VSUBPD      Z27, Z23, Z23
+	VADDPD      Z12, Z20, Z12
+	VADDPD      Z13, Z21, Z13
+	VADDPD      Z14, Z22, Z14
+	VADDPD      Z15, Z23, Z15
+	VSUBPD      Z16, Z12, Z16
+	VSUBPD      Z17, Z13, Z17
+	VSUBPD      Z18, Z14, Z18
+	VSUBPD      Z19, Z15, Z19
+	VMOVUPD     Z12, (R10)
+	VMOVUPD     Z13, 64(R10)
+	VMOVUPD     Z14, 128(R10)
+	VMOVUPD     Z15, 192(R10)
+	VMOVUPD     Z16, (R10)(BX*1)
+	VMOVUPD     Z17, 64(R10)(BX*1)
+	VMOVUPD     Z18, 128(R10)(BX*1)
+	VMOVUPD     Z19, 192(R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z6
+	VMOVUPD     64(SI), Z7
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z8
+	VMOVUPD     64(R10), Z9
+	VMOVUPD     (R10)(BX*1), Z10
+	VMOVUPD     64(R10)(BX*1), Z11
+	VMOVUPD     Z8, Z12
+	VMOVUPD     Z9, Z13
+	VFMADD231PD Z0, Z10, Z12
+	VFMADD231PD Z1, Z11, Z13
+	VMULPD      Z2, Z12, Z10
+	VMULPD      Z3, Z13, Z11
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z12
+	VXORPD      c8000000000000000<>+0(SB), Z5, Z13
+	VMAXPD      Z10, Z12, Z12
+	VMAXPD      Z11, Z13, Z13
+	VMINPD      Z4, Z12, Z12
+	VMINPD      Z5, Z13, Z13
+	VSUBPD      Z12, Z10, Z10
+	VSUBPD      Z13, Z11, Z11
+	VADDPD      Z6, Z10, Z6
+	VADDPD      Z7, Z11, Z7
+	VSUBPD      Z8, Z6, Z8
+	VSUBPD      Z9, Z7, Z9
+	VMOVUPD     Z6, (R10)
+	VMOVUPD     Z7, 64(R10)
+	VMOVUPD     Z8, (R10)(BX*1)
+	VMOVUPD     Z9, 64(R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	MOVQ    gradient+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVUPD     (SI), Z3
+	ADDQ        BX, SI
+	VMOVUPD     (R10), Z4
+	VMOVUPD     (R10)(BX*1), Z5
+	VMOVUPD     Z4, Z6
+	VFMADD231PD Z0, Z5, Z6
+	VMULPD      Z1, Z6, Z5
+	VXORPD      c8000000000000000<>+0(SB), Z2, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      Z2, Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VADDPD      Z3, Z5, Z3
+	VSUBPD      Z4, Z3, Z4
+	VMOVUPD     Z3, (R10)
+	VMOVUPD     Z4, (R10)(BX*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowDot9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowDot9(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Z8
+	VMOVUPD      64(R10), Z9
+	VMOVUPD      128(R10), Z10
+	VMOVUPD      192(R10), Z11
+	VMOVUPD      (R10)(BX*1), Z12
+	VMOVUPD      64(R10)(BX*1), Z13
+	VMOVUPD      128(R10)(BX*1), Z14
+	VMOVUPD      192(R10)(BX*1), Z15
+	VMOVUPD      Z8, Z8
+	VMOVUPD      Z9, Z9
+	VMOVUPD      Z10, Z10
+	VMOVUPD      Z11, Z11
+	VFMADD231PD  Z0, Z12, Z8
+	VFMADD231PD  Z1, Z13, Z9
+	VFMADD231PD  Z2, Z14, Z10
+	VFMADD231PD  Z3, Z15, Z11
 	VBROADCASTSD (SI), Z12
 	ADDQ         $+8, SI
-	VMULPD       Z4, Z12, Z13
-	VMULPD       Z5, Z12, Z14
-	VMULPD       Z6, Z12, Z15
-	VMULPD       Z7, Z12, Z12
-	VMOVUPD      (CX), Z16
-	VMOVUPD      64(CX), Z17
-	VMOVUPD      128(CX), Z18
-	VMOVUPD      192(CX), Z19
-	VSUBPD       Z16, Z13, Z16
-	VSUBPD       Z17, Z14, Z17
-	VSUBPD       Z18, Z15, Z18
-	VSUBPD       Z19, Z12, Z19
-	VMOVUPD      Z13, (CX)
-	VMOVUPD      Z14, 64(CX)
-	VMOVUPD      Z15, 128(CX)
-	VMOVUPD      Z12, 192(CX)
-	VMOVUPD      Z16, (CX)(BX*1)
-	VMOVUPD      Z17, 64(CX)(BX*1)
-	VMOVUPD      Z18, 128(CX)(BX*1)
-	VMOVUPD      Z19, 192(CX)(BX*1)
-	VMOVUPD      Z13, Z13
-	VMOVUPD      Z14, Z14
-	VMOVUPD      Z15, Z15
-	VMOVUPD      Z12, Z12
-	VFMADD231PD  Z0, Z16, Z13
-	VFMADD231PD  Z1, Z17, Z14
-	VFMADD231PD  Z2, Z18, Z15
-	VFMADD231PD  Z3, Z19, Z12
-	VBROADCASTSD (DI), Z16
-	ADDQ         $+8, DI
-	VFMADD231PD  Z16, Z13, Z8
-	VFMADD231PD  Z16, Z14, Z9
-	VFMADD231PD  Z16, Z15, Z10
-	VFMADD231PD  Z16, Z12, Z11
-	ADDQ         DX, CX
+	VFMADD231PD  Z12, Z8, Z4
+	VFMADD231PD  Z12, Z9, Z5
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z8, (CX)
-	VMOVUPD Z9, 64(CX)
-	VMOVUPD Z10, 128(CX)
-	VMOVUPD Z11, 192(CX)
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
+	VMOVUPD Z6, 128(CX)
+	VMOVUPD Z7, 192(CX)
 	CMPQ    AX, $+256
 	JGE     loop1
 
@@ -12290,49 +13951,41 @@ loop5:
 	ADDQ    AX, SI
 	VMOVUPD (SI), Z0
 	VMOVUPD 64(SI), Z1
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Z2
-	VMOVUPD 64(SI), Z3
 	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z5
-	MOVQ    count+64(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Z4
+	VMOVUPD      64(R10), Z5
+	VMOVUPD      (R10)(BX*1), Z6
+	VMOVUPD      64(R10)(BX*1), Z7
+	VMOVUPD      Z4, Z4
+	VMOVUPD      Z5, Z5
+	VFMADD231PD  Z0, Z6, Z4
+	VFMADD231PD  Z1, Z7, Z5
 	VBROADCASTSD (SI), Z6
 	ADDQ         $+8, SI
-	VMULPD       Z2, Z6, Z7
-	VMULPD       Z3, Z6, Z6
-	VMOVUPD      (CX), Z8
-	VMOVUPD      64(CX), Z9
-	VSUBPD       Z8, Z7, Z8
-	VSUBPD       Z9, Z6, Z9
-	VMOVUPD      Z7, (CX)
-	VMOVUPD      Z6, 64(CX)
-	VMOVUPD      Z8, (CX)(BX*1)
-	VMOVUPD      Z9, 64(CX)(BX*1)
-	VMOVUPD      Z7, Z7
-	VMOVUPD      Z6, Z6
-	VFMADD231PD  Z0, Z8, Z7
-	VFMADD231PD  Z1, Z9, Z6
-	VBROADCASTSD (DI), Z8
-	ADDQ         $+8, DI
-	VFMADD231PD  Z8, Z7, Z4
-	VFMADD231PD  Z8, Z6, Z5
-	ADDQ         DX, CX
+	VFMADD231PD  Z6, Z4, Z2
+	VFMADD231PD  Z6, Z5, Z3
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop7
 
 done8:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z4, (CX)
-	VMOVUPD Z5, 64(CX)
+	VMOVUPD Z2, (CX)
+	VMOVUPD Z3, 64(CX)
 	CMPQ    AX, $+128
 	JGE     loop5
 
@@ -12353,38 +14006,34 @@ loop9:
 	MOVQ    coefficients+24(FP), SI
 	ADDQ    AX, SI
 	VMOVUPD (SI), Z0
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Z1
 	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	MOVQ    count+64(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VMOVUPD      (R10), Z2
+	VMOVUPD      (R10)(BX*1), Z3
+	VMOVUPD      Z2, Z2
+	VFMADD231PD  Z0, Z3, Z2
 	VBROADCASTSD (SI), Z3
 	ADDQ         $+8, SI
-	VMULPD       Z1, Z3, Z3
-	VMOVUPD      (CX), Z4
-	VSUBPD       Z4, Z3, Z4
-	VMOVUPD      Z3, (CX)
-	VMOVUPD      Z4, (CX)(BX*1)
-	VMOVUPD      Z3, Z3
-	VFMADD231PD  Z0, Z4, Z3
-	VBROADCASTSD (DI), Z4
-	ADDQ         $+8, DI
-	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         DX, CX
+	VFMADD231PD  Z3, Z2, Z1
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
 	JGE          loop11
 
 done12:
-	MOVQ    out+40(FP), CX
+	MOVQ    out+32(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Z2, (CX)
+	VMOVUPD Z1, (CX)
 	CMPQ    AX, $+64
 	JGE     loop9
 
@@ -12392,9 +14041,423 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Read8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512RowStep9(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStep9(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 384(SI), Z2
+	VMOVUPD 448(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 640(SI), Z6
+	VMOVUPD 704(SI), Z7
+	VMOVUPD 768(SI), Z8
+	VMOVUPD 832(SI), Z9
+	VMOVUPD 896(SI), Z10
+	VMOVUPD 960(SI), Z11
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z12
+	VMOVUPD 64(SI), Z13
+	VMOVUPD 128(SI), Z14
+	VMOVUPD 192(SI), Z15
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z16
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Z17
+	VMOVUPD      64(R10), Z18
+	VMOVUPD      128(R10), Z19
+	VMOVUPD      192(R10), Z20
+	VMOVUPD      (R10)(BX*1), Z21
+	VMOVUPD      64(R10)(BX*1), Z22
+	VMOVUPD      128(R10)(BX*1), Z23
+	VMOVUPD      192(R10)(BX*1), Z24
+	VMOVUPD      Z17, Z25
+	VMOVUPD      Z18, Z26
+	VMOVUPD      Z19, Z27
+	VMOVUPD      Z20, Z28
+	VFMADD231PD  Z0, Z21, Z25
+	VFMADD231PD  Z1, Z22, Z26
+	VFMADD231PD  Z2, Z23, Z27
+	VFMADD231PD  Z3, Z24, Z28
+	VMULPD       Z4, Z25, Z21
+	VMULPD       Z5, Z26, Z22
+	VMULPD       Z6, Z27, Z23
+	VMULPD       Z7, Z28, Z24
+	VXORPD       c8000000000000000<>+0(SB), Z8, Z25
+	VXORPD       c8000000000000000<>+0(SB), Z9, Z26
+	VXORPD       c8000000000000000<>+0(SB), Z10, Z27
+	VXORPD       c8000000000000000<>+0(SB), Z11, Z28
+	VMAXPD       Z21, Z25, Z25
+	VMAXPD       Z22, Z26, Z26
+	VMAXPD       Z23, Z27, Z27
+	VMAXPD       Z24, Z28, Z28
+	VMINPD       Z8, Z25, Z25
+	VMINPD       Z9, Z26, Z26
+	VMINPD       Z10, Z27, Z27
+	VMINPD       Z11, Z28, Z28
+	VSUBPD       Z25, Z21, Z21
+	VSUBPD       Z26, Z22, Z22
+	VSUBPD       Z27, Z23, Z23
+	VSUBPD       Z28, Z24, Z24
+	VMOVUPD      Z21, Z21
+	VMOVUPD      Z22, Z22
+	VMOVUPD      Z23, Z23
+	VMOVUPD      Z24, Z24
+	VFMADD231PD  Z12, Z16, Z21
+	VFMADD231PD  Z13, Z16, Z22
+	VFMADD231PD  Z14, Z16, Z23
+	VFMADD231PD  Z15, Z16, Z24
+	VSUBPD       Z17, Z21, Z16
+	VSUBPD       Z18, Z22, Z17
+	VSUBPD       Z19, Z23, Z18
+	VSUBPD       Z20, Z24, Z19
+	VMOVUPD      Z21, (R10)
+	VMOVUPD      Z22, 64(R10)
+	VMOVUPD      Z23, 128(R10)
+	VMOVUPD      Z24, 192(R10)
+	VMOVUPD      Z16, (R10)(BX*1)
+	VMOVUPD      Z17, 64(R10)(BX*1)
+	VMOVUPD      Z18, 128(R10)(BX*1)
+	VMOVUPD      Z19, 192(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Z9
+	VMOVUPD      64(R10), Z10
+	VMOVUPD      (R10)(BX*1), Z11
+	VMOVUPD      64(R10)(BX*1), Z12
+	VMOVUPD      Z9, Z13
+	VMOVUPD      Z10, Z14
+	VFMADD231PD  Z0, Z11, Z13
+	VFMADD231PD  Z1, Z12, Z14
+	VMULPD       Z2, Z13, Z11
+	VMULPD       Z3, Z14, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z13
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z14
+	VMAXPD       Z11, Z13, Z13
+	VMAXPD       Z12, Z14, Z14
+	VMINPD       Z4, Z13, Z13
+	VMINPD       Z5, Z14, Z14
+	VSUBPD       Z13, Z11, Z11
+	VSUBPD       Z14, Z12, Z12
+	VMOVUPD      Z11, Z11
+	VMOVUPD      Z12, Z12
+	VFMADD231PD  Z6, Z8, Z11
+	VFMADD231PD  Z7, Z8, Z12
+	VSUBPD       Z9, Z11, Z8
+	VSUBPD       Z10, Z12, Z9
+	VMOVUPD      Z11, (R10)
+	VMOVUPD      Z12, 64(R10)
+	VMOVUPD      Z8, (R10)(BX*1)
+	VMOVUPD      Z9, 64(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VMOVUPD      (R10), Z5
+	VMOVUPD      (R10)(BX*1), Z6
+	VMOVUPD      Z5, Z7
+	VFMADD231PD  Z0, Z6, Z7
+	VMULPD       Z1, Z7, Z6
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z7
+	VMAXPD       Z6, Z7, Z7
+	VMINPD       Z2, Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  Z3, Z4, Z6
+	VSUBPD       Z5, Z6, Z4
+	VMOVUPD      Z6, (R10)
+	VMOVUPD      Z4, (R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDot9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDot9(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMOVUPD      (CX)(BX*1), Z15
+	VMOVUPD      64(CX)(BX*1), Z16
+	VMOVUPD      Z13, Z17
+	VMOVUPD      Z14, Z18
+	VFMADD231PD  Z0, Z15, Z17
+	VFMADD231PD  Z1, Z16, Z18
+	VMULPD       Z2, Z17, Z15
+	VMULPD       Z3, Z18, Z16
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z17
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z18
+	VMAXPD       Z15, Z17, Z17
+	VMAXPD       Z16, Z18, Z18
+	VMINPD       Z4, Z17, Z17
+	VMINPD       Z5, Z18, Z18
+	VSUBPD       Z17, Z15, Z15
+	VSUBPD       Z18, Z16, Z16
+	VMOVUPD      Z15, Z15
+	VMOVUPD      Z16, Z16
+	VFMADD231PD  Z8, Z12, Z15
+	VFMADD231PD  Z9, Z12, Z16
+	VSUBPD       Z13, Z15, Z12
+	VSUBPD       Z14, Z16, Z13
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD      Z12, (CX)(BX*1)
+	VMOVUPD      Z13, 64(CX)(BX*1)
+	VMOVUPD      Z15, Z14
+	VMOVUPD      Z16, Z15
+	VFMADD231PD  Z6, Z12, Z14
+	VFMADD231PD  Z7, Z13, Z15
+	VBROADCASTSD (DI), Z12
+	ADDQ         $+8, DI
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z12, Z15, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	VMOVUPD (SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VMOVUPD      Z7, Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMULPD       Z1, Z9, Z8
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z9
+	VMAXPD       Z8, Z9, Z9
+	VMINPD       Z2, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VMOVUPD      Z8, Z8
+	VFMADD231PD  Z4, Z6, Z8
+	VSUBPD       Z7, Z8, Z6
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z6, (CX)(BX*1)
+	VMOVUPD      Z8, Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VBROADCASTSD (DI), Z6
+	ADDQ         $+8, DI
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512Read10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read8(SB), NOSPLIT, $0-56
+TEXT ·avx512Read10(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -12522,9 +14585,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step8(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step10(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step8(SB), NOSPLIT, $0-56
+TEXT ·avx512Step10(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -12699,9 +14762,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot8(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot10(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -12846,9 +14909,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep8(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep10(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep8(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep10(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -13030,9 +15093,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot8(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot10(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -13223,9 +15286,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512Read9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read9(SB), NOSPLIT, $0-56
+TEXT ·avx512Read11(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -13353,9 +15416,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step9(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step11(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Step9(SB), NOSPLIT, $0-56
+TEXT ·avx512Step11(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -13548,9 +15611,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot9(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot11(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -13695,9 +15758,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep9(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep11(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStep9(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep11(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -13897,9 +15960,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStepDot9(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot11(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -13986,9 +16049,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx512Read10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read10(SB), NOSPLIT, $0-56
+TEXT ·avx512Read12(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -14116,9 +16179,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step10(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step12(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step10(SB), NOSPLIT, $0-56
+TEXT ·avx512Step12(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -14308,9 +16371,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot10(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot12(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -14455,9 +16518,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep10(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep12(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep10(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep12(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -14660,9 +16723,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot10(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot12(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -14886,9 +16949,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Read11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read11(SB), NOSPLIT, $0-56
+TEXT ·avx512Read13(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -15016,9 +17079,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step11(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step13(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Step11(SB), NOSPLIT, $0-56
+TEXT ·avx512Step13(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -15243,9 +17306,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot11(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot13(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -15390,9 +17453,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep11(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep13(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStep11(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep13(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -15630,9 +17693,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStepDot11(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot13(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -15891,9 +17954,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Read12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read12(SB), NOSPLIT, $0-56
+TEXT ·avx512Read14(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16021,9 +18084,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step12(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step14(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step12(SB), NOSPLIT, $0-56
+TEXT ·avx512Step14(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16234,9 +18297,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot12(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot14(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16381,9 +18444,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep12(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep14(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep12(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep14(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16607,9 +18670,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot12(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot14(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16854,9 +18917,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Read13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read13(SB), NOSPLIT, $0-56
+TEXT ·avx512Read15(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -16984,9 +19047,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step13(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step15(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Step13(SB), NOSPLIT, $0-56
+TEXT ·avx512Step15(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -17232,9 +19295,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot13(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot15(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -17379,9 +19442,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep13(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStep13(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep15(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -17640,9 +19703,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStepDot13(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot15(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -17922,9 +19985,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Read14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read14(SB), NOSPLIT, $0-56
+TEXT ·avx512Read16(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -18114,9 +20177,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step14(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step16(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step14(SB), NOSPLIT, $0-56
+TEXT ·avx512Step16(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -18282,9 +20345,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot14(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot16(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -18494,9 +20557,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep14(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep14(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep16(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -18672,9 +20735,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot14(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot16(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -18759,9 +20822,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx512Read15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read15(SB), NOSPLIT, $0-56
+TEXT ·avx512Read17(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -18951,9 +21014,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step15(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step17(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Step15(SB), NOSPLIT, $0-56
+TEXT ·avx512Step17(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -19149,9 +21212,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot15(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot17(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -19361,9 +21424,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStep15(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep17(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -19569,9 +21632,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStepDot15(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot17(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -19666,9 +21729,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx512Read16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read16(SB), NOSPLIT, $0-56
+TEXT ·avx512Read18(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -19796,9 +21859,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step16(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step18(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Step16(SB), NOSPLIT, $0-56
+TEXT ·avx512Step18(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -19940,9 +22003,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot16(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot18(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -20087,9 +22150,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep18(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStep16(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep18(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -20238,9 +22301,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowStepDot16(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot18(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -20398,9 +22461,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512Read17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
+// func avx512Read19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512Read17(SB), NOSPLIT, $0-56
+TEXT ·avx512Read19(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -20528,9 +22591,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512Step17(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
+// func avx512Step19(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512Step17(SB), NOSPLIT, $0-56
+TEXT ·avx512Step19(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -20687,9 +22750,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512RowDot19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512RowDot17(SB), NOSPLIT, $0-64
+TEXT ·avx512RowDot19(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -20834,9 +22897,9 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512RowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// func avx512RowStep19(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStep17(SB), NOSPLIT, $0-64
+TEXT ·avx512RowStep19(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -21000,9 +23063,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512RowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
+// func avx512RowStepDot19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512RowStepDot17(SB), NOSPLIT, $0-72
+TEXT ·avx512RowStepDot19(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128

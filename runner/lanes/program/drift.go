@@ -31,7 +31,7 @@ func DriftOf(step *Program) *Drift {
 	d, limit := &Drift{}, Value(0)
 	stores := step.Stores
 	if len(stores) == 1 && stores[0].Value >= Results {
-		if in := step.Instructions[stores[0].Value-Results]; in.Op == Threshold && isConstant(step, in.B) {
+		if in := step.withoutGradient(stores[0].Value); in.Op == Threshold && isConstant(step, in.B) {
 			d.Shrinks, limit = true, in.B
 			stores = []Store{{stores[0].Vector, in.A}}
 		}
@@ -81,6 +81,15 @@ func DriftOf(step *Program) *Drift {
 	}
 	d.findPaths()
 	return d
+}
+
+// withoutGradient returns the instruction that gives v in a column where the gradient is zero.
+func (p *Program) withoutGradient(v Value) Instruction {
+	in := p.Instructions[v-Results]
+	if t := in.Terms; len(t) == 2 && t[0].Coefficient == Plus && t[0].Value >= Results && t[1].Value == Gradient {
+		return p.withoutGradient(t[0].Value)
+	}
+	return in
 }
 
 func isConstant(p *Program, v Value) bool {

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+)
+
+// span is a small batch in an orthonormal basis of its own rows. Without l1 a joint step moves only
+// there, so it is solved in as many dimensions as the batch has rows.
+type span struct {
+	basis dataset.Matrix // a direction in each row
+	batch batch
+	start lanes.Array
+}
+
+func worthSpanning(b *batch) bool { return b.Rows <= 64 && 2*b.Rows <= b.Columns }
+
+// find uses Gram–Schmidt twice over, which leaves the basis orthogonal to rounding.
+func (p *span) find(b *batch) {
+	p.basis = dataset.Matrix{Columns: b.Columns, Values: p.basis.Values[:0]}
+	rows, turned := asDense(&b.Matrix), &p.batch
+	turned.Rows, turned.Columns, turned.Labels = b.Rows, b.Rows, b.Labels
+	turned.Values = append(turned.Values[:0], make([]float64, b.Rows*b.Rows)...)
+	for i := range b.Rows {
+		p.basis.Values = append(p.basis.Values, rows.RawRowView(i)...)
+		_, rest := p.basis.Row(i)
+		_, coordinates := turned.Row(i)
+		length := floats.Norm(rest, 2)
+		for range 2 {
+			for k := range i {
+				_, direction := p.basis.Row(k)
+				along := floats.Dot(direction, rest)
+				floats.AddScaled(rest, -along, direction)
+				coordinates[k] += along
+			}
+		}
+		// A row that the others already span, such as one drawn twice, adds no direction.
+		if left := floats.Norm(rest, 2); left > 1e-14*length {
+			coordinates[i] = left
+			floats.Scale(1/left, rest)
+		} else {
+			clear(rest)
+		}
+	}
+	p.basis.Rows = b.Rows
+}
+
+// jointInSpan sets move to the joint step's.
+func (s *solver) jointInSpan(ctx context.Context, b *batch) error {
+	p := &s.span
+	p.find(b)
+	p.start.Resize(b.Rows, s.width())
+	s.k.Dots(p.start, &p.basis, 0, s.start)
+	if err := s.newton.solve(ctx, &p.batch, p.start); err != nil {
+		return err
+	}
+	s.k.Subtract(s.newton.end, p.start)
+	s.k.Spread(s.move, true, &p.basis, 0, s.newton.end)
+	return nil
+}
