@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"tracker/runner/lanes/program"
-	"tracker/runner/method"
 )
 
 const longestStretch = 6
@@ -49,7 +48,7 @@ func (p plainly) idle(steps int, column []float64) []float64 {
 func TestDrifts(t *testing.T) {
 	for _, r := range recordings() {
 		d := program.DriftOf(&r.Program)
-		if d == nil || r.Slope == method.Solved {
+		if d == nil {
 			continue
 		}
 		t.Run(r.name, func(t *testing.T) {

@@ -88,7 +88,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 					steps = append(steps, record(m, c.eta/math.Pow(float64(1+i), c.decay), c.beta, l2, l1))
 				}
 				d := program.DriftOf(&steps[0].Program)
-				if d == nil || steps[0].Slope == method.Solved {
+				if d == nil {
 					continue
 				}
 				// A pull has the closed form only while a step keeps the sign of x.
@@ -134,6 +134,17 @@ func join(d *program.Drift, steps []*method.Recorder) []float64 {
 		d.Join(stretch, join(d, steps[:half]), join(d, steps[half:]), 1)
 	}
 	return stretch
+}
+
+func TestPushIsTheGradientsWeight(t *testing.T) {
+	const eta, l2 = 0.25, 4
+	for name, want := range map[string]float64{"sgd": -eta, "saga": -eta, "sppa": -eta / (1 + eta*l2)} {
+		step := record(method.Lookup(name), eta, 0, l2, 0)
+		d, push := program.DriftOf(&step.Program), []float64{math.NaN()}
+		if d.Push(push, step.Coefficients); !d.Scales() || push[0] != want {
+			t.Errorf("%s: scales is %v and the push %v, want %v", name, d.Scales(), push[0], want)
+		}
+	}
 }
 
 func TestLongStretchesHoldNoSubnormals(t *testing.T) {
