@@ -21,9 +21,10 @@ type Page struct {
 	Title   string
 	Path    string
 	View    report.View
-	Assets  string // the path that they are served under
-	Changes string // the state of the database that the page shows
-	Saved   bool   // it is written into a file, and has no server
+	Assets  string   // the path that they are served under
+	Scripts []string // the modules' names
+	Changes string   // the state of the database that the page shows
+	Saved   bool     // it is written into a file, and has no server
 
 	// These two are set on the pages of an experiment.
 	Experiment db.Experiment

@@ -22,6 +22,15 @@ var assetRoot = sync.OnceValue(func() string {
 	return "/assets/" + hex.EncodeToString(hash.Sum(nil)[:6])
 })
 
+// scripts names the page's modules.
+var scripts = sync.OnceValue(func() (names []string) {
+	entries, _ := assets.ReadDir("assets/js")
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+})
+
 // asset reads an embedded file that is known to exist.
 func asset(path string) []byte {
 	content, err := assets.ReadFile(path)

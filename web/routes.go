@@ -66,7 +66,7 @@ func (s *source) begin(w http.ResponseWriter, r *http.Request) (*request, error)
 	w.Header().Set("Cache-Control", "no-store")
 	found, err := s.current(r.Context())
 	view, badView := report.ParseView(r.URL.Query())
-	page := &templates.Page{Path: r.URL.Path, View: view, Assets: assetRoot(), Changes: found.changes}
+	page := &templates.Page{Path: r.URL.Path, View: view, Assets: assetRoot(), Scripts: scripts(), Changes: found.changes}
 	return &request{snapshot: found, Page: page, ctx: r.Context(), query: r.URL.Query()}, errors.Join(err, badView)
 }
 

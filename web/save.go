@@ -4,10 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"fmt"
 	"io"
-	"io/fs"
-	"path"
 	"strings"
 
 	"tracker/templates"
@@ -35,13 +32,12 @@ func Save(ctx context.Context, w io.Writer, database, experiment string) error {
 	}
 	file.ECharts = scriptURL(string(asset("assets/echarts/echarts.min.js")))
 	// A module that is a data URL has no folder, so its imports go by name, through an import map.
-	modules, _ := fs.Glob(assets, "assets/js/*.js")
-	for _, module := range modules {
-		file.Modules[path.Base(module)] = scriptURL(strings.ReplaceAll(string(asset(module)), `from "./`, `from "`))
+	for _, name := range scripts() {
+		file.Modules[name] = scriptURL(strings.ReplaceAll(string(asset("assets/js/"+name)), `from "./`, `from "`))
 	}
 	return templates.Saved(file).Render(ctx, w)
 }
 
 func scriptURL(script string) string {
-	return fmt.Sprint("data:text/javascript;charset=utf-8;base64,", base64.StdEncoding.EncodeToString([]byte(script)))
+	return "data:text/javascript;charset=utf-8;base64," + base64.StdEncoding.EncodeToString([]byte(script))
 }

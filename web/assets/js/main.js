@@ -7,7 +7,7 @@ import { drawCharts, followLegend } from "./charts.js";
 import { onChange, onClick, settleControls } from "./controls.js";
 import { one, patch } from "./dom.js";
 import { darkScheme } from "./plot.js";
-import { showTheory } from "./theory.js";
+import { describeTheory, fetchTheory } from "./theory.js";
 import { hideTooltip } from "./tooltip.js";
 
 const pollEvery = 1000;
@@ -56,8 +56,10 @@ async function servedPage(url, signal) {
 
 async function enliven() {
   settleControls();
-  showTheory(drawCharts);
+  describeTheory();
   await drawCharts();
+  // The server takes every core for this, which may be the cores that draw the page.
+  fetchTheory(drawCharts);
 }
 
 /**

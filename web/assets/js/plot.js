@@ -62,7 +62,7 @@ export class Plot {
     if (this.chart.getWidth() !== this.host.clientWidth || this.chart.getHeight() !== this.host.clientHeight) this.chart.resize();
     const textStyle = { fontFamily: getComputedStyle(this.host).fontFamily };
     this.chart.setOption({ ...option, textStyle, grid: { ...insets, outerBoundsMode: "none" } }, true);
-    this.host.dataset.drawn = "";
+    this.host.dataset.drawn ??= String(performance.now());
   }
 
   listen() {

@@ -35,11 +35,10 @@ export function overlaysOf(chart) {
 }
 
 /**
- * Writes what the curves assume and how well they agree, and fetches those that are missing or out of date.
+ * Fetches the slow curves if they are missing or out of date.
  * @param {() => void} redraw called when they arrive
  */
-export function showTheory(redraw) {
-  describe();
+export function fetchTheory(redraw) {
   const source = slowSource();
   const version = source + one("#page").dataset.changes;
   if (fetching && fetching.source !== source) fetching.controller.abort();
@@ -54,12 +53,14 @@ export function showTheory(redraw) {
     .then((theory) => {
       if (controller.signal.aborted) return;
       [fetched, fetchedFor, fetching] = [{ source, theory }, version, undefined];
-      showTheory(redraw);
+      describeTheory();
       redraw();
+      fetchTheory(redraw);
     });
 }
 
-function describe() {
+/** Writes what the curves assume and how well they agree. */
+export function describeTheory() {
   const list = document.getElementById("theory-key");
   if (!list) return;
   /** @type {(overlay: Overlay, ...text: (Node | string)[]) => HTMLElement} */
