@@ -170,7 +170,7 @@ func differencePage(r *request) (templ.Component, error) {
 		}
 	}
 	stability, curves := templates.Stability{Heatmaps: heatmaps}, r.curves(rivals, sideBuckets)
-	r.offer(slices.Concat(stability.RivalControls(), stability.Controls()), nil)
+	r.offer(slices.Concat(stability.RivalControls(), stability.Controls(), curves.Controls()), curves.Switches(r.View))
 	return templates.Difference(r.Page, stability, curves), nil
 }
 
