@@ -18,7 +18,7 @@ var (
 
 func elementwise(f kernel.Elementwise, out, a, b Array) {
 	n, w := out.Count, out.Width
-	f(out.start(n, w), out.Stride, a.start(n, w), a.Stride, b.start(n, w), b.Stride, n, w)
+	f(out.start(n, w), out.step(), a.start(n, w), a.step(), b.start(n, w), b.step(), n, w)
 }
 
 // like repeats the first lanes of v in the shape of a.
@@ -61,13 +61,13 @@ func (k *Kernels) Flush(a Array) { elementwise(k.set.Flush, a, a, like(a, neglig
 // Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
 func (k *Kernels) Affine(out, x Array, scale, shift []float64) {
 	n, w := out.Count, out.Width
-	k.set.Affine(out.start(n, w), out.Stride, x.start(n, w), x.Stride, first(scale, n), first(shift, n), n, w)
+	k.set.Affine(out.start(n, w), out.step(), x.start(n, w), x.step(), first(scale, n), first(shift, n), n, w)
 }
 
 // AddDistance adds ‖x − centre‖² to out.
 func (k *Kernels) AddDistance(out []float64, x Array, centre []float64) {
 	n, w := x.Count, x.Width
-	k.set.Distance(first(out, w), x.start(n, w), x.Stride, first(centre, n), n, w)
+	k.set.Distance(first(out, w), x.start(n, w), x.step(), first(centre, n), n, w)
 }
 
 // Bowl is the function Σ HalfCurvatureⱼ·e² + Slopeⱼ·e + L1·(|xⱼ| − |Centreⱼ|) of e = xⱼ − Centreⱼ.
@@ -79,7 +79,7 @@ type Bowl struct {
 // AddBowl adds the bowl's value at x to out.
 func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
 	n, w := x.Count, x.Width
-	k.set.Bowl(first(out, w), x.start(n, w), x.Stride, first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+	k.set.Bowl(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
 }
 
 // PrefetchIndices starts to load indices into the cache.

@@ -1,21 +1,37 @@
 package lanes
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
-// Array is a view of Count vectors of Width lanes, each Stride numbers after the one before.
+// Array is a view of Count vectors of Width lanes. It is four words, and no slice, because the
+// compiler keeps nothing larger in registers, and a step on one row passes a dozen of them.
 type Array struct {
-	data                 []float64
-	Count, Stride, Width int
+	data         *float64
+	Count, Width int
+	layout
+}
+
+type layout struct {
+	stride uint32 // from one vector to the next
+	room   uint32 // the numbers that Resize may use; 0 for a view
+}
+
+func view(data *float64, count, width, stride int) Array {
+	return Array{data, count, width, layout{stride: uint32(stride)}}
 }
 
 // NewArray returns an array of zeros. It begins at a cache line, so that no register straddles two.
 func NewArray(count, width int) Array {
-	const lineBytes, numberBytes = 64, 8
-	data := make([]float64, (count+1)*width+lineBytes/numberBytes)
+	const lineBytes = 64
+	data := make([]float64, (count+1)*width+lineBytes/numberBytes) // one spare, for the views of an empty array
 	data = data[-uintptr(unsafe.Pointer(&data[0]))%lineBytes/numberBytes:]
 	preferHugePages(data)
-	return Array{data, count, width, width}
+	return Array{&data[0], count, width, layout{uint32(width), uint32(min(count*width, math.MaxUint32))}}
 }
+
+const numberBytes = 8
 
 // NewVector returns one vector with c in every lane.
 func NewVector(width int, c float64) []float64 {
@@ -27,44 +43,52 @@ func NewVector(width int, c float64) []float64 {
 }
 
 // Repeat views one vector as count of them.
-func Repeat(v []float64, count int) Array { return Array{v, count, 0, len(v)} }
+func Repeat(v []float64, count int) Array { return view(&v[0], count, len(v), 0) }
 
 // One views a vector as an array.
-func One(v []float64) Array { return Array{v, 1, len(v), len(v)} }
+func One(v []float64) Array { return view(&v[0], 1, len(v), len(v)) }
+
+func (a Array) step() int { return int(a.stride) }
+
+func (a Array) number(i int) *float64 {
+	return (*float64)(unsafe.Add(unsafe.Pointer(a.data), i*numberBytes))
+}
 
 // At returns vector j.
-func (a Array) At(j int) []float64 { return a.data[j*a.Stride:][:a.Width] }
+func (a Array) At(j int) []float64 {
+	if uint(j) >= uint(a.Count) {
+		panic("lanes: no such vector")
+	}
+	return unsafe.Slice(a.number(j*a.step()), a.Width)
+}
 
 // Slice views count vectors, from the given one on.
 func (a Array) Slice(from, count int) Array {
-	if from+count > a.Count {
+	if from < 0 || from+count > a.Count {
 		panic("lanes: slice past the end of an array")
+	} else if count == 0 {
+		from = 0 // Go forbids a pointer past the end
 	}
-	return Array{a.data[from*a.Stride:], count, a.Stride, a.Width}
+	return view(a.number(from*a.step()), count, a.Width, a.step())
 }
 
 // Lanes views width lanes of each vector, from the given one on.
 func (a Array) Lanes(from, width int) Array {
-	if from+width > a.Width {
+	if from < 0 || from+width > a.Width {
 		panic("lanes: lanes past the end of a vector")
 	}
-	return Array{a.data[from:], a.Count, a.Stride, width}
+	return view(a.number(from), a.Count, width, a.step())
 }
 
 // Flat returns all the numbers of an array that has no gaps.
-func (a Array) Flat() []float64 {
-	if a.Stride != a.Width {
-		panic("lanes: the array has gaps")
-	}
-	return a.data[:a.Count*a.Width]
-}
+func (a Array) Flat() []float64 { return unsafe.Slice(a.packed(0, a.Width), a.Count*a.Width) }
 
-// Resize makes a hold count vectors, whose numbers are left over from before.
+// Resize makes a hold count vectors, whose numbers are left over from before, or zero at first.
 func (a *Array) Resize(count, width int) {
-	if (count+1)*width > len(a.data) {
+	if count*width > int(a.room) || a.data == nil {
 		*a = NewArray(max(count, a.Count+a.Count/2), width)
 	}
-	a.Count, a.Stride, a.Width = count, width, width
+	a.Count, a.Width, a.stride = count, width, uint32(width)
 }
 
 // Lane returns a copy of one lane of every vector.
@@ -88,12 +112,12 @@ func (a Array) start(count, width int) *float64 {
 	if count > a.Count || width != a.Width {
 		panic("lanes: arrays differ in shape")
 	}
-	return &a.data[0]
+	return a.data
 }
 
 // packed is start for a kernel that takes no stride.
 func (a Array) packed(count, width int) *float64 {
-	if a.Stride != width {
+	if a.step() != width {
 		panic("lanes: the array has gaps")
 	}
 	return a.start(count, width)
@@ -114,13 +138,13 @@ func NewState(columns, vectors, width int) State {
 }
 
 // Vector views one state vector, with an entry for each column.
-func (s State) Vector(v int) Array {
-	return Array{s.data[v*s.Width:], s.Count / s.Vectors, s.columnStride(), s.Width}
+func (s *State) Vector(v int) Array {
+	return view(s.number(v*s.Width), s.Count/s.Vectors, s.Width, s.columnStride())
 }
 
 // Columns returns the numbers of count columns, from the given one on.
-func (s State) Columns(from, count int) []float64 {
-	return s.data[from*s.columnStride():][:count*s.columnStride()]
+func (s *State) Columns(from, count int) []float64 {
+	return s.Slice(from*s.Vectors, count*s.Vectors).Flat()
 }
 
-func (s State) columnStride() int { return s.Vectors * s.Width }
+func (s *State) columnStride() int { return s.Vectors * s.Width }

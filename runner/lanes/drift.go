@@ -42,12 +42,12 @@ func (d *Drift) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size
 func (d *Drift) CatchUp(state State, columns []int32, entries []Entry, crossed []uint32) {
 	n := len(columns)
 	if d.measured != nil {
-		d.measured.CatchUp(&state.data[0], state.columnStride(), state.Width, d.table.start(0, state.Width), first(entries, n), first(columns, n), first(crossed, n), n)
+		d.measured.CatchUp(state.data, state.columnStride(), state.Width, d.table.start(0, state.Width), first(entries, n), first(columns, n), first(crossed, n), n)
 		return
 	}
 	in := &d.interpreter
 	in.state = state
-	in.coefficient = func(c int16, _ int) Array { return State{d.gathered, d.size}.Vector(int(c)) }
+	in.coefficient = func(c int16, _ int) Array { return (&State{d.gathered, d.size}).Vector(int(c)) }
 	in.eachPart(columns, func(from, count int) {
 		d.gathered.Resize(count*d.size, state.Width)
 		for j, entry := range entries[from:][:count] {
@@ -64,6 +64,6 @@ func (d *Drift) CatchUpDot(s *Step, out []float64, row *Row, entries []Entry) bo
 		return false
 	}
 	n, w := len(row.Values), s.state.Width
-	d.measured.CatchUpDot(&s.state.data[0], s.state.columnStride(), w, d.table.start(0, w), first(entries, n), &s.coefficients.data[0], first(out, w), row.indices(), row.values(), n)
+	d.measured.CatchUpDot(s.state.data, s.state.columnStride(), w, d.table.start(0, w), first(entries, n), s.coefficients.data, first(out, w), row.indices(), row.values(), n)
 	return true
 }

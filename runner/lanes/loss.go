@@ -34,5 +34,5 @@ func (l *Loss) Add(out []float64, z Array, labels, reference []float64) {
 func (l *Loss) ImplicitSlopes(z Array, shrink, reach, labels, norms []float64) {
 	n, w := z.Count, z.Width
 	l.scratch.Resize(n*kernel.ImplicitScratch, w)
-	l.kernels.Implicit(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, n), first(norms, n), &l.scratch.data[0], n, w)
+	l.kernels.Implicit(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, n), first(norms, n), l.scratch.data, n, w)
 }

@@ -50,19 +50,19 @@ func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
 
 func (r *Row) apply(f kernel.Sparse, perRow []float64, x Array) {
 	r.bounds[1] = len(r.Values)
-	f(first(perRow, x.Width), &x.data[0], x.Stride, &r.bounds[0], r.indices(), r.values(), 1, x.Width)
+	f(first(perRow, x.Width), x.data, x.step(), &r.bounds[0], r.indices(), r.values(), 1, x.Width)
 }
 
 func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {
 	rows, inner, w := out.Count, x.Count, out.Width
-	k.set.Product(out.packed(rows, w), start.start(rows, w), start.Stride,
+	k.set.Product(out.packed(rows, w), start.start(rows, w), start.step(),
 		first(a, max(0, (rows-1)*rowStride+(inner-1)*innerStride+1)*min(rows, inner, 1)), rowStride, innerStride,
-		x.start(inner, w), x.Stride, rows, inner, w)
+		x.start(inner, w), x.step(), rows, inner, w)
 }
 
 func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array) {
 	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
-	f(perRow.packed(rows, w), x.start(a.Columns, w), x.Stride,
+	f(perRow.packed(rows, w), x.start(a.Columns, w), x.step(),
 		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w)
 }
 

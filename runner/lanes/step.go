@@ -42,7 +42,7 @@ func (s *Step) coefficient(c int16, count int) Array {
 func (s *Step) Read(out Array, columns []int32) {
 	n, w := len(columns), s.state.Width
 	if s.measured != nil {
-		s.measured.Read(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], out.packed(n, w), first(columns, n), n)
+		s.measured.Read(s.state.data, s.state.columnStride(), w, s.coefficients.data, out.packed(n, w), first(columns, n), n)
 		return
 	}
 	in := &s.interpreter
@@ -54,7 +54,7 @@ func (s *Step) Read(out Array, columns []int32) {
 func (s *Step) Take(gradient Array, columns []int32) {
 	n, w := len(columns), s.state.Width
 	if s.measured != nil {
-		s.measured.Step(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], gradient.packed(n, w), first(columns, n), n)
+		s.measured.Step(s.state.data, s.state.columnStride(), w, s.coefficients.data, gradient.packed(n, w), first(columns, n), n)
 		return
 	}
 	in := &s.interpreter
@@ -66,7 +66,7 @@ func (s *Step) Take(gradient Array, columns []int32) {
 func (s *Step) RowDot(out []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
 	if s.measured != nil {
-		s.measured.RowDot(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(out, w), row.indices(), row.values(), n)
+		s.measured.RowDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(out, w), row.indices(), row.values(), n)
 		return
 	}
 	point := &s.interpreter.point
@@ -79,7 +79,7 @@ func (s *Step) RowDot(out []float64, row *Row) {
 func (s *Step) RowStep(slope []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
 	if s.measured != nil {
-		s.measured.RowStep(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(slope, w), row.indices(), row.values(), n)
+		s.measured.RowStep(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), row.indices(), row.values(), n)
 		return
 	}
 	in := &s.interpreter
@@ -95,7 +95,7 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 func (s *Step) RowStepDot(slope, out []float64, row, next *Row) {
 	n, w := s.state.Count/s.state.Vectors, s.state.Width
 	if s.measured != nil {
-		s.measured.RowStepDot(&s.state.data[0], s.state.columnStride(), w, &s.coefficients.data[0], first(slope, w), first(out, w), first(row.Values, n), first(next.Values, n), n)
+		s.measured.RowStepDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), first(row.Values, n), first(next.Values, n), n)
 		return
 	}
 	s.RowStep(slope, row)
