@@ -29,6 +29,9 @@ const rowBytes, columnBytes = 32, 64
 // dataLimit is the memory that one file's numbers may take. The rest is for the copies made in preparing them.
 func dataLimit() int64 { return memory.Limit() / 4 }
 
+// windowLimit is the memory that an xz or zstd file may ask for to unpack it. The default levels always fit.
+func windowLimit() int64 { return max(dataLimit(), 8<<20) }
+
 // budget refuses data past the limit before its memory is taken.
 type budget struct {
 	name string

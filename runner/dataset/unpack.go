@@ -38,9 +38,9 @@ func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 	case bytes.HasPrefix(start, []byte("BZh")):
 		content.source = bzip2.NewReader(packed)
 	case bytes.HasPrefix(start, []byte("\xfd7zXZ\x00")):
-		content.source, err = xz.NewReader(bufio.NewReader(&xzEnding{source: packed}))
+		content.source, err = xz.NewReader(bufio.NewReader(&xzGuard{source: packed, limit: windowLimit()}))
 	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")), bytes.HasPrefix(start, []byte("\x50\x2a\x4d\x18")):
-		content.source, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(dataLimit(), 1<<23))))
+		content.source, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(windowLimit())))
 	default:
 		if content.source = packed; info.Mode().IsRegular() {
 			f.plain = handle
@@ -51,24 +51,6 @@ func (f *file) unpack(ctx context.Context, handle *os.File) (io.Reader, error) {
 		return nil, content.explain(err)
 	}
 	return content, nil
-}
-
-// xzEnding insists on an xz file's footer: the library takes a file cut between two blocks for whole.
-type xzEnding struct {
-	source io.Reader
-	last   [2]byte // before any padding with zeros
-}
-
-func (x *xzEnding) Read(buffer []byte) (int, error) {
-	size, err := x.source.Read(buffer)
-	read := bytes.TrimRight(buffer[:size], "\x00")
-	for _, b := range read[max(0, len(read)-2):] {
-		x.last = [2]byte{x.last[1], b}
-	}
-	if err == io.EOF && string(x.last[:]) != "YZ" {
-		err = errors.New("xz: no footer")
-	}
-	return size, err
 }
 
 // countedFile counts the bytes read from a file.
@@ -122,6 +104,9 @@ func (g *guardedReader) explain(err error) error {
 		return g.ctx.Err()
 	case err == io.EOF:
 		return err
+	case errors.Is(err, errWindow), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return mistake.Errorf("%s: the file's header asks for more than the limit of %s of memory to unpack it; unpack it first, or compress it at a lower level",
+			g.name, humanize.Bytes(uint64(windowLimit())))
 	case cause(err) != err:
 		return mistake.Errorf("cannot read the data file %s: %w", g.name, cause(err))
 	}
