@@ -15,22 +15,12 @@ import (
 // ErrNotFound is behind the error for an experiment, problem or run that the database lacks.
 var ErrNotFound = errors.New("not found")
 
-// kindError is a message that errors.Is takes for its kind.
-type kindError struct {
-	message string
-	kind    error
-}
-
-func (e kindError) Error() string { return e.message }
-func (e kindError) Unwrap() error { return e.kind }
-
 func notFound(format string, args ...any) error {
-	return mistake.Errorf("%w", kindError{fmt.Sprintf(format, args...), ErrNotFound})
+	return mistake.OfKind(ErrNotFound, format, args...)
 }
 
 func noDatabase(path string) error {
-	message := fmt.Sprintf("there is no database at %s: make one with 'tracker run grid.toml', or name another with --db", path)
-	return mistake.Errorf("%w", kindError{message, fs.ErrNotExist})
+	return mistake.OfKind(fs.ErrNotExist, "there is no database at %s: make one with 'tracker run grid.toml', or name another with --db", path)
 }
 
 // DamagedError says that a run's stored series is not what was written.

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,4 +90,34 @@ func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experimen
 		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
 		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
 	return experiments, err
+}
+
+// ExperimentNames returns the id and name of every experiment, without the cost of counting its runs.
+func (d *DB) ExperimentNames(ctx context.Context) (experiments []record.Experiment, err error) {
+	err = d.read(ctx, func(tx *sql.Tx) error {
+		return each(tx, func(rows *sql.Rows) error {
+			var e record.Experiment
+			err := rows.Scan(&e.ID, &e.Name)
+			experiments = append(experiments, e)
+			return err
+		}, `SELECT id, name FROM experiments ORDER BY id`)
+	})
+	return experiments, err
+}
+
+// CreateExperiment adds an experiment without a grid, unless the name is taken.
+func (d *DB) CreateExperiment(ctx context.Context, name string) (id int64, created bool, err error) {
+	err = d.write(ctx, func(tx *sql.Tx) error {
+		id, created, err = ensureExperiment(tx, name)
+		return err
+	})
+	return id, created, err
+}
+
+func ensureExperiment(tx *sql.Tx, name string) (id int64, created bool, err error) {
+	err = tx.QueryRow(`SELECT id FROM experiments WHERE name = ?`, name).Scan(&id)
+	if created = errors.Is(err, sql.ErrNoRows); created {
+		err = tx.QueryRow(`INSERT INTO experiments (name, updated) VALUES (?, ?) RETURNING id`, name, time.Now().UnixMilli()).Scan(&id)
+	}
+	return id, created, err
 }

@@ -78,31 +78,3 @@ func (d *DB) migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	})
 }
-
-// EmptyExport returns the bytes of a database in which the tables are empty, and their root pages.
-func EmptyExport(tables []Table, pageSize int) (image []byte, roots map[string]uint32, err error) {
-	ctx := context.Background()
-	pool := connect("export", "mode=memory")
-	defer pool.Close()
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA application_id = %d`, pageSize, exportID)); err != nil {
-		return nil, nil, err
-	}
-	roots = map[string]uint32{}
-	for _, t := range tables {
-		var root uint32
-		if err := conn.QueryRowContext(ctx, t.Definition()+`; SELECT rootpage FROM sqlite_schema WHERE name = ?`, t.Name).Scan(&root); err != nil {
-			return nil, nil, err
-		}
-		roots[t.Name] = root
-	}
-	err = conn.Raw(func(raw any) (err error) {
-		image, err = raw.(interface{ Serialize() ([]byte, error) }).Serialize()
-		return err
-	})
-	return image, roots, err
-}

@@ -5,29 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"math"
-	"time"
 
 	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
 )
-
-// CreateExperiment adds an experiment without a grid, unless the name is taken.
-func (d *DB) CreateExperiment(ctx context.Context, name string) (id int64, created bool, err error) {
-	err = d.write(ctx, func(tx *sql.Tx) error {
-		id, created, err = ensureExperiment(tx, name)
-		return err
-	})
-	return id, created, err
-}
-
-func ensureExperiment(tx *sql.Tx, name string) (id int64, created bool, err error) {
-	err = tx.QueryRow(`SELECT id FROM experiments WHERE name = ?`, name).Scan(&id)
-	if created = errors.Is(err, sql.ErrNoRows); created {
-		err = tx.QueryRow(`INSERT INTO experiments (name, updated) VALUES (?, ?) RETURNING id`, name, time.Now().UnixMilli()).Scan(&id)
-	}
-	return id, created, err
-}
 
 // CreateOutsideRun starts a run in the experiment of its name, and returns it as stored.
 func (d *DB) CreateOutsideRun(ctx context.Context, run outside.Run) (stored outside.Run, err error) {

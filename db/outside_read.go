@@ -10,19 +10,6 @@ import (
 	"tracker/runner/record"
 )
 
-// ExperimentNames returns the id and name of every experiment, without the cost of counting its runs.
-func (d *DB) ExperimentNames(ctx context.Context) (experiments []record.Experiment, err error) {
-	err = d.read(ctx, func(tx *sql.Tx) error {
-		return each(tx, func(rows *sql.Rows) error {
-			var e record.Experiment
-			err := rows.Scan(&e.ID, &e.Name)
-			experiments = append(experiments, e)
-			return err
-		}, `SELECT id, name FROM experiments ORDER BY id`)
-	})
-	return experiments, err
-}
-
 // OutsideRun returns a run as its client logged it. The cost does not grow with the run's length.
 func (d *DB) OutsideRun(ctx context.Context, key record.Key) (outside.Run, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (outside.Run, error) { return readOutsideRun(tx, key) })

@@ -148,3 +148,6 @@ func (in *inserter) flush() (err error) {
 	in.pending = in.pending[:0]
 	return err
 }
+
+// inList follows a column, and takes an idList.
+const inList = ` IN (SELECT value FROM json_each(?))`

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -170,15 +169,4 @@ func newSummaryInserter(tx *sql.Tx) *inserter {
 func addSummary(in *inserter, runID int64, provenanceID any, bytes int64, s *record.Summary) error {
 	return in.add(runID, provenanceID, bytes, string(s.Outcome), s.Iterations, s.Passes, s.FinalObjective, s.FinalGap, s.FinalRelativeGap,
 		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate)
-}
-
-// NoWork is the Work of a tick whose cost is not known.
-const NoWork = record.NoWork
-
-// passes is NaN where it is not known. p may be nil.
-func passes(p *record.Problem, work int64) float64 {
-	if p == nil || work == NoWork {
-		return math.NaN()
-	}
-	return p.Passes(work)
 }

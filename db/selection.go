@@ -27,21 +27,15 @@ type Selection struct {
 	names                       map[int64]string // of problems, as the chosen experiment has them
 }
 
-// idCollector gathers the first column of a query.
-type idCollector []int64
-
-func (c *idCollector) Header([]string) error { return nil }
-
-func (c *idCollector) Row(values []any) error {
-	if id, ok := values[0].(int64); ok {
-		*c = append(*c, id)
-	}
-	return nil
-}
-
+// ids returns the first column of a query, in order and without repeats.
 func (s *Snapshot) ids(query string, args ...any) ([]int64, error) {
-	var ids idCollector
-	err := s.Query(query, &ids, args...)
+	var ids []int64
+	err := s.Query(query, rowFunc(func(values []any) error {
+		if id, ok := values[0].(int64); ok {
+			ids = append(ids, id)
+		}
+		return nil
+	}), args...)
 	slices.Sort(ids)
 	return slices.Compact(ids), err
 }
@@ -76,9 +70,6 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 	err = s.chunks.QueryRow(`SELECT coalesce(sum(bytes), 0) FROM summaries WHERE run_id`+inList, runs).Scan(&c.Bytes)
 	return c, s.db.explain(err)
 }
-
-// inList follows a column, and takes an idList.
-const inList = ` IN (SELECT value FROM json_each(?))`
 
 func (c *Selection) chooseExperiment(tx *sql.Tx, reference string) (err error) {
 	if c.experimentID, err = findExperiment(tx, reference); err != nil {

@@ -73,8 +73,10 @@ func arraysOf(p *problem.Problem) map[string]any {
 
 func addExamples(arrays map[string]any, e *dataset.Examples, suffix string) {
 	arrays["y"+suffix] = e.Labels
+	if cells := e.Rows * e.Columns; !e.Sparse() || cells > 0 && cells <= denseLimit {
+		arrays["X"+suffix] = mat.NewDense(e.Rows, e.Columns, e.Dense())
+	}
 	if !e.Sparse() {
-		arrays["X"+suffix] = mat.NewDense(e.Rows, e.Columns, e.Values)
 		return
 	}
 	starts := make([]int64, len(e.Starts))
@@ -84,15 +86,4 @@ func addExamples(arrays map[string]any, e *dataset.Examples, suffix string) {
 	// These are the names that scipy.sparse.load_npz reads.
 	arrays["format"], arrays["shape"+suffix] = "csr", []int64{int64(e.Rows), int64(e.Columns)}
 	arrays["data"+suffix], arrays["indices"+suffix], arrays["indptr"+suffix] = e.Values, e.Indices, starts
-	if cells := e.Rows * e.Columns; cells == 0 || cells > denseLimit {
-		return
-	}
-	dense := mat.NewDense(e.Rows, e.Columns, nil)
-	for i := range e.Rows {
-		indices, values := e.Row(i)
-		for k, j := range indices {
-			dense.Set(i, int(j), values[k])
-		}
-	}
-	arrays["X"+suffix] = dense
 }

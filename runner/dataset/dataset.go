@@ -21,6 +21,21 @@ func (m *Matrix) Row(i int) (indices []int32, values []float64) {
 	return m.Indices[from:to], m.Values[from:to]
 }
 
+// Dense returns every entry, row after row. A dense matrix gives its own Values.
+func (m *Matrix) Dense() []float64 {
+	if !m.Sparse() {
+		return m.Values
+	}
+	dense := make([]float64, m.Rows*m.Columns)
+	for i := range m.Rows {
+		indices, values := m.Row(i)
+		for k, j := range indices {
+			dense[i*m.Columns+int(j)] = values[k]
+		}
+	}
+	return dense
+}
+
 // Examples are rows with their labels.
 type Examples struct {
 	Matrix

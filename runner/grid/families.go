@@ -13,9 +13,6 @@ import (
 	"tracker/runner/record"
 )
 
-// Runs is the number of runs in the family.
-func (f *Family) Runs() int { return len(f.Etas) * len(f.Betas) * len(f.Seeds) }
-
 // families crosses the sweeps with their problems and methods, once it has counted that they fit.
 func (r *reader) families(sweeps []sweep, specs []problem.Spec) []Family {
 	total := 0.0

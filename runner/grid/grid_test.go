@@ -298,3 +298,6 @@ func TestEveryKeyTellsProblemsApart(t *testing.T) {
 		}
 	}
 }
+
+// Runs is the number of runs in the family.
+func (f *Family) Runs() int { return len(f.Etas) * len(f.Betas) * len(f.Seeds) }

@@ -100,8 +100,13 @@ func tomlValue(value any) string {
 		}
 		return "[" + strings.Join(items, ", ") + "]"
 	}
+	return Quote(fmt.Sprint(value))
+}
+
+// Quote writes a TOML string.
+func Quote(s string) string {
 	var text strings.Builder
-	for _, c := range fmt.Sprint(value) {
+	for _, c := range s {
 		switch {
 		case c == '"' || c == '\\':
 			text.WriteString(`\` + string(c))

@@ -2,32 +2,24 @@ package starter
 
 import (
 	_ "embed"
-	"encoding/json"
 	"strconv"
 	"strings"
 	"text/template"
+
+	"tracker/runner/grid"
 )
 
 //go:embed grid.toml.tmpl
 var gridTemplate string
 
 func (c *choices) write() (string, error) {
-	t, err := template.New("grid").Funcs(template.FuncMap{"text": text, "value": value, "values": values}).Parse(gridTemplate)
+	t, err := template.New("grid").Funcs(template.FuncMap{"text": grid.Quote, "value": value, "values": values}).Parse(gridTemplate)
 	if err != nil {
 		return "", err
 	}
-	var grid strings.Builder
-	err = t.Execute(&grid, c)
-	return grid.String(), err
-}
-
-// text writes a TOML string, whose escapes include JSON's.
-func text(s string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string always encodes
-	return strings.ReplaceAll(strings.TrimSpace(quoted.String()), "\x7f", `\u007f`)
+	var text strings.Builder
+	err = t.Execute(&text, c)
+	return text.String(), err
 }
 
 // value writes a column or a label, without quotes if it could be a column's number.
@@ -35,7 +27,7 @@ func value(s string) string {
 	if number, err := strconv.Atoi(s); err == nil && number >= 1 && strconv.Itoa(number) == s {
 		return s
 	}
-	return text(s)
+	return grid.Quote(s)
 }
 
 func values(items []string) string {

@@ -36,6 +36,12 @@ func MeanSquareFits(rows, features int) error {
 	return nil
 }
 
+// Interval is an open interval of η. Its ends may be infinite.
+type Interval struct{ Low, High float64 }
+
+// Contains reports whether eta lies in the interval.
+func (i Interval) Contains(eta float64) bool { return i.Low < eta && eta < i.High }
+
 // Sampled is a stochastic method on least squares, with rows drawn uniformly.
 type Sampled struct {
 	Family   Family    // Proximal means the averaged implicit step

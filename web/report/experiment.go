@@ -103,12 +103,8 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 	families, settings := map[familyKey]*family{}, make(map[settingKey]*setting, len(runs))
 	var f *family
 	var lastKey familyKey
-	shortened := withoutNames(runs)
 	for i := range runs {
 		run := &runs[i]
-		if text, ok := shortened[run.ID]; ok {
-			run.Settings = text
-		}
 		if key := (familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}); f == nil || key != lastKey {
 			if f, lastKey = families[key], key; f == nil {
 				f = newFamily(run)

@@ -83,18 +83,7 @@ func sampledData(ctx context.Context, stored *record.Problem) (theory.Sampled, e
 	if err != nil {
 		return theory.Sampled{}, err
 	}
-	m := &p.Data.Train.Matrix
-	sampled := theory.Sampled{Data: m.Values, Features: m.Columns, L2: stored.L2}
-	if m.Sparse() {
-		sampled.Data = make([]float64, m.Rows*m.Columns)
-		for i := range m.Rows {
-			columns, values := m.Row(i)
-			for k, j := range columns {
-				sampled.Data[i*m.Columns+int(j)] = values[k]
-			}
-		}
-	}
-	return sampled, nil
+	return theory.Sampled{Data: p.Data.Train.Dense(), Features: p.Data.Train.Columns, L2: stored.L2}, nil
 }
 
 func (b *boundaries) overlay(ctx context.Context, s stepPlane, data func() (theory.Sampled, error)) (Overlay, error) {

@@ -10,11 +10,11 @@ import (
 // fewestNamed is how many runs it takes to tell a parameter that names runs from one that is swept.
 const fewestNamed = 4
 
-// withoutNames returns, by run id, the settings of outside runs less the parameters that only name
-// a run, such as an output folder. Scripts often log all their arguments, and these would put each
-// run on a heatmap of its own. Such a parameter is text, and differs in every run of a method
-// whose runs also differ in something else.
-func withoutNames(runs []db.Run) map[int64]string {
+// dropRunNames removes from outside runs' settings the parameters that only name a run, such as an
+// output folder. Scripts often log all their arguments, and these would put each run on a heatmap
+// of its own. Such a parameter is text, and differs in every run of a method on a problem, whose
+// runs also differ in something else.
+func dropRunNames(runs []db.Run) {
 	type methodKey struct {
 		problem int64
 		method  string
@@ -26,22 +26,24 @@ func withoutNames(runs []db.Run) map[int64]string {
 			byMethod[key] = append(byMethod[key], run)
 		}
 	}
-	shortened := map[int64]string{}
 	for _, runs := range byMethod {
-		if len(runs) >= fewestNamed {
-			maps.Copy(shortened, dropNames(runs))
+		if len(runs) < fewestNamed {
+			continue
+		}
+		for i, settings := range withoutNames(runs) {
+			runs[i].Settings = settings
 		}
 	}
-	return shortened
 }
 
-func dropNames(runs []*db.Run) map[int64]string {
+// withoutNames returns each run's shorter settings, or nil if the runs would then be all alike.
+func withoutNames(runs []*db.Run) []string {
 	settings := make([]map[string]any, len(runs))
 	words := map[string]map[string]bool{}
 	for i, run := range runs {
-		json.Unmarshal([]byte(run.Settings), &settings[i])
+		_ = json.Unmarshal([]byte(run.Settings), &settings[i]) // the database holds only flat objects
 		for name, v := range settings[i] {
-			if word, ok := v.(string); ok {
+			if word, ok := v.(string); ok && name != "problem" {
 				if words[name] == nil {
 					words[name] = map[string]bool{}
 				}
@@ -49,12 +51,12 @@ func dropNames(runs []*db.Run) map[int64]string {
 			}
 		}
 	}
-	shortened, differ, first := map[int64]string{}, false, runs[0]
+	shortened, differ, first := make([]string, len(runs)), false, runs[0]
 	for i, run := range runs {
 		maps.DeleteFunc(settings[i], func(name string, _ any) bool { return len(words[name]) == len(runs) })
 		text, _ := json.Marshal(settings[i])
-		shortened[run.ID] = string(text)
-		differ = differ || shortened[run.ID] != shortened[first.ID] || run.Seed != first.Seed ||
+		shortened[i] = string(text)
+		differ = differ || shortened[i] != shortened[0] || run.Seed != first.Seed ||
 			number(run.Eta) != number(first.Eta) || number(run.Beta) != number(first.Beta)
 	}
 	if !differ {

@@ -1,10 +1,6 @@
 package report
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
-
 	"tracker/db"
 )
 
@@ -31,57 +27,4 @@ func (f *family) readOutside(run *db.Run) {
 			delete(f.parameters, name)
 		}
 	}
-}
-
-// dropRunNames removes from outside runs' settings the words that only name a run, such as an output
-// folder, which would otherwise give each run a heatmap of its own. Such a word differs in every
-// run of a method, and the runs differ without it too.
-func dropRunNames(runs []db.Run) {
-	const fewest = 4
-	byMethod := map[string][]*db.Run{}
-	for i := range runs {
-		if run := &runs[i]; run.External {
-			byMethod[run.Method] = append(byMethod[run.Method], run)
-		}
-	}
-	for _, group := range byMethod {
-		texts := mapped(group, func(run *db.Run) string { return run.Settings })
-		if len(group) < fewest || !allDiffer(texts) {
-			continue
-		}
-		settings := mapped(texts, func(text string) (keys map[string]any) {
-			_ = json.Unmarshal([]byte(text), &keys)
-			return keys
-		})
-		for name := range maps.Clone(settings[0]) {
-			words := mapped(settings, func(keys map[string]any) string { word, _ := keys[name].(string); return word })
-			if name != "problem" && allDiffer(words) {
-				for _, keys := range settings {
-					delete(keys, name)
-				}
-			}
-		}
-		identities := make([]string, len(group))
-		for i, run := range group {
-			text, _ := json.Marshal(settings[i])
-			texts[i] = string(text)
-			identities[i] = fmt.Sprintln(run.ProblemID, run.Eta, run.Beta, run.Seed, texts[i])
-		}
-		if allDiffer(identities) {
-			for i, run := range group {
-				run.Settings = texts[i]
-			}
-		}
-	}
-}
-
-func allDiffer(texts []string) bool {
-	seen := map[string]bool{}
-	for _, text := range texts {
-		if seen[text] {
-			return false
-		}
-		seen[text] = true
-	}
-	return true
 }

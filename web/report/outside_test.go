@@ -74,6 +74,14 @@ func TestAWordThatAloneTellsRunsApartIsAParameter(t *testing.T) {
 	same(t, "cells", values(f.heatmaps("x=schedule").Panels[0]), []float64{0, 1, 2, 3})
 }
 
+func TestAProblemsNameIsNotTakenForARunsName(t *testing.T) {
+	f := newFixture(t)
+	for i, problem := range []string{"a", "b", "c", "d"} {
+		f.log(fmt.Sprintf("lr=%d problem=%s", i+1, problem), "loss", 9, 1)
+	}
+	same(t, "problems", len(must(f.Answers(t.Context(), report.View{}))), 4)
+}
+
 func TestOutsideRunsStandBesideTheBuiltInMethods(t *testing.T) {
 	f := holding(t, sweep("sgd", reaching(8), diverged)...)
 	for _, lr := range []string{"1", "2"} {

@@ -5,10 +5,8 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"tracker/db"
@@ -18,13 +16,8 @@ import (
 // ErrNotFound is behind the mistake of naming an experiment, problem, method or run that is not there.
 var ErrNotFound = db.ErrNotFound
 
-type notFoundError string
-
-func (e notFoundError) Error() string { return string(e) }
-func (notFoundError) Unwrap() error   { return ErrNotFound }
-
 func notFound(format string, args ...any) error {
-	return mistake.Errorf("%w", notFoundError(fmt.Sprintf(format, args...)))
+	return mistake.OfKind(ErrNotFound, format, args...)
 }
 
 // Report answers from one database. It is safe for concurrent use, and keeps what it has read
@@ -154,41 +147,4 @@ func (e *experiment) scope(view View, p *contest) *scope {
 	return &scope{view, e, p, filtered(p.entrants, func(m *entrant) bool {
 		return len(view.Methods) == 0 || slices.Contains(view.Methods, m.method)
 	})}
-}
-
-// some lists names for a message.
-func some(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	if len(names) == 0 {
-		return "none"
-	}
-	return strings.Join(names, ", ")
-}
-
-func mapped[T, U any](list []T, f func(T) U) []U {
-	result := make([]U, len(list))
-	for i, item := range list {
-		result[i] = f(item)
-	}
-	return result
-}
-
-func filtered[T any](list []T, keep func(T) bool) (result []T) {
-	for _, item := range list {
-		if keep(item) {
-			result = append(result, item)
-		}
-	}
-	return result
-}
-
-// include appends an item that a short list lacks.
-func include[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

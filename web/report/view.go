@@ -202,16 +202,6 @@ func (v View) With(key string, values ...string) (View, error) {
 	return ParseView(query)
 }
 
-// Toggle returns the view with a pin added, or removed if it is there.
-func (v View) Toggle(pin Pin) View {
-	if i := slices.Index(v.Pins, pin); i >= 0 {
-		v.Pins = slices.Delete(slices.Clone(v.Pins), i, i+1)
-	} else {
-		v.Pins = append(slices.Clone(v.Pins), pin)
-	}
-	return v
-}
-
 // Pin names a curve in any experiment: all seeds of a run's setting ("3.17"), or that run alone ("3r17").
 type Pin struct {
 	Experiment, Run int64
