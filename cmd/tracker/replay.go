@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -34,7 +35,15 @@ func replayCommand() *cobra.Command {
 		if _, err := os.Stat(*weights); err == nil && !*force {
 			return mistake.Errorf("%s exists; --force overwrites it", *weights)
 		}
-		replayed, err := replay(cmd, *path, args[0])
+		database, err := db.Open(cmd.Context(), *path)
+		if err != nil {
+			return err
+		}
+		defer database.Close()
+		if *weights != "" && database.Is(*weights) {
+			return mistake.Errorf("%s is the working database: write the weights to another file", *weights)
+		}
+		replayed, err := replay(cmd.Context(), database, args[0])
 		if err != nil {
 			return err
 		}
@@ -47,17 +56,11 @@ func replayCommand() *cobra.Command {
 	return cmd
 }
 
-func replay(cmd *cobra.Command, path, reference string) (*runner.Replayed, error) {
-	ctx := cmd.Context()
+func replay(ctx context.Context, database *db.DB, reference string) (*runner.Replayed, error) {
 	kernels, err := chooseKernels()
 	if err != nil {
 		return nil, err
 	}
-	database, err := db.Open(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer database.Close()
 	run, err := database.Run(ctx, reference)
 	switch {
 	case err != nil:
@@ -84,5 +87,8 @@ func writeWeights(path string, replayed *runner.Replayed) error {
 	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
+		return mistake.Errorf("cannot write the weights: %w", err)
+	}
+	return nil
 }

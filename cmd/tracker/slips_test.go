@@ -1,0 +1,24 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+const twelveRows = "[[problem]]\nmodel = 'linear'\nrows = 12\nfeatures = 3\n"
+
+// wantRefusal wants the call to end with status 2 and a message that holds want.
+func wantRefusal(t *testing.T, dir, want string, args ...string) {
+	t.Helper()
+	if r := finish(t, command(dir, args...)); r.status != 2 || !strings.Contains(r.stderr, want) {
+		t.Errorf("tracker %q gave status %d, want 2 and %q in:\n%s", args, r.status, want, r.stderr)
+	}
+}
+
+func TestWeightsNeverReplaceTheDatabase(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", twelveRows+"[[sweep]]\nmethods = 'gd'\n")
+	tracker(t, dir, "run", "grid.toml")
+	wantRefusal(t, dir, "is the working database", "replay", "1", "--weights", "./tracker.db", "--force")
+	wantRefusal(t, dir, "cannot write the weights", "replay", "1", "--weights", "missing/w.csv")
+}
