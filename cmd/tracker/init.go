@@ -74,7 +74,9 @@ func gridText(cmd *cobra.Command, request starter.Request, args []string) (strin
 	case len(args) > 0:
 		return "", mistake.Errorf("give an example or --data, not both")
 	}
+	done := explainWait("Reading " + request.Data + "…")
 	proposal, err := starter.Propose(cmd.Context(), request)
+	done()
 	if err != nil {
 		return "", err
 	}

@@ -46,6 +46,9 @@ func execute(ctx context.Context) int {
 	called, err := root.ExecuteContextC(ctx)
 	switch {
 	case ctx.Err() != nil:
+		if onTerminal() {
+			fmt.Fprintln(os.Stderr) // so that the prompt does not share a line with the echoed ^C
+		}
 		if err != nil && err != ctx.Err() {
 			fmt.Fprintln(os.Stderr, "tracker:", err)
 		}

@@ -86,7 +86,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	if err != nil {
 		return nil, err
 	}
+	done := explainWait("Reading the data, finding the optimum and checking the stored runs…")
 	plan, err := f.plan(cmd.Context(), g, kernels)
+	done()
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +168,7 @@ func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, pl
 	if err != nil {
 		return err
 	}
-	bar := newProgress("running")
+	bar := newProgress("Running")
 	computed, err := plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
 	bar.clear()
 	if err := cmp.Or(recorder.Close(), err); err != nil {
