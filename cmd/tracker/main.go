@@ -4,6 +4,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -36,12 +37,20 @@ func execute(ctx context.Context) int {
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			if database := cmd.Flag("db"); database != nil && database.Value.String() == "" {
+				err = errors.New("--db needs a file's name")
+			}
 			understood = err == nil
 			return err
 		},
 	}
 	for _, command := range commands {
-		root.AddCommand(command())
+		root.AddCommand(withUsageInErrors(command()))
+	}
+	root.InitDefaultCompletionCmd()
+	// A command that cannot run has its arguments ignored, so an unknown shell would pass.
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	called, err := root.ExecuteContextC(ctx)
 	switch {
@@ -64,6 +73,18 @@ func execute(ctx context.Context) int {
 		return 2
 	}
 	return 1
+}
+
+// withUsageInErrors makes a wrong count of arguments say which the command takes.
+func withUsageInErrors(cmd *cobra.Command) *cobra.Command {
+	check := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return fmt.Errorf("%w\nUsage: %s", err, cmd.UseLine())
+		}
+		return nil
+	}
+	return cmd
 }
 
 // databaseFlag adds --db to a command.

@@ -22,3 +22,14 @@ func TestWeightsNeverReplaceTheDatabase(t *testing.T) {
 	wantRefusal(t, dir, "is the working database", "replay", "1", "--weights", "./tracker.db", "--force")
 	wantRefusal(t, dir, "cannot write the weights", "replay", "1", "--weights", "missing/w.csv")
 }
+
+func TestWrongCallsSayWhatIsWanted(t *testing.T) {
+	dir := t.TempDir()
+	wantRefusal(t, dir, "Usage: tracker run GRID", "run")
+	wantRefusal(t, dir, "Usage: tracker figure KIND FILE", "figure", "a.pdf")
+	wantRefusal(t, dir, "--db needs a file's name", "list", "--db", "")
+	wantRefusal(t, dir, `"tcsh"`, "completion", "tcsh")
+	if script := tracker(t, dir, "completion", "bash").stdout; !strings.Contains(script, "__start_tracker") {
+		t.Errorf("the completion script is:\n%s", script)
+	}
+}
