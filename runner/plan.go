@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
@@ -22,7 +24,7 @@ import (
 // Plan is the distinct runs of a grid that make sense, and which of them are left to compute.
 type Plan struct {
 	Problems []*problem.Problem
-	LeftOut  []string // what makes no sense, and why
+	LeftOut  []string // what makes no sense or is there twice, and why
 
 	kernels *lanes.Kernels
 	groups  []*group
@@ -73,7 +75,9 @@ func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known So
 		p.addFamily(&g.Families[i], problems[g.Families[i].Problem])
 	}
 	for i, reason := range p.LeftOut {
-		p.LeftOut[i] = fmt.Sprintf(reason, p.leftOut[reason])
+		if runs := p.leftOut[reason]; runs > 0 {
+			p.LeftOut[i] = english.Plural(runs, "run", "") + " of " + reason
+		}
 	}
 	if len(p.groups) == 0 {
 		return nil, mistake.Errorf("%s: no run is left to make: %w", g.Families[0].Where, errors.New(strings.Join(p.LeftOut, "; ")))
@@ -86,7 +90,7 @@ type planner struct {
 	*Plan
 	seen      map[record.Key]bool
 	revisions revisions
-	leftOut   map[string]int // by a format that takes the count
+	leftOut   map[string]int // the count of runs, by line of LeftOut
 }
 
 func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
@@ -104,15 +108,20 @@ func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
 	// What is logged must not depend on the runs' own η and β.
 	typical := former.Form(engine.Lane{Eta: 1e-9 / (1 + solved.L2), Beta: 0.5})
 	f.costs, f.laneBytes = former.Costs(typical), former.LaneBytes(typical)
+	steps := f.Settings.Iterations
+	if steps == 0 {
+		steps = spec.StepsWithin(f.Settings.Passes, typical)
+	}
+	// A run that never moves would count as stable at any η.
+	if steps == 0 {
+		p.leaveOut(f, len(runs), fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
+		return
+	}
 	revision := p.revisions.of(solved.Problem, spec, p.kernels)
 
 	for _, seed := range f.Seeds {
 		seeded := spec
 		seeded.Seed = seed
-		steps := f.Settings.Iterations
-		if steps == 0 {
-			steps = seeded.StepsWithin(f.Settings.Passes, typical)
-		}
 		g := &group{family: f, spec: &seeded, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
 		identity := g.identity(revision)
 		for _, r := range runs {
@@ -124,9 +133,29 @@ func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
 			p.groups = append(p.groups, g)
 		}
 	}
-	if !slices.ContainsFunc(p.Problems, func(q *problem.Problem) bool { return q.Record.Key == solved.Record.Key }) {
-		p.Problems = append(p.Problems, solved.Problem)
+	p.addProblem(solved.Problem)
+}
+
+// addProblem lists a problem once, under its first name.
+func (p *planner) addProblem(solved *problem.Problem) {
+	i := slices.IndexFunc(p.Problems, func(q *problem.Problem) bool { return q.Record.Key == solved.Record.Key })
+	if i < 0 {
+		p.Problems = append(p.Problems, solved)
+	} else if first := p.Problems[i]; first != solved {
+		p.explain(fmt.Sprintf("the name %s: it is the same problem as %s, which has the runs of both", solved.Record.Name, first.Record.Name), 0)
 	}
+}
+
+// leaveOut notes why some of a family's settings of η and β get no runs.
+func (p *planner) leaveOut(f *family, settings int, reason string) {
+	p.explain(fmt.Sprintf("%s on %s: %s", f.Method.Name, f.problem.Record.Name, reason), settings*len(f.Seeds))
+}
+
+func (p *planner) explain(line string, runs int) {
+	if _, said := p.leftOut[line]; !said {
+		p.LeftOut = append(p.LeftOut, line)
+	}
+	p.leftOut[line] += runs
 }
 
 // sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
@@ -137,6 +166,8 @@ func (p *planner) sensibleRuns(f *family, spec *engine.Spec, former *engine.Form
 			lane, reason := f.lane(spec, r), ""
 			if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {
 				reason = "its η is not a finite number here"
+			} else if math.IsNaN(eta) && lane.Eta <= 0 {
+				reason = "its default η is not positive at this β, so give eta"
 			} else if f.Method.Decline != nil {
 				reason = f.Method.Decline(method.Setting{Shared: spec.Shared, Eta: lane.Eta, Beta: lane.Beta})
 			}
@@ -147,11 +178,7 @@ func (p *planner) sensibleRuns(f *family, spec *engine.Spec, former *engine.Form
 				runs = append(runs, r)
 				continue
 			}
-			format := "%d of " + strings.ReplaceAll(fmt.Sprintf("%s on %s: %s", f.Method.Name, f.problem.Record.Name, reason), "%", "%%")
-			if p.leftOut[format] == 0 {
-				p.LeftOut = append(p.LeftOut, format)
-			}
-			p.leftOut[format] += len(f.Seeds)
+			p.leaveOut(f, 1, reason)
 		}
 	}
 	return runs

@@ -33,3 +33,22 @@ func TestWrongCallsSayWhatIsWanted(t *testing.T) {
 		t.Errorf("the completion script is:\n%s", script)
 	}
 }
+
+func TestThePlanSaysWhatItLeavesOut(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", "passes = 0.5\n"+twelveRows+"name = 'a'\n"+twelveRows+"name = 'b'\n"+
+		"[[sweep]]\nmethods = ['gd', 'sgdm']\nbeta = [0.5, 1, 2]\n")
+	plan := tracker(t, dir, "run", "grid.toml", "--dry-run").stdout
+	for _, want := range []string{
+		"1 run of gd on a: not one step fits in passes = 0.5",
+		"2 runs of sgdm on a: its default η is not positive",
+		"the name b: it is the same problem as a",
+		"\n1 run, 7 iterates",
+	} {
+		if !strings.Contains(plan, want) {
+			t.Errorf("%q is not in:\n%s", want, plan)
+		}
+	}
+	writeFile(t, dir, "grid.toml", "passes = 0.5\n"+twelveRows+"[[sweep]]\nmethods = 'svrg'\n")
+	wantRefusal(t, dir, "no run is left to make: 1 run of svrg on linear: not one step fits", "run", "grid.toml")
+}
