@@ -122,3 +122,8 @@ func TestTheReportFollowsTheDatabase(t *testing.T) {
 	f.record("grid", []record.Problem{problemNamed("bowl", 0.1)}, sweep("sgd", reaching(5), reaching(2)))
 	same(t, "after", f.answer("").Methods[0].Eta, 2)
 }
+
+func TestTheHeadlineWhereOnlyExactSolvesConverge(t *testing.T) {
+	answer := holding(t, slices.Concat(sweep("sgd", stable), sweep("ppa", reaching(2)))...).answer("")
+	same(t, "headline", answer.Headline, "Only exact solves converge. Of the rest, sgd at η = 1 comes closest, with a relative gap of 0.25.")
+}

@@ -27,6 +27,8 @@ func (sc *scope) headline(finalists []finalist, answer *Answer) string {
 		return "No run has a final value to rank it by."
 	case !sc.problem.judged:
 		return fmt.Sprintf("%s has the lowest final loss, %s.", who, digits(s.loss, 4))
+	case s.outcome != Converged && slices.ContainsFunc(finalists, func(f finalist) bool { return f.best.outcome == Converged }):
+		return fmt.Sprintf("Only exact solves converge. Of the rest, %s comes closest, with a relative gap of %s.", who, Number(s.gap))
 	case s.outcome != Converged:
 		return fmt.Sprintf("%s comes closest, with a relative gap of %s, and does not converge.", who, Number(s.gap))
 	case !finite(s.passes):
