@@ -17,6 +17,8 @@ type schedule struct {
 const (
 	// freeEvaluation is the cost, about 10 ms, that any run may spend on being evaluated.
 	freeEvaluation = 1e8
+	// A curve is smooth with smoothPoints, and has fewestPoints whatever they cost.
+	smoothPoints, fewestPoints = 100, 20
 	// narrowData is the most features on which a distance is always worth its cost.
 	narrowData = 1000
 )
@@ -25,15 +27,15 @@ const (
 func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	if evaluateEvery == 0 {
 		cost := f.costs.Evaluation * float64(1+len(f.Settings.Metrics))
-		every := cost / max(f.costs.Step, freeEvaluation/float64(max(steps, 1)))
+		// At even, evaluating costs what the steps do. A run with points to spare spends a quarter of that.
+		even := cost / f.costs.Step
+		every := min(max(float64(steps)/smoothPoints, even), 4*even, cost*float64(steps)/freeEvaluation, float64(steps/fewestPoints))
 		if f.Method.FullBatch {
 			every = 1
 		}
-		const fewestPoints = 20
-		every = min(every, float64(steps/fewestPoints))
 		evaluateEvery = logEvery * roundUp(every/float64(logEvery))
 	}
-	wide := f.costs.Distance > narrowData && 4*f.costs.Distance > f.costs.Step*float64(logEvery) && f.costs.Distance > f.costs.Step
+	wide := f.problem.Dimension() > narrowData && 4*f.costs.Distance > f.costs.Step*float64(logEvery) && f.costs.Distance > f.costs.Step
 	return schedule{steps, logEvery, evaluateEvery, !wide}
 }
 

@@ -26,7 +26,11 @@ func (f *Former) Costs(form Form) Costs {
 	if form.laziness != eager {
 		touched = 2 * entries
 	}
-	c := Costs{Distance: columns, Evaluation: 2 * columns}
+	c := Costs{Distance: columns}
+	if form.laziness != eager {
+		c.Distance *= float64(1 + 2*f.drift.Coefficients) // the iterate must be brought up to date
+	}
+	c.Evaluation = c.Distance + columns
 	c.Step = 2*entries + float64(f.spec.Shared.Batch)*perRow + 2*touched*float64(len(form.program.Instructions))
 	if form.slope == method.Solved && p.Data != nil {
 		c.Step += 20 * entries

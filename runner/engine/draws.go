@@ -18,7 +18,7 @@ type draws struct {
 	stream
 	position int64 // of the first
 	rows     []int32
-	found    []draw // for steps that take single rows
+	found    []draw // for steps that take them one at a time
 }
 
 // lookAhead is how many rows beyond those of the current steps are known.

@@ -93,21 +93,26 @@ func (t *tile) correct(slopes lanes.Array, rows []int32) {
 	}
 }
 
-// updateTable keeps the step's slopes and moves their mean. A row drawn twice has no change left
-// the second time.
+// updateTable keeps the step's slopes and moves their mean, for a method that has a table.
 func (t *tile) updateTable(rows []int32) {
 	p := t.pack
-	mean, share := t.state.Vector(p.recorder.MeanGradient()), 1/float64(p.train.Rows)
+	if p.form.slope != method.LessTable {
+		return
+	}
+	mean := t.state.Vector(p.recorder.MeanGradient())
 	for i, row := range rows {
-		kept := t.kept.At(int(row))
-		for lane, slope := range t.fresh[i*t.width:][:t.width] {
-			t.change[lane], kept[lane] = (slope-kept[lane])*share, slope
-		}
+		t.keepSlope(i, row, t.change)
 		p.train.row(&t.row, int(row))
 		p.k.SpreadRow(mean, &t.row, t.change)
-		if scaled, is := t.lazy.(*scaledColumns); is {
-			scaled.offset(&t.row, t.change)
-		}
 	}
-	t.fresh = t.fresh[:0]
+}
+
+// keepSlope puts the step's slope number i in the table, and sets change to the multiple of that row
+// which the mean must gain. A row drawn twice has no change left the second time.
+func (t *tile) keepSlope(i int, row int32, change []float64) {
+	fresh, share := t.fresh[i*t.width:][:t.width], 1/float64(t.kept.Count)
+	kept, change := t.kept.At(int(row))[:len(fresh)], change[:len(fresh)]
+	for lane, slope := range fresh {
+		change[lane], kept[lane] = (slope-kept[lane])*share, slope
+	}
 }

@@ -110,8 +110,23 @@ func (l *lateColumns) catchUp(columns []int32) {
 	l.markStepped(columns)
 }
 
+func (l *lateColumns) step(first int, measure bool) {
+	t, p := l.tile, l.tile.pack
+	rows := p.rows[first:][:p.spec.Shared.Batch]
+	if len(rows) == 1 {
+		l.rowStep(first, measure)
+	} else {
+		b := t.batchOf(rows, true)
+		l.catchUp(b.columns)
+		t.batchStep(b, rows, measure)
+	}
+	t.updateTable(rows)
+	l.stepTaken()
+}
+
 func (l *lateColumns) rowStep(i int, measure bool) {
 	t := l.tile
+	t.prefetch(i)
 	z, row := t.z.At(0), &t.pack.found[i].Row
 	l.approach(t.state, l.reached, row.Indices)
 	if !l.kernel.CatchUpDot(t.step, z, row, l.near) {
@@ -121,26 +136,14 @@ func (l *lateColumns) rowStep(i int, measure bool) {
 	t.toSlope(i, measure)
 	l.markStepped(row.Indices)
 	t.step.RowStep(z, row)
-	l.stepTaken()
 }
-
-func (l *lateColumns) batchStep(rows []int32, measure bool) {
-	b := l.tile.batchOf(rows, true)
-	l.catchUp(b.columns)
-	l.tile.batchStep(b, rows, measure)
-	l.stepTaken()
-}
-
-// columnBlock is how many columns are brought up to date at a time, to stay in cache.
-const columnBlock = 16
 
 func (l *lateColumns) settle() {
 	p, state := l.tile.pack, l.tile.state
-	for from := 0; from < len(l.reached); from += columnBlock {
-		columns := p.columns[from:min(from+columnBlock, len(l.reached))]
-		l.catchUp(columns)
-		p.k.Flush(state.Slice(from*state.Vectors, len(columns)*state.Vectors))
-	}
+	l.tile.eachBlock(func(from, count int) {
+		l.catchUp(p.columns[from:][:count])
+		p.k.Flush(state.Slice(from*state.Vectors, count*state.Vectors))
+	})
 	clear(l.reached)
 	l.now = 0
 }
@@ -148,14 +151,13 @@ func (l *lateColumns) settle() {
 func (l *lateColumns) peek(out lanes.Array) {
 	p, state := l.tile.pack, l.tile.state
 	l.peeked.Vectors = state.Vectors
-	for from := 0; from < len(l.reached); from += columnBlock {
-		count := min(columnBlock, len(l.reached)-from)
+	l.tile.eachBlock(func(from, count int) {
 		l.peeked.Resize(count*state.Vectors, state.Width)
 		copy(l.peeked.Flat(), state.Columns(from, count))
 		l.approach(l.peeked, l.reached[from:], p.columns[:count])
 		l.apply(l.peeked, p.columns[:count], l.near)
 		p.k.Copy(out.Slice(from, count), l.peeked.Vector(0))
-	}
+	})
 }
 
 func (l *lateColumns) save(_ int, to *Saved) { to.Reached, to.Now = l.reached, l.now }

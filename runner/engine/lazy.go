@@ -20,8 +20,8 @@ type lazySteps interface {
 	// setCoefficients takes those of the next steps, and beginEpoch follows an epoch's first.
 	setCoefficients(coefficients []float64)
 	beginEpoch()
-	rowStep(i int, measure bool)
-	batchStep(rows []int32, measure bool)
+	// step takes one step, on the pack's rows from the given one on.
+	step(first int, measure bool)
 	// stepsLeft is how many steps may be taken before settle, which brings the state up to date.
 	stepsLeft() int64
 	settle()
@@ -43,7 +43,10 @@ func (f *Former) chooseLaziness() laziness {
 	}
 	first := make([]float64, d.Coefficients)
 	d.OneStep(first, 1, r.Coefficients)
-	if d.Scales() && r.Slope != method.Solved && staysInScale(first[0]) {
+	// Scaled steps want the mean gradient, if there is one, right beside x.
+	g, fixed := d.Fixed()
+	corrected := r.Slope == method.LessSnapshot || r.Slope == method.LessTable
+	if d.Scales() && r.Slope != method.Solved && fixed == corrected && (!fixed || g == 1 && r.MeanGradient() == 1) && staysInScale(first[0]) {
 		return scaled
 	}
 	// A pulled column that changes sign at every step has no short cut.
@@ -69,4 +72,13 @@ func newLazySteps(t *tile, drift *program.Drift) lazySteps {
 		return newScaledColumns(t, drift)
 	}
 	return nil
+}
+
+// eachBlock walks the tile's columns in blocks that stay in the first-level cache.
+func (t *tile) eachBlock(do func(from, count int)) {
+	const blockNumbers = 2048
+	columns, size := t.pack.Dimension(), max(1, blockNumbers/(t.width*t.state.Vectors))
+	for from := 0; from < columns; from += size {
+		do(from, min(size, columns-from))
+	}
 }

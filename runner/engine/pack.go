@@ -20,7 +20,7 @@ type Pack struct {
 	recorder *method.Recorder
 	draws    draws
 	rows     []int32 // of the steps being taken, and some more
-	found    []draw  // the same, for steps that take single rows
+	found    []draw  // the same, for steps that take them one at a time
 	loss     *lanes.Loss
 	sweeper  sweeper
 	// slopes holds each row's slope at the snapshot, or when it was last read.
@@ -88,7 +88,7 @@ func (p *Pack) Advance(ctx context.Context, until int64) ([]float64, error) {
 		}
 		if size := p.spec.Shared.Batch; p.Data != nil && !p.spec.Method.FullBatch {
 			var all *batch
-			if p.spec.takesSingleRows(p.form) {
+			if p.spec.takesSingleRows(p.form) || p.form.laziness == scaled {
 				all = p.train
 			}
 			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size, all)

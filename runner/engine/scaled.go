@@ -8,34 +8,39 @@ import (
 	"tracker/runner/method"
 )
 
-// scaledColumns takes the sparse steps x ← c·x + k·g + push·gradient, in which only x moves.
-// It stores w, with x = scale·w + pull·g, so that c and k act on two numbers and not on the columns.
+// scaledColumns takes the sparse steps x ← c·x + k·g + push·gradient, in which only x moves, and g,
+// if there is one, is the mean gradient. It stores w, with x = scale·w + pull·g, so that c and k act
+// on two numbers and not on the columns.
 type scaledColumns struct {
-	tile        *tile
-	drift       *program.Drift
-	w, g        lanes.Array // g is empty for a step without one
-	oneStep     []float64   // c, then k
+	tile  *tile
+	drift *program.Drift
+	w, g  lanes.Array // g is empty for a step without one
+	both  lanes.Array // w and g as one vector, so that one walk along a row serves both
+
+	oneStep     []float64 // c, then k
 	push        []float64
 	scale, pull []float64
 	now         int64
 
-	factor []float64
-	z, zg  lanes.Array
+	z             lanes.Array
+	pair, factor  []float64
+	labels, norms []float64
 }
 
 const leastScale, greatestScale = 1e-100, 1e100
 
-// staysInScale reports whether steps that multiply by c seldom need a lane's scale to be reset.
+// staysInScale reports whether a window of steps that multiply by c keeps the scale within those bounds.
 func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 
 func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
 	s := &scaledColumns{
-		tile: t, drift: drift, w: t.state.Vector(0), oneStep: make([]float64, 2*t.width),
+		tile: t, drift: drift, w: t.state.Vector(0), both: t.state.Vector(0), oneStep: make([]float64, 2*t.width),
 		push: lanes.NewVector(t.width, 0), scale: lanes.NewVector(t.width, 1), pull: lanes.NewVector(t.width, 0),
-		factor: lanes.NewVector(t.width, 0), zg: lanes.NewArray(1, t.width),
+		pair: lanes.NewVector(2*t.width, 0), factor: lanes.NewVector(t.width, 0),
+		z: lanes.NewArray(t.pack.spec.Shared.Batch, t.width),
 	}
-	if g, has := drift.Fixed(); has {
-		s.g = t.state.Vector(int(g))
+	if _, has := drift.Fixed(); has {
+		s.g, s.both = t.state.Vector(1), t.state.FirstTwo()
 	}
 	return s
 }
@@ -48,7 +53,36 @@ func (s *scaledColumns) setCoefficients(coefficients []float64) {
 func (s *scaledColumns) beginEpoch()      {}
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
-// combine sets out = scale·w + pull·g, for the vectors themselves or their products with rows.
+func (s *scaledColumns) step(first int, measure bool) {
+	t, p, k := s.tile, s.tile.pack, s.tile.pack.k
+	rows, found := p.rows[first:][:s.z.Count], p.found[first:][:s.z.Count]
+	ofW, ofG := s.pair[:t.width], s.pair[t.width:]
+	s.labels, s.norms = s.labels[:0], s.norms[:0]
+	for i := range found {
+		t.prefetch(first + i)
+		k.RowDot(s.pair, s.both, &found[i].Row)
+		s.combine(s.z.Slice(i, 1), lanes.One(ofW), lanes.One(ofG))
+		s.labels, s.norms = append(s.labels, found[i].label[0]), append(s.norms, found[i].norm[0])
+	}
+	s.advance()
+	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
+	k.Scale(s.z, s.factor, s.z)
+
+	for i := range found {
+		if p.form.slope != method.LessTable {
+			k.SpreadRow(s.w, &found[i].Row, s.z.At(i))
+			continue
+		}
+		// As the table's mean moves, w must make up for it.
+		t.keepSlope(i, rows[i], ofG)
+		for lane, move := range s.z.At(i) {
+			ofW[lane] = move - ofG[lane]*s.pull[lane]/s.scale[lane]
+		}
+		k.SpreadRow(s.both, &found[i].Row, s.pair)
+	}
+}
+
+// combine sets out = scale·w + pull·g, for the vectors themselves or their products with a row.
 func (s *scaledColumns) combine(out, w, g lanes.Array) {
 	k := s.tile.pack.k
 	k.Scale(out, s.scale, w)
@@ -57,35 +91,8 @@ func (s *scaledColumns) combine(out, w, g lanes.Array) {
 	}
 }
 
-func (s *scaledColumns) rowStep(i int, measure bool) {
-	t, k, row := s.tile, s.tile.pack.k, &s.tile.pack.found[i].Row
-	k.RowDot(t.z.At(0), s.w, row)
-	if s.g.Count > 0 {
-		k.RowDot(s.zg.At(0), s.g, row)
-	}
-	s.combine(t.z, t.z, s.zg)
-	t.toSlope(i, measure)
-	s.toMoves(t.z)
-	k.SpreadRow(s.w, row, t.z.At(0))
-}
-
-func (s *scaledColumns) batchStep(rows []int32, measure bool) {
-	t, k := s.tile, s.tile.pack.k
-	b := t.batchOf(rows, false)
-	s.z.Resize(b.Rows, t.width)
-	s.zg.Resize(b.Rows, t.width)
-	k.Dots(s.z, &b.Matrix, 0, s.w)
-	if s.g.Count > 0 {
-		k.Dots(s.zg, &b.Matrix, 0, s.g)
-	}
-	s.combine(s.z, s.z, s.zg)
-	t.toSlopes(s.z, b.Labels, b.norms, rows, measure)
-	s.toMoves(s.z)
-	k.Spread(s.w, false, &b.Matrix, 0, s.z)
-}
-
-// toMoves applies c and k, and turns each row's slope into the multiple of it that w must gain.
-func (s *scaledColumns) toMoves(slopes lanes.Array) {
+// advance applies c and k, and sets factor to the multiple of a row's slope that w must gain.
+func (s *scaledColumns) advance() {
 	width := s.tile.width
 	scale, pull, c, k := s.scale[:width], s.pull[:width], s.oneStep[:width], s.oneStep[width:][:width]
 	for lane := range scale {
@@ -94,9 +101,7 @@ func (s *scaledColumns) toMoves(slopes lanes.Array) {
 			s.reset(lane)
 		}
 	}
-	kernels := s.tile.pack.k
-	kernels.Divide(lanes.One(s.factor), lanes.One(s.push), lanes.One(s.scale))
-	kernels.Scale(slopes, s.factor, slopes)
+	s.tile.pack.k.Divide(lanes.One(s.factor), lanes.One(s.push), lanes.One(s.scale))
 	s.now++
 }
 
@@ -111,25 +116,14 @@ func (s *scaledColumns) reset(lane int) {
 	s.scale[lane], s.pull[lane] = 1, 0
 }
 
-// offset keeps x as it is while the table's mean, which is g, gains change × row.
-func (s *scaledColumns) offset(row *lanes.Row, change []float64) {
-	if g, has := s.drift.Fixed(); !has || s.tile.pack.form.slope != method.LessTable || int(g) != s.tile.pack.recorder.MeanGradient() {
-		return
-	}
-	for lane := range s.factor {
-		s.factor[lane] = -change[lane] * s.pull[lane] / s.scale[lane]
-	}
-	s.tile.pack.k.SpreadRow(s.w, row, s.factor)
-}
-
 func (s *scaledColumns) peek(out lanes.Array) {
-	for from := 0; from < out.Count; from += columnBlock {
-		count, g := min(columnBlock, out.Count-from), s.g
+	s.tile.eachBlock(func(from, count int) {
+		g := s.g
 		if g.Count > 0 {
 			g = g.Slice(from, count)
 		}
 		s.combine(out.Slice(from, count), s.w.Slice(from, count), g)
-	}
+	})
 }
 
 func (s *scaledColumns) settle() {

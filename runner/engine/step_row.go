@@ -28,6 +28,7 @@ func (t *tile) denseRowSteps(steps int, measure bool) {
 // rowStep takes step i in every column.
 func (t *tile) rowStep(i int, measure bool) {
 	p, z, row := t.pack, t.z.At(0), &t.pack.found[i].Row
+	t.prefetch(i)
 	t.step.RowDot(z, row)
 	t.toSlope(i, measure)
 	if !p.train.Sparse() {

@@ -20,8 +20,9 @@ type tile struct {
 	shrink, reach  []float64 // of an implicit step
 	batchLoss      []float64
 
-	kept          lanes.Array // the pack's slopes
-	fresh, change []float64   // for updateTable
+	kept   lanes.Array // the pack's slopes
+	fresh  []float64   // the slopes of this step, for the table
+	change []float64
 
 	row       lanes.Row
 	z         lanes.Array
@@ -84,28 +85,25 @@ func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
 			clear(t.batchLoss)
 		}
 		var rows []int32
-		if size := p.spec.Shared.Batch; len(p.rows) > 0 {
-			rows = p.rows[i*size:][:size]
+		first := i * p.spec.Shared.Batch
+		if len(p.rows) > 0 {
+			rows = p.rows[first:][:p.spec.Shared.Batch]
 		}
+		t.fresh = t.fresh[:0]
 		switch {
 		case p.Data == nil:
 			t.quadraticStep(iteration, last)
-		case singly && t.lazy != nil:
-			t.prefetch(i)
-			t.lazy.rowStep(i, last)
-		case singly:
-			t.prefetch(i)
-			t.rowStep(i, last)
 		case p.form.slope == method.Solved:
 			if err := t.solvedStep(ctx, rows, last); err != nil {
 				return err
 			}
 		case t.lazy != nil:
-			t.lazy.batchStep(rows, last)
+			t.lazy.step(first, last)
+		case singly:
+			t.rowStep(i, last)
+			t.updateTable(rows)
 		default:
 			t.batchStep(t.batchOf(rows, false), rows, last)
-		}
-		if p.form.slope == method.LessTable {
 			t.updateTable(rows)
 		}
 	}

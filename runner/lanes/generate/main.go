@@ -95,8 +95,10 @@ func bestFit(k kernel, wide bool) fit {
 		switch {
 		case err == nil:
 			return f
+		case f.widest == 2 && f.held > max(0, k.held-2):
+			f.held-- // a sum over columns needs two registers to hide its latency
 		case f.widest > 1:
-			f.widest /= 2
+			f.widest, f.held = f.widest/2, k.held
 		case f.held > 0:
 			f.held--
 		default:

@@ -65,7 +65,7 @@ func avx2() *Set {
 	step.RowDot = avx2RowDot3
 	step.RowStep = avx2RowStep3
 	step.RowStepDot = avx2RowStepDot3
-	step.Together = 4
+	step.Together = 8
 
 	// nag, ppam, snag, sppam
 	step = s.newStep("read s0 + c0*s1; r0 = c1*s0 + c2*s1 + c3*g; r1 = r0 - s0; s0 = r0; s1 = r1")
@@ -74,7 +74,7 @@ func avx2() *Set {
 	step.RowDot = avx2RowDot4
 	step.RowStep = avx2RowStep4
 	step.RowStepDot = avx2RowStepDot4
-	step.Together = 4
+	step.Together = 8
 
 	// nag, snag
 	step = s.newStep("read s0 + c0*s1; r0 = c1*s0 + c2*s1 + c3*g; r1 = c4*1; r2 = S(r0, r1); r3 = r2 - s0; s0 = r2; s1 = r3")
@@ -83,7 +83,7 @@ func avx2() *Set {
 	step.RowDot = avx2RowDot5
 	step.RowStep = avx2RowStep5
 	step.RowStepDot = avx2RowStepDot5
-	step.Together = 4
+	step.Together = 8
 
 	// ppa, sppa
 	step = s.newStep("read s0; r0 = s0; r1 = c0*r0; r2 = r1 + g; s0 = r2")
@@ -110,7 +110,7 @@ func avx2() *Set {
 	step.RowDot = avx2RowDot8
 	step.RowStep = avx2RowStep8
 	step.RowStepDot = avx2RowStepDot8
-	step.Together = 4
+	step.Together = 8
 
 	// ppam, sppam
 	step = s.newStep("read s0 + c0*s1; r0 = s0 + c1*s1; r1 = c2*r0; r2 = c3*1; r3 = S(r1, r2); r4 = r3 + g; r5 = r4 - s0; s0 = r4; s1 = r5")
@@ -119,7 +119,7 @@ func avx2() *Set {
 	step.RowDot = avx2RowDot9
 	step.RowStep = avx2RowStep9
 	step.RowStepDot = avx2RowStepDot9
-	step.Together = 4
+	step.Together = 8
 
 	// adam
 	step = s.newStep("read s0; r0 = c0*g + c1*s0; r1 = c2*s1 + c3*r0; r2 = r0*r0; r3 = c4*s2 + c5*r2; r4 = c6*r3; r5 = sqrt(r4); r6 = c7*1; r7 = r5 + c8*1; r8 = r6/r7; r9 = r8*r1; r10 = s0 + c9*r9; s1 = r1; s2 = r3; s0 = r10")

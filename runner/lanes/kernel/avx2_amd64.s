@@ -7348,10 +7348,92 @@ done6:
 TEXT ·avx2RowStepDot3(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
+	VMULPD  Y4, Y6, Y4
+	VMULPD  Y5, Y7, Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y11
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      32(CX)(BX*1), Y14
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y14, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VMOVUPD      768(SI), Y8
+	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
+	VMOVUPD      800(SI), Y13
+	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
+	VMAXPD       Y11, Y8, Y8
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       768(SI), Y8, Y8
+	VMINPD       800(SI), Y13, Y13
+	VSUBPD       Y8, Y11, Y8
+	VSUBPD       Y13, Y12, Y11
+	VSUBPD       Y9, Y8, Y9
+	VSUBPD       Y10, Y11, Y10
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y11, 32(CX)
+	VMOVUPD      Y9, (CX)(BX*1)
+	VMOVUPD      Y10, 32(CX)(BX*1)
+	VBROADCASTSD (R8), Y9
+	ADDQ         $+8, R8
+	VFMADD231PD  Y9, Y8, Y6
+	VFMADD231PD  Y9, Y11, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -7366,49 +7448,49 @@ loop1:
 	VMOVUPD (SI), Y0
 	VMOVUPD 256(SI), Y1
 	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
+	VMULPD  Y2, Y3, Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
 
-loop3:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y6
-	VMULPD       Y0, Y6, Y7
-	VMOVUPD      (CX)(BX*1), Y8
-	VFMADD231PD  Y1, Y8, Y7
-	VFMADD231PD  Y2, Y5, Y7
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y5
-	VMAXPD       Y7, Y5, Y5
-	VMINPD       Y3, Y5, Y5
-	VSUBPD       Y5, Y7, Y5
-	VSUBPD       Y6, Y5, Y6
-	VMOVUPD      Y5, (CX)
-	VMOVUPD      Y6, (CX)(BX*1)
-	VBROADCASTSD (DI), Y6
+loop7:
+	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
-	VFMADD231PD  Y6, Y5, Y4
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y7
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPD      768(SI), Y4
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD       Y6, Y4, Y4
+	VMINPD       768(SI), Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VSUBPD       Y5, Y4, Y5
+	VMOVUPD      Y4, (CX)
+	VMOVUPD      Y5, (CX)(BX*1)
+	VBROADCASTSD (R8), Y5
+	ADDQ         $+8, R8
+	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
 
-done4:
+done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
+	VMOVUPD Y3, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -8012,10 +8094,86 @@ done6:
 TEXT ·avx2RowStepDot4(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 544(SI), Y3
+	VMOVUPD 768(SI), Y4
+	VMOVUPD 800(SI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
+	VMULPD  Y4, Y6, Y4
+	VMULPD  Y5, Y7, Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y11
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      32(CX)(BX*1), Y14
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y14, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y11, Y10
+	VMOVUPD      Y12, Y11
+	VFMADD231PD  (SI), Y8, Y10
+	VFMADD231PD  32(SI), Y9, Y11
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y8, Y11, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -8030,47 +8188,46 @@ loop1:
 	VMOVUPD 256(SI), Y0
 	VMOVUPD 512(SI), Y1
 	VMOVUPD 768(SI), Y2
-	VMOVUPD (SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
+	VMULPD  Y2, Y3, Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
 
-loop3:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y6
-	VMULPD       Y0, Y6, Y7
-	VMOVUPD      (CX)(BX*1), Y8
-	VFMADD231PD  Y1, Y8, Y7
-	VFMADD231PD  Y2, Y5, Y7
-	VSUBPD       Y6, Y7, Y5
-	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y5, (CX)(BX*1)
-	VMOVUPD      Y7, Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD (DI), Y5
+loop7:
+	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y7
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y6, Y5
+	VFMADD231PD  (SI), Y4, Y5
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
 
-done4:
+done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
+	VMOVUPD Y3, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -8704,10 +8861,96 @@ done6:
 TEXT ·avx2RowStepDot5(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 544(SI), Y3
+	VMOVUPD 768(SI), Y4
+	VMOVUPD 800(SI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
+	VMULPD  Y4, Y6, Y4
+	VMULPD  Y5, Y7, Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y11
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      32(CX)(BX*1), Y14
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y14, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VMOVUPD      1024(SI), Y8
+	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
+	VMOVUPD      1056(SI), Y13
+	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
+	VMAXPD       Y11, Y8, Y8
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       1024(SI), Y8, Y8
+	VMINPD       1056(SI), Y13, Y13
+	VSUBPD       Y8, Y11, Y8
+	VSUBPD       Y13, Y12, Y11
+	VSUBPD       Y9, Y8, Y9
+	VSUBPD       Y10, Y11, Y10
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y11, 32(CX)
+	VMOVUPD      Y9, (CX)(BX*1)
+	VMOVUPD      Y10, 32(CX)(BX*1)
+	VMOVUPD      Y8, Y8
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  (SI), Y9, Y8
+	VFMADD231PD  32(SI), Y10, Y11
+	VBROADCASTSD (R8), Y9
+	ADDQ         $+8, R8
+	VFMADD231PD  Y9, Y8, Y6
+	VFMADD231PD  Y9, Y11, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -8722,52 +8965,51 @@ loop1:
 	VMOVUPD 256(SI), Y0
 	VMOVUPD 512(SI), Y1
 	VMOVUPD 768(SI), Y2
-	VMOVUPD 1024(SI), Y3
-	VMOVUPD (SI), Y4
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y5
-	VMULPD  Y2, Y5, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
+	VMULPD  Y2, Y3, Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
 
-loop3:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y7
-	VMULPD       Y0, Y7, Y8
-	VMOVUPD      (CX)(BX*1), Y9
-	VFMADD231PD  Y1, Y9, Y8
-	VFMADD231PD  Y2, Y6, Y8
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
-	VMAXPD       Y8, Y6, Y6
-	VMINPD       Y3, Y6, Y6
-	VSUBPD       Y6, Y8, Y6
-	VSUBPD       Y7, Y6, Y7
-	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y7, (CX)(BX*1)
-	VMOVUPD      Y6, Y6
-	VFMADD231PD  Y4, Y7, Y6
-	VBROADCASTSD (DI), Y7
+loop7:
+	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
-	VFMADD231PD  Y7, Y6, Y5
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y7
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPD      1024(SI), Y4
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD       Y6, Y4, Y4
+	VMINPD       1024(SI), Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VSUBPD       Y5, Y4, Y5
+	VMOVUPD      Y4, (CX)
+	VMOVUPD      Y5, (CX)(BX*1)
+	VMOVUPD      Y4, Y4
+	VFMADD231PD  (SI), Y5, Y4
+	VBROADCASTSD (R8), Y5
+	ADDQ         $+8, R8
+	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
 
-done4:
+done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y5, (CX)
+	VMOVUPD Y3, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -10749,10 +10991,86 @@ done6:
 TEXT ·avx2RowStepDot8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 544(SI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMOVUPD      (CX)(BX*1), Y11
+	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      Y9, Y13
+	VMOVUPD      Y10, Y14
+	VFMADD231PD  Y0, Y11, Y13
+	VFMADD231PD  Y1, Y12, Y14
+	VMULPD       Y2, Y13, Y11
+	VMULPD       Y3, Y14, Y12
+	VMOVUPD      Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y11, Y10
+	VMOVUPD      Y12, Y11
+	VFMADD231PD  (SI), Y8, Y10
+	VFMADD231PD  32(SI), Y9, Y11
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y8, Y11, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -10766,48 +11084,47 @@ loop1:
 	ADDQ    AX, SI
 	VMOVUPD 256(SI), Y0
 	VMOVUPD 512(SI), Y1
-	VMOVUPD (SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
 
-loop3:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y6
-	VMOVUPD      (CX)(BX*1), Y7
-	VMOVUPD      Y6, Y8
-	VFMADD231PD  Y0, Y7, Y8
-	VMULPD       Y1, Y8, Y7
-	VMOVUPD      Y7, Y7
-	VFMADD231PD  Y3, Y5, Y7
-	VSUBPD       Y6, Y7, Y5
-	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y5, (CX)(BX*1)
-	VMOVUPD      Y7, Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VBROADCASTSD (DI), Y5
+loop7:
+	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPD      (CX), Y5
+	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      Y5, Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMULPD       Y1, Y7, Y6
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y6, Y5
+	VFMADD231PD  (SI), Y4, Y5
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
 
-done4:
+done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y4, (CX)
+	VMOVUPD Y3, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -11441,10 +11758,96 @@ done6:
 TEXT ·avx2RowStepDot9(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 544(SI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMOVUPD      (CX)(BX*1), Y11
+	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      Y9, Y13
+	VMOVUPD      Y10, Y14
+	VFMADD231PD  Y0, Y11, Y13
+	VFMADD231PD  Y1, Y12, Y14
+	VMULPD       Y2, Y13, Y11
+	VMULPD       Y3, Y14, Y12
+	VMOVUPD      768(SI), Y13
+	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
+	VMOVUPD      800(SI), Y14
+	VXORPD       c8000000000000000<>+0(SB), Y14, Y14
+	VMAXPD       Y11, Y13, Y13
+	VMAXPD       Y12, Y14, Y14
+	VMINPD       768(SI), Y13, Y13
+	VMINPD       800(SI), Y14, Y14
+	VSUBPD       Y13, Y11, Y11
+	VSUBPD       Y14, Y12, Y12
+	VMOVUPD      Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y11, Y10
+	VMOVUPD      Y12, Y11
+	VFMADD231PD  (SI), Y8, Y10
+	VFMADD231PD  32(SI), Y9, Y11
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y8, Y11, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -11458,53 +11861,52 @@ loop1:
 	ADDQ    AX, SI
 	VMOVUPD 256(SI), Y0
 	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD (SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
 
-loop3:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (CX), Y7
-	VMOVUPD      (CX)(BX*1), Y8
-	VMOVUPD      Y7, Y9
-	VFMADD231PD  Y0, Y8, Y9
-	VMULPD       Y1, Y9, Y8
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y9
-	VMAXPD       Y8, Y9, Y9
-	VMINPD       Y2, Y9, Y9
-	VSUBPD       Y9, Y8, Y8
-	VMOVUPD      Y8, Y8
-	VFMADD231PD  Y4, Y6, Y8
-	VSUBPD       Y7, Y8, Y6
-	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y6, (CX)(BX*1)
-	VMOVUPD      Y8, Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD (DI), Y6
+loop7:
+	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
-	VFMADD231PD  Y6, Y7, Y5
+	VMOVUPD      (CX), Y5
+	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      Y5, Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMULPD       Y1, Y7, Y6
+	VMOVUPD      768(SI), Y7
+	VXORPD       c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       768(SI), Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y6, Y5
+	VFMADD231PD  (SI), Y4, Y5
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
 
-done4:
+done8:
 	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	VMOVUPD Y5, (CX)
+	VMOVUPD Y3, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -16383,10 +16785,84 @@ done10:
 TEXT ·avx2Step18(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    gradient+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    count+48(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (R8), Y8
+	VMOVUPD     32(R8), Y9
+	ADDQ        BX, R8
+	VMOVUPD     (R12), Y10
+	VMOVUPD     32(R12), Y11
+	VMULPD      Y0, Y10, Y12
+	VMULPD      Y1, Y11, Y13
+	VMOVUPD     (R12)(BX*1), Y14
+	VMOVUPD     32(R12)(BX*1), Y15
+	VFMADD231PD Y2, Y14, Y12
+	VFMADD231PD Y3, Y15, Y13
+	VFMADD231PD Y4, Y8, Y12
+	VFMADD231PD Y5, Y9, Y13
+	VMOVUPD     (R12)(SI*1), Y8
+	VMOVUPD     32(R12)(SI*1), Y9
+	VFMADD231PD Y6, Y8, Y12
+	VFMADD231PD Y7, Y9, Y13
+	VMOVUPD     (R12)(BX*2), Y8
+	VMOVUPD     32(R12)(BX*2), Y9
+	VMULPD      1024(DI), Y8, Y8
+	VMULPD      1056(DI), Y9, Y9
+	VFMADD231PD 1280(DI), Y12, Y8
+	VFMADD231PD 1312(DI), Y13, Y9
+	VSUBPD      Y10, Y8, Y10
+	VSUBPD      Y11, Y9, Y11
+	VMOVUPD     Y8, (R12)
+	VMOVUPD     Y9, 32(R12)
+	VMOVUPD     Y10, (R12)(BX*1)
+	VMOVUPD     Y11, 32(R12)(BX*1)
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -16402,45 +16878,43 @@ loop1:
 	VMOVUPD 256(DI), Y1
 	VMOVUPD 512(DI), Y2
 	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	MOVQ    gradient+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    gradient+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    count+48(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
 
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (DI), Y6
-	ADDQ        BX, DI
-	VMOVUPD     (R11), Y7
-	VMULPD      Y0, Y7, Y8
-	VMOVUPD     (R11)(BX*1), Y9
-	VFMADD231PD Y1, Y9, Y8
-	VFMADD231PD Y2, Y6, Y8
-	VMOVUPD     (R11)(SI*1), Y6
-	VFMADD231PD Y3, Y6, Y8
-	VMOVUPD     (R11)(BX*2), Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y5, Y8, Y6
-	VSUBPD      Y7, Y6, Y7
-	VMOVUPD     Y6, (R11)
-	VMOVUPD     Y7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+loop7:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (R8), Y4
+	ADDQ        BX, R8
+	VMOVUPD     (R12), Y5
+	VMULPD      Y0, Y5, Y6
+	VMOVUPD     (R12)(BX*1), Y7
+	VFMADD231PD Y1, Y7, Y6
+	VFMADD231PD Y2, Y4, Y6
+	VMOVUPD     (R12)(SI*1), Y4
+	VFMADD231PD Y3, Y4, Y6
+	VMOVUPD     (R12)(BX*2), Y4
+	VMULPD      1024(DI), Y4, Y4
+	VFMADD231PD 1280(DI), Y6, Y4
+	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y5, (R12)(BX*1)
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop7
 
-done4:
+done8:
 	CMPQ AX, $+32
-	JGE  loop1
+	JGE  loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 
@@ -16596,10 +17070,88 @@ done10:
 TEXT ·avx2RowStep18(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+64
 	JL     done2
 
 loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y8
+	VMOVUPD 32(R8), Y9
+	VMULPD  Y4, Y8, Y4
+	VMULPD  Y5, Y9, Y5
+	MOVQ    values+48(FP), R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    count+56(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VMULPD       Y0, Y9, Y11
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      (R12)(BX*1), Y13
+	VMOVUPD      32(R12)(BX*1), Y14
+	VFMADD231PD  Y2, Y13, Y11
+	VFMADD231PD  Y3, Y14, Y12
+	VFMADD231PD  Y4, Y8, Y11
+	VFMADD231PD  Y5, Y8, Y12
+	VMOVUPD      (R12)(SI*1), Y8
+	VMOVUPD      32(R12)(SI*1), Y13
+	VFMADD231PD  Y6, Y8, Y11
+	VFMADD231PD  Y7, Y13, Y12
+	VMOVUPD      (R12)(BX*2), Y8
+	VMOVUPD      32(R12)(BX*2), Y13
+	VMULPD       1024(DI), Y8, Y8
+	VMULPD       1056(DI), Y13, Y13
+	VFMADD231PD  1280(DI), Y11, Y8
+	VFMADD231PD  1312(DI), Y12, Y13
+	VSUBPD       Y9, Y8, Y9
+	VSUBPD       Y10, Y13, Y10
+	VMOVUPD      Y8, (R12)
+	VMOVUPD      Y13, 32(R12)
+	VMOVUPD      Y9, (R12)(BX*1)
+	VMOVUPD      Y10, 32(R12)(BX*1)
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -16615,48 +17167,46 @@ loop1:
 	VMOVUPD 256(DI), Y1
 	VMOVUPD 512(DI), Y2
 	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
-	VMULPD  Y2, Y6, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y4
+	VMULPD  Y2, Y4, Y2
+	MOVQ    values+48(FP), R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    count+56(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
 
-loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y6
-	ADDQ         $+8, DI
-	VMOVUPD      (R11), Y7
-	VMULPD       Y0, Y7, Y8
-	VMOVUPD      (R11)(BX*1), Y9
-	VFMADD231PD  Y1, Y9, Y8
-	VFMADD231PD  Y2, Y6, Y8
-	VMOVUPD      (R11)(SI*1), Y6
-	VFMADD231PD  Y3, Y6, Y8
-	VMOVUPD      (R11)(BX*2), Y6
-	VMULPD       Y4, Y6, Y6
-	VFMADD231PD  Y5, Y8, Y6
-	VSUBPD       Y7, Y6, Y7
-	VMOVUPD      Y6, (R11)
-	VMOVUPD      Y7, (R11)(BX*1)
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+loop7:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VMOVUPD      (R12), Y5
+	VMULPD       Y0, Y5, Y6
+	VMOVUPD      (R12)(BX*1), Y7
+	VFMADD231PD  Y1, Y7, Y6
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPD      (R12)(SI*1), Y4
+	VFMADD231PD  Y3, Y4, Y6
+	VMOVUPD      (R12)(BX*2), Y4
+	VMULPD       1024(DI), Y4, Y4
+	VFMADD231PD  1280(DI), Y6, Y4
+	VSUBPD       Y5, Y4, Y5
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y5, (R12)(BX*1)
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
 
-done4:
+done8:
 	CMPQ AX, $+32
-	JGE  loop1
+	JGE  loop5
 
-done2:
+done6:
 	VZEROUPPER
 	RET
 

@@ -137,7 +137,7 @@ func avx512() *Set {
 	step.RowDot = avx512RowDot11
 	step.RowStep = avx512RowStep11
 	step.RowStepDot = avx512RowStepDot11
-	step.Together = 8
+	step.Together = 16
 
 	// svrg, saga
 	step = s.newStep("read s0; r0 = c0*s0 + c1*g + c2*s1; s0 = r0")
