@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -86,8 +85,8 @@ func figureCommand() *cobra.Command {
 		if err := figure.Write(cmd.Context(), &drawn, report.New(d), view, options); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, drawn.Bytes(), 0o666); err != nil {
-			return mistake.Errorf("cannot write the figure: %w", err)
+		if err := saveFile(path, "figure", drawn.Bytes()); err != nil {
+			return err
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
 		return nil

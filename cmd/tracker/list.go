@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tracker/db"
@@ -59,11 +58,6 @@ func printExperiments(experiments []db.Experiment) error {
 		}))
 	}
 	return cmp.Or(err, table.Close())
-}
-
-// counted gives "1 run" or "1,200 runs".
-func counted[T int | int64 | float64](count T, noun string) string {
-	return humanize.Comma(int64(count)) + " " + english.PluralWord(int(count), noun, "")
 }
 
 // completeExperiments offers the shell the names of the experiments in the database at *path.

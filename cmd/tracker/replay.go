@@ -87,8 +87,5 @@ func writeWeights(path string, replayed *runner.Replayed) error {
 	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
-		return mistake.Errorf("cannot write the weights: %w", err)
-	}
-	return nil
+	return saveFile(path, "weights", text.Bytes())
 }

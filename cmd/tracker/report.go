@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -35,8 +34,8 @@ func reportCommand() *cobra.Command {
 		if err := web.Save(cmd.Context(), &page, *database, *experiment); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, page.Bytes(), 0o666); err != nil {
-			return mistake.Errorf("cannot write the report: %w", err)
+		if err := saveFile(path, "report", page.Bytes()); err != nil {
+			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s (%s)\n", path, humanize.Bytes(uint64(page.Len())))
 		return nil

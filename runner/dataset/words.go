@@ -55,7 +55,7 @@ func quote[T string | []byte](text T) string {
 
 // count gives "1 row" or "1,200 rows".
 func count[T int | int64](n T, noun string) string {
-	return humanize.Comma(int64(n)) + " " + plural(int(n), noun)
+	return english.Plural(int(n), noun, "")
 }
 
 func plural(n int, noun string) string { return english.PluralWord(n, noun, "") }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tracker/db"
 )
 
@@ -122,7 +124,7 @@ func (t *tracer) curve(ctx context.Context, s *setting) (Curve, error) {
 		middle, low, high := combineSeeds(traces, curve.Thinned)
 		if traces = nil; len(middle.x) > 0 && middle.x[0] >= window.From {
 			traces, curve.Band = []trace{middle}, t.band(middle.x, low, high)
-			curve.Band.Label = "lowest to highest of " + count(len(runs), "seed")
+			curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
 		}
 	}
 	for _, read := range traces {

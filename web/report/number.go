@@ -74,11 +74,3 @@ func median(values []float64) float64 {
 	}
 	return low/2 + high/2
 }
-
-// count writes "1 seed" or "3 seeds".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}

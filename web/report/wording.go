@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tracker/runner/record"
 )
 
@@ -126,7 +128,7 @@ func (i Interval) text(s *setting) string {
 func (sc *scope) warnings(finalists []finalist, answer *Answer) (warnings []string) {
 	p := sc.problem
 	if p.pending > 0 {
-		warnings = append(warnings, fmt.Sprintf("The ranking may change: it lacks %s still to end.", count(p.pending, "run")))
+		warnings = append(warnings, fmt.Sprintf("The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", "")))
 	}
 	ended := filtered(finalists, func(f finalist) bool { return f.best.outcome != Pending })
 	converged := func(f finalist) bool {
