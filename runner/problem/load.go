@@ -24,6 +24,7 @@ const maxMagnitude = 1e70
 // which it holds for as long as it lives. Its zero value is ready. It is not safe for concurrent use.
 type Loader struct {
 	loaded map[string]*content
+	bytes  int64
 }
 
 // content is the part of a problem that does not depend on its penalties.
@@ -85,10 +86,17 @@ func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 	if c := l.loaded[string(key)]; c != nil {
 		return c, nil
 	}
+	if err := checkRoom(l.bytes + s.syntheticBytes()); err != nil {
+		return nil, err
+	}
 	c, err := newContent(ctx, s)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkRoom(l.bytes + c.bytes()); err != nil {
+		return nil, err
+	}
+	l.bytes += c.bytes()
 	if l.loaded == nil {
 		l.loaded = map[string]*content{}
 	}
