@@ -12,7 +12,7 @@ const maxMirrored = 600
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
 func (s *solver) findConstants(solution *record.Solution, optimum *point) {
-	d, h := s.a.Columns, s.hessian(optimum)
+	d, h := s.a.Columns, s.hessian(optimum, 1e-12)
 	bound := linalg.Greatest(s.ctx, s.gram().Apply, d)
 	greatest := bound
 	if s.Model != Linear {

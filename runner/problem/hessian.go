@@ -38,22 +38,30 @@ func (s *solver) factor() *linalg.Factor {
 // Calls may be concurrent with each other, but not with Solve.
 func (p *Problem) Root() *dataset.Matrix {
 	p.rootOnce.Do(func() {
-		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix}
+		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix, budget: new(budget)}
 		p.root = s.factor().Trapezoid(min(s.a.Rows, s.a.Columns))
 		p.algebra = algebra{}
 	})
 	return p.root
 }
 
-// hessian returns f's Hessian at a point, formed if the data is narrow.
-func (s *solver) hessian(here *point) *linalg.Gram {
-	if s.Model == Linear {
+// hessian returns f's Hessian at a point, formed if the data is narrow. It may be off by the share slack,
+// which lets the last one serve again: no row's curvature changes by a greater share than its z moves.
+func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
+	switch {
+	case s.Model == Linear:
 		return s.gram()
+	case s.formed != nil && largest(floats.SubTo(make([]float64, s.a.Rows), here.z, s.formedAt.z)) <= slack:
+		return s.formed
 	}
 	h := linalg.NewGram(s.a, here.curvatures)
 	h.Work = &s.work
 	if s.narrow {
+		if largest(here.z) == 0 {
+			h.FormAsMultiple(s.gram(), here.curvatures[0])
+		}
 		h.Form(s.ctx)
+		s.formed, s.formedAt = h, here
 	}
 	return h
 }

@@ -174,6 +174,17 @@ func TestPublicDataWithoutAPenalty(t *testing.T) {
 	}
 }
 
+func TestNewsWithoutAPenalty(t *testing.T) {
+	s := news20
+	s.L2 = Penalty{}
+	r := solved(t, public(t, s)).Record
+	if r.Case != record.Infimum {
+		t.Errorf("the case is %q", r.Case)
+	}
+	// Eleven rows come again with the other label.
+	near(t, "the infimum", r.OptimalObjective, 22*math.Ln2/float64(r.Rows), 1e-14)
+}
+
 func TestPublicLassos(t *testing.T) {
 	for _, s := range []Spec{
 		{Model: Linear, Data: "rcv1_small.libsvm", L1: perRow(1)},

@@ -18,7 +18,11 @@ const (
 // proximalNewton solves a problem with l1. Each step minimises f's quadratic model plus the penalty, with
 // a damping that keeps its systems regular while too many weights are free, and that fades as they settle.
 func (s *solver) proximalNewton(here *point) *point {
-	damping, progress := 1.0, newProgress(here)
+	damping := 1.0
+	if !s.narrow {
+		here, damping = s.findSigns(here), 1e-5
+	}
+	progress := newProgress(here)
 	for range maxNewtonSteps {
 		if here.relativeResidual == 0 || s.spent() {
 			break
@@ -60,7 +64,7 @@ type model struct {
 }
 
 func (s *solver) newModel(here *point, damping float64) *model {
-	m := &model{solver: s, here: here, h: s.hessian(here)}
+	m := &model{solver: s, here: here, h: s.hessian(here, 0)}
 	m.damping = m.h.Diagonal()
 	for j, curvature := range m.damping {
 		m.damping[j] = damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280) + s.L2

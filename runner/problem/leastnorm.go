@@ -31,7 +31,7 @@ func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked
 	space := factor.RowSpace(s.ctx)
 	fixed := space.Project(x)
 	y, cut := make([]float64, len(x)), make([]float64, len(x))
-	tiny := 1e-15 * floats.Norm(x, math.Inf(1))
+	tiny := 1e-15 * largest(x)
 	for range 10_000 {
 		next := floats.SubTo(make([]float64, len(y)), y, space.Project(y))
 		floats.Add(next, fixed)
@@ -68,13 +68,13 @@ func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked 
 	if s.a.Columns <= s.a.Rows {
 		probe := linalg.Probe(s.a.Columns)
 		var inside []float64
-		inside, checked = linalg.ProjectIteratively(s.ctx, s.a, probe)
+		inside, checked = linalg.ProjectIteratively(s.ctx, s.gram(), probe)
 		dependent = checked && floats.Distance(probe, inside, 2) > 1e-6
 	}
 	if !dependent {
 		return here, false, checked
 	}
-	x, converged := linalg.ProjectIteratively(s.ctx, s.a, here.x)
+	x, converged := linalg.ProjectIteratively(s.ctx, s.gram(), here.x)
 	if !converged {
 		return here, true, false
 	}

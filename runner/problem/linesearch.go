@@ -3,19 +3,19 @@ package problem
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"tracker/runner/problem/linalg"
 )
 
 // lineSearch returns a t at which F(x + t·step) is near its least; change is A·step. It goes by F's slope,
 // which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
 func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
 	slopeAt := func(t float64) float64 {
-		slope := 0.0
-		for i, b := range s.Data.Train.Labels {
-			_, rowSlope, _ := s.Model.loss(here.z[i]+t*change[i], b)
-			slope += rowSlope * change[i]
-		}
-		slope /= float64(s.a.Rows)
+		slope := linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
+			for i := from; i < to; i++ {
+				sum += s.Model.slope(here.z[i]+t*change[i], s.Data.Train.Labels[i]) * change[i]
+			}
+			return sum
+		})
 		for j, p := range step {
 			x := here.x[j] + t*p
 			side := x
@@ -28,7 +28,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 		}
 		return slope
 	}
-	if floats.Norm(change, math.Inf(1)) < 1e-3 || s.Model == Linear {
+	if largest(change) < 1e-3 || s.Model == Linear {
 		return 1 // the curvature hardly changes over the step, so the model that gave it holds
 	}
 	start := slopeAt(0)

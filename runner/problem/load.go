@@ -7,10 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
 	"tracker/runner/mistake"
@@ -140,8 +137,8 @@ func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.D
 
 func checkMagnitudes(lists ...[]float64) error {
 	for _, values := range lists {
-		if largest := floats.Norm(values, math.Inf(1)); largest > maxMagnitude {
-			return fmt.Errorf("the problem holds a number as large as %.3g, and the limit is %g; use smaller units", largest, maxMagnitude)
+		if most := largest(values); most > maxMagnitude {
+			return fmt.Errorf("the problem holds a number as large as %.3g, and the limit is %g; use smaller units", most, maxMagnitude)
 		}
 	}
 	return nil

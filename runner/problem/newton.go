@@ -25,13 +25,14 @@ func (s *solver) smooth(start *point) (optimum *point, escaping bool) {
 // leastSquares solves a linear problem without l1. Each round corrects x by a gradient of twice the
 // precision, until the corrections stop shrinking.
 func (s *solver) leastSquares(here *point) *point {
-	solve := s.inverse(s.hessian(here))
+	solve := s.inverse(s.gram())
 	best, lastLength, lastGain := here, math.Inf(1), math.Inf(1)
 	for range maxNewtonSteps {
+		before, work := here, s.work
 		step := solve(here.gradient, here.tolerance(1e-6))
 		length := floats.Norm(floats.MulTo(make([]float64, len(step)), step, s.columnSizes), 2)
 		gain := floats.Dot(step, here.gradient)
-		if !(length < lastLength/2 || gain < lastGain/4) || s.spent() {
+		if !(length < lastLength/2 || gain < lastGain/4) {
 			break
 		}
 		x := here.moved(-1, step)
@@ -41,6 +42,9 @@ func (s *solver) leastSquares(here *point) *point {
 		here, lastLength, lastGain = s.at(x), length, min(gain, lastGain)
 		if here.certified() || here.better(best) {
 			best = here
+		}
+		if s.spent() || s.hopeless(before, here, work) {
+			break
 		}
 	}
 	return best
@@ -62,12 +66,16 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		if escaping && here.certified() {
 			tolerance = 1e-8 // what is left of the gap lies along directions with hardly any gradient
 		}
-		step := s.inverse(s.hessian(here))(here.gradient, tolerance)
+		slack := 0.0 // without l2, only exact steps tell an optimum from an infimum
+		if s.L2 > 0 {
+			slack = min(1e-3, 10*roundingResidual/here.relativeResidual)
+		}
+		step := s.inverse(s.hessian(here, slack))(here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := linalg.Times(s.a, step)
 		if row, found := pushedRow(here, change); found && s.L2 == 0 {
 			pushed, escaping = row, true
-		} else if s.narrow && floats.Norm(change, math.Inf(1)) < 1e-4 && here.curvatures[pushed] > 1e-11 {
+		} else if s.narrow && largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
 			escaping = false // an exact step has vanished after all
 		}
 		before := here
@@ -76,7 +84,12 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		here = s.at(here.moved(t, step))
 		if margin := s.margin(here); margin >= 1 {
 			// Every row is on its side, so the loss falls to zero along x itself.
-			return s.at(here.moved(max(0, 45/margin-1), here.x)), true
+			return s.at(here.moved(max(0, lossless/margin-1), here.x)), true
+		}
+		if !s.narrow && s.L2 == 0 {
+			if far := s.separate(here); far != nil {
+				return far, true
+			}
 		}
 		// Far out, the residual is lost in rounding while F still has its last digits to fall.
 		if level++; here.objective < lowest {
@@ -104,26 +117,6 @@ func pushedRow(here *point, change []float64) (row int, found bool) {
 		}
 	}
 	return row, pushing > total/4
-}
-
-// margin is the least distance by which any row's z is on the side where its loss vanishes.
-// It is not positive if there is a penalty or a row has no such side.
-func (s *solver) margin(here *point) float64 {
-	if s.L2 > 0 {
-		return 0
-	}
-	least := math.Inf(1)
-	for i, b := range s.Data.Train.Labels {
-		switch {
-		case b == 0:
-			least = min(least, -here.z[i])
-		case s.Model == Logistic:
-			least = min(least, here.z[i])
-		default:
-			return 0
-		}
-	}
-	return least
 }
 
 // progress watches a descent for the moment when rounding, or the limit on work, has ended it.

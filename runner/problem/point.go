@@ -29,18 +29,26 @@ type solver struct {
 	columnSizes []float64
 	// space is the rows' span, once rowSpace has found it.
 	space *linalg.RowSpace
-	// work counts what products with wide data have cost so far.
-	work int
+	// formed is the last Hessian that was formed, and formedAt its point.
+	formed   *linalg.Gram
+	formedAt *point
+	*budget
+	// separating is for the attempts of separate, which must not starve Newton's method if they fail.
+	separating budget
 }
 
-// spent reports whether the solver must stop with what it has. The allowance counts work, not time,
-// so that the answer does not depend on the machine.
-func (s *solver) spent() bool {
-	allowance := max(1e10, 4000*linalg.ProductWork(s.a))
+func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
+	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
+	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
+	s.separating.allowance = s.allowance / 10
 	if s.L1 > 0 {
-		allowance *= 3 // every guess at the signs is a system of its own
+		s.allowance *= 3 // every guess at the signs is a system of its own
 	}
-	return s.ctx.Err() != nil || s.work > allowance
+	s.columnSizes = s.gram().Diagonal()
+	for j, square := range s.columnSizes {
+		s.columnSizes[j] = math.Sqrt(square)
+	}
+	return s
 }
 
 // point is x with what the solver knows there.
@@ -69,34 +77,36 @@ func (p *Problem) Gradient(x []float64) []float64 {
 // fit returns the losses' state at x, and ∇f(x).
 func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 	a, labels := &p.Data.Train.Matrix, p.Data.Train.Labels
+	rows.slopes, rows.curvatures = make([]float64, a.Rows), make([]float64, a.Rows)
+	values := make([]float64, a.Rows)
+	slope := func(i int, z, b float64) float64 {
+		values[i], rows.slopes[i], rows.curvatures[i] = p.Model.loss(z, b)
+		rows.curvatures[i] = max(rows.curvatures[i], leastRowCurvature)
+		return rows.slopes[i]
+	}
 	if p.Model == Linear {
 		// ℓ(z, b) = ℓ(z − b, 0), and z − b is known more exactly than z.
-		var residuals []float64
-		residuals, gradient = linalg.LeastSquares(a, x, labels)
-		rows = p.Model.losses(residuals, make([]float64, a.Rows))
+		rows.z, gradient = linalg.LeastSquares(a, x, labels)
+		for i, residual := range rows.z {
+			slope(i, residual, 0)
+		}
 		floats.Add(rows.z, labels)
-		return rows, gradient
+		rows.terms = linalg.TermSizes(a, x)
+	} else {
+		rows.z, rows.terms, gradient = linalg.Gradient(a, x, func(i int, z float64) float64 { return slope(i, z, labels[i]) })
 	}
-	rows = p.Model.losses(linalg.Times(a, x), labels)
-	return rows, linalg.MeanRow(a, rows.slopes)
+	var sum linalg.Sum
+	for _, value := range values {
+		sum = sum.Add(value)
+	}
+	rows.mean = sum.Value() / float64(a.Rows)
+	return rows, gradient
 }
 
 type rowLosses struct {
 	z, slopes, curvatures []float64
+	terms                 []float64 // the size of what each z is summed from
 	mean                  float64
-}
-
-func (m Model) losses(z, labels []float64) rowLosses {
-	rows := rowLosses{z: z, slopes: make([]float64, len(z)), curvatures: make([]float64, len(z))}
-	var sum linalg.Sum
-	for i, b := range labels {
-		var value float64
-		value, rows.slopes[i], rows.curvatures[i] = m.loss(z[i], b)
-		rows.curvatures[i] = max(rows.curvatures[i], leastRowCurvature)
-		sum = sum.Add(value)
-	}
-	rows.mean = sum.Value() / float64(len(z))
-	return rows
 }
 
 func (p *Problem) penalty(x []float64) float64 {
@@ -112,8 +122,7 @@ func (s *solver) at(x []float64) *point {
 	floats.AddScaled(gradient, s.L2, x)
 	here := &point{x: x, z: rows.z, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
 
-	terms := linalg.TermSizes(s.a, x)
-	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(terms, rows.slopes)/math.Sqrt(float64(s.a.Rows)))
+	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(rows.terms, rows.slopes)/math.Sqrt(float64(s.a.Rows)))
 
 	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
 	// from excusing its own residual.
@@ -121,7 +130,7 @@ func (s *solver) at(x []float64) *point {
 	if s.Model != Linear {
 		slopeSize += 0.5 // h at x₀, roughly, for labels that are nearly all zero
 	}
-	slopeSize += min(rootMeanProduct(terms, rows.curvatures), 1e3*slopeSize)
+	slopeSize += min(rootMeanProduct(rows.terms, rows.curvatures), 1e3*slopeSize)
 	for j, g := range gradient {
 		residual := math.Abs(shrink(g, s.L1))
 		if x[j] != 0 {
@@ -137,10 +146,31 @@ func (s *solver) at(x []float64) *point {
 
 // rootMeanProduct returns the root mean square of uᵢvᵢ, or of uᵢ if v is nil.
 func rootMeanProduct(u, v []float64) float64 {
+	sum := 0.0
+	for i, product := range u {
+		if v != nil {
+			product *= v[i]
+		}
+		sum += product * product
+	}
+	if sum > 1e-280 && sum < 1e280 {
+		return math.Sqrt(sum / float64(len(u)))
+	}
 	if v != nil {
 		u = floats.MulTo(make([]float64, len(u)), u, v)
 	}
-	return floats.Norm(u, 2) / math.Sqrt(float64(len(u)))
+	return floats.Norm(u, 2) / math.Sqrt(float64(len(u))) // slow, but safe from overflow
+}
+
+// largest returns the greatest |vᵢ|.
+func largest(v []float64) float64 {
+	most := 0.0
+	for _, value := range v {
+		if size := math.Abs(value); size > most || math.IsNaN(size) {
+			most = size
+		}
+	}
+	return most
 }
 
 func (p *point) certified() bool { return p.relativeResidual <= certifiedResidual }

@@ -3,7 +3,6 @@ package problem
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"tracker/runner/problem/linalg"
@@ -33,11 +32,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 }
 
 func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, []string) {
-	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow}
-	s.columnSizes = s.gram().Diagonal()
-	for j, square := range s.columnSizes {
-		s.columnSizes[j] = math.Sqrt(square)
-	}
+	s := newSolver(ctx, p, narrow)
 	start := s.at(make([]float64, s.a.Columns))
 	optimum, kind, sure := s.minimise(start)
 
@@ -56,7 +51,7 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, 
 		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: optimum.x[j]}
 	}
 	s.findConstants(&solution, optimum)
-	if !sure && solution.Certified {
+	if !sure && (solution.Certified || kind == record.LeastNorm) {
 		return solution, []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
 	}
 	return solution, nil

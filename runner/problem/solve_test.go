@@ -377,3 +377,38 @@ func TestIteratingAgreesWithFactoring(t *testing.T) {
 		}
 	}
 }
+
+func TestWideDataWithConflictingRepeats(t *testing.T) {
+	const n, d = 200, 900
+	random := rand.New(rand.NewPCG(3, 4))
+	a, labels := mat.NewDense(n, d, nil), make([]float64, n)
+	for i := range n {
+		labels[i] = float64(random.IntN(2))
+		for range 20 {
+			a.Set(i, random.IntN(d), random.Float64())
+		}
+	}
+	// One row comes three times, with both labels. All the others can be separated.
+	a.SetRow(1, a.RawRowView(0))
+	a.SetRow(2, a.RawRowView(0))
+	copy(labels, []float64{1, 1, 0})
+	p := certified(t, fromRows(t, Logistic, a, labels, 0, 0))
+	checkOptimal(t, p)
+	if p.Record.Case != record.Infimum {
+		t.Errorf("the case is %q", p.Record.Case)
+	}
+	near(t, "the infimum", p.Record.OptimalObjective, math.Log(27.0/4)/n, 1e-15)
+}
+
+func TestCostlyStepsMustKeepAPaceThatEndsCertified(t *testing.T) {
+	for _, c := range []struct {
+		work          int
+		before, after float64
+		hopeless      bool
+	}{{200, 1, 1e-3, false}, {200, 1e-7, 5e-8, true}, {20, 1e-7, 1e-7, false}, {900, 1e-12, 1e-12, false}} {
+		b := budget{work: c.work, allowance: 1000}
+		if got := b.hopeless(&point{relativeResidual: c.before}, &point{relativeResidual: c.after}, 0); got != c.hopeless {
+			t.Errorf("%+v: hopeless is %v", c, got)
+		}
+	}
+}

@@ -99,18 +99,36 @@ func (h *Gram) Form(ctx context.Context) {
 	}
 }
 
+// FormAsMultiple is Form for an H that is known to be c times a matrix that has been formed.
+func (h *Gram) FormAsMultiple(formed *Gram, c float64) {
+	h.entries = floats.ScaleTo(make([]float64, len(formed.entries)), c, formed.entries)
+}
+
+// addSparseRows fills three rows of the triangle at a time, which share their loads and their loop.
+// It leaves rubbish above the diagonal.
 func (h *Gram) addSparseRows(ctx context.Context, lower []float64, from, to int) {
 	d := h.a.Columns
-	for i := from; i < to && ctx.Err() == nil; i++ {
+	for i := from; i < to && (i%64 != 0 || ctx.Err() == nil); i++ {
 		indices, values := h.a.Row(i)
-		values = values[:len(indices)]
 		weight := h.weight(i)
-		for k, j := range indices {
-			c, row := weight*values[k], lower[int(j)*d:][:d]
-			for m, other := range indices[:k+1] {
-				row[other] += c * values[m]
-			}
+		k := len(indices)
+		for ; k >= 3; k -= 3 {
+			addThree(lower[int(indices[k-1])*d:][:d], lower[int(indices[k-2])*d:][:d], lower[int(indices[k-3])*d:][:d],
+				weight*values[k-1], weight*values[k-2], weight*values[k-3], indices[:k], values)
 		}
+		for ; k > 0; k-- {
+			addSparse(lower[int(indices[k-1])*d:][:d], weight*values[k-1], indices[:k], values)
+		}
+	}
+}
+
+func addThree(u, v, w []float64, cu, cv, cw float64, indices []int32, values []float64) {
+	v, w, values = v[:len(u)], w[:len(u)], values[:len(indices)]
+	for k, j := range indices {
+		value := values[k]
+		u[j] += cu * value
+		v[j] += cv * value
+		w[j] += cw * value
 	}
 }
 

@@ -8,7 +8,6 @@ package linalg
 import (
 	"math"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -92,6 +91,10 @@ func addRow(dst []float64, c float64, a *dataset.Matrix, i int) {
 		floats.AddScaled(dst, c, values)
 		return
 	}
+	addSparse(dst, c, indices, values)
+}
+
+func addSparse(dst []float64, c float64, indices []int32, values []float64) {
 	values = values[:len(indices)]
 	for k, j := range indices {
 		dst[j] += c * values[k]
@@ -117,16 +120,25 @@ func Times(a *dataset.Matrix, x []float64) []float64 {
 	return z
 }
 
-// MeanRow returns Aᵀs/n.
-func MeanRow(a *dataset.Matrix, s []float64) []float64 {
-	mean := make([]float64, a.Columns)
-	new(summer).sum(mean, a, func(part []float64, from, to int) {
+// Mean returns the mean of n costly terms, given a function that adds up a range of them.
+func Mean(n int, sum func(from, to int) float64) float64 {
+	sums := make([]float64, min(maxPieces, 1+n/4096))
+	split(n, len(sums), func(piece, from, to int) { sums[piece] = sum(from, to) })
+	return floats.Sum(sums) / float64(n)
+}
+
+// Gradient returns z = Ax, its TermSizes, and Aᵀs/n for sᵢ = slope(i, zᵢ), from one pass over A.
+// slope is called concurrently.
+func Gradient(a *dataset.Matrix, x []float64, slope func(i int, z float64) float64) (z, sizes, gradient []float64) {
+	z, sizes, gradient = make([]float64, a.Rows), make([]float64, a.Rows), make([]float64, a.Columns)
+	new(summer).sum(gradient, a, func(part []float64, from, to int) {
 		for i := from; i < to; i++ {
-			addRow(part, s[i], a, i)
+			z[i], sizes[i] = rowDotAndSize(a, i, x)
+			addRow(part, slope(i, z[i]), a, i)
 		}
 	})
-	floats.Scale(1/float64(a.Rows), mean)
-	return mean
+	floats.Scale(1/float64(a.Rows), gradient)
+	return z, sizes, gradient
 }
 
 // TermSizes returns Σⱼ|aᵢⱼxⱼ| for each row, to which the rounding error of Ax is proportional.
@@ -134,15 +146,30 @@ func TermSizes(a *dataset.Matrix, x []float64) []float64 {
 	sizes := make([]float64, a.Rows)
 	split(a.Rows, pieces(a, 0), func(_, from, to int) {
 		for i := from; i < to; i++ {
-			indices, values := a.Row(i)
-			size := 0.0
-			for k, value := range values {
-				size += math.Abs(value * x[column(indices, k)])
-			}
-			sizes[i] = size
+			_, sizes[i] = rowDotAndSize(a, i, x)
 		}
 	})
 	return sizes
+}
+
+func rowDotAndSize(a *dataset.Matrix, i int, x []float64) (dot, size float64) {
+	indices, values := a.Row(i)
+	if a.Sparse() {
+		values = values[:len(indices)]
+		for k, j := range indices {
+			term := values[k] * x[j]
+			dot, size = dot+term, size+math.Abs(term)
+		}
+		return dot, size
+	}
+	dot = floats.Dot(values, x)
+	for ; len(values) >= 4 && len(x) >= 4; values, x = values[4:], x[4:] {
+		size += (math.Abs(values[0]*x[0]) + math.Abs(values[1]*x[1])) + (math.Abs(values[2]*x[2]) + math.Abs(values[3]*x[3]))
+	}
+	for k, value := range values {
+		size += math.Abs(value * x[k])
+	}
+	return dot, size
 }
 
 // SquaredRowLengths returns ‖aᵢ‖² for each row.
@@ -153,67 +180,4 @@ func SquaredRowLengths(a *dataset.Matrix) []float64 {
 		lengths[i] = floats.Dot(values, values)
 	}
 	return lengths
-}
-
-// Transpose returns (W^½A)ᵀ for a diagonal W. With nil weights, W is the identity.
-func Transpose(a *dataset.Matrix, weights []float64) *dataset.Matrix {
-	t := &dataset.Matrix{Rows: a.Columns, Columns: a.Rows, Values: make([]float64, len(a.Values))}
-	next := make([]int, a.Columns+1) // where each column's next value goes
-	for _, j := range a.Indices {
-		next[j+1]++
-	}
-	for j := range a.Columns {
-		if next[j+1] += next[j]; !a.Sparse() {
-			next[j+1] += a.Rows
-		}
-	}
-	if a.Sparse() {
-		t.Starts, t.Indices = slices.Clone(next), make([]int32, len(a.Values))
-	}
-	for i := range a.Rows {
-		indices, values := a.Row(i)
-		c := 1.0
-		if weights != nil {
-			c = math.Sqrt(weights[i])
-		}
-		for k, value := range values {
-			at := &next[column(indices, k)]
-			if t.Values[*at] = c * value; a.Sparse() {
-				t.Indices[*at] = int32(i)
-			}
-			*at++
-		}
-	}
-	return t
-}
-
-// Select returns the matrix of the given columns, which must be in rising order.
-func Select(a *dataset.Matrix, columns []int) *dataset.Matrix {
-	part := &dataset.Matrix{Rows: a.Rows, Columns: len(columns)}
-	if !a.Sparse() {
-		part.Values = make([]float64, 0, a.Rows*len(columns))
-		for i := range a.Rows {
-			_, values := a.Row(i)
-			for _, j := range columns {
-				part.Values = append(part.Values, values[j])
-			}
-		}
-		return part
-	}
-	place := make([]int32, a.Columns) // from 1; 0 for a column that is left out
-	for k, j := range columns {
-		place[j] = int32(k + 1)
-	}
-	part.Starts = make([]int, a.Rows+1)
-	for i := range a.Rows {
-		indices, values := a.Row(i)
-		for k, j := range indices {
-			if place[j] > 0 {
-				part.Indices = append(part.Indices, place[j]-1)
-				part.Values = append(part.Values, values[k])
-			}
-		}
-		part.Starts[i+1] = len(part.Values)
-	}
-	return part
 }

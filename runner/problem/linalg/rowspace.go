@@ -69,16 +69,15 @@ func (f *Factor) LeastPositive(ctx context.Context, space *RowSpace) float64 {
 	}, len(f.columns))
 }
 
-// ProjectIteratively returns the nearest point to v in the span of a's rows, for an a too wide to factor.
+// ProjectIteratively returns the nearest point to v in the span of the rows behind h, which is too wide to factor.
 // It reports whether the iteration converged.
-func ProjectIteratively(ctx context.Context, a *dataset.Matrix, v []float64) (nearest []float64, converged bool) {
-	h := NewGram(a, nil)
+func ProjectIteratively(ctx context.Context, h *Gram, v []float64) (nearest []float64, converged bool) {
 	nearest = make([]float64, len(v))
 	rest, image := slices.Clone(v), make([]float64, len(v))
 	h.Apply(image, rest)
 	start := floats.Norm(image, 2)
 	for range 2 {
-		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, nil, image, 1e-7, Patience(a)))
+		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, nil, image, 1e-7, Patience(h.a)))
 		h.Apply(image, floats.SubTo(rest, v, nearest))
 	}
 	return nearest, floats.Norm(image, 2) <= 1e-13*start

@@ -1,0 +1,21 @@
+package problem
+
+import "math"
+
+// budget limits the products with wide data. It counts numbers read, not time, so that the answer
+// does not depend on the machine.
+type budget struct{ work, allowance int }
+
+// spent reports whether the solver must stop with what it has.
+func (s *solver) spent() bool { return s.ctx.Err() != nil || s.work > s.allowance }
+
+// hopeless reports whether a step was so costly, and gained so little, that at its pace the allowance
+// would end short of a certificate. workBefore is the work done before it.
+func (b *budget) hopeless(before, after *point, workBefore int) bool {
+	cost := b.work - workBefore
+	if after.certified() || cost < b.allowance/10 {
+		return false
+	}
+	stepsLeft := float64(b.allowance-b.work) / float64(cost)
+	return after.relativeResidual*math.Pow(min(1, after.relativeResidual/before.relativeResidual), stepsLeft) > certifiedResidual
+}

@@ -1,0 +1,93 @@
+package linalg
+
+import (
+	"math"
+	"slices"
+
+	"tracker/runner/dataset"
+)
+
+// Transpose returns (W^½A)ᵀ for a diagonal W. With nil weights, W is the identity.
+func Transpose(a *dataset.Matrix, weights []float64) *dataset.Matrix {
+	t := &dataset.Matrix{Rows: a.Columns, Columns: a.Rows, Values: make([]float64, len(a.Values))}
+	next := make([]int, a.Columns+1) // where each column's next value goes
+	for _, j := range a.Indices {
+		next[j+1]++
+	}
+	for j := range a.Columns {
+		if next[j+1] += next[j]; !a.Sparse() {
+			next[j+1] += a.Rows
+		}
+	}
+	if a.Sparse() {
+		t.Starts, t.Indices = slices.Clone(next), make([]int32, len(a.Values))
+	}
+	for i := range a.Rows {
+		indices, values := a.Row(i)
+		c := 1.0
+		if weights != nil {
+			c = math.Sqrt(weights[i])
+		}
+		for k, value := range values {
+			at := &next[column(indices, k)]
+			if t.Values[*at] = c * value; a.Sparse() {
+				t.Indices[*at] = int32(i)
+			}
+			*at++
+		}
+	}
+	return t
+}
+
+// Select returns the matrix of the given columns, which must be in rising order.
+func Select(a *dataset.Matrix, columns []int) *dataset.Matrix {
+	part := &dataset.Matrix{Rows: a.Rows, Columns: len(columns)}
+	if !a.Sparse() {
+		part.Values = make([]float64, 0, a.Rows*len(columns))
+		for i := range a.Rows {
+			_, values := a.Row(i)
+			for _, j := range columns {
+				part.Values = append(part.Values, values[j])
+			}
+		}
+		return part
+	}
+	place := make([]int32, a.Columns) // from 1; 0 for a column that is left out
+	for k, j := range columns {
+		place[j] = int32(k + 1)
+	}
+	count := 0
+	for _, j := range a.Indices {
+		count += int(min(place[j], 1))
+	}
+	part.Starts, part.Indices, part.Values = make([]int, a.Rows+1), make([]int32, 0, count), make([]float64, 0, count)
+	for i := range a.Rows {
+		indices, values := a.Row(i)
+		for k, j := range indices {
+			if place[j] > 0 {
+				part.Indices = append(part.Indices, place[j]-1)
+				part.Values = append(part.Values, values[k])
+			}
+		}
+		part.Starts[i+1] = len(part.Values)
+	}
+	return part
+}
+
+// SelectRows returns the matrix of the given rows, on the columns that they use.
+func SelectRows(a *dataset.Matrix, rows []int) (part dataset.Matrix, columns []int) {
+	part = dataset.Matrix{Rows: len(rows), Columns: a.Columns, Starts: []int{0}}
+	for _, i := range rows {
+		indices, values := a.Row(i)
+		for k, value := range values {
+			if value != 0 {
+				j := column(indices, k)
+				part.Indices, part.Values, columns = append(part.Indices, int32(j)), append(part.Values, value), append(columns, j)
+			}
+		}
+		part.Starts = append(part.Starts, len(part.Values))
+	}
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
+	return *Select(&part, columns), columns
+}

@@ -1,0 +1,115 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+)
+
+// lossless is a margin at which a row's loss is lost in rounding.
+const lossless = 45
+
+// rowMargin is how far z is on the side where the loss vanishes, or 0 if the row has no such side.
+func (m Model) rowMargin(z, b float64) float64 {
+	switch {
+	case b == 0:
+		return -z
+	case m == Logistic:
+		return z
+	}
+	return 0
+}
+
+// margin is the least of the rows' margins. It is not positive if there is a penalty.
+func (s *solver) margin(here *point) float64 {
+	if s.L2 > 0 {
+		return 0
+	}
+	least := math.Inf(1)
+	for i, b := range s.Data.Train.Labels {
+		least = min(least, s.Model.rowMargin(here.z[i], b))
+	}
+	return least
+}
+
+// separate returns a certified point at the infimum if all but a few rows can be separated, and nil
+// otherwise. Newton's method would creep there, through ever worse systems. But the part of x that
+// the few do not see drives the others' loss to zero, which leaves a small problem on the few alone.
+func (s *solver) separate(here *point) *point {
+	labels := s.Data.Train.Labels
+	var few []int
+	for i, b := range labels {
+		if s.Model.rowMargin(here.z[i], b) < 2 {
+			few = append(few, i)
+		}
+	}
+	for tries := 0; tries < 4 && len(few) > 0 && len(few) <= len(labels)/16; tries++ {
+		small, columns := s.onRows(few)
+		if small.spent() {
+			return nil
+		}
+		seen, converged := linalg.ProjectIteratively(s.ctx, small.gram(), gather(here.x, columns))
+		if !converged {
+			return nil
+		}
+		away := slices.Clone(here.x)
+		for k, j := range columns {
+			away[j] -= seen[k]
+		}
+		change, lagging := linalg.Times(s.a, away), []int(nil)
+		for i, b := range labels {
+			if _, among := slices.BinarySearch(few, i); !among && s.Model.rowMargin(change[i], b) < 0.5 {
+				lagging = append(lagging, i)
+			}
+		}
+		if lagging == nil {
+			return s.escape(away, change, few, small, columns)
+		}
+		few = slices.Sorted(slices.Values(append(few, lagging...)))
+	}
+	return nil
+}
+
+// escape solves the problem on the few rows, and goes along away, which adds change to Ax, until
+// the other rows have no loss. It returns nil unless that point is certified.
+func (s *solver) escape(away, change []float64, few []int, small *solver, columns []int) *point {
+	x := make([]float64, len(away))
+	optimum, _ := small.newton(small.at(make([]float64, len(columns))))
+	for k, j := range columns {
+		x[j] = optimum.x[k]
+	}
+	t := 0.0
+	for i, z := range linalg.Times(s.a, x) {
+		if _, among := slices.BinarySearch(few, i); !among {
+			b := s.Data.Train.Labels[i]
+			t = max(t, (lossless-s.Model.rowMargin(z, b))/s.Model.rowMargin(change[i], b))
+		}
+	}
+	floats.AddScaled(x, t, away)
+	if far := s.at(x); far.certified() {
+		return far
+	}
+	return nil
+}
+
+// onRows returns a solver for some of the rows, on the columns that they use.
+func (s *solver) onRows(rows []int) (small *solver, columns []int) {
+	data := &dataset.Dataset{}
+	data.Train.Matrix, columns = linalg.SelectRows(s.a, rows)
+	data.Train.Labels = gather(s.Data.Train.Labels, rows)
+	small = newSolver(s.ctx, &Problem{Model: s.Model, Data: data}, false)
+	small.budget = &s.separating
+	return small, columns
+}
+
+func gather(values []float64, places []int) []float64 {
+	picked := make([]float64, len(places))
+	for k, place := range places {
+		picked[k] = values[place]
+	}
+	return picked
+}
