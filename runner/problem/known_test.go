@@ -181,7 +181,7 @@ func TestNewsWithoutAPenalty(t *testing.T) {
 	if r.Case != record.Infimum {
 		t.Errorf("the case is %q", r.Case)
 	}
-	// Eleven rows come again with the other label.
+	// Ten rows repeat with both labels: eight as 1 + 1, one as 1 + 2 and one as 3 + 1. Their least losses add up to 22·log 2.
 	near(t, "the infimum", r.OptimalObjective, 22*math.Ln2/float64(r.Rows), 1e-14)
 }
 
