@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	lapack "gonum.org/v1/gonum/lapack/gonum"
 	"gonum.org/v1/gonum/mat"
+
+	"tracker/runner/tridiagonal"
 )
 
 // analysis is a Sampled with its rows written in a basis of their span that makes AᵀA diagonal.
@@ -161,8 +162,7 @@ func greatestEigenvalue(apply func(dst, v []float64), v []float64) (value float6
 		floats.AddScaled(next, -beta, previous)
 		alphas = append(alphas, floats.Dot(v, next))
 		floats.AddScaled(next, -alphas[k-1], v)
-		values := slices.Clone(alphas)
-		lapack.Implementation{}.Dsterf(k, values, slices.Clone(betas))
+		values := tridiagonal.Eigenvalues(alphas, betas)
 		rise := values[k-1] - value
 		value, beta = values[k-1], floats.Norm(next, 2)
 		if beta <= 1e-9*value || k > 1 && rise <= max(1e-6, 0.01*math.Abs(1-value)) {

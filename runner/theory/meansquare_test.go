@@ -137,6 +137,18 @@ func TestMeanSquareWithTinyEigenvalues(t *testing.T) {
 	near(t, "the limit", stable[0][0].High, 2, crossingPrecision)
 }
 
+func TestMeanSquareOverAHugeRangeOfSteps(t *testing.T) {
+	for _, family := range families {
+		s := Sampled{family, unevenRows(2, 6, 3), 3, 0, 1}
+		want, _ := s.StableSteps(t.Context(), []float64{0.9}, 1e-3, 1e3)
+		got, err := s.StableSteps(t.Context(), []float64{0.9}, 1e-200, 1e3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, "the limit", got[0][0].High, want[0][0].High, 2*crossingPrecision)
+	}
+}
+
 func TestMeanSquareRefusals(t *testing.T) {
 	if err := MeanSquareFits(32561, 123); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("for a large problem the error is %v", err)

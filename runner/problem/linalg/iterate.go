@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/gonum"
 
 	"tracker/runner/dataset"
+	"tracker/runner/tridiagonal"
 )
 
 // Operator sets dst to a symmetric positive semi-definite matrix times v.
@@ -95,10 +95,8 @@ func lanczos(ctx context.Context, h Operator, d, limit int, end func([]float64) 
 		alphas = append(alphas, alpha)
 		exhausted := !(beta > 1e-14*alphas[0])
 		if k == check || exhausted {
-			values := slices.Clone(alphas)
-			gonum.Implementation{}.Dsterf(k, values, slices.Clone(betas))
 			last := value
-			value = end(values)
+			value = end(tridiagonal.Eigenvalues(alphas, betas))
 			if exhausted || math.Abs(value-last) <= 1e-11*value {
 				return value, true
 			}
