@@ -108,20 +108,20 @@ func (p *planner) addFamily(from *grid.Family, solved *engine.Problem) {
 	// What is logged must not depend on the runs' own η and β.
 	typical := former.Form(engine.Lane{Eta: 1e-9 / (1 + solved.L2), Beta: 0.5})
 	f.costs, f.laneBytes = former.Costs(typical), former.LaneBytes(typical)
-	steps := f.Settings.Iterations
-	if steps == 0 {
-		steps = spec.StepsWithin(f.Settings.Passes, typical)
-	}
-	// A run that never moves would count as stable at any η.
-	if steps == 0 {
-		p.leaveOut(f, len(runs), fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
-		return
-	}
 	revision := p.revisions.of(solved.Problem, spec, p.kernels)
 
 	for _, seed := range f.Seeds {
 		seeded := spec
 		seeded.Seed = seed
+		steps := f.Settings.Iterations
+		if steps == 0 {
+			steps = seeded.StepsWithin(f.Settings.Passes, typical) // epochs may be of random length
+		}
+		// A run that never moves would count as stable at any η.
+		if steps == 0 {
+			p.leaveOut(f, len(runs), fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
+			return
+		}
 		g := &group{family: f, spec: &seeded, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
 		identity := g.identity(revision)
 		for _, r := range runs {

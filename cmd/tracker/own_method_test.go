@@ -59,6 +59,10 @@ func TestOwnMethod(t *testing.T) {
 	if got := exported(t, dir).number(`SELECT count(DISTINCT settings ->> 'refresh') FROM runs WHERE method = 'l-svrg' AND outcome = 'converged'`); got != 2 {
 		t.Errorf("it converges for %v of 2 values of its parameter", got)
 	}
+	// Its epochs are random, so the steps that fit in the budget differ by seed.
+	if got := exported(t, dir).number(`SELECT max(passes) FROM runs`); got > 150 {
+		t.Fatalf("a run took %v passes of a budget of 150", got)
+	}
 	if output := goTool("test", "-vet=off", "-v", "-run", "Conformance/l-svrg", "./runner/engine"); !strings.Contains(output, "PASS: TestConformanceBitsAreItsOwn/l-svrg/sparse") {
 		t.Errorf("the conformance suite did not cover it:\n%s", output)
 	}
