@@ -38,6 +38,19 @@ func (d *DB) Experiments(ctx context.Context) ([]Experiment, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) ([]Experiment, error) { return d.selectExperiments(tx, "TRUE") })
 }
 
+// BareExperiments is Experiments without the sizes and states, which take a pass over all the runs.
+func (d *DB) BareExperiments(ctx context.Context) ([]record.Experiment, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) (experiments []record.Experiment, err error) {
+		err = each(tx, func(rows *sql.Rows) error {
+			var e record.Experiment
+			err := rows.Scan(&e.ID, &e.Name, &e.Grid)
+			experiments = append(experiments, e)
+			return err
+		}, `SELECT id, name, grid FROM experiments ORDER BY updated DESC, id DESC`)
+		return experiments, err
+	})
+}
+
 // Experiment returns the experiment with the given name or, failing that, id.
 func (d *DB) Experiment(ctx context.Context, reference string) (Experiment, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (Experiment, error) {

@@ -3,8 +3,8 @@ package db
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,67 +35,35 @@ type RunDetail struct {
 // Runs returns an experiment's runs by rising id, pending ones too, with all outside runs on its problems.
 func (d *DB) Runs(ctx context.Context, experimentID int64) ([]Run, error) {
 	const runsPerPart = 8192
-	ids, err := readValue(ctx, d, func(tx *sql.Tx) (ids []int64, err error) {
-		var list []byte
-		err = tx.QueryRow(`SELECT json_group_array(run_id) FROM (
-			SELECT run_id FROM members WHERE experiment_id = ?1 UNION ALL SELECT run_id FROM guests WHERE experiment_id = ?1)`,
-			experimentID).Scan(&list)
-		if err == nil {
-			err = json.Unmarshal(list, &ids)
-		}
-		return ids, err
-	})
+	ids, err := readValue(ctx, d, func(tx *sql.Tx) ([]int64, error) { return heldIDs(tx, experimentID) })
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(ids)
 	runs := make([]Run, len(ids))
 	err = d.readParts(ctx, len(ids), runsPerPart, func(tx *sql.Tx, from, to int) error {
-		_, err := appendRuns(runs[from:from:to], tx, `(SELECT value FROM json_each(?)) CROSS JOIN planned_runs r ON r.id = value`, `TRUE`, idList(ids[from:to]))
-		return err
+		return fillRuns(runs[from:to:to], tx, ids[from:to])
 	})
 	// A run that was deleted meanwhile leaves its place empty.
 	return slices.DeleteFunc(runs, func(r Run) bool { return r.ID == 0 }), err
 }
 
-const (
-	runColumns     = `key, setup_id, typed_eta, typed_beta, eta, eta_scaled, beta, seed`
-	summaryColumns = `outcome, iterations, passes, final_objective, final_gap, final_relative_gap,
-		final_squared_distance, final_test_loss, final_test_error, iterations_to_tolerance, passes_to_tolerance, rate`
-)
-
-// appendRuns reads the runs that a query picks. from must give planned_runs as r.
-func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run, error) {
-	var r Run
-	var setupID int64
-	var seed, iterations sql.NullInt64
-	var outcome sql.NullString
-	fields := []any{&r.ID, (*storedKey)(&r.Key), &setupID, nullable(&r.TypedEta), nullable(&r.TypedBeta),
-		nullable(&r.Eta), nullable(&r.EtaScaled), nullable(&r.Beta), &seed,
-		&outcome, &iterations, nullable(&r.Passes), nullable(&r.FinalObjective), nullable(&r.FinalGap),
-		nullable(&r.FinalRelativeGap), nullable(&r.FinalSquaredDistance), nullable(&r.FinalTestLoss),
-		nullable(&r.FinalTestError), nullable(&r.IterationsToTolerance), nullable(&r.PassesToTolerance), nullable(&r.Rate)}
-	setups := map[int64]*setup{}
-	err := each(tx, func(rows *sql.Rows) (err error) {
-		if err := rows.Scan(fields...); err != nil {
-			return err
+// heldIDs returns the ids of an experiment's members and guests, in order.
+func heldIDs(tx *sql.Tx, experimentID int64) (ids []int64, err error) {
+	var members, guests string
+	err = tx.QueryRow(`SELECT (SELECT coalesce(group_concat(run_id), '') FROM members WHERE experiment_id = ?1),
+		(SELECT coalesce(group_concat(run_id), '') FROM guests WHERE experiment_id = ?1)`, experimentID).Scan(&members, &guests)
+	if err != nil {
+		return nil, err
+	}
+	for text := range strings.FieldsFuncSeq(members+","+guests, func(r rune) bool { return r == ',' }) {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return nil, err
 		}
-		u := setups[setupID]
-		if u == nil {
-			if u, err = readSetup(tx, setupID); err != nil {
-				return err
-			}
-			setups[setupID] = u
-		}
-		r.ProblemID, r.Problem, r.Method, r.Batch, r.Settings, r.External = u.problemID, u.problem, u.method, u.batch, u.settings, u.external
-		r.Outcome, r.Iterations, r.Seed = record.Outcome(outcome.String), iterations.Int64, record.NoSeed
-		if seed.Valid {
-			r.Seed = seed.Int64
-		}
-		runs = append(runs, r)
-		return nil
-	}, `SELECT r.id, `+runColumns+`, `+summaryColumns+` FROM `+from+` LEFT JOIN summaries s ON s.run_id = r.id WHERE `+where, args...)
-	return runs, err
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return ids, nil
 }
 
 // Run returns the run with the given id or, failing that, the one whose key starts so.

@@ -11,6 +11,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/mistake"
+	"tracker/runner/record"
 )
 
 // ErrNotFound is behind the mistake of naming an experiment, problem, method or run that is not there.
@@ -28,7 +29,7 @@ type Report struct {
 
 	mutex   sync.Mutex
 	changes int64 // the database's counter, read before any of what follows
-	list    []db.Experiment
+	list    []record.Experiment
 	loaded  map[int64]*experiment
 }
 
@@ -45,12 +46,12 @@ func (r *Report) experiment(ctx context.Context, view View) (*experiment, error)
 	if err := view.check(); err != nil {
 		return nil, err
 	}
-	return r.load(ctx, func(list []db.Experiment) (int, error) {
+	return r.load(ctx, func(list []record.Experiment) (int, error) {
 		if len(list) == 0 {
 			return 0, notFound("the database has no experiment yet: make one with 'tracker run grid.toml'")
 		}
-		names := mapped(list, func(e db.Experiment) string { return e.Name })
-		ids := mapped(list, func(e db.Experiment) string { return strconv.FormatInt(e.ID, 10) })
+		names := mapped(list, func(e record.Experiment) string { return e.Name })
+		ids := mapped(list, func(e record.Experiment) string { return strconv.FormatInt(e.ID, 10) })
 		for _, references := range [][]string{names, ids} {
 			if i := slices.Index(references, view.Experiment); i >= 0 || view.Experiment == "" {
 				return max(i, 0), nil
@@ -61,15 +62,15 @@ func (r *Report) experiment(ctx context.Context, view View) (*experiment, error)
 }
 
 func (r *Report) experimentByID(ctx context.Context, id int64) (*experiment, error) {
-	return r.load(ctx, func(list []db.Experiment) (int, error) {
-		if i := slices.IndexFunc(list, func(e db.Experiment) bool { return e.ID == id }); i >= 0 {
+	return r.load(ctx, func(list []record.Experiment) (int, error) {
+		if i := slices.IndexFunc(list, func(e record.Experiment) bool { return e.ID == id }); i >= 0 {
 			return i, nil
 		}
 		return 0, notFound("there is no experiment %d", id)
 	})
 }
 
-func (r *Report) load(ctx context.Context, choose func([]db.Experiment) (int, error)) (*experiment, error) {
+func (r *Report) load(ctx context.Context, choose func([]record.Experiment) (int, error)) (*experiment, error) {
 	// Read before the wait, so that callers who wait together share one load even while a grid runs.
 	changes, err := r.db.Changes(ctx)
 	if err != nil {
@@ -78,7 +79,7 @@ func (r *Report) load(ctx context.Context, choose func([]db.Experiment) (int, er
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if changes > r.changes {
-		list, err := r.db.Experiments(ctx)
+		list, err := r.db.BareExperiments(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -107,7 +108,7 @@ func (r *Report) load(ctx context.Context, choose func([]db.Experiment) (int, er
 	if held+len(runs) > maxLoadedRuns {
 		clear(r.loaded)
 	}
-	r.loaded[stored.ID] = newExperiment(stored.Experiment, problems, runs)
+	r.loaded[stored.ID] = newExperiment(stored, problems, runs)
 	return r.loaded[stored.ID], nil
 }
 

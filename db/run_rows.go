@@ -1,0 +1,153 @@
+package db
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"modernc.org/sqlite"
+
+	"tracker/runner/record"
+)
+
+const (
+	runColumns     = `key, setup_id, typed_eta, typed_beta, eta, eta_scaled, beta, seed`
+	summaryColumns = `outcome, iterations, passes, final_objective, final_gap, final_relative_gap,
+		final_squared_distance, final_test_loss, final_test_error, iterations_to_tolerance, passes_to_tolerance, rate`
+	// runRow is what runList.add takes, of planned_runs as r joined with its summaries.
+	runRow        = `r.id, ` + runColumns + `, ` + summaryColumns
+	runRowWidth   = 21
+	withSummaries = ` LEFT JOIN summaries s ON s.run_id = r.id`
+)
+
+// runList turns rows into runs.
+type runList struct {
+	runs     []Run
+	setupIDs []int64 // of each run that was added
+}
+
+var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Unstable, record.Diverged}
+
+// add keeps nothing of row, whose text and bytes may be SQLite's own.
+func (l *runList) add(row []driver.Value) error {
+	l.runs = append(l.runs, Run{})
+	r := &l.runs[len(l.runs)-1]
+	r.ID, _ = row[0].(int64)
+	if err := (*storedKey)(&r.Key).Scan(row[1]); err != nil {
+		return err
+	}
+	setupID, _ := row[2].(int64)
+	l.setupIDs = append(l.setupIDs, setupID)
+	r.Seed = record.NoSeed
+	if seed, ok := row[8].(int64); ok {
+		r.Seed = seed
+	}
+	outcome, _ := row[9].(string)
+	if known := slices.Index(outcomes[:], record.Outcome(outcome)); known >= 0 {
+		r.Outcome = outcomes[known]
+	} else {
+		r.Outcome = record.Outcome(strings.Clone(outcome))
+	}
+	r.Iterations, _ = row[10].(int64)
+	return errors.Join(
+		scanNumbers(row[3:], &r.TypedEta, &r.TypedBeta, &r.Eta, &r.EtaScaled, &r.Beta),
+		scanNumbers(row[11:], &r.Passes, &r.FinalObjective, &r.FinalGap, &r.FinalRelativeGap, &r.FinalSquaredDistance,
+			&r.FinalTestLoss, &r.FinalTestError, &r.IterationsToTolerance, &r.PassesToTolerance, &r.Rate))
+}
+
+func scanNumbers(values []driver.Value, numbers ...*float64) error {
+	for i, x := range numbers {
+		if err := nullable(x).Scan(values[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addSetups completes the runs that were added.
+func (l *runList) addSetups(tx *sql.Tx) (err error) {
+	setups := map[int64]*setup{}
+	added := l.runs[len(l.runs)-len(l.setupIDs):]
+	for i, id := range l.setupIDs {
+		u := setups[id]
+		if u == nil {
+			if u, err = readSetup(tx, id); err != nil {
+				return err
+			}
+			setups[id] = u
+		}
+		r := &added[i]
+		r.ProblemID, r.Problem, r.Method, r.Batch, r.Settings, r.External = u.problemID, u.problem, u.method, u.batch, u.settings, u.external
+	}
+	return nil
+}
+
+// appendRuns reads the runs that a query picks. from must give planned_runs as r.
+func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run, error) {
+	list, row, fields := runList{runs: runs}, make([]driver.Value, runRowWidth), make([]any, runRowWidth)
+	for i := range row {
+		fields[i] = (*any)(&row[i])
+	}
+	err := each(tx, func(rows *sql.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		return list.add(row)
+	}, `SELECT `+runRow+` FROM `+from+withSummaries+` WHERE `+where, args...)
+	if err == nil {
+		err = list.addSetups(tx)
+	}
+	return list.runs, err
+}
+
+// filling holds the lists that fillRuns is at work on, each under a number that SQL can name.
+var (
+	filling     sync.Map
+	lastFilling atomic.Int64
+)
+
+// tracker_add_run(list, row...) adds a row to one of those lists. Handing a row to a function
+// costs a fraction of fetching it a column at a time.
+func init() {
+	sqlite.MustRegisterFunction("tracker_add_run", &sqlite.FunctionImpl{
+		NArgs: 1 + runRowWidth, VolatileArgs: true,
+		Scalar: func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			number, _ := args[0].(int64)
+			list, found := filling.Load(number)
+			if !found {
+				return nil, errors.New("tracker_add_run is for tracker's own use")
+			}
+			return nil, list.(*runList).add(args[1:])
+		},
+	})
+}
+
+// fillRuns reads the runs with the given rising ids into the start of runs, which has room for all.
+func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
+	list, number := &runList{runs: runs[:0], setupIDs: make([]int64, 0, len(ids))}, lastFilling.Add(1)
+	filling.Store(number, list)
+	defer filling.Delete(number)
+	_, err := tx.Exec(`SELECT count(tracker_add_run(?, `+runRow+`)) FROM (SELECT key AS low, value AS high FROM json_each(?))
+		CROSS JOIN planned_runs r ON r.id BETWEEN CAST(low AS INTEGER) AND high`+withSummaries, number, idRanges(ids))
+	if err != nil {
+		return err
+	}
+	return list.addSetups(tx)
+}
+
+// idRanges makes a JSON object with the first and last of each stretch of consecutive ids.
+// A stretch is read with one search.
+func idRanges(ids []int64) string {
+	var ranges []string
+	for from, to := 0, 1; from < len(ids); to++ {
+		if to == len(ids) || ids[to] != ids[to-1]+1 {
+			ranges, from = append(ranges, fmt.Sprintf(`"%d":%d`, ids[from], ids[to-1])), to
+		}
+	}
+	return "{" + strings.Join(ranges, ",") + "}"
+}
