@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"tracker/db"
+	"tracker/db/export"
 	"tracker/web/report"
 )
 
@@ -20,11 +19,9 @@ func printAnswers(ctx context.Context, out io.Writer, database *db.DB, experimen
 	said := map[string]bool{}
 	for _, answer := range answers {
 		fmt.Fprintf(out, "\n%s: %s\n\n", answer.Problem, answer.Headline)
-		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		for _, row := range append([][]string{answer.Table.Header}, answer.Table.Rows...) {
-			fmt.Fprintln(table, strings.Join(row, "\t"))
+		if err := export.PrintTable(out, answer.Table.Header, answer.Table.Rows); err != nil {
+			return err
 		}
-		table.Flush()
 		fmt.Fprintln(out)
 		for _, warning := range answer.Warnings {
 			fmt.Fprintln(out, "Warning:", warning)

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -50,6 +51,16 @@ func isNumber(value any) bool {
 
 // NewTablePrinter returns the printer that aligns columns for a terminal.
 func NewTablePrinter(w io.Writer) Printer { return &tablePrinter{out: bufio.NewWriter(w)} }
+
+// PrintTable aligns rows of text for a terminal.
+func PrintTable(w io.Writer, header []string, rows [][]string) error {
+	table := NewTablePrinter(w)
+	err := table.Header(header)
+	for _, row := range rows {
+		err = cmp.Or(err, table.Row(asValues(row)))
+	}
+	return cmp.Or(err, table.Close())
+}
 
 // tablePrinter aligns a batch of rows at a time, so that a long result needs little memory.
 type tablePrinter struct {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"tracker/db"
+	"tracker/db/dbtest"
 	"tracker/runner/record"
 	"tracker/web/report"
 )
@@ -127,13 +128,7 @@ func (f *fixture) record(name string, problems []record.Problem, runs []made) {
 	must(0, recorder.Close())
 }
 
-// must is for calls whose failure leaves nothing to test.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](value T, err error) T { return dbtest.Must(value, err) }
 
 func viewOf(query string) report.View { return must(report.ParseView(must(url.ParseQuery(query)))) }
 

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"tracker/runner/record"
 )
@@ -17,69 +14,6 @@ const (
 	betaName = "beta"
 	etaUnit  = "eta_unit"
 )
-
-// value is a parameter's value. The zero value stands for one that the method lacks.
-type value struct {
-	numeric bool
-	number  float64
-	word    string
-}
-
-// byRule is the value of a β that follows from η.
-var byRule = value{word: "by rule"}
-
-func number(x float64) value {
-	if math.IsNaN(x) {
-		return value{}
-	}
-	return value{numeric: true, number: x}
-}
-
-// String is the value as a URL and a CSV file hold it.
-func (v value) String() string {
-	if v.numeric {
-		return exact(v.number)
-	}
-	return cmp.Or(v.word, "none")
-}
-
-// label is the value for people, to so many significant digits.
-func (v value) label(count int) string {
-	if v.numeric {
-		return digits(v.number, count)
-	}
-	return v.String()
-}
-
-func parseValue(text string) value {
-	if x, err := strconv.ParseFloat(text, 64); err == nil && finite(x) {
-		return number(x)
-	}
-	return value{word: text}
-}
-
-// compareValues puts words before numbers.
-func compareValues(a, b value) int {
-	switch {
-	case a.numeric && b.numeric:
-		return cmp.Compare(a.number, b.number)
-	case a.numeric:
-		return 1
-	case b.numeric:
-		return -1
-	}
-	return cmp.Compare(a.word, b.word)
-}
-
-// labels writes sorted values with as few digits as keep them apart.
-func labels(values []value) []string {
-	for count := 3; ; count++ {
-		texts := mapped(values, func(v value) string { return v.label(count) })
-		if count == 17 || len(slices.Compact(slices.Clone(texts))) == len(texts) {
-			return texts
-		}
-	}
-}
 
 type parameters map[string]value
 
@@ -181,67 +115,4 @@ func swept(entrants ...*entrant) []string {
 		}
 	}
 	return slices.SortedFunc(maps.Keys(names), compareNames)
-}
-
-// symbol is a parameter's name for people.
-func symbol(name string) string {
-	switch name {
-	case etaName:
-		return "η"
-	case betaName:
-		return "β"
-	}
-	return name
-}
-
-func (f *family) perL() bool { return f.parameters[etaUnit].word == "1/L" }
-
-// etaText writes a value of η with its unit.
-func (f *family) etaText(eta float64) string {
-	if f.perL() {
-		return digits(eta, 3) + "/L"
-	}
-	return digits(eta, 3)
-}
-
-func (f *family) axisTitle(name string) string {
-	if name == etaName && f.perL() {
-		return "η (in units of 1/L)"
-	}
-	return symbol(name)
-}
-
-// describe writes η, β and the named parameters, apart from the free ones: "η = 0.1, β = 0.9, batch = 10".
-func (s *setting) describe(names []string, free ...string) string {
-	var parts []string
-	for _, name := range slices.Concat([]string{etaName, betaName}, names) {
-		v := s.value(name)
-		switch {
-		case v == value{} || name == etaUnit || slices.Contains(free, name) && v != byRule:
-		case name == etaName:
-			parts = include(parts, "η = "+s.etaText(s.eta))
-		case v == byRule && len(free) > 0:
-			parts = include(parts, "β follows from η")
-		case v == byRule:
-			parts = include(parts, "β = "+digits(s.beta, 4)+" by rule")
-		default:
-			parts = include(parts, symbol(name)+" = "+v.label(4))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// notable is the parameters that tell a problem's runs apart: those swept, and a batch that differs between methods.
-func (p *contest) notable() []string {
-	names := swept(p.entrants...)
-	var batches []value
-	for _, m := range p.entrants {
-		for _, v := range m.values["batch"] {
-			batches = include(batches, v)
-		}
-	}
-	if len(batches) > 1 {
-		names = include(names, "batch")
-	}
-	return names
 }

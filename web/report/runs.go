@@ -7,7 +7,6 @@ import (
 
 	"tracker/db"
 	"tracker/runner/mistake"
-	"tracker/runner/record"
 )
 
 // Runs is a page of an experiment's runs.
@@ -37,85 +36,7 @@ type RunRow struct {
 
 const pageLength = 50
 
-// field is a column with the way to read it.
-type field struct {
-	Column
-	of func(*db.Run, *setting) value
-}
-
-func numeric(name, title string, of func(*db.Run) float64) field {
-	return field{Column{name, title, true}, func(run *db.Run, _ *setting) value { return number(of(run)) }}
-}
-
 func outcomeOf(run *db.Run) State { return cmp.Or(State(run.Outcome), Pending) }
-
-// fields is the columns that say something about the experiment's runs.
-func (e *experiment) fields() []field {
-	var entrants []*entrant
-	var names []string
-	judged, unjudged, tested, perL := false, false, false, false
-	for _, p := range e.problems {
-		entrants = append(entrants, p.entrants...)
-		judged, unjudged, tested = judged || p.judged, unjudged || !p.judged, tested || p.tested
-		perL = perL || slices.ContainsFunc(p.families, (*family).perL)
-		for _, name := range p.notable() {
-			names = include(names, name)
-		}
-	}
-	fields := []field{
-		numeric("id", "run", func(run *db.Run) float64 { return float64(run.ID) }),
-		{Column{"problem", "problem", false}, func(_ *db.Run, s *setting) value { return value{word: s.problem.name} }},
-		{Column{"method", "method", false}, func(run *db.Run, _ *setting) value { return value{word: run.Method} }},
-		{Column{etaName, "η", true}, func(_ *db.Run, s *setting) value { return number(s.eta) }},
-		{Column{betaName, "β", true}, func(_ *db.Run, s *setting) value { return number(s.beta) }},
-	}
-	if perL {
-		names = include(names, etaUnit)
-	}
-	if slices.ContainsFunc(entrants, func(m *entrant) bool { return m.implicit != "" }) {
-		fields = append(fields, field{Column{"implicit", "implicit", false}, func(_ *db.Run, s *setting) value { return value{word: s.implicit} }})
-	}
-	results := []field{
-		numeric("seed", "seed", func(run *db.Run) float64 {
-			if run.Seed == record.NoSeed {
-				return missing
-			}
-			return float64(run.Seed)
-		}),
-		{Column{"outcome", "outcome", false}, func(run *db.Run, _ *setting) value { return value{word: string(outcomeOf(run))} }},
-	}
-	if judged {
-		results = append(results,
-			numeric("passes_to_tolerance", "passes to tolerance", func(run *db.Run) float64 { return run.PassesToTolerance }),
-			numeric("iterations_to_tolerance", "iterations to tolerance", func(run *db.Run) float64 { return run.IterationsToTolerance }),
-			numeric("final_relative_gap", "final relative gap", func(run *db.Run) float64 { return run.FinalRelativeGap }),
-			numeric("rate", "rate", func(run *db.Run) float64 { return run.Rate }))
-	}
-	if unjudged {
-		results = append(results, numeric("final_objective", "final loss", func(run *db.Run) float64 { return run.FinalObjective }))
-	}
-	if tested {
-		results = append(results, numeric("final_test_loss", "test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))
-	}
-	for _, name := range names {
-		if findField(fields, name) < 0 && findField(results, name) < 0 {
-			f := parameterField(name)
-			f.Numeric = slices.ContainsFunc(entrants, func(m *entrant) bool {
-				return slices.ContainsFunc(m.values[name], func(v value) bool { return v.numeric })
-			})
-			fields = append(fields, f)
-		}
-	}
-	return append(fields, results...)
-}
-
-func parameterField(name string) field {
-	return field{Column{Name: name, Title: name}, func(_ *db.Run, s *setting) value { return s.value(name) }}
-}
-
-func findField(fields []field, name string) int {
-	return slices.IndexFunc(fields, func(f field) bool { return f.Name == name || f.Title == name })
-}
 
 // listing is the runs that a view picks, in its order.
 type listing struct {
@@ -180,18 +101,6 @@ func (l *listing) sort(by field, descending bool) {
 		return cmp.Or(order, i-j)
 	})
 	l.picked = append(l.picked, lacking...)
-}
-
-func (f field) text(v value) string {
-	switch {
-	case v == value{}:
-		return none
-	case f.Name == "id" || f.Name == "seed":
-		return v.String()
-	case f.Name == "rate":
-		return v.label(6)
-	}
-	return v.label(4)
 }
 
 // Runs lists the runs of the view's problem, or of all problems if it names none.

@@ -1,0 +1,69 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+// symbol is a parameter's name for people.
+func symbol(name string) string {
+	switch name {
+	case etaName:
+		return "η"
+	case betaName:
+		return "β"
+	}
+	return name
+}
+
+func (f *family) perL() bool { return f.parameters[etaUnit].word == "1/L" }
+
+// etaText writes a value of η with its unit.
+func (f *family) etaText(eta float64) string {
+	if f.perL() {
+		return digits(eta, 3) + "/L"
+	}
+	return digits(eta, 3)
+}
+
+func (f *family) axisTitle(name string) string {
+	if name == etaName && f.perL() {
+		return "η (in units of 1/L)"
+	}
+	return symbol(name)
+}
+
+// describe writes η, β and the named parameters, apart from the free ones: "η = 0.1, β = 0.9, batch = 10".
+func (s *setting) describe(names []string, free ...string) string {
+	var parts []string
+	for _, name := range slices.Concat([]string{etaName, betaName}, names) {
+		v := s.value(name)
+		switch {
+		case v == value{} || name == etaUnit || slices.Contains(free, name) && v != byRule:
+		case name == etaName:
+			parts = include(parts, "η = "+s.etaText(s.eta))
+		case v == byRule && len(free) > 0:
+			parts = include(parts, "β follows from η")
+		case v == byRule:
+			parts = include(parts, "β = "+digits(s.beta, 4)+" by rule")
+		default:
+			parts = include(parts, symbol(name)+" = "+v.label(4))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// notable is the parameters that tell a problem's runs apart: those swept, and a batch that differs between methods.
+func (p *contest) notable() []string {
+	names := swept(p.entrants...)
+	var batches []value
+	for _, m := range p.entrants {
+		for _, v := range m.values["batch"] {
+			batches = include(batches, v)
+		}
+	}
+	if len(batches) > 1 {
+		names = include(names, "batch")
+	}
+	return names
+}
