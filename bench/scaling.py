@@ -13,17 +13,19 @@ from harness import Timed, Tracker, built, print_header, print_row
 
 @dataclass(frozen=True)
 class Grid:
-    """Heavy ball on a synthetic logistic problem, with one run for each step size and seed."""
+    """Heavy ball on a synthetic logistic problem, with one run for each setting and seed."""
 
     rows: int
     features: int
-    etas: int
+    settings: int
     iterations: int
     seeds: int = 1
     log_every: int = 1
 
     def __str__(self) -> str:
-        eta = f"{{ log = [1e-3, 1], count = {self.etas} }}" if self.etas > 1 else "0.1"
+        betas = max(self.settings // 1000, 1)
+        eta = f"{{ log = [1e-3, 1], count = {self.settings // betas} }}" if self.settings > 1 else "0.1"
+        beta = f"{{ linear = [0, 0.9], count = {betas} }}" if betas > 1 else "0.5"
         return f"""iterations = {self.iterations}
             seeds = {self.seeds}
             log_every = {self.log_every}
@@ -36,7 +38,7 @@ class Grid:
             [[sweep]]
             methods = "sgdm"
             eta = {eta}
-            beta = 0.5
+            beta = {beta}
             """
 
 
@@ -52,7 +54,7 @@ def ten_times(tracker: Tracker, shrink: int) -> None:
     for label, grid in {
         "rows": replace(base, rows=10 * base.rows),
         "features": replace(base, features=10 * base.features),
-        "runs": replace(base, etas=10 * base.etas),
+        "runs": replace(base, settings=10 * base.settings),
         "iterations": replace(base, iterations=10 * base.iterations),
     }.items():
         run = tracker.run(str(grid))
@@ -62,16 +64,16 @@ def ten_times(tracker: Tracker, shrink: int) -> None:
 def few_and_many_runs(tracker: Tracker, shrink: int) -> None:
     print_header("Settings × seeds × iterates", "Seconds", "Peak MB", "Runs/s", "M iterates/s")
     short, long = 100, 1_000_000 // shrink
-    for etas, seeds, iterations in [
-        *[(etas, 1, iterations) for iterations in (short, long) for etas in (1, 3, 9)],
+    for settings, seeds, iterations in [
+        *[(settings, 1, iterations) for iterations in (short, long) for settings in (1, 3, 9)],
         (100_000 // shrink, 1, short),
         (2, 10_000 // shrink, short),
         (2, max(500 // shrink, 1), 10_000),
         (max(1000 // shrink, 1), 1, 10_000),
     ]:
-        run = tracker.run(str(Grid(100, 10, etas, iterations, seeds)))
-        rate = etas * seeds / run.seconds
-        print_timed(f"{etas:,} × {seeds:,} × {iterations:,}", run, f"{rate:,.0f}", f"{rate * iterations / 1e6:.2f}")
+        run = tracker.run(str(Grid(20, 10, settings, iterations, seeds)))
+        rate = settings * seeds / run.seconds
+        print_timed(f"{settings:,} × {seeds:,} × {iterations:,}", run, f"{rate:,.0f}", f"{rate * iterations / 1e6:.2f}")
 
 
 def other_commands(tracker: Tracker, shrink: int) -> None:

@@ -40,6 +40,9 @@ func Revision(p *problem.Problem, spec Spec, k *lanes.Kernels) [sha256.Size]byte
 				write([]float64{loss[0], gap[0], float64(pack.Work)})
 				write(iterate.Weights(0)[:probeColumns])
 			}
+			// So that no program resumes from a state that it would lay out otherwise.
+			saved := pack.Save(0)
+			write(append(saved.State, saved.Scale, saved.Pull, float64(saved.Now)))
 		}
 	}
 	return [sha256.Size]byte(hash.Sum(nil))

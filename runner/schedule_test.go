@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// The size that a plan promises is counted by formula; this walks the iterates.
+func TestCountsAreThoseOfTheWalk(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		s := schedule{steps: random.Int64N(200), logEvery: 1 + random.Int64N(30), evaluateEvery: 1 + random.Int64N(30)}
+		logged, evaluated := int64(1), int64(1)
+		for at := int64(0); at < s.steps; logged++ {
+			if at = s.next(at); s.evaluates(at) {
+				evaluated++
+			}
+		}
+		if gotLogged, gotEvaluated := s.counts(); gotLogged != logged || gotEvaluated != evaluated {
+			t.Fatalf("%+v: counted %d and %d, walked %d and %d", s, gotLogged, gotEvaluated, logged, evaluated)
+		}
+	}
+}
+
+func TestRateIsFittedOverTheLaterHalfBeforeTheFloor(t *testing.T) {
+	for _, c := range []struct {
+		rate  float64
+		steps int64
+	}{{0.5, 1}, {0.5, 1000}, {0.999, 100}, {0.99999, 1_000_000}, {0.9999, 1_000_000}, {1.01, 2000}} {
+		var fit rateFit
+		for i := range c.steps + 1 {
+			distance := math.Pow(c.rate, float64(i))
+			if c.steps > 1 && i < 5 {
+				distance *= float64(1 + i%2) // a start that the fit must ignore
+			}
+			fit.add(i, math.Pow(max(distance, 1e-15), 2))
+		}
+		if got := fit.rate(); !(math.Abs(got-c.rate) < 1e-12) || len(fit.Samples) > mostSamples {
+			t.Errorf("%+v: got %v from %d samples", c, got, len(fit.Samples))
+		}
+	}
+}
