@@ -44,7 +44,7 @@ func initCommand() *cobra.Command {
 			if err := writeNewGrid(request.Grid, text); err != nil {
 				return err
 			}
-			fmt.Printf("Wrote %s. Look it over, then type:\n\n  tracker run %[1]s --serve\n", request.Grid)
+			fmt.Printf("Wrote %s. Look it over, then type:\n\n  tracker run %s --serve\n", request.Grid, asTyped(request.Grid))
 			return nil
 		},
 	}

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"tracker/runner/mistake"
+	"tracker/runner/shell"
 )
 
 // commands holds a constructor from each command's file.
@@ -85,6 +87,14 @@ func withUsageInErrors(cmd *cobra.Command) *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// asTyped quotes a path for a command that the user is told to type.
+func asTyped(path string) string {
+	if runtime.GOOS == "windows" {
+		return `"` + path + `"`
+	}
+	return shell.Words(path)
 }
 
 // databaseFlag adds --db to a command.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
@@ -195,7 +194,7 @@ func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, experiment stri
 	}
 	flag := ""
 	if cmd.Flags().Changed("db") {
-		flag = fmt.Sprintf(" --db %q", *f.database)
+		flag = " --db " + asTyped(*f.database)
 	}
 	cmd.PrintErrf("Open the report with: tracker serve --open%s\n", flag)
 	return nil

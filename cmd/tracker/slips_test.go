@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -51,4 +52,18 @@ func TestThePlanSaysWhatItLeavesOut(t *testing.T) {
 	}
 	writeFile(t, dir, "grid.toml", "passes = 0.5\n"+twelveRows+"[[sweep]]\nmethods = 'svrg'\n")
 	wantRefusal(t, dir, "no run is left to make: 1 run of svrg on linear: not one step fits", "run", "grid.toml")
+}
+
+func TestSuggestedCommandsCanBePasted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the quotes are those of a POSIX shell")
+	}
+	dir := t.TempDir()
+	if said := tracker(t, dir, "init", "-o", "my grid.toml").stdout; !strings.Contains(said, "run 'my grid.toml' --serve") {
+		t.Errorf("init said: %s", said)
+	}
+	writeFile(t, dir, "grid.toml", twelveRows+"[[sweep]]\nmethods = 'gd'\n")
+	if said := tracker(t, dir, "run", "grid.toml", "--db", "$a.db").stderr; !strings.Contains(said, "--db '$a.db'") {
+		t.Errorf("run said: %s", said)
+	}
 }

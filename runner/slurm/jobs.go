@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"tracker/runner/mistake"
+	"tracker/runner/shell"
 )
 
 // Submission is a grid to be run on a cluster. Its paths are absolute, and the same on every node.
@@ -34,7 +34,7 @@ type Job struct {
 // String shows the job as a script, with the command that submits it in a comment.
 func (j Job) String() string {
 	interpreter, rest, _ := strings.Cut(j.Script, "\n")
-	command := strings.ReplaceAll("sbatch "+words(j.Arguments...), "\n", "\n# ")
+	command := strings.ReplaceAll("sbatch "+shell.Words(j.Arguments...), "\n", "\n# ")
 	return interpreter + "\n# " + command + "\n" + rest
 }
 
@@ -80,7 +80,7 @@ func (s Submission) Array(after string) Job {
 	// Waiting for the merge is waiting for both, and the merge must be queued before the wait begins.
 	arguments = append(arguments, slices.DeleteFunc(slices.Clone(s.Options), func(o string) bool { return o == "--wait" || o == "-W" })...)
 
-	run := words(s.Program, "run", s.gridCopy(), "--as", s.GridPath) + " \\\n\t" + words("--skip-done-in", s.Database)
+	run := shell.Words(s.Program, "run", s.gridCopy(), "--as", s.GridPath) + " \\\n\t" + shell.Words("--skip-done-in", s.Database)
 	return Job{
 		Arguments: append(arguments, "--parsable", "--array="+tasks),
 		Script: script("tracker", s.Folder(), fmt.Sprintf(`%s \
@@ -93,7 +93,7 @@ func (s Submission) Array(after string) Job {
 func (s Submission) Merge(array string) Job {
 	return Job{
 		Arguments: slices.Concat([]string{s.output("merge.log")}, s.Options, []string{"--parsable", "--dependency=afterany:" + array}),
-		Script:    script("tracker-merge", s.Folder(), words(s.Program, "merge", "--db", s.Database)+" shard-*.db"),
+		Script:    script("tracker-merge", s.Folder(), shell.Words(s.Program, "merge", "--db", s.Database)+" shard-*.db"),
 	}
 }
 
@@ -117,18 +117,5 @@ func script(name, folder, command string) string {
 set -eu
 cd %s
 exec %s
-`, name, words(folder), command)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// words quotes each text as one word of the shell.
-func words(texts ...string) string {
-	quoted := slices.Clone(texts)
-	for i, text := range texts {
-		if !plainWord.MatchString(text) {
-			quoted[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+`, name, shell.Words(folder), command)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"tracker/runner/mistake"
+	"tracker/runner/shell"
 )
 
 // Ready says why the jobs could not be queued from here, or could not start.
@@ -55,7 +56,7 @@ func (s Submission) Submit(ctx context.Context, out, notes io.Writer) error {
 	}
 	if err != nil && merge == "" {
 		return fmt.Errorf("job %s is queued, but not its merge: %w\nWhen it has ended, run: tracker merge --db %s %s/shard-*.db",
-			array, err, words(s.Database), words(s.Folder()))
+			array, err, shell.Words(s.Database), shell.Words(s.Folder()))
 	}
 	return err
 }
