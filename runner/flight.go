@@ -31,12 +31,12 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	}
 	f := &flight{worker: w, group: g, saved: time.Now()}
 	var settings []engine.Lane
+	logged, _ := g.schedule.counts()
 	for lane, r := range c.runs {
-		settings, f.live = append(settings, g.lane(g.spec, r)), append(f.live, newWatch(r.key, lane))
+		settings, f.live = append(settings, g.lane(g.spec, r)), append(f.live, newWatch(r.key, lane, logged))
 	}
 	f.pack = engine.NewPack(g.problem, g.spec, settings)
 	f.farthest = math.Pow(1e12*(1+g.problem.OptimumLength), 2)
-	logged, _ := g.schedule.counts()
 	w.logbook.open(g.metrics(), len(c.runs), logged)
 
 	start := f.measure

@@ -23,8 +23,10 @@ type seen struct {
 
 var never = record.Tick{Iteration: -1}
 
-func newWatch(key record.Key, lane int) *watch {
-	return &watch{key: key, lane: lane, row: lane, seen: seen{Reached: never}}
+// newWatch takes the number of iterates that the run will log.
+func newWatch(key record.Key, lane int, logged int64) *watch {
+	fit := rateFit{Samples: make([]sample, 0, min(logged, mostSamples))}
+	return &watch{key: key, lane: lane, row: lane, seen: seen{never, fit}}
 }
 
 // summary describes a run that ends at the logbook's current iterate.

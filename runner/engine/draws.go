@@ -16,21 +16,19 @@ type draw struct {
 // looking many up in one loop overlaps the waits, and leaves time to prefetch their values.
 type draws struct {
 	stream
+	ahead    int   // how many rows beyond those of the current steps are known
 	position int64 // of the first
 	rows     []int32
 	found    []draw // for steps that take them one at a time
 }
 
-// lookAhead is how many rows beyond those of the current steps are known.
-const lookAhead = stretchRows
-
-// from returns the rows from a position on: at least count, and lookAhead more.
+// from returns the rows from a position on: at least count, and ahead more.
 // With all, it also finds them there.
 func (d *draws) from(position int64, count int, all *batch) ([]int32, []draw) {
-	if offset := int(position - d.position); offset+count+lookAhead <= len(d.rows) {
+	if offset := int(position - d.position); offset+count+d.ahead <= len(d.rows) {
 		return d.rows[offset:], d.found[min(offset, len(d.found)):]
 	}
-	size := count + 4*lookAhead
+	size := count + d.ahead + int(min(16+position, 3*stretchRows)) // a short run needs few
 	d.position, d.rows = position, slices.Grow(d.rows[:0], size)[:size]
 	d.fill(d.rows, position)
 	if all != nil {
@@ -46,13 +44,13 @@ func (d *draws) from(position int64, count int, all *batch) ([]int32, []draw) {
 
 // prefetch asks for a row that comes later than the one at step i. The tiles each ask for a part.
 func (t *tile) prefetch(i int) {
-	p, ahead := t.pack, 2
-	if len(p.tiles) > 1 {
-		ahead = lookAhead
-	}
+	p, ahead := t.pack, t.pack.draws.ahead
 	row := &p.found[i+ahead]
-	size := len(row.Values)
-	p.k.Prefetch(row.Values[size*t.first/p.width() : size*(t.first+t.width)/p.width()])
+	values := row.Values
+	if len(p.tiles) > 1 {
+		values = values[len(values)*t.first/p.width() : len(values)*(t.first+t.width)/p.width()]
+	}
+	p.k.Prefetch(values)
 	if p.train.Sparse() {
 		p.k.PrefetchIndices(row.Indices)
 	}

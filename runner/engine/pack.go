@@ -57,6 +57,9 @@ func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	for first := 0; first < width; first += widest {
 		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first), coefficients, former.drift))
 	}
+	if pack.draws.ahead = 2; len(pack.tiles) > 1 {
+		pack.draws.ahead = stretchRows
+	}
 	return pack
 }
 

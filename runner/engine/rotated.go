@@ -55,16 +55,4 @@ func (p *Problem) unrotate(x []float64) []float64 {
 	return back.RawVector().Data
 }
 
-func asDense(m *dataset.Matrix) *mat.Dense {
-	if !m.Sparse() {
-		return mat.NewDense(m.Rows, m.Columns, m.Values)
-	}
-	dense := mat.NewDense(m.Rows, m.Columns, nil)
-	for i := range m.Rows {
-		indices, values := m.Row(i)
-		for k, j := range indices {
-			dense.Set(i, int(j), values[k])
-		}
-	}
-	return dense
-}
+func asDense(m *dataset.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Columns, m.Dense()) }

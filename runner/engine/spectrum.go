@@ -18,7 +18,9 @@ type spectrum struct {
 func newSpectrum(root *dataset.Matrix, scale float64, gradientAtZero []float64) *spectrum {
 	var svd mat.SVD
 	var directions mat.Dense
-	svd.Factorize(asDense(root), mat.SVDThinV)
+	if !svd.Factorize(asDense(root), mat.SVDThinV) {
+		panic("the singular values of a finite matrix did not converge")
+	}
 	svd.VTo(&directions)
 
 	s := &spectrum{basis: dataset.Matrix{Columns: root.Columns}}
