@@ -3,19 +3,26 @@ package problem
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"tracker/runner/problem/linalg"
 )
 
 // lineSearch returns a t at which F(x + t·step) is near its least; change is A·step. It goes by F's slope,
 // which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
 func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
+	// slopeAt takes the slope at the start from the gradient, and adds what the rows' slopes have changed by.
+	base := floats.Dot(here.gradient, step)
 	slopeAt := func(t float64) float64 {
-		slope := linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
-			for i := from; i < to; i++ {
-				sum += s.Model.slope(here.z[i]+t*change[i], s.Data.Train.Labels[i]) * change[i]
-			}
-			return sum
-		})
+		slope := base
+		if t != 0 {
+			slope += linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
+				for i := from; i < to; i++ {
+					sum += (s.Model.slope(here.z[i]+t*change[i], s.Data.Train.Labels[i]) - here.slopes[i]) * change[i]
+				}
+				return sum
+			})
+		}
 		for j, p := range step {
 			x := here.x[j] + t*p
 			side := x
@@ -24,7 +31,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 			} else if x == 0 {
 				side = -p
 			}
-			slope += p * (s.L2*x + math.Copysign(s.L1, side))
+			slope += p * (s.L2*t*p + math.Copysign(s.L1, side))
 		}
 		return slope
 	}

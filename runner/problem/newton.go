@@ -79,8 +79,8 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 			escaping = false // an exact step has vanished after all
 		}
 		before := here
-		// A long step speeds an escape but unsettles the other weights, so a plain one follows it.
-		t = s.lineSearch(here, step, change, s.L2 == 0 && t <= 1 && here.relativeResidual > 100*certifiedResidual)
+		// A long step saves several early ones. In an escape it unsettles the other weights, so a plain one follows it.
+		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*certifiedResidual)
 		here = s.at(here.moved(t, step))
 		if margin := s.margin(here); margin >= 1 {
 			// Every row is on its side, so the loss falls to zero along x itself.

@@ -54,6 +54,7 @@ func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 // point is x with what the solver knows there.
 type point struct {
 	x, z       []float64 // z = Ax
+	slopes     []float64 // each row's ℓ′
 	curvatures []float64 // each row's ℓ″
 	gradient   []float64 // of f + (l2/2)‖x‖²
 	objective  float64
@@ -120,7 +121,7 @@ func (p *Problem) penalty(x []float64) float64 {
 func (s *solver) at(x []float64) *point {
 	rows, gradient := s.fit(x)
 	floats.AddScaled(gradient, s.L2, x)
-	here := &point{x: x, z: rows.z, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
+	here := &point{x: x, z: rows.z, slopes: rows.slopes, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
 
 	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(rows.terms, rows.slopes)/math.Sqrt(float64(s.a.Rows)))
 
