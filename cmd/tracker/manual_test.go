@@ -62,6 +62,11 @@ func captures(pattern, text string) (found []string) {
 	return found
 }
 
+// codeBlocks returns the fenced blocks of one language in a file of the project.
+func codeBlocks(t *testing.T, page, language string) []string {
+	return captures("(?ms)^```"+language+"\n(.*?)^```", readText(t, filepath.Join(projectRoot, page)))
+}
+
 func withoutBlocks(text string) string {
 	return regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(text, "")
 }

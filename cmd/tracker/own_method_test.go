@@ -2,31 +2,17 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
-
-// codeBlocks returns the fenced blocks of one language in a file of the project.
-func codeBlocks(t *testing.T, page, language string) (blocks []string) {
-	text, err := os.ReadFile(filepath.Join("../..", page))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllSubmatch(text, -1) {
-		blocks = append(blocks, string(match[1]))
-	}
-	return blocks
-}
 
 // TestOwnMethod adds the manual's file to the project, with no other edit.
 func TestOwnMethod(t *testing.T) {
 	const page = "docs/own-method.md"
 	dir := t.TempDir()
-	root, _ := filepath.Abs("../..")
+	root, _ := filepath.Abs(projectRoot)
 	overlay, _ := json.Marshal(map[string]any{"Replace": map[string]string{
 		filepath.Join(root, "runner/method/loopless.go"): filepath.Join(dir, "loopless.go"),
 	}})

@@ -35,18 +35,10 @@ func queriedFolder(t *testing.T) string {
 	return dir
 }
 
-func sqlManual(t *testing.T) string {
-	text, err := os.ReadFile("../../docs/sql.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
-}
+const sqlManual = "docs/sql.md"
 
-func sqlManualBlocks(t *testing.T, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(sqlManual(t), -1) {
-		blocks = append(blocks, match[1])
-	}
+func sqlManualBlocks(t *testing.T, language string) []string {
+	blocks := codeBlocks(t, sqlManual, language)
 	if len(blocks) == 0 {
 		t.Fatalf("the manual has no %s", language)
 	}
@@ -79,7 +71,7 @@ func TestSQLManual(t *testing.T) {
 			t.Errorf("no rows from\n%s", query)
 		}
 	}
-	manual := sqlManual(t)
+	manual := readText(t, filepath.Join(projectRoot, sqlManual))
 	for _, table := range db.Tables {
 		for _, column := range table.Names() {
 			if !strings.Contains(manual, "`"+column+"`") {
