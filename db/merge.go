@@ -166,6 +166,6 @@ func (m *merger) choosePlan(tx *sql.Tx, planner *planner, p plan) (id int64, not
 	default:
 		note = fmt.Sprintf(differs, p.Name, "its own")
 	}
-	id, err = planner.storePlan(p)
+	id, err = planner.storePlan(m.ctx, p)
 	return id, note, err
 }

@@ -1,6 +1,8 @@
 package db
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
@@ -130,12 +132,12 @@ func (p *planner) setupOf(r *Run) (id int64, err error) {
 }
 
 // storeAll returns the ids of any number of runs.
-func (p *planner) storeAll(runs iter.Seq[record.Run]) (ids []int64, err error) {
+func (p *planner) storeAll(ctx context.Context, runs iter.Seq[record.Run]) (ids []int64, err error) {
 	batch := make([]Run, 0, runsPerStatement)
 	flush := func() error {
 		more, err := p.store(batch)
 		ids, batch = append(ids, more...), batch[:0]
-		return err
+		return cmp.Or(err, ctx.Err())
 	}
 	for r := range runs {
 		if batch = append(batch, Run{Run: r}); len(batch) == cap(batch) {
@@ -168,7 +170,7 @@ type plan struct {
 }
 
 // storePlan makes the experiment hold exactly the plan's runs, beside any from outside.
-func (p *planner) storePlan(plan plan) (id int64, err error) {
+func (p *planner) storePlan(ctx context.Context, plan plan) (id int64, err error) {
 	var stored []byte
 	err = p.tx.QueryRow(`INSERT INTO experiments (id, name, grid, updated) VALUES ((SELECT id FROM experiments WHERE name = ?1), ?1, ?2, ?3)
 		ON CONFLICT DO UPDATE SET grid = ?2, updated = ?3 RETURNING id, digest`,
@@ -188,7 +190,7 @@ func (p *planner) storePlan(plan plan) (id int64, err error) {
 	if slices.Equal(stored, plan.digest) {
 		return id, nil
 	}
-	ids, err := p.storeAll(plan.runs)
+	ids, err := p.storeAll(ctx, plan.runs)
 	if err != nil {
 		return 0, err
 	}

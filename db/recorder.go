@@ -37,7 +37,7 @@ func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.
 		if err != nil {
 			return err
 		}
-		experimentID, err := planner.storePlan(plan)
+		experimentID, err := planner.storePlan(ctx, plan)
 		if err != nil {
 			return err
 		}

@@ -225,3 +225,25 @@ func TestTheWALStaysBoundedUnderReaders(t *testing.T) {
 		t.Errorf("the WAL reached %d bytes, and the database %d", largest, fileSize(d.Path()))
 	}
 }
+
+func TestRecordingAPlanStopsWhenCancelled(t *testing.T) {
+	d, runs := dbtest.Create(t), dbtest.Runs(0, 10_000)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	given := 0
+	_, err := d.Record(ctx, record.Experiment{Name: "a"}, []record.Problem{dbtest.Problem}, func(yield func(record.Run) bool) {
+		for _, r := range runs {
+			// The first time through is for the digest.
+			if given++; given > len(runs) {
+				cancel()
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}, dbtest.By)
+	if !errors.Is(err, context.Canceled) || given == 2*len(runs) {
+		t.Errorf("the error is %v, after %d runs", err, given-len(runs))
+	}
+	same(t, "the experiments", len(must(d.Experiments(t.Context()))), 0)
+}
