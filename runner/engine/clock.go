@@ -1,6 +1,10 @@
 package engine
 
-import "tracker/runner/method"
+import (
+	"context"
+
+	"tracker/runner/method"
+)
 
 // Clock is how far a pack has come.
 type Clock struct {
@@ -28,12 +32,12 @@ func (c *Clock) advance(s *Spec, steps int64) {
 
 func (c *Clock) at(iteration int64) method.Time { return method.At(iteration, c.Epochs-1, c.Length) }
 
-// StepsWithin is the number of steps that fit in so many passes.
-func (s *Spec) StepsWithin(passes float64, form Form) int64 {
+// StepsWithin is the number of steps that fit in so many passes. It gives up when ctx ends.
+func (s *Spec) StepsWithin(ctx context.Context, passes float64, form Form) int64 {
 	// 0.29 passes of 100 rows are 29 rows, though the product rounds to less.
 	budget := int64(passes * float64(s.Shared.Rows) * (1 + 1e-15))
 	var c Clock
-	for c.Iteration == c.EpochEnd {
+	for c.Iteration == c.EpochEnd && ctx.Err() == nil {
 		c.beginEpoch(s, form)
 		c.advance(s, max(0, min(c.Length, (budget-c.Work)/int64(s.Shared.Batch))))
 	}

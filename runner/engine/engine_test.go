@@ -139,7 +139,7 @@ func TestConformanceReducesTheGap(t *testing.T) {
 		gap := make([]float64, pack.Width())
 		// A constant step leaves plain stochastic methods in a noise ball, so look at the whole curve.
 		least := math.Inf(1)
-		for steps, i := spec.StepsWithin(30, pack.form), int64(1); i <= 30; i++ {
+		for steps, i := spec.StepsWithin(t.Context(), 30, pack.form), int64(1); i <= 30; i++ {
 			iterate := advance(t, pack, steps*i/30).Iterate()
 			iterate.Gap(gap)
 			least = min(least, gap[0])
