@@ -1,8 +1,10 @@
 package problem
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"tracker/runner/problem/linalg"
 )
@@ -10,10 +12,10 @@ import (
 // findSigns comes near the optimum of a wide problem with l1, by Newton steps whose models are minimised
 // roughly, a weight at a time. That settles most signs for far less than the active-set method would pay.
 func (s *solver) findSigns(here *point) *point {
-	const maxSteps, maxSweeps = 20, 50
+	const maxSweeps = 50
 	columns, random := linalg.Transpose(s.a, nil), rand.New(rand.NewPCG(1, 2))
-	slow := 0 // steps that took all their sweeps: a sign that what is left is better solved as a system
-	for steps := 0; steps < maxSteps && slow < 3 && here.relativeResidual > 1e-8 && !s.spent(); steps++ {
+	settled := 0
+	for steps := 0; steps < maxNewtonSteps && here.relativeResidual > 1e-8 && s.work < s.allowance/2 && !s.spent(); steps++ {
 		var movable []int
 		for j, g := range here.gradient {
 			if here.x[j] != 0 || math.Abs(g) > s.L1 {
@@ -22,8 +24,7 @@ func (s *solver) findSigns(here *point) *point {
 		}
 		h := linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)
 		step, first := make([]float64, len(here.x)), 0.0
-		sweep := 0
-		for ; sweep < maxSweeps && !s.spent(); sweep++ {
+		for sweep := 0; sweep < maxSweeps && !s.spent(); sweep++ {
 			random.Shuffle(len(movable), func(j, k int) { movable[j], movable[k] = movable[k], movable[j] })
 			gain, kept := 0.0, movable[:0]
 			for _, j := range movable {
@@ -45,12 +46,15 @@ func (s *solver) findSigns(here *point) *point {
 				break
 			}
 		}
-		if sweep == maxSweeps {
-			slow++
-		}
 		next := s.at(here.moved(s.lineSearch(here, step, linalg.Times(s.a, step), false), step))
 		if !next.below(here) {
 			break
+		}
+		// Once no sign changes, what is left is better solved as a system.
+		if slices.EqualFunc(here.x, next.x, func(x, y float64) bool { return cmp.Compare(x, 0) == cmp.Compare(y, 0) }) {
+			if settled++; settled == 3 {
+				return next
+			}
 		}
 		here = next
 	}

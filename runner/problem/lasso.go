@@ -20,7 +20,7 @@ const (
 func (s *solver) proximalNewton(here *point) *point {
 	damping := 1.0
 	if !s.narrow {
-		here, damping = s.findSigns(here), 1e-5
+		here, damping = s.findSigns(here), 1e-3
 	}
 	progress := newProgress(here)
 	for range maxNewtonSteps {
@@ -117,6 +117,11 @@ func (m *model) minimise() (step []float64, rounds int) {
 		}
 		// A step that was reached from far away has lost digits, which another round restores.
 		if exact && floats.Norm(change, 2) <= 100*floats.Norm(step, 2) {
+			for j, sign := range signs {
+				if float64(sign)*(m.here.x[j]+step[j]) < 0 {
+					step[j] = -m.here.x[j] // an inexact solve carried it past zero, where its residual would be 2·l1
+				}
+			}
 			return step, rounds
 		}
 		m.h.Apply(pull, step)

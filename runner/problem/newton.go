@@ -43,7 +43,7 @@ func (s *solver) leastSquares(here *point) *point {
 		if here.certified() || here.better(best) {
 			best = here
 		}
-		if s.spent() || s.hopeless(before, here, work) {
+		if s.spent() || s.L2 == 0 && s.hopeless(before, here, work) {
 			break
 		}
 	}
@@ -61,6 +61,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		if here.relativeResidual == 0 || s.spent() {
 			break
 		}
+		before, work := here, s.work
 		// Solve more exactly as the optimum nears.
 		tolerance := here.tolerance(math.Sqrt(here.relativeResidual / start))
 		if escaping && here.certified() {
@@ -78,7 +79,6 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		} else if s.narrow && largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
 			escaping = false // an exact step has vanished after all
 		}
-		before := here
 		// A long step saves several early ones. In an escape it unsettles the other weights, so a plain one follows it.
 		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*certifiedResidual)
 		here = s.at(here.moved(t, step))
@@ -96,6 +96,9 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 			level, lowest = 0, here.objective
 		}
 		if progress.stalled(here) || here.settled(before) && (!escaping || level >= 2) {
+			break
+		}
+		if s.L2 == 0 && t <= 1 && s.hopeless(before, here, work) { // a long step's residual shows no pace
 			break
 		}
 	}

@@ -41,9 +41,6 @@ func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
 	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
 	s.separating.allowance = s.allowance / 10
-	if s.L1 > 0 {
-		s.allowance *= 3 // every guess at the signs is a system of its own
-	}
 	s.columnSizes = s.gram().Diagonal()
 	for j, square := range s.columnSizes {
 		s.columnSizes[j] = math.Sqrt(square)

@@ -33,15 +33,17 @@ func (c *Coordinates) Diagonal(j int) float64 { return c.diagonal[j] }
 // Pull returns (Hp)ⱼ.
 func (c *Coordinates) Pull(j int) float64 {
 	_, values := c.columns.Row(j)
-	*c.work += len(values) + 4
+	*c.work += len(values)/2 + 4 // a product reads each value for a Pull and a Move, and counts it once
 	return rowDot(c.columns, j, c.image)
 }
 
 // Move adds to pⱼ.
 func (c *Coordinates) Move(j int, by float64) {
 	indices, values := c.columns.Row(j)
+	*c.work += len(values) / 2
+	image, weights := c.image, c.weights[:len(c.image)]
 	for k, value := range values {
 		i := column(indices, k)
-		c.image[i] += by * value * c.weights[i]
+		image[i] += by * value * weights[i]
 	}
 }
