@@ -126,7 +126,6 @@ func (l *lateColumns) step(first int, measure bool) {
 
 func (l *lateColumns) rowStep(i int, measure bool) {
 	t := l.tile
-	t.prefetch(i)
 	z, row := t.z.At(0), &t.pack.found[i].Row
 	l.approach(t.state, l.reached, row.Indices)
 	if !l.kernel.CatchUpDot(t.step, z, row, l.near) {
@@ -134,6 +133,7 @@ func (l *lateColumns) rowStep(i int, measure bool) {
 		t.step.RowDot(z, row)
 	}
 	t.toSlope(i, measure)
+	t.prefetch(i) // while the slope is on its way
 	l.markStepped(row.Indices)
 	t.step.RowStep(z, row)
 }

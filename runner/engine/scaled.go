@@ -12,18 +12,14 @@ import (
 // if there is one, is the mean gradient. It stores w, with x = scale·w + pull·g, so that c and k act
 // on two numbers and not on the columns.
 type scaledColumns struct {
+	*lanes.Scaled
 	tile  *tile
 	drift *program.Drift
 	w, g  lanes.Array // g is empty for a step without one
-	both  lanes.Array // w and g as one vector, so that one walk along a row serves both
+	now   int64
 
-	oneStep     []float64 // c, then k
-	push        []float64
-	scale, pull []float64
-	now         int64
-
+	oneStep       []float64 // c, then k
 	z             lanes.Array
-	pair, factor  []float64
 	labels, norms []float64
 }
 
@@ -33,111 +29,98 @@ const leastScale, greatestScale = 1e-100, 1e100
 func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 
 func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
+	p := t.pack
+	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.form.slope]
 	s := &scaledColumns{
-		tile: t, drift: drift, w: t.state.Vector(0), both: t.state.Vector(0), oneStep: make([]float64, 2*t.width),
-		push: lanes.NewVector(t.width, 0), scale: lanes.NewVector(t.width, 1), pull: lanes.NewVector(t.width, 0),
-		pair: lanes.NewVector(2*t.width, 0), factor: lanes.NewVector(t.width, 0),
-		z: lanes.NewArray(t.pack.spec.Shared.Batch, t.width),
+		Scaled: p.k.NewScaled(t.state, correction, p.loss), tile: t, drift: drift, w: t.state.Vector(0),
+		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
 	}
-	if _, has := drift.Fixed(); has {
-		s.g, s.both = t.state.Vector(1), t.state.FirstTwo()
+	if correction != lanes.Plain {
+		s.g = t.state.Vector(1)
 	}
 	return s
 }
 
 func (s *scaledColumns) setCoefficients(coefficients []float64) {
 	s.drift.OneStep(s.oneStep, s.tile.width, coefficients)
-	s.drift.Push(s.push, coefficients)
+	copy(s.K, s.oneStep[copy(s.C, s.oneStep):])
+	s.drift.Push(s.Push, coefficients)
 }
 
 func (s *scaledColumns) beginEpoch()      {}
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
+// hurry takes the first so many steps in one call if it can, and returns how many it took.
+// A wide pack gains nothing: its time goes to memory.
+func (s *scaledColumns) hurry(steps int) int {
+	t, p := s.tile, s.tile.pack
+	if s.z.Count > 1 || t.width > 8 || p.form.varies || p.form.slope == method.Implicit || steps == 0 {
+		return 0
+	}
+	s.Steps(&p.train.Examples, t.kept, p.rows, steps)
+	s.now += int64(steps)
+	return steps
+}
+
 func (s *scaledColumns) step(first int, measure bool) {
-	t, p, k := s.tile, s.tile.pack, s.tile.pack.k
+	t, p := s.tile, s.tile.pack
 	rows, found := p.rows[first:][:s.z.Count], p.found[first:][:s.z.Count]
-	ofW, ofG := s.pair[:t.width], s.pair[t.width:]
 	s.labels, s.norms = s.labels[:0], s.norms[:0]
 	for i := range found {
 		t.prefetch(first + i)
-		k.RowDot(s.pair, s.both, &found[i].Row)
-		s.combine(s.z.Slice(i, 1), lanes.One(ofW), lanes.One(ofG))
+		s.Dot(s.z.At(i), &found[i].Row)
 		s.labels, s.norms = append(s.labels, found[i].label[0]), append(s.norms, found[i].norm[0])
 	}
-	s.advance()
+	s.Advance()
+	if s.now++; p.form.varies {
+		s.keepInScale()
+	}
 	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
-	k.Scale(s.z, s.factor, s.z)
-
 	for i := range found {
-		if p.form.slope != method.LessTable {
-			k.SpreadRow(s.w, &found[i].Row, s.z.At(i))
+		if p.form.slope == method.LessTable {
+			t.keepSlope(i, rows[i], t.change)
+		}
+		s.Move(s.z.At(i), t.change, &found[i].Row)
+	}
+}
+
+// keepInScale brings up to date each lane whose c has strayed further than its first did.
+func (s *scaledColumns) keepInScale() {
+	for lane, scale := range s.Scale {
+		if scale > leastScale && scale < greatestScale {
 			continue
 		}
-		// As the table's mean moves, w must make up for it.
-		t.keepSlope(i, rows[i], ofG)
-		for lane, move := range s.z.At(i) {
-			ofW[lane] = move - ofG[lane]*s.pull[lane]/s.scale[lane]
+		for j := range s.w.Count {
+			w := &s.w.At(j)[lane]
+			if *w *= scale; s.g.Count > 0 {
+				*w = math.FMA(s.Pull[lane], s.g.At(j)[lane], *w)
+			}
 		}
-		k.SpreadRow(s.both, &found[i].Row, s.pair)
+		s.Scale[lane], s.Pull[lane], s.Factor[lane] = 1, 0, s.Push[lane]
 	}
-}
-
-// combine sets out = scale·w + pull·g, for the vectors themselves or their products with a row.
-func (s *scaledColumns) combine(out, w, g lanes.Array) {
-	k := s.tile.pack.k
-	k.Scale(out, s.scale, w)
-	if s.g.Count > 0 {
-		k.AddScaled(out, s.pull, g)
-	}
-}
-
-// advance applies c and k, and sets factor to the multiple of a row's slope that w must gain.
-func (s *scaledColumns) advance() {
-	width := s.tile.width
-	scale, pull, c, k := s.scale[:width], s.pull[:width], s.oneStep[:width], s.oneStep[width:][:width]
-	for lane := range scale {
-		scale[lane], pull[lane] = scale[lane]*c[lane], float64(pull[lane]*c[lane])+k[lane]
-		if !(scale[lane] > leastScale && scale[lane] < greatestScale) {
-			s.reset(lane)
-		}
-	}
-	s.tile.pack.k.Divide(lanes.One(s.factor), lanes.One(s.push), lanes.One(s.scale))
-	s.now++
-}
-
-// reset brings one lane up to date, for a step whose c strays further than its first did.
-func (s *scaledColumns) reset(lane int) {
-	for j := range s.w.Count {
-		w := &s.w.At(j)[lane]
-		if *w *= s.scale[lane]; s.g.Count > 0 {
-			*w = math.FMA(s.pull[lane], s.g.At(j)[lane], *w)
-		}
-	}
-	s.scale[lane], s.pull[lane] = 1, 0
 }
 
 func (s *scaledColumns) peek(out lanes.Array) {
+	k := s.tile.pack.k
 	s.tile.eachBlock(func(from, count int) {
-		g := s.g
-		if g.Count > 0 {
-			g = g.Slice(from, count)
+		if k.Scale(out.Slice(from, count), s.Scale, s.w.Slice(from, count)); s.g.Count > 0 {
+			k.AddScaled(out.Slice(from, count), s.Pull, s.g.Slice(from, count))
 		}
-		s.combine(out.Slice(from, count), s.w.Slice(from, count), g)
 	})
 }
 
 func (s *scaledColumns) settle() {
 	s.peek(s.w)
 	s.tile.pack.k.Flush(s.w)
-	copy(s.scale, lanes.Ones)
-	clear(s.pull)
+	copy(s.Scale, lanes.Ones)
+	clear(s.Pull)
 	s.now = 0
 }
 
 func (s *scaledColumns) save(lane int, to *Saved) {
-	to.Scale, to.Pull, to.Now = s.scale[lane], s.pull[lane], int32(s.now)
+	to.Scale, to.Pull, to.Now = s.Scale[lane], s.Pull[lane], int32(s.now)
 }
 
 func (s *scaledColumns) restore(lane int, from *Saved) {
-	s.scale[lane], s.pull[lane], s.now = from.Scale, from.Pull, int64(from.Now)
+	s.Scale[lane], s.Pull[lane], s.now = from.Scale, from.Pull, int64(from.Now)
 }

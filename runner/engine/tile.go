@@ -76,7 +76,11 @@ func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
 		t.denseRowSteps(steps, measure)
 		return nil
 	}
-	for i := range steps {
+	taken := 0
+	if scaled, is := t.lazy.(*scaledColumns); is {
+		taken = scaled.hurry(steps - 1) // the last may be measured
+	}
+	for i := taken; i < steps; i++ {
 		iteration, last := p.Iteration+int64(i), measure && i == steps-1
 		if p.form.varies {
 			t.record(iteration)

@@ -142,9 +142,6 @@ func (s *State) Vector(v int) Array {
 	return view(s.number(v*s.Width), s.Count/s.Vectors, s.Width, s.columnStride())
 }
 
-// FirstTwo views vectors 0 and 1 as one vector of twice the width.
-func (s *State) FirstTwo() Array { return view(s.data, s.Count/s.Vectors, 2*s.Width, s.columnStride()) }
-
 // Columns returns the numbers of count columns, from the given one on.
 func (s *State) Columns(from, count int) []float64 {
 	return s.Slice(from*s.Vectors, count*s.Vectors).Flat()

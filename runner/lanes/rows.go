@@ -40,17 +40,10 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 	sparse(k.set.SparseSpread, slopes, a, from, out)
 }
 
-// RowDot sets out to row · x.
-func (k *Kernels) RowDot(out []float64, x Array, row *Row) { row.apply(k.set.SparseProduct, out, x) }
-
 // SpreadRow adds slope × a row to out.
 func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
-	row.apply(k.set.SparseSpread, slope, out)
-}
-
-func (r *Row) apply(f kernel.Sparse, perRow []float64, x Array) {
-	r.bounds[1] = len(r.Values)
-	f(first(perRow, x.Width), x.data, x.step(), &r.bounds[0], r.indices(), r.values(), 1, x.Width)
+	row.bounds[1] = len(row.Values)
+	k.set.SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width)
 }
 
 func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {

@@ -78,11 +78,6 @@ func TestOneRow(t *testing.T) {
 			p.SpreadRow(out, row, slope)
 			p.expect("SpreadRow", out, func(j int) float64 { return at(before, j) + slope[0]*a[j] })
 
-			dot := p.vector()
-			p.RowDot(dot, out, row)
-			p.expect("RowDot", One(dot), func(int) float64 {
-				return sumOf(columns, func(j int) float64 { return a[j] * at(out, j) })
-			})
 			p.PrefetchIndices(row.Indices)
 
 			x, push, limit := p.array(columns), p.vector(), p.positiveVector()

@@ -39,6 +39,7 @@ func main() {
 	for _, t := range targets {
 		t.add("s", "", arithmeticKernels)
 		t.add("s", "", productKernels)
+		t.add("s", "", scaledKernels())
 		for _, m := range models {
 			t.add("s", "", m.kernels())
 		}

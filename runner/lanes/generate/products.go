@@ -18,9 +18,7 @@ var productKernels = []kernel{
 			slope := w.get(slopes)
 			eachValue(func(column scalar, a vector) {
 				for i, entry := range w.memory(at(column, 0)) {
-					sum := w.load(entry)
-					w.addProduct(sum, a[i], slope[i])
-					w.store(entry.(address), sum)
+					w.addTo(entry, a[i], slope[i])
 				}
 			})
 		})

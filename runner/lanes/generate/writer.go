@@ -142,6 +142,13 @@ func (w *writer) accumulate(sum, a, b vector) vector {
 	return sum
 }
 
+// addTo adds a·b to one register's worth of memory. A bundle done this way needs no spare registers.
+func (w *writer) addTo(entry, a, b operand) {
+	sum := w.load(entry)
+	w.addProduct(sum, a, b)
+	w.store(entry.(address), sum)
+}
+
 // fma returns a·b + c.
 func (w *writer) fma(a, b, c vector) vector { return w.accumulate(w.copyOf(c), a, b) }
 

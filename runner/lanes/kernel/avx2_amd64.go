@@ -21,6 +21,22 @@ func avx2() *Set {
 	s.SparseSpread = avx2SparseSpread
 	s.Piece = avx2Piece
 	s.AddThresholdedMove = avx2AddThresholdedMove
+	s.ScaledAdvance = avx2ScaledAdvance
+	s.Plain.Dot = avx2PlainDot
+	s.Plain.Move = avx2PlainMove
+	s.Linear.PlainSteps = avx2LinearPlainSteps
+	s.Logistic.PlainSteps = avx2LogisticPlainSteps
+	s.Poisson.PlainSteps = avx2PoissonPlainSteps
+	s.Snapshot.Dot = avx2SnapshotDot
+	s.Snapshot.Move = avx2SnapshotMove
+	s.Linear.SnapshotSteps = avx2LinearSnapshotSteps
+	s.Logistic.SnapshotSteps = avx2LogisticSnapshotSteps
+	s.Poisson.SnapshotSteps = avx2PoissonSnapshotSteps
+	s.Table.Dot = avx2TableDot
+	s.Table.Move = avx2TableMove
+	s.Linear.TableSteps = avx2LinearTableSteps
+	s.Logistic.TableSteps = avx2LogisticTableSteps
+	s.Poisson.TableSteps = avx2PoissonTableSteps
 	s.Linear.Slopes = avx2LinearSlopes
 	s.Linear.Losses = avx2LinearLosses
 	s.Linear.Implicit = avx2LinearImplicit
@@ -292,6 +308,54 @@ func avx2Piece(offset, weight, x, push, limit *float64, indices *int32, values *
 
 //go:noescape
 func avx2AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+//go:noescape
+func avx2ScaledAdvance(numbers *float64, width int)
+
+//go:noescape
+func avx2PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2LinearPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2LogisticPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2PoissonPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2LinearSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2LogisticSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2PoissonSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2LinearTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2LogisticTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx2PoissonTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
 
 //go:noescape
 func avx2LinearSlopes(out, z, labels *float64, rows, width int)

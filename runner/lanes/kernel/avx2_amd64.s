@@ -2545,6 +2545,5443 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx2ScaledAdvance(numbers *float64, width int)
+// Requires: AVX, FMA3
+TEXT ·avx2ScaledAdvance(SB), NOSPLIT, $0-16
+	MOVQ   width+8(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ        $-64, AX
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     512(CX), Y0
+	VMOVUPD     544(CX), Y1
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y2
+	VMULPD      32(CX), Y1, Y3
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y2, (CX)
+	VMOVUPD     Y3, 32(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+0(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     256(DX), Y4
+	VFMADD213PD 768(BX), Y4, Y0
+	VMOVUPD     288(DX), Y4
+	VFMADD213PD 800(BX), Y4, Y1
+	VMOVUPD     Y0, 256(CX)
+	VMOVUPD     Y1, 288(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1024(DX), Y0
+	VDIVPD      Y2, Y0, Y0
+	VMOVUPD     1056(DX), Y1
+	VDIVPD      Y3, Y1, Y1
+	VMOVUPD     Y0, 1280(CX)
+	VMOVUPD     Y1, 1312(CX)
+	CMPQ        AX, $+64
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done4
+
+loop3:
+	ADDQ        $-32, AX
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     512(CX), Y0
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y1
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y1, (CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+0(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     256(DX), Y2
+	VFMADD213PD 768(BX), Y2, Y0
+	VMOVUPD     Y0, 256(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1024(DX), Y0
+	VDIVPD      Y1, Y0, Y0
+	VMOVUPD     Y0, 1280(CX)
+	CMPQ        AX, $+32
+	JGE         loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+// func avx2PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2PlainDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	VFMADD231PD  128(R9), Y8, Y4
+	VFMADD231PD  160(R9), Y8, Y5
+	VFMADD231PD  192(R9), Y8, Y6
+	VFMADD231PD  224(R9), Y8, Y7
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Y0, Y0
+	VMULPD  32(CX), Y1, Y1
+	VMULPD  64(CX), Y2, Y2
+	VMULPD  96(CX), Y3, Y3
+	VMULPD  128(CX), Y4, Y4
+	VMULPD  160(CX), Y5, Y5
+	VMULPD  192(CX), Y6, Y6
+	VMULPD  224(CX), Y7, Y7
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y4, Y1
+	VFMADD231PD  64(R9), Y4, Y2
+	VFMADD231PD  96(R9), Y4, Y3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Y0, Y0
+	VMULPD  32(CX), Y1, Y1
+	VMULPD  64(CX), Y2, Y2
+	VMULPD  96(CX), Y3, Y3
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y2, Y0
+	VFMADD231PD  32(R9), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Y0, Y0
+	VMULPD  32(CX), Y1, Y1
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ    $-32, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y1
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Y0, Y0
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2PlainMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2PlainMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	VMOVUPD 1344(DX), Y2
+	VMULPD  64(CX), Y2, Y2
+	VMOVUPD 1376(DX), Y3
+	VMULPD  96(CX), Y3, Y3
+	VMOVUPD 1408(DX), Y4
+	VMULPD  128(CX), Y4, Y4
+	VMOVUPD 1440(DX), Y5
+	VMULPD  160(CX), Y5, Y5
+	VMOVUPD 1472(DX), Y6
+	VMULPD  192(CX), Y6, Y6
+	VMOVUPD 1504(DX), Y7
+	VMULPD  224(CX), Y7, Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      32(R9), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R9)
+	VMOVUPD      64(R9), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      96(R9), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R9)
+	VMOVUPD      128(R9), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R9)
+	VMOVUPD      160(R9), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R9)
+	VMOVUPD      192(R9), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R9)
+	VMOVUPD      224(R9), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	VMOVUPD 1344(DX), Y2
+	VMULPD  64(CX), Y2, Y2
+	VMOVUPD 1376(DX), Y3
+	VMULPD  96(CX), Y3, Y3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      32(R9), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      64(R9), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      96(R9), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ    $-32, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y1
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2LinearPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2LinearPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
+
+// func avx2PoissonPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
+
+// func avx2SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  32(R10), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y3
+	VFMADD231PD  (R10)(BX*1), Y8, Y4
+	VFMADD231PD  32(R10)(BX*1), Y8, Y5
+	VFMADD231PD  64(R10)(BX*1), Y8, Y6
+	VFMADD231PD  96(R10)(BX*1), Y8, Y7
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	VMULPD      32(CX), Y1, Y1
+	VMULPD      64(CX), Y2, Y2
+	VMULPD      96(CX), Y3, Y3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y4, Y0
+	VFMADD231PD 288(CX), Y5, Y1
+	VFMADD231PD 320(CX), Y6, Y2
+	VFMADD231PD 352(CX), Y7, Y3
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	CMPQ        AX, $+128
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y4, Y0
+	VFMADD231PD  32(R10), Y4, Y1
+	VFMADD231PD  (R10)(BX*1), Y4, Y2
+	VFMADD231PD  32(R10)(BX*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	VMULPD      32(CX), Y1, Y1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y2, Y0
+	VFMADD231PD 288(CX), Y3, Y1
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	CMPQ        AX, $+64
+	JGE         loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y2, Y0
+	VFMADD231PD  (R10)(BX*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y1, Y0
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	CMPQ        AX, $+32
+	JGE         loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2SnapshotMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2SnapshotMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	VMOVUPD 1344(DX), Y2
+	VMULPD  64(CX), Y2, Y2
+	VMOVUPD 1376(DX), Y3
+	VMULPD  96(CX), Y3, Y3
+	VMOVUPD 1408(DX), Y4
+	VMULPD  128(CX), Y4, Y4
+	VMOVUPD 1440(DX), Y5
+	VMULPD  160(CX), Y5, Y5
+	VMOVUPD 1472(DX), Y6
+	VMULPD  192(CX), Y6, Y6
+	VMOVUPD 1504(DX), Y7
+	VMULPD  224(CX), Y7, Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      32(R9), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R9)
+	VMOVUPD      64(R9), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R9)
+	VMOVUPD      96(R9), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R9)
+	VMOVUPD      128(R9), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R9)
+	VMOVUPD      160(R9), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R9)
+	VMOVUPD      192(R9), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R9)
+	VMOVUPD      224(R9), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	VMOVUPD 1344(DX), Y2
+	VMULPD  64(CX), Y2, Y2
+	VMOVUPD 1376(DX), Y3
+	VMULPD  96(CX), Y3, Y3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      32(R9), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R9)
+	VMOVUPD      64(R9), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R9)
+	VMOVUPD      96(R9), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD 1312(DX), Y1
+	VMULPD  32(CX), Y1, Y1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R9)
+	VMOVUPD      32(R9), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ    $-32, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Y0
+	VMULPD  (CX), Y0, Y0
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y1
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2LinearSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2LinearSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2TableDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  32(R10), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y3
+	VFMADD231PD  (R10)(BX*1), Y8, Y4
+	VFMADD231PD  32(R10)(BX*1), Y8, Y5
+	VFMADD231PD  64(R10)(BX*1), Y8, Y6
+	VFMADD231PD  96(R10)(BX*1), Y8, Y7
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	VMULPD      32(CX), Y1, Y1
+	VMULPD      64(CX), Y2, Y2
+	VMULPD      96(CX), Y3, Y3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y4, Y0
+	VFMADD231PD 288(CX), Y5, Y1
+	VFMADD231PD 320(CX), Y6, Y2
+	VFMADD231PD 352(CX), Y7, Y3
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	CMPQ        AX, $+128
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y4, Y0
+	VFMADD231PD  32(R10), Y4, Y1
+	VFMADD231PD  (R10)(BX*1), Y4, Y2
+	VFMADD231PD  32(R10)(BX*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	VMULPD      32(CX), Y1, Y1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y2, Y0
+	VFMADD231PD 288(CX), Y3, Y1
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	CMPQ        AX, $+64
+	JGE         loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Y2, Y0
+	VFMADD231PD  (R10)(BX*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Y0, Y0
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Y1, Y0
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Y0, (CX)
+	CMPQ        AX, $+32
+	JGE         loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2TableMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2TableMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ        $-128, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Y4
+	VMULPD      (CX), Y4, Y4
+	VMOVUPD     1312(DX), Y5
+	VMULPD      32(CX), Y5, Y5
+	VMOVUPD     1344(DX), Y6
+	VMULPD      64(CX), Y6, Y6
+	VMOVUPD     1376(DX), Y7
+	VMULPD      96(CX), Y7, Y7
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Y8
+	VDIVPD      (DX), Y8, Y8
+	VMOVUPD     288(CX), Y9
+	VDIVPD      32(DX), Y9, Y9
+	VMOVUPD     320(CX), Y10
+	VDIVPD      64(DX), Y10, Y10
+	VMOVUPD     352(CX), Y11
+	VDIVPD      96(DX), Y11, Y11
+	VXORPD      c8000000000000000<>+0(SB), Y8, Y8
+	VXORPD      c8000000000000000<>+0(SB), Y9, Y9
+	VXORPD      c8000000000000000<>+0(SB), Y10, Y10
+	VXORPD      c8000000000000000<>+0(SB), Y11, Y11
+	VFMADD231PD Y8, Y0, Y4
+	VFMADD231PD Y9, Y1, Y5
+	VFMADD231PD Y10, Y2, Y6
+	VFMADD231PD Y11, Y3, Y7
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      (R10)(BX*1), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R10)(BX*1)
+	VMOVUPD      32(R10), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      32(R10)(BX*1), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R10)(BX*1)
+	VMOVUPD      64(R10), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      64(R10)(BX*1), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R10)(BX*1)
+	VMOVUPD      96(R10), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 96(R10)
+	VMOVUPD      96(R10)(BX*1), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ        $-64, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Y2
+	VMULPD      (CX), Y2, Y2
+	VMOVUPD     1312(DX), Y3
+	VMULPD      32(CX), Y3, Y3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Y4
+	VDIVPD      (DX), Y4, Y4
+	VMOVUPD     288(CX), Y5
+	VDIVPD      32(DX), Y5, Y5
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VXORPD      c8000000000000000<>+0(SB), Y5, Y5
+	VFMADD231PD Y4, Y0, Y2
+	VFMADD231PD Y5, Y1, Y3
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      (R10)(BX*1), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R10)(BX*1)
+	VMOVUPD      32(R10), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      32(R10)(BX*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ        $-32, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y0
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Y1
+	VMULPD      (CX), Y1, Y1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Y2
+	VDIVPD      (DX), Y2, Y2
+	VXORPD      c8000000000000000<>+0(SB), Y2, Y2
+	VFMADD231PD Y2, Y0, Y1
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      (R10)(BX*1), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2LinearTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2LinearTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	VMOVUPD    c0000000000000000<>+0(SB), Y2
+	VMOVUPD    c0000000000000000<>+0(SB), Y3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y2, Y0
+	VFMADD231PD  288(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ $-32, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Y0
+	VMOVUPD    c0000000000000000<>+0(SB), Y1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y0, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func avx2LinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX
 TEXT ·avx2LinearSlopes(SB), NOSPLIT, $0-40
@@ -2718,12 +8155,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func avx2LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX
@@ -3003,114 +8434,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
 
 // func avx2LogisticLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
@@ -3969,12 +9292,6 @@ DATA c3faeb851eb851eb8<>+8(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+16(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+24(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $32
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
 
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616

@@ -21,6 +21,22 @@ func avx512() *Set {
 	s.SparseSpread = avx512SparseSpread
 	s.Piece = avx512Piece
 	s.AddThresholdedMove = avx512AddThresholdedMove
+	s.ScaledAdvance = avx512ScaledAdvance
+	s.Plain.Dot = avx512PlainDot
+	s.Plain.Move = avx512PlainMove
+	s.Linear.PlainSteps = avx512LinearPlainSteps
+	s.Logistic.PlainSteps = avx512LogisticPlainSteps
+	s.Poisson.PlainSteps = avx512PoissonPlainSteps
+	s.Snapshot.Dot = avx512SnapshotDot
+	s.Snapshot.Move = avx512SnapshotMove
+	s.Linear.SnapshotSteps = avx512LinearSnapshotSteps
+	s.Logistic.SnapshotSteps = avx512LogisticSnapshotSteps
+	s.Poisson.SnapshotSteps = avx512PoissonSnapshotSteps
+	s.Table.Dot = avx512TableDot
+	s.Table.Move = avx512TableMove
+	s.Linear.TableSteps = avx512LinearTableSteps
+	s.Logistic.TableSteps = avx512LogisticTableSteps
+	s.Poisson.TableSteps = avx512PoissonTableSteps
 	s.Linear.Slopes = avx512LinearSlopes
 	s.Linear.Losses = avx512LinearLosses
 	s.Linear.Implicit = avx512LinearImplicit
@@ -292,6 +308,54 @@ func avx512Piece(offset, weight, x, push, limit *float64, indices *int32, values
 
 //go:noescape
 func avx512AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+//go:noescape
+func avx512ScaledAdvance(numbers *float64, width int)
+
+//go:noescape
+func avx512PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512LinearPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512LogisticPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512PoissonPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512LinearSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512LogisticSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512PoissonSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512LinearTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512LogisticTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+
+//go:noescape
+func avx512PoissonTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
 
 //go:noescape
 func avx512LinearSlopes(out, z, labels *float64, rows, width int)

@@ -2912,6 +2912,5863 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx512ScaledAdvance(numbers *float64, width int)
+// Requires: AVX, AVX512F
+TEXT ·avx512ScaledAdvance(SB), NOSPLIT, $0-16
+	MOVQ   width+8(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ        $-128, AX
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     512(CX), Z0
+	VMOVUPD     576(CX), Z1
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z2
+	VMULPD      64(CX), Z1, Z3
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z2, (CX)
+	VMOVUPD     Z3, 64(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+0(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     256(DX), Z4
+	VFMADD213PD 768(BX), Z4, Z0
+	VMOVUPD     320(DX), Z4
+	VFMADD213PD 832(BX), Z4, Z1
+	VMOVUPD     Z0, 256(CX)
+	VMOVUPD     Z1, 320(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1024(DX), Z0
+	VDIVPD      Z2, Z0, Z0
+	VMOVUPD     1088(DX), Z1
+	VDIVPD      Z3, Z1, Z1
+	VMOVUPD     Z0, 1280(CX)
+	VMOVUPD     Z1, 1344(CX)
+	CMPQ        AX, $+128
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done4
+
+loop3:
+	ADDQ        $-64, AX
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     512(CX), Z0
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z1
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z1, (CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+0(FP), BX
+	ADDQ        AX, BX
+	VMOVUPD     256(DX), Z2
+	VFMADD213PD 768(BX), Z2, Z0
+	VMOVUPD     Z0, 256(CX)
+	MOVQ        numbers+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+0(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1024(DX), Z0
+	VDIVPD      Z1, Z0, Z0
+	VMOVUPD     Z0, 1280(CX)
+	CMPQ        AX, $+64
+	JGE         loop3
+
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512PlainDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	VFMADD231PD  128(R9), Z8, Z2
+	VFMADD231PD  192(R9), Z8, Z3
+	VFMADD231PD  256(R9), Z8, Z4
+	VFMADD231PD  320(R9), Z8, Z5
+	VFMADD231PD  384(R9), Z8, Z6
+	VFMADD231PD  448(R9), Z8, Z7
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Z0, Z0
+	VMULPD  64(CX), Z1, Z1
+	VMULPD  128(CX), Z2, Z2
+	VMULPD  192(CX), Z3, Z3
+	VMULPD  256(CX), Z4, Z4
+	VMULPD  320(CX), Z5, Z5
+	VMULPD  384(CX), Z6, Z6
+	VMULPD  448(CX), Z7, Z7
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	CMPQ    AX, $+512
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z4, Z0
+	VFMADD231PD  64(R9), Z4, Z1
+	VFMADD231PD  128(R9), Z4, Z2
+	VFMADD231PD  192(R9), Z4, Z3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Z0, Z0
+	VMULPD  64(CX), Z1, Z1
+	VMULPD  128(CX), Z2, Z2
+	VMULPD  192(CX), Z3, Z3
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z2, Z0
+	VFMADD231PD  64(R9), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Z0, Z0
+	VMULPD  64(CX), Z1, Z1
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
+	MOVQ    count+56(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z1
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    numbers+24(FP), CX
+	ADDQ    AX, CX
+	VMULPD  (CX), Z0, Z0
+	MOVQ    out+32(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512PlainMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512PlainMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	VMOVUPD 1408(DX), Z2
+	VMULPD  128(CX), Z2, Z2
+	VMOVUPD 1472(DX), Z3
+	VMULPD  192(CX), Z3, Z3
+	VMOVUPD 1536(DX), Z4
+	VMULPD  256(CX), Z4, Z4
+	VMOVUPD 1600(DX), Z5
+	VMULPD  320(CX), Z5, Z5
+	VMOVUPD 1664(DX), Z6
+	VMULPD  384(CX), Z6, Z6
+	VMOVUPD 1728(DX), Z7
+	VMULPD  448(CX), Z7, Z7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      64(R9), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      128(R9), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(R9)
+	VMOVUPD      192(R9), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R9)
+	VMOVUPD      256(R9), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(R9)
+	VMOVUPD      320(R9), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(R9)
+	VMOVUPD      384(R9), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(R9)
+	VMOVUPD      448(R9), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 448(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+512
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	VMOVUPD 1408(DX), Z2
+	VMULPD  128(CX), Z2, Z2
+	VMOVUPD 1472(DX), Z3
+	VMULPD  192(CX), Z3, Z3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      64(R9), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      128(R9), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R9)
+	VMOVUPD      192(R9), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+256
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      64(R9), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+128
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z1
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512LinearPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512LinearPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
+
+// func avx512PoissonPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PoissonPlainSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), DI
+	MOVQ       $+8, R8
+	MOVLQSX    (CX), R9
+	IMULQ      R8, R9
+	ADDQ       R9, DI
+	MOVQ       (DI), R8
+	MOVQ       8(DI), DI
+	SUBQ       R8, DI
+	IMUL3Q     $+4, R8, R8
+	MOVQ       indices+64(FP), R9
+	ADDQ       R8, R9
+	IMUL3Q     $+2, R8, R8
+	MOVQ       values+72(FP), R10
+	ADDQ       R8, R10
+	CMPQ       DI, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
+
+// func avx512SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z16, Z0
+	VFMADD231PD  64(R10), Z16, Z1
+	VFMADD231PD  128(R10), Z16, Z2
+	VFMADD231PD  192(R10), Z16, Z3
+	VFMADD231PD  256(R10), Z16, Z4
+	VFMADD231PD  320(R10), Z16, Z5
+	VFMADD231PD  384(R10), Z16, Z6
+	VFMADD231PD  448(R10), Z16, Z7
+	VFMADD231PD  (R10)(BX*1), Z16, Z8
+	VFMADD231PD  64(R10)(BX*1), Z16, Z9
+	VFMADD231PD  128(R10)(BX*1), Z16, Z10
+	VFMADD231PD  192(R10)(BX*1), Z16, Z11
+	VFMADD231PD  256(R10)(BX*1), Z16, Z12
+	VFMADD231PD  320(R10)(BX*1), Z16, Z13
+	VFMADD231PD  384(R10)(BX*1), Z16, Z14
+	VFMADD231PD  448(R10)(BX*1), Z16, Z15
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	VMULPD      128(CX), Z2, Z2
+	VMULPD      192(CX), Z3, Z3
+	VMULPD      256(CX), Z4, Z4
+	VMULPD      320(CX), Z5, Z5
+	VMULPD      384(CX), Z6, Z6
+	VMULPD      448(CX), Z7, Z7
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z8, Z0
+	VFMADD231PD 320(CX), Z9, Z1
+	VFMADD231PD 384(CX), Z10, Z2
+	VFMADD231PD 448(CX), Z11, Z3
+	VFMADD231PD 512(CX), Z12, Z4
+	VFMADD231PD 576(CX), Z13, Z5
+	VFMADD231PD 640(CX), Z14, Z6
+	VFMADD231PD 704(CX), Z15, Z7
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	VMOVUPD     Z4, 256(CX)
+	VMOVUPD     Z5, 320(CX)
+	VMOVUPD     Z6, 384(CX)
+	VMOVUPD     Z7, 448(CX)
+	CMPQ        AX, $+512
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z8, Z0
+	VFMADD231PD  64(R10), Z8, Z1
+	VFMADD231PD  128(R10), Z8, Z2
+	VFMADD231PD  192(R10), Z8, Z3
+	VFMADD231PD  (R10)(BX*1), Z8, Z4
+	VFMADD231PD  64(R10)(BX*1), Z8, Z5
+	VFMADD231PD  128(R10)(BX*1), Z8, Z6
+	VFMADD231PD  192(R10)(BX*1), Z8, Z7
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	VMULPD      128(CX), Z2, Z2
+	VMULPD      192(CX), Z3, Z3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z4, Z0
+	VFMADD231PD 320(CX), Z5, Z1
+	VFMADD231PD 384(CX), Z6, Z2
+	VFMADD231PD 448(CX), Z7, Z3
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	CMPQ        AX, $+256
+	JGE         loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z4, Z0
+	VFMADD231PD  64(R10), Z4, Z1
+	VFMADD231PD  (R10)(BX*1), Z4, Z2
+	VFMADD231PD  64(R10)(BX*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z2, Z0
+	VFMADD231PD 320(CX), Z3, Z1
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	CMPQ        AX, $+128
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z2, Z0
+	VFMADD231PD  (R10)(BX*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z1, Z0
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	CMPQ        AX, $+64
+	JGE         loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512SnapshotMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512SnapshotMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	VMOVUPD 1408(DX), Z2
+	VMULPD  128(CX), Z2, Z2
+	VMOVUPD 1472(DX), Z3
+	VMULPD  192(CX), Z3, Z3
+	VMOVUPD 1536(DX), Z4
+	VMULPD  256(CX), Z4, Z4
+	VMOVUPD 1600(DX), Z5
+	VMULPD  320(CX), Z5, Z5
+	VMOVUPD 1664(DX), Z6
+	VMULPD  384(CX), Z6, Z6
+	VMOVUPD 1728(DX), Z7
+	VMULPD  448(CX), Z7, Z7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (R9)
+	VMOVUPD      64(R9), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(R9)
+	VMOVUPD      128(R9), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(R9)
+	VMOVUPD      192(R9), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R9)
+	VMOVUPD      256(R9), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, 256(R9)
+	VMOVUPD      320(R9), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 320(R9)
+	VMOVUPD      384(R9), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 384(R9)
+	VMOVUPD      448(R9), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 448(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+512
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	VMOVUPD 1408(DX), Z2
+	VMULPD  128(CX), Z2, Z2
+	VMOVUPD 1472(DX), Z3
+	VMULPD  192(CX), Z3, Z3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R9)
+	VMOVUPD      64(R9), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      128(R9), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R9)
+	VMOVUPD      192(R9), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+256
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	VMOVUPD 1344(DX), Z1
+	VMULPD  64(CX), Z1, Z1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R9)
+	VMOVUPD      64(R9), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+128
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    slope+32(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPD 1280(DX), Z0
+	VMULPD  (CX), Z0, Z0
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+48(FP), BX
+	MOVQ    values+56(FP), SI
+	MOVQ    count+64(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z1
+	ADDQ         $+8, SI
+	VMOVUPD      (R9), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R9)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512LinearSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512LinearSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PoissonSnapshotSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), DI
+	MOVQ         $+8, R8
+	MOVLQSX      (CX), R9
+	IMULQ        R8, R9
+	ADDQ         R9, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	IMUL3Q       $+4, R8, R8
+	MOVQ         indices+64(FP), R9
+	ADDQ         R8, R9
+	IMUL3Q       $+2, R8, R8
+	MOVQ         values+72(FP), R10
+	ADDQ         R8, R10
+	CMPQ         DI, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512TableDot(SB), NOSPLIT, $0-64
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z16, Z0
+	VFMADD231PD  64(R10), Z16, Z1
+	VFMADD231PD  128(R10), Z16, Z2
+	VFMADD231PD  192(R10), Z16, Z3
+	VFMADD231PD  256(R10), Z16, Z4
+	VFMADD231PD  320(R10), Z16, Z5
+	VFMADD231PD  384(R10), Z16, Z6
+	VFMADD231PD  448(R10), Z16, Z7
+	VFMADD231PD  (R10)(BX*1), Z16, Z8
+	VFMADD231PD  64(R10)(BX*1), Z16, Z9
+	VFMADD231PD  128(R10)(BX*1), Z16, Z10
+	VFMADD231PD  192(R10)(BX*1), Z16, Z11
+	VFMADD231PD  256(R10)(BX*1), Z16, Z12
+	VFMADD231PD  320(R10)(BX*1), Z16, Z13
+	VFMADD231PD  384(R10)(BX*1), Z16, Z14
+	VFMADD231PD  448(R10)(BX*1), Z16, Z15
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	VMULPD      128(CX), Z2, Z2
+	VMULPD      192(CX), Z3, Z3
+	VMULPD      256(CX), Z4, Z4
+	VMULPD      320(CX), Z5, Z5
+	VMULPD      384(CX), Z6, Z6
+	VMULPD      448(CX), Z7, Z7
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z8, Z0
+	VFMADD231PD 320(CX), Z9, Z1
+	VFMADD231PD 384(CX), Z10, Z2
+	VFMADD231PD 448(CX), Z11, Z3
+	VFMADD231PD 512(CX), Z12, Z4
+	VFMADD231PD 576(CX), Z13, Z5
+	VFMADD231PD 640(CX), Z14, Z6
+	VFMADD231PD 704(CX), Z15, Z7
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	VMOVUPD     Z4, 256(CX)
+	VMOVUPD     Z5, 320(CX)
+	VMOVUPD     Z6, 384(CX)
+	VMOVUPD     Z7, 448(CX)
+	CMPQ        AX, $+512
+	JGE         loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z8, Z0
+	VFMADD231PD  64(R10), Z8, Z1
+	VFMADD231PD  128(R10), Z8, Z2
+	VFMADD231PD  192(R10), Z8, Z3
+	VFMADD231PD  (R10)(BX*1), Z8, Z4
+	VFMADD231PD  64(R10)(BX*1), Z8, Z5
+	VFMADD231PD  128(R10)(BX*1), Z8, Z6
+	VFMADD231PD  192(R10)(BX*1), Z8, Z7
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	VMULPD      128(CX), Z2, Z2
+	VMULPD      192(CX), Z3, Z3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z4, Z0
+	VFMADD231PD 320(CX), Z5, Z1
+	VFMADD231PD 384(CX), Z6, Z2
+	VFMADD231PD 448(CX), Z7, Z3
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	CMPQ        AX, $+256
+	JGE         loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z4, Z0
+	VFMADD231PD  64(R10), Z4, Z1
+	VFMADD231PD  (R10)(BX*1), Z4, Z2
+	VFMADD231PD  64(R10)(BX*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	VMULPD      64(CX), Z1, Z1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z2, Z0
+	VFMADD231PD 320(CX), Z3, Z1
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	CMPQ        AX, $+128
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
+	MOVQ    count+56(FP), R8
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	VFMADD231PD  (R10), Z2, Z0
+	VFMADD231PD  (R10)(BX*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VMULPD      (CX), Z0, Z0
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	VFMADD231PD 256(CX), Z1, Z0
+	MOVQ        out+32(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     Z0, (CX)
+	CMPQ        AX, $+64
+	JGE         loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512TableMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512TableMove(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ        $-512, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     256(CX), Z4
+	VMOVUPD     320(CX), Z5
+	VMOVUPD     384(CX), Z6
+	VMOVUPD     448(CX), Z7
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Z8
+	VMULPD      (CX), Z8, Z8
+	VMOVUPD     1344(DX), Z9
+	VMULPD      64(CX), Z9, Z9
+	VMOVUPD     1408(DX), Z10
+	VMULPD      128(CX), Z10, Z10
+	VMOVUPD     1472(DX), Z11
+	VMULPD      192(CX), Z11, Z11
+	VMOVUPD     1536(DX), Z12
+	VMULPD      256(CX), Z12, Z12
+	VMOVUPD     1600(DX), Z13
+	VMULPD      320(CX), Z13, Z13
+	VMOVUPD     1664(DX), Z14
+	VMULPD      384(CX), Z14, Z14
+	VMOVUPD     1728(DX), Z15
+	VMULPD      448(CX), Z15, Z15
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Z16
+	VDIVPD      (DX), Z16, Z16
+	VMOVUPD     320(CX), Z17
+	VDIVPD      64(DX), Z17, Z17
+	VMOVUPD     384(CX), Z18
+	VDIVPD      128(DX), Z18, Z18
+	VMOVUPD     448(CX), Z19
+	VDIVPD      192(DX), Z19, Z19
+	VMOVUPD     512(CX), Z20
+	VDIVPD      256(DX), Z20, Z20
+	VMOVUPD     576(CX), Z21
+	VDIVPD      320(DX), Z21, Z21
+	VMOVUPD     640(CX), Z22
+	VDIVPD      384(DX), Z22, Z22
+	VMOVUPD     704(CX), Z23
+	VDIVPD      448(DX), Z23, Z23
+	VXORPD      c8000000000000000<>+0(SB), Z16, Z16
+	VXORPD      c8000000000000000<>+0(SB), Z17, Z17
+	VXORPD      c8000000000000000<>+0(SB), Z18, Z18
+	VXORPD      c8000000000000000<>+0(SB), Z19, Z19
+	VXORPD      c8000000000000000<>+0(SB), Z20, Z20
+	VXORPD      c8000000000000000<>+0(SB), Z21, Z21
+	VXORPD      c8000000000000000<>+0(SB), Z22, Z22
+	VXORPD      c8000000000000000<>+0(SB), Z23, Z23
+	VFMADD231PD Z16, Z0, Z8
+	VFMADD231PD Z17, Z1, Z9
+	VFMADD231PD Z18, Z2, Z10
+	VFMADD231PD Z19, Z3, Z11
+	VFMADD231PD Z20, Z4, Z12
+	VFMADD231PD Z21, Z5, Z13
+	VFMADD231PD Z22, Z6, Z14
+	VFMADD231PD Z23, Z7, Z15
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done4
+
+loop3:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Z17
+	VFMADD231PD  Z8, Z16, Z17
+	VMOVUPD      Z17, (R10)
+	VMOVUPD      (R10)(BX*1), Z17
+	VFMADD231PD  Z0, Z16, Z17
+	VMOVUPD      Z17, (R10)(BX*1)
+	VMOVUPD      64(R10), Z17
+	VFMADD231PD  Z9, Z16, Z17
+	VMOVUPD      Z17, 64(R10)
+	VMOVUPD      64(R10)(BX*1), Z17
+	VFMADD231PD  Z1, Z16, Z17
+	VMOVUPD      Z17, 64(R10)(BX*1)
+	VMOVUPD      128(R10), Z17
+	VFMADD231PD  Z10, Z16, Z17
+	VMOVUPD      Z17, 128(R10)
+	VMOVUPD      128(R10)(BX*1), Z17
+	VFMADD231PD  Z2, Z16, Z17
+	VMOVUPD      Z17, 128(R10)(BX*1)
+	VMOVUPD      192(R10), Z17
+	VFMADD231PD  Z11, Z16, Z17
+	VMOVUPD      Z17, 192(R10)
+	VMOVUPD      192(R10)(BX*1), Z17
+	VFMADD231PD  Z3, Z16, Z17
+	VMOVUPD      Z17, 192(R10)(BX*1)
+	VMOVUPD      256(R10), Z17
+	VFMADD231PD  Z12, Z16, Z17
+	VMOVUPD      Z17, 256(R10)
+	VMOVUPD      256(R10)(BX*1), Z17
+	VFMADD231PD  Z4, Z16, Z17
+	VMOVUPD      Z17, 256(R10)(BX*1)
+	VMOVUPD      320(R10), Z17
+	VFMADD231PD  Z13, Z16, Z17
+	VMOVUPD      Z17, 320(R10)
+	VMOVUPD      320(R10)(BX*1), Z17
+	VFMADD231PD  Z5, Z16, Z17
+	VMOVUPD      Z17, 320(R10)(BX*1)
+	VMOVUPD      384(R10), Z17
+	VFMADD231PD  Z14, Z16, Z17
+	VMOVUPD      Z17, 384(R10)
+	VMOVUPD      384(R10)(BX*1), Z17
+	VFMADD231PD  Z6, Z16, Z17
+	VMOVUPD      Z17, 384(R10)(BX*1)
+	VMOVUPD      448(R10), Z17
+	VFMADD231PD  Z15, Z16, Z17
+	VMOVUPD      Z17, 448(R10)
+	VMOVUPD      448(R10)(BX*1), Z17
+	VFMADD231PD  Z7, Z16, Z17
+	VMOVUPD      Z17, 448(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	CMPQ AX, $+512
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ        $-256, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Z4
+	VMULPD      (CX), Z4, Z4
+	VMOVUPD     1344(DX), Z5
+	VMULPD      64(CX), Z5, Z5
+	VMOVUPD     1408(DX), Z6
+	VMULPD      128(CX), Z6, Z6
+	VMOVUPD     1472(DX), Z7
+	VMULPD      192(CX), Z7, Z7
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Z8
+	VDIVPD      (DX), Z8, Z8
+	VMOVUPD     320(CX), Z9
+	VDIVPD      64(DX), Z9, Z9
+	VMOVUPD     384(CX), Z10
+	VDIVPD      128(DX), Z10, Z10
+	VMOVUPD     448(CX), Z11
+	VDIVPD      192(DX), Z11, Z11
+	VXORPD      c8000000000000000<>+0(SB), Z8, Z8
+	VXORPD      c8000000000000000<>+0(SB), Z9, Z9
+	VXORPD      c8000000000000000<>+0(SB), Z10, Z10
+	VXORPD      c8000000000000000<>+0(SB), Z11, Z11
+	VFMADD231PD Z8, Z0, Z4
+	VFMADD231PD Z9, Z1, Z5
+	VFMADD231PD Z10, Z2, Z6
+	VFMADD231PD Z11, Z3, Z7
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, (R10)
+	VMOVUPD      (R10)(BX*1), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPD      Z9, (R10)(BX*1)
+	VMOVUPD      64(R10), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 64(R10)
+	VMOVUPD      64(R10)(BX*1), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPD      Z9, 64(R10)(BX*1)
+	VMOVUPD      128(R10), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 128(R10)
+	VMOVUPD      128(R10)(BX*1), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPD      Z9, 128(R10)(BX*1)
+	VMOVUPD      192(R10), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 192(R10)
+	VMOVUPD      192(R10)(BX*1), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	CMPQ AX, $+256
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ        $-128, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Z2
+	VMULPD      (CX), Z2, Z2
+	VMOVUPD     1344(DX), Z3
+	VMULPD      64(CX), Z3, Z3
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Z4
+	VDIVPD      (DX), Z4, Z4
+	VMOVUPD     320(CX), Z5
+	VDIVPD      64(DX), Z5, Z5
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VXORPD      c8000000000000000<>+0(SB), Z5, Z5
+	VFMADD231PD Z4, Z0, Z2
+	VFMADD231PD Z5, Z1, Z3
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done12
+
+loop11:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, (R10)
+	VMOVUPD      (R10)(BX*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R10)(BX*1)
+	VMOVUPD      64(R10), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 64(R10)
+	VMOVUPD      64(R10)(BX*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	CMPQ AX, $+128
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ        $-64, AX
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z0
+	MOVQ        slope+32(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     1280(DX), Z1
+	VMULPD      (CX), Z1, Z1
+	MOVQ        numbers+24(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+24(FP), DX
+	ADDQ        AX, DX
+	VMOVUPD     256(CX), Z2
+	VDIVPD      (DX), Z2, Z2
+	VXORPD      c8000000000000000<>+0(SB), Z2, Z2
+	VFMADD231PD Z2, Z0, Z1
+	MOVQ        state+0(FP), CX
+	ADDQ        AX, CX
+	MOVQ        stride+8(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        width+16(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        indices+48(FP), SI
+	MOVQ        values+56(FP), DI
+	MOVQ        count+64(FP), R8
+	CMPQ        R8, $+1
+	JL          done16
+
+loop15:
+	MOVLQSX      (SI), R9
+	ADDQ         $+4, SI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	VMOVUPD      (R10), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (R10)
+	VMOVUPD      (R10)(BX*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R10)(BX*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512LinearTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LinearTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512PoissonTableSteps(SB), NOSPLIT, $0-96
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	VMOVUPD    c0000000000000000<>+0(SB), Z2
+	VMOVUPD    c0000000000000000<>+0(SB), Z3
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z2, Z0
+	VFMADD231PD  320(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ $-64, AX
+	MOVQ rows+48(FP), CX
+	MOVQ count+88(FP), DX
+	CMPQ DX, $+1
+	JL   done12
+
+loop11:
+	MOVQ       starts+56(FP), BX
+	MOVQ       $+8, SI
+	MOVLQSX    8(CX), DI
+	IMULQ      SI, DI
+	ADDQ       DI, BX
+	MOVQ       (BX), SI
+	MOVQ       8(BX), BX
+	SUBQ       SI, BX
+	IMUL3Q     $+4, SI, SI
+	MOVQ       indices+64(FP), BX
+	ADDQ       SI, BX
+	IMUL3Q     $+2, SI, SI
+	MOVQ       values+72(FP), DI
+	ADDQ       SI, DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 64(BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	VMOVUPD    c0000000000000000<>+0(SB), Z0
+	VMOVUPD    c0000000000000000<>+0(SB), Z1
+	MOVQ       state+0(FP), BX
+	ADDQ       AX, BX
+	MOVQ       stride+8(FP), SI
+	IMUL3Q     $+8, SI, SI
+	MOVQ       width+16(FP), DI
+	IMUL3Q     $+8, DI, DI
+	MOVQ       starts+56(FP), R8
+	MOVQ       $+8, R9
+	MOVLQSX    (CX), R10
+	IMULQ      R9, R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R9
+	MOVQ       8(R8), R8
+	SUBQ       R9, R8
+	IMUL3Q     $+4, R9, R9
+	MOVQ       indices+64(FP), R10
+	ADDQ       R9, R10
+	IMUL3Q     $+2, R9, R9
+	MOVQ       values+72(FP), R11
+	ADDQ       R9, R11
+	CMPQ       R8, $+1
+	JL         done14
+
+loop13:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop13
+
+done14:
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z0, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VFMADD231PD  256(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+24(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         labels+80(FP), BX
+	MOVQ         $+8, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      8(CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT1   (BX)
+	MOVQ         kept+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+16(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVLQSX      (CX), DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+40(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+24(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+24(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         width+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         starts+56(FP), R8
+	MOVQ         $+8, R9
+	MOVLQSX      (CX), R10
+	IMULQ        R9, R10
+	ADDQ         R10, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	IMUL3Q       $+4, R9, R9
+	MOVQ         indices+64(FP), R10
+	ADDQ         R9, R10
+	IMUL3Q       $+2, R9, R9
+	MOVQ         values+72(FP), R11
+	ADDQ         R9, R11
+	CMPQ         R8, $+1
+	JL           done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	ADDQ $+4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func avx512LinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX, AVX512F
 TEXT ·avx512LinearSlopes(SB), NOSPLIT, $0-40
@@ -3085,16 +8942,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
 
 // func avx512LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX512F
@@ -3374,186 +9221,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
 
 // func avx512LogisticLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -4488,16 +10155,6 @@ DATA c3faeb851eb851eb8<>+40(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+48(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+56(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $64
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
 
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616

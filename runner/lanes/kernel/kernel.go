@@ -38,6 +38,10 @@ type Set struct {
 
 	Linear, Logistic, Poisson Model
 
+	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order, program.MaxWidth apart.
+	Plain, Snapshot, Table Scaled
+	ScaledAdvance          func(numbers *float64, width int)
+
 	// Steps and Drifts hold the kernels made to measure for a program, by its spelling.
 	Steps  map[string]*Step
 	Drifts map[string]*Drift
@@ -58,7 +62,18 @@ type Model struct {
 	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ − reach·normsᵢ·s) − bᵢ.
 	// It takes ImplicitScratch vectors of scratch for each row.
 	Implicit func(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+
+	PlainSteps, SnapshotSteps, TableSteps ScaledSteps
 }
+
+// Scaled is the parts of a scaled step that walk a row.
+type Scaled struct {
+	Dot  func(state *float64, stride, width int, numbers, out *float64, indices *int32, values *float64, count int)
+	Move func(state *float64, stride, width int, numbers, slope, change *float64, indices *int32, values *float64, count int)
+}
+
+// ScaledSteps takes count whole scaled steps. Share is one over the number of rows.
+type ScaledSteps func(state *float64, stride, width int, numbers, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
 
 // ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
 const ImplicitScratch = 7
