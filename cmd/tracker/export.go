@@ -71,6 +71,8 @@ The tables are ` + db.TableNames() + `.`,
 		bar.clear()
 		if err == nil {
 			printExport(file, result)
+		} else if cmd.Context().Err() != nil {
+			cmd.PrintErrf("Stopped. Nothing was written to %s.\n", file)
 		}
 		return err
 	}

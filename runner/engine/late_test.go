@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/testkit"
 )
@@ -94,6 +95,15 @@ func TestLazyStepsDivergeAsDenseOnesDo(t *testing.T) {
 func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
 	p := wide(t, problem.Logistic, 0.5, 0)
 	lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": -1}), []Lane{{Eta: 0.001}, {Eta: 0.0005}}, 1e-10, 1500, 2100)
+
+	spec := specFor(p, "svrg", 1, nil)
+	growing := *spec.Method
+	growing.Step = func(s *method.Step) {
+		x := s.Iterate()
+		s.Set(x, s.Descend(x, s.ReducedGradient(x), x, s.Eta+0.5*float64(s.Epoch)))
+	}
+	spec.Method = &growing
+	lazyMatchesEager(t, p, spec, []Lane{{Eta: 0.001}}, 1e-10, 2399)
 }
 
 func TestResumingDecayingLazySteps(t *testing.T) {

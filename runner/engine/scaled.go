@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
@@ -13,10 +14,11 @@ import (
 // on two numbers and not on the columns.
 type scaledColumns struct {
 	*lanes.Scaled
-	tile  *tile
-	drift *program.Drift
-	w, g  lanes.Array // g is empty for a step without one
-	now   int64
+	tile   *tile
+	drift  *program.Drift
+	w, g   lanes.Array // g is empty for a step without one
+	now    int64
+	steady bool // every lane's c stays as it is for the epoch, and in scale
 
 	oneStep       []float64 // c, then k
 	z             lanes.Array
@@ -47,14 +49,17 @@ func (s *scaledColumns) setCoefficients(coefficients []float64) {
 	s.drift.Push(s.Push, coefficients)
 }
 
-func (s *scaledColumns) beginEpoch()      {}
+func (s *scaledColumns) beginEpoch() {
+	s.steady = !s.tile.pack.form.varies && !slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
+}
+
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
 // hurry takes the first so many steps in one call if it can, and returns how many it took.
 // A wide pack gains nothing: its time goes to memory.
 func (s *scaledColumns) hurry(steps int) int {
 	t, p := s.tile, s.tile.pack
-	if s.z.Count > 1 || t.width > 8 || p.form.varies || p.form.slope == method.Implicit || steps == 0 {
+	if s.z.Count > 1 || t.width > 8 || !s.steady || p.form.slope == method.Implicit || steps == 0 {
 		return 0
 	}
 	s.Steps(&p.train.Examples, t.kept, p.rows, steps)
@@ -72,7 +77,7 @@ func (s *scaledColumns) step(first int, measure bool) {
 		s.labels, s.norms = append(s.labels, found[i].label[0]), append(s.norms, found[i].norm[0])
 	}
 	s.Advance()
-	if s.now++; p.form.varies {
+	if s.now++; !s.steady {
 		s.keepInScale()
 	}
 	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
