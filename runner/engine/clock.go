@@ -20,7 +20,7 @@ func (c *Clock) beginEpoch(s *Spec, form Form) {
 	c.Length = s.epochLength(c.Epochs)
 	c.EpochEnd = c.Iteration + c.Length
 	c.Epochs++
-	if form.slope == method.LessSnapshot || form.slope == method.LessTable {
+	if form.slope.Corrected() {
 		c.Work += int64(s.Shared.Rows)
 	}
 }

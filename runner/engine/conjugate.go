@@ -12,7 +12,7 @@ type conjugateGradients struct{ residual, search, product lanes.Array }
 // findDirection solves (I + AᵀCA)·direction = residual on the free entries, for the curvatures C.
 func (n *newton) findDirection(ctx context.Context) error {
 	const squaredTolerance = 1e-12
-	k, width, cg := n.k, n.width(), &n.cg
+	k, width, cg := n.k, n.Width(), &n.cg
 	for _, a := range []*lanes.Array{&cg.residual, &cg.search, &cg.product} {
 		a.Resize(n.b.Columns, width)
 	}

@@ -22,12 +22,9 @@ func (f *Former) Costs(form Form) Costs {
 	if p.Model == problem.Linear || p.Model == problem.Quadratic {
 		perRow = 2
 	}
-	touched := columns
+	c, touched := Costs{Distance: columns}, columns
 	if form.laziness != eager {
 		touched = 2 * entries
-	}
-	c := Costs{Distance: columns}
-	if form.laziness != eager {
 		c.Distance *= float64(1 + 2*f.drift.Coefficients) // the iterate must be brought up to date
 	}
 	c.Evaluation = c.Distance + columns
@@ -53,10 +50,10 @@ func (f *Former) Costs(form Form) Costs {
 func (f *Former) LaneBytes(form Form) int64 {
 	const buffers = 3
 	numbers := int64(f.problem.Dimension()) * int64(f.recorder.Vectors()+buffers)
-	switch form.slope {
-	case method.LessSnapshot, method.LessTable:
+	switch {
+	case form.slope.Corrected():
 		numbers += int64(Rows(f.problem))
-	case method.Solved:
+	case form.slope == method.Solved:
 		numbers += 2*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
 	}
 	if !f.spec.Method.FullBatch {
@@ -65,22 +62,22 @@ func (f *Former) LaneBytes(form Form) int64 {
 	return 8 * numbers
 }
 
-// LargestBackwardSolve bounds the smaller side of a batch whose joint step has a negative η:
+// largestBackwardSolve bounds the smaller side of a batch whose joint step has a negative η:
 // such a system is not definite, so it is factorised.
-const LargestBackwardSolve = 2000
+const largestBackwardSolve = 2000
 
 // Decline says why the engine cannot take a run of this form, or returns "".
 func (f *Former) Decline(lane Lane, form Form) string {
 	p := f.problem
 	switch {
-	case p.Data == nil && (form.slope == method.LessSnapshot || form.slope == method.LessTable):
+	case p.Data == nil && form.slope.Corrected():
 		return "a quadratic has no rows, so there is no variance to reduce"
 	case lane.Eta >= 0:
 	case p.L1 > 0:
 		return "a negative η has no meaning with l1"
 	case f.spec.Method.Implicit && (p.Model == problem.Logistic || p.Model == problem.Poisson):
 		return "an implicit step with a negative η is defined only for quadratic and linear models"
-	case form.backward && p.Data != nil && min(f.spec.Shared.Batch, p.Dimension()) > LargestBackwardSolve:
+	case form.backward && p.Data != nil && min(f.spec.Shared.Batch, p.Dimension()) > largestBackwardSolve:
 		return "a joint step with a negative η is limited to 2,000 rows or features"
 	}
 	return ""

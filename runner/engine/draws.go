@@ -48,13 +48,13 @@ func (t *tile) prefetch(i int) {
 	row := &p.found[i+ahead]
 	values := row.Values
 	if len(p.tiles) > 1 {
-		values = values[len(values)*t.first/p.width() : len(values)*(t.first+t.width)/p.width()]
+		values = values[len(values)*t.first/p.Width() : len(values)*(t.first+t.width)/p.Width()]
 	}
 	p.k.Prefetch(values)
 	if p.train.Sparse() {
 		p.k.PrefetchIndices(row.Indices)
 	}
-	if p.keepsSlopes() {
+	if p.form.slope.Corrected() {
 		p.k.Prefetch(t.kept.At(int(p.rows[i+ahead])))
 	}
 }

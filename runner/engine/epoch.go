@@ -16,7 +16,7 @@ func (p *Pack) nextEpoch() {
 	for _, t := range p.tiles {
 		t.beginEpoch()
 	}
-	if p.keepsSlopes() {
+	if p.form.slope.Corrected() {
 		p.takeSnapshot()
 	}
 }
@@ -35,12 +35,12 @@ func (p *Pack) takeSnapshot() {
 
 // meanGradient sets p.gradient to ∇f(x), and shows the rows' slopes to see.
 func (p *Pack) meanGradient(x lanes.Array, see func(from int, slopes lanes.Array)) {
-	p.gradient.Resize(p.Dimension(), p.width())
+	p.gradient.Resize(p.Dimension(), p.Width())
 	p.sweeper.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
 		p.loss.Slopes(z, p.train.Labels[from:])
 		see(from, z)
 	})
-	p.k.Scale(p.gradient, lanes.NewVector(p.width(), 1/float64(p.train.Rows)), p.gradient)
+	p.k.Scale(p.gradient, lanes.NewVector(p.Width(), 1/float64(p.train.Rows)), p.gradient)
 }
 
 // vector returns a state vector as it is stored, across the tiles. It may use p.point.
@@ -48,7 +48,7 @@ func (p *Pack) vector(v int) lanes.Array {
 	if len(p.tiles) == 1 {
 		return p.tiles[0].state.Vector(v)
 	}
-	p.point.Resize(p.Dimension(), p.width())
+	p.point.Resize(p.Dimension(), p.Width())
 	for _, t := range p.tiles {
 		p.k.Copy(t.own(p.point), t.state.Vector(v))
 	}

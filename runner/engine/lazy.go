@@ -45,8 +45,7 @@ func (f *Former) chooseLaziness() laziness {
 	d.OneStep(first, 1, r.Coefficients)
 	// Scaled steps want the mean gradient, if there is one, right beside x.
 	g, fixed := d.Fixed()
-	corrected := r.Slope == method.LessSnapshot || r.Slope == method.LessTable
-	if d.Scales() && r.Slope != method.Solved && fixed == corrected && (!fixed || g == 1 && r.MeanGradient() == 1) && staysInScale(first[0]) {
+	if d.Scales() && r.Slope != method.Solved && fixed == r.Slope.Corrected() && (!fixed || g == 1 && r.MeanGradient() == 1) && staysInScale(first[0]) {
 		return scaled
 	}
 	// A pulled column that changes sign at every step has no short cut.

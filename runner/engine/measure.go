@@ -14,15 +14,12 @@ type Iterate struct {
 	x    lanes.Array // made when first needed
 }
 
-// Width is the number of lanes, with those that only fill the last register.
-func (p *Pack) Width() int { return p.width() }
-
 // Iterate returns the current iterates.
 func (p *Pack) Iterate() Iterate { return Iterate{pack: p} }
 
 func (it *Iterate) point() lanes.Array {
 	if p := it.pack; it.x.Width == 0 && p.form.laziness != eager {
-		p.point.Resize(p.Dimension(), p.width())
+		p.point.Resize(p.Dimension(), p.Width())
 		p.tiles[0].lazy.peek(p.point)
 		it.x = p.point
 	} else if it.x.Width == 0 {
@@ -51,7 +48,7 @@ func (it *Iterate) SquaredDistance(out []float64) {
 func (it *Iterate) Gap(out []float64) {
 	p, x, form := it.pack, it.point(), it.pack.gap()
 	var sum, block perLane
-	width, scale := p.width(), form.rootScale
+	width, scale := p.Width(), form.rootScale
 	// Summing each block apart keeps the rounding of a long sum small.
 	addBlock := func() {
 		for lane := range width {

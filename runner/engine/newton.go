@@ -45,10 +45,10 @@ func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array) error {
 		n.share, n.lanes[lane] = append(n.share, reach/float64(b.Rows)), newtonLane{size: math.Inf(1)}
 	}
 	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
-		a.Resize(b.Columns, n.width())
+		a.Resize(b.Columns, n.Width())
 	}
-	n.z.Resize(b.Rows, n.width())
-	n.curvature.Resize(b.Rows, n.width())
+	n.z.Resize(b.Rows, n.Width())
+	n.curvature.Resize(b.Rows, n.Width())
 
 	n.chooseStart()
 	for range mostNewtonSteps {
@@ -75,7 +75,7 @@ func (n *newton) chooseStart() {
 	clear(n.trial.Flat())
 	near, _ := n.objective(n.end)
 	zero, _ := n.objective(n.trial)
-	for lane := range n.width() {
+	for lane := range n.Width() {
 		state := &n.lanes[lane]
 		state.value, state.done = near[lane], !(zero[lane] < math.Inf(1))
 		if !state.done && !(near[lane] <= zero[lane]) {
@@ -89,7 +89,7 @@ type perLane = [lanes.MaxWidth]float64
 
 // objective returns the value at x, and how far any row's product is from n.z.
 func (n *newton) objective(x lanes.Array) (value, moved perLane) {
-	width := n.width()
+	width := n.Width()
 	n.sweeper.products(&n.b.Matrix, x, func(from int, z lanes.Array) {
 		n.loss.Add(value[:width], z, n.b.Labels[from:], n.zeros)
 		for i := range z.Count {
@@ -145,7 +145,7 @@ func (n *newton) linearise() (more bool) {
 			residual[lane], squared[lane], length[lane] = r, math.FMA(r, r, squared[lane]), math.FMA(x, x, length[lane])
 		}
 	}
-	for lane := range n.width() {
+	for lane := range n.Width() {
 		// The Hessian is at least the identity, so the residual bounds the error.
 		state := &n.lanes[lane]
 		state.done = state.done || !(squared[lane] > 1e-30*length[lane])
@@ -183,11 +183,11 @@ func (n *newton) search() {
 	const mostHalvings = 60
 	var step, kink, squared, length perLane
 	var searching [lanes.MaxWidth]bool
-	for lane := range n.width() {
+	for lane := range n.Width() {
 		step[lane], kink[lane], searching[lane] = 1, math.Inf(1), !n.lanes[lane].done
 	}
-	n.k.Inner(squared[:n.width()], n.direction, n.direction)
-	n.k.Inner(length[:n.width()], n.end, n.end)
+	n.k.Inner(squared[:n.Width()], n.direction, n.direction)
+	n.k.Inner(length[:n.Width()], n.end, n.end)
 	for j := 0; j < n.b.Columns && n.L1 > 0; j++ {
 		x := n.end.At(j)
 		for lane, d := range n.direction.At(j) {
@@ -201,7 +201,7 @@ func (n *newton) search() {
 		n.moveTrial(&step)
 		value, moved := n.objective(n.trial)
 		more = false
-		for lane := range n.width() {
+		for lane := range n.Width() {
 			if !searching[lane] {
 				continue
 			}

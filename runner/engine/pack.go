@@ -50,7 +50,7 @@ func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 		// The end of an epoch may name vectors that a step does not.
 		pack.recorder.RecordEpochEnd(spec.Method, spec.setting(runs[0]), method.At(0, 0, 1))
 	}
-	if pack.keepsSlopes() {
+	if pack.form.slope.Corrected() {
 		pack.slopes = lanes.NewArray(spec.Shared.Rows, width)
 	}
 	widest := tileWidth(p, spec, pack.form, pack.recorder.Vectors())
@@ -63,11 +63,8 @@ func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	return pack
 }
 
-func (p *Pack) width() int { return len(p.lanes) }
-
-func (p *Pack) keepsSlopes() bool {
-	return p.form.slope == method.LessSnapshot || p.form.slope == method.LessTable
-}
+// Width is the number of lanes, with those that only fill the last register.
+func (p *Pack) Width() int { return len(p.lanes) }
 
 const (
 	// stretchRows is how many rows the tiles take turns on: few enough to stay in cache.

@@ -32,7 +32,7 @@ func Revision(p *problem.Problem, spec Spec, k *lanes.Kernels) [sha256.Size]byte
 		usual := spec.Method.Complete(*spec.setting(Lane{math.NaN(), math.NaN()}))
 		for _, lane := range []Lane{{usual.Eta, usual.Beta}, {0.11, 0.45}, {0.02, 0.8}} {
 			pack := NewPack(probe, &spec, []Lane{lane})
-			gap := make([]float64, pack.width())
+			gap := make([]float64, pack.Width())
 			for round := range int64(rounds) {
 				loss, _ := pack.Advance(context.Background(), (round+1)*stepsEach)
 				iterate := pack.Iterate()

@@ -29,7 +29,7 @@ type solver struct {
 func newSolver(p *Pack) *solver {
 	s := &solver{Pack: p}
 	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.limit, &s.scratch[0], &s.scratch[1], &s.scratch[2], &s.scratch[3]} {
-		*v = lanes.NewVector(p.width(), 0)
+		*v = lanes.NewVector(p.Width(), 0)
 	}
 	s.newton = &newton{Pack: p, reach: s.reach, limit: s.limit}
 	return s
@@ -43,7 +43,7 @@ func (s *solver) foldInL2(etas []float64) {
 		s.limit[lane] = s.reach[lane] * s.L1
 	}
 	s.k.Scale(s.start, s.shrink, s.start)
-	s.move.Resize(s.start.Count, s.width())
+	s.move.Resize(s.start.Count, s.Width())
 }
 
 // largestSpectrum bounds the features of a problem whose exact steps use one factorisation.
@@ -86,10 +86,7 @@ func (s *solver) diagonal(curvatures, shift []float64) {
 func (s *solver) averaged(b *batch) {
 	clear(s.move.Flat())
 	for i := range b.Rows {
-		s.row.Indices, s.row.Values = b.Row(i)
-		if !b.Sparse() {
-			s.row.Indices = s.columns
-		}
+		b.row(&s.row, i)
 		s.k.AddThresholdedMove(s.move, s.start, s.rowPush(b.Labels[i:]), s.limit, &s.row)
 	}
 	if rows := s.scratch[0]; b.Rows > 1 {

@@ -53,7 +53,7 @@ func (p *span) find(b *batch) {
 func (s *solver) jointInSpan(ctx context.Context, b *batch) error {
 	p := &s.span
 	p.find(b)
-	p.start.Resize(b.Rows, s.width())
+	p.start.Resize(b.Rows, s.Width())
 	s.k.Dots(p.start, &p.basis, 0, s.start)
 	if err := s.newton.solve(ctx, &p.batch, p.start); err != nil {
 		return err

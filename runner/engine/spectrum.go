@@ -54,7 +54,7 @@ func (s *solver) spectral(h *spectrum) {
 		return
 	}
 	moves := &s.spare
-	moves.Resize(h.basis.Rows, s.width())
+	moves.Resize(h.basis.Rows, s.Width())
 	s.k.Dots(*moves, &h.basis, 0, s.start)
 	s.k.Affine(*moves, *moves, h.curvatures, h.slopes)
 	for k, curvature := range h.curvatures {

@@ -44,7 +44,7 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 	}
 	t.step = p.k.NewStep(p.form.program, coefficients, t.state)
 	t.lazy = newLazySteps(t, drift)
-	if p.keepsSlopes() {
+	if p.form.slope.Corrected() {
 		t.kept = t.own(p.slopes)
 	}
 	if p.form.slope == method.Solved {
@@ -134,7 +134,7 @@ func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32, me
 		return
 	}
 	p.loss.Slopes(z, labels)
-	if p.keepsSlopes() {
+	if p.form.slope.Corrected() {
 		t.correct(z, rows)
 	}
 }

@@ -13,6 +13,9 @@ const (
 	Solved                        // no slope: the program's gradient is what the rows add to the penalty's own implicit step
 )
 
+// Corrected reports whether a slope is kept for every row, and taken from the one that a step reads.
+func (s Slope) Corrected() bool { return s == LessSnapshot || s == LessTable }
+
 // meanGradient names the vector that the engine fills with the snapshot's or the table's mean gradient.
 const meanGradient = "∇f"
 
