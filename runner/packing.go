@@ -55,7 +55,7 @@ const packBytes = 96 << 20
 func (p *Plan) CheckMemory(workers int, limit int64) error {
 	workers = min(workers, len(p.jobs(workers)))
 	for _, g := range p.missing {
-		if need := int64(workers*p.kernels.Width(1)) * g.laneBytes; need > limit {
+		if need := int64(workers*p.kernels.Register()) * g.laneBytes; need > limit {
 			return mistake.Errorf("%s: %s on %s needs %s of memory for %d jobs, and the limit is %s; use fewer --jobs or a smaller problem",
 				g.Where, g.Method.Name, g.problem.Record.Name, humanize.Bytes(uint64(need)), workers, humanize.Bytes(uint64(limit)))
 		}
@@ -67,7 +67,7 @@ func (p *Plan) CheckMemory(workers int, limit int64) error {
 // Cheap packs go together, since a claim costs a transaction.
 func (p *Plan) jobs(workers int) (jobs [][]*group) {
 	const cheapJob, mostRuns = 2e8, 1000
-	register := p.kernels.Width(1)
+	register := p.kernels.Register()
 	packs := cut(p.missing, workers, max(register, 4), func(g *group) int {
 		width := lanes.MaxWidth
 		for width > register && int64(width)*g.laneBytes > packBytes {

@@ -57,7 +57,7 @@ func (f *Former) LaneBytes(form Form) int64 {
 		numbers += 2*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
 	}
 	if !f.spec.Method.FullBatch {
-		numbers += 2 * int64(batchEntries(f.problem, f.spec)) / int64(f.k.Width(1)) // the copy of a batch
+		numbers += 2 * int64(batchEntries(f.problem, f.spec)) / int64(f.k.Register()) // the copy of a batch
 	}
 	return 8 * numbers
 }
@@ -89,7 +89,7 @@ func tileWidth(p *Problem, spec *Spec, form Form, vectors int) int {
 	const cacheBytes = 28 << 10
 	width := lanes.MaxWidth
 	if p.Data != nil && !p.Data.Train.Sparse() && spec.takesSingleRows(form) {
-		narrowest := min(p.k.Together(form.program), 2*p.k.Width(1))
+		narrowest := min(p.k.Together(form.program), 2*p.k.Register())
 		for width > max(narrowest, 4) && 8*width*vectors*p.Dimension() > cacheBytes {
 			width /= 2
 		}

@@ -25,7 +25,7 @@ func elementwise(f kernel.Elementwise, out, a, b Array) {
 func like(a Array, v []float64) Array { return Repeat(v[:a.Width], a.Count) }
 
 // Multiply sets out = a·b.
-func (k *Kernels) Multiply(out, a, b Array) { elementwise(k.set.Multiply, out, a, b) }
+func (k *Kernels) Multiply(out, a, b Array) { elementwise(k.sets[out.Width].Multiply, out, a, b) }
 
 // Scale sets out = c·a, with a c for each lane.
 func (k *Kernels) Scale(out Array, c []float64, a Array) { k.Multiply(out, a, like(out, c)) }
@@ -35,7 +35,7 @@ func (k *Kernels) Copy(out, a Array) { k.Scale(out, Ones, a) }
 
 // AddScaled adds c·a to out, with a c for each lane.
 func (k *Kernels) AddScaled(out Array, c []float64, a Array) {
-	elementwise(k.set.MultiplyAdd, out, a, like(out, c))
+	elementwise(k.sets[out.Width].MultiplyAdd, out, a, like(out, c))
 }
 
 // Subtract takes a from out.
@@ -44,30 +44,30 @@ func (k *Kernels) Subtract(out, a Array) { k.AddScaled(out, minusOnes, a) }
 // Inner sets out = Σ aⱼ·bⱼ.
 func (k *Kernels) Inner(out []float64, a, b Array) {
 	clear(out)
-	elementwise(k.set.MultiplyAdd, like(a, out), a, b)
+	elementwise(k.sets[a.Width].MultiplyAdd, like(a, out), a, b)
 }
 
 // Divide sets out = a/b.
-func (k *Kernels) Divide(out, a, b Array) { elementwise(k.set.Divide, out, a, b) }
+func (k *Kernels) Divide(out, a, b Array) { elementwise(k.sets[out.Width].Divide, out, a, b) }
 
 // Threshold sets out to a, moved towards zero by each lane's t.
 func (k *Kernels) Threshold(out, a Array, t []float64) {
-	elementwise(k.set.Threshold, out, a, like(out, t))
+	elementwise(k.sets[out.Width].Threshold, out, a, like(out, t))
 }
 
 // Flush sets the negligible numbers of a to zero.
-func (k *Kernels) Flush(a Array) { elementwise(k.set.Flush, a, a, like(a, negligible)) }
+func (k *Kernels) Flush(a Array) { elementwise(k.sets[a.Width].Flush, a, a, like(a, negligible)) }
 
 // Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
 func (k *Kernels) Affine(out, x Array, scale, shift []float64) {
 	n, w := out.Count, out.Width
-	k.set.Affine(out.start(n, w), out.step(), x.start(n, w), x.step(), first(scale, n), first(shift, n), n, w)
+	k.sets[w].Affine(out.start(n, w), out.step(), x.start(n, w), x.step(), first(scale, n), first(shift, n), n, w)
 }
 
 // AddDistance adds ‖x − centre‖² to out.
 func (k *Kernels) AddDistance(out []float64, x Array, centre []float64) {
 	n, w := x.Count, x.Width
-	k.set.Distance(first(out, w), x.start(n, w), x.step(), first(centre, n), n, w)
+	k.sets[w].Distance(first(out, w), x.start(n, w), x.step(), first(centre, n), n, w)
 }
 
 // Bowl is the function Σ HalfCurvatureⱼ·e² + Slopeⱼ·e + L1·(|xⱼ| − |Centreⱼ|) of e = xⱼ − Centreⱼ.
@@ -79,13 +79,13 @@ type Bowl struct {
 // AddBowl adds the bowl's value at x to out.
 func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
 	n, w := x.Count, x.Width
-	k.set.Bowl(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+	k.sets[w].Bowl(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
 }
 
 // PrefetchIndices starts to load indices into the cache.
 func (k *Kernels) PrefetchIndices(indices []int32) {
-	k.set.Prefetch((*float64)(unsafe.Pointer(first(indices, 0))), (len(indices)+1)/2)
+	k.sets[0].Prefetch((*float64)(unsafe.Pointer(first(indices, 0))), (len(indices)+1)/2)
 }
 
 // Prefetch starts to load numbers into the cache.
-func (k *Kernels) Prefetch(numbers []float64) { k.set.Prefetch(first(numbers, 0), len(numbers)) }
+func (k *Kernels) Prefetch(numbers []float64) { k.sets[0].Prefetch(first(numbers, 0), len(numbers)) }

@@ -20,14 +20,14 @@ type Entry = int32
 // CanDrift reports whether NewDrift can run d. The interpreter does not look for crossings.
 func (k *Kernels) CanDrift(d *program.Drift) bool {
 	_, pulled := d.Pull()
-	return !pulled || k.set.Drifts[d.String()] != nil
+	return !pulled || k.sets[1].Drifts[d.String()] != nil
 }
 
 // NewDrift returns a drift with a table of so many entries.
 func (k *Kernels) NewDrift(d *program.Drift, entries, width int) *Drift {
 	return &Drift{
 		table: NewArray(entries*d.Coefficients, width), size: d.Coefficients,
-		measured: k.set.Drifts[d.String()], interpreter: interpreter{k: k, program: &d.Program},
+		measured: k.sets[width].Drifts[d.String()], interpreter: interpreter{k: k, program: &d.Program},
 	}
 }
 

@@ -42,7 +42,7 @@ func (in *interpreter) run(columns []int32, gradient Array, slope []float64) {
 			in.sum(out, instruction.Terms)
 			continue
 		}
-		set := in.k.set
+		set := in.k.sets[out.Width]
 		f := set.Threshold
 		switch instruction.Op {
 		case program.Product:
@@ -87,9 +87,9 @@ func (in *interpreter) sum(out Array, terms []program.Term) {
 			in.k.Multiply(One(in.gradTerm), One(in.slope), factor)
 			factor = like(out, in.gradTerm)
 		}
-		f := in.k.set.MultiplyAdd
+		f := in.k.sets[out.Width].MultiplyAdd
 		if i == 0 {
-			f = in.k.set.Multiply
+			f = in.k.sets[out.Width].Multiply
 		}
 		elementwise(f, out, in.value(term.Value, out.Count), factor)
 	}

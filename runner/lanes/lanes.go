@@ -20,7 +20,7 @@ const MaxWidth = program.MaxWidth
 // Kernels is the operations on one instruction set.
 type Kernels struct {
 	Name string
-	set  *kernel.Set
+	sets [MaxWidth + 1]*kernel.Set // for each width, the one with the widest registers that it fills
 }
 
 // Available lists the instruction sets that this processor has.
@@ -29,12 +29,27 @@ func Available() []string { return slices.Sorted(maps.Keys(kernel.Available)) }
 // Choose returns the named kernels, or for "" the fastest.
 func Choose(name string) (*Kernels, error) {
 	for _, candidate := range []string{"avx512", "avx2", "go"} {
-		if build := kernel.Available[candidate]; build != nil && (name == candidate || name == "") {
-			return &Kernels{candidate, build()}, nil
+		if builds := kernel.Available[candidate]; builds != nil && (name == candidate || name == "") {
+			k := &Kernels{Name: candidate}
+			for _, build := range slices.Backward(builds) {
+				for set, width := build(), 0; width <= MaxWidth; width += set.Lanes {
+					k.sets[width] = set
+				}
+			}
+			return k, nil
 		}
 	}
 	return nil, mistake.Errorf("TRACKER_KERNEL is %q, but this processor has only: %s", name, strings.Join(Available(), ", "))
 }
 
-// Width is the narrowest vector that holds so many runs.
-func (k *Kernels) Width(runs int) int { return (runs + k.set.Lanes - 1) / k.set.Lanes * k.set.Lanes }
+// Register is the number of lanes in the widest register.
+func (k *Kernels) Register() int { return k.sets[MaxWidth].Lanes }
+
+// Width is the best vector for so many runs: one register, as narrow as can be, or several of the widest.
+func (k *Kernels) Width(runs int) int {
+	width := runs
+	for lanes := k.sets[width].Lanes; lanes != width && lanes != k.Register(); lanes = k.sets[width].Lanes {
+		width++
+	}
+	return width
+}

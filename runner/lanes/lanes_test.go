@@ -34,10 +34,14 @@ func TestChoose(t *testing.T) {
 
 func TestWidth(t *testing.T) {
 	for name, k := range allKernels(t) {
-		register := map[string]int{"go": 1, "avx2": 4, "avx512": 8}[name]
-		for runs := 1; runs <= MaxWidth; runs++ {
-			if w := k.Width(runs); w < runs || w >= runs+register || w%register != 0 {
-				t.Errorf("%s: %d runs get %d lanes", name, runs, w)
+		want := map[string]map[int]int{
+			"go":     {1: 1, 2: 2, 9: 9, 32: 32},
+			"avx2":   {1: 1, 2: 4, 4: 4, 5: 8, 9: 12, 29: 32},
+			"avx512": {1: 1, 2: 4, 4: 4, 5: 8, 9: 16, 25: 32},
+		}[name]
+		for runs, width := range want {
+			if w := k.Width(runs); w != width {
+				t.Errorf("%s: %d runs get %d lanes, want %d", name, runs, w, width)
 			}
 		}
 	}

@@ -75,13 +75,13 @@ func allKernels(t *testing.T) map[string]*Kernels {
 // widths gives every number of registers that a vector can span. With one lane to a register
 // there are too many, so it gives those that begin and end the bundles.
 func widths(k *Kernels) (all []int) {
-	if k.Width(1) == 1 {
+	if k.Register() == 1 {
 		return []int{2, 3, 4, 7, 8, 15, MaxWidth}
 	}
-	for width := k.Width(1); width <= MaxWidth; width += k.Width(1) {
-		all = append(all, width)
+	for runs := range MaxWidth {
+		all = append(all, k.Width(runs+1))
 	}
-	return all
+	return slices.Compact(all)
 }
 
 func sameBits(a, b float64) bool {

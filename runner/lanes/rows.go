@@ -8,7 +8,7 @@ import (
 // Dots sets out to the products with x of out.Count rows of a, from the given one on.
 func (k *Kernels) Dots(out Array, a *dataset.Matrix, from int, x Array) {
 	if a.Sparse() {
-		sparse(k.set.SparseProduct, out, a, from, x)
+		sparse(k.sets[out.Width].SparseProduct, out, a, from, x)
 	} else {
 		k.product(out, like(out, Zeros), a.Values[from*a.Columns:], a.Columns, 1, x.Slice(0, a.Columns))
 	}
@@ -37,18 +37,18 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 	if fresh {
 		clear(out.Flat())
 	}
-	sparse(k.set.SparseSpread, slopes, a, from, out)
+	sparse(k.sets[out.Width].SparseSpread, slopes, a, from, out)
 }
 
 // SpreadRow adds slope × a row to out.
 func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
 	row.bounds[1] = len(row.Values)
-	k.set.SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width)
+	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width)
 }
 
 func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {
 	rows, inner, w := out.Count, x.Count, out.Width
-	k.set.Product(out.packed(rows, w), start.start(rows, w), start.step(),
+	k.sets[w].Product(out.packed(rows, w), start.start(rows, w), start.step(),
 		first(a, max(0, (rows-1)*rowStride+(inner-1)*innerStride+1)*min(rows, inner, 1)), rowStride, innerStride,
 		x.start(inner, w), x.step(), rows, inner, w)
 }
@@ -72,11 +72,11 @@ func (r *Row) values() *float64 { return first(r.Values, 0) }
 // Piece gives the line offset − push·weight on which row·S(x − push·row, limit) lies.
 func (k *Kernels) Piece(offset, weight []float64, x Array, push, limit []float64, row *Row) {
 	w := x.Width
-	k.set.Piece(first(offset, w), first(weight, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+	k.sets[w].Piece(first(offset, w), first(weight, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
 }
 
 // AddThresholdedMove adds S(x − push·row, limit) − S(x, limit) to out.
 func (k *Kernels) AddThresholdedMove(out, x Array, push, limit []float64, row *Row) {
 	w := x.Width
-	k.set.AddThresholdedMove(out.packed(x.Count, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+	k.sets[w].AddThresholdedMove(out.packed(x.Count, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
 }

@@ -22,7 +22,7 @@ type Scaled struct {
 
 	numbers Array
 	state   State
-	k       *Kernels
+	set     *kernel.Set
 	parts   *kernel.Scaled
 	steps   kernel.ScaledSteps
 	share   float64
@@ -30,10 +30,11 @@ type Scaled struct {
 
 // NewScaled returns a Scaled with x = w.
 func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Scaled {
+	set, model := k.sets[state.Width], loss.at(state.Width)
 	s := &Scaled{
-		state: state, k: k,
-		parts: []*kernel.Scaled{&k.set.Plain, &k.set.Snapshot, &k.set.Table}[correction],
-		steps: []kernel.ScaledSteps{loss.kernels.PlainSteps, loss.kernels.SnapshotSteps, loss.kernels.TableSteps}[correction],
+		state: state, set: set,
+		parts: []*kernel.Scaled{&set.Plain, &set.Snapshot, &set.Table}[correction],
+		steps: []kernel.ScaledSteps{model.PlainSteps, model.SnapshotSteps, model.TableSteps}[correction],
 	}
 	vectors := []*[]float64{&s.Scale, &s.Pull, &s.C, &s.K, &s.Push, &s.Factor}
 	s.numbers = NewArray(len(vectors), MaxWidth)
@@ -51,7 +52,7 @@ func (s *Scaled) Dot(out []float64, row *Row) {
 }
 
 // Advance applies C and K.
-func (s *Scaled) Advance() { s.k.set.ScaledAdvance(s.numbers.data, s.state.Width) }
+func (s *Scaled) Advance() { s.set.ScaledAdvance(s.numbers.data, s.state.Width) }
 
 // Move adds Push·slope × row to x and, with a Table, change × row to g.
 func (s *Scaled) Move(slope, change []float64, row *Row) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tracker/runner/dataset"
+	"tracker/runner/lanes/kernel"
 )
 
 func TestScaled(t *testing.T) {
@@ -62,7 +63,7 @@ func checkScaledSteps(p *pack, all *dataset.Examples, loss *Loss, correction Cor
 		}
 		s.Move(z, change, row)
 		// Poisson slopes can be so large that w and g cancel.
-		if moved := NewArray(all.Columns, p.width); loss.kernels != &p.set.Poisson {
+		if moved := NewArray(all.Columns, p.width); loss.model != kernel.Poisson {
 			p.Scale(moved, s.Scale, state.Vector(0))
 			if correction != Plain {
 				p.AddScaled(moved, s.Pull, state.Vector(1))

@@ -16,12 +16,12 @@ type Step struct {
 
 // NewStep prepares a program that has so many coefficients.
 func (k *Kernels) NewStep(p *program.Program, coefficients int, state State) *Step {
-	return &Step{state, NewArray(coefficients, MaxWidth), k.set.Steps[p.String()], interpreter{k: k, program: p, state: state}}
+	return &Step{state, NewArray(coefficients, MaxWidth), k.sets[state.Width].Steps[p.String()], interpreter{k: k, program: p, state: state}}
 }
 
 // Together is the number of lanes that a program's dense kernel works on at once.
 func (k *Kernels) Together(p *program.Program) int {
-	if measured := k.set.Steps[p.String()]; measured != nil {
+	if measured := k.sets[MaxWidth].Steps[p.String()]; measured != nil {
 		return measured.Together
 	}
 	return MaxWidth

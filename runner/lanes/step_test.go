@@ -36,9 +36,12 @@ func recordings() (all []recording) {
 
 // interpreted returns the same instruction set without its kernels made to measure.
 func interpreted(k *Kernels) *Kernels {
-	set := *k.set
-	set.Steps, set.Drifts = nil, nil
-	return &Kernels{k.Name, &set}
+	bare := &Kernels{Name: k.Name}
+	for width, set := range k.sets {
+		bare.sets[width] = new(*set)
+		bare.sets[width].Steps, bare.sets[width].Drifts = nil, nil
+	}
+	return bare
 }
 
 // plainly works out a program on one column of one lane.

@@ -13,7 +13,7 @@ const overflowingExponent = 710
 
 var models = []model{
 	{
-		name: "Linear",
+		name: "Models[Linear]",
 		loss: func(w *writer, z, b vector) vector {
 			r := w.sub(z, b)
 			return w.mul(w.mul(r, w.number(0.5)), r)
@@ -27,7 +27,7 @@ var models = []model{
 	},
 	{
 		// With the sign t = 1 − 2b, the loss is log(1 + e^(tz)), and nothing cancels for either label.
-		name: "Logistic",
+		name: "Models[Logistic]",
 		loss: func(w *writer, z, b vector) vector {
 			hinge := w.atLeast(w.mul(z, w.labelSign(b)), w.number(0))
 			return w.add(hinge, w.log1p(w.exp(w.neg(w.abs(z)), 0)))
@@ -39,7 +39,7 @@ var models = []model{
 		implicit: func(w *writer) { w.solveImplicit(true) },
 	},
 	{
-		name:     "Poisson",
+		name:     "Models[Poisson]",
 		loss:     func(w *writer, z, b vector) vector { return w.accumulate(w.exp(z, overflowingExponent), w.neg(b), z) },
 		slope:    func(w *writer, z, b vector) vector { return w.sub(w.exp(z, overflowingExponent), b) },
 		implicit: func(w *writer) { w.solveImplicit(false) },

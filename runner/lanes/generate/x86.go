@@ -12,16 +12,18 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// x86 writes AVX2 or AVX-512 assembly.
+// x86 writes AVX-512 or AVX2 assembly, or for one lane AVX2's scalar instructions.
 type x86 struct {
 	*build.Context
+	laneCount int
 	wide      bool // AVX-512
+	single    bool
 	labels    int
 	constants map[uint64]avo.Mem
 }
 
-func newX86(wide bool) *x86 {
-	return &x86{Context: build.NewContext(), wide: wide, constants: map[uint64]avo.Mem{}}
+func newX86(lanes int) *x86 {
+	return &x86{Context: build.NewContext(), laneCount: lanes, wide: lanes == 8, single: lanes == 1, constants: map[uint64]avo.Mem{}}
 }
 
 // compile allocates registers. It fails if the kernels need more than the machine has.
@@ -43,11 +45,16 @@ func (m *x86) compile() (*ir.File, error) {
 	return file, nil
 }
 
-func (m *x86) lanes() int {
-	if m.wide {
-		return 8
+func (m *x86) lanes() int { return m.laneCount }
+
+type instruction = func(...avo.Op)
+
+// pick returns the form of an instruction that this machine uses.
+func (m *x86) pick(packed, single instruction) instruction {
+	if m.single {
+		return single
 	}
-	return 4
+	return packed
 }
 
 func (m *x86) begin(name, parameters string) {
@@ -58,7 +65,9 @@ func (m *x86) begin(name, parameters string) {
 }
 
 func (m *x86) end() {
-	m.VZEROUPPER()
+	if !m.single {
+		m.VZEROUPPER()
+	}
 	m.RET()
 }
 
@@ -132,6 +141,8 @@ func memory(a address) avo.Mem {
 func (m *x86) vector() reg.VecVirtual {
 	if m.wide {
 		return m.ZMM()
+	} else if m.single {
+		return m.XMM()
 	}
 	return m.YMM()
 }
@@ -157,7 +168,7 @@ func (m *x86) constantBits(bits uint64) avo.Mem {
 	if _, known := m.constants[bits]; !known {
 		m.constants[bits] = m.StaticGlobal(fmt.Sprintf("c%016x", bits))
 		m.DataAttributes(attr.RODATA | attr.NOPTR)
-		for range m.lanes() {
+		for range max(m.lanes(), 2) { // bitwise instructions have no scalar form
 			m.AppendDatum(avo.U64(bits))
 		}
 	}
@@ -166,17 +177,24 @@ func (m *x86) constantBits(bits uint64) avo.Mem {
 
 func (m *x86) load(from operand) operand {
 	v := m.vector()
-	m.VMOVUPD(either(from), v)
+	if m.single && avo.IsMem(either(from)) {
+		m.VMOVSD(either(from), v)
+	} else {
+		m.VMOVUPD(either(from), v)
+	}
 	return v
 }
 
 func (m *x86) broadcast(at address) operand {
+	if m.single {
+		return m.load(at)
+	}
 	v := m.vector()
 	m.VBROADCASTSD(memory(at), v)
 	return v
 }
 
-func (m *x86) store(at address, v operand) { m.VMOVUPD(m.register(v), memory(at)) }
+func (m *x86) store(at address, v operand) { m.pick(m.VMOVUPD, m.VMOVSD)(m.register(v), memory(at)) }
 
 func (m *x86) compute(op operation, v ...operand) operand {
 	const signBit, lessOrdered = 1 << 63, avo.U8(0x11)
@@ -193,16 +211,23 @@ func (m *x86) compute(op operation, v ...operand) operand {
 	result := m.vector()
 	switch op {
 	case opRoot:
-		m.VSQRTPD(either(v[0]), result)
+		if m.single {
+			x := m.register(v[0])
+			m.VSQRTSD(x, x, result)
+		} else {
+			m.VSQRTPD(either(v[0]), result)
+		}
 	case opAbs:
 		m.VANDPD(m.constantBits(signBit-1), m.register(v[0]), result)
 	case opNegate:
 		m.VXORPD(m.constantBits(signBit), m.register(v[0]), result)
 	case opLess:
-		m.VCMPPD(lessOrdered, either(v[1]), m.register(v[0]), result)
+		m.pick(m.VCMPPD, m.VCMPSD)(lessOrdered, either(v[1]), m.register(v[0]), result)
 	case opSelect:
 		if m.wide {
 			m.VBLENDMPD(either(v[1]), m.register(v[2]), either(v[0]), result)
+		} else if m.single { // from memory it would read two numbers
+			m.VBLENDVPD(either(v[0]), m.register(v[1]), m.register(v[2]), result)
 		} else {
 			m.VBLENDVPD(either(v[0]), either(v[1]), m.register(v[2]), result)
 		}
@@ -216,9 +241,10 @@ func (m *x86) compute(op operation, v ...operand) operand {
 		if (op == opAdd || op == opMultiply) && avo.IsMem(either(a)) {
 			a, b = b, a
 		}
-		map[operation]func(...avo.Op){
-			opAdd: m.VADDPD, opSubtract: m.VSUBPD, opMultiply: m.VMULPD, opDivide: m.VDIVPD,
-			opMin: m.VMINPD, opMax: m.VMAXPD, opBoth: m.VANDPD,
+		map[operation]instruction{
+			opAdd: m.pick(m.VADDPD, m.VADDSD), opSubtract: m.pick(m.VSUBPD, m.VSUBSD),
+			opMultiply: m.pick(m.VMULPD, m.VMULSD), opDivide: m.pick(m.VDIVPD, m.VDIVSD),
+			opMin: m.pick(m.VMINPD, m.VMINSD), opMax: m.pick(m.VMAXPD, m.VMAXSD), opBoth: m.VANDPD,
 		}[op](either(b), m.register(a), result)
 	}
 	return result
@@ -228,11 +254,11 @@ func (m *x86) addProduct(sum, a, b operand) {
 	if avo.IsMem(either(a)) {
 		a, b = b, a
 	}
-	m.VFMADD231PD(either(b), m.register(a), either(sum))
+	m.pick(m.VFMADD231PD, m.VFMADD231SD)(either(b), m.register(a), either(sum))
 }
 
 func (m *x86) multiplyAdd(p, factor, c operand) {
-	m.VFMADD213PD(either(c), m.register(factor), either(p))
+	m.pick(m.VFMADD213PD, m.VFMADD213SD)(either(c), m.register(factor), either(p))
 }
 
 func (m *x86) markLanes(bits, first scalar, mask operand) {
@@ -241,6 +267,9 @@ func (m *x86) markLanes(bits, first scalar, mask operand) {
 		m.KMOVB(either(mask), marks.As32())
 	} else {
 		m.VMOVMSKPD(either(mask), marks.As32())
+	}
+	if m.single {
+		m.ANDQ(avo.I8(1), marks)
 	}
 	if first != nil {
 		m.SHLXQ(gp(first), marks, marks)

@@ -24,28 +24,28 @@ func avx2() *Set {
 	s.ScaledAdvance = avx2ScaledAdvance
 	s.Plain.Dot = avx2PlainDot
 	s.Plain.Move = avx2PlainMove
-	s.Linear.PlainSteps = avx2LinearPlainSteps
-	s.Logistic.PlainSteps = avx2LogisticPlainSteps
-	s.Poisson.PlainSteps = avx2PoissonPlainSteps
+	s.Models[Linear].PlainSteps = avx2LinearPlainSteps
+	s.Models[Logistic].PlainSteps = avx2LogisticPlainSteps
+	s.Models[Poisson].PlainSteps = avx2PoissonPlainSteps
 	s.Snapshot.Dot = avx2SnapshotDot
 	s.Snapshot.Move = avx2SnapshotMove
-	s.Linear.SnapshotSteps = avx2LinearSnapshotSteps
-	s.Logistic.SnapshotSteps = avx2LogisticSnapshotSteps
-	s.Poisson.SnapshotSteps = avx2PoissonSnapshotSteps
+	s.Models[Linear].SnapshotSteps = avx2LinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = avx2LogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = avx2PoissonSnapshotSteps
 	s.Table.Dot = avx2TableDot
 	s.Table.Move = avx2TableMove
-	s.Linear.TableSteps = avx2LinearTableSteps
-	s.Logistic.TableSteps = avx2LogisticTableSteps
-	s.Poisson.TableSteps = avx2PoissonTableSteps
-	s.Linear.Slopes = avx2LinearSlopes
-	s.Linear.Losses = avx2LinearLosses
-	s.Linear.Implicit = avx2LinearImplicit
-	s.Logistic.Slopes = avx2LogisticSlopes
-	s.Logistic.Losses = avx2LogisticLosses
-	s.Logistic.Implicit = avx2LogisticImplicit
-	s.Poisson.Slopes = avx2PoissonSlopes
-	s.Poisson.Losses = avx2PoissonLosses
-	s.Poisson.Implicit = avx2PoissonImplicit
+	s.Models[Linear].TableSteps = avx2LinearTableSteps
+	s.Models[Logistic].TableSteps = avx2LogisticTableSteps
+	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
+	s.Models[Linear].Slopes = avx2LinearSlopes
+	s.Models[Linear].Losses = avx2LinearLosses
+	s.Models[Linear].Implicit = avx2LinearImplicit
+	s.Models[Logistic].Slopes = avx2LogisticSlopes
+	s.Models[Logistic].Losses = avx2LogisticLosses
+	s.Models[Logistic].Implicit = avx2LogisticImplicit
+	s.Models[Poisson].Slopes = avx2PoissonSlopes
+	s.Models[Poisson].Losses = avx2PoissonLosses
+	s.Models[Poisson].Implicit = avx2PoissonImplicit
 
 	// gd, ppa, sgd, sppa
 	step = s.newStep("read s0; r0 = c0*s0 + c1*g; s0 = r0")

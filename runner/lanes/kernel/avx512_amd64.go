@@ -24,28 +24,28 @@ func avx512() *Set {
 	s.ScaledAdvance = avx512ScaledAdvance
 	s.Plain.Dot = avx512PlainDot
 	s.Plain.Move = avx512PlainMove
-	s.Linear.PlainSteps = avx512LinearPlainSteps
-	s.Logistic.PlainSteps = avx512LogisticPlainSteps
-	s.Poisson.PlainSteps = avx512PoissonPlainSteps
+	s.Models[Linear].PlainSteps = avx512LinearPlainSteps
+	s.Models[Logistic].PlainSteps = avx512LogisticPlainSteps
+	s.Models[Poisson].PlainSteps = avx512PoissonPlainSteps
 	s.Snapshot.Dot = avx512SnapshotDot
 	s.Snapshot.Move = avx512SnapshotMove
-	s.Linear.SnapshotSteps = avx512LinearSnapshotSteps
-	s.Logistic.SnapshotSteps = avx512LogisticSnapshotSteps
-	s.Poisson.SnapshotSteps = avx512PoissonSnapshotSteps
+	s.Models[Linear].SnapshotSteps = avx512LinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = avx512LogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = avx512PoissonSnapshotSteps
 	s.Table.Dot = avx512TableDot
 	s.Table.Move = avx512TableMove
-	s.Linear.TableSteps = avx512LinearTableSteps
-	s.Logistic.TableSteps = avx512LogisticTableSteps
-	s.Poisson.TableSteps = avx512PoissonTableSteps
-	s.Linear.Slopes = avx512LinearSlopes
-	s.Linear.Losses = avx512LinearLosses
-	s.Linear.Implicit = avx512LinearImplicit
-	s.Logistic.Slopes = avx512LogisticSlopes
-	s.Logistic.Losses = avx512LogisticLosses
-	s.Logistic.Implicit = avx512LogisticImplicit
-	s.Poisson.Slopes = avx512PoissonSlopes
-	s.Poisson.Losses = avx512PoissonLosses
-	s.Poisson.Implicit = avx512PoissonImplicit
+	s.Models[Linear].TableSteps = avx512LinearTableSteps
+	s.Models[Logistic].TableSteps = avx512LogisticTableSteps
+	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
+	s.Models[Linear].Slopes = avx512LinearSlopes
+	s.Models[Linear].Losses = avx512LinearLosses
+	s.Models[Linear].Implicit = avx512LinearImplicit
+	s.Models[Logistic].Slopes = avx512LogisticSlopes
+	s.Models[Logistic].Losses = avx512LogisticLosses
+	s.Models[Logistic].Implicit = avx512LogisticImplicit
+	s.Models[Poisson].Slopes = avx512PoissonSlopes
+	s.Models[Poisson].Losses = avx512PoissonLosses
+	s.Models[Poisson].Implicit = avx512PoissonImplicit
 
 	// gd, ppa, sgd, sppa
 	step = s.newStep("read s0; r0 = c0*s0 + c1*g; s0 = r0")

@@ -36,7 +36,7 @@ type Set struct {
 	// AddThresholdedMove adds S(x − push·a, limit) − S(x, limit) to out.
 	AddThresholdedMove func(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
-	Linear, Logistic, Poisson Model
+	Models [3]Model
 
 	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order, program.MaxWidth apart.
 	Plain, Snapshot, Table Scaled
@@ -52,6 +52,13 @@ type Elementwise func(out *float64, outStride int, a *float64, aStride int, b *f
 
 // Sparse works on compressed rows, whose indices and values begin at the first row's.
 type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+
+// The places in Set.Models.
+const (
+	Linear = iota
+	Logistic
+	Poisson
+)
 
 // Model is the kernels of one loss ℓ(z, b), for a vector z and a label b in each row.
 type Model struct {
@@ -111,5 +118,6 @@ func (s *Set) newDrift(program string) *Drift {
 	return s.Drifts[program]
 }
 
-// Available holds a constructor for each instruction set that this processor has, by name.
-var Available = map[string]func() *Set{"go": portable}
+// Available holds, for each instruction set that this processor has, the constructors of the sets
+// that it can run: the widest first, and one of a single lane last.
+var Available = map[string][]func() *Set{"go": {portable}}

@@ -28,28 +28,28 @@ func portable() *Set {
 	s.ScaledAdvance = portableScaledAdvance
 	s.Plain.Dot = portablePlainDot
 	s.Plain.Move = portablePlainMove
-	s.Linear.PlainSteps = portableLinearPlainSteps
-	s.Logistic.PlainSteps = portableLogisticPlainSteps
-	s.Poisson.PlainSteps = portablePoissonPlainSteps
+	s.Models[Linear].PlainSteps = portableLinearPlainSteps
+	s.Models[Logistic].PlainSteps = portableLogisticPlainSteps
+	s.Models[Poisson].PlainSteps = portablePoissonPlainSteps
 	s.Snapshot.Dot = portableSnapshotDot
 	s.Snapshot.Move = portableSnapshotMove
-	s.Linear.SnapshotSteps = portableLinearSnapshotSteps
-	s.Logistic.SnapshotSteps = portableLogisticSnapshotSteps
-	s.Poisson.SnapshotSteps = portablePoissonSnapshotSteps
+	s.Models[Linear].SnapshotSteps = portableLinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = portableLogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = portablePoissonSnapshotSteps
 	s.Table.Dot = portableTableDot
 	s.Table.Move = portableTableMove
-	s.Linear.TableSteps = portableLinearTableSteps
-	s.Logistic.TableSteps = portableLogisticTableSteps
-	s.Poisson.TableSteps = portablePoissonTableSteps
-	s.Linear.Slopes = portableLinearSlopes
-	s.Linear.Losses = portableLinearLosses
-	s.Linear.Implicit = portableLinearImplicit
-	s.Logistic.Slopes = portableLogisticSlopes
-	s.Logistic.Losses = portableLogisticLosses
-	s.Logistic.Implicit = portableLogisticImplicit
-	s.Poisson.Slopes = portablePoissonSlopes
-	s.Poisson.Losses = portablePoissonLosses
-	s.Poisson.Implicit = portablePoissonImplicit
+	s.Models[Linear].TableSteps = portableLinearTableSteps
+	s.Models[Logistic].TableSteps = portableLogisticTableSteps
+	s.Models[Poisson].TableSteps = portablePoissonTableSteps
+	s.Models[Linear].Slopes = portableLinearSlopes
+	s.Models[Linear].Losses = portableLinearLosses
+	s.Models[Linear].Implicit = portableLinearImplicit
+	s.Models[Logistic].Slopes = portableLogisticSlopes
+	s.Models[Logistic].Losses = portableLogisticLosses
+	s.Models[Logistic].Implicit = portableLogisticImplicit
+	s.Models[Poisson].Slopes = portablePoissonSlopes
+	s.Models[Poisson].Losses = portablePoissonLosses
+	s.Models[Poisson].Implicit = portablePoissonImplicit
 
 	// gd, ppa, sgd, sppa
 	step = s.newStep("read s0; r0 = c0*s0 + c1*g; s0 = r0")
