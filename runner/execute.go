@@ -97,6 +97,7 @@ func (e *execution) progress(cost float64) {
 type worker struct {
 	*execution
 	logbook logbook
+	memory  *engine.Memory // of its last pack
 }
 
 // cohort is runs that can share a pack: they have one form and start at one iteration.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,58 +13,52 @@ import (
 type logbook struct {
 	series []series
 	stride int // from one run's values to the next's
-	full   bool
-
-	tick  record.Tick // the iterate being measured
-	width int
 }
 
 // series is one metric of every run in the pack.
 type series struct {
 	metric string
+	absent bool // it is measured, but has no meaning for users
 	ticks  []record.Tick
 	values []float64
-
-	now              [lanes.MaxWidth]float64 // at the current iterate, by lane
-	measured, logged bool                    // at the current iterate
+	latest [lanes.MaxWidth]float64 // at the last evaluated iterate, by lane
 }
 
 // open starts a pack of so many runs, each with at most so many logged iterates.
 func (b *logbook) open(metrics []string, runs int, logged int64) {
 	// The extra cache line keeps the runs' next values out of one cache set.
-	b.stride, b.full = int(min(logged, record.ChunkLength))+8, false
+	b.stride = int(min(logged, record.ChunkLength)) + 8
 	b.series = slices.Grow(b.series[:0], len(metrics))[:len(metrics)]
 	for i, metric := range metrics {
 		s := &b.series[i]
-		s.metric, s.ticks = metric, s.ticks[:0]
+		s.metric, s.absent, s.ticks = metric, false, s.ticks[:0]
 		s.values = slices.Grow(s.values[:0], runs*b.stride)[:runs*b.stride]
 	}
 }
 
-func (b *logbook) begin(tick record.Tick, width int) {
-	b.tick, b.width = tick, width
-	for i := range b.series {
-		b.forget(i)
-	}
-}
+// latest returns the place for a metric's latest values.
+func (b *logbook) latest(at, width int) []float64 { return b.series[at].latest[:width] }
 
-// measured returns the place for a metric's current values.
-func (b *logbook) measured(at int) []float64 {
-	b.series[at].measured = true
-	return b.series[at].now[:b.width]
-}
-
-func (b *logbook) forget(at int) { b.series[at].measured, b.series[at].logged = false, false }
-
-// value returns a run's current value of a metric, or NaN if it has none.
+// value returns a run's latest value of a metric, or NaN if it has none.
 func (b *logbook) value(metric string, run *watch) float64 {
 	for i := range b.series {
-		if s := &b.series[i]; s.metric == metric && s.measured {
-			return canonical(s.now[run.lane])
+		if s := &b.series[i]; s.metric == metric && !s.absent {
+			return canonical(s.latest[run.lane])
 		}
 	}
 	return math.NaN()
 }
+
+// room is the number of iterates that may be logged before some series must be taken.
+func (b *logbook) room() int {
+	room := record.ChunkLength
+	for at := range b.series {
+		room = min(room, b.roomIn(at))
+	}
+	return room
+}
+
+func (b *logbook) roomIn(at int) int { return record.ChunkLength - len(b.series[at].ticks) }
 
 // canonical makes every NaN the same, since processors differ in its payload.
 func canonical(x float64) float64 {
@@ -73,15 +68,16 @@ func canonical(x float64) float64 {
 	return x
 }
 
-// log appends a metric's current values.
-func (b *logbook) log(at int, runs []*watch) {
+// log appends a metric's values, which go by tick and then by lane.
+func (b *logbook) log(at int, runs []*watch, ticks []record.Tick, values []float64, width int) {
 	s := &b.series[at]
-	values := s.values[len(s.ticks):]
 	for _, run := range runs {
-		values[run.row*b.stride] = canonical(s.now[run.lane])
+		own := s.values[run.row*b.stride+len(s.ticks):][:len(ticks)]
+		for i := range own {
+			own[i] = canonical(values[i*width+run.lane])
+		}
 	}
-	s.ticks, s.logged = append(s.ticks, b.tick), true
-	b.full = b.full || len(s.ticks) == record.ChunkLength
+	s.ticks = append(s.ticks, ticks...)
 }
 
 func (b *logbook) chunk(s *series, run *watch) record.Chunk {
@@ -103,19 +99,22 @@ func (b *logbook) take(runs []*watch, least int) []record.Update {
 			s.ticks = s.ticks[:0]
 		}
 	}
-	b.full = false
 	return updates
 }
 
-// last returns the remaining chunks of a run that ends at the current iterate. They include what
-// was measured there for its sake alone.
+// last returns the remaining chunks of a run, up to its end. They include what was measured there for its sake alone.
 func (b *logbook) last(run *watch) []record.Chunk {
 	chunks := make([]record.Chunk, 0, len(b.series))
 	for at := range b.series {
 		s := &b.series[at]
 		chunk := b.chunk(s, run)
-		if s.measured && !s.logged {
-			chunk.Ticks, chunk.Values = append(slices.Clip(chunk.Ticks), b.tick), append(chunk.Values, b.value(s.metric, run))
+		count, logged := slices.BinarySearchFunc(s.ticks, run.end.Iteration, func(t record.Tick, end int64) int { return cmp.Compare(t.Iteration, end) })
+		if logged {
+			count++
+		}
+		chunk.Ticks, chunk.Values = chunk.Ticks[:count:count], chunk.Values[:count]
+		if !logged && !s.absent && at != batchLossAt {
+			chunk.Ticks, chunk.Values = append(chunk.Ticks, run.end), append(chunk.Values, b.value(s.metric, run))
 		}
 		if len(chunk.Ticks) > 0 {
 			chunks = append(chunks, chunk)

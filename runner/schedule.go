@@ -50,13 +50,9 @@ func roundUp(x float64) int64 {
 	}
 }
 
-// next returns the first logged iteration after the given one.
-func (s *schedule) next(iteration int64) int64 {
-	return min(s.steps, iteration-iteration%s.logEvery+s.logEvery, iteration-iteration%s.evaluateEvery+s.evaluateEvery)
-}
-
-func (s *schedule) evaluates(iteration int64) bool {
-	return iteration == s.steps || iteration%s.evaluateEvery == 0
+// nextEvaluated returns the first evaluated iteration after the given one.
+func (s *schedule) nextEvaluated(iteration int64) int64 {
+	return min(s.steps, iteration-iteration%s.evaluateEvery+s.evaluateEvery)
 }
 
 // counts returns the number of logged and of evaluated iterates of a run that goes to the end.

@@ -12,9 +12,11 @@ func TestCountsAreThoseOfTheWalk(t *testing.T) {
 	for range 2000 {
 		s := schedule{steps: random.Int64N(200), logEvery: 1 + random.Int64N(30), evaluateEvery: 1 + random.Int64N(30)}
 		logged, evaluated := int64(1), int64(1)
-		for at := int64(0); at < s.steps; logged++ {
-			if at = s.next(at); s.evaluates(at) {
-				evaluated++
+		for at := range s.steps {
+			if s.nextEvaluated(at) == at+1 {
+				logged, evaluated = logged+1, evaluated+1
+			} else if (at+1)%s.logEvery == 0 {
+				logged++
 			}
 		}
 		if gotLogged, gotEvaluated := s.counts(); gotLogged != logged || gotEvaluated != evaluated {

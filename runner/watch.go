@@ -12,6 +12,7 @@ type watch struct {
 	lane     int // in the pack, which narrows as runs end
 	row      int // in the logbook
 	diverged bool
+	end      record.Tick // its latest logged iterate
 	seen
 }
 
@@ -29,11 +30,11 @@ func newWatch(key record.Key, lane int, logged int64) *watch {
 	return &watch{key: key, lane: lane, row: lane, seen: seen{never, fit}}
 }
 
-// summary describes a run that ends at the logbook's current iterate.
+// summary describes a run that has ended, from the logbook's latest values.
 func (w *watch) summary(book *logbook, solved *record.Problem, tolerance float64) *record.Summary {
 	gap := book.value(record.Gap, w)
 	s := &record.Summary{
-		Outcome: record.Judge(solved.RelativeGap(gap), tolerance), Iterations: book.tick.Iteration, Passes: solved.Passes(book.tick.Work),
+		Outcome: record.Judge(solved.RelativeGap(gap), tolerance), Iterations: w.end.Iteration, Passes: solved.Passes(w.end.Work),
 		FinalGap: gap, FinalObjective: solved.Objective(gap), FinalRelativeGap: solved.RelativeGap(gap),
 		FinalSquaredDistance: book.value(record.SquaredDistance, w),
 		FinalTestLoss:        book.value(record.TestLoss, w), FinalTestError: book.value(record.TestError, w),

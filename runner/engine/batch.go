@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
 )
@@ -44,7 +46,7 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 		}
 		b.Indices[k] = b.place[column] - 1
 	}
-	b.Columns = len(b.columns)
+	b.Columns, b.columns = len(b.columns), slices.Grow(b.columns, lanes.LookAhead)
 	for _, column := range b.columns {
 		b.place[column] = 0
 	}

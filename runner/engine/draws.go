@@ -8,7 +8,7 @@ import (
 
 // draw is one row of the stream, with all that a step needs to find it.
 type draw struct {
-	lanes.Row
+	from, to    int // among the stored values
 	label, norm [1]float64
 }
 
@@ -19,42 +19,83 @@ type draws struct {
 	ahead    int   // how many rows beyond those of the current steps are known
 	position int64 // of the first
 	rows     []int32
-	found    []draw // for steps that take them one at a time
+	all      *batch // where they are found, for steps that take them one at a time
+	found    []draw
+}
+
+func (d *draws) open(p *Pack) {
+	d.stream = stream{sampling: p.spec.Sampling, seed: uint64(p.spec.Seed), size: int64(p.spec.Shared.Rows)}
+	d.ahead, d.position, d.rows, d.all, d.found = 4, 0, d.rows[:0], nil, d.found[:0]
+	if len(p.tiles) > 1 {
+		d.ahead = stretchRows
+	}
+	if p.singly || p.form.laziness == scaled {
+		d.all = p.train
+	}
 }
 
 // from returns the rows from a position on: at least count, and ahead more.
-// With all, it also finds them there.
-func (d *draws) from(position int64, count int, all *batch) ([]int32, []draw) {
+func (d *draws) from(position int64, count int) ([]int32, []draw) {
 	if offset := int(position - d.position); offset+count+d.ahead <= len(d.rows) {
 		return d.rows[offset:], d.found[min(offset, len(d.found)):]
 	}
 	size := count + d.ahead + int(min(16+position, 3*stretchRows)) // a short run needs few
 	d.position, d.rows = position, slices.Grow(d.rows[:0], size)[:size]
 	d.fill(d.rows, position)
-	if all != nil {
-		d.found = slices.Grow(d.found[:0], size)[:size]
-		for k, i := range d.rows {
-			found := &d.found[k]
-			all.row(&found.Row, int(i))
-			found.label[0], found.norm[0] = all.Labels[i], all.norms[i]
+	if d.all == nil {
+		return d.rows, nil
+	}
+	d.found = slices.Grow(d.found[:0], size)[:size]
+	found, starts, labels, norms, columns := d.found, d.all.Starts, d.all.Labels, d.all.norms, d.all.Columns
+	for k, i := range d.rows {
+		f := &found[k]
+		if f.label[0], f.norm[0] = labels[i], norms[i]; starts != nil {
+			f.from, f.to = starts[i], starts[i+1]
+		} else {
+			f.from, f.to = int(i)*columns, int(i+1)*columns
 		}
 	}
 	return d.rows, d.found
 }
 
-// prefetch asks for a row that comes later than the one at step i. The tiles each ask for a part.
+// find sets row to the one at place i among the pack's.
+func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
+	f, all := &p.found[i], p.train
+	if row.Values = all.Values[f.from:f.to]; all.Sparse() {
+		row.Indices = all.Indices[f.from:f.to:f.to]
+	} else {
+		row.Indices = p.columns
+	}
+	return row
+}
+
+// sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one.
+func (t *tile) sparseRow(i int) *lanes.Row {
+	row := t.pack.find(&t.row, i)
+	if t.state.Large() {
+		next, n := &t.pack.found[i+1], len(row.Indices)
+		t.columns = append(slices.Grow(t.columns[:0], n+lanes.LookAhead), row.Indices...)
+		copy(t.columns[n:n+lanes.LookAhead], t.pack.train.Indices[next.from:next.to])
+		row.Indices = t.columns
+	}
+	return row
+}
+
+// prefetch asks for a row that comes later than the one at place i. The tiles each ask for a part.
 func (t *tile) prefetch(i int) {
-	p, ahead := t.pack, t.pack.draws.ahead
-	row := &p.found[i+ahead]
-	values := row.Values
-	if len(p.tiles) > 1 {
+	p, all := t.pack, t.pack.train
+	later := i + p.draws.ahead
+	f := &p.found[later]
+	values := all.Values[f.from:f.to]
+	var indices []int32
+	var kept []float64
+	if all.Sparse() {
+		indices = all.Indices[f.from:f.to]
+	} else if len(p.tiles) > 1 {
 		values = values[len(values)*t.first/p.Width() : len(values)*(t.first+t.width)/p.Width()]
 	}
-	p.k.Prefetch(values)
-	if p.train.Sparse() {
-		p.k.PrefetchIndices(row.Indices)
+	if t.kept.Count > 0 {
+		kept = t.kept.At(int(p.rows[later]))
 	}
-	if p.form.slope.Corrected() {
-		p.k.Prefetch(t.kept.At(int(p.rows[i+ahead])))
-	}
+	p.k.Prefetch(values, indices, kept)
 }

@@ -74,7 +74,7 @@ func specFor(p *Problem, name string, batch int, parameters map[string]float64) 
 }
 
 func advance(t testing.TB, pack *Pack, until int64) *Pack {
-	if _, err := pack.Advance(context.Background(), until); err != nil {
+	if _, err := pack.Advance(context.Background(), until, Logging{}); err != nil {
 		t.Fatal(err)
 	}
 	return pack

@@ -22,25 +22,50 @@ func (p *Pack) nextEpoch() {
 }
 
 // takeSnapshot replaces the point in the mean gradient's vector by the mean gradient there, and
-// keeps each row's slope. At the start that point is x₀.
+// keeps each row's slope.
 func (p *Pack) takeSnapshot() {
 	mean := p.recorder.MeanGradient()
-	p.meanGradient(p.vector(mean), func(from int, slopes lanes.Array) {
-		copy(p.slopes.Slice(from, slopes.Count).Flat(), slopes.Flat())
-	})
+	if p.Epochs == 1 {
+		start := p.start()
+		p.k.Broadcast(p.slopes, start.slopes)
+		for _, t := range p.tiles {
+			p.k.Broadcast(t.state.Vector(mean), start.gradient)
+		}
+		return
+	}
+	p.sumGradients(p.vector(mean), p.keepSlopes)
 	for _, t := range p.tiles {
-		p.k.Copy(t.state.Vector(mean), t.own(p.gradient))
+		p.toMean(t.state.Vector(mean), t.own(p.gradient))
 	}
 }
 
-// meanGradient sets p.gradient to ∇f(x), and shows the rows' slopes to see.
-func (p *Pack) meanGradient(x lanes.Array, see func(from int, slopes lanes.Array)) {
-	p.gradient.Resize(p.Dimension(), p.Width())
+func (p *Pack) keepSlopes(from int, slopes lanes.Array) {
+	copy(p.slopes.Slice(from, slopes.Count).Flat(), slopes.Flat())
+}
+
+// snapshot is the one at x₀, which all runs on a problem share.
+type snapshot struct{ slopes, gradient []float64 }
+
+func (p *Problem) newStart() snapshot {
+	start := p.atStart()
+	lone := start.pack
+	lone.slopes.Resize(p.train.Rows, 1)
+	lone.sumGradients(start.x, lone.keepSlopes)
+	lone.toMean(lone.gradient, lone.gradient)
+	return snapshot{lone.slopes.Flat(), lone.gradient.Flat()}
+}
+
+// sumGradients sets p.gradient to n·∇f(x), and shows the rows' slopes to see.
+func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array)) {
+	p.gradient.Resize(p.Dimension(), x.Width)
 	p.sweeper.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
 		p.loss.Slopes(z, p.train.Labels[from:])
 		see(from, z)
 	})
-	p.k.Scale(p.gradient, lanes.NewVector(p.Width(), 1/float64(p.train.Rows)), p.gradient)
+}
+
+func (p *Pack) toMean(out, sum lanes.Array) {
+	p.k.Scale(out, lanes.NewVector(sum.Width, 1/float64(p.train.Rows)), sum)
 }
 
 // vector returns a state vector as it is stored, across the tiles. It may use p.point.
@@ -89,7 +114,9 @@ func (t *tile) correct(slopes lanes.Array, rows []int32) {
 		if t.pack.form.slope == method.LessTable {
 			t.fresh = append(t.fresh, slope...)
 		}
-		t.pack.k.Subtract(lanes.One(slope), lanes.One(t.kept.At(int(row))))
+		for lane, kept := range t.kept.At(int(row))[:len(slope)] {
+			slope[lane] -= kept
+		}
 	}
 }
 

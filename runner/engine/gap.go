@@ -72,28 +72,23 @@ func (p *Problem) newGapForm() *gapForm {
 
 // lossesAtOptimum uses the kernels, so that their rounding cancels.
 func (p *Problem) lossesAtOptimum() []float64 {
-	width := p.k.Width(1)
-	x, sum := lanes.NewArray(p.Dimension(), width), lanes.NewVector(width, 0)
-	x.SetLane(0, p.optimum)
-	losses, loss, sweeper := make([]float64, p.train.Rows), p.newLoss(), sweeper{k: p.k}
-	sweeper.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
-		for i := range z.Count {
-			clear(sum)
-			loss.Add(sum, z.Slice(i, 1), p.train.Labels[from+i:], p.zeros)
-			losses[from+i] = sum[0]
-		}
+	best, losses := p.atStart(), lanes.NewArray(p.train.Rows, 1)
+	copy(best.x.Flat(), p.optimum)
+	best.pack.sweeper.products(&p.train.Matrix, best.x, func(from int, z lanes.Array) {
+		best.pack.loss.Each(losses.Slice(from, z.Count), z, p.train.Labels[from:], p.zeros)
 	})
-	return losses
+	return losses.Flat()
+}
+
+// atStart returns x₀, in a pack of one lane that can measure but not step.
+func (p *Problem) atStart() Iterate {
+	lone := &Pack{Problem: p, lanes: make([]Lane, 1), loss: p.newLoss(), Memory: &Memory{sweeper: sweeper{k: p.k}}}
+	return Iterate{pack: lone, x: lanes.NewArray(p.Dimension(), 1)}
 }
 
 // InitialGap is the gap at x₀ as a pack measures it, so that a run that stays there has a relative gap of exactly 1.
 func (p *Problem) InitialGap() float64 {
-	width := p.k.Width(1)
-	start := Iterate{
-		pack: &Pack{Problem: p, lanes: make([]Lane, width), loss: p.newLoss(), sweeper: sweeper{k: p.k}},
-		x:    lanes.NewArray(p.Dimension(), width),
-	}
-	gap := make([]float64, width)
+	start, gap := p.atStart(), make([]float64, 1)
 	start.Gap(gap)
 	return gap[0]
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/bits"
+	"slices"
 
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
@@ -21,10 +22,7 @@ type lateColumns struct {
 	now     int32   // steps since every column was last up to date
 	window  int32   // the most that now may be
 
-	near, far  []lanes.Entry
-	farColumns []int32
-	crossed    []uint32
-	peeked     lanes.State
+	steps []int32 // that the columns of the step being taken had reached
 }
 
 // stretches keeps the table.
@@ -32,9 +30,8 @@ type stretches interface {
 	beginEpoch()
 	// extend takes in the step from now to now + 1.
 	extend(now int32)
-	// lookUp gives, for each of the listed columns, the entries that lead from its step to now.
-	// Entry 0 changes nothing.
-	lookUp(far, near []lanes.Entry, reached, columns []int32, now int32)
+	// routes leads from each step up to now.
+	routes(now int32) []lanes.Route
 }
 
 func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
@@ -47,11 +44,14 @@ func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
 		// Long enough that bringing every column up to date costs less than the steps between.
 		steps := 4 * float64(p.Dimension()) / max(1, batchEntries(p.Problem.Problem, p.spec))
 		l.window = 1 << min(max(bits.Len(uint(steps)), 8), 14)
-		l.kernel, l.table = p.k.NewDrift(drift, firstSinceEntry+int(l.window), t.width), &products{late: l}
+		l.kernel = p.k.NewDrift(drift, t.state, firstSinceEntry+int(l.window))
+		l.table = &products{late: l, from: make([]lanes.Route, l.window+1)}
 	} else {
-		l.window = longestWindow
-		l.kernel, l.table = p.k.NewDrift(drift, 2*radix+1, t.width), &powers{late: l}
+		table := &powers{late: l}
+		l.window, l.kernel, l.table = longestWindow, p.k.NewDrift(drift, t.state, 2*radix+1), table
+		l.kernel.Cross = table.crossZero
 	}
+	l.setNow(0)
 	drift.NoSteps(l.kernel.Stretch(0), t.width)
 	return l
 }
@@ -66,49 +66,25 @@ func (l *lateColumns) beginEpoch() { l.table.beginEpoch() }
 
 func (l *lateColumns) stepTaken() {
 	l.table.extend(l.now)
-	l.now++
+	l.setNow(l.now + 1)
 }
 
-// approach takes the listed columns of state over their far stretches, and leaves the near ones in
-// l.near. Reached holds the columns' steps.
-func (l *lateColumns) approach(state lanes.State, reached, columns []int32) {
-	n := len(columns)
-	if len(l.near) < n {
-		l.near, l.far, l.farColumns, l.crossed = make([]lanes.Entry, 2*n), make([]lanes.Entry, 2*n), make([]int32, 2*n), make([]uint32, 2*n)
-	}
-	far, farColumns, count := l.far[:n], l.farColumns[:n], 0
-	l.table.lookUp(far, l.near[:n], reached, columns, l.now)
-	for k, entry := range far {
-		// Without a branch, which would be mispredicted.
-		far[count], farColumns[count] = entry, columns[k]
-		count += int(uint32(-entry) >> 31)
-	}
-	l.apply(state, farColumns[:count], far)
-}
+func (l *lateColumns) setNow(now int32) { l.now, l.kernel.Routes = now, l.table.routes(now) }
 
-func (l *lateColumns) apply(state lanes.State, columns []int32, entries []lanes.Entry) {
-	if len(columns) == 0 {
-		return
+// visit returns the steps that the listed columns have reached, and notes that the step being taken covers them.
+func (l *lateColumns) visit(columns []int32) []int32 {
+	if cap(l.steps) < len(columns) {
+		l.steps = slices.Grow(l.steps, 2*len(columns))
 	}
-	l.kernel.CatchUp(state, columns, entries, l.crossed)
-	if _, pulled := l.drift.Pull(); pulled {
-		l.table.(*powers).crossZero(state, columns, entries, l.crossed)
+	steps, reached, next := l.steps[:len(columns)], l.reached, l.now+1
+	for k, column := range columns {
+		steps[k], reached[column] = reached[column], next
 	}
-}
-
-// markStepped notes that the step being taken will cover the listed columns.
-func (l *lateColumns) markStepped(columns []int32) {
-	for _, column := range columns {
-		l.reached[column] = l.now + 1
-	}
+	return steps
 }
 
 // catchUp readies the listed columns for the step.
-func (l *lateColumns) catchUp(columns []int32) {
-	l.approach(l.tile.state, l.reached, columns)
-	l.apply(l.tile.state, columns, l.near)
-	l.markStepped(columns)
-}
+func (l *lateColumns) catchUp(columns []int32) { l.kernel.CatchUp(columns, l.visit(columns)) }
 
 func (l *lateColumns) step(first int, measure bool) {
 	t, p := l.tile, l.tile.pack
@@ -126,37 +102,26 @@ func (l *lateColumns) step(first int, measure bool) {
 
 func (l *lateColumns) rowStep(i int, measure bool) {
 	t := l.tile
-	z, row := t.z.At(0), &t.pack.found[i].Row
-	l.approach(t.state, l.reached, row.Indices)
-	if !l.kernel.CatchUpDot(t.step, z, row, l.near) {
-		l.apply(t.state, row.Indices, l.near)
-		t.step.RowDot(z, row)
-	}
+	z, row := t.z.At(0), t.sparseRow(i)
+	l.kernel.CatchUpDot(t.step, z, row, l.visit(row.Indices))
 	t.toSlope(i, measure)
 	t.prefetch(i) // while the slope is on its way
-	l.markStepped(row.Indices)
 	t.step.RowStep(z, row)
 }
 
 func (l *lateColumns) settle() {
 	p, state := l.tile.pack, l.tile.state
 	l.tile.eachBlock(func(from, count int) {
-		l.catchUp(p.columns[from:][:count])
+		l.kernel.CatchUp(p.columns[from:][:count], l.reached[from:])
 		p.k.Flush(state.Slice(from*state.Vectors, count*state.Vectors))
 	})
 	clear(l.reached)
-	l.now = 0
+	l.setNow(0)
 }
 
 func (l *lateColumns) peek(out lanes.Array) {
-	p, state := l.tile.pack, l.tile.state
-	l.peeked.Vectors = state.Vectors
 	l.tile.eachBlock(func(from, count int) {
-		l.peeked.Resize(count*state.Vectors, state.Width)
-		copy(l.peeked.Flat(), state.Columns(from, count))
-		l.approach(l.peeked, l.reached[from:], p.columns[:count])
-		l.apply(l.peeked, p.columns[:count], l.near)
-		p.k.Copy(out.Slice(from, count), l.peeked.Vector(0))
+		l.kernel.Peek(out.Slice(from, count), from, l.reached[from:], l.tile.pack.columns)
 	})
 }
 

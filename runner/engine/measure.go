@@ -1,27 +1,29 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 
 	"tracker/runner/lanes"
 	"tracker/runner/problem"
 )
 
-// Iterate is a pack's current iterates, to be measured. It lasts until the pack next moves.
-// Each measure sets a number for each lane in out, which is Width long.
+// Iterate is a pack's current iterates, or some that it has kept, to be measured. It lasts until the
+// pack next moves. Each measure sets a number for each lane in out, which is Width long.
 type Iterate struct {
 	pack *Pack
-	x    lanes.Array // made when first needed
+	x    lanes.Array // the current ones are found when first needed
 }
 
 // Iterate returns the current iterates.
 func (p *Pack) Iterate() Iterate { return Iterate{pack: p} }
 
+// Width is the number of lanes.
+func (it *Iterate) Width() int { return cmp.Or(it.x.Width, it.pack.Width()) }
+
 func (it *Iterate) point() lanes.Array {
-	if p := it.pack; it.x.Width == 0 && p.form.laziness != eager {
-		p.point.Resize(p.Dimension(), p.Width())
-		p.tiles[0].lazy.peek(p.point)
-		it.x = p.point
+	if p := it.pack; it.x.Width == 0 && len(p.tiles) == 1 {
+		it.x = p.tiles[0].iterate()
 	} else if it.x.Width == 0 {
 		it.x = p.vector(0)
 	}
@@ -35,7 +37,7 @@ func (it *Iterate) Weights(lane int) []float64 { return it.pack.unrotate(it.poin
 func (it *Iterate) SquaredDistance(out []float64) {
 	p := it.pack
 	clear(out)
-	if p.form.laziness != eager {
+	if it.x.Width > 0 || len(p.tiles) == 1 {
 		p.k.AddDistance(out, it.point(), p.optimum)
 		return
 	}
@@ -47,8 +49,9 @@ func (it *Iterate) SquaredDistance(out []float64) {
 // Gap is F(x) − F*.
 func (it *Iterate) Gap(out []float64) {
 	p, x, form := it.pack, it.point(), it.pack.gap()
-	var sum, block perLane
-	width, scale := p.Width(), form.rootScale
+	width, scale := x.Width, form.rootScale
+	sum, block := p.sums[0][:width], p.sums[1][:width]
+	clear(sum)
 	// Summing each block apart keeps the rounding of a long sum small.
 	addBlock := func() {
 		for lane := range width {
@@ -59,7 +62,7 @@ func (it *Iterate) Gap(out []float64) {
 	case form.bestLosses != nil:
 		scale = 1 / float64(p.train.Rows)
 		p.sweeper.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
-			p.loss.Add(block[:], z, p.train.Labels[from:], form.bestLosses[from:])
+			p.loss.Add(block, z, p.train.Labels[from:], form.bestLosses[from:])
 			addBlock()
 		})
 	case form.root != nil:
@@ -69,11 +72,11 @@ func (it *Iterate) Gap(out []float64) {
 		if z := &p.sweeper.z; form.triangular {
 			z.Resize(form.root.Rows, width)
 			p.k.TriangularDots(*z, form.root, *e)
-			p.k.AddDistance(sum[:], *z, p.zeros)
+			p.k.AddDistance(sum, *z, p.zeros)
 			break
 		}
 		p.sweeper.products(form.root, *e, func(_ int, z lanes.Array) {
-			p.k.AddDistance(block[:], z, p.zeros)
+			p.k.AddDistance(block, z, p.zeros)
 			addBlock()
 		})
 	}
@@ -130,7 +133,8 @@ func (it *Iterate) GradientNorm(out []float64) {
 		p.gradient.Resize(x.Count, x.Width)
 		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
 	} else {
-		p.meanGradient(x, func(int, lanes.Array) {})
+		p.sumGradients(x, func(int, lanes.Array) {})
+		p.toMean(p.gradient, p.gradient)
 	}
 	clear(out)
 	for j := range x.Count {

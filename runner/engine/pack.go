@@ -18,14 +18,22 @@ type Pack struct {
 	tiles []*tile
 
 	recorder *method.Recorder
-	draws    draws
+	singly   bool    // each step reads one row, and takes a slope from it
 	rows     []int32 // of the steps being taken, and some more
 	found    []draw  // the same, for steps that take them one at a time
 	loss     *lanes.Loss
-	sweeper  sweeper
-	// slopes holds each row's slope at the snapshot, or when it was last read.
-	slopes    lanes.Array
-	batchLoss []float64
+	*Memory
+}
+
+// Memory is a pack's large arrays. Handing it from one pack to the next spares the system's work on new pages.
+type Memory struct {
+	states  lanes.Array
+	slopes  lanes.Array // each row's, at the snapshot or when it was last read
+	draws   draws
+	sweeper sweeper
+	trail   Trail
+	held    strip
+	sums    [2]perLane
 	buffers
 }
 
@@ -33,33 +41,37 @@ type Pack struct {
 type buffers struct{ point, gradient lanes.Array }
 
 // NewPack returns the runs at x₀. They must have the same Form.
-func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
+func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack { return new(Memory).NewPack(p, spec, runs) }
+
+// NewPack is the function of that name, in the memory of the pack before, which is then of no more use.
+func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	former := NewFormer(p.Problem, spec, p.k)
 	form, width := former.Form(runs[0]), p.k.Width(len(runs))
 	if form.program.Linear() && !spec.Unturned && p.rotated() != nil {
 		p = p.rotated()
 	}
 	pack := &Pack{
-		Problem: p, spec: spec, form: form, recorder: &former.recorder,
-		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
-		draws: draws{stream: stream{sampling: spec.Sampling, seed: uint64(spec.Seed), size: int64(spec.Shared.Rows)}},
-		loss:  p.newLoss(), sweeper: sweeper{k: p.k}, batchLoss: lanes.NewVector(width, 0),
+		Problem: p, spec: spec, form: form, recorder: &former.recorder, singly: p.Data != nil && spec.takesSingleRows(form),
+		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))), loss: p.newLoss(), Memory: m,
 	}
-	coefficients := len(pack.recorder.Coefficients)
-	if pack.form.slope == method.LessSnapshot {
+	coefficients, keptSlopes := len(pack.recorder.Coefficients), 0
+	if form.slope == method.LessSnapshot {
 		// The end of an epoch may name vectors that a step does not.
 		pack.recorder.RecordEpochEnd(spec.Method, spec.setting(runs[0]), method.At(0, 0, 1))
 	}
-	if pack.form.slope.Corrected() {
-		pack.slopes = lanes.NewArray(spec.Shared.Rows, width)
+	if form.slope.Corrected() {
+		keptSlopes = spec.Shared.Rows
 	}
-	widest := tileWidth(p, spec, pack.form, pack.recorder.Vectors())
+	m.slopes.Reset(keptSlopes, width)
+	m.states.Reset(p.Dimension()*pack.recorder.Vectors(), width)
+	widest := tileWidth(p, spec, form, pack.recorder.Vectors())
 	for first := 0; first < width; first += widest {
 		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first), coefficients, former.drift))
 	}
-	if pack.draws.ahead = 2; len(pack.tiles) > 1 {
-		pack.draws.ahead = stretchRows
-	}
+	m.sweeper.k = p.k
+	m.draws.open(pack)
+	m.trail.open(pack)
+	m.held.open(pack, lanes.MaxWidth, 8)
 	return pack
 }
 
@@ -74,43 +86,35 @@ const (
 	flushEvery = 256
 )
 
-// Advance takes steps until the given iteration, and returns each lane's batch loss at the last.
+// Advance takes steps until the given iteration, or a little beyond one at which a run escapes. The
+// trail lasts until the pack next moves, and has room for TrailLength logged iterates.
 // It fails only if ctx ends inside a long step, and the pack is then of no more use.
-func (p *Pack) Advance(ctx context.Context, until int64) ([]float64, error) {
-	for p.Iteration < until {
+func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, error) {
+	size := p.spec.Shared.Batch
+	p.trail.begin(log, p.Iteration)
+	for p.Iteration < until && len(p.trail.Escapes) == 0 {
 		if p.Iteration == p.EpochEnd {
 			p.nextEpoch()
 		}
 		steps := min(until, p.EpochEnd) - p.Iteration
-		steps = min(steps, flushEvery-p.Iteration%flushEvery, int64(max(1, stretchRows/p.spec.Shared.Batch)))
+		steps = min(steps, flushEvery-p.Iteration%flushEvery)
+		if steps*int64(size) > stretchRows {
+			steps = int64(max(1, stretchRows/size))
+		}
 		if lazy := p.tiles[0].lazy; lazy != nil {
 			steps = min(steps, lazy.stepsLeft())
 		}
-		if size := p.spec.Shared.Batch; p.Data != nil && !p.spec.Method.FullBatch {
-			var all *batch
-			if p.spec.takesSingleRows(p.form) || p.form.laziness == scaled {
-				all = p.train
-			}
-			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size, all)
+		if p.Data != nil && !p.spec.Method.FullBatch {
+			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)
 		}
+		slot := p.trail.extend(&p.Clock, steps, p.Iteration+steps == until)
 		for _, t := range p.tiles {
-			if err := t.takeSteps(ctx, int(steps), p.Iteration+steps == until); err != nil {
+			if err := t.takeSteps(ctx, int(steps), slot); err != nil {
 				return nil, err
 			}
 		}
 		p.advance(p.spec, steps)
-		p.tidy()
 	}
-	return p.batchLoss, nil
-}
-
-// tidy does what falls due at fixed iterations.
-func (p *Pack) tidy() {
-	for _, t := range p.tiles {
-		if t.lazy != nil && t.lazy.stepsLeft() == 0 {
-			t.lazy.settle()
-		} else if t.lazy == nil && p.Iteration%flushEvery == 0 {
-			p.k.Flush(t.state.Array)
-		}
-	}
+	p.trail.finish()
+	return &p.trail, nil
 }

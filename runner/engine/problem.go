@@ -22,6 +22,7 @@ type Problem struct {
 	columns     []int32   // 0, 1, 2, …
 	ones, zeros []float64 // one for each column and each row
 	gap         func() *gapForm
+	start       func() snapshot
 	spectrum    func() *spectrum
 
 	rotated     func() *Problem // nil where there is none
@@ -34,9 +35,10 @@ type Problem struct {
 func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: counting(solved.Dimension())}
 	p.OptimumLength = floats.Norm(p.optimum, 2)
-	size := max(p.Dimension(), Rows(solved), rowBlock)
+	size := max(p.Dimension(), Rows(solved), rowBlock, TrailLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
+	p.start = sync.OnceValue(p.newStart)
 	if p.Data != nil {
 		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
 	}

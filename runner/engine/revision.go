@@ -34,10 +34,10 @@ func Revision(p *problem.Problem, spec Spec, k *lanes.Kernels) [sha256.Size]byte
 			pack := NewPack(probe, &spec, []Lane{lane})
 			gap := make([]float64, pack.Width())
 			for round := range int64(rounds) {
-				loss, _ := pack.Advance(context.Background(), (round+1)*stepsEach)
+				trail, _ := pack.Advance(context.Background(), (round+1)*stepsEach, Logging{})
 				iterate := pack.Iterate()
 				iterate.Gap(gap)
-				write([]float64{loss[0], gap[0], float64(pack.Work)})
+				write([]float64{trail.LastLosses()[0], gap[0], float64(pack.Work)})
 				write(iterate.Weights(0)[:probeColumns])
 			}
 			// So that no program resumes from a state that it would lay out otherwise.

@@ -34,7 +34,7 @@ func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
 	p := t.pack
 	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.form.slope]
 	s := &scaledColumns{
-		Scaled: p.k.NewScaled(t.state, correction, p.loss), tile: t, drift: drift, w: t.state.Vector(0),
+		Scaled: p.k.NewScaled(t.state, correction), tile: t, drift: drift, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
 	}
 	if correction != lanes.Plain {
@@ -55,37 +55,46 @@ func (s *scaledColumns) beginEpoch() {
 
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
-// hurry takes the first so many steps in one call if it can, and returns how many it took.
-// A wide pack gains nothing: its time goes to memory.
-func (s *scaledColumns) hurry(steps int) int {
-	t, p := s.tile, s.tile.pack
-	if s.z.Count > 1 || t.width > 8 || !s.steady || p.form.slope == method.Implicit || steps == 0 {
-		return 0
+func (s *scaledColumns) step(first int, measure bool) {
+	if s.z.Count == 1 {
+		s.rowStep(first, measure)
+		return
 	}
-	s.Steps(&p.train.Examples, t.kept, p.rows, steps)
-	s.now += int64(steps)
-	return steps
+	t, p := s.tile, s.tile.pack
+	rows := p.rows[first:][:s.z.Count]
+	s.labels, s.norms = s.labels[:0], s.norms[:0]
+	for i, found := range p.found[first:][:len(rows)] {
+		t.prefetch(first + i)
+		s.Dot(s.z.At(i), t.sparseRow(first+i))
+		s.labels, s.norms = append(s.labels, found.label[0]), append(s.norms, found.norm[0])
+	}
+	s.advance()
+	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
+	for i, row := range rows {
+		if p.form.slope == method.LessTable {
+			t.keepSlope(i, row, t.change)
+		}
+		s.Move(s.z.At(i), t.change, p.find(&t.row, first+i))
+	}
 }
 
-func (s *scaledColumns) step(first int, measure bool) {
-	t, p := s.tile, s.tile.pack
-	rows, found := p.rows[first:][:s.z.Count], p.found[first:][:s.z.Count]
-	s.labels, s.norms = s.labels[:0], s.norms[:0]
-	for i := range found {
-		t.prefetch(first + i)
-		s.Dot(s.z.At(i), &found[i].Row)
-		s.labels, s.norms = append(s.labels, found[i].label[0]), append(s.norms, found[i].norm[0])
+func (s *scaledColumns) rowStep(i int, measure bool) {
+	t := s.tile
+	z, row := t.z.At(0), t.sparseRow(i)
+	s.Dot(z, row)
+	s.advance()
+	t.toSlope(i, measure)
+	t.prefetch(i) // while the slope is on its way
+	if t.pack.form.slope == method.LessTable {
+		t.keepSlope(0, t.pack.rows[i], t.change)
 	}
+	s.Move(z, t.change, row)
+}
+
+func (s *scaledColumns) advance() {
 	s.Advance()
 	if s.now++; !s.steady {
 		s.keepInScale()
-	}
-	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
-	for i := range found {
-		if p.form.slope == method.LessTable {
-			t.keepSlope(i, rows[i], t.change)
-		}
-		s.Move(s.z.At(i), t.change, &found[i].Row)
 	}
 }
 
@@ -106,17 +115,14 @@ func (s *scaledColumns) keepInScale() {
 }
 
 func (s *scaledColumns) peek(out lanes.Array) {
-	k := s.tile.pack.k
-	s.tile.eachBlock(func(from, count int) {
-		if k.Scale(out.Slice(from, count), s.Scale, s.w.Slice(from, count)); s.g.Count > 0 {
-			k.AddScaled(out.Slice(from, count), s.Pull, s.g.Slice(from, count))
-		}
-	})
+	s.tile.eachBlock(func(from, count int) { s.Peek(out.Slice(from, count), from) })
 }
 
 func (s *scaledColumns) settle() {
-	s.peek(s.w)
-	s.tile.pack.k.Flush(s.w)
+	s.tile.eachBlock(func(from, count int) {
+		s.Peek(s.w.Slice(from, count), from)
+		s.tile.pack.k.Flush(s.w.Slice(from, count))
+	})
 	copy(s.Scale, lanes.Ones)
 	clear(s.Pull)
 	s.now = 0

@@ -84,7 +84,7 @@ func (t *tile) quadraticStep(iteration int64, measure bool) {
 	p, bowl := t.pack, t.pack.Bowl
 	u := t.readPoint(p.columns)
 	if measure {
-		p.k.AddBowl(t.batchLoss, u, &p.gap().loss)
+		p.k.AddBowl(t.batchLoss(), u, &p.gap().loss)
 	}
 	shift := p.gap().loss.Slope
 	if bowl.Noise > 0 && !p.spec.Method.FullBatch {

@@ -8,26 +8,24 @@ func (t *tile) toSlope(i int, measure bool) {
 	t.toSlopes(t.z, row.label[:], row.norm[:], t.pack.rows[i:i+1], measure)
 }
 
-// denseRowSteps walks the state once a step, finishing one row's step as it reads the next row.
-func (t *tile) denseRowSteps(steps int, measure bool) {
-	rows, z, last := t.pack.found, t.z.At(0), steps-1
-	t.step.RowDot(z, &rows[0].Row)
-	for i := range last {
-		t.toSlope(i, false)
-		t.prefetch(i)
-		t.step.RowStepDot(z, z, &rows[i].Row, &rows[i+1].Row)
+// chainedRowStep takes dense step i of so many in one walk, which also reads the next row.
+func (t *tile) chainedRowStep(i, steps int, measure bool) {
+	z, row := t.z.At(0), t.pack.find(&t.row, i)
+	if i == 0 {
+		t.step.RowDot(z, row)
 	}
-	if measure {
-		clear(t.batchLoss)
+	t.toSlope(i, measure)
+	t.prefetch(i)
+	if i < steps-1 {
+		t.step.RowStepDot(z, z, row, t.pack.find(&t.nextRow, i+1))
+	} else {
+		t.step.RowStep(z, row)
 	}
-	t.toSlope(last, measure)
-	t.prefetch(last)
-	t.step.RowStep(z, &rows[last].Row)
 }
 
 // rowStep takes step i in every column.
 func (t *tile) rowStep(i int, measure bool) {
-	p, z, row := t.pack, t.z.At(0), &t.pack.found[i].Row
+	p, z, row := t.pack, t.z.At(0), t.pack.find(&t.nextRow, i)
 	t.prefetch(i)
 	t.step.RowDot(z, row)
 	t.toSlope(i, measure)

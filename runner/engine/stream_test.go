@@ -14,7 +14,7 @@ func TestStreamIsTheSameHoweverItIsCut(t *testing.T) {
 		d, random := draws{stream: stream{sampling: sampling, seed: 5, size: size}}, rand.New(rand.NewPCG(1, 2))
 		for at := 0; at < len(whole)-1000; {
 			count := 1 + random.IntN(700)
-			if rows, _ := d.from(int64(at), count, nil); !slices.Equal(rows[:count], whole[at:][:count]) {
+			if rows, _ := d.from(int64(at), count); !slices.Equal(rows[:count], whole[at:][:count]) {
 				t.Fatalf("%s: the rows from %d differ", sampling, at)
 			}
 			at += count

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"tracker/runner/lanes"
 )
@@ -41,15 +42,19 @@ func (l *lateColumns) join(both, earlier, later int) {
 	l.drift.Join(l.kernel.Stretch(both), l.kernel.Stretch(earlier), l.kernel.Stretch(later), l.tile.width)
 }
 
-func (t *powers) lookUp(far, near []lanes.Entry, reached, columns []int32, now int32) {
-	spacing := t.late.kernel.Spacing()
-	far, near = far[:len(columns)], near[:len(columns)]
-	for k, column := range columns {
-		behind := uint32(now - reached[column])
-		blocks := int32(behind / radix)
-		far[k], near[k] = (blocks+(radix-1)&(-blocks>>31))*spacing, int32(behind%radix)*spacing
+func (t *powers) routes(now int32) []lanes.Route { return powerRoutes()[longestWindow-now:] }
+
+// powerRoutes goes from the longest stretch to none.
+var powerRoutes = sync.OnceValue(func() []lanes.Route {
+	routes := make([]lanes.Route, longestWindow+1)
+	for i := range routes {
+		steps := longestWindow - i
+		if routes[i].Near = lanes.Entry(steps % radix); steps >= radix {
+			routes[i].Far = lanes.Entry(radix - 1 + steps/radix)
+		}
 	}
-}
+	return routes
+})
 
 // crossZero finishes the catch-up of the lanes that the kernel skipped because x crosses zero.
 // On either side of zero the steps are linear, so it finds the last one before by bisection.
@@ -68,7 +73,7 @@ func (t *powers) crossZero(state lanes.State, columns []int32, entries []lanes.E
 				return shrink(math.FMA(c[lane], *x, c[width+lane]*pull), c[2*width+lane])
 			}
 
-			left := int(entries[k] / l.kernel.Spacing())
+			left := int(entries[k])
 			if left > radix {
 				left = (left - radix + 1) * radix
 			}
@@ -89,7 +94,10 @@ func (t *powers) crossZero(state lanes.State, columns []int32, entries []lanes.E
 // products is the table for steps that differ. A column at step s meets now at their parting: the
 // latest multiple of 2ᵏ, for the highest bit k in which s and now differ. The table holds the
 // stretch from each s to its parting, and from each parting to now; a step changes about twelve.
-type products struct{ late *lateColumns }
+type products struct {
+	late *lateColumns
+	from []lanes.Route // each step
+}
 
 const (
 	scratchEntry      = 1
@@ -110,19 +118,17 @@ func (t *products) extend(now int32) {
 		lengthen(firstPartingEntry+bits.TrailingZeros32(rest), l.oneStep)
 	}
 	level := bits.TrailingZeros32(uint32(now + 1))
-	for s := now + 1 - 1<<level; s < now; s++ {
-		lengthen(firstSinceEntry+int(s), l.kernel.Stretch(firstPartingEntry+bits.Len32(uint32(s^now))-1))
+	for s := now + 1 - 1<<level; s <= now; s++ {
+		if s < now {
+			lengthen(int(t.from[s].Far), l.kernel.Stretch(int(t.from[s].Near)))
+		}
+		t.from[s] = lanes.Route{Far: lanes.Entry(firstSinceEntry + s), Near: lanes.Entry(firstPartingEntry + level)}
 	}
 	copy(l.kernel.Stretch(firstSinceEntry+int(now)), l.oneStep)
 	l.drift.NoSteps(l.kernel.Stretch(firstPartingEntry+level), width)
 }
 
-func (t *products) lookUp(far, near []lanes.Entry, reached, columns []int32, now int32) {
-	spacing := t.late.kernel.Spacing()
-	for k, column := range columns {
-		far[k], near[k] = 0, 0
-		if s := reached[column]; s < now {
-			far[k], near[k] = (firstSinceEntry+s)*spacing, int32(firstPartingEntry+bits.Len32(uint32(s^now))-1)*spacing
-		}
-	}
+func (t *products) routes(now int32) []lanes.Route {
+	t.from[now] = lanes.Route{}
+	return t.from
 }

@@ -18,26 +18,27 @@ type tile struct {
 	step, epochEnd *lanes.Step
 	lazy           lazySteps // nil where steps are eager
 	shrink, reach  []float64 // of an implicit step
-	batchLoss      []float64
+	slot           int       // in the trail, of the next measured step
 
 	kept   lanes.Array // the pack's slopes
 	fresh  []float64   // the slopes of this step, for the table
 	change []float64
 
-	row       lanes.Row
-	z         lanes.Array
-	spreadOut []float64 // zeros, but for a sparse row's values while it is read
-	batch     batch
-	solver    *solver
+	row, nextRow lanes.Row
+	columns      []int32 // a row's, and the first of the next one's
+	z            lanes.Array
+	spreadOut    []float64 // zeros, but for a sparse row's values while it is read
+	batch        batch
+	solver       *solver
 	buffers
 }
 
 func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *tile {
 	t := &tile{
 		pack: p, first: first, width: width,
-		state:  lanes.NewState(p.Dimension(), p.recorder.Vectors(), width),
+		state:  lanes.State{Array: p.states.Part(first, width), Vectors: p.recorder.Vectors()},
 		shrink: lanes.NewVector(width, 1), reach: lanes.NewVector(width, 0), change: lanes.NewVector(width, 0),
-		batchLoss: p.batchLoss[first:][:width], z: lanes.NewArray(1, width),
+		z: lanes.NewArray(1, width),
 	}
 	for _, lane := range p.lanes[first:][:width] {
 		t.settings = append(t.settings, p.spec.setting(lane))
@@ -68,59 +69,89 @@ func (t *tile) record(iteration int64) {
 	}
 }
 
-// takeSteps takes steps on the pack's current rows. With measure, it keeps the last one's batch loss.
-func (t *tile) takeSteps(ctx context.Context, steps int, measure bool) error {
+// takeSteps takes steps on the pack's current rows, and measures those that the trail lists from a slot on.
+func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
+	p, trail := t.pack, &t.pack.trail
+	chained := p.singly && !p.train.Sparse() && !p.form.varies && p.form.slope != method.LessTable
+	t.slot = slot
+	for i := range steps {
+		iteration := p.Iteration + int64(i)
+		measure := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
+		if measure && !trail.defersLosses() {
+			clear(t.batchLoss())
+		}
+		if chained {
+			t.chainedRowStep(i, steps, measure)
+		} else if err := t.takeStep(ctx, i, measure); err != nil {
+			return err
+		}
+		if i == steps-1 {
+			t.tidy(iteration + 1)
+		}
+		if measure && t.slot < len(trail.Ticks) {
+			t.logIterate()
+			t.slot++
+		}
+	}
+	t.measureStrip(t.slot)
+	return nil
+}
+
+// takeStep takes step i of the current ones. With measure, it keeps the batch loss.
+func (t *tile) takeStep(ctx context.Context, i int, measure bool) error {
 	p := t.pack
-	singly := p.Data != nil && p.spec.takesSingleRows(p.form)
-	if singly && !p.train.Sparse() && !p.form.varies && p.form.slope != method.LessTable {
-		t.denseRowSteps(steps, measure)
-		return nil
+	if p.form.varies {
+		t.record(p.Iteration + int64(i))
 	}
-	taken := 0
-	if scaled, is := t.lazy.(*scaledColumns); is {
-		taken = scaled.hurry(steps - 1) // the last may be measured
+	var rows []int32
+	first := i * p.spec.Shared.Batch
+	if len(p.rows) > 0 {
+		rows = p.rows[first:][:p.spec.Shared.Batch]
 	}
-	for i := taken; i < steps; i++ {
-		iteration, last := p.Iteration+int64(i), measure && i == steps-1
-		if p.form.varies {
-			t.record(iteration)
-		}
-		if last {
-			clear(t.batchLoss)
-		}
-		var rows []int32
-		first := i * p.spec.Shared.Batch
-		if len(p.rows) > 0 {
-			rows = p.rows[first:][:p.spec.Shared.Batch]
-		}
-		t.fresh = t.fresh[:0]
-		switch {
-		case p.Data == nil:
-			t.quadraticStep(iteration, last)
-		case p.form.slope == method.Solved:
-			if err := t.solvedStep(ctx, rows, last); err != nil {
-				return err
-			}
-		case t.lazy != nil:
-			t.lazy.step(first, last)
-		case singly:
-			t.rowStep(i, last)
-			t.updateTable(rows)
-		default:
-			t.batchStep(t.batchOf(rows, false), rows, last)
-			t.updateTable(rows)
-		}
+	t.fresh = t.fresh[:0]
+	switch {
+	case p.Data == nil:
+		t.quadraticStep(p.Iteration+int64(i), measure)
+	case p.form.slope == method.Solved:
+		return t.solvedStep(ctx, rows, measure)
+	case t.lazy != nil:
+		t.lazy.step(first, measure)
+	case p.singly:
+		t.rowStep(i, measure)
+		t.updateTable(rows)
+	default:
+		t.batchStep(t.batchOf(rows, false), rows, measure)
+		t.updateTable(rows)
 	}
 	return nil
 }
 
-// addLoss adds rows' share of the batch loss, from their products z.
-func (t *tile) addLoss(z lanes.Array, labels []float64) {
-	clear(t.change)
-	t.pack.loss.Add(t.change, z, labels, t.pack.zeros)
-	for lane, sum := range t.change {
-		t.batchLoss[lane] += sum / float64(t.pack.spec.Shared.Batch)
+// tidy does what falls due at fixed iterations.
+func (t *tile) tidy(iteration int64) {
+	if t.lazy != nil && t.lazy.stepsLeft() == 0 {
+		t.lazy.settle()
+	} else if t.lazy == nil && iteration%flushEvery == 0 {
+		t.pack.k.Flush(t.state.Array)
 	}
+}
+
+// peek sets out to the tile's iterate.
+func (t *tile) peek(out lanes.Array) {
+	if t.lazy != nil {
+		t.lazy.peek(out)
+	} else {
+		t.pack.k.Copy(out, t.state.Vector(0))
+	}
+}
+
+// iterate returns the tile's iterate. It may use the pack's point.
+func (t *tile) iterate() lanes.Array {
+	if t.lazy == nil {
+		return t.state.Vector(0)
+	}
+	t.pack.point.Resize(t.pack.Dimension(), t.width)
+	t.lazy.peek(t.pack.point)
+	return t.pack.point
 }
 
 // toSlopes replaces the products z of the given rows by what the step takes from them.

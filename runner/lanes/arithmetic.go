@@ -64,6 +64,11 @@ func (k *Kernels) Affine(out, x Array, scale, shift []float64) {
 	k.sets[w].Affine(out.start(n, w), out.step(), x.start(n, w), x.step(), first(scale, n), first(shift, n), n, w)
 }
 
+// Broadcast sets every lane of outⱼ to numbersⱼ.
+func (k *Kernels) Broadcast(out Array, numbers []float64) {
+	k.Affine(out, like(out, Zeros), numbers, numbers)
+}
+
 // AddDistance adds ‖x − centre‖² to out.
 func (k *Kernels) AddDistance(out []float64, x Array, centre []float64) {
 	n, w := x.Count, x.Width
@@ -82,10 +87,8 @@ func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
 	k.sets[w].Bowl(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
 }
 
-// PrefetchIndices starts to load indices into the cache.
-func (k *Kernels) PrefetchIndices(indices []int32) {
-	k.sets[0].Prefetch((*float64)(unsafe.Pointer(first(indices, 0))), (len(indices)+1)/2)
+// Prefetch starts to load a row, and some more numbers, into the cache.
+func (k *Kernels) Prefetch(values []float64, indices []int32, more []float64) {
+	k.sets[0].Prefetch(unsafe.SliceData(values), len(values),
+		(*float64)(unsafe.Pointer(unsafe.SliceData(indices))), len(indices)/2, unsafe.SliceData(more), len(more))
 }
-
-// Prefetch starts to load numbers into the cache.
-func (k *Kernels) Prefetch(numbers []float64) { k.sets[0].Prefetch(first(numbers, 0), len(numbers)) }

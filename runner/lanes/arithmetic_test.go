@@ -59,7 +59,8 @@ func TestSumsOverColumns(t *testing.T) {
 					return bowl.HalfCurvature[j]*e*e + bowl.Slope[j]*e + bowl.L1*(math.Abs(at(x, j))-math.Abs(centre[j]))
 				})
 			})
-			p.Prefetch(centre)
+			p.Broadcast(x, centre)
+			p.expect("Broadcast", x, func(j int) float64 { return centre[j] })
 		}
 	})
 }

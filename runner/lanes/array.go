@@ -3,6 +3,8 @@ package lanes
 import (
 	"math"
 	"unsafe"
+
+	"tracker/runner/lanes/program"
 )
 
 // Array is a view of Count vectors of Width lanes. It is four words, and no slice, because the
@@ -86,9 +88,39 @@ func (a Array) Flat() []float64 { return unsafe.Slice(a.packed(0, a.Width), a.Co
 // Resize makes a hold count vectors, whose numbers are left over from before, or zero at first.
 func (a *Array) Resize(count, width int) {
 	if count*width > int(a.room) || a.data == nil {
-		*a = NewArray(max(count, a.Count+a.Count/2), width)
+		*a = NewArray(max(count, int(a.room+a.room/2)/width), width)
 	}
 	a.Count, a.Width, a.stride = count, width, uint32(width)
+}
+
+// Reset is Resize, with every number zero.
+func (a *Array) Reset(count, width int) {
+	old := a.data
+	if a.Resize(count, width); a.data == old {
+		clear(a.Flat())
+	}
+}
+
+// Part views the share of an array's memory that would hold width of its lanes, from the given one on,
+// as an array without gaps.
+func (a Array) Part(from, width int) Array {
+	return view(first(a.Flat()[from*a.Count:], width*a.Count), a.Count, width, width)
+}
+
+// Large reports whether an array outgrows the caches, so that kernels that visit it at random should look ahead.
+func (a Array) Large() bool { return a.Count*a.Width*numberBytes > largeBytes }
+
+var largeBytes = 768 << 10
+
+// LookAhead is the capacity beyond their length that lets kernels look ahead in a list of columns.
+const LookAhead = program.LookAhead
+
+// far is a kernel's argument of that name.
+func (a Array) far(columns []int32) int {
+	if a.Large() && cap(columns)-len(columns) >= LookAhead {
+		return 1
+	}
+	return 0
 }
 
 // Lane returns a copy of one lane of every vector.
@@ -130,11 +162,6 @@ func first[T any](s []T, count int) *T { return unsafe.SliceData(s[:count:len(s)
 type State struct {
 	Array   // every vector of every column
 	Vectors int
-}
-
-// NewState returns a state of zeros.
-func NewState(columns, vectors, width int) State {
-	return State{NewArray(columns*vectors, width), vectors}
 }
 
 // Vector views one state vector, with an entry for each column.

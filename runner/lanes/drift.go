@@ -1,21 +1,38 @@
 package lanes
 
 import (
+	"slices"
+	"unsafe"
+
 	"tracker/runner/lanes/kernel"
 	"tracker/runner/lanes/program"
 )
 
-// Drift brings columns up to date from a table, whose entries each hold a stretch's coefficients.
+// Drift brings a state's columns up to date from a table, whose entries each hold a stretch's coefficients.
 type Drift struct {
-	table       Array
-	size        int // of an entry, in vectors
-	measured    *kernel.Drift
-	interpreter interpreter
-	gathered    Array
+	// Routes leads to the present from each step that a column may have reached.
+	Routes []Route
+	// Cross finishes the lanes that a drift with a pull has skipped because they cross zero.
+	Cross func(state State, columns []int32, entries []Entry, crossed []uint32)
+
+	state    State
+	table    Array
+	size     int // of an entry, in vectors
+	measured kernel.Drift
+
+	// For a drift that is taken a stretch at a time.
+	entries          []Entry
+	columns          []int32
+	crossed          []uint32
+	peeked, gathered Array
+	interpreter      interpreter
 }
 
-// Entry is the place of a stretch in the table.
-type Entry = int32
+// Entry is the number of a stretch in the table. Entry 0 must change nothing.
+type Entry = uint16
+
+// Route is two stretches, of which the far one is taken first.
+type Route struct{ Near, Far Entry }
 
 // CanDrift reports whether NewDrift can run d. The interpreter does not look for crossings.
 func (k *Kernels) CanDrift(d *program.Drift) bool {
@@ -24,25 +41,86 @@ func (k *Kernels) CanDrift(d *program.Drift) bool {
 }
 
 // NewDrift returns a drift with a table of so many entries.
-func (k *Kernels) NewDrift(d *program.Drift, entries, width int) *Drift {
-	return &Drift{
-		table: NewArray(entries*d.Coefficients, width), size: d.Coefficients,
-		measured: k.sets[width].Drifts[d.String()], interpreter: interpreter{k: k, program: &d.Program},
+func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
+	drift := &Drift{
+		state: state, table: NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
+		interpreter: interpreter{k: k, program: &d.Program},
 	}
+	if measured := k.sets[state.Width].Drifts[d.String()]; measured != nil {
+		drift.measured = *measured
+	}
+	return drift
 }
-
-// Spacing is the difference between one entry and the next. The first is 0.
-func (d *Drift) Spacing() Entry { return Entry(d.size * d.table.Width * 8) }
 
 // Stretch returns the coefficients of the table's entry number i.
 func (d *Drift) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }
 
-// CatchUp applies each listed column's entry. A drift with a pull skips the lanes that cross zero,
-// and sets their bits in crossed.
-func (d *Drift) CatchUp(state State, columns []int32, entries []Entry, crossed []uint32) {
+func (d *Drift) spacing() int   { return d.size * d.table.Width * numberBytes }
+func (d *Drift) routes() *Entry { return &unsafe.SliceData(d.Routes).Near }
+
+// CatchUp takes each listed column from its step to the present.
+func (d *Drift) CatchUp(columns, steps []int32) {
+	s, n := &d.state, len(columns)
+	if d.measured.CatchUp == nil {
+		d.byStretches(*s, columns, steps)
+		return
+	}
+	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), d.routes(), first(steps, n), first(columns, n), n, s.far(columns))
+}
+
+// CatchUpDot is CatchUp on the row's columns and then step.RowDot.
+func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, steps []int32) {
+	s, n := &d.state, len(row.Values)
+	if d.measured.CatchUpDot == nil {
+		d.CatchUp(row.Indices, steps)
+		step.RowDot(out, row)
+		return
+	}
+	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), d.routes(), first(steps, n),
+		step.coefficients.data, first(out, s.Width), row.indices(), row.values(), n, s.far(row.Indices))
+}
+
+// Peek sets out to the iterate that CatchUp would leave in the columns from the given one on.
+// It changes none of them. Counting is 0, 1, 2, …
+func (d *Drift) Peek(out Array, from int, steps, counting []int32) {
+	n, w, vectors := out.Count, d.state.Width, d.state.Vectors
+	part := d.state.Slice(from*vectors, n*vectors)
+	if d.measured.Peek != nil {
+		d.measured.Peek(part.data, vectors*w, w, d.table.data, d.spacing(), d.routes(), first(steps, n), out.start(n, w), out.step(), n)
+		return
+	}
+	d.peeked.Resize(part.Count, w)
+	copy(d.peeked.Flat(), part.Flat())
+	peeked := State{d.peeked, vectors}
+	d.byStretches(peeked, counting[:n], steps)
+	d.interpreter.k.Copy(out, peeked.Vector(0))
+}
+
+// byStretches is CatchUp in two walks: over the far stretches, and then over the near ones.
+func (d *Drift) byStretches(state State, columns, steps []int32) {
 	n := len(columns)
-	if d.measured != nil {
-		d.measured.CatchUp(state.data, state.columnStride(), state.Width, d.table.start(0, state.Width), first(entries, n), first(columns, n), first(crossed, n), n)
+	if len(d.entries) < 2*n {
+		d.entries, d.columns, d.crossed = make([]Entry, 4*n), make([]int32, 2*n+LookAhead), make([]uint32, 2*n)
+	}
+	near, far, farColumns, routes, count := d.entries[:n], d.entries[n:][:n], d.columns[:n], d.Routes, 0
+	for k, step := range steps[:n] {
+		// Without a branch, which would be mispredicted.
+		near[k], far[count], farColumns[count] = routes[step].Near, routes[step].Far, columns[k]
+		count += int(-uint32(routes[step].Far) >> 31)
+	}
+	d.apply(state, farColumns[:count], far)
+	d.apply(state, columns, near)
+}
+
+func (d *Drift) apply(state State, columns []int32, entries []Entry) {
+	n := len(columns)
+	if d.measured.Apply != nil {
+		crossed := d.crossed[:n]
+		d.measured.Apply(state.data, state.columnStride(), state.Width, d.table.data, d.spacing(), first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
+		if slices.ContainsFunc(crossed, func(lanes uint32) bool { return lanes != 0 }) {
+			d.Cross(state, columns, entries, crossed)
+			clear(crossed)
+		}
 		return
 	}
 	in := &d.interpreter
@@ -51,19 +129,8 @@ func (d *Drift) CatchUp(state State, columns []int32, entries []Entry, crossed [
 	in.eachPart(columns, func(from, count int) {
 		d.gathered.Resize(count*d.size, state.Width)
 		for j, entry := range entries[from:][:count] {
-			copy(d.gathered.Slice(j*d.size, d.size).Flat(), d.Stretch(int(entry/d.Spacing())))
+			copy(d.gathered.Slice(j*d.size, d.size).Flat(), d.Stretch(int(entry)))
 		}
 		in.run(columns[from:][:count], Array{}, nil)
 	})
-}
-
-// CatchUpDot is CatchUp on the row's columns and then s.RowDot, in one walk. It reports false,
-// having done nothing, where there is no kernel for that.
-func (d *Drift) CatchUpDot(s *Step, out []float64, row *Row, entries []Entry) bool {
-	if d.measured == nil || d.measured.CatchUpDot == nil {
-		return false
-	}
-	n, w := len(row.Values), s.state.Width
-	d.measured.CatchUpDot(s.state.data, s.state.columnStride(), w, d.table.start(0, w), first(entries, n), s.coefficients.data, first(out, w), row.indices(), row.values(), n)
-	return true
 }

@@ -10,14 +10,19 @@ import (
 
 const longestStretch = 6
 
-// tabulate returns a drift whose entry i stands for i steps.
+// tabulate returns a drift whose entry i stands for i steps. Its routes are every pair of entries.
 func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 	width := step.state.Width
-	drift := k.NewDrift(d, longestStretch+1, width)
+	drift := k.NewDrift(d, step.state, longestStretch+1)
 	d.NoSteps(drift.Stretch(0), width)
 	d.OneStep(drift.Stretch(1), width, clone(step.coefficients.Lanes(0, width)).Flat())
 	for i := 2; i <= longestStretch; i++ {
 		d.Join(drift.Stretch(i), drift.Stretch(i-1), drift.Stretch(1), width)
+	}
+	for far := range Entry(longestStretch + 1) {
+		for near := range Entry(longestStretch + 1) {
+			drift.Routes = append(drift.Routes, Route{near, far})
+		}
 	}
 	return drift
 }
@@ -25,15 +30,15 @@ func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 // lateColumns is a row whose columns are each some steps behind.
 type lateColumns struct {
 	*Row
-	steps   []int
-	entries []Entry
+	routes []int32
+	behind []int
 }
 
-func (p *pack) lateColumns(count int, drift *Drift) lateColumns {
+func (p *pack) lateColumns(count int, routes []Route) lateColumns {
 	late := lateColumns{Row: p.row(count, stateColumns)}
-	for i := range count {
-		late.steps = append(late.steps, p.shared.IntN(longestStretch+1))
-		late.entries = append(late.entries, Entry(late.steps[i])*drift.Spacing())
+	for range count {
+		i := p.shared.IntN(len(routes))
+		late.routes, late.behind = append(late.routes, int32(i)), append(late.behind, int(routes[i].Near+routes[i].Far))
 	}
 	return late
 }
@@ -73,23 +78,19 @@ func (p *pack) tryDrift(s twins, d *program.Drift, count int) {
 		s.measured:    tabulate(p.Kernels, d, s.measured),
 		s.interpreted: tabulate(interpreted(p.Kernels), d, s.interpreted),
 	}
-	late := p.lateColumns(count, drifts[s.measured])
-	caughtUp := func(i int, old []float64) []float64 { return s.idle(late.steps[i], old) }
-	catchUp := func(step *Step, _ Array) {
-		drifts[step].CatchUp(step.state, late.Indices, late.entries, make([]uint32, count))
-	}
+	routes := drifts[s.measured].Routes
+	all, before := p.lateColumns(stateColumns, routes), s.snapshot()
+	peeked := p.expectOutput("Peek", s, stateColumns-1, func(step *Step, out Array) { drifts[step].Peek(out, 1, all.routes[1:], all.Indices) })
+	p.expect("Peek", peeked, func(j int) float64 { return s.idle(all.behind[j+1], columnOf(before, int32(j+1)))[0] })
+	p.expectSame("the state after Peek", s.measured.state.Array, before.Array)
 
-	before := s.snapshot()
-	p.expectOutput("CatchUp", s, 0, catchUp)
+	late := p.lateColumns(count, routes)
+	caughtUp := func(i int, old []float64) []float64 { return s.idle(late.behind[i], old) }
+	p.expectOutput("CatchUp", s, 0, func(step *Step, _ Array) { drifts[step].CatchUp(late.Indices, late.routes) })
 	p.expectColumns("CatchUp", s.measured.state, before, late.Indices, caughtUp)
 
 	before = s.snapshot()
-	dot := p.expectOutput("CatchUpDot", s, 1, func(step *Step, out Array) {
-		if !drifts[step].CatchUpDot(step, out.At(0), late.Row, late.entries) {
-			catchUp(step, out)
-			step.RowDot(out.At(0), late.Row)
-		}
-	})
+	dot := p.expectOutput("CatchUpDot", s, 1, func(step *Step, out Array) { drifts[step].CatchUpDot(step, out.At(0), late.Row, late.routes) })
 	p.expectColumns("CatchUpDot", s.measured.state, before, late.Indices, caughtUp)
 	p.expect("CatchUpDot", dot, func(int) float64 { return s.dot(late.Row) })
 }
@@ -100,8 +101,9 @@ func (p *pack) tryPulledDrift(s twins, d *program.Drift, g program.Value, count 
 		p.Fatal("the interpreter accepts a drift with a pull")
 	}
 	drift := tabulate(p.Kernels, d, s.measured)
-	late, before, crossed := p.lateColumns(count, drift), s.snapshot(), make([]uint32, count)
-	drift.CatchUp(s.measured.state, late.Indices, late.entries, crossed)
+	late, before, crossed := p.lateColumns(count, drift.Routes[:longestStretch+1]), s.snapshot(), make([]uint32, count)
+	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
+	drift.CatchUp(late.Indices, late.routes)
 
 	marks := NewArray(count, p.width)
 	for i, bits := range crossed {
@@ -114,7 +116,7 @@ func (p *pack) tryPulledDrift(s twins, d *program.Drift, g program.Value, count 
 	}
 	p.keep(marks)
 	p.expectColumns("CatchUp", s.measured.state, before, late.Indices, func(i int, old []float64) []float64 {
-		next := s.idle(late.steps[i], old)
+		next := s.idle(late.behind[i], old)
 		if at(marks, i) == 0 {
 			return next
 		}

@@ -23,13 +23,55 @@ func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.mo
 // Slopes replaces each z by its slope.
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
+	if goesByRows(z) {
+		byRows(z, z, labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
+		return
+	}
 	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), n, w)
 }
 
 // Add adds to out each row's loss, less its reference.
 func (l *Loss) Add(out []float64, z Array, labels, reference []float64) {
 	n, w := z.Count, z.Width
-	l.at(w).Losses(first(out, w), z.packed(n, w), first(labels, n), first(reference, n), n, w)
+	if !goesByRows(z) {
+		l.at(w).Losses(first(out, w), 0, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+		return
+	}
+	l.scratch.Resize(n, 1)
+	l.Each(l.scratch, z, labels, reference)
+	sum := out[0]
+	for _, loss := range l.scratch.Flat() {
+		sum += loss
+	}
+	out[0] = sum
+}
+
+// Each sets out to each row's loss, less its reference.
+func (l *Loss) Each(out, z Array, labels, reference []float64) {
+	n, w := z.Count, z.Width
+	if !goesByRows(z) {
+		clear(out.Flat())
+		l.at(w).Losses(out.packed(n, w), w, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+		return
+	}
+	byRows(out, z, labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
+	for i, losses := 0, out.Flat(); i < n; i++ {
+		losses[i] -= reference[i]
+	}
+}
+
+// rowLanes is how many rows of a single run are taken as the lanes of one vector.
+const rowLanes = 16
+
+func goesByRows(z Array) bool { return z.Width == 1 && z.Count >= rowLanes }
+
+func byRows(out, z Array, labels []float64, at func(width int) kernel.Elementwise) {
+	for done, n := 0, z.Count; done < n; {
+		w := min(rowLanes, n-done)
+		count := (n - done) / w
+		at(w)(first(out.Flat()[done:], count*w), w, first(z.Flat()[done:], count*w), w, first(labels[done:], count*w), w, count, w)
+		done += count * w
+	}
 }
 
 // ImplicitSlopes replaces each z by the s with s = h(shrink·z − reach·norm·s) − b.

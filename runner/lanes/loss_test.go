@@ -52,7 +52,7 @@ func TestSlopesAndLosses(t *testing.T) {
 	for _, m := range models {
 		t.Run(m.name, func(t *testing.T) {
 			forEveryPack(t, func(p *pack) {
-				for _, n := range counts {
+				for _, n := range append([]int{rowLanes, 2*rowLanes + 13}, counts...) {
 					z, out := apply(func(z float64) float64 { return 3 * z }, p.array(n)), p.vector()
 					labels, reference := slices.Repeat(m.labels, n)[:n], p.numbers(n)
 					before, predictions := out[0], z.Lane(0)
@@ -60,6 +60,9 @@ func TestSlopesAndLosses(t *testing.T) {
 					p.expect("Add", One(out), func(int) float64 {
 						return before + sumOf(n, func(i int) float64 { return m.loss(predictions[i], labels[i]) - reference[i] })
 					})
+					each := p.array(n)
+					m.of(p.Kernels).Each(each, z, labels, reference)
+					p.expect("Each", each, func(i int) float64 { return m.loss(predictions[i], labels[i]) - reference[i] })
 					m.of(p.Kernels).Slopes(z, labels)
 					p.expect("Slopes", z, func(i int) float64 { return m.mean(predictions[i]) - labels[i] })
 				}

@@ -39,6 +39,7 @@ func forEveryPack(t *testing.T, trial func(p *pack)) {
 		p.checkFences()
 		return p.results
 	}
+	defer func(usual int) { largeBytes = usual }(largeBytes)
 	sets := allKernels(t)
 	var alone [][]float64
 	for run := range runCount {
@@ -48,6 +49,7 @@ func forEveryPack(t *testing.T, trial func(p *pack)) {
 	for _, name := range Available() {
 		for _, width := range widths(sets[name]) {
 			runs := shuffle.Perm(runCount)[:width]
+			largeBytes = shuffle.IntN(2) << 20 // so that half the packs look ahead
 			for lane, got := range try(sets[name], runs) {
 				want := alone[runs[lane]]
 				for i := range want {
@@ -229,6 +231,7 @@ func (p *pack) row(values, columns int) *Row {
 		row.Indices = append(row.Indices, int32(column))
 	}
 	slices.Sort(row.Indices)
+	row.Indices = slices.Grow(row.Indices, LookAhead)
 	return row
 }
 

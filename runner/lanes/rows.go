@@ -43,7 +43,7 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 // SpreadRow adds slope × a row to out.
 func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
 	row.bounds[1] = len(row.Values)
-	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width)
+	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width, 0)
 }
 
 func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {
@@ -56,10 +56,11 @@ func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride 
 func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array) {
 	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
 	f(perRow.packed(rows, w), x.start(a.Columns, w), x.step(),
-		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w)
+		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w, x.far(a.Indices[:a.Starts[from+rows]]))
 }
 
 // Row is one row's values, with the column of each. Its columns must be those of the array it meets.
+// What Indices holds beyond its length is taken for the columns that come next.
 type Row struct {
 	Indices []int32
 	Values  []float64

@@ -78,7 +78,7 @@ func TestOneRow(t *testing.T) {
 			p.SpreadRow(out, row, slope)
 			p.expect("SpreadRow", out, func(j int) float64 { return at(before, j) + slope[0]*a[j] })
 
-			p.PrefetchIndices(row.Indices)
+			p.Prefetch(row.Values, row.Indices, slope)
 
 			x, push, limit := p.array(columns), p.vector(), p.positiveVector()
 			moved := func(j int) float64 { return softThreshold(at(x, j)-push[0]*a[j], limit[0]) }

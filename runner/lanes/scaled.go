@@ -1,9 +1,6 @@
 package lanes
 
-import (
-	"tracker/runner/dataset"
-	"tracker/runner/lanes/kernel"
-)
+import "tracker/runner/lanes/kernel"
 
 // Correction is what a step takes from a row's slope: nothing, the snapshot's slope or the table's.
 type Correction int
@@ -24,18 +21,12 @@ type Scaled struct {
 	state   State
 	set     *kernel.Set
 	parts   *kernel.Scaled
-	steps   kernel.ScaledSteps
-	share   float64
 }
 
 // NewScaled returns a Scaled with x = w.
-func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Scaled {
-	set, model := k.sets[state.Width], loss.at(state.Width)
-	s := &Scaled{
-		state: state, set: set,
-		parts: []*kernel.Scaled{&set.Plain, &set.Snapshot, &set.Table}[correction],
-		steps: []kernel.ScaledSteps{model.PlainSteps, model.SnapshotSteps, model.TableSteps}[correction],
-	}
+func (k *Kernels) NewScaled(state State, correction Correction) *Scaled {
+	set := k.sets[state.Width]
+	s := &Scaled{state: state, set: set, parts: []*kernel.Scaled{&set.Plain, &set.Snapshot, &set.Table}[correction]}
 	vectors := []*[]float64{&s.Scale, &s.Pull, &s.C, &s.K, &s.Push, &s.Factor}
 	s.numbers = NewArray(len(vectors), MaxWidth)
 	for i, v := range vectors {
@@ -48,7 +39,7 @@ func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Sca
 // Dot sets out to row · x.
 func (s *Scaled) Dot(out []float64, row *Row) {
 	w := s.state.Width
-	s.parts.Dot(s.state.data, s.state.columnStride(), w, s.numbers.data, first(out, w), row.indices(), row.values(), len(row.Values))
+	s.parts.Dot(s.state.data, s.state.columnStride(), w, s.numbers.data, first(out, w), row.indices(), row.values(), len(row.Values), s.state.far(row.Indices))
 }
 
 // Advance applies C and K.
@@ -60,10 +51,8 @@ func (s *Scaled) Move(slope, change []float64, row *Row) {
 	s.parts.Move(s.state.data, s.state.columnStride(), w, s.numbers.data, first(slope, w), first(change, w), row.indices(), row.values(), len(row.Values))
 }
 
-// Steps takes count explicit steps, each on one of the given rows, which must list two more.
-// Kept holds the correction's slope for every row.
-func (s *Scaled) Steps(all *dataset.Examples, kept Array, rows []int32, count int) {
-	s.share = 1 / float64(all.Rows)
-	s.steps(s.state.data, s.state.columnStride(), s.state.Width, s.numbers.data, kept.packed(0, kept.Width), &s.share,
-		first(rows, count+2), first(all.Starts, all.Rows+1), first(all.Indices, 0), first(all.Values, 0), first(all.Labels, all.Rows), count)
+// Peek sets out to x in the columns from the given one on.
+func (s *Scaled) Peek(out Array, from int) {
+	n, w, stride := out.Count, s.state.Width, s.state.columnStride()
+	s.parts.Peek(s.state.Slice(from*s.state.Vectors, n*s.state.Vectors).data, stride, w, s.numbers.data, out.start(n, w), out.step(), n)
 }

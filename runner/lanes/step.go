@@ -86,7 +86,7 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 	in.coefficient = s.coefficient
 	in.eachPart(row.Indices[:n], func(from, count int) {
 		in.point.Resize(count, w)
-		in.k.Affine(in.point, like(in.point, Zeros), row.Values[from:], row.Values[from:])
+		in.k.Broadcast(in.point, row.Values[from:])
 		in.run(row.Indices[from:][:count], in.point, slope)
 	})
 }

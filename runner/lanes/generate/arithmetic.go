@@ -69,14 +69,18 @@ var arithmeticKernels = []kernel{
 		})
 	}},
 
-	{"Prefetch", "from *float64, count int", 1, 0, func(w *writer) {
-		const lineBytes = 64
-		from, left := w.argument("from"), w.bytes("count")
-		w.whileAtLeast(left, 2-lineBytes, func() { // one more, since from need not begin a line
-			w.prefetch(at(from, 0))
-			w.increaseBy(from, lineBytes)
-			w.increaseBy(left, -lineBytes)
-		})
+	{"Prefetch", "a *float64, aCount int, b *float64, bCount int, c *float64, cCount int", 1, 0, func(w *writer) {
+		for _, name := range []string{"a", "b", "c"} {
+			from, left := w.argument(name), w.bytes(name+"Count")
+			w.ifAtLeast(left, 1, func() {
+				w.prefetch(address{from, left, 1, -1}, false) // from need not begin a line
+				w.whileAtLeast(left, 1, func() {
+					w.prefetch(at(from, 0), false)
+					w.increaseBy(from, lineBytes)
+					w.increaseBy(left, -lineBytes)
+				})
+			})
+		}
 	}},
 }
 

@@ -11,6 +11,7 @@ type evaluator struct {
 	*writer
 	state, stride, width, threeWidths scalar
 
+	program     *program.Program
 	column      scalar
 	values      map[program.Value]vector
 	coefficient func(int16) vector
@@ -29,8 +30,8 @@ func coefficientsOf(terms []program.Term) []program.Term {
 }
 
 // newEvaluator keeps as many of the terms' coefficients in registers as fit.
-func (w *writer) newEvaluator(terms []program.Term) *evaluator {
-	e := &evaluator{writer: w, state: w.inLane("state"), stride: w.bytes("stride"), width: w.bytes("width")}
+func (w *writer) newEvaluator(p *program.Program, terms []program.Term) *evaluator {
+	e := &evaluator{writer: w, program: p, state: w.inLane("state"), stride: w.bytes("stride"), width: w.bytes("width")}
 	e.threeWidths = w.copyScalar(e.width)
 	w.scaleBy(e.threeWidths, 3)
 	if terms = coefficientsOf(terms); len(terms) == 0 {
@@ -50,8 +51,8 @@ func (w *writer) newEvaluator(terms []program.Term) *evaluator {
 }
 
 // newRowEvaluator is for a gradient that is slope × one row. The slope goes into the coefficients once.
-func (w *writer) newRowEvaluator(terms []program.Term) *evaluator {
-	e := w.newEvaluator(terms)
+func (w *writer) newRowEvaluator(p *program.Program, terms []program.Term) *evaluator {
+	e := w.newEvaluator(p, terms)
 	e.slope = map[int16]vector{}
 	slope := w.get(w.inLane("slope"))
 	for _, term := range terms {
@@ -69,21 +70,35 @@ func (w *writer) newRowEvaluator(terms []program.Term) *evaluator {
 	return e
 }
 
-func (e *evaluator) eachColumn(body func()) {
+// eachColumn walks the listed columns, and looks ahead to the given vectors of later ones.
+func (e *evaluator) eachColumn(ahead []program.Value, body func()) {
 	indices := e.argument("indices")
 	e.repeat(e.argument("count"), func() {
+		if len(ahead) > 0 {
+			e.lookAhead(e.state, indices, e.stride, func(column scalar) (places []address) {
+				if e.lanes() == 1 { // the vectors share a line or two
+					ahead = slices.Compact([]program.Value{ahead[0], ahead[len(ahead)-1]})
+				}
+				for _, v := range ahead {
+					places = append(places, e.nth(column, int(v)))
+				}
+				return places
+			})
+		}
 		e.column, e.values = e.nextColumn(e.state, indices, e.stride), map[program.Value]vector{}
 		body()
 	})
 }
 
-func (e *evaluator) vectorAt(v program.Value) address {
-	column := e.column
-	for ; v > 4; v -= 3 {
-		column = e.moved(column, e.threeWidths)
+// nth is the place of vector number n, of those that lie side by side from base on.
+func (e *evaluator) nth(base scalar, n int) address {
+	for ; n > 4; n -= 3 {
+		base = e.moved(base, e.threeWidths)
 	}
-	return multiple(column, e.width, e.threeWidths, int(v))
+	return multiple(base, e.width, e.threeWidths, n)
 }
+
+func (e *evaluator) vectorAt(v program.Value) address { return e.nth(e.column, int(v)) }
 
 // laneNumber is the first lane of the bundle's register i.
 func (e *evaluator) laneNumber(i int) scalar {
@@ -93,32 +108,36 @@ func (e *evaluator) laneNumber(i int) scalar {
 	return lane
 }
 
+// value loads or computes v, the first time that a column needs it.
 func (e *evaluator) value(v program.Value) vector {
-	if e.values[v] == nil {
+	if e.values[v] == nil && v.IsVector() {
 		e.values[v] = e.copyOf(e.memory(e.vectorAt(v)))
+	} else if e.values[v] == nil {
+		e.values[v] = e.result(e.program.Instructions[v-program.Results])
 	}
 	return e.values[v]
 }
 
-// run writes the instructions and the stores. The vectors then have their new values.
-func (e *evaluator) run(p *program.Program) {
-	for i, in := range p.Instructions {
-		var result vector
-		switch in.Op {
-		case program.Sum:
-			result = e.sum(in.Terms)
-		case program.Threshold:
-			result = e.threshold(e.value(in.A), e.value(in.B))
-		case program.Product:
-			result = e.mul(e.value(in.A), e.value(in.B))
-		case program.Quotient:
-			result = e.div(e.value(in.A), e.value(in.B))
-		case program.Root:
-			result = e.apply(opRoot, e.value(in.A))
-		}
-		e.values[program.Results+program.Value(i)] = result
+func (e *evaluator) result(in program.Instruction) vector {
+	switch in.Op {
+	case program.Threshold:
+		return e.threshold(e.value(in.A), e.value(in.B))
+	case program.Product:
+		return e.mul(e.value(in.A), e.value(in.B))
+	case program.Quotient:
+		return e.div(e.value(in.A), e.value(in.B))
+	case program.Root:
+		return e.apply(opRoot, e.value(in.A))
 	}
-	for _, store := range p.Stores {
+	return e.sum(in.Terms)
+}
+
+// run writes the instructions and the stores. The vectors then have their new values.
+func (e *evaluator) run() {
+	for i := range e.program.Instructions {
+		e.value(program.Results + program.Value(i))
+	}
+	for _, store := range e.program.Stores {
 		e.values[store.Vector] = e.values[store.Value]
 		e.putAt(e.vectorAt(store.Vector), e.values[store.Value])
 	}

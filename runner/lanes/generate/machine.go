@@ -21,11 +21,14 @@ type machine interface {
 	zero(s scalar)
 	whileAtLeast(s scalar, n int, body func())
 	ifZero(s scalar, body func())
-	prefetch(at address)
+	ifAtLeast(s scalar, n int, body func())
+	// prefetch starts to load a cache line, into the first-level cache if it is needed soon.
+	prefetch(at address, soon bool)
 
 	// An operand is a register, a mask, a constant or an address.
 	constant(c float64) operand
 	load(from operand) operand
+	assign(register, v operand)
 	broadcast(at address) operand
 	store(at address, v operand)
 	compute(op operation, arguments ...operand) operand

@@ -46,7 +46,11 @@ var models = []model{
 	},
 }
 
+// labelSign is 1 − 2b. A label that all lanes share takes one register.
 func (w *writer) labelSign(b vector) vector {
+	if b[0] != b[len(b)-1] {
+		return w.fma(b, w.number(-2), w.number(1))
+	}
 	t := w.load(w.constant(1))
 	w.addProduct(t, b[0], w.constant(-2))
 	return w.same(t)
@@ -63,14 +67,17 @@ func (m model) kernels() []kernel {
 				})
 			})
 		}},
-		{m.name + ".Losses", "out, z, labels, reference *float64, rows, width int", 2, 0, func(w *writer) {
+		{m.name + ".Losses", "out *float64, outStride int, z, labels, reference *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
-				out, reference := w.inLane("out"), w.argument("reference")
+				out, outStride, reference := w.inLane("out"), w.bytes("outStride"), w.argument("reference")
 				w.eachPrediction(func(z, b vector) {
 					w.put(out, w.add(w.sub(m.loss(w, z, b), w.nextNumber(reference)), w.memory(at(out, 0))))
+					w.increase(out, outStride)
 				})
 			})
 		}},
+		elementwise(m.name+".LaneSlopes", func(w *writer, _, z, b vector) vector { return m.slope(w, z, b) }),
+		elementwise(m.name+".LaneLosses", func(w *writer, _, z, b vector) vector { return m.loss(w, z, b) }),
 		{m.name + ".Implicit", "out, z, shrink, reach, labels, norms, scratch *float64, rows, width int", 2, 0, m.implicit},
 	}
 }

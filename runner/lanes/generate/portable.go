@@ -89,7 +89,7 @@ func (m *portable) scale(s, by scalar)            { m.line("%s *= %s", name(s), 
 func (m *portable) scaleBy(s scalar, n int)       { m.line("%s *= %d", name(s), n) }
 func (m *portable) shiftRight(s scalar, bits int) { m.line("%s >>= %d", name(s), bits) }
 func (m *portable) zero(s scalar)                 { m.line("%s = 0", name(s)) }
-func (m *portable) prefetch(address)              {}
+func (m *portable) prefetch(address, bool)        {}
 
 func (m *portable) whileAtLeast(s scalar, n int, body func()) {
 	m.line("for %s >= %d {", name(s), n)
@@ -99,6 +99,12 @@ func (m *portable) whileAtLeast(s scalar, n int, body func()) {
 
 func (m *portable) ifZero(s scalar, body func()) {
 	m.line("if %s == 0 {", name(s))
+	body()
+	m.line("}")
+}
+
+func (m *portable) ifAtLeast(s scalar, n int, body func()) {
+	m.line("if %s >= %d {", name(s), n)
 	body()
 	m.line("}")
 }
@@ -123,6 +129,7 @@ func (m *portable) constant(c float64) operand {
 }
 
 func (m *portable) load(from operand) operand    { return m.declare("v", "%s", spell(from)) }
+func (m *portable) assign(register, v operand)   { m.line("%s = %s", register, spell(v)) }
 func (m *portable) broadcast(at address) operand { return m.load(at) }
 func (m *portable) store(at address, v operand)  { m.line("%s = %s", spell(at), spell(v)) }
 

@@ -93,7 +93,7 @@ func multiple(base, step, threeSteps scalar, k int) address {
 	return address{base: base, index: step, scale: k}
 }
 
-const sparseRows = "starts *int, indices *int32, values *float64, rows, width int"
+const sparseRows = "starts *int, indices *int32, values *float64, rows, width, far int"
 
 // eachSparseRow walks compressed rows beside perRow, an array with a vector of lanes for each.
 func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachValue func(func(column scalar, a vector)))) {
@@ -104,7 +104,10 @@ func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachVal
 			body(rowLanes, func(use func(column scalar, a vector)) {
 				count := w.loadInteger(at(starts, wordBytes), wordBytes)
 				w.decrease(count, w.loadInteger(at(starts, 0), wordBytes))
-				w.repeat(count, func() { use(w.nextColumn(x, indices, stride), w.nextNumber(values)) })
+				w.repeat(count, func() {
+					w.lookAhead(x, indices, stride, func(column scalar) []address { return []address{at(column, 0)} })
+					use(w.nextColumn(x, indices, stride), w.nextNumber(values))
+				})
 			})
 			w.increaseBy(starts, wordBytes)
 			w.increase(rowLanes, w.bytes("width"))

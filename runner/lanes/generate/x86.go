@@ -89,11 +89,7 @@ func (m *x86) copyScalar(s scalar) scalar {
 
 func (m *x86) loadInteger(at address, bytes int) scalar {
 	s := m.GP64()
-	if bytes == 4 {
-		m.MOVLQSX(memory(at), s)
-	} else {
-		m.MOVQ(memory(at), s)
-	}
+	map[int]func(avo.Op, avo.Op){2: m.MOVWQZX, 4: m.MOVLQSX, 8: m.MOVQ}[bytes](memory(at), s)
 	return s
 }
 
@@ -104,7 +100,14 @@ func (m *x86) scale(s, by scalar)            { m.IMULQ(gp(by), gp(s)) }
 func (m *x86) scaleBy(s scalar, n int)       { m.IMUL3Q(avo.I32(n), gp(s), gp(s)) }
 func (m *x86) shiftRight(s scalar, bits int) { m.SHRQ(avo.U8(bits), gp(s)) }
 func (m *x86) zero(s scalar)                 { m.MOVQ(avo.I32(0), gp(s)) }
-func (m *x86) prefetch(at address)           { m.PREFETCHT1(memory(at)) }
+
+func (m *x86) prefetch(at address, soon bool) {
+	if soon {
+		m.PREFETCHT0(memory(at))
+	} else {
+		m.PREFETCHT1(memory(at))
+	}
+}
 
 func (m *x86) label(kind string) string {
 	m.labels++
@@ -126,6 +129,14 @@ func (m *x86) ifZero(s scalar, body func()) {
 	skip := m.label("skip")
 	m.TESTQ(gp(s), gp(s))
 	m.JNZ(avo.LabelRef(skip))
+	body()
+	m.Label(skip)
+}
+
+func (m *x86) ifAtLeast(s scalar, n int, body func()) {
+	skip := m.label("skip")
+	m.CMPQ(gp(s), avo.I32(n))
+	m.JL(avo.LabelRef(skip))
 	body()
 	m.Label(skip)
 }
@@ -184,6 +195,8 @@ func (m *x86) load(from operand) operand {
 	}
 	return v
 }
+
+func (m *x86) assign(register, v operand) { m.VMOVUPD(m.register(v), either(register)) }
 
 func (m *x86) broadcast(at address) operand {
 	if m.single {

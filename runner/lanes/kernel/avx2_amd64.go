@@ -24,27 +24,27 @@ func avx2() *Set {
 	s.ScaledAdvance = avx2ScaledAdvance
 	s.Plain.Dot = avx2PlainDot
 	s.Plain.Move = avx2PlainMove
-	s.Models[Linear].PlainSteps = avx2LinearPlainSteps
-	s.Models[Logistic].PlainSteps = avx2LogisticPlainSteps
-	s.Models[Poisson].PlainSteps = avx2PoissonPlainSteps
+	s.Plain.Peek = avx2PlainPeek
 	s.Snapshot.Dot = avx2SnapshotDot
 	s.Snapshot.Move = avx2SnapshotMove
-	s.Models[Linear].SnapshotSteps = avx2LinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = avx2LogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = avx2PoissonSnapshotSteps
+	s.Snapshot.Peek = avx2SnapshotPeek
 	s.Table.Dot = avx2TableDot
 	s.Table.Move = avx2TableMove
-	s.Models[Linear].TableSteps = avx2LinearTableSteps
-	s.Models[Logistic].TableSteps = avx2LogisticTableSteps
-	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
+	s.Table.Peek = avx2TablePeek
 	s.Models[Linear].Slopes = avx2LinearSlopes
 	s.Models[Linear].Losses = avx2LinearLosses
+	s.Models[Linear].LaneSlopes = avx2LinearLaneSlopes
+	s.Models[Linear].LaneLosses = avx2LinearLaneLosses
 	s.Models[Linear].Implicit = avx2LinearImplicit
 	s.Models[Logistic].Slopes = avx2LogisticSlopes
 	s.Models[Logistic].Losses = avx2LogisticLosses
+	s.Models[Logistic].LaneSlopes = avx2LogisticLaneSlopes
+	s.Models[Logistic].LaneLosses = avx2LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx2LogisticImplicit
 	s.Models[Poisson].Slopes = avx2PoissonSlopes
 	s.Models[Poisson].Losses = avx2PoissonLosses
+	s.Models[Poisson].LaneSlopes = avx2PoissonLaneSlopes
+	s.Models[Poisson].LaneLosses = avx2PoissonLaneLosses
 	s.Models[Poisson].Implicit = avx2PoissonImplicit
 
 	// gd, ppa, sgd, sppa
@@ -230,37 +230,45 @@ func avx2() *Set {
 	drift = s.newDrift("read s0; r0 = c0*s0; s0 = r0")
 	drift.CatchUp = avx2CatchUp0
 	drift.CatchUpDot = avx2CatchUpDot0
+	drift.Peek = avx2Peek0
 
 	drift = s.newDrift("read s0; r0 = c0*s0; r1 = c1*1; r2 = S(r0, r1); s0 = r2")
 	drift.CatchUp = avx2CatchUp1
 	drift.CatchUpDot = avx2CatchUpDot1
+	drift.Peek = avx2Peek1
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = avx2CatchUp2
 	drift.CatchUpDot = avx2CatchUpDot2
+	drift.Peek = avx2Peek2
 
 	drift = s.newDrift("read s0 + c0*s1; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = avx2CatchUp3
 	drift.CatchUpDot = avx2CatchUpDot3
+	drift.Peek = avx2Peek3
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; s0 = r0")
 	drift.CatchUp = avx2CatchUp4
 	drift.CatchUpDot = avx2CatchUpDot4
+	drift.Peek = avx2Peek4
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*1; r2 = S(r0, r1); s0 = r2")
-	drift.CatchUp = avx2CatchUp5
+	drift.Apply = avx2Apply5
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1 + c4*s2; s0 = r0; s2 = r1")
 	drift.CatchUp = avx2CatchUp6
 	drift.CatchUpDot = avx2CatchUpDot6
+	drift.Peek = avx2Peek6
 
 	drift = s.newDrift("read c0*s1 + c1*s3 + c2*s0; r0 = c0*s1 + c1*s4; r1 = c2*s0 + c3*s1 + c4*s3 + c5*s4; r2 = c6*s0 + c7*s1 + c8*s2 + c9*s3 + c10*s4; s1 = r0; s0 = r1; s2 = r2")
 	drift.CatchUp = avx2CatchUp7
 	drift.CatchUpDot = avx2CatchUpDot7
+	drift.Peek = avx2Peek7
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1 + c2*s2 + c3*s3; r1 = c4*s0 + c5*s1 + c6*s2 + c7*s3; s0 = r0; s1 = r1")
 	drift.CatchUp = avx2CatchUp8
 	drift.CatchUpDot = avx2CatchUpDot8
+	drift.Peek = avx2Peek8
 	return s
 }
 
@@ -292,16 +300,16 @@ func avx2Distance(out, x *float64, stride int, centre *float64, count, width int
 func avx2Bowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
-func avx2Prefetch(from *float64, count int)
+func avx2Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 //go:noescape
 func avx2Product(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 
 //go:noescape
-func avx2SparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func avx2SparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
-func avx2SparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func avx2SparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
 func avx2Piece(offset, weight, x, push, limit *float64, indices *int32, values *float64, count, width int)
@@ -313,55 +321,43 @@ func avx2AddThresholdedMove(out, x, push, limit *float64, indices *int32, values
 func avx2ScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func avx2PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx2PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx2LinearPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx2PlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func avx2LogisticPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2PoissonPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx2SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx2LinearSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx2SnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func avx2LogisticSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2PoissonSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx2TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx2LinearTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2LogisticTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx2PoissonTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx2TablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
 func avx2LinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2LinearLosses(out, z, labels, reference *float64, rows, width int)
+func avx2LinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx2LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -370,7 +366,13 @@ func avx2LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, 
 func avx2LogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2LogisticLosses(out, z, labels, reference *float64, rows, width int)
+func avx2LogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx2LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -379,7 +381,13 @@ func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64
 func avx2PoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2PoissonLosses(out, z, labels, reference *float64, rows, width int)
+func avx2PoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx2PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2PoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -685,52 +693,76 @@ func avx2RowStep19(state *float64, stride, width int, coefficients, slope *float
 func avx2RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx2CatchUp0(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot0(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2CatchUp1(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUpDot1(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUp2(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2CatchUpDot2(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp3(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot3(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2CatchUp4(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUpDot4(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUp5(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2CatchUp6(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUpDot6(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUp7(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2CatchUpDot7(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp8(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx2Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot8(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx2CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx2CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx2Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func avx2CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx2CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx2Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func avx2CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx2CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx2Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

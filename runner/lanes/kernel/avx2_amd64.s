@@ -1308,23 +1308,63 @@ DATA c3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
 DATA c3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $32
 
-// func avx2Prefetch(from *float64, count int)
+// func avx2Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 // Requires: AVX, MMX+
-TEXT ·avx2Prefetch(SB), NOSPLIT, $0-16
-	MOVQ   from+0(FP), AX
-	MOVQ   count+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $-62
-	JL     done2
+TEXT ·avx2Prefetch(SB), NOSPLIT, $0-48
+	MOVQ       a+0(FP), AX
+	MOVQ       aCount+8(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip1
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done3
 
-loop1:
+loop2:
 	PREFETCHT1 (AX)
 	ADDQ       $+64, AX
 	ADDQ       $-64, CX
-	CMPQ       CX, $-62
-	JGE        loop1
+	CMPQ       CX, $+1
+	JGE        loop2
 
-done2:
+done3:
+skip1:
+	MOVQ       b+16(FP), AX
+	MOVQ       bCount+24(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip4
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done6
+
+loop5:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop5
+
+done6:
+skip4:
+	MOVQ       c+32(FP), AX
+	MOVQ       cCount+40(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip7
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done9
+
+loop8:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop8
+
+done9:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -1735,9 +1775,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2SparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, FMA3
-TEXT ·avx2SparseProduct(SB), NOSPLIT, $0-64
+// func avx2SparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2SparseProduct(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -1774,6 +1814,18 @@ loop3:
 	JL      done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip7:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -1816,9 +1868,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -1831,9 +1883,9 @@ loop7:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
@@ -1842,9 +1894,19 @@ loop9:
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done12
+	JL      done13
 
-loop11:
+loop12:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip14
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip14:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -1858,9 +1920,9 @@ loop11:
 	VFMADD231PD  96(R12), Y4, Y3
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop11
+	JGE          loop12
 
-done12:
+done13:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
@@ -1871,17 +1933,17 @@ done12:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop9
+	JGE     loop10
 
-done10:
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -1894,18 +1956,27 @@ loop13:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done18
+	JL      done20
 
-loop17:
+loop19:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip21:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -1917,9 +1988,9 @@ loop17:
 	VFMADD231PD  32(R12), Y2, Y1
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop17
+	JGE          loop19
 
-done18:
+done20:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	ADDQ    $+8, SI
@@ -1928,17 +1999,17 @@ done18:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop15
+	JGE     loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	CMPQ AX, $+32
-	JL   done20
+	JL   done23
 
-loop19:
+loop22:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -1951,17 +2022,26 @@ loop19:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done22
+	JL     done25
 
-loop21:
+loop24:
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done24
+	JL      done27
 
-loop23:
+loop26:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip28
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip28:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -1972,9 +2052,9 @@ loop23:
 	VFMADD231PD  (R12), Y1, Y0
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop23
+	JGE          loop26
 
-done24:
+done27:
 	VMOVUPD Y0, (CX)
 	ADDQ    $+8, SI
 	MOVQ    width+56(FP), R10
@@ -1982,19 +2062,19 @@ done24:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop21
+	JGE     loop24
 
-done22:
+done25:
 	CMPQ AX, $+32
-	JGE  loop19
+	JGE  loop22
 
-done20:
+done23:
 	VZEROUPPER
 	RET
 
-// func avx2SparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, FMA3
-TEXT ·avx2SparseSpread(SB), NOSPLIT, $0-64
+// func avx2SparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2SparseSpread(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -2031,6 +2111,18 @@ loop3:
 	JL      done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip7:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2081,9 +2173,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2096,9 +2188,9 @@ loop7:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -2107,9 +2199,19 @@ loop9:
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done12
+	JL      done13
 
-loop11:
+loop12:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip14
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip14:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2131,26 +2233,26 @@ loop11:
 	VMOVUPD      Y5, 96(R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop11
+	JGE          loop12
 
-done12:
+done13:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop9
+	JGE    loop10
 
-done10:
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2163,18 +2265,27 @@ loop13:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done18
+	JL      done20
 
-loop17:
+loop19:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip21:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2190,26 +2301,26 @@ loop17:
 	VMOVUPD      Y3, 32(R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop17
+	JGE          loop19
 
-done18:
+done20:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop15
+	JGE    loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	CMPQ AX, $+32
-	JL   done20
+	JL   done23
 
-loop19:
+loop22:
 	ADDQ   $-32, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2222,17 +2333,26 @@ loop19:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done22
+	JL     done25
 
-loop21:
+loop24:
 	VMOVUPD (CX), Y0
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done24
+	JL      done27
 
-loop23:
+loop26:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip28
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip28:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2245,22 +2365,22 @@ loop23:
 	VMOVUPD      Y2, (R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop23
+	JGE          loop26
 
-done24:
+done27:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop21
+	JGE    loop24
 
-done22:
+done25:
 	CMPQ AX, $+32
-	JGE  loop19
+	JGE  loop22
 
-done20:
+done23:
 	VZEROUPPER
 	RET
 
@@ -2630,9 +2750,9 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2PlainDot(SB), NOSPLIT, $0-64
+// func avx2PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2PlainDot(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -2640,6 +2760,14 @@ TEXT ·avx2PlainDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
@@ -2656,19 +2784,23 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip5:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -2714,18 +2846,10 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -2734,11 +2858,29 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y4
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip10
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip10:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -2752,9 +2894,9 @@ loop7:
 	VFMADD231PD  96(R9), Y4, Y3
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Y0, Y0
@@ -2768,18 +2910,14 @@ done8:
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
 	CMPQ    AX, $+128
-	JGE     loop5
+	JGE     loop6
 
-done6:
+done7:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y2
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -2788,11 +2926,24 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y2
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip15
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip15:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -2804,9 +2955,9 @@ loop11:
 	VFMADD231PD  32(R9), Y2, Y1
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Y0, Y0
@@ -2816,16 +2967,14 @@ done12:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop9
+	JGE     loop11
 
-done10:
+done12:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done17
 
-loop13:
+loop16:
 	ADDQ    $-32, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -2834,11 +2983,22 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done16
+	JL      done19
 
-loop15:
+loop18:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip20
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip20:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -2849,9 +3009,9 @@ loop15:
 	VFMADD231PD  (R9), Y1, Y0
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop15
+	JGE          loop18
 
-done16:
+done19:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Y0, Y0
@@ -2859,9 +3019,9 @@ done16:
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop13
+	JGE     loop16
 
-done14:
+done17:
 	VZEROUPPER
 	RET
 
@@ -3100,1318 +3260,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2LinearPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·avx2LinearPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2LogisticPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2LogisticPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
-	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y3, Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
-	VDIVPD       Y0, Y3, Y0
-	VDIVPD       Y1, Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
-	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
-	VMULPD       Y2, Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
-	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y1, Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VDIVPD       Y0, Y2, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
-
-// func avx2PoissonPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2PoissonPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y0, Y3, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y3
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
-
-// func avx2SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-64
+// func avx2PlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// Requires: AVX
+TEXT ·avx2PlainPeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -4419,14 +3270,147 @@ TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	VMOVUPD c0000000000000000<>+0(SB), Y6
-	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y4
+	VMOVUPD 288(DI), Y4
+	VMOVUPD 320(DI), Y4
+	VMOVUPD 352(DI), Y4
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VMULPD  (CX), Y0, Y4
+	VMULPD  32(CX), Y1, Y5
+	VMULPD  64(CX), Y2, Y6
+	VMULPD  96(CX), Y3, Y7
+	VMOVUPD Y4, (BX)
+	VMOVUPD Y5, 32(BX)
+	VMOVUPD Y6, 64(BX)
+	VMOVUPD Y7, 96(BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y2
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VMULPD  (CX), Y0, Y2
+	VMULPD  32(CX), Y1, Y3
+	VMOVUPD Y2, (BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y1
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	VMULPD  (CX), Y0, Y1
+	VMOVUPD Y1, (BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -4435,11 +3419,31 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip5:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -4483,14 +3487,10 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -4499,11 +3499,25 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip10
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip10:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -4517,9 +3531,9 @@ loop7:
 	VFMADD231PD  32(R10)(BX*1), Y4, Y3
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Y0, Y0
@@ -4533,16 +3547,14 @@ done8:
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	CMPQ        AX, $+64
-	JGE         loop5
+	JGE         loop6
 
-done6:
+done7:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-32, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -4551,11 +3563,23 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip15
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip15:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -4567,9 +3591,9 @@ loop11:
 	VFMADD231PD  (R10)(BX*1), Y2, Y1
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Y0, Y0
@@ -4580,9 +3604,9 @@ done12:
 	ADDQ        AX, CX
 	VMOVUPD     Y0, (CX)
 	CMPQ        AX, $+32
-	JGE         loop9
+	JGE         loop11
 
-done10:
+done12:
 	VZEROUPPER
 	RET
 
@@ -4821,1327 +3845,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2LinearSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·avx2LinearSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	VSUBPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2LogisticSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2LogisticSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
-	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y3, Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
-	VDIVPD       Y0, Y3, Y0
-	VDIVPD       Y1, Y3, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	VSUBPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
-	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
-	VMULPD       Y2, Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
-	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y1, Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VDIVPD       Y0, Y2, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2PoissonSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2PoissonSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y0, Y3, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y3
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	VSUBPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	VMULPD       1312(BX), Y1, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y0, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2SnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2TableDot(SB), NOSPLIT, $0-64
+TEXT ·avx2SnapshotPeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -6149,14 +3855,154 @@ TEXT ·avx2TableDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y5
-	VMOVUPD c0000000000000000<>+0(SB), Y6
-	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y4
+	VMOVUPD 288(R8), Y5
+	VMOVUPD 320(R8), Y6
+	VMOVUPD 352(R8), Y7
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VMULPD      (CX), Y0, Y8
+	VMULPD      32(CX), Y1, Y9
+	VMULPD      64(CX), Y2, Y10
+	VMULPD      96(CX), Y3, Y11
+	VFMADD231PD (CX)(BX*1), Y4, Y8
+	VFMADD231PD 32(CX)(BX*1), Y5, Y9
+	VFMADD231PD 64(CX)(BX*1), Y6, Y10
+	VFMADD231PD 96(CX)(BX*1), Y7, Y11
+	VMOVUPD     Y8, (SI)
+	VMOVUPD     Y9, 32(SI)
+	VMOVUPD     Y10, 64(SI)
+	VMOVUPD     Y11, 96(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VMULPD      (CX), Y0, Y4
+	VMULPD      32(CX), Y1, Y5
+	VFMADD231PD (CX)(BX*1), Y2, Y4
+	VFMADD231PD 32(CX)(BX*1), Y3, Y5
+	VMOVUPD     Y4, (SI)
+	VMOVUPD     Y5, 32(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y1
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VMULPD      (CX), Y0, Y2
+	VFMADD231PD (CX)(BX*1), Y1, Y2
+	VMOVUPD     Y2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2TableDot(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6165,11 +4011,31 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip5:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6213,14 +4079,10 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6229,11 +4091,25 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip10
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip10:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6247,9 +4123,9 @@ loop7:
 	VFMADD231PD  32(R10)(BX*1), Y4, Y3
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Y0, Y0
@@ -6263,16 +4139,14 @@ done8:
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	CMPQ        AX, $+64
-	JGE         loop5
+	JGE         loop6
 
-done6:
+done7:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-32, AX
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6281,11 +4155,23 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip15
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip15:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6297,9 +4183,9 @@ loop11:
 	VFMADD231PD  (R10)(BX*1), Y2, Y1
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Y0, Y0
@@ -6310,9 +4196,9 @@ done12:
 	ADDQ        AX, CX
 	VMOVUPD     Y0, (CX)
 	CMPQ        AX, $+32
-	JGE         loop9
+	JGE         loop11
 
-done10:
+done12:
 	VZEROUPPER
 	RET
 
@@ -6326,24 +4212,24 @@ TEXT ·avx2TableMove(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ        $-128, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     64(CX), Y2
-	VMOVUPD     96(CX), Y3
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y4
-	VMULPD      (CX), Y4, Y4
-	VMOVUPD     1312(DX), Y5
-	VMULPD      32(CX), Y5, Y5
-	VMOVUPD     1344(DX), Y6
-	VMULPD      64(CX), Y6, Y6
-	VMOVUPD     1376(DX), Y7
-	VMULPD      96(CX), Y7, Y7
+	VMOVUPD     1280(DX), Y0
+	VMULPD      (CX), Y0, Y0
+	VMOVUPD     1312(DX), Y1
+	VMULPD      32(CX), Y1, Y1
+	VMOVUPD     1344(DX), Y2
+	VMULPD      64(CX), Y2, Y2
+	VMOVUPD     1376(DX), Y3
+	VMULPD      96(CX), Y3, Y3
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y4
+	VMOVUPD     32(CX), Y5
+	VMOVUPD     64(CX), Y6
+	VMOVUPD     96(CX), Y7
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -6360,10 +4246,10 @@ loop1:
 	VXORPD      c8000000000000000<>+0(SB), Y9, Y9
 	VXORPD      c8000000000000000<>+0(SB), Y10, Y10
 	VXORPD      c8000000000000000<>+0(SB), Y11, Y11
-	VFMADD231PD Y8, Y0, Y4
-	VFMADD231PD Y9, Y1, Y5
-	VFMADD231PD Y10, Y2, Y6
-	VFMADD231PD Y11, Y3, Y7
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y9, Y5, Y1
+	VFMADD231PD Y10, Y6, Y2
+	VFMADD231PD Y11, Y7, Y3
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -6385,28 +4271,28 @@ loop3:
 	VBROADCASTSD (DI), Y8
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y9
-	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, (R10)
-	VMOVUPD      (R10)(BX*1), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPD      Y9, (R10)(BX*1)
+	VMOVUPD      Y9, (R10)
 	VMOVUPD      32(R10), Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 32(R10)
-	VMOVUPD      32(R10)(BX*1), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPD      Y9, 32(R10)(BX*1)
+	VMOVUPD      Y9, 32(R10)
 	VMOVUPD      64(R10), Y9
-	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 64(R10)
-	VMOVUPD      64(R10)(BX*1), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPD      Y9, 64(R10)(BX*1)
+	VMOVUPD      Y9, 64(R10)
 	VMOVUPD      96(R10), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 96(R10)
-	VMOVUPD      96(R10)(BX*1), Y9
 	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R10)
+	VMOVUPD      (R10)(BX*1), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, (R10)(BX*1)
+	VMOVUPD      32(R10)(BX*1), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 32(R10)(BX*1)
+	VMOVUPD      64(R10)(BX*1), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 64(R10)(BX*1)
+	VMOVUPD      96(R10)(BX*1), Y9
+	VFMADD231PD  Y7, Y8, Y9
 	VMOVUPD      Y9, 96(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -6422,18 +4308,18 @@ done2:
 
 loop5:
 	ADDQ        $-64, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y2
-	VMULPD      (CX), Y2, Y2
-	VMOVUPD     1312(DX), Y3
-	VMULPD      32(CX), Y3, Y3
+	VMOVUPD     1280(DX), Y0
+	VMULPD      (CX), Y0, Y0
+	VMOVUPD     1312(DX), Y1
+	VMULPD      32(CX), Y1, Y1
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y2
+	VMOVUPD     32(CX), Y3
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -6444,8 +4330,8 @@ loop5:
 	VDIVPD      32(DX), Y5, Y5
 	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
 	VXORPD      c8000000000000000<>+0(SB), Y5, Y5
-	VFMADD231PD Y4, Y0, Y2
-	VFMADD231PD Y5, Y1, Y3
+	VFMADD231PD Y4, Y2, Y0
+	VFMADD231PD Y5, Y3, Y1
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -6467,16 +4353,16 @@ loop7:
 	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      (R10)(BX*1), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPD      Y5, (R10)(BX*1)
+	VMOVUPD      Y5, (R10)
 	VMOVUPD      32(R10), Y5
-	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 32(R10)
-	VMOVUPD      32(R10)(BX*1), Y5
 	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      (R10)(BX*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (R10)(BX*1)
+	VMOVUPD      32(R10)(BX*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
 	VMOVUPD      Y5, 32(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -6492,15 +4378,15 @@ done6:
 
 loop9:
 	ADDQ        $-32, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Y0
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y1
-	VMULPD      (CX), Y1, Y1
+	VMOVUPD     1280(DX), Y0
+	VMULPD      (CX), Y0, Y0
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Y1
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -6508,7 +4394,7 @@ loop9:
 	VMOVUPD     256(CX), Y2
 	VDIVPD      (DX), Y2, Y2
 	VXORPD      c8000000000000000<>+0(SB), Y2, Y2
-	VFMADD231PD Y2, Y0, Y1
+	VFMADD231PD Y2, Y1, Y0
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -6530,10 +4416,10 @@ loop11:
 	VBROADCASTSD (DI), Y2
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y1, Y2, Y3
+	VFMADD231PD  Y0, Y2, Y3
 	VMOVUPD      Y3, (R10)
 	VMOVUPD      (R10)(BX*1), Y3
-	VFMADD231PD  Y0, Y2, Y3
+	VFMADD231PD  Y1, Y2, Y3
 	VMOVUPD      Y3, (R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -6547,1432 +4433,145 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2LinearTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·avx2LinearTableSteps(SB), NOSPLIT, $0-96
+// func avx2TablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2TablePeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 96(R8), Y3
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y4
+	VMOVUPD 288(R8), Y5
+	VMOVUPD 320(R8), Y6
+	VMOVUPD 352(R8), Y7
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y2
-	VSUBPD       32(BX), Y1, Y3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y4
-	VMULPD       Y4, Y2, Y5
-	VMULPD       Y4, Y3, Y4
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y2, Y0
-	VMULPD       1312(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y2
-	VDIVPD       (SI), Y2, Y2
-	VMOVUPD      288(BX), Y3
-	VDIVPD       32(SI), Y3, Y3
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
-	VFMADD231PD  Y2, Y5, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R12)(DI*1), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
+	VMULPD      (CX), Y0, Y8
+	VMULPD      32(CX), Y1, Y9
+	VMULPD      64(CX), Y2, Y10
+	VMULPD      96(CX), Y3, Y11
+	VFMADD231PD (CX)(BX*1), Y4, Y8
+	VFMADD231PD 32(CX)(BX*1), Y5, Y9
+	VFMADD231PD 64(CX)(BX*1), Y6, Y10
+	VFMADD231PD 96(CX)(BX*1), Y7, Y11
+	VMOVUPD     Y8, (SI)
+	VMOVUPD     Y9, 32(SI)
+	VMOVUPD     Y10, 64(SI)
+	VMOVUPD     Y11, 96(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VMULPD      (CX), Y0, Y4
+	VMULPD      32(CX), Y1, Y5
+	VFMADD231PD (CX)(BX*1), Y2, Y4
+	VFMADD231PD 32(CX)(BX*1), Y3, Y5
+	VMOVUPD     Y4, (SI)
+	VMOVUPD     Y5, 32(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
 	CMPQ AX, $+32
 	JL   done10
 
 loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Y1
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y2
-	VMULPD       Y2, Y1, Y2
-	VMOVUPD      Y0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y1
-	VDIVPD       (SI), Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VFMADD231PD  Y1, Y2, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2LogisticTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2LogisticTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
-	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y3, Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
-	VDIVPD       Y0, Y3, Y0
-	VDIVPD       Y1, Y3, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y2
-	VSUBPD       32(BX), Y1, Y3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y4
-	VMULPD       Y4, Y2, Y5
-	VMULPD       Y4, Y3, Y4
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y2, Y0
-	VMULPD       1312(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y2
-	VDIVPD       (SI), Y2, Y2
-	VMOVUPD      288(BX), Y3
-	VDIVPD       32(SI), Y3, Y3
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
-	VFMADD231PD  Y2, Y5, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R12)(DI*1), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
-	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
-	VMULPD       Y2, Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y1
-	VMINPD       Y0, Y1, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
-	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y1, Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VDIVPD       Y0, Y2, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y2
-	VMULPD       Y2, Y1, Y2
-	VMOVUPD      Y0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y1
-	VDIVPD       (SI), Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VFMADD231PD  Y1, Y2, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2PoissonTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·avx2PoissonTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	VMOVUPD    c0000000000000000<>+0(SB), Y2
-	VMOVUPD    c0000000000000000<>+0(SB), Y3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	VMULPD       32(BX), Y1, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y2, Y0
-	VFMADD231PD  288(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y2
-	VMOVUPD      544(BX), Y3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y2, Y4
-	VMULPD       32(BX), Y3, Y5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y4, (BX)
-	VMOVUPD      Y5, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y6
-	VFMADD213PD  768(DI), Y6, Y2
-	VMOVUPD      288(SI), Y6
-	VFMADD213PD  800(DI), Y6, Y3
-	VMOVUPD      Y2, 256(BX)
-	VMOVUPD      Y3, 288(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y2
-	VDIVPD       Y4, Y2, Y2
-	VMOVUPD      1056(SI), Y3
-	VDIVPD       Y5, Y3, Y3
-	VMOVUPD      Y2, 1280(BX)
-	VMOVUPD      Y3, 1312(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y2
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y0, Y3, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y3
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
-	VMULPD       Y0, Y0, Y5
-	VMULPD       Y1, Y1, Y6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y1, Y10, Y8
-	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y1, Y6, Y8
-	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VSUBPD       Y2, Y1, Y1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y2
-	VSUBPD       32(BX), Y1, Y3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y4
-	VMULPD       Y4, Y2, Y5
-	VMULPD       Y4, Y3, Y4
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y2, Y0
-	VMULPD       1312(BX), Y3, Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y2
-	VDIVPD       (SI), Y2, Y2
-	VMOVUPD      288(BX), Y3
-	VDIVPD       32(SI), Y3, Y3
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
-	VFMADD231PD  Y2, Y5, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      32(R12)(DI*1), Y3
-	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ $-32, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Y0
-	VMOVUPD    c0000000000000000<>+0(SB), Y1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y0, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Y1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Y1, Y2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Y2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Y3
-	VFMADD213PD  768(DI), Y3, Y1
-	VMOVUPD      Y1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Y1
-	VDIVPD       Y2, Y1, Y1
-	VMOVUPD      Y1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      c4086300000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD       Y0, Y0, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y0, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y0, Y0
-	VSUBPD       Y1, Y0, Y0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Y0, Y1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Y2
-	VMULPD       Y2, Y1, Y2
-	VMOVUPD      Y0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Y1, Y0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Y1
-	VDIVPD       (SI), Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VFMADD231PD  Y1, Y2, Y0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
-	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
-	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
+	VMULPD      (CX), Y0, Y2
+	VFMADD231PD (CX)(BX*1), Y1, Y2
+	VMOVUPD     Y2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -8063,10 +4662,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LinearLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx2LinearLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX
-TEXT ·avx2LinearLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx2LinearLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -8075,38 +4674,41 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
-	VMOVUPD      (BX), Y1
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
+	VMOVUPD      (SI), Y1
 	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(BX), Y2
+	VMOVUPD      32(SI), Y2
 	VSUBPD       Y0, Y2, Y0
 	VMULPD       c3fe0000000000000<>+0(SB), Y1, Y2
 	VMULPD       c3fe0000000000000<>+0(SB), Y0, Y3
 	VMULPD       Y1, Y2, Y1
 	VMULPD       Y0, Y3, Y0
-	VBROADCASTSD (DX), Y2
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Y2
+	ADDQ         $+8, BX
 	VSUBPD       Y2, Y1, Y1
 	VSUBPD       Y2, Y0, Y0
 	VADDPD       (CX), Y1, Y1
 	VADDPD       32(CX), Y0, Y0
 	VMOVUPD      Y1, (CX)
 	VMOVUPD      Y0, 32(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -8121,31 +4723,34 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
-	VMOVUPD      (BX), Y1
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
+	VMOVUPD      (SI), Y1
 	VSUBPD       Y0, Y1, Y0
 	VMULPD       c3fe0000000000000<>+0(SB), Y0, Y1
 	VMULPD       Y0, Y1, Y0
-	VBROADCASTSD (DX), Y1
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Y1
+	ADDQ         $+8, BX
 	VSUBPD       Y1, Y0, Y0
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
 
 done8:
@@ -8153,6 +4758,288 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
+
+// func avx2LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX
+TEXT ·avx2LinearLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 64(DX), Y2
+	VMOVUPD 96(DX), Y3
+	VSUBPD  (BX), Y0, Y0
+	VSUBPD  32(BX), Y1, Y1
+	VSUBPD  64(BX), Y2, Y2
+	VSUBPD  96(BX), Y3, Y3
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VSUBPD  (BX), Y0, Y0
+	VSUBPD  32(BX), Y1, Y1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD (DX), Y0
+	VSUBPD  (BX), Y0, Y0
+	VMOVUPD Y0, (CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx2LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX
+TEXT ·avx2LinearLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 64(DX), Y2
+	VMOVUPD 96(DX), Y3
+	VSUBPD  (BX), Y0, Y0
+	VSUBPD  32(BX), Y1, Y1
+	VSUBPD  64(BX), Y2, Y2
+	VSUBPD  96(BX), Y3, Y3
+	VMULPD  c3fe0000000000000<>+0(SB), Y0, Y4
+	VMULPD  c3fe0000000000000<>+0(SB), Y1, Y5
+	VMULPD  c3fe0000000000000<>+0(SB), Y2, Y6
+	VMULPD  c3fe0000000000000<>+0(SB), Y3, Y7
+	VMULPD  Y0, Y4, Y0
+	VMULPD  Y1, Y5, Y1
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VSUBPD  (BX), Y0, Y0
+	VSUBPD  32(BX), Y1, Y1
+	VMULPD  c3fe0000000000000<>+0(SB), Y0, Y2
+	VMULPD  c3fe0000000000000<>+0(SB), Y1, Y3
+	VMULPD  Y0, Y2, Y0
+	VMULPD  Y1, Y3, Y1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+32
+	JL   done10
+
+loop9:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD (DX), Y0
+	VSUBPD  (BX), Y0, Y0
+	VMULPD  c3fe0000000000000<>+0(SB), Y0, Y1
+	VMULPD  Y0, Y1, Y0
+	VMOVUPD Y0, (CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JGE  loop9
+
+done10:
 	VZEROUPPER
 	RET
 
@@ -8435,10 +5322,118 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogisticLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
+
+// func avx2LogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2LogisticLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx2LogisticLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -8447,30 +5442,32 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
 	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
 	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (BX), Y1, Y0
-	VMULPD       32(BX), Y1, Y1
+	VMULPD       (SI), Y1, Y0
+	VMULPD       32(SI), Y1, Y1
 	VMOVUPD      c0000000000000000<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMOVUPD      c0000000000000000<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      (BX), Y2
+	VMOVUPD      (SI), Y2
 	VANDPD       c7fffffffffffffff<>+0(SB), Y2, Y2
-	VMOVUPD      32(BX), Y3
+	VMOVUPD      32(SI), Y3
 	VANDPD       c7fffffffffffffff<>+0(SB), Y3, Y3
 	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
@@ -8586,17 +5583,18 @@ loop3:
 	VADDPD       Y5, Y13, Y3
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD (DX), Y2
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Y2
+	ADDQ         $+8, BX
 	VSUBPD       Y2, Y0, Y0
 	VSUBPD       Y2, Y1, Y1
 	VADDPD       (CX), Y0, Y0
 	VADDPD       32(CX), Y1, Y1
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -8611,25 +5609,27 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
 	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
 	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (BX), Y1, Y0
+	VMULPD       (SI), Y1, Y0
 	VMOVUPD      c0000000000000000<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VMOVUPD      (BX), Y1
+	VMOVUPD      (SI), Y1
 	VANDPD       c7fffffffffffffff<>+0(SB), Y1, Y1
 	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
 	VMOVUPD      cc075900000000000<>+0(SB), Y2
@@ -8688,14 +5688,15 @@ loop7:
 	VFMADD213PD  Y1, Y3, Y6
 	VADDPD       Y2, Y6, Y1
 	VADDPD       Y1, Y0, Y0
-	VBROADCASTSD (DX), Y1
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Y1
+	ADDQ         $+8, BX
 	VSUBPD       Y1, Y0, Y0
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
 
 done8:
@@ -8789,6 +5790,464 @@ DATA cbfd999999999999a<>+8(SB)/8, $0xbfd999999999999a
 DATA cbfd999999999999a<>+16(SB)/8, $0xbfd999999999999a
 DATA cbfd999999999999a<>+24(SB)/8, $0xbfd999999999999a
 GLOBL cbfd999999999999a<>(SB), RODATA|NOPTR, $32
+
+// func avx2LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LogisticLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     32(DX), Y1
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y2
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y3
+	VMOVUPD     cc000000000000000<>+0(SB), Y4
+	VFMADD231PD (BX), Y4, Y2
+	VMOVUPD     cc000000000000000<>+0(SB), Y4
+	VFMADD231PD 32(BX), Y4, Y3
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y3, Y1, Y1
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD     cc075900000000000<>+0(SB), Y4
+	VMAXPD      Y0, Y4, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y4
+	VMAXPD      Y1, Y4, Y1
+	VMOVUPD     c4075900000000000<>+0(SB), Y4
+	VMINPD      Y0, Y4, Y0
+	VMOVUPD     c4075900000000000<>+0(SB), Y4
+	VMINPD      Y1, Y4, Y1
+	VMOVUPD     c43380000000003ff<>+0(SB), Y4
+	VMOVUPD     c43380000000003ff<>+0(SB), Y5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y5
+	VSUBPD      c43380000000003ff<>+0(SB), Y4, Y6
+	VSUBPD      c43380000000003ff<>+0(SB), Y5, Y7
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y6, Y0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y7, Y1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y6, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y7, Y1
+	VMULPD      Y0, Y0, Y6
+	VMULPD      Y1, Y1, Y7
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y9
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y10
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y11
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y7, Y9
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y7, Y11
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y7, Y9
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y7, Y11
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y7, Y9
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y7, Y11
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y7, Y9
+	VFMADD213PD c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD c3f81111111111111<>+0(SB), Y7, Y11
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y7, Y9
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y7, Y11
+	VFMADD231PD Y0, Y10, Y8
+	VFMADD231PD Y1, Y11, Y9
+	VFMADD213PD Y0, Y6, Y8
+	VFMADD213PD Y1, Y7, Y9
+	VADDPD      c3ff0000000000000<>+0(SB), Y8, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y9, Y1
+	VPSLLQ      $0x34, Y4, Y4
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y4, Y0, Y0
+	VMULPD      Y5, Y1, Y1
+	VADDPD      c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD      Y0, Y2, Y0
+	VDIVPD      Y1, Y3, Y1
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y1
+	VMOVUPD     cc000000000000000<>+0(SB), Y2
+	VFMADD231PD (BX), Y2, Y1
+	VMULPD      Y1, Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y0
+	VMOVUPD     c4075900000000000<>+0(SB), Y2
+	VMINPD      Y0, Y2, Y0
+	VMOVUPD     c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VFMADD213PD Y0, Y3, Y4
+	VADDPD      c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y0, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD      Y0, Y1, Y0
+	VMOVUPD     Y0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LogisticLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     32(DX), Y1
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y2
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y3
+	VMOVUPD     cc000000000000000<>+0(SB), Y4
+	VFMADD231PD (BX), Y4, Y2
+	VMOVUPD     cc000000000000000<>+0(SB), Y4
+	VFMADD231PD 32(BX), Y4, Y3
+	VMULPD      Y2, Y0, Y2
+	VMULPD      Y3, Y1, Y3
+	VMOVUPD     c0000000000000000<>+0(SB), Y4
+	VMAXPD      Y2, Y4, Y2
+	VMOVUPD     c0000000000000000<>+0(SB), Y4
+	VMAXPD      Y3, Y4, Y3
+	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
+	VANDPD      c7fffffffffffffff<>+0(SB), Y1, Y1
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD     cc075900000000000<>+0(SB), Y4
+	VMAXPD      Y0, Y4, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y4
+	VMAXPD      Y1, Y4, Y1
+	VMOVUPD     c0000000000000000<>+0(SB), Y4
+	VMINPD      Y0, Y4, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y4
+	VMINPD      Y1, Y4, Y1
+	VMOVUPD     c43380000000003ff<>+0(SB), Y4
+	VMOVUPD     c43380000000003ff<>+0(SB), Y5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y5
+	VSUBPD      c43380000000003ff<>+0(SB), Y4, Y6
+	VSUBPD      c43380000000003ff<>+0(SB), Y5, Y7
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y6, Y0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y7, Y1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y6, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y7, Y1
+	VMULPD      Y0, Y0, Y6
+	VMULPD      Y1, Y1, Y7
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y9
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y10
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y11
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y7, Y9
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y7, Y11
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y7, Y9
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y7, Y11
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y7, Y9
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y7, Y11
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y7, Y9
+	VFMADD213PD c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD c3f81111111111111<>+0(SB), Y7, Y11
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y7, Y9
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y7, Y11
+	VFMADD231PD Y0, Y10, Y8
+	VFMADD231PD Y1, Y11, Y9
+	VFMADD213PD Y0, Y6, Y8
+	VFMADD213PD Y1, Y7, Y9
+	VADDPD      c3ff0000000000000<>+0(SB), Y8, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y9, Y1
+	VPSLLQ      $0x34, Y4, Y4
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y4, Y0, Y0
+	VMULPD      Y5, Y1, Y1
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Y4
+	VCMPPD      $0x11, Y0, Y4, Y4
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Y5
+	VCMPPD      $0x11, Y1, Y5, Y5
+	VMOVUPD     cbfe0000000000000<>+0(SB), Y6
+	VMOVUPD     cbfe0000000000000<>+0(SB), Y7
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y0, Y6
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y1, Y7
+	VBLENDVPD   Y4, Y6, Y0, Y0
+	VBLENDVPD   Y5, Y7, Y1, Y1
+	VMOVUPD     c0000000000000000<>+0(SB), Y6
+	VBLENDVPD   Y4, c3fe62e42fefa39ef<>+0(SB), Y6, Y4
+	VMOVUPD     c0000000000000000<>+0(SB), Y6
+	VBLENDVPD   Y5, c3fe62e42fefa39ef<>+0(SB), Y6, Y5
+	VMOVUPD     cc000000000000000<>+0(SB), Y6
+	VSUBPD      Y0, Y6, Y6
+	VMOVUPD     cc000000000000000<>+0(SB), Y7
+	VSUBPD      Y1, Y7, Y7
+	VDIVPD      Y6, Y0, Y6
+	VDIVPD      Y7, Y1, Y7
+	VMULPD      Y6, Y6, Y8
+	VMULPD      Y7, Y7, Y9
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Y10
+	VMAXPD      Y8, Y10, Y8
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Y10
+	VMAXPD      Y9, Y10, Y9
+	VMULPD      Y8, Y8, Y10
+	VMULPD      Y9, Y9, Y11
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Y12
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Y13
+	VMOVUPD     cbfb8618618618618<>+0(SB), Y14
+	VMOVUPD     cbfb8618618618618<>+0(SB), Y15
+	VFMADD213PD cbfc1111111111111<>+0(SB), Y10, Y12
+	VFMADD213PD cbfc1111111111111<>+0(SB), Y11, Y13
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Y10, Y14
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Y11, Y15
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Y10, Y12
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Y11, Y13
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Y10, Y14
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Y11, Y15
+	VFMADD213PD cbfd2492492492492<>+0(SB), Y10, Y12
+	VFMADD213PD cbfd2492492492492<>+0(SB), Y11, Y13
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Y10, Y14
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Y11, Y15
+	VFMADD213PD cbfe5555555555555<>+0(SB), Y10, Y12
+	VFMADD213PD cbfe5555555555555<>+0(SB), Y11, Y13
+	VFMADD213PD cbfd999999999999a<>+0(SB), Y10, Y14
+	VFMADD213PD cbfd999999999999a<>+0(SB), Y11, Y15
+	VFMADD231PD Y8, Y14, Y12
+	VFMADD231PD Y9, Y15, Y13
+	VFMADD213PD Y0, Y8, Y12
+	VFMADD213PD Y1, Y9, Y13
+	VFMADD213PD Y0, Y6, Y12
+	VFMADD213PD Y1, Y7, Y13
+	VADDPD      Y4, Y12, Y0
+	VADDPD      Y5, Y13, Y1
+	VADDPD      Y0, Y2, Y0
+	VADDPD      Y1, Y3, Y1
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y1
+	VMOVUPD     cc000000000000000<>+0(SB), Y2
+	VFMADD231PD (BX), Y2, Y1
+	VMULPD      Y1, Y0, Y1
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMINPD      Y0, Y2, Y0
+	VMOVUPD     c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VFMADD213PD Y0, Y3, Y4
+	VADDPD      c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y0, Y0
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Y2
+	VCMPPD      $0x11, Y0, Y2, Y2
+	VMOVUPD     cbfe0000000000000<>+0(SB), Y3
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y0, Y3
+	VBLENDVPD   Y2, Y3, Y0, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y3
+	VBLENDVPD   Y2, c3fe62e42fefa39ef<>+0(SB), Y3, Y2
+	VMOVUPD     cc000000000000000<>+0(SB), Y3
+	VSUBPD      Y0, Y3, Y3
+	VDIVPD      Y3, Y0, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Y5
+	VMAXPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Y6
+	VMOVUPD     cbfb8618618618618<>+0(SB), Y7
+	VFMADD213PD cbfc1111111111111<>+0(SB), Y5, Y6
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Y5, Y7
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Y5, Y6
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Y5, Y7
+	VFMADD213PD cbfd2492492492492<>+0(SB), Y5, Y6
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Y5, Y7
+	VFMADD213PD cbfe5555555555555<>+0(SB), Y5, Y6
+	VFMADD213PD cbfd999999999999a<>+0(SB), Y5, Y7
+	VFMADD231PD Y4, Y7, Y6
+	VFMADD213PD Y0, Y4, Y6
+	VFMADD213PD Y0, Y3, Y6
+	VADDPD      Y2, Y6, Y0
+	VADDPD      Y0, Y1, Y0
+	VMOVUPD     Y0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
 
 // func avx2LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
@@ -9293,6 +6752,12 @@ DATA c3faeb851eb851eb8<>+16(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+24(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $32
 
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
+
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+16(SB)/8, $0x3cd203af9ee75616
@@ -9464,10 +6929,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PoissonLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx2PoissonLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2PoissonLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx2PoissonLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -9476,23 +6941,25 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
 	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (BX), Y1, Y1
+	VMAXPD       (SI), Y1, Y1
 	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       32(BX), Y2, Y2
+	VMAXPD       32(SI), Y2, Y2
 	VMOVUPD      c4086300000000000<>+0(SB), Y3
 	VMINPD       Y1, Y3, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y3
@@ -9545,19 +7012,20 @@ loop3:
 	VMULPD       Y4, Y2, Y2
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y3
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VFMADD231PD  (BX), Y3, Y1
-	VFMADD231PD  32(BX), Y0, Y2
-	VBROADCASTSD (DX), Y0
-	ADDQ         $+8, DX
+	VFMADD231PD  (SI), Y3, Y1
+	VFMADD231PD  32(SI), Y0, Y2
+	VBROADCASTSD (BX), Y0
+	ADDQ         $+8, BX
 	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y0
 	VADDPD       (CX), Y1, Y1
 	VADDPD       32(CX), Y0, Y0
 	VMOVUPD      Y1, (CX)
 	VMOVUPD      Y0, 32(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -9572,21 +7040,23 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Y0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Y0
+	ADDQ         $+8, DI
 	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (BX), Y1, Y1
+	VMAXPD       (SI), Y1, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPD      c43380000000003ff<>+0(SB), Y2
@@ -9613,16 +7083,355 @@ loop7:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VFMADD231PD  (BX), Y0, Y1
-	VBROADCASTSD (DX), Y0
-	ADDQ         $+8, DX
+	VFMADD231PD  (SI), Y0, Y1
+	VBROADCASTSD (BX), Y0
+	ADDQ         $+8, BX
 	VSUBPD       Y0, Y1, Y0
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2PoissonLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     32(DX), Y1
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VMOVUPD     c4086300000000000<>+0(SB), Y2
+	VMINPD      Y0, Y2, Y0
+	VMOVUPD     c4086300000000000<>+0(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VMOVUPD     c43380000000003ff<>+0(SB), Y2
+	VMOVUPD     c43380000000003ff<>+0(SB), Y3
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y3
+	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y4
+	VSUBPD      c43380000000003ff<>+0(SB), Y3, Y5
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y4, Y0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y5, Y1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y4, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y5, Y1
+	VMULPD      Y0, Y0, Y4
+	VMULPD      Y1, Y1, Y5
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y6
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y8
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y9
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y4, Y6
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y4, Y8
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y4, Y6
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y4, Y8
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y4, Y6
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y4, Y8
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y4, Y6
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD c3f81111111111111<>+0(SB), Y4, Y8
+	VFMADD213PD c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y4, Y6
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y4, Y8
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD231PD Y0, Y8, Y6
+	VFMADD231PD Y1, Y9, Y7
+	VFMADD213PD Y0, Y4, Y6
+	VFMADD213PD Y1, Y5, Y7
+	VADDPD      c3ff0000000000000<>+0(SB), Y6, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y7, Y1
+	VPSLLQ      $0x34, Y2, Y2
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y3, Y1, Y1
+	VSUBPD      (BX), Y0, Y0
+	VSUBPD      32(BX), Y1, Y1
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y1
+	VMAXPD      Y0, Y1, Y0
+	VMOVUPD     c4086300000000000<>+0(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VMOVUPD     c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD      c43380000000003ff<>+0(SB), Y1, Y2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y2, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y2, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y3
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y4
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y2, Y3
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y2, Y4
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y2, Y3
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y2, Y4
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y2, Y3
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y2, Y4
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y2, Y3
+	VFMADD213PD c3f81111111111111<>+0(SB), Y2, Y4
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y2, Y3
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y2, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VFMADD213PD Y0, Y2, Y3
+	VADDPD      c3ff0000000000000<>+0(SB), Y3, Y0
+	VPSLLQ      $0x34, Y1, Y1
+	VMULPD      Y1, Y0, Y0
+	VSUBPD      (BX), Y0, Y0
+	VMOVUPD     Y0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2PoissonLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     32(DX), Y1
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y2
+	VMOVUPD     cc075900000000000<>+0(SB), Y3
+	VMAXPD      Y1, Y3, Y3
+	VMOVUPD     c4086300000000000<>+0(SB), Y4
+	VMINPD      Y2, Y4, Y2
+	VMOVUPD     c4086300000000000<>+0(SB), Y4
+	VMINPD      Y3, Y4, Y3
+	VMOVUPD     c43380000000003ff<>+0(SB), Y4
+	VMOVUPD     c43380000000003ff<>+0(SB), Y5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y2, Y4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y3, Y5
+	VSUBPD      c43380000000003ff<>+0(SB), Y4, Y6
+	VSUBPD      c43380000000003ff<>+0(SB), Y5, Y7
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y6, Y2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y7, Y3
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y6, Y2
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y7, Y3
+	VMULPD      Y2, Y2, Y6
+	VMULPD      Y3, Y3, Y7
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y9
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y10
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y11
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y7, Y9
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y7, Y11
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y7, Y9
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y7, Y11
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y7, Y9
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y7, Y11
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y7, Y9
+	VFMADD213PD c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD c3f81111111111111<>+0(SB), Y7, Y11
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y7, Y9
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y7, Y11
+	VFMADD231PD Y2, Y10, Y8
+	VFMADD231PD Y3, Y11, Y9
+	VFMADD213PD Y2, Y6, Y8
+	VFMADD213PD Y3, Y7, Y9
+	VADDPD      c3ff0000000000000<>+0(SB), Y8, Y2
+	VADDPD      c3ff0000000000000<>+0(SB), Y9, Y3
+	VPSLLQ      $0x34, Y4, Y4
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y5, Y3, Y3
+	VMOVUPD     (BX), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD     32(BX), Y5
+	VXORPD      c8000000000000000<>+0(SB), Y5, Y5
+	VFMADD231PD Y0, Y4, Y2
+	VFMADD231PD Y1, Y5, Y3
+	VMOVUPD     Y2, (CX)
+	VMOVUPD     Y3, 32(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y1
+	VMAXPD      Y0, Y1, Y1
+	VMOVUPD     c4086300000000000<>+0(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VMOVUPD     c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y2
+	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y3, Y1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y3, Y1
+	VMULPD      Y1, Y1, Y3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD Y1, Y5, Y4
+	VFMADD213PD Y1, Y3, Y4
+	VADDPD      c3ff0000000000000<>+0(SB), Y4, Y1
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y1, Y1
+	VMOVUPD     (BX), Y2
+	VXORPD      c8000000000000000<>+0(SB), Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -23098,9 +20907,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp0(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX
-TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-64
+// func avx2CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, MMX+
+TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -23115,15 +20924,713 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip5:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	CMPQ    R8, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMULPD  64(R10), Y2, Y2
+	VMULPD  96(R10), Y3, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip6:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Y0, Y0
+	VMULPD  32(R8), Y1, Y1
+	VMULPD  64(R8), Y2, Y2
+	VMULPD  96(R8), Y3, Y3
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	VMOVUPD Y2, 64(R9)
+	VMOVUPD Y3, 96(R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done8
+
+loop7:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip11
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip11:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	CMPQ    R8, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip12:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Y0, Y0
+	VMULPD  32(R8), Y1, Y1
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip17
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip17:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Y0
+	CMPQ    R8, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip18:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Y0, Y0
+	VMOVUPD Y0, (R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip5:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Y4
+	VMOVUPD 32(R10), Y5
+	VMOVUPD 64(R10), Y6
+	VMOVUPD 96(R10), Y7
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Y4, Y4
+	VMULPD  32(R11), Y5, Y5
+	VMULPD  64(R11), Y6, Y6
+	VMULPD  96(R11), Y7, Y7
+	VMOVUPD Y4, Y4
+	VMOVUPD Y5, Y5
+	VMOVUPD Y6, Y6
+	VMOVUPD Y7, Y7
+
+skip6:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Y4, Y4
+	VMULPD       32(R9), Y5, Y5
+	VMULPD       64(R9), Y6, Y6
+	VMULPD       96(R9), Y7, Y7
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      Y6, 64(R10)
+	VMOVUPD      Y7, 96(R10)
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  Y8, Y4, Y0
+	VFMADD231PD  Y8, Y5, Y1
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done8
+
+loop7:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Y2
+	VMOVUPD 32(R10), Y3
+	CMPQ    R9, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Y2, Y2
+	VMULPD  32(R11), Y3, Y3
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip12:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Y2, Y2
+	VMULPD       32(R9), Y3, Y3
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip17:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Y1
+	CMPQ    R9, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Y1, Y1
+	VMOVUPD Y1, Y1
+
+skip18:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Y1, Y1
+	VMOVUPD      Y1, (R10)
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2Peek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX
+TEXT ·avx2Peek0(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	CMPQ    R9, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMULPD  64(R10), Y2, Y2
+	VMULPD  96(R10), Y3, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip5:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done7
+
+loop6:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	CMPQ    R9, $+1
+	JL      skip10
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip10:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop8
+
+done9:
+	CMPQ AX, $+64
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Y0
+	CMPQ    R9, $+1
+	JL      skip15
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip15:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Y0, Y0
+	VMOVUPD Y0, (SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, MMX+
+TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip5:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -23131,16 +21638,79 @@ loop3:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Y0
 	VMOVUPD 32(R10), Y1
 	VMOVUPD 64(R10), Y2
 	VMOVUPD 96(R10), Y3
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
 	VMULPD  64(R11), Y2, Y2
 	VMULPD  96(R11), Y3, Y3
+	VMOVUPD (R11)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R11)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMOVUPD 64(R11)(BX*1), Y6
+	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
+	VMOVUPD 96(R11)(BX*1), Y7
+	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	VMAXPD  Y2, Y6, Y6
+	VMAXPD  Y3, Y7, Y7
+	VMINPD  (R11)(BX*1), Y4, Y4
+	VMINPD  32(R11)(BX*1), Y5, Y5
+	VMINPD  64(R11)(BX*1), Y6, Y6
+	VMINPD  96(R11)(BX*1), Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip6:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	VMOVUPD (R9)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R9)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMOVUPD 64(R9)(BX*1), Y6
+	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
+	VMOVUPD 96(R9)(BX*1), Y7
+	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	VMAXPD  Y2, Y6, Y6
+	VMAXPD  Y3, Y7, Y7
+	VMINPD  (R9)(BX*1), Y4, Y4
+	VMINPD  32(R9)(BX*1), Y5, Y5
+	VMINPD  64(R9)(BX*1), Y6, Y6
+	VMINPD  96(R9)(BX*1), Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
 	VMOVUPD Y0, (R10)
 	VMOVUPD Y1, 32(R10)
 	VMOVUPD Y2, 64(R10)
@@ -23155,9 +21725,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -23165,16 +21735,24 @@ loop5:
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
 	CMPQ   R8, $+1
-	JL     done8
+	JL     done10
 
-loop7:
+loop9:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip11:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -23182,27 +21760,66 @@ loop7:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Y0
 	VMOVUPD 32(R10), Y1
+	CMPQ    R9, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
+	VMOVUPD (R11)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMOVUPD 32(R11)(BX*1), Y3
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y1, Y3, Y3
+	VMINPD  (R11)(BX*1), Y2, Y2
+	VMINPD  32(R11)(BX*1), Y3, Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip12:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMOVUPD (R9)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMOVUPD 32(R9)(BX*1), Y3
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y1, Y3, Y3
+	VMINPD  (R9)(BX*1), Y2, Y2
+	VMINPD  32(R9)(BX*1), Y3, Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
 	VMOVUPD Y0, (R10)
 	VMOVUPD Y1, 32(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop7
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -23210,16 +21827,24 @@ loop9:
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
 	CMPQ   R8, $+1
-	JL     done12
+	JL     done16
 
-loop11:
+loop15:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip17:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -23227,26 +21852,53 @@ loop11:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Y0
+	CMPQ    R9, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip18:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Y0, Y0
+	VMOVUPD (R9)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R9)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop11
+	JGE     loop15
 
-done12:
+done16:
 	CMPQ AX, $+32
-	JGE  loop9
+	JGE  loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-80
+// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -23260,44 +21912,116 @@ loop1:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Y4
-	VMOVUPD      32(R11), Y5
-	VMOVUPD      64(R11), Y6
-	VMOVUPD      96(R11), Y7
-	VMULPD       (R12), Y4, Y4
-	VMULPD       32(R12), Y5, Y5
-	VMULPD       64(R12), Y6, Y6
-	VMULPD       96(R12), Y7, Y7
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip5:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Y4
+	VMOVUPD 32(R11), Y5
+	VMOVUPD 64(R11), Y6
+	VMOVUPD 96(R11), Y7
+	CMPQ    R10, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y4, Y4
+	VMULPD  32(R12), Y5, Y5
+	VMULPD  64(R12), Y6, Y6
+	VMULPD  96(R12), Y7, Y7
+	VMOVUPD (R12)(BX*1), Y8
+	VXORPD  c8000000000000000<>+0(SB), Y8, Y8
+	VMOVUPD 32(R12)(BX*1), Y9
+	VXORPD  c8000000000000000<>+0(SB), Y9, Y9
+	VMOVUPD 64(R12)(BX*1), Y10
+	VXORPD  c8000000000000000<>+0(SB), Y10, Y10
+	VMOVUPD 96(R12)(BX*1), Y11
+	VXORPD  c8000000000000000<>+0(SB), Y11, Y11
+	VMAXPD  Y4, Y8, Y8
+	VMAXPD  Y5, Y9, Y9
+	VMAXPD  Y6, Y10, Y10
+	VMAXPD  Y7, Y11, Y11
+	VMINPD  (R12)(BX*1), Y8, Y8
+	VMINPD  32(R12)(BX*1), Y9, Y9
+	VMINPD  64(R12)(BX*1), Y10, Y10
+	VMINPD  96(R12)(BX*1), Y11, Y11
+	VSUBPD  Y8, Y4, Y4
+	VSUBPD  Y9, Y5, Y5
+	VSUBPD  Y10, Y6, Y6
+	VSUBPD  Y11, Y7, Y7
+	VMOVUPD Y4, Y4
+	VMOVUPD Y5, Y5
+	VMOVUPD Y6, Y6
+	VMOVUPD Y7, Y7
+
+skip6:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y4, Y4
+	VMULPD       32(R10), Y5, Y5
+	VMULPD       64(R10), Y6, Y6
+	VMULPD       96(R10), Y7, Y7
+	VMOVUPD      (R10)(BX*1), Y8
+	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
+	VMOVUPD      32(R10)(BX*1), Y9
+	VXORPD       c8000000000000000<>+0(SB), Y9, Y9
+	VMOVUPD      64(R10)(BX*1), Y10
+	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
+	VMOVUPD      96(R10)(BX*1), Y11
+	VXORPD       c8000000000000000<>+0(SB), Y11, Y11
+	VMAXPD       Y4, Y8, Y8
+	VMAXPD       Y5, Y9, Y9
+	VMAXPD       Y6, Y10, Y10
+	VMAXPD       Y7, Y11, Y11
+	VMINPD       (R10)(BX*1), Y8, Y8
+	VMINPD       32(R10)(BX*1), Y9, Y9
+	VMINPD       64(R10)(BX*1), Y10, Y10
+	VMINPD       96(R10)(BX*1), Y11, Y11
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y10, Y6, Y6
+	VSUBPD       Y11, Y7, Y7
 	VMOVUPD      Y4, (R11)
 	VMOVUPD      Y5, 32(R11)
 	VMOVUPD      Y6, 64(R11)
 	VMOVUPD      Y7, 96(R11)
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
@@ -23307,7 +22031,7 @@ loop3:
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -23318,9 +22042,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -23328,55 +22052,102 @@ loop5:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
-	JL      done8
+	JL      done10
 
-loop7:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Y2
-	VMOVUPD      32(R11), Y3
-	VMULPD       (R12), Y2, Y2
-	VMULPD       32(R12), Y3, Y3
+loop9:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+
+skip11:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Y2
+	VMOVUPD 32(R11), Y3
+	CMPQ    R10, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y2, Y2
+	VMULPD  32(R12), Y3, Y3
+	VMOVUPD (R12)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R12)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMAXPD  Y2, Y4, Y4
+	VMAXPD  Y3, Y5, Y5
+	VMINPD  (R12)(BX*1), Y4, Y4
+	VMINPD  32(R12)(BX*1), Y5, Y5
+	VSUBPD  Y4, Y2, Y2
+	VSUBPD  Y5, Y3, Y3
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip12:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y2, Y2
+	VMULPD       32(R10), Y3, Y3
+	VMOVUPD      (R10)(BX*1), Y4
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD      32(R10)(BX*1), Y5
+	VXORPD       c8000000000000000<>+0(SB), Y5, Y5
+	VMAXPD       Y2, Y4, Y4
+	VMAXPD       Y3, Y5, Y5
+	VMINPD       (R10)(BX*1), Y4, Y4
+	VMINPD       32(R10)(BX*1), Y5, Y5
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
 	VMOVUPD      Y2, (R11)
 	VMOVUPD      Y3, 32(R11)
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop7
+	JGE          loop9
 
-done8:
-	MOVQ    out+48(FP), CX
+done10:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop5
+	JGE     loop7
 
-done6:
+done8:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -23384,51 +22155,86 @@ loop9:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
-	JL      done12
+	JL      done16
 
-loop11:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Y1
-	VMULPD       (R12), Y1, Y1
+loop15:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+
+skip17:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Y1
+	CMPQ    R10, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y1, Y1
+	VMOVUPD (R12)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMAXPD  Y1, Y2, Y2
+	VMINPD  (R12)(BX*1), Y2, Y2
+	VSUBPD  Y2, Y1, Y1
+	VMOVUPD Y1, Y1
+
+skip18:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y1, Y1
+	VMOVUPD      (R10)(BX*1), Y2
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VMAXPD       Y1, Y2, Y2
+	VMINPD       (R10)(BX*1), Y2, Y2
+	VSUBPD       Y2, Y1, Y1
 	VMOVUPD      Y1, (R11)
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop11
+	JGE          loop15
 
-done12:
-	MOVQ    out+48(FP), CX
+done16:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop9
+	JGE     loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp1(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
+// func avx2Peek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
-TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-64
+TEXT ·avx2Peek1(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -23444,57 +22250,97 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	CMPQ    R10, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Y0
-	VMOVUPD 32(R11), Y1
-	VMOVUPD 64(R11), Y2
-	VMOVUPD 96(R11), Y3
-	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	VMULPD  64(R12), Y2, Y2
-	VMULPD  96(R12), Y3, Y3
-	ADDQ    BX, R12
-	VMOVUPD (R12), Y4
+	VMULPD  (R11), Y0, Y0
+	VMULPD  32(R11), Y1, Y1
+	VMULPD  64(R11), Y2, Y2
+	VMULPD  96(R11), Y3, Y3
+	VMOVUPD (R11)(BX*1), Y4
 	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R12), Y5
+	VMOVUPD 32(R11)(BX*1), Y5
 	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R12), Y6
+	VMOVUPD 64(R11)(BX*1), Y6
 	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R12), Y7
+	VMOVUPD 96(R11)(BX*1), Y7
 	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
 	VMAXPD  Y0, Y4, Y4
 	VMAXPD  Y1, Y5, Y5
 	VMAXPD  Y2, Y6, Y6
 	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R12), Y4, Y4
-	VMINPD  32(R12), Y5, Y5
-	VMINPD  64(R12), Y6, Y6
-	VMINPD  96(R12), Y7, Y7
+	VMINPD  (R11)(BX*1), Y4, Y4
+	VMINPD  32(R11)(BX*1), Y5, Y5
+	VMINPD  64(R11)(BX*1), Y6, Y6
+	VMINPD  96(R11)(BX*1), Y7, Y7
 	VSUBPD  Y4, Y0, Y0
 	VSUBPD  Y5, Y1, Y1
 	VSUBPD  Y6, Y2, Y2
 	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, (R11)
-	VMOVUPD Y1, 32(R11)
-	VMOVUPD Y2, 64(R11)
-	VMOVUPD Y3, 96(R11)
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip5:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMULPD  64(R10), Y2, Y2
+	VMULPD  96(R10), Y3, Y3
+	VMOVUPD (R10)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R10)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMOVUPD 64(R10)(BX*1), Y6
+	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
+	VMOVUPD 96(R10)(BX*1), Y7
+	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	VMAXPD  Y2, Y6, Y6
+	VMAXPD  Y3, Y7, Y7
+	VMINPD  (R10)(BX*1), Y4, Y4
+	VMINPD  32(R10)(BX*1), Y5, Y5
+	VMINPD  64(R10)(BX*1), Y6, Y6
+	VMINPD  96(R10)(BX*1), Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
 	JGE     loop3
@@ -23505,9 +22351,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -23517,54 +22363,80 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done9
 
-loop7:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+loop8:
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	CMPQ    R10, $+1
+	JL      skip10
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Y0
-	VMOVUPD 32(R11), Y1
-	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	ADDQ    BX, R12
-	VMOVUPD (R12), Y2
+	VMULPD  (R11), Y0, Y0
+	VMULPD  32(R11), Y1, Y1
+	VMOVUPD (R11)(BX*1), Y2
 	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R12), Y3
+	VMOVUPD 32(R11)(BX*1), Y3
 	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
 	VMAXPD  Y0, Y2, Y2
 	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R12), Y2, Y2
-	VMINPD  32(R12), Y3, Y3
+	VMINPD  (R11)(BX*1), Y2, Y2
+	VMINPD  32(R11)(BX*1), Y3, Y3
 	VSUBPD  Y2, Y0, Y0
 	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, (R11)
-	VMOVUPD Y1, 32(R11)
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip10:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMOVUPD (R10)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMOVUPD 32(R10)(BX*1), Y3
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y1, Y3, Y3
+	VMINPD  (R10)(BX*1), Y2, Y2
+	VMINPD  32(R10)(BX*1), Y3, Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JGE  loop5
+	JGE  loop6
 
-done6:
+done7:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -23574,271 +22446,67 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done14
 
-loop11:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+loop13:
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Y0
+	CMPQ    R10, $+1
+	JL      skip15
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Y0
-	VMULPD  (R12), Y0, Y0
-	ADDQ    BX, R12
-	VMOVUPD (R12), Y1
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12), Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R11)
+	VMOVUPD Y0, Y0
+
+skip15:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R10)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop11
+	JGE     loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
 
 done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
-	VMULPD       96(R13), Y7, Y7
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Y8
-	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD      32(R13), Y9
-	VXORPD       c8000000000000000<>+0(SB), Y9, Y9
-	VMOVUPD      64(R13), Y10
-	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
-	VMOVUPD      96(R13), Y11
-	VXORPD       c8000000000000000<>+0(SB), Y11, Y11
-	VMAXPD       Y4, Y8, Y8
-	VMAXPD       Y5, Y9, Y9
-	VMAXPD       Y6, Y10, Y10
-	VMAXPD       Y7, Y11, Y11
-	VMINPD       (R13), Y8, Y8
-	VMINPD       32(R13), Y9, Y9
-	VMINPD       64(R13), Y10, Y10
-	VMINPD       96(R13), Y11, Y11
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y9, Y5, Y5
-	VSUBPD       Y10, Y6, Y6
-	VSUBPD       Y11, Y7, Y7
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, 32(R12)
-	VMOVUPD      Y6, 64(R12)
-	VMOVUPD      Y7, 96(R12)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y2
-	VMOVUPD      32(R12), Y3
-	VMULPD       (R13), Y2, Y2
-	VMULPD       32(R13), Y3, Y3
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Y4
-	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD      32(R13), Y5
-	VXORPD       c8000000000000000<>+0(SB), Y5, Y5
-	VMAXPD       Y2, Y4, Y4
-	VMAXPD       Y3, Y5, Y5
-	VMINPD       (R13), Y4, Y4
-	VMINPD       32(R13), Y5, Y5
-	VSUBPD       Y4, Y2, Y2
-	VSUBPD       Y5, Y3, Y3
-	VMOVUPD      Y2, (R12)
-	VMOVUPD      Y3, 32(R12)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y1
-	VMULPD       (R13), Y1, Y1
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Y2
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VMAXPD       Y1, Y2, Y2
-	VMINPD       (R13), Y2, Y2
-	VSUBPD       Y2, Y1, Y1
-	VMOVUPD      Y1, (R12)
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUp2(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-64
+// func avx2CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -23854,15 +22522,25 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -23870,893 +22548,79 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     64(R11), Y2
 	VMOVUPD     96(R11), Y3
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VMULPD      64(R12), Y2, Y6
-	VMULPD      96(R12), Y3, Y7
-	VMOVUPD     (R11)(BX*1), Y8
-	VMOVUPD     32(R11)(BX*1), Y9
-	VMOVUPD     64(R11)(BX*1), Y10
-	VMOVUPD     96(R11)(BX*1), Y11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y4
-	VFMADD231PD 32(R12), Y9, Y5
-	VFMADD231PD 64(R12), Y10, Y6
-	VFMADD231PD 96(R12), Y11, Y7
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y0
-	VFMADD231PD 32(R12), Y9, Y1
-	VFMADD231PD 64(R12), Y10, Y2
-	VFMADD231PD 96(R12), Y11, Y3
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y5, 32(R11)
-	VMOVUPD     Y6, 64(R11)
-	VMOVUPD     Y7, 96(R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     Y3, 96(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMULPD      (R12), Y0, Y2
-	VMULPD      32(R12), Y1, Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y2
-	VFMADD231PD 32(R12), Y5, Y3
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y0
-	VFMADD231PD 32(R12), Y5, Y1
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, 32(R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
-
-done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y1
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VMULPD       (R13), Y4, Y8
-	VMULPD       32(R13), Y5, Y9
-	VMULPD       64(R13), Y6, Y10
-	VMULPD       96(R13), Y7, Y11
-	VMOVUPD      (R12)(BX*1), Y12
-	VMOVUPD      32(R12)(BX*1), Y13
-	VMOVUPD      64(R12)(BX*1), Y14
-	VMOVUPD      96(R12)(BX*1), Y15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y12, Y8
-	VFMADD231PD  32(R13), Y13, Y9
-	VFMADD231PD  64(R13), Y14, Y10
-	VFMADD231PD  96(R13), Y15, Y11
-	ADDQ         BX, R13
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
-	VMULPD       96(R13), Y7, Y7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y12, Y4
-	VFMADD231PD  32(R13), Y13, Y5
-	VFMADD231PD  64(R13), Y14, Y6
-	VFMADD231PD  96(R13), Y15, Y7
-	VMOVUPD      Y8, (R12)
-	VMOVUPD      Y9, 32(R12)
-	VMOVUPD      Y10, 64(R12)
-	VMOVUPD      Y11, 96(R12)
-	VMOVUPD      Y4, (R12)(BX*1)
-	VMOVUPD      Y5, 32(R12)(BX*1)
-	VMOVUPD      Y6, 64(R12)(BX*1)
-	VMOVUPD      Y7, 96(R12)(BX*1)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  Y4, Y8, Y0
-	VFMADD231PD  Y4, Y9, Y1
-	VFMADD231PD  Y4, Y10, Y2
-	VFMADD231PD  Y4, Y11, Y3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y2
-	VMOVUPD      32(R12), Y3
-	VMULPD       (R13), Y2, Y4
-	VMULPD       32(R13), Y3, Y5
-	VMOVUPD      (R12)(BX*1), Y6
-	VMOVUPD      32(R12)(BX*1), Y7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y6, Y4
-	VFMADD231PD  32(R13), Y7, Y5
-	ADDQ         BX, R13
-	VMULPD       (R13), Y2, Y2
-	VMULPD       32(R13), Y3, Y3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y6, Y2
-	VFMADD231PD  32(R13), Y7, Y3
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, 32(R12)
-	VMOVUPD      Y2, (R12)(BX*1)
-	VMOVUPD      Y3, 32(R12)(BX*1)
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y1
-	VMULPD       (R13), Y1, Y2
-	VMOVUPD      (R12)(BX*1), Y3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y3, Y2
-	ADDQ         BX, R13
-	VMULPD       (R13), Y1, Y1
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y3, Y1
-	VMOVUPD      Y2, (R12)
-	VMOVUPD      Y1, (R12)(BX*1)
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUp3(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VMULPD      64(R12), Y2, Y6
-	VMULPD      96(R12), Y3, Y7
-	VMOVUPD     (R11)(BX*1), Y8
-	VMOVUPD     32(R11)(BX*1), Y9
-	VMOVUPD     64(R11)(BX*1), Y10
-	VMOVUPD     96(R11)(BX*1), Y11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y4
-	VFMADD231PD 32(R12), Y9, Y5
-	VFMADD231PD 64(R12), Y10, Y6
-	VFMADD231PD 96(R12), Y11, Y7
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y0
-	VFMADD231PD 32(R12), Y9, Y1
-	VFMADD231PD 64(R12), Y10, Y2
-	VFMADD231PD 96(R12), Y11, Y3
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y5, 32(R11)
-	VMOVUPD     Y6, 64(R11)
-	VMOVUPD     Y7, 96(R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     Y3, 96(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMULPD      (R12), Y0, Y2
-	VMULPD      32(R12), Y1, Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y2
-	VFMADD231PD 32(R12), Y5, Y3
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y0
-	VFMADD231PD 32(R12), Y5, Y1
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, 32(R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
-
-done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y1
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Y4
-	VMOVUPD      32(R13), Y5
-	VMOVUPD      64(R13), Y6
-	VMOVUPD      96(R13), Y7
-	VMULPD       (R14), Y4, Y8
-	VMULPD       32(R14), Y5, Y9
-	VMULPD       64(R14), Y6, Y10
-	VMULPD       96(R14), Y7, Y11
-	VMOVUPD      (R13)(BX*1), Y12
-	VMOVUPD      32(R13)(BX*1), Y13
-	VMOVUPD      64(R13)(BX*1), Y14
-	VMOVUPD      96(R13)(BX*1), Y15
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y12, Y8
-	VFMADD231PD  32(R14), Y13, Y9
-	VFMADD231PD  64(R14), Y14, Y10
-	VFMADD231PD  96(R14), Y15, Y11
-	ADDQ         BX, R14
-	VMULPD       (R14), Y4, Y4
-	VMULPD       32(R14), Y5, Y5
-	VMULPD       64(R14), Y6, Y6
-	VMULPD       96(R14), Y7, Y7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y12, Y4
-	VFMADD231PD  32(R14), Y13, Y5
-	VFMADD231PD  64(R14), Y14, Y6
-	VFMADD231PD  96(R14), Y15, Y7
-	VMOVUPD      Y8, (R13)
-	VMOVUPD      Y9, 32(R13)
-	VMOVUPD      Y10, 64(R13)
-	VMOVUPD      Y11, 96(R13)
-	VMOVUPD      Y4, (R13)(BX*1)
-	VMOVUPD      Y5, 32(R13)(BX*1)
-	VMOVUPD      Y6, 64(R13)(BX*1)
-	VMOVUPD      Y7, 96(R13)(BX*1)
-	VMOVUPD      Y8, Y8
-	VMOVUPD      Y9, Y9
-	VMOVUPD      Y10, Y10
-	VMOVUPD      Y11, Y11
-	VFMADD231PD  (SI), Y4, Y8
-	VFMADD231PD  32(SI), Y5, Y9
-	VFMADD231PD  64(SI), Y6, Y10
-	VFMADD231PD  96(SI), Y7, Y11
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  Y4, Y8, Y0
-	VFMADD231PD  Y4, Y9, Y1
-	VFMADD231PD  Y4, Y10, Y2
-	VFMADD231PD  Y4, Y11, Y3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done6
-
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Y2
-	VMOVUPD      32(R13), Y3
-	VMULPD       (R14), Y2, Y4
-	VMULPD       32(R14), Y3, Y5
-	VMOVUPD      (R13)(BX*1), Y6
-	VMOVUPD      32(R13)(BX*1), Y7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y6, Y4
-	VFMADD231PD  32(R14), Y7, Y5
-	ADDQ         BX, R14
-	VMULPD       (R14), Y2, Y2
-	VMULPD       32(R14), Y3, Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y6, Y2
-	VFMADD231PD  32(R14), Y7, Y3
-	VMOVUPD      Y4, (R13)
-	VMOVUPD      Y5, 32(R13)
-	VMOVUPD      Y2, (R13)(BX*1)
-	VMOVUPD      Y3, 32(R13)(BX*1)
-	VMOVUPD      Y4, Y4
-	VMOVUPD      Y5, Y5
-	VFMADD231PD  (SI), Y2, Y4
-	VFMADD231PD  32(SI), Y3, Y5
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
-
-loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Y1
-	VMULPD       (R14), Y1, Y2
-	VMOVUPD      (R13)(BX*1), Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y3, Y2
-	ADDQ         BX, R14
-	VMULPD       (R14), Y1, Y1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y3, Y1
-	VMOVUPD      Y2, (R13)
-	VMOVUPD      Y1, (R13)(BX*1)
-	VMOVUPD      Y2, Y2
-	VFMADD231PD  (SI), Y1, Y2
-	VBROADCASTSD (DI), Y1
-	ADDQ         $+8, DI
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUp4(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
 	VMOVUPD     (R11)(BX*1), Y4
 	VMOVUPD     32(R11)(BX*1), Y5
 	VMOVUPD     64(R11)(BX*1), Y6
 	VMOVUPD     96(R11)(BX*1), Y7
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y0
-	VFMADD231PD 32(R12), Y5, Y1
-	VFMADD231PD 64(R12), Y6, Y2
-	VFMADD231PD 96(R12), Y7, Y3
-	VMOVUPD     Y0, (R11)
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y2, 64(R11)
-	VMOVUPD     Y3, 96(R11)
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y12
+	VMULPD      32(R12)(BX*2), Y1, Y13
+	VMULPD      64(R12)(BX*2), Y2, Y14
+	VMULPD      96(R12)(BX*2), Y3, Y15
+	VFMADD231PD (R12)(SI*1), Y4, Y12
+	VFMADD231PD 32(R12)(SI*1), Y5, Y13
+	VFMADD231PD 64(R12)(SI*1), Y6, Y14
+	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y4
+	VMOVUPD     Y13, Y5
+	VMOVUPD     Y14, Y6
+	VMOVUPD     Y15, Y7
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y8
+	VMULPD      32(R10), Y1, Y9
+	VMULPD      64(R10), Y2, Y10
+	VMULPD      96(R10), Y3, Y11
+	VFMADD231PD (R10)(BX*1), Y4, Y8
+	VFMADD231PD 32(R10)(BX*1), Y5, Y9
+	VFMADD231PD 64(R10)(BX*1), Y6, Y10
+	VFMADD231PD 96(R10)(BX*1), Y7, Y11
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VMULPD      32(R10)(BX*2), Y1, Y1
+	VMULPD      64(R10)(BX*2), Y2, Y2
+	VMULPD      96(R10)(BX*2), Y3, Y3
+	VFMADD231PD (R10)(SI*1), Y4, Y0
+	VFMADD231PD 32(R10)(SI*1), Y5, Y1
+	VFMADD231PD 64(R10)(SI*1), Y6, Y2
+	VFMADD231PD 96(R10)(SI*1), Y7, Y3
+	VMOVUPD     Y8, (R11)
+	VMOVUPD     Y9, 32(R11)
+	VMOVUPD     Y10, 64(R11)
+	VMOVUPD     Y11, 96(R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y2, 64(R11)(BX*1)
+	VMOVUPD     Y3, 96(R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
 	JGE         loop3
@@ -24767,9 +22631,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -24779,15 +22643,23 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done10
 
-loop7:
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip11:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -24795,32 +22667,64 @@ loop7:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
 	VMOVUPD     (R11)(BX*1), Y2
 	VMOVUPD     32(R11)(BX*1), Y3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y0
-	VFMADD231PD 32(R12), Y3, Y1
-	VMOVUPD     Y0, (R11)
-	VMOVUPD     Y1, 32(R11)
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y6
+	VMULPD      32(R12)(BX*2), Y1, Y7
+	VFMADD231PD (R12)(SI*1), Y2, Y6
+	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y4
+	VMULPD      32(R10), Y1, Y5
+	VFMADD231PD (R10)(BX*1), Y2, Y4
+	VFMADD231PD 32(R10)(BX*1), Y3, Y5
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VMULPD      32(R10)(BX*2), Y1, Y1
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD 32(R10)(SI*1), Y3, Y1
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y5, 32(R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     Y1, 32(R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop7
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+64
-	JGE  loop5
-
-done6:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -24830,15 +22734,23 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done16
 
-loop11:
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -24846,29 +22758,1492 @@ loop11:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y0
 	VMOVUPD     (R11)(BX*1), Y1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y1, Y0
-	VMOVUPD     Y0, (R11)
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y0, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y2
+	VFMADD231PD (R10)(BX*1), Y1, Y2
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y0, (R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop11
+	JGE         loop15
 
-done12:
+done16:
 	CMPQ AX, $+32
-	JGE  loop9
+	JGE  loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+
+skip5:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y2
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VMOVUPD     32(R12)(BX*1), Y5
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y2, Y6
+	VMULPD      32(R13), Y3, Y7
+	VFMADD231PD (R13)(BX*1), Y4, Y6
+	VFMADD231PD 32(R13)(BX*1), Y5, Y7
+	VMULPD      (R13)(BX*2), Y2, Y8
+	VMULPD      32(R13)(BX*2), Y3, Y9
+	VFMADD231PD (R13)(SI*1), Y4, Y8
+	VFMADD231PD 32(R13)(SI*1), Y5, Y9
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+	VMOVUPD     Y8, Y4
+	VMOVUPD     Y9, Y5
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y2, Y6
+	VMULPD       32(R11), Y3, Y7
+	VFMADD231PD  (R11)(BX*1), Y4, Y6
+	VFMADD231PD  32(R11)(BX*1), Y5, Y7
+	VMULPD       (R11)(BX*2), Y2, Y2
+	VMULPD       32(R11)(BX*2), Y3, Y3
+	VFMADD231PD  (R11)(SI*1), Y4, Y2
+	VFMADD231PD  32(R11)(SI*1), Y5, Y3
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y7, 32(R12)
+	VMOVUPD      Y2, (R12)(BX*1)
+	VMOVUPD      Y3, 32(R12)(BX*1)
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	VFMADD231PD  Y2, Y6, Y0
+	VFMADD231PD  Y2, Y7, Y1
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
+
+loop7:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y1
+	VMOVUPD     (R12)(BX*1), Y2
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y1, Y3
+	VFMADD231PD (R13)(BX*1), Y2, Y3
+	VMULPD      (R13)(BX*2), Y1, Y4
+	VFMADD231PD (R13)(SI*1), Y2, Y4
+	VMOVUPD     Y3, Y1
+	VMOVUPD     Y4, Y2
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y1, Y3
+	VFMADD231PD  (R11)(BX*1), Y2, Y3
+	VMULPD       (R11)(BX*2), Y1, Y1
+	VFMADD231PD  (R11)(SI*1), Y2, Y1
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      Y1, (R12)(BX*1)
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	VFMADD231PD  Y1, Y3, Y0
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2Peek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek2(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	VMOVUPD     (CX)(BX*1), Y4
+	VMOVUPD     32(CX)(BX*1), Y5
+	VMOVUPD     64(CX)(BX*1), Y6
+	VMOVUPD     96(CX)(BX*1), Y7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y12
+	VMULPD      32(R12)(BX*2), Y1, Y13
+	VMULPD      64(R12)(BX*2), Y2, Y14
+	VMULPD      96(R12)(BX*2), Y3, Y15
+	VFMADD231PD (R12)(SI*1), Y4, Y12
+	VFMADD231PD 32(R12)(SI*1), Y5, Y13
+	VFMADD231PD 64(R12)(SI*1), Y6, Y14
+	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y4
+	VMOVUPD     Y13, Y5
+	VMOVUPD     Y14, Y6
+	VMOVUPD     Y15, Y7
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VMULPD      64(R11), Y2, Y2
+	VMULPD      96(R11), Y3, Y3
+	VFMADD231PD (R11)(BX*1), Y4, Y0
+	VFMADD231PD 32(R11)(BX*1), Y5, Y1
+	VFMADD231PD 64(R11)(BX*1), Y6, Y2
+	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	VMOVUPD     Y2, 64(R8)
+	VMOVUPD     Y3, 96(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done7
+
+loop6:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y6
+	VMULPD      32(R12)(BX*2), Y1, Y7
+	VFMADD231PD (R12)(SI*1), Y2, Y6
+	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+64
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y0, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     32(R11), Y1
+	VMOVUPD     64(R11), Y2
+	VMOVUPD     96(R11), Y3
+	VMOVUPD     (R11)(BX*1), Y4
+	VMOVUPD     32(R11)(BX*1), Y5
+	VMOVUPD     64(R11)(BX*1), Y6
+	VMOVUPD     96(R11)(BX*1), Y7
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y12
+	VMULPD      32(R12)(BX*2), Y1, Y13
+	VMULPD      64(R12)(BX*2), Y2, Y14
+	VMULPD      96(R12)(BX*2), Y3, Y15
+	VFMADD231PD (R12)(SI*1), Y4, Y12
+	VFMADD231PD 32(R12)(SI*1), Y5, Y13
+	VFMADD231PD 64(R12)(SI*1), Y6, Y14
+	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y4
+	VMOVUPD     Y13, Y5
+	VMOVUPD     Y14, Y6
+	VMOVUPD     Y15, Y7
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y8
+	VMULPD      32(R10), Y1, Y9
+	VMULPD      64(R10), Y2, Y10
+	VMULPD      96(R10), Y3, Y11
+	VFMADD231PD (R10)(BX*1), Y4, Y8
+	VFMADD231PD 32(R10)(BX*1), Y5, Y9
+	VFMADD231PD 64(R10)(BX*1), Y6, Y10
+	VFMADD231PD 96(R10)(BX*1), Y7, Y11
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VMULPD      32(R10)(BX*2), Y1, Y1
+	VMULPD      64(R10)(BX*2), Y2, Y2
+	VMULPD      96(R10)(BX*2), Y3, Y3
+	VFMADD231PD (R10)(SI*1), Y4, Y0
+	VFMADD231PD 32(R10)(SI*1), Y5, Y1
+	VFMADD231PD 64(R10)(SI*1), Y6, Y2
+	VFMADD231PD 96(R10)(SI*1), Y7, Y3
+	VMOVUPD     Y8, (R11)
+	VMOVUPD     Y9, 32(R11)
+	VMOVUPD     Y10, 64(R11)
+	VMOVUPD     Y11, 96(R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y2, 64(R11)(BX*1)
+	VMOVUPD     Y3, 96(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done8
+
+loop7:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     32(R11), Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VMOVUPD     32(R11)(BX*1), Y3
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y6
+	VMULPD      32(R12)(BX*2), Y1, Y7
+	VFMADD231PD (R12)(SI*1), Y2, Y6
+	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y4
+	VMULPD      32(R10), Y1, Y5
+	VFMADD231PD (R10)(BX*1), Y2, Y4
+	VFMADD231PD 32(R10)(BX*1), Y3, Y5
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VMULPD      32(R10)(BX*2), Y1, Y1
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD 32(R10)(SI*1), Y3, Y1
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y5, 32(R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y0, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y2
+	VFMADD231PD (R10)(BX*1), Y1, Y2
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+
+skip5:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Y2
+	VMOVUPD     32(R13), Y3
+	VMOVUPD     (R13)(BX*1), Y4
+	VMOVUPD     32(R13)(BX*1), Y5
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y2, Y6
+	VMULPD      32(R14), Y3, Y7
+	VFMADD231PD (R14)(BX*1), Y4, Y6
+	VFMADD231PD 32(R14)(BX*1), Y5, Y7
+	VMULPD      (R14)(BX*2), Y2, Y8
+	VMULPD      32(R14)(BX*2), Y3, Y9
+	VFMADD231PD (R14)(SI*1), Y4, Y8
+	VFMADD231PD 32(R14)(SI*1), Y5, Y9
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+	VMOVUPD     Y8, Y4
+	VMOVUPD     Y9, Y5
+
+skip6:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Y2, Y6
+	VMULPD       32(R12), Y3, Y7
+	VFMADD231PD  (R12)(BX*1), Y4, Y6
+	VFMADD231PD  32(R12)(BX*1), Y5, Y7
+	VMULPD       (R12)(BX*2), Y2, Y2
+	VMULPD       32(R12)(BX*2), Y3, Y3
+	VFMADD231PD  (R12)(SI*1), Y4, Y2
+	VFMADD231PD  32(R12)(SI*1), Y5, Y3
+	VMOVUPD      Y6, (R13)
+	VMOVUPD      Y7, 32(R13)
+	VMOVUPD      Y2, (R13)(BX*1)
+	VMOVUPD      Y3, 32(R13)(BX*1)
+	VMOVUPD      Y6, Y4
+	VMOVUPD      Y7, Y5
+	VFMADD231PD  (DI), Y2, Y4
+	VFMADD231PD  32(DI), Y3, Y5
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y2, Y5, Y1
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
+
+loop7:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip11
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+
+skip11:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Y1
+	VMOVUPD     (R13)(BX*1), Y2
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y1, Y3
+	VFMADD231PD (R14)(BX*1), Y2, Y3
+	VMULPD      (R14)(BX*2), Y1, Y4
+	VFMADD231PD (R14)(SI*1), Y2, Y4
+	VMOVUPD     Y3, Y1
+	VMOVUPD     Y4, Y2
+
+skip12:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Y1, Y3
+	VFMADD231PD  (R12)(BX*1), Y2, Y3
+	VMULPD       (R12)(BX*2), Y1, Y1
+	VFMADD231PD  (R12)(SI*1), Y2, Y1
+	VMOVUPD      Y3, (R13)
+	VMOVUPD      Y1, (R13)(BX*1)
+	VMOVUPD      Y3, Y2
+	VFMADD231PD  (DI), Y1, Y2
+	VBROADCASTSD (R9), Y1
+	ADDQ         $+8, R9
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2Peek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Peek3(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	VMOVUPD     (CX)(BX*1), Y4
+	VMOVUPD     32(CX)(BX*1), Y5
+	VMOVUPD     64(CX)(BX*1), Y6
+	VMOVUPD     96(CX)(BX*1), Y7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y12
+	VMULPD      32(R12)(BX*2), Y1, Y13
+	VMULPD      64(R12)(BX*2), Y2, Y14
+	VMULPD      96(R12)(BX*2), Y3, Y15
+	VFMADD231PD (R12)(SI*1), Y4, Y12
+	VFMADD231PD 32(R12)(SI*1), Y5, Y13
+	VFMADD231PD 64(R12)(SI*1), Y6, Y14
+	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y4
+	VMOVUPD     Y13, Y5
+	VMOVUPD     Y14, Y6
+	VMOVUPD     Y15, Y7
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VMULPD      64(R11), Y2, Y2
+	VMULPD      96(R11), Y3, Y3
+	VFMADD231PD (R11)(BX*1), Y4, Y0
+	VFMADD231PD 32(R11)(BX*1), Y5, Y1
+	VFMADD231PD 64(R11)(BX*1), Y6, Y2
+	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	VMOVUPD     Y2, 64(R8)
+	VMOVUPD     Y3, 96(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done7
+
+loop6:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y6
+	VMULPD      32(R12)(BX*2), Y1, Y7
+	VFMADD231PD (R12)(SI*1), Y2, Y6
+	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y3
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+64
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y0, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip5:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Y0
+	VMOVUPD     32(R10), Y1
+	VMOVUPD     64(R10), Y2
+	VMOVUPD     96(R10), Y3
+	VMOVUPD     (R10)(BX*1), Y4
+	VMOVUPD     32(R10)(BX*1), Y5
+	VMOVUPD     64(R10)(BX*1), Y6
+	VMOVUPD     96(R10)(BX*1), Y7
+	CMPQ        R9, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VMULPD      64(R11), Y2, Y2
+	VMULPD      96(R11), Y3, Y3
+	VFMADD231PD (R11)(BX*1), Y4, Y0
+	VFMADD231PD 32(R11)(BX*1), Y5, Y1
+	VFMADD231PD 64(R11)(BX*1), Y6, Y2
+	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip6:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Y0, Y0
+	VMULPD      32(R9), Y1, Y1
+	VMULPD      64(R9), Y2, Y2
+	VMULPD      96(R9), Y3, Y3
+	VFMADD231PD (R9)(BX*1), Y4, Y0
+	VFMADD231PD 32(R9)(BX*1), Y5, Y1
+	VFMADD231PD 64(R9)(BX*1), Y6, Y2
+	VFMADD231PD 96(R9)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (R10)
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y2, 64(R10)
+	VMOVUPD     Y3, 96(R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done8
+
+loop7:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip11:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Y0
+	VMOVUPD     32(R10), Y1
+	VMOVUPD     (R10)(BX*1), Y2
+	VMOVUPD     32(R10)(BX*1), Y3
+	CMPQ        R9, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip12:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Y0, Y0
+	VMULPD      32(R9), Y1, Y1
+	VFMADD231PD (R9)(BX*1), Y2, Y0
+	VFMADD231PD 32(R9)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (R10)
+	VMOVUPD     Y1, 32(R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip17:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(BX*1), Y1
+	CMPQ        R9, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, Y0
+
+skip18:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Y0, Y0
+	VFMADD231PD (R9)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -24884,62 +24259,98 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
-	VMULPD       96(R13), Y7, Y7
-	VMOVUPD      (R12)(BX*1), Y8
-	VMOVUPD      32(R12)(BX*1), Y9
-	VMOVUPD      64(R12)(BX*1), Y10
-	VMOVUPD      96(R12)(BX*1), Y11
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y8, Y4
-	VFMADD231PD  32(R13), Y9, Y5
-	VFMADD231PD  64(R13), Y10, Y6
-	VFMADD231PD  96(R13), Y11, Y7
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, 32(R12)
-	VMOVUPD      Y6, 64(R12)
-	VMOVUPD      Y7, 96(R12)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y4
+	VMOVUPD     32(R11), Y5
+	VMOVUPD     64(R11), Y6
+	VMOVUPD     96(R11), Y7
+	VMOVUPD     (R11)(BX*1), Y8
+	VMOVUPD     32(R11)(BX*1), Y9
+	VMOVUPD     64(R11)(BX*1), Y10
+	VMOVUPD     96(R11)(BX*1), Y11
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y4, Y4
+	VMULPD      32(R12), Y5, Y5
+	VMULPD      64(R12), Y6, Y6
+	VMULPD      96(R12), Y7, Y7
+	VFMADD231PD (R12)(BX*1), Y8, Y4
+	VFMADD231PD 32(R12)(BX*1), Y9, Y5
+	VFMADD231PD 64(R12)(BX*1), Y10, Y6
+	VFMADD231PD 96(R12)(BX*1), Y11, Y7
+	VMOVUPD     Y4, Y4
+	VMOVUPD     Y5, Y5
+	VMOVUPD     Y6, Y6
+	VMOVUPD     Y7, Y7
+
+skip6:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y4, Y4
+	VMULPD       32(R10), Y5, Y5
+	VMULPD       64(R10), Y6, Y6
+	VMULPD       96(R10), Y7, Y7
+	VFMADD231PD  (R10)(BX*1), Y8, Y4
+	VFMADD231PD  32(R10)(BX*1), Y9, Y5
+	VFMADD231PD  64(R10)(BX*1), Y10, Y6
+	VFMADD231PD  96(R10)(BX*1), Y11, Y7
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y5, 32(R11)
+	VMOVUPD      Y6, 64(R11)
+	VMOVUPD      Y7, 96(R11)
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -24950,9 +24361,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -24962,59 +24373,87 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
 
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y2
-	VMOVUPD      32(R12), Y3
-	VMULPD       (R13), Y2, Y2
-	VMULPD       32(R13), Y3, Y3
-	VMOVUPD      (R12)(BX*1), Y4
-	VMOVUPD      32(R12)(BX*1), Y5
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y4, Y2
-	VFMADD231PD  32(R13), Y5, Y3
-	VMOVUPD      Y2, (R12)
-	VMOVUPD      Y3, 32(R12)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+loop9:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y2
+	VMOVUPD     32(R11), Y3
+	VMOVUPD     (R11)(BX*1), Y4
+	VMOVUPD     32(R11)(BX*1), Y5
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y2, Y2
+	VMULPD      32(R12), Y3, Y3
+	VFMADD231PD (R12)(BX*1), Y4, Y2
+	VFMADD231PD 32(R12)(BX*1), Y5, Y3
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip12:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y2, Y2
+	VMULPD       32(R10), Y3, Y3
+	VFMADD231PD  (R10)(BX*1), Y4, Y2
+	VFMADD231PD  32(R10)(BX*1), Y5, Y3
+	VMOVUPD      Y2, (R11)
+	VMOVUPD      Y3, 32(R11)
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop9
 
-done8:
-	MOVQ    out+48(FP), CX
+done10:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop5
+	JGE     loop7
 
-done6:
+done8:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -25024,53 +24463,301 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done16
 
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y1
-	VMULPD       (R13), Y1, Y1
-	VMOVUPD      (R12)(BX*1), Y2
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y2, Y1
-	VMOVUPD      Y1, (R12)
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
+loop15:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y1, Y1
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     Y1, Y1
+
+skip18:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Y1, Y1
+	VFMADD231PD  (R10)(BX*1), Y2, Y1
+	VMOVUPD      Y1, (R11)
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
 
-done12:
-	MOVQ    out+48(FP), CX
+done16:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop9
+	JGE     loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp5(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, BMI2
-TEXT ·avx2CatchUp5(SB), NOSPLIT, $0-64
+// func avx2Peek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Peek4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	VMOVUPD     (CX)(BX*1), Y4
+	VMOVUPD     32(CX)(BX*1), Y5
+	VMOVUPD     64(CX)(BX*1), Y6
+	VMOVUPD     96(CX)(BX*1), Y7
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VMULPD      64(R11), Y2, Y2
+	VMULPD      96(R11), Y3, Y3
+	VFMADD231PD (R11)(BX*1), Y4, Y0
+	VFMADD231PD 32(R11)(BX*1), Y5, Y1
+	VFMADD231PD 64(R11)(BX*1), Y6, Y2
+	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VMULPD      32(R10), Y1, Y1
+	VMULPD      64(R10), Y2, Y2
+	VMULPD      96(R10), Y3, Y3
+	VFMADD231PD (R10)(BX*1), Y4, Y0
+	VFMADD231PD 32(R10)(BX*1), Y5, Y1
+	VFMADD231PD 64(R10)(BX*1), Y6, Y2
+	VFMADD231PD 96(R10)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y2, 64(DI)
+	VMOVUPD     Y3, 96(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done7
+
+loop6:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	CMPQ        R10, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip10:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VMULPD      32(R10), Y1, Y1
+	VFMADD231PD (R10)(BX*1), Y2, Y0
+	VFMADD231PD 32(R10)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+64
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	CMPQ        R10, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, Y0
+
+skip15:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VFMADD231PD (R10)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2Apply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
+// Requires: AVX, BMI2, MMX+
+TEXT ·avx2Apply5(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -25086,45 +24773,54 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   crossed+48(FP), SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   entries+40(FP), SI
+	MOVQ   crossed+56(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX   (R9), R11
-	ADDQ      $+4, R9
-	IMULQ     DX, R11
-	MOVQ      CX, R12
-	ADDQ      R11, R12
-	MOVLQSX   (R8), R11
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip5:
+	MOVLQSX   (R8), R10
 	ADDQ      $+4, R8
-	MOVQ      DI, R13
-	ADDQ      R11, R13
-	VMOVUPD   (R12), Y0
-	VMOVUPD   32(R12), Y1
-	VMULPD    (R13), Y0, Y2
-	VMULPD    32(R13), Y1, Y3
-	VMOVUPD   (R12)(BX*1), Y4
-	VMOVUPD   32(R12)(BX*1), Y5
-	ADDQ      BX, R13
-	VMULPD    (R13), Y4, Y4
-	VMULPD    32(R13), Y5, Y5
-	ADDQ      BX, R13
+	IMULQ     DX, R10
+	MOVQ      CX, R11
+	ADDQ      R10, R11
+	MOVWQZX   (SI), R10
+	MOVQ      spacing+32(FP), R12
+	IMULQ     R12, R10
+	MOVQ      table+24(FP), R12
+	ADDQ      AX, R12
+	ADDQ      R10, R12
+	ADDQ      $+2, SI
+	VMOVUPD   (R11), Y0
+	VMOVUPD   32(R11), Y1
+	VMULPD    (R12), Y0, Y2
+	VMULPD    32(R12), Y1, Y3
+	VMOVUPD   (R11)(BX*1), Y4
+	VMOVUPD   32(R11)(BX*1), Y5
+	VMULPD    (R12)(BX*1), Y4, Y4
+	VMULPD    32(R12)(BX*1), Y5, Y5
 	VADDPD    Y4, Y2, Y6
 	VADDPD    Y5, Y3, Y7
-	VMOVUPD   (R13), Y8
+	VMOVUPD   (R12)(BX*2), Y8
 	VXORPD    c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD   32(R13), Y9
+	VMOVUPD   32(R12)(BX*2), Y9
 	VXORPD    c8000000000000000<>+0(SB), Y9, Y9
 	VMAXPD    Y6, Y8, Y8
 	VMAXPD    Y7, Y9, Y9
-	VMINPD    (R13), Y8, Y8
-	VMINPD    32(R13), Y9, Y9
+	VMINPD    (R12)(BX*2), Y8, Y8
+	VMINPD    32(R12)(BX*2), Y9, Y9
 	VSUBPD    Y8, Y6, Y6
 	VSUBPD    Y9, Y7, Y7
 	VMULPD    Y4, Y0, Y8
@@ -25133,9 +24829,9 @@ loop3:
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Y9, Y9
 	VANDPD    c7fffffffffffffff<>+0(SB), Y4, Y10
 	VANDPD    c7fffffffffffffff<>+0(SB), Y5, Y11
-	VMOVUPD   (R13), Y12
+	VMOVUPD   (R12)(BX*2), Y12
 	VCMPPD    $0x11, Y10, Y12, Y10
-	VMOVUPD   32(R13), Y12
+	VMOVUPD   32(R12)(BX*2), Y12
 	VCMPPD    $0x11, Y11, Y12, Y11
 	VANDPD    Y10, Y8, Y8
 	VANDPD    Y11, Y9, Y9
@@ -25143,33 +24839,33 @@ loop3:
 	VANDPD    c7fffffffffffffff<>+0(SB), Y3, Y3
 	VANDPD    c7fffffffffffffff<>+0(SB), Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y5, Y5
-	VADDPD    (R13), Y4, Y4
-	VADDPD    32(R13), Y5, Y5
+	VADDPD    (R12)(BX*2), Y4, Y4
+	VADDPD    32(R12)(BX*2), Y5, Y5
 	VCMPPD    $0x11, Y4, Y2, Y2
 	VCMPPD    $0x11, Y5, Y3, Y3
 	VANDPD    Y2, Y8, Y2
 	VANDPD    Y3, Y9, Y3
 	VBLENDVPD Y2, Y0, Y6, Y0
 	VBLENDVPD Y3, Y1, Y7, Y1
-	VMOVUPD   Y0, (R12)
-	VMOVUPD   Y1, 32(R12)
-	MOVQ      $+0, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+0, R12
-	VMOVMSKPD Y2, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+4, R12
-	VMOVMSKPD Y3, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	ORL       R11, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R10
-	CMPQ      R10, $+1
+	VMOVUPD   Y0, (R11)
+	VMOVUPD   Y1, 32(R11)
+	MOVQ      $+0, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+0, R11
+	VMOVMSKPD Y2, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+4, R11
+	VMOVMSKPD Y3, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	ORL       R10, (DI)
+	ADDQ      $+4, DI
+	ADDQ      $-1, R9
+	CMPQ      R9, $+1
 	JGE       loop3
 
 done4:
@@ -25178,9 +24874,9 @@ done4:
 
 done2:
 	CMPQ AX, $+32
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -25190,74 +24886,476 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   crossed+48(FP), SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done8
+	MOVQ   entries+40(FP), SI
+	MOVQ   crossed+56(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done9
 
-loop7:
-	MOVLQSX   (R9), R11
-	ADDQ      $+4, R9
-	IMULQ     DX, R11
-	MOVQ      CX, R12
-	ADDQ      R11, R12
-	MOVLQSX   (R8), R11
+loop8:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip10
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip10:
+	MOVLQSX   (R8), R10
 	ADDQ      $+4, R8
-	MOVQ      DI, R13
-	ADDQ      R11, R13
-	VMOVUPD   (R12), Y0
-	VMULPD    (R13), Y0, Y1
-	VMOVUPD   (R12)(BX*1), Y2
-	ADDQ      BX, R13
-	VMULPD    (R13), Y2, Y2
-	ADDQ      BX, R13
+	IMULQ     DX, R10
+	MOVQ      CX, R11
+	ADDQ      R10, R11
+	MOVWQZX   (SI), R10
+	MOVQ      spacing+32(FP), R12
+	IMULQ     R12, R10
+	MOVQ      table+24(FP), R12
+	ADDQ      AX, R12
+	ADDQ      R10, R12
+	ADDQ      $+2, SI
+	VMOVUPD   (R11), Y0
+	VMULPD    (R12), Y0, Y1
+	VMOVUPD   (R11)(BX*1), Y2
+	VMULPD    (R12)(BX*1), Y2, Y2
 	VADDPD    Y2, Y1, Y3
-	VMOVUPD   (R13), Y4
+	VMOVUPD   (R12)(BX*2), Y4
 	VXORPD    c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD    Y3, Y4, Y4
-	VMINPD    (R13), Y4, Y4
+	VMINPD    (R12)(BX*2), Y4, Y4
 	VSUBPD    Y4, Y3, Y3
 	VMULPD    Y2, Y0, Y4
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y2, Y5
-	VMOVUPD   (R13), Y6
+	VMOVUPD   (R12)(BX*2), Y6
 	VCMPPD    $0x11, Y5, Y6, Y5
 	VANDPD    Y5, Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y1, Y1
 	VANDPD    c7fffffffffffffff<>+0(SB), Y2, Y2
-	VADDPD    (R13), Y2, Y2
+	VADDPD    (R12)(BX*2), Y2, Y2
 	VCMPPD    $0x11, Y2, Y1, Y1
 	VANDPD    Y1, Y4, Y1
 	VBLENDVPD Y1, Y0, Y3, Y0
-	VMOVUPD   Y0, (R12)
-	MOVQ      $+0, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+0, R12
-	VMOVMSKPD Y1, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	ORL       R11, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R10
-	CMPQ      R10, $+1
-	JGE       loop7
+	VMOVUPD   Y0, (R11)
+	MOVQ      $+0, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+0, R11
+	VMOVMSKPD Y1, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	ORL       R10, (DI)
+	ADDQ      $+4, DI
+	ADDQ      $-1, R9
+	CMPQ      R9, $+1
+	JGE       loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop6
 
-done6:
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp6(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
+// func avx2CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     32(R11), Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VMOVUPD     32(R11)(BX*1), Y3
+	VMOVUPD     (R11)(BX*2), Y4
+	VMOVUPD     32(R11)(BX*2), Y5
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y6
+	VMULPD      32(R12), Y1, Y7
+	VFMADD231PD (R12)(BX*1), Y2, Y6
+	VFMADD231PD 32(R12)(BX*1), Y3, Y7
+	VMULPD      (R12)(BX*2), Y0, Y8
+	VMULPD      32(R12)(BX*2), Y1, Y9
+	VFMADD231PD (R12)(SI*1), Y2, Y8
+	VFMADD231PD 32(R12)(SI*1), Y3, Y9
+	VFMADD231PD (R12)(BX*4), Y4, Y8
+	VFMADD231PD 32(R12)(BX*4), Y5, Y9
+	VMOVUPD     Y6, Y0
+	VMOVUPD     Y7, Y1
+	VMOVUPD     Y8, Y4
+	VMOVUPD     Y9, Y5
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y6
+	VMULPD      32(R10), Y1, Y7
+	VFMADD231PD (R10)(BX*1), Y2, Y6
+	VFMADD231PD 32(R10)(BX*1), Y3, Y7
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VMULPD      32(R10)(BX*2), Y1, Y1
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD 32(R10)(SI*1), Y3, Y1
+	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VFMADD231PD 32(R10)(BX*4), Y5, Y1
+	VMOVUPD     Y6, (R11)
+	VMOVUPD     Y7, 32(R11)
+	VMOVUPD     Y0, (R11)(BX*2)
+	VMOVUPD     Y1, 32(R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
+
+loop7:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y3
+	VFMADD231PD (R12)(BX*1), Y1, Y3
+	VMULPD      (R12)(BX*2), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(BX*4), Y2, Y4
+	VMOVUPD     Y3, Y0
+	VMOVUPD     Y4, Y2
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y3
+	VFMADD231PD (R10)(BX*1), Y1, Y3
+	VMULPD      (R10)(BX*2), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VFMADD231PD (R10)(BX*4), Y2, Y0
+	VMOVUPD     Y3, (R11)
+	VMOVUPD     Y0, (R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+32
+	JGE  loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+
+skip5:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y2
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VMOVUPD     32(R12)(BX*1), Y5
+	VMOVUPD     (R12)(BX*2), Y6
+	VMOVUPD     32(R12)(BX*2), Y7
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y2, Y8
+	VMULPD      32(R13), Y3, Y9
+	VFMADD231PD (R13)(BX*1), Y4, Y8
+	VFMADD231PD 32(R13)(BX*1), Y5, Y9
+	VMULPD      (R13)(BX*2), Y2, Y10
+	VMULPD      32(R13)(BX*2), Y3, Y11
+	VFMADD231PD (R13)(SI*1), Y4, Y10
+	VFMADD231PD 32(R13)(SI*1), Y5, Y11
+	VFMADD231PD (R13)(BX*4), Y6, Y10
+	VFMADD231PD 32(R13)(BX*4), Y7, Y11
+	VMOVUPD     Y8, Y2
+	VMOVUPD     Y9, Y3
+	VMOVUPD     Y10, Y6
+	VMOVUPD     Y11, Y7
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y2, Y8
+	VMULPD       32(R11), Y3, Y9
+	VFMADD231PD  (R11)(BX*1), Y4, Y8
+	VFMADD231PD  32(R11)(BX*1), Y5, Y9
+	VMULPD       (R11)(BX*2), Y2, Y2
+	VMULPD       32(R11)(BX*2), Y3, Y3
+	VFMADD231PD  (R11)(SI*1), Y4, Y2
+	VFMADD231PD  32(R11)(SI*1), Y5, Y3
+	VFMADD231PD  (R11)(BX*4), Y6, Y2
+	VFMADD231PD  32(R11)(BX*4), Y7, Y3
+	VMOVUPD      Y8, (R12)
+	VMOVUPD      Y9, 32(R12)
+	VMOVUPD      Y2, (R12)(BX*2)
+	VMOVUPD      Y3, 32(R12)(BX*2)
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	VFMADD231PD  Y2, Y8, Y0
+	VFMADD231PD  Y2, Y9, Y1
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
+
+loop7:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y1
+	VMOVUPD     (R12)(BX*1), Y2
+	VMOVUPD     (R12)(BX*2), Y3
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y1, Y4
+	VFMADD231PD (R13)(BX*1), Y2, Y4
+	VMULPD      (R13)(BX*2), Y1, Y5
+	VFMADD231PD (R13)(SI*1), Y2, Y5
+	VFMADD231PD (R13)(BX*4), Y3, Y5
+	VMOVUPD     Y4, Y1
+	VMOVUPD     Y5, Y3
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y1, Y4
+	VFMADD231PD  (R11)(BX*1), Y2, Y4
+	VMULPD       (R11)(BX*2), Y1, Y1
+	VFMADD231PD  (R11)(SI*1), Y2, Y1
+	VFMADD231PD  (R11)(BX*4), Y3, Y1
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y1, (R12)(BX*2)
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	VFMADD231PD  Y1, Y4, Y0
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2Peek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-64
+TEXT ·avx2Peek6(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -25273,68 +25371,69 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	VMOVUPD     (CX)(BX*1), Y4
+	VMOVUPD     32(CX)(BX*1), Y5
+	VMOVUPD     64(CX)(BX*1), Y6
+	VMOVUPD     96(CX)(BX*1), Y7
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VMULPD      64(R12), Y2, Y6
-	VMULPD      96(R12), Y3, Y7
-	VMOVUPD     (R11)(BX*1), Y8
-	VMOVUPD     32(R11)(BX*1), Y9
-	VMOVUPD     64(R11)(BX*1), Y10
-	VMOVUPD     96(R11)(BX*1), Y11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y4
-	VFMADD231PD 32(R12), Y9, Y5
-	VFMADD231PD 64(R12), Y10, Y6
-	VFMADD231PD 96(R12), Y11, Y7
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y0
-	VFMADD231PD 32(R12), Y9, Y1
-	VFMADD231PD 64(R12), Y10, Y2
-	VFMADD231PD 96(R12), Y11, Y3
-	VMOVUPD     (R11)(BX*2), Y8
-	VMOVUPD     32(R11)(BX*2), Y9
-	VMOVUPD     64(R11)(BX*2), Y10
-	VMOVUPD     96(R11)(BX*2), Y11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y8, Y0
-	VFMADD231PD 32(R12), Y9, Y1
-	VFMADD231PD 64(R12), Y10, Y2
-	VFMADD231PD 96(R12), Y11, Y3
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y5, 32(R11)
-	VMOVUPD     Y6, 64(R11)
-	VMOVUPD     Y7, 96(R11)
-	VMOVUPD     Y0, (R11)(BX*2)
-	VMOVUPD     Y1, 32(R11)(BX*2)
-	VMOVUPD     Y2, 64(R11)(BX*2)
-	VMOVUPD     Y3, 96(R11)(BX*2)
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VMULPD      64(R11), Y2, Y2
+	VMULPD      96(R11), Y3, Y3
+	VFMADD231PD (R11)(BX*1), Y4, Y0
+	VFMADD231PD 32(R11)(BX*1), Y5, Y1
+	VFMADD231PD 64(R11)(BX*1), Y6, Y2
+	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VMULPD      32(R10), Y1, Y1
+	VMULPD      64(R10), Y2, Y2
+	VMULPD      96(R10), Y3, Y3
+	VFMADD231PD (R10)(BX*1), Y4, Y0
+	VFMADD231PD 32(R10)(BX*1), Y5, Y1
+	VFMADD231PD 64(R10)(BX*1), Y6, Y2
+	VFMADD231PD 96(R10)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y2, 64(DI)
+	VMOVUPD     Y3, 96(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
 	JGE         loop3
@@ -25345,9 +25444,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -25357,15 +25456,164 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done9
 
-loop7:
+loop8:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	CMPQ        R10, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip10:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VMULPD      32(R10), Y1, Y1
+	VFMADD231PD (R10)(BX*1), Y2, Y0
+	VFMADD231PD 32(R10)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+64
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	CMPQ        R10, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, Y0
+
+skip15:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Y0, Y0
+	VFMADD231PD (R10)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -25373,45 +25621,106 @@ loop7:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
-	VMULPD      (R12), Y0, Y2
-	VMULPD      32(R12), Y1, Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y2
-	VFMADD231PD 32(R12), Y5, Y3
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y0
-	VFMADD231PD 32(R12), Y5, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VMOVUPD     32(R11)(BX*1), Y3
 	VMOVUPD     (R11)(BX*2), Y4
 	VMOVUPD     32(R11)(BX*2), Y5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y4, Y0
-	VFMADD231PD 32(R12), Y5, Y1
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, 32(R11)
+	VMOVUPD     (R11)(SI*1), Y6
+	VMOVUPD     32(R11)(SI*1), Y7
+	VMOVUPD     (R11)(BX*4), Y8
+	VMOVUPD     32(R11)(BX*4), Y9
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y2, Y10
+	VMULPD      32(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y8, Y10
+	VFMADD231PD 32(R12)(BX*1), Y9, Y11
+	VMULPD      (R12)(BX*2), Y0, Y12
+	VMULPD      32(R12)(BX*2), Y1, Y13
+	VFMADD231PD (R12)(SI*1), Y2, Y12
+	VFMADD231PD 32(R12)(SI*1), Y3, Y13
+	VFMADD231PD (R12)(BX*4), Y6, Y12
+	VFMADD231PD 32(R12)(BX*4), Y7, Y13
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y8, Y12
+	VFMADD231PD 32(R12)(BX*2), Y9, Y13
+	VMULPD      (R12)(SI*1), Y0, Y14
+	VMULPD      32(R12)(SI*1), Y1, Y15
+	VFMADD231PD (R12)(BX*4), Y2, Y14
+	VFMADD231PD 32(R12)(BX*4), Y3, Y15
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y4, Y14
+	VFMADD231PD 32(R12)(BX*2), Y5, Y15
+	VFMADD231PD (R12)(SI*1), Y6, Y14
+	VFMADD231PD 32(R12)(SI*1), Y7, Y15
+	VFMADD231PD (R12)(BX*4), Y8, Y14
+	VFMADD231PD 32(R12)(BX*4), Y9, Y15
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y0
+	VMOVUPD     Y13, Y1
+	VMOVUPD     Y14, Y4
+	VMOVUPD     Y15, Y5
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y2, Y10
+	VMULPD      32(R10), Y3, Y11
+	VFMADD231PD (R10)(BX*1), Y8, Y10
+	VFMADD231PD 32(R10)(BX*1), Y9, Y11
+	VMULPD      (R10)(BX*2), Y0, Y12
+	VMULPD      32(R10)(BX*2), Y1, Y13
+	VFMADD231PD (R10)(SI*1), Y2, Y12
+	VFMADD231PD 32(R10)(SI*1), Y3, Y13
+	VFMADD231PD (R10)(BX*4), Y6, Y12
+	VFMADD231PD 32(R10)(BX*4), Y7, Y13
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y8, Y12
+	VFMADD231PD 32(R10)(BX*2), Y9, Y13
+	VMULPD      (R10)(SI*1), Y0, Y0
+	VMULPD      32(R10)(SI*1), Y1, Y1
+	VFMADD231PD (R10)(BX*4), Y2, Y0
+	VFMADD231PD 32(R10)(BX*4), Y3, Y1
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y0
+	VFMADD231PD 32(R10)(BX*2), Y5, Y1
+	VFMADD231PD (R10)(SI*1), Y6, Y0
+	VFMADD231PD 32(R10)(SI*1), Y7, Y1
+	VFMADD231PD (R10)(BX*4), Y8, Y0
+	VFMADD231PD 32(R10)(BX*4), Y9, Y1
+	VMOVUPD     Y10, (R11)(BX*1)
+	VMOVUPD     Y11, 32(R11)(BX*1)
+	VMOVUPD     Y12, (R11)
+	VMOVUPD     Y13, 32(R11)
 	VMOVUPD     Y0, (R11)(BX*2)
 	VMOVUPD     Y1, 32(R11)(BX*2)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop7
+	JGE         loop3
 
-done8:
+done4:
 	CMPQ AX, $+64
-	JGE  loop5
+	JGE  loop1
 
-done6:
+done2:
 	CMPQ AX, $+32
-	JL   done10
+	JL   done8
 
-loop9:
+loop7:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -25421,15 +25730,26 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done10
 
-loop11:
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+
+skip11:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -25437,44 +25757,82 @@ loop11:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y1
-	ADDQ        BX, R12
-	VMULPD      (R12), Y0, Y0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y0
+	VMOVUPD     (R11)(BX*1), Y1
 	VMOVUPD     (R11)(BX*2), Y2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Y2, Y0
-	VMOVUPD     Y1, (R11)
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(BX*4), Y4
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y4, Y5
+	VMULPD      (R12)(BX*2), Y0, Y6
+	VFMADD231PD (R12)(SI*1), Y1, Y6
+	VFMADD231PD (R12)(BX*4), Y3, Y6
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y4, Y6
+	VMULPD      (R12)(SI*1), Y0, Y7
+	VFMADD231PD (R12)(BX*4), Y1, Y7
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y2, Y7
+	VFMADD231PD (R12)(SI*1), Y3, Y7
+	VFMADD231PD (R12)(BX*4), Y4, Y7
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y0
+	VMOVUPD     Y7, Y2
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y1, Y5
+	VFMADD231PD (R10)(BX*1), Y4, Y5
+	VMULPD      (R10)(BX*2), Y0, Y6
+	VFMADD231PD (R10)(SI*1), Y1, Y6
+	VFMADD231PD (R10)(BX*4), Y3, Y6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y6
+	VMULPD      (R10)(SI*1), Y0, Y0
+	VFMADD231PD (R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y2, Y0
+	VFMADD231PD (R10)(SI*1), Y3, Y0
+	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VMOVUPD     Y5, (R11)(BX*1)
+	VMOVUPD     Y6, (R11)
 	VMOVUPD     Y0, (R11)(BX*2)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+32
-	JGE  loop9
+	JGE         loop9
 
 done10:
+	CMPQ AX, $+32
+	JGE  loop7
+
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-80
+// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
+	CMPQ   AX, $+32
 	JL     done2
 
 loop1:
-	ADDQ    $-128, AX
+	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -25483,402 +25841,498 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    table+24(FP), DI
+	MOVQ    coefficients+56(FP), DI
 	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y4
-	VMOVUPD      32(R12), Y5
-	VMOVUPD      64(R12), Y6
-	VMOVUPD      96(R12), Y7
-	VMULPD       (R13), Y4, Y8
-	VMULPD       32(R13), Y5, Y9
-	VMULPD       64(R13), Y6, Y10
-	VMULPD       96(R13), Y7, Y11
-	VMOVUPD      (R12)(BX*1), Y12
-	VMOVUPD      32(R12)(BX*1), Y13
-	VMOVUPD      64(R12)(BX*1), Y14
-	VMOVUPD      96(R12)(BX*1), Y15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y12, Y8
-	VFMADD231PD  32(R13), Y13, Y9
-	VFMADD231PD  64(R13), Y14, Y10
-	VFMADD231PD  96(R13), Y15, Y11
-	ADDQ         BX, R13
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
-	VMULPD       96(R13), Y7, Y7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y12, Y4
-	VFMADD231PD  32(R13), Y13, Y5
-	VFMADD231PD  64(R13), Y14, Y6
-	VFMADD231PD  96(R13), Y15, Y7
-	VMOVUPD      (R12)(BX*2), Y12
-	VMOVUPD      32(R12)(BX*2), Y13
-	VMOVUPD      64(R12)(BX*2), Y14
-	VMOVUPD      96(R12)(BX*2), Y15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y12, Y4
-	VFMADD231PD  32(R13), Y13, Y5
-	VFMADD231PD  64(R13), Y14, Y6
-	VFMADD231PD  96(R13), Y15, Y7
-	VMOVUPD      Y8, (R12)
-	VMOVUPD      Y9, 32(R12)
-	VMOVUPD      Y10, 64(R12)
-	VMOVUPD      Y11, 96(R12)
-	VMOVUPD      Y4, (R12)(BX*2)
-	VMOVUPD      Y5, 32(R12)(BX*2)
-	VMOVUPD      Y6, 64(R12)(BX*2)
-	VMOVUPD      Y7, 96(R12)(BX*2)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  Y4, Y8, Y0
-	VFMADD231PD  Y4, Y9, Y1
-	VFMADD231PD  Y4, Y10, Y2
-	VFMADD231PD  Y4, Y11, Y3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+
+skip5:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Y1
+	VMOVUPD     (R13)(BX*1), Y2
+	VMOVUPD     (R13)(BX*2), Y3
+	VMOVUPD     (R13)(SI*1), Y4
+	VMOVUPD     (R13)(BX*4), Y5
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y2, Y6
+	VFMADD231PD (R14)(BX*1), Y5, Y6
+	VMULPD      (R14)(BX*2), Y1, Y7
+	VFMADD231PD (R14)(SI*1), Y2, Y7
+	VFMADD231PD (R14)(BX*4), Y4, Y7
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y5, Y7
+	VMULPD      (R14)(SI*1), Y1, Y8
+	VFMADD231PD (R14)(BX*4), Y2, Y8
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y3, Y8
+	VFMADD231PD (R14)(SI*1), Y4, Y8
+	VFMADD231PD (R14)(BX*4), Y5, Y8
+	VMOVUPD     Y6, Y2
+	VMOVUPD     Y7, Y1
+	VMOVUPD     Y8, Y3
+
+skip6:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Y2, Y6
+	VFMADD231PD  (R12)(BX*1), Y5, Y6
+	VMULPD       (R12)(BX*2), Y1, Y7
+	VFMADD231PD  (R12)(SI*1), Y2, Y7
+	VFMADD231PD  (R12)(BX*4), Y4, Y7
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Y5, Y7
+	VMULPD       (R12)(SI*1), Y1, Y1
+	VFMADD231PD  (R12)(BX*4), Y2, Y1
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Y3, Y1
+	VFMADD231PD  (R12)(SI*1), Y4, Y1
+	VFMADD231PD  (R12)(BX*4), Y5, Y1
+	VMOVUPD      Y6, (R13)(BX*1)
+	VMOVUPD      Y7, (R13)
+	VMOVUPD      Y1, (R13)(BX*2)
+	VMULPD       (DI), Y6, Y1
+	VFMADD231PD  256(DI), Y4, Y1
+	VFMADD231PD  512(DI), Y7, Y1
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
+	CMPQ    AX, $+32
 	JGE     loop1
 
 done2:
-	CMPQ AX, $+64
-	JL   done6
+	VZEROUPPER
+	RET
 
-loop5:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+// func avx2Peek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Peek7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	VMOVUPD     (CX)(SI*1), Y4
+	VMOVUPD     32(CX)(SI*1), Y5
+	VMOVUPD     (CX)(BX*4), Y6
+	VMOVUPD     32(CX)(BX*4), Y7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y2, Y8
+	VMULPD      32(R12), Y3, Y9
+	VFMADD231PD (R12)(BX*1), Y6, Y8
+	VFMADD231PD 32(R12)(BX*1), Y7, Y9
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
+	VFMADD231PD (R12)(BX*4), Y4, Y0
+	VFMADD231PD 32(R12)(BX*4), Y5, Y1
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y6, Y0
+	VFMADD231PD 32(R12)(BX*2), Y7, Y1
+	VMOVUPD     Y8, Y2
+	VMOVUPD     Y9, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11)(BX*2), Y0, Y0
+	VMULPD      32(R11)(BX*2), Y1, Y1
+	VFMADD231PD (R11)(SI*1), Y2, Y0
+	VFMADD231PD 32(R11)(SI*1), Y3, Y1
+	VFMADD231PD (R11)(BX*4), Y4, Y0
+	VFMADD231PD 32(R11)(BX*4), Y5, Y1
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y6, Y0
+	VFMADD231PD 32(R11)(BX*2), Y7, Y1
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done7
+
+loop6:
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(SI*1), Y2
+	VMOVUPD     (CX)(BX*4), Y3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y1, Y4
+	VFMADD231PD (R12)(BX*1), Y3, Y4
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VFMADD231PD (R12)(BX*4), Y2, Y0
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y0
+	VMOVUPD     Y4, Y1
+	VMOVUPD     Y0, Y0
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11)(BX*2), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VFMADD231PD (R11)(BX*4), Y2, Y0
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y3, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+32
+	JGE  loop6
+
+done7:
+	VZEROUPPER
+	RET
+
+// func avx2CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     32(R11), Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VMOVUPD     32(R11)(BX*1), Y3
+	VMOVUPD     (R11)(BX*2), Y4
+	VMOVUPD     32(R11)(BX*2), Y5
+	VMOVUPD     (R11)(SI*1), Y6
+	VMOVUPD     32(R11)(SI*1), Y7
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VFMADD231PD (R12)(BX*1), Y2, Y8
+	VFMADD231PD 32(R12)(BX*1), Y3, Y9
+	VFMADD231PD (R12)(BX*2), Y4, Y8
+	VFMADD231PD 32(R12)(BX*2), Y5, Y9
+	VFMADD231PD (R12)(SI*1), Y6, Y8
+	VFMADD231PD 32(R12)(SI*1), Y7, Y9
+	VMULPD      (R12)(BX*4), Y0, Y10
+	VMULPD      32(R12)(BX*4), Y1, Y11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y2, Y10
+	VFMADD231PD 32(R12)(BX*2), Y3, Y11
+	VFMADD231PD (R12)(SI*1), Y4, Y10
+	VFMADD231PD 32(R12)(SI*1), Y5, Y11
+	VFMADD231PD (R12)(BX*4), Y6, Y10
+	VFMADD231PD 32(R12)(BX*4), Y7, Y11
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y8
+	VMULPD      32(R10), Y1, Y9
+	VFMADD231PD (R10)(BX*1), Y2, Y8
+	VFMADD231PD 32(R10)(BX*1), Y3, Y9
+	VFMADD231PD (R10)(BX*2), Y4, Y8
+	VFMADD231PD 32(R10)(BX*2), Y5, Y9
+	VFMADD231PD (R10)(SI*1), Y6, Y8
+	VFMADD231PD 32(R10)(SI*1), Y7, Y9
+	VMULPD      (R10)(BX*4), Y0, Y0
+	VMULPD      32(R10)(BX*4), Y1, Y1
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y2, Y0
+	VFMADD231PD 32(R10)(BX*2), Y3, Y1
+	VFMADD231PD (R10)(SI*1), Y4, Y0
+	VFMADD231PD 32(R10)(SI*1), Y5, Y1
+	VFMADD231PD (R10)(BX*4), Y6, Y0
+	VFMADD231PD 32(R10)(BX*4), Y7, Y1
+	VMOVUPD     Y8, (R11)
+	VMOVUPD     Y9, 32(R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
 
 loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y2
-	VMOVUPD      32(R12), Y3
-	VMULPD       (R13), Y2, Y4
-	VMULPD       32(R13), Y3, Y5
-	VMOVUPD      (R12)(BX*1), Y6
-	VMOVUPD      32(R12)(BX*1), Y7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y6, Y4
-	VFMADD231PD  32(R13), Y7, Y5
-	ADDQ         BX, R13
-	VMULPD       (R13), Y2, Y2
-	VMULPD       32(R13), Y3, Y3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y6, Y2
-	VFMADD231PD  32(R13), Y7, Y3
-	VMOVUPD      (R12)(BX*2), Y6
-	VMOVUPD      32(R12)(BX*2), Y7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y6, Y2
-	VFMADD231PD  32(R13), Y7, Y3
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, 32(R12)
-	VMOVUPD      Y2, (R12)(BX*2)
-	VMOVUPD      Y3, 32(R12)(BX*2)
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+32
-	JL   done10
+	ADDQ   $-32, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
 
 loop9:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
 
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Y1
-	VMULPD       (R13), Y1, Y2
-	VMOVUPD      (R12)(BX*1), Y3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y3, Y2
-	ADDQ         BX, R13
-	VMULPD       (R13), Y1, Y1
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y3, Y1
-	VMOVUPD      (R12)(BX*2), Y3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Y3, Y1
-	VMOVUPD      Y2, (R12)
-	VMOVUPD      Y1, (R12)(BX*2)
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(BX*1), Y1, Y4
+	VFMADD231PD (R12)(BX*2), Y2, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(BX*4), Y0, Y5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y1, Y5
+	VFMADD231PD (R12)(SI*1), Y2, Y5
+	VFMADD231PD (R12)(BX*4), Y3, Y5
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
 
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop9
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Y0, Y4
+	VFMADD231PD (R10)(BX*1), Y1, Y4
+	VFMADD231PD (R10)(BX*2), Y2, Y4
+	VFMADD231PD (R10)(SI*1), Y3, Y4
+	VMULPD      (R10)(BX*4), Y0, Y0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y1, Y0
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD (R10)(BX*4), Y3, Y0
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
 
 done10:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUp7(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12)(BX*1), Y0
-	VMOVUPD     32(R12)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VMULPD      32(R13), Y1, Y3
-	VMOVUPD     (R12)(BX*4), Y4
-	VMOVUPD     32(R12)(BX*4), Y5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y2
-	VFMADD231PD 32(R13), Y5, Y3
-	VMOVUPD     (R12), Y6
-	VMOVUPD     32(R12), Y7
-	ADDQ        BX, R13
-	VMULPD      (R13), Y6, Y8
-	VMULPD      32(R13), Y7, Y9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y8
-	VFMADD231PD 32(R13), Y1, Y9
-	VMOVUPD     (R12)(SI*1), Y10
-	VMOVUPD     32(R12)(SI*1), Y11
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y10, Y8
-	VFMADD231PD 32(R13), Y11, Y9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y8
-	VFMADD231PD 32(R13), Y5, Y9
-	ADDQ        BX, R13
-	VMULPD      (R13), Y6, Y6
-	VMULPD      32(R13), Y7, Y7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y6
-	VFMADD231PD 32(R13), Y1, Y7
-	VMOVUPD     (R12)(BX*2), Y0
-	VMOVUPD     32(R12)(BX*2), Y1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y6
-	VFMADD231PD 32(R13), Y1, Y7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y10, Y6
-	VFMADD231PD 32(R13), Y11, Y7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y6
-	VFMADD231PD 32(R13), Y5, Y7
-	VMOVUPD     Y2, (R12)(BX*1)
-	VMOVUPD     Y3, 32(R12)(BX*1)
-	VMOVUPD     Y8, (R12)
-	VMOVUPD     Y9, 32(R12)
-	VMOVUPD     Y6, (R12)(BX*2)
-	VMOVUPD     Y7, 32(R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+64
-	JGE  loop1
-
-done2:
 	CMPQ AX, $+32
-	JL   done6
-
-loop5:
-	ADDQ   $-32, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12)(BX*1), Y0
-	VMULPD      (R13), Y0, Y1
-	VMOVUPD     (R12)(BX*4), Y2
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y2, Y1
-	VMOVUPD     (R12), Y3
-	ADDQ        BX, R13
-	VMULPD      (R13), Y3, Y4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y4
-	VMOVUPD     (R12)(SI*1), Y5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y5, Y4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y2, Y4
-	ADDQ        BX, R13
-	VMULPD      (R13), Y3, Y3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y3
-	VMOVUPD     (R12)(BX*2), Y0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y0, Y3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y5, Y3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y2, Y3
-	VMOVUPD     Y1, (R12)(BX*1)
-	VMOVUPD     Y4, (R12)
-	VMOVUPD     Y3, (R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop7
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+32
-	JGE  loop5
-
-done6:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-80
+// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -25894,256 +26348,309 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), DI
-	ADDQ    AX, DI
-	MOVQ    values+64(FP), R8
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	MOVQ    entries+32(FP), R10
-	MOVQ    indices+56(FP), R11
-	MOVQ    count+72(FP), R12
-	CMPQ    R12, $+1
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R11), R13
-	ADDQ         $+4, R11
-	IMULQ        DX, R13
-	MOVQ         CX, R14
-	ADDQ         R13, R14
-	MOVLQSX      (R10), R13
-	ADDQ         $+4, R10
-	MOVQ         R9, R15
-	ADDQ         R13, R15
-	VMOVUPD      (R14)(BX*1), Y2
-	VMOVUPD      32(R14)(BX*1), Y3
-	VMULPD       (R15), Y2, Y4
-	VMULPD       32(R15), Y3, Y5
-	VMOVUPD      (R14)(BX*4), Y6
-	VMOVUPD      32(R14)(BX*4), Y7
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y6, Y4
-	VFMADD231PD  32(R15), Y7, Y5
-	VMOVUPD      (R14), Y8
-	VMOVUPD      32(R14), Y9
-	ADDQ         BX, R15
-	VMULPD       (R15), Y8, Y10
-	VMULPD       32(R15), Y9, Y11
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y2, Y10
-	VFMADD231PD  32(R15), Y3, Y11
-	VMOVUPD      (R14)(SI*1), Y12
-	VMOVUPD      32(R14)(SI*1), Y13
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y12, Y10
-	VFMADD231PD  32(R15), Y13, Y11
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y6, Y10
-	VFMADD231PD  32(R15), Y7, Y11
-	ADDQ         BX, R15
-	VMULPD       (R15), Y8, Y8
-	VMULPD       32(R15), Y9, Y9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y2, Y8
-	VFMADD231PD  32(R15), Y3, Y9
-	VMOVUPD      (R14)(BX*2), Y2
-	VMOVUPD      32(R14)(BX*2), Y3
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y2, Y8
-	VFMADD231PD  32(R15), Y3, Y9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y12, Y8
-	VFMADD231PD  32(R15), Y13, Y9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y6, Y8
-	VFMADD231PD  32(R15), Y7, Y9
-	VMOVUPD      Y4, (R14)(BX*1)
-	VMOVUPD      Y5, 32(R14)(BX*1)
-	VMOVUPD      Y10, (R14)
-	VMOVUPD      Y11, 32(R14)
-	VMOVUPD      Y8, (R14)(BX*2)
-	VMOVUPD      Y9, 32(R14)(BX*2)
-	VMULPD       (DI), Y4, Y2
-	VMULPD       32(DI), Y5, Y3
-	VFMADD231PD  256(DI), Y12, Y2
-	VFMADD231PD  288(DI), Y13, Y3
-	VFMADD231PD  512(DI), Y10, Y2
-	VFMADD231PD  544(DI), Y11, Y3
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop3
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
 
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), DI
-	ADDQ    AX, DI
-	MOVQ    values+64(FP), R8
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	MOVQ    entries+32(FP), R10
-	MOVQ    indices+56(FP), R11
-	MOVQ    count+72(FP), R12
-	CMPQ    R12, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R11), R13
-	ADDQ         $+4, R11
-	IMULQ        DX, R13
-	MOVQ         CX, R14
-	ADDQ         R13, R14
-	MOVLQSX      (R10), R13
-	ADDQ         $+4, R10
-	MOVQ         R9, R15
-	ADDQ         R13, R15
-	VMOVUPD      (R14)(BX*1), Y1
-	VMULPD       (R15), Y1, Y2
-	VMOVUPD      (R14)(BX*4), Y3
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y3, Y2
-	VMOVUPD      (R14), Y4
-	ADDQ         BX, R15
-	VMULPD       (R15), Y4, Y5
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y1, Y5
-	VMOVUPD      (R14)(SI*1), Y6
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y6, Y5
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y3, Y5
-	ADDQ         BX, R15
-	VMULPD       (R15), Y4, Y4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y1, Y4
-	VMOVUPD      (R14)(BX*2), Y1
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y1, Y4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y6, Y4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Y3, Y4
-	VMOVUPD      Y2, (R14)(BX*1)
-	VMOVUPD      Y5, (R14)
-	VMOVUPD      Y4, (R14)(BX*2)
-	VMULPD       (DI), Y2, Y1
-	VFMADD231PD  256(DI), Y6, Y1
-	VFMADD231PD  512(DI), Y5, Y1
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop5
-
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUp8(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
+skip5:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12), Y0
-	VMOVUPD     32(R12), Y1
-	VMULPD      (R13), Y0, Y2
-	VMULPD      32(R13), Y1, Y3
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y2
+	VMOVUPD     32(R12), Y3
 	VMOVUPD     (R12)(BX*1), Y4
 	VMOVUPD     32(R12)(BX*1), Y5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y2
-	VFMADD231PD 32(R13), Y5, Y3
 	VMOVUPD     (R12)(BX*2), Y6
 	VMOVUPD     32(R12)(BX*2), Y7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y6, Y2
-	VFMADD231PD 32(R13), Y7, Y3
 	VMOVUPD     (R12)(SI*1), Y8
 	VMOVUPD     32(R12)(SI*1), Y9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y8, Y2
-	VFMADD231PD 32(R13), Y9, Y3
-	ADDQ        BX, R13
-	VMULPD      (R13), Y0, Y0
-	VMULPD      32(R13), Y1, Y1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y0
-	VFMADD231PD 32(R13), Y5, Y1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y6, Y0
-	VFMADD231PD 32(R13), Y7, Y1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y8, Y0
-	VFMADD231PD 32(R13), Y9, Y1
-	VMOVUPD     Y2, (R12)
-	VMOVUPD     Y3, 32(R12)
-	VMOVUPD     Y0, (R12)(BX*1)
-	VMOVUPD     Y1, 32(R12)(BX*1)
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y2, Y10
+	VMULPD      32(R13), Y3, Y11
+	VFMADD231PD (R13)(BX*1), Y4, Y10
+	VFMADD231PD 32(R13)(BX*1), Y5, Y11
+	VFMADD231PD (R13)(BX*2), Y6, Y10
+	VFMADD231PD 32(R13)(BX*2), Y7, Y11
+	VFMADD231PD (R13)(SI*1), Y8, Y10
+	VFMADD231PD 32(R13)(SI*1), Y9, Y11
+	VMULPD      (R13)(BX*4), Y2, Y12
+	VMULPD      32(R13)(BX*4), Y3, Y13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y4, Y12
+	VFMADD231PD 32(R13)(BX*2), Y5, Y13
+	VFMADD231PD (R13)(SI*1), Y6, Y12
+	VFMADD231PD 32(R13)(SI*1), Y7, Y13
+	VFMADD231PD (R13)(BX*4), Y8, Y12
+	VFMADD231PD 32(R13)(BX*4), Y9, Y13
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y4
+	VMOVUPD     Y13, Y5
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y2, Y10
+	VMULPD       32(R11), Y3, Y11
+	VFMADD231PD  (R11)(BX*1), Y4, Y10
+	VFMADD231PD  32(R11)(BX*1), Y5, Y11
+	VFMADD231PD  (R11)(BX*2), Y6, Y10
+	VFMADD231PD  32(R11)(BX*2), Y7, Y11
+	VFMADD231PD  (R11)(SI*1), Y8, Y10
+	VFMADD231PD  32(R11)(SI*1), Y9, Y11
+	VMULPD       (R11)(BX*4), Y2, Y2
+	VMULPD       32(R11)(BX*4), Y3, Y3
+	ADDQ         SI, R11
+	VFMADD231PD  (R11)(BX*2), Y4, Y2
+	VFMADD231PD  32(R11)(BX*2), Y5, Y3
+	VFMADD231PD  (R11)(SI*1), Y6, Y2
+	VFMADD231PD  32(R11)(SI*1), Y7, Y3
+	VFMADD231PD  (R11)(BX*4), Y8, Y2
+	VFMADD231PD  32(R11)(BX*4), Y9, Y3
+	VMOVUPD      Y10, (R12)
+	VMOVUPD      Y11, 32(R12)
+	VMOVUPD      Y2, (R12)(BX*1)
+	VMOVUPD      Y3, 32(R12)(BX*1)
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	VFMADD231PD  Y2, Y10, Y0
+	VFMADD231PD  Y2, Y11, Y1
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done8
+
+loop7:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Y1
+	VMOVUPD     (R12)(BX*1), Y2
+	VMOVUPD     (R12)(BX*2), Y3
+	VMOVUPD     (R12)(SI*1), Y4
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y2, Y5
+	VFMADD231PD (R13)(BX*2), Y3, Y5
+	VFMADD231PD (R13)(SI*1), Y4, Y5
+	VMULPD      (R13)(BX*4), Y1, Y6
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y6
+	VFMADD231PD (R13)(SI*1), Y3, Y6
+	VFMADD231PD (R13)(BX*4), Y4, Y6
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y2
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Y1, Y5
+	VFMADD231PD  (R11)(BX*1), Y2, Y5
+	VFMADD231PD  (R11)(BX*2), Y3, Y5
+	VFMADD231PD  (R11)(SI*1), Y4, Y5
+	VMULPD       (R11)(BX*4), Y1, Y1
+	ADDQ         SI, R11
+	VFMADD231PD  (R11)(BX*2), Y2, Y1
+	VFMADD231PD  (R11)(SI*1), Y3, Y1
+	VFMADD231PD  (R11)(BX*4), Y4, Y1
+	VMOVUPD      Y5, (R12)
+	VMOVUPD      Y1, (R12)(BX*1)
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	VFMADD231PD  Y1, Y5, Y0
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2Peek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·avx2Peek8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     (CX)(BX*1), Y2
+	VMOVUPD     32(CX)(BX*1), Y3
+	VMOVUPD     (CX)(BX*2), Y4
+	VMOVUPD     32(CX)(BX*2), Y5
+	VMOVUPD     (CX)(SI*1), Y6
+	VMOVUPD     32(CX)(SI*1), Y7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VFMADD231PD (R12)(BX*1), Y2, Y8
+	VFMADD231PD 32(R12)(BX*1), Y3, Y9
+	VFMADD231PD (R12)(BX*2), Y4, Y8
+	VFMADD231PD 32(R12)(BX*2), Y5, Y9
+	VFMADD231PD (R12)(SI*1), Y6, Y8
+	VFMADD231PD 32(R12)(SI*1), Y7, Y9
+	VMULPD      (R12)(BX*4), Y0, Y10
+	VMULPD      32(R12)(BX*4), Y1, Y11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y2, Y10
+	VFMADD231PD 32(R12)(BX*2), Y3, Y11
+	VFMADD231PD (R12)(SI*1), Y4, Y10
+	VFMADD231PD 32(R12)(SI*1), Y5, Y11
+	VFMADD231PD (R12)(BX*4), Y6, Y10
+	VFMADD231PD 32(R12)(BX*4), Y7, Y11
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VFMADD231PD (R11)(BX*2), Y4, Y0
+	VFMADD231PD 32(R11)(BX*2), Y5, Y1
+	VFMADD231PD (R11)(SI*1), Y6, Y0
+	VFMADD231PD 32(R11)(SI*1), Y7, Y1
+	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y1, 32(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
 	JGE         loop3
@@ -26154,9 +26661,9 @@ done4:
 
 done2:
 	CMPQ AX, $+32
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -26166,216 +26673,65 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done8
+	JL     done9
 
-loop7:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(BX*2), Y2
+	VMOVUPD     (CX)(SI*1), Y3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12), Y0
-	VMULPD      (R13), Y0, Y1
-	VMOVUPD     (R12)(BX*1), Y2
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y2, Y1
-	VMOVUPD     (R12)(BX*2), Y3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y3, Y1
-	VMOVUPD     (R12)(SI*1), Y4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y1
-	ADDQ        BX, R13
-	VMULPD      (R13), Y0, Y0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y2, Y0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y3, Y0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Y4, Y0
-	VMOVUPD     Y1, (R12)
-	VMOVUPD     Y0, (R12)(BX*1)
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(BX*1), Y1, Y4
+	VFMADD231PD (R12)(BX*2), Y2, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(BX*4), Y0, Y5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y1, Y5
+	VFMADD231PD (R12)(SI*1), Y2, Y5
+	VFMADD231PD (R12)(BX*4), Y3, Y5
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VFMADD231PD (R11)(BX*2), Y2, Y0
+	VFMADD231PD (R11)(SI*1), Y3, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
-	JGE         loop7
+	JGE         loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JGE  loop5
+	JGE  loop6
 
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
-	JL     done2
-
-loop1:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Y2
-	VMOVUPD      32(R13), Y3
-	VMULPD       (R14), Y2, Y4
-	VMULPD       32(R14), Y3, Y5
-	VMOVUPD      (R13)(BX*1), Y6
-	VMOVUPD      32(R13)(BX*1), Y7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y6, Y4
-	VFMADD231PD  32(R14), Y7, Y5
-	VMOVUPD      (R13)(BX*2), Y8
-	VMOVUPD      32(R13)(BX*2), Y9
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y8, Y4
-	VFMADD231PD  32(R14), Y9, Y5
-	VMOVUPD      (R13)(SI*1), Y10
-	VMOVUPD      32(R13)(SI*1), Y11
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y10, Y4
-	VFMADD231PD  32(R14), Y11, Y5
-	ADDQ         BX, R14
-	VMULPD       (R14), Y2, Y2
-	VMULPD       32(R14), Y3, Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y6, Y2
-	VFMADD231PD  32(R14), Y7, Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y8, Y2
-	VFMADD231PD  32(R14), Y9, Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y10, Y2
-	VFMADD231PD  32(R14), Y11, Y3
-	VMOVUPD      Y4, (R13)
-	VMOVUPD      Y5, 32(R13)
-	VMOVUPD      Y2, (R13)(BX*1)
-	VMOVUPD      Y3, 32(R13)(BX*1)
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+32
-	JL   done6
-
-loop5:
-	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Y1
-	VMULPD       (R14), Y1, Y2
-	VMOVUPD      (R13)(BX*1), Y3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y3, Y2
-	VMOVUPD      (R13)(BX*2), Y4
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y4, Y2
-	VMOVUPD      (R13)(SI*1), Y5
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y5, Y2
-	ADDQ         BX, R14
-	VMULPD       (R14), Y1, Y1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y3, Y1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y4, Y1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Y5, Y1
-	VMOVUPD      Y2, (R13)
-	VMOVUPD      Y1, (R13)(BX*1)
-	VBROADCASTSD (DI), Y1
-	ADDQ         $+8, DI
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	CMPQ    AX, $+32
-	JGE     loop5
-
-done6:
+done7:
 	VZEROUPPER
 	RET

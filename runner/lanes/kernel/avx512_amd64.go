@@ -24,27 +24,27 @@ func avx512() *Set {
 	s.ScaledAdvance = avx512ScaledAdvance
 	s.Plain.Dot = avx512PlainDot
 	s.Plain.Move = avx512PlainMove
-	s.Models[Linear].PlainSteps = avx512LinearPlainSteps
-	s.Models[Logistic].PlainSteps = avx512LogisticPlainSteps
-	s.Models[Poisson].PlainSteps = avx512PoissonPlainSteps
+	s.Plain.Peek = avx512PlainPeek
 	s.Snapshot.Dot = avx512SnapshotDot
 	s.Snapshot.Move = avx512SnapshotMove
-	s.Models[Linear].SnapshotSteps = avx512LinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = avx512LogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = avx512PoissonSnapshotSteps
+	s.Snapshot.Peek = avx512SnapshotPeek
 	s.Table.Dot = avx512TableDot
 	s.Table.Move = avx512TableMove
-	s.Models[Linear].TableSteps = avx512LinearTableSteps
-	s.Models[Logistic].TableSteps = avx512LogisticTableSteps
-	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
+	s.Table.Peek = avx512TablePeek
 	s.Models[Linear].Slopes = avx512LinearSlopes
 	s.Models[Linear].Losses = avx512LinearLosses
+	s.Models[Linear].LaneSlopes = avx512LinearLaneSlopes
+	s.Models[Linear].LaneLosses = avx512LinearLaneLosses
 	s.Models[Linear].Implicit = avx512LinearImplicit
 	s.Models[Logistic].Slopes = avx512LogisticSlopes
 	s.Models[Logistic].Losses = avx512LogisticLosses
+	s.Models[Logistic].LaneSlopes = avx512LogisticLaneSlopes
+	s.Models[Logistic].LaneLosses = avx512LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx512LogisticImplicit
 	s.Models[Poisson].Slopes = avx512PoissonSlopes
 	s.Models[Poisson].Losses = avx512PoissonLosses
+	s.Models[Poisson].LaneSlopes = avx512PoissonLaneSlopes
+	s.Models[Poisson].LaneLosses = avx512PoissonLaneLosses
 	s.Models[Poisson].Implicit = avx512PoissonImplicit
 
 	// gd, ppa, sgd, sppa
@@ -230,37 +230,45 @@ func avx512() *Set {
 	drift = s.newDrift("read s0; r0 = c0*s0; s0 = r0")
 	drift.CatchUp = avx512CatchUp0
 	drift.CatchUpDot = avx512CatchUpDot0
+	drift.Peek = avx512Peek0
 
 	drift = s.newDrift("read s0; r0 = c0*s0; r1 = c1*1; r2 = S(r0, r1); s0 = r2")
 	drift.CatchUp = avx512CatchUp1
 	drift.CatchUpDot = avx512CatchUpDot1
+	drift.Peek = avx512Peek1
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = avx512CatchUp2
 	drift.CatchUpDot = avx512CatchUpDot2
+	drift.Peek = avx512Peek2
 
 	drift = s.newDrift("read s0 + c0*s1; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = avx512CatchUp3
 	drift.CatchUpDot = avx512CatchUpDot3
+	drift.Peek = avx512Peek3
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; s0 = r0")
 	drift.CatchUp = avx512CatchUp4
 	drift.CatchUpDot = avx512CatchUpDot4
+	drift.Peek = avx512Peek4
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*1; r2 = S(r0, r1); s0 = r2")
-	drift.CatchUp = avx512CatchUp5
+	drift.Apply = avx512Apply5
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1 + c4*s2; s0 = r0; s2 = r1")
 	drift.CatchUp = avx512CatchUp6
 	drift.CatchUpDot = avx512CatchUpDot6
+	drift.Peek = avx512Peek6
 
 	drift = s.newDrift("read c0*s1 + c1*s3 + c2*s0; r0 = c0*s1 + c1*s4; r1 = c2*s0 + c3*s1 + c4*s3 + c5*s4; r2 = c6*s0 + c7*s1 + c8*s2 + c9*s3 + c10*s4; s1 = r0; s0 = r1; s2 = r2")
 	drift.CatchUp = avx512CatchUp7
 	drift.CatchUpDot = avx512CatchUpDot7
+	drift.Peek = avx512Peek7
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1 + c2*s2 + c3*s3; r1 = c4*s0 + c5*s1 + c6*s2 + c7*s3; s0 = r0; s1 = r1")
 	drift.CatchUp = avx512CatchUp8
 	drift.CatchUpDot = avx512CatchUpDot8
+	drift.Peek = avx512Peek8
 	return s
 }
 
@@ -292,16 +300,16 @@ func avx512Distance(out, x *float64, stride int, centre *float64, count, width i
 func avx512Bowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
-func avx512Prefetch(from *float64, count int)
+func avx512Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 //go:noescape
 func avx512Product(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 
 //go:noescape
-func avx512SparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func avx512SparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
-func avx512SparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func avx512SparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
 func avx512Piece(offset, weight, x, push, limit *float64, indices *int32, values *float64, count, width int)
@@ -313,55 +321,43 @@ func avx512AddThresholdedMove(out, x, push, limit *float64, indices *int32, valu
 func avx512ScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func avx512PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx512PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx512LinearPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx512PlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func avx512LogisticPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512PoissonPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx512SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx512LinearSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx512SnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func avx512LogisticSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512PoissonSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func avx512TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx512LinearTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512LogisticTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func avx512PoissonTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func avx512TablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
 func avx512LinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512LinearLosses(out, z, labels, reference *float64, rows, width int)
+func avx512LinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx512LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -370,7 +366,13 @@ func avx512LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64
 func avx512LogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512LogisticLosses(out, z, labels, reference *float64, rows, width int)
+func avx512LogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx512LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -379,7 +381,13 @@ func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float
 func avx512PoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512PoissonLosses(out, z, labels, reference *float64, rows, width int)
+func avx512PoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx512PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512PoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -685,52 +693,76 @@ func avx512RowStep19(state *float64, stride, width int, coefficients, slope *flo
 func avx512RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx512CatchUp0(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot0(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512CatchUp1(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUpDot1(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUp2(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512CatchUpDot2(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp3(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot3(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512CatchUp4(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUpDot4(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUp5(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512CatchUp6(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUpDot6(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUp7(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512CatchUpDot7(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp8(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func avx512Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot8(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func avx512CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx512CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx512Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func avx512CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx512CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx512Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func avx512CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func avx512CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx512Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

@@ -1408,23 +1408,63 @@ DATA c3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
 DATA c3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $64
 
-// func avx512Prefetch(from *float64, count int)
+// func avx512Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 // Requires: AVX, MMX+
-TEXT ·avx512Prefetch(SB), NOSPLIT, $0-16
-	MOVQ   from+0(FP), AX
-	MOVQ   count+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $-62
-	JL     done2
+TEXT ·avx512Prefetch(SB), NOSPLIT, $0-48
+	MOVQ       a+0(FP), AX
+	MOVQ       aCount+8(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip1
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done3
 
-loop1:
+loop2:
 	PREFETCHT1 (AX)
 	ADDQ       $+64, AX
 	ADDQ       $-64, CX
-	CMPQ       CX, $-62
-	JGE        loop1
+	CMPQ       CX, $+1
+	JGE        loop2
 
-done2:
+done3:
+skip1:
+	MOVQ       b+16(FP), AX
+	MOVQ       bCount+24(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip4
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done6
+
+loop5:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop5
+
+done6:
+skip4:
+	MOVQ       c+32(FP), AX
+	MOVQ       cCount+40(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip7
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done9
+
+loop8:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop8
+
+done9:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -2102,9 +2142,9 @@ done30:
 	VZEROUPPER
 	RET
 
-// func avx512SparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, AVX512F
-TEXT ·avx512SparseProduct(SB), NOSPLIT, $0-64
+// func avx512SparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512SparseProduct(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
@@ -2141,6 +2181,22 @@ loop3:
 	JL      done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+
+skip7:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2183,9 +2239,9 @@ done4:
 
 done2:
 	CMPQ AX, $+256
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-256, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -2198,9 +2254,9 @@ loop7:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -2209,9 +2265,21 @@ loop9:
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done12
+	JL      done13
 
-loop11:
+loop12:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip14
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip14:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2225,9 +2293,9 @@ loop11:
 	VFMADD231PD  192(R12), Z4, Z3
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop11
+	JGE          loop12
 
-done12:
+done13:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
@@ -2238,17 +2306,17 @@ done12:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop9
+	JGE     loop10
 
-done10:
+done11:
 	CMPQ AX, $+256
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+128
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -2261,18 +2329,28 @@ loop13:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done18
+	JL      done20
 
-loop17:
+loop19:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip21:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2284,9 +2362,9 @@ loop17:
 	VFMADD231PD  64(R12), Z2, Z1
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop17
+	JGE          loop19
 
-done18:
+done20:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	ADDQ    $+8, SI
@@ -2295,17 +2373,17 @@ done18:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop15
+	JGE     loop17
+
+done18:
+	CMPQ AX, $+128
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+128
-	JGE  loop13
-
-done14:
 	CMPQ AX, $+64
-	JL   done20
+	JL   done23
 
-loop19:
+loop22:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
@@ -2318,17 +2396,26 @@ loop19:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done22
+	JL     done25
 
-loop21:
+loop24:
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done24
+	JL      done27
 
-loop23:
+loop26:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip28
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip28:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2339,9 +2426,9 @@ loop23:
 	VFMADD231PD  (R12), Z1, Z0
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop23
+	JGE          loop26
 
-done24:
+done27:
 	VMOVUPD Z0, (CX)
 	ADDQ    $+8, SI
 	MOVQ    width+56(FP), R10
@@ -2349,19 +2436,19 @@ done24:
 	ADDQ    R10, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop21
+	JGE     loop24
 
-done22:
+done25:
 	CMPQ AX, $+64
-	JGE  loop19
+	JGE  loop22
 
-done20:
+done23:
 	VZEROUPPER
 	RET
 
-// func avx512SparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, AVX512F
-TEXT ·avx512SparseSpread(SB), NOSPLIT, $0-64
+// func avx512SparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512SparseSpread(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
@@ -2398,6 +2485,22 @@ loop3:
 	JL      done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+
+skip7:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2448,9 +2551,9 @@ done4:
 
 done2:
 	CMPQ AX, $+256
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-256, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2463,9 +2566,9 @@ loop7:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -2474,9 +2577,21 @@ loop9:
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done12
+	JL      done13
 
-loop11:
+loop12:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip14
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip14:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2498,26 +2613,26 @@ loop11:
 	VMOVUPD      Z5, 192(R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop11
+	JGE          loop12
 
-done12:
+done13:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop9
+	JGE    loop10
 
-done10:
+done11:
 	CMPQ AX, $+256
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+128
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-128, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2530,18 +2645,28 @@ loop13:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done18
+	JL      done20
 
-loop17:
+loop19:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip21
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip21:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2557,26 +2682,26 @@ loop17:
 	VMOVUPD      Z3, 64(R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop17
+	JGE          loop19
 
-done18:
+done20:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop15
+	JGE    loop17
+
+done18:
+	CMPQ AX, $+128
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+128
-	JGE  loop13
-
-done14:
 	CMPQ AX, $+64
-	JL   done20
+	JL   done23
 
-loop19:
+loop22:
 	ADDQ   $-64, AX
 	MOVQ   slopes+0(FP), CX
 	ADDQ   AX, CX
@@ -2589,17 +2714,26 @@ loop19:
 	MOVQ   values+40(FP), R8
 	MOVQ   rows+48(FP), R9
 	CMPQ   R9, $+1
-	JL     done22
+	JL     done25
 
-loop21:
+loop24:
 	VMOVUPD (CX), Z0
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
 	CMPQ    R10, $+1
-	JL      done24
+	JL      done27
 
-loop23:
+loop26:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip28
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip28:
 	MOVLQSX      (DI), R11
 	ADDQ         $+4, DI
 	IMULQ        BX, R11
@@ -2612,22 +2746,22 @@ loop23:
 	VMOVUPD      Z2, (R12)
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop23
+	JGE          loop26
 
-done24:
+done27:
 	ADDQ   $+8, SI
 	MOVQ   width+56(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, CX
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop21
+	JGE    loop24
 
-done22:
+done25:
 	CMPQ AX, $+64
-	JGE  loop19
+	JGE  loop22
 
-done20:
+done23:
 	VZEROUPPER
 	RET
 
@@ -2997,9 +3131,9 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512PlainDot(SB), NOSPLIT, $0-64
+// func avx512PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PlainDot(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
@@ -3007,6 +3141,14 @@ TEXT ·avx512PlainDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-512, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), BX
+	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -3023,19 +3165,27 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z8
 	VMOVUPD c0000000000000000<>+0(SB), Z8
 	VMOVUPD c0000000000000000<>+0(SB), Z8
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+skip5:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -3081,18 +3231,10 @@ done4:
 
 done2:
 	CMPQ AX, $+256
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-256, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -3101,11 +3243,31 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z4
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip10
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip10:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -3119,9 +3281,9 @@ loop7:
 	VFMADD231PD  192(R9), Z4, Z3
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Z0, Z0
@@ -3135,18 +3297,14 @@ done8:
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
 	CMPQ    AX, $+256
-	JGE     loop5
+	JGE     loop6
 
-done6:
+done7:
 	CMPQ AX, $+128
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z2
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -3155,11 +3313,25 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z2
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip15
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip15:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -3171,9 +3343,9 @@ loop11:
 	VFMADD231PD  64(R9), Z2, Z1
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Z0, Z0
@@ -3183,16 +3355,14 @@ done12:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop9
+	JGE     loop11
 
-done10:
+done12:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done17
 
-loop13:
+loop16:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -3201,11 +3371,22 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), BX
 	MOVQ    values+48(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    count+56(FP), DI
 	CMPQ    DI, $+1
-	JL      done16
+	JL      done19
 
-loop15:
+loop18:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip20
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip20:
 	MOVLQSX      (BX), R8
 	ADDQ         $+4, BX
 	IMULQ        DX, R8
@@ -3216,9 +3397,9 @@ loop15:
 	VFMADD231PD  (R9), Z1, Z0
 	ADDQ         $-1, DI
 	CMPQ         DI, $+1
-	JGE          loop15
+	JGE          loop18
 
-done16:
+done19:
 	MOVQ    numbers+24(FP), CX
 	ADDQ    AX, CX
 	VMULPD  (CX), Z0, Z0
@@ -3226,9 +3407,9 @@ done16:
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop16
 
-done14:
+done17:
 	VZEROUPPER
 	RET
 
@@ -3467,1398 +3648,150 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512LinearPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·avx512LinearPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z2, Z0
-	VFMADD231PD  64(R11), Z2, Z1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z1, Z0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512LogisticPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512LogisticPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z2, Z0
-	VFMADD231PD  64(R11), Z2, Z1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
-	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z3, Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z1, Z2, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z2, Z2
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
-	VDIVPD       Z0, Z3, Z0
-	VDIVPD       Z1, Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z1, Z0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
-	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
-	VMULPD       Z2, Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z1
-	VMINPD       Z0, Z1, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
-	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VDIVPD       Z0, Z2, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
-
-// func avx512PoissonPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·avx512PoissonPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z2, Z0
-	VFMADD231PD  64(R11), Z2, Z1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z1, Z3, Z1
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z0, Z3, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z1, Z3, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z3
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z3, Z3
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Z1, Z0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VMULPD       Z2, Z0, Z0
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
-
-// func avx512SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512PlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-64
+TEXT ·avx512PlainPeek(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	VMOVUPD 128(DI), Z2
+	VMOVUPD 192(DI), Z3
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z4
+	VMOVUPD 320(DI), Z4
+	VMOVUPD 384(DI), Z4
+	VMOVUPD 448(DI), Z4
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VMULPD  (CX), Z0, Z4
+	VMULPD  64(CX), Z1, Z5
+	VMULPD  128(CX), Z2, Z6
+	VMULPD  192(CX), Z3, Z7
+	VMOVUPD Z4, (BX)
+	VMOVUPD Z5, 64(BX)
+	VMOVUPD Z6, 128(BX)
+	VMOVUPD Z7, 192(BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z2
+	VMOVUPD 320(DI), Z2
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VMULPD  (CX), Z0, Z2
+	VMULPD  64(CX), Z1, Z3
+	VMOVUPD Z2, (BX)
+	VMOVUPD Z3, 64(BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), BX
+	ADDQ    AX, BX
+	MOVQ    outStride+40(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	MOVQ    numbers+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z1
+	MOVQ    count+48(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	VMULPD  (CX), Z0, Z1
+	VMOVUPD Z1, (BX)
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
@@ -4866,6 +3799,14 @@ TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-512, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -4882,19 +3823,35 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z13
 	VMOVUPD c0000000000000000<>+0(SB), Z14
 	VMOVUPD c0000000000000000<>+0(SB), Z15
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+	PREFETCHT0 256(R9)(BX*1)
+	PREFETCHT0 320(R9)(BX*1)
+	PREFETCHT0 384(R9)(BX*1)
+	PREFETCHT0 448(R9)(BX*1)
+
+skip5:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -4958,18 +3915,10 @@ done4:
 
 done2:
 	CMPQ AX, $+256
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-256, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z5
-	VMOVUPD c0000000000000000<>+0(SB), Z6
-	VMOVUPD c0000000000000000<>+0(SB), Z7
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -4978,11 +3927,35 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip10
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+
+skip10:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -5000,9 +3973,9 @@ loop7:
 	VFMADD231PD  192(R10)(BX*1), Z8, Z7
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -5022,18 +3995,14 @@ done8:
 	VMOVUPD     Z2, 128(CX)
 	VMOVUPD     Z3, 192(CX)
 	CMPQ        AX, $+256
-	JGE         loop5
+	JGE         loop6
 
-done6:
+done7:
 	CMPQ AX, $+128
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -5042,11 +4011,27 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip15
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip15:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -5060,9 +4045,9 @@ loop11:
 	VFMADD231PD  64(R10)(BX*1), Z4, Z3
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -5076,16 +4061,14 @@ done12:
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	CMPQ        AX, $+128
-	JGE         loop9
+	JGE         loop11
 
-done10:
+done12:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done17
 
-loop13:
+loop16:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -5094,11 +4077,23 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done16
+	JL      done19
 
-loop15:
+loop18:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip20
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip20:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -5110,9 +4105,9 @@ loop15:
 	VFMADD231PD  (R10)(BX*1), Z2, Z1
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop15
+	JGE          loop18
 
-done16:
+done19:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -5123,9 +4118,9 @@ done16:
 	ADDQ        AX, CX
 	VMOVUPD     Z0, (CX)
 	CMPQ        AX, $+64
-	JGE         loop13
+	JGE         loop16
 
-done14:
+done17:
 	VZEROUPPER
 	RET
 
@@ -5364,1327 +4359,157 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512LinearSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·avx512LinearSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	VSUBPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512LogisticSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512LogisticSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
-	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z3, Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z1, Z2, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z2, Z2
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
-	VDIVPD       Z0, Z3, Z0
-	VDIVPD       Z1, Z3, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	VSUBPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
-	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
-	VMULPD       Z2, Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z1
-	VMINPD       Z0, Z1, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
-	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VDIVPD       Z0, Z2, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512PoissonSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·avx512PoissonSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z1, Z3, Z1
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z0, Z3, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z1, Z3, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z3
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z3, Z3
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	VSUBPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	VMULPD       1344(BX), Z1, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R11)
-	VMOVUPD      64(R11), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VMULPD       Z2, Z0, Z0
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z0, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), DI
-	MOVQ         $+8, R8
-	MOVLQSX      (CX), R9
-	IMULQ        R8, R9
-	ADDQ         R9, DI
-	MOVQ         (DI), R8
-	MOVQ         8(DI), DI
-	SUBQ         R8, DI
-	IMUL3Q       $+4, R8, R8
-	MOVQ         indices+64(FP), R9
-	ADDQ         R8, R9
-	IMUL3Q       $+2, R8, R8
-	MOVQ         values+72(FP), R10
-	ADDQ         R8, R10
-	CMPQ         DI, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Z1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// func avx512SnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512TableDot(SB), NOSPLIT, $0-64
+TEXT ·avx512SnapshotPeek(SB), NOSPLIT, $0-56
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VMULPD      (CX), Z0, Z8
+	VMULPD      64(CX), Z1, Z9
+	VMULPD      128(CX), Z2, Z10
+	VMULPD      192(CX), Z3, Z11
+	VFMADD231PD (CX)(BX*1), Z4, Z8
+	VFMADD231PD 64(CX)(BX*1), Z5, Z9
+	VFMADD231PD 128(CX)(BX*1), Z6, Z10
+	VFMADD231PD 192(CX)(BX*1), Z7, Z11
+	VMOVUPD     Z8, (SI)
+	VMOVUPD     Z9, 64(SI)
+	VMOVUPD     Z10, 128(SI)
+	VMOVUPD     Z11, 192(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z2
+	VMOVUPD 320(R8), Z3
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VMULPD      (CX), Z0, Z4
+	VMULPD      64(CX), Z1, Z5
+	VFMADD231PD (CX)(BX*1), Z2, Z4
+	VFMADD231PD 64(CX)(BX*1), Z3, Z5
+	VMOVUPD     Z4, (SI)
+	VMOVUPD     Z5, 64(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z1
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VMULPD      (CX), Z0, Z2
+	VFMADD231PD (CX)(BX*1), Z1, Z2
+	VMOVUPD     Z2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512TableDot(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
@@ -6692,6 +4517,14 @@ TEXT ·avx512TableDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-512, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    indices+40(FP), SI
+	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -6708,19 +4541,35 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z13
 	VMOVUPD c0000000000000000<>+0(SB), Z14
 	VMOVUPD c0000000000000000<>+0(SB), Z15
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+	PREFETCHT0 256(R9)(BX*1)
+	PREFETCHT0 320(R9)(BX*1)
+	PREFETCHT0 384(R9)(BX*1)
+	PREFETCHT0 448(R9)(BX*1)
+
+skip5:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6784,18 +4633,10 @@ done4:
 
 done2:
 	CMPQ AX, $+256
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ    $-256, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z5
-	VMOVUPD c0000000000000000<>+0(SB), Z6
-	VMOVUPD c0000000000000000<>+0(SB), Z7
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6804,11 +4645,35 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done8
+	JL      done9
 
-loop7:
+loop8:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip10
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+
+skip10:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6826,9 +4691,9 @@ loop7:
 	VFMADD231PD  192(R10)(BX*1), Z8, Z7
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -6848,18 +4713,14 @@ done8:
 	VMOVUPD     Z2, 128(CX)
 	VMOVUPD     Z3, 192(CX)
 	CMPQ        AX, $+256
-	JGE         loop5
+	JGE         loop6
 
-done6:
+done7:
 	CMPQ AX, $+128
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ    $-128, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6868,11 +4729,27 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done12
+	JL      done14
 
-loop11:
+loop13:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip15
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip15:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6886,9 +4763,9 @@ loop11:
 	VFMADD231PD  64(R10)(BX*1), Z4, Z3
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop11
+	JGE          loop13
 
-done12:
+done14:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -6902,16 +4779,14 @@ done12:
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	CMPQ        AX, $+128
-	JGE         loop9
+	JGE         loop11
 
-done10:
+done12:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done17
 
-loop13:
+loop16:
 	ADDQ    $-64, AX
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
@@ -6920,11 +4795,23 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    indices+40(FP), SI
 	MOVQ    values+48(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
 	MOVQ    count+56(FP), R8
 	CMPQ    R8, $+1
-	JL      done16
+	JL      done19
 
-loop15:
+loop18:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip20
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip20:
 	MOVLQSX      (SI), R9
 	ADDQ         $+4, SI
 	IMULQ        DX, R9
@@ -6936,9 +4823,9 @@ loop15:
 	VFMADD231PD  (R10)(BX*1), Z2, Z1
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop15
+	JGE          loop18
 
-done16:
+done19:
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	VMULPD      (CX), Z0, Z0
@@ -6949,9 +4836,9 @@ done16:
 	ADDQ        AX, CX
 	VMOVUPD     Z0, (CX)
 	CMPQ        AX, $+64
-	JGE         loop13
+	JGE         loop16
 
-done14:
+done17:
 	VZEROUPPER
 	RET
 
@@ -6965,36 +4852,36 @@ TEXT ·avx512TableMove(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ        $-512, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     256(CX), Z4
-	VMOVUPD     320(CX), Z5
-	VMOVUPD     384(CX), Z6
-	VMOVUPD     448(CX), Z7
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z8
-	VMULPD      (CX), Z8, Z8
-	VMOVUPD     1344(DX), Z9
-	VMULPD      64(CX), Z9, Z9
-	VMOVUPD     1408(DX), Z10
-	VMULPD      128(CX), Z10, Z10
-	VMOVUPD     1472(DX), Z11
-	VMULPD      192(CX), Z11, Z11
-	VMOVUPD     1536(DX), Z12
-	VMULPD      256(CX), Z12, Z12
-	VMOVUPD     1600(DX), Z13
-	VMULPD      320(CX), Z13, Z13
-	VMOVUPD     1664(DX), Z14
-	VMULPD      384(CX), Z14, Z14
-	VMOVUPD     1728(DX), Z15
-	VMULPD      448(CX), Z15, Z15
+	VMOVUPD     1280(DX), Z0
+	VMULPD      (CX), Z0, Z0
+	VMOVUPD     1344(DX), Z1
+	VMULPD      64(CX), Z1, Z1
+	VMOVUPD     1408(DX), Z2
+	VMULPD      128(CX), Z2, Z2
+	VMOVUPD     1472(DX), Z3
+	VMULPD      192(CX), Z3, Z3
+	VMOVUPD     1536(DX), Z4
+	VMULPD      256(CX), Z4, Z4
+	VMOVUPD     1600(DX), Z5
+	VMULPD      320(CX), Z5, Z5
+	VMOVUPD     1664(DX), Z6
+	VMULPD      384(CX), Z6, Z6
+	VMOVUPD     1728(DX), Z7
+	VMULPD      448(CX), Z7, Z7
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z8
+	VMOVUPD     64(CX), Z9
+	VMOVUPD     128(CX), Z10
+	VMOVUPD     192(CX), Z11
+	VMOVUPD     256(CX), Z12
+	VMOVUPD     320(CX), Z13
+	VMOVUPD     384(CX), Z14
+	VMOVUPD     448(CX), Z15
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -7023,14 +4910,14 @@ loop1:
 	VXORPD      c8000000000000000<>+0(SB), Z21, Z21
 	VXORPD      c8000000000000000<>+0(SB), Z22, Z22
 	VXORPD      c8000000000000000<>+0(SB), Z23, Z23
-	VFMADD231PD Z16, Z0, Z8
-	VFMADD231PD Z17, Z1, Z9
-	VFMADD231PD Z18, Z2, Z10
-	VFMADD231PD Z19, Z3, Z11
-	VFMADD231PD Z20, Z4, Z12
-	VFMADD231PD Z21, Z5, Z13
-	VFMADD231PD Z22, Z6, Z14
-	VFMADD231PD Z23, Z7, Z15
+	VFMADD231PD Z16, Z8, Z0
+	VFMADD231PD Z17, Z9, Z1
+	VFMADD231PD Z18, Z10, Z2
+	VFMADD231PD Z19, Z11, Z3
+	VFMADD231PD Z20, Z12, Z4
+	VFMADD231PD Z21, Z13, Z5
+	VFMADD231PD Z22, Z14, Z6
+	VFMADD231PD Z23, Z15, Z7
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -7052,52 +4939,52 @@ loop3:
 	VBROADCASTSD (DI), Z16
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z17
-	VFMADD231PD  Z8, Z16, Z17
-	VMOVUPD      Z17, (R10)
-	VMOVUPD      (R10)(BX*1), Z17
 	VFMADD231PD  Z0, Z16, Z17
-	VMOVUPD      Z17, (R10)(BX*1)
+	VMOVUPD      Z17, (R10)
 	VMOVUPD      64(R10), Z17
-	VFMADD231PD  Z9, Z16, Z17
-	VMOVUPD      Z17, 64(R10)
-	VMOVUPD      64(R10)(BX*1), Z17
 	VFMADD231PD  Z1, Z16, Z17
-	VMOVUPD      Z17, 64(R10)(BX*1)
+	VMOVUPD      Z17, 64(R10)
 	VMOVUPD      128(R10), Z17
-	VFMADD231PD  Z10, Z16, Z17
-	VMOVUPD      Z17, 128(R10)
-	VMOVUPD      128(R10)(BX*1), Z17
 	VFMADD231PD  Z2, Z16, Z17
-	VMOVUPD      Z17, 128(R10)(BX*1)
+	VMOVUPD      Z17, 128(R10)
 	VMOVUPD      192(R10), Z17
-	VFMADD231PD  Z11, Z16, Z17
-	VMOVUPD      Z17, 192(R10)
-	VMOVUPD      192(R10)(BX*1), Z17
 	VFMADD231PD  Z3, Z16, Z17
-	VMOVUPD      Z17, 192(R10)(BX*1)
+	VMOVUPD      Z17, 192(R10)
 	VMOVUPD      256(R10), Z17
-	VFMADD231PD  Z12, Z16, Z17
-	VMOVUPD      Z17, 256(R10)
-	VMOVUPD      256(R10)(BX*1), Z17
 	VFMADD231PD  Z4, Z16, Z17
-	VMOVUPD      Z17, 256(R10)(BX*1)
+	VMOVUPD      Z17, 256(R10)
 	VMOVUPD      320(R10), Z17
-	VFMADD231PD  Z13, Z16, Z17
-	VMOVUPD      Z17, 320(R10)
-	VMOVUPD      320(R10)(BX*1), Z17
 	VFMADD231PD  Z5, Z16, Z17
-	VMOVUPD      Z17, 320(R10)(BX*1)
+	VMOVUPD      Z17, 320(R10)
 	VMOVUPD      384(R10), Z17
-	VFMADD231PD  Z14, Z16, Z17
-	VMOVUPD      Z17, 384(R10)
-	VMOVUPD      384(R10)(BX*1), Z17
 	VFMADD231PD  Z6, Z16, Z17
-	VMOVUPD      Z17, 384(R10)(BX*1)
+	VMOVUPD      Z17, 384(R10)
 	VMOVUPD      448(R10), Z17
-	VFMADD231PD  Z15, Z16, Z17
-	VMOVUPD      Z17, 448(R10)
-	VMOVUPD      448(R10)(BX*1), Z17
 	VFMADD231PD  Z7, Z16, Z17
+	VMOVUPD      Z17, 448(R10)
+	VMOVUPD      (R10)(BX*1), Z17
+	VFMADD231PD  Z8, Z16, Z17
+	VMOVUPD      Z17, (R10)(BX*1)
+	VMOVUPD      64(R10)(BX*1), Z17
+	VFMADD231PD  Z9, Z16, Z17
+	VMOVUPD      Z17, 64(R10)(BX*1)
+	VMOVUPD      128(R10)(BX*1), Z17
+	VFMADD231PD  Z10, Z16, Z17
+	VMOVUPD      Z17, 128(R10)(BX*1)
+	VMOVUPD      192(R10)(BX*1), Z17
+	VFMADD231PD  Z11, Z16, Z17
+	VMOVUPD      Z17, 192(R10)(BX*1)
+	VMOVUPD      256(R10)(BX*1), Z17
+	VFMADD231PD  Z12, Z16, Z17
+	VMOVUPD      Z17, 256(R10)(BX*1)
+	VMOVUPD      320(R10)(BX*1), Z17
+	VFMADD231PD  Z13, Z16, Z17
+	VMOVUPD      Z17, 320(R10)(BX*1)
+	VMOVUPD      384(R10)(BX*1), Z17
+	VFMADD231PD  Z14, Z16, Z17
+	VMOVUPD      Z17, 384(R10)(BX*1)
+	VMOVUPD      448(R10)(BX*1), Z17
+	VFMADD231PD  Z15, Z16, Z17
 	VMOVUPD      Z17, 448(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -7113,24 +5000,24 @@ done2:
 
 loop5:
 	ADDQ        $-256, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z4
-	VMULPD      (CX), Z4, Z4
-	VMOVUPD     1344(DX), Z5
-	VMULPD      64(CX), Z5, Z5
-	VMOVUPD     1408(DX), Z6
-	VMULPD      128(CX), Z6, Z6
-	VMOVUPD     1472(DX), Z7
-	VMULPD      192(CX), Z7, Z7
+	VMOVUPD     1280(DX), Z0
+	VMULPD      (CX), Z0, Z0
+	VMOVUPD     1344(DX), Z1
+	VMULPD      64(CX), Z1, Z1
+	VMOVUPD     1408(DX), Z2
+	VMULPD      128(CX), Z2, Z2
+	VMOVUPD     1472(DX), Z3
+	VMULPD      192(CX), Z3, Z3
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z4
+	VMOVUPD     64(CX), Z5
+	VMOVUPD     128(CX), Z6
+	VMOVUPD     192(CX), Z7
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -7147,10 +5034,10 @@ loop5:
 	VXORPD      c8000000000000000<>+0(SB), Z9, Z9
 	VXORPD      c8000000000000000<>+0(SB), Z10, Z10
 	VXORPD      c8000000000000000<>+0(SB), Z11, Z11
-	VFMADD231PD Z8, Z0, Z4
-	VFMADD231PD Z9, Z1, Z5
-	VFMADD231PD Z10, Z2, Z6
-	VFMADD231PD Z11, Z3, Z7
+	VFMADD231PD Z8, Z4, Z0
+	VFMADD231PD Z9, Z5, Z1
+	VFMADD231PD Z10, Z6, Z2
+	VFMADD231PD Z11, Z7, Z3
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -7172,28 +5059,28 @@ loop7:
 	VBROADCASTSD (DI), Z8
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z9
-	VFMADD231PD  Z4, Z8, Z9
-	VMOVUPD      Z9, (R10)
-	VMOVUPD      (R10)(BX*1), Z9
 	VFMADD231PD  Z0, Z8, Z9
-	VMOVUPD      Z9, (R10)(BX*1)
+	VMOVUPD      Z9, (R10)
 	VMOVUPD      64(R10), Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VMOVUPD      Z9, 64(R10)
-	VMOVUPD      64(R10)(BX*1), Z9
 	VFMADD231PD  Z1, Z8, Z9
-	VMOVUPD      Z9, 64(R10)(BX*1)
+	VMOVUPD      Z9, 64(R10)
 	VMOVUPD      128(R10), Z9
-	VFMADD231PD  Z6, Z8, Z9
-	VMOVUPD      Z9, 128(R10)
-	VMOVUPD      128(R10)(BX*1), Z9
 	VFMADD231PD  Z2, Z8, Z9
-	VMOVUPD      Z9, 128(R10)(BX*1)
+	VMOVUPD      Z9, 128(R10)
 	VMOVUPD      192(R10), Z9
-	VFMADD231PD  Z7, Z8, Z9
-	VMOVUPD      Z9, 192(R10)
-	VMOVUPD      192(R10)(BX*1), Z9
 	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPD      Z9, 192(R10)
+	VMOVUPD      (R10)(BX*1), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, (R10)(BX*1)
+	VMOVUPD      64(R10)(BX*1), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 64(R10)(BX*1)
+	VMOVUPD      128(R10)(BX*1), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 128(R10)(BX*1)
+	VMOVUPD      192(R10)(BX*1), Z9
+	VFMADD231PD  Z7, Z8, Z9
 	VMOVUPD      Z9, 192(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -7209,18 +5096,18 @@ done6:
 
 loop9:
 	ADDQ        $-128, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z2
-	VMULPD      (CX), Z2, Z2
-	VMOVUPD     1344(DX), Z3
-	VMULPD      64(CX), Z3, Z3
+	VMOVUPD     1280(DX), Z0
+	VMULPD      (CX), Z0, Z0
+	VMOVUPD     1344(DX), Z1
+	VMULPD      64(CX), Z1, Z1
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z2
+	VMOVUPD     64(CX), Z3
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -7231,8 +5118,8 @@ loop9:
 	VDIVPD      64(DX), Z5, Z5
 	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
 	VXORPD      c8000000000000000<>+0(SB), Z5, Z5
-	VFMADD231PD Z4, Z0, Z2
-	VFMADD231PD Z5, Z1, Z3
+	VFMADD231PD Z4, Z2, Z0
+	VFMADD231PD Z5, Z3, Z1
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -7254,16 +5141,16 @@ loop11:
 	VBROADCASTSD (DI), Z4
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VMOVUPD      Z5, (R10)
-	VMOVUPD      (R10)(BX*1), Z5
 	VFMADD231PD  Z0, Z4, Z5
-	VMOVUPD      Z5, (R10)(BX*1)
+	VMOVUPD      Z5, (R10)
 	VMOVUPD      64(R10), Z5
-	VFMADD231PD  Z3, Z4, Z5
-	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      64(R10)(BX*1), Z5
 	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R10)
+	VMOVUPD      (R10)(BX*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, (R10)(BX*1)
+	VMOVUPD      64(R10)(BX*1), Z5
+	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPD      Z5, 64(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -7279,15 +5166,15 @@ done10:
 
 loop13:
 	ADDQ        $-64, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVUPD     (CX), Z0
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z1
-	VMULPD      (CX), Z1, Z1
+	VMOVUPD     1280(DX), Z0
+	VMULPD      (CX), Z0, Z0
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVUPD     (CX), Z1
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -7295,7 +5182,7 @@ loop13:
 	VMOVUPD     256(CX), Z2
 	VDIVPD      (DX), Z2, Z2
 	VXORPD      c8000000000000000<>+0(SB), Z2, Z2
-	VFMADD231PD Z2, Z0, Z1
+	VFMADD231PD Z2, Z1, Z0
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -7317,10 +5204,10 @@ loop15:
 	VBROADCASTSD (DI), Z2
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z3
-	VFMADD231PD  Z1, Z2, Z3
+	VFMADD231PD  Z0, Z2, Z3
 	VMOVUPD      Z3, (R10)
 	VMOVUPD      (R10)(BX*1), Z3
-	VFMADD231PD  Z0, Z2, Z3
+	VFMADD231PD  Z1, Z2, Z3
 	VMOVUPD      Z3, (R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -7334,1432 +5221,145 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512LinearTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512LinearTableSteps(SB), NOSPLIT, $0-96
+// func avx512TablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512TablePeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
+	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VMOVUPD 384(R8), Z6
+	VMOVUPD 448(R8), Z7
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
 
 loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z2
-	VSUBPD       64(BX), Z1, Z3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z4
-	VMULPD       Z4, Z2, Z5
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z2, Z0
-	VMULPD       1344(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z2
-	VDIVPD       (SI), Z2, Z2
-	VMOVUPD      320(BX), Z3
-	VDIVPD       64(SI), Z3, Z3
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
-	VFMADD231PD  Z2, Z5, Z0
-	VFMADD231PD  Z3, Z4, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z5, Z2, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	VMOVUPD      64(R12), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R12)
-	VMOVUPD      64(R12)(DI*1), Z3
-	VFMADD231PD  Z4, Z2, Z3
-	VMOVUPD      Z3, 64(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
+	VMULPD      (CX), Z0, Z8
+	VMULPD      64(CX), Z1, Z9
+	VMULPD      128(CX), Z2, Z10
+	VMULPD      192(CX), Z3, Z11
+	VFMADD231PD (CX)(BX*1), Z4, Z8
+	VFMADD231PD 64(CX)(BX*1), Z5, Z9
+	VFMADD231PD 128(CX)(BX*1), Z6, Z10
+	VFMADD231PD 192(CX)(BX*1), Z7, Z11
+	VMOVUPD     Z8, (SI)
+	VMOVUPD     Z9, 64(SI)
+	VMOVUPD     Z10, 128(SI)
+	VMOVUPD     Z11, 192(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
 
 done4:
-	CMPQ AX, $+128
+	CMPQ AX, $+256
 	JGE  loop1
 
 done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z2
+	VMOVUPD 320(R8), Z3
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VMULPD      (CX), Z0, Z4
+	VMULPD      64(CX), Z1, Z5
+	VFMADD231PD (CX)(BX*1), Z2, Z4
+	VFMADD231PD 64(CX)(BX*1), Z3, Z5
+	VMOVUPD     Z4, (SI)
+	VMOVUPD     Z5, 64(SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
 	CMPQ AX, $+64
 	JL   done10
 
 loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    out+32(FP), SI
+	ADDQ    AX, SI
+	MOVQ    outStride+40(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Z0
+	MOVQ    numbers+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 256(R8), Z1
+	MOVQ    count+48(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
 
 loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z2
-	VMULPD       Z2, Z1, Z2
-	VMOVUPD      Z0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z1
-	VDIVPD       (SI), Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VFMADD231PD  Z1, Z2, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z1, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z2, Z1, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512LogisticTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512LogisticTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
-	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z3, Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z1, Z2, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z2, Z2
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
-	VDIVPD       Z0, Z3, Z0
-	VDIVPD       Z1, Z3, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z2
-	VSUBPD       64(BX), Z1, Z3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z4
-	VMULPD       Z4, Z2, Z5
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z2, Z0
-	VMULPD       1344(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z2
-	VDIVPD       (SI), Z2, Z2
-	VMOVUPD      320(BX), Z3
-	VDIVPD       64(SI), Z3, Z3
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
-	VFMADD231PD  Z2, Z5, Z0
-	VFMADD231PD  Z3, Z4, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z5, Z2, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	VMOVUPD      64(R12), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R12)
-	VMOVUPD      64(R12)(DI*1), Z3
-	VFMADD231PD  Z4, Z2, Z3
-	VMOVUPD      Z3, 64(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
-	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
-	VMULPD       Z2, Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z1
-	VMINPD       Z0, Z1, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z1
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
-	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VDIVPD       Z0, Z2, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z2
-	VMULPD       Z2, Z1, Z2
-	VMOVUPD      Z0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z1
-	VDIVPD       (SI), Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VFMADD231PD  Z1, Z2, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z1, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z2, Z1, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512PoissonTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512PoissonTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
-	JL     done2
-
-loop1:
-	ADDQ $-128, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	VMOVUPD    c0000000000000000<>+0(SB), Z2
-	VMOVUPD    c0000000000000000<>+0(SB), Z3
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z4, Z0
-	VFMADD231PD  64(R12), Z4, Z1
-	VFMADD231PD  (R12)(DI*1), Z4, Z2
-	VFMADD231PD  64(R12)(DI*1), Z4, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
-
-done6:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	VMULPD       64(BX), Z1, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z2, Z0
-	VFMADD231PD  320(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z2
-	VMOVUPD      576(BX), Z3
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z2, Z4
-	VMULPD       64(BX), Z3, Z5
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z4, (BX)
-	VMOVUPD      Z5, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z6
-	VFMADD213PD  768(DI), Z6, Z2
-	VMOVUPD      320(SI), Z6
-	VFMADD213PD  832(DI), Z6, Z3
-	VMOVUPD      Z2, 256(BX)
-	VMOVUPD      Z3, 320(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z2
-	VDIVPD       Z4, Z2, Z2
-	VMOVUPD      1088(SI), Z3
-	VDIVPD       Z5, Z3, Z3
-	VMOVUPD      Z2, 1280(BX)
-	VMOVUPD      Z3, 1344(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z2
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z1, Z3, Z1
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z0, Z3, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z1, Z3, Z1
-	VMOVUPD      c43380000000003ff<>+0(SB), Z3
-	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
-	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
-	VMULPD       Z0, Z0, Z5
-	VMULPD       Z1, Z1, Z6
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z1, Z10, Z8
-	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z1, Z6, Z8
-	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
-	VPSLLQ       $0x34, Z3, Z3
-	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z2, Z0, Z0
-	VSUBPD       Z2, Z1, Z1
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z2
-	VSUBPD       64(BX), Z1, Z3
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z4
-	VMULPD       Z4, Z2, Z5
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z2, Z0
-	VMULPD       1344(BX), Z3, Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z2
-	VDIVPD       (SI), Z2, Z2
-	VMOVUPD      320(BX), Z3
-	VDIVPD       64(SI), Z3, Z3
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
-	VFMADD231PD  Z2, Z5, Z0
-	VFMADD231PD  Z3, Z4, Z1
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done8
-
-loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z5, Z2, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	VMOVUPD      64(R12), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, 64(R12)
-	VMOVUPD      64(R12)(DI*1), Z3
-	VFMADD231PD  Z4, Z2, Z3
-	VMOVUPD      Z3, 64(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+128
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ $-64, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done12
-
-loop11:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVUPD    c0000000000000000<>+0(SB), Z0
-	VMOVUPD    c0000000000000000<>+0(SB), Z1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done14
-
-loop13:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Z2, Z0
-	VFMADD231PD  (R12)(DI*1), Z2, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
-
-done14:
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z0, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VFMADD231PD  256(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      512(BX), Z1
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       (BX), Z1, Z2
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMOVUPD      Z2, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	MOVQ         numbers+24(FP), DI
-	ADDQ         AX, DI
-	VMOVUPD      256(SI), Z3
-	VFMADD213PD  768(DI), Z3, Z1
-	VMOVUPD      Z1, 256(BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      1024(SI), Z1
-	VDIVPD       Z2, Z1, Z1
-	VMOVUPD      Z1, 1280(BX)
-	MOVQ         labels+80(FP), BX
-	MOVQ         $+8, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VBROADCASTSD (BX), Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      c4086300000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
-	VMULPD       Z0, Z0, Z3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VFMADD213PD  Z0, Z3, Z4
-	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VMULPD       Z2, Z0, Z0
-	VSUBPD       Z1, Z0, Z0
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      8(CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	PREFETCHT1   (BX)
-	MOVQ         kept+32(FP), BX
-	ADDQ         AX, BX
-	MOVQ         width+16(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVLQSX      (CX), DI
-	IMULQ        SI, DI
-	ADDQ         DI, BX
-	VSUBPD       (BX), Z0, Z1
-	MOVQ         share+40(FP), SI
-	VBROADCASTSD (SI), Z2
-	VMULPD       Z2, Z1, Z2
-	VMOVUPD      Z0, (BX)
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	VMULPD       1280(BX), Z1, Z0
-	MOVQ         numbers+24(FP), BX
-	ADDQ         AX, BX
-	MOVQ         numbers+24(FP), SI
-	ADDQ         AX, SI
-	VMOVUPD      256(BX), Z1
-	VDIVPD       (SI), Z1, Z1
-	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
-	VFMADD231PD  Z1, Z2, Z0
-	MOVQ         state+0(FP), BX
-	ADDQ         AX, BX
-	MOVQ         stride+8(FP), SI
-	IMUL3Q       $+8, SI, SI
-	MOVQ         width+16(FP), DI
-	IMUL3Q       $+8, DI, DI
-	MOVQ         starts+56(FP), R8
-	MOVQ         $+8, R9
-	MOVLQSX      (CX), R10
-	IMULQ        R9, R10
-	ADDQ         R10, R8
-	MOVQ         (R8), R9
-	MOVQ         8(R8), R8
-	SUBQ         R9, R8
-	IMUL3Q       $+4, R9, R9
-	MOVQ         indices+64(FP), R10
-	ADDQ         R9, R10
-	IMUL3Q       $+2, R9, R9
-	MOVQ         values+72(FP), R11
-	ADDQ         R9, R11
-	CMPQ         R8, $+1
-	JL           done16
-
-loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Z1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Z3
-	VFMADD231PD  Z0, Z1, Z3
-	VMOVUPD      Z3, (R12)
-	VMOVUPD      (R12)(DI*1), Z3
-	VFMADD231PD  Z2, Z1, Z3
-	VMOVUPD      Z3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
-
-done16:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop11
+	VMULPD      (CX), Z0, Z2
+	VFMADD231PD (CX)(BX*1), Z1, Z2
+	VMOVUPD     Z2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+64
@@ -8850,10 +5450,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LinearLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx512LinearLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX512F
-TEXT ·avx512LinearLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx512LinearLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -8862,38 +5462,41 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
-	VMOVUPD      (BX), Z1
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
+	VMOVUPD      (SI), Z1
 	VSUBPD       Z0, Z1, Z1
-	VMOVUPD      64(BX), Z2
+	VMOVUPD      64(SI), Z2
 	VSUBPD       Z0, Z2, Z0
 	VMULPD       c3fe0000000000000<>+0(SB), Z1, Z2
 	VMULPD       c3fe0000000000000<>+0(SB), Z0, Z3
 	VMULPD       Z1, Z2, Z1
 	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD (DX), Z2
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Z2
+	ADDQ         $+8, BX
 	VSUBPD       Z2, Z1, Z1
 	VSUBPD       Z2, Z0, Z0
 	VADDPD       (CX), Z1, Z1
 	VADDPD       64(CX), Z0, Z0
 	VMOVUPD      Z1, (CX)
 	VMOVUPD      Z0, 64(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -8908,31 +5511,34 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
-	VMOVUPD      (BX), Z1
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
+	VMOVUPD      (SI), Z1
 	VSUBPD       Z0, Z1, Z0
 	VMULPD       c3fe0000000000000<>+0(SB), Z0, Z1
 	VMULPD       Z0, Z1, Z0
-	VBROADCASTSD (DX), Z1
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Z1
+	ADDQ         $+8, BX
 	VSUBPD       Z1, Z0, Z0
 	VADDPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
 
 done8:
@@ -8940,6 +5546,292 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
+
+// func avx512LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512F
+TEXT ·avx512LinearLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VSUBPD  (BX), Z0, Z0
+	VSUBPD  64(BX), Z1, Z1
+	VSUBPD  128(BX), Z2, Z2
+	VSUBPD  192(BX), Z3, Z3
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VSUBPD  (BX), Z0, Z0
+	VSUBPD  64(BX), Z1, Z1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD (DX), Z0
+	VSUBPD  (BX), Z0, Z0
+	VMOVUPD Z0, (CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512F
+TEXT ·avx512LinearLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VSUBPD  (BX), Z0, Z0
+	VSUBPD  64(BX), Z1, Z1
+	VSUBPD  128(BX), Z2, Z2
+	VSUBPD  192(BX), Z3, Z3
+	VMULPD  c3fe0000000000000<>+0(SB), Z0, Z4
+	VMULPD  c3fe0000000000000<>+0(SB), Z1, Z5
+	VMULPD  c3fe0000000000000<>+0(SB), Z2, Z6
+	VMULPD  c3fe0000000000000<>+0(SB), Z3, Z7
+	VMULPD  Z0, Z4, Z0
+	VMULPD  Z1, Z5, Z1
+	VMULPD  Z2, Z6, Z2
+	VMULPD  Z3, Z7, Z3
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VSUBPD  (BX), Z0, Z0
+	VSUBPD  64(BX), Z1, Z1
+	VMULPD  c3fe0000000000000<>+0(SB), Z0, Z2
+	VMULPD  c3fe0000000000000<>+0(SB), Z1, Z3
+	VMULPD  Z0, Z2, Z0
+	VMULPD  Z1, Z3, Z1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD (DX), Z0
+	VSUBPD  (BX), Z0, Z0
+	VMULPD  c3fe0000000000000<>+0(SB), Z0, Z1
+	VMULPD  Z0, Z1, Z0
+	VMOVUPD Z0, (CX)
+	ADDQ    SI, CX
+	ADDQ    DI, DX
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
 	VZEROUPPER
 	RET
 
@@ -9222,10 +6114,190 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogisticLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
+
+// func avx512LogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512LogisticLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx512LogisticLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -9234,30 +6306,32 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
 	VMOVUPD      c3ff0000000000000<>+0(SB), Z1
 	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z1
-	VMULPD       (BX), Z1, Z0
-	VMULPD       64(BX), Z1, Z1
+	VMULPD       (SI), Z1, Z0
+	VMULPD       64(SI), Z1, Z1
 	VMOVUPD      c0000000000000000<>+0(SB), Z8
 	VMAXPD       Z0, Z8, Z0
 	VMOVUPD      c0000000000000000<>+0(SB), Z8
 	VMAXPD       Z1, Z8, Z1
-	VMOVUPD      (BX), Z8
+	VMOVUPD      (SI), Z8
 	VANDPD       c7fffffffffffffff<>+0(SB), Z8, Z8
-	VMOVUPD      64(BX), Z9
+	VMOVUPD      64(SI), Z9
 	VANDPD       c7fffffffffffffff<>+0(SB), Z9, Z9
 	VXORPD       c8000000000000000<>+0(SB), Z8, Z8
 	VXORPD       c8000000000000000<>+0(SB), Z9, Z9
@@ -9373,17 +6447,18 @@ loop3:
 	VADDPD       Z5, Z15, Z9
 	VADDPD       Z8, Z0, Z0
 	VADDPD       Z9, Z1, Z1
-	VBROADCASTSD (DX), Z8
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Z8
+	ADDQ         $+8, BX
 	VSUBPD       Z8, Z0, Z0
 	VSUBPD       Z8, Z1, Z1
 	VADDPD       (CX), Z0, Z0
 	VADDPD       64(CX), Z1, Z1
 	VMOVUPD      Z0, (CX)
 	VMOVUPD      Z1, 64(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -9398,25 +6473,27 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
 	VMOVUPD      c3ff0000000000000<>+0(SB), Z1
 	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z1
-	VMULPD       (BX), Z1, Z0
+	VMULPD       (SI), Z1, Z0
 	VMOVUPD      c0000000000000000<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      (BX), Z1
+	VMOVUPD      (SI), Z1
 	VANDPD       c7fffffffffffffff<>+0(SB), Z1, Z1
 	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
 	VMOVUPD      cc075900000000000<>+0(SB), Z2
@@ -9475,14 +6552,15 @@ loop7:
 	VFMADD213PD  Z6, Z1, Z4
 	VADDPD       Z7, Z4, Z1
 	VADDPD       Z1, Z0, Z0
-	VBROADCASTSD (DX), Z1
-	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Z1
+	ADDQ         $+8, BX
 	VSUBPD       Z1, Z0, Z0
 	VADDPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
 
 done8:
@@ -9632,6 +6710,642 @@ DATA cbfd999999999999a<>+40(SB)/8, $0xbfd999999999999a
 DATA cbfd999999999999a<>+48(SB)/8, $0xbfd999999999999a
 DATA cbfd999999999999a<>+56(SB)/8, $0xbfd999999999999a
 GLOBL cbfd999999999999a<>(SB), RODATA|NOPTR, $64
+
+// func avx512LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LogisticLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     128(DX), Z2
+	VMOVUPD     192(DX), Z3
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z4
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z5
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z6
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z7
+	VMOVUPD     cc000000000000000<>+0(SB), Z8
+	VFMADD231PD (BX), Z8, Z4
+	VMOVUPD     cc000000000000000<>+0(SB), Z8
+	VFMADD231PD 64(BX), Z8, Z5
+	VMOVUPD     cc000000000000000<>+0(SB), Z8
+	VFMADD231PD 128(BX), Z8, Z6
+	VMOVUPD     cc000000000000000<>+0(SB), Z8
+	VFMADD231PD 192(BX), Z8, Z7
+	VMULPD      Z4, Z0, Z0
+	VMULPD      Z5, Z1, Z1
+	VMULPD      Z6, Z2, Z2
+	VMULPD      Z7, Z3, Z3
+	VXORPD      c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD      c8000000000000000<>+0(SB), Z1, Z1
+	VXORPD      c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD      c8000000000000000<>+0(SB), Z3, Z3
+	VMOVUPD     cc075900000000000<>+0(SB), Z8
+	VMAXPD      Z0, Z8, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z8
+	VMAXPD      Z1, Z8, Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z8
+	VMAXPD      Z2, Z8, Z2
+	VMOVUPD     cc075900000000000<>+0(SB), Z8
+	VMAXPD      Z3, Z8, Z3
+	VMOVUPD     c4075900000000000<>+0(SB), Z8
+	VMINPD      Z0, Z8, Z0
+	VMOVUPD     c4075900000000000<>+0(SB), Z8
+	VMINPD      Z1, Z8, Z1
+	VMOVUPD     c4075900000000000<>+0(SB), Z8
+	VMINPD      Z2, Z8, Z2
+	VMOVUPD     c4075900000000000<>+0(SB), Z8
+	VMINPD      Z3, Z8, Z3
+	VMOVUPD     c43380000000003ff<>+0(SB), Z8
+	VMOVUPD     c43380000000003ff<>+0(SB), Z9
+	VMOVUPD     c43380000000003ff<>+0(SB), Z10
+	VMOVUPD     c43380000000003ff<>+0(SB), Z11
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z8
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z9
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z2, Z10
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z3, Z11
+	VSUBPD      c43380000000003ff<>+0(SB), Z8, Z12
+	VSUBPD      c43380000000003ff<>+0(SB), Z9, Z13
+	VSUBPD      c43380000000003ff<>+0(SB), Z10, Z14
+	VSUBPD      c43380000000003ff<>+0(SB), Z11, Z15
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z12, Z0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z13, Z1
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z14, Z2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z15, Z3
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z12, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z13, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z14, Z2
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z15, Z3
+	VMULPD      Z0, Z0, Z12
+	VMULPD      Z1, Z1, Z13
+	VMULPD      Z2, Z2, Z14
+	VMULPD      Z3, Z3, Z15
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z16
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z17
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z18
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z19
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z20
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z21
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z22
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z23
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z12, Z16
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z13, Z17
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z14, Z18
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z15, Z19
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z12, Z20
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z13, Z21
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z14, Z22
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z15, Z23
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z12, Z16
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z13, Z17
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z14, Z18
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z15, Z19
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z12, Z20
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z13, Z21
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z14, Z22
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z15, Z23
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z12, Z16
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z13, Z17
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z14, Z18
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z15, Z19
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z12, Z20
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z13, Z21
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z14, Z22
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z15, Z23
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z12, Z16
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z13, Z17
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z14, Z18
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z15, Z19
+	VFMADD213PD c3f81111111111111<>+0(SB), Z12, Z20
+	VFMADD213PD c3f81111111111111<>+0(SB), Z13, Z21
+	VFMADD213PD c3f81111111111111<>+0(SB), Z14, Z22
+	VFMADD213PD c3f81111111111111<>+0(SB), Z15, Z23
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z12, Z16
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z13, Z17
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z14, Z18
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z15, Z19
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z12, Z20
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z13, Z21
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z14, Z22
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z15, Z23
+	VFMADD231PD Z0, Z20, Z16
+	VFMADD231PD Z1, Z21, Z17
+	VFMADD231PD Z2, Z22, Z18
+	VFMADD231PD Z3, Z23, Z19
+	VFMADD213PD Z0, Z12, Z16
+	VFMADD213PD Z1, Z13, Z17
+	VFMADD213PD Z2, Z14, Z18
+	VFMADD213PD Z3, Z15, Z19
+	VADDPD      c3ff0000000000000<>+0(SB), Z16, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z17, Z1
+	VADDPD      c3ff0000000000000<>+0(SB), Z18, Z2
+	VADDPD      c3ff0000000000000<>+0(SB), Z19, Z3
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z9, Z9
+	VPSLLQ      $0x34, Z10, Z10
+	VPSLLQ      $0x34, Z11, Z11
+	VMULPD      Z8, Z0, Z0
+	VMULPD      Z9, Z1, Z1
+	VMULPD      Z10, Z2, Z2
+	VMULPD      Z11, Z3, Z3
+	VADDPD      c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z1, Z1
+	VADDPD      c3ff0000000000000<>+0(SB), Z2, Z2
+	VADDPD      c3ff0000000000000<>+0(SB), Z3, Z3
+	VDIVPD      Z0, Z4, Z0
+	VDIVPD      Z1, Z5, Z1
+	VDIVPD      Z2, Z6, Z2
+	VDIVPD      Z3, Z7, Z3
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z2
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z3
+	VMOVUPD     cc000000000000000<>+0(SB), Z4
+	VFMADD231PD (BX), Z4, Z2
+	VMOVUPD     cc000000000000000<>+0(SB), Z4
+	VFMADD231PD 64(BX), Z4, Z3
+	VMULPD      Z2, Z0, Z0
+	VMULPD      Z3, Z1, Z1
+	VXORPD      c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD      c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z0, Z4, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z1, Z4, Z1
+	VMOVUPD     c4075900000000000<>+0(SB), Z4
+	VMINPD      Z0, Z4, Z0
+	VMOVUPD     c4075900000000000<>+0(SB), Z4
+	VMINPD      Z1, Z4, Z1
+	VMOVUPD     c43380000000003ff<>+0(SB), Z4
+	VMOVUPD     c43380000000003ff<>+0(SB), Z5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z5
+	VSUBPD      c43380000000003ff<>+0(SB), Z4, Z6
+	VSUBPD      c43380000000003ff<>+0(SB), Z5, Z7
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z6, Z0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z7, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z6, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z7, Z1
+	VMULPD      Z0, Z0, Z6
+	VMULPD      Z1, Z1, Z7
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z9
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z10
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z11
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z7, Z9
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z7, Z11
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z7, Z9
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z7, Z11
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z7, Z9
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z7, Z11
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z7, Z9
+	VFMADD213PD c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD c3f81111111111111<>+0(SB), Z7, Z11
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z7, Z9
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z7, Z11
+	VFMADD231PD Z0, Z10, Z8
+	VFMADD231PD Z1, Z11, Z9
+	VFMADD213PD Z0, Z6, Z8
+	VFMADD213PD Z1, Z7, Z9
+	VADDPD      c3ff0000000000000<>+0(SB), Z8, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z9, Z1
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z5, Z5
+	VMULPD      Z4, Z0, Z0
+	VMULPD      Z5, Z1, Z1
+	VADDPD      c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD      Z0, Z2, Z0
+	VDIVPD      Z1, Z3, Z1
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z1
+	VMOVUPD     cc000000000000000<>+0(SB), Z2
+	VFMADD231PD (BX), Z2, Z1
+	VMULPD      Z1, Z0, Z0
+	VXORPD      c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z2
+	VMAXPD      Z0, Z2, Z0
+	VMOVUPD     c4075900000000000<>+0(SB), Z2
+	VMINPD      Z0, Z2, Z0
+	VMOVUPD     c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD      c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD      Z0, Z0, Z3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD Z0, Z5, Z4
+	VFMADD213PD Z0, Z3, Z4
+	VADDPD      c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ      $0x34, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD      Z0, Z1, Z0
+	VMOVUPD     Z0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512LogisticLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z2
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z3
+	VMOVUPD     cc000000000000000<>+0(SB), Z4
+	VFMADD231PD (BX), Z4, Z2
+	VMOVUPD     cc000000000000000<>+0(SB), Z4
+	VFMADD231PD 64(BX), Z4, Z3
+	VMULPD      Z2, Z0, Z2
+	VMULPD      Z3, Z1, Z3
+	VMOVUPD     c0000000000000000<>+0(SB), Z4
+	VMAXPD      Z2, Z4, Z2
+	VMOVUPD     c0000000000000000<>+0(SB), Z4
+	VMAXPD      Z3, Z4, Z3
+	VANDPD      c7fffffffffffffff<>+0(SB), Z0, Z0
+	VANDPD      c7fffffffffffffff<>+0(SB), Z1, Z1
+	VXORPD      c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD      c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z0, Z4, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z1, Z4, Z1
+	VMOVUPD     c0000000000000000<>+0(SB), Z4
+	VMINPD      Z0, Z4, Z0
+	VMOVUPD     c0000000000000000<>+0(SB), Z4
+	VMINPD      Z1, Z4, Z1
+	VMOVUPD     c43380000000003ff<>+0(SB), Z4
+	VMOVUPD     c43380000000003ff<>+0(SB), Z11
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z11
+	VSUBPD      c43380000000003ff<>+0(SB), Z4, Z12
+	VSUBPD      c43380000000003ff<>+0(SB), Z11, Z13
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z12, Z0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z13, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z12, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z13, Z1
+	VMULPD      Z0, Z0, Z12
+	VMULPD      Z1, Z1, Z13
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z14
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z15
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z16
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z17
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z12, Z14
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z13, Z15
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z12, Z16
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z13, Z17
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z12, Z14
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z13, Z15
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z12, Z16
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z13, Z17
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z12, Z14
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z13, Z15
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z12, Z16
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z13, Z17
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z12, Z14
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z13, Z15
+	VFMADD213PD c3f81111111111111<>+0(SB), Z12, Z16
+	VFMADD213PD c3f81111111111111<>+0(SB), Z13, Z17
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z12, Z14
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z13, Z15
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z12, Z16
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z13, Z17
+	VFMADD231PD Z0, Z16, Z14
+	VFMADD231PD Z1, Z17, Z15
+	VFMADD213PD Z0, Z12, Z14
+	VFMADD213PD Z1, Z13, Z15
+	VADDPD      c3ff0000000000000<>+0(SB), Z14, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z15, Z1
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z11, Z11
+	VMULPD      Z4, Z0, Z0
+	VMULPD      Z11, Z1, Z1
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Z4
+	VCMPPD      $0x11, Z0, Z4, K1
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Z4
+	VCMPPD      $0x11, Z1, Z4, K2
+	VMOVUPD     cbfe0000000000000<>+0(SB), Z4
+	VMOVUPD     cbfe0000000000000<>+0(SB), Z11
+	VFMADD231PD c3fe0000000000000<>+0(SB), Z0, Z4
+	VFMADD231PD c3fe0000000000000<>+0(SB), Z1, Z11
+	VBLENDMPD   Z4, Z0, K1, Z5
+	VBLENDMPD   Z11, Z1, K2, Z6
+	VMOVUPD     c0000000000000000<>+0(SB), Z0
+	VBLENDMPD   c3fe62e42fefa39ef<>+0(SB), Z0, K1, Z7
+	VMOVUPD     c0000000000000000<>+0(SB), Z0
+	VBLENDMPD   c3fe62e42fefa39ef<>+0(SB), Z0, K2, Z8
+	VMOVUPD     cc000000000000000<>+0(SB), Z0
+	VSUBPD      Z5, Z0, Z0
+	VMOVUPD     cc000000000000000<>+0(SB), Z1
+	VSUBPD      Z6, Z1, Z1
+	VDIVPD      Z0, Z5, Z0
+	VDIVPD      Z1, Z6, Z1
+	VMULPD      Z0, Z0, Z4
+	VMULPD      Z1, Z1, Z11
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Z12
+	VMAXPD      Z4, Z12, Z4
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Z12
+	VMAXPD      Z11, Z12, Z11
+	VMULPD      Z4, Z4, Z12
+	VMULPD      Z11, Z11, Z13
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Z14
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Z15
+	VMOVUPD     cbfb8618618618618<>+0(SB), Z16
+	VMOVUPD     cbfb8618618618618<>+0(SB), Z17
+	VFMADD213PD cbfc1111111111111<>+0(SB), Z12, Z14
+	VFMADD213PD cbfc1111111111111<>+0(SB), Z13, Z15
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Z12, Z16
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Z13, Z17
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Z12, Z14
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Z13, Z15
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Z12, Z16
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Z13, Z17
+	VFMADD213PD cbfd2492492492492<>+0(SB), Z12, Z14
+	VFMADD213PD cbfd2492492492492<>+0(SB), Z13, Z15
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Z12, Z16
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Z13, Z17
+	VFMADD213PD cbfe5555555555555<>+0(SB), Z12, Z14
+	VFMADD213PD cbfe5555555555555<>+0(SB), Z13, Z15
+	VFMADD213PD cbfd999999999999a<>+0(SB), Z12, Z16
+	VFMADD213PD cbfd999999999999a<>+0(SB), Z13, Z17
+	VFMADD231PD Z4, Z16, Z14
+	VFMADD231PD Z11, Z17, Z15
+	VFMADD213PD Z5, Z4, Z14
+	VFMADD213PD Z6, Z11, Z15
+	VFMADD213PD Z5, Z0, Z14
+	VFMADD213PD Z6, Z1, Z15
+	VADDPD      Z7, Z14, Z0
+	VADDPD      Z8, Z15, Z1
+	VADDPD      Z0, Z2, Z0
+	VADDPD      Z1, Z3, Z1
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     c3ff0000000000000<>+0(SB), Z1
+	VMOVUPD     cc000000000000000<>+0(SB), Z2
+	VFMADD231PD (BX), Z2, Z1
+	VMULPD      Z1, Z0, Z1
+	VMOVUPD     c0000000000000000<>+0(SB), Z2
+	VMAXPD      Z1, Z2, Z1
+	VANDPD      c7fffffffffffffff<>+0(SB), Z0, Z0
+	VXORPD      c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z2
+	VMAXPD      Z0, Z2, Z0
+	VMOVUPD     c0000000000000000<>+0(SB), Z2
+	VMINPD      Z0, Z2, Z0
+	VMOVUPD     c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD      c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD      Z0, Z0, Z3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD Z0, Z5, Z4
+	VFMADD213PD Z0, Z3, Z4
+	VADDPD      c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ      $0x34, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VMOVUPD     c3fda827999fcef32<>+0(SB), Z2
+	VCMPPD      $0x11, Z0, Z2, K1
+	VMOVUPD     cbfe0000000000000<>+0(SB), Z2
+	VFMADD231PD c3fe0000000000000<>+0(SB), Z0, Z2
+	VBLENDMPD   Z2, Z0, K1, Z9
+	VMOVUPD     c0000000000000000<>+0(SB), Z0
+	VBLENDMPD   c3fe62e42fefa39ef<>+0(SB), Z0, K1, Z10
+	VMOVUPD     cc000000000000000<>+0(SB), Z0
+	VSUBPD      Z9, Z0, Z0
+	VDIVPD      Z0, Z9, Z0
+	VMULPD      Z0, Z0, Z2
+	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Z3
+	VMAXPD      Z2, Z3, Z2
+	VMULPD      Z2, Z2, Z3
+	VMOVUPD     cbfbaf286bca1af28<>+0(SB), Z4
+	VMOVUPD     cbfb8618618618618<>+0(SB), Z5
+	VFMADD213PD cbfc1111111111111<>+0(SB), Z3, Z4
+	VFMADD213PD cbfbe1e1e1e1e1e1e<>+0(SB), Z3, Z5
+	VFMADD213PD cbfc745d1745d1746<>+0(SB), Z3, Z4
+	VFMADD213PD cbfc3b13b13b13b14<>+0(SB), Z3, Z5
+	VFMADD213PD cbfd2492492492492<>+0(SB), Z3, Z4
+	VFMADD213PD cbfcc71c71c71c71c<>+0(SB), Z3, Z5
+	VFMADD213PD cbfe5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD cbfd999999999999a<>+0(SB), Z3, Z5
+	VFMADD231PD Z2, Z5, Z4
+	VFMADD213PD Z9, Z2, Z4
+	VFMADD213PD Z9, Z0, Z4
+	VADDPD      Z10, Z4, Z0
+	VADDPD      Z0, Z1, Z0
+	VMOVUPD     Z0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+64
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
 
 // func avx512LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -10156,6 +7870,16 @@ DATA c3faeb851eb851eb8<>+48(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+56(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $64
 
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
+
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+16(SB)/8, $0x3cd203af9ee75616
@@ -10335,10 +8059,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512PoissonLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx512PoissonLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512PoissonLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·avx512PoissonLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -10347,23 +8071,25 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
 	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       (BX), Z1, Z1
+	VMAXPD       (SI), Z1, Z1
 	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       64(BX), Z2, Z2
+	VMAXPD       64(SI), Z2, Z2
 	VMOVUPD      c4086300000000000<>+0(SB), Z3
 	VMINPD       Z1, Z3, Z1
 	VMOVUPD      c4086300000000000<>+0(SB), Z3
@@ -10416,19 +8142,20 @@ loop3:
 	VMULPD       Z4, Z2, Z2
 	VXORPD       c8000000000000000<>+0(SB), Z0, Z3
 	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VFMADD231PD  (BX), Z3, Z1
-	VFMADD231PD  64(BX), Z0, Z2
-	VBROADCASTSD (DX), Z0
-	ADDQ         $+8, DX
+	VFMADD231PD  (SI), Z3, Z1
+	VFMADD231PD  64(SI), Z0, Z2
+	VBROADCASTSD (BX), Z0
+	ADDQ         $+8, BX
 	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z0
 	VADDPD       (CX), Z1, Z1
 	VADDPD       64(CX), Z0, Z0
 	VMOVUPD      Z1, (CX)
 	VMOVUPD      Z0, 64(CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop3
 
 done4:
@@ -10443,21 +8170,23 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (SI), Z0
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI), Z0
+	ADDQ         $+8, DI
 	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       (BX), Z1, Z1
+	VMAXPD       (SI), Z1, Z1
 	VMOVUPD      c4086300000000000<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VMOVUPD      c43380000000003ff<>+0(SB), Z2
@@ -10484,15 +8213,16 @@ loop7:
 	VPSLLQ       $0x34, Z2, Z2
 	VMULPD       Z2, Z1, Z1
 	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VFMADD231PD  (BX), Z0, Z1
-	VBROADCASTSD (DX), Z0
-	ADDQ         $+8, DX
+	VFMADD231PD  (SI), Z0, Z1
+	VBROADCASTSD (BX), Z0
+	ADDQ         $+8, BX
 	VSUBPD       Z0, Z1, Z0
 	VADDPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (CX)
-	ADDQ         DI, BX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
+	ADDQ         DX, CX
+	ADDQ         R8, SI
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
 	JGE          loop7
 
 done8:
@@ -10500,6 +8230,660 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512F
+TEXT ·avx512PoissonLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     128(DX), Z2
+	VMOVUPD     192(DX), Z3
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z0, Z4, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z1, Z4, Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z2, Z4, Z2
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z3, Z4, Z3
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z0, Z4, Z0
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z1, Z4, Z1
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z2, Z4, Z2
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z3, Z4, Z3
+	VMOVUPD     c43380000000003ff<>+0(SB), Z4
+	VMOVUPD     c43380000000003ff<>+0(SB), Z5
+	VMOVUPD     c43380000000003ff<>+0(SB), Z6
+	VMOVUPD     c43380000000003ff<>+0(SB), Z7
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z2, Z6
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z3, Z7
+	VSUBPD      c43380000000003ff<>+0(SB), Z4, Z8
+	VSUBPD      c43380000000003ff<>+0(SB), Z5, Z9
+	VSUBPD      c43380000000003ff<>+0(SB), Z6, Z10
+	VSUBPD      c43380000000003ff<>+0(SB), Z7, Z11
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z8, Z0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z9, Z1
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z10, Z2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z11, Z3
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z8, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z9, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z10, Z2
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z11, Z3
+	VMULPD      Z0, Z0, Z8
+	VMULPD      Z1, Z1, Z9
+	VMULPD      Z2, Z2, Z10
+	VMULPD      Z3, Z3, Z11
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z12
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z13
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z14
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z15
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z16
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z17
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z18
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z19
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z8, Z12
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z9, Z13
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z10, Z14
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z11, Z15
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z8, Z16
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z9, Z17
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z10, Z18
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z11, Z19
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z8, Z12
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z9, Z13
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z10, Z14
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z11, Z15
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z8, Z16
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z9, Z17
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z10, Z18
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z11, Z19
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z8, Z12
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z9, Z13
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z10, Z14
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z11, Z15
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z8, Z16
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z9, Z17
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z10, Z18
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z11, Z19
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z8, Z12
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z9, Z13
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z10, Z14
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z11, Z15
+	VFMADD213PD c3f81111111111111<>+0(SB), Z8, Z16
+	VFMADD213PD c3f81111111111111<>+0(SB), Z9, Z17
+	VFMADD213PD c3f81111111111111<>+0(SB), Z10, Z18
+	VFMADD213PD c3f81111111111111<>+0(SB), Z11, Z19
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z8, Z12
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z9, Z13
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z10, Z14
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z11, Z15
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z8, Z16
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z9, Z17
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z10, Z18
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z11, Z19
+	VFMADD231PD Z0, Z16, Z12
+	VFMADD231PD Z1, Z17, Z13
+	VFMADD231PD Z2, Z18, Z14
+	VFMADD231PD Z3, Z19, Z15
+	VFMADD213PD Z0, Z8, Z12
+	VFMADD213PD Z1, Z9, Z13
+	VFMADD213PD Z2, Z10, Z14
+	VFMADD213PD Z3, Z11, Z15
+	VADDPD      c3ff0000000000000<>+0(SB), Z12, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z13, Z1
+	VADDPD      c3ff0000000000000<>+0(SB), Z14, Z2
+	VADDPD      c3ff0000000000000<>+0(SB), Z15, Z3
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z5, Z5
+	VPSLLQ      $0x34, Z6, Z6
+	VPSLLQ      $0x34, Z7, Z7
+	VMULPD      Z4, Z0, Z0
+	VMULPD      Z5, Z1, Z1
+	VMULPD      Z6, Z2, Z2
+	VMULPD      Z7, Z3, Z3
+	VSUBPD      (BX), Z0, Z0
+	VSUBPD      64(BX), Z1, Z1
+	VSUBPD      128(BX), Z2, Z2
+	VSUBPD      192(BX), Z3, Z3
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z2
+	VMAXPD      Z0, Z2, Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z2
+	VMAXPD      Z1, Z2, Z1
+	VMOVUPD     c4086300000000000<>+0(SB), Z2
+	VMINPD      Z0, Z2, Z0
+	VMOVUPD     c4086300000000000<>+0(SB), Z2
+	VMINPD      Z1, Z2, Z1
+	VMOVUPD     c43380000000003ff<>+0(SB), Z2
+	VMOVUPD     c43380000000003ff<>+0(SB), Z3
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z3
+	VSUBPD      c43380000000003ff<>+0(SB), Z2, Z4
+	VSUBPD      c43380000000003ff<>+0(SB), Z3, Z5
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z4, Z0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z5, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z4, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z5, Z1
+	VMULPD      Z0, Z0, Z4
+	VMULPD      Z1, Z1, Z5
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z6
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z8
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z9
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z4, Z6
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z4, Z8
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z4, Z6
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z4, Z8
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z4, Z6
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z4, Z8
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z4, Z6
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD c3f81111111111111<>+0(SB), Z4, Z8
+	VFMADD213PD c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z4, Z6
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z4, Z8
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD231PD Z0, Z8, Z6
+	VFMADD231PD Z1, Z9, Z7
+	VFMADD213PD Z0, Z4, Z6
+	VFMADD213PD Z1, Z5, Z7
+	VADDPD      c3ff0000000000000<>+0(SB), Z6, Z0
+	VADDPD      c3ff0000000000000<>+0(SB), Z7, Z1
+	VPSLLQ      $0x34, Z2, Z2
+	VPSLLQ      $0x34, Z3, Z3
+	VMULPD      Z2, Z0, Z0
+	VMULPD      Z3, Z1, Z1
+	VSUBPD      (BX), Z0, Z0
+	VSUBPD      64(BX), Z1, Z1
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z1
+	VMAXPD      Z0, Z1, Z0
+	VMOVUPD     c4086300000000000<>+0(SB), Z1
+	VMINPD      Z0, Z1, Z0
+	VMOVUPD     c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD      c43380000000003ff<>+0(SB), Z1, Z2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z2, Z0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z2, Z0
+	VMULPD      Z0, Z0, Z2
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z3
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z4
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z2, Z3
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z2, Z4
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z2, Z3
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z2, Z4
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z2, Z3
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z2, Z4
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z2, Z3
+	VFMADD213PD c3f81111111111111<>+0(SB), Z2, Z4
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z2, Z3
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z2, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VFMADD213PD Z0, Z2, Z3
+	VADDPD      c3ff0000000000000<>+0(SB), Z3, Z0
+	VPSLLQ      $0x34, Z1, Z1
+	VMULPD      Z1, Z0, Z0
+	VSUBPD      (BX), Z0, Z0
+	VMOVUPD     Z0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512PoissonLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     128(DX), Z2
+	VMOVUPD     192(DX), Z3
+	VMOVUPD     cc075900000000000<>+0(SB), Z4
+	VMAXPD      Z0, Z4, Z4
+	VMOVUPD     cc075900000000000<>+0(SB), Z5
+	VMAXPD      Z1, Z5, Z5
+	VMOVUPD     cc075900000000000<>+0(SB), Z6
+	VMAXPD      Z2, Z6, Z6
+	VMOVUPD     cc075900000000000<>+0(SB), Z7
+	VMAXPD      Z3, Z7, Z7
+	VMOVUPD     c4086300000000000<>+0(SB), Z8
+	VMINPD      Z4, Z8, Z4
+	VMOVUPD     c4086300000000000<>+0(SB), Z8
+	VMINPD      Z5, Z8, Z5
+	VMOVUPD     c4086300000000000<>+0(SB), Z8
+	VMINPD      Z6, Z8, Z6
+	VMOVUPD     c4086300000000000<>+0(SB), Z8
+	VMINPD      Z7, Z8, Z7
+	VMOVUPD     c43380000000003ff<>+0(SB), Z8
+	VMOVUPD     c43380000000003ff<>+0(SB), Z9
+	VMOVUPD     c43380000000003ff<>+0(SB), Z10
+	VMOVUPD     c43380000000003ff<>+0(SB), Z11
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z4, Z8
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z5, Z9
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z6, Z10
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z7, Z11
+	VSUBPD      c43380000000003ff<>+0(SB), Z8, Z12
+	VSUBPD      c43380000000003ff<>+0(SB), Z9, Z13
+	VSUBPD      c43380000000003ff<>+0(SB), Z10, Z14
+	VSUBPD      c43380000000003ff<>+0(SB), Z11, Z15
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z12, Z4
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z13, Z5
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z14, Z6
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z15, Z7
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z12, Z4
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z13, Z5
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z14, Z6
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z15, Z7
+	VMULPD      Z4, Z4, Z12
+	VMULPD      Z5, Z5, Z13
+	VMULPD      Z6, Z6, Z14
+	VMULPD      Z7, Z7, Z15
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z16
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z17
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z18
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z19
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z20
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z21
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z22
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z23
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z12, Z16
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z13, Z17
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z14, Z18
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z15, Z19
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z12, Z20
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z13, Z21
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z14, Z22
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z15, Z23
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z12, Z16
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z13, Z17
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z14, Z18
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z15, Z19
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z12, Z20
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z13, Z21
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z14, Z22
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z15, Z23
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z12, Z16
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z13, Z17
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z14, Z18
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z15, Z19
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z12, Z20
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z13, Z21
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z14, Z22
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z15, Z23
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z12, Z16
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z13, Z17
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z14, Z18
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z15, Z19
+	VFMADD213PD c3f81111111111111<>+0(SB), Z12, Z20
+	VFMADD213PD c3f81111111111111<>+0(SB), Z13, Z21
+	VFMADD213PD c3f81111111111111<>+0(SB), Z14, Z22
+	VFMADD213PD c3f81111111111111<>+0(SB), Z15, Z23
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z12, Z16
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z13, Z17
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z14, Z18
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z15, Z19
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z12, Z20
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z13, Z21
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z14, Z22
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z15, Z23
+	VFMADD231PD Z4, Z20, Z16
+	VFMADD231PD Z5, Z21, Z17
+	VFMADD231PD Z6, Z22, Z18
+	VFMADD231PD Z7, Z23, Z19
+	VFMADD213PD Z4, Z12, Z16
+	VFMADD213PD Z5, Z13, Z17
+	VFMADD213PD Z6, Z14, Z18
+	VFMADD213PD Z7, Z15, Z19
+	VADDPD      c3ff0000000000000<>+0(SB), Z16, Z4
+	VADDPD      c3ff0000000000000<>+0(SB), Z17, Z5
+	VADDPD      c3ff0000000000000<>+0(SB), Z18, Z6
+	VADDPD      c3ff0000000000000<>+0(SB), Z19, Z7
+	VPSLLQ      $0x34, Z8, Z8
+	VPSLLQ      $0x34, Z9, Z9
+	VPSLLQ      $0x34, Z10, Z10
+	VPSLLQ      $0x34, Z11, Z11
+	VMULPD      Z8, Z4, Z4
+	VMULPD      Z9, Z5, Z5
+	VMULPD      Z10, Z6, Z6
+	VMULPD      Z11, Z7, Z7
+	VMOVUPD     (BX), Z8
+	VXORPD      c8000000000000000<>+0(SB), Z8, Z8
+	VMOVUPD     64(BX), Z9
+	VXORPD      c8000000000000000<>+0(SB), Z9, Z9
+	VMOVUPD     128(BX), Z10
+	VXORPD      c8000000000000000<>+0(SB), Z10, Z10
+	VMOVUPD     192(BX), Z11
+	VXORPD      c8000000000000000<>+0(SB), Z11, Z11
+	VFMADD231PD Z0, Z8, Z4
+	VFMADD231PD Z1, Z9, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VFMADD231PD Z3, Z11, Z7
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, 64(CX)
+	VMOVUPD     Z6, 128(CX)
+	VMOVUPD     Z7, 192(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ   $-128, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     64(DX), Z1
+	VMOVUPD     cc075900000000000<>+0(SB), Z2
+	VMAXPD      Z0, Z2, Z2
+	VMOVUPD     cc075900000000000<>+0(SB), Z3
+	VMAXPD      Z1, Z3, Z3
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z2, Z4, Z2
+	VMOVUPD     c4086300000000000<>+0(SB), Z4
+	VMINPD      Z3, Z4, Z3
+	VMOVUPD     c43380000000003ff<>+0(SB), Z4
+	VMOVUPD     c43380000000003ff<>+0(SB), Z5
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z2, Z4
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z3, Z5
+	VSUBPD      c43380000000003ff<>+0(SB), Z4, Z6
+	VSUBPD      c43380000000003ff<>+0(SB), Z5, Z7
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z6, Z2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z7, Z3
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z6, Z2
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z7, Z3
+	VMULPD      Z2, Z2, Z6
+	VMULPD      Z3, Z3, Z7
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z9
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z10
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z11
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z7, Z9
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z7, Z11
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z7, Z9
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z7, Z11
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z7, Z9
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z7, Z11
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z7, Z9
+	VFMADD213PD c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD c3f81111111111111<>+0(SB), Z7, Z11
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z7, Z9
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z7, Z11
+	VFMADD231PD Z2, Z10, Z8
+	VFMADD231PD Z3, Z11, Z9
+	VFMADD213PD Z2, Z6, Z8
+	VFMADD213PD Z3, Z7, Z9
+	VADDPD      c3ff0000000000000<>+0(SB), Z8, Z2
+	VADDPD      c3ff0000000000000<>+0(SB), Z9, Z3
+	VPSLLQ      $0x34, Z4, Z4
+	VPSLLQ      $0x34, Z5, Z5
+	VMULPD      Z4, Z2, Z2
+	VMULPD      Z5, Z3, Z3
+	VMOVUPD     (BX), Z4
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD     64(BX), Z5
+	VXORPD      c8000000000000000<>+0(SB), Z5, Z5
+	VFMADD231PD Z0, Z4, Z2
+	VFMADD231PD Z1, Z5, Z3
+	VMOVUPD     Z2, (CX)
+	VMOVUPD     Z3, 64(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+128
+	JGE  loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done12
+
+loop11:
+	VMOVUPD     (DX), Z0
+	VMOVUPD     cc075900000000000<>+0(SB), Z1
+	VMAXPD      Z0, Z1, Z1
+	VMOVUPD     c4086300000000000<>+0(SB), Z2
+	VMINPD      Z1, Z2, Z1
+	VMOVUPD     c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Z1, Z2
+	VSUBPD      c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Z3, Z1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Z3, Z1
+	VMULPD      Z1, Z1, Z3
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD Z1, Z5, Z4
+	VFMADD213PD Z1, Z3, Z4
+	VADDPD      c3ff0000000000000<>+0(SB), Z4, Z1
+	VPSLLQ      $0x34, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VMOVUPD     (BX), Z2
+	VXORPD      c8000000000000000<>+0(SB), Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop11
+
+done12:
+	CMPQ AX, $+64
+	JGE  loop9
+
+done10:
 	VZEROUPPER
 	RET
 
@@ -29014,9 +27398,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp0(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp0(SB), NOSPLIT, $0-64
+// func avx512CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp0(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29031,15 +27415,721 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip5:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	VMOVUPD 128(R9), Z2
+	VMOVUPD 192(R9), Z3
+	CMPQ    R8, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMULPD  128(R10), Z2, Z2
+	VMULPD  192(R10), Z3, Z3
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip6:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Z0, Z0
+	VMULPD  64(R8), Z1, Z1
+	VMULPD  128(R8), Z2, Z2
+	VMULPD  192(R8), Z3, Z3
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	VMOVUPD Z2, 128(R9)
+	VMOVUPD Z3, 192(R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip11
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip11:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	CMPQ    R8, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip12:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Z0, Z0
+	VMULPD  64(R8), Z1, Z1
+	VMOVUPD Z0, (R9)
+	VMOVUPD Z1, 64(R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip17
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip17:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVUPD (R9), Z0
+	CMPQ    R8, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip18:
+	MOVQ    spacing+32(FP), R8
+	IMULQ   R8, R11
+	MOVQ    table+24(FP), R8
+	ADDQ    AX, R8
+	ADDQ    R11, R8
+	VMULPD  (R8), Z0, Z0
+	VMOVUPD Z0, (R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot0(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip5:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Z4
+	VMOVUPD 64(R10), Z5
+	VMOVUPD 128(R10), Z6
+	VMOVUPD 192(R10), Z7
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Z4, Z4
+	VMULPD  64(R11), Z5, Z5
+	VMULPD  128(R11), Z6, Z6
+	VMULPD  192(R11), Z7, Z7
+	VMOVUPD Z4, Z4
+	VMOVUPD Z5, Z5
+	VMOVUPD Z6, Z6
+	VMOVUPD Z7, Z7
+
+skip6:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Z4, Z4
+	VMULPD       64(R9), Z5, Z5
+	VMULPD       128(R9), Z6, Z6
+	VMULPD       192(R9), Z7, Z7
+	VMOVUPD      Z4, (R10)
+	VMOVUPD      Z5, 64(R10)
+	VMOVUPD      Z6, 128(R10)
+	VMOVUPD      Z7, 192(R10)
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip11:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Z2
+	VMOVUPD 64(R10), Z3
+	CMPQ    R9, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Z2, Z2
+	VMULPD  64(R11), Z3, Z3
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip12:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Z2, Z2
+	VMULPD       64(R9), Z3, Z3
+	VMOVUPD      Z2, (R10)
+	VMOVUPD      Z3, 64(R10)
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    steps+48(FP), BX
+	MOVQ    values+80(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+72(FP), DI
+	MOVQ    count+88(FP), R8
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip17:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVUPD (R10), Z1
+	CMPQ    R9, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULPD  (R11), Z1, Z1
+	VMOVUPD Z1, Z1
+
+skip18:
+	MOVQ         spacing+32(FP), R9
+	IMULQ        R9, R12
+	MOVQ         table+24(FP), R9
+	ADDQ         AX, R9
+	ADDQ         R12, R9
+	VMULPD       (R9), Z1, Z1
+	VMOVUPD      Z1, (R10)
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512Peek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek0(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	CMPQ    R9, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMULPD  128(R10), Z2, Z2
+	VMULPD  192(R10), Z3, Z3
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip5:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	CMPQ    R9, $+1
+	JL      skip10
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip10:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVUPD (CX), Z0
+	CMPQ    R9, $+1
+	JL      skip15
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip15:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R11
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R11, R9
+	VMULPD  (R9), Z0, Z0
+	VMOVUPD Z0, (SI)
+	ADDQ    DI, SI
+	ADDQ    DX, CX
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512CatchUp1(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip5:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -29047,16 +28137,79 @@ loop3:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Z0
 	VMOVUPD 64(R10), Z1
 	VMOVUPD 128(R10), Z2
 	VMOVUPD 192(R10), Z3
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
 	VMULPD  128(R11), Z2, Z2
 	VMULPD  192(R11), Z3, Z3
+	VMOVUPD (R11)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R11)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMOVUPD 128(R11)(BX*1), Z6
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
+	VMOVUPD 192(R11)(BX*1), Z7
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
+	VMAXPD  Z0, Z4, Z4
+	VMAXPD  Z1, Z5, Z5
+	VMAXPD  Z2, Z6, Z6
+	VMAXPD  Z3, Z7, Z7
+	VMINPD  (R11)(BX*1), Z4, Z4
+	VMINPD  64(R11)(BX*1), Z5, Z5
+	VMINPD  128(R11)(BX*1), Z6, Z6
+	VMINPD  192(R11)(BX*1), Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip6:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	VMOVUPD (R9)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R9)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMOVUPD 128(R9)(BX*1), Z6
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
+	VMOVUPD 192(R9)(BX*1), Z7
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
+	VMAXPD  Z0, Z4, Z4
+	VMAXPD  Z1, Z5, Z5
+	VMAXPD  Z2, Z6, Z6
+	VMAXPD  Z3, Z7, Z7
+	VMINPD  (R9)(BX*1), Z4, Z4
+	VMINPD  64(R9)(BX*1), Z5, Z5
+	VMINPD  128(R9)(BX*1), Z6, Z6
+	VMINPD  192(R9)(BX*1), Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
 	VMOVUPD Z0, (R10)
 	VMOVUPD Z1, 64(R10)
 	VMOVUPD Z2, 128(R10)
@@ -29071,9 +28224,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29081,16 +28234,25 @@ loop5:
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
 	CMPQ   R8, $+1
-	JL     done8
+	JL     done10
 
-loop7:
+loop9:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip11:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -29098,27 +28260,66 @@ loop7:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Z0
 	VMOVUPD 64(R10), Z1
+	CMPQ    R9, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
+	VMOVUPD (R11)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMOVUPD 64(R11)(BX*1), Z3
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z1, Z3, Z3
+	VMINPD  (R11)(BX*1), Z2, Z2
+	VMINPD  64(R11)(BX*1), Z3, Z3
+	VSUBPD  Z2, Z0, Z0
+	VSUBPD  Z3, Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip12:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMOVUPD (R9)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMOVUPD 64(R9)(BX*1), Z3
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z1, Z3, Z3
+	VMINPD  (R9)(BX*1), Z2, Z2
+	VMINPD  64(R9)(BX*1), Z3, Z3
+	VSUBPD  Z2, Z0, Z0
+	VSUBPD  Z3, Z1, Z1
 	VMOVUPD Z0, (R10)
 	VMOVUPD Z1, 64(R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop7
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29126,16 +28327,24 @@ loop9:
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
 	CMPQ   R8, $+1
-	JL     done12
+	JL     done16
 
-loop11:
+loop15:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip17:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -29143,26 +28352,53 @@ loop11:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVUPD (R10), Z0
+	CMPQ    R9, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULPD  (R11), Z0, Z0
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip18:
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, R12
+	MOVQ    table+24(FP), R9
+	ADDQ    AX, R9
+	ADDQ    R12, R9
+	VMULPD  (R9), Z0, Z0
+	VMOVUPD (R9)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R9)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R10)
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop11
+	JGE     loop15
 
-done12:
+done16:
 	CMPQ AX, $+64
-	JGE  loop9
+	JGE  loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot0(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot0(SB), NOSPLIT, $0-80
+// func avx512CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512CatchUpDot1(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29176,44 +28412,118 @@ loop1:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Z4
-	VMOVUPD      64(R11), Z5
-	VMOVUPD      128(R11), Z6
-	VMOVUPD      192(R11), Z7
-	VMULPD       (R12), Z4, Z4
-	VMULPD       64(R12), Z5, Z5
-	VMULPD       128(R12), Z6, Z6
-	VMULPD       192(R12), Z7, Z7
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip5:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Z4
+	VMOVUPD 64(R11), Z5
+	VMOVUPD 128(R11), Z6
+	VMOVUPD 192(R11), Z7
+	CMPQ    R10, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z4, Z4
+	VMULPD  64(R12), Z5, Z5
+	VMULPD  128(R12), Z6, Z6
+	VMULPD  192(R12), Z7, Z7
+	VMOVUPD (R12)(BX*1), Z8
+	VXORPD  c8000000000000000<>+0(SB), Z8, Z8
+	VMOVUPD 64(R12)(BX*1), Z9
+	VXORPD  c8000000000000000<>+0(SB), Z9, Z9
+	VMOVUPD 128(R12)(BX*1), Z10
+	VXORPD  c8000000000000000<>+0(SB), Z10, Z10
+	VMOVUPD 192(R12)(BX*1), Z11
+	VXORPD  c8000000000000000<>+0(SB), Z11, Z11
+	VMAXPD  Z4, Z8, Z8
+	VMAXPD  Z5, Z9, Z9
+	VMAXPD  Z6, Z10, Z10
+	VMAXPD  Z7, Z11, Z11
+	VMINPD  (R12)(BX*1), Z8, Z8
+	VMINPD  64(R12)(BX*1), Z9, Z9
+	VMINPD  128(R12)(BX*1), Z10, Z10
+	VMINPD  192(R12)(BX*1), Z11, Z11
+	VSUBPD  Z8, Z4, Z4
+	VSUBPD  Z9, Z5, Z5
+	VSUBPD  Z10, Z6, Z6
+	VSUBPD  Z11, Z7, Z7
+	VMOVUPD Z4, Z4
+	VMOVUPD Z5, Z5
+	VMOVUPD Z6, Z6
+	VMOVUPD Z7, Z7
+
+skip6:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z4, Z4
+	VMULPD       64(R10), Z5, Z5
+	VMULPD       128(R10), Z6, Z6
+	VMULPD       192(R10), Z7, Z7
+	VMOVUPD      (R10)(BX*1), Z8
+	VXORPD       c8000000000000000<>+0(SB), Z8, Z8
+	VMOVUPD      64(R10)(BX*1), Z9
+	VXORPD       c8000000000000000<>+0(SB), Z9, Z9
+	VMOVUPD      128(R10)(BX*1), Z10
+	VXORPD       c8000000000000000<>+0(SB), Z10, Z10
+	VMOVUPD      192(R10)(BX*1), Z11
+	VXORPD       c8000000000000000<>+0(SB), Z11, Z11
+	VMAXPD       Z4, Z8, Z8
+	VMAXPD       Z5, Z9, Z9
+	VMAXPD       Z6, Z10, Z10
+	VMAXPD       Z7, Z11, Z11
+	VMINPD       (R10)(BX*1), Z8, Z8
+	VMINPD       64(R10)(BX*1), Z9, Z9
+	VMINPD       128(R10)(BX*1), Z10, Z10
+	VMINPD       192(R10)(BX*1), Z11, Z11
+	VSUBPD       Z8, Z4, Z4
+	VSUBPD       Z9, Z5, Z5
+	VSUBPD       Z10, Z6, Z6
+	VSUBPD       Z11, Z7, Z7
 	VMOVUPD      Z4, (R11)
 	VMOVUPD      Z5, 64(R11)
 	VMOVUPD      Z6, 128(R11)
 	VMOVUPD      Z7, 192(R11)
-	VBROADCASTSD (BX), Z8
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
@@ -29223,7 +28533,7 @@ loop3:
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -29234,9 +28544,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -29244,55 +28554,103 @@ loop5:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
-	JL      done8
+	JL      done10
 
-loop7:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Z2
-	VMOVUPD      64(R11), Z3
-	VMULPD       (R12), Z2, Z2
-	VMULPD       64(R12), Z3, Z3
+loop9:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip11:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Z2
+	VMOVUPD 64(R11), Z3
+	CMPQ    R10, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z2, Z2
+	VMULPD  64(R12), Z3, Z3
+	VMOVUPD (R12)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R12)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMAXPD  Z2, Z4, Z4
+	VMAXPD  Z3, Z5, Z5
+	VMINPD  (R12)(BX*1), Z4, Z4
+	VMINPD  64(R12)(BX*1), Z5, Z5
+	VSUBPD  Z4, Z2, Z2
+	VSUBPD  Z5, Z3, Z3
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip12:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z2, Z2
+	VMULPD       64(R10), Z3, Z3
+	VMOVUPD      (R10)(BX*1), Z4
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD      64(R10)(BX*1), Z5
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z5
+	VMAXPD       Z2, Z4, Z4
+	VMAXPD       Z3, Z5, Z5
+	VMINPD       (R10)(BX*1), Z4, Z4
+	VMINPD       64(R10)(BX*1), Z5, Z5
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z5, Z3, Z3
 	VMOVUPD      Z2, (R11)
 	VMOVUPD      Z3, 64(R11)
-	VBROADCASTSD (BX), Z4
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop7
+	JGE          loop9
 
-done8:
-	MOVQ    out+48(FP), CX
+done10:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop5
+	JGE     loop7
 
-done6:
+done8:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -29300,51 +28658,86 @@ loop9:
 	IMUL3Q  $+8, DX, DX
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+64(FP), BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), SI
-	ADDQ    AX, SI
-	MOVQ    entries+32(FP), DI
-	MOVQ    indices+56(FP), R8
-	MOVQ    count+72(FP), R9
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
 	CMPQ    R9, $+1
-	JL      done12
+	JL      done16
 
-loop11:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	MOVLQSX      (DI), R10
-	ADDQ         $+4, DI
-	MOVQ         SI, R12
-	ADDQ         R10, R12
-	VMOVUPD      (R11), Z1
-	VMULPD       (R12), Z1, Z1
+loop15:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+
+skip17:
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	IMULQ   DX, R10
+	MOVQ    CX, R11
+	ADDQ    R10, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVUPD (R11), Z1
+	CMPQ    R10, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z1, Z1
+	VMOVUPD (R12)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMAXPD  Z1, Z2, Z2
+	VMINPD  (R12)(BX*1), Z2, Z2
+	VSUBPD  Z2, Z1, Z1
+	VMOVUPD Z1, Z1
+
+skip18:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z1, Z1
+	VMOVUPD      (R10)(BX*1), Z2
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VMAXPD       Z1, Z2, Z2
+	VMINPD       (R10)(BX*1), Z2, Z2
+	VSUBPD       Z2, Z1, Z1
 	VMOVUPD      Z1, (R11)
-	VBROADCASTSD (BX), Z2
-	ADDQ         $+8, BX
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
 	VFMADD231PD  Z2, Z1, Z0
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop11
+	JGE          loop15
 
-done12:
-	MOVQ    out+48(FP), CX
+done16:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop9
+	JGE     loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp1(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
+// func avx512Peek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512CatchUp1(SB), NOSPLIT, $0-64
+TEXT ·avx512Peek1(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29360,57 +28753,97 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+	CMPQ    R10, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Z0
-	VMOVUPD 64(R11), Z1
-	VMOVUPD 128(R11), Z2
-	VMOVUPD 192(R11), Z3
-	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	VMULPD  128(R12), Z2, Z2
-	VMULPD  192(R12), Z3, Z3
-	ADDQ    BX, R12
-	VMOVUPD (R12), Z4
+	VMULPD  (R11), Z0, Z0
+	VMULPD  64(R11), Z1, Z1
+	VMULPD  128(R11), Z2, Z2
+	VMULPD  192(R11), Z3, Z3
+	VMOVUPD (R11)(BX*1), Z4
 	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R12), Z5
+	VMOVUPD 64(R11)(BX*1), Z5
 	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R12), Z6
+	VMOVUPD 128(R11)(BX*1), Z6
 	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R12), Z7
+	VMOVUPD 192(R11)(BX*1), Z7
 	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
 	VMAXPD  Z0, Z4, Z4
 	VMAXPD  Z1, Z5, Z5
 	VMAXPD  Z2, Z6, Z6
 	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R12), Z4, Z4
-	VMINPD  64(R12), Z5, Z5
-	VMINPD  128(R12), Z6, Z6
-	VMINPD  192(R12), Z7, Z7
+	VMINPD  (R11)(BX*1), Z4, Z4
+	VMINPD  64(R11)(BX*1), Z5, Z5
+	VMINPD  128(R11)(BX*1), Z6, Z6
+	VMINPD  192(R11)(BX*1), Z7, Z7
 	VSUBPD  Z4, Z0, Z0
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
 	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, (R11)
-	VMOVUPD Z1, 64(R11)
-	VMOVUPD Z2, 128(R11)
-	VMOVUPD Z3, 192(R11)
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip5:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMULPD  128(R10), Z2, Z2
+	VMULPD  192(R10), Z3, Z3
+	VMOVUPD (R10)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R10)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMOVUPD 128(R10)(BX*1), Z6
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
+	VMOVUPD 192(R10)(BX*1), Z7
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
+	VMAXPD  Z0, Z4, Z4
+	VMAXPD  Z1, Z5, Z5
+	VMAXPD  Z2, Z6, Z6
+	VMAXPD  Z3, Z7, Z7
+	VMINPD  (R10)(BX*1), Z4, Z4
+	VMINPD  64(R10)(BX*1), Z5, Z5
+	VMINPD  128(R10)(BX*1), Z6, Z6
+	VMINPD  192(R10)(BX*1), Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, (DI)
+	VMOVUPD Z1, 64(DI)
+	VMOVUPD Z2, 128(DI)
+	VMOVUPD Z3, 192(DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
 	JGE     loop3
@@ -29421,9 +28854,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29433,54 +28866,80 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done9
 
-loop7:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+loop8:
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	CMPQ    R10, $+1
+	JL      skip10
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Z0
-	VMOVUPD 64(R11), Z1
-	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	ADDQ    BX, R12
-	VMOVUPD (R12), Z2
+	VMULPD  (R11), Z0, Z0
+	VMULPD  64(R11), Z1, Z1
+	VMOVUPD (R11)(BX*1), Z2
 	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R12), Z3
+	VMOVUPD 64(R11)(BX*1), Z3
 	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
 	VMAXPD  Z0, Z2, Z2
 	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R12), Z2, Z2
-	VMINPD  64(R12), Z3, Z3
+	VMINPD  (R11)(BX*1), Z2, Z2
+	VMINPD  64(R11)(BX*1), Z3, Z3
 	VSUBPD  Z2, Z0, Z0
 	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, (R11)
-	VMOVUPD Z1, 64(R11)
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip10:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMOVUPD (R10)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMOVUPD 64(R10)(BX*1), Z3
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z1, Z3, Z3
+	VMINPD  (R10)(BX*1), Z2, Z2
+	VMINPD  64(R10)(BX*1), Z3, Z3
+	VSUBPD  Z2, Z0, Z0
+	VSUBPD  Z3, Z1, Z1
+	VMOVUPD Z0, (DI)
+	VMOVUPD Z1, 64(DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+128
-	JGE  loop5
+	JGE  loop6
 
-done6:
+done7:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29490,271 +28949,67 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done14
 
-loop11:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
+loop13:
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVUPD (CX), Z0
+	CMPQ    R10, $+1
+	JL      skip15
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
-	ADDQ    R10, R12
-	VMOVUPD (R11), Z0
-	VMULPD  (R12), Z0, Z0
-	ADDQ    BX, R12
-	VMOVUPD (R12), Z1
+	VMULPD  (R11), Z0, Z0
+	VMOVUPD (R11)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
 	VMAXPD  Z0, Z1, Z1
-	VMINPD  (R12), Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, (R11)
+	VMOVUPD Z0, Z0
+
+skip15:
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R12
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R12, R10
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD (R10)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R10)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (DI)
+	ADDQ    R8, DI
+	ADDQ    DX, CX
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop11
+	JGE     loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
 
 done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot1(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512CatchUpDot1(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
-	VMOVUPD      128(R12), Z6
-	VMOVUPD      192(R12), Z7
-	VMULPD       (R13), Z4, Z4
-	VMULPD       64(R13), Z5, Z5
-	VMULPD       128(R13), Z6, Z6
-	VMULPD       192(R13), Z7, Z7
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Z8
-	VXORPD       c8000000000000000<>+0(SB), Z8, Z8
-	VMOVUPD      64(R13), Z9
-	VXORPD       c8000000000000000<>+0(SB), Z9, Z9
-	VMOVUPD      128(R13), Z10
-	VXORPD       c8000000000000000<>+0(SB), Z10, Z10
-	VMOVUPD      192(R13), Z11
-	VXORPD       c8000000000000000<>+0(SB), Z11, Z11
-	VMAXPD       Z4, Z8, Z8
-	VMAXPD       Z5, Z9, Z9
-	VMAXPD       Z6, Z10, Z10
-	VMAXPD       Z7, Z11, Z11
-	VMINPD       (R13), Z8, Z8
-	VMINPD       64(R13), Z9, Z9
-	VMINPD       128(R13), Z10, Z10
-	VMINPD       192(R13), Z11, Z11
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z9, Z5, Z5
-	VSUBPD       Z10, Z6, Z6
-	VSUBPD       Z11, Z7, Z7
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z5, 64(R12)
-	VMOVUPD      Z6, 128(R12)
-	VMOVUPD      Z7, 192(R12)
-	VBROADCASTSD (SI), Z8
-	ADDQ         $+8, SI
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z2
-	VMOVUPD      64(R12), Z3
-	VMULPD       (R13), Z2, Z2
-	VMULPD       64(R13), Z3, Z3
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Z4
-	VXORPD       c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD      64(R13), Z5
-	VXORPD       c8000000000000000<>+0(SB), Z5, Z5
-	VMAXPD       Z2, Z4, Z4
-	VMAXPD       Z3, Z5, Z5
-	VMINPD       (R13), Z4, Z4
-	VMINPD       64(R13), Z5, Z5
-	VSUBPD       Z4, Z2, Z2
-	VSUBPD       Z5, Z3, Z3
-	VMOVUPD      Z2, (R12)
-	VMOVUPD      Z3, 64(R12)
-	VBROADCASTSD (SI), Z4
-	ADDQ         $+8, SI
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z1
-	VMULPD       (R13), Z1, Z1
-	ADDQ         BX, R13
-	VMOVUPD      (R13), Z2
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VMAXPD       Z1, Z2, Z2
-	VMINPD       (R13), Z2, Z2
-	VSUBPD       Z2, Z1, Z1
-	VMOVUPD      Z1, (R12)
-	VBROADCASTSD (SI), Z2
-	ADDQ         $+8, SI
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	CMPQ    AX, $+64
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUp2(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp2(SB), NOSPLIT, $0-64
+// func avx512CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp2(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29770,15 +29025,29 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -29786,893 +29055,79 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
 	VMOVUPD     192(R11), Z3
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VMULPD      128(R12), Z2, Z6
-	VMULPD      192(R12), Z3, Z7
-	VMOVUPD     (R11)(BX*1), Z8
-	VMOVUPD     64(R11)(BX*1), Z9
-	VMOVUPD     128(R11)(BX*1), Z10
-	VMOVUPD     192(R11)(BX*1), Z11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z4
-	VFMADD231PD 64(R12), Z9, Z5
-	VFMADD231PD 128(R12), Z10, Z6
-	VFMADD231PD 192(R12), Z11, Z7
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z0
-	VFMADD231PD 64(R12), Z9, Z1
-	VFMADD231PD 128(R12), Z10, Z2
-	VFMADD231PD 192(R12), Z11, Z3
-	VMOVUPD     Z4, (R11)
-	VMOVUPD     Z5, 64(R11)
-	VMOVUPD     Z6, 128(R11)
-	VMOVUPD     Z7, 192(R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	VMOVUPD     Z2, 128(R11)(BX*1)
-	VMOVUPD     Z3, 192(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+256
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMULPD      (R12), Z0, Z2
-	VMULPD      64(R12), Z1, Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z2
-	VFMADD231PD 64(R12), Z5, Z3
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z0
-	VFMADD231PD 64(R12), Z5, Z1
-	VMOVUPD     Z2, (R11)
-	VMOVUPD     Z3, 64(R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
-
-done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMULPD      (R12), Z0, Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z1
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z0
-	VMOVUPD     Z1, (R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUpDot2(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot2(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
-	VMOVUPD      128(R12), Z6
-	VMOVUPD      192(R12), Z7
-	VMULPD       (R13), Z4, Z8
-	VMULPD       64(R13), Z5, Z9
-	VMULPD       128(R13), Z6, Z10
-	VMULPD       192(R13), Z7, Z11
-	VMOVUPD      (R12)(BX*1), Z12
-	VMOVUPD      64(R12)(BX*1), Z13
-	VMOVUPD      128(R12)(BX*1), Z14
-	VMOVUPD      192(R12)(BX*1), Z15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z12, Z8
-	VFMADD231PD  64(R13), Z13, Z9
-	VFMADD231PD  128(R13), Z14, Z10
-	VFMADD231PD  192(R13), Z15, Z11
-	ADDQ         BX, R13
-	VMULPD       (R13), Z4, Z4
-	VMULPD       64(R13), Z5, Z5
-	VMULPD       128(R13), Z6, Z6
-	VMULPD       192(R13), Z7, Z7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z12, Z4
-	VFMADD231PD  64(R13), Z13, Z5
-	VFMADD231PD  128(R13), Z14, Z6
-	VFMADD231PD  192(R13), Z15, Z7
-	VMOVUPD      Z8, (R12)
-	VMOVUPD      Z9, 64(R12)
-	VMOVUPD      Z10, 128(R12)
-	VMOVUPD      Z11, 192(R12)
-	VMOVUPD      Z4, (R12)(BX*1)
-	VMOVUPD      Z5, 64(R12)(BX*1)
-	VMOVUPD      Z6, 128(R12)(BX*1)
-	VMOVUPD      Z7, 192(R12)(BX*1)
-	VBROADCASTSD (SI), Z4
-	ADDQ         $+8, SI
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z4, Z9, Z1
-	VFMADD231PD  Z4, Z10, Z2
-	VFMADD231PD  Z4, Z11, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z2
-	VMOVUPD      64(R12), Z3
-	VMULPD       (R13), Z2, Z4
-	VMULPD       64(R13), Z3, Z5
-	VMOVUPD      (R12)(BX*1), Z6
-	VMOVUPD      64(R12)(BX*1), Z7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z6, Z4
-	VFMADD231PD  64(R13), Z7, Z5
-	ADDQ         BX, R13
-	VMULPD       (R13), Z2, Z2
-	VMULPD       64(R13), Z3, Z3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z6, Z2
-	VFMADD231PD  64(R13), Z7, Z3
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z5, 64(R12)
-	VMOVUPD      Z2, (R12)(BX*1)
-	VMOVUPD      Z3, 64(R12)(BX*1)
-	VBROADCASTSD (SI), Z2
-	ADDQ         $+8, SI
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z2, Z5, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z1
-	VMULPD       (R13), Z1, Z2
-	VMOVUPD      (R12)(BX*1), Z3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z3, Z2
-	ADDQ         BX, R13
-	VMULPD       (R13), Z1, Z1
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z3, Z1
-	VMOVUPD      Z2, (R12)
-	VMOVUPD      Z1, (R12)(BX*1)
-	VBROADCASTSD (SI), Z1
-	ADDQ         $+8, SI
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	CMPQ    AX, $+64
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUp3(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp3(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VMULPD      128(R12), Z2, Z6
-	VMULPD      192(R12), Z3, Z7
-	VMOVUPD     (R11)(BX*1), Z8
-	VMOVUPD     64(R11)(BX*1), Z9
-	VMOVUPD     128(R11)(BX*1), Z10
-	VMOVUPD     192(R11)(BX*1), Z11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z4
-	VFMADD231PD 64(R12), Z9, Z5
-	VFMADD231PD 128(R12), Z10, Z6
-	VFMADD231PD 192(R12), Z11, Z7
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z0
-	VFMADD231PD 64(R12), Z9, Z1
-	VFMADD231PD 128(R12), Z10, Z2
-	VFMADD231PD 192(R12), Z11, Z3
-	VMOVUPD     Z4, (R11)
-	VMOVUPD     Z5, 64(R11)
-	VMOVUPD     Z6, 128(R11)
-	VMOVUPD     Z7, 192(R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	VMOVUPD     Z2, 128(R11)(BX*1)
-	VMOVUPD     Z3, 192(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+256
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMULPD      (R12), Z0, Z2
-	VMULPD      64(R12), Z1, Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z2
-	VFMADD231PD 64(R12), Z5, Z3
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z0
-	VFMADD231PD 64(R12), Z5, Z1
-	VMOVUPD     Z2, (R11)
-	VMOVUPD     Z3, 64(R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
-
-done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMULPD      (R12), Z0, Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z1
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z0
-	VMOVUPD     Z1, (R11)
-	VMOVUPD     Z0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUpDot3(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot3(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z4
-	VMOVUPD      64(R13), Z5
-	VMOVUPD      128(R13), Z6
-	VMOVUPD      192(R13), Z7
-	VMULPD       (R14), Z4, Z8
-	VMULPD       64(R14), Z5, Z9
-	VMULPD       128(R14), Z6, Z10
-	VMULPD       192(R14), Z7, Z11
-	VMOVUPD      (R13)(BX*1), Z12
-	VMOVUPD      64(R13)(BX*1), Z13
-	VMOVUPD      128(R13)(BX*1), Z14
-	VMOVUPD      192(R13)(BX*1), Z15
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z12, Z8
-	VFMADD231PD  64(R14), Z13, Z9
-	VFMADD231PD  128(R14), Z14, Z10
-	VFMADD231PD  192(R14), Z15, Z11
-	ADDQ         BX, R14
-	VMULPD       (R14), Z4, Z4
-	VMULPD       64(R14), Z5, Z5
-	VMULPD       128(R14), Z6, Z6
-	VMULPD       192(R14), Z7, Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z12, Z4
-	VFMADD231PD  64(R14), Z13, Z5
-	VFMADD231PD  128(R14), Z14, Z6
-	VFMADD231PD  192(R14), Z15, Z7
-	VMOVUPD      Z8, (R13)
-	VMOVUPD      Z9, 64(R13)
-	VMOVUPD      Z10, 128(R13)
-	VMOVUPD      Z11, 192(R13)
-	VMOVUPD      Z4, (R13)(BX*1)
-	VMOVUPD      Z5, 64(R13)(BX*1)
-	VMOVUPD      Z6, 128(R13)(BX*1)
-	VMOVUPD      Z7, 192(R13)(BX*1)
-	VMOVUPD      Z8, Z8
-	VMOVUPD      Z9, Z9
-	VMOVUPD      Z10, Z10
-	VMOVUPD      Z11, Z11
-	VFMADD231PD  (SI), Z4, Z8
-	VFMADD231PD  64(SI), Z5, Z9
-	VFMADD231PD  128(SI), Z6, Z10
-	VFMADD231PD  192(SI), Z7, Z11
-	VBROADCASTSD (DI), Z4
-	ADDQ         $+8, DI
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z4, Z9, Z1
-	VFMADD231PD  Z4, Z10, Z2
-	VFMADD231PD  Z4, Z11, Z3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z2
-	VMOVUPD      64(R13), Z3
-	VMULPD       (R14), Z2, Z4
-	VMULPD       64(R14), Z3, Z5
-	VMOVUPD      (R13)(BX*1), Z6
-	VMOVUPD      64(R13)(BX*1), Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z6, Z4
-	VFMADD231PD  64(R14), Z7, Z5
-	ADDQ         BX, R14
-	VMULPD       (R14), Z2, Z2
-	VMULPD       64(R14), Z3, Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z6, Z2
-	VFMADD231PD  64(R14), Z7, Z3
-	VMOVUPD      Z4, (R13)
-	VMOVUPD      Z5, 64(R13)
-	VMOVUPD      Z2, (R13)(BX*1)
-	VMOVUPD      Z3, 64(R13)(BX*1)
-	VMOVUPD      Z4, Z4
-	VMOVUPD      Z5, Z5
-	VFMADD231PD  (SI), Z2, Z4
-	VFMADD231PD  64(SI), Z3, Z5
-	VBROADCASTSD (DI), Z2
-	ADDQ         $+8, DI
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z2, Z5, Z1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), SI
-	ADDQ    AX, SI
-	MOVQ    values+64(FP), DI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z1
-	VMULPD       (R14), Z1, Z2
-	VMOVUPD      (R13)(BX*1), Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z3, Z2
-	ADDQ         BX, R14
-	VMULPD       (R14), Z1, Z1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z3, Z1
-	VMOVUPD      Z2, (R13)
-	VMOVUPD      Z1, (R13)(BX*1)
-	VMOVUPD      Z2, Z2
-	VFMADD231PD  (SI), Z1, Z2
-	VBROADCASTSD (DI), Z1
-	ADDQ         $+8, DI
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	CMPQ    AX, $+64
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUp4(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp4(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
 	VMOVUPD     (R11)(BX*1), Z4
 	VMOVUPD     64(R11)(BX*1), Z5
 	VMOVUPD     128(R11)(BX*1), Z6
 	VMOVUPD     192(R11)(BX*1), Z7
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z0
-	VFMADD231PD 64(R12), Z5, Z1
-	VFMADD231PD 128(R12), Z6, Z2
-	VFMADD231PD 192(R12), Z7, Z3
-	VMOVUPD     Z0, (R11)
-	VMOVUPD     Z1, 64(R11)
-	VMOVUPD     Z2, 128(R11)
-	VMOVUPD     Z3, 192(R11)
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z12
+	VMULPD      64(R12)(BX*2), Z1, Z13
+	VMULPD      128(R12)(BX*2), Z2, Z14
+	VMULPD      192(R12)(BX*2), Z3, Z15
+	VFMADD231PD (R12)(SI*1), Z4, Z12
+	VFMADD231PD 64(R12)(SI*1), Z5, Z13
+	VFMADD231PD 128(R12)(SI*1), Z6, Z14
+	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z8
+	VMULPD      64(R10), Z1, Z9
+	VMULPD      128(R10), Z2, Z10
+	VMULPD      192(R10), Z3, Z11
+	VFMADD231PD (R10)(BX*1), Z4, Z8
+	VFMADD231PD 64(R10)(BX*1), Z5, Z9
+	VFMADD231PD 128(R10)(BX*1), Z6, Z10
+	VFMADD231PD 192(R10)(BX*1), Z7, Z11
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VMULPD      128(R10)(BX*2), Z2, Z2
+	VMULPD      192(R10)(BX*2), Z3, Z3
+	VFMADD231PD (R10)(SI*1), Z4, Z0
+	VFMADD231PD 64(R10)(SI*1), Z5, Z1
+	VFMADD231PD 128(R10)(SI*1), Z6, Z2
+	VFMADD231PD 192(R10)(SI*1), Z7, Z3
+	VMOVUPD     Z8, (R11)
+	VMOVUPD     Z9, 64(R11)
+	VMOVUPD     Z10, 128(R11)
+	VMOVUPD     Z11, 192(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z2, 128(R11)(BX*1)
+	VMOVUPD     Z3, 192(R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
 	JGE         loop3
@@ -30683,9 +29138,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30695,15 +29150,25 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done10
 
-loop7:
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip11:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -30711,32 +29176,64 @@ loop7:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
 	VMOVUPD     (R11)(BX*1), Z2
 	VMOVUPD     64(R11)(BX*1), Z3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z0
-	VFMADD231PD 64(R12), Z3, Z1
-	VMOVUPD     Z0, (R11)
-	VMOVUPD     Z1, 64(R11)
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z6
+	VMULPD      64(R12)(BX*2), Z1, Z7
+	VFMADD231PD (R12)(SI*1), Z2, Z6
+	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z4
+	VMULPD      64(R10), Z1, Z5
+	VFMADD231PD (R10)(BX*1), Z2, Z4
+	VFMADD231PD 64(R10)(BX*1), Z3, Z5
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD 64(R10)(SI*1), Z3, Z1
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z5, 64(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop7
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30746,15 +29243,23 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done16
 
-loop11:
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -30762,29 +29267,52 @@ loop11:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
-	VMULPD      (R12), Z0, Z0
 	VMOVUPD     (R11)(BX*1), Z1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z1, Z0
-	VMOVUPD     Z0, (R11)
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z0, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z2
+	VFMADD231PD (R10)(BX*1), Z1, Z2
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VFMADD231PD (R10)(SI*1), Z1, Z0
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z0, (R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop11
+	JGE         loop15
 
-done12:
+done16:
 	CMPQ AX, $+64
-	JGE  loop9
+	JGE  loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot4(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot4(SB), NOSPLIT, $0-80
+// func avx512CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot2(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -30800,62 +29328,126 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
-	VMOVUPD      128(R12), Z6
-	VMOVUPD      192(R12), Z7
-	VMULPD       (R13), Z4, Z4
-	VMULPD       64(R13), Z5, Z5
-	VMULPD       128(R13), Z6, Z6
-	VMULPD       192(R13), Z7, Z7
-	VMOVUPD      (R12)(BX*1), Z8
-	VMOVUPD      64(R12)(BX*1), Z9
-	VMOVUPD      128(R12)(BX*1), Z10
-	VMOVUPD      192(R12)(BX*1), Z11
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z8, Z4
-	VFMADD231PD  64(R13), Z9, Z5
-	VFMADD231PD  128(R13), Z10, Z6
-	VFMADD231PD  192(R13), Z11, Z7
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z5, 64(R12)
-	VMOVUPD      Z6, 128(R12)
-	VMOVUPD      Z7, 192(R12)
-	VBROADCASTSD (SI), Z8
-	ADDQ         $+8, SI
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 128(R11)(BX*1)
+	PREFETCHT0 192(R11)(BX*1)
+
+skip5:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z4
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     128(R12), Z6
+	VMOVUPD     192(R12), Z7
+	VMOVUPD     (R12)(BX*1), Z8
+	VMOVUPD     64(R12)(BX*1), Z9
+	VMOVUPD     128(R12)(BX*1), Z10
+	VMOVUPD     192(R12)(BX*1), Z11
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z4, Z12
+	VMULPD      64(R13), Z5, Z13
+	VMULPD      128(R13), Z6, Z14
+	VMULPD      192(R13), Z7, Z15
+	VFMADD231PD (R13)(BX*1), Z8, Z12
+	VFMADD231PD 64(R13)(BX*1), Z9, Z13
+	VFMADD231PD 128(R13)(BX*1), Z10, Z14
+	VFMADD231PD 192(R13)(BX*1), Z11, Z15
+	VMULPD      (R13)(BX*2), Z4, Z16
+	VMULPD      64(R13)(BX*2), Z5, Z17
+	VMULPD      128(R13)(BX*2), Z6, Z18
+	VMULPD      192(R13)(BX*2), Z7, Z19
+	VFMADD231PD (R13)(SI*1), Z8, Z16
+	VFMADD231PD 64(R13)(SI*1), Z9, Z17
+	VFMADD231PD 128(R13)(SI*1), Z10, Z18
+	VFMADD231PD 192(R13)(SI*1), Z11, Z19
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+	VMOVUPD     Z16, Z8
+	VMOVUPD     Z17, Z9
+	VMOVUPD     Z18, Z10
+	VMOVUPD     Z19, Z11
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z4, Z12
+	VMULPD       64(R11), Z5, Z13
+	VMULPD       128(R11), Z6, Z14
+	VMULPD       192(R11), Z7, Z15
+	VFMADD231PD  (R11)(BX*1), Z8, Z12
+	VFMADD231PD  64(R11)(BX*1), Z9, Z13
+	VFMADD231PD  128(R11)(BX*1), Z10, Z14
+	VFMADD231PD  192(R11)(BX*1), Z11, Z15
+	VMULPD       (R11)(BX*2), Z4, Z4
+	VMULPD       64(R11)(BX*2), Z5, Z5
+	VMULPD       128(R11)(BX*2), Z6, Z6
+	VMULPD       192(R11)(BX*2), Z7, Z7
+	VFMADD231PD  (R11)(SI*1), Z8, Z4
+	VFMADD231PD  64(R11)(SI*1), Z9, Z5
+	VFMADD231PD  128(R11)(SI*1), Z10, Z6
+	VFMADD231PD  192(R11)(SI*1), Z11, Z7
+	VMOVUPD      Z12, (R12)
+	VMOVUPD      Z13, 64(R12)
+	VMOVUPD      Z14, 128(R12)
+	VMOVUPD      Z15, 192(R12)
+	VMOVUPD      Z4, (R12)(BX*1)
+	VMOVUPD      Z5, 64(R12)(BX*1)
+	VMOVUPD      Z6, 128(R12)(BX*1)
+	VMOVUPD      Z7, 192(R12)(BX*1)
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	VFMADD231PD  Z4, Z12, Z0
+	VFMADD231PD  Z4, Z13, Z1
+	VFMADD231PD  Z4, Z14, Z2
+	VFMADD231PD  Z4, Z15, Z3
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -30866,9 +29458,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -30878,59 +29470,101 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
 	CMPQ    R10, $+1
-	JL      done8
+	JL      done10
 
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z2
-	VMOVUPD      64(R12), Z3
-	VMULPD       (R13), Z2, Z2
-	VMULPD       64(R13), Z3, Z3
-	VMOVUPD      (R12)(BX*1), Z4
-	VMOVUPD      64(R12)(BX*1), Z5
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z4, Z2
-	VFMADD231PD  64(R13), Z5, Z3
-	VMOVUPD      Z2, (R12)
-	VMOVUPD      Z3, 64(R12)
-	VBROADCASTSD (SI), Z4
-	ADDQ         $+8, SI
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z2
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMOVUPD     64(R12)(BX*1), Z5
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z2, Z6
+	VMULPD      64(R13), Z3, Z7
+	VFMADD231PD (R13)(BX*1), Z4, Z6
+	VFMADD231PD 64(R13)(BX*1), Z5, Z7
+	VMULPD      (R13)(BX*2), Z2, Z8
+	VMULPD      64(R13)(BX*2), Z3, Z9
+	VFMADD231PD (R13)(SI*1), Z4, Z8
+	VFMADD231PD 64(R13)(SI*1), Z5, Z9
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+	VMOVUPD     Z8, Z4
+	VMOVUPD     Z9, Z5
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z2, Z6
+	VMULPD       64(R11), Z3, Z7
+	VFMADD231PD  (R11)(BX*1), Z4, Z6
+	VFMADD231PD  64(R11)(BX*1), Z5, Z7
+	VMULPD       (R11)(BX*2), Z2, Z2
+	VMULPD       64(R11)(BX*2), Z3, Z3
+	VFMADD231PD  (R11)(SI*1), Z4, Z2
+	VFMADD231PD  64(R11)(SI*1), Z5, Z3
+	VMOVUPD      Z6, (R12)
+	VMOVUPD      Z7, 64(R12)
+	VMOVUPD      Z2, (R12)(BX*1)
+	VMOVUPD      Z3, 64(R12)(BX*1)
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	VFMADD231PD  Z2, Z6, Z0
+	VFMADD231PD  Z2, Z7, Z1
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop7
+	JGE          loop9
 
-done8:
-	MOVQ    out+48(FP), CX
+done10:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop5
+	JGE     loop7
 
-done6:
+done8:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -30940,53 +29574,2015 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
 	CMPQ    R10, $+1
-	JL      done12
+	JL      done16
 
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z1
-	VMULPD       (R13), Z1, Z1
-	VMOVUPD      (R12)(BX*1), Z2
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z2, Z1
-	VMOVUPD      Z1, (R12)
-	VBROADCASTSD (SI), Z2
-	ADDQ         $+8, SI
-	VFMADD231PD  Z2, Z1, Z0
+loop15:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip17
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+
+skip17:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z1
+	VMOVUPD     (R12)(BX*1), Z2
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z1, Z3
+	VFMADD231PD (R13)(BX*1), Z2, Z3
+	VMULPD      (R13)(BX*2), Z1, Z4
+	VFMADD231PD (R13)(SI*1), Z2, Z4
+	VMOVUPD     Z3, Z1
+	VMOVUPD     Z4, Z2
+
+skip18:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z1, Z3
+	VFMADD231PD  (R11)(BX*1), Z2, Z3
+	VMULPD       (R11)(BX*2), Z1, Z1
+	VFMADD231PD  (R11)(SI*1), Z2, Z1
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      Z1, (R12)(BX*1)
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	VFMADD231PD  Z1, Z3, Z0
 	ADDQ         $-1, R10
 	CMPQ         R10, $+1
-	JGE          loop11
+	JGE          loop15
 
-done12:
-	MOVQ    out+48(FP), CX
+done16:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop9
+	JGE     loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp5(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·avx512CatchUp5(SB), NOSPLIT, $0-64
+// func avx512Peek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek2(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z12
+	VMULPD      64(R12)(BX*2), Z1, Z13
+	VMULPD      128(R12)(BX*2), Z2, Z14
+	VMULPD      192(R12)(BX*2), Z3, Z15
+	VFMADD231PD (R12)(SI*1), Z4, Z12
+	VFMADD231PD 64(R12)(SI*1), Z5, Z13
+	VFMADD231PD 128(R12)(SI*1), Z6, Z14
+	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	VMOVUPD     Z2, 128(R8)
+	VMOVUPD     Z3, 192(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z6
+	VMULPD      64(R12)(BX*2), Z1, Z7
+	VFMADD231PD (R12)(SI*1), Z2, Z6
+	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z0, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp3(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     128(R11), Z2
+	VMOVUPD     192(R11), Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMOVUPD     64(R11)(BX*1), Z5
+	VMOVUPD     128(R11)(BX*1), Z6
+	VMOVUPD     192(R11)(BX*1), Z7
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z12
+	VMULPD      64(R12)(BX*2), Z1, Z13
+	VMULPD      128(R12)(BX*2), Z2, Z14
+	VMULPD      192(R12)(BX*2), Z3, Z15
+	VFMADD231PD (R12)(SI*1), Z4, Z12
+	VFMADD231PD 64(R12)(SI*1), Z5, Z13
+	VFMADD231PD 128(R12)(SI*1), Z6, Z14
+	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z8
+	VMULPD      64(R10), Z1, Z9
+	VMULPD      128(R10), Z2, Z10
+	VMULPD      192(R10), Z3, Z11
+	VFMADD231PD (R10)(BX*1), Z4, Z8
+	VFMADD231PD 64(R10)(BX*1), Z5, Z9
+	VFMADD231PD 128(R10)(BX*1), Z6, Z10
+	VFMADD231PD 192(R10)(BX*1), Z7, Z11
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VMULPD      128(R10)(BX*2), Z2, Z2
+	VMULPD      192(R10)(BX*2), Z3, Z3
+	VFMADD231PD (R10)(SI*1), Z4, Z0
+	VFMADD231PD 64(R10)(SI*1), Z5, Z1
+	VFMADD231PD 128(R10)(SI*1), Z6, Z2
+	VFMADD231PD 192(R10)(SI*1), Z7, Z3
+	VMOVUPD     Z8, (R11)
+	VMOVUPD     Z9, 64(R11)
+	VMOVUPD     Z10, 128(R11)
+	VMOVUPD     Z11, 192(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z2, 128(R11)(BX*1)
+	VMOVUPD     Z3, 192(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VMOVUPD     64(R11)(BX*1), Z3
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z6
+	VMULPD      64(R12)(BX*2), Z1, Z7
+	VFMADD231PD (R12)(SI*1), Z2, Z6
+	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z4
+	VMULPD      64(R10), Z1, Z5
+	VFMADD231PD (R10)(BX*1), Z2, Z4
+	VFMADD231PD 64(R10)(BX*1), Z3, Z5
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD 64(R10)(SI*1), Z3, Z1
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z5, 64(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z0, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z2
+	VFMADD231PD (R10)(BX*1), Z1, Z2
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VFMADD231PD (R10)(SI*1), Z1, Z0
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot3(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+	PREFETCHT0 128(R12)(BX*1)
+	PREFETCHT0 192(R12)(BX*1)
+
+skip5:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Z4
+	VMOVUPD     64(R13), Z5
+	VMOVUPD     128(R13), Z6
+	VMOVUPD     192(R13), Z7
+	VMOVUPD     (R13)(BX*1), Z8
+	VMOVUPD     64(R13)(BX*1), Z9
+	VMOVUPD     128(R13)(BX*1), Z10
+	VMOVUPD     192(R13)(BX*1), Z11
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z4, Z12
+	VMULPD      64(R14), Z5, Z13
+	VMULPD      128(R14), Z6, Z14
+	VMULPD      192(R14), Z7, Z15
+	VFMADD231PD (R14)(BX*1), Z8, Z12
+	VFMADD231PD 64(R14)(BX*1), Z9, Z13
+	VFMADD231PD 128(R14)(BX*1), Z10, Z14
+	VFMADD231PD 192(R14)(BX*1), Z11, Z15
+	VMULPD      (R14)(BX*2), Z4, Z16
+	VMULPD      64(R14)(BX*2), Z5, Z17
+	VMULPD      128(R14)(BX*2), Z6, Z18
+	VMULPD      192(R14)(BX*2), Z7, Z19
+	VFMADD231PD (R14)(SI*1), Z8, Z16
+	VFMADD231PD 64(R14)(SI*1), Z9, Z17
+	VFMADD231PD 128(R14)(SI*1), Z10, Z18
+	VFMADD231PD 192(R14)(SI*1), Z11, Z19
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+	VMOVUPD     Z16, Z8
+	VMOVUPD     Z17, Z9
+	VMOVUPD     Z18, Z10
+	VMOVUPD     Z19, Z11
+
+skip6:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Z4, Z12
+	VMULPD       64(R12), Z5, Z13
+	VMULPD       128(R12), Z6, Z14
+	VMULPD       192(R12), Z7, Z15
+	VFMADD231PD  (R12)(BX*1), Z8, Z12
+	VFMADD231PD  64(R12)(BX*1), Z9, Z13
+	VFMADD231PD  128(R12)(BX*1), Z10, Z14
+	VFMADD231PD  192(R12)(BX*1), Z11, Z15
+	VMULPD       (R12)(BX*2), Z4, Z4
+	VMULPD       64(R12)(BX*2), Z5, Z5
+	VMULPD       128(R12)(BX*2), Z6, Z6
+	VMULPD       192(R12)(BX*2), Z7, Z7
+	VFMADD231PD  (R12)(SI*1), Z8, Z4
+	VFMADD231PD  64(R12)(SI*1), Z9, Z5
+	VFMADD231PD  128(R12)(SI*1), Z10, Z6
+	VFMADD231PD  192(R12)(SI*1), Z11, Z7
+	VMOVUPD      Z12, (R13)
+	VMOVUPD      Z13, 64(R13)
+	VMOVUPD      Z14, 128(R13)
+	VMOVUPD      Z15, 192(R13)
+	VMOVUPD      Z4, (R13)(BX*1)
+	VMOVUPD      Z5, 64(R13)(BX*1)
+	VMOVUPD      Z6, 128(R13)(BX*1)
+	VMOVUPD      Z7, 192(R13)(BX*1)
+	VMOVUPD      Z12, Z8
+	VMOVUPD      Z13, Z9
+	VMOVUPD      Z14, Z10
+	VMOVUPD      Z15, Z11
+	VFMADD231PD  (DI), Z4, Z8
+	VFMADD231PD  64(DI), Z5, Z9
+	VFMADD231PD  128(DI), Z6, Z10
+	VFMADD231PD  192(DI), Z7, Z11
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z4, Z9, Z1
+	VFMADD231PD  Z4, Z10, Z2
+	VFMADD231PD  Z4, Z11, Z3
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip11
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+
+skip11:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Z2
+	VMOVUPD     64(R13), Z3
+	VMOVUPD     (R13)(BX*1), Z4
+	VMOVUPD     64(R13)(BX*1), Z5
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z2, Z6
+	VMULPD      64(R14), Z3, Z7
+	VFMADD231PD (R14)(BX*1), Z4, Z6
+	VFMADD231PD 64(R14)(BX*1), Z5, Z7
+	VMULPD      (R14)(BX*2), Z2, Z8
+	VMULPD      64(R14)(BX*2), Z3, Z9
+	VFMADD231PD (R14)(SI*1), Z4, Z8
+	VFMADD231PD 64(R14)(SI*1), Z5, Z9
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+	VMOVUPD     Z8, Z4
+	VMOVUPD     Z9, Z5
+
+skip12:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Z2, Z6
+	VMULPD       64(R12), Z3, Z7
+	VFMADD231PD  (R12)(BX*1), Z4, Z6
+	VFMADD231PD  64(R12)(BX*1), Z5, Z7
+	VMULPD       (R12)(BX*2), Z2, Z2
+	VMULPD       64(R12)(BX*2), Z3, Z3
+	VFMADD231PD  (R12)(SI*1), Z4, Z2
+	VFMADD231PD  64(R12)(SI*1), Z5, Z3
+	VMOVUPD      Z6, (R13)
+	VMOVUPD      Z7, 64(R13)
+	VMOVUPD      Z2, (R13)(BX*1)
+	VMOVUPD      Z3, 64(R13)(BX*1)
+	VMOVUPD      Z6, Z4
+	VMOVUPD      Z7, Z5
+	VFMADD231PD  (DI), Z2, Z4
+	VFMADD231PD  64(DI), Z3, Z5
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z2, Z5, Z1
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done16
+
+loop15:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip17
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+
+skip17:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Z1
+	VMOVUPD     (R13)(BX*1), Z2
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z1, Z3
+	VFMADD231PD (R14)(BX*1), Z2, Z3
+	VMULPD      (R14)(BX*2), Z1, Z4
+	VFMADD231PD (R14)(SI*1), Z2, Z4
+	VMOVUPD     Z3, Z1
+	VMOVUPD     Z4, Z2
+
+skip18:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Z1, Z3
+	VFMADD231PD  (R12)(BX*1), Z2, Z3
+	VMULPD       (R12)(BX*2), Z1, Z1
+	VFMADD231PD  (R12)(SI*1), Z2, Z1
+	VMOVUPD      Z3, (R13)
+	VMOVUPD      Z1, (R13)(BX*1)
+	VMOVUPD      Z3, Z2
+	VFMADD231PD  (DI), Z1, Z2
+	VBROADCASTSD (R9), Z1
+	ADDQ         $+8, R9
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512Peek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek3(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z12
+	VMULPD      64(R12)(BX*2), Z1, Z13
+	VMULPD      128(R12)(BX*2), Z2, Z14
+	VMULPD      192(R12)(BX*2), Z3, Z15
+	VFMADD231PD (R12)(SI*1), Z4, Z12
+	VFMADD231PD 64(R12)(SI*1), Z5, Z13
+	VFMADD231PD 128(R12)(SI*1), Z6, Z14
+	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z6
+	VMOVUPD     Z15, Z7
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	VMOVUPD     Z2, 128(R8)
+	VMOVUPD     Z3, 192(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z6
+	VMULPD      64(R12)(BX*2), Z1, Z7
+	VFMADD231PD (R12)(SI*1), Z2, Z6
+	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z3
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z0, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 128(R9)(BX*1)
+	PREFETCHT0 192(R9)(BX*1)
+
+skip5:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Z0
+	VMOVUPD     64(R10), Z1
+	VMOVUPD     128(R10), Z2
+	VMOVUPD     192(R10), Z3
+	VMOVUPD     (R10)(BX*1), Z4
+	VMOVUPD     64(R10)(BX*1), Z5
+	VMOVUPD     128(R10)(BX*1), Z6
+	VMOVUPD     192(R10)(BX*1), Z7
+	CMPQ        R9, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip6:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Z0, Z0
+	VMULPD      64(R9), Z1, Z1
+	VMULPD      128(R9), Z2, Z2
+	VMULPD      192(R9), Z3, Z3
+	VFMADD231PD (R9)(BX*1), Z4, Z0
+	VFMADD231PD 64(R9)(BX*1), Z5, Z1
+	VFMADD231PD 128(R9)(BX*1), Z6, Z2
+	VFMADD231PD 192(R9)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (R10)
+	VMOVUPD     Z1, 64(R10)
+	VMOVUPD     Z2, 128(R10)
+	VMOVUPD     Z3, 192(R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip11
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 64(R9)(BX*1)
+
+skip11:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Z0
+	VMOVUPD     64(R10), Z1
+	VMOVUPD     (R10)(BX*1), Z2
+	VMOVUPD     64(R10)(BX*1), Z3
+	CMPQ        R9, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip12:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Z0, Z0
+	VMULPD      64(R9), Z1, Z1
+	VFMADD231PD (R9)(BX*1), Z2, Z0
+	VFMADD231PD 64(R9)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (R10)
+	VMOVUPD     Z1, 64(R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip17
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip17:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVUPD     (R10), Z0
+	VMOVUPD     (R10)(BX*1), Z1
+	CMPQ        R9, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, Z0
+
+skip18:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULPD      (R9), Z0, Z0
+	VFMADD231PD (R9)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot4(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z4
+	VMOVUPD     64(R11), Z5
+	VMOVUPD     128(R11), Z6
+	VMOVUPD     192(R11), Z7
+	VMOVUPD     (R11)(BX*1), Z8
+	VMOVUPD     64(R11)(BX*1), Z9
+	VMOVUPD     128(R11)(BX*1), Z10
+	VMOVUPD     192(R11)(BX*1), Z11
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z4, Z4
+	VMULPD      64(R12), Z5, Z5
+	VMULPD      128(R12), Z6, Z6
+	VMULPD      192(R12), Z7, Z7
+	VFMADD231PD (R12)(BX*1), Z8, Z4
+	VFMADD231PD 64(R12)(BX*1), Z9, Z5
+	VFMADD231PD 128(R12)(BX*1), Z10, Z6
+	VFMADD231PD 192(R12)(BX*1), Z11, Z7
+	VMOVUPD     Z4, Z4
+	VMOVUPD     Z5, Z5
+	VMOVUPD     Z6, Z6
+	VMOVUPD     Z7, Z7
+
+skip6:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z4, Z4
+	VMULPD       64(R10), Z5, Z5
+	VMULPD       128(R10), Z6, Z6
+	VMULPD       192(R10), Z7, Z7
+	VFMADD231PD  (R10)(BX*1), Z8, Z4
+	VFMADD231PD  64(R10)(BX*1), Z9, Z5
+	VFMADD231PD  128(R10)(BX*1), Z10, Z6
+	VFMADD231PD  192(R10)(BX*1), Z11, Z7
+	VMOVUPD      Z4, (R11)
+	VMOVUPD      Z5, 64(R11)
+	VMOVUPD      Z6, 128(R11)
+	VMOVUPD      Z7, 192(R11)
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VFMADD231PD  Z8, Z4, Z0
+	VFMADD231PD  Z8, Z5, Z1
+	VFMADD231PD  Z8, Z6, Z2
+	VFMADD231PD  Z8, Z7, Z3
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z2
+	VMOVUPD     64(R11), Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMOVUPD     64(R11)(BX*1), Z5
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z2, Z2
+	VMULPD      64(R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z2
+	VFMADD231PD 64(R12)(BX*1), Z5, Z3
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip12:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z2, Z2
+	VMULPD       64(R10), Z3, Z3
+	VFMADD231PD  (R10)(BX*1), Z4, Z2
+	VFMADD231PD  64(R10)(BX*1), Z5, Z3
+	VMOVUPD      Z2, (R11)
+	VMOVUPD      Z3, 64(R11)
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), SI
+	MOVQ    values+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+72(FP), R8
+	MOVQ    count+88(FP), R9
+	CMPQ    R9, $+1
+	JL      done16
+
+loop15:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z1, Z1
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     Z1, Z1
+
+skip18:
+	MOVQ         spacing+32(FP), R10
+	IMULQ        R10, R13
+	MOVQ         table+24(FP), R10
+	ADDQ         AX, R10
+	ADDQ         R13, R10
+	VMULPD       (R10), Z1, Z1
+	VFMADD231PD  (R10)(BX*1), Z2, Z1
+	VMOVUPD      Z1, (R11)
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512Peek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VMULPD      64(R10), Z1, Z1
+	VMULPD      128(R10), Z2, Z2
+	VMULPD      192(R10), Z3, Z3
+	VFMADD231PD (R10)(BX*1), Z4, Z0
+	VFMADD231PD 64(R10)(BX*1), Z5, Z1
+	VFMADD231PD 128(R10)(BX*1), Z6, Z2
+	VFMADD231PD 192(R10)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	CMPQ        R10, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip10:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VMULPD      64(R10), Z1, Z1
+	VFMADD231PD (R10)(BX*1), Z2, Z0
+	VFMADD231PD 64(R10)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	CMPQ        R10, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, Z0
+
+skip15:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VFMADD231PD (R10)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512Apply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·avx512Apply5(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -31002,45 +31598,56 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   crossed+48(FP), SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   entries+40(FP), SI
+	MOVQ   crossed+56(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX   (R9), R11
-	ADDQ      $+4, R9
-	IMULQ     DX, R11
-	MOVQ      CX, R12
-	ADDQ      R11, R12
-	MOVLQSX   (R8), R11
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+
+skip5:
+	MOVLQSX   (R8), R10
 	ADDQ      $+4, R8
-	MOVQ      DI, R13
-	ADDQ      R11, R13
-	VMOVUPD   (R12), Z0
-	VMOVUPD   64(R12), Z1
-	VMULPD    (R13), Z0, Z2
-	VMULPD    64(R13), Z1, Z3
-	VMOVUPD   (R12)(BX*1), Z4
-	VMOVUPD   64(R12)(BX*1), Z5
-	ADDQ      BX, R13
-	VMULPD    (R13), Z4, Z4
-	VMULPD    64(R13), Z5, Z5
-	ADDQ      BX, R13
+	IMULQ     DX, R10
+	MOVQ      CX, R11
+	ADDQ      R10, R11
+	MOVWQZX   (SI), R10
+	MOVQ      spacing+32(FP), R12
+	IMULQ     R12, R10
+	MOVQ      table+24(FP), R12
+	ADDQ      AX, R12
+	ADDQ      R10, R12
+	ADDQ      $+2, SI
+	VMOVUPD   (R11), Z0
+	VMOVUPD   64(R11), Z1
+	VMULPD    (R12), Z0, Z2
+	VMULPD    64(R12), Z1, Z3
+	VMOVUPD   (R11)(BX*1), Z4
+	VMOVUPD   64(R11)(BX*1), Z5
+	VMULPD    (R12)(BX*1), Z4, Z4
+	VMULPD    64(R12)(BX*1), Z5, Z5
 	VADDPD    Z4, Z2, Z9
 	VADDPD    Z5, Z3, Z10
-	VMOVUPD   (R13), Z11
+	VMOVUPD   (R12)(BX*2), Z11
 	VXORPD    c8000000000000000<>+0(SB), Z11, Z11
-	VMOVUPD   64(R13), Z12
+	VMOVUPD   64(R12)(BX*2), Z12
 	VXORPD    c8000000000000000<>+0(SB), Z12, Z12
 	VMAXPD    Z9, Z11, Z11
 	VMAXPD    Z10, Z12, Z12
-	VMINPD    (R13), Z11, Z11
-	VMINPD    64(R13), Z12, Z12
+	VMINPD    (R12)(BX*2), Z11, Z11
+	VMINPD    64(R12)(BX*2), Z12, Z12
 	VSUBPD    Z11, Z9, Z9
 	VSUBPD    Z12, Z10, Z10
 	VMULPD    Z4, Z0, Z11
@@ -31049,9 +31656,9 @@ loop3:
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Z12, K2
 	VANDPD    c7fffffffffffffff<>+0(SB), Z4, Z11
 	VANDPD    c7fffffffffffffff<>+0(SB), Z5, Z12
-	VMOVUPD   (R13), Z13
+	VMOVUPD   (R12)(BX*2), Z13
 	VCMPPD    $0x11, Z11, Z13, K3
-	VMOVUPD   64(R13), Z11
+	VMOVUPD   64(R12)(BX*2), Z11
 	VCMPPD    $0x11, Z12, Z11, K4
 	KANDB     K3, K1, K1
 	KANDB     K4, K2, K2
@@ -31059,33 +31666,33 @@ loop3:
 	VANDPD    c7fffffffffffffff<>+0(SB), Z3, Z3
 	VANDPD    c7fffffffffffffff<>+0(SB), Z4, Z4
 	VANDPD    c7fffffffffffffff<>+0(SB), Z5, Z5
-	VADDPD    (R13), Z4, Z4
-	VADDPD    64(R13), Z5, Z5
+	VADDPD    (R12)(BX*2), Z4, Z4
+	VADDPD    64(R12)(BX*2), Z5, Z5
 	VCMPPD    $0x11, Z4, Z2, K3
 	VCMPPD    $0x11, Z5, Z3, K4
 	KANDB     K3, K1, K1
 	KANDB     K4, K2, K2
 	VBLENDMPD Z0, Z9, K1, Z6
 	VBLENDMPD Z1, Z10, K2, Z7
-	VMOVUPD   Z6, (R12)
-	VMOVUPD   Z7, 64(R12)
-	MOVQ      $+0, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+0, R12
-	KMOVB     K1, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+8, R12
-	KMOVB     K2, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	ORL       R11, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R10
-	CMPQ      R10, $+1
+	VMOVUPD   Z6, (R11)
+	VMOVUPD   Z7, 64(R11)
+	MOVQ      $+0, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+0, R11
+	KMOVB     K1, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+8, R11
+	KMOVB     K2, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	ORL       R10, (DI)
+	ADDQ      $+4, DI
+	ADDQ      $-1, R9
+	CMPQ      R9, $+1
 	JGE       loop3
 
 done4:
@@ -31094,9 +31701,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31106,74 +31713,83 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   crossed+48(FP), SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done8
+	MOVQ   entries+40(FP), SI
+	MOVQ   crossed+56(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done9
 
-loop7:
-	MOVLQSX   (R9), R11
-	ADDQ      $+4, R9
-	IMULQ     DX, R11
-	MOVQ      CX, R12
-	ADDQ      R11, R12
-	MOVLQSX   (R8), R11
+loop8:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip10
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip10:
+	MOVLQSX   (R8), R10
 	ADDQ      $+4, R8
-	MOVQ      DI, R13
-	ADDQ      R11, R13
-	VMOVUPD   (R12), Z0
-	VMULPD    (R13), Z0, Z1
-	VMOVUPD   (R12)(BX*1), Z2
-	ADDQ      BX, R13
-	VMULPD    (R13), Z2, Z2
-	ADDQ      BX, R13
+	IMULQ     DX, R10
+	MOVQ      CX, R11
+	ADDQ      R10, R11
+	MOVWQZX   (SI), R10
+	MOVQ      spacing+32(FP), R12
+	IMULQ     R12, R10
+	MOVQ      table+24(FP), R12
+	ADDQ      AX, R12
+	ADDQ      R10, R12
+	ADDQ      $+2, SI
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z1
+	VMOVUPD   (R11)(BX*1), Z2
+	VMULPD    (R12)(BX*1), Z2, Z2
 	VADDPD    Z2, Z1, Z3
-	VMOVUPD   (R13), Z4
+	VMOVUPD   (R12)(BX*2), Z4
 	VXORPD    c8000000000000000<>+0(SB), Z4, Z4
 	VMAXPD    Z3, Z4, Z4
-	VMINPD    (R13), Z4, Z4
+	VMINPD    (R12)(BX*2), Z4, Z4
 	VSUBPD    Z4, Z3, Z3
 	VMULPD    Z2, Z0, Z4
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Z4, K1
 	VANDPD    c7fffffffffffffff<>+0(SB), Z2, Z4
-	VMOVUPD   (R13), Z5
+	VMOVUPD   (R12)(BX*2), Z5
 	VCMPPD    $0x11, Z4, Z5, K2
 	KANDB     K2, K1, K1
 	VANDPD    c7fffffffffffffff<>+0(SB), Z1, Z1
 	VANDPD    c7fffffffffffffff<>+0(SB), Z2, Z2
-	VADDPD    (R13), Z2, Z2
+	VADDPD    (R12)(BX*2), Z2, Z2
 	VCMPPD    $0x11, Z2, Z1, K2
 	KANDB     K2, K1, K1
 	VBLENDMPD Z0, Z3, K1, Z8
-	VMOVUPD   Z8, (R12)
-	MOVQ      $+0, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+0, R12
-	KMOVB     K1, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	ORL       R11, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R10
-	CMPQ      R10, $+1
-	JGE       loop7
+	VMOVUPD   Z8, (R11)
+	MOVQ      $+0, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+0, R11
+	KMOVB     K1, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	ORL       R10, (DI)
+	ADDQ      $+4, DI
+	ADDQ      $-1, R9
+	CMPQ      R9, $+1
+	JGE       loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JGE  loop5
+	JGE  loop6
 
-done6:
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp6(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp6(SB), NOSPLIT, $0-64
+// func avx512CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp6(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -31189,15 +31805,33 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 128(R10)(BX*2)
+	PREFETCHT0 192(R10)(BX*2)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -31205,48 +31839,87 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
 	VMOVUPD     192(R11), Z3
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VMULPD      128(R12), Z2, Z6
-	VMULPD      192(R12), Z3, Z7
-	VMOVUPD     (R11)(BX*1), Z8
-	VMOVUPD     64(R11)(BX*1), Z9
-	VMOVUPD     128(R11)(BX*1), Z10
-	VMOVUPD     192(R11)(BX*1), Z11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z4
-	VFMADD231PD 64(R12), Z9, Z5
-	VFMADD231PD 128(R12), Z10, Z6
-	VFMADD231PD 192(R12), Z11, Z7
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z0
-	VFMADD231PD 64(R12), Z9, Z1
-	VFMADD231PD 128(R12), Z10, Z2
-	VFMADD231PD 192(R12), Z11, Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMOVUPD     64(R11)(BX*1), Z5
+	VMOVUPD     128(R11)(BX*1), Z6
+	VMOVUPD     192(R11)(BX*1), Z7
 	VMOVUPD     (R11)(BX*2), Z8
 	VMOVUPD     64(R11)(BX*2), Z9
 	VMOVUPD     128(R11)(BX*2), Z10
 	VMOVUPD     192(R11)(BX*2), Z11
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z8, Z0
-	VFMADD231PD 64(R12), Z9, Z1
-	VFMADD231PD 128(R12), Z10, Z2
-	VFMADD231PD 192(R12), Z11, Z3
-	VMOVUPD     Z4, (R11)
-	VMOVUPD     Z5, 64(R11)
-	VMOVUPD     Z6, 128(R11)
-	VMOVUPD     Z7, 192(R11)
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z12
+	VMULPD      64(R12), Z1, Z13
+	VMULPD      128(R12), Z2, Z14
+	VMULPD      192(R12), Z3, Z15
+	VFMADD231PD (R12)(BX*1), Z4, Z12
+	VFMADD231PD 64(R12)(BX*1), Z5, Z13
+	VFMADD231PD 128(R12)(BX*1), Z6, Z14
+	VFMADD231PD 192(R12)(BX*1), Z7, Z15
+	VMULPD      (R12)(BX*2), Z0, Z16
+	VMULPD      64(R12)(BX*2), Z1, Z17
+	VMULPD      128(R12)(BX*2), Z2, Z18
+	VMULPD      192(R12)(BX*2), Z3, Z19
+	VFMADD231PD (R12)(SI*1), Z4, Z16
+	VFMADD231PD 64(R12)(SI*1), Z5, Z17
+	VFMADD231PD 128(R12)(SI*1), Z6, Z18
+	VFMADD231PD 192(R12)(SI*1), Z7, Z19
+	VFMADD231PD (R12)(BX*4), Z8, Z16
+	VFMADD231PD 64(R12)(BX*4), Z9, Z17
+	VFMADD231PD 128(R12)(BX*4), Z10, Z18
+	VFMADD231PD 192(R12)(BX*4), Z11, Z19
+	VMOVUPD     Z12, Z0
+	VMOVUPD     Z13, Z1
+	VMOVUPD     Z14, Z2
+	VMOVUPD     Z15, Z3
+	VMOVUPD     Z16, Z8
+	VMOVUPD     Z17, Z9
+	VMOVUPD     Z18, Z10
+	VMOVUPD     Z19, Z11
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z12
+	VMULPD      64(R10), Z1, Z13
+	VMULPD      128(R10), Z2, Z14
+	VMULPD      192(R10), Z3, Z15
+	VFMADD231PD (R10)(BX*1), Z4, Z12
+	VFMADD231PD 64(R10)(BX*1), Z5, Z13
+	VFMADD231PD 128(R10)(BX*1), Z6, Z14
+	VFMADD231PD 192(R10)(BX*1), Z7, Z15
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VMULPD      128(R10)(BX*2), Z2, Z2
+	VMULPD      192(R10)(BX*2), Z3, Z3
+	VFMADD231PD (R10)(SI*1), Z4, Z0
+	VFMADD231PD 64(R10)(SI*1), Z5, Z1
+	VFMADD231PD 128(R10)(SI*1), Z6, Z2
+	VFMADD231PD 192(R10)(SI*1), Z7, Z3
+	VFMADD231PD (R10)(BX*4), Z8, Z0
+	VFMADD231PD 64(R10)(BX*4), Z9, Z1
+	VFMADD231PD 128(R10)(BX*4), Z10, Z2
+	VFMADD231PD 192(R10)(BX*4), Z11, Z3
+	VMOVUPD     Z12, (R11)
+	VMOVUPD     Z13, 64(R11)
+	VMOVUPD     Z14, 128(R11)
+	VMOVUPD     Z15, 192(R11)
 	VMOVUPD     Z0, (R11)(BX*2)
 	VMOVUPD     Z1, 64(R11)(BX*2)
 	VMOVUPD     Z2, 128(R11)(BX*2)
@@ -31261,9 +31934,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31273,15 +31946,27 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done8
+	JL     done10
 
-loop7:
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+
+skip11:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -31289,45 +31974,70 @@ loop7:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
-	VMULPD      (R12), Z0, Z2
-	VMULPD      64(R12), Z1, Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z2
-	VFMADD231PD 64(R12), Z5, Z3
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z0
-	VFMADD231PD 64(R12), Z5, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VMOVUPD     64(R11)(BX*1), Z3
 	VMOVUPD     (R11)(BX*2), Z4
 	VMOVUPD     64(R11)(BX*2), Z5
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z4, Z0
-	VFMADD231PD 64(R12), Z5, Z1
-	VMOVUPD     Z2, (R11)
-	VMOVUPD     Z3, 64(R11)
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z6
+	VMULPD      64(R12), Z1, Z7
+	VFMADD231PD (R12)(BX*1), Z2, Z6
+	VFMADD231PD 64(R12)(BX*1), Z3, Z7
+	VMULPD      (R12)(BX*2), Z0, Z8
+	VMULPD      64(R12)(BX*2), Z1, Z9
+	VFMADD231PD (R12)(SI*1), Z2, Z8
+	VFMADD231PD 64(R12)(SI*1), Z3, Z9
+	VFMADD231PD (R12)(BX*4), Z4, Z8
+	VFMADD231PD 64(R12)(BX*4), Z5, Z9
+	VMOVUPD     Z6, Z0
+	VMOVUPD     Z7, Z1
+	VMOVUPD     Z8, Z4
+	VMOVUPD     Z9, Z5
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z6
+	VMULPD      64(R10), Z1, Z7
+	VFMADD231PD (R10)(BX*1), Z2, Z6
+	VFMADD231PD 64(R10)(BX*1), Z3, Z7
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VMULPD      64(R10)(BX*2), Z1, Z1
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD 64(R10)(SI*1), Z3, Z1
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VFMADD231PD 64(R10)(BX*4), Z5, Z1
+	VMOVUPD     Z6, (R11)
+	VMOVUPD     Z7, 64(R11)
 	VMOVUPD     Z0, (R11)(BX*2)
 	VMOVUPD     Z1, 64(R11)(BX*2)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop7
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
 
 done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31337,15 +32047,24 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
-	JL     done12
+	JL     done16
 
-loop11:
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+
+skip17:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -31353,37 +32072,55 @@ loop11:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVUPD     (R11), Z0
-	VMULPD      (R12), Z0, Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z1
-	ADDQ        BX, R12
-	VMULPD      (R12), Z0, Z0
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z0
+	VMOVUPD     (R11)(BX*1), Z1
 	VMOVUPD     (R11)(BX*2), Z2
-	ADDQ        BX, R12
-	VFMADD231PD (R12), Z2, Z0
-	VMOVUPD     Z1, (R11)
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z3
+	VFMADD231PD (R12)(BX*1), Z1, Z3
+	VMULPD      (R12)(BX*2), Z0, Z4
+	VFMADD231PD (R12)(SI*1), Z1, Z4
+	VFMADD231PD (R12)(BX*4), Z2, Z4
+	VMOVUPD     Z3, Z0
+	VMOVUPD     Z4, Z2
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z3
+	VFMADD231PD (R10)(BX*1), Z1, Z3
+	VMULPD      (R10)(BX*2), Z0, Z0
+	VFMADD231PD (R10)(SI*1), Z1, Z0
+	VFMADD231PD (R10)(BX*4), Z2, Z0
+	VMOVUPD     Z3, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
-	JGE         loop11
+	JGE         loop15
 
-done12:
+done16:
 	CMPQ AX, $+64
-	JGE  loop9
+	JGE  loop13
 
-done10:
+done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot6(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot6(SB), NOSPLIT, $0-80
+// func avx512CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot6(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -31399,978 +32136,1450 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z4
-	VMOVUPD      64(R12), Z5
-	VMOVUPD      128(R12), Z6
-	VMOVUPD      192(R12), Z7
-	VMULPD       (R13), Z4, Z8
-	VMULPD       64(R13), Z5, Z9
-	VMULPD       128(R13), Z6, Z10
-	VMULPD       192(R13), Z7, Z11
-	VMOVUPD      (R12)(BX*1), Z12
-	VMOVUPD      64(R12)(BX*1), Z13
-	VMOVUPD      128(R12)(BX*1), Z14
-	VMOVUPD      192(R12)(BX*1), Z15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z12, Z8
-	VFMADD231PD  64(R13), Z13, Z9
-	VFMADD231PD  128(R13), Z14, Z10
-	VFMADD231PD  192(R13), Z15, Z11
-	ADDQ         BX, R13
-	VMULPD       (R13), Z4, Z4
-	VMULPD       64(R13), Z5, Z5
-	VMULPD       128(R13), Z6, Z6
-	VMULPD       192(R13), Z7, Z7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z12, Z4
-	VFMADD231PD  64(R13), Z13, Z5
-	VFMADD231PD  128(R13), Z14, Z6
-	VFMADD231PD  192(R13), Z15, Z7
-	VMOVUPD      (R12)(BX*2), Z12
-	VMOVUPD      64(R12)(BX*2), Z13
-	VMOVUPD      128(R12)(BX*2), Z14
-	VMOVUPD      192(R12)(BX*2), Z15
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z12, Z4
-	VFMADD231PD  64(R13), Z13, Z5
-	VFMADD231PD  128(R13), Z14, Z6
-	VFMADD231PD  192(R13), Z15, Z7
-	VMOVUPD      Z8, (R12)
-	VMOVUPD      Z9, 64(R12)
-	VMOVUPD      Z10, 128(R12)
-	VMOVUPD      Z11, 192(R12)
-	VMOVUPD      Z4, (R12)(BX*2)
-	VMOVUPD      Z5, 64(R12)(BX*2)
-	VMOVUPD      Z6, 128(R12)(BX*2)
-	VMOVUPD      Z7, 192(R12)(BX*2)
-	VBROADCASTSD (SI), Z4
-	ADDQ         $+8, SI
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z4, Z9, Z1
-	VFMADD231PD  Z4, Z10, Z2
-	VFMADD231PD  Z4, Z11, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 128(R11)(BX*1)
+	PREFETCHT0 192(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+	PREFETCHT0 128(R11)(BX*2)
+	PREFETCHT0 192(R11)(BX*2)
 
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z2
-	VMOVUPD      64(R12), Z3
-	VMULPD       (R13), Z2, Z4
-	VMULPD       64(R13), Z3, Z5
-	VMOVUPD      (R12)(BX*1), Z6
-	VMOVUPD      64(R12)(BX*1), Z7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z6, Z4
-	VFMADD231PD  64(R13), Z7, Z5
-	ADDQ         BX, R13
-	VMULPD       (R13), Z2, Z2
-	VMULPD       64(R13), Z3, Z3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z6, Z2
-	VFMADD231PD  64(R13), Z7, Z3
-	VMOVUPD      (R12)(BX*2), Z6
-	VMOVUPD      64(R12)(BX*2), Z7
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z6, Z2
-	VFMADD231PD  64(R13), Z7, Z3
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z5, 64(R12)
-	VMOVUPD      Z2, (R12)(BX*2)
-	VMOVUPD      Z3, 64(R12)(BX*2)
-	VBROADCASTSD (SI), Z2
-	ADDQ         $+8, SI
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z2, Z5, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), SI
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), DI
-	ADDQ    AX, DI
-	MOVQ    entries+32(FP), R8
-	MOVQ    indices+56(FP), R9
-	MOVQ    count+72(FP), R10
-	CMPQ    R10, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	MOVLQSX      (R8), R11
-	ADDQ         $+4, R8
-	MOVQ         DI, R13
-	ADDQ         R11, R13
-	VMOVUPD      (R12), Z1
-	VMULPD       (R13), Z1, Z2
-	VMOVUPD      (R12)(BX*1), Z3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z3, Z2
-	ADDQ         BX, R13
-	VMULPD       (R13), Z1, Z1
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z3, Z1
-	VMOVUPD      (R12)(BX*2), Z3
-	ADDQ         BX, R13
-	VFMADD231PD  (R13), Z3, Z1
-	VMOVUPD      Z2, (R12)
-	VMOVUPD      Z1, (R12)(BX*2)
-	VBROADCASTSD (SI), Z1
-	ADDQ         $+8, SI
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	CMPQ    AX, $+64
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUp7(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
+skip5:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12)(BX*1), Z0
-	VMOVUPD     64(R12)(BX*1), Z1
-	VMOVUPD     128(R12)(BX*1), Z2
-	VMOVUPD     192(R12)(BX*1), Z3
-	VMULPD      (R13), Z0, Z4
-	VMULPD      64(R13), Z1, Z5
-	VMULPD      128(R13), Z2, Z6
-	VMULPD      192(R13), Z3, Z7
-	VMOVUPD     (R12)(BX*4), Z8
-	VMOVUPD     64(R12)(BX*4), Z9
-	VMOVUPD     128(R12)(BX*4), Z10
-	VMOVUPD     192(R12)(BX*4), Z11
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z4
-	VFMADD231PD 64(R13), Z9, Z5
-	VFMADD231PD 128(R13), Z10, Z6
-	VFMADD231PD 192(R13), Z11, Z7
-	VMOVUPD     (R12), Z12
-	VMOVUPD     64(R12), Z13
-	VMOVUPD     128(R12), Z14
-	VMOVUPD     192(R12), Z15
-	ADDQ        BX, R13
-	VMULPD      (R13), Z12, Z16
-	VMULPD      64(R13), Z13, Z17
-	VMULPD      128(R13), Z14, Z18
-	VMULPD      192(R13), Z15, Z19
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z16
-	VFMADD231PD 64(R13), Z1, Z17
-	VFMADD231PD 128(R13), Z2, Z18
-	VFMADD231PD 192(R13), Z3, Z19
-	VMOVUPD     (R12)(SI*1), Z20
-	VMOVUPD     64(R12)(SI*1), Z21
-	VMOVUPD     128(R12)(SI*1), Z22
-	VMOVUPD     192(R12)(SI*1), Z23
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z20, Z16
-	VFMADD231PD 64(R13), Z21, Z17
-	VFMADD231PD 128(R13), Z22, Z18
-	VFMADD231PD 192(R13), Z23, Z19
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z16
-	VFMADD231PD 64(R13), Z9, Z17
-	VFMADD231PD 128(R13), Z10, Z18
-	VFMADD231PD 192(R13), Z11, Z19
-	ADDQ        BX, R13
-	VMULPD      (R13), Z12, Z12
-	VMULPD      64(R13), Z13, Z13
-	VMULPD      128(R13), Z14, Z14
-	VMULPD      192(R13), Z15, Z15
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z12
-	VFMADD231PD 64(R13), Z1, Z13
-	VFMADD231PD 128(R13), Z2, Z14
-	VFMADD231PD 192(R13), Z3, Z15
-	VMOVUPD     (R12)(BX*2), Z0
-	VMOVUPD     64(R12)(BX*2), Z1
-	VMOVUPD     128(R12)(BX*2), Z2
-	VMOVUPD     192(R12)(BX*2), Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z12
-	VFMADD231PD 64(R13), Z1, Z13
-	VFMADD231PD 128(R13), Z2, Z14
-	VFMADD231PD 192(R13), Z3, Z15
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z20, Z12
-	VFMADD231PD 64(R13), Z21, Z13
-	VFMADD231PD 128(R13), Z22, Z14
-	VFMADD231PD 192(R13), Z23, Z15
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z12
-	VFMADD231PD 64(R13), Z9, Z13
-	VFMADD231PD 128(R13), Z10, Z14
-	VFMADD231PD 192(R13), Z11, Z15
-	VMOVUPD     Z4, (R12)(BX*1)
-	VMOVUPD     Z5, 64(R12)(BX*1)
-	VMOVUPD     Z6, 128(R12)(BX*1)
-	VMOVUPD     Z7, 192(R12)(BX*1)
-	VMOVUPD     Z16, (R12)
-	VMOVUPD     Z17, 64(R12)
-	VMOVUPD     Z18, 128(R12)
-	VMOVUPD     Z19, 192(R12)
-	VMOVUPD     Z12, (R12)(BX*2)
-	VMOVUPD     Z13, 64(R12)(BX*2)
-	VMOVUPD     Z14, 128(R12)(BX*2)
-	VMOVUPD     Z15, 192(R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+256
-	JGE  loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ   $-128, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done8
-
-loop7:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12)(BX*1), Z0
-	VMOVUPD     64(R12)(BX*1), Z1
-	VMULPD      (R13), Z0, Z2
-	VMULPD      64(R13), Z1, Z3
-	VMOVUPD     (R12)(BX*4), Z4
-	VMOVUPD     64(R12)(BX*4), Z5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z2
-	VFMADD231PD 64(R13), Z5, Z3
-	VMOVUPD     (R12), Z6
-	VMOVUPD     64(R12), Z7
-	ADDQ        BX, R13
-	VMULPD      (R13), Z6, Z8
-	VMULPD      64(R13), Z7, Z9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z8
-	VFMADD231PD 64(R13), Z1, Z9
-	VMOVUPD     (R12)(SI*1), Z10
-	VMOVUPD     64(R12)(SI*1), Z11
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z10, Z8
-	VFMADD231PD 64(R13), Z11, Z9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z8
-	VFMADD231PD 64(R13), Z5, Z9
-	ADDQ        BX, R13
-	VMULPD      (R13), Z6, Z6
-	VMULPD      64(R13), Z7, Z7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z6
-	VFMADD231PD 64(R13), Z1, Z7
-	VMOVUPD     (R12)(BX*2), Z0
-	VMOVUPD     64(R12)(BX*2), Z1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z6
-	VFMADD231PD 64(R13), Z1, Z7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z10, Z6
-	VFMADD231PD 64(R13), Z11, Z7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z6
-	VFMADD231PD 64(R13), Z5, Z7
-	VMOVUPD     Z2, (R12)(BX*1)
-	VMOVUPD     Z3, 64(R12)(BX*1)
-	VMOVUPD     Z8, (R12)
-	VMOVUPD     Z9, 64(R12)
-	VMOVUPD     Z6, (R12)(BX*2)
-	VMOVUPD     Z7, 64(R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop7
-
-done8:
-	CMPQ AX, $+128
-	JGE  loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ   $-64, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done12
-
-loop11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12)(BX*1), Z0
-	VMULPD      (R13), Z0, Z1
-	VMOVUPD     (R12)(BX*4), Z2
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z2, Z1
-	VMOVUPD     (R12), Z3
-	ADDQ        BX, R13
-	VMULPD      (R13), Z3, Z4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z4
-	VMOVUPD     (R12)(SI*1), Z5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z5, Z4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z2, Z4
-	ADDQ        BX, R13
-	VMULPD      (R13), Z3, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z3
-	VMOVUPD     (R12)(BX*2), Z0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z0, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z5, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z2, Z3
-	VMOVUPD     Z1, (R12)(BX*1)
-	VMOVUPD     Z4, (R12)
-	VMOVUPD     Z3, (R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop11
-
-done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUpDot7(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot7(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), DI
-	ADDQ    AX, DI
-	MOVQ    values+64(FP), R8
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	MOVQ    entries+32(FP), R10
-	MOVQ    indices+56(FP), R11
-	MOVQ    count+72(FP), R12
-	CMPQ    R12, $+1
-	JL      done4
-
-loop3:
-	MOVLQSX      (R11), R13
-	ADDQ         $+4, R11
-	IMULQ        DX, R13
-	MOVQ         CX, R14
-	ADDQ         R13, R14
-	MOVLQSX      (R10), R13
-	ADDQ         $+4, R10
-	MOVQ         R9, R15
-	ADDQ         R13, R15
-	VMOVUPD      (R14)(BX*1), Z4
-	VMOVUPD      64(R14)(BX*1), Z5
-	VMOVUPD      128(R14)(BX*1), Z6
-	VMOVUPD      192(R14)(BX*1), Z7
-	VMULPD       (R15), Z4, Z8
-	VMULPD       64(R15), Z5, Z9
-	VMULPD       128(R15), Z6, Z10
-	VMULPD       192(R15), Z7, Z11
-	VMOVUPD      (R14)(BX*4), Z12
-	VMOVUPD      64(R14)(BX*4), Z13
-	VMOVUPD      128(R14)(BX*4), Z14
-	VMOVUPD      192(R14)(BX*4), Z15
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z12, Z8
-	VFMADD231PD  64(R15), Z13, Z9
-	VFMADD231PD  128(R15), Z14, Z10
-	VFMADD231PD  192(R15), Z15, Z11
-	VMOVUPD      (R14), Z16
-	VMOVUPD      64(R14), Z17
-	VMOVUPD      128(R14), Z18
-	VMOVUPD      192(R14), Z19
-	ADDQ         BX, R15
-	VMULPD       (R15), Z16, Z20
-	VMULPD       64(R15), Z17, Z21
-	VMULPD       128(R15), Z18, Z22
-	VMULPD       192(R15), Z19, Z23
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z4, Z20
-	VFMADD231PD  64(R15), Z5, Z21
-	VFMADD231PD  128(R15), Z6, Z22
-	VFMADD231PD  192(R15), Z7, Z23
-	VMOVUPD      (R14)(SI*1), Z24
-	VMOVUPD      64(R14)(SI*1), Z25
-	VMOVUPD      128(R14)(SI*1), Z26
-	VMOVUPD      192(R14)(SI*1), Z27
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z24, Z20
-	VFMADD231PD  64(R15), Z25, Z21
-	VFMADD231PD  128(R15), Z26, Z22
-	VFMADD231PD  192(R15), Z27, Z23
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z12, Z20
-	VFMADD231PD  64(R15), Z13, Z21
-	VFMADD231PD  128(R15), Z14, Z22
-	VFMADD231PD  192(R15), Z15, Z23
-	ADDQ         BX, R15
-	VMULPD       (R15), Z16, Z16
-	VMULPD       64(R15), Z17, Z17
-	VMULPD       128(R15), Z18, Z18
-	VMULPD       192(R15), Z19, Z19
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z4, Z16
-	VFMADD231PD  64(R15), Z5, Z17
-	VFMADD231PD  128(R15), Z6, Z18
-	VFMADD231PD  192(R15), Z7, Z19
-	VMOVUPD      (R14)(BX*2), Z4
-	VMOVUPD      64(R14)(BX*2), Z5
-	VMOVUPD      128(R14)(BX*2), Z6
-	VMOVUPD      192(R14)(BX*2), Z7
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z4, Z16
-	VFMADD231PD  64(R15), Z5, Z17
-	VFMADD231PD  128(R15), Z6, Z18
-	VFMADD231PD  192(R15), Z7, Z19
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z24, Z16
-	VFMADD231PD  64(R15), Z25, Z17
-	VFMADD231PD  128(R15), Z26, Z18
-	VFMADD231PD  192(R15), Z27, Z19
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z12, Z16
-	VFMADD231PD  64(R15), Z13, Z17
-	VFMADD231PD  128(R15), Z14, Z18
-	VFMADD231PD  192(R15), Z15, Z19
-	VMOVUPD      Z8, (R14)(BX*1)
-	VMOVUPD      Z9, 64(R14)(BX*1)
-	VMOVUPD      Z10, 128(R14)(BX*1)
-	VMOVUPD      Z11, 192(R14)(BX*1)
-	VMOVUPD      Z20, (R14)
-	VMOVUPD      Z21, 64(R14)
-	VMOVUPD      Z22, 128(R14)
-	VMOVUPD      Z23, 192(R14)
-	VMOVUPD      Z16, (R14)(BX*2)
-	VMOVUPD      Z17, 64(R14)(BX*2)
-	VMOVUPD      Z18, 128(R14)(BX*2)
-	VMOVUPD      Z19, 192(R14)(BX*2)
-	VMULPD       (DI), Z8, Z4
-	VMULPD       64(DI), Z9, Z5
-	VMULPD       128(DI), Z10, Z6
-	VMULPD       192(DI), Z11, Z7
-	VFMADD231PD  256(DI), Z24, Z4
-	VFMADD231PD  320(DI), Z25, Z5
-	VFMADD231PD  384(DI), Z26, Z6
-	VFMADD231PD  448(DI), Z27, Z7
-	VFMADD231PD  512(DI), Z20, Z4
-	VFMADD231PD  576(DI), Z21, Z5
-	VFMADD231PD  640(DI), Z22, Z6
-	VFMADD231PD  704(DI), Z23, Z7
-	VBROADCASTSD (R8), Z8
-	ADDQ         $+8, R8
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop3
-
-done4:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
-
-done2:
-	CMPQ AX, $+128
-	JL   done6
-
-loop5:
-	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), DI
-	ADDQ    AX, DI
-	MOVQ    values+64(FP), R8
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	MOVQ    entries+32(FP), R10
-	MOVQ    indices+56(FP), R11
-	MOVQ    count+72(FP), R12
-	CMPQ    R12, $+1
-	JL      done8
-
-loop7:
-	MOVLQSX      (R11), R13
-	ADDQ         $+4, R11
-	IMULQ        DX, R13
-	MOVQ         CX, R14
-	ADDQ         R13, R14
-	MOVLQSX      (R10), R13
-	ADDQ         $+4, R10
-	MOVQ         R9, R15
-	ADDQ         R13, R15
-	VMOVUPD      (R14)(BX*1), Z2
-	VMOVUPD      64(R14)(BX*1), Z3
-	VMULPD       (R15), Z2, Z4
-	VMULPD       64(R15), Z3, Z5
-	VMOVUPD      (R14)(BX*4), Z6
-	VMOVUPD      64(R14)(BX*4), Z7
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z6, Z4
-	VFMADD231PD  64(R15), Z7, Z5
-	VMOVUPD      (R14), Z8
-	VMOVUPD      64(R14), Z9
-	ADDQ         BX, R15
-	VMULPD       (R15), Z8, Z10
-	VMULPD       64(R15), Z9, Z11
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z2, Z10
-	VFMADD231PD  64(R15), Z3, Z11
-	VMOVUPD      (R14)(SI*1), Z12
-	VMOVUPD      64(R14)(SI*1), Z13
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z12, Z10
-	VFMADD231PD  64(R15), Z13, Z11
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z6, Z10
-	VFMADD231PD  64(R15), Z7, Z11
-	ADDQ         BX, R15
-	VMULPD       (R15), Z8, Z8
-	VMULPD       64(R15), Z9, Z9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z2, Z8
-	VFMADD231PD  64(R15), Z3, Z9
-	VMOVUPD      (R14)(BX*2), Z2
-	VMOVUPD      64(R14)(BX*2), Z3
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z2, Z8
-	VFMADD231PD  64(R15), Z3, Z9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z12, Z8
-	VFMADD231PD  64(R15), Z13, Z9
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z6, Z8
-	VFMADD231PD  64(R15), Z7, Z9
-	VMOVUPD      Z4, (R14)(BX*1)
-	VMOVUPD      Z5, 64(R14)(BX*1)
-	VMOVUPD      Z10, (R14)
-	VMOVUPD      Z11, 64(R14)
-	VMOVUPD      Z8, (R14)(BX*2)
-	VMOVUPD      Z9, 64(R14)(BX*2)
-	VMULPD       (DI), Z4, Z2
-	VMULPD       64(DI), Z5, Z3
-	VFMADD231PD  256(DI), Z12, Z2
-	VFMADD231PD  320(DI), Z13, Z3
-	VFMADD231PD  512(DI), Z10, Z2
-	VFMADD231PD  576(DI), Z11, Z3
-	VBROADCASTSD (R8), Z4
-	ADDQ         $+8, R8
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop7
-
-done8:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop5
-
-done6:
-	CMPQ AX, $+64
-	JL   done10
-
-loop9:
-	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
-	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
-	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+40(FP), DI
-	ADDQ    AX, DI
-	MOVQ    values+64(FP), R8
-	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	MOVQ    entries+32(FP), R10
-	MOVQ    indices+56(FP), R11
-	MOVQ    count+72(FP), R12
-	CMPQ    R12, $+1
-	JL      done12
-
-loop11:
-	MOVLQSX      (R11), R13
-	ADDQ         $+4, R11
-	IMULQ        DX, R13
-	MOVQ         CX, R14
-	ADDQ         R13, R14
-	MOVLQSX      (R10), R13
-	ADDQ         $+4, R10
-	MOVQ         R9, R15
-	ADDQ         R13, R15
-	VMOVUPD      (R14)(BX*1), Z1
-	VMULPD       (R15), Z1, Z2
-	VMOVUPD      (R14)(BX*4), Z3
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z3, Z2
-	VMOVUPD      (R14), Z4
-	ADDQ         BX, R15
-	VMULPD       (R15), Z4, Z5
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z1, Z5
-	VMOVUPD      (R14)(SI*1), Z6
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z6, Z5
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z3, Z5
-	ADDQ         BX, R15
-	VMULPD       (R15), Z4, Z4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z1, Z4
-	VMOVUPD      (R14)(BX*2), Z1
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z1, Z4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z6, Z4
-	ADDQ         BX, R15
-	VFMADD231PD  (R15), Z3, Z4
-	VMOVUPD      Z2, (R14)(BX*1)
-	VMOVUPD      Z5, (R14)
-	VMOVUPD      Z4, (R14)(BX*2)
-	VMULPD       (DI), Z2, Z1
-	VFMADD231PD  256(DI), Z6, Z1
-	VFMADD231PD  512(DI), Z5, Z1
-	VBROADCASTSD (R8), Z2
-	ADDQ         $+8, R8
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
-	JGE          loop11
-
-done12:
-	MOVQ    out+48(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	CMPQ    AX, $+64
-	JGE     loop9
-
-done10:
-	VZEROUPPER
-	RET
-
-// func avx512CatchUp8(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUp8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+256
-	JL     done2
-
-loop1:
-	ADDQ   $-256, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12), Z0
-	VMOVUPD     64(R12), Z1
-	VMOVUPD     128(R12), Z2
-	VMOVUPD     192(R12), Z3
-	VMULPD      (R13), Z0, Z4
-	VMULPD      64(R13), Z1, Z5
-	VMULPD      128(R13), Z2, Z6
-	VMULPD      192(R13), Z3, Z7
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z4
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     128(R12), Z6
+	VMOVUPD     192(R12), Z7
 	VMOVUPD     (R12)(BX*1), Z8
 	VMOVUPD     64(R12)(BX*1), Z9
 	VMOVUPD     128(R12)(BX*1), Z10
 	VMOVUPD     192(R12)(BX*1), Z11
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z4
-	VFMADD231PD 64(R13), Z9, Z5
-	VFMADD231PD 128(R13), Z10, Z6
-	VFMADD231PD 192(R13), Z11, Z7
 	VMOVUPD     (R12)(BX*2), Z12
 	VMOVUPD     64(R12)(BX*2), Z13
 	VMOVUPD     128(R12)(BX*2), Z14
 	VMOVUPD     192(R12)(BX*2), Z15
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z12, Z4
-	VFMADD231PD 64(R13), Z13, Z5
-	VFMADD231PD 128(R13), Z14, Z6
-	VFMADD231PD 192(R13), Z15, Z7
-	VMOVUPD     (R12)(SI*1), Z16
-	VMOVUPD     64(R12)(SI*1), Z17
-	VMOVUPD     128(R12)(SI*1), Z18
-	VMOVUPD     192(R12)(SI*1), Z19
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z16, Z4
-	VFMADD231PD 64(R13), Z17, Z5
-	VFMADD231PD 128(R13), Z18, Z6
-	VFMADD231PD 192(R13), Z19, Z7
-	ADDQ        BX, R13
-	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	VMULPD      128(R13), Z2, Z2
-	VMULPD      192(R13), Z3, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z0
-	VFMADD231PD 64(R13), Z9, Z1
-	VFMADD231PD 128(R13), Z10, Z2
-	VFMADD231PD 192(R13), Z11, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z12, Z0
-	VFMADD231PD 64(R13), Z13, Z1
-	VFMADD231PD 128(R13), Z14, Z2
-	VFMADD231PD 192(R13), Z15, Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z16, Z0
-	VFMADD231PD 64(R13), Z17, Z1
-	VFMADD231PD 128(R13), Z18, Z2
-	VFMADD231PD 192(R13), Z19, Z3
-	VMOVUPD     Z4, (R12)
-	VMOVUPD     Z5, 64(R12)
-	VMOVUPD     Z6, 128(R12)
-	VMOVUPD     Z7, 192(R12)
-	VMOVUPD     Z0, (R12)(BX*1)
-	VMOVUPD     Z1, 64(R12)(BX*1)
-	VMOVUPD     Z2, 128(R12)(BX*1)
-	VMOVUPD     Z3, 192(R12)(BX*1)
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z4, Z16
+	VMULPD      64(R13), Z5, Z17
+	VMULPD      128(R13), Z6, Z18
+	VMULPD      192(R13), Z7, Z19
+	VFMADD231PD (R13)(BX*1), Z8, Z16
+	VFMADD231PD 64(R13)(BX*1), Z9, Z17
+	VFMADD231PD 128(R13)(BX*1), Z10, Z18
+	VFMADD231PD 192(R13)(BX*1), Z11, Z19
+	VMULPD      (R13)(BX*2), Z4, Z20
+	VMULPD      64(R13)(BX*2), Z5, Z21
+	VMULPD      128(R13)(BX*2), Z6, Z22
+	VMULPD      192(R13)(BX*2), Z7, Z23
+	VFMADD231PD (R13)(SI*1), Z8, Z20
+	VFMADD231PD 64(R13)(SI*1), Z9, Z21
+	VFMADD231PD 128(R13)(SI*1), Z10, Z22
+	VFMADD231PD 192(R13)(SI*1), Z11, Z23
+	VFMADD231PD (R13)(BX*4), Z12, Z20
+	VFMADD231PD 64(R13)(BX*4), Z13, Z21
+	VFMADD231PD 128(R13)(BX*4), Z14, Z22
+	VFMADD231PD 192(R13)(BX*4), Z15, Z23
+	VMOVUPD     Z16, Z4
+	VMOVUPD     Z17, Z5
+	VMOVUPD     Z18, Z6
+	VMOVUPD     Z19, Z7
+	VMOVUPD     Z20, Z12
+	VMOVUPD     Z21, Z13
+	VMOVUPD     Z22, Z14
+	VMOVUPD     Z23, Z15
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z4, Z16
+	VMULPD       64(R11), Z5, Z17
+	VMULPD       128(R11), Z6, Z18
+	VMULPD       192(R11), Z7, Z19
+	VFMADD231PD  (R11)(BX*1), Z8, Z16
+	VFMADD231PD  64(R11)(BX*1), Z9, Z17
+	VFMADD231PD  128(R11)(BX*1), Z10, Z18
+	VFMADD231PD  192(R11)(BX*1), Z11, Z19
+	VMULPD       (R11)(BX*2), Z4, Z4
+	VMULPD       64(R11)(BX*2), Z5, Z5
+	VMULPD       128(R11)(BX*2), Z6, Z6
+	VMULPD       192(R11)(BX*2), Z7, Z7
+	VFMADD231PD  (R11)(SI*1), Z8, Z4
+	VFMADD231PD  64(R11)(SI*1), Z9, Z5
+	VFMADD231PD  128(R11)(SI*1), Z10, Z6
+	VFMADD231PD  192(R11)(SI*1), Z11, Z7
+	VFMADD231PD  (R11)(BX*4), Z12, Z4
+	VFMADD231PD  64(R11)(BX*4), Z13, Z5
+	VFMADD231PD  128(R11)(BX*4), Z14, Z6
+	VFMADD231PD  192(R11)(BX*4), Z15, Z7
+	VMOVUPD      Z16, (R12)
+	VMOVUPD      Z17, 64(R12)
+	VMOVUPD      Z18, 128(R12)
+	VMOVUPD      Z19, 192(R12)
+	VMOVUPD      Z4, (R12)(BX*2)
+	VMOVUPD      Z5, 64(R12)(BX*2)
+	VMOVUPD      Z6, 128(R12)(BX*2)
+	VMOVUPD      Z7, 192(R12)(BX*2)
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	VFMADD231PD  Z4, Z16, Z0
+	VFMADD231PD  Z4, Z17, Z1
+	VFMADD231PD  Z4, Z18, Z2
+	VFMADD231PD  Z4, Z19, Z3
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z2
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMOVUPD     64(R12)(BX*1), Z5
+	VMOVUPD     (R12)(BX*2), Z6
+	VMOVUPD     64(R12)(BX*2), Z7
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z2, Z8
+	VMULPD      64(R13), Z3, Z9
+	VFMADD231PD (R13)(BX*1), Z4, Z8
+	VFMADD231PD 64(R13)(BX*1), Z5, Z9
+	VMULPD      (R13)(BX*2), Z2, Z10
+	VMULPD      64(R13)(BX*2), Z3, Z11
+	VFMADD231PD (R13)(SI*1), Z4, Z10
+	VFMADD231PD 64(R13)(SI*1), Z5, Z11
+	VFMADD231PD (R13)(BX*4), Z6, Z10
+	VFMADD231PD 64(R13)(BX*4), Z7, Z11
+	VMOVUPD     Z8, Z2
+	VMOVUPD     Z9, Z3
+	VMOVUPD     Z10, Z6
+	VMOVUPD     Z11, Z7
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z2, Z8
+	VMULPD       64(R11), Z3, Z9
+	VFMADD231PD  (R11)(BX*1), Z4, Z8
+	VFMADD231PD  64(R11)(BX*1), Z5, Z9
+	VMULPD       (R11)(BX*2), Z2, Z2
+	VMULPD       64(R11)(BX*2), Z3, Z3
+	VFMADD231PD  (R11)(SI*1), Z4, Z2
+	VFMADD231PD  64(R11)(SI*1), Z5, Z3
+	VFMADD231PD  (R11)(BX*4), Z6, Z2
+	VFMADD231PD  64(R11)(BX*4), Z7, Z3
+	VMOVUPD      Z8, (R12)
+	VMOVUPD      Z9, 64(R12)
+	VMOVUPD      Z2, (R12)(BX*2)
+	VMOVUPD      Z3, 64(R12)(BX*2)
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	VFMADD231PD  Z2, Z8, Z0
+	VFMADD231PD  Z2, Z9, Z1
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done16
+
+loop15:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip17
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+
+skip17:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z1
+	VMOVUPD     (R12)(BX*1), Z2
+	VMOVUPD     (R12)(BX*2), Z3
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z1, Z4
+	VFMADD231PD (R13)(BX*1), Z2, Z4
+	VMULPD      (R13)(BX*2), Z1, Z5
+	VFMADD231PD (R13)(SI*1), Z2, Z5
+	VFMADD231PD (R13)(BX*4), Z3, Z5
+	VMOVUPD     Z4, Z1
+	VMOVUPD     Z5, Z3
+
+skip18:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z1, Z4
+	VFMADD231PD  (R11)(BX*1), Z2, Z4
+	VMULPD       (R11)(BX*2), Z1, Z1
+	VFMADD231PD  (R11)(SI*1), Z2, Z1
+	VFMADD231PD  (R11)(BX*4), Z3, Z1
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      Z1, (R12)(BX*2)
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	VFMADD231PD  Z1, Z4, Z0
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512Peek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek6(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VMULPD      64(R10), Z1, Z1
+	VMULPD      128(R10), Z2, Z2
+	VMULPD      192(R10), Z3, Z3
+	VFMADD231PD (R10)(BX*1), Z4, Z0
+	VFMADD231PD 64(R10)(BX*1), Z5, Z1
+	VFMADD231PD 128(R10)(BX*1), Z6, Z2
+	VFMADD231PD 192(R10)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	CMPQ        R10, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip10:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VMULPD      64(R10), Z1, Z1
+	VFMADD231PD (R10)(BX*1), Z2, Z0
+	VFMADD231PD 64(R10)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	CMPQ        R10, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, Z0
+
+skip15:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULPD      (R10), Z0, Z0
+	VFMADD231PD (R10)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 128(R10)(BX*2)
+	PREFETCHT0 192(R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
+	PREFETCHT0 128(R10)(SI*1)
+	PREFETCHT0 192(R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 64(R10)(BX*4)
+	PREFETCHT0 128(R10)(BX*4)
+	PREFETCHT0 192(R10)(BX*4)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     128(R11), Z2
+	VMOVUPD     192(R11), Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMOVUPD     64(R11)(BX*1), Z5
+	VMOVUPD     128(R11)(BX*1), Z6
+	VMOVUPD     192(R11)(BX*1), Z7
+	VMOVUPD     (R11)(BX*2), Z8
+	VMOVUPD     64(R11)(BX*2), Z9
+	VMOVUPD     128(R11)(BX*2), Z10
+	VMOVUPD     192(R11)(BX*2), Z11
+	VMOVUPD     (R11)(SI*1), Z12
+	VMOVUPD     64(R11)(SI*1), Z13
+	VMOVUPD     128(R11)(SI*1), Z14
+	VMOVUPD     192(R11)(SI*1), Z15
+	VMOVUPD     (R11)(BX*4), Z16
+	VMOVUPD     64(R11)(BX*4), Z17
+	VMOVUPD     128(R11)(BX*4), Z18
+	VMOVUPD     192(R11)(BX*4), Z19
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z4, Z20
+	VMULPD      64(R12), Z5, Z21
+	VMULPD      128(R12), Z6, Z22
+	VMULPD      192(R12), Z7, Z23
+	VFMADD231PD (R12)(BX*1), Z16, Z20
+	VFMADD231PD 64(R12)(BX*1), Z17, Z21
+	VFMADD231PD 128(R12)(BX*1), Z18, Z22
+	VFMADD231PD 192(R12)(BX*1), Z19, Z23
+	VMULPD      (R12)(BX*2), Z0, Z24
+	VMULPD      64(R12)(BX*2), Z1, Z25
+	VMULPD      128(R12)(BX*2), Z2, Z26
+	VMULPD      192(R12)(BX*2), Z3, Z27
+	VFMADD231PD (R12)(SI*1), Z4, Z24
+	VFMADD231PD 64(R12)(SI*1), Z5, Z25
+	VFMADD231PD 128(R12)(SI*1), Z6, Z26
+	VFMADD231PD 192(R12)(SI*1), Z7, Z27
+	VFMADD231PD (R12)(BX*4), Z12, Z24
+	VFMADD231PD 64(R12)(BX*4), Z13, Z25
+	VFMADD231PD 128(R12)(BX*4), Z14, Z26
+	VFMADD231PD 192(R12)(BX*4), Z15, Z27
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z16, Z24
+	VFMADD231PD 64(R12)(BX*2), Z17, Z25
+	VFMADD231PD 128(R12)(BX*2), Z18, Z26
+	VFMADD231PD 192(R12)(BX*2), Z19, Z27
+	VMULPD      (R12)(SI*1), Z0, Z28
+	VMULPD      64(R12)(SI*1), Z1, Z29
+	VMULPD      128(R12)(SI*1), Z2, Z30
+	VMULPD      192(R12)(SI*1), Z3, Z31
+	VFMADD231PD (R12)(BX*4), Z4, Z28
+	VFMADD231PD 64(R12)(BX*4), Z5, Z29
+	VFMADD231PD 128(R12)(BX*4), Z6, Z30
+	VFMADD231PD 192(R12)(BX*4), Z7, Z31
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z8, Z28
+	VFMADD231PD 64(R12)(BX*2), Z9, Z29
+	VFMADD231PD 128(R12)(BX*2), Z10, Z30
+	VFMADD231PD 192(R12)(BX*2), Z11, Z31
+	VFMADD231PD (R12)(SI*1), Z12, Z28
+	VFMADD231PD 64(R12)(SI*1), Z13, Z29
+	VFMADD231PD 128(R12)(SI*1), Z14, Z30
+	VFMADD231PD 192(R12)(SI*1), Z15, Z31
+	VFMADD231PD (R12)(BX*4), Z16, Z28
+	VFMADD231PD 64(R12)(BX*4), Z17, Z29
+	VFMADD231PD 128(R12)(BX*4), Z18, Z30
+	VFMADD231PD 192(R12)(BX*4), Z19, Z31
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+	VMOVUPD     Z24, Z0
+	VMOVUPD     Z25, Z1
+	VMOVUPD     Z26, Z2
+	VMOVUPD     Z27, Z3
+	VMOVUPD     Z28, Z8
+	VMOVUPD     Z29, Z9
+	VMOVUPD     Z30, Z10
+	VMOVUPD     Z31, Z11
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z4, Z20
+	VMULPD      64(R10), Z5, Z21
+	VMULPD      128(R10), Z6, Z22
+	VMULPD      192(R10), Z7, Z23
+	VFMADD231PD (R10)(BX*1), Z16, Z20
+	VFMADD231PD 64(R10)(BX*1), Z17, Z21
+	VFMADD231PD 128(R10)(BX*1), Z18, Z22
+	VFMADD231PD 192(R10)(BX*1), Z19, Z23
+	VMULPD      (R10)(BX*2), Z0, Z24
+	VMULPD      64(R10)(BX*2), Z1, Z25
+	VMULPD      128(R10)(BX*2), Z2, Z26
+	VMULPD      192(R10)(BX*2), Z3, Z27
+	VFMADD231PD (R10)(SI*1), Z4, Z24
+	VFMADD231PD 64(R10)(SI*1), Z5, Z25
+	VFMADD231PD 128(R10)(SI*1), Z6, Z26
+	VFMADD231PD 192(R10)(SI*1), Z7, Z27
+	VFMADD231PD (R10)(BX*4), Z12, Z24
+	VFMADD231PD 64(R10)(BX*4), Z13, Z25
+	VFMADD231PD 128(R10)(BX*4), Z14, Z26
+	VFMADD231PD 192(R10)(BX*4), Z15, Z27
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z16, Z24
+	VFMADD231PD 64(R10)(BX*2), Z17, Z25
+	VFMADD231PD 128(R10)(BX*2), Z18, Z26
+	VFMADD231PD 192(R10)(BX*2), Z19, Z27
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VMULPD      64(R10)(SI*1), Z1, Z1
+	VMULPD      128(R10)(SI*1), Z2, Z2
+	VMULPD      192(R10)(SI*1), Z3, Z3
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VFMADD231PD 64(R10)(BX*4), Z5, Z1
+	VFMADD231PD 128(R10)(BX*4), Z6, Z2
+	VFMADD231PD 192(R10)(BX*4), Z7, Z3
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z8, Z0
+	VFMADD231PD 64(R10)(BX*2), Z9, Z1
+	VFMADD231PD 128(R10)(BX*2), Z10, Z2
+	VFMADD231PD 192(R10)(BX*2), Z11, Z3
+	VFMADD231PD (R10)(SI*1), Z12, Z0
+	VFMADD231PD 64(R10)(SI*1), Z13, Z1
+	VFMADD231PD 128(R10)(SI*1), Z14, Z2
+	VFMADD231PD 192(R10)(SI*1), Z15, Z3
+	VFMADD231PD (R10)(BX*4), Z16, Z0
+	VFMADD231PD 64(R10)(BX*4), Z17, Z1
+	VFMADD231PD 128(R10)(BX*4), Z18, Z2
+	VFMADD231PD 192(R10)(BX*4), Z19, Z3
+	VMOVUPD     Z20, (R11)(BX*1)
+	VMOVUPD     Z21, 64(R11)(BX*1)
+	VMOVUPD     Z22, 128(R11)(BX*1)
+	VMOVUPD     Z23, 192(R11)(BX*1)
+	VMOVUPD     Z24, (R11)
+	VMOVUPD     Z25, 64(R11)
+	VMOVUPD     Z26, 128(R11)
+	VMOVUPD     Z27, 192(R11)
+	VMOVUPD     Z0, (R11)(BX*2)
+	VMOVUPD     Z1, 64(R11)(BX*2)
+	VMOVUPD     Z2, 128(R11)(BX*2)
+	VMOVUPD     Z3, 192(R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 64(R10)(BX*4)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VMOVUPD     64(R11)(BX*1), Z3
+	VMOVUPD     (R11)(BX*2), Z4
+	VMOVUPD     64(R11)(BX*2), Z5
+	VMOVUPD     (R11)(SI*1), Z6
+	VMOVUPD     64(R11)(SI*1), Z7
+	VMOVUPD     (R11)(BX*4), Z8
+	VMOVUPD     64(R11)(BX*4), Z9
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z2, Z10
+	VMULPD      64(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z8, Z10
+	VFMADD231PD 64(R12)(BX*1), Z9, Z11
+	VMULPD      (R12)(BX*2), Z0, Z12
+	VMULPD      64(R12)(BX*2), Z1, Z13
+	VFMADD231PD (R12)(SI*1), Z2, Z12
+	VFMADD231PD 64(R12)(SI*1), Z3, Z13
+	VFMADD231PD (R12)(BX*4), Z6, Z12
+	VFMADD231PD 64(R12)(BX*4), Z7, Z13
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z8, Z12
+	VFMADD231PD 64(R12)(BX*2), Z9, Z13
+	VMULPD      (R12)(SI*1), Z0, Z14
+	VMULPD      64(R12)(SI*1), Z1, Z15
+	VFMADD231PD (R12)(BX*4), Z2, Z14
+	VFMADD231PD 64(R12)(BX*4), Z3, Z15
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z4, Z14
+	VFMADD231PD 64(R12)(BX*2), Z5, Z15
+	VFMADD231PD (R12)(SI*1), Z6, Z14
+	VFMADD231PD 64(R12)(SI*1), Z7, Z15
+	VFMADD231PD (R12)(BX*4), Z8, Z14
+	VFMADD231PD 64(R12)(BX*4), Z9, Z15
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z0
+	VMOVUPD     Z13, Z1
+	VMOVUPD     Z14, Z4
+	VMOVUPD     Z15, Z5
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z2, Z10
+	VMULPD      64(R10), Z3, Z11
+	VFMADD231PD (R10)(BX*1), Z8, Z10
+	VFMADD231PD 64(R10)(BX*1), Z9, Z11
+	VMULPD      (R10)(BX*2), Z0, Z12
+	VMULPD      64(R10)(BX*2), Z1, Z13
+	VFMADD231PD (R10)(SI*1), Z2, Z12
+	VFMADD231PD 64(R10)(SI*1), Z3, Z13
+	VFMADD231PD (R10)(BX*4), Z6, Z12
+	VFMADD231PD 64(R10)(BX*4), Z7, Z13
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z8, Z12
+	VFMADD231PD 64(R10)(BX*2), Z9, Z13
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VMULPD      64(R10)(SI*1), Z1, Z1
+	VFMADD231PD (R10)(BX*4), Z2, Z0
+	VFMADD231PD 64(R10)(BX*4), Z3, Z1
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z0
+	VFMADD231PD 64(R10)(BX*2), Z5, Z1
+	VFMADD231PD (R10)(SI*1), Z6, Z0
+	VFMADD231PD 64(R10)(SI*1), Z7, Z1
+	VFMADD231PD (R10)(BX*4), Z8, Z0
+	VFMADD231PD 64(R10)(BX*4), Z9, Z1
+	VMOVUPD     Z10, (R11)(BX*1)
+	VMOVUPD     Z11, 64(R11)(BX*1)
+	VMOVUPD     Z12, (R11)
+	VMOVUPD     Z13, 64(R11)
+	VMOVUPD     Z0, (R11)(BX*2)
+	VMOVUPD     Z1, 64(R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMOVUPD     (R11)(BX*4), Z4
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z4, Z5
+	VMULPD      (R12)(BX*2), Z0, Z6
+	VFMADD231PD (R12)(SI*1), Z1, Z6
+	VFMADD231PD (R12)(BX*4), Z3, Z6
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z4, Z6
+	VMULPD      (R12)(SI*1), Z0, Z7
+	VFMADD231PD (R12)(BX*4), Z1, Z7
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z2, Z7
+	VFMADD231PD (R12)(SI*1), Z3, Z7
+	VFMADD231PD (R12)(BX*4), Z4, Z7
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z0
+	VMOVUPD     Z7, Z2
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z1, Z5
+	VFMADD231PD (R10)(BX*1), Z4, Z5
+	VMULPD      (R10)(BX*2), Z0, Z6
+	VFMADD231PD (R10)(SI*1), Z1, Z6
+	VFMADD231PD (R10)(BX*4), Z3, Z6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z6
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VFMADD231PD (R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z2, Z0
+	VFMADD231PD (R10)(SI*1), Z3, Z0
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VMOVUPD     Z5, (R11)(BX*1)
+	VMOVUPD     Z6, (R11)
+	VMOVUPD     Z0, (R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot7(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 64(R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 64(R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 64(R12)(BX*4)
+
+skip5:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Z2
+	VMOVUPD     64(R13), Z3
+	VMOVUPD     (R13)(BX*1), Z4
+	VMOVUPD     64(R13)(BX*1), Z5
+	VMOVUPD     (R13)(BX*2), Z6
+	VMOVUPD     64(R13)(BX*2), Z7
+	VMOVUPD     (R13)(SI*1), Z8
+	VMOVUPD     64(R13)(SI*1), Z9
+	VMOVUPD     (R13)(BX*4), Z10
+	VMOVUPD     64(R13)(BX*4), Z11
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z4, Z12
+	VMULPD      64(R14), Z5, Z13
+	VFMADD231PD (R14)(BX*1), Z10, Z12
+	VFMADD231PD 64(R14)(BX*1), Z11, Z13
+	VMULPD      (R14)(BX*2), Z2, Z14
+	VMULPD      64(R14)(BX*2), Z3, Z15
+	VFMADD231PD (R14)(SI*1), Z4, Z14
+	VFMADD231PD 64(R14)(SI*1), Z5, Z15
+	VFMADD231PD (R14)(BX*4), Z8, Z14
+	VFMADD231PD 64(R14)(BX*4), Z9, Z15
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z10, Z14
+	VFMADD231PD 64(R14)(BX*2), Z11, Z15
+	VMULPD      (R14)(SI*1), Z2, Z16
+	VMULPD      64(R14)(SI*1), Z3, Z17
+	VFMADD231PD (R14)(BX*4), Z4, Z16
+	VFMADD231PD 64(R14)(BX*4), Z5, Z17
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z6, Z16
+	VFMADD231PD 64(R14)(BX*2), Z7, Z17
+	VFMADD231PD (R14)(SI*1), Z8, Z16
+	VFMADD231PD 64(R14)(SI*1), Z9, Z17
+	VFMADD231PD (R14)(BX*4), Z10, Z16
+	VFMADD231PD 64(R14)(BX*4), Z11, Z17
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+	VMOVUPD     Z14, Z2
+	VMOVUPD     Z15, Z3
+	VMOVUPD     Z16, Z6
+	VMOVUPD     Z17, Z7
+
+skip6:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Z4, Z12
+	VMULPD       64(R12), Z5, Z13
+	VFMADD231PD  (R12)(BX*1), Z10, Z12
+	VFMADD231PD  64(R12)(BX*1), Z11, Z13
+	VMULPD       (R12)(BX*2), Z2, Z14
+	VMULPD       64(R12)(BX*2), Z3, Z15
+	VFMADD231PD  (R12)(SI*1), Z4, Z14
+	VFMADD231PD  64(R12)(SI*1), Z5, Z15
+	VFMADD231PD  (R12)(BX*4), Z8, Z14
+	VFMADD231PD  64(R12)(BX*4), Z9, Z15
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Z10, Z14
+	VFMADD231PD  64(R12)(BX*2), Z11, Z15
+	VMULPD       (R12)(SI*1), Z2, Z2
+	VMULPD       64(R12)(SI*1), Z3, Z3
+	VFMADD231PD  (R12)(BX*4), Z4, Z2
+	VFMADD231PD  64(R12)(BX*4), Z5, Z3
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Z6, Z2
+	VFMADD231PD  64(R12)(BX*2), Z7, Z3
+	VFMADD231PD  (R12)(SI*1), Z8, Z2
+	VFMADD231PD  64(R12)(SI*1), Z9, Z3
+	VFMADD231PD  (R12)(BX*4), Z10, Z2
+	VFMADD231PD  64(R12)(BX*4), Z11, Z3
+	VMOVUPD      Z12, (R13)(BX*1)
+	VMOVUPD      Z13, 64(R13)(BX*1)
+	VMOVUPD      Z14, (R13)
+	VMOVUPD      Z15, 64(R13)
+	VMOVUPD      Z2, (R13)(BX*2)
+	VMOVUPD      Z3, 64(R13)(BX*2)
+	VMULPD       (DI), Z12, Z2
+	VMULPD       64(DI), Z13, Z3
+	VFMADD231PD  256(DI), Z8, Z2
+	VFMADD231PD  320(DI), Z9, Z3
+	VFMADD231PD  512(DI), Z14, Z2
+	VFMADD231PD  576(DI), Z15, Z3
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z4, Z3, Z1
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done8
+
+loop7:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+56(FP), DI
+	ADDQ    AX, DI
+	MOVQ    steps+48(FP), R8
+	MOVQ    values+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+72(FP), R10
+	MOVQ    count+88(FP), R11
+	CMPQ    R11, $+1
+	JL      done10
+
+loop9:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip11
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+
+skip11:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	IMULQ       DX, R12
+	MOVQ        CX, R13
+	ADDQ        R12, R13
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
+	VMOVUPD     (R13), Z1
+	VMOVUPD     (R13)(BX*1), Z2
+	VMOVUPD     (R13)(BX*2), Z3
+	VMOVUPD     (R13)(SI*1), Z4
+	VMOVUPD     (R13)(BX*4), Z5
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z2, Z6
+	VFMADD231PD (R14)(BX*1), Z5, Z6
+	VMULPD      (R14)(BX*2), Z1, Z7
+	VFMADD231PD (R14)(SI*1), Z2, Z7
+	VFMADD231PD (R14)(BX*4), Z4, Z7
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z5, Z7
+	VMULPD      (R14)(SI*1), Z1, Z8
+	VFMADD231PD (R14)(BX*4), Z2, Z8
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z3, Z8
+	VFMADD231PD (R14)(SI*1), Z4, Z8
+	VFMADD231PD (R14)(BX*4), Z5, Z8
+	VMOVUPD     Z6, Z2
+	VMOVUPD     Z7, Z1
+	VMOVUPD     Z8, Z3
+
+skip12:
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R15
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R15, R12
+	VMULPD       (R12), Z2, Z6
+	VFMADD231PD  (R12)(BX*1), Z5, Z6
+	VMULPD       (R12)(BX*2), Z1, Z7
+	VFMADD231PD  (R12)(SI*1), Z2, Z7
+	VFMADD231PD  (R12)(BX*4), Z4, Z7
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Z5, Z7
+	VMULPD       (R12)(SI*1), Z1, Z1
+	VFMADD231PD  (R12)(BX*4), Z2, Z1
+	ADDQ         SI, R12
+	VFMADD231PD  (R12)(BX*2), Z3, Z1
+	VFMADD231PD  (R12)(SI*1), Z4, Z1
+	VFMADD231PD  (R12)(BX*4), Z5, Z1
+	VMOVUPD      Z6, (R13)(BX*1)
+	VMOVUPD      Z7, (R13)
+	VMOVUPD      Z1, (R13)(BX*2)
+	VMULPD       (DI), Z6, Z1
+	VFMADD231PD  256(DI), Z4, Z1
+	VFMADD231PD  512(DI), Z7, Z1
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop7
+
+done8:
+	VZEROUPPER
+	RET
+
+// func avx512Peek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	VMOVUPD     (CX)(SI*1), Z8
+	VMOVUPD     64(CX)(SI*1), Z9
+	VMOVUPD     128(CX)(SI*1), Z10
+	VMOVUPD     192(CX)(SI*1), Z11
+	VMOVUPD     (CX)(BX*4), Z12
+	VMOVUPD     64(CX)(BX*4), Z13
+	VMOVUPD     128(CX)(BX*4), Z14
+	VMOVUPD     192(CX)(BX*4), Z15
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z4, Z16
+	VMULPD      64(R12), Z5, Z17
+	VMULPD      128(R12), Z6, Z18
+	VMULPD      192(R12), Z7, Z19
+	VFMADD231PD (R12)(BX*1), Z12, Z16
+	VFMADD231PD 64(R12)(BX*1), Z13, Z17
+	VFMADD231PD 128(R12)(BX*1), Z14, Z18
+	VFMADD231PD 192(R12)(BX*1), Z15, Z19
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VMULPD      192(R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z4, Z0
+	VFMADD231PD 64(R12)(SI*1), Z5, Z1
+	VFMADD231PD 128(R12)(SI*1), Z6, Z2
+	VFMADD231PD 192(R12)(SI*1), Z7, Z3
+	VFMADD231PD (R12)(BX*4), Z8, Z0
+	VFMADD231PD 64(R12)(BX*4), Z9, Z1
+	VFMADD231PD 128(R12)(BX*4), Z10, Z2
+	VFMADD231PD 192(R12)(BX*4), Z11, Z3
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z12, Z0
+	VFMADD231PD 64(R12)(BX*2), Z13, Z1
+	VFMADD231PD 128(R12)(BX*2), Z14, Z2
+	VFMADD231PD 192(R12)(BX*2), Z15, Z3
+	VMOVUPD     Z16, Z4
+	VMOVUPD     Z17, Z5
+	VMOVUPD     Z18, Z6
+	VMOVUPD     Z19, Z7
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11)(BX*2), Z0, Z0
+	VMULPD      64(R11)(BX*2), Z1, Z1
+	VMULPD      128(R11)(BX*2), Z2, Z2
+	VMULPD      192(R11)(BX*2), Z3, Z3
+	VFMADD231PD (R11)(SI*1), Z4, Z0
+	VFMADD231PD 64(R11)(SI*1), Z5, Z1
+	VFMADD231PD 128(R11)(SI*1), Z6, Z2
+	VFMADD231PD 192(R11)(SI*1), Z7, Z3
+	VFMADD231PD (R11)(BX*4), Z8, Z0
+	VFMADD231PD 64(R11)(BX*4), Z9, Z1
+	VFMADD231PD 128(R11)(BX*4), Z10, Z2
+	VFMADD231PD 192(R11)(BX*4), Z11, Z3
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z12, Z0
+	VFMADD231PD 64(R11)(BX*2), Z13, Z1
+	VFMADD231PD 128(R11)(BX*2), Z14, Z2
+	VFMADD231PD 192(R11)(BX*2), Z15, Z3
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	VMOVUPD     Z2, 128(R8)
+	VMOVUPD     Z3, 192(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
 	JGE         loop3
@@ -32381,9 +33590,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done7
 
-loop5:
+loop6:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32393,72 +33602,86 @@ loop5:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done8
+	JL     done9
 
-loop7:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	VMOVUPD     (CX)(SI*1), Z4
+	VMOVUPD     64(CX)(SI*1), Z5
+	VMOVUPD     (CX)(BX*4), Z6
+	VMOVUPD     64(CX)(BX*4), Z7
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12), Z0
-	VMOVUPD     64(R12), Z1
-	VMULPD      (R13), Z0, Z2
-	VMULPD      64(R13), Z1, Z3
-	VMOVUPD     (R12)(BX*1), Z4
-	VMOVUPD     64(R12)(BX*1), Z5
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z2
-	VFMADD231PD 64(R13), Z5, Z3
-	VMOVUPD     (R12)(BX*2), Z6
-	VMOVUPD     64(R12)(BX*2), Z7
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z6, Z2
-	VFMADD231PD 64(R13), Z7, Z3
-	VMOVUPD     (R12)(SI*1), Z8
-	VMOVUPD     64(R12)(SI*1), Z9
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z2
-	VFMADD231PD 64(R13), Z9, Z3
-	ADDQ        BX, R13
-	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z0
-	VFMADD231PD 64(R13), Z5, Z1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z6, Z0
-	VFMADD231PD 64(R13), Z7, Z1
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z8, Z0
-	VFMADD231PD 64(R13), Z9, Z1
-	VMOVUPD     Z2, (R12)
-	VMOVUPD     Z3, 64(R12)
-	VMOVUPD     Z0, (R12)(BX*1)
-	VMOVUPD     Z1, 64(R12)(BX*1)
+	VMULPD      (R12), Z2, Z8
+	VMULPD      64(R12), Z3, Z9
+	VFMADD231PD (R12)(BX*1), Z6, Z8
+	VFMADD231PD 64(R12)(BX*1), Z7, Z9
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
+	VFMADD231PD (R12)(BX*4), Z4, Z0
+	VFMADD231PD 64(R12)(BX*4), Z5, Z1
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z6, Z0
+	VFMADD231PD 64(R12)(BX*2), Z7, Z1
+	VMOVUPD     Z8, Z2
+	VMOVUPD     Z9, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11)(BX*2), Z0, Z0
+	VMULPD      64(R11)(BX*2), Z1, Z1
+	VFMADD231PD (R11)(SI*1), Z2, Z0
+	VFMADD231PD 64(R11)(SI*1), Z3, Z1
+	VFMADD231PD (R11)(BX*4), Z4, Z0
+	VFMADD231PD 64(R11)(BX*4), Z5, Z1
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z6, Z0
+	VFMADD231PD 64(R11)(BX*2), Z7, Z1
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
-	JGE         loop7
+	JGE         loop8
 
-done8:
+done9:
 	CMPQ AX, $+128
-	JGE  loop5
+	JGE  loop6
 
-done6:
+done7:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done12
 
-loop9:
+loop11:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32468,60 +33691,464 @@ loop9:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done12
+	JL     done14
 
-loop11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(SI*1), Z2
+	VMOVUPD     (CX)(BX*4), Z3
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVUPD     (R12), Z0
-	VMULPD      (R13), Z0, Z1
-	VMOVUPD     (R12)(BX*1), Z2
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z2, Z1
-	VMOVUPD     (R12)(BX*2), Z3
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z3, Z1
-	VMOVUPD     (R12)(SI*1), Z4
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z1
-	ADDQ        BX, R13
-	VMULPD      (R13), Z0, Z0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z2, Z0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z3, Z0
-	ADDQ        BX, R13
-	VFMADD231PD (R13), Z4, Z0
-	VMOVUPD     Z1, (R12)
-	VMOVUPD     Z0, (R12)(BX*1)
+	VMULPD      (R12), Z1, Z4
+	VFMADD231PD (R12)(BX*1), Z3, Z4
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VFMADD231PD (R12)(SI*1), Z1, Z0
+	VFMADD231PD (R12)(BX*4), Z2, Z0
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z0
+	VMOVUPD     Z4, Z1
+	VMOVUPD     Z0, Z0
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11)(BX*2), Z0, Z0
+	VFMADD231PD (R11)(SI*1), Z1, Z0
+	VFMADD231PD (R11)(BX*4), Z2, Z0
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z3, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
-	JGE         loop11
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
 
 done12:
-	CMPQ AX, $+64
-	JGE  loop9
-
-done10:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot8(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, AVX512F
-TEXT ·avx512CatchUpDot8(SB), NOSPLIT, $0-80
+// func avx512CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUp8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 128(R10)(BX*1)
+	PREFETCHT0 192(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 128(R10)(BX*2)
+	PREFETCHT0 192(R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
+	PREFETCHT0 128(R10)(SI*1)
+	PREFETCHT0 192(R10)(SI*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     128(R11), Z2
+	VMOVUPD     192(R11), Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMOVUPD     64(R11)(BX*1), Z5
+	VMOVUPD     128(R11)(BX*1), Z6
+	VMOVUPD     192(R11)(BX*1), Z7
+	VMOVUPD     (R11)(BX*2), Z8
+	VMOVUPD     64(R11)(BX*2), Z9
+	VMOVUPD     128(R11)(BX*2), Z10
+	VMOVUPD     192(R11)(BX*2), Z11
+	VMOVUPD     (R11)(SI*1), Z12
+	VMOVUPD     64(R11)(SI*1), Z13
+	VMOVUPD     128(R11)(SI*1), Z14
+	VMOVUPD     192(R11)(SI*1), Z15
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z16
+	VMULPD      64(R12), Z1, Z17
+	VMULPD      128(R12), Z2, Z18
+	VMULPD      192(R12), Z3, Z19
+	VFMADD231PD (R12)(BX*1), Z4, Z16
+	VFMADD231PD 64(R12)(BX*1), Z5, Z17
+	VFMADD231PD 128(R12)(BX*1), Z6, Z18
+	VFMADD231PD 192(R12)(BX*1), Z7, Z19
+	VFMADD231PD (R12)(BX*2), Z8, Z16
+	VFMADD231PD 64(R12)(BX*2), Z9, Z17
+	VFMADD231PD 128(R12)(BX*2), Z10, Z18
+	VFMADD231PD 192(R12)(BX*2), Z11, Z19
+	VFMADD231PD (R12)(SI*1), Z12, Z16
+	VFMADD231PD 64(R12)(SI*1), Z13, Z17
+	VFMADD231PD 128(R12)(SI*1), Z14, Z18
+	VFMADD231PD 192(R12)(SI*1), Z15, Z19
+	VMULPD      (R12)(BX*4), Z0, Z20
+	VMULPD      64(R12)(BX*4), Z1, Z21
+	VMULPD      128(R12)(BX*4), Z2, Z22
+	VMULPD      192(R12)(BX*4), Z3, Z23
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z4, Z20
+	VFMADD231PD 64(R12)(BX*2), Z5, Z21
+	VFMADD231PD 128(R12)(BX*2), Z6, Z22
+	VFMADD231PD 192(R12)(BX*2), Z7, Z23
+	VFMADD231PD (R12)(SI*1), Z8, Z20
+	VFMADD231PD 64(R12)(SI*1), Z9, Z21
+	VFMADD231PD 128(R12)(SI*1), Z10, Z22
+	VFMADD231PD 192(R12)(SI*1), Z11, Z23
+	VFMADD231PD (R12)(BX*4), Z12, Z20
+	VFMADD231PD 64(R12)(BX*4), Z13, Z21
+	VFMADD231PD 128(R12)(BX*4), Z14, Z22
+	VFMADD231PD 192(R12)(BX*4), Z15, Z23
+	VMOVUPD     Z16, Z0
+	VMOVUPD     Z17, Z1
+	VMOVUPD     Z18, Z2
+	VMOVUPD     Z19, Z3
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z16
+	VMULPD      64(R10), Z1, Z17
+	VMULPD      128(R10), Z2, Z18
+	VMULPD      192(R10), Z3, Z19
+	VFMADD231PD (R10)(BX*1), Z4, Z16
+	VFMADD231PD 64(R10)(BX*1), Z5, Z17
+	VFMADD231PD 128(R10)(BX*1), Z6, Z18
+	VFMADD231PD 192(R10)(BX*1), Z7, Z19
+	VFMADD231PD (R10)(BX*2), Z8, Z16
+	VFMADD231PD 64(R10)(BX*2), Z9, Z17
+	VFMADD231PD 128(R10)(BX*2), Z10, Z18
+	VFMADD231PD 192(R10)(BX*2), Z11, Z19
+	VFMADD231PD (R10)(SI*1), Z12, Z16
+	VFMADD231PD 64(R10)(SI*1), Z13, Z17
+	VFMADD231PD 128(R10)(SI*1), Z14, Z18
+	VFMADD231PD 192(R10)(SI*1), Z15, Z19
+	VMULPD      (R10)(BX*4), Z0, Z0
+	VMULPD      64(R10)(BX*4), Z1, Z1
+	VMULPD      128(R10)(BX*4), Z2, Z2
+	VMULPD      192(R10)(BX*4), Z3, Z3
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z0
+	VFMADD231PD 64(R10)(BX*2), Z5, Z1
+	VFMADD231PD 128(R10)(BX*2), Z6, Z2
+	VFMADD231PD 192(R10)(BX*2), Z7, Z3
+	VFMADD231PD (R10)(SI*1), Z8, Z0
+	VFMADD231PD 64(R10)(SI*1), Z9, Z1
+	VFMADD231PD 128(R10)(SI*1), Z10, Z2
+	VFMADD231PD 192(R10)(SI*1), Z11, Z3
+	VFMADD231PD (R10)(BX*4), Z12, Z0
+	VFMADD231PD 64(R10)(BX*4), Z13, Z1
+	VFMADD231PD 128(R10)(BX*4), Z14, Z2
+	VFMADD231PD 192(R10)(BX*4), Z15, Z3
+	VMOVUPD     Z16, (R11)
+	VMOVUPD     Z17, 64(R11)
+	VMOVUPD     Z18, 128(R11)
+	VMOVUPD     Z19, 192(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z2, 128(R11)(BX*1)
+	VMOVUPD     Z3, 192(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done8
+
+loop7:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip11
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
+
+skip11:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     64(R11), Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VMOVUPD     64(R11)(BX*1), Z3
+	VMOVUPD     (R11)(BX*2), Z4
+	VMOVUPD     64(R11)(BX*2), Z5
+	VMOVUPD     (R11)(SI*1), Z6
+	VMOVUPD     64(R11)(SI*1), Z7
+	CMPQ        R10, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VFMADD231PD (R12)(BX*1), Z2, Z8
+	VFMADD231PD 64(R12)(BX*1), Z3, Z9
+	VFMADD231PD (R12)(BX*2), Z4, Z8
+	VFMADD231PD 64(R12)(BX*2), Z5, Z9
+	VFMADD231PD (R12)(SI*1), Z6, Z8
+	VFMADD231PD 64(R12)(SI*1), Z7, Z9
+	VMULPD      (R12)(BX*4), Z0, Z10
+	VMULPD      64(R12)(BX*4), Z1, Z11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z2, Z10
+	VFMADD231PD 64(R12)(BX*2), Z3, Z11
+	VFMADD231PD (R12)(SI*1), Z4, Z10
+	VFMADD231PD 64(R12)(SI*1), Z5, Z11
+	VFMADD231PD (R12)(BX*4), Z6, Z10
+	VFMADD231PD 64(R12)(BX*4), Z7, Z11
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+
+skip12:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z8
+	VMULPD      64(R10), Z1, Z9
+	VFMADD231PD (R10)(BX*1), Z2, Z8
+	VFMADD231PD 64(R10)(BX*1), Z3, Z9
+	VFMADD231PD (R10)(BX*2), Z4, Z8
+	VFMADD231PD 64(R10)(BX*2), Z5, Z9
+	VFMADD231PD (R10)(SI*1), Z6, Z8
+	VFMADD231PD 64(R10)(SI*1), Z7, Z9
+	VMULPD      (R10)(BX*4), Z0, Z0
+	VMULPD      64(R10)(BX*4), Z1, Z1
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z2, Z0
+	VFMADD231PD 64(R10)(BX*2), Z3, Z1
+	VFMADD231PD (R10)(SI*1), Z4, Z0
+	VFMADD231PD 64(R10)(SI*1), Z5, Z1
+	VFMADD231PD (R10)(BX*4), Z6, Z0
+	VFMADD231PD 64(R10)(BX*4), Z7, Z1
+	VMOVUPD     Z8, (R11)
+	VMOVUPD     Z9, 64(R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop9
+
+done10:
+	CMPQ AX, $+128
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done16
+
+loop15:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip17
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+
+skip17:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	CMPQ        R10, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULPD      (R12), Z0, Z4
+	VFMADD231PD (R12)(BX*1), Z1, Z4
+	VFMADD231PD (R12)(BX*2), Z2, Z4
+	VFMADD231PD (R12)(SI*1), Z3, Z4
+	VMULPD      (R12)(BX*4), Z0, Z5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z1, Z5
+	VFMADD231PD (R12)(SI*1), Z2, Z5
+	VFMADD231PD (R12)(BX*4), Z3, Z5
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+
+skip18:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULPD      (R10), Z0, Z4
+	VFMADD231PD (R10)(BX*1), Z1, Z4
+	VFMADD231PD (R10)(BX*2), Z2, Z4
+	VFMADD231PD (R10)(SI*1), Z3, Z4
+	VMULPD      (R10)(BX*4), Z0, Z0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z1, Z0
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD (R10)(BX*4), Z3, Z0
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z0, (R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512CatchUpDot8(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -32537,104 +34164,176 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), DI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z4
-	VMOVUPD      64(R13), Z5
-	VMOVUPD      128(R13), Z6
-	VMOVUPD      192(R13), Z7
-	VMULPD       (R14), Z4, Z8
-	VMULPD       64(R14), Z5, Z9
-	VMULPD       128(R14), Z6, Z10
-	VMULPD       192(R14), Z7, Z11
-	VMOVUPD      (R13)(BX*1), Z12
-	VMOVUPD      64(R13)(BX*1), Z13
-	VMOVUPD      128(R13)(BX*1), Z14
-	VMOVUPD      192(R13)(BX*1), Z15
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z12, Z8
-	VFMADD231PD  64(R14), Z13, Z9
-	VFMADD231PD  128(R14), Z14, Z10
-	VFMADD231PD  192(R14), Z15, Z11
-	VMOVUPD      (R13)(BX*2), Z16
-	VMOVUPD      64(R13)(BX*2), Z17
-	VMOVUPD      128(R13)(BX*2), Z18
-	VMOVUPD      192(R13)(BX*2), Z19
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z16, Z8
-	VFMADD231PD  64(R14), Z17, Z9
-	VFMADD231PD  128(R14), Z18, Z10
-	VFMADD231PD  192(R14), Z19, Z11
-	VMOVUPD      (R13)(SI*1), Z20
-	VMOVUPD      64(R13)(SI*1), Z21
-	VMOVUPD      128(R13)(SI*1), Z22
-	VMOVUPD      192(R13)(SI*1), Z23
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z20, Z8
-	VFMADD231PD  64(R14), Z21, Z9
-	VFMADD231PD  128(R14), Z22, Z10
-	VFMADD231PD  192(R14), Z23, Z11
-	ADDQ         BX, R14
-	VMULPD       (R14), Z4, Z4
-	VMULPD       64(R14), Z5, Z5
-	VMULPD       128(R14), Z6, Z6
-	VMULPD       192(R14), Z7, Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z12, Z4
-	VFMADD231PD  64(R14), Z13, Z5
-	VFMADD231PD  128(R14), Z14, Z6
-	VFMADD231PD  192(R14), Z15, Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z16, Z4
-	VFMADD231PD  64(R14), Z17, Z5
-	VFMADD231PD  128(R14), Z18, Z6
-	VFMADD231PD  192(R14), Z19, Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z20, Z4
-	VFMADD231PD  64(R14), Z21, Z5
-	VFMADD231PD  128(R14), Z22, Z6
-	VFMADD231PD  192(R14), Z23, Z7
-	VMOVUPD      Z8, (R13)
-	VMOVUPD      Z9, 64(R13)
-	VMOVUPD      Z10, 128(R13)
-	VMOVUPD      Z11, 192(R13)
-	VMOVUPD      Z4, (R13)(BX*1)
-	VMOVUPD      Z5, 64(R13)(BX*1)
-	VMOVUPD      Z6, 128(R13)(BX*1)
-	VMOVUPD      Z7, 192(R13)(BX*1)
-	VBROADCASTSD (DI), Z4
-	ADDQ         $+8, DI
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z4, Z9, Z1
-	VFMADD231PD  Z4, Z10, Z2
-	VFMADD231PD  Z4, Z11, Z3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 128(R11)(BX*1)
+	PREFETCHT0 192(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+	PREFETCHT0 128(R11)(BX*2)
+	PREFETCHT0 192(R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 64(R11)(SI*1)
+	PREFETCHT0 128(R11)(SI*1)
+	PREFETCHT0 192(R11)(SI*1)
+
+skip5:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z4
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     128(R12), Z6
+	VMOVUPD     192(R12), Z7
+	VMOVUPD     (R12)(BX*1), Z8
+	VMOVUPD     64(R12)(BX*1), Z9
+	VMOVUPD     128(R12)(BX*1), Z10
+	VMOVUPD     192(R12)(BX*1), Z11
+	VMOVUPD     (R12)(BX*2), Z12
+	VMOVUPD     64(R12)(BX*2), Z13
+	VMOVUPD     128(R12)(BX*2), Z14
+	VMOVUPD     192(R12)(BX*2), Z15
+	VMOVUPD     (R12)(SI*1), Z16
+	VMOVUPD     64(R12)(SI*1), Z17
+	VMOVUPD     128(R12)(SI*1), Z18
+	VMOVUPD     192(R12)(SI*1), Z19
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z4, Z20
+	VMULPD      64(R13), Z5, Z21
+	VMULPD      128(R13), Z6, Z22
+	VMULPD      192(R13), Z7, Z23
+	VFMADD231PD (R13)(BX*1), Z8, Z20
+	VFMADD231PD 64(R13)(BX*1), Z9, Z21
+	VFMADD231PD 128(R13)(BX*1), Z10, Z22
+	VFMADD231PD 192(R13)(BX*1), Z11, Z23
+	VFMADD231PD (R13)(BX*2), Z12, Z20
+	VFMADD231PD 64(R13)(BX*2), Z13, Z21
+	VFMADD231PD 128(R13)(BX*2), Z14, Z22
+	VFMADD231PD 192(R13)(BX*2), Z15, Z23
+	VFMADD231PD (R13)(SI*1), Z16, Z20
+	VFMADD231PD 64(R13)(SI*1), Z17, Z21
+	VFMADD231PD 128(R13)(SI*1), Z18, Z22
+	VFMADD231PD 192(R13)(SI*1), Z19, Z23
+	VMULPD      (R13)(BX*4), Z4, Z24
+	VMULPD      64(R13)(BX*4), Z5, Z25
+	VMULPD      128(R13)(BX*4), Z6, Z26
+	VMULPD      192(R13)(BX*4), Z7, Z27
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z8, Z24
+	VFMADD231PD 64(R13)(BX*2), Z9, Z25
+	VFMADD231PD 128(R13)(BX*2), Z10, Z26
+	VFMADD231PD 192(R13)(BX*2), Z11, Z27
+	VFMADD231PD (R13)(SI*1), Z12, Z24
+	VFMADD231PD 64(R13)(SI*1), Z13, Z25
+	VFMADD231PD 128(R13)(SI*1), Z14, Z26
+	VFMADD231PD 192(R13)(SI*1), Z15, Z27
+	VFMADD231PD (R13)(BX*4), Z16, Z24
+	VFMADD231PD 64(R13)(BX*4), Z17, Z25
+	VFMADD231PD 128(R13)(BX*4), Z18, Z26
+	VFMADD231PD 192(R13)(BX*4), Z19, Z27
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+	VMOVUPD     Z24, Z8
+	VMOVUPD     Z25, Z9
+	VMOVUPD     Z26, Z10
+	VMOVUPD     Z27, Z11
+
+skip6:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z4, Z20
+	VMULPD       64(R11), Z5, Z21
+	VMULPD       128(R11), Z6, Z22
+	VMULPD       192(R11), Z7, Z23
+	VFMADD231PD  (R11)(BX*1), Z8, Z20
+	VFMADD231PD  64(R11)(BX*1), Z9, Z21
+	VFMADD231PD  128(R11)(BX*1), Z10, Z22
+	VFMADD231PD  192(R11)(BX*1), Z11, Z23
+	VFMADD231PD  (R11)(BX*2), Z12, Z20
+	VFMADD231PD  64(R11)(BX*2), Z13, Z21
+	VFMADD231PD  128(R11)(BX*2), Z14, Z22
+	VFMADD231PD  192(R11)(BX*2), Z15, Z23
+	VFMADD231PD  (R11)(SI*1), Z16, Z20
+	VFMADD231PD  64(R11)(SI*1), Z17, Z21
+	VFMADD231PD  128(R11)(SI*1), Z18, Z22
+	VFMADD231PD  192(R11)(SI*1), Z19, Z23
+	VMULPD       (R11)(BX*4), Z4, Z4
+	VMULPD       64(R11)(BX*4), Z5, Z5
+	VMULPD       128(R11)(BX*4), Z6, Z6
+	VMULPD       192(R11)(BX*4), Z7, Z7
+	ADDQ         SI, R11
+	VFMADD231PD  (R11)(BX*2), Z8, Z4
+	VFMADD231PD  64(R11)(BX*2), Z9, Z5
+	VFMADD231PD  128(R11)(BX*2), Z10, Z6
+	VFMADD231PD  192(R11)(BX*2), Z11, Z7
+	VFMADD231PD  (R11)(SI*1), Z12, Z4
+	VFMADD231PD  64(R11)(SI*1), Z13, Z5
+	VFMADD231PD  128(R11)(SI*1), Z14, Z6
+	VFMADD231PD  192(R11)(SI*1), Z15, Z7
+	VFMADD231PD  (R11)(BX*4), Z16, Z4
+	VFMADD231PD  64(R11)(BX*4), Z17, Z5
+	VFMADD231PD  128(R11)(BX*4), Z18, Z6
+	VFMADD231PD  192(R11)(BX*4), Z19, Z7
+	VMOVUPD      Z20, (R12)
+	VMOVUPD      Z21, 64(R12)
+	VMOVUPD      Z22, 128(R12)
+	VMOVUPD      Z23, 192(R12)
+	VMOVUPD      Z4, (R12)(BX*1)
+	VMOVUPD      Z5, 64(R12)(BX*1)
+	VMOVUPD      Z6, 128(R12)(BX*1)
+	VMOVUPD      Z7, 192(R12)(BX*1)
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	VFMADD231PD  Z4, Z20, Z0
+	VFMADD231PD  Z4, Z21, Z1
+	VFMADD231PD  Z4, Z22, Z2
+	VFMADD231PD  Z4, Z23, Z3
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop3
 
 done4:
-	MOVQ    out+48(FP), CX
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -32645,9 +34344,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done6
+	JL   done8
 
-loop5:
+loop7:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -32657,83 +34356,127 @@ loop5:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), DI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done8
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
 
-loop7:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z2
-	VMOVUPD      64(R13), Z3
-	VMULPD       (R14), Z2, Z4
-	VMULPD       64(R14), Z3, Z5
-	VMOVUPD      (R13)(BX*1), Z6
-	VMOVUPD      64(R13)(BX*1), Z7
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z6, Z4
-	VFMADD231PD  64(R14), Z7, Z5
-	VMOVUPD      (R13)(BX*2), Z8
-	VMOVUPD      64(R13)(BX*2), Z9
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z8, Z4
-	VFMADD231PD  64(R14), Z9, Z5
-	VMOVUPD      (R13)(SI*1), Z10
-	VMOVUPD      64(R13)(SI*1), Z11
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z10, Z4
-	VFMADD231PD  64(R14), Z11, Z5
-	ADDQ         BX, R14
-	VMULPD       (R14), Z2, Z2
-	VMULPD       64(R14), Z3, Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z6, Z2
-	VFMADD231PD  64(R14), Z7, Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z8, Z2
-	VFMADD231PD  64(R14), Z9, Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z10, Z2
-	VFMADD231PD  64(R14), Z11, Z3
-	VMOVUPD      Z4, (R13)
-	VMOVUPD      Z5, 64(R13)
-	VMOVUPD      Z2, (R13)(BX*1)
-	VMOVUPD      Z3, 64(R13)(BX*1)
-	VBROADCASTSD (DI), Z2
-	ADDQ         $+8, DI
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z2, Z5, Z1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop7
+loop9:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip11
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 64(R11)(SI*1)
 
-done8:
-	MOVQ    out+48(FP), CX
+skip11:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z2
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMOVUPD     64(R12)(BX*1), Z5
+	VMOVUPD     (R12)(BX*2), Z6
+	VMOVUPD     64(R12)(BX*2), Z7
+	VMOVUPD     (R12)(SI*1), Z8
+	VMOVUPD     64(R12)(SI*1), Z9
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z2, Z10
+	VMULPD      64(R13), Z3, Z11
+	VFMADD231PD (R13)(BX*1), Z4, Z10
+	VFMADD231PD 64(R13)(BX*1), Z5, Z11
+	VFMADD231PD (R13)(BX*2), Z6, Z10
+	VFMADD231PD 64(R13)(BX*2), Z7, Z11
+	VFMADD231PD (R13)(SI*1), Z8, Z10
+	VFMADD231PD 64(R13)(SI*1), Z9, Z11
+	VMULPD      (R13)(BX*4), Z2, Z12
+	VMULPD      64(R13)(BX*4), Z3, Z13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z4, Z12
+	VFMADD231PD 64(R13)(BX*2), Z5, Z13
+	VFMADD231PD (R13)(SI*1), Z6, Z12
+	VFMADD231PD 64(R13)(SI*1), Z7, Z13
+	VFMADD231PD (R13)(BX*4), Z8, Z12
+	VFMADD231PD 64(R13)(BX*4), Z9, Z13
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z4
+	VMOVUPD     Z13, Z5
+
+skip12:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z2, Z10
+	VMULPD       64(R11), Z3, Z11
+	VFMADD231PD  (R11)(BX*1), Z4, Z10
+	VFMADD231PD  64(R11)(BX*1), Z5, Z11
+	VFMADD231PD  (R11)(BX*2), Z6, Z10
+	VFMADD231PD  64(R11)(BX*2), Z7, Z11
+	VFMADD231PD  (R11)(SI*1), Z8, Z10
+	VFMADD231PD  64(R11)(SI*1), Z9, Z11
+	VMULPD       (R11)(BX*4), Z2, Z2
+	VMULPD       64(R11)(BX*4), Z3, Z3
+	ADDQ         SI, R11
+	VFMADD231PD  (R11)(BX*2), Z4, Z2
+	VFMADD231PD  64(R11)(BX*2), Z5, Z3
+	VFMADD231PD  (R11)(SI*1), Z6, Z2
+	VFMADD231PD  64(R11)(SI*1), Z7, Z3
+	VFMADD231PD  (R11)(BX*4), Z8, Z2
+	VFMADD231PD  64(R11)(BX*4), Z9, Z3
+	VMOVUPD      Z10, (R12)
+	VMOVUPD      Z11, 64(R12)
+	VMOVUPD      Z2, (R12)(BX*1)
+	VMOVUPD      Z3, 64(R12)(BX*1)
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	VFMADD231PD  Z2, Z10, Z0
+	VFMADD231PD  Z2, Z11, Z1
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop9
+
+done10:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop5
+	JGE     loop7
 
-done6:
+done8:
 	CMPQ AX, $+64
-	JL   done10
+	JL   done14
 
-loop9:
+loop13:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -32743,61 +34486,394 @@ loop9:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    values+64(FP), DI
+	MOVQ    steps+48(FP), DI
+	MOVQ    values+80(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	MOVQ    entries+32(FP), R9
-	MOVQ    indices+56(FP), R10
-	MOVQ    count+72(FP), R11
-	CMPQ    R11, $+1
-	JL      done12
+	MOVQ    indices+72(FP), R9
+	MOVQ    count+88(FP), R10
+	CMPQ    R10, $+1
+	JL      done16
 
-loop11:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	MOVLQSX      (R9), R12
-	ADDQ         $+4, R9
-	MOVQ         R8, R14
-	ADDQ         R12, R14
-	VMOVUPD      (R13), Z1
-	VMULPD       (R14), Z1, Z2
-	VMOVUPD      (R13)(BX*1), Z3
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z3, Z2
-	VMOVUPD      (R13)(BX*2), Z4
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z4, Z2
-	VMOVUPD      (R13)(SI*1), Z5
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z5, Z2
-	ADDQ         BX, R14
-	VMULPD       (R14), Z1, Z1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z3, Z1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z4, Z1
-	ADDQ         BX, R14
-	VFMADD231PD  (R14), Z5, Z1
-	VMOVUPD      Z2, (R13)
-	VMOVUPD      Z1, (R13)(BX*1)
-	VBROADCASTSD (DI), Z1
-	ADDQ         $+8, DI
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop11
+loop15:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip17
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
 
-done12:
-	MOVQ    out+48(FP), CX
+skip17:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVUPD     (R12), Z1
+	VMOVUPD     (R12)(BX*1), Z2
+	VMOVUPD     (R12)(BX*2), Z3
+	VMOVUPD     (R12)(SI*1), Z4
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z2, Z5
+	VFMADD231PD (R13)(BX*2), Z3, Z5
+	VFMADD231PD (R13)(SI*1), Z4, Z5
+	VMULPD      (R13)(BX*4), Z1, Z6
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z6
+	VFMADD231PD (R13)(SI*1), Z3, Z6
+	VFMADD231PD (R13)(BX*4), Z4, Z6
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z2
+
+skip18:
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R14
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R14, R11
+	VMULPD       (R11), Z1, Z5
+	VFMADD231PD  (R11)(BX*1), Z2, Z5
+	VFMADD231PD  (R11)(BX*2), Z3, Z5
+	VFMADD231PD  (R11)(SI*1), Z4, Z5
+	VMULPD       (R11)(BX*4), Z1, Z1
+	ADDQ         SI, R11
+	VFMADD231PD  (R11)(BX*2), Z2, Z1
+	VFMADD231PD  (R11)(SI*1), Z3, Z1
+	VFMADD231PD  (R11)(BX*4), Z4, Z1
+	VMOVUPD      Z5, (R12)
+	VMOVUPD      Z1, (R12)(BX*1)
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	VFMADD231PD  Z1, Z5, Z0
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop15
+
+done16:
+	MOVQ    out+64(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop9
+	JGE     loop13
 
-done10:
+done14:
+	VZEROUPPER
+	RET
+
+// func avx512Peek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Peek8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ   $-256, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     (CX)(BX*1), Z4
+	VMOVUPD     64(CX)(BX*1), Z5
+	VMOVUPD     128(CX)(BX*1), Z6
+	VMOVUPD     192(CX)(BX*1), Z7
+	VMOVUPD     (CX)(BX*2), Z8
+	VMOVUPD     64(CX)(BX*2), Z9
+	VMOVUPD     128(CX)(BX*2), Z10
+	VMOVUPD     192(CX)(BX*2), Z11
+	VMOVUPD     (CX)(SI*1), Z12
+	VMOVUPD     64(CX)(SI*1), Z13
+	VMOVUPD     128(CX)(SI*1), Z14
+	VMOVUPD     192(CX)(SI*1), Z15
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z16
+	VMULPD      64(R12), Z1, Z17
+	VMULPD      128(R12), Z2, Z18
+	VMULPD      192(R12), Z3, Z19
+	VFMADD231PD (R12)(BX*1), Z4, Z16
+	VFMADD231PD 64(R12)(BX*1), Z5, Z17
+	VFMADD231PD 128(R12)(BX*1), Z6, Z18
+	VFMADD231PD 192(R12)(BX*1), Z7, Z19
+	VFMADD231PD (R12)(BX*2), Z8, Z16
+	VFMADD231PD 64(R12)(BX*2), Z9, Z17
+	VFMADD231PD 128(R12)(BX*2), Z10, Z18
+	VFMADD231PD 192(R12)(BX*2), Z11, Z19
+	VFMADD231PD (R12)(SI*1), Z12, Z16
+	VFMADD231PD 64(R12)(SI*1), Z13, Z17
+	VFMADD231PD 128(R12)(SI*1), Z14, Z18
+	VFMADD231PD 192(R12)(SI*1), Z15, Z19
+	VMULPD      (R12)(BX*4), Z0, Z20
+	VMULPD      64(R12)(BX*4), Z1, Z21
+	VMULPD      128(R12)(BX*4), Z2, Z22
+	VMULPD      192(R12)(BX*4), Z3, Z23
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z4, Z20
+	VFMADD231PD 64(R12)(BX*2), Z5, Z21
+	VFMADD231PD 128(R12)(BX*2), Z6, Z22
+	VFMADD231PD 192(R12)(BX*2), Z7, Z23
+	VFMADD231PD (R12)(SI*1), Z8, Z20
+	VFMADD231PD 64(R12)(SI*1), Z9, Z21
+	VFMADD231PD 128(R12)(SI*1), Z10, Z22
+	VFMADD231PD 192(R12)(SI*1), Z11, Z23
+	VFMADD231PD (R12)(BX*4), Z12, Z20
+	VFMADD231PD 64(R12)(BX*4), Z13, Z21
+	VFMADD231PD 128(R12)(BX*4), Z14, Z22
+	VFMADD231PD 192(R12)(BX*4), Z15, Z23
+	VMOVUPD     Z16, Z0
+	VMOVUPD     Z17, Z1
+	VMOVUPD     Z18, Z2
+	VMOVUPD     Z19, Z3
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VMULPD      128(R11), Z2, Z2
+	VMULPD      192(R11), Z3, Z3
+	VFMADD231PD (R11)(BX*1), Z4, Z0
+	VFMADD231PD 64(R11)(BX*1), Z5, Z1
+	VFMADD231PD 128(R11)(BX*1), Z6, Z2
+	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VFMADD231PD (R11)(BX*2), Z8, Z0
+	VFMADD231PD 64(R11)(BX*2), Z9, Z1
+	VFMADD231PD 128(R11)(BX*2), Z10, Z2
+	VFMADD231PD 192(R11)(BX*2), Z11, Z3
+	VFMADD231PD (R11)(SI*1), Z12, Z0
+	VFMADD231PD 64(R11)(SI*1), Z13, Z1
+	VFMADD231PD 128(R11)(SI*1), Z14, Z2
+	VFMADD231PD 192(R11)(SI*1), Z15, Z3
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	VMOVUPD     Z2, 128(R8)
+	VMOVUPD     Z3, 192(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+256
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ   $-128, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done9
+
+loop8:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     (CX)(BX*1), Z2
+	VMOVUPD     64(CX)(BX*1), Z3
+	VMOVUPD     (CX)(BX*2), Z4
+	VMOVUPD     64(CX)(BX*2), Z5
+	VMOVUPD     (CX)(SI*1), Z6
+	VMOVUPD     64(CX)(SI*1), Z7
+	CMPQ        R11, $+1
+	JL          skip10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VFMADD231PD (R12)(BX*1), Z2, Z8
+	VFMADD231PD 64(R12)(BX*1), Z3, Z9
+	VFMADD231PD (R12)(BX*2), Z4, Z8
+	VFMADD231PD 64(R12)(BX*2), Z5, Z9
+	VFMADD231PD (R12)(SI*1), Z6, Z8
+	VFMADD231PD 64(R12)(SI*1), Z7, Z9
+	VMULPD      (R12)(BX*4), Z0, Z10
+	VMULPD      64(R12)(BX*4), Z1, Z11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z2, Z10
+	VFMADD231PD 64(R12)(BX*2), Z3, Z11
+	VFMADD231PD (R12)(SI*1), Z4, Z10
+	VFMADD231PD 64(R12)(SI*1), Z5, Z11
+	VFMADD231PD (R12)(BX*4), Z6, Z10
+	VFMADD231PD 64(R12)(BX*4), Z7, Z11
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+
+skip10:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VFMADD231PD (R11)(BX*2), Z4, Z0
+	VFMADD231PD 64(R11)(BX*2), Z5, Z1
+	VFMADD231PD (R11)(SI*1), Z6, Z0
+	VFMADD231PD 64(R11)(SI*1), Z7, Z1
+	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z1, 64(R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop8
+
+done9:
+	CMPQ AX, $+128
+	JGE  loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done14
+
+loop13:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(BX*2), Z2
+	VMOVUPD     (CX)(SI*1), Z3
+	CMPQ        R11, $+1
+	JL          skip15
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z4
+	VFMADD231PD (R12)(BX*1), Z1, Z4
+	VFMADD231PD (R12)(BX*2), Z2, Z4
+	VFMADD231PD (R12)(SI*1), Z3, Z4
+	VMULPD      (R12)(BX*4), Z0, Z5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z1, Z5
+	VFMADD231PD (R12)(SI*1), Z2, Z5
+	VFMADD231PD (R12)(BX*4), Z3, Z5
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+
+skip15:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VFMADD231PD (R11)(BX*2), Z2, Z0
+	VFMADD231PD (R11)(SI*1), Z3, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
 	VZEROUPPER
 	RET

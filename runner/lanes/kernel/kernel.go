@@ -2,6 +2,7 @@
 //
 // A kernel works on arrays of vectors. A vector has width lanes, a multiple of Set.Lanes; a stride is
 // the number of float64s from one vector to the next, and is the width where no other is given.
+// With far at 1, a kernel looks program.LookAhead indices ahead, and starts to load those columns.
 // Nothing here checks bounds: use package lanes.
 package kernel
 
@@ -24,8 +25,8 @@ type Set struct {
 	Distance func(out, x *float64, stride int, centre *float64, count, width int)
 	// Bowl adds Σ halfCurvatureⱼ·e² + slopeⱼ·e + l1·(|xⱼ| − |centreⱼ|) to out, with e = xⱼ − centreⱼ.
 	Bowl func(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
-	// Prefetch starts to load count float64s into the cache.
-	Prefetch func(from *float64, count int)
+	// Prefetch starts to load three stretches of float64s into the cache.
+	Prefetch func(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 	// Product sets outᵢ = startᵢ + Σ a[i·rowStride + k·innerStride]·xₖ.
 	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
@@ -51,7 +52,7 @@ type Set struct {
 type Elementwise func(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 // Sparse works on compressed rows, whose indices and values begin at the first row's.
-type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 // The places in Set.Models.
 const (
@@ -64,23 +65,22 @@ const (
 type Model struct {
 	// Slopes sets outᵢ = h(zᵢ) − bᵢ.
 	Slopes func(out, z, labels *float64, rows, width int)
-	// Losses adds Σ ℓ(zᵢ, bᵢ) − referenceᵢ to out.
-	Losses func(out, z, labels, reference *float64, rows, width int)
+	// Losses adds ℓ(zᵢ, bᵢ) − referenceᵢ to outᵢ.
+	Losses func(out *float64, outStride int, z, labels, reference *float64, rows, width int)
 	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ − reach·normsᵢ·s) − bᵢ.
 	// It takes ImplicitScratch vectors of scratch for each row.
 	Implicit func(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
 
-	PlainSteps, SnapshotSteps, TableSteps ScaledSteps
+	// These give h(a) − b and ℓ(a, b), with a label for each lane.
+	LaneSlopes, LaneLosses Elementwise
 }
 
-// Scaled is the parts of a scaled step that walk a row.
+// Scaled is the kernels of a scaled step that walk the state.
 type Scaled struct {
-	Dot  func(state *float64, stride, width int, numbers, out *float64, indices *int32, values *float64, count int)
+	Dot  func(state *float64, stride, width int, numbers, out *float64, indices *int32, values *float64, count, far int)
 	Move func(state *float64, stride, width int, numbers, slope, change *float64, indices *int32, values *float64, count int)
+	Peek func(state *float64, stride, width int, numbers, out *float64, outStride, count int)
 }
-
-// ScaledSteps takes count whole scaled steps. Share is one over the number of rows.
-type ScaledSteps func(state *float64, stride, width int, numbers, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
 
 // ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
 const ImplicitScratch = 7
@@ -96,12 +96,19 @@ type Step struct {
 	Together   int // the lanes that RowStepDot holds in registers at once
 }
 
-// Drift is the kernels of one drift. Each listed column has its entry: a byte offset into the table.
+// Drift is the kernels of one drift. The table's entries are spacing bytes apart. Routes holds two
+// entries for each step, the near and then the far; a far one of 0 is skipped.
 type Drift struct {
-	// CatchUp applies the drift. One with a pull skips the lanes that cross zero, and sets their bits.
-	CatchUp func(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
-	// CatchUpDot is CatchUp and then RowDot. A drift with a pull has none.
-	CatchUpDot func(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+	// CatchUp takes each listed column along the route from its step.
+	CatchUp func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps, indices *int32, count, far int)
+	// CatchUpDot is CatchUp and then RowDot.
+	CatchUpDot func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count, far int)
+	// Peek gives the iterate that CatchUp would leave in the first count columns, and changes none.
+	Peek func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+	// A drift with a pull has only Apply, which takes each listed column over one entry. It skips the
+	// lanes that cross zero, and sets their bits.
+	Apply func(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 }
 
 func newSet(lanes int) *Set {

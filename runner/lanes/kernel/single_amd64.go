@@ -24,27 +24,27 @@ func single() *Set {
 	s.ScaledAdvance = singleScaledAdvance
 	s.Plain.Dot = singlePlainDot
 	s.Plain.Move = singlePlainMove
-	s.Models[Linear].PlainSteps = singleLinearPlainSteps
-	s.Models[Logistic].PlainSteps = singleLogisticPlainSteps
-	s.Models[Poisson].PlainSteps = singlePoissonPlainSteps
+	s.Plain.Peek = singlePlainPeek
 	s.Snapshot.Dot = singleSnapshotDot
 	s.Snapshot.Move = singleSnapshotMove
-	s.Models[Linear].SnapshotSteps = singleLinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = singleLogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = singlePoissonSnapshotSteps
+	s.Snapshot.Peek = singleSnapshotPeek
 	s.Table.Dot = singleTableDot
 	s.Table.Move = singleTableMove
-	s.Models[Linear].TableSteps = singleLinearTableSteps
-	s.Models[Logistic].TableSteps = singleLogisticTableSteps
-	s.Models[Poisson].TableSteps = singlePoissonTableSteps
+	s.Table.Peek = singleTablePeek
 	s.Models[Linear].Slopes = singleLinearSlopes
 	s.Models[Linear].Losses = singleLinearLosses
+	s.Models[Linear].LaneSlopes = singleLinearLaneSlopes
+	s.Models[Linear].LaneLosses = singleLinearLaneLosses
 	s.Models[Linear].Implicit = singleLinearImplicit
 	s.Models[Logistic].Slopes = singleLogisticSlopes
 	s.Models[Logistic].Losses = singleLogisticLosses
+	s.Models[Logistic].LaneSlopes = singleLogisticLaneSlopes
+	s.Models[Logistic].LaneLosses = singleLogisticLaneLosses
 	s.Models[Logistic].Implicit = singleLogisticImplicit
 	s.Models[Poisson].Slopes = singlePoissonSlopes
 	s.Models[Poisson].Losses = singlePoissonLosses
+	s.Models[Poisson].LaneSlopes = singlePoissonLaneSlopes
+	s.Models[Poisson].LaneLosses = singlePoissonLaneLosses
 	s.Models[Poisson].Implicit = singlePoissonImplicit
 
 	// gd, ppa, sgd, sppa
@@ -230,37 +230,45 @@ func single() *Set {
 	drift = s.newDrift("read s0; r0 = c0*s0; s0 = r0")
 	drift.CatchUp = singleCatchUp0
 	drift.CatchUpDot = singleCatchUpDot0
+	drift.Peek = singlePeek0
 
 	drift = s.newDrift("read s0; r0 = c0*s0; r1 = c1*1; r2 = S(r0, r1); s0 = r2")
 	drift.CatchUp = singleCatchUp1
 	drift.CatchUpDot = singleCatchUpDot1
+	drift.Peek = singlePeek1
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = singleCatchUp2
 	drift.CatchUpDot = singleCatchUpDot2
+	drift.Peek = singlePeek2
 
 	drift = s.newDrift("read s0 + c0*s1; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1; s0 = r0; s1 = r1")
 	drift.CatchUp = singleCatchUp3
 	drift.CatchUpDot = singleCatchUpDot3
+	drift.Peek = singlePeek3
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; s0 = r0")
 	drift.CatchUp = singleCatchUp4
 	drift.CatchUpDot = singleCatchUpDot4
+	drift.Peek = singlePeek4
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*1; r2 = S(r0, r1); s0 = r2")
-	drift.CatchUp = singleCatchUp5
+	drift.Apply = singleApply5
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1; r1 = c2*s0 + c3*s1 + c4*s2; s0 = r0; s2 = r1")
 	drift.CatchUp = singleCatchUp6
 	drift.CatchUpDot = singleCatchUpDot6
+	drift.Peek = singlePeek6
 
 	drift = s.newDrift("read c0*s1 + c1*s3 + c2*s0; r0 = c0*s1 + c1*s4; r1 = c2*s0 + c3*s1 + c4*s3 + c5*s4; r2 = c6*s0 + c7*s1 + c8*s2 + c9*s3 + c10*s4; s1 = r0; s0 = r1; s2 = r2")
 	drift.CatchUp = singleCatchUp7
 	drift.CatchUpDot = singleCatchUpDot7
+	drift.Peek = singlePeek7
 
 	drift = s.newDrift("read s0; r0 = c0*s0 + c1*s1 + c2*s2 + c3*s3; r1 = c4*s0 + c5*s1 + c6*s2 + c7*s3; s0 = r0; s1 = r1")
 	drift.CatchUp = singleCatchUp8
 	drift.CatchUpDot = singleCatchUpDot8
+	drift.Peek = singlePeek8
 	return s
 }
 
@@ -292,16 +300,16 @@ func singleDistance(out, x *float64, stride int, centre *float64, count, width i
 func singleBowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
-func singlePrefetch(from *float64, count int)
+func singlePrefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 //go:noescape
 func singleProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 
 //go:noescape
-func singleSparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func singleSparseProduct(out, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
-func singleSparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width int)
+func singleSparseSpread(slopes, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
 
 //go:noescape
 func singlePiece(offset, weight, x, push, limit *float64, indices *int32, values *float64, count, width int)
@@ -313,55 +321,43 @@ func singleAddThresholdedMove(out, x, push, limit *float64, indices *int32, valu
 func singleScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func singlePlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func singlePlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func singleLinearPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func singlePlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func singleLogisticPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singlePoissonPlainSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singleSnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func singleSnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singleSnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func singleLinearSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func singleSnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
-func singleLogisticSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singlePoissonSnapshotSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singleTableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+func singleTableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singleTableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func singleLinearTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singleLogisticTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
-
-//go:noescape
-func singlePoissonTableSteps(state *float64, stride, width int, numbers *float64, kept, share *float64, rows *int32, starts *int, indices *int32, values, labels *float64, count int)
+func singleTablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
 
 //go:noescape
 func singleLinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singleLinearLosses(out, z, labels, reference *float64, rows, width int)
+func singleLinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleLinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singleLinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -370,7 +366,13 @@ func singleLinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64
 func singleLogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singleLogisticLosses(out, z, labels, reference *float64, rows, width int)
+func singleLogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func singleLogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singleLogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -379,7 +381,13 @@ func singleLogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float
 func singlePoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singlePoissonLosses(out, z, labels, reference *float64, rows, width int)
+func singlePoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func singlePoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singlePoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singlePoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
@@ -685,52 +693,76 @@ func singleRowStep19(state *float64, stride, width int, coefficients, slope *flo
 func singleRowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func singleCatchUp0(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleCatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot0(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleCatchUp1(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singlePeek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUpDot1(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUp2(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleCatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleCatchUpDot2(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singlePeek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp3(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleCatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot3(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleCatchUp4(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singlePeek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUpDot4(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUp5(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleCatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleCatchUp6(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singlePeek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUpDot6(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUp7(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleCatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleCatchUpDot7(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singlePeek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp8(state *float64, stride, width int, table *float64, entries, indices *int32, crossed *uint32, count int)
+func singleApply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func singleCatchUpDot8(state *float64, stride, width int, table *float64, entries *int32, coefficients, out *float64, indices *int32, values *float64, count int)
+func singleCatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func singleCatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func singlePeek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func singleCatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func singleCatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func singlePeek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+
+//go:noescape
+func singleCatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+
+//go:noescape
+func singleCatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func singlePeek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

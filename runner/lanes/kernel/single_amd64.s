@@ -435,23 +435,63 @@ DATA c3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
 DATA c3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $16
 
-// func singlePrefetch(from *float64, count int)
+// func singlePrefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 // Requires: MMX+
-TEXT ·singlePrefetch(SB), NOSPLIT, $0-16
-	MOVQ   from+0(FP), AX
-	MOVQ   count+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $-62
-	JL     done2
+TEXT ·singlePrefetch(SB), NOSPLIT, $0-48
+	MOVQ       a+0(FP), AX
+	MOVQ       aCount+8(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip1
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done3
 
-loop1:
+loop2:
 	PREFETCHT1 (AX)
 	ADDQ       $+64, AX
 	ADDQ       $-64, CX
-	CMPQ       CX, $-62
-	JGE        loop1
+	CMPQ       CX, $+1
+	JGE        loop2
 
-done2:
+done3:
+skip1:
+	MOVQ       b+16(FP), AX
+	MOVQ       bCount+24(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip4
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done6
+
+loop5:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop5
+
+done6:
+skip4:
+	MOVQ       c+32(FP), AX
+	MOVQ       cCount+40(FP), CX
+	IMUL3Q     $+8, CX, CX
+	CMPQ       CX, $+1
+	JL         skip7
+	PREFETCHT1 -1(AX)(CX*1)
+	CMPQ       CX, $+1
+	JL         done9
+
+loop8:
+	PREFETCHT1 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-64, CX
+	CMPQ       CX, $+1
+	JGE        loop8
+
+done9:
+skip7:
 	RET
 
 // func singleProduct(out *float64, start *float64, startStride int, a *float64, rowStride int, innerStride int, x *float64, stride int, rows int, inner int, width int)
@@ -647,9 +687,9 @@ done12:
 done2:
 	RET
 
-// func singleSparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, FMA3
-TEXT ·singleSparseProduct(SB), NOSPLIT, $0-64
+// func singleSparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleSparseProduct(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -679,6 +719,15 @@ loop3:
 	JL     done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip7:
 	MOVLQSX     (DI), R11
 	ADDQ        $+4, DI
 	IMULQ       BX, R11
@@ -708,9 +757,9 @@ done4:
 done2:
 	RET
 
-// func singleSparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int)
-// Requires: AVX, FMA3
-TEXT ·singleSparseSpread(SB), NOSPLIT, $0-64
+// func singleSparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleSparseSpread(SB), NOSPLIT, $0-72
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -740,6 +789,15 @@ loop3:
 	JL     done6
 
 loop5:
+	MOVQ       far+64(FP), R11
+	CMPQ       R11, $+1
+	JL         skip7
+	MOVLQSX    64(DI), R11
+	IMULQ      BX, R11
+	ADDQ       DX, R11
+	PREFETCHT0 (R11)
+
+skip7:
 	MOVLQSX     (DI), R11
 	ADDQ        $+4, DI
 	IMULQ       BX, R11
@@ -938,9 +996,9 @@ loop1:
 done2:
 	RET
 
-// func singlePlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singlePlainDot(SB), NOSPLIT, $0-64
+// func singlePlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singlePlainDot(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -948,8 +1006,6 @@ TEXT ·singlePlainDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ   $-8, AX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -958,11 +1014,22 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   indices+40(FP), BX
 	MOVQ   values+48(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
 	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+64(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip5:
 	MOVLQSX     (BX), R8
 	ADDQ        $+4, BX
 	IMULQ       DX, R8
@@ -1038,637 +1105,9 @@ done4:
 done2:
 	RET
 
-// func singleLinearPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLinearPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleLogisticPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLogisticPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      c3ff0000000000000<>+0(SB), X2
-	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
-	VMULSD      X2, X0, X0
-	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      X0, X1, X0
-	VMOVSD      c4075900000000000<>+0(SB), X1
-	VMINSD      X0, X1, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X1
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
-	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X1, X1
-	VMULSD      X1, X0, X0
-	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
-	VDIVSD      X0, X2, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $16
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $16
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $16
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $16
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $16
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $16
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $16
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $16
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $16
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $16
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $16
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $16
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $16
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $16
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $16
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $16
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $16
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $16
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $16
-
-// func singlePoissonPlainSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singlePoissonPlainSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), DI
-	MOVQ       $+8, R8
-	MOVLQSX    (CX), R9
-	IMULQ      R8, R9
-	ADDQ       R9, DI
-	MOVQ       (DI), R8
-	MOVQ       8(DI), DI
-	SUBQ       R8, DI
-	IMUL3Q     $+4, R8, R8
-	MOVQ       indices+64(FP), R9
-	ADDQ       R8, R9
-	IMUL3Q     $+2, R8, R8
-	MOVQ       values+72(FP), R10
-	ADDQ       R8, R10
-	CMPQ       DI, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c4086300000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
-
-// func singleSnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-64
+// func singlePlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// Requires: AVX
+TEXT ·singlePlainPeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -1676,8 +1115,52 @@ TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ   $-8, AX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   out+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+40(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   numbers+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X0
+	MOVQ   numbers+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD 256(DI), X1
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	VMULSD (CX), X0, X1
+	VMOVSD X1, (BX)
+	ADDQ   DX, CX
+	ADDQ   SI, BX
+	ADDQ   $-1, DI
+	CMPQ   DI, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleSnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -1686,11 +1169,23 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   indices+40(FP), SI
 	MOVQ   values+48(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip5:
 	MOVLQSX     (SI), R9
 	ADDQ        $+4, SI
 	IMULQ       DX, R9
@@ -1770,617 +1265,9 @@ done4:
 done2:
 	RET
 
-// func singleLinearSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLinearSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleLogisticSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLogisticSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      c3ff0000000000000<>+0(SB), X2
-	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
-	VMULSD      X2, X0, X0
-	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      X0, X1, X0
-	VMOVSD      c4075900000000000<>+0(SB), X1
-	VMINSD      X0, X1, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X1
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
-	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X1, X1
-	VMULSD      X1, X0, X0
-	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
-	VDIVSD      X0, X2, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singlePoissonSnapshotSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singlePoissonSnapshotSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c4086300000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
-	VSUBSD      X1, X0, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), DI
-	MOVQ        $+8, R8
-	MOVLQSX     (CX), R9
-	IMULQ       R8, R9
-	ADDQ        R9, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	IMUL3Q      $+4, R8, R8
-	MOVQ        indices+64(FP), R9
-	ADDQ        R8, R9
-	IMUL3Q      $+2, R8, R8
-	MOVQ        values+72(FP), R10
-	ADDQ        R8, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleTableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int)
+// func singleSnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singleTableDot(SB), NOSPLIT, $0-64
+TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -2388,8 +1275,53 @@ TEXT ·singleTableDot(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ   $-8, AX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+24(FP), R8
+	ADDQ   AX, R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+24(FP), R8
+	ADDQ   AX, R8
+	VMOVSD 256(R8), X1
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	VMULSD      (CX), X0, X2
+	VFMADD231SD (CX)(BX*1), X1, X2
+	VMOVSD      X2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleTableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleTableDot(SB), NOSPLIT, $0-72
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -2398,11 +1330,23 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   indices+40(FP), SI
 	MOVQ   values+48(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip5:
 	MOVLQSX     (SI), R9
 	ADDQ        $+4, SI
 	IMULQ       DX, R9
@@ -2442,15 +1386,15 @@ TEXT ·singleTableMove(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ        $-8, AX
-	MOVQ        change+40(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      (CX), X0
 	MOVQ        slope+32(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
 	ADDQ        AX, DX
-	VMOVSD      1280(DX), X1
-	VMULSD      (CX), X1, X1
+	VMOVSD      1280(DX), X0
+	VMULSD      (CX), X0, X0
+	MOVQ        change+40(FP), CX
+	ADDQ        AX, CX
+	VMOVSD      (CX), X1
 	MOVQ        numbers+24(FP), CX
 	ADDQ        AX, CX
 	MOVQ        numbers+24(FP), DX
@@ -2458,7 +1402,7 @@ loop1:
 	VMOVSD      256(CX), X2
 	VDIVSD      (DX), X2, X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
-	VFMADD231SD X2, X0, X1
+	VFMADD231SD X2, X1, X0
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
@@ -2480,10 +1424,10 @@ loop3:
 	VMOVSD      (DI), X2
 	ADDQ        $+8, DI
 	VMOVSD      (R10), X3
-	VFMADD231SD X1, X2, X3
+	VFMADD231SD X0, X2, X3
 	VMOVSD      X3, (R10)
 	VMOVSD      (R10)(BX*1), X3
-	VFMADD231SD X0, X2, X3
+	VFMADD231SD X1, X2, X3
 	VMOVSD      X3, (R10)(BX*1)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
@@ -2496,651 +1440,45 @@ done4:
 done2:
 	RET
 
-// func singleLinearTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLinearTableSteps(SB), NOSPLIT, $0-96
+// func singleTablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singleTablePeek(SB), NOSPLIT, $0-56
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   out+32(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+24(FP), R8
+	ADDQ   AX, R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+24(FP), R8
+	ADDQ   AX, R8
+	VMOVSD 256(R8), X1
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
 
 loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
+	VMULSD      (CX), X0, X2
+	VFMADD231SD (CX)(BX*1), X1, X2
+	VMOVSD      X2, (SI)
+	ADDQ        DX, CX
+	ADDQ        DI, SI
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+40(FP), SI
-	VMOVSD      (SI), X2
-	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
-	VXORPD      c8000000000000000<>+0(SB), X1, X1
-	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), R8
-	MOVQ        $+8, R9
-	MOVLQSX     (CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	IMUL3Q      $+4, R9, R9
-	MOVQ        indices+64(FP), R10
-	ADDQ        R9, R10
-	IMUL3Q      $+2, R9, R9
-	MOVQ        values+72(FP), R11
-	ADDQ        R9, R11
-	CMPQ        R8, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleLogisticTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLogisticTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      c3ff0000000000000<>+0(SB), X2
-	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
-	VMULSD      X2, X0, X0
-	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      X0, X1, X0
-	VMOVSD      c4075900000000000<>+0(SB), X1
-	VMINSD      X0, X1, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X1
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
-	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X1, X1
-	VMULSD      X1, X0, X0
-	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
-	VDIVSD      X0, X2, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+40(FP), SI
-	VMOVSD      (SI), X2
-	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
-	VXORPD      c8000000000000000<>+0(SB), X1, X1
-	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), R8
-	MOVQ        $+8, R9
-	MOVLQSX     (CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	IMUL3Q      $+4, R9, R9
-	MOVQ        indices+64(FP), R10
-	ADDQ        R9, R10
-	IMUL3Q      $+2, R9, R9
-	MOVQ        values+72(FP), R11
-	ADDQ        R9, R11
-	CMPQ        R8, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singlePoissonTableSteps(state *float64, stride int, width int, numbers *float64, kept *float64, share *float64, rows *int32, starts *int, indices *int32, values *float64, labels *float64, count int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singlePoissonTableSteps(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ rows+48(FP), CX
-	MOVQ count+88(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ       starts+56(FP), BX
-	MOVQ       $+8, SI
-	MOVLQSX    8(CX), DI
-	IMULQ      SI, DI
-	ADDQ       DI, BX
-	MOVQ       (BX), SI
-	MOVQ       8(BX), BX
-	SUBQ       SI, BX
-	IMUL3Q     $+4, SI, SI
-	MOVQ       indices+64(FP), BX
-	ADDQ       SI, BX
-	IMUL3Q     $+2, SI, SI
-	MOVQ       values+72(FP), DI
-	ADDQ       SI, DI
-	PREFETCHT1 (BX)
-	PREFETCHT1 64(BX)
-	PREFETCHT1 (DI)
-	PREFETCHT1 64(DI)
-	PREFETCHT1 128(DI)
-	VMOVSD     c0000000000000000<>+0(SB), X0
-	VMOVSD     c0000000000000000<>+0(SB), X1
-	MOVQ       state+0(FP), BX
-	ADDQ       AX, BX
-	MOVQ       stride+8(FP), SI
-	IMUL3Q     $+8, SI, SI
-	MOVQ       width+16(FP), DI
-	IMUL3Q     $+8, DI, DI
-	MOVQ       starts+56(FP), R8
-	MOVQ       $+8, R9
-	MOVLQSX    (CX), R10
-	IMULQ      R9, R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R9
-	MOVQ       8(R8), R8
-	SUBQ       R9, R8
-	IMUL3Q     $+4, R9, R9
-	MOVQ       indices+64(FP), R10
-	ADDQ       R9, R10
-	IMUL3Q     $+2, R9, R9
-	MOVQ       values+72(FP), R11
-	ADDQ       R9, R11
-	CMPQ       R8, $+1
-	JL         done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X0, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VFMADD231SD 256(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+24(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        labels+80(FP), BX
-	MOVQ        $+8, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c4086300000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
-	VSUBSD      X1, X0, X0
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     8(CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT1  (BX)
-	MOVQ        kept+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+16(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVLQSX     (CX), DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+40(FP), SI
-	VMOVSD      (SI), X2
-	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+24(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+24(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
-	VXORPD      c8000000000000000<>+0(SB), X1, X1
-	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        width+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        starts+56(FP), R8
-	MOVQ        $+8, R9
-	MOVLQSX     (CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	IMUL3Q      $+4, R9, R9
-	MOVQ        indices+64(FP), R10
-	ADDQ        R9, R10
-	IMUL3Q      $+2, R9, R9
-	MOVQ        values+72(FP), R11
-	ADDQ        R9, R11
-	CMPQ        R8, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
-
-done8:
-	ADDQ $+4, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
+	JGE         loop3
 
 done4:
 	CMPQ AX, $+8
@@ -3191,10 +1529,10 @@ done4:
 done2:
 	RET
 
-// func singleLinearLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func singleLinearLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX
-TEXT ·singleLinearLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·singleLinearLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -3203,31 +1541,128 @@ loop1:
 	ADDQ   $-8, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VMOVSD (SI), X0
-	ADDQ   $+8, SI
-	VMOVSD (BX), X1
+	VMOVSD (DI), X0
+	ADDQ   $+8, DI
+	VMOVSD (SI), X1
 	VSUBSD X0, X1, X0
 	VMULSD c3fe0000000000000<>+0(SB), X0, X1
 	VMULSD X0, X1, X0
-	VMOVSD (DX), X1
-	ADDQ   $+8, DX
+	VMOVSD (BX), X1
+	ADDQ   $+8, BX
 	VSUBSD X1, X0, X0
 	VADDSD (CX), X0, X0
 	VMOVSD X0, (CX)
-	ADDQ   DI, BX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
+	ADDQ   DX, CX
+	ADDQ   R8, SI
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $16
+
+// func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX
+TEXT ·singleLinearLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD (DX), X0
+	VSUBSD (BX), X0, X0
+	VMOVSD X0, (CX)
+	ADDQ   SI, CX
+	ADDQ   DI, DX
+	ADDQ   R8, BX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX
+TEXT ·singleLinearLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD (DX), X0
+	VSUBSD (BX), X0, X0
+	VMULSD c3fe0000000000000<>+0(SB), X0, X1
+	VMULSD X0, X1, X0
+	VMOVSD X0, (CX)
+	ADDQ   SI, CX
+	ADDQ   DI, DX
+	ADDQ   R8, BX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
 	JGE    loop3
 
 done4:
@@ -3363,10 +1798,82 @@ done4:
 done2:
 	RET
 
-// func singleLogisticLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $16
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $16
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $16
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $16
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $16
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $16
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $16
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $16
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $16
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $16
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $16
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $16
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $16
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $16
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $16
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $16
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $16
+
+// func singleLogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singleLogisticLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·singleLogisticLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -3375,25 +1882,27 @@ loop1:
 	ADDQ   $-8, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VMOVSD      (SI), X0
-	ADDQ        $+8, SI
+	VMOVSD      (DI), X0
+	ADDQ        $+8, DI
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VFMADD231SD cc000000000000000<>+0(SB), X0, X1
-	VMULSD      (BX), X1, X0
+	VMULSD      (SI), X1, X0
 	VMOVSD      c0000000000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X0
-	VMOVSD      (BX), X1
+	VMOVSD      (SI), X1
 	VANDPD      c7fffffffffffffff<>+0(SB), X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X1, X1
 	VMOVSD      cc075900000000000<>+0(SB), X2
@@ -3453,14 +1962,15 @@ loop3:
 	VFMADD213SD X1, X3, X6
 	VADDSD      X2, X6, X1
 	VADDSD      X1, X0, X0
-	VMOVSD      (DX), X1
-	ADDQ        $+8, DX
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
 	VSUBSD      X1, X0, X0
 	VADDSD      (CX), X0, X0
 	VMOVSD      X0, (CX)
-	ADDQ        DI, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	ADDQ        DX, CX
+	ADDQ        R8, SI
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop3
 
 done4:
@@ -3525,6 +2035,191 @@ GLOBL cbfe5555555555555<>(SB), RODATA|NOPTR, $16
 DATA cbfd999999999999a<>+0(SB)/8, $0xbfd999999999999a
 DATA cbfd999999999999a<>+8(SB)/8, $0xbfd999999999999a
 GLOBL cbfd999999999999a<>(SB), RODATA|NOPTR, $16
+
+// func singleLogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singleLogisticLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DX), X0
+	VMOVSD      c3ff0000000000000<>+0(SB), X1
+	VMOVSD      cc000000000000000<>+0(SB), X2
+	VFMADD231SD (BX), X2, X1
+	VMULSD      X1, X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c4075900000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
+	VDIVSD      X0, X1, X0
+	VMOVSD      X0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singleLogisticLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DX), X0
+	VMOVSD      c3ff0000000000000<>+0(SB), X1
+	VMOVSD      cc000000000000000<>+0(SB), X2
+	VFMADD231SD (BX), X2, X1
+	VMULSD      X1, X0, X1
+	VMOVSD      c0000000000000000<>+0(SB), X2
+	VMAXSD      X1, X2, X1
+	VANDPD      c7fffffffffffffff<>+0(SB), X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c0000000000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VMOVSD      c3fda827999fcef32<>+0(SB), X2
+	VCMPSD      $0x11, X0, X2, X2
+	VMOVSD      cbfe0000000000000<>+0(SB), X3
+	VFMADD231SD c3fe0000000000000<>+0(SB), X0, X3
+	VBLENDVPD   X2, X3, X0, X0
+	VMOVSD      c3fe62e42fefa39ef<>+0(SB), X3
+	VMOVSD      c0000000000000000<>+0(SB), X4
+	VBLENDVPD   X2, X3, X4, X2
+	VMOVSD      cc000000000000000<>+0(SB), X3
+	VSUBSD      X0, X3, X3
+	VDIVSD      X3, X0, X3
+	VMULSD      X3, X3, X4
+	VMOVSD      c39b4484bfeebc2a0<>+0(SB), X5
+	VMAXSD      X4, X5, X4
+	VMULSD      X4, X4, X5
+	VMOVSD      cbfbaf286bca1af28<>+0(SB), X6
+	VMOVSD      cbfb8618618618618<>+0(SB), X7
+	VFMADD213SD cbfc1111111111111<>+0(SB), X5, X6
+	VFMADD213SD cbfbe1e1e1e1e1e1e<>+0(SB), X5, X7
+	VFMADD213SD cbfc745d1745d1746<>+0(SB), X5, X6
+	VFMADD213SD cbfc3b13b13b13b14<>+0(SB), X5, X7
+	VFMADD213SD cbfd2492492492492<>+0(SB), X5, X6
+	VFMADD213SD cbfcc71c71c71c71c<>+0(SB), X5, X7
+	VFMADD213SD cbfe5555555555555<>+0(SB), X5, X6
+	VFMADD213SD cbfd999999999999a<>+0(SB), X5, X7
+	VFMADD231SD X4, X7, X6
+	VFMADD213SD X0, X4, X6
+	VFMADD213SD X0, X3, X6
+	VADDSD      X2, X6, X0
+	VADDSD      X0, X1, X0
+	VMOVSD      X0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
 
 // func singleLogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX, FMA3
@@ -3745,6 +2440,10 @@ DATA c3faeb851eb851eb8<>+0(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+8(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $16
 
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
+
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
 GLOBL c3cd203af9ee75616<>(SB), RODATA|NOPTR, $16
@@ -3821,10 +2520,10 @@ done4:
 done2:
 	RET
 
-// func singlePoissonLosses(out *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// func singlePoissonLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singlePoissonLosses(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
+TEXT ·singlePoissonLosses(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -3833,21 +2532,23 @@ loop1:
 	ADDQ   $-8, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   reference+24(FP), DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+40(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+32(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   outStride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   reference+32(FP), BX
+	MOVQ   z+16(FP), SI
+	ADDQ   AX, SI
+	MOVQ   labels+24(FP), DI
+	MOVQ   width+48(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+40(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VMOVSD      (SI), X0
-	ADDQ        $+8, SI
+	VMOVSD      (DI), X0
+	ADDQ        $+8, DI
 	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      (BX), X1, X1
+	VMAXSD      (SI), X1, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
 	VMINSD      X1, X2, X1
 	VMOVSD      c43380000000003ff<>+0(SB), X2
@@ -3874,15 +2575,160 @@ loop3:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VFMADD231SD (BX), X0, X1
-	VMOVSD      (DX), X0
-	ADDQ        $+8, DX
+	VFMADD231SD (SI), X0, X1
+	VMOVSD      (BX), X0
+	ADDQ        $+8, BX
 	VSUBSD      X0, X1, X0
 	VADDSD      (CX), X0, X0
 	VMOVSD      X0, (CX)
-	ADDQ        DI, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	ADDQ        DX, CX
+	ADDQ        R8, SI
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singlePoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singlePoissonLaneSlopes(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DX), X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c4086300000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X2
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X2, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X2, X0
+	VMULSD      X0, X0, X2
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X3
+	VMOVSD      c3de6124613a86d09<>+0(SB), X4
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X2, X3
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X2, X4
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X2, X3
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X2, X4
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X2, X3
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X2, X4
+	VFMADD213SD c3fa5555555555555<>+0(SB), X2, X3
+	VFMADD213SD c3f81111111111111<>+0(SB), X2, X4
+	VFMADD213SD c3fe0000000000000<>+0(SB), X2, X3
+	VFMADD213SD c3fc5555555555555<>+0(SB), X2, X4
+	VFMADD231SD X0, X4, X3
+	VFMADD213SD X0, X2, X3
+	VADDSD      c3ff0000000000000<>+0(SB), X3, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
+	VSUBSD      (BX), X0, X0
+	VMOVSD      X0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singlePoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singlePoissonLaneLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DX), X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X1
+	VMOVSD      c4086300000000000<>+0(SB), X2
+	VMINSD      X1, X2, X1
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X1, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X1
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X1
+	VMULSD      X1, X1, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X1, X5, X4
+	VFMADD213SD X1, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X1
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X1, X1
+	VMOVSD      (BX), X2
+	VXORPD      c8000000000000000<>+0(SB), X2, X2
+	VFMADD231SD X0, X2, X1
+	VMOVSD      X1, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop3
 
 done4:
@@ -9989,9 +8835,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp0(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX
-TEXT ·singleCatchUp0(SB), NOSPLIT, $0-64
+// func singleCatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, MMX+
+TEXT ·singleCatchUp0(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10006,15 +8852,241 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   table+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   entries+32(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
+	MOVQ   steps+48(FP), BX
+	MOVQ   indices+56(FP), SI
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip5:
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   DX, R8
+	MOVQ    CX, R9
+	ADDQ    R8, R9
+	MOVLQSX (BX), R8
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R8*4), R11
+	MOVWQZX 2(R10)(R8*4), R8
+	VMOVSD  (R9), X0
+	CMPQ    R8, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	VMULSD  (R10), X0, X0
+	VMOVUPD X0, X0
+
+skip6:
+	MOVQ   spacing+32(FP), R8
+	IMULQ  R8, R11
+	MOVQ   table+24(FP), R8
+	ADDQ   AX, R8
+	ADDQ   R11, R8
+	VMULSD (R8), X0, X0
+	VMOVSD X0, (R9)
+	ADDQ   $-1, DI
+	CMPQ   DI, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   values+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+72(FP), DI
+	MOVQ   count+88(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip5:
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	IMULQ   DX, R9
+	MOVQ    CX, R10
+	ADDQ    R9, R10
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
+	VMOVSD  (R10), X1
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	VMULSD  (R11), X1, X1
+	VMOVUPD X1, X1
+
+skip6:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULSD      (R9), X1, X1
+	VMOVSD      X1, (R10)
+	VMOVSD      (SI), X2
+	ADDQ        $+8, SI
+	VFMADD231SD X2, X1, X0
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+64(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X0, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
+// func singlePeek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX
+TEXT ·singlePeek0(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   steps+48(FP), BX
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX (BX), R9
+	ADDQ    $+4, BX
+	MOVQ    routes+40(FP), R10
+	MOVWQZX (R10)(R9*4), R11
+	MOVWQZX 2(R10)(R9*4), R9
+	VMOVSD  (CX), X0
+	CMPQ    R9, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R9
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R9, R10
+	VMULSD  (R10), X0, X0
+	VMOVUPD X0, X0
+
+skip5:
+	MOVQ   spacing+32(FP), R9
+	IMULQ  R9, R11
+	MOVQ   table+24(FP), R9
+	ADDQ   AX, R9
+	ADDQ   R11, R9
+	VMULSD (R9), X0, X0
+	VMOVSD X0, (SI)
+	ADDQ   DI, SI
+	ADDQ   DX, CX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, MMX+
+TEXT ·singleCatchUp1(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip5:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
@@ -10022,14 +9094,41 @@ loop3:
 	ADDQ    R9, R10
 	MOVLQSX (SI), R9
 	ADDQ    $+4, SI
-	MOVQ    BX, R11
-	ADDQ    R9, R11
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R9*4), R12
+	MOVWQZX 2(R11)(R9*4), R9
 	VMOVSD  (R10), X0
+	CMPQ    R9, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
 	VMULSD  (R11), X0, X0
-	VMOVSD  X0, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	VMOVSD  (R11)(BX*1), X1
+	VXORPD  c8000000000000000<>+0(SB), X1, X1
+	VMAXSD  X0, X1, X1
+	VMINSD  (R11)(BX*1), X1, X1
+	VSUBSD  X1, X0, X0
+	VMOVUPD X0, X0
+
+skip6:
+	MOVQ   spacing+32(FP), R9
+	IMULQ  R9, R12
+	MOVQ   table+24(FP), R9
+	ADDQ   AX, R9
+	ADDQ   R12, R9
+	VMULSD (R9), X0, X0
+	VMOVSD (R9)(BX*1), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD (R9)(BX*1), X1, X1
+	VSUBSD X1, X0, X0
+	VMOVSD X0, (R10)
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop3
 
 done4:
 	CMPQ AX, $+8
@@ -10038,66 +9137,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+64(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
-	VMOVSD      (R11), X1
-	VMULSD      (R12), X1, X1
-	VMOVSD      X1, (R11)
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+48(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
-
-done2:
-	RET
-
-// func singleCatchUp1(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX
-TEXT ·singleCatchUp1(SB), NOSPLIT, $0-64
+// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10113,100 +9155,72 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   values+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+72(FP), R8
+	MOVQ   count+88(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+
+skip5:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (DI), R10
-	ADDQ    $+4, DI
-	MOVQ    SI, R12
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R12
+	MOVWQZX (R12)(R10*4), R13
+	MOVWQZX 2(R12)(R10*4), R10
+	VMOVSD  (R11), X1
+	CMPQ    R10, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
 	ADDQ    R10, R12
-	VMOVSD  (R11), X0
-	VMULSD  (R12), X0, X0
-	ADDQ    BX, R12
-	VMOVSD  (R12), X1
-	VXORPD  c8000000000000000<>+0(SB), X1, X1
-	VMAXSD  X0, X1, X1
-	VMINSD  (R12), X1, X1
-	VSUBSD  X1, X0, X0
-	VMOVSD  X0, (R11)
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop3
+	VMULSD  (R12), X1, X1
+	VMOVSD  (R12)(BX*1), X2
+	VXORPD  c8000000000000000<>+0(SB), X2, X2
+	VMAXSD  X1, X2, X2
+	VMINSD  (R12)(BX*1), X2, X2
+	VSUBSD  X2, X1, X1
+	VMOVUPD X1, X1
 
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   values+64(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+56(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVSD      (R12), X1
-	VMULSD      (R13), X1, X1
-	ADDQ        BX, R13
-	VMOVSD      (R13), X2
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X1, X1
+	VMOVSD      (R10)(BX*1), X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
 	VMAXSD      X1, X2, X2
-	VMINSD      (R13), X2, X2
+	VMINSD      (R10)(BX*1), X2, X2
 	VSUBSD      X2, X1, X1
-	VMOVSD      X1, (R12)
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
+	VMOVSD      X1, (R11)
+	VMOVSD      (DI), X2
+	ADDQ        $+8, DI
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop3
 
 done4:
-	MOVQ   out+48(FP), CX
+	MOVQ   out+64(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10215,9 +9229,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp2(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUp2(SB), NOSPLIT, $0-64
+// func singlePeek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX
+TEXT ·singlePeek1(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10233,15 +9247,98 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVLQSX (SI), R10
+	ADDQ    $+4, SI
+	MOVQ    routes+40(FP), R11
+	MOVWQZX (R11)(R10*4), R12
+	MOVWQZX 2(R11)(R10*4), R10
+	VMOVSD  (CX), X0
+	CMPQ    R10, $+1
+	JL      skip5
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULSD  (R11), X0, X0
+	VMOVSD  (R11)(BX*1), X1
+	VXORPD  c8000000000000000<>+0(SB), X1, X1
+	VMAXSD  X0, X1, X1
+	VMINSD  (R11)(BX*1), X1, X1
+	VSUBSD  X1, X0, X0
+	VMOVUPD X0, X0
+
+skip5:
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, R12
+	MOVQ   table+24(FP), R10
+	ADDQ   AX, R10
+	ADDQ   R12, R10
+	VMULSD (R10), X0, X0
+	VMOVSD (R10)(BX*1), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD (R10)(BX*1), X1, X1
+	VSUBSD X1, X0, X0
+	VMOVSD X0, (DI)
+	ADDQ   R8, DI
+	ADDQ   DX, CX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp2(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -10249,18 +9346,36 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X1
-	ADDQ        BX, R12
-	VMULSD      (R12), X0, X0
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X0
-	VMOVSD      X1, (R11)
+	VMOVSD      (R11)(BX*1), X1
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULSD      (R12), X0, X2
+	VFMADD231SD (R12)(BX*1), X1, X2
+	VMULSD      (R12)(BX*2), X0, X3
+	VFMADD231SD (R12)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X0, X2
+	VFMADD231SD (R10)(BX*1), X1, X2
+	VMULSD      (R10)(BX*2), X0, X0
+	VFMADD231SD (R10)(SI*1), X1, X0
+	VMOVSD      X2, (R11)
 	VMOVSD      X0, (R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
@@ -10273,9 +9388,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-80
+// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10291,46 +9406,72 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   values+64(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   values+80(FP), R8
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+56(FP), R9
-	MOVQ   count+72(FP), R10
+	MOVQ   indices+72(FP), R9
+	MOVQ   count+88(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*1)
+
+skip5:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
 	VMOVSD      (R12), X1
-	VMULSD      (R13), X1, X2
-	VMOVSD      (R12)(BX*1), X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X2
-	ADDQ        BX, R13
-	VMULSD      (R13), X1, X1
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X1
-	VMOVSD      X2, (R12)
+	VMOVSD      (R12)(BX*1), X2
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULSD      (R13), X1, X3
+	VFMADD231SD (R13)(BX*1), X2, X3
+	VMULSD      (R13)(BX*2), X1, X4
+	VFMADD231SD (R13)(SI*1), X2, X4
+	VMOVUPD     X3, X1
+	VMOVUPD     X4, X2
+
+skip6:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R14
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R14, R11
+	VMULSD      (R11), X1, X3
+	VFMADD231SD (R11)(BX*1), X2, X3
+	VMULSD      (R11)(BX*2), X1, X1
+	VFMADD231SD (R11)(SI*1), X2, X1
+	VMOVSD      X3, (R12)
 	VMOVSD      X1, (R12)(BX*1)
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VFMADD231SD X1, X2, X0
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
+	VFMADD231SD X1, X3, X0
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
-	MOVQ   out+48(FP), CX
+	MOVQ   out+64(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10339,9 +9480,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp3(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
+// func singlePeek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singleCatchUp3(SB), NOSPLIT, $0-64
+TEXT ·singlePeek2(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10357,15 +9498,94 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULSD      (R12), X0, X2
+	VFMADD231SD (R12)(BX*1), X1, X2
+	VMULSD      (R12)(BX*2), X0, X3
+	VFMADD231SD (R12)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVSD      X0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp3(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -10373,18 +9593,36 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X1
-	ADDQ        BX, R12
-	VMULSD      (R12), X0, X0
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X0
-	VMOVSD      X1, (R11)
+	VMOVSD      (R11)(BX*1), X1
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULSD      (R12), X0, X2
+	VFMADD231SD (R12)(BX*1), X1, X2
+	VMULSD      (R12)(BX*2), X0, X3
+	VFMADD231SD (R12)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X0, X2
+	VFMADD231SD (R10)(BX*1), X1, X2
+	VMULSD      (R10)(BX*2), X0, X0
+	VFMADD231SD (R10)(SI*1), X1, X0
+	VMOVSD      X2, (R11)
 	VMOVSD      X0, (R11)(BX*1)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
@@ -10397,9 +9635,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-80
+// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10415,50 +9653,76 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+40(FP), SI
-	ADDQ   AX, SI
-	MOVQ   values+64(FP), DI
+	MOVQ   coefficients+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   values+80(FP), R9
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), R8
-	ADDQ   AX, R8
-	MOVQ   entries+32(FP), R9
-	MOVQ   indices+56(FP), R10
-	MOVQ   count+72(FP), R11
+	MOVQ   indices+72(FP), R10
+	MOVQ   count+88(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+
+skip5:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R9), R12
-	ADDQ        $+4, R9
-	MOVQ        R8, R14
-	ADDQ        R12, R14
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
 	VMOVSD      (R13), X1
-	VMULSD      (R14), X1, X2
-	VMOVSD      (R13)(BX*1), X3
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X3, X2
-	ADDQ        BX, R14
-	VMULSD      (R14), X1, X1
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X3, X1
-	VMOVSD      X2, (R13)
+	VMOVSD      (R13)(BX*1), X2
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X1, X3
+	VFMADD231SD (R14)(BX*1), X2, X3
+	VMULSD      (R14)(BX*2), X1, X4
+	VFMADD231SD (R14)(SI*1), X2, X4
+	VMOVUPD     X3, X1
+	VMOVUPD     X4, X2
+
+skip6:
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R15
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R15, R12
+	VMULSD      (R12), X1, X3
+	VFMADD231SD (R12)(BX*1), X2, X3
+	VMULSD      (R12)(BX*2), X1, X1
+	VFMADD231SD (R12)(SI*1), X2, X1
+	VMOVSD      X3, (R13)
 	VMOVSD      X1, (R13)(BX*1)
-	VMOVUPD     X2, X2
-	VFMADD231SD (SI), X1, X2
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
+	VMOVUPD     X3, X2
+	VFMADD231SD (DI), X1, X2
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
 	VFMADD231SD X1, X2, X0
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
-	MOVQ   out+48(FP), CX
+	MOVQ   out+64(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10467,9 +9731,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp4(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
+// func singlePeek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singleCatchUp4(SB), NOSPLIT, $0-64
+TEXT ·singlePeek3(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10485,30 +9749,280 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULSD      (R12), X0, X2
+	VFMADD231SD (R12)(BX*1), X1, X2
+	VMULSD      (R12)(BX*2), X0, X3
+	VFMADD231SD (R12)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVSD      X0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   indices+56(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip5
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(BX*1)
+
+skip5:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	MOVLQSX     (SI), R9
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R9*4), R12
+	MOVWQZX     2(R11)(R9*4), R9
+	VMOVSD      (R10), X0
+	VMOVSD      (R10)(BX*1), X1
+	CMPQ        R9, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVUPD     X0, X0
+
+skip6:
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, R12
+	MOVQ        table+24(FP), R9
+	ADDQ        AX, R9
+	ADDQ        R12, R9
+	VMULSD      (R9), X0, X0
+	VFMADD231SD (R9)(BX*1), X1, X0
+	VMOVSD      X0, (R10)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   values+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+72(FP), R8
+	MOVQ   count+88(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        SI, R12
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVSD      (R11), X1
+	VMOVSD      (R11)(BX*1), X2
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
 	ADDQ        R10, R12
-	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X0
-	VMOVSD      (R11)(BX*1), X1
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X1, X0
-	VMOVSD      X0, (R11)
+	VMULSD      (R12), X1, X1
+	VFMADD231SD (R12)(BX*1), X2, X1
+	VMOVUPD     X1, X1
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X1, X1
+	VFMADD231SD (R10)(BX*1), X2, X1
+	VMOVSD      X1, (R11)
+	VMOVSD      (DI), X2
+	ADDQ        $+8, DI
+	VFMADD231SD X2, X1, X0
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+64(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X0, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
+// func singlePeek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singlePeek4(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVUPD     X0, X0
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULSD      (R10), X0, X0
+	VFMADD231SD (R10)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
 	JGE         loop3
@@ -10520,9 +10034,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-80
+// func singleApply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
+// Requires: AVX, BMI2, MMX+
+TEXT ·singleApply5(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10538,123 +10052,71 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   values+64(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+56(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   entries+40(FP), SI
+	MOVQ   crossed+56(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVSD      (R12), X1
-	VMULSD      (R13), X1, X1
-	VMOVSD      (R12)(BX*1), X2
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X1
-	VMOVSD      X1, (R12)
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
 
-done4:
-	MOVQ   out+48(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
-
-done2:
-	RET
-
-// func singleCatchUp5(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, BMI2
-TEXT ·singleCatchUp5(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   crossed+48(FP), SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX   (R9), R11
-	ADDQ      $+4, R9
-	IMULQ     DX, R11
-	MOVQ      CX, R12
-	ADDQ      R11, R12
-	MOVLQSX   (R8), R11
+skip5:
+	MOVLQSX   (R8), R10
 	ADDQ      $+4, R8
-	MOVQ      DI, R13
-	ADDQ      R11, R13
-	VMOVSD    (R12), X0
-	VMULSD    (R13), X0, X1
-	VMOVSD    (R12)(BX*1), X2
-	ADDQ      BX, R13
-	VMULSD    (R13), X2, X2
-	ADDQ      BX, R13
+	IMULQ     DX, R10
+	MOVQ      CX, R11
+	ADDQ      R10, R11
+	MOVWQZX   (SI), R10
+	MOVQ      spacing+32(FP), R12
+	IMULQ     R12, R10
+	MOVQ      table+24(FP), R12
+	ADDQ      AX, R12
+	ADDQ      R10, R12
+	ADDQ      $+2, SI
+	VMOVSD    (R11), X0
+	VMULSD    (R12), X0, X1
+	VMOVSD    (R11)(BX*1), X2
+	VMULSD    (R12)(BX*1), X2, X2
 	VADDSD    X2, X1, X3
-	VMOVSD    (R13), X4
+	VMOVSD    (R12)(BX*2), X4
 	VXORPD    c8000000000000000<>+0(SB), X4, X4
 	VMAXSD    X3, X4, X4
-	VMINSD    (R13), X4, X4
+	VMINSD    (R12)(BX*2), X4, X4
 	VSUBSD    X4, X3, X3
 	VMULSD    X2, X0, X4
 	VCMPSD    $0x11, c0000000000000000<>+0(SB), X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X5
-	VMOVSD    (R13), X6
+	VMOVSD    (R12)(BX*2), X6
 	VCMPSD    $0x11, X5, X6, X5
 	VANDPD    X5, X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X1, X1
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X2
-	VADDSD    (R13), X2, X2
+	VADDSD    (R12)(BX*2), X2, X2
 	VCMPSD    $0x11, X2, X1, X1
 	VANDPD    X1, X4, X1
 	VBLENDVPD X1, X0, X3, X0
-	VMOVSD    X0, (R12)
-	MOVQ      $+0, R11
-	MOVQ      AX, R12
-	SHRQ      $0x03, R12
-	ADDQ      $+0, R12
-	VMOVMSKPD X1, R13
-	ANDQ      $+1, R13
-	SHLXQ     R12, R13, R13
-	ORQ       R13, R11
-	ORL       R11, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R10
-	CMPQ      R10, $+1
+	VMOVSD    X0, (R11)
+	MOVQ      $+0, R10
+	MOVQ      AX, R11
+	SHRQ      $0x03, R11
+	ADDQ      $+0, R11
+	VMOVMSKPD X1, R12
+	ANDQ      $+1, R12
+	SHLXQ     R11, R12, R12
+	ORQ       R12, R10
+	ORL       R10, (DI)
+	ADDQ      $+4, DI
+	ADDQ      $-1, R9
+	CMPQ      R9, $+1
 	JGE       loop3
 
 done4:
@@ -10664,9 +10126,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp6(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUp6(SB), NOSPLIT, $0-64
+// func singleCatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp6(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10682,15 +10144,23 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   entries+32(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*2)
+
+skip5:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
@@ -10698,21 +10168,39 @@ loop3:
 	ADDQ        R10, R11
 	MOVLQSX     (DI), R10
 	ADDQ        $+4, DI
-	MOVQ        SI, R12
-	ADDQ        R10, R12
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
 	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X1
-	ADDQ        BX, R12
-	VMULSD      (R12), X0, X0
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X0
+	VMOVSD      (R11)(BX*1), X1
 	VMOVSD      (R11)(BX*2), X2
-	ADDQ        BX, R12
-	VFMADD231SD (R12), X2, X0
-	VMOVSD      X1, (R11)
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULSD      (R12), X0, X3
+	VFMADD231SD (R12)(BX*1), X1, X3
+	VMULSD      (R12)(BX*2), X0, X4
+	VFMADD231SD (R12)(SI*1), X1, X4
+	VFMADD231SD (R12)(BX*4), X2, X4
+	VMOVUPD     X3, X0
+	VMOVUPD     X4, X2
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X0, X3
+	VFMADD231SD (R10)(BX*1), X1, X3
+	VMULSD      (R10)(BX*2), X0, X0
+	VFMADD231SD (R10)(SI*1), X1, X0
+	VFMADD231SD (R10)(BX*4), X2, X0
+	VMOVSD      X3, (R11)
 	VMOVSD      X0, (R11)(BX*2)
 	ADDQ        $-1, R9
 	CMPQ        R9, $+1
@@ -10725,9 +10213,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-80
+// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-104
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10743,293 +10231,86 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   values+64(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   values+80(FP), R8
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+56(FP), R9
-	MOVQ   count+72(FP), R10
+	MOVQ   indices+72(FP), R9
+	MOVQ   count+88(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(BX*2)
+
+skip5:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
 	VMOVSD      (R12), X1
-	VMULSD      (R13), X1, X2
-	VMOVSD      (R12)(BX*1), X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X2
-	ADDQ        BX, R13
-	VMULSD      (R13), X1, X1
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X1
-	VMOVSD      (R12)(BX*2), X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X1
-	VMOVSD      X2, (R12)
-	VMOVSD      X1, (R12)(BX*2)
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VFMADD231SD X1, X2, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+48(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
-
-done2:
-	RET
-
-// func singleCatchUp7(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUp7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVSD      (R12)(BX*1), X0
-	VMULSD      (R13), X0, X1
-	VMOVSD      (R12)(BX*4), X2
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X1
-	VMOVSD      (R12), X3
-	ADDQ        BX, R13
-	VMULSD      (R13), X3, X4
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X0, X4
-	VMOVSD      (R12)(SI*1), X5
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X5, X4
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X4
-	ADDQ        BX, R13
-	VMULSD      (R13), X3, X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X0, X3
-	VMOVSD      (R12)(BX*2), X0
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X0, X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X5, X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X3
-	VMOVSD      X1, (R12)(BX*1)
-	VMOVSD      X4, (R12)
-	VMOVSD      X3, (R12)(BX*2)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+40(FP), DI
-	ADDQ   AX, DI
-	MOVQ   values+64(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), R9
-	ADDQ   AX, R9
-	MOVQ   entries+32(FP), R10
-	MOVQ   indices+56(FP), R11
-	MOVQ   count+72(FP), R12
-	CMPQ   R12, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R11), R13
-	ADDQ        $+4, R11
-	IMULQ       DX, R13
-	MOVQ        CX, R14
-	ADDQ        R13, R14
-	MOVLQSX     (R10), R13
-	ADDQ        $+4, R10
-	MOVQ        R9, R15
-	ADDQ        R13, R15
-	VMOVSD      (R14)(BX*1), X1
-	VMULSD      (R15), X1, X2
-	VMOVSD      (R14)(BX*4), X3
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X3, X2
-	VMOVSD      (R14), X4
-	ADDQ        BX, R15
-	VMULSD      (R15), X4, X5
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X1, X5
-	VMOVSD      (R14)(SI*1), X6
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X6, X5
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X3, X5
-	ADDQ        BX, R15
-	VMULSD      (R15), X4, X4
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X1, X4
-	VMOVSD      (R14)(BX*2), X1
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X1, X4
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X6, X4
-	ADDQ        BX, R15
-	VFMADD231SD (R15), X3, X4
-	VMOVSD      X2, (R14)(BX*1)
-	VMOVSD      X5, (R14)
-	VMOVSD      X4, (R14)(BX*2)
-	VMULSD      (DI), X2, X1
-	VFMADD231SD 256(DI), X6, X1
-	VFMADD231SD 512(DI), X5, X1
-	VMOVSD      (R8), X2
-	ADDQ        $+8, R8
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R12
-	CMPQ        R12, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+48(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
-
-done2:
-	RET
-
-// func singleCatchUp8(state *float64, stride int, width int, table *float64, entries *int32, indices *int32, crossed *uint32, count int)
-// Requires: AVX, FMA3
-TEXT ·singleCatchUp8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   table+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   entries+32(FP), R8
-	MOVQ   indices+40(FP), R9
-	MOVQ   count+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVLQSX     (R8), R11
-	ADDQ        $+4, R8
-	MOVQ        DI, R13
-	ADDQ        R11, R13
-	VMOVSD      (R12), X0
-	VMULSD      (R13), X0, X1
 	VMOVSD      (R12)(BX*1), X2
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X1
 	VMOVSD      (R12)(BX*2), X3
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X1
-	VMOVSD      (R12)(SI*1), X4
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X4, X1
-	ADDQ        BX, R13
-	VMULSD      (R13), X0, X0
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X2, X0
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X3, X0
-	ADDQ        BX, R13
-	VFMADD231SD (R13), X4, X0
-	VMOVSD      X1, (R12)
-	VMOVSD      X0, (R12)(BX*1)
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULSD      (R13), X1, X4
+	VFMADD231SD (R13)(BX*1), X2, X4
+	VMULSD      (R13)(BX*2), X1, X5
+	VFMADD231SD (R13)(SI*1), X2, X5
+	VFMADD231SD (R13)(BX*4), X3, X5
+	VMOVUPD     X4, X1
+	VMOVUPD     X5, X3
+
+skip6:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R14
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R14, R11
+	VMULSD      (R11), X1, X4
+	VFMADD231SD (R11)(BX*1), X2, X4
+	VMULSD      (R11)(BX*2), X1, X1
+	VFMADD231SD (R11)(SI*1), X2, X1
+	VFMADD231SD (R11)(BX*4), X3, X1
+	VMOVSD      X4, (R12)
+	VMOVSD      X1, (R12)(BX*2)
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
+	VFMADD231SD X1, X4, X0
 	ADDQ        $-1, R10
 	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVQ   out+64(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X0, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, entries *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// func singlePeek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-80
+TEXT ·singlePeek6(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -11045,60 +10326,638 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   values+64(FP), DI
+	MOVQ   steps+48(FP), SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	MOVQ        routes+40(FP), R11
+	MOVWQZX     (R11)(R10*4), R12
+	MOVWQZX     2(R11)(R10*4), R10
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	CMPQ        R10, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R10, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVUPD     X0, X0
+
+skip5:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R12
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R12, R10
+	VMULSD      (R10), X0, X0
+	VFMADD231SD (R10)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*4)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMOVSD      (R11)(BX*2), X2
+	VMOVSD      (R11)(SI*1), X3
+	VMOVSD      (R11)(BX*4), X4
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULSD      (R12), X1, X5
+	VFMADD231SD (R12)(BX*1), X4, X5
+	VMULSD      (R12)(BX*2), X0, X6
+	VFMADD231SD (R12)(SI*1), X1, X6
+	VFMADD231SD (R12)(BX*4), X3, X6
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X4, X6
+	VMULSD      (R12)(SI*1), X0, X7
+	VFMADD231SD (R12)(BX*4), X1, X7
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X2, X7
+	VFMADD231SD (R12)(SI*1), X3, X7
+	VFMADD231SD (R12)(BX*4), X4, X7
+	VMOVUPD     X5, X1
+	VMOVUPD     X6, X0
+	VMOVUPD     X7, X2
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X1, X5
+	VFMADD231SD (R10)(BX*1), X4, X5
+	VMULSD      (R10)(BX*2), X0, X6
+	VFMADD231SD (R10)(SI*1), X1, X6
+	VFMADD231SD (R10)(BX*4), X3, X6
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X4, X6
+	VMULSD      (R10)(SI*1), X0, X0
+	VFMADD231SD (R10)(BX*4), X1, X0
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X2, X0
+	VFMADD231SD (R10)(SI*1), X3, X0
+	VFMADD231SD (R10)(BX*4), X4, X0
+	VMOVSD      X5, (R11)(BX*1)
+	VMOVSD      X6, (R11)
+	VMOVSD      X0, (R11)(BX*2)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   values+80(FP), R9
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   table+24(FP), R8
-	ADDQ   AX, R8
-	MOVQ   entries+32(FP), R9
-	MOVQ   indices+56(FP), R10
-	MOVQ   count+72(FP), R11
+	MOVQ   indices+72(FP), R10
+	MOVQ   count+88(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
+	MOVQ       far+96(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*4)
+
+skip5:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R9), R12
-	ADDQ        $+4, R9
-	MOVQ        R8, R14
-	ADDQ        R12, R14
+	MOVLQSX     (R8), R12
+	ADDQ        $+4, R8
+	MOVQ        routes+40(FP), R14
+	MOVWQZX     (R14)(R12*4), R15
+	MOVWQZX     2(R14)(R12*4), R12
 	VMOVSD      (R13), X1
-	VMULSD      (R14), X1, X2
-	VMOVSD      (R13)(BX*1), X3
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X3, X2
-	VMOVSD      (R13)(BX*2), X4
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X4, X2
-	VMOVSD      (R13)(SI*1), X5
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X5, X2
-	ADDQ        BX, R14
-	VMULSD      (R14), X1, X1
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X3, X1
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X4, X1
-	ADDQ        BX, R14
-	VFMADD231SD (R14), X5, X1
-	VMOVSD      X2, (R13)
-	VMOVSD      X1, (R13)(BX*1)
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	VFMADD231SD X1, X2, X0
+	VMOVSD      (R13)(BX*1), X2
+	VMOVSD      (R13)(BX*2), X3
+	VMOVSD      (R13)(SI*1), X4
+	VMOVSD      (R13)(BX*4), X5
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X2, X6
+	VFMADD231SD (R14)(BX*1), X5, X6
+	VMULSD      (R14)(BX*2), X1, X7
+	VFMADD231SD (R14)(SI*1), X2, X7
+	VFMADD231SD (R14)(BX*4), X4, X7
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X5, X7
+	VMULSD      (R14)(SI*1), X1, X8
+	VFMADD231SD (R14)(BX*4), X2, X8
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X3, X8
+	VFMADD231SD (R14)(SI*1), X4, X8
+	VFMADD231SD (R14)(BX*4), X5, X8
+	VMOVUPD     X6, X2
+	VMOVUPD     X7, X1
+	VMOVUPD     X8, X3
+
+skip6:
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R15
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R15, R12
+	VMULSD      (R12), X2, X6
+	VFMADD231SD (R12)(BX*1), X5, X6
+	VMULSD      (R12)(BX*2), X1, X7
+	VFMADD231SD (R12)(SI*1), X2, X7
+	VFMADD231SD (R12)(BX*4), X4, X7
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X5, X7
+	VMULSD      (R12)(SI*1), X1, X1
+	VFMADD231SD (R12)(BX*4), X2, X1
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X3, X1
+	VFMADD231SD (R12)(SI*1), X4, X1
+	VFMADD231SD (R12)(BX*4), X5, X1
+	VMOVSD      X6, (R13)(BX*1)
+	VMOVSD      X7, (R13)
+	VMOVSD      X1, (R13)(BX*2)
+	VMULSD      (DI), X6, X1
+	VFMADD231SD 256(DI), X4, X1
+	VFMADD231SD 512(DI), X7, X1
+	VMOVSD      (R9), X2
+	ADDQ        $+8, R9
+	VFMADD231SD X2, X1, X0
 	ADDQ        $-1, R11
 	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
-	MOVQ   out+48(FP), CX
+	MOVQ   out+64(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
 	JGE    loop1
+
+done2:
+	RET
+
+// func singlePeek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singlePeek7(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMOVSD      (CX)(SI*1), X2
+	VMOVSD      (CX)(BX*4), X3
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULSD      (R12), X1, X4
+	VFMADD231SD (R12)(BX*1), X3, X4
+	VMULSD      (R12)(BX*2), X0, X0
+	VFMADD231SD (R12)(SI*1), X1, X0
+	VFMADD231SD (R12)(BX*4), X2, X0
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X3, X0
+	VMOVUPD     X4, X1
+	VMOVUPD     X0, X0
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULSD      (R11)(BX*2), X0, X0
+	VFMADD231SD (R11)(SI*1), X1, X0
+	VFMADD231SD (R11)(BX*4), X2, X0
+	ADDQ        SI, R11
+	VFMADD231SD (R11)(BX*2), X3, X0
+	VMOVSD      X0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   indices+56(FP), R8
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+72(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(SI*1)
+
+skip5:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVLQSX     (DI), R10
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R10*4), R13
+	MOVWQZX     2(R12)(R10*4), R10
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMOVSD      (R11)(BX*2), X2
+	VMOVSD      (R11)(SI*1), X3
+	CMPQ        R10, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	VMULSD      (R12), X0, X4
+	VFMADD231SD (R12)(BX*1), X1, X4
+	VFMADD231SD (R12)(BX*2), X2, X4
+	VFMADD231SD (R12)(SI*1), X3, X4
+	VMULSD      (R12)(BX*4), X0, X5
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X1, X5
+	VFMADD231SD (R12)(SI*1), X2, X5
+	VFMADD231SD (R12)(BX*4), X3, X5
+	VMOVUPD     X4, X0
+	VMOVUPD     X5, X1
+
+skip6:
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R13
+	MOVQ        table+24(FP), R10
+	ADDQ        AX, R10
+	ADDQ        R13, R10
+	VMULSD      (R10), X0, X4
+	VFMADD231SD (R10)(BX*1), X1, X4
+	VFMADD231SD (R10)(BX*2), X2, X4
+	VFMADD231SD (R10)(SI*1), X3, X4
+	VMULSD      (R10)(BX*4), X0, X0
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X1, X0
+	VFMADD231SD (R10)(SI*1), X2, X0
+	VFMADD231SD (R10)(BX*4), X3, X0
+	VMOVSD      X4, (R11)
+	VMOVSD      X0, (R11)(BX*1)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-104
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   values+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+72(FP), R9
+	MOVQ   count+88(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+96(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 (R11)(SI*1)
+
+skip5:
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	IMULQ       DX, R11
+	MOVQ        CX, R12
+	ADDQ        R11, R12
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R13
+	MOVWQZX     (R13)(R11*4), R14
+	MOVWQZX     2(R13)(R11*4), R11
+	VMOVSD      (R12), X1
+	VMOVSD      (R12)(BX*1), X2
+	VMOVSD      (R12)(BX*2), X3
+	VMOVSD      (R12)(SI*1), X4
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULSD      (R13), X1, X5
+	VFMADD231SD (R13)(BX*1), X2, X5
+	VFMADD231SD (R13)(BX*2), X3, X5
+	VFMADD231SD (R13)(SI*1), X4, X5
+	VMULSD      (R13)(BX*4), X1, X6
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X2, X6
+	VFMADD231SD (R13)(SI*1), X3, X6
+	VFMADD231SD (R13)(BX*4), X4, X6
+	VMOVUPD     X5, X1
+	VMOVUPD     X6, X2
+
+skip6:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R14
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R14, R11
+	VMULSD      (R11), X1, X5
+	VFMADD231SD (R11)(BX*1), X2, X5
+	VFMADD231SD (R11)(BX*2), X3, X5
+	VFMADD231SD (R11)(SI*1), X4, X5
+	VMULSD      (R11)(BX*4), X1, X1
+	ADDQ        SI, R11
+	VFMADD231SD (R11)(BX*2), X2, X1
+	VFMADD231SD (R11)(SI*1), X3, X1
+	VFMADD231SD (R11)(BX*4), X4, X1
+	VMOVSD      X5, (R12)
+	VMOVSD      X1, (R12)(BX*1)
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
+	VFMADD231SD X1, X5, X0
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+64(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X0, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
+// func singlePeek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singlePeek8(SB), NOSPLIT, $0-80
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   out+56(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (DI), R11
+	ADDQ        $+4, DI
+	MOVQ        routes+40(FP), R12
+	MOVWQZX     (R12)(R11*4), R13
+	MOVWQZX     2(R12)(R11*4), R11
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMOVSD      (CX)(BX*2), X2
+	VMOVSD      (CX)(SI*1), X3
+	CMPQ        R11, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULSD      (R12), X0, X4
+	VFMADD231SD (R12)(BX*1), X1, X4
+	VFMADD231SD (R12)(BX*2), X2, X4
+	VFMADD231SD (R12)(SI*1), X3, X4
+	VMULSD      (R12)(BX*4), X0, X5
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X1, X5
+	VFMADD231SD (R12)(SI*1), X2, X5
+	VFMADD231SD (R12)(BX*4), X3, X5
+	VMOVUPD     X4, X0
+	VMOVUPD     X5, X1
+
+skip5:
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R13
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R13, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VFMADD231SD (R11)(BX*2), X2, X0
+	VFMADD231SD (R11)(SI*1), X3, X0
+	VMOVSD      X0, (R8)
+	ADDQ        R9, R8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
 
 done2:
 	RET

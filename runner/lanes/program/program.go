@@ -16,6 +16,8 @@ const (
 	MaxVectors = 16
 	// MaxWidth is the most lanes that a program runs on. Its coefficients are that far apart.
 	MaxWidth = 32
+	// LookAhead is how many indices beyond its last a kernel reads, if it is told that its columns are far.
+	LookAhead = 16
 
 	Gradient Value = MaxVectors     // the column's entry of the batch's summed gradient
 	One      Value = MaxVectors + 1 // the constant
@@ -78,6 +80,18 @@ func (p *Program) Linear() bool {
 	return !slices.ContainsFunc(p.Instructions, func(in Instruction) bool {
 		return in.Op != Sum || slices.ContainsFunc(in.Terms, func(t Term) bool { return t.Value == One })
 	})
+}
+
+// Reads reports whether v is computed from a vector, or is that vector.
+func (p *Program) Reads(v, vector Value) bool {
+	if v < Results {
+		return v == vector
+	}
+	in := p.Instructions[v-Results]
+	if in.Op != Sum {
+		return p.Reads(in.A, vector) || in.Op != Root && p.Reads(in.B, vector)
+	}
+	return slices.ContainsFunc(in.Terms, func(t Term) bool { return p.Reads(t.Value, vector) })
 }
 
 // Clone returns a copy that shares nothing with p.

@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/record"
+)
+
+// spread gives runs of one form, with steps from far too short to far too long.
+func spread(p *Problem, spec *Spec, count int) []Lane {
+	usual, former := usualLane(spec), NewFormer(p.Problem, spec, p.k)
+	runs := slices.Repeat([]Lane{usual}, count)
+	for i := range runs {
+		if runs[i].Eta *= math.Pow(30, 1-float64(i%5)/2); !former.Form(runs[i]).Equal(former.Form(usual)) {
+			runs[i] = usual
+		}
+	}
+	return runs
+}
+
+// A trail has the bits of stopping at each logged iterate to measure it.
+func TestConformanceTrailIsWhatStoppingShows(t *testing.T) {
+	var memory Memory
+	escapes := 0
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		for i, count := range []int{1, 3, 19} {
+			runs := spread(p, spec, count)
+			log := Logging{Every: int64(3 - i), Before: stepsFor(spec), Distances: true, Farthest: 1.01 * p.OptimumLength * p.OptimumLength}
+			pack, stopping := memory.NewPack(p, spec, runs), NewPack(p, spec, runs)
+			width, escaped := pack.Width(), map[int]bool{}
+			for pack.Iteration < log.Before {
+				trail, _ := pack.Advance(t.Context(), min(log.Before, pack.Iteration+TrailLength-1), log)
+				var want []Escape
+				for at, tick := range trail.Ticks {
+					stopped, _ := stopping.Advance(t.Context(), (stopping.Iteration/log.Every+1)*log.Every, Logging{})
+					iterate, distances := stopping.Iterate(), make([]float64, width)
+					iterate.SquaredDistance(distances)
+					if tick != (record.Tick{Iteration: stopping.Iteration, Work: stopping.Work}) ||
+						!floats.Same(trail.Losses[at*width:][:width], stopped.LastLosses()) || !floats.Same(trail.Distances[at*width:][:width], distances) {
+						t.Fatalf("%d runs: the trail differs at %+v", count, tick)
+					}
+					for lane, distance := range distances {
+						if !(distance <= log.Farthest) && !escaped[lane] {
+							escaped[lane], want = true, append(want, Escape{lane, at})
+							if kept := trail.Escaped(); !floats.Same(kept.Weights(lane), iterate.Weights(lane)) {
+								t.Fatalf("%d runs: lane %d did not keep the iterate at which it escaped", count, lane)
+							}
+						}
+					}
+				}
+				if escapes += len(want); len(trail.Escapes) != len(want) || slices.ContainsFunc(want, func(e Escape) bool { return !slices.Contains(trail.Escapes, e) }) {
+					t.Fatalf("%d runs: the escapes are %v, want %v", count, trail.Escapes, want)
+				}
+			}
+			if last := (log.Before - 1) / log.Every * log.Every; stopping.Iteration != last {
+				t.Errorf("%d runs: the trail ends at %d, want %d", count, stopping.Iteration, last)
+			}
+		}
+	})
+	if escapes == 0 {
+		t.Error("no run escaped")
+	}
+}
+
+func TestConformanceHeldIteratesMeasureTheSame(t *testing.T) {
+	measure := func(it *Iterate, width int) (gaps, norms []float64) {
+		gaps, norms = make([]float64, it.Width()), make([]float64, it.Width())
+		it.Gap(gaps)
+		it.GradientNorm(norms)
+		return gaps[:width], norms[:width]
+	}
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		for _, count := range []int{1, 3, 8} {
+			pack := NewPack(p, spec, spread(p, spec, count))
+			var gaps, norms []float64
+			var iterate Iterate
+			for more := true; more && pack.Iteration < 11; more = iterate.Hold() {
+				iterate = advance(t, pack, pack.Iteration+1).Iterate()
+				gap, norm := measure(&iterate, pack.Width())
+				gaps, norms = append(gaps, gap...), append(norms, norm...)
+			}
+			held := iterate.Held()
+			if heldGaps, heldNorms := measure(&held, len(gaps)); pack.Iteration < 4 || !floats.Same(heldGaps, gaps) || !floats.Same(heldNorms, norms) {
+				t.Errorf("%d runs, %d iterates: held, the gaps are %v, want %v", count, pack.Iteration, heldGaps, gaps)
+			}
+		}
+	})
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"tracker/runner/lanes/program"
+)
+
+// Kernels that bring columns up to date from a table of stretches.
+
+const (
+	tableParameters = stateParameters + "table *float64, spacing int, "
+	routeParameters = tableParameters + "routes *uint16, steps *int32, "
+)
+
+func driftKernels(d *program.Drift) []kernel {
+	all := sourcesOf(d, d.Stores)
+	if g, pulled := d.Pull(); pulled {
+		return []kernel{{"Apply", tableParameters + "entries *uint16, indices *int32, crossed *uint32, count, far int", 4, 0, func(w *writer) {
+			w.eachBundle(func() {
+				e, entries, crossed := w.newEvaluator(&d.Program, nil), w.argument("entries"), w.argument("crossed")
+				e.eachColumn(all, func() {
+					e.useStretch(w.loadInteger(at(entries, 0), 2))
+					w.increaseBy(entries, 2)
+					e.catchUpUnlessCrossing(g, crossed)
+				})
+			})
+		}}}
+	}
+	return []kernel{
+		{"CatchUp", routeParameters + "indices *int32, count, far int", 4, 0, func(w *writer) {
+			w.eachBundle(func() {
+				e, steps := w.newEvaluator(&d.Program, nil), w.argument("steps")
+				e.eachColumn(all, func() {
+					e.approach(d, steps, all)
+					e.run()
+				})
+			})
+		}},
+		{"CatchUpDot", routeParameters + "coefficients, out *float64, " + rowParameters + ", far int", 4, 0, func(w *writer) {
+			w.eachBundle(func() {
+				e, steps := w.newEvaluator(&d.Program, d.Read), w.argument("steps")
+				values, sum, stepCoefficient := w.argument("values"), w.copyOf(w.number(0)), e.coefficient
+				e.eachColumn(all, func() {
+					e.approach(d, steps, all)
+					e.run()
+					e.coefficient = stepCoefficient
+					w.accumulate(sum, e.sum(d.Read), w.nextNumber(values))
+				})
+				w.put(w.inLane("out"), sum)
+			})
+		}},
+		{"Peek", routeParameters + "out *float64, outStride, count int", 4, 0, func(w *writer) {
+			iterate := program.Store{}
+			if i := slices.IndexFunc(d.Stores, func(s program.Store) bool { return s.Vector == 0 }); i >= 0 {
+				iterate = d.Stores[i]
+			}
+			w.eachBundle(func() {
+				e, steps, out, outStride := w.newEvaluator(&d.Program, nil), w.argument("steps"), w.inLane("out"), w.bytes("outStride")
+				e.column = e.state
+				w.repeat(w.argument("count"), func() {
+					e.values = map[program.Value]vector{}
+					e.approach(d, steps, sourcesOf(d, []program.Store{iterate}))
+					w.put(out, e.value(iterate.Value))
+					w.increase(out, outStride)
+					w.increase(e.column, e.stride)
+				})
+			})
+		}},
+	}
+}
+
+// sourcesOf lists the vectors that some of a drift's stores read.
+func sourcesOf(d *program.Drift, stores []program.Store) (vectors []program.Value) {
+	for v := range program.Value(program.MaxVectors) {
+		if slices.ContainsFunc(stores, func(s program.Store) bool { return d.Reads(s.Value, v) }) {
+			vectors = append(vectors, v)
+		}
+	}
+	return vectors
+}
+
+// approach takes the column's given vectors over the far stretch of its route, if it has one, in
+// registers. The coefficients are then those of the near stretch.
+func (e *evaluator) approach(d *program.Drift, steps scalar, vectors []program.Value) {
+	step := e.nextIndex(steps)
+	route := address{base: e.argument("routes"), index: step, scale: 4}
+	near := e.loadInteger(route, 2)
+	route.offset = 2
+	far := e.loadInteger(route, 2)
+	for _, v := range vectors {
+		e.value(v)
+	}
+	loaded := maps.Clone(e.values)
+	e.ifAtLeast(far, 1, func() {
+		e.useStretch(far)
+		stores := slices.DeleteFunc(slices.Clone(d.Stores), func(s program.Store) bool { return !slices.Contains(vectors, s.Vector) })
+		for _, store := range stores {
+			e.value(store.Value)
+		}
+		for _, store := range stores {
+			for i, register := range loaded[store.Vector] {
+				e.assign(register, e.values[store.Value][i])
+			}
+		}
+	})
+	e.values = loaded
+	e.useStretch(near)
+}
+
+// useStretch takes the coefficients from an entry of the table. A drift uses them in order.
+func (e *evaluator) useStretch(entry scalar) {
+	e.scale(entry, e.argument("spacing"))
+	place, passed := e.moved(e.inLane("table"), entry), 0
+	e.coefficient = func(c int16) vector {
+		for ; int(c)-passed > 4; passed += 3 {
+			e.increase(place, e.threeWidths)
+		}
+		return e.memory(e.nth(place, int(c)-passed))
+	}
+}
+
+// catchUpUnlessCrossing is x ← S(c·x + k·g, t), but marks and skips the lanes where g is strong
+// enough to carry x through zero, and does: the formula does not hold there.
+func (e *evaluator) catchUpUnlessCrossing(g program.Value, crossed scalar) {
+	x := e.value(0)
+	kept := e.mul(x, e.coefficient(0))
+	pull := e.mul(e.value(g), e.coefficient(1))
+	limit := e.coefficient(2)
+	next := e.threshold(e.add(kept, pull), limit)
+	// On x's own side of zero, the pull and the threshold together take away |k·g| + t.
+	opposed := e.less(e.mul(x, pull), e.number(0))
+	strong := e.apply(opBoth, opposed, e.less(limit, e.abs(pull)))
+	crosses := e.apply(opBoth, strong, e.less(e.abs(kept), e.add(e.abs(pull), limit)))
+	e.putAt(e.vectorAt(0), e.choose(crosses, x, next))
+
+	bits := e.integer(0)
+	for i, mask := range crosses {
+		e.markLanes(bits, e.laneNumber(i), mask)
+	}
+	e.storeOr(at(crossed, 0), bits)
+	e.increaseBy(crossed, 4)
+}
