@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -36,22 +38,20 @@ type execution struct {
 	mutex       sync.Mutex
 	done, total float64
 	granted     int
-	busy        []*group // runs that another process holds
+	busy        places // runs that another process holds
 }
 
 // Execute computes the missing runs. It waits for those that another process holds, and takes them
 // over if that process ends. When ctx ends it saves the unfinished runs' state.
 // It returns the number of runs that it took on itself.
 func (p *Plan) Execute(ctx context.Context, store Store, options Options) (granted int, err error) {
-	e := &execution{Options: options, plan: p, store: store}
-	for _, g := range p.missing {
-		e.total += g.packCost()
-	}
-	for {
-		if err := e.round(ctx); err != nil {
+	e := &execution{Options: options, plan: p, store: store, total: p.cost(p.missing)}
+	for cost := e.total; ; cost = p.cost(p.missing) {
+		e.busy = newPlaces(p.grid.Runs)
+		if err := e.round(ctx, p.jobs(e.Jobs, cost)); err != nil {
 			return e.granted, err
 		}
-		if p.missing, e.busy = e.busy, nil; len(p.missing) == 0 {
+		if p.missing = e.busy; p.missing.count(0, p.grid.Runs) == 0 {
 			return e.granted, nil
 		}
 		select {
@@ -62,27 +62,35 @@ func (p *Plan) Execute(ctx context.Context, store Store, options Options) (grant
 	}
 }
 
-// round offers each missing run to a worker once.
-func (e *execution) round(ctx context.Context) error {
-	jobs := e.plan.jobs(e.Jobs)
-	queue := make(chan []*group, len(jobs))
-	for _, job := range jobs {
-		queue <- job
+// round offers each job to a worker once.
+func (e *execution) round(ctx context.Context, jobs iter.Seq[[]*group]) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	queue := make(chan []*group)
+	work := func() error {
+		w := &worker{execution: e}
+		for job := range queue {
+			if err := w.do(ctx, job); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var stopped error
+	started := 0
+	for job := range jobs {
+		if started++; started <= e.Jobs {
+			workers.Go(work)
+		}
+		select {
+		case queue <- job:
+			continue
+		case <-ctx.Done():
+			stopped = ctx.Err()
+		}
+		break
 	}
 	close(queue)
-	workers, ctx := errgroup.WithContext(ctx)
-	for range min(e.Jobs, len(jobs)) {
-		workers.Go(func() error {
-			w := &worker{execution: e}
-			for job := range queue {
-				if err := w.do(ctx, job); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return workers.Wait()
+	return cmp.Or(workers.Wait(), stopped)
 }
 
 func (e *execution) progress(cost float64) {
@@ -109,7 +117,13 @@ type cohort struct {
 }
 
 func (w *worker) do(ctx context.Context, job []*group) error {
-	claims, err := w.store.Claim(ctx, keysOf(job))
+	var keys []record.Key
+	for _, g := range job {
+		for _, r := range g.runs {
+			keys = append(keys, r.key)
+		}
+	}
+	claims, err := w.store.Claim(ctx, keys)
 	if err != nil {
 		return err
 	}
@@ -152,8 +166,8 @@ func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
 	for _, c := range cohorts {
 		w.granted += len(c.runs)
 	}
-	if len(busy) > 0 {
-		w.busy = append(w.busy, g.with(busy))
+	for _, r := range busy {
+		w.busy.add(r.place)
 	}
 	return cohorts
 }

@@ -15,11 +15,26 @@ import (
 // identity is the hash of all that decides the records of a group's runs, but for η and β.
 type identity [sha256.Size]byte
 
-func (g *group) identity(revision [sha256.Size]byte) identity {
-	settings := g.Settings
-	settings.EvaluateEvery = g.schedule.evaluateEvery
-	return sha256.Sum256(fmt.Appendf(nil, "%s %q %x %s %d %d %t", g.problem.Record.Key, g.Method.Name, revision,
-		settings.JSON(), g.spec.Seed, g.schedule.steps, g.schedule.distanceAlways))
+// identifier works out identities. It keeps the part that a family's groups mostly share.
+type identifier struct {
+	kernels   *lanes.Kernels
+	revisions map[record.Key][sha256.Size]byte // by a hash of all that one depends on
+
+	family        *family
+	evaluateEvery int64
+	shared        []byte
+}
+
+func (n *identifier) of(g *group) identity {
+	if g.family != n.family || g.schedule.evaluateEvery != n.evaluateEvery {
+		n.family, n.evaluateEvery = g.family, g.schedule.evaluateEvery
+		settings := g.Settings
+		settings.EvaluateEvery = n.evaluateEvery
+		n.shared = fmt.Appendf(n.shared[:0], "%s %q %x %s", g.problem.Record.Key, g.Method.Name, n.revision(g.problem.Problem, g.unseeded), settings.JSON())
+	}
+	text := fmt.Appendf(n.shared, " %d %d %t", g.spec.Seed, g.schedule.steps, g.schedule.distanceAlways)
+	n.shared = text[:len(n.shared)]
+	return sha256.Sum256(text)
 }
 
 func (id identity) key(r run) record.Key {
@@ -35,17 +50,21 @@ func (id identity) key(r run) record.Key {
 	return record.Key(hash[:])
 }
 
-// revisions remembers engine.Revision by all that it depends on.
-type revisions map[string][sha256.Size]byte
-
-func (known revisions) of(p *problem.Problem, spec engine.Spec, k *lanes.Kernels) [sha256.Size]byte {
-	kind := fmt.Sprint(p.Model, p.L2 > 0, p.L1 > 0, p.Data != nil && p.Data.Train.Sparse(),
+// revision remembers engine.Revision.
+func (n *identifier) revision(p *problem.Problem, spec engine.Spec) [sha256.Size]byte {
+	const mostRemembered = 1 << 17
+	kind := fmt.Append(nil, p.Model, p.L2 > 0, p.L1 > 0, p.Data != nil && p.Data.Train.Sparse(),
 		spec.Method.Name, spec.Joint, spec.Unturned, spec.Sampling, spec.Shared.Batch > 1, spec.Shared.Parameters)
 	if p.Bowl != nil {
-		kind += fmt.Sprint(p.Bowl.Noise)
+		kind = fmt.Append(kind, p.Bowl.Noise)
 	}
-	if _, has := known[kind]; !has {
-		known[kind] = engine.Revision(p, spec, k)
+	hash := sha256.Sum256(kind)
+	key := record.Key(hash[:])
+	if _, has := n.revisions[key]; !has {
+		if n.revisions == nil || len(n.revisions) == mostRemembered {
+			n.revisions = map[record.Key][sha256.Size]byte{}
+		}
+		n.revisions[key] = engine.Revision(p, spec, n.kernels)
 	}
-	return known[kind]
+	return n.revisions[key]
 }

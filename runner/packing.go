@@ -2,6 +2,8 @@ package runner
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -10,42 +12,91 @@ import (
 	"tracker/runner/mistake"
 )
 
-// cut divides groups into packs, dearest first, to be shared among so many workers. A pack is as wide
-// as widest allows, unless it would then hold up the others, and never needs to be under narrowest.
-func cut(groups []*group, workers, narrowest int, widest func(*group) int) (packs []*group) {
-	total := 0.0
-	for _, g := range groups {
-		total += g.packCost()
+func (p *Plan) cost(chosen places) (total float64) {
+	for g, count := range p.groups(chosen) {
+		total += float64(count) * g.cost()
 	}
-	for _, g := range groups {
-		width := widest(g)
-		for workers > 1 && width > narrowest && float64(min(width, len(g.runs)))*g.cost() > total/float64(2*workers) {
-			width /= 2
-		}
-		for runs := range slices.Chunk(g.runs, width) {
-			packs = append(packs, g.with(runs))
-		}
-	}
-	slices.SortStableFunc(packs, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
-	return packs
+	return total
 }
 
 func (g *group) packCost() float64 { return float64(len(g.runs)) * g.cost() }
 
-// KeepShard leaves only shard number index, from 0, of count to compute. The shards have about equal
-// cost and depend on the grid alone, so processes agree on them without talking.
-func (p *Plan) KeepShard(index, count int) {
-	const narrowest = 8 // the widest register of any machine
-	loads := make([]float64, count)
-	p.wanted = nil
-	for _, pack := range cut(p.groups, count, narrowest, func(*group) int { return lanes.MaxWidth }) {
-		lightest := slices.Index(loads, slices.Min(loads))
-		loads[lightest] += pack.packCost()
-		if lightest == index {
-			p.wanted = append(p.wanted, pack)
+// cut divides the chosen runs, of the given total cost, into packs to be shared among so many workers. A pack
+// is as wide as widest allows, unless it would then hold up the others, and never needs to be under narrowest.
+func (p *Plan) cut(chosen places, total float64, workers, narrowest int, widest func(*group) int) iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		for g, left := range p.groups(chosen) {
+			width := widest(g)
+			for workers > 1 && width > narrowest && float64(min(width, left))*g.cost() > total/float64(2*workers) {
+				width /= 2
+			}
+			runs := make([]run, 0, min(width, left))
+			for r := range g.among(chosen) {
+				if runs, left = append(runs, r), left-1; len(runs) == cap(runs) {
+					if !yield(g.with(runs)) {
+						return
+					}
+					runs = make([]run, 0, min(width, left))
+				}
+			}
 		}
 	}
-	p.missing = p.wanted
+}
+
+// KeepShard leaves only shard number index, from 0, of count to compute. The shards have about equal
+// cost and depend on the grid alone, so processes agree on them without talking: each pack in turn,
+// dearest first, goes to the lightest shard.
+func (p *Plan) KeepShard(index, count int) {
+	const narrowest = 8 // the widest register of any machine
+	packs := p.cut(p.all, p.cost(p.all), count, narrowest, func(*group) int { return lanes.MaxWidth })
+	// Counting the packs of each cost gives every pack its turn, with no list of them to sort.
+	turns := map[float64]int{}
+	for pack := range packs {
+		turns[pack.packCost()]++
+	}
+	loads, mine, turn := newLoads(count), newPlaces(p.grid.Runs), 0
+	for _, cost := range slices.Backward(slices.Sorted(maps.Keys(turns))) {
+		end := turn + turns[cost]
+		for turns[cost] = turn; turn < end; turn++ {
+			if loads.addToLightest(cost) == index {
+				mine.add(turn)
+			}
+		}
+	}
+	p.wanted = newPlaces(p.grid.Runs)
+	for pack := range packs {
+		if mine.has(turns[pack.packCost()]) {
+			for _, r := range pack.runs {
+				p.wanted.add(r.place)
+			}
+		}
+		turns[pack.packCost()]++
+	}
+	p.missing = slices.Clone(p.wanted)
+}
+
+// loads is the shards, from the lightest to the heaviest.
+type loads []load
+
+type load struct {
+	cost  float64
+	shard int
+}
+
+func newLoads(count int) loads {
+	l := make(loads, count)
+	for i := range l {
+		l[i].shard = i
+	}
+	return l
+}
+
+func (l *loads) addToLightest(cost float64) (shard int) {
+	lightest, rest := (*l)[0], (*l)[1:]
+	lightest.cost += cost
+	at, _ := slices.BinarySearchFunc(rest, lightest, func(a, b load) int { return cmp.Or(cmp.Compare(a.cost, b.cost), a.shard-b.shard) })
+	*l = slices.Insert(rest, at, lightest)
+	return lightest.shard
 }
 
 // packBytes is the most memory that a pack takes, unless one register's worth of runs needs more.
@@ -53,34 +104,78 @@ const packBytes = 96 << 20
 
 // CheckMemory refuses a plan whose narrowest packs, one for each of the workers, need more than limit bytes.
 func (p *Plan) CheckMemory(workers int, limit int64) error {
-	workers = min(workers, len(p.jobs(workers)))
-	for _, g := range p.missing {
-		if need := int64(workers*p.kernels.Register()) * g.laneBytes; need > limit {
+	need := func(g *group, workers int) int64 { return int64(workers*p.kernels.Register()) * g.laneBytes }
+	busy := 0 // the workers that get a job, counted only if it matters
+	for g := range p.groups(p.missing) {
+		if busy == 0 && need(g, workers) > limit {
+			for range p.jobs(workers, p.cost(p.missing)) {
+				if busy++; busy == workers {
+					break
+				}
+			}
+		}
+		if need(g, busy) > limit {
 			return mistake.Errorf("%s: %s on %s needs %s of memory for %d jobs, and the limit is %s; use fewer --jobs or a smaller problem",
-				g.Where, g.Method.Name, g.problem.Record.Name, humanize.Bytes(uint64(need)), workers, humanize.Bytes(uint64(limit)))
+				g.Where, g.Method.Name, g.problem.Record.Name, humanize.Bytes(uint64(need(g, busy))), busy, humanize.Bytes(uint64(limit)))
 		}
 	}
 	return nil
 }
 
-// jobs cuts the missing runs into the sets of packs that a worker claims at once.
+// dearFirst yields the packs that cost over a threshold, dearest first, and then the others as they come.
+func dearFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		var dear []*group
+		for pack := range packs {
+			if pack.packCost() > threshold {
+				dear = append(dear, pack)
+			}
+		}
+		slices.SortStableFunc(dear, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
+		for _, pack := range dear {
+			if !yield(pack) {
+				return
+			}
+		}
+		for pack := range packs {
+			if pack.packCost() <= threshold && !yield(pack) {
+				return
+			}
+		}
+	}
+}
+
+// jobs cuts the missing runs, of the given total cost, into the sets of packs that a worker claims at once.
 // Cheap packs go together, since a claim costs a transaction.
-func (p *Plan) jobs(workers int) (jobs [][]*group) {
+func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 	const cheapJob, mostRuns = 2e8, 1000
+	const slight = 1.0 / 256 // of a worker's share: such a pack does no harm by coming last
 	register := p.kernels.Register()
-	packs := cut(p.missing, workers, max(register, 4), func(g *group) int {
+	packs := p.cut(p.missing, total, workers, max(register, 4), func(g *group) int {
 		width := lanes.MaxWidth
 		for width > register && int64(width)*g.laneBytes > packBytes {
 			width /= 2
 		}
 		return width
 	})
-	cost, runs := cheapJob, 0
-	for _, pack := range packs {
-		if cost, runs = cost+pack.packCost(), runs+len(pack.runs); cost >= cheapJob || runs > mostRuns {
-			jobs, cost, runs = append(jobs, nil), pack.packCost(), len(pack.runs)
+	return func(yield func([]*group) bool) {
+		var job []*group
+		cost, runs := 0.0, 0
+		for pack := range dearFirst(packs, slight*total/float64(workers)) {
+			if cost, runs = cost+pack.packCost(), runs+len(pack.runs); job != nil && (cost >= cheapJob || runs > mostRuns) {
+				if !yield(job) {
+					return
+				}
+				job, cost, runs = nil, pack.packCost(), len(pack.runs)
+			}
+			identity := p.identifier.of(pack)
+			for i, r := range pack.runs {
+				pack.runs[i].key = identity.key(r)
+			}
+			job = append(job, pack)
 		}
-		jobs[len(jobs)-1] = append(jobs[len(jobs)-1], pack)
+		if job != nil {
+			yield(job)
+		}
 	}
-	return jobs
 }

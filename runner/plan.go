@@ -7,78 +7,60 @@ import (
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/record"
 )
 
 // Plan is the distinct runs of a grid that make sense, and which of them are left to compute.
+// It is for one goroutine.
 type Plan struct {
 	Problems []*problem.Problem
 	LeftOut  []string // what makes no sense or is there twice, and why
 
-	kernels *lanes.Kernels
-	groups  []*group
-	wanted  []*group // the part of groups that is this process's to compute
-	missing []*group // the part of wanted that is not stored
+	grid       *grid.Grid
+	prepared   []*engine.Problem // for each of the grid's problems
+	kernels    *lanes.Kernels
+	identifier identifier
+
+	all     places
+	wanted  places // the part of all that is this process's to compute
+	missing places // the part of wanted that is not stored
 }
 
-// family is a grid's family on its solved problem.
-type family struct {
-	*grid.Family
-	problem  *engine.Problem
-	settings string // as JSON
-	costs    engine.Costs
-	// laneBytes is the memory that each run of a pack takes.
-	laneBytes int64
-}
-
-// group is runs that differ only in η and β, and so read the same rows.
-type group struct {
-	*family
-	spec     *engine.Spec
-	schedule schedule
-	runs     []run
-}
-
-type run struct {
-	key                 record.Key
-	typedEta, typedBeta float64
-}
-
-// with returns the group with other runs.
-func (g group) with(runs []run) *group {
-	g.runs = runs
-	return &g
-}
-
-// lane returns the numbers that a run uses.
-func (f *family) lane(spec *engine.Spec, r run) engine.Lane {
-	setting := method.Setting{Shared: spec.Shared, Eta: r.typedEta, Beta: r.typedBeta}
-	if f.Settings.EtaUnit != "" {
-		setting.Eta /= setting.L
+// runs yields the chosen runs with their keys, in the grid's order.
+func (p *Plan) runs(chosen places) iter.Seq2[*group, run] {
+	return func(yield func(*group, run) bool) {
+		for g := range p.groups(chosen) {
+			identity := p.identifier.of(g)
+			for r := range g.among(chosen) {
+				if r.key = identity.key(r); !yield(g, r) {
+					return
+				}
+			}
+		}
 	}
-	setting = f.Method.Complete(setting)
-	return engine.Lane{Eta: setting.Eta, Beta: setting.Beta}
 }
 
 // Runs yields the record of every run in the grid.
 func (p *Plan) Runs() iter.Seq[record.Run] {
 	return func(yield func(record.Run) bool) {
-		for _, g := range p.groups {
-			for _, r := range g.runs {
-				lane := g.lane(g.spec, r)
-				scaled := lane.Eta * g.spec.Shared.L
-				if g.Settings.EtaUnit != "" {
-					scaled = r.typedEta
-				}
-				if !yield(record.Run{
-					Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name,
-					TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
-					Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: g.settings,
-				}) {
-					return
-				}
+		var last *family
+		var settings string
+		for g, r := range p.runs(p.all) {
+			if g.family != last {
+				last, settings = g.family, g.Settings.JSON()
+			}
+			lane := g.lane(g.spec, r)
+			scaled := lane.Eta * g.spec.Shared.L
+			if g.Settings.EtaUnit != "" {
+				scaled = r.typedEta
+			}
+			if !yield(record.Run{
+				Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name,
+				TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
+				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings,
+			}) {
+				return
 			}
 		}
 	}
@@ -92,31 +74,27 @@ func (p *Plan) ProblemRecords() (records []record.Problem) {
 	return records
 }
 
-// Missing returns the keys of the runs that are left to compute.
-func (p *Plan) Missing() []record.Key { return keysOf(p.missing) }
-
-func keysOf(groups []*group) (keys []record.Key) {
-	for _, g := range groups {
-		for _, r := range g.runs {
-			keys = append(keys, r.key)
-		}
-	}
-	return keys
-}
-
-// Skip takes out of Missing the runs that done marks, in the same order.
-func (p *Plan) Skip(done []bool) {
-	var missing []*group
-	for _, g := range p.missing {
-		var runs []run
-		for i, r := range g.runs {
-			if !done[i] {
-				runs = append(runs, r)
+// Skip leaves out of what is to compute the runs that stored marks. It asks about some at a time.
+func (p *Plan) Skip(stored func([]record.Key) ([]bool, error)) error {
+	const mostKeys = 1 << 15
+	var keys []record.Key
+	var asked []int
+	ask := func() error {
+		done, err := stored(keys)
+		for i := range done {
+			if done[i] {
+				p.missing.remove(asked[i])
 			}
 		}
-		if done = done[len(g.runs):]; len(runs) > 0 {
-			missing = append(missing, g.with(runs))
+		keys, asked = keys[:0], asked[:0]
+		return err
+	}
+	for _, r := range p.runs(p.missing) {
+		if keys, asked = append(keys, r.key), append(asked, r.place); len(keys) == mostKeys {
+			if err := ask(); err != nil {
+				return err
+			}
 		}
 	}
-	p.missing = missing
+	return ask()
 }

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -25,88 +27,102 @@ func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known So
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{Plan: &Plan{kernels: kernels}, seen: map[record.Key]bool{}, revisions: revisions{}, leftOut: map[string]int{}}
-	for i := range g.Families {
-		p.addFamily(ctx, &g.Families[i], problems[g.Families[i].Problem])
+	p := &planner{
+		Plan:    &Plan{grid: g, prepared: problems, kernels: kernels, identifier: identifier{kernels: kernels}, all: newPlaces(g.Runs)},
+		listed:  map[record.Key]*problem.Problem{},
+		leftOut: map[string]int{},
+	}
+	first, where := 0, ""
+	for f := range g.Families {
+		p.addFamily(ctx, f, first)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		first, where = first+len(f.Etas)*len(f.Betas)*f.Seeds.Count(), cmp.Or(where, f.Where)
 	}
 	for i, reason := range p.LeftOut {
 		if runs := p.leftOut[reason]; runs > 0 {
 			p.LeftOut[i] = english.Plural(runs, "run", "") + " of " + reason
 		}
 	}
-	if len(p.groups) == 0 {
-		return nil, mistake.Errorf("%s: no run is left to make: %w", g.Families[0].Where, errors.New(strings.Join(p.LeftOut, "; ")))
+	if p.all.count(0, g.Runs) == 0 {
+		return nil, mistake.Errorf("%s: no run is left to make: %w", where, errors.New(strings.Join(p.LeftOut, "; ")))
 	}
-	p.wanted, p.missing = p.groups, p.groups
+	if g.Overlaps || p.twins {
+		if err := p.dropRepeats(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.wanted, p.missing = p.all, slices.Clone(p.all)
 	return p.Plan, nil
 }
 
 type planner struct {
 	*Plan
-	seen      map[record.Key]bool
-	revisions revisions
-	leftOut   map[string]int // the count of runs, by line of LeftOut
+	listed  map[record.Key]*problem.Problem
+	twins   bool           // two of the problems are the same
+	leftOut map[string]int // the count of runs, by line of LeftOut
 }
 
-func (p *planner) addFamily(ctx context.Context, from *grid.Family, solved *engine.Problem) {
-	f := &family{Family: from, problem: solved, settings: from.Settings.JSON()}
-	spec := engine.Spec{
-		Method: f.Method, Joint: f.Settings.Implicit == "joint", Sampling: f.Settings.Sampling,
-		Unturned: slices.Contains(f.Settings.Metrics, record.Nonzeros),
-		Shared:   engine.NewShared(solved.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
-	}
-	former := engine.NewFormer(solved.Problem, &spec, p.kernels)
-	runs := p.sensibleRuns(f, &spec, former)
-	if len(runs) == 0 {
+// addFamily adds the runs that make sense, of a family that starts at the given place.
+func (p *planner) addFamily(ctx context.Context, from grid.Family, first int) {
+	f, former := p.newFamily(from)
+	sensible, count := p.sensibleRuns(f, former)
+	if count == 0 {
 		return
 	}
-	// What is logged must not depend on the runs' own η and β.
-	typical := former.Form(engine.Lane{Eta: 1e-9 / (1 + solved.L2), Beta: 0.5})
-	f.costs, f.laneBytes = former.Costs(typical), former.LaneBytes(typical)
-	revision := p.revisions.of(solved.Problem, spec, p.kernels)
-
-	for _, seed := range f.Seeds {
-		seeded := spec
-		seeded.Seed = seed
-		steps := f.Settings.Iterations
-		if steps == 0 {
-			steps = seeded.StepsWithin(ctx, f.Settings.Passes, typical) // epochs may be of random length
-		}
+	for i := range f.Seeds.Count() {
+		g := f.newGroup(ctx, f.Seeds.At(i), 0)
 		// A run that never moves would count as stable at any η.
-		if steps == 0 {
-			p.leaveOut(f, len(runs), fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
+		if g.schedule.steps == 0 {
+			p.leaveOut(f, count, fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
 			return
 		}
-		g := &group{family: f, spec: &seeded, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
-		identity := g.identity(revision)
-		for _, r := range runs {
-			if r.key = identity.key(r); !p.seen[r.key] {
-				p.seen[r.key], g.runs = true, append(g.runs, r)
+		for r := range g.among(sensible) {
+			p.all.add(first + r.place)
+		}
+		first += len(f.Etas) * len(f.Betas)
+	}
+	p.addProblem(f.problem.Problem)
+}
+
+// mostKeysHeld is about how many keys dropRepeats holds at once.
+var mostKeysHeld = 1 << 18
+
+// dropRepeats keeps the first of the runs that have one key. It takes a share of the keys at a time.
+func (p *planner) dropRepeats(ctx context.Context) error {
+	shares, seen := p.grid.Runs/mostKeysHeld+1, map[record.Key]struct{}{}
+	for share := range shares {
+		clear(seen)
+		for _, r := range p.runs(p.all) {
+			if int(binary.LittleEndian.Uint16(r.key[:]))%shares != share {
+				continue
+			}
+			if _, repeated := seen[r.key]; repeated {
+				p.all.remove(r.place)
+			}
+			seen[r.key] = struct{}{}
+			if err := ctx.Err(); err != nil {
+				return err
 			}
 		}
-		if len(g.runs) > 0 {
-			p.groups = append(p.groups, g)
-		}
 	}
-	p.addProblem(solved.Problem)
+	return nil
 }
 
 // addProblem lists a problem once, under its first name.
 func (p *planner) addProblem(solved *problem.Problem) {
-	i := slices.IndexFunc(p.Problems, func(q *problem.Problem) bool { return q.Record.Key == solved.Record.Key })
-	if i < 0 {
-		p.Problems = append(p.Problems, solved)
-	} else if first := p.Problems[i]; first != solved {
+	if first := p.listed[solved.Record.Key]; first == nil {
+		p.listed[solved.Record.Key], p.Problems = solved, append(p.Problems, solved)
+	} else if first != solved {
+		p.twins = true
 		p.explain(fmt.Sprintf("the name %s: it is the same problem as %s, which has the runs of both", solved.Record.Name, first.Record.Name), 0)
 	}
 }
 
 // leaveOut notes why some of a family's settings of η and β get no runs.
 func (p *planner) leaveOut(f *family, settings int, reason string) {
-	p.explain(fmt.Sprintf("%s on %s: %s", f.Method.Name, f.problem.Record.Name, reason), settings*len(f.Seeds))
+	p.explain(fmt.Sprintf("%s on %s: %s", f.Method.Name, f.problem.Record.Name, reason), settings*f.Seeds.Count())
 }
 
 func (p *planner) explain(line string, runs int) {
@@ -117,11 +133,11 @@ func (p *planner) explain(line string, runs int) {
 }
 
 // sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
-func (p *planner) sensibleRuns(f *family, spec *engine.Spec, former *engine.Former) (runs []run) {
-	for _, eta := range f.Etas {
-		for _, beta := range f.Betas {
-			r := run{typedEta: eta, typedBeta: beta}
-			lane, reason := f.lane(spec, r), ""
+func (p *planner) sensibleRuns(f *family, former *engine.Former) (sensible places, count int) {
+	spec, sensible := &f.unseeded, newPlaces(len(f.Etas)*len(f.Betas))
+	for i, eta := range f.Etas {
+		for j, beta := range f.Betas {
+			lane, reason := f.lane(spec, run{typedEta: eta, typedBeta: beta}), ""
 			if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {
 				reason = "its η is not a finite number here"
 			} else if math.IsNaN(eta) && lane.Eta <= 0 {
@@ -133,11 +149,12 @@ func (p *planner) sensibleRuns(f *family, spec *engine.Spec, former *engine.Form
 				reason = former.Decline(lane, former.Form(lane))
 			}
 			if reason == "" {
-				runs = append(runs, r)
+				sensible.add(i*len(f.Betas) + j)
+				count++
 				continue
 			}
 			p.leaveOut(f, 1, reason)
 		}
 	}
-	return runs
+	return sensible, count
 }

@@ -46,7 +46,7 @@ func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, er
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(plan.Missing(), []record.Key{stored.Run.Key}) {
+	if runs := slices.Collect(plan.Runs()); len(runs) != 1 || runs[0].Key != stored.Run.Key {
 		return nil, fmt.Errorf("the arithmetic of %s differs from that of the program that made this run", stored.Run.Method)
 	}
 

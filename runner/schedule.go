@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"math"
 	"slices"
 
 	"tracker/runner/record"
@@ -76,54 +75,6 @@ func (f *family) metrics() []string {
 		names = append(names, record.TestLoss, record.TestError)
 	}
 	return slices.Concat(names, f.Settings.Metrics)
-}
-
-// Size counts what runs store if none ends early. The counts are floats so that none overflows.
-type Size struct{ Runs, Iterates, Logged, Series, Values float64 }
-
-func (s *Size) add(g *group, when schedule) {
-	runs, series := float64(len(g.runs)), float64(len(g.metrics()))
-	logged, evaluated := when.counts()
-	values := float64(logged) + (series-1)*float64(evaluated)
-	if when.distanceAlways {
-		values += float64(logged - evaluated)
-	}
-	s.Runs += runs
-	s.Iterates += runs * float64(when.steps+1)
-	s.Logged += runs * float64(logged)
-	s.Series += runs * series
-	s.Values += runs * values
-}
-
-func sizeOf(groups []*group) (size Size) {
-	for _, g := range groups {
-		size.add(g, g.schedule)
-	}
-	return size
-}
-
-// Sizes returns the size of the whole grid, and of the runs that are left to compute.
-func (p *Plan) Sizes() (whole, missing Size) { return sizeOf(p.groups), sizeOf(p.missing) }
-
-// Thinning returns the least round log_every whose size fits, or 0 if none does. With evaluateToo,
-// evaluate_every must be raised to it as well.
-func (p *Plan) Thinning(fits func(Size) bool) (logEvery int64, evaluateToo bool) {
-	for _, evaluateToo := range []bool{false, true} {
-		for logEvery := int64(2); logEvery < math.MaxInt64/100; logEvery = roundUp(float64(logEvery) * 1.5) {
-			var size Size
-			for _, g := range p.wanted {
-				evaluateEvery := g.Settings.EvaluateEvery
-				if evaluateToo {
-					evaluateEvery = logEvery
-				}
-				size.add(g, g.newSchedule(g.schedule.steps, logEvery, evaluateEvery))
-			}
-			if fits(size) {
-				return logEvery, evaluateToo
-			}
-		}
-	}
-	return 0, false
 }
 
 // cost is the work of one of the group's runs, in engine.Costs' units.

@@ -17,7 +17,8 @@ import (
 // mostProblemsShown keeps the plan of a sweep over many problems to a screen.
 const mostProblemsShown = 12
 
-func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Kernels) {
+// printPlan returns the size of what is left to compute.
+func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Kernels) runner.Size {
 	said := map[string]bool{}
 	for i, p := range plan.ProblemRecords() {
 		if i >= mostProblemsShown && p.Certified {
@@ -46,10 +47,11 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 	fmt.Fprintf(out, "%s, %s, %s of them logged.\n", counted(whole.Runs, "run"), counted(whole.Iterates, "iterate"), humanize.Commaf(whole.Logged))
 	if missing.Runs == 0 {
 		fmt.Fprintf(out, "Nothing to compute: %s has it all.\n", *f.database)
-		return
+		return missing
 	}
 	fmt.Fprintf(out, "To compute: %s, up to %s in %s, with the %s kernel on %s.\n",
 		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))), *f.database, kernels.Name, counted(f.jobs, "thread"))
+	return missing
 }
 
 func diskBytes(s runner.Size) int64 {
@@ -58,8 +60,7 @@ func diskBytes(s runner.Size) int64 {
 }
 
 // checkSize refuses a plan that would write more than max_size, or than the disk has free.
-func checkSize(plan *runner.Plan, g *grid.Grid, path, database string) error {
-	_, missing := plan.Sizes()
+func checkSize(plan *runner.Plan, missing runner.Size, g *grid.Grid, path, database string) error {
 	if missing.Runs == 0 {
 		return nil
 	}

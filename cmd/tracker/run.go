@@ -96,9 +96,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	if f.dryRun {
 		out = cmd.OutOrStdout()
 	}
-	printPlan(out, plan, f, kernels)
+	missing := printPlan(out, plan, f, kernels)
 	wait = func() error { return nil }
-	if err := cmp.Or(checkSize(plan, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
+	if err := cmp.Or(checkSize(plan, missing, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
 		return wait, err
 	}
 
@@ -151,11 +151,9 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 		plan.KeepShard(f.shard.index, f.shard.count)
 	}
 	for _, source := range sources {
-		done, err := source.Finished(ctx, plan.Missing())
-		if err != nil {
+		if err := plan.Skip(func(keys []record.Key) ([]bool, error) { return source.Finished(ctx, keys) }); err != nil {
 			return nil, err
 		}
-		plan.Skip(done)
 	}
 	return plan, nil
 }

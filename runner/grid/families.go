@@ -13,27 +13,34 @@ import (
 	"tracker/runner/record"
 )
 
-// families crosses the sweeps with their problems and methods, once it has counted that they fit.
-func (r *reader) families(sweeps []sweep, specs []problem.Spec) []Family {
-	total := 0.0
+// expand crosses the sweeps with their problems and methods, once it has counted that they fit.
+func (r *reader) expand(g *Grid, sweeps []sweep) {
+	total, swept, places := 0.0, map[*method.Method]bool{}, make([]string, len(sweeps))
 	for i := range sweeps {
-		for p := range sweeps[i].pairs(specs) {
+		for p := range sweeps[i].pairs(g.Problems) {
 			total += p.runs()
 		}
 		if total > MaxRuns {
 			r.fail(sweeps[i].table, "a grid may have at most %s runs, and this sweep brings it to %s; use fewer values or seeds, or split the grid",
 				humanize.Comma(MaxRuns), humanize.Commaf(total))
-			return nil
+			return
+		}
+		for _, m := range sweeps[i].methods {
+			g.Overlaps, swept[m] = g.Overlaps || swept[m], true
+		}
+		places[i] = r.where(sweeps[i].table.line)
+	}
+	g.Runs = int(total)
+	g.Families = func(yield func(Family) bool) {
+		for i := range sweeps {
+			for p := range sweeps[i].pairs(g.Problems) {
+				f := Family{Where: places[i], Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas}
+				if !p.families(f, p.method.Parameters, yield) {
+					return
+				}
+			}
 		}
 	}
-	var families []Family
-	for i := range sweeps {
-		where := r.where(sweeps[i].table.line)
-		for p := range sweeps[i].pairs(specs) {
-			families = append(families, p.families(where)...)
-		}
-	}
-	return families
 }
 
 // pair is one method of a sweep on one problem. Its axes hold only the values that make a difference.
@@ -109,7 +116,7 @@ func (p pair) runs() float64 {
 	runs := 0.0
 	for _, sampling := range p.samplings {
 		if p.random(sampling) {
-			runs += float64(p.seeds.count())
+			runs += float64(p.seeds.Count())
 		} else {
 			runs++
 		}
@@ -120,20 +127,31 @@ func (p pair) runs() float64 {
 	return runs * float64(len(p.steps)) * float64(len(p.etas)) * float64(len(p.betas))
 }
 
-func (p pair) families(where string) []Family {
-	all := []Family{{Where: where, Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas}}
-	for _, parameter := range p.method.Parameters {
-		all = cross(all, p.values(parameter), func(f *Family, v float64) {
-			own := map[string]float64{parameter.Name: v}
-			maps.Copy(own, f.Settings.Parameters)
-			f.Settings.Parameters = own
-		})
-	}
-	all = cross(all, p.steps, func(f *Family, s batchStep) { f.Settings.Batch, f.Settings.Implicit = s.batch, s.implicit })
-	return cross(all, p.samplings, func(f *Family, sampling string) {
-		f.Settings.Sampling, f.Seeds = sampling, []int64{record.NoSeed}
-		if p.random(sampling) {
-			f.Seeds = p.seeds.all()
+var unseeded = Seeds{list: []int64{record.NoSeed}}
+
+// families yields f at each value of the given parameters, then of the batch, then of the sampling.
+func (p pair) families(f Family, parameters []method.Parameter, yield func(Family) bool) bool {
+	if len(parameters) > 0 {
+		earlier := f.Settings.Parameters
+		for _, v := range p.values(parameters[0]) {
+			f.Settings.Parameters = map[string]float64{parameters[0].Name: v}
+			maps.Copy(f.Settings.Parameters, earlier)
+			if !p.families(f, parameters[1:], yield) {
+				return false
+			}
 		}
-	})
+		return true
+	}
+	for _, step := range p.steps {
+		for _, sampling := range p.samplings {
+			f.Settings.Batch, f.Settings.Implicit, f.Settings.Sampling, f.Seeds = step.batch, step.implicit, sampling, unseeded
+			if p.random(sampling) {
+				f.Seeds = p.seeds
+			}
+			if !yield(f) {
+				return false
+			}
+		}
+	}
+	return true
 }

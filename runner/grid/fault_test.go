@@ -147,7 +147,7 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 			t.Errorf("got %q after allocating %d bytes, want %q", got, taken, c[1])
 		}
 	}
-	if g := parse(t, inSweepOf("seeds = 1e6\neta = [1, 2]")); g.Families[0].Runs() != MaxRuns {
-		t.Errorf("a grid at the limit has %d runs", g.Families[0].Runs())
+	if g := parse(t, inSweepOf("seeds = 1e6\neta = [1, 2]")); g.Runs != MaxRuns {
+		t.Errorf("a grid at the limit has %d runs", g.Runs)
 	}
 }

@@ -2,6 +2,8 @@
 package grid
 
 import (
+	"iter"
+
 	"tracker/runner/method"
 	"tracker/runner/problem"
 )
@@ -12,7 +14,10 @@ type Grid struct {
 	Text     string
 	MaxSize  int64 // bytes
 	Problems []problem.Spec
-	Families []Family
+	// Families makes each family afresh, always in the same order, since there may be millions.
+	Families iter.Seq[Family]
+	Runs     int  // of all the families
+	Overlaps bool // a method is in several sweeps, so they may hold the same run
 }
 
 // Family is the runs that differ only in η, β and seed. Sweeps that overlap give families that do.
@@ -23,7 +28,24 @@ type Family struct {
 	Settings Settings
 	// Etas and Betas are as typed. A single NaN stands for the default, or for a method without β.
 	Etas, Betas []float64
-	Seeds       []int64
+	Seeds       Seeds
+}
+
+// Seeds is 1 to upTo, or else the list.
+type Seeds struct {
+	upTo int
+	list []int64
+}
+
+// Count returns the number of seeds.
+func (s Seeds) Count() int { return s.upTo + len(s.list) }
+
+// At returns a seed by its index.
+func (s Seeds) At(i int) int64 {
+	if s.list != nil {
+		return s.list[i]
+	}
+	return int64(i + 1)
 }
 
 // Settings is what the runs of a family share. Keys that the method lacks are zero.

@@ -44,9 +44,13 @@ func parse(t rapid.TB, text string) *Grid {
 // outline writes a line for each family.
 func outline(g *Grid) []string {
 	var lines []string
-	for _, f := range g.Families {
+	for f := range g.Families {
 		settings := strings.NewReplacer(`"`, "", `,"tolerance":0.000001`, "").Replace(strings.Replace(f.Settings.JSON(), `"log_every":1,`, "", 1))
-		lines = append(lines, fmt.Sprint(g.Problems[f.Problem].Name, " ", f.Method.Name, " ", settings, " ", f.Etas, f.Betas, f.Seeds))
+		var seeds []int64
+		for i := range f.Seeds.Count() {
+			seeds = append(seeds, f.Seeds.At(i))
+		}
+		lines = append(lines, fmt.Sprint(g.Problems[f.Problem].Name, " ", f.Method.Name, " ", settings, " ", f.Etas, f.Betas, seeds))
 	}
 	return lines
 }
@@ -197,7 +201,7 @@ beta = { linear = [0.0, 0.5], count = 3 }
 
 func etas(t rapid.TB, value string) []float64 {
 	t.Helper()
-	return parse(t, aProblem+aSweep+"eta = "+value).Families[0].Etas
+	return slices.Collect(parse(t, aProblem+aSweep+"eta = "+value).Families)[0].Etas
 }
 
 func TestRanges(t *testing.T) {
@@ -218,7 +222,7 @@ func TestRanges(t *testing.T) {
 		}
 	}
 	var batches []int
-	for _, f := range parse(t, aProblem+aSweep+"batch = { log = [1, 4], count = 6 }").Families {
+	for f := range parse(t, aProblem+aSweep+"batch = { log = [1, 4], count = 6 }").Families {
 		batches = append(batches, f.Settings.Batch)
 	}
 	if !slices.Equal(batches, []int{1, 2, 3, 4}) {
@@ -300,4 +304,4 @@ func TestEveryKeyTellsProblemsApart(t *testing.T) {
 }
 
 // Runs is the number of runs in the family.
-func (f *Family) Runs() int { return len(f.Etas) * len(f.Betas) * len(f.Seeds) }
+func (f *Family) Runs() int { return len(f.Etas) * len(f.Betas) * f.Seeds.Count() }

@@ -37,7 +37,7 @@ func TestManual(t *testing.T) {
 	}
 	for i, example := range find("(?s)```toml\n(.*?)```") {
 		runs := 0
-		for _, f := range parse(t, example[1]).Families {
+		for f := range parse(t, example[1]).Families {
 			runs += f.Runs()
 		}
 		if i == 0 && runs != 9450 {

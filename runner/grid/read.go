@@ -72,7 +72,7 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 	g := &Grid{Name: r.experimentName(top), Text: string(text), MaxSize: r.size(top.get("max_size"), 5e9)}
 	base := r.overridden(sweep{
 		settings:  r.settings(top),
-		seeds:     seeds{upTo: 1},
+		seeds:     Seeds{upTo: 1},
 		samplings: []string{"uniform"},
 	}, top)
 
@@ -83,7 +83,7 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 		sweeps = append(sweeps, r.sweep(base, s, named))
 	}
 	if len(r.faults) == 0 {
-		g.Families = r.families(sweeps, g.Problems)
+		r.expand(g, sweeps)
 	}
 	if len(r.faults) > 0 {
 		return nil, r.report()

@@ -3,6 +3,7 @@ package grid
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,21 +70,21 @@ iterations = 7
 // checkSnippet wants the snippet of a family's last run to be TOML that gives that run and no other.
 func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 	t.Helper()
-	f.Etas, f.Betas, f.Seeds = f.Etas[len(f.Etas)-1:], f.Betas[len(f.Betas)-1:], f.Seeds[len(f.Seeds)-1:]
+	f.Etas, f.Betas, f.Seeds = f.Etas[len(f.Etas)-1:], f.Betas[len(f.Betas)-1:], Seeds{list: []int64{f.Seeds.At(f.Seeds.Count() - 1)}}
 	settings, err := json.Marshal(spec)
 	if err != nil {
 		t.Fatal(err)
 	}
 	text := Snippet(
 		record.Problem{Name: spec.Name, Settings: string(settings)},
-		record.Run{Method: f.Method.Name, TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds[0], Settings: f.Settings.JSON()})
+		record.Run{Method: f.Method.Name, TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds.At(0), Settings: f.Settings.JSON()})
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
 	g := parse(t, text)
-	want := &Grid{Problems: []problem.Spec{spec}, Families: []Family{f}}
-	if diff := cmp.Diff(want, g, cmpopts.EquateNaNs(), cmpopts.EquateComparable(f.Method),
-		cmpopts.IgnoreFields(Grid{}, "Name", "Text", "MaxSize"),
+	sameSeeds := cmp.Comparer(func(a, b Seeds) bool { return a.Count() == b.Count() && a.At(0) == b.At(0) })
+	if diff := cmp.Diff([]any{[]problem.Spec{spec}, []Family{f}}, []any{g.Problems, slices.Collect(g.Families)},
+		cmpopts.EquateNaNs(), cmpopts.EquateComparable(f.Method), sameSeeds,
 		cmpopts.IgnoreFields(problem.Spec{}, "Where"), cmpopts.IgnoreFields(Family{}, "Where", "Problem")); diff != "" {
 		t.Fatalf("%s\ngives another run:\n%s", text, diff)
 	}
@@ -91,7 +92,7 @@ func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 
 func TestSnippetRepeatsEachRun(t *testing.T) {
 	g := parse(t, everyKey)
-	for _, f := range g.Families {
+	for f := range g.Families {
 		checkSnippet(t, g.Problems[f.Problem], f)
 	}
 }
@@ -99,7 +100,7 @@ func TestSnippetRepeatsEachRun(t *testing.T) {
 func TestSnippetKeepsTextAndNumbers(t *testing.T) {
 	g := parse(t, everyKey)
 	rapid.Check(t, func(t *rapid.T) {
-		spec, f := g.Problems[0], g.Families[0]
+		spec, f := g.Problems[0], slices.Collect(g.Families)[0]
 		text := "x" + rapid.String().Draw(t, "text")
 		spec.Name, spec.Target, spec.Ignore = text, text, []string{text}
 		f.Etas = []float64{rapid.Float64().Draw(t, "eta")}
@@ -121,14 +122,13 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		runs := 0
-		for _, family := range g.Families {
-			runs += family.Runs()
+		runs, last := 0, Family{}
+		for last = range g.Families {
+			runs += last.Runs()
 		}
-		if runs < 1 || runs > MaxRuns {
+		if runs < 1 || runs > MaxRuns || runs != g.Runs {
 			t.Fatalf("%d runs", runs)
 		}
-		last := g.Families[len(g.Families)-1]
 		checkSnippet(t, g.Problems[last.Problem], last)
 	})
 }

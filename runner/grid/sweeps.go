@@ -21,27 +21,11 @@ type sweep struct {
 	problems [][]int // the problems of each name that it gives; nil for all
 	methods  []*method.Method
 	settings Settings
-	seeds    seeds
+	seeds    Seeds
 
 	etas, betas, batches []float64
 	samplings, implicits []string
 	parameters           map[string][]float64 // those that it gives
-}
-
-// seeds is 1 to upTo, or else the list. A count is expanded only once the grid is known to fit.
-type seeds struct {
-	upTo int
-	list []int64
-}
-
-func (s seeds) count() int { return s.upTo + len(s.list) }
-
-func (s *seeds) all() []int64 {
-	for i := range s.upTo {
-		s.list = append(s.list, int64(i+1))
-	}
-	s.upTo = 0
-	return s.list
 }
 
 // overridden reads the keys that both the top level and a sweep have, over those of s.
@@ -56,9 +40,9 @@ func (r *reader) overridden(s sweep, t *node) sweep {
 	if n := t.get("seeds"); n != nil && n.kind != list && n.kind != table {
 		count := wholeNumbers(1, MaxRuns)
 		count.what = "how many seeds to run, " + count.what + ", or a list of seeds such as [0, 7]"
-		s.seeds = seeds{upTo: int(r.number(n, count, 1))}
+		s.seeds = Seeds{upTo: int(r.number(n, count, 1))}
 	} else if n != nil {
-		s.seeds = seeds{}
+		s.seeds = Seeds{}
 		for _, x := range r.numbers(n, seed) {
 			s.seeds.list = append(s.seeds.list, int64(x))
 		}

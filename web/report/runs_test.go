@@ -51,8 +51,8 @@ func TestARunsDetails(t *testing.T) {
 	f := holding(t, seeds("sgd", stable, diverged)...)
 	details := must(f.Details(t.Context(), 2))
 	same(t, "siblings", details.Siblings, []report.Sibling{{ID: 1, Seed: 1, Outcome: report.Stable}, {ID: 2, Seed: 2, Outcome: report.Diverged}})
-	family := must(grid.Parse("grid.toml", []byte(details.Snippet))).Families[0]
-	same(t, "snippet", []any{family.Method.Name, family.Etas, family.Seeds}, []any{"sgd", []float64{1}, []int64{2}})
+	family := slices.Collect(must(grid.Parse("grid.toml", []byte(details.Snippet))).Families)[0]
+	same(t, "snippet", []any{family.Method.Name, family.Etas, family.Seeds.Count(), family.Seeds.At(0)}, []any{"sgd", []float64{1}, 1, int64(2)})
 	curves := must(f.Convergence(t.Context(), details.View)).Curves
 	same(t, "curve", []any{len(curves), curves[0].Lines[0].Run}, []any{1, int64(2)})
 }

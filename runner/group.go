@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"tracker/runner/engine"
+	"tracker/runner/grid"
+	"tracker/runner/method"
+	"tracker/runner/record"
+)
+
+// family is a grid's family on its solved problem.
+type family struct {
+	*grid.Family
+	problem  *engine.Problem
+	unseeded engine.Spec
+	typical  engine.Form // what is logged must not depend on the runs' own η and β
+	costs    engine.Costs
+	// laneBytes is the memory that each run of a pack takes.
+	laneBytes int64
+}
+
+// group is runs that differ only in η and β, and so read the same rows.
+type group struct {
+	*family
+	spec     *engine.Spec
+	schedule schedule
+	first    int   // the place of its first η and β
+	runs     []run // nil until it is cut into packs
+}
+
+type run struct {
+	key                 record.Key // see identifier
+	place               int
+	typedEta, typedBeta float64
+}
+
+func (p *Plan) newFamily(from grid.Family) (*family, *engine.Former) {
+	f := &family{Family: &from, problem: p.prepared[from.Problem]}
+	f.unseeded = engine.Spec{
+		Method: f.Method, Joint: f.Settings.Implicit == "joint", Sampling: f.Settings.Sampling,
+		Unturned: slices.Contains(f.Settings.Metrics, record.Nonzeros),
+		Shared:   engine.NewShared(f.problem.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
+	}
+	former := engine.NewFormer(f.problem.Problem, &f.unseeded, p.kernels)
+	f.typical = former.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
+	f.costs, f.laneBytes = former.Costs(f.typical), former.LaneBytes(f.typical)
+	return f, former
+}
+
+// newGroup gives the wrong schedule if ctx ends.
+func (f *family) newGroup(ctx context.Context, seed int64, first int) *group {
+	spec := f.unseeded
+	spec.Seed = seed
+	steps := f.Settings.Iterations
+	if steps == 0 {
+		steps = spec.StepsWithin(ctx, f.Settings.Passes, f.typical) // epochs may be of random length
+	}
+	return &group{family: f, spec: &spec, first: first, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
+}
+
+// lane returns the numbers that a run uses.
+func (f *family) lane(spec *engine.Spec, r run) engine.Lane {
+	setting := method.Setting{Shared: spec.Shared, Eta: r.typedEta, Beta: r.typedBeta}
+	if f.Settings.EtaUnit != "" {
+		setting.Eta /= setting.L
+	}
+	setting = f.Method.Complete(setting)
+	return engine.Lane{Eta: setting.Eta, Beta: setting.Beta}
+}
+
+// groups yields, in the grid's order, each group that has chosen runs, and their number.
+func (p *Plan) groups(chosen places) iter.Seq2[*group, int] {
+	return func(yield func(*group, int) bool) {
+		first := 0
+		for from := range p.grid.Families {
+			var f *family
+			size := len(from.Etas) * len(from.Betas)
+			for i := range from.Seeds.Count() {
+				if count := chosen.count(first, first+size); count > 0 {
+					if f == nil {
+						f, _ = p.newFamily(from)
+					}
+					if !yield(f.newGroup(context.Background(), from.Seeds.At(i), first), count) {
+						return
+					}
+				}
+				first += size
+			}
+		}
+	}
+}
+
+// among yields the group's chosen runs, without their keys.
+func (g *group) among(chosen places) iter.Seq[run] {
+	return func(yield func(run) bool) {
+		place := g.first
+		for _, eta := range g.Etas {
+			for _, beta := range g.Betas {
+				if chosen.has(place) && !yield(run{place: place, typedEta: eta, typedBeta: beta}) {
+					return
+				}
+				place++
+			}
+		}
+	}
+}
+
+// with returns the group with other runs.
+func (g group) with(runs []run) *group {
+	g.runs = runs
+	return &g
+}
