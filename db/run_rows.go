@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-
-	"modernc.org/sqlite"
 
 	"tracker/runner/record"
 )
@@ -35,14 +31,17 @@ var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Unsta
 
 // add keeps nothing of row, whose text and bytes may be SQLite's own.
 func (l *runList) add(row []driver.Value) error {
-	l.runs = append(l.runs, Run{})
-	r := &l.runs[len(l.runs)-1]
+	setupID, _ := row[2].(int64)
+	l.runs, l.setupIDs = append(l.runs, Run{}), append(l.setupIDs, setupID)
+	return l.runs[len(l.runs)-1].scan(row)
+}
+
+// scan reads a runRow, and leaves alone what the setup gives.
+func (r *Run) scan(row []driver.Value) error {
 	r.ID, _ = row[0].(int64)
 	if err := (*storedKey)(&r.Key).Scan(row[1]); err != nil {
 		return err
 	}
-	setupID, _ := row[2].(int64)
-	l.setupIDs = append(l.setupIDs, setupID)
 	r.Seed = record.NoSeed
 	if seed, ok := row[8].(int64); ok {
 		r.Seed = seed
@@ -105,40 +104,17 @@ func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run,
 	return list.runs, err
 }
 
-// filling holds the lists that fillRuns is at work on, each under a number that SQL can name.
-var (
-	filling     sync.Map
-	lastFilling atomic.Int64
-)
-
-// tracker_add_run(list, row...) adds a row to one of those lists. Handing a row to a function
-// costs a fraction of fetching it a column at a time.
-func init() {
-	sqlite.MustRegisterFunction("tracker_add_run", &sqlite.FunctionImpl{
-		NArgs: 1 + runRowWidth, VolatileArgs: true,
-		Scalar: func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-			number, _ := args[0].(int64)
-			list, found := filling.Load(number)
-			if !found {
-				return nil, errors.New("tracker_add_run is for tracker's own use")
-			}
-			return nil, list.(*runList).add(args[1:])
-		},
-	})
-}
-
 // fillRuns reads the runs with the given rising ids into the start of runs, which has room for all.
 func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
-	list, number := &runList{runs: runs[:0], setupIDs: make([]int64, 0, len(ids))}, lastFilling.Add(1)
-	filling.Store(number, list)
-	defer filling.Delete(number)
-	_, err := tx.Exec(`SELECT count(tracker_add_run(?, `+runRow+`)) FROM (SELECT key AS low, value AS high FROM json_each(?))
-		CROSS JOIN planned_runs r ON r.id BETWEEN CAST(low AS INTEGER) AND high`+withSummaries, number, idRanges(ids))
-	if err != nil {
+	list := &runList{runs: runs[:0], setupIDs: make([]int64, 0, len(ids))}
+	if err := scan(tx, list.add, runRow, runsInRanges+withSummaries, idRanges(ids)); err != nil {
 		return err
 	}
 	return list.addSetups(tx)
 }
+
+// runsInRanges gives planned_runs as r, and takes idRanges.
+const runsInRanges = `(SELECT key AS low, value AS high FROM json_each(?)) CROSS JOIN planned_runs r ON r.id BETWEEN CAST(low AS INTEGER) AND high`
 
 // idRanges makes a JSON object with the first and last of each stretch of consecutive ids.
 // A stretch is read with one search.

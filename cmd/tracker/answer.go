@@ -12,7 +12,7 @@ import (
 
 // printAnswers prints, for each of an experiment's problems, a table of each method's best setting.
 func printAnswers(ctx context.Context, out io.Writer, database *db.DB, experiment string) error {
-	answers, err := report.New(database).Answers(ctx, report.View{Experiment: experiment})
+	answers, err := report.Rankings(ctx, database, experiment)
 	if err != nil {
 		return err
 	}

@@ -142,7 +142,7 @@ func (sc *scope) standing(f finalist, names []string) Standing {
 	s, nothing := f.best, Number(missing)
 	standing := Standing{
 		Method: f.method, Label: f.label, Colour: MethodColour(f.method), Pin: sc.experiment.pin(s),
-		Outcome: s.outcome, Seeds: len(s.runs), Diverged: s.diverged,
+		Outcome: s.outcome, Seeds: s.ended, Diverged: s.diverged,
 		Eta: nothing, Beta: nothing, Passes: nothing, Iterations: nothing, SpeedUp: nothing,
 		FinalGap: Number(s.finalError()), TestLoss: Number(s.testLoss), LargestStable: Bound{Eta: nothing},
 	}

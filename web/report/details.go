@@ -57,7 +57,7 @@ func alone(run *db.RunDetail) *setting {
 	if !run.Pending() {
 		s.runs = []*db.Run{&run.Run}
 	}
-	s.summarise()
+	new(tally).summarise(s)
 	return s
 }
 

@@ -77,7 +77,33 @@ func newFamily(run *db.Run) *family {
 	return f
 }
 
+type familyKey struct {
+	problem          int64
+	method, settings string
+	batch            int
+	outside          bool
+}
+
+func familyOf(run *db.Run) familyKey {
+	return familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}
+}
+
 func newExperiment(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
+	e := sortRuns(stored, problems, runs)
+	e.problems = filtered(e.problems, func(p *contest) bool { return len(p.families) > 0 })
+	for _, p := range e.problems {
+		p.enter()
+		for _, m := range p.entrants {
+			e.methods = append(e.methods, m.method)
+		}
+	}
+	slices.SortFunc(e.methods, compareMethods)
+	e.methods = slices.Compact(e.methods)
+	return e
+}
+
+// sortRuns makes the settings, families and contests, but no entrants yet.
+func sortRuns(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
 	dropRunNames(runs)
 	e := &experiment{Experiment: stored, runs: runs, settings: make([]*setting, len(runs))}
 	type contestKey struct {
@@ -90,12 +116,6 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 		contests[contestKey{id: problems[i].ID}], e.problems = p, append(e.problems, p)
 	}
 
-	type familyKey struct {
-		problem          int64
-		method, settings string
-		batch            int
-		outside          bool
-	}
 	type settingKey struct {
 		family    *family
 		eta, beta uint64 // as bits, since NaN equals nothing
@@ -105,7 +125,7 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 	var lastKey familyKey
 	for i := range runs {
 		run := &runs[i]
-		if key := (familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}); f == nil || key != lastKey {
+		if key := familyOf(run); f == nil || key != lastKey {
 			if f, lastKey = families[key], key; f == nil {
 				f = newFamily(run)
 				where := contestKey{run.ProblemID, f.claims}
@@ -126,30 +146,25 @@ func newExperiment(stored record.Experiment, problems []record.Problem, runs []d
 			f.settings = append(f.settings, s)
 		}
 		e.settings[i] = s
-		if run.Pending() {
-			f.problem.pending++
-		} else {
+		if f.problem.note(run); !run.Pending() {
 			e.finished++
 			s.runs = append(s.runs, run)
-			f.problem.tested = f.problem.tested || finite(run.FinalTestLoss)
 		}
 	}
+	var seeds tally
 	for _, f := range families {
 		for _, s := range f.settings {
-			s.summarise()
+			seeds.summarise(s)
 		}
 	}
-
-	e.problems = filtered(e.problems, func(p *contest) bool { return len(p.families) > 0 })
-	for _, p := range e.problems {
-		p.enter()
-		for _, m := range p.entrants {
-			e.methods = append(e.methods, m.method)
-		}
-	}
-	slices.SortFunc(e.methods, compareMethods)
-	e.methods = slices.Compact(e.methods)
 	return e
+}
+
+func (p *contest) note(run *db.Run) {
+	if run.Pending() {
+		p.pending++
+	}
+	p.tested = p.tested || finite(run.FinalTestLoss)
 }
 
 // enter sorts a problem's families into entrants.
@@ -158,6 +173,7 @@ func (p *contest) enter() {
 		method  string
 		outside bool
 	}
+	p.entrants = nil
 	byMethod := map[key][]*family{}
 	for _, f := range p.families {
 		byMethod[key{f.method, f.outside}] = append(byMethod[key{f.method, f.outside}], f)

@@ -46,19 +46,21 @@ func (r *Report) experiment(ctx context.Context, view View) (*experiment, error)
 	if err := view.check(); err != nil {
 		return nil, err
 	}
-	return r.load(ctx, func(list []record.Experiment) (int, error) {
-		if len(list) == 0 {
-			return 0, notFound("the database has no experiment yet: make one with 'tracker run grid.toml'")
+	return r.load(ctx, view.chooseExperiment)
+}
+
+func (v View) chooseExperiment(list []record.Experiment) (int, error) {
+	if len(list) == 0 {
+		return 0, notFound("the database has no experiment yet: make one with 'tracker run grid.toml'")
+	}
+	names := mapped(list, func(e record.Experiment) string { return e.Name })
+	ids := mapped(list, func(e record.Experiment) string { return strconv.FormatInt(e.ID, 10) })
+	for _, references := range [][]string{names, ids} {
+		if i := slices.Index(references, v.Experiment); i >= 0 || v.Experiment == "" {
+			return max(i, 0), nil
 		}
-		names := mapped(list, func(e record.Experiment) string { return e.Name })
-		ids := mapped(list, func(e record.Experiment) string { return strconv.FormatInt(e.ID, 10) })
-		for _, references := range [][]string{names, ids} {
-			if i := slices.Index(references, view.Experiment); i >= 0 || view.Experiment == "" {
-				return max(i, 0), nil
-			}
-		}
-		return 0, notFound("there is no experiment %q; the database has %s", view.Experiment, some(names))
-	})
+	}
+	return 0, notFound("there is no experiment %q; the database has %s", v.Experiment, some(names))
 }
 
 func (r *Report) experimentByID(ctx context.Context, id int64) (*experiment, error) {

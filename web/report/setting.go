@@ -32,10 +32,10 @@ type setting struct {
 	eta, beta   float64 // as charts show them; NaN where the method lacks them
 	betaFollows bool    // β follows from η by the method's rule
 	first       *db.Run
-	runs        []*db.Run // those that have ended
+	runs        []*db.Run // those that have ended; Rankings keeps none
 
-	outcome             State
-	converged, diverged int
+	outcome                    State
+	ended, converged, diverged int
 	// These are medians. passes and iterations are to tolerance, gap is relative, and loss is the objective.
 	passes, iterations, gap, distance, rate, testLoss, loss float64
 }
@@ -54,75 +54,6 @@ func newSetting(f *family, run *db.Run) *setting {
 		s.betaFollows = run.Beta != method.UsualBeta || f.problem.record.StrongConvexity > 0
 	}
 	return s
-}
-
-func (s *setting) summarise() {
-	unstable := 0
-	for _, run := range s.runs {
-		switch State(run.Outcome) {
-		case Converged:
-			s.converged++
-		case Unstable:
-			unstable++
-		case Diverged:
-			s.diverged++
-		}
-	}
-	// The outcome is the middle seed's, or the worse of the middle two.
-	switch n := len(s.runs); {
-	case n == 0:
-		s.outcome = Pending
-	case 2*s.diverged >= n:
-		s.outcome = Diverged
-	case 2*(s.diverged+unstable) >= n:
-		s.outcome = Unstable
-	case 2*s.converged > n:
-		s.outcome = Converged
-	default:
-		s.outcome = Stable
-	}
-	s.iterations = s.median(func(run *db.Run) float64 { return shown(run.IterationsToTolerance, infinity) })
-	s.passes = s.median(func(run *db.Run) float64 {
-		if math.IsNaN(run.IterationsToTolerance) {
-			return infinity
-		}
-		return run.PassesToTolerance
-	})
-	s.gap = s.median(func(run *db.Run) float64 { return overflowed(run, run.FinalRelativeGap, s.problem.judged) })
-	s.loss = s.median(func(run *db.Run) float64 { return overflowed(run, run.FinalObjective, true) })
-	s.testLoss = s.median(func(run *db.Run) float64 { return overflowed(run, run.FinalTestLoss, s.problem.tested && !s.outside) })
-	s.distance = s.median(func(run *db.Run) float64 { return run.FinalSquaredDistance })
-	s.rate = s.median(func(run *db.Run) float64 { return run.Rate })
-}
-
-// overflowed takes a value that an unstable run should have, and lacks, as infinite.
-func overflowed(run *db.Run, value float64, expected bool) float64 {
-	if expected && State(run.Outcome) == Unstable {
-		return shown(value, infinity)
-	}
-	return value
-}
-
-// median combines the seeds. It leaves out those that lack the value.
-func (s *setting) median(of func(*db.Run) float64) float64 {
-	if s.outcome == Diverged {
-		return infinity
-	}
-	if len(s.runs) == 1 {
-		return of(s.runs[0])
-	}
-	values := make([]float64, 0, 16)
-	for _, run := range s.runs {
-		if State(run.Outcome) == Diverged {
-			values = append(values, infinity)
-		} else if value := of(run); !math.IsNaN(value) {
-			values = append(values, value)
-		}
-	}
-	if len(values) == s.diverged {
-		return missing
-	}
-	return median(values)
 }
 
 func (s *setting) stable() bool { return s.outcome == Converged || s.outcome == Stable }

@@ -34,18 +34,22 @@ func (sc *scope) anchor(settings []*setting, free ...string) *setting {
 
 // through is the settings that differ from the anchor only in the free parameters.
 func through(anchor *setting, settings []*setting, free ...string) []*setting {
+	return filtered(settings, inLineWith(anchor, free...))
+}
+
+func inLineWith(anchor *setting, free ...string) func(*setting) bool {
 	freeEta, freeBeta := slices.Contains(free, etaName), slices.Contains(free, betaName)
 	defaultEta := func(s *setting) bool { return !s.outside && math.IsNaN(s.first.TypedEta) }
 	var last *family
 	alike := false
-	return filtered(settings, func(s *setting) bool {
+	return func(s *setting) bool {
 		if s.family != last {
 			last, alike = s.family, s.parameters.sameBut(anchor.parameters, free)
 		}
 		return alike &&
 			(freeEta || s.value(etaName) == anchor.value(etaName) || defaultEta(s) && defaultEta(anchor)) &&
 			(freeBeta || s.value(betaName) == anchor.value(betaName))
-	})
+	}
 }
 
 // alongEta is the settings that differ from the anchor only in η, by rising η.

@@ -102,10 +102,10 @@ func settingCell(m Standing, s *setting) string {
 }
 
 func (s *setting) divergedText() string {
-	if len(s.runs) == 1 {
+	if s.ended == 1 {
 		return "diverged"
 	}
-	return fmt.Sprintf("%d of %d seeds diverged", s.diverged, len(s.runs))
+	return fmt.Sprintf("%d of %d seeds diverged", s.diverged, s.ended)
 }
 
 func (b Bound) text(s *setting, mark string) string {
