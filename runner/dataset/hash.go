@@ -3,43 +3,48 @@ package dataset
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"hash"
 	"math"
+	"slices"
 )
 
 // Hash identifies the prepared numbers, feature numbers and labels. Paths and names are not in it.
 func (d *Dataset) Hash() [32]byte {
-	hash := sha256.New()
-	buffer := make([]byte, 0, 1<<14)
-	put := func(word uint64) {
-		if len(buffer) == cap(buffer) {
-			hash.Write(buffer)
-			buffer = buffer[:0]
-		}
-		buffer = binary.LittleEndian.AppendUint64(buffer, word)
-	}
-	put(uint64(d.Features))
-	put(uint64(len(d.Columns)))
+	h := &hasher{Hash: sha256.New()}
+	features := []int64{d.Features, int64(len(d.Columns))}
 	for _, column := range d.Columns {
-		put(uint64(column.Feature))
+		features = append(features, column.Feature)
 	}
+	hashWords(h, features)
 	for _, part := range []*Examples{&d.Train, d.Test} {
-		if part == nil {
-			continue
+		if part != nil {
+			hashWords(h, []int{part.Rows, len(part.Starts)})
+			hashWords(h, part.Starts)
+			hashWords(h, part.Indices)
+			hashWords(h, part.Values)
+			hashWords(h, part.Labels)
 		}
-		put(uint64(part.Rows))
-		put(uint64(len(part.Starts)))
-		for _, start := range part.Starts {
-			put(uint64(start))
-		}
-		for _, index := range part.Indices {
-			put(uint64(index))
-		}
-		for _, numbers := range [][]float64{part.Values, part.Labels} {
-			for _, number := range numbers {
-				put(math.Float64bits(number + 0)) // −0 + 0 is 0
+	}
+	return [32]byte(h.Sum(nil))
+}
+
+type hasher struct {
+	hash.Hash
+	buffer [1 << 14]byte
+}
+
+// hashWords hashes each number as eight bytes.
+func hashWords[T int | int32 | int64 | float64](h *hasher, numbers []T) {
+	for some := range slices.Chunk(numbers, len(h.buffer)/8) {
+		if fractions, ok := any(some).([]float64); ok {
+			for k, number := range fractions {
+				binary.LittleEndian.PutUint64(h.buffer[8*k:], math.Float64bits(number+0)) // −0 + 0 is 0
+			}
+		} else {
+			for k, number := range some {
+				binary.LittleEndian.PutUint64(h.buffer[8*k:], uint64(number))
 			}
 		}
+		h.Write(h.buffer[:8*len(some)])
 	}
-	hash.Write(buffer)
-	return [32]byte(hash.Sum(nil))
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
+	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -174,6 +176,19 @@ func TestNumbersAreRoundedAsByStrconv(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLongNumbersNearATieAreRoundedAsByStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		low := math.Ldexp(1+random.Float64(), random.IntN(100)-36)
+		tie := new(big.Float).SetPrec(60).Add(big.NewFloat(low), big.NewFloat(math.Nextafter(low, math.Inf(1))))
+		text := tie.SetMantExp(tie, -1).Text("eg"[random.IntN(2)], 16+random.IntN(4))
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, _ := scanNumber(text); got != want {
+			t.Fatalf("%s: got %v, want %v", text, got, want)
+		}
+	}
 }
 
 func BenchmarkLoad(b *testing.B) {

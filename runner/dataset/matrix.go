@@ -18,9 +18,7 @@ func (m *Matrix) each(i int, visit func(column int, value float64)) {
 func (m *Matrix) Nonzeros() int {
 	count := 0
 	for _, value := range m.Values {
-		if value != 0 {
-			count++
-		}
+		count += int(min(sizeBits(value), 1))
 	}
 	return count
 }
@@ -29,7 +27,13 @@ func (m *Matrix) Nonzeros() int {
 func (m *Matrix) columnCounts(rows []int) []int {
 	counts := make([]int, m.Columns)
 	for _, i := range rows {
-		m.each(i, func(j int, _ float64) { counts[j]++ })
+		indices, values := m.Row(i)
+		for j, value := range values {
+			if indices != nil {
+				j = int(indices[j])
+			}
+			counts[j] += int(min(sizeBits(value), 1))
+		}
 	}
 	return counts
 }
@@ -70,17 +74,19 @@ func (m *Matrix) reshape(rows []int, to shape) Matrix {
 		return m.sparseCopy(rows, to)
 	}
 	out := Matrix{Rows: len(rows), Columns: to.columns, Values: make([]float64, len(rows)*to.columns)}
-	for at, i := range rows {
-		_, row := out.Row(at)
-		m.each(i, func(j int, value float64) {
-			if place := to.target[j]; place != dropped {
-				row[place] = value
+	shareOut(len(rows), len(out.Values), func(first, last int) {
+		for at := first; at < last; at++ {
+			_, row := out.Row(at)
+			m.each(rows[at], func(j int, value float64) {
+				if place := to.target[j]; place != dropped {
+					row[place] = value
+				}
+			})
+			if to.intercept {
+				row[to.columns-1] = 1
 			}
-		})
-		if to.intercept {
-			row[to.columns-1] = 1
 		}
-	}
+	})
 	return out
 }
 

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -10,77 +11,88 @@ import (
 
 // The float64 conversions in this file forbid fused multiply-add, so every processor gets the same bits.
 
-// magnitude returns a power of two near largest. Dividing by it is exact and keeps squares in range.
-func magnitude(largest float64) float64 {
-	_, exponent := math.Frexp(largest)
+// sizeBits returns the bits of |value|. They are in the order of the sizes, and compare without a branch.
+func sizeBits(value float64) uint64 { return math.Float64bits(value) &^ (1 << 63) }
+
+// magnitude returns a power of two near the size with the given bits. Dividing by it is exact and keeps squares in range.
+func magnitude(largest uint64) float64 {
+	_, exponent := math.Frexp(math.Float64frombits(largest))
 	return math.Ldexp(1, exponent-1)
 }
 
 // scaleRows gives every row that is not empty unit length.
 func (m *Matrix) scaleRows() {
-	for i := range m.Rows {
-		_, row := m.Row(i)
-		largest := 0.0
-		for _, value := range row {
-			if size := math.Abs(value); size > largest {
-				largest = size
-			}
+	shareOut(m.Rows, len(m.Values), func(from, to int) {
+		for i := from; i < to; i++ {
+			_, row := m.Row(i)
+			scaleRow(row)
 		}
-		if largest == 0 {
-			continue
-		}
-		unit, squares := magnitude(largest), 0.0
-		for k := range row {
-			row[k] /= unit
-			squares += float64(row[k] * row[k])
-		}
-		length := math.Sqrt(squares)
-		for k := range row {
-			row[k] /= length
-		}
+	})
+}
+
+func scaleRow(row []float64) {
+	var largest uint64
+	for _, value := range row {
+		largest = max(largest, sizeBits(value))
+	}
+	if largest == 0 {
+		return
+	}
+	unit, squares := magnitude(largest), 0.0
+	for k := range row {
+		row[k] /= unit
+		squares += float64(row[k] * row[k])
+	}
+	length := math.Sqrt(squares)
+	for k := range row {
+		row[k] /= length
 	}
 }
 
 // measureColumns sets each column's Shift and Scale to its mean and standard deviation over the
 // given rows of a dense matrix. A constant column is shifted to exactly zero.
 func (m *Matrix) measureColumns(rows []int, columns []Column) {
+	shareOut(m.Columns, len(m.Values), func(from, to int) {
+		measure(rows, func(i int) []float64 { return m.Values[i*m.Columns:][from:to] }, columns[from:to])
+	})
+}
+
+func measure(rows []int, row func(i int) []float64, columns []Column) {
 	type moments struct {
-		unit, mean, squares float64
-		varies              bool
+		largest, differences       uint64 // as sizeBits
+		unit, first, mean, squares float64
 	}
-	found := make([]moments, m.Columns)
-	_, first := m.Row(rows[0])
-	count := float64(len(rows))
+	found, first, count := make([]moments, len(columns)), row(rows[0]), float64(len(rows))
 	for _, i := range rows {
-		_, row := m.Row(i)
-		for j, value := range row {
-			found[j].unit = max(found[j].unit, math.Abs(value))
-			found[j].varies = found[j].varies || value != first[j]
+		for j, value := range row(i) {
+			f := &found[j]
+			f.largest, f.differences = max(f.largest, sizeBits(value)), f.differences|sizeBits(value-first[j])
 		}
 	}
 	for j := range found {
-		found[j].unit = magnitude(found[j].unit)
+		found[j].unit = magnitude(found[j].largest)
+		found[j].first = first[j] / found[j].unit
 	}
 	// Summing the distances from the first row keeps the digits of a column far from zero.
 	for _, i := range rows {
-		_, row := m.Row(i)
-		for j, value := range row {
-			found[j].mean += value/found[j].unit - first[j]/found[j].unit
+		for j, value := range row(i) {
+			f := &found[j]
+			f.mean += value/f.unit - f.first
 		}
 	}
 	for j := range found {
-		found[j].mean = found[j].mean/count + first[j]/found[j].unit
+		found[j].mean = found[j].mean/count + found[j].first
 	}
 	for _, i := range rows {
-		_, row := m.Row(i)
-		for j, value := range row {
-			distance := value/found[j].unit - found[j].mean
-			found[j].squares += float64(distance * distance)
+		for j, value := range row(i) {
+			f := &found[j]
+			distance := value/f.unit - f.mean
+			f.squares += float64(distance * distance)
 		}
 	}
 	for j, f := range found {
 		columns[j].Shift, columns[j].Scale = first[j], 1
-		if deviation := math.Sqrt(f.squares/count) * f.unit; f.varies && deviation > 0 {
+		if deviation := math.Sqrt(f.squares/count) * f.unit; f.differences != 0 && deviation > 0 {
 			columns[j].Shift, columns[j].Scale = f.mean*f.unit, deviation
 		}
 	}
@@ -88,14 +100,16 @@ func (m *Matrix) measureColumns(rows []int, columns []Column) {
 
 // scaleColumns applies the columns' Shift and Scale to a dense matrix.
 func (m *Matrix) scaleColumns(columns []Column, where string) error {
-	for i := range m.Rows {
-		_, row := m.Row(i)
-		for j := range row {
-			row[j] = (row[j] - columns[j].Shift) / columns[j].Scale
-			if math.IsInf(row[j], 0) {
-				return mistake.Errorf("%s: column %s has a value too large to scale", where, columns[j].Name)
+	shareOut(m.Rows, len(m.Values), func(from, to int) {
+		for i := from; i < to; i++ {
+			_, row := m.Row(i)
+			for j := range row {
+				row[j] = (row[j] - columns[j].Shift) / columns[j].Scale
 			}
 		}
+	})
+	if at := slices.IndexFunc(m.Values, func(value float64) bool { return math.Abs(value) > math.MaxFloat64 }); at >= 0 {
+		return mistake.Errorf("%s: column %s has a value too large to scale", where, columns[at%m.Columns].Name)
 	}
 	return nil
 }

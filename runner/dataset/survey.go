@@ -100,9 +100,9 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 }
 
 func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
-	rows := slices.DeleteFunc(slices.Clone(every), func(i int) bool { return c.kinds[i] == missing })
+	rows := slices.DeleteFunc(slices.Clone(every), func(i int) bool { return c.kind(i) == missing })
 	if c.isNumeric(rows) {
-		found = surveyNumbers(pick(c.values, slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kinds[i].isNumber() })))
+		found = surveyNumbers(c.pick(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kind(i).isNumber() })))
 	} else {
 		values, places := c.categorise(rows)
 		found = ColumnSurvey{Text: true, Unfit: values.unfit(len(rows))}

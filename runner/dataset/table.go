@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,9 +15,9 @@ type table struct {
 	name    string
 	layout  layout
 	columns []*tableColumn
-	lines   []int // each row's
-	room    *budget
-	notes   []string
+	cells
+	room  *budget
+	notes []string
 }
 
 func (t *table) note(format string, args ...any) {
@@ -42,46 +41,6 @@ func openTable(f *file, target string) (*table, error) {
 		}
 	}
 	return t, nil
-}
-
-func (t *table) readCells(ctx context.Context, f *file) error {
-	// A row may stop short only of the unnamed columns that separators at the lines' ends make.
-	needed := len(t.columns)
-	for t.layout.header != nil && needed > 1 && t.columns[needed-1].name == "" {
-		needed--
-	}
-	err := eachRecord(ctx, f.text, t.layout, func(r record) error {
-		if !slices.ContainsFunc(r.cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) || isComment(r.cells) {
-			return nil
-		}
-		if len(r.cells) < needed || len(r.cells) > len(t.columns) && filled(r.cells[len(t.columns):]) > 0 {
-			return t.raggedRow(r, needed)
-		}
-		bytes := int64(rowBytes)
-		for j, c := range t.columns {
-			if cell := ""; !c.unread {
-				if j < len(r.cells) {
-					cell = r.cells[j]
-				}
-				bytes += c.add(cell)
-			}
-		}
-		t.lines = append(t.lines, r.line)
-		return t.room.spend(bytes)
-	})
-	if err == nil && len(t.lines) == 0 {
-		return mistake.Errorf("%s: the table has no rows under its header on line %d", t.name, t.layout.headerLine)
-	}
-	return err
-}
-
-func (t *table) raggedRow(r record, width int) error {
-	advice := "remove it if it is no row of data"
-	if len(r.cells) > width {
-		advice = "a cell that holds the separator needs quotes"
-	}
-	return mistake.Errorf("%s: line %d has %s where the table has %d, and starts with %s; %s",
-		t.name, r.line, count(len(r.cells), "cell"), width, quote(r.cells[0]), advice)
 }
 
 // named returns the columns of the given name.
@@ -139,7 +98,7 @@ func (t *table) rowIndex() *tableColumn {
 
 // countsRows reports whether the column has no name and holds 0, 1, 2, ... or 1, 2, 3, ...: a row index that was moved.
 func (t *table) countsRows(c *tableColumn) bool {
-	return t.layout.header != nil && c.name == "" && len(c.words) == 0 && isSerial(c.values)
+	return t.layout.header != nil && c.name == "" && len(c.words) == 0 && isSerial(c.pick(allRows(len(t.lines))))
 }
 
 func isSerial(numbers []float64) bool {
@@ -157,8 +116,8 @@ func (t *table) completeRows(columns []*tableColumn) ([]int, error) {
 	var gaps []string
 	for _, c := range columns {
 		lacking := 0
-		for i, kind := range c.kinds {
-			if kind == missing {
+		for i := 0; i < len(t.lines) && c.seen.has(missing); i++ {
+			if c.kind(i) == missing {
 				incomplete[i], lacking = true, lacking+1
 			}
 		}
@@ -200,8 +159,8 @@ var totalLike = pattern(`(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt)\s*:?\s*
 func (t *table) checkNoTotal(rows []int) error {
 	last := rows[len(rows)-1]
 	for _, c := range t.columns {
-		if !c.unread && c.kinds[last] == word && totalLike().MatchString(c.text(last)) && len(rows) > 2 &&
-			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool { return c.kinds[i] == word && c.values[i] == c.values[last] }) {
+		if !c.unread && c.kind(last) == word && totalLike().MatchString(c.text(last)) && len(rows) > 2 &&
+			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool { return c.kind(i) == word && c.value(i) == c.value(last) }) {
 			return mistake.Errorf("%s: line %d, with %s, looks like a sum of the rows above it; remove it", t.name, t.lines[last], quote(c.text(last)))
 		}
 	}

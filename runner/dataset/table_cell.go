@@ -21,28 +21,36 @@ const (
 
 func (k cellKind) isNumber() bool { return k >= plain }
 
+// kindSet has a bit for each kind.
+type kindSet uint8
+
+func (k cellKind) set() kindSet       { return 1 << (k & 7) }
+func (s kindSet) has(k cellKind) bool { return s&k.set() != 0 }
+
 func readCell(cell string) (float64, cellKind) {
-	number, size := scanNumber(cell)
-	if size == 0 || size < len(cell) {
-		return readUntidyCell(cell)
-	}
-	if math.IsInf(number, 0) {
-		return 0, infinite
-	}
-	mark := strings.IndexByte(cell, '.')
+	number, size, mark := scanMarked(cell, ',')
 	switch {
+	case size == 0 || size < len(cell):
+		return readUntidyCell(cell)
+	case math.Abs(number) > math.MaxFloat64:
+		return 0, infinite
 	case mark < 0:
 		return number, plain
-	case len(cell)-mark == 4 && couldBeGrouped(cell, mark):
-		return number, maybePoint
 	}
-	return number, point
+	sure, doubtful := point, maybePoint
+	if cell[mark] == ',' {
+		sure, doubtful = comma, maybeComma
+	}
+	if len(cell)-mark == 4 && couldBeGrouped(cell, mark) {
+		return number, doubtful
+	}
+	return number, sure
 }
 
 // couldBeGrouped reports whether a number's only mark, with three characters after it, could part thousands.
 func couldBeGrouped(number string, mark int) bool {
-	whole := strings.TrimLeft(number[:mark], "+-")
-	return len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' && !strings.ContainsAny(number[mark:], "eE")
+	whole := number[signLength(number):mark]
+	return len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' && number[mark+1]|0x20 != 'e' && number[mark+2]|0x20 != 'e'
 }
 
 var (
@@ -50,7 +58,7 @@ var (
 	groupedWithComma = pattern(`^[-+]?[1-9]\d{0,2}((\.\d{3})+|(['’]\d{3})+|([ \x{a0}\x{202f}]\d{3})+)(,\d*)?$`)
 )
 
-// readUntidyCell reads what is not a plain number with a decimal point.
+// readUntidyCell reads what is not a plain number.
 func readUntidyCell(cell string) (float64, cellKind) {
 	if trimmed := strings.TrimSpace(cell); trimmed != cell {
 		return readCell(trimmed)
@@ -68,22 +76,8 @@ func readUntidyCell(cell string) (float64, cellKind) {
 	if strings.EqualFold(unsigned, "inf") || strings.EqualFold(unsigned, "infinity") {
 		return 0, infinite
 	}
-	if unsigned == "" || unsigned[0]-'0' >= 10 && unsigned[0] != ',' {
+	if unsigned == "" || unsigned[0]-'0' >= 10 {
 		return 0, word
-	}
-	if mark := strings.IndexByte(cell, ','); mark >= 0 {
-		var room [32]byte
-		pointed := append(room[:0], cell...)
-		pointed[mark] = '.'
-		switch number, size := scanNumber(pointed); {
-		case size < len(cell):
-		case math.IsInf(number, 0):
-			return 0, infinite
-		case len(cell)-mark == 4 && couldBeGrouped(cell, mark):
-			return number, maybeComma
-		default:
-			return number, comma
-		}
 	}
 	return readGrouped(cell)
 }

@@ -14,34 +14,45 @@ type tableColumn struct {
 	name   string // as written; "" if it has none
 	unread bool   // left out, so its cells are not kept
 
-	values []float64 // a number, or a word's place in words
-	kinds  []cellKind
-	words  []string       // each spelling once
-	places map[string]int // of words
+	cells *cells
+	place int // in each row of cells
+	seen  kindSet
+	spellings
+}
+
+func (c *tableColumn) value(i int) float64 { return c.cells.values[i*c.cells.width+c.place] }
+func (c *tableColumn) kind(i int) cellKind { return c.cells.kinds[i*c.cells.width+c.place] }
+
+func (c *tableColumn) pick(rows []int) []float64 {
+	values := make([]float64, len(rows))
+	for at, i := range rows {
+		values[at] = c.value(i)
+	}
+	return values
+}
+
+// spellings holds a column's words, each spelling once.
+type spellings struct {
+	words  []string
+	places map[string]int
 }
 
 // maxSpellings bounds the words kept for one column. It leaves room for each category in several spellings.
 const maxSpellings = 8 * maxCategories
 
-// add appends a cell and returns the bytes that this took.
-func (c *tableColumn) add(cell string) int64 {
-	bytes := int64(9)
-	value, kind := 0.0, word
-	if place, known := c.places[cell]; known {
-		value = float64(place)
-	} else if value, kind = readCell(cell); kind == word {
-		if len(c.words) < maxSpellings {
-			if c.places == nil {
-				c.places = map[string]int{}
-			}
-			cell = strings.Clone(cell)
-			c.places[cell], c.words = len(c.words), append(c.words, cell)
-			bytes += 64 + int64(len(cell))
-		}
-		value = float64(len(c.words) - 1)
+func (s *spellings) find(spelling string) (place int, known bool) {
+	if s != nil {
+		place, known = s.places[spelling]
 	}
-	c.values, c.kinds = append(c.values, value), append(c.kinds, kind)
-	return bytes
+	return place, known
+}
+
+func (s *spellings) add(spelling string) (place int) {
+	if s.places == nil {
+		s.places = map[string]int{}
+	}
+	s.places[spelling], s.words = len(s.words), append(s.words, spelling)
+	return len(s.words) - 1
 }
 
 // label names the column in results.
@@ -62,21 +73,22 @@ func (c *tableColumn) key() string {
 
 func (c *tableColumn) String() string { return "column " + c.key() }
 
-func (c *tableColumn) isEmpty() bool {
-	return !slices.ContainsFunc(c.kinds, func(kind cellKind) bool { return kind != missing })
-}
+func (c *tableColumn) isEmpty() bool { return c.seen == missing.set() }
 
 // text spells row i's cell.
 func (c *tableColumn) text(i int) string {
-	if c.kinds[i] == word {
-		return c.words[int(c.values[i])]
+	if c.kind(i) == word {
+		return c.words[int(c.value(i))]
 	}
-	return spell(c.values[i])
+	return spell(c.value(i))
 }
 
 // first returns the first of rows whose cell is of the given kind, or −1.
 func (c *tableColumn) first(rows []int, kind cellKind) int {
-	if at := slices.IndexFunc(rows, func(i int) bool { return c.kinds[i] == kind }); at >= 0 {
+	if !c.seen.has(kind) {
+		return -1
+	}
+	if at := slices.IndexFunc(rows, func(i int) bool { return c.kind(i) == kind }); at >= 0 {
 		return rows[at]
 	}
 	return -1
@@ -90,11 +102,11 @@ func (c *tableColumn) isNumeric(rows []int) bool {
 	var numbers, words int
 	distinct := map[float64]bool{}
 	for _, i := range rows {
-		if c.kinds[i] == word {
+		if c.kind(i) == word {
 			words++
-		} else if c.kinds[i].isNumber() {
+		} else if c.kind(i).isNumber() {
 			if numbers++; len(distinct) <= len(c.words) {
-				distinct[c.values[i]] = true
+				distinct[c.value(i)] = true
 			}
 		}
 	}
@@ -109,26 +121,30 @@ type categories struct {
 
 // categorise finds the column's categories, and each row's place among them.
 func (c *tableColumn) categorise(rows []int) (found categories, places []int32) {
-	type cell struct {
-		value  float64
-		isWord bool
-	}
-	seen := map[cell]int32{}
+	ofWord, ofNumber := make([]int32, len(c.words)), map[float64]int32{} // places in keys, from 1
 	var keys []string
 	nameOf := map[string]string{}
 	places = make([]int32, len(rows))
 	for at, i := range rows {
-		id := cell{c.values[i], c.kinds[i] == word}
-		place, known := seen[id]
-		if !known {
+		var place int32
+		if c.kind(i) == word {
+			place = ofWord[int(c.value(i))]
+		} else {
+			place = ofNumber[c.value(i)]
+		}
+		if place == 0 {
 			key := fold(c.text(i))
 			if _, named := nameOf[key]; !named {
 				nameOf[key] = strings.TrimSpace(c.text(i))
 			}
-			place = int32(len(keys))
-			seen[id], keys = place, append(keys, key)
+			keys = append(keys, key)
+			if place = int32(len(keys)); c.kind(i) == word {
+				ofWord[int(c.value(i))] = place
+			} else {
+				ofNumber[c.value(i)] = place
+			}
 		}
-		places[at] = place
+		places[at] = place - 1
 	}
 	found.keys = slices.Sorted(maps.Keys(nameOf))
 	for _, key := range found.keys {
@@ -186,9 +202,9 @@ func (c categories) unfit(rows int) string {
 
 // ungroup reads the cells of the given kind, such as 1,234, as thousands.
 func (c *tableColumn) ungroup(kind cellKind) {
-	for i := range c.kinds {
-		if c.kinds[i] == kind {
-			c.values[i] = math.Round(1000 * c.values[i])
+	for i := range c.cells.lines {
+		if c.kind(i) == kind {
+			c.cells.values[i*c.cells.width+c.place] = math.Round(1000 * c.value(i))
 		}
 	}
 }

@@ -7,17 +7,12 @@ import (
 	"tracker/runner/mistake"
 )
 
-// marksSeen holds, for each kind of number, the first row that has it, or −1.
+// marksSeen holds, for each kind of number with a mark, the first row that has it, or −1.
 type marksSeen [maybeComma + 1]int
 
 func (c *tableColumn) marks(rows []int) (seen marksSeen) {
-	for kind := range seen {
-		seen[kind] = -1
-	}
-	for _, i := range rows {
-		if seen[c.kinds[i]] < 0 {
-			seen[c.kinds[i]] = i
-		}
+	for kind := point; kind <= maybeComma; kind++ {
+		seen[kind] = c.first(rows, kind)
 	}
 	return seen
 }
@@ -46,7 +41,7 @@ func (t *table) settleDecimals(numeric []*tableColumn, rows []int, given, inheri
 		if i := seen[j][grouped]; mark != "" && i >= 0 {
 			written := c.written(i)
 			c.ungroup(grouped)
-			t.note("in %s, %s is read as %s", c, written, spell(c.values[i]))
+			t.note("in %s, %s is read as %s", c, written, spell(c.value(i)))
 		}
 	}
 	if used[","] {
@@ -90,13 +85,13 @@ func (t *table) columnMark(c *tableColumn, seen marksSeen, given, common string)
 		return ".", nil
 	}
 	return "", mistake.Errorf(`%s: line %d has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "." (for tracker init, --decimal)`,
-		t.name, t.lines[doubtful], c.written(doubtful), c, spell(c.values[doubtful]), strconv.FormatFloat(1000*c.values[doubtful], 'f', 0, 64))
+		t.name, t.lines[doubtful], c.written(doubtful), c, spell(c.value(doubtful)), strconv.FormatFloat(1000*c.value(doubtful), 'f', 0, 64))
 }
 
 // written spells a doubtful number as the file does.
 func (c *tableColumn) written(i int) string {
-	text := strconv.FormatFloat(c.values[i], 'f', 3, 64)
-	if c.kinds[i] == maybeComma {
+	text := strconv.FormatFloat(c.value(i), 'f', 3, 64)
+	if c.kind(i) == maybeComma {
 		return strings.Replace(text, ".", ",", 1)
 	}
 	return text

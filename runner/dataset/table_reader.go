@@ -203,11 +203,11 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 	if r.decimal, err = t.settleDecimals(numeric, rows, r.source.Decimal, r.decimal); err != nil {
 		return nil, err
 	}
-	s.labels = pick(used[label].values, rows)
+	s.labels = used[label].pick(rows)
 	for at, place := range places[label] {
 		s.labels[at] = float64(place)
 	}
-	r.fill(s, used[:label], places, rows)
+	r.fill(s, t, used[:label], places, rows)
 	s.note("%s; %s, %s; the label is %s", t.layout, count(s.Rows, "row"), count(s.Columns, "feature"), used[label])
 	s.notes = append(s.notes, t.notes...)
 	return s, nil
@@ -230,8 +230,8 @@ func (t *table) translate(c *tableColumn, places []int32, own, known categories)
 	}
 }
 
-// fill makes the sample's columns and matrix.
-func (r *tableReader) fill(s *sample, features []*tableColumn, places [][]int32, rows []int) {
+// fill makes the sample's columns and matrix, and uses up the table's cells.
+func (r *tableReader) fill(s *sample, t *table, features []*tableColumn, places [][]int32, rows []int) {
 	add := func(name string) {
 		s.features++
 		s.columns = append(s.columns, Column{Feature: s.features, Name: name, Scale: 1})
@@ -247,11 +247,15 @@ func (r *tableReader) fill(s *sample, features []*tableColumn, places [][]int32,
 		}
 	}
 	if !hasText {
-		s.Matrix = Matrix{Rows: len(rows), Columns: len(features), Values: make([]float64, 0, len(rows)*len(features))}
+		// Rows only move towards the start, so the matrix can take the cells' place.
+		s.Matrix = Matrix{Rows: len(rows), Columns: len(features), Values: t.values[:0]}
+		row := make([]float64, len(features))
 		for _, i := range rows {
-			for _, c := range features {
-				s.Values = append(s.Values, c.values[i])
+			written := t.values[i*t.width:]
+			for j, c := range features {
+				row[j] = written[c.place]
 			}
+			s.Values = append(s.Values, row...)
 		}
 		return
 	}
@@ -259,7 +263,7 @@ func (r *tableReader) fill(s *sample, features []*tableColumn, places [][]int32,
 	for at, i := range rows {
 		for j, c := range features {
 			if places[j] == nil {
-				s.add(starts[j], c.values[i])
+				s.add(starts[j], c.value(i))
 			} else if places[j][at] != dropped {
 				s.add(starts[j]+places[j][at], 1)
 			}

@@ -1,15 +1,12 @@
 package dataset
 
 import (
-	"bytes"
-	"context"
 	"encoding/csv"
 	"errors"
 	"io"
-
-	"github.com/dustin/go-humanize"
-
-	"tracker/runner/mistake"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // record is one row of a table as written.
@@ -18,117 +15,88 @@ type record struct {
 	cells []string
 }
 
+// trimsCells reports whether the space that starts a cell is dropped. That lets `, "a"` be a quoted cell
+// and a run of spaces one separator, but would swallow empty cells between tabs.
+func trimsCells(separator rune) bool { return separator != '\t' }
+
 func newCSV(source io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(source)
-	r.Comma, r.FieldsPerRecord = separator, -1
-	// Trimming lets `, "a"` be a quoted cell and a run of spaces one separator, but would swallow empty cells between tabs.
-	r.TrimLeadingSpace = separator != '\t'
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, trimsCells(separator)
 	return r
 }
 
-// tableStream hands a table's lines to encoding/csv, which has no limits of its own.
-type tableStream struct {
-	text      *text
-	layout    layout
-	current   block
-	unread    []byte
-	pending   int // bytes handed over since the last whole record
-	lastStart int // that record's line
+// stretch is a run of a table's lines that starts with a record, so it can be split without the others.
+type stretch struct {
+	text      string // what is left of it
+	line      int    // text's first; once library has taken over, the first that it read
+	separator rune
+	end       error // io.EOF, or why the file could be read no further
+
+	library *csv.Reader
+	cells   []string
 }
 
-func (s *tableStream) Read(buffer []byte) (int, error) {
-	for len(s.unread) == 0 {
-		s.current.recycle()
-		var err error
-		if s.current, err = s.text.next(); err != nil {
-			return 0, err
+// next returns the next record, whose cells hold until the call after, or else s.end or a *csv.ParseError.
+// Ordinary lines are cut up in place, in a third of encoding/csv's time. It takes over at the first that is not.
+func (s *stretch) next() (record, error) {
+	for s.library == nil {
+		if s.text == "" {
+			return record{}, s.end
 		}
-		if line := firstTooWide(s.current.bytes, s.layout.separator); line >= 0 {
-			return 0, tooWide(s.text.name, s.current.firstLine+line)
-		}
-		s.unread = s.current.bytes
-		for line := s.current.firstLine; line < s.layout.firstLine && len(s.unread) > 0; line++ {
-			_, s.unread, _ = bytes.Cut(s.unread, []byte{'\n'})
-		}
-	}
-	if s.pending > maxLineBytes+blockBytes {
-		return 0, mistake.Errorf("%s: the row after line %d is longer than the limit of %s; is a quote left open?", s.text.name, s.lastStart, humanize.Bytes(maxLineBytes))
-	}
-	size := copy(buffer, s.unread)
-	s.unread, s.pending = s.unread[size:], s.pending+size
-	return size, nil
-}
-
-// firstTooWide counts the lines before the first with too many cells, or returns −1.
-func firstTooWide(lines []byte, separator rune) int {
-	if len(lines) < maxColumns {
-		return -1
-	}
-	before := 0
-	for line := range bytes.Lines(lines) {
-		if bytes.Count(line, []byte{byte(separator)}) >= maxColumns {
-			return before
-		}
-		before++
-	}
-	return -1
-}
-
-func tooWide(name string, line int) error {
-	return mistake.Errorf("%s: line %d has more than the limit of %s; data so wide belongs in a LIBSVM or .npz file", name, line, count(maxColumns, "column"))
-}
-
-// eachRecord visits the table's records from its first line of data on. Another goroutine splits them meanwhile.
-func eachRecord(ctx context.Context, t *text, l layout, visit func(record) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	batches := make(chan []record, 4)
-	var err error
-	go func() {
-		defer close(batches)
-		err = splitRecords(ctx, &tableStream{text: t, layout: l, lastStart: l.firstLine - 1}, batches)
-	}()
-	for batch := range batches {
-		for _, r := range batch {
-			if err := visit(r); err != nil {
-				return err
-			}
+		line, rest, _ := strings.Cut(s.text, "\n")
+		if line = strings.TrimSuffix(line, "\r"); !s.split(line) {
+			s.library = newCSV(s, s.separator)
+			s.library.ReuseRecord = true
+		} else if s.text, s.line = rest, s.line+1; line != "" {
+			return record{s.line - 1, s.cells}, nil
 		}
 	}
-	return err
-}
-
-func splitRecords(ctx context.Context, stream *tableStream, batches chan<- []record) error {
-	const batchCells = 1 << 13
-	reader := newCSV(stream, stream.layout.separator)
-	reader.ReuseRecord = true
-	skipped := stream.layout.firstLine - 1
-	var cells []string
-	var err error
-	for err == nil {
-		var batch []record
-		cells = make([]string, 0, len(cells))
-		for size := 0; len(cells) < batchCells && size < blockBytes; {
-			var row []string
-			if row, err = reader.Read(); err != nil {
-				break
-			}
-			line, _ := reader.FieldPos(0)
-			size, stream.pending, stream.lastStart = size+stream.pending, 0, line+skipped
-			cells = append(cells, row...)
-			batch = append(batch, record{line + skipped, cells[len(cells)-len(row):]})
-		}
-		select {
-		case batches <- batch:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	cells, err := s.library.Read()
 	if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-		return mistake.Errorf(`%s: line %d has a stray or unclosed quote; put quotes round the whole cell, and write a quote inside it as ""`,
-			stream.text.name, failure.StartLine+skipped)
-	} else if err != io.EOF {
-		return err
+		failure.StartLine += s.line - 1
 	}
-	return nil
+	if err != nil {
+		return record{}, err
+	}
+	line, _ := s.library.FieldPos(0)
+	return record{s.line - 1 + line, cells}, nil
+}
+
+// split cuts a line into s.cells. It reports false at a quote that does not simply wrap a cell.
+func (s *stretch) split(line string) bool {
+	cells, separator := s.cells[:0], byte(s.separator)
+	trim, quoted := trimsCells(s.separator), strings.Contains(line, `"`)
+	for {
+		if trim && line != "" && (line[0] <= ' ' || line[0] >= utf8.RuneSelf) {
+			line = strings.TrimLeftFunc(line, unicode.IsSpace)
+		}
+		var cell string
+		if quoted && strings.HasPrefix(line, `"`) {
+			end := 1 + strings.IndexByte(line[1:], '"')
+			if end == 0 || end+1 < len(line) && line[end+1] != separator {
+				return false
+			}
+			cell, line = line[1:end], line[end+1:]
+		} else {
+			end := min(uint(strings.IndexByte(line, separator)), uint(len(line)))
+			if cell, line = line[:end], line[end:]; quoted && strings.Contains(cell, `"`) {
+				return false
+			}
+		}
+		if cells = append(cells, cell); line == "" {
+			s.cells = cells
+			return true
+		}
+		line = line[1:]
+	}
+}
+
+// Read hands the text to the library.
+func (s *stretch) Read(buffer []byte) (int, error) {
+	if s.text == "" {
+		return 0, s.end
+	}
+	size := copy(buffer, s.text)
+	s.text = s.text[size:]
+	return size, nil
 }

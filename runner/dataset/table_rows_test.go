@@ -1,0 +1,72 @@
+package dataset
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestStretchesAreSplitAsByEncodingCSV(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"1", "ab", `"c"`, `"d,e"`, `""`, `"`, ",", ",", ",", " ", " ", "\t", "\u00a0", "\xa0", "\n", "\r\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 30, 30).Draw(t, "texts") {
+			text := strings.Join(parts, "") + "\n"
+			for _, separator := range ",\t " {
+				s, library := &stretch{text: text, line: 1, separator: separator, end: io.EOF}, newCSV(strings.NewReader(text), separator)
+				for {
+					got, err := s.next()
+					want, wantErr := library.Read()
+					if failure, ok := errors.AsType[*csv.ParseError](wantErr); ok {
+						if own, ok := errors.AsType[*csv.ParseError](err); !ok || own.StartLine != failure.StartLine {
+							t.Fatalf("%q by %q: got %v, want %v", text, separator, err, wantErr)
+						}
+						break
+					} else if err != wantErr {
+						t.Fatalf("%q by %q: got %v, want %v", text, separator, err, wantErr)
+					} else if err != nil {
+						break
+					}
+					if line, _ := library.FieldPos(0); got.line != line || !slices.Equal(got.cells, want) {
+						t.Fatalf("%q by %q: got %q on line %d, want %q on line %d", text, separator, got.cells, got.line, want, line)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestTableOfManyBlocks(t *testing.T) {
+	const rows, linesInARow = 4000, 41
+	var text strings.Builder
+	var want [][]float64
+	text.WriteString("a,note,kind,y\n")
+	for i := range rows {
+		// Blocks end inside the notes, and each meets the kinds in an order of its own.
+		kind := i / 7 % 3
+		fmt.Fprintf(&text, "%d,\"%s\",%s,1\n", i, strings.Repeat("1,\"\"2,\n", linesInARow-1), []string{"u", "v", "w"}[kind])
+		want = append(want, []float64{float64(i), 0, 0, 0, 1})
+		want[i][1+kind] = 1
+	}
+	with := func(more string) Source {
+		return Source{Data: save(t, "data.csv", text.String()+more), Ignore: []string{"note"}}
+	}
+	wantRows(t, &load(t, with("")).Train, want)
+	next := fmt.Sprint("line ", 2+rows*linesInARow)
+	wantRefusal(t, with("1,2\n"+text.String()+"\"\n"), next+" has 2 cells")
+	wantRefusal(t, with("1,5\",u,1\n"+text.String()), next+" has a stray or unclosed quote")
+	wantRefusal(t, with("1,\"open,u,1\n"+strings.Repeat("1,,u,1\n", 100_000)), next+" has a stray or unclosed quote")
+}
+
+func TestShortRowsUnderManyUnnamedColumns(t *testing.T) {
+	d := load(t, Source{Data: save(t, "data.csv", "a,y"+strings.Repeat(",", 100)+"\n"+
+		strings.Repeat("1,2"+strings.Repeat(",", 100)+"\n", 200)+strings.Repeat("3,4\n", 10_000))})
+	if last := written(&d.Train)[d.Train.Rows-1]; d.Train.Rows != 10_200 || !slices.Equal(last, []float64{3, 4}) {
+		t.Errorf("there are %d rows, and the last is %v", d.Train.Rows, last)
+	}
+}
