@@ -80,6 +80,12 @@ func (b *logbook) log(at int, runs []*watch, ticks []record.Tick, values []float
 	s.ticks = append(s.ticks, ticks...)
 }
 
+// newest returns the last so many values that a run has logged of a metric.
+func (b *logbook) newest(at int, run *watch, count int) []float64 {
+	s := &b.series[at]
+	return s.values[run.row*b.stride+len(s.ticks)-count:][:count]
+}
+
 func (b *logbook) chunk(s *series, run *watch) record.Chunk {
 	return record.Chunk{Metric: s.metric, Ticks: s.ticks, Values: s.values[run.row*b.stride:][:len(s.ticks)]}
 }

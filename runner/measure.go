@@ -45,12 +45,14 @@ func (f *flight) logDistances(ticks []record.Tick, distances []float64) {
 	if !f.hasOptimum() {
 		return
 	}
-	width := f.pack.Width()
-	f.logbook.log(distanceAt, f.live, ticks, distances, width)
+	book := &f.logbook
+	book.log(distanceAt, f.live, ticks, distances, f.pack.Width())
 	for _, run := range f.live {
-		for i := 0; i < len(ticks) && ticks[i].Iteration <= run.end.Iteration; i++ {
-			run.Fit.add(ticks[i].Iteration, distances[i*width+run.lane])
+		own := book.newest(distanceAt, run, len(ticks))
+		if run.diverged {
+			own = own[:slices.Index(ticks, run.end)+1]
 		}
+		run.Fit.add(ticks, own)
 	}
 }
 

@@ -1,6 +1,10 @@
 package runner
 
-import "math"
+import (
+	"math"
+
+	"tracker/runner/record"
+)
 
 // rateFit measures the factor by which ‖x − x*‖ shrinks per iteration. It keeps evenly spaced samples,
 // and thins them as the run goes on, so its memory is fixed.
@@ -8,7 +12,7 @@ type rateFit struct {
 	Samples []sample
 	Last    sample // the latest one seen
 	Spacing int    // a sample is kept for every 2^Spacing seen
-	Wait    int
+	Wait    int    // how many are passed over before the next is kept
 	Floor   float64
 	Ended   bool // Last is under Floor
 }
@@ -20,28 +24,36 @@ type sample struct {
 
 const mostSamples = 256
 
-func (f *rateFit) add(iteration int64, squaredDistance float64) {
-	if f.Ended || !(squaredDistance < math.Inf(1)) {
+// add takes the next iterates' squared distances. Only a run's last may be other than finite.
+func (f *rateFit) add(ticks []record.Tick, squaredDistances []float64) {
+	if n := len(squaredDistances); n > 0 && !(squaredDistances[n-1] < math.Inf(1)) {
+		squaredDistances = squaredDistances[:n-1]
+	}
+	if f.Ended || len(squaredDistances) == 0 {
 		return
 	}
-	if iteration == 0 {
-		f.Floor = 1e-24 * squaredDistance
+	if ticks[0].Iteration == 0 {
+		f.Floor = 1e-24 * squaredDistances[0]
 	}
-	f.Last = sample{iteration, squaredDistance}
-	if f.Ended = squaredDistance <= f.Floor; !f.Ended && f.Wait == 0 {
-		f.keep()
+	above, floor := 0, f.Floor
+	for above < len(squaredDistances) && squaredDistances[above] > floor {
+		above++
 	}
-	f.Wait--
+	for ; f.Wait < above; f.Wait += 1 << f.Spacing {
+		f.keep(sample{ticks[f.Wait].Iteration, squaredDistances[f.Wait]})
+	}
+	last := min(above, len(squaredDistances)-1)
+	f.Last, f.Ended, f.Wait = sample{ticks[last].Iteration, squaredDistances[last]}, last == above, f.Wait-above
 }
 
-func (f *rateFit) keep() {
+func (f *rateFit) keep(s sample) {
 	if len(f.Samples) == mostSamples {
 		for i := range mostSamples / 2 {
 			f.Samples[i] = f.Samples[2*i]
 		}
 		f.Samples, f.Spacing = f.Samples[:mostSamples/2], f.Spacing+1
 	}
-	f.Samples, f.Wait = append(f.Samples, f.Last), 1<<f.Spacing
+	f.Samples = append(f.Samples, s)
 }
 
 // rate fits a line to the logarithms over the later half of the samples, by least squares.

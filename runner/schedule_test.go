@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"tracker/runner/record"
 )
 
 // The size that a plan promises is counted by formula; this walks the iterates.
@@ -30,13 +32,22 @@ func TestRateIsFittedOverTheLaterHalfBeforeTheFloor(t *testing.T) {
 		rate  float64
 		steps int64
 	}{{0.5, 1}, {0.5, 1000}, {0.999, 100}, {0.99999, 1_000_000}, {0.9999, 1_000_000}, {1.01, 2000}} {
-		var fit rateFit
+		var fit, single rateFit
+		var ticks []record.Tick
+		var distances []float64
 		for i := range c.steps + 1 {
 			distance := math.Pow(c.rate, float64(i))
 			if c.steps > 1 && i < 5 {
 				distance *= float64(1 + i%2) // a start that the fit must ignore
 			}
-			fit.add(i, math.Pow(max(distance, 1e-15), 2))
+			ticks, distances = append(ticks, record.Tick{Iteration: i}), append(distances, math.Pow(max(distance, 1e-15), 2))
+			single.add(ticks[i:], distances[i:])
+		}
+		for from := 0; from < len(ticks); from += 37 {
+			fit.add(ticks[from:], distances[from:min(from+37, len(ticks))])
+		}
+		if fit.rate() != single.rate() {
+			t.Errorf("%+v: the rate is %v from many at a time, and %v from one", c, fit.rate(), single.rate())
 		}
 		if got := fit.rate(); !(math.Abs(got-c.rate) < 1e-12) || len(fit.Samples) > mostSamples {
 			t.Errorf("%+v: got %v from %d samples", c, got, len(fit.Samples))

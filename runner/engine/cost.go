@@ -51,6 +51,8 @@ func (f *Former) LaneBytes(form Form) int64 {
 	const buffers = 3
 	numbers := int64(f.problem.Dimension()) * int64(f.recorder.Vectors()+buffers)
 	switch {
+	case form.slope == method.LessSnapshot && form.laziness == scaled:
+		numbers += 2 * int64(Rows(f.problem))
 	case form.slope.Corrected():
 		numbers += int64(Rows(f.problem))
 	case form.slope == method.Solved:

@@ -6,12 +6,6 @@ import (
 	"tracker/runner/lanes"
 )
 
-// draw is one row of the stream, with all that a step needs to find it.
-type draw struct {
-	from, to    int // among the stored values
-	label, norm [1]float64
-}
-
 // draws is a stretch of the stream, looked up ahead of the steps. Rows lie anywhere in memory:
 // looking many up in one loop overlaps the waits, and leaves time to prefetch their values.
 type draws struct {
@@ -20,12 +14,12 @@ type draws struct {
 	position int64 // of the first
 	rows     []int32
 	all      *batch // where they are found, for steps that take them one at a time
-	found    []draw
+	found    []lanes.Draw
 }
 
 func (d *draws) open(p *Pack) {
 	d.stream = stream{sampling: p.spec.Sampling, seed: uint64(p.spec.Seed), size: int64(p.spec.Shared.Rows)}
-	d.ahead, d.position, d.rows, d.all, d.found = 4, 0, d.rows[:0], nil, d.found[:0]
+	d.ahead, d.position, d.rows, d.all, d.found = lanes.RowsAhead, 0, d.rows[:0], nil, d.found[:0]
 	if len(p.tiles) > 1 {
 		d.ahead = stretchRows
 	}
@@ -35,7 +29,7 @@ func (d *draws) open(p *Pack) {
 }
 
 // from returns the rows from a position on: at least count, and ahead more.
-func (d *draws) from(position int64, count int) ([]int32, []draw) {
+func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
 	if offset := int(position - d.position); offset+count+d.ahead <= len(d.rows) {
 		return d.rows[offset:], d.found[min(offset, len(d.found)):]
 	}
@@ -49,10 +43,10 @@ func (d *draws) from(position int64, count int) ([]int32, []draw) {
 	found, starts, labels, norms, columns := d.found, d.all.Starts, d.all.Labels, d.all.norms, d.all.Columns
 	for k, i := range d.rows {
 		f := &found[k]
-		if f.label[0], f.norm[0] = labels[i], norms[i]; starts != nil {
-			f.from, f.to = starts[i], starts[i+1]
+		if f.Label[0], f.Norm[0] = labels[i], norms[i]; starts != nil {
+			f.From, f.To = starts[i], starts[i+1]
 		} else {
-			f.from, f.to = int(i)*columns, int(i+1)*columns
+			f.From, f.To = int(i)*columns, int(i+1)*columns
 		}
 	}
 	return d.rows, d.found
@@ -61,8 +55,8 @@ func (d *draws) from(position int64, count int) ([]int32, []draw) {
 // find sets row to the one at place i among the pack's.
 func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 	f, all := &p.found[i], p.train
-	if row.Values = all.Values[f.from:f.to]; all.Sparse() {
-		row.Indices = all.Indices[f.from:f.to:f.to]
+	if row.Values = all.Values[f.From:f.To]; all.Sparse() {
+		row.Indices = all.Indices[f.From:f.To:f.To]
 	} else {
 		row.Indices = p.columns
 	}
@@ -75,7 +69,7 @@ func (t *tile) sparseRow(i int) *lanes.Row {
 	if t.state.Large() {
 		next, n := &t.pack.found[i+1], len(row.Indices)
 		t.columns = append(slices.Grow(t.columns[:0], n+lanes.LookAhead), row.Indices...)
-		copy(t.columns[n:n+lanes.LookAhead], t.pack.train.Indices[next.from:next.to])
+		copy(t.columns[n:n+lanes.LookAhead], t.pack.train.Indices[next.From:next.To])
 		row.Indices = t.columns
 	}
 	return row
@@ -86,11 +80,11 @@ func (t *tile) prefetch(i int) {
 	p, all := t.pack, t.pack.train
 	later := i + p.draws.ahead
 	f := &p.found[later]
-	values := all.Values[f.from:f.to]
+	values := all.Values[f.From:f.To]
 	var indices []int32
 	var kept []float64
 	if all.Sparse() {
-		indices = all.Indices[f.from:f.to]
+		indices = all.Indices[f.From:f.To]
 	} else if len(p.tiles) > 1 {
 		values = values[len(values)*t.first/p.Width() : len(values)*(t.first+t.width)/p.Width()]
 	}

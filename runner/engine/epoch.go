@@ -103,7 +103,7 @@ func (t *tile) endEpoch() {
 	}
 	r.Repeat(t.settings, p.at(p.Iteration))
 	t.epochEnd.SetCoefficients(r.Coefficients)
-	t.epochEnd.Take(lanes.Repeat(lanes.Zeros[:t.width], p.Dimension()), p.columns)
+	t.epochEnd.Sweep()
 }
 
 // correct turns the slopes of the given rows into their differences from the kept ones.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"math/bits"
-	"slices"
 
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
@@ -22,7 +21,7 @@ type lateColumns struct {
 	now     int32   // steps since every column was last up to date
 	window  int32   // the most that now may be
 
-	steps []int32 // that the columns of the step being taken had reached
+	routes []lanes.Route // of the columns of the step being taken
 }
 
 // stretches keeps the table.
@@ -51,7 +50,6 @@ func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
 		l.window, l.kernel, l.table = longestWindow, p.k.NewDrift(drift, t.state, 2*radix+1), table
 		l.kernel.Cross = table.crossZero
 	}
-	l.setNow(0)
 	drift.NoSteps(l.kernel.Stretch(0), t.width)
 	return l
 }
@@ -66,21 +64,19 @@ func (l *lateColumns) beginEpoch() { l.table.beginEpoch() }
 
 func (l *lateColumns) stepTaken() {
 	l.table.extend(l.now)
-	l.setNow(l.now + 1)
+	l.now++
 }
 
-func (l *lateColumns) setNow(now int32) { l.now, l.kernel.Routes = now, l.table.routes(now) }
-
-// visit returns the steps that the listed columns have reached, and notes that the step being taken covers them.
-func (l *lateColumns) visit(columns []int32) []int32 {
-	if cap(l.steps) < len(columns) {
-		l.steps = slices.Grow(l.steps, 2*len(columns))
+// visit returns the routes of the listed columns, and notes that the step being taken covers them.
+func (l *lateColumns) visit(columns []int32) []lanes.Route {
+	if len(l.routes) < len(columns) {
+		l.routes = make([]lanes.Route, 2*len(columns))
 	}
-	steps, reached, next := l.steps[:len(columns)], l.reached, l.now+1
+	routes, from, reached, next := l.routes[:len(columns)], l.table.routes(l.now), l.reached, l.now+1
 	for k, column := range columns {
-		steps[k], reached[column] = reached[column], next
+		routes[k], reached[column] = from[reached[column]], next
 	}
-	return steps
+	return routes
 }
 
 // catchUp readies the listed columns for the step.
@@ -112,16 +108,16 @@ func (l *lateColumns) rowStep(i int, measure bool) {
 func (l *lateColumns) settle() {
 	p, state := l.tile.pack, l.tile.state
 	l.tile.eachBlock(func(from, count int) {
-		l.kernel.CatchUp(p.columns[from:][:count], l.reached[from:])
+		l.catchUp(p.columns[from:][:count])
 		p.k.Flush(state.Slice(from*state.Vectors, count*state.Vectors))
 	})
 	clear(l.reached)
-	l.setNow(0)
+	l.now = 0
 }
 
 func (l *lateColumns) peek(out lanes.Array) {
 	l.tile.eachBlock(func(from, count int) {
-		l.kernel.Peek(out.Slice(from, count), from, l.reached[from:], l.tile.pack.columns)
+		l.kernel.Peek(out.Slice(from, count), from, l.table.routes(l.now), l.reached[from:], l.tile.pack.columns)
 	})
 }
 

@@ -115,6 +115,27 @@ func TestResumingDecayingLazySteps(t *testing.T) {
 	}
 }
 
+// On a large state the kernels look ahead, and a wide pack keeps its rows' products with g.
+func TestALargeStateChangesNoBits(t *testing.T) {
+	p := solved(t, problem.Spec{Model: problem.Logistic, Rows: 200, Features: 20_000, Density: 0.002, L2: weight(1e-3)})
+	for _, name := range []string{"sgd", "svrg", "saga", "katyusha"} {
+		for _, batch := range []int{1, 3} {
+			spec := specFor(p, name, batch, nil)
+			runs := spread(p, spec, 16)
+			crowd := advance(t, NewPack(p, spec, runs), 500)
+			if state := crowd.tiles[0].state; !state.Large() || state.Planar != (name == "svrg") {
+				t.Fatalf("%s: the state is not of the kind to be tested", name)
+			}
+			want := weights(advance(t, NewPack(p, spec, runs[2:3]), 900), 0)
+			for _, pack := range []*Pack{crowd.Narrowed([]int{1, 3, 2}), crowd.Narrowed([]int{0, 1, 2, 3, 4, 5, 6, 7}), crowd} {
+				if !slices.Equal(weights(advance(t, pack, 900), 2), want) {
+					t.Errorf("%s, batch %d: a run in %d lanes differs from the same alone", name, batch, pack.Width())
+				}
+			}
+		}
+	}
+}
+
 func TestLazyStepsOnNews20(t *testing.T) {
 	p := solved(t, problem.Spec{
 		Model: problem.Logistic, Data: testkit.PublicData(t, "news20.bz2"), Scale: "rows", L2: weight(1e-5),

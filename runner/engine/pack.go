@@ -18,9 +18,9 @@ type Pack struct {
 	tiles []*tile
 
 	recorder *method.Recorder
-	singly   bool    // each step reads one row, and takes a slope from it
-	rows     []int32 // of the steps being taken, and some more
-	found    []draw  // the same, for steps that take them one at a time
+	singly   bool         // each step reads one row, and takes a slope from it
+	rows     []int32      // of the steps being taken, and some more
+	found    []lanes.Draw // the same, for steps that take them one at a time
 	loss     *lanes.Loss
 	*Memory
 }
@@ -29,6 +29,7 @@ type Pack struct {
 type Memory struct {
 	states  lanes.Array
 	slopes  lanes.Array // each row's, at the snapshot or when it was last read
+	withG   lanes.Array // see scaledColumns
 	draws   draws
 	sweeper sweeper
 	trail   Trail

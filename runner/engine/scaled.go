@@ -20,6 +20,9 @@ type scaledColumns struct {
 	now    int64
 	steady bool // every lane's c stays as it is for the epoch, and in scale
 
+	// Where it pays, each row's product with a snapshot's g is kept in the pack's withG for the epoch.
+	knowsWithG []bool
+
 	oneStep       []float64 // c, then k
 	z             lanes.Array
 	labels, norms []float64
@@ -30,15 +33,25 @@ const leastScale, greatestScale = 1e-100, 1e100
 // staysInScale reports whether a window of steps that multiply by c keeps the scale within those bounds.
 func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 
+// spareG reports whether steps should keep away from g. They then wait on half as much memory, if a
+// column's w fills cache lines of its own.
+func spareG(form Form, state lanes.Array) bool {
+	return form.laziness == scaled && form.slope == method.LessSnapshot && state.Large() && state.Width >= 8
+}
+
 func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
 	p := t.pack
 	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.form.slope]
 	s := &scaledColumns{
-		Scaled: p.k.NewScaled(t.state, correction), tile: t, drift: drift, w: t.state.Vector(0),
+		Scaled: p.k.NewScaled(t.state, correction, p.loss), tile: t, drift: drift, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
 	}
 	if correction != lanes.Plain {
 		s.g = t.state.Vector(1)
+	}
+	if t.state.Planar {
+		s.knowsWithG = make([]bool, p.train.Rows)
+		p.withG.Resize(p.train.Rows, t.width)
 	}
 	return s
 }
@@ -50,6 +63,7 @@ func (s *scaledColumns) setCoefficients(coefficients []float64) {
 }
 
 func (s *scaledColumns) beginEpoch() {
+	clear(s.knowsWithG)
 	s.steady = !s.tile.pack.form.varies && !slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
 }
 
@@ -65,8 +79,8 @@ func (s *scaledColumns) step(first int, measure bool) {
 	s.labels, s.norms = s.labels[:0], s.norms[:0]
 	for i, found := range p.found[first:][:len(rows)] {
 		t.prefetch(first + i)
-		s.Dot(s.z.At(i), t.sparseRow(first+i))
-		s.labels, s.norms = append(s.labels, found.label[0]), append(s.norms, found.norm[0])
+		s.dot(s.z.At(i), first+i)
+		s.labels, s.norms = append(s.labels, found.Label[0]), append(s.norms, found.Norm[0])
 	}
 	s.advance()
 	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
@@ -80,8 +94,8 @@ func (s *scaledColumns) step(first int, measure bool) {
 
 func (s *scaledColumns) rowStep(i int, measure bool) {
 	t := s.tile
-	z, row := t.z.At(0), t.sparseRow(i)
-	s.Dot(z, row)
+	z := t.z.At(0)
+	row := s.dot(z, i)
 	s.advance()
 	t.toSlope(i, measure)
 	t.prefetch(i) // while the slope is on its way
@@ -89,6 +103,36 @@ func (s *scaledColumns) rowStep(i int, measure bool) {
 		t.keepSlope(0, t.pack.rows[i], t.change)
 	}
 	s.Move(z, t.change, row)
+}
+
+// dot sets z to the product with the row at place i among the pack's, and returns the row.
+func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
+	t, p := s.tile, s.tile.pack
+	row := t.sparseRow(i)
+	if s.knowsWithG == nil {
+		s.Dot(z, row, t.change, false)
+		return row
+	}
+	known, withG := &s.knowsWithG[p.rows[i]], p.withG.At(int(p.rows[i]))
+	p.k.Prefetch(withG, nil, nil)
+	s.Dot(z, row, withG, *known)
+	*known = true
+	return row
+}
+
+// hurry takes up to so many steps from step i on in one call, and returns how many. A wide pack or a
+// large state gains nothing by it: the time goes to memory.
+func (s *scaledColumns) hurry(i, most int) int {
+	t, p := s.tile, s.tile.pack
+	if !p.singly || t.width > 8 || t.state.Large() || !s.steady || p.form.slope == method.Implicit {
+		return 0
+	}
+	products, iterates := t.reserve(i, most)
+	if products.Count > 0 {
+		s.Steps(&p.train.Matrix, t.kept, p.rows[i:], p.found[i:], products, iterates)
+		s.now += int64(products.Count)
+	}
+	return products.Count
 }
 
 func (s *scaledColumns) advance() {

@@ -5,7 +5,7 @@ package engine
 // toSlope replaces the product in t.z, of the row at step i, by what the step takes from it.
 func (t *tile) toSlope(i int, measure bool) {
 	row := &t.pack.found[i]
-	t.toSlopes(t.z, row.label[:], row.norm[:], t.pack.rows[i:i+1], measure)
+	t.toSlopes(t.z, row.Label[:], row.Norm[:], t.pack.rows[i:i+1], measure)
 }
 
 // chainedRowStep takes dense step i of so many in one walk, which also reads the next row.

@@ -23,10 +23,10 @@ func (s *strip) open(p *Pack, together, widest int) {
 	}
 }
 
-// next returns the place of one more iterate.
-func (s *strip) next() lanes.Array {
-	s.count++
-	return s.x.Lanes((s.count-1)*s.width, s.width)
+// next returns the place of so many more iterates.
+func (s *strip) next(count int) lanes.Array {
+	s.count += count
+	return s.x.Lanes((s.count-count)*s.width, count*s.width)
 }
 
 func (s *strip) full() bool { return s.count == s.room }
@@ -44,7 +44,7 @@ func (it *Iterate) Hold() (more bool) {
 	if held.room == 1 {
 		return false
 	}
-	held.k.Copy(held.next(), it.point())
+	held.k.Copy(held.next(1), it.point())
 	return !held.full()
 }
 

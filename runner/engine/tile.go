@@ -40,6 +40,7 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 		shrink: lanes.NewVector(width, 1), reach: lanes.NewVector(width, 0), change: lanes.NewVector(width, 0),
 		z: lanes.NewArray(1, width),
 	}
+	t.state.Planar = spareG(p.form, t.state.Array)
 	for _, lane := range p.lanes[first:][:width] {
 		t.settings = append(t.settings, p.spec.setting(lane))
 	}
@@ -74,7 +75,11 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 	p, trail := t.pack, &t.pack.trail
 	chained := p.singly && !p.train.Sparse() && !p.form.varies && p.form.slope != method.LessTable
 	t.slot = slot
-	for i := range steps {
+	scaled, _ := t.lazy.(*scaledColumns)
+	for i := 0; i < steps; i++ {
+		if scaled != nil {
+			i += scaled.hurry(i, steps-1-i)
+		}
 		iteration := p.Iteration + int64(i)
 		measure := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
 		if measure && !trail.defersLosses() {

@@ -35,6 +35,7 @@ type Trail struct {
 	losses, distances lanes.Array
 	products          lanes.Array // in place of losses, until finish
 	labels            []float64
+	unwanted          lanes.Array // the products of steps that are not measured
 	strip             strip
 	hasEscaped        [lanes.MaxWidth]bool
 	escaped           lanes.Array
@@ -52,6 +53,7 @@ func (t *Trail) Escaped() Iterate { return Iterate{pack: t.pack, x: t.escaped} }
 func (t *Trail) open(p *Pack) {
 	t.pack, t.hasEscaped = p, [lanes.MaxWidth]bool{}
 	t.losses.Resize(TrailLength+1, p.Width())
+	t.unwanted.Resize(stretchRows, p.Width())
 	t.products.Resize(TrailLength+1, p.Width())
 	t.distances.Resize(TrailLength+lanes.MaxWidth, p.Width()) // a strip may be wider than its iterates
 	t.labels = slices.Grow(t.labels[:0], TrailLength+1)[:TrailLength+1]
@@ -108,6 +110,25 @@ func (t *tile) addLoss(z lanes.Array, labels []float64) {
 	}
 }
 
+// reserve readies the trail for up to so many steps from step i on, which give it nothing but their
+// products and, unless that is empty, their iterates. They are all logged, or none is measured.
+func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
+	p, trail := t.pack, &t.pack.trail
+	if trail.log.Every != 1 || !trail.defersLosses() || trail.strip.room == 1 {
+		if t.slot < len(trail.measured) {
+			most = min(most, int(trail.measured[t.slot]-p.Iteration)-i-1)
+		}
+		return trail.unwanted.Slice(0, most), lanes.Array{}
+	}
+	// The step after them finds room in the strip, and empties it.
+	count := min(most, len(trail.Ticks)-t.slot, trail.strip.room-trail.strip.count-1)
+	for k, draw := range p.found[i:][:count] {
+		trail.labels[t.slot+k] = draw.Label[0]
+	}
+	t.slot += count
+	return trail.products.Slice(t.slot-count, count), trail.strip.next(count)
+}
+
 func overflowed(loss float64) bool { return !(math.Abs(loss) < math.Inf(1)) }
 
 // logIterate sees to the distance of the iterate in the current slot.
@@ -122,7 +143,7 @@ func (t *tile) logIterate() {
 		}
 	} else if trail.strip.room == 1 {
 		t.measureDistances(t.iterate(), t.slot, 1)
-	} else if t.peek(trail.strip.next()); trail.strip.full() {
+	} else if t.peek(trail.strip.next(1)); trail.strip.full() {
 		t.measureStrip(t.slot + 1)
 	}
 }

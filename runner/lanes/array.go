@@ -157,21 +157,3 @@ func (a Array) packed(count, width int) *float64 {
 
 // first returns the first of at least count elements.
 func first[T any](s []T, count int) *T { return unsafe.SliceData(s[:count:len(s)]) }
-
-// State holds a pack's state vectors, side by side in each column.
-type State struct {
-	Array   // every vector of every column
-	Vectors int
-}
-
-// Vector views one state vector, with an entry for each column.
-func (s *State) Vector(v int) Array {
-	return view(s.number(v*s.Width), s.Count/s.Vectors, s.Width, s.columnStride())
-}
-
-// Columns returns the numbers of count columns, from the given one on.
-func (s *State) Columns(from, count int) []float64 {
-	return s.Slice(from*s.Vectors, count*s.Vectors).Flat()
-}
-
-func (s *State) columnStride() int { return s.Vectors * s.Width }

@@ -10,8 +10,6 @@ import (
 
 // Drift brings a state's columns up to date from a table, whose entries each hold a stretch's coefficients.
 type Drift struct {
-	// Routes leads to the present from each step that a column may have reached.
-	Routes []Route
 	// Cross finishes the lanes that a drift with a pull has skipped because they cross zero.
 	Cross func(state State, columns []int32, entries []Entry, crossed []uint32)
 
@@ -21,6 +19,7 @@ type Drift struct {
 	measured kernel.Drift
 
 	// For a drift that is taken a stretch at a time.
+	routes           []Route
 	entries          []Entry
 	columns          []int32
 	crossed          []uint32
@@ -55,58 +54,65 @@ func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
 // Stretch returns the coefficients of the table's entry number i.
 func (d *Drift) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }
 
-func (d *Drift) spacing() int   { return d.size * d.table.Width * numberBytes }
-func (d *Drift) routes() *Entry { return &unsafe.SliceData(d.Routes).Near }
+func (d *Drift) spacing() int { return d.size * d.table.Width * numberBytes }
 
-// CatchUp takes each listed column from its step to the present.
-func (d *Drift) CatchUp(columns, steps []int32) {
+func entriesOf(routes []Route, count int) *Entry {
+	return (*Entry)(unsafe.Pointer(first(routes, count)))
+}
+
+// CatchUp takes each listed column along its route.
+func (d *Drift) CatchUp(columns []int32, routes []Route) {
 	s, n := &d.state, len(columns)
 	if d.measured.CatchUp == nil {
-		d.byStretches(*s, columns, steps)
+		d.byStretches(*s, columns, routes)
 		return
 	}
-	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), d.routes(), first(steps, n), first(columns, n), n, s.far(columns))
+	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), entriesOf(routes, n), first(columns, n), n, s.far(columns))
 }
 
 // CatchUpDot is CatchUp on the row's columns and then step.RowDot.
-func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, steps []int32) {
+func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) {
 	s, n := &d.state, len(row.Values)
 	if d.measured.CatchUpDot == nil {
-		d.CatchUp(row.Indices, steps)
+		d.CatchUp(row.Indices, routes)
 		step.RowDot(out, row)
 		return
 	}
-	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), d.routes(), first(steps, n),
+	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), entriesOf(routes, n),
 		step.coefficients.data, first(out, s.Width), row.indices(), row.values(), n, s.far(row.Indices))
 }
 
 // Peek sets out to the iterate that CatchUp would leave in the columns from the given one on.
-// It changes none of them. Counting is 0, 1, 2, …
-func (d *Drift) Peek(out Array, from int, steps, counting []int32) {
+// It changes none of them. Their steps pick their routes. Counting is 0, 1, 2, …
+func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int32) {
 	n, w, vectors := out.Count, d.state.Width, d.state.Vectors
 	part := d.state.Slice(from*vectors, n*vectors)
 	if d.measured.Peek != nil {
-		d.measured.Peek(part.data, vectors*w, w, d.table.data, d.spacing(), d.routes(), first(steps, n), out.start(n, w), out.step(), n)
+		d.measured.Peek(part.data, vectors*w, w, d.table.data, d.spacing(), entriesOf(routes, 0), first(steps, n), out.start(n, w), out.step(), n)
 		return
 	}
 	d.peeked.Resize(part.Count, w)
 	copy(d.peeked.Flat(), part.Flat())
-	peeked := State{d.peeked, vectors}
-	d.byStretches(peeked, counting[:n], steps)
+	d.routes = d.routes[:0]
+	for _, step := range steps[:n] {
+		d.routes = append(d.routes, routes[step])
+	}
+	peeked := State{Array: d.peeked, Vectors: vectors}
+	d.byStretches(peeked, counting[:n], d.routes)
 	d.interpreter.k.Copy(out, peeked.Vector(0))
 }
 
 // byStretches is CatchUp in two walks: over the far stretches, and then over the near ones.
-func (d *Drift) byStretches(state State, columns, steps []int32) {
+func (d *Drift) byStretches(state State, columns []int32, routes []Route) {
 	n := len(columns)
 	if len(d.entries) < 2*n {
 		d.entries, d.columns, d.crossed = make([]Entry, 4*n), make([]int32, 2*n+LookAhead), make([]uint32, 2*n)
 	}
-	near, far, farColumns, routes, count := d.entries[:n], d.entries[n:][:n], d.columns[:n], d.Routes, 0
-	for k, step := range steps[:n] {
+	near, far, farColumns, count := d.entries[:n], d.entries[n:][:n], d.columns[:n], 0
+	for k, route := range routes[:n] {
 		// Without a branch, which would be mispredicted.
-		near[k], far[count], farColumns[count] = routes[step].Near, routes[step].Far, columns[k]
-		count += int(-uint32(routes[step].Far) >> 31)
+		near[k], far[count], farColumns[count] = route.Near, route.Far, columns[k]
+		count += int(-uint32(route.Far) >> 31)
 	}
 	d.apply(state, farColumns[:count], far)
 	d.apply(state, columns, near)
@@ -125,7 +131,7 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 	}
 	in := &d.interpreter
 	in.state = state
-	in.coefficient = func(c int16, _ int) Array { return (&State{d.gathered, d.size}).Vector(int(c)) }
+	in.coefficient = func(c int16, _ int) Array { return (&State{Array: d.gathered, Vectors: d.size}).Vector(int(c)) }
 	in.eachPart(columns, func(from, count int) {
 		d.gathered.Resize(count*d.size, state.Width)
 		for j, entry := range entries[from:][:count] {

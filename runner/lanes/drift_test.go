@@ -10,7 +10,7 @@ import (
 
 const longestStretch = 6
 
-// tabulate returns a drift whose entry i stands for i steps. Its routes are every pair of entries.
+// tabulate returns a drift whose entry i stands for i steps.
 func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 	width := step.state.Width
 	drift := k.NewDrift(d, step.state, longestStretch+1)
@@ -19,18 +19,24 @@ func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 	for i := 2; i <= longestStretch; i++ {
 		d.Join(drift.Stretch(i), drift.Stretch(i-1), drift.Stretch(1), width)
 	}
-	for far := range Entry(longestStretch + 1) {
-		for near := range Entry(longestStretch + 1) {
-			drift.Routes = append(drift.Routes, Route{near, far})
-		}
-	}
 	return drift
 }
+
+// allRoutes is every pair of entries, first those without a far stretch.
+var allRoutes = func() (routes []Route) {
+	for far := range Entry(longestStretch + 1) {
+		for near := range Entry(longestStretch + 1) {
+			routes = append(routes, Route{near, far})
+		}
+	}
+	return routes
+}()
 
 // lateColumns is a row whose columns are each some steps behind.
 type lateColumns struct {
 	*Row
-	routes []int32
+	picks  []int32
+	routes []Route
 	behind []int
 }
 
@@ -38,7 +44,8 @@ func (p *pack) lateColumns(count int, routes []Route) lateColumns {
 	late := lateColumns{Row: p.row(count, stateColumns)}
 	for range count {
 		i := p.shared.IntN(len(routes))
-		late.routes, late.behind = append(late.routes, int32(i)), append(late.behind, int(routes[i].Near+routes[i].Far))
+		late.picks, late.routes = append(late.picks, int32(i)), append(late.routes, routes[i])
+		late.behind = append(late.behind, int(routes[i].Near+routes[i].Far))
 	}
 	return late
 }
@@ -78,13 +85,12 @@ func (p *pack) tryDrift(s twins, d *program.Drift, count int) {
 		s.measured:    tabulate(p.Kernels, d, s.measured),
 		s.interpreted: tabulate(interpreted(p.Kernels), d, s.interpreted),
 	}
-	routes := drifts[s.measured].Routes
-	all, before := p.lateColumns(stateColumns, routes), s.snapshot()
-	peeked := p.expectOutput("Peek", s, stateColumns-1, func(step *Step, out Array) { drifts[step].Peek(out, 1, all.routes[1:], all.Indices) })
+	all, before := p.lateColumns(stateColumns, allRoutes), s.snapshot()
+	peeked := p.expectOutput("Peek", s, stateColumns-1, func(step *Step, out Array) { drifts[step].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
 	p.expect("Peek", peeked, func(j int) float64 { return s.idle(all.behind[j+1], columnOf(before, int32(j+1)))[0] })
 	p.expectSame("the state after Peek", s.measured.state.Array, before.Array)
 
-	late := p.lateColumns(count, routes)
+	late := p.lateColumns(count, allRoutes)
 	caughtUp := func(i int, old []float64) []float64 { return s.idle(late.behind[i], old) }
 	p.expectOutput("CatchUp", s, 0, func(step *Step, _ Array) { drifts[step].CatchUp(late.Indices, late.routes) })
 	p.expectColumns("CatchUp", s.measured.state, before, late.Indices, caughtUp)
@@ -101,7 +107,7 @@ func (p *pack) tryPulledDrift(s twins, d *program.Drift, g program.Value, count 
 		p.Fatal("the interpreter accepts a drift with a pull")
 	}
 	drift := tabulate(p.Kernels, d, s.measured)
-	late, before, crossed := p.lateColumns(count, drift.Routes[:longestStretch+1]), s.snapshot(), make([]uint32, count)
+	late, before, crossed := p.lateColumns(count, allRoutes[:longestStretch+1]), s.snapshot(), make([]uint32, count)
 	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
 	drift.CatchUp(late.Indices, late.routes)
 

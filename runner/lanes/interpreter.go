@@ -25,7 +25,7 @@ func (in *interpreter) eachPart(columns []int32, body func(from, count int)) {
 		count := min(partColumns, len(columns)-from)
 		in.part.Resize(count*in.state.Vectors, in.state.Width)
 		for j, column := range columns[from:][:count] {
-			copy(in.part.Columns(j, 1), in.state.Columns(int(column), 1))
+			copy(in.part.column(j), in.state.column(int(column)))
 		}
 		body(from, count)
 	}
@@ -35,9 +35,36 @@ func (in *interpreter) eachPart(columns []int32, body func(from, count int)) {
 // With a slope, the program's gradient is slope × gradient.
 func (in *interpreter) run(columns []int32, gradient Array, slope []float64) {
 	in.gradient, in.slope = gradient, slope
-	in.results.Resize(len(in.program.Instructions)*len(columns), in.state.Width)
+	in.compute(len(columns))
+	for _, store := range in.program.Stores {
+		vector, value := in.state.Vector(int(store.Vector)), in.value(store.Value, len(columns))
+		for j, column := range columns {
+			copy(vector.At(int(column)), value.At(j))
+		}
+	}
+}
+
+// sweep runs a program that has no gradient on every column.
+func (in *interpreter) sweep() {
+	in.part.Vectors = in.state.Vectors
+	for from, size := 0, partColumns*MaxWidth/in.state.Width; from < in.state.Columns(); from += size {
+		count := min(size, in.state.Columns()-from)
+		in.part.Resize(count*in.state.Vectors, in.state.Width)
+		for v := range in.state.Vectors {
+			in.k.Copy(in.part.Vector(v), in.state.Vector(v).Slice(from, count))
+		}
+		in.compute(count)
+		for _, store := range in.program.Stores {
+			in.k.Copy(in.state.Vector(int(store.Vector)).Slice(from, count), in.value(store.Value, count))
+		}
+	}
+}
+
+// compute works out the instructions' results on a part of so many columns.
+func (in *interpreter) compute(count int) {
+	in.results.Resize(len(in.program.Instructions)*count, in.state.Width)
 	for i, instruction := range in.program.Instructions {
-		out := in.value(program.Results+program.Value(i), len(columns))
+		out := in.value(program.Results+program.Value(i), count)
 		if instruction.Op == program.Sum {
 			in.sum(out, instruction.Terms)
 			continue
@@ -53,12 +80,6 @@ func (in *interpreter) run(columns []int32, gradient Array, slope []float64) {
 			f = set.Root
 		}
 		elementwise(f, out, in.value(instruction.A, out.Count), in.value(instruction.B, out.Count))
-	}
-	for _, store := range in.program.Stores {
-		vector, value := in.state.Vector(int(store.Vector)), in.value(store.Value, len(columns))
-		for j, column := range columns {
-			copy(vector.At(int(column)), value.At(j))
-		}
 	}
 }
 

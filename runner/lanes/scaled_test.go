@@ -1,32 +1,51 @@
 package lanes
 
-import "testing"
+import (
+	"slices"
+	"testing"
 
-func TestScaled(t *testing.T) {
+	"tracker/runner/dataset"
+)
+
+const scaledColumns = 9
+
+var corrections = []Correction{Plain, Snapshot, Table}
+
+func (p *pack) scaled(state State, correction Correction, loss *Loss) *Scaled {
+	s := p.NewScaled(state, correction, loss)
+	for lane, r := range p.own {
+		s.C[lane], s.K[lane], s.Push[lane] = 1-r.Float64()/10, -r.Float64()/10, -r.Float64()/1000
+	}
+	return s
+}
+
+func TestScaledParts(t *testing.T) {
 	forEveryPack(t, func(p *pack) {
-		for _, correction := range []Correction{Plain, Snapshot, Table} {
-			checkScaledSteps(p, correction)
+		for _, correction := range corrections {
+			for _, planar := range []bool{false, true} {
+				checkScaledParts(p, State{p.array(2 * scaledColumns), 2, planar}, correction)
+			}
 		}
 	})
 }
 
-// checkScaledSteps compares a step's parts with plain arithmetic.
-func checkScaledSteps(p *pack, correction Correction) {
-	const columns, peekFrom = 9, 2
-	state := State{p.array(2 * columns), 2}
-	s := p.NewScaled(state, correction)
-	for lane, r := range p.own {
-		s.C[lane], s.K[lane], s.Push[lane] = 1-r.Float64()/10, -r.Float64()/10, -r.Float64()/1000
-	}
+// checkScaledParts compares a step's parts with plain arithmetic.
+func checkScaledParts(p *pack, state State, correction Correction) {
+	const peekFrom = 2
+	s := p.scaled(state, correction, p.Linear())
 	x, g := state.Vector(0).Lane(0), state.Vector(1).Lane(0)
 	if correction == Plain {
 		clear(g)
 	}
-	for _, values := range []int{columns, 3, 0, 5, 3} {
-		row, z, slope, change := p.row(values, columns), p.vector(), p.vector(), p.vector()
-		a := spelledOut(row, columns)
-		s.Dot(z, row)
-		p.expect("Dot", One(z), func(int) float64 { return sumOf(columns, func(j int) float64 { return a[j] * x[j] }) })
+	for _, values := range []int{scaledColumns, 3, 0, 5, 3} {
+		row, z, withG, slope, change := p.row(values, scaledColumns), p.vector(), p.vector(), p.vector(), p.vector()
+		a := spelledOut(row, scaledColumns)
+		s.Dot(z, row, withG, false)
+		p.expect("Dot", One(z), func(int) float64 { return sumOf(scaledColumns, func(j int) float64 { return a[j] * x[j] }) })
+		if recalled := p.vector(); correction != Plain {
+			s.Dot(recalled, row, withG, true)
+			p.expectSame("Dot with a known product", One(recalled), One(z))
+		}
 
 		s.Advance()
 		s.Move(slope, change, row)
@@ -35,8 +54,54 @@ func checkScaledSteps(p *pack, correction Correction) {
 				g[j] += change[0] * a[j]
 			}
 		}
-		moved := p.strided(columns - peekFrom)
+		moved := p.strided(scaledColumns - peekFrom)
 		s.Peek(moved, peekFrom)
 		p.expect("Move and Peek", moved, func(j int) float64 { return x[peekFrom+j] })
 	}
+}
+
+func TestScaledStepsAreTheirParts(t *testing.T) {
+	forEveryPack(t, func(p *pack) {
+		_, all := p.matrices(4, scaledColumns)
+		rows := append([]int32{2, 0, 1, 3, 2, 1}, make([]int32, RowsAhead)...)
+		var draws []Draw
+		for _, i := range rows {
+			draws = append(draws, Draw{From: all.Starts[i], To: all.Starts[i+1], Label: [1]float64{float64(i % 2)}})
+		}
+		for _, m := range models {
+			for _, correction := range corrections {
+				checkScaledSteps(p, all, rows, draws, m.of(p.Kernels), correction)
+			}
+		}
+	})
+}
+
+func checkScaledSteps(p *pack, all *dataset.Matrix, rows []int32, draws []Draw, loss *Loss, correction Correction) {
+	steps := len(rows) - RowsAhead
+	state, kept := State{Array: p.array(2 * scaledColumns), Vectors: 2}, p.array(all.Rows)
+	twinState, twinKept := State{Array: clone(state.Array), Vectors: 2}, clone(kept)
+	s, twin := p.scaled(state, correction, loss), p.NewScaled(twinState, correction, loss)
+	p.Copy(twin.numbers, s.numbers)
+	products, iterates := p.array(steps), NewArray(scaledColumns, steps*p.width)
+	twin.Steps(all, twinKept, rows, draws, products, iterates)
+
+	for step, i := range rows[:steps] {
+		row, z, change, x := &Row{}, p.vector(), p.vector(), p.array(scaledColumns)
+		row.Indices, row.Values = all.Row(int(i))
+		s.Dot(z, row, change, false)
+		p.expectSame("a product of Steps", products.Slice(step, 1), One(z))
+		s.Advance()
+		loss.Slopes(One(z), draws[step].Label[:])
+		if fresh := slices.Clone(z); correction != Plain {
+			if p.Subtract(One(z), kept.Slice(int(i), 1)); correction == Table {
+				p.Scale(One(change), NewVector(p.width, 1/float64(all.Rows)), One(z))
+				copy(kept.At(int(i)), fresh)
+			}
+		}
+		s.Move(z, change, row)
+		s.Peek(x, 0)
+		p.expectSame("an iterate of Steps", iterates.Lanes(step*p.width, p.width), x)
+	}
+	p.expectSame("the state after Steps", twinState.Array, state.Array)
+	p.expectSame("the table after Steps", twinKept, kept)
 }

@@ -62,6 +62,12 @@ func (s *Step) Take(gradient Array, columns []int32) {
 	in.eachPart(columns, func(from, count int) { in.run(columns[from:][:count], gradient.Slice(from, count), nil) })
 }
 
+// Sweep runs a program that reads no rows in every column.
+func (s *Step) Sweep() {
+	s.interpreter.coefficient = s.coefficient
+	s.interpreter.sweep()
+}
+
 // RowDot sets out to row · read point.
 func (s *Step) RowDot(out []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
@@ -93,7 +99,7 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 
 // RowStepDot is RowStep and then RowDot on the next row. Both rows list every column.
 func (s *Step) RowStepDot(slope, out []float64, row, next *Row) {
-	n, w := s.state.Count/s.state.Vectors, s.state.Width
+	n, w := len(row.Values), s.state.Width
 	if s.measured != nil {
 		s.measured.RowStepDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), first(row.Values, n), first(next.Values, n), n)
 		return

@@ -98,7 +98,7 @@ const stateColumns = partColumns + 3
 
 // twins gives each lane the recorded coefficients, changed a little.
 func (p *pack) twins(r recording) twins {
-	state := State{p.array(stateColumns * r.Vectors()), r.Vectors()}
+	state := State{Array: p.array(stateColumns * r.Vectors()), Vectors: r.Vectors()}
 	for _, in := range r.Program.Instructions {
 		if in.Op == program.Root {
 			apply(math.Abs, state.Array)
@@ -106,7 +106,7 @@ func (p *pack) twins(r recording) twins {
 	}
 	s := twins{
 		measured:    p.NewStep(&r.Program, len(r.Coefficients), state),
-		interpreted: interpreted(p.Kernels).NewStep(&r.Program, len(r.Coefficients), State{clone(state.Array), state.Vectors}),
+		interpreted: interpreted(p.Kernels).NewStep(&r.Program, len(r.Coefficients), State{Array: clone(state.Array), Vectors: state.Vectors}),
 	}
 	coefficients := NewArray(len(r.Coefficients), state.Width)
 	for lane, random := range slices.Backward(p.own) {
@@ -146,7 +146,7 @@ func (p *pack) expectColumns(what string, got, before State, columns []int32, ne
 }
 
 func (s twins) snapshot() State {
-	return State{clone(s.measured.state.Array), s.measured.state.Vectors}
+	return State{Array: clone(s.measured.state.Array), Vectors: s.measured.state.Vectors}
 }
 
 func (s twins) read(column int32) float64 { return s.sum(s.Read, columnOf(s.measured.state, column)) }

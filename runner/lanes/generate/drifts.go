@@ -11,7 +11,8 @@ import (
 
 const (
 	tableParameters = stateParameters + "table *float64, spacing int, "
-	routeParameters = tableParameters + "routes *uint16, steps *int32, "
+	routeParameters = tableParameters + "routes *uint16, "
+	routeBytes      = 4
 )
 
 func driftKernels(d *program.Drift) []kernel {
@@ -31,19 +32,21 @@ func driftKernels(d *program.Drift) []kernel {
 	return []kernel{
 		{"CatchUp", routeParameters + "indices *int32, count, far int", 4, 0, func(w *writer) {
 			w.eachBundle(func() {
-				e, steps := w.newEvaluator(&d.Program, nil), w.argument("steps")
+				e, routes := w.newEvaluator(&d.Program, nil), w.argument("routes")
 				e.eachColumn(all, func() {
-					e.approach(d, steps, all)
+					e.approach(d, at(routes, 0), all)
+					w.increaseBy(routes, routeBytes)
 					e.run()
 				})
 			})
 		}},
 		{"CatchUpDot", routeParameters + "coefficients, out *float64, " + rowParameters + ", far int", 4, 0, func(w *writer) {
 			w.eachBundle(func() {
-				e, steps := w.newEvaluator(&d.Program, d.Read), w.argument("steps")
+				e, routes := w.newEvaluator(&d.Program, d.Read), w.argument("routes")
 				values, sum, stepCoefficient := w.argument("values"), w.copyOf(w.number(0)), e.coefficient
 				e.eachColumn(all, func() {
-					e.approach(d, steps, all)
+					e.approach(d, at(routes, 0), all)
+					w.increaseBy(routes, routeBytes)
 					e.run()
 					e.coefficient = stepCoefficient
 					w.accumulate(sum, e.sum(d.Read), w.nextNumber(values))
@@ -51,17 +54,18 @@ func driftKernels(d *program.Drift) []kernel {
 				w.put(w.inLane("out"), sum)
 			})
 		}},
-		{"Peek", routeParameters + "out *float64, outStride, count int", 4, 0, func(w *writer) {
+		{"Peek", routeParameters + "steps *int32, out *float64, outStride, count int", 4, 0, func(w *writer) {
 			iterate := program.Store{}
 			if i := slices.IndexFunc(d.Stores, func(s program.Store) bool { return s.Vector == 0 }); i >= 0 {
 				iterate = d.Stores[i]
 			}
 			w.eachBundle(func() {
-				e, steps, out, outStride := w.newEvaluator(&d.Program, nil), w.argument("steps"), w.inLane("out"), w.bytes("outStride")
+				e, out, outStride := w.newEvaluator(&d.Program, nil), w.inLane("out"), w.bytes("outStride")
+				routes, steps := w.argument("routes"), w.argument("steps")
 				e.column = e.state
 				w.repeat(w.argument("count"), func() {
 					e.values = map[program.Value]vector{}
-					e.approach(d, steps, sourcesOf(d, []program.Store{iterate}))
+					e.approach(d, address{base: routes, index: w.nextIndex(steps), scale: routeBytes}, sourcesOf(d, []program.Store{iterate}))
 					w.put(out, e.value(iterate.Value))
 					w.increase(out, outStride)
 					w.increase(e.column, e.stride)
@@ -83,9 +87,7 @@ func sourcesOf(d *program.Drift, stores []program.Store) (vectors []program.Valu
 
 // approach takes the column's given vectors over the far stretch of its route, if it has one, in
 // registers. The coefficients are then those of the near stretch.
-func (e *evaluator) approach(d *program.Drift, steps scalar, vectors []program.Value) {
-	step := e.nextIndex(steps)
-	route := address{base: e.argument("routes"), index: step, scale: 4}
+func (e *evaluator) approach(d *program.Drift, route address, vectors []program.Value) {
 	near := e.loadInteger(route, 2)
 	route.offset = 2
 	far := e.loadInteger(route, 2)
@@ -112,7 +114,8 @@ func (e *evaluator) approach(d *program.Drift, steps scalar, vectors []program.V
 // useStretch takes the coefficients from an entry of the table. A drift uses them in order.
 func (e *evaluator) useStretch(entry scalar) {
 	e.scale(entry, e.argument("spacing"))
-	place, passed := e.moved(e.inLane("table"), entry), 0
+	place, passed := e.inLane("table"), 0
+	e.increase(place, entry)
 	e.coefficient = func(c int16) vector {
 		for ; int(c)-passed > 4; passed += 3 {
 			e.increase(place, e.threeWidths)

@@ -4,7 +4,8 @@ import "tracker/runner/lanes/program"
 
 // Kernels for a state that holds w, and beside it perhaps g, where x = scale·w + pull·g.
 
-const scaledParameters = "state *float64, stride, width int, numbers *float64, "
+// The columns are stride apart, and g lies apart from w by as much as apart.
+const scaledParameters = "state *float64, stride, apart, width int, numbers *float64, "
 
 // The vectors of numbers, as package kernel lists them.
 const (
@@ -24,72 +25,60 @@ type correction struct {
 
 var corrections = []correction{{"Plain", false, false}, {"Snapshot", true, false}, {"Table", true, true}}
 
+// sparseRow returns new cursors into a row, and its length.
+type sparseRow func() (indices, values, count scalar)
+
+func (w *writer) givenRow() (indices, values, count scalar) {
+	return w.argument("indices"), w.argument("values"), w.argument("count")
+}
+
 func (w *writer) scaledNumber(i int) address {
 	return at(w.inLane("numbers"), i*program.MaxWidth*wordBytes)
 }
 
 func (w *writer) scaled(i int) vector { return w.memory(w.scaledNumber(i)) }
 
-// places gives those of w and, if there is one, g.
-func (c correction) places(column, width scalar) []address {
+// places gives those of a column's w and, if there is one, its g.
+func (c correction) places(column, apart scalar) []address {
 	if c.fixed {
-		return []address{at(column, 0), {base: column, index: width, scale: 1}}
+		return []address{at(column, 0), {base: column, index: apart, scale: 1}}
 	}
 	return []address{at(column, 0)}
 }
 
-func (c correction) dot(w *writer) {
-	state, stride, width := w.inLane("state"), w.bytes("stride"), w.bytes("width")
-	indices, values := w.argument("indices"), w.argument("values")
-	sums := []vector{w.copyOf(w.number(0)), w.copyOf(w.number(0))}
-	w.repeat(w.argument("count"), func() {
-		w.lookAhead(state, indices, stride, func(column scalar) []address { return c.places(column, width) })
+// dots returns a row's products with w and, if there is one, with g.
+func (c correction) dots(w *writer, row sparseRow, looksAhead bool) (sums []vector) {
+	state, stride, apart := w.inLane("state"), w.bytes("stride"), w.bytes("apart")
+	for range c.places(state, apart) {
+		sums = append(sums, w.copyOf(w.number(0)))
+	}
+	indices, values, count := row()
+	w.repeat(count, func() {
+		if looksAhead {
+			w.lookAhead(state, indices, stride, func(column scalar) []address { return c.places(column, apart) })
+		}
 		column, a := w.nextColumn(state, indices, stride), w.nextNumber(values)
-		for v, place := range c.places(column, width) {
+		for v, place := range c.places(column, apart) {
 			w.accumulate(sums[v], a, w.memory(place))
 		}
 	})
-	z := w.mul(sums[0], w.scaled(numberScale))
-	if c.fixed {
-		w.accumulate(z, sums[1], w.scaled(numberPull))
+	return sums
+}
+
+// unscaled returns scale·w + pull·g, for parts that stand for w and perhaps g.
+func (w *writer) unscaled(scale, pull vector, parts ...vector) vector {
+	x := w.mul(scale, parts[0])
+	if len(parts) > 1 {
+		w.accumulate(x, pull, parts[1])
 	}
-	w.put(w.inLane("out"), z)
+	return x
 }
 
-func (c correction) move(w *writer) {
-	moves := []vector{w.mul(w.memory(at(w.inLane("slope"), 0)), w.scaled(numberFactor))}
-	if c.updates { // as g moves, w must make up for it
-		moves = append(moves, w.get(w.inLane("change")))
-		w.accumulate(moves[0], moves[1], w.neg(w.div(w.scaled(numberPull), w.scaled(numberScale))))
-	}
-	state, stride, width := w.inLane("state"), w.bytes("stride"), w.bytes("width")
-	indices, values := w.argument("indices"), w.argument("values")
-	w.repeat(w.argument("count"), func() {
-		column, a := w.nextColumn(state, indices, stride), w.nextNumber(values)
-		for v, move := range moves {
-			for i, entry := range w.memory(c.places(column, width)[v]) {
-				w.addTo(entry, a[i], move[i])
-			}
-		}
-	})
+func (w *writer) scaledProduct(dots ...vector) vector {
+	return w.unscaled(w.scaled(numberScale), w.scaled(numberPull), dots...)
 }
 
-func (c correction) peek(w *writer) {
-	column, stride, width := w.inLane("state"), w.bytes("stride"), w.bytes("width")
-	out, outStride := w.inLane("out"), w.bytes("outStride")
-	scale, pull, places := w.copyOf(w.scaled(numberScale)), w.copyOf(w.scaled(numberPull)), c.places(column, width)
-	w.repeat(w.argument("count"), func() {
-		x := w.mul(scale, w.memory(places[0]))
-		if c.fixed {
-			w.accumulate(x, pull, w.memory(places[1]))
-		}
-		w.put(out, x)
-		w.increase(column, stride)
-		w.increase(out, outStride)
-	})
-}
-
-func scaledAdvance(w *writer) {
+func (w *writer) scaledAdvance() {
 	c := w.copyOf(w.scaled(numberC))
 	scale := w.mul(c, w.scaled(numberScale))
 	w.putAt(w.scaledNumber(numberScale), scale)
@@ -97,16 +86,125 @@ func scaledAdvance(w *writer) {
 	w.putAt(w.scaledNumber(numberFactor), w.div(w.scaled(numberPush), scale))
 }
 
-func scaledKernels() []kernel {
-	bundled := func(write func(*writer)) func(*writer) {
-		return func(w *writer) { w.eachBundle(func() { write(w) }) }
+func (c correction) move(w *writer, row sparseRow, slope, change vector) {
+	moves := []vector{w.mul(slope, w.scaled(numberFactor))}
+	if c.updates { // as g moves, w must make up for it
+		moves = append(moves, change)
+		w.accumulate(moves[0], change, w.neg(w.div(w.scaled(numberPull), w.scaled(numberScale))))
 	}
-	kernels := []kernel{{"ScaledAdvance", "numbers *float64, width int", 2, 0, bundled(scaledAdvance)}}
+	state, stride, apart := w.inLane("state"), w.bytes("stride"), w.bytes("apart")
+	indices, values, count := row()
+	w.repeat(count, func() {
+		column, a := w.nextColumn(state, indices, stride), w.nextNumber(values)
+		for v, move := range moves {
+			for i, entry := range w.memory(c.places(column, apart)[v]) {
+				w.addTo(entry, a[i], move[i])
+			}
+		}
+	})
+}
+
+// peek writes x from out on, which it uses up.
+func (c correction) peek(w *writer, out scalar) {
+	column, stride, outStride := w.inLane("state"), w.bytes("stride"), w.bytes("outStride")
+	scale, pull := w.copyOf(w.scaled(numberScale)), w.copyOf(w.scaled(numberPull))
+	var parts []vector
+	for _, place := range c.places(column, w.bytes("apart")) {
+		parts = append(parts, w.memory(place))
+	}
+	w.repeat(w.argument("columns"), func() {
+		w.put(out, w.unscaled(scale, pull, parts...))
+		w.increase(column, stride)
+		w.increase(out, outStride)
+	})
+}
+
+func scaledKernels() []kernel {
+	const dotParameters = scaledParameters + "out, withG *float64, " + rowParameters + ", far int"
+	kernels := []kernel{
+		{"ScaledAdvance", "numbers *float64, width int", 2, 0, func(w *writer) { w.eachBundle(w.scaledAdvance) }},
+		{"RecallingDot", dotParameters, 8, 0, func(w *writer) {
+			w.eachBundle(func() {
+				withW := correction{}.dots(w, w.givenRow, true)[0]
+				w.put(w.inLane("out"), w.scaledProduct(withW, w.memory(at(w.inLane("withG"), 0))))
+			})
+		}},
+	}
 	for _, c := range corrections {
 		kernels = append(kernels,
-			kernel{c.name + ".Dot", scaledParameters + "out *float64, " + rowParameters + ", far int", 8, 0, bundled(c.dot)},
-			kernel{c.name + ".Move", scaledParameters + "slope, change *float64, " + rowParameters, 8, 0, bundled(c.move)},
-			kernel{c.name + ".Peek", scaledParameters + "out *float64, outStride, count int", 4, 0, bundled(c.peek)})
+			kernel{c.name + ".Dot", dotParameters, 8, 0, func(w *writer) {
+				w.eachBundle(func() {
+					dots := c.dots(w, w.givenRow, true)
+					if c.fixed {
+						w.put(w.inLane("withG"), dots[1])
+					}
+					w.put(w.inLane("out"), w.scaledProduct(dots...))
+				})
+			}},
+			kernel{c.name + ".Move", scaledParameters + "slope, change *float64, " + rowParameters, 8, 0, func(w *writer) {
+				w.eachBundle(func() {
+					var change vector
+					if c.updates {
+						change = w.get(w.inLane("change"))
+					}
+					c.move(w, w.givenRow, w.memory(at(w.inLane("slope"), 0)), change)
+				})
+			}},
+			kernel{c.name + ".Peek", scaledParameters + "out *float64, outStride, columns int", 4, 0, func(w *writer) {
+				w.eachBundle(func() { c.peek(w, w.inLane("out")) })
+			}})
+		for _, m := range models {
+			const parameters = scaledParameters + "kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, " +
+				"products, out *float64, outStride, columns int"
+			kernels = append(kernels, kernel{m.name + "." + c.name + "Steps", parameters, 2, 0, func(w *writer) { w.eachBundle(func() { c.steps(w, m) }) }})
+		}
 	}
 	return kernels
+}
+
+// steps joins the parts of a step, for packs so narrow that calls would cost more than the work.
+func (c correction) steps(w *writer, m model) {
+	step := w.integer(0)
+	// item is the place in an array of this step's element, or of an index's.
+	item := func(array, index, bytes scalar) scalar {
+		w.scale(bytes, index)
+		w.increase(array, bytes)
+		return array
+	}
+	ofDraw := func(name string) scalar { return item(w.argument(name), step, w.integer(program.DrawBytes)) }
+	keptAt := func(ahead int) scalar {
+		return item(w.inLane("kept"), w.loadInteger(address{w.argument("rows"), step, 4, 4 * ahead}, 4), w.bytes("width"))
+	}
+	rowAt := func(ahead int) (indices, values, count scalar) {
+		bounds := at(ofDraw("bounds"), ahead*program.DrawBytes)
+		start := w.loadInteger(bounds, wordBytes)
+		bounds.offset += wordBytes
+		count = w.loadInteger(bounds, wordBytes)
+		w.decrease(count, start)
+		return item(w.argument("indices"), start, w.integer(4)), item(w.argument("values"), start, w.integer(wordBytes)), count
+	}
+	row := func() (indices, values, count scalar) { return rowAt(0) }
+
+	w.repeat(w.argument("count"), func() {
+		z := w.scaledProduct(c.dots(w, row, false)...)
+		w.put(item(w.inLane("products"), step, w.bytes("width")), z)
+		slope := m.slope(w, z, w.spread(at(ofDraw("labels"), 0)))
+		w.scaledAdvance()
+		indices, values, _ := rowAt(program.RowsAhead)
+		for _, line := range []address{at(indices, 0), at(indices, 64), at(values, 0), at(values, 64), at(values, 128)} {
+			w.prefetch(line, true)
+		}
+		var change vector
+		if c.fixed {
+			w.prefetch(at(keptAt(program.RowsAhead), 0), true)
+			kept, fresh := keptAt(0), slope
+			if slope = w.sub(fresh, w.memory(at(kept, 0))); c.updates {
+				change = w.mul(slope, w.spread(at(w.argument("share"), 0)))
+				w.put(kept, fresh)
+			}
+		}
+		c.move(w, row, slope, change)
+		c.peek(w, item(w.inLane("out"), step, w.bytes("width")))
+		w.increaseBy(step, 1)
+	})
 }

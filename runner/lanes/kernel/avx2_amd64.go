@@ -22,15 +22,25 @@ func avx2() *Set {
 	s.Piece = avx2Piece
 	s.AddThresholdedMove = avx2AddThresholdedMove
 	s.ScaledAdvance = avx2ScaledAdvance
+	s.RecallingDot = avx2RecallingDot
 	s.Plain.Dot = avx2PlainDot
 	s.Plain.Move = avx2PlainMove
 	s.Plain.Peek = avx2PlainPeek
+	s.Models[Linear].PlainSteps = avx2LinearPlainSteps
+	s.Models[Logistic].PlainSteps = avx2LogisticPlainSteps
+	s.Models[Poisson].PlainSteps = avx2PoissonPlainSteps
 	s.Snapshot.Dot = avx2SnapshotDot
 	s.Snapshot.Move = avx2SnapshotMove
 	s.Snapshot.Peek = avx2SnapshotPeek
+	s.Models[Linear].SnapshotSteps = avx2LinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = avx2LogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = avx2PoissonSnapshotSteps
 	s.Table.Dot = avx2TableDot
 	s.Table.Move = avx2TableMove
 	s.Table.Peek = avx2TablePeek
+	s.Models[Linear].TableSteps = avx2LinearTableSteps
+	s.Models[Logistic].TableSteps = avx2LogisticTableSteps
+	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
 	s.Models[Linear].Slopes = avx2LinearSlopes
 	s.Models[Linear].Losses = avx2LinearLosses
 	s.Models[Linear].LaneSlopes = avx2LinearLaneSlopes
@@ -321,31 +331,61 @@ func avx2AddThresholdedMove(out, x, push, limit *float64, indices *int32, values
 func avx2ScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func avx2PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx2RecallingDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx2PlainDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2PlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx2PlainMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx2SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx2PlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
-func avx2SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx2LinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx2SnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx2LogisticPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx2TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx2PoissonPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx2TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx2SnapshotDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2TablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx2SnapshotMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2SnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2LinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2LogisticSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2PoissonSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2TableDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx2TableMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2TablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2LinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2LogisticTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func avx2LinearSlopes(out, z, labels *float64, rows, width int)
@@ -693,46 +733,46 @@ func avx2RowStep19(state *float64, stride, width int, coefficients, slope *float
 func avx2RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx2CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
@@ -741,28 +781,28 @@ func avx2Peek4(state *float64, stride, width int, table *float64, spacing int, r
 func avx2Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx2CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx2CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx2Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

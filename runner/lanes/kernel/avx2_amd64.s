@@ -2750,10 +2750,10 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2RecallingDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2PlainDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2RecallingDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
@@ -2764,10 +2764,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
@@ -2776,20 +2774,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	VMOVUPD c0000000000000000<>+0(SB), Y8
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(BX), R8
@@ -2821,28 +2813,48 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Y0, Y0
-	VMULPD  32(CX), Y1, Y1
-	VMULPD  64(CX), Y2, Y2
-	VMULPD  96(CX), Y3, Y3
-	VMULPD  128(CX), Y4, Y4
-	VMULPD  160(CX), Y5, Y5
-	VMULPD  192(CX), Y6, Y6
-	VMULPD  224(CX), Y7, Y7
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, 128(CX)
-	VMOVUPD Y5, 160(CX)
-	VMOVUPD Y6, 192(CX)
-	VMOVUPD Y7, 224(CX)
-	CMPQ    AX, $+256
-	JGE     loop1
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Y0, Y0
+	VMULPD      32(BX), Y1, Y1
+	VMULPD      64(BX), Y2, Y2
+	VMULPD      96(BX), Y3, Y3
+	VMULPD      128(BX), Y4, Y4
+	VMULPD      160(BX), Y5, Y5
+	VMULPD      192(BX), Y6, Y6
+	VMULPD      224(BX), Y7, Y7
+	VMOVUPD     (DX), Y8
+	VFMADD231PD 256(SI), Y8, Y0
+	VMOVUPD     32(DX), Y8
+	VFMADD231PD 288(SI), Y8, Y1
+	VMOVUPD     64(DX), Y8
+	VFMADD231PD 320(SI), Y8, Y2
+	VMOVUPD     96(DX), Y8
+	VFMADD231PD 352(SI), Y8, Y3
+	VMOVUPD     128(DX), Y8
+	VFMADD231PD 384(SI), Y8, Y4
+	VMOVUPD     160(DX), Y8
+	VFMADD231PD 416(SI), Y8, Y5
+	VMOVUPD     192(DX), Y8
+	VFMADD231PD 448(SI), Y8, Y6
+	VMOVUPD     224(DX), Y8
+	VFMADD231PD 480(SI), Y8, Y7
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	VMOVUPD     Y4, 128(CX)
+	VMOVUPD     Y5, 160(CX)
+	VMOVUPD     Y6, 192(CX)
+	VMOVUPD     Y7, 224(CX)
+	CMPQ        AX, $+256
+	JGE         loop1
 
 done2:
 	CMPQ AX, $+128
@@ -2854,24 +2866,20 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip10
 	MOVLQSX    64(BX), R8
@@ -2897,20 +2905,32 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Y0, Y0
-	VMULPD  32(CX), Y1, Y1
-	VMULPD  64(CX), Y2, Y2
-	VMULPD  96(CX), Y3, Y3
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	CMPQ    AX, $+128
-	JGE     loop6
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Y0, Y0
+	VMULPD      32(BX), Y1, Y1
+	VMULPD      64(BX), Y2, Y2
+	VMULPD      96(BX), Y3, Y3
+	VMOVUPD     (DX), Y4
+	VFMADD231PD 256(SI), Y4, Y0
+	VMOVUPD     32(DX), Y4
+	VFMADD231PD 288(SI), Y4, Y1
+	VMOVUPD     64(DX), Y4
+	VFMADD231PD 320(SI), Y4, Y2
+	VMOVUPD     96(DX), Y4
+	VFMADD231PD 352(SI), Y4, Y3
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	CMPQ        AX, $+128
+	JGE         loop6
 
 done7:
 	CMPQ AX, $+64
@@ -2922,20 +2942,18 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip15
 	MOVLQSX    64(BX), R8
@@ -2958,16 +2976,24 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Y0, Y0
-	VMULPD  32(CX), Y1, Y1
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	CMPQ    AX, $+64
-	JGE     loop11
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Y0, Y0
+	VMULPD      32(BX), Y1, Y1
+	VMOVUPD     (DX), Y2
+	VFMADD231PD 256(SI), Y2, Y0
+	VMOVUPD     32(DX), Y2
+	VFMADD231PD 288(SI), Y2, Y1
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	CMPQ        AX, $+64
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -2979,18 +3005,17 @@ loop16:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done19
 
 loop18:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip20
 	MOVLQSX    64(BX), R8
@@ -3012,11 +3037,285 @@ skip20:
 	JGE          loop18
 
 done19:
-	MOVQ    numbers+24(FP), CX
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Y0, Y0
+	VMOVUPD     (DX), Y1
+	VFMADD231PD 256(SI), Y1, Y0
+	VMOVUPD     Y0, (CX)
+	CMPQ        AX, $+32
+	JGE         loop16
+
+done17:
+	VZEROUPPER
+	RET
+
+// func avx2PlainDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2PlainDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	VMULPD  (CX), Y0, Y0
-	MOVQ    out+32(FP), CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip5:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	VFMADD231PD  128(R9), Y8, Y4
+	VFMADD231PD  160(R9), Y8, Y5
+	VFMADD231PD  192(R9), Y8, Y6
+	VFMADD231PD  224(R9), Y8, Y7
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Y0, Y0
+	VMULPD  32(DX), Y1, Y1
+	VMULPD  64(DX), Y2, Y2
+	VMULPD  96(DX), Y3, Y3
+	VMULPD  128(DX), Y4, Y4
+	VMULPD  160(DX), Y5, Y5
+	VMULPD  192(DX), Y6, Y6
+	VMULPD  224(DX), Y7, Y7
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done7
+
+loop6:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done9
+
+loop8:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip10
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip10:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y4, Y1
+	VFMADD231PD  64(R9), Y4, Y2
+	VFMADD231PD  96(R9), Y4, Y3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop8
+
+done9:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Y0, Y0
+	VMULPD  32(DX), Y1, Y1
+	VMULPD  64(DX), Y2, Y2
+	VMULPD  96(DX), Y3, Y3
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop6
+
+done7:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done14
+
+loop13:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip15
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y2, Y0
+	VFMADD231PD  32(R9), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Y0, Y0
+	VMULPD  32(DX), Y1, Y1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+32
+	JL   done17
+
+loop16:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done19
+
+loop18:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip20
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip20:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Y1
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop18
+
+done19:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Y0, Y0
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
 	JGE     loop16
@@ -3025,19 +3324,19 @@ done17:
 	VZEROUPPER
 	RET
 
-// func avx2PlainMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx2PlainMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2PlainMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2PlainMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
 	ADDQ    $-256, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3059,11 +3358,11 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
@@ -3113,9 +3412,9 @@ done2:
 
 loop5:
 	ADDQ    $-128, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3129,11 +3428,11 @@ loop5:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
@@ -3171,9 +3470,9 @@ done6:
 
 loop9:
 	ADDQ    $-64, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3183,11 +3482,11 @@ loop9:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
@@ -3219,9 +3518,9 @@ done10:
 
 loop13:
 	ADDQ    $-32, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3229,11 +3528,11 @@ loop13:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done16
 
@@ -3260,53 +3559,53 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2PlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx2PlainPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX
-TEXT ·avx2PlainPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx2PlainPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 64(DI), Y2
 	VMOVUPD 96(DI), Y3
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Y4
 	VMOVUPD 288(DI), Y4
 	VMOVUPD 320(DI), Y4
 	VMOVUPD 352(DI), Y4
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
-	VMULPD  (CX), Y0, Y4
-	VMULPD  32(CX), Y1, Y5
-	VMULPD  64(CX), Y2, Y6
-	VMULPD  96(CX), Y3, Y7
-	VMOVUPD Y4, (BX)
-	VMOVUPD Y5, 32(BX)
-	VMOVUPD Y6, 64(BX)
-	VMOVUPD Y7, 96(BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Y0, Y4
+	VMULPD  32(DX), Y1, Y5
+	VMULPD  64(DX), Y2, Y6
+	VMULPD  96(DX), Y3, Y7
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	VMOVUPD Y6, 64(CX)
+	VMOVUPD Y7, 96(CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop3
@@ -3321,35 +3620,35 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Y0
 	VMOVUPD 32(DI), Y1
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Y2
 	VMOVUPD 288(DI), Y2
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
 loop7:
-	VMULPD  (CX), Y0, Y2
-	VMULPD  32(CX), Y1, Y3
-	VMOVUPD Y2, (BX)
-	VMOVUPD Y3, 32(BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Y0, Y2
+	VMULPD  32(DX), Y1, Y3
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y3, 32(CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop7
@@ -3364,31 +3663,31 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Y0
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Y1
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
 loop11:
-	VMULPD  (CX), Y0, Y1
-	VMOVUPD Y1, (BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Y0, Y1
+	VMOVUPD Y1, (CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop11
@@ -3401,10 +3700,1595 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2LinearPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2LinearPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Y0, Y2
+	VMULPD  32(SI), Y1, Y3
+	VMOVUPD Y2, (BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Y0, Y1
+	VMOVUPD Y1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Y0, Y2
+	VMULPD  32(SI), Y1, Y3
+	VMOVUPD Y2, (BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Y0, Y1
+	VMOVUPD Y1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
+
+// func avx2PoissonPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Y0, Y2
+	VMULPD  32(SI), Y1, Y3
+	VMOVUPD Y2, (BX)
+	VMOVUPD Y3, 32(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Y0, Y1
+	VMOVUPD Y1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
+
+// func avx2SnapshotDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2SnapshotDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -3415,10 +5299,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
@@ -3427,12 +5309,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -3464,20 +5348,26 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	VMULPD      32(CX), Y1, Y1
-	VMULPD      64(CX), Y2, Y2
-	VMULPD      96(CX), Y3, Y3
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y4, (CX)
+	VMOVUPD     Y5, 32(CX)
+	VMOVUPD     Y6, 64(CX)
+	VMOVUPD     Y7, 96(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y4, Y0
-	VFMADD231PD 288(CX), Y5, Y1
-	VFMADD231PD 320(CX), Y6, Y2
-	VFMADD231PD 352(CX), Y7, Y3
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VMULPD      32(DX), Y1, Y1
+	VMULPD      64(DX), Y2, Y2
+	VMULPD      96(DX), Y3, Y3
+	VFMADD231PD 256(BX), Y4, Y0
+	VFMADD231PD 288(BX), Y5, Y1
+	VFMADD231PD 320(BX), Y6, Y2
+	VFMADD231PD 352(BX), Y7, Y3
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	VMOVUPD     Y2, 64(CX)
@@ -3495,20 +5385,20 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip10
 	MOVLQSX    64(SI), R9
@@ -3534,16 +5424,20 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	VMULPD      32(CX), Y1, Y1
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y2, (CX)
+	VMOVUPD     Y3, 32(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y2, Y0
-	VFMADD231PD 288(CX), Y3, Y1
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VMULPD      32(DX), Y1, Y1
+	VFMADD231PD 256(BX), Y2, Y0
+	VFMADD231PD 288(BX), Y3, Y1
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	CMPQ        AX, $+64
@@ -3559,18 +5453,18 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip15
 	MOVLQSX    64(SI), R9
@@ -3594,14 +5488,17 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y1, Y0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VFMADD231PD 256(BX), Y1, Y0
 	VMOVUPD     Y0, (CX)
 	CMPQ        AX, $+32
 	JGE         loop11
@@ -3610,19 +5507,19 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2SnapshotMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx2SnapshotMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2SnapshotMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2SnapshotMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
 	ADDQ    $-256, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3644,11 +5541,11 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
@@ -3698,9 +5595,9 @@ done2:
 
 loop5:
 	ADDQ    $-128, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3714,11 +5611,11 @@ loop5:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
@@ -3756,9 +5653,9 @@ done6:
 
 loop9:
 	ADDQ    $-64, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3768,11 +5665,11 @@ loop9:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
@@ -3804,9 +5701,9 @@ done10:
 
 loop13:
 	ADDQ    $-32, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Y0
 	VMULPD  (CX), Y0, Y0
@@ -3814,11 +5711,11 @@ loop13:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done16
 
@@ -3845,57 +5742,57 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2SnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx2SnapshotPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3
-TEXT ·avx2SnapshotPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx2SnapshotPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y4
+	VMOVUPD 288(DI), Y5
+	VMOVUPD 320(DI), Y6
+	VMOVUPD 352(DI), Y7
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	VMOVUPD 32(R8), Y1
-	VMOVUPD 64(R8), Y2
-	VMOVUPD 96(R8), Y3
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y4
-	VMOVUPD 288(R8), Y5
-	VMOVUPD 320(R8), Y6
-	VMOVUPD 352(R8), Y7
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VMULPD      (CX), Y0, Y8
-	VMULPD      32(CX), Y1, Y9
-	VMULPD      64(CX), Y2, Y10
-	VMULPD      96(CX), Y3, Y11
-	VFMADD231PD (CX)(BX*1), Y4, Y8
-	VFMADD231PD 32(CX)(BX*1), Y5, Y9
-	VFMADD231PD 64(CX)(BX*1), Y6, Y10
-	VFMADD231PD 96(CX)(BX*1), Y7, Y11
-	VMOVUPD     Y8, (SI)
-	VMOVUPD     Y9, 32(SI)
-	VMOVUPD     Y10, 64(SI)
-	VMOVUPD     Y11, 96(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y8
+	VMULPD      32(DX), Y1, Y9
+	VMULPD      64(DX), Y2, Y10
+	VMULPD      96(DX), Y3, Y11
+	VFMADD231PD (DX)(DI*1), Y4, Y8
+	VFMADD231PD 32(DX)(DI*1), Y5, Y9
+	VFMADD231PD 64(DX)(DI*1), Y6, Y10
+	VFMADD231PD 96(DX)(DI*1), Y7, Y11
+	VMOVUPD     Y8, (CX)
+	VMOVUPD     Y9, 32(CX)
+	VMOVUPD     Y10, 64(CX)
+	VMOVUPD     Y11, 96(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -3910,37 +5807,37 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	VMOVUPD 32(R8), Y1
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y2
-	VMOVUPD 288(R8), Y3
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
-	VMULPD      (CX), Y0, Y4
-	VMULPD      32(CX), Y1, Y5
-	VFMADD231PD (CX)(BX*1), Y2, Y4
-	VFMADD231PD 32(CX)(BX*1), Y3, Y5
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y4
+	VMULPD      32(DX), Y1, Y5
+	VFMADD231PD (DX)(DI*1), Y2, Y4
+	VFMADD231PD 32(DX)(DI*1), Y3, Y5
+	VMOVUPD     Y4, (CX)
+	VMOVUPD     Y5, 32(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -3955,32 +5852,32 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y1
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y1
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
-	VMULPD      (CX), Y0, Y2
-	VFMADD231PD (CX)(BX*1), Y1, Y2
-	VMOVUPD     Y2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y2
+	VFMADD231PD (DX)(DI*1), Y1, Y2
+	VMOVUPD     Y2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop11
@@ -3993,10 +5890,1622 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2LinearSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2TableDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2LinearSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	VSUBPD       32(BX), Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	VMULPD       1312(BX), Y1, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y0, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Y1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2TableDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2TableDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -4007,10 +7516,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
@@ -4019,12 +7526,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -4056,20 +7565,26 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	VMULPD      32(CX), Y1, Y1
-	VMULPD      64(CX), Y2, Y2
-	VMULPD      96(CX), Y3, Y3
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y4, (CX)
+	VMOVUPD     Y5, 32(CX)
+	VMOVUPD     Y6, 64(CX)
+	VMOVUPD     Y7, 96(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y4, Y0
-	VFMADD231PD 288(CX), Y5, Y1
-	VFMADD231PD 320(CX), Y6, Y2
-	VFMADD231PD 352(CX), Y7, Y3
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VMULPD      32(DX), Y1, Y1
+	VMULPD      64(DX), Y2, Y2
+	VMULPD      96(DX), Y3, Y3
+	VFMADD231PD 256(BX), Y4, Y0
+	VFMADD231PD 288(BX), Y5, Y1
+	VFMADD231PD 320(BX), Y6, Y2
+	VFMADD231PD 352(BX), Y7, Y3
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	VMOVUPD     Y2, 64(CX)
@@ -4087,20 +7602,20 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip10
 	MOVLQSX    64(SI), R9
@@ -4126,16 +7641,20 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	VMULPD      32(CX), Y1, Y1
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y2, (CX)
+	VMOVUPD     Y3, 32(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y2, Y0
-	VFMADD231PD 288(CX), Y3, Y1
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VMULPD      32(DX), Y1, Y1
+	VFMADD231PD 256(BX), Y2, Y0
+	VFMADD231PD 288(BX), Y3, Y1
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	CMPQ        AX, $+64
@@ -4151,18 +7670,18 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip15
 	MOVLQSX    64(SI), R9
@@ -4186,14 +7705,17 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Y0, Y0
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Y1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Y1, Y0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Y0, Y0
+	VFMADD231PD 256(BX), Y1, Y0
 	VMOVUPD     Y0, (CX)
 	CMPQ        AX, $+32
 	JGE         loop11
@@ -4202,37 +7724,37 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2TableMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx2TableMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2TableMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx2TableMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
 	ADDQ        $-128, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     96(CX), Y3
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y0
-	VMULPD      (CX), Y0, Y0
-	VMOVUPD     1312(DX), Y1
-	VMULPD      32(CX), Y1, Y1
-	VMOVUPD     1344(DX), Y2
-	VMULPD      64(CX), Y2, Y2
-	VMOVUPD     1376(DX), Y3
-	VMULPD      96(CX), Y3, Y3
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Y4
+	VMULPD      (CX), Y4, Y4
+	VMOVUPD     1312(DX), Y5
+	VMULPD      32(CX), Y5, Y5
+	VMOVUPD     1344(DX), Y6
+	VMULPD      64(CX), Y6, Y6
+	VMOVUPD     1376(DX), Y7
+	VMULPD      96(CX), Y7, Y7
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Y4
-	VMOVUPD     32(CX), Y5
-	VMOVUPD     64(CX), Y6
-	VMOVUPD     96(CX), Y7
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Y8
 	VDIVPD      (DX), Y8, Y8
@@ -4246,19 +7768,19 @@ loop1:
 	VXORPD      c8000000000000000<>+0(SB), Y9, Y9
 	VXORPD      c8000000000000000<>+0(SB), Y10, Y10
 	VXORPD      c8000000000000000<>+0(SB), Y11, Y11
-	VFMADD231PD Y8, Y4, Y0
-	VFMADD231PD Y9, Y5, Y1
-	VFMADD231PD Y10, Y6, Y2
-	VFMADD231PD Y11, Y7, Y3
+	VFMADD231PD Y8, Y0, Y4
+	VFMADD231PD Y9, Y1, Y5
+	VFMADD231PD Y10, Y2, Y6
+	VFMADD231PD Y11, Y3, Y7
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done4
 
@@ -4271,28 +7793,28 @@ loop3:
 	VBROADCASTSD (DI), Y8
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y9
-	VFMADD231PD  Y0, Y8, Y9
+	VFMADD231PD  Y4, Y8, Y9
 	VMOVUPD      Y9, (R10)
 	VMOVUPD      32(R10), Y9
-	VFMADD231PD  Y1, Y8, Y9
+	VFMADD231PD  Y5, Y8, Y9
 	VMOVUPD      Y9, 32(R10)
 	VMOVUPD      64(R10), Y9
-	VFMADD231PD  Y2, Y8, Y9
+	VFMADD231PD  Y6, Y8, Y9
 	VMOVUPD      Y9, 64(R10)
 	VMOVUPD      96(R10), Y9
-	VFMADD231PD  Y3, Y8, Y9
+	VFMADD231PD  Y7, Y8, Y9
 	VMOVUPD      Y9, 96(R10)
 	VMOVUPD      (R10)(BX*1), Y9
-	VFMADD231PD  Y4, Y8, Y9
+	VFMADD231PD  Y0, Y8, Y9
 	VMOVUPD      Y9, (R10)(BX*1)
 	VMOVUPD      32(R10)(BX*1), Y9
-	VFMADD231PD  Y5, Y8, Y9
+	VFMADD231PD  Y1, Y8, Y9
 	VMOVUPD      Y9, 32(R10)(BX*1)
 	VMOVUPD      64(R10)(BX*1), Y9
-	VFMADD231PD  Y6, Y8, Y9
+	VFMADD231PD  Y2, Y8, Y9
 	VMOVUPD      Y9, 64(R10)(BX*1)
 	VMOVUPD      96(R10)(BX*1), Y9
-	VFMADD231PD  Y7, Y8, Y9
+	VFMADD231PD  Y3, Y8, Y9
 	VMOVUPD      Y9, 96(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -4308,21 +7830,21 @@ done2:
 
 loop5:
 	ADDQ        $-64, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Y0
+	VMOVUPD     32(CX), Y1
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y0
-	VMULPD      (CX), Y0, Y0
-	VMOVUPD     1312(DX), Y1
-	VMULPD      32(CX), Y1, Y1
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Y2
+	VMULPD      (CX), Y2, Y2
+	VMOVUPD     1312(DX), Y3
+	VMULPD      32(CX), Y3, Y3
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Y2
-	VMOVUPD     32(CX), Y3
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Y4
 	VDIVPD      (DX), Y4, Y4
@@ -4330,17 +7852,17 @@ loop5:
 	VDIVPD      32(DX), Y5, Y5
 	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
 	VXORPD      c8000000000000000<>+0(SB), Y5, Y5
-	VFMADD231PD Y4, Y2, Y0
-	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y4, Y0, Y2
+	VFMADD231PD Y5, Y1, Y3
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done8
 
@@ -4353,16 +7875,16 @@ loop7:
 	VBROADCASTSD (DI), Y4
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y5
-	VFMADD231PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y5
 	VMOVUPD      Y5, (R10)
 	VMOVUPD      32(R10), Y5
-	VFMADD231PD  Y1, Y4, Y5
+	VFMADD231PD  Y3, Y4, Y5
 	VMOVUPD      Y5, 32(R10)
 	VMOVUPD      (R10)(BX*1), Y5
-	VFMADD231PD  Y2, Y4, Y5
+	VFMADD231PD  Y0, Y4, Y5
 	VMOVUPD      Y5, (R10)(BX*1)
 	VMOVUPD      32(R10)(BX*1), Y5
-	VFMADD231PD  Y3, Y4, Y5
+	VFMADD231PD  Y1, Y4, Y5
 	VMOVUPD      Y5, 32(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -4378,32 +7900,32 @@ done6:
 
 loop9:
 	ADDQ        $-32, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Y0
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Y0
-	VMULPD      (CX), Y0, Y0
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Y1
+	VMULPD      (CX), Y1, Y1
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Y1
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Y2
 	VDIVPD      (DX), Y2, Y2
 	VXORPD      c8000000000000000<>+0(SB), Y2, Y2
-	VFMADD231PD Y2, Y1, Y0
+	VFMADD231PD Y2, Y0, Y1
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done12
 
@@ -4416,10 +7938,10 @@ loop11:
 	VBROADCASTSD (DI), Y2
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Y3
-	VFMADD231PD  Y0, Y2, Y3
+	VFMADD231PD  Y1, Y2, Y3
 	VMOVUPD      Y3, (R10)
 	VMOVUPD      (R10)(BX*1), Y3
-	VFMADD231PD  Y1, Y2, Y3
+	VFMADD231PD  Y0, Y2, Y3
 	VMOVUPD      Y3, (R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -4433,57 +7955,57 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2TablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx2TablePeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3
-TEXT ·avx2TablePeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx2TablePeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y4
+	VMOVUPD 288(DI), Y5
+	VMOVUPD 320(DI), Y6
+	VMOVUPD 352(DI), Y7
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	VMOVUPD 32(R8), Y1
-	VMOVUPD 64(R8), Y2
-	VMOVUPD 96(R8), Y3
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y4
-	VMOVUPD 288(R8), Y5
-	VMOVUPD 320(R8), Y6
-	VMOVUPD 352(R8), Y7
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VMULPD      (CX), Y0, Y8
-	VMULPD      32(CX), Y1, Y9
-	VMULPD      64(CX), Y2, Y10
-	VMULPD      96(CX), Y3, Y11
-	VFMADD231PD (CX)(BX*1), Y4, Y8
-	VFMADD231PD 32(CX)(BX*1), Y5, Y9
-	VFMADD231PD 64(CX)(BX*1), Y6, Y10
-	VFMADD231PD 96(CX)(BX*1), Y7, Y11
-	VMOVUPD     Y8, (SI)
-	VMOVUPD     Y9, 32(SI)
-	VMOVUPD     Y10, 64(SI)
-	VMOVUPD     Y11, 96(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y8
+	VMULPD      32(DX), Y1, Y9
+	VMULPD      64(DX), Y2, Y10
+	VMULPD      96(DX), Y3, Y11
+	VFMADD231PD (DX)(DI*1), Y4, Y8
+	VFMADD231PD 32(DX)(DI*1), Y5, Y9
+	VFMADD231PD 64(DX)(DI*1), Y6, Y10
+	VFMADD231PD 96(DX)(DI*1), Y7, Y11
+	VMOVUPD     Y8, (CX)
+	VMOVUPD     Y9, 32(CX)
+	VMOVUPD     Y10, 64(CX)
+	VMOVUPD     Y11, 96(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -4498,37 +8020,37 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	VMOVUPD 32(R8), Y1
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y2
-	VMOVUPD 288(R8), Y3
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
-	VMULPD      (CX), Y0, Y4
-	VMULPD      32(CX), Y1, Y5
-	VFMADD231PD (CX)(BX*1), Y2, Y4
-	VFMADD231PD 32(CX)(BX*1), Y3, Y5
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y4
+	VMULPD      32(DX), Y1, Y5
+	VFMADD231PD (DX)(DI*1), Y2, Y4
+	VFMADD231PD 32(DX)(DI*1), Y3, Y5
+	VMOVUPD     Y4, (CX)
+	VMOVUPD     Y5, 32(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -4543,32 +8065,32 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y1
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Y0
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Y1
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
-	VMULPD      (CX), Y0, Y2
-	VFMADD231PD (CX)(BX*1), Y1, Y2
-	VMOVUPD     Y2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Y0, Y2
+	VFMADD231PD (DX)(DI*1), Y1, Y2
+	VMOVUPD     Y2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop11
@@ -4578,6 +8100,1735 @@ done12:
 	JGE  loop9
 
 done10:
+	VZEROUPPER
+	RET
+
+// func avx2LinearTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·avx2LinearTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2LogisticTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2LogisticTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y2, Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y1, Y2
+	VMULPD       Y2, Y0, Y0
+	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
+	VDIVPD       Y0, Y2, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx2PoissonTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·avx2PoissonTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y4, Y0
+	VFMADD231PD  32(R12), Y4, Y1
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VFMADD231PD  32(R12)(DI*1), Y4, Y3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VMULPD       32(BX), Y1, Y1
+	VFMADD231PD  256(SI), Y2, Y0
+	VFMADD231PD  288(SI), Y3, Y1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VMOVUPD      c43380000000003ff<>+0(SB), Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y0, Y0, Y5
+	VMULPD       Y1, Y1, Y6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
+	VFMADD231PD  Y0, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y0, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
+	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y2, Y0, Y0
+	VSUBPD       Y2, Y1, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y2
+	VMOVUPD      544(BX), Y3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y2, Y4
+	VMULPD       32(BX), Y3, Y5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y4, (BX)
+	VMOVUPD      Y5, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y6
+	VFMADD213PD  768(DI), Y6, Y2
+	VMOVUPD      288(SI), Y6
+	VFMADD213PD  800(DI), Y6, Y3
+	VMOVUPD      Y2, 256(BX)
+	VMOVUPD      Y3, 288(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y2
+	VDIVPD       Y4, Y2, Y2
+	VMOVUPD      1056(SI), Y3
+	VDIVPD       Y5, Y3, Y3
+	VMOVUPD      Y2, 1280(BX)
+	VMOVUPD      Y3, 1312(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y2
+	VSUBPD       32(BX), Y1, Y3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y4
+	VMULPD       Y4, Y2, Y5
+	VMULPD       Y4, Y3, Y4
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y2, Y0
+	VMULPD       1312(BX), Y3, Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y2
+	VDIVPD       (SI), Y2, Y2
+	VMOVUPD      288(BX), Y3
+	VDIVPD       32(SI), Y3, Y3
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VFMADD231PD  Y2, Y5, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      32(R12), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y5, Y2, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	VMOVUPD      32(R12)(DI*1), Y3
+	VFMADD231PD  Y4, Y2, Y3
+	VMOVUPD      Y3, 32(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y2
+	VMOVUPD 288(R9), Y3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Y0, Y4
+	VMULPD      32(SI), Y1, Y5
+	VFMADD231PD (SI)(R9*1), Y2, Y4
+	VFMADD231PD 32(SI)(R9*1), Y3, Y5
+	VMOVUPD     Y4, (BX)
+	VMOVUPD     Y5, 32(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done12
+
+loop11:
+	ADDQ $-32, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Y2, Y0
+	VFMADD231PD  (R12)(DI*1), Y2, Y1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Y0, Y0
+	VFMADD231PD  256(SI), Y1, Y0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Y0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      c4086300000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
+	VMULPD       Y0, Y0, Y3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
+	VFMADD231PD  Y0, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Y1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Y1, Y2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Y2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Y3
+	VFMADD213PD  768(DI), Y3, Y1
+	VMOVUPD      Y1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Y1
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPD      Y1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Y0, Y1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Y2
+	VMULPD       Y2, Y1, Y2
+	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Y1, Y0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Y1
+	VDIVPD       (SI), Y1, Y1
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Y1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Y3
+	VFMADD231PD  Y0, Y1, Y3
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      (R12)(DI*1), Y3
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Y1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Y0, Y2
+	VFMADD231PD (SI)(R9*1), Y1, Y2
+	VMOVUPD     Y2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+32
+	JGE  loop11
+
+done12:
 	VZEROUPPER
 	RET
 
@@ -4760,12 +10011,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $32
 
 // func avx2LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
@@ -5321,114 +10566,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $32
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $32
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $32
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $32
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $32
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $32
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $32
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $32
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $32
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $32
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $32
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $32
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $32
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $32
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $32
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $32
 
 // func avx2LogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
@@ -6751,12 +11888,6 @@ DATA c3faeb851eb851eb8<>+8(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+16(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+24(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $32
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $32
 
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
@@ -20907,9 +26038,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -20924,14 +26055,14 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R8
@@ -20946,41 +26077,39 @@ skip5:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Y0
 	VMOVUPD 32(R9), Y1
 	VMOVUPD 64(R9), Y2
 	VMOVUPD 96(R9), Y3
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMULPD  64(R10), Y2, Y2
-	VMULPD  96(R10), Y3, Y3
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Y0, Y0
+	VMULPD  32(R11), Y1, Y1
+	VMULPD  64(R11), Y2, Y2
+	VMULPD  96(R11), Y3, Y3
 	VMOVUPD Y0, Y0
 	VMOVUPD Y1, Y1
 	VMOVUPD Y2, Y2
 	VMOVUPD Y3, Y3
 
 skip6:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Y0, Y0
-	VMULPD  32(R8), Y1, Y1
-	VMULPD  64(R8), Y2, Y2
-	VMULPD  96(R8), Y3, Y3
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	ADDQ    $+4, BX
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMULPD  64(R10), Y2, Y2
+	VMULPD  96(R10), Y3, Y3
 	VMOVUPD Y0, (R9)
 	VMOVUPD Y1, 32(R9)
 	VMOVUPD Y2, 64(R9)
@@ -21006,14 +26135,14 @@ loop7:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip11
 	MOVLQSX    64(SI), R8
@@ -21027,33 +26156,31 @@ skip11:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Y0
 	VMOVUPD 32(R9), Y1
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Y0, Y0
+	VMULPD  32(R11), Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip12:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
+	ADDQ    $+4, BX
 	VMULPD  (R10), Y0, Y0
 	VMULPD  32(R10), Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip12:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Y0, Y0
-	VMULPD  32(R8), Y1, Y1
 	VMOVUPD Y0, (R9)
 	VMOVUPD Y1, 32(R9)
 	ADDQ    $-1, DI
@@ -21077,14 +26204,14 @@ loop13:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip17
 	MOVLQSX    64(SI), R8
@@ -21098,29 +26225,27 @@ skip17:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Y0
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip18:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
+	ADDQ    $+4, BX
 	VMULPD  (R10), Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip18:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Y0, Y0
 	VMOVUPD Y0, (R9)
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
@@ -21134,9 +26259,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -21151,19 +26276,19 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -21178,41 +26303,39 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Y4
 	VMOVUPD 32(R10), Y5
 	VMOVUPD 64(R10), Y6
 	VMOVUPD 96(R10), Y7
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Y4, Y4
-	VMULPD  32(R11), Y5, Y5
-	VMULPD  64(R11), Y6, Y6
-	VMULPD  96(R11), Y7, Y7
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y4, Y4
+	VMULPD  32(R12), Y5, Y5
+	VMULPD  64(R12), Y6, Y6
+	VMULPD  96(R12), Y7, Y7
 	VMOVUPD Y4, Y4
 	VMOVUPD Y5, Y5
 	VMOVUPD Y6, Y6
 	VMOVUPD Y7, Y7
 
 skip6:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Y4, Y4
-	VMULPD       32(R9), Y5, Y5
-	VMULPD       64(R9), Y6, Y6
-	VMULPD       96(R9), Y7, Y7
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Y4, Y4
+	VMULPD       32(R11), Y5, Y5
+	VMULPD       64(R11), Y6, Y6
+	VMULPD       96(R11), Y7, Y7
 	VMOVUPD      Y4, (R10)
 	VMOVUPD      Y5, 32(R10)
 	VMOVUPD      Y6, 64(R10)
@@ -21228,7 +26351,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -21250,17 +26373,17 @@ loop7:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -21274,33 +26397,31 @@ skip11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Y2
 	VMOVUPD 32(R10), Y3
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip12
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Y2, Y2
-	VMULPD  32(R11), Y3, Y3
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y2, Y2
+	VMULPD  32(R12), Y3, Y3
 	VMOVUPD Y2, Y2
 	VMOVUPD Y3, Y3
 
 skip12:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Y2, Y2
-	VMULPD       32(R9), Y3, Y3
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Y2, Y2
+	VMULPD       32(R11), Y3, Y3
 	VMOVUPD      Y2, (R10)
 	VMOVUPD      Y3, 32(R10)
 	VBROADCASTSD (SI), Y4
@@ -21312,7 +26433,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -21332,16 +26453,16 @@ loop13:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -21355,29 +26476,27 @@ skip17:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Y1
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip18
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Y1, Y1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y1, Y1
 	VMOVUPD Y1, Y1
 
 skip18:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Y1, Y1
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Y1, Y1
 	VMOVUPD      Y1, (R10)
 	VBROADCASTSD (SI), Y2
 	ADDQ         $+8, SI
@@ -21387,7 +26506,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -21414,59 +26533,59 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
 	VMOVUPD 96(CX), Y3
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip5
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMULPD  64(R10), Y2, Y2
-	VMULPD  96(R10), Y3, Y3
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y0, Y0
+	VMULPD  32(R12), Y1, Y1
+	VMULPD  64(R12), Y2, Y2
+	VMULPD  96(R12), Y3, Y3
 	VMOVUPD Y0, Y0
 	VMOVUPD Y1, Y1
 	VMOVUPD Y2, Y2
 	VMOVUPD Y3, Y3
 
 skip5:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	VMULPD  96(R9), Y3, Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMULPD  64(R10), Y2, Y2
+	VMULPD  96(R10), Y3, Y3
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 32(BX)
+	VMOVUPD Y2, 64(BX)
+	VMOVUPD Y3, 96(BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop3
 
 done4:
@@ -21486,49 +26605,49 @@ loop6:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip10
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y0, Y0
+	VMULPD  32(R12), Y1, Y1
 	VMOVUPD Y0, Y0
 	VMOVUPD Y1, Y1
 
 skip10:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Y0, Y0
+	VMULPD  32(R10), Y1, Y1
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 32(BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop8
 
 done9:
@@ -21548,44 +26667,44 @@ loop11:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Y0
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip15
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Y0, Y0
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Y0, Y0
 	VMOVUPD Y0, Y0
 
 skip15:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Y0, Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, (BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop13
 
 done14:
@@ -21596,9 +26715,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -21614,14 +26733,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -21636,22 +26755,55 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Y0
 	VMOVUPD 32(R10), Y1
 	VMOVUPD 64(R10), Y2
 	VMOVUPD 96(R10), Y3
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y0, Y0
+	VMULPD  32(R12), Y1, Y1
+	VMULPD  64(R12), Y2, Y2
+	VMULPD  96(R12), Y3, Y3
+	VMOVUPD (R12)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R12)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMOVUPD 64(R12)(BX*1), Y6
+	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
+	VMOVUPD 96(R12)(BX*1), Y7
+	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	VMAXPD  Y2, Y6, Y6
+	VMAXPD  Y3, Y7, Y7
+	VMINPD  (R12)(BX*1), Y4, Y4
+	VMINPD  32(R12)(BX*1), Y5, Y5
+	VMINPD  64(R12)(BX*1), Y6, Y6
+	VMINPD  96(R12)(BX*1), Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip6:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
 	VMULPD  64(R11), Y2, Y2
@@ -21672,41 +26824,6 @@ skip5:
 	VMINPD  32(R11)(BX*1), Y5, Y5
 	VMINPD  64(R11)(BX*1), Y6, Y6
 	VMINPD  96(R11)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
-skip6:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMULPD  64(R9), Y2, Y2
-	VMULPD  96(R9), Y3, Y3
-	VMOVUPD (R9)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R9)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R9)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R9)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R9)(BX*1), Y4, Y4
-	VMINPD  32(R9)(BX*1), Y5, Y5
-	VMINPD  64(R9)(BX*1), Y6, Y6
-	VMINPD  96(R9)(BX*1), Y7, Y7
 	VSUBPD  Y4, Y0, Y0
 	VSUBPD  Y5, Y1, Y1
 	VSUBPD  Y6, Y2, Y2
@@ -21737,14 +26854,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -21758,20 +26875,39 @@ skip11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Y0
 	VMOVUPD 32(R10), Y1
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y0, Y0
+	VMULPD  32(R12), Y1, Y1
+	VMOVUPD (R12)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMOVUPD 32(R12)(BX*1), Y3
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y1, Y3, Y3
+	VMINPD  (R12)(BX*1), Y2, Y2
+	VMINPD  32(R12)(BX*1), Y3, Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip12:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
 	VMOVUPD (R11)(BX*1), Y2
@@ -21782,27 +26918,6 @@ skip11:
 	VMAXPD  Y1, Y3, Y3
 	VMINPD  (R11)(BX*1), Y2, Y2
 	VMINPD  32(R11)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip12:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Y0, Y0
-	VMULPD  32(R9), Y1, Y1
-	VMOVUPD (R9)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R9)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R9)(BX*1), Y2, Y2
-	VMINPD  32(R9)(BX*1), Y3, Y3
 	VSUBPD  Y2, Y0, Y0
 	VSUBPD  Y3, Y1, Y1
 	VMOVUPD Y0, (R10)
@@ -21829,14 +26944,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -21850,38 +26965,36 @@ skip17:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Y0
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip18:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Y0, Y0
 	VMOVUPD (R11)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
 	VMINPD  (R11)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip18:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Y0, Y0
-	VMOVUPD (R9)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R9)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R10)
 	ADDQ    $-1, R8
@@ -21896,9 +27009,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -21914,19 +27027,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -21941,42 +27054,39 @@ skip5:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Y4
 	VMOVUPD 32(R11), Y5
 	VMOVUPD 64(R11), Y6
 	VMOVUPD 96(R11), Y7
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Y4, Y4
-	VMULPD  32(R12), Y5, Y5
-	VMULPD  64(R12), Y6, Y6
-	VMULPD  96(R12), Y7, Y7
-	VMOVUPD (R12)(BX*1), Y8
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Y4, Y4
+	VMULPD  32(R13), Y5, Y5
+	VMULPD  64(R13), Y6, Y6
+	VMULPD  96(R13), Y7, Y7
+	VMOVUPD (R13)(BX*1), Y8
 	VXORPD  c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD 32(R12)(BX*1), Y9
+	VMOVUPD 32(R13)(BX*1), Y9
 	VXORPD  c8000000000000000<>+0(SB), Y9, Y9
-	VMOVUPD 64(R12)(BX*1), Y10
+	VMOVUPD 64(R13)(BX*1), Y10
 	VXORPD  c8000000000000000<>+0(SB), Y10, Y10
-	VMOVUPD 96(R12)(BX*1), Y11
+	VMOVUPD 96(R13)(BX*1), Y11
 	VXORPD  c8000000000000000<>+0(SB), Y11, Y11
 	VMAXPD  Y4, Y8, Y8
 	VMAXPD  Y5, Y9, Y9
 	VMAXPD  Y6, Y10, Y10
 	VMAXPD  Y7, Y11, Y11
-	VMINPD  (R12)(BX*1), Y8, Y8
-	VMINPD  32(R12)(BX*1), Y9, Y9
-	VMINPD  64(R12)(BX*1), Y10, Y10
-	VMINPD  96(R12)(BX*1), Y11, Y11
+	VMINPD  (R13)(BX*1), Y8, Y8
+	VMINPD  32(R13)(BX*1), Y9, Y9
+	VMINPD  64(R13)(BX*1), Y10, Y10
+	VMINPD  96(R13)(BX*1), Y11, Y11
 	VSUBPD  Y8, Y4, Y4
 	VSUBPD  Y9, Y5, Y5
 	VSUBPD  Y10, Y6, Y6
@@ -21987,31 +27097,32 @@ skip5:
 	VMOVUPD Y7, Y7
 
 skip6:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y4, Y4
-	VMULPD       32(R10), Y5, Y5
-	VMULPD       64(R10), Y6, Y6
-	VMULPD       96(R10), Y7, Y7
-	VMOVUPD      (R10)(BX*1), Y8
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y4, Y4
+	VMULPD       32(R12), Y5, Y5
+	VMULPD       64(R12), Y6, Y6
+	VMULPD       96(R12), Y7, Y7
+	VMOVUPD      (R12)(BX*1), Y8
 	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD      32(R10)(BX*1), Y9
+	VMOVUPD      32(R12)(BX*1), Y9
 	VXORPD       c8000000000000000<>+0(SB), Y9, Y9
-	VMOVUPD      64(R10)(BX*1), Y10
+	VMOVUPD      64(R12)(BX*1), Y10
 	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
-	VMOVUPD      96(R10)(BX*1), Y11
+	VMOVUPD      96(R12)(BX*1), Y11
 	VXORPD       c8000000000000000<>+0(SB), Y11, Y11
 	VMAXPD       Y4, Y8, Y8
 	VMAXPD       Y5, Y9, Y9
 	VMAXPD       Y6, Y10, Y10
 	VMAXPD       Y7, Y11, Y11
-	VMINPD       (R10)(BX*1), Y8, Y8
-	VMINPD       32(R10)(BX*1), Y9, Y9
-	VMINPD       64(R10)(BX*1), Y10, Y10
-	VMINPD       96(R10)(BX*1), Y11, Y11
+	VMINPD       (R12)(BX*1), Y8, Y8
+	VMINPD       32(R12)(BX*1), Y9, Y9
+	VMINPD       64(R12)(BX*1), Y10, Y10
+	VMINPD       96(R12)(BX*1), Y11, Y11
 	VSUBPD       Y8, Y4, Y4
 	VSUBPD       Y9, Y5, Y5
 	VSUBPD       Y10, Y6, Y6
@@ -22031,7 +27142,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -22054,17 +27165,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -22078,51 +27189,49 @@ skip11:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Y2
 	VMOVUPD 32(R11), Y3
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Y2, Y2
-	VMULPD  32(R12), Y3, Y3
-	VMOVUPD (R12)(BX*1), Y4
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Y2, Y2
+	VMULPD  32(R13), Y3, Y3
+	VMOVUPD (R13)(BX*1), Y4
 	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R12)(BX*1), Y5
+	VMOVUPD 32(R13)(BX*1), Y5
 	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
 	VMAXPD  Y2, Y4, Y4
 	VMAXPD  Y3, Y5, Y5
-	VMINPD  (R12)(BX*1), Y4, Y4
-	VMINPD  32(R12)(BX*1), Y5, Y5
+	VMINPD  (R13)(BX*1), Y4, Y4
+	VMINPD  32(R13)(BX*1), Y5, Y5
 	VSUBPD  Y4, Y2, Y2
 	VSUBPD  Y5, Y3, Y3
 	VMOVUPD Y2, Y2
 	VMOVUPD Y3, Y3
 
 skip12:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y2, Y2
-	VMULPD       32(R10), Y3, Y3
-	VMOVUPD      (R10)(BX*1), Y4
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y2, Y2
+	VMULPD       32(R12), Y3, Y3
+	VMOVUPD      (R12)(BX*1), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD      32(R10)(BX*1), Y5
+	VMOVUPD      32(R12)(BX*1), Y5
 	VXORPD       c8000000000000000<>+0(SB), Y5, Y5
 	VMAXPD       Y2, Y4, Y4
 	VMAXPD       Y3, Y5, Y5
-	VMINPD       (R10)(BX*1), Y4, Y4
-	VMINPD       32(R10)(BX*1), Y5, Y5
+	VMINPD       (R12)(BX*1), Y4, Y4
+	VMINPD       32(R12)(BX*1), Y5, Y5
 	VSUBPD       Y4, Y2, Y2
 	VSUBPD       Y5, Y3, Y3
 	VMOVUPD      Y2, (R11)
@@ -22136,7 +27245,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -22157,16 +27266,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -22180,38 +27289,36 @@ skip17:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Y1
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Y1, Y1
-	VMOVUPD (R12)(BX*1), Y2
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Y1, Y1
+	VMOVUPD (R13)(BX*1), Y2
 	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
 	VMAXPD  Y1, Y2, Y2
-	VMINPD  (R12)(BX*1), Y2, Y2
+	VMINPD  (R13)(BX*1), Y2, Y2
 	VSUBPD  Y2, Y1, Y1
 	VMOVUPD Y1, Y1
 
 skip18:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y1, Y1
-	VMOVUPD      (R10)(BX*1), Y2
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y1, Y1
+	VMOVUPD      (R12)(BX*1), Y2
 	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
 	VMAXPD       Y1, Y2, Y2
-	VMINPD       (R10)(BX*1), Y2, Y2
+	VMINPD       (R12)(BX*1), Y2, Y2
 	VSUBPD       Y2, Y1, Y1
 	VMOVUPD      Y1, (R11)
 	VBROADCASTSD (DI), Y2
@@ -22222,7 +27329,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -22250,32 +27357,67 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
 	VMOVUPD 96(CX), Y3
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip5
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Y0, Y0
+	VMULPD  32(R13), Y1, Y1
+	VMULPD  64(R13), Y2, Y2
+	VMULPD  96(R13), Y3, Y3
+	VMOVUPD (R13)(BX*1), Y4
+	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPD 32(R13)(BX*1), Y5
+	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
+	VMOVUPD 64(R13)(BX*1), Y6
+	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
+	VMOVUPD 96(R13)(BX*1), Y7
+	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
+	VMAXPD  Y0, Y4, Y4
+	VMAXPD  Y1, Y5, Y5
+	VMAXPD  Y2, Y6, Y6
+	VMAXPD  Y3, Y7, Y7
+	VMINPD  (R13)(BX*1), Y4, Y4
+	VMINPD  32(R13)(BX*1), Y5, Y5
+	VMINPD  64(R13)(BX*1), Y6, Y6
+	VMINPD  96(R13)(BX*1), Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+	VMOVUPD Y2, Y2
+	VMOVUPD Y3, Y3
+
+skip5:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
 	VMULPD  64(R11), Y2, Y2
@@ -22300,49 +27442,14 @@ loop3:
 	VSUBPD  Y5, Y1, Y1
 	VSUBPD  Y6, Y2, Y2
 	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
-skip5:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMULPD  64(R10), Y2, Y2
-	VMULPD  96(R10), Y3, Y3
-	VMOVUPD (R10)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R10)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R10)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R10)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R10)(BX*1), Y4, Y4
-	VMINPD  32(R10)(BX*1), Y5, Y5
-	VMINPD  64(R10)(BX*1), Y6, Y6
-	VMINPD  96(R10)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, (DI)
-	VMOVUPD Y1, 32(DI)
-	VMOVUPD Y2, 64(DI)
-	VMOVUPD Y3, 96(DI)
-	ADDQ    R8, DI
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop3
 
 done4:
@@ -22363,30 +27470,51 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip10
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Y0, Y0
+	VMULPD  32(R13), Y1, Y1
+	VMOVUPD (R13)(BX*1), Y2
+	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
+	VMOVUPD 32(R13)(BX*1), Y3
+	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD  Y0, Y2, Y2
+	VMAXPD  Y1, Y3, Y3
+	VMINPD  (R13)(BX*1), Y2, Y2
+	VMINPD  32(R13)(BX*1), Y3, Y3
+	VSUBPD  Y2, Y0, Y0
+	VSUBPD  Y3, Y1, Y1
+	VMOVUPD Y0, Y0
+	VMOVUPD Y1, Y1
+
+skip10:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Y0, Y0
 	VMULPD  32(R11), Y1, Y1
 	VMOVUPD (R11)(BX*1), Y2
@@ -22399,33 +27527,12 @@ loop8:
 	VMINPD  32(R11)(BX*1), Y3, Y3
 	VSUBPD  Y2, Y0, Y0
 	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip10:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMOVUPD (R10)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R10)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R10)(BX*1), Y2, Y2
-	VMINPD  32(R10)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, (DI)
-	VMOVUPD Y1, 32(DI)
-	ADDQ    R8, DI
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop8
 
 done9:
@@ -22446,54 +27553,54 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Y0
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip15
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Y0, Y0
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, Y0
+
+skip15:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Y0, Y0
 	VMOVUPD (R11)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
 	VMINPD  (R11)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip15:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Y0, Y0
-	VMOVUPD (R10)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R10)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (DI)
-	ADDQ    R8, DI
+	VMOVUPD Y0, (SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop13
 
 done14:
@@ -22504,9 +27611,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -22522,14 +27629,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -22546,11 +27653,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     64(R11), Y2
@@ -22559,29 +27663,29 @@ skip5:
 	VMOVUPD     32(R11)(BX*1), Y5
 	VMOVUPD     64(R11)(BX*1), Y6
 	VMOVUPD     96(R11)(BX*1), Y7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
-	VMULPD      (R12)(BX*2), Y0, Y12
-	VMULPD      32(R12)(BX*2), Y1, Y13
-	VMULPD      64(R12)(BX*2), Y2, Y14
-	VMULPD      96(R12)(BX*2), Y3, Y15
-	VFMADD231PD (R12)(SI*1), Y4, Y12
-	VFMADD231PD 32(R12)(SI*1), Y5, Y13
-	VFMADD231PD 64(R12)(SI*1), Y6, Y14
-	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y8
+	VMULPD      32(R13), Y1, Y9
+	VMULPD      64(R13), Y2, Y10
+	VMULPD      96(R13), Y3, Y11
+	VFMADD231PD (R13)(BX*1), Y4, Y8
+	VFMADD231PD 32(R13)(BX*1), Y5, Y9
+	VFMADD231PD 64(R13)(BX*1), Y6, Y10
+	VFMADD231PD 96(R13)(BX*1), Y7, Y11
+	VMULPD      (R13)(BX*2), Y0, Y12
+	VMULPD      32(R13)(BX*2), Y1, Y13
+	VMULPD      64(R13)(BX*2), Y2, Y14
+	VMULPD      96(R13)(BX*2), Y3, Y15
+	VFMADD231PD (R13)(SI*1), Y4, Y12
+	VFMADD231PD 32(R13)(SI*1), Y5, Y13
+	VFMADD231PD 64(R13)(SI*1), Y6, Y14
+	VFMADD231PD 96(R13)(SI*1), Y7, Y15
 	VMOVUPD     Y8, Y0
 	VMOVUPD     Y9, Y1
 	VMOVUPD     Y10, Y2
@@ -22592,27 +27696,28 @@ skip5:
 	VMOVUPD     Y15, Y7
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y8
-	VMULPD      32(R10), Y1, Y9
-	VMULPD      64(R10), Y2, Y10
-	VMULPD      96(R10), Y3, Y11
-	VFMADD231PD (R10)(BX*1), Y4, Y8
-	VFMADD231PD 32(R10)(BX*1), Y5, Y9
-	VFMADD231PD 64(R10)(BX*1), Y6, Y10
-	VFMADD231PD 96(R10)(BX*1), Y7, Y11
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VMULPD      32(R10)(BX*2), Y1, Y1
-	VMULPD      64(R10)(BX*2), Y2, Y2
-	VMULPD      96(R10)(BX*2), Y3, Y3
-	VFMADD231PD (R10)(SI*1), Y4, Y0
-	VFMADD231PD 32(R10)(SI*1), Y5, Y1
-	VFMADD231PD 64(R10)(SI*1), Y6, Y2
-	VFMADD231PD 96(R10)(SI*1), Y7, Y3
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VMULPD      64(R12)(BX*2), Y2, Y2
+	VMULPD      96(R12)(BX*2), Y3, Y3
+	VFMADD231PD (R12)(SI*1), Y4, Y0
+	VFMADD231PD 32(R12)(SI*1), Y5, Y1
+	VFMADD231PD 64(R12)(SI*1), Y6, Y2
+	VFMADD231PD 96(R12)(SI*1), Y7, Y3
 	VMOVUPD     Y8, (R11)
 	VMOVUPD     Y9, 32(R11)
 	VMOVUPD     Y10, 64(R11)
@@ -22643,14 +27748,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -22665,49 +27770,47 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
 	VMOVUPD     32(R11)(BX*1), Y3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
-	VMULPD      (R12)(BX*2), Y0, Y6
-	VMULPD      32(R12)(BX*2), Y1, Y7
-	VFMADD231PD (R12)(SI*1), Y2, Y6
-	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y4
+	VMULPD      32(R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y2, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VMULPD      32(R13)(BX*2), Y1, Y7
+	VFMADD231PD (R13)(SI*1), Y2, Y6
+	VFMADD231PD 32(R13)(SI*1), Y3, Y7
 	VMOVUPD     Y4, Y0
 	VMOVUPD     Y5, Y1
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 
 skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y4
-	VMULPD      32(R10), Y1, Y5
-	VFMADD231PD (R10)(BX*1), Y2, Y4
-	VFMADD231PD 32(R10)(BX*1), Y3, Y5
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VMULPD      32(R10)(BX*2), Y1, Y1
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD 32(R10)(SI*1), Y3, Y1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
 	VMOVUPD     Y4, (R11)
 	VMOVUPD     Y5, 32(R11)
 	VMOVUPD     Y0, (R11)(BX*1)
@@ -22734,14 +27837,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -22756,37 +27859,35 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     (R11)(BX*1), Y1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y3
+	VFMADD231PD (R13)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y0, Y2
 	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y0, Y3
-	VFMADD231PD (R12)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y2
-	VFMADD231PD (R10)(BX*1), Y1, Y2
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
 	VMOVUPD     Y2, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -22801,9 +27902,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -22819,17 +27920,17 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -22844,49 +27945,47 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y2
 	VMOVUPD     32(R12), Y3
 	VMOVUPD     (R12)(BX*1), Y4
 	VMOVUPD     32(R12)(BX*1), Y5
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y2, Y6
-	VMULPD      32(R13), Y3, Y7
-	VFMADD231PD (R13)(BX*1), Y4, Y6
-	VFMADD231PD 32(R13)(BX*1), Y5, Y7
-	VMULPD      (R13)(BX*2), Y2, Y8
-	VMULPD      32(R13)(BX*2), Y3, Y9
-	VFMADD231PD (R13)(SI*1), Y4, Y8
-	VFMADD231PD 32(R13)(SI*1), Y5, Y9
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y2, Y6
+	VMULPD      32(R14), Y3, Y7
+	VFMADD231PD (R14)(BX*1), Y4, Y6
+	VFMADD231PD 32(R14)(BX*1), Y5, Y7
+	VMULPD      (R14)(BX*2), Y2, Y8
+	VMULPD      32(R14)(BX*2), Y3, Y9
+	VFMADD231PD (R14)(SI*1), Y4, Y8
+	VFMADD231PD 32(R14)(SI*1), Y5, Y9
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 	VMOVUPD     Y8, Y4
 	VMOVUPD     Y9, Y5
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y2, Y6
-	VMULPD       32(R11), Y3, Y7
-	VFMADD231PD  (R11)(BX*1), Y4, Y6
-	VFMADD231PD  32(R11)(BX*1), Y5, Y7
-	VMULPD       (R11)(BX*2), Y2, Y2
-	VMULPD       32(R11)(BX*2), Y3, Y3
-	VFMADD231PD  (R11)(SI*1), Y4, Y2
-	VFMADD231PD  32(R11)(SI*1), Y5, Y3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y2, Y6
+	VMULPD       32(R13), Y3, Y7
+	VFMADD231PD  (R13)(BX*1), Y4, Y6
+	VFMADD231PD  32(R13)(BX*1), Y5, Y7
+	VMULPD       (R13)(BX*2), Y2, Y2
+	VMULPD       32(R13)(BX*2), Y3, Y3
+	VFMADD231PD  (R13)(SI*1), Y4, Y2
+	VFMADD231PD  32(R13)(SI*1), Y5, Y3
 	VMOVUPD      Y6, (R12)
 	VMOVUPD      Y7, 32(R12)
 	VMOVUPD      Y2, (R12)(BX*1)
@@ -22900,7 +27999,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -22921,16 +28020,16 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -22945,37 +28044,35 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y1
 	VMOVUPD     (R12)(BX*1), Y2
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y1, Y3
-	VFMADD231PD (R13)(BX*1), Y2, Y3
-	VMULPD      (R13)(BX*2), Y1, Y4
-	VFMADD231PD (R13)(SI*1), Y2, Y4
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y1, Y3
+	VFMADD231PD (R14)(BX*1), Y2, Y3
+	VMULPD      (R14)(BX*2), Y1, Y4
+	VFMADD231PD (R14)(SI*1), Y2, Y4
 	VMOVUPD     Y3, Y1
 	VMOVUPD     Y4, Y2
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y1, Y3
-	VFMADD231PD  (R11)(BX*1), Y2, Y3
-	VMULPD       (R11)(BX*2), Y1, Y1
-	VFMADD231PD  (R11)(SI*1), Y2, Y1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y1, Y3
+	VFMADD231PD  (R13)(BX*1), Y2, Y3
+	VMULPD       (R13)(BX*2), Y1, Y1
+	VFMADD231PD  (R13)(SI*1), Y2, Y1
 	VMOVUPD      Y3, (R12)
 	VMOVUPD      Y1, (R12)(BX*1)
 	VBROADCASTSD (R8), Y1
@@ -22986,7 +28083,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -23014,21 +28111,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     64(CX), Y2
@@ -23037,29 +28134,29 @@ loop3:
 	VMOVUPD     32(CX)(BX*1), Y5
 	VMOVUPD     64(CX)(BX*1), Y6
 	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
-	VMULPD      (R12)(BX*2), Y0, Y12
-	VMULPD      32(R12)(BX*2), Y1, Y13
-	VMULPD      64(R12)(BX*2), Y2, Y14
-	VMULPD      96(R12)(BX*2), Y3, Y15
-	VFMADD231PD (R12)(SI*1), Y4, Y12
-	VFMADD231PD 32(R12)(SI*1), Y5, Y13
-	VFMADD231PD 64(R12)(SI*1), Y6, Y14
-	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y8
+	VMULPD      32(R14), Y1, Y9
+	VMULPD      64(R14), Y2, Y10
+	VMULPD      96(R14), Y3, Y11
+	VFMADD231PD (R14)(BX*1), Y4, Y8
+	VFMADD231PD 32(R14)(BX*1), Y5, Y9
+	VFMADD231PD 64(R14)(BX*1), Y6, Y10
+	VFMADD231PD 96(R14)(BX*1), Y7, Y11
+	VMULPD      (R14)(BX*2), Y0, Y12
+	VMULPD      32(R14)(BX*2), Y1, Y13
+	VMULPD      64(R14)(BX*2), Y2, Y14
+	VMULPD      96(R14)(BX*2), Y3, Y15
+	VFMADD231PD (R14)(SI*1), Y4, Y12
+	VFMADD231PD 32(R14)(SI*1), Y5, Y13
+	VFMADD231PD 64(R14)(SI*1), Y6, Y14
+	VFMADD231PD 96(R14)(SI*1), Y7, Y15
 	VMOVUPD     Y8, Y0
 	VMOVUPD     Y9, Y1
 	VMOVUPD     Y10, Y2
@@ -23070,27 +28167,27 @@ loop3:
 	VMOVUPD     Y15, Y7
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VMULPD      64(R11), Y2, Y2
-	VMULPD      96(R11), Y3, Y3
-	VFMADD231PD (R11)(BX*1), Y4, Y0
-	VFMADD231PD 32(R11)(BX*1), Y5, Y1
-	VFMADD231PD 64(R11)(BX*1), Y6, Y2
-	VFMADD231PD 96(R11)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	VMOVUPD     Y2, 64(R8)
-	VMOVUPD     Y3, 96(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VMULPD      64(R12), Y2, Y2
+	VMULPD      96(R12), Y3, Y3
+	VFMADD231PD (R12)(BX*1), Y4, Y0
+	VFMADD231PD 32(R12)(BX*1), Y5, Y1
+	VFMADD231PD 64(R12)(BX*1), Y6, Y2
+	VFMADD231PD 96(R12)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y2, 64(DI)
+	VMOVUPD     Y3, 96(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -23111,61 +28208,61 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
 	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
-	VMULPD      (R12)(BX*2), Y0, Y6
-	VMULPD      32(R12)(BX*2), Y1, Y7
-	VFMADD231PD (R12)(SI*1), Y2, Y6
-	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y4
+	VMULPD      32(R14), Y1, Y5
+	VFMADD231PD (R14)(BX*1), Y2, Y4
+	VFMADD231PD 32(R14)(BX*1), Y3, Y5
+	VMULPD      (R14)(BX*2), Y0, Y6
+	VMULPD      32(R14)(BX*2), Y1, Y7
+	VFMADD231PD (R14)(SI*1), Y2, Y6
+	VFMADD231PD 32(R14)(SI*1), Y3, Y7
 	VMOVUPD     Y4, Y0
 	VMOVUPD     Y5, Y1
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VFMADD231PD (R12)(BX*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -23186,50 +28283,50 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y0, Y3
-	VFMADD231PD (R12)(SI*1), Y1, Y3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y2
+	VFMADD231PD (R14)(BX*1), Y1, Y2
+	VMULPD      (R14)(BX*2), Y0, Y3
+	VFMADD231PD (R14)(SI*1), Y1, Y3
 	VMOVUPD     Y2, Y0
 	VMOVUPD     Y3, Y1
 
 skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:
@@ -23240,9 +28337,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -23258,14 +28355,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -23282,11 +28379,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     64(R11), Y2
@@ -23295,29 +28389,29 @@ skip5:
 	VMOVUPD     32(R11)(BX*1), Y5
 	VMOVUPD     64(R11)(BX*1), Y6
 	VMOVUPD     96(R11)(BX*1), Y7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
-	VMULPD      (R12)(BX*2), Y0, Y12
-	VMULPD      32(R12)(BX*2), Y1, Y13
-	VMULPD      64(R12)(BX*2), Y2, Y14
-	VMULPD      96(R12)(BX*2), Y3, Y15
-	VFMADD231PD (R12)(SI*1), Y4, Y12
-	VFMADD231PD 32(R12)(SI*1), Y5, Y13
-	VFMADD231PD 64(R12)(SI*1), Y6, Y14
-	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y8
+	VMULPD      32(R13), Y1, Y9
+	VMULPD      64(R13), Y2, Y10
+	VMULPD      96(R13), Y3, Y11
+	VFMADD231PD (R13)(BX*1), Y4, Y8
+	VFMADD231PD 32(R13)(BX*1), Y5, Y9
+	VFMADD231PD 64(R13)(BX*1), Y6, Y10
+	VFMADD231PD 96(R13)(BX*1), Y7, Y11
+	VMULPD      (R13)(BX*2), Y0, Y12
+	VMULPD      32(R13)(BX*2), Y1, Y13
+	VMULPD      64(R13)(BX*2), Y2, Y14
+	VMULPD      96(R13)(BX*2), Y3, Y15
+	VFMADD231PD (R13)(SI*1), Y4, Y12
+	VFMADD231PD 32(R13)(SI*1), Y5, Y13
+	VFMADD231PD 64(R13)(SI*1), Y6, Y14
+	VFMADD231PD 96(R13)(SI*1), Y7, Y15
 	VMOVUPD     Y8, Y0
 	VMOVUPD     Y9, Y1
 	VMOVUPD     Y10, Y2
@@ -23328,27 +28422,28 @@ skip5:
 	VMOVUPD     Y15, Y7
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y8
-	VMULPD      32(R10), Y1, Y9
-	VMULPD      64(R10), Y2, Y10
-	VMULPD      96(R10), Y3, Y11
-	VFMADD231PD (R10)(BX*1), Y4, Y8
-	VFMADD231PD 32(R10)(BX*1), Y5, Y9
-	VFMADD231PD 64(R10)(BX*1), Y6, Y10
-	VFMADD231PD 96(R10)(BX*1), Y7, Y11
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VMULPD      32(R10)(BX*2), Y1, Y1
-	VMULPD      64(R10)(BX*2), Y2, Y2
-	VMULPD      96(R10)(BX*2), Y3, Y3
-	VFMADD231PD (R10)(SI*1), Y4, Y0
-	VFMADD231PD 32(R10)(SI*1), Y5, Y1
-	VFMADD231PD 64(R10)(SI*1), Y6, Y2
-	VFMADD231PD 96(R10)(SI*1), Y7, Y3
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Y0, Y8
+	VMULPD      32(R12), Y1, Y9
+	VMULPD      64(R12), Y2, Y10
+	VMULPD      96(R12), Y3, Y11
+	VFMADD231PD (R12)(BX*1), Y4, Y8
+	VFMADD231PD 32(R12)(BX*1), Y5, Y9
+	VFMADD231PD 64(R12)(BX*1), Y6, Y10
+	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VMULPD      64(R12)(BX*2), Y2, Y2
+	VMULPD      96(R12)(BX*2), Y3, Y3
+	VFMADD231PD (R12)(SI*1), Y4, Y0
+	VFMADD231PD 32(R12)(SI*1), Y5, Y1
+	VFMADD231PD 64(R12)(SI*1), Y6, Y2
+	VFMADD231PD 96(R12)(SI*1), Y7, Y3
 	VMOVUPD     Y8, (R11)
 	VMOVUPD     Y9, 32(R11)
 	VMOVUPD     Y10, 64(R11)
@@ -23379,14 +28474,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -23401,49 +28496,47 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
 	VMOVUPD     32(R11)(BX*1), Y3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
-	VMULPD      (R12)(BX*2), Y0, Y6
-	VMULPD      32(R12)(BX*2), Y1, Y7
-	VFMADD231PD (R12)(SI*1), Y2, Y6
-	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y4
+	VMULPD      32(R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y2, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VMULPD      32(R13)(BX*2), Y1, Y7
+	VFMADD231PD (R13)(SI*1), Y2, Y6
+	VFMADD231PD 32(R13)(SI*1), Y3, Y7
 	VMOVUPD     Y4, Y0
 	VMOVUPD     Y5, Y1
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 
 skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y4
-	VMULPD      32(R10), Y1, Y5
-	VFMADD231PD (R10)(BX*1), Y2, Y4
-	VFMADD231PD 32(R10)(BX*1), Y3, Y5
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VMULPD      32(R10)(BX*2), Y1, Y1
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD 32(R10)(SI*1), Y3, Y1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Y0, Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD (R12)(BX*1), Y2, Y4
+	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
 	VMOVUPD     Y4, (R11)
 	VMOVUPD     Y5, 32(R11)
 	VMOVUPD     Y0, (R11)(BX*1)
@@ -23470,14 +28563,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -23492,37 +28585,35 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     (R11)(BX*1), Y1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y3
+	VFMADD231PD (R13)(SI*1), Y1, Y3
+	VMOVUPD     Y2, Y0
+	VMOVUPD     Y3, Y1
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y0, Y2
 	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y0, Y3
-	VFMADD231PD (R12)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y2
-	VFMADD231PD (R10)(BX*1), Y1, Y2
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
 	VMOVUPD     Y2, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -23537,9 +28628,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -23555,19 +28646,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -23582,49 +28673,47 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Y2
 	VMOVUPD     32(R13), Y3
 	VMOVUPD     (R13)(BX*1), Y4
 	VMOVUPD     32(R13)(BX*1), Y5
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y2, Y6
-	VMULPD      32(R14), Y3, Y7
-	VFMADD231PD (R14)(BX*1), Y4, Y6
-	VFMADD231PD 32(R14)(BX*1), Y5, Y7
-	VMULPD      (R14)(BX*2), Y2, Y8
-	VMULPD      32(R14)(BX*2), Y3, Y9
-	VFMADD231PD (R14)(SI*1), Y4, Y8
-	VFMADD231PD 32(R14)(SI*1), Y5, Y9
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Y2, Y6
+	VMULPD      32(R15), Y3, Y7
+	VFMADD231PD (R15)(BX*1), Y4, Y6
+	VFMADD231PD 32(R15)(BX*1), Y5, Y7
+	VMULPD      (R15)(BX*2), Y2, Y8
+	VMULPD      32(R15)(BX*2), Y3, Y9
+	VFMADD231PD (R15)(SI*1), Y4, Y8
+	VFMADD231PD 32(R15)(SI*1), Y5, Y9
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 	VMOVUPD     Y8, Y4
 	VMOVUPD     Y9, Y5
 
 skip6:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Y2, Y6
-	VMULPD       32(R12), Y3, Y7
-	VFMADD231PD  (R12)(BX*1), Y4, Y6
-	VFMADD231PD  32(R12)(BX*1), Y5, Y7
-	VMULPD       (R12)(BX*2), Y2, Y2
-	VMULPD       32(R12)(BX*2), Y3, Y3
-	VFMADD231PD  (R12)(SI*1), Y4, Y2
-	VFMADD231PD  32(R12)(SI*1), Y5, Y3
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Y2, Y6
+	VMULPD       32(R14), Y3, Y7
+	VFMADD231PD  (R14)(BX*1), Y4, Y6
+	VFMADD231PD  32(R14)(BX*1), Y5, Y7
+	VMULPD       (R14)(BX*2), Y2, Y2
+	VMULPD       32(R14)(BX*2), Y3, Y3
+	VFMADD231PD  (R14)(SI*1), Y4, Y2
+	VFMADD231PD  32(R14)(SI*1), Y5, Y3
 	VMOVUPD      Y6, (R13)
 	VMOVUPD      Y7, 32(R13)
 	VMOVUPD      Y2, (R13)(BX*1)
@@ -23642,7 +28731,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -23663,18 +28752,18 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip11
 	MOVLQSX    64(R10), R12
@@ -23689,37 +28778,35 @@ skip11:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Y1
 	VMOVUPD     (R13)(BX*1), Y2
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y1, Y3
-	VFMADD231PD (R14)(BX*1), Y2, Y3
-	VMULPD      (R14)(BX*2), Y1, Y4
-	VFMADD231PD (R14)(SI*1), Y2, Y4
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Y1, Y3
+	VFMADD231PD (R15)(BX*1), Y2, Y3
+	VMULPD      (R15)(BX*2), Y1, Y4
+	VFMADD231PD (R15)(SI*1), Y2, Y4
 	VMOVUPD     Y3, Y1
 	VMOVUPD     Y4, Y2
 
 skip12:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Y1, Y3
-	VFMADD231PD  (R12)(BX*1), Y2, Y3
-	VMULPD       (R12)(BX*2), Y1, Y1
-	VFMADD231PD  (R12)(SI*1), Y2, Y1
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Y1, Y3
+	VFMADD231PD  (R14)(BX*1), Y2, Y3
+	VMULPD       (R14)(BX*2), Y1, Y1
+	VFMADD231PD  (R14)(SI*1), Y2, Y1
 	VMOVUPD      Y3, (R13)
 	VMOVUPD      Y1, (R13)(BX*1)
 	VMOVUPD      Y3, Y2
@@ -23732,7 +28819,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -23760,21 +28847,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     64(CX), Y2
@@ -23783,29 +28870,29 @@ loop3:
 	VMOVUPD     32(CX)(BX*1), Y5
 	VMOVUPD     64(CX)(BX*1), Y6
 	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
-	VMULPD      (R12)(BX*2), Y0, Y12
-	VMULPD      32(R12)(BX*2), Y1, Y13
-	VMULPD      64(R12)(BX*2), Y2, Y14
-	VMULPD      96(R12)(BX*2), Y3, Y15
-	VFMADD231PD (R12)(SI*1), Y4, Y12
-	VFMADD231PD 32(R12)(SI*1), Y5, Y13
-	VFMADD231PD 64(R12)(SI*1), Y6, Y14
-	VFMADD231PD 96(R12)(SI*1), Y7, Y15
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y8
+	VMULPD      32(R14), Y1, Y9
+	VMULPD      64(R14), Y2, Y10
+	VMULPD      96(R14), Y3, Y11
+	VFMADD231PD (R14)(BX*1), Y4, Y8
+	VFMADD231PD 32(R14)(BX*1), Y5, Y9
+	VFMADD231PD 64(R14)(BX*1), Y6, Y10
+	VFMADD231PD 96(R14)(BX*1), Y7, Y11
+	VMULPD      (R14)(BX*2), Y0, Y12
+	VMULPD      32(R14)(BX*2), Y1, Y13
+	VMULPD      64(R14)(BX*2), Y2, Y14
+	VMULPD      96(R14)(BX*2), Y3, Y15
+	VFMADD231PD (R14)(SI*1), Y4, Y12
+	VFMADD231PD 32(R14)(SI*1), Y5, Y13
+	VFMADD231PD 64(R14)(SI*1), Y6, Y14
+	VFMADD231PD 96(R14)(SI*1), Y7, Y15
 	VMOVUPD     Y8, Y0
 	VMOVUPD     Y9, Y1
 	VMOVUPD     Y10, Y2
@@ -23816,27 +28903,27 @@ loop3:
 	VMOVUPD     Y15, Y7
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VMULPD      64(R11), Y2, Y2
-	VMULPD      96(R11), Y3, Y3
-	VFMADD231PD (R11)(BX*1), Y4, Y0
-	VFMADD231PD 32(R11)(BX*1), Y5, Y1
-	VFMADD231PD 64(R11)(BX*1), Y6, Y2
-	VFMADD231PD 96(R11)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	VMOVUPD     Y2, 64(R8)
-	VMOVUPD     Y3, 96(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VMULPD      64(R12), Y2, Y2
+	VMULPD      96(R12), Y3, Y3
+	VFMADD231PD (R12)(BX*1), Y4, Y0
+	VFMADD231PD 32(R12)(BX*1), Y5, Y1
+	VFMADD231PD 64(R12)(BX*1), Y6, Y2
+	VFMADD231PD 96(R12)(BX*1), Y7, Y3
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y2, 64(DI)
+	VMOVUPD     Y3, 96(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -23857,61 +28944,61 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
 	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
-	VMULPD      (R12)(BX*2), Y0, Y6
-	VMULPD      32(R12)(BX*2), Y1, Y7
-	VFMADD231PD (R12)(SI*1), Y2, Y6
-	VFMADD231PD 32(R12)(SI*1), Y3, Y7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y4
+	VMULPD      32(R14), Y1, Y5
+	VFMADD231PD (R14)(BX*1), Y2, Y4
+	VFMADD231PD 32(R14)(BX*1), Y3, Y5
+	VMULPD      (R14)(BX*2), Y0, Y6
+	VMULPD      32(R14)(BX*2), Y1, Y7
+	VFMADD231PD (R14)(SI*1), Y2, Y6
+	VFMADD231PD 32(R14)(SI*1), Y3, Y7
 	VMOVUPD     Y4, Y0
 	VMOVUPD     Y5, Y1
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y3
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VFMADD231PD (R12)(BX*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -23932,50 +29019,50 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y0, Y3
-	VFMADD231PD (R12)(SI*1), Y1, Y3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y2
+	VFMADD231PD (R14)(BX*1), Y1, Y2
+	VMULPD      (R14)(BX*2), Y0, Y3
+	VFMADD231PD (R14)(SI*1), Y1, Y3
 	VMOVUPD     Y2, Y0
 	VMOVUPD     Y3, Y1
 
 skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:
@@ -23986,9 +29073,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -24004,14 +29091,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -24028,11 +29115,8 @@ skip5:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Y0
 	VMOVUPD     32(R10), Y1
 	VMOVUPD     64(R10), Y2
@@ -24041,13 +29125,33 @@ skip5:
 	VMOVUPD     32(R10)(BX*1), Y5
 	VMOVUPD     64(R10)(BX*1), Y6
 	VMOVUPD     96(R10)(BX*1), Y7
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VMULPD      64(R12), Y2, Y2
+	VMULPD      96(R12), Y3, Y3
+	VFMADD231PD (R12)(BX*1), Y4, Y0
+	VFMADD231PD 32(R12)(BX*1), Y5, Y1
+	VFMADD231PD 64(R12)(BX*1), Y6, Y2
+	VFMADD231PD 96(R12)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Y0, Y0
 	VMULPD      32(R11), Y1, Y1
 	VMULPD      64(R11), Y2, Y2
@@ -24056,25 +29160,6 @@ skip5:
 	VFMADD231PD 32(R11)(BX*1), Y5, Y1
 	VFMADD231PD 64(R11)(BX*1), Y6, Y2
 	VFMADD231PD 96(R11)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
-
-skip6:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Y0, Y0
-	VMULPD      32(R9), Y1, Y1
-	VMULPD      64(R9), Y2, Y2
-	VMULPD      96(R9), Y3, Y3
-	VFMADD231PD (R9)(BX*1), Y4, Y0
-	VFMADD231PD 32(R9)(BX*1), Y5, Y1
-	VFMADD231PD 64(R9)(BX*1), Y6, Y2
-	VFMADD231PD 96(R9)(BX*1), Y7, Y3
 	VMOVUPD     Y0, (R10)
 	VMOVUPD     Y1, 32(R10)
 	VMOVUPD     Y2, 64(R10)
@@ -24101,14 +29186,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -24123,39 +29208,37 @@ skip11:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Y0
 	VMOVUPD     32(R10), Y1
 	VMOVUPD     (R10)(BX*1), Y2
 	VMOVUPD     32(R10)(BX*1), Y3
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VFMADD231PD (R12)(BX*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip12:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Y0, Y0
 	VMULPD      32(R11), Y1, Y1
 	VFMADD231PD (R11)(BX*1), Y2, Y0
 	VFMADD231PD 32(R11)(BX*1), Y3, Y1
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-
-skip12:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Y0, Y0
-	VMULPD      32(R9), Y1, Y1
-	VFMADD231PD (R9)(BX*1), Y2, Y0
-	VFMADD231PD 32(R9)(BX*1), Y3, Y1
 	VMOVUPD     Y0, (R10)
 	VMOVUPD     Y1, 32(R10)
 	ADDQ        $-1, R8
@@ -24180,14 +29263,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -24202,32 +29285,30 @@ skip17:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Y0
 	VMOVUPD     (R10)(BX*1), Y1
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMOVUPD     Y0, Y0
+
+skip18:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Y0, Y0
 	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, Y0
-
-skip18:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Y0, Y0
-	VFMADD231PD (R9)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (R10)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
@@ -24241,9 +29322,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -24259,19 +29340,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -24288,11 +29369,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Y4
 	VMOVUPD     32(R11), Y5
 	VMOVUPD     64(R11), Y6
@@ -24301,40 +29379,41 @@ skip5:
 	VMOVUPD     32(R11)(BX*1), Y9
 	VMOVUPD     64(R11)(BX*1), Y10
 	VMOVUPD     96(R11)(BX*1), Y11
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y4, Y4
-	VMULPD      32(R12), Y5, Y5
-	VMULPD      64(R12), Y6, Y6
-	VMULPD      96(R12), Y7, Y7
-	VFMADD231PD (R12)(BX*1), Y8, Y4
-	VFMADD231PD 32(R12)(BX*1), Y9, Y5
-	VFMADD231PD 64(R12)(BX*1), Y10, Y6
-	VFMADD231PD 96(R12)(BX*1), Y11, Y7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y4, Y4
+	VMULPD      32(R13), Y5, Y5
+	VMULPD      64(R13), Y6, Y6
+	VMULPD      96(R13), Y7, Y7
+	VFMADD231PD (R13)(BX*1), Y8, Y4
+	VFMADD231PD 32(R13)(BX*1), Y9, Y5
+	VFMADD231PD 64(R13)(BX*1), Y10, Y6
+	VFMADD231PD 96(R13)(BX*1), Y11, Y7
 	VMOVUPD     Y4, Y4
 	VMOVUPD     Y5, Y5
 	VMOVUPD     Y6, Y6
 	VMOVUPD     Y7, Y7
 
 skip6:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y4, Y4
-	VMULPD       32(R10), Y5, Y5
-	VMULPD       64(R10), Y6, Y6
-	VMULPD       96(R10), Y7, Y7
-	VFMADD231PD  (R10)(BX*1), Y8, Y4
-	VFMADD231PD  32(R10)(BX*1), Y9, Y5
-	VFMADD231PD  64(R10)(BX*1), Y10, Y6
-	VFMADD231PD  96(R10)(BX*1), Y11, Y7
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y4, Y4
+	VMULPD       32(R12), Y5, Y5
+	VMULPD       64(R12), Y6, Y6
+	VMULPD       96(R12), Y7, Y7
+	VFMADD231PD  (R12)(BX*1), Y8, Y4
+	VFMADD231PD  32(R12)(BX*1), Y9, Y5
+	VFMADD231PD  64(R12)(BX*1), Y10, Y6
+	VFMADD231PD  96(R12)(BX*1), Y11, Y7
 	VMOVUPD      Y4, (R11)
 	VMOVUPD      Y5, 32(R11)
 	VMOVUPD      Y6, 64(R11)
@@ -24350,7 +29429,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -24373,17 +29452,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -24398,39 +29477,37 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Y2
 	VMOVUPD     32(R11), Y3
 	VMOVUPD     (R11)(BX*1), Y4
 	VMOVUPD     32(R11)(BX*1), Y5
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y2, Y2
-	VMULPD      32(R12), Y3, Y3
-	VFMADD231PD (R12)(BX*1), Y4, Y2
-	VFMADD231PD 32(R12)(BX*1), Y5, Y3
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y2, Y2
+	VMULPD      32(R13), Y3, Y3
+	VFMADD231PD (R13)(BX*1), Y4, Y2
+	VFMADD231PD 32(R13)(BX*1), Y5, Y3
 	VMOVUPD     Y2, Y2
 	VMOVUPD     Y3, Y3
 
 skip12:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y2, Y2
-	VMULPD       32(R10), Y3, Y3
-	VFMADD231PD  (R10)(BX*1), Y4, Y2
-	VFMADD231PD  32(R10)(BX*1), Y5, Y3
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y2, Y2
+	VMULPD       32(R12), Y3, Y3
+	VFMADD231PD  (R12)(BX*1), Y4, Y2
+	VFMADD231PD  32(R12)(BX*1), Y5, Y3
 	VMOVUPD      Y2, (R11)
 	VMOVUPD      Y3, 32(R11)
 	VBROADCASTSD (DI), Y4
@@ -24442,7 +29519,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -24463,16 +29540,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -24487,32 +29564,30 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y1, Y1
-	VFMADD231PD (R12)(BX*1), Y2, Y1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y1, Y1
+	VFMADD231PD (R13)(BX*1), Y2, Y1
 	VMOVUPD     Y1, Y1
 
 skip18:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Y1, Y1
-	VFMADD231PD  (R10)(BX*1), Y2, Y1
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Y1, Y1
+	VFMADD231PD  (R12)(BX*1), Y2, Y1
 	VMOVUPD      Y1, (R11)
 	VBROADCASTSD (DI), Y2
 	ADDQ         $+8, DI
@@ -24522,7 +29597,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -24550,21 +29625,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     64(CX), Y2
@@ -24573,13 +29648,32 @@ loop3:
 	VMOVUPD     32(CX)(BX*1), Y5
 	VMOVUPD     64(CX)(BX*1), Y6
 	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VMULPD      32(R13), Y1, Y1
+	VMULPD      64(R13), Y2, Y2
+	VMULPD      96(R13), Y3, Y3
+	VFMADD231PD (R13)(BX*1), Y4, Y0
+	VFMADD231PD 32(R13)(BX*1), Y5, Y1
+	VFMADD231PD 64(R13)(BX*1), Y6, Y2
+	VFMADD231PD 96(R13)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip5:
 	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	IMULQ       R11, R12
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R10, R11
+	ADDQ        R12, R11
 	VMULPD      (R11), Y0, Y0
 	VMULPD      32(R11), Y1, Y1
 	VMULPD      64(R11), Y2, Y2
@@ -24588,33 +29682,14 @@ loop3:
 	VFMADD231PD 32(R11)(BX*1), Y5, Y1
 	VFMADD231PD 64(R11)(BX*1), Y6, Y2
 	VFMADD231PD 96(R11)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
-
-skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VMULPD      32(R10), Y1, Y1
-	VMULPD      64(R10), Y2, Y2
-	VMULPD      96(R10), Y3, Y3
-	VFMADD231PD (R10)(BX*1), Y4, Y0
-	VFMADD231PD 32(R10)(BX*1), Y5, Y1
-	VFMADD231PD 64(R10)(BX*1), Y6, Y2
-	VFMADD231PD 96(R10)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     Y1, 32(DI)
-	VMOVUPD     Y2, 64(DI)
-	VMOVUPD     Y3, 96(DI)
-	ADDQ        R8, DI
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     Y1, 32(SI)
+	VMOVUPD     Y2, 64(SI)
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -24635,55 +29710,55 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
 	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VMULPD      32(R13), Y1, Y1
+	VFMADD231PD (R13)(BX*1), Y2, Y0
+	VFMADD231PD 32(R13)(BX*1), Y3, Y1
 	VMOVUPD     Y0, Y0
 	VMOVUPD     Y1, Y1
 
 skip10:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VMULPD      32(R10), Y1, Y1
-	VFMADD231PD (R10)(BX*1), Y2, Y0
-	VFMADD231PD 32(R10)(BX*1), Y3, Y1
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     Y1, 32(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop8
 
 done9:
@@ -24704,47 +29779,47 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, Y0
 
 skip15:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VFMADD231PD (R10)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop13
 
 done14:
@@ -24960,9 +30035,9 @@ done7:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -24978,14 +30053,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -25001,55 +30076,53 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
 	VMOVUPD     32(R11)(BX*1), Y3
 	VMOVUPD     (R11)(BX*2), Y4
 	VMOVUPD     32(R11)(BX*2), Y5
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Y0, Y6
-	VMULPD      32(R12), Y1, Y7
-	VFMADD231PD (R12)(BX*1), Y2, Y6
-	VFMADD231PD 32(R12)(BX*1), Y3, Y7
-	VMULPD      (R12)(BX*2), Y0, Y8
-	VMULPD      32(R12)(BX*2), Y1, Y9
-	VFMADD231PD (R12)(SI*1), Y2, Y8
-	VFMADD231PD 32(R12)(SI*1), Y3, Y9
-	VFMADD231PD (R12)(BX*4), Y4, Y8
-	VFMADD231PD 32(R12)(BX*4), Y5, Y9
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y6
+	VMULPD      32(R13), Y1, Y7
+	VFMADD231PD (R13)(BX*1), Y2, Y6
+	VFMADD231PD 32(R13)(BX*1), Y3, Y7
+	VMULPD      (R13)(BX*2), Y0, Y8
+	VMULPD      32(R13)(BX*2), Y1, Y9
+	VFMADD231PD (R13)(SI*1), Y2, Y8
+	VFMADD231PD 32(R13)(SI*1), Y3, Y9
+	VFMADD231PD (R13)(BX*4), Y4, Y8
+	VFMADD231PD 32(R13)(BX*4), Y5, Y9
 	VMOVUPD     Y6, Y0
 	VMOVUPD     Y7, Y1
 	VMOVUPD     Y8, Y4
 	VMOVUPD     Y9, Y5
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y6
-	VMULPD      32(R10), Y1, Y7
-	VFMADD231PD (R10)(BX*1), Y2, Y6
-	VFMADD231PD 32(R10)(BX*1), Y3, Y7
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VMULPD      32(R10)(BX*2), Y1, Y1
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD 32(R10)(SI*1), Y3, Y1
-	VFMADD231PD (R10)(BX*4), Y4, Y0
-	VFMADD231PD 32(R10)(BX*4), Y5, Y1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Y0, Y6
+	VMULPD      32(R12), Y1, Y7
+	VFMADD231PD (R12)(BX*1), Y2, Y6
+	VFMADD231PD 32(R12)(BX*1), Y3, Y7
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VMULPD      32(R12)(BX*2), Y1, Y1
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
+	VFMADD231PD (R12)(BX*4), Y4, Y0
+	VFMADD231PD 32(R12)(BX*4), Y5, Y1
 	VMOVUPD     Y6, (R11)
 	VMOVUPD     Y7, 32(R11)
 	VMOVUPD     Y0, (R11)(BX*2)
@@ -25076,14 +30149,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -25099,40 +30172,38 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     (R11)(BX*1), Y1
 	VMOVUPD     (R11)(BX*2), Y2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y3
+	VFMADD231PD (R13)(BX*1), Y1, Y3
+	VMULPD      (R13)(BX*2), Y0, Y4
+	VFMADD231PD (R13)(SI*1), Y1, Y4
+	VFMADD231PD (R13)(BX*4), Y2, Y4
+	VMOVUPD     Y3, Y0
+	VMOVUPD     Y4, Y2
+
+skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y0, Y3
 	VFMADD231PD (R12)(BX*1), Y1, Y3
-	VMULPD      (R12)(BX*2), Y0, Y4
-	VFMADD231PD (R12)(SI*1), Y1, Y4
-	VFMADD231PD (R12)(BX*4), Y2, Y4
-	VMOVUPD     Y3, Y0
-	VMOVUPD     Y4, Y2
-
-skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y3
-	VFMADD231PD (R10)(BX*1), Y1, Y3
-	VMULPD      (R10)(BX*2), Y0, Y0
-	VFMADD231PD (R10)(SI*1), Y1, Y0
-	VFMADD231PD (R10)(BX*4), Y2, Y0
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VFMADD231PD (R12)(BX*4), Y2, Y0
 	VMOVUPD     Y3, (R11)
 	VMOVUPD     Y0, (R11)(BX*2)
 	ADDQ        $-1, R9
@@ -25147,9 +30218,9 @@ done8:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -25165,17 +30236,17 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -25191,55 +30262,53 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y2
 	VMOVUPD     32(R12), Y3
 	VMOVUPD     (R12)(BX*1), Y4
 	VMOVUPD     32(R12)(BX*1), Y5
 	VMOVUPD     (R12)(BX*2), Y6
 	VMOVUPD     32(R12)(BX*2), Y7
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y2, Y8
-	VMULPD      32(R13), Y3, Y9
-	VFMADD231PD (R13)(BX*1), Y4, Y8
-	VFMADD231PD 32(R13)(BX*1), Y5, Y9
-	VMULPD      (R13)(BX*2), Y2, Y10
-	VMULPD      32(R13)(BX*2), Y3, Y11
-	VFMADD231PD (R13)(SI*1), Y4, Y10
-	VFMADD231PD 32(R13)(SI*1), Y5, Y11
-	VFMADD231PD (R13)(BX*4), Y6, Y10
-	VFMADD231PD 32(R13)(BX*4), Y7, Y11
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y2, Y8
+	VMULPD      32(R14), Y3, Y9
+	VFMADD231PD (R14)(BX*1), Y4, Y8
+	VFMADD231PD 32(R14)(BX*1), Y5, Y9
+	VMULPD      (R14)(BX*2), Y2, Y10
+	VMULPD      32(R14)(BX*2), Y3, Y11
+	VFMADD231PD (R14)(SI*1), Y4, Y10
+	VFMADD231PD 32(R14)(SI*1), Y5, Y11
+	VFMADD231PD (R14)(BX*4), Y6, Y10
+	VFMADD231PD 32(R14)(BX*4), Y7, Y11
 	VMOVUPD     Y8, Y2
 	VMOVUPD     Y9, Y3
 	VMOVUPD     Y10, Y6
 	VMOVUPD     Y11, Y7
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y2, Y8
-	VMULPD       32(R11), Y3, Y9
-	VFMADD231PD  (R11)(BX*1), Y4, Y8
-	VFMADD231PD  32(R11)(BX*1), Y5, Y9
-	VMULPD       (R11)(BX*2), Y2, Y2
-	VMULPD       32(R11)(BX*2), Y3, Y3
-	VFMADD231PD  (R11)(SI*1), Y4, Y2
-	VFMADD231PD  32(R11)(SI*1), Y5, Y3
-	VFMADD231PD  (R11)(BX*4), Y6, Y2
-	VFMADD231PD  32(R11)(BX*4), Y7, Y3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y2, Y8
+	VMULPD       32(R13), Y3, Y9
+	VFMADD231PD  (R13)(BX*1), Y4, Y8
+	VFMADD231PD  32(R13)(BX*1), Y5, Y9
+	VMULPD       (R13)(BX*2), Y2, Y2
+	VMULPD       32(R13)(BX*2), Y3, Y3
+	VFMADD231PD  (R13)(SI*1), Y4, Y2
+	VFMADD231PD  32(R13)(SI*1), Y5, Y3
+	VFMADD231PD  (R13)(BX*4), Y6, Y2
+	VFMADD231PD  32(R13)(BX*4), Y7, Y3
 	VMOVUPD      Y8, (R12)
 	VMOVUPD      Y9, 32(R12)
 	VMOVUPD      Y2, (R12)(BX*2)
@@ -25253,7 +30322,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -25274,16 +30343,16 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -25299,40 +30368,38 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y1
 	VMOVUPD     (R12)(BX*1), Y2
 	VMOVUPD     (R12)(BX*2), Y3
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y1, Y4
-	VFMADD231PD (R13)(BX*1), Y2, Y4
-	VMULPD      (R13)(BX*2), Y1, Y5
-	VFMADD231PD (R13)(SI*1), Y2, Y5
-	VFMADD231PD (R13)(BX*4), Y3, Y5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y1, Y4
+	VFMADD231PD (R14)(BX*1), Y2, Y4
+	VMULPD      (R14)(BX*2), Y1, Y5
+	VFMADD231PD (R14)(SI*1), Y2, Y5
+	VFMADD231PD (R14)(BX*4), Y3, Y5
 	VMOVUPD     Y4, Y1
 	VMOVUPD     Y5, Y3
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y1, Y4
-	VFMADD231PD  (R11)(BX*1), Y2, Y4
-	VMULPD       (R11)(BX*2), Y1, Y1
-	VFMADD231PD  (R11)(SI*1), Y2, Y1
-	VFMADD231PD  (R11)(BX*4), Y3, Y1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y1, Y4
+	VFMADD231PD  (R13)(BX*1), Y2, Y4
+	VMULPD       (R13)(BX*2), Y1, Y1
+	VFMADD231PD  (R13)(SI*1), Y2, Y1
+	VFMADD231PD  (R13)(BX*4), Y3, Y1
 	VMOVUPD      Y4, (R12)
 	VMOVUPD      Y1, (R12)(BX*2)
 	VBROADCASTSD (R8), Y1
@@ -25343,7 +30410,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -25371,21 +30438,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     64(CX), Y2
@@ -25394,13 +30461,32 @@ loop3:
 	VMOVUPD     32(CX)(BX*1), Y5
 	VMOVUPD     64(CX)(BX*1), Y6
 	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VMULPD      32(R13), Y1, Y1
+	VMULPD      64(R13), Y2, Y2
+	VMULPD      96(R13), Y3, Y3
+	VFMADD231PD (R13)(BX*1), Y4, Y0
+	VFMADD231PD 32(R13)(BX*1), Y5, Y1
+	VFMADD231PD 64(R13)(BX*1), Y6, Y2
+	VFMADD231PD 96(R13)(BX*1), Y7, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+
+skip5:
 	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	IMULQ       R11, R12
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R10, R11
+	ADDQ        R12, R11
 	VMULPD      (R11), Y0, Y0
 	VMULPD      32(R11), Y1, Y1
 	VMULPD      64(R11), Y2, Y2
@@ -25409,33 +30495,14 @@ loop3:
 	VFMADD231PD 32(R11)(BX*1), Y5, Y1
 	VFMADD231PD 64(R11)(BX*1), Y6, Y2
 	VFMADD231PD 96(R11)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
-
-skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VMULPD      32(R10), Y1, Y1
-	VMULPD      64(R10), Y2, Y2
-	VMULPD      96(R10), Y3, Y3
-	VFMADD231PD (R10)(BX*1), Y4, Y0
-	VFMADD231PD 32(R10)(BX*1), Y5, Y1
-	VFMADD231PD 64(R10)(BX*1), Y6, Y2
-	VFMADD231PD 96(R10)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     Y1, 32(DI)
-	VMOVUPD     Y2, 64(DI)
-	VMOVUPD     Y3, 96(DI)
-	ADDQ        R8, DI
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     Y1, 32(SI)
+	VMOVUPD     Y2, 64(SI)
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -25456,55 +30523,55 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
 	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VMULPD      32(R13), Y1, Y1
+	VFMADD231PD (R13)(BX*1), Y2, Y0
+	VFMADD231PD 32(R13)(BX*1), Y3, Y1
 	VMOVUPD     Y0, Y0
 	VMOVUPD     Y1, Y1
 
 skip10:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VMULPD      32(R10), Y1, Y1
-	VFMADD231PD (R10)(BX*1), Y2, Y0
-	VFMADD231PD 32(R10)(BX*1), Y3, Y1
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Y0, Y0
+	VMULPD      32(R11), Y1, Y1
+	VFMADD231PD (R11)(BX*1), Y2, Y0
+	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     Y1, 32(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop8
 
 done9:
@@ -25525,47 +30592,47 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, Y0
 
 skip15:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Y0, Y0
-	VFMADD231PD (R10)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop13
 
 done14:
@@ -25576,9 +30643,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -25594,14 +30661,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -25619,11 +30686,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
@@ -25634,13 +30698,51 @@ skip5:
 	VMOVUPD     32(R11)(SI*1), Y7
 	VMOVUPD     (R11)(BX*4), Y8
 	VMOVUPD     32(R11)(BX*4), Y9
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y2, Y10
+	VMULPD      32(R13), Y3, Y11
+	VFMADD231PD (R13)(BX*1), Y8, Y10
+	VFMADD231PD 32(R13)(BX*1), Y9, Y11
+	VMULPD      (R13)(BX*2), Y0, Y12
+	VMULPD      32(R13)(BX*2), Y1, Y13
+	VFMADD231PD (R13)(SI*1), Y2, Y12
+	VFMADD231PD 32(R13)(SI*1), Y3, Y13
+	VFMADD231PD (R13)(BX*4), Y6, Y12
+	VFMADD231PD 32(R13)(BX*4), Y7, Y13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y8, Y12
+	VFMADD231PD 32(R13)(BX*2), Y9, Y13
+	VMULPD      (R13)(SI*1), Y0, Y14
+	VMULPD      32(R13)(SI*1), Y1, Y15
+	VFMADD231PD (R13)(BX*4), Y2, Y14
+	VFMADD231PD 32(R13)(BX*4), Y3, Y15
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y4, Y14
+	VFMADD231PD 32(R13)(BX*2), Y5, Y15
+	VFMADD231PD (R13)(SI*1), Y6, Y14
+	VFMADD231PD 32(R13)(SI*1), Y7, Y15
+	VFMADD231PD (R13)(BX*4), Y8, Y14
+	VFMADD231PD 32(R13)(BX*4), Y9, Y15
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+	VMOVUPD     Y12, Y0
+	VMOVUPD     Y13, Y1
+	VMOVUPD     Y14, Y4
+	VMOVUPD     Y15, Y5
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y2, Y10
 	VMULPD      32(R12), Y3, Y11
 	VFMADD231PD (R12)(BX*1), Y8, Y10
@@ -25654,54 +30756,17 @@ skip5:
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Y8, Y12
 	VFMADD231PD 32(R12)(BX*2), Y9, Y13
-	VMULPD      (R12)(SI*1), Y0, Y14
-	VMULPD      32(R12)(SI*1), Y1, Y15
-	VFMADD231PD (R12)(BX*4), Y2, Y14
-	VFMADD231PD 32(R12)(BX*4), Y3, Y15
+	VMULPD      (R12)(SI*1), Y0, Y0
+	VMULPD      32(R12)(SI*1), Y1, Y1
+	VFMADD231PD (R12)(BX*4), Y2, Y0
+	VFMADD231PD 32(R12)(BX*4), Y3, Y1
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y4, Y14
-	VFMADD231PD 32(R12)(BX*2), Y5, Y15
-	VFMADD231PD (R12)(SI*1), Y6, Y14
-	VFMADD231PD 32(R12)(SI*1), Y7, Y15
-	VFMADD231PD (R12)(BX*4), Y8, Y14
-	VFMADD231PD 32(R12)(BX*4), Y9, Y15
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y0
-	VMOVUPD     Y13, Y1
-	VMOVUPD     Y14, Y4
-	VMOVUPD     Y15, Y5
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y2, Y10
-	VMULPD      32(R10), Y3, Y11
-	VFMADD231PD (R10)(BX*1), Y8, Y10
-	VFMADD231PD 32(R10)(BX*1), Y9, Y11
-	VMULPD      (R10)(BX*2), Y0, Y12
-	VMULPD      32(R10)(BX*2), Y1, Y13
-	VFMADD231PD (R10)(SI*1), Y2, Y12
-	VFMADD231PD 32(R10)(SI*1), Y3, Y13
-	VFMADD231PD (R10)(BX*4), Y6, Y12
-	VFMADD231PD 32(R10)(BX*4), Y7, Y13
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y8, Y12
-	VFMADD231PD 32(R10)(BX*2), Y9, Y13
-	VMULPD      (R10)(SI*1), Y0, Y0
-	VMULPD      32(R10)(SI*1), Y1, Y1
-	VFMADD231PD (R10)(BX*4), Y2, Y0
-	VFMADD231PD 32(R10)(BX*4), Y3, Y1
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y0
-	VFMADD231PD 32(R10)(BX*2), Y5, Y1
-	VFMADD231PD (R10)(SI*1), Y6, Y0
-	VFMADD231PD 32(R10)(SI*1), Y7, Y1
-	VFMADD231PD (R10)(BX*4), Y8, Y0
-	VFMADD231PD 32(R10)(BX*4), Y9, Y1
+	VFMADD231PD (R12)(BX*2), Y4, Y0
+	VFMADD231PD 32(R12)(BX*2), Y5, Y1
+	VFMADD231PD (R12)(SI*1), Y6, Y0
+	VFMADD231PD 32(R12)(SI*1), Y7, Y1
+	VFMADD231PD (R12)(BX*4), Y8, Y0
+	VFMADD231PD 32(R12)(BX*4), Y9, Y1
 	VMOVUPD     Y10, (R11)(BX*1)
 	VMOVUPD     Y11, 32(R11)(BX*1)
 	VMOVUPD     Y12, (R11)
@@ -25730,14 +30795,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -25755,23 +30820,44 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     (R11)(BX*1), Y1
 	VMOVUPD     (R11)(BX*2), Y2
 	VMOVUPD     (R11)(SI*1), Y3
 	VMOVUPD     (R11)(BX*4), Y4
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y4, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VFMADD231PD (R13)(SI*1), Y1, Y6
+	VFMADD231PD (R13)(BX*4), Y3, Y6
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y4, Y6
+	VMULPD      (R13)(SI*1), Y0, Y7
+	VFMADD231PD (R13)(BX*4), Y1, Y7
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y7
+	VFMADD231PD (R13)(SI*1), Y3, Y7
+	VFMADD231PD (R13)(BX*4), Y4, Y7
+	VMOVUPD     Y5, Y1
+	VMOVUPD     Y6, Y0
+	VMOVUPD     Y7, Y2
+
+skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y1, Y5
 	VFMADD231PD (R12)(BX*1), Y4, Y5
 	VMULPD      (R12)(BX*2), Y0, Y6
@@ -25779,35 +30865,12 @@ skip11:
 	VFMADD231PD (R12)(BX*4), Y3, Y6
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Y4, Y6
-	VMULPD      (R12)(SI*1), Y0, Y7
-	VFMADD231PD (R12)(BX*4), Y1, Y7
+	VMULPD      (R12)(SI*1), Y0, Y0
+	VFMADD231PD (R12)(BX*4), Y1, Y0
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y7
-	VFMADD231PD (R12)(SI*1), Y3, Y7
-	VFMADD231PD (R12)(BX*4), Y4, Y7
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y0
-	VMOVUPD     Y7, Y2
-
-skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y1, Y5
-	VFMADD231PD (R10)(BX*1), Y4, Y5
-	VMULPD      (R10)(BX*2), Y0, Y6
-	VFMADD231PD (R10)(SI*1), Y1, Y6
-	VFMADD231PD (R10)(BX*4), Y3, Y6
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y6
-	VMULPD      (R10)(SI*1), Y0, Y0
-	VFMADD231PD (R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y2, Y0
-	VFMADD231PD (R10)(SI*1), Y3, Y0
-	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VFMADD231PD (R12)(BX*2), Y2, Y0
+	VFMADD231PD (R12)(SI*1), Y3, Y0
+	VFMADD231PD (R12)(BX*4), Y4, Y0
 	VMOVUPD     Y5, (R11)(BX*1)
 	VMOVUPD     Y6, (R11)
 	VMOVUPD     Y0, (R11)(BX*2)
@@ -25823,9 +30886,9 @@ done8:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+32
@@ -25841,18 +30904,18 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -25870,59 +30933,57 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Y1
 	VMOVUPD     (R13)(BX*1), Y2
 	VMOVUPD     (R13)(BX*2), Y3
 	VMOVUPD     (R13)(SI*1), Y4
 	VMOVUPD     (R13)(BX*4), Y5
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y2, Y6
-	VFMADD231PD (R14)(BX*1), Y5, Y6
-	VMULPD      (R14)(BX*2), Y1, Y7
-	VFMADD231PD (R14)(SI*1), Y2, Y7
-	VFMADD231PD (R14)(BX*4), Y4, Y7
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y5, Y7
-	VMULPD      (R14)(SI*1), Y1, Y8
-	VFMADD231PD (R14)(BX*4), Y2, Y8
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y3, Y8
-	VFMADD231PD (R14)(SI*1), Y4, Y8
-	VFMADD231PD (R14)(BX*4), Y5, Y8
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Y2, Y6
+	VFMADD231PD (R15)(BX*1), Y5, Y6
+	VMULPD      (R15)(BX*2), Y1, Y7
+	VFMADD231PD (R15)(SI*1), Y2, Y7
+	VFMADD231PD (R15)(BX*4), Y4, Y7
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Y5, Y7
+	VMULPD      (R15)(SI*1), Y1, Y8
+	VFMADD231PD (R15)(BX*4), Y2, Y8
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Y3, Y8
+	VFMADD231PD (R15)(SI*1), Y4, Y8
+	VFMADD231PD (R15)(BX*4), Y5, Y8
 	VMOVUPD     Y6, Y2
 	VMOVUPD     Y7, Y1
 	VMOVUPD     Y8, Y3
 
 skip6:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Y2, Y6
-	VFMADD231PD  (R12)(BX*1), Y5, Y6
-	VMULPD       (R12)(BX*2), Y1, Y7
-	VFMADD231PD  (R12)(SI*1), Y2, Y7
-	VFMADD231PD  (R12)(BX*4), Y4, Y7
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Y5, Y7
-	VMULPD       (R12)(SI*1), Y1, Y1
-	VFMADD231PD  (R12)(BX*4), Y2, Y1
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Y3, Y1
-	VFMADD231PD  (R12)(SI*1), Y4, Y1
-	VFMADD231PD  (R12)(BX*4), Y5, Y1
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Y2, Y6
+	VFMADD231PD  (R14)(BX*1), Y5, Y6
+	VMULPD       (R14)(BX*2), Y1, Y7
+	VFMADD231PD  (R14)(SI*1), Y2, Y7
+	VFMADD231PD  (R14)(BX*4), Y4, Y7
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Y5, Y7
+	VMULPD       (R14)(SI*1), Y1, Y1
+	VFMADD231PD  (R14)(BX*4), Y2, Y1
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Y3, Y1
+	VFMADD231PD  (R14)(SI*1), Y4, Y1
+	VFMADD231PD  (R14)(BX*4), Y5, Y1
 	VMOVUPD      Y6, (R13)(BX*1)
 	VMOVUPD      Y7, (R13)
 	VMOVUPD      Y1, (R13)(BX*2)
@@ -25937,7 +30998,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -25965,21 +31026,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
@@ -25988,17 +31049,37 @@ loop3:
 	VMOVUPD     32(CX)(SI*1), Y5
 	VMOVUPD     (CX)(BX*4), Y6
 	VMOVUPD     32(CX)(BX*4), Y7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y2, Y8
+	VMULPD      32(R14), Y3, Y9
+	VFMADD231PD (R14)(BX*1), Y6, Y8
+	VFMADD231PD 32(R14)(BX*1), Y7, Y9
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VMULPD      32(R14)(BX*2), Y1, Y1
+	VFMADD231PD (R14)(SI*1), Y2, Y0
+	VFMADD231PD 32(R14)(SI*1), Y3, Y1
+	VFMADD231PD (R14)(BX*4), Y4, Y0
+	VFMADD231PD 32(R14)(BX*4), Y5, Y1
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y6, Y0
+	VFMADD231PD 32(R14)(BX*2), Y7, Y1
+	VMOVUPD     Y8, Y2
+	VMOVUPD     Y9, Y3
+	VMOVUPD     Y0, Y0
+	VMOVUPD     Y1, Y1
+
+skip5:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y2, Y8
-	VMULPD      32(R12), Y3, Y9
-	VFMADD231PD (R12)(BX*1), Y6, Y8
-	VFMADD231PD 32(R12)(BX*1), Y7, Y9
+	ADDQ        R13, R12
 	VMULPD      (R12)(BX*2), Y0, Y0
 	VMULPD      32(R12)(BX*2), Y1, Y1
 	VFMADD231PD (R12)(SI*1), Y2, Y0
@@ -26008,32 +31089,12 @@ loop3:
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Y6, Y0
 	VFMADD231PD 32(R12)(BX*2), Y7, Y1
-	VMOVUPD     Y8, Y2
-	VMOVUPD     Y9, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-
-skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11)(BX*2), Y0, Y0
-	VMULPD      32(R11)(BX*2), Y1, Y1
-	VFMADD231PD (R11)(SI*1), Y2, Y0
-	VFMADD231PD 32(R11)(SI*1), Y3, Y1
-	VFMADD231PD (R11)(BX*4), Y4, Y0
-	VFMADD231PD 32(R11)(BX*4), Y5, Y1
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y6, Y0
-	VFMADD231PD 32(R11)(BX*2), Y7, Y1
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	ADDQ        R9, R8
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -26054,58 +31115,58 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (CX)(SI*1), Y2
 	VMOVUPD     (CX)(BX*4), Y3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y1, Y4
+	VFMADD231PD (R14)(BX*1), Y3, Y4
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VFMADD231PD (R14)(BX*4), Y2, Y0
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y3, Y0
+	VMOVUPD     Y4, Y1
+	VMOVUPD     Y0, Y0
+
+skip10:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y1, Y4
-	VFMADD231PD (R12)(BX*1), Y3, Y4
+	ADDQ        R13, R12
 	VMULPD      (R12)(BX*2), Y0, Y0
 	VFMADD231PD (R12)(SI*1), Y1, Y0
 	VFMADD231PD (R12)(BX*4), Y2, Y0
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMOVUPD     Y4, Y1
-	VMOVUPD     Y0, Y0
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11)(BX*2), Y0, Y0
-	VFMADD231PD (R11)(SI*1), Y1, Y0
-	VFMADD231PD (R11)(BX*4), Y2, Y0
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y3, Y0
-	VMOVUPD     Y0, (R8)
-	ADDQ        R9, R8
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -26116,9 +31177,9 @@ done7:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx2CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-80
+TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -26134,14 +31195,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -26158,11 +31219,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     32(R11), Y1
 	VMOVUPD     (R11)(BX*1), Y2
@@ -26171,13 +31229,42 @@ skip5:
 	VMOVUPD     32(R11)(BX*2), Y5
 	VMOVUPD     (R11)(SI*1), Y6
 	VMOVUPD     32(R11)(SI*1), Y7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y8
+	VMULPD      32(R13), Y1, Y9
+	VFMADD231PD (R13)(BX*1), Y2, Y8
+	VFMADD231PD 32(R13)(BX*1), Y3, Y9
+	VFMADD231PD (R13)(BX*2), Y4, Y8
+	VFMADD231PD 32(R13)(BX*2), Y5, Y9
+	VFMADD231PD (R13)(SI*1), Y6, Y8
+	VFMADD231PD 32(R13)(SI*1), Y7, Y9
+	VMULPD      (R13)(BX*4), Y0, Y10
+	VMULPD      32(R13)(BX*4), Y1, Y11
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y10
+	VFMADD231PD 32(R13)(BX*2), Y3, Y11
+	VFMADD231PD (R13)(SI*1), Y4, Y10
+	VFMADD231PD 32(R13)(SI*1), Y5, Y11
+	VFMADD231PD (R13)(BX*4), Y6, Y10
+	VFMADD231PD 32(R13)(BX*4), Y7, Y11
+	VMOVUPD     Y8, Y0
+	VMOVUPD     Y9, Y1
+	VMOVUPD     Y10, Y2
+	VMOVUPD     Y11, Y3
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y0, Y8
 	VMULPD      32(R12), Y1, Y9
 	VFMADD231PD (R12)(BX*1), Y2, Y8
@@ -26186,43 +31273,15 @@ skip5:
 	VFMADD231PD 32(R12)(BX*2), Y5, Y9
 	VFMADD231PD (R12)(SI*1), Y6, Y8
 	VFMADD231PD 32(R12)(SI*1), Y7, Y9
-	VMULPD      (R12)(BX*4), Y0, Y10
-	VMULPD      32(R12)(BX*4), Y1, Y11
+	VMULPD      (R12)(BX*4), Y0, Y0
+	VMULPD      32(R12)(BX*4), Y1, Y1
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y10
-	VFMADD231PD 32(R12)(BX*2), Y3, Y11
-	VFMADD231PD (R12)(SI*1), Y4, Y10
-	VFMADD231PD 32(R12)(SI*1), Y5, Y11
-	VFMADD231PD (R12)(BX*4), Y6, Y10
-	VFMADD231PD 32(R12)(BX*4), Y7, Y11
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y8
-	VMULPD      32(R10), Y1, Y9
-	VFMADD231PD (R10)(BX*1), Y2, Y8
-	VFMADD231PD 32(R10)(BX*1), Y3, Y9
-	VFMADD231PD (R10)(BX*2), Y4, Y8
-	VFMADD231PD 32(R10)(BX*2), Y5, Y9
-	VFMADD231PD (R10)(SI*1), Y6, Y8
-	VFMADD231PD 32(R10)(SI*1), Y7, Y9
-	VMULPD      (R10)(BX*4), Y0, Y0
-	VMULPD      32(R10)(BX*4), Y1, Y1
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y2, Y0
-	VFMADD231PD 32(R10)(BX*2), Y3, Y1
-	VFMADD231PD (R10)(SI*1), Y4, Y0
-	VFMADD231PD 32(R10)(SI*1), Y5, Y1
-	VFMADD231PD (R10)(BX*4), Y6, Y0
-	VFMADD231PD 32(R10)(BX*4), Y7, Y1
+	VFMADD231PD (R12)(BX*2), Y2, Y0
+	VFMADD231PD 32(R12)(BX*2), Y3, Y1
+	VFMADD231PD (R12)(SI*1), Y4, Y0
+	VFMADD231PD 32(R12)(SI*1), Y5, Y1
+	VFMADD231PD (R12)(BX*4), Y6, Y0
+	VFMADD231PD 32(R12)(BX*4), Y7, Y1
 	VMOVUPD     Y8, (R11)
 	VMOVUPD     Y9, 32(R11)
 	VMOVUPD     Y0, (R11)(BX*1)
@@ -26249,14 +31308,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -26273,49 +31332,47 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Y0
 	VMOVUPD     (R11)(BX*1), Y1
 	VMOVUPD     (R11)(BX*2), Y2
 	VMOVUPD     (R11)(SI*1), Y3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y5
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y1, Y5
+	VFMADD231PD (R13)(SI*1), Y2, Y5
+	VFMADD231PD (R13)(BX*4), Y3, Y5
+	VMOVUPD     Y4, Y0
+	VMOVUPD     Y5, Y1
+
+skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Y0, Y4
 	VFMADD231PD (R12)(BX*1), Y1, Y4
 	VFMADD231PD (R12)(BX*2), Y2, Y4
 	VFMADD231PD (R12)(SI*1), Y3, Y4
-	VMULPD      (R12)(BX*4), Y0, Y5
+	VMULPD      (R12)(BX*4), Y0, Y0
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y5
-	VFMADD231PD (R12)(SI*1), Y2, Y5
-	VFMADD231PD (R12)(BX*4), Y3, Y5
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-
-skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Y0, Y4
-	VFMADD231PD (R10)(BX*1), Y1, Y4
-	VFMADD231PD (R10)(BX*2), Y2, Y4
-	VFMADD231PD (R10)(SI*1), Y3, Y4
-	VMULPD      (R10)(BX*4), Y0, Y0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y1, Y0
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD (R10)(BX*4), Y3, Y0
+	VFMADD231PD (R12)(BX*2), Y1, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD (R12)(BX*4), Y3, Y0
 	VMOVUPD     Y4, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -26330,9 +31387,9 @@ done8:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-104
+TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -26348,17 +31405,17 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -26375,11 +31432,8 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y2
 	VMOVUPD     32(R12), Y3
 	VMOVUPD     (R12)(BX*1), Y4
@@ -26388,58 +31442,59 @@ skip5:
 	VMOVUPD     32(R12)(BX*2), Y7
 	VMOVUPD     (R12)(SI*1), Y8
 	VMOVUPD     32(R12)(SI*1), Y9
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y2, Y10
-	VMULPD      32(R13), Y3, Y11
-	VFMADD231PD (R13)(BX*1), Y4, Y10
-	VFMADD231PD 32(R13)(BX*1), Y5, Y11
-	VFMADD231PD (R13)(BX*2), Y6, Y10
-	VFMADD231PD 32(R13)(BX*2), Y7, Y11
-	VFMADD231PD (R13)(SI*1), Y8, Y10
-	VFMADD231PD 32(R13)(SI*1), Y9, Y11
-	VMULPD      (R13)(BX*4), Y2, Y12
-	VMULPD      32(R13)(BX*4), Y3, Y13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y4, Y12
-	VFMADD231PD 32(R13)(BX*2), Y5, Y13
-	VFMADD231PD (R13)(SI*1), Y6, Y12
-	VFMADD231PD 32(R13)(SI*1), Y7, Y13
-	VFMADD231PD (R13)(BX*4), Y8, Y12
-	VFMADD231PD 32(R13)(BX*4), Y9, Y13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y2, Y10
+	VMULPD      32(R14), Y3, Y11
+	VFMADD231PD (R14)(BX*1), Y4, Y10
+	VFMADD231PD 32(R14)(BX*1), Y5, Y11
+	VFMADD231PD (R14)(BX*2), Y6, Y10
+	VFMADD231PD 32(R14)(BX*2), Y7, Y11
+	VFMADD231PD (R14)(SI*1), Y8, Y10
+	VFMADD231PD 32(R14)(SI*1), Y9, Y11
+	VMULPD      (R14)(BX*4), Y2, Y12
+	VMULPD      32(R14)(BX*4), Y3, Y13
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y4, Y12
+	VFMADD231PD 32(R14)(BX*2), Y5, Y13
+	VFMADD231PD (R14)(SI*1), Y6, Y12
+	VFMADD231PD 32(R14)(SI*1), Y7, Y13
+	VFMADD231PD (R14)(BX*4), Y8, Y12
+	VFMADD231PD 32(R14)(BX*4), Y9, Y13
 	VMOVUPD     Y10, Y2
 	VMOVUPD     Y11, Y3
 	VMOVUPD     Y12, Y4
 	VMOVUPD     Y13, Y5
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y2, Y10
-	VMULPD       32(R11), Y3, Y11
-	VFMADD231PD  (R11)(BX*1), Y4, Y10
-	VFMADD231PD  32(R11)(BX*1), Y5, Y11
-	VFMADD231PD  (R11)(BX*2), Y6, Y10
-	VFMADD231PD  32(R11)(BX*2), Y7, Y11
-	VFMADD231PD  (R11)(SI*1), Y8, Y10
-	VFMADD231PD  32(R11)(SI*1), Y9, Y11
-	VMULPD       (R11)(BX*4), Y2, Y2
-	VMULPD       32(R11)(BX*4), Y3, Y3
-	ADDQ         SI, R11
-	VFMADD231PD  (R11)(BX*2), Y4, Y2
-	VFMADD231PD  32(R11)(BX*2), Y5, Y3
-	VFMADD231PD  (R11)(SI*1), Y6, Y2
-	VFMADD231PD  32(R11)(SI*1), Y7, Y3
-	VFMADD231PD  (R11)(BX*4), Y8, Y2
-	VFMADD231PD  32(R11)(BX*4), Y9, Y3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y2, Y10
+	VMULPD       32(R13), Y3, Y11
+	VFMADD231PD  (R13)(BX*1), Y4, Y10
+	VFMADD231PD  32(R13)(BX*1), Y5, Y11
+	VFMADD231PD  (R13)(BX*2), Y6, Y10
+	VFMADD231PD  32(R13)(BX*2), Y7, Y11
+	VFMADD231PD  (R13)(SI*1), Y8, Y10
+	VFMADD231PD  32(R13)(SI*1), Y9, Y11
+	VMULPD       (R13)(BX*4), Y2, Y2
+	VMULPD       32(R13)(BX*4), Y3, Y3
+	ADDQ         SI, R13
+	VFMADD231PD  (R13)(BX*2), Y4, Y2
+	VFMADD231PD  32(R13)(BX*2), Y5, Y3
+	VFMADD231PD  (R13)(SI*1), Y6, Y2
+	VFMADD231PD  32(R13)(SI*1), Y7, Y3
+	VFMADD231PD  (R13)(BX*4), Y8, Y2
+	VFMADD231PD  32(R13)(BX*4), Y9, Y3
 	VMOVUPD      Y10, (R12)
 	VMOVUPD      Y11, 32(R12)
 	VMOVUPD      Y2, (R12)(BX*1)
@@ -26453,7 +31508,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -26474,16 +31529,16 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -26500,49 +31555,47 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Y1
 	VMOVUPD     (R12)(BX*1), Y2
 	VMOVUPD     (R12)(BX*2), Y3
 	VMOVUPD     (R12)(SI*1), Y4
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y2, Y5
-	VFMADD231PD (R13)(BX*2), Y3, Y5
-	VFMADD231PD (R13)(SI*1), Y4, Y5
-	VMULPD      (R13)(BX*4), Y1, Y6
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y6
-	VFMADD231PD (R13)(SI*1), Y3, Y6
-	VFMADD231PD (R13)(BX*4), Y4, Y6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Y1, Y5
+	VFMADD231PD (R14)(BX*1), Y2, Y5
+	VFMADD231PD (R14)(BX*2), Y3, Y5
+	VFMADD231PD (R14)(SI*1), Y4, Y5
+	VMULPD      (R14)(BX*4), Y1, Y6
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y2, Y6
+	VFMADD231PD (R14)(SI*1), Y3, Y6
+	VFMADD231PD (R14)(BX*4), Y4, Y6
 	VMOVUPD     Y5, Y1
 	VMOVUPD     Y6, Y2
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Y1, Y5
-	VFMADD231PD  (R11)(BX*1), Y2, Y5
-	VFMADD231PD  (R11)(BX*2), Y3, Y5
-	VFMADD231PD  (R11)(SI*1), Y4, Y5
-	VMULPD       (R11)(BX*4), Y1, Y1
-	ADDQ         SI, R11
-	VFMADD231PD  (R11)(BX*2), Y2, Y1
-	VFMADD231PD  (R11)(SI*1), Y3, Y1
-	VFMADD231PD  (R11)(BX*4), Y4, Y1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Y1, Y5
+	VFMADD231PD  (R13)(BX*1), Y2, Y5
+	VFMADD231PD  (R13)(BX*2), Y3, Y5
+	VFMADD231PD  (R13)(SI*1), Y4, Y5
+	VMULPD       (R13)(BX*4), Y1, Y1
+	ADDQ         SI, R13
+	VFMADD231PD  (R13)(BX*2), Y2, Y1
+	VFMADD231PD  (R13)(SI*1), Y3, Y1
+	VFMADD231PD  (R13)(BX*4), Y4, Y1
 	VMOVUPD      Y5, (R12)
 	VMOVUPD      Y1, (R12)(BX*1)
 	VBROADCASTSD (R8), Y1
@@ -26553,7 +31606,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -26581,21 +31634,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (CX)(BX*1), Y2
@@ -26604,55 +31657,55 @@ loop3:
 	VMOVUPD     32(CX)(BX*2), Y5
 	VMOVUPD     (CX)(SI*1), Y6
 	VMOVUPD     32(CX)(SI*1), Y7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VFMADD231PD (R12)(BX*1), Y2, Y8
-	VFMADD231PD 32(R12)(BX*1), Y3, Y9
-	VFMADD231PD (R12)(BX*2), Y4, Y8
-	VFMADD231PD 32(R12)(BX*2), Y5, Y9
-	VFMADD231PD (R12)(SI*1), Y6, Y8
-	VFMADD231PD 32(R12)(SI*1), Y7, Y9
-	VMULPD      (R12)(BX*4), Y0, Y10
-	VMULPD      32(R12)(BX*4), Y1, Y11
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y10
-	VFMADD231PD 32(R12)(BX*2), Y3, Y11
-	VFMADD231PD (R12)(SI*1), Y4, Y10
-	VFMADD231PD 32(R12)(SI*1), Y5, Y11
-	VFMADD231PD (R12)(BX*4), Y6, Y10
-	VFMADD231PD 32(R12)(BX*4), Y7, Y11
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y8
+	VMULPD      32(R14), Y1, Y9
+	VFMADD231PD (R14)(BX*1), Y2, Y8
+	VFMADD231PD 32(R14)(BX*1), Y3, Y9
+	VFMADD231PD (R14)(BX*2), Y4, Y8
+	VFMADD231PD 32(R14)(BX*2), Y5, Y9
+	VFMADD231PD (R14)(SI*1), Y6, Y8
+	VFMADD231PD 32(R14)(SI*1), Y7, Y9
+	VMULPD      (R14)(BX*4), Y0, Y10
+	VMULPD      32(R14)(BX*4), Y1, Y11
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y2, Y10
+	VFMADD231PD 32(R14)(BX*2), Y3, Y11
+	VFMADD231PD (R14)(SI*1), Y4, Y10
+	VFMADD231PD 32(R14)(SI*1), Y5, Y11
+	VFMADD231PD (R14)(BX*4), Y6, Y10
+	VFMADD231PD 32(R14)(BX*4), Y7, Y11
 	VMOVUPD     Y8, Y0
 	VMOVUPD     Y9, Y1
 	VMOVUPD     Y10, Y2
 	VMOVUPD     Y11, Y3
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
-	VFMADD231PD (R11)(BX*2), Y4, Y0
-	VFMADD231PD 32(R11)(BX*2), Y5, Y1
-	VFMADD231PD (R11)(SI*1), Y6, Y0
-	VFMADD231PD 32(R11)(SI*1), Y7, Y1
-	VMOVUPD     Y0, (R8)
-	VMOVUPD     Y1, 32(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VMULPD      32(R12), Y1, Y1
+	VFMADD231PD (R12)(BX*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	VFMADD231PD (R12)(BX*2), Y4, Y0
+	VFMADD231PD 32(R12)(BX*2), Y5, Y1
+	VFMADD231PD (R12)(SI*1), Y6, Y0
+	VFMADD231PD 32(R12)(SI*1), Y7, Y1
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y1, 32(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -26673,59 +31726,59 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (CX)(BX*2), Y2
 	VMOVUPD     (CX)(SI*1), Y3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y4
-	VFMADD231PD (R12)(BX*1), Y1, Y4
-	VFMADD231PD (R12)(BX*2), Y2, Y4
-	VFMADD231PD (R12)(SI*1), Y3, Y4
-	VMULPD      (R12)(BX*4), Y0, Y5
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y5
-	VFMADD231PD (R12)(SI*1), Y2, Y5
-	VFMADD231PD (R12)(BX*4), Y3, Y5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Y0, Y4
+	VFMADD231PD (R14)(BX*1), Y1, Y4
+	VFMADD231PD (R14)(BX*2), Y2, Y4
+	VFMADD231PD (R14)(SI*1), Y3, Y4
+	VMULPD      (R14)(BX*4), Y0, Y5
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Y1, Y5
+	VFMADD231PD (R14)(SI*1), Y2, Y5
+	VFMADD231PD (R14)(BX*4), Y3, Y5
 	VMOVUPD     Y4, Y0
 	VMOVUPD     Y5, Y1
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VFMADD231PD (R11)(BX*2), Y2, Y0
-	VFMADD231PD (R11)(SI*1), Y3, Y0
-	VMOVUPD     Y0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VFMADD231PD (R12)(BX*2), Y2, Y0
+	VFMADD231PD (R12)(SI*1), Y3, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:

@@ -22,15 +22,25 @@ func avx512() *Set {
 	s.Piece = avx512Piece
 	s.AddThresholdedMove = avx512AddThresholdedMove
 	s.ScaledAdvance = avx512ScaledAdvance
+	s.RecallingDot = avx512RecallingDot
 	s.Plain.Dot = avx512PlainDot
 	s.Plain.Move = avx512PlainMove
 	s.Plain.Peek = avx512PlainPeek
+	s.Models[Linear].PlainSteps = avx512LinearPlainSteps
+	s.Models[Logistic].PlainSteps = avx512LogisticPlainSteps
+	s.Models[Poisson].PlainSteps = avx512PoissonPlainSteps
 	s.Snapshot.Dot = avx512SnapshotDot
 	s.Snapshot.Move = avx512SnapshotMove
 	s.Snapshot.Peek = avx512SnapshotPeek
+	s.Models[Linear].SnapshotSteps = avx512LinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = avx512LogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = avx512PoissonSnapshotSteps
 	s.Table.Dot = avx512TableDot
 	s.Table.Move = avx512TableMove
 	s.Table.Peek = avx512TablePeek
+	s.Models[Linear].TableSteps = avx512LinearTableSteps
+	s.Models[Logistic].TableSteps = avx512LogisticTableSteps
+	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
 	s.Models[Linear].Slopes = avx512LinearSlopes
 	s.Models[Linear].Losses = avx512LinearLosses
 	s.Models[Linear].LaneSlopes = avx512LinearLaneSlopes
@@ -321,31 +331,61 @@ func avx512AddThresholdedMove(out, x, push, limit *float64, indices *int32, valu
 func avx512ScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func avx512PlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx512RecallingDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512PlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx512PlainDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512PlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx512PlainMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func avx512SnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx512PlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
-func avx512SnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx512LinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx512SnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx512LogisticPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx512TableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func avx512PoissonPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx512TableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func avx512SnapshotDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512TablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func avx512SnapshotMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512SnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512LinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512LogisticSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512PoissonSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512TableDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func avx512TableMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512TablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512LinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512LogisticTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func avx512LinearSlopes(out, z, labels *float64, rows, width int)
@@ -693,46 +733,46 @@ func avx512RowStep19(state *float64, stride, width int, coefficients, slope *flo
 func avx512RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx512CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
@@ -741,28 +781,28 @@ func avx512Peek4(state *float64, stride, width int, table *float64, spacing int,
 func avx512Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx512CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func avx512CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func avx512Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

@@ -3131,10 +3131,10 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512RecallingDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512PlainDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512RecallingDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
@@ -3145,10 +3145,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -3157,20 +3155,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z5
 	VMOVUPD c0000000000000000<>+0(SB), Z6
 	VMOVUPD c0000000000000000<>+0(SB), Z7
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	VMOVUPD c0000000000000000<>+0(SB), Z8
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(BX), R8
@@ -3206,28 +3198,48 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Z0, Z0
-	VMULPD  64(CX), Z1, Z1
-	VMULPD  128(CX), Z2, Z2
-	VMULPD  192(CX), Z3, Z3
-	VMULPD  256(CX), Z4, Z4
-	VMULPD  320(CX), Z5, Z5
-	VMULPD  384(CX), Z6, Z6
-	VMULPD  448(CX), Z7, Z7
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	VMOVUPD Z4, 256(CX)
-	VMOVUPD Z5, 320(CX)
-	VMOVUPD Z6, 384(CX)
-	VMOVUPD Z7, 448(CX)
-	CMPQ    AX, $+512
-	JGE     loop1
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Z0, Z0
+	VMULPD      64(BX), Z1, Z1
+	VMULPD      128(BX), Z2, Z2
+	VMULPD      192(BX), Z3, Z3
+	VMULPD      256(BX), Z4, Z4
+	VMULPD      320(BX), Z5, Z5
+	VMULPD      384(BX), Z6, Z6
+	VMULPD      448(BX), Z7, Z7
+	VMOVUPD     (DX), Z8
+	VFMADD231PD 256(SI), Z8, Z0
+	VMOVUPD     64(DX), Z8
+	VFMADD231PD 320(SI), Z8, Z1
+	VMOVUPD     128(DX), Z8
+	VFMADD231PD 384(SI), Z8, Z2
+	VMOVUPD     192(DX), Z8
+	VFMADD231PD 448(SI), Z8, Z3
+	VMOVUPD     256(DX), Z8
+	VFMADD231PD 512(SI), Z8, Z4
+	VMOVUPD     320(DX), Z8
+	VFMADD231PD 576(SI), Z8, Z5
+	VMOVUPD     384(DX), Z8
+	VFMADD231PD 640(SI), Z8, Z6
+	VMOVUPD     448(DX), Z8
+	VFMADD231PD 704(SI), Z8, Z7
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	VMOVUPD     Z4, 256(CX)
+	VMOVUPD     Z5, 320(CX)
+	VMOVUPD     Z6, 384(CX)
+	VMOVUPD     Z7, 448(CX)
+	CMPQ        AX, $+512
+	JGE         loop1
 
 done2:
 	CMPQ AX, $+256
@@ -3239,24 +3251,20 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	VMOVUPD c0000000000000000<>+0(SB), Z4
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip10
 	MOVLQSX    64(BX), R8
@@ -3284,20 +3292,32 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Z0, Z0
-	VMULPD  64(CX), Z1, Z1
-	VMULPD  128(CX), Z2, Z2
-	VMULPD  192(CX), Z3, Z3
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	VMOVUPD Z2, 128(CX)
-	VMOVUPD Z3, 192(CX)
-	CMPQ    AX, $+256
-	JGE     loop6
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Z0, Z0
+	VMULPD      64(BX), Z1, Z1
+	VMULPD      128(BX), Z2, Z2
+	VMULPD      192(BX), Z3, Z3
+	VMOVUPD     (DX), Z4
+	VFMADD231PD 256(SI), Z4, Z0
+	VMOVUPD     64(DX), Z4
+	VFMADD231PD 320(SI), Z4, Z1
+	VMOVUPD     128(DX), Z4
+	VFMADD231PD 384(SI), Z4, Z2
+	VMOVUPD     192(DX), Z4
+	VFMADD231PD 448(SI), Z4, Z3
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	VMOVUPD     Z2, 128(CX)
+	VMOVUPD     Z3, 192(CX)
+	CMPQ        AX, $+256
+	JGE         loop6
 
 done7:
 	CMPQ AX, $+128
@@ -3309,20 +3329,18 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	VMOVUPD c0000000000000000<>+0(SB), Z2
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip15
 	MOVLQSX    64(BX), R8
@@ -3346,16 +3364,24 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ    numbers+24(FP), CX
-	ADDQ    AX, CX
-	VMULPD  (CX), Z0, Z0
-	VMULPD  64(CX), Z1, Z1
-	MOVQ    out+32(FP), CX
-	ADDQ    AX, CX
-	VMOVUPD Z0, (CX)
-	VMOVUPD Z1, 64(CX)
-	CMPQ    AX, $+128
-	JGE     loop11
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Z0, Z0
+	VMULPD      64(BX), Z1, Z1
+	VMOVUPD     (DX), Z2
+	VFMADD231PD 256(SI), Z2, Z0
+	VMOVUPD     64(DX), Z2
+	VFMADD231PD 320(SI), Z2, Z1
+	VMOVUPD     Z0, (CX)
+	VMOVUPD     Z1, 64(CX)
+	CMPQ        AX, $+128
+	JGE         loop11
 
 done12:
 	CMPQ AX, $+64
@@ -3367,18 +3393,17 @@ loop16:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), BX
-	MOVQ    values+48(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    count+56(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done19
 
 loop18:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip20
 	MOVLQSX    64(BX), R8
@@ -3400,11 +3425,292 @@ skip20:
 	JGE          loop18
 
 done19:
-	MOVQ    numbers+24(FP), CX
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULPD      (BX), Z0, Z0
+	VMOVUPD     (DX), Z1
+	VFMADD231PD 256(SI), Z1, Z0
+	VMOVUPD     Z0, (CX)
+	CMPQ        AX, $+64
+	JGE         loop16
+
+done17:
+	VZEROUPPER
+	RET
+
+// func avx512PlainDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PlainDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	VMULPD  (CX), Z0, Z0
-	MOVQ    out+32(FP), CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+skip5:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z8, Z0
+	VFMADD231PD  64(R9), Z8, Z1
+	VFMADD231PD  128(R9), Z8, Z2
+	VFMADD231PD  192(R9), Z8, Z3
+	VFMADD231PD  256(R9), Z8, Z4
+	VFMADD231PD  320(R9), Z8, Z5
+	VFMADD231PD  384(R9), Z8, Z6
+	VFMADD231PD  448(R9), Z8, Z7
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Z0, Z0
+	VMULPD  64(DX), Z1, Z1
+	VMULPD  128(DX), Z2, Z2
+	VMULPD  192(DX), Z3, Z3
+	VMULPD  256(DX), Z4, Z4
+	VMULPD  320(DX), Z5, Z5
+	VMULPD  384(DX), Z6, Z6
+	VMULPD  448(DX), Z7, Z7
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	CMPQ    AX, $+512
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done7
+
+loop6:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done9
+
+loop8:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip10
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip10:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z4, Z0
+	VFMADD231PD  64(R9), Z4, Z1
+	VFMADD231PD  128(R9), Z4, Z2
+	VFMADD231PD  192(R9), Z4, Z3
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop8
+
+done9:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Z0, Z0
+	VMULPD  64(DX), Z1, Z1
+	VMULPD  128(DX), Z2, Z2
+	VMULPD  192(DX), Z3, Z3
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop6
+
+done7:
+	CMPQ AX, $+128
+	JL   done12
+
+loop11:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done14
+
+loop13:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip15
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip15:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z2, Z0
+	VFMADD231PD  64(R9), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop13
+
+done14:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Z0, Z0
+	VMULPD  64(DX), Z1, Z1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop11
+
+done12:
+	CMPQ AX, $+64
+	JL   done17
+
+loop16:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    apart+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
+	CMPQ    DI, $+1
+	JL      done19
+
+loop18:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip20
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip20:
+	MOVLQSX      (BX), R8
+	ADDQ         $+4, BX
+	IMULQ        DX, R8
+	MOVQ         CX, R9
+	ADDQ         R8, R9
+	VBROADCASTSD (SI), Z1
+	ADDQ         $+8, SI
+	VFMADD231PD  (R9), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop18
+
+done19:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	MOVQ    numbers+32(FP), DX
+	ADDQ    AX, DX
+	MOVQ    numbers+32(FP), BX
+	ADDQ    AX, BX
+	VMULPD  (DX), Z0, Z0
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
 	JGE     loop16
@@ -3413,19 +3719,19 @@ done17:
 	VZEROUPPER
 	RET
 
-// func avx512PlainMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx512PlainMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512PlainMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512PlainMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
 
 loop1:
 	ADDQ    $-512, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -3447,11 +3753,11 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
@@ -3501,9 +3807,9 @@ done2:
 
 loop5:
 	ADDQ    $-256, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -3517,11 +3823,11 @@ loop5:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
@@ -3559,9 +3865,9 @@ done6:
 
 loop9:
 	ADDQ    $-128, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -3571,11 +3877,11 @@ loop9:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
@@ -3607,9 +3913,9 @@ done10:
 
 loop13:
 	ADDQ    $-64, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -3617,11 +3923,11 @@ loop13:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done16
 
@@ -3648,53 +3954,53 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512PlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx512PlainPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, AVX512F
-TEXT ·avx512PlainPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx512PlainPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
 	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
 	VMOVUPD 128(DI), Z2
 	VMOVUPD 192(DI), Z3
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Z4
 	VMOVUPD 320(DI), Z4
 	VMOVUPD 384(DI), Z4
 	VMOVUPD 448(DI), Z4
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
 loop3:
-	VMULPD  (CX), Z0, Z4
-	VMULPD  64(CX), Z1, Z5
-	VMULPD  128(CX), Z2, Z6
-	VMULPD  192(CX), Z3, Z7
-	VMOVUPD Z4, (BX)
-	VMOVUPD Z5, 64(BX)
-	VMOVUPD Z6, 128(BX)
-	VMOVUPD Z7, 192(BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Z0, Z4
+	VMULPD  64(DX), Z1, Z5
+	VMULPD  128(DX), Z2, Z6
+	VMULPD  192(DX), Z3, Z7
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
+	VMOVUPD Z6, 128(CX)
+	VMOVUPD Z7, 192(CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop3
@@ -3709,35 +4015,35 @@ done2:
 
 loop5:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Z0
 	VMOVUPD 64(DI), Z1
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Z2
 	VMOVUPD 320(DI), Z2
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
 loop7:
-	VMULPD  (CX), Z0, Z2
-	VMULPD  64(CX), Z1, Z3
-	VMOVUPD Z2, (BX)
-	VMOVUPD Z3, 64(BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Z0, Z2
+	VMULPD  64(DX), Z1, Z3
+	VMOVUPD Z2, (CX)
+	VMOVUPD Z3, 64(CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop7
@@ -3752,31 +4058,31 @@ done6:
 
 loop9:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), BX
-	ADDQ    AX, BX
-	MOVQ    outStride+40(FP), SI
+	MOVQ    outStride+48(FP), SI
 	IMUL3Q  $+8, SI, SI
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD (DI), Z0
-	MOVQ    numbers+24(FP), DI
+	MOVQ    numbers+32(FP), DI
 	ADDQ    AX, DI
 	VMOVUPD 256(DI), Z1
-	MOVQ    count+48(FP), DI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    columns+56(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
 loop11:
-	VMULPD  (CX), Z0, Z1
-	VMOVUPD Z1, (BX)
-	ADDQ    DX, CX
-	ADDQ    SI, BX
+	VMULPD  (DX), Z0, Z1
+	VMOVUPD Z1, (CX)
+	ADDQ    BX, DX
+	ADDQ    SI, CX
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
 	JGE     loop11
@@ -3789,10 +4095,1675 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512SnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512LinearPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512LinearPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Z0, Z2
+	VMULPD  64(SI), Z1, Z3
+	VMOVUPD Z2, (BX)
+	VMOVUPD Z3, 64(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Z0, Z1
+	VMOVUPD Z1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Z0, Z2
+	VMULPD  64(SI), Z1, Z3
+	VMOVUPD Z2, (BX)
+	VMOVUPD Z3, 64(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Z0, Z1
+	VMOVUPD Z1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
+
+// func avx512PoissonPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PoissonPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z2
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done10
+
+loop9:
+	VMULPD  (SI), Z0, Z2
+	VMULPD  64(SI), Z1, Z3
+	VMOVUPD Z2, (BX)
+	VMOVUPD Z3, 64(BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    bounds+64(FP), DI
+	MOVQ    $+32, R8
+	IMULQ   CX, R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    8(DI), DI
+	SUBQ    R8, DI
+	MOVQ    indices+80(FP), R9
+	MOVQ    $+4, R10
+	IMULQ   R8, R10
+	ADDQ    R10, R9
+	MOVQ    values+88(FP), R10
+	MOVQ    $+8, R11
+	IMULQ   R8, R11
+	ADDQ    R11, R10
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VFMADD231PD  (R11), Z1, Z0
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R9
+	CMPQ    R9, $+1
+	JL      done20
+
+loop19:
+	VMULPD  (SI), Z0, Z1
+	VMOVUPD Z1, (BX)
+	ADDQ    DI, SI
+	ADDQ    R8, BX
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
+	JGE     loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
+
+// func avx512SnapshotDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512SnapshotDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
@@ -3803,10 +5774,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -3823,12 +5792,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z13
 	VMOVUPD c0000000000000000<>+0(SB), Z14
 	VMOVUPD c0000000000000000<>+0(SB), Z15
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -3880,28 +5851,38 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	VMULPD      128(CX), Z2, Z2
-	VMULPD      192(CX), Z3, Z3
-	VMULPD      256(CX), Z4, Z4
-	VMULPD      320(CX), Z5, Z5
-	VMULPD      384(CX), Z6, Z6
-	VMULPD      448(CX), Z7, Z7
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z8, (CX)
+	VMOVUPD     Z9, 64(CX)
+	VMOVUPD     Z10, 128(CX)
+	VMOVUPD     Z11, 192(CX)
+	VMOVUPD     Z12, 256(CX)
+	VMOVUPD     Z13, 320(CX)
+	VMOVUPD     Z14, 384(CX)
+	VMOVUPD     Z15, 448(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z8, Z0
-	VFMADD231PD 320(CX), Z9, Z1
-	VFMADD231PD 384(CX), Z10, Z2
-	VFMADD231PD 448(CX), Z11, Z3
-	VFMADD231PD 512(CX), Z12, Z4
-	VFMADD231PD 576(CX), Z13, Z5
-	VFMADD231PD 640(CX), Z14, Z6
-	VFMADD231PD 704(CX), Z15, Z7
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VMULPD      128(DX), Z2, Z2
+	VMULPD      192(DX), Z3, Z3
+	VMULPD      256(DX), Z4, Z4
+	VMULPD      320(DX), Z5, Z5
+	VMULPD      384(DX), Z6, Z6
+	VMULPD      448(DX), Z7, Z7
+	VFMADD231PD 256(BX), Z8, Z0
+	VFMADD231PD 320(BX), Z9, Z1
+	VFMADD231PD 384(BX), Z10, Z2
+	VFMADD231PD 448(BX), Z11, Z3
+	VFMADD231PD 512(BX), Z12, Z4
+	VFMADD231PD 576(BX), Z13, Z5
+	VFMADD231PD 640(BX), Z14, Z6
+	VFMADD231PD 704(BX), Z15, Z7
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	VMOVUPD     Z2, 128(CX)
@@ -3923,10 +5904,8 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -3935,12 +5914,14 @@ loop6:
 	VMOVUPD c0000000000000000<>+0(SB), Z5
 	VMOVUPD c0000000000000000<>+0(SB), Z6
 	VMOVUPD c0000000000000000<>+0(SB), Z7
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip10
 	MOVLQSX    64(SI), R9
@@ -3976,20 +5957,26 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	VMULPD      128(CX), Z2, Z2
-	VMULPD      192(CX), Z3, Z3
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, 64(CX)
+	VMOVUPD     Z6, 128(CX)
+	VMOVUPD     Z7, 192(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z4, Z0
-	VFMADD231PD 320(CX), Z5, Z1
-	VFMADD231PD 384(CX), Z6, Z2
-	VFMADD231PD 448(CX), Z7, Z3
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VMULPD      128(DX), Z2, Z2
+	VMULPD      192(DX), Z3, Z3
+	VFMADD231PD 256(BX), Z4, Z0
+	VFMADD231PD 320(BX), Z5, Z1
+	VFMADD231PD 384(BX), Z6, Z2
+	VFMADD231PD 448(BX), Z7, Z3
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	VMOVUPD     Z2, 128(CX)
@@ -4007,20 +5994,20 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip15
 	MOVLQSX    64(SI), R9
@@ -4048,16 +6035,20 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z2, (CX)
+	VMOVUPD     Z3, 64(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z2, Z0
-	VFMADD231PD 320(CX), Z3, Z1
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VFMADD231PD 256(BX), Z2, Z0
+	VFMADD231PD 320(BX), Z3, Z1
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	CMPQ        AX, $+128
@@ -4073,18 +6064,18 @@ loop16:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done19
 
 loop18:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip20
 	MOVLQSX    64(SI), R9
@@ -4108,14 +6099,17 @@ skip20:
 	JGE          loop18
 
 done19:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z1, Z0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VFMADD231PD 256(BX), Z1, Z0
 	VMOVUPD     Z0, (CX)
 	CMPQ        AX, $+64
 	JGE         loop16
@@ -4124,19 +6118,19 @@ done17:
 	VZEROUPPER
 	RET
 
-// func avx512SnapshotMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx512SnapshotMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512F
-TEXT ·avx512SnapshotMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512SnapshotMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
 
 loop1:
 	ADDQ    $-512, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -4158,11 +6152,11 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done4
 
@@ -4212,9 +6206,9 @@ done2:
 
 loop5:
 	ADDQ    $-256, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -4228,11 +6222,11 @@ loop5:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done8
 
@@ -4270,9 +6264,9 @@ done6:
 
 loop9:
 	ADDQ    $-128, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -4282,11 +6276,11 @@ loop9:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done12
 
@@ -4318,9 +6312,9 @@ done10:
 
 loop13:
 	ADDQ    $-64, AX
-	MOVQ    slope+32(FP), CX
+	MOVQ    slope+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    numbers+24(FP), DX
+	MOVQ    numbers+32(FP), DX
 	ADDQ    AX, DX
 	VMOVUPD 1280(DX), Z0
 	VMULPD  (CX), Z0, Z0
@@ -4328,11 +6322,11 @@ loop13:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+48(FP), BX
-	MOVQ    values+56(FP), SI
-	MOVQ    count+64(FP), DI
+	MOVQ    indices+56(FP), BX
+	MOVQ    values+64(FP), SI
+	MOVQ    count+72(FP), DI
 	CMPQ    DI, $+1
 	JL      done16
 
@@ -4359,57 +6353,57 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512SnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx512SnapshotPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, AVX512F
-TEXT ·avx512SnapshotPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx512SnapshotPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
 	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	VMOVUPD 128(DI), Z2
+	VMOVUPD 192(DI), Z3
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z4
+	VMOVUPD 320(DI), Z5
+	VMOVUPD 384(DI), Z6
+	VMOVUPD 448(DI), Z7
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	VMOVUPD 64(R8), Z1
-	VMOVUPD 128(R8), Z2
-	VMOVUPD 192(R8), Z3
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z4
-	VMOVUPD 320(R8), Z5
-	VMOVUPD 384(R8), Z6
-	VMOVUPD 448(R8), Z7
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VMULPD      (CX), Z0, Z8
-	VMULPD      64(CX), Z1, Z9
-	VMULPD      128(CX), Z2, Z10
-	VMULPD      192(CX), Z3, Z11
-	VFMADD231PD (CX)(BX*1), Z4, Z8
-	VFMADD231PD 64(CX)(BX*1), Z5, Z9
-	VFMADD231PD 128(CX)(BX*1), Z6, Z10
-	VFMADD231PD 192(CX)(BX*1), Z7, Z11
-	VMOVUPD     Z8, (SI)
-	VMOVUPD     Z9, 64(SI)
-	VMOVUPD     Z10, 128(SI)
-	VMOVUPD     Z11, 192(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z8
+	VMULPD      64(DX), Z1, Z9
+	VMULPD      128(DX), Z2, Z10
+	VMULPD      192(DX), Z3, Z11
+	VFMADD231PD (DX)(DI*1), Z4, Z8
+	VFMADD231PD 64(DX)(DI*1), Z5, Z9
+	VFMADD231PD 128(DX)(DI*1), Z6, Z10
+	VFMADD231PD 192(DX)(DI*1), Z7, Z11
+	VMOVUPD     Z8, (CX)
+	VMOVUPD     Z9, 64(CX)
+	VMOVUPD     Z10, 128(CX)
+	VMOVUPD     Z11, 192(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -4424,37 +6418,37 @@ done2:
 
 loop5:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z2
+	VMOVUPD 320(DI), Z3
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	VMOVUPD 64(R8), Z1
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z2
-	VMOVUPD 320(R8), Z3
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
-	VMULPD      (CX), Z0, Z4
-	VMULPD      64(CX), Z1, Z5
-	VFMADD231PD (CX)(BX*1), Z2, Z4
-	VFMADD231PD 64(CX)(BX*1), Z3, Z5
-	VMOVUPD     Z4, (SI)
-	VMOVUPD     Z5, 64(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z4
+	VMULPD      64(DX), Z1, Z5
+	VFMADD231PD (DX)(DI*1), Z2, Z4
+	VFMADD231PD 64(DX)(DI*1), Z3, Z5
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, 64(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -4469,32 +6463,32 @@ done6:
 
 loop9:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z1
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z1
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
-	VMULPD      (CX), Z0, Z2
-	VFMADD231PD (CX)(BX*1), Z1, Z2
-	VMOVUPD     Z2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z2
+	VFMADD231PD (DX)(DI*1), Z1, Z2
+	VMOVUPD     Z2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop11
@@ -4507,10 +6501,1622 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512TableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512LinearSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512TableDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512LinearSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512PoissonSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	VSUBPD       64(BX), Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	VMULPD       1344(BX), Z1, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z2
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z0, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), DI
+	MOVQ         $+32, R8
+	IMULQ        CX, R8
+	ADDQ         R8, DI
+	MOVQ         (DI), R8
+	MOVQ         8(DI), DI
+	SUBQ         R8, DI
+	MOVQ         indices+80(FP), R9
+	MOVQ         $+4, R10
+	IMULQ        R8, R10
+	ADDQ         R10, R9
+	MOVQ         values+88(FP), R10
+	MOVQ         $+8, R11
+	IMULQ        R8, R11
+	ADDQ         R11, R10
+	CMPQ         DI, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R9), R8
+	ADDQ         $+4, R9
+	IMULQ        SI, R8
+	MOVQ         BX, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (R10), Z1
+	ADDQ         $+8, R10
+	VMOVUPD      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R11)
+	ADDQ         $-1, DI
+	CMPQ         DI, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512TableDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·avx512TableDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
@@ -4521,10 +8127,8 @@ loop1:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -4541,12 +8145,14 @@ loop1:
 	VMOVUPD c0000000000000000<>+0(SB), Z13
 	VMOVUPD c0000000000000000<>+0(SB), Z14
 	VMOVUPD c0000000000000000<>+0(SB), Z15
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -4598,28 +8204,38 @@ skip5:
 	JGE          loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	VMULPD      128(CX), Z2, Z2
-	VMULPD      192(CX), Z3, Z3
-	VMULPD      256(CX), Z4, Z4
-	VMULPD      320(CX), Z5, Z5
-	VMULPD      384(CX), Z6, Z6
-	VMULPD      448(CX), Z7, Z7
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z8, (CX)
+	VMOVUPD     Z9, 64(CX)
+	VMOVUPD     Z10, 128(CX)
+	VMOVUPD     Z11, 192(CX)
+	VMOVUPD     Z12, 256(CX)
+	VMOVUPD     Z13, 320(CX)
+	VMOVUPD     Z14, 384(CX)
+	VMOVUPD     Z15, 448(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z8, Z0
-	VFMADD231PD 320(CX), Z9, Z1
-	VFMADD231PD 384(CX), Z10, Z2
-	VFMADD231PD 448(CX), Z11, Z3
-	VFMADD231PD 512(CX), Z12, Z4
-	VFMADD231PD 576(CX), Z13, Z5
-	VFMADD231PD 640(CX), Z14, Z6
-	VFMADD231PD 704(CX), Z15, Z7
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VMULPD      128(DX), Z2, Z2
+	VMULPD      192(DX), Z3, Z3
+	VMULPD      256(DX), Z4, Z4
+	VMULPD      320(DX), Z5, Z5
+	VMULPD      384(DX), Z6, Z6
+	VMULPD      448(DX), Z7, Z7
+	VFMADD231PD 256(BX), Z8, Z0
+	VFMADD231PD 320(BX), Z9, Z1
+	VFMADD231PD 384(BX), Z10, Z2
+	VFMADD231PD 448(BX), Z11, Z3
+	VFMADD231PD 512(BX), Z12, Z4
+	VFMADD231PD 576(BX), Z13, Z5
+	VFMADD231PD 640(BX), Z14, Z6
+	VFMADD231PD 704(BX), Z15, Z7
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	VMOVUPD     Z2, 128(CX)
@@ -4641,10 +8257,8 @@ loop6:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
@@ -4653,12 +8267,14 @@ loop6:
 	VMOVUPD c0000000000000000<>+0(SB), Z5
 	VMOVUPD c0000000000000000<>+0(SB), Z6
 	VMOVUPD c0000000000000000<>+0(SB), Z7
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done9
 
 loop8:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip10
 	MOVLQSX    64(SI), R9
@@ -4694,20 +8310,26 @@ skip10:
 	JGE          loop8
 
 done9:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	VMULPD      128(CX), Z2, Z2
-	VMULPD      192(CX), Z3, Z3
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, 64(CX)
+	VMOVUPD     Z6, 128(CX)
+	VMOVUPD     Z7, 192(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z4, Z0
-	VFMADD231PD 320(CX), Z5, Z1
-	VFMADD231PD 384(CX), Z6, Z2
-	VFMADD231PD 448(CX), Z7, Z3
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VMULPD      128(DX), Z2, Z2
+	VMULPD      192(DX), Z3, Z3
+	VFMADD231PD 256(BX), Z4, Z0
+	VFMADD231PD 320(BX), Z5, Z1
+	VFMADD231PD 384(BX), Z6, Z2
+	VFMADD231PD 448(BX), Z7, Z3
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	VMOVUPD     Z2, 128(CX)
@@ -4725,20 +8347,20 @@ loop11:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done14
 
 loop13:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip15
 	MOVLQSX    64(SI), R9
@@ -4766,16 +8388,20 @@ skip15:
 	JGE          loop13
 
 done14:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	VMULPD      64(CX), Z1, Z1
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z2, (CX)
+	VMOVUPD     Z3, 64(CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z2, Z0
-	VFMADD231PD 320(CX), Z3, Z1
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VMULPD      64(DX), Z1, Z1
+	VFMADD231PD 256(BX), Z2, Z0
+	VFMADD231PD 320(BX), Z3, Z1
 	VMOVUPD     Z0, (CX)
 	VMOVUPD     Z1, 64(CX)
 	CMPQ        AX, $+128
@@ -4791,18 +8417,18 @@ loop16:
 	ADDQ    AX, CX
 	MOVQ    stride+8(FP), DX
 	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    apart+16(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    values+48(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    count+56(FP), R8
+	MOVQ    indices+56(FP), SI
+	MOVQ    values+64(FP), DI
+	MOVQ    count+72(FP), R8
 	CMPQ    R8, $+1
 	JL      done19
 
 loop18:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip20
 	MOVLQSX    64(SI), R9
@@ -4826,14 +8452,17 @@ skip20:
 	JGE          loop18
 
 done19:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULPD      (CX), Z0, Z0
-	MOVQ        numbers+24(FP), CX
+	VMOVUPD     Z1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231PD 256(CX), Z1, Z0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULPD      (DX), Z0, Z0
+	VFMADD231PD 256(BX), Z1, Z0
 	VMOVUPD     Z0, (CX)
 	CMPQ        AX, $+64
 	JGE         loop16
@@ -4842,49 +8471,49 @@ done17:
 	VZEROUPPER
 	RET
 
-// func avx512TableMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func avx512TableMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512TableMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·avx512TableMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+512
 	JL     done2
 
 loop1:
 	ADDQ        $-512, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	VMOVUPD     256(CX), Z4
+	VMOVUPD     320(CX), Z5
+	VMOVUPD     384(CX), Z6
+	VMOVUPD     448(CX), Z7
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z0
-	VMULPD      (CX), Z0, Z0
-	VMOVUPD     1344(DX), Z1
-	VMULPD      64(CX), Z1, Z1
-	VMOVUPD     1408(DX), Z2
-	VMULPD      128(CX), Z2, Z2
-	VMOVUPD     1472(DX), Z3
-	VMULPD      192(CX), Z3, Z3
-	VMOVUPD     1536(DX), Z4
-	VMULPD      256(CX), Z4, Z4
-	VMOVUPD     1600(DX), Z5
-	VMULPD      320(CX), Z5, Z5
-	VMOVUPD     1664(DX), Z6
-	VMULPD      384(CX), Z6, Z6
-	VMOVUPD     1728(DX), Z7
-	VMULPD      448(CX), Z7, Z7
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Z8
+	VMULPD      (CX), Z8, Z8
+	VMOVUPD     1344(DX), Z9
+	VMULPD      64(CX), Z9, Z9
+	VMOVUPD     1408(DX), Z10
+	VMULPD      128(CX), Z10, Z10
+	VMOVUPD     1472(DX), Z11
+	VMULPD      192(CX), Z11, Z11
+	VMOVUPD     1536(DX), Z12
+	VMULPD      256(CX), Z12, Z12
+	VMOVUPD     1600(DX), Z13
+	VMULPD      320(CX), Z13, Z13
+	VMOVUPD     1664(DX), Z14
+	VMULPD      384(CX), Z14, Z14
+	VMOVUPD     1728(DX), Z15
+	VMULPD      448(CX), Z15, Z15
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Z8
-	VMOVUPD     64(CX), Z9
-	VMOVUPD     128(CX), Z10
-	VMOVUPD     192(CX), Z11
-	VMOVUPD     256(CX), Z12
-	VMOVUPD     320(CX), Z13
-	VMOVUPD     384(CX), Z14
-	VMOVUPD     448(CX), Z15
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Z16
 	VDIVPD      (DX), Z16, Z16
@@ -4910,23 +8539,23 @@ loop1:
 	VXORPD      c8000000000000000<>+0(SB), Z21, Z21
 	VXORPD      c8000000000000000<>+0(SB), Z22, Z22
 	VXORPD      c8000000000000000<>+0(SB), Z23, Z23
-	VFMADD231PD Z16, Z8, Z0
-	VFMADD231PD Z17, Z9, Z1
-	VFMADD231PD Z18, Z10, Z2
-	VFMADD231PD Z19, Z11, Z3
-	VFMADD231PD Z20, Z12, Z4
-	VFMADD231PD Z21, Z13, Z5
-	VFMADD231PD Z22, Z14, Z6
-	VFMADD231PD Z23, Z15, Z7
+	VFMADD231PD Z16, Z0, Z8
+	VFMADD231PD Z17, Z1, Z9
+	VFMADD231PD Z18, Z2, Z10
+	VFMADD231PD Z19, Z3, Z11
+	VFMADD231PD Z20, Z4, Z12
+	VFMADD231PD Z21, Z5, Z13
+	VFMADD231PD Z22, Z6, Z14
+	VFMADD231PD Z23, Z7, Z15
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done4
 
@@ -4939,52 +8568,52 @@ loop3:
 	VBROADCASTSD (DI), Z16
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z17
-	VFMADD231PD  Z0, Z16, Z17
+	VFMADD231PD  Z8, Z16, Z17
 	VMOVUPD      Z17, (R10)
 	VMOVUPD      64(R10), Z17
-	VFMADD231PD  Z1, Z16, Z17
+	VFMADD231PD  Z9, Z16, Z17
 	VMOVUPD      Z17, 64(R10)
 	VMOVUPD      128(R10), Z17
-	VFMADD231PD  Z2, Z16, Z17
+	VFMADD231PD  Z10, Z16, Z17
 	VMOVUPD      Z17, 128(R10)
 	VMOVUPD      192(R10), Z17
-	VFMADD231PD  Z3, Z16, Z17
+	VFMADD231PD  Z11, Z16, Z17
 	VMOVUPD      Z17, 192(R10)
 	VMOVUPD      256(R10), Z17
-	VFMADD231PD  Z4, Z16, Z17
+	VFMADD231PD  Z12, Z16, Z17
 	VMOVUPD      Z17, 256(R10)
 	VMOVUPD      320(R10), Z17
-	VFMADD231PD  Z5, Z16, Z17
+	VFMADD231PD  Z13, Z16, Z17
 	VMOVUPD      Z17, 320(R10)
 	VMOVUPD      384(R10), Z17
-	VFMADD231PD  Z6, Z16, Z17
+	VFMADD231PD  Z14, Z16, Z17
 	VMOVUPD      Z17, 384(R10)
 	VMOVUPD      448(R10), Z17
-	VFMADD231PD  Z7, Z16, Z17
+	VFMADD231PD  Z15, Z16, Z17
 	VMOVUPD      Z17, 448(R10)
 	VMOVUPD      (R10)(BX*1), Z17
-	VFMADD231PD  Z8, Z16, Z17
+	VFMADD231PD  Z0, Z16, Z17
 	VMOVUPD      Z17, (R10)(BX*1)
 	VMOVUPD      64(R10)(BX*1), Z17
-	VFMADD231PD  Z9, Z16, Z17
+	VFMADD231PD  Z1, Z16, Z17
 	VMOVUPD      Z17, 64(R10)(BX*1)
 	VMOVUPD      128(R10)(BX*1), Z17
-	VFMADD231PD  Z10, Z16, Z17
+	VFMADD231PD  Z2, Z16, Z17
 	VMOVUPD      Z17, 128(R10)(BX*1)
 	VMOVUPD      192(R10)(BX*1), Z17
-	VFMADD231PD  Z11, Z16, Z17
+	VFMADD231PD  Z3, Z16, Z17
 	VMOVUPD      Z17, 192(R10)(BX*1)
 	VMOVUPD      256(R10)(BX*1), Z17
-	VFMADD231PD  Z12, Z16, Z17
+	VFMADD231PD  Z4, Z16, Z17
 	VMOVUPD      Z17, 256(R10)(BX*1)
 	VMOVUPD      320(R10)(BX*1), Z17
-	VFMADD231PD  Z13, Z16, Z17
+	VFMADD231PD  Z5, Z16, Z17
 	VMOVUPD      Z17, 320(R10)(BX*1)
 	VMOVUPD      384(R10)(BX*1), Z17
-	VFMADD231PD  Z14, Z16, Z17
+	VFMADD231PD  Z6, Z16, Z17
 	VMOVUPD      Z17, 384(R10)(BX*1)
 	VMOVUPD      448(R10)(BX*1), Z17
-	VFMADD231PD  Z15, Z16, Z17
+	VFMADD231PD  Z7, Z16, Z17
 	VMOVUPD      Z17, 448(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -5000,27 +8629,27 @@ done2:
 
 loop5:
 	ADDQ        $-256, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     128(CX), Z2
+	VMOVUPD     192(CX), Z3
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z0
-	VMULPD      (CX), Z0, Z0
-	VMOVUPD     1344(DX), Z1
-	VMULPD      64(CX), Z1, Z1
-	VMOVUPD     1408(DX), Z2
-	VMULPD      128(CX), Z2, Z2
-	VMOVUPD     1472(DX), Z3
-	VMULPD      192(CX), Z3, Z3
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Z4
+	VMULPD      (CX), Z4, Z4
+	VMOVUPD     1344(DX), Z5
+	VMULPD      64(CX), Z5, Z5
+	VMOVUPD     1408(DX), Z6
+	VMULPD      128(CX), Z6, Z6
+	VMOVUPD     1472(DX), Z7
+	VMULPD      192(CX), Z7, Z7
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Z4
-	VMOVUPD     64(CX), Z5
-	VMOVUPD     128(CX), Z6
-	VMOVUPD     192(CX), Z7
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Z8
 	VDIVPD      (DX), Z8, Z8
@@ -5034,19 +8663,19 @@ loop5:
 	VXORPD      c8000000000000000<>+0(SB), Z9, Z9
 	VXORPD      c8000000000000000<>+0(SB), Z10, Z10
 	VXORPD      c8000000000000000<>+0(SB), Z11, Z11
-	VFMADD231PD Z8, Z4, Z0
-	VFMADD231PD Z9, Z5, Z1
-	VFMADD231PD Z10, Z6, Z2
-	VFMADD231PD Z11, Z7, Z3
+	VFMADD231PD Z8, Z0, Z4
+	VFMADD231PD Z9, Z1, Z5
+	VFMADD231PD Z10, Z2, Z6
+	VFMADD231PD Z11, Z3, Z7
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done8
 
@@ -5059,28 +8688,28 @@ loop7:
 	VBROADCASTSD (DI), Z8
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z9
-	VFMADD231PD  Z0, Z8, Z9
+	VFMADD231PD  Z4, Z8, Z9
 	VMOVUPD      Z9, (R10)
 	VMOVUPD      64(R10), Z9
-	VFMADD231PD  Z1, Z8, Z9
+	VFMADD231PD  Z5, Z8, Z9
 	VMOVUPD      Z9, 64(R10)
 	VMOVUPD      128(R10), Z9
-	VFMADD231PD  Z2, Z8, Z9
+	VFMADD231PD  Z6, Z8, Z9
 	VMOVUPD      Z9, 128(R10)
 	VMOVUPD      192(R10), Z9
-	VFMADD231PD  Z3, Z8, Z9
+	VFMADD231PD  Z7, Z8, Z9
 	VMOVUPD      Z9, 192(R10)
 	VMOVUPD      (R10)(BX*1), Z9
-	VFMADD231PD  Z4, Z8, Z9
+	VFMADD231PD  Z0, Z8, Z9
 	VMOVUPD      Z9, (R10)(BX*1)
 	VMOVUPD      64(R10)(BX*1), Z9
-	VFMADD231PD  Z5, Z8, Z9
+	VFMADD231PD  Z1, Z8, Z9
 	VMOVUPD      Z9, 64(R10)(BX*1)
 	VMOVUPD      128(R10)(BX*1), Z9
-	VFMADD231PD  Z6, Z8, Z9
+	VFMADD231PD  Z2, Z8, Z9
 	VMOVUPD      Z9, 128(R10)(BX*1)
 	VMOVUPD      192(R10)(BX*1), Z9
-	VFMADD231PD  Z7, Z8, Z9
+	VFMADD231PD  Z3, Z8, Z9
 	VMOVUPD      Z9, 192(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -5096,21 +8725,21 @@ done6:
 
 loop9:
 	ADDQ        $-128, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Z0
+	VMOVUPD     64(CX), Z1
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z0
-	VMULPD      (CX), Z0, Z0
-	VMOVUPD     1344(DX), Z1
-	VMULPD      64(CX), Z1, Z1
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Z2
+	VMULPD      (CX), Z2, Z2
+	VMOVUPD     1344(DX), Z3
+	VMULPD      64(CX), Z3, Z3
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Z2
-	VMOVUPD     64(CX), Z3
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Z4
 	VDIVPD      (DX), Z4, Z4
@@ -5118,17 +8747,17 @@ loop9:
 	VDIVPD      64(DX), Z5, Z5
 	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
 	VXORPD      c8000000000000000<>+0(SB), Z5, Z5
-	VFMADD231PD Z4, Z2, Z0
-	VFMADD231PD Z5, Z3, Z1
+	VFMADD231PD Z4, Z0, Z2
+	VFMADD231PD Z5, Z1, Z3
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done12
 
@@ -5141,16 +8770,16 @@ loop11:
 	VBROADCASTSD (DI), Z4
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z5
-	VFMADD231PD  Z0, Z4, Z5
+	VFMADD231PD  Z2, Z4, Z5
 	VMOVUPD      Z5, (R10)
 	VMOVUPD      64(R10), Z5
-	VFMADD231PD  Z1, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPD      Z5, 64(R10)
 	VMOVUPD      (R10)(BX*1), Z5
-	VFMADD231PD  Z2, Z4, Z5
+	VFMADD231PD  Z0, Z4, Z5
 	VMOVUPD      Z5, (R10)(BX*1)
 	VMOVUPD      64(R10)(BX*1), Z5
-	VFMADD231PD  Z3, Z4, Z5
+	VFMADD231PD  Z1, Z4, Z5
 	VMOVUPD      Z5, 64(R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -5166,32 +8795,32 @@ done10:
 
 loop13:
 	ADDQ        $-64, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVUPD     (CX), Z0
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVUPD     1280(DX), Z0
-	VMULPD      (CX), Z0, Z0
-	MOVQ        change+40(FP), CX
+	VMOVUPD     1280(DX), Z1
+	VMULPD      (CX), Z1, Z1
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVUPD     (CX), Z1
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVUPD     256(CX), Z2
 	VDIVPD      (DX), Z2, Z2
 	VXORPD      c8000000000000000<>+0(SB), Z2, Z2
-	VFMADD231PD Z2, Z1, Z0
+	VFMADD231PD Z2, Z0, Z1
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done16
 
@@ -5204,10 +8833,10 @@ loop15:
 	VBROADCASTSD (DI), Z2
 	ADDQ         $+8, DI
 	VMOVUPD      (R10), Z3
-	VFMADD231PD  Z0, Z2, Z3
+	VFMADD231PD  Z1, Z2, Z3
 	VMOVUPD      Z3, (R10)
 	VMOVUPD      (R10)(BX*1), Z3
-	VFMADD231PD  Z1, Z2, Z3
+	VFMADD231PD  Z0, Z2, Z3
 	VMOVUPD      Z3, (R10)(BX*1)
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
@@ -5221,57 +8850,57 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512TablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func avx512TablePeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, AVX512F
-TEXT ·avx512TablePeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·avx512TablePeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
 	ADDQ    $-256, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	VMOVUPD 128(DI), Z2
+	VMOVUPD 192(DI), Z3
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z4
+	VMOVUPD 320(DI), Z5
+	VMOVUPD 384(DI), Z6
+	VMOVUPD 448(DI), Z7
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	VMOVUPD 64(R8), Z1
-	VMOVUPD 128(R8), Z2
-	VMOVUPD 192(R8), Z3
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z4
-	VMOVUPD 320(R8), Z5
-	VMOVUPD 384(R8), Z6
-	VMOVUPD 448(R8), Z7
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	VMULPD      (CX), Z0, Z8
-	VMULPD      64(CX), Z1, Z9
-	VMULPD      128(CX), Z2, Z10
-	VMULPD      192(CX), Z3, Z11
-	VFMADD231PD (CX)(BX*1), Z4, Z8
-	VFMADD231PD 64(CX)(BX*1), Z5, Z9
-	VFMADD231PD 128(CX)(BX*1), Z6, Z10
-	VFMADD231PD 192(CX)(BX*1), Z7, Z11
-	VMOVUPD     Z8, (SI)
-	VMOVUPD     Z9, 64(SI)
-	VMOVUPD     Z10, 128(SI)
-	VMOVUPD     Z11, 192(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z8
+	VMULPD      64(DX), Z1, Z9
+	VMULPD      128(DX), Z2, Z10
+	VMULPD      192(DX), Z3, Z11
+	VFMADD231PD (DX)(DI*1), Z4, Z8
+	VFMADD231PD 64(DX)(DI*1), Z5, Z9
+	VFMADD231PD 128(DX)(DI*1), Z6, Z10
+	VFMADD231PD 192(DX)(DI*1), Z7, Z11
+	VMOVUPD     Z8, (CX)
+	VMOVUPD     Z9, 64(CX)
+	VMOVUPD     Z10, 128(CX)
+	VMOVUPD     Z11, 192(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -5286,37 +8915,37 @@ done2:
 
 loop5:
 	ADDQ    $-128, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z2
+	VMOVUPD 320(DI), Z3
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	VMOVUPD 64(R8), Z1
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z2
-	VMOVUPD 320(R8), Z3
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done8
 
 loop7:
-	VMULPD      (CX), Z0, Z4
-	VMULPD      64(CX), Z1, Z5
-	VFMADD231PD (CX)(BX*1), Z2, Z4
-	VFMADD231PD 64(CX)(BX*1), Z3, Z5
-	VMOVUPD     Z4, (SI)
-	VMOVUPD     Z5, 64(SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z4
+	VMULPD      64(DX), Z1, Z5
+	VFMADD231PD (DX)(DI*1), Z2, Z4
+	VFMADD231PD 64(DX)(DI*1), Z3, Z5
+	VMOVUPD     Z4, (CX)
+	VMOVUPD     Z5, 64(CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop7
@@ -5331,32 +8960,32 @@ done6:
 
 loop9:
 	ADDQ    $-64, AX
-	MOVQ    state+0(FP), CX
+	MOVQ    out+40(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    state+0(FP), DX
+	ADDQ    AX, DX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    outStride+40(FP), DI
+	MOVQ    outStride+48(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	MOVQ    numbers+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Z1
+	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD (R8), Z0
-	MOVQ    numbers+24(FP), R8
-	ADDQ    AX, R8
-	VMOVUPD 256(R8), Z1
-	MOVQ    count+48(FP), R8
+	MOVQ    columns+56(FP), R8
 	CMPQ    R8, $+1
 	JL      done12
 
 loop11:
-	VMULPD      (CX), Z0, Z2
-	VFMADD231PD (CX)(BX*1), Z1, Z2
-	VMOVUPD     Z2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULPD      (DX), Z0, Z2
+	VFMADD231PD (DX)(DI*1), Z1, Z2
+	VMOVUPD     Z2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop11
@@ -5366,6 +8995,1735 @@ done12:
 	JGE  loop9
 
 done10:
+	VZEROUPPER
+	RET
+
+// func avx512LinearTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LinearTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512LogisticTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512LogisticTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z2, Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z1, Z2
+	VMULPD       Z2, Z0, Z0
+	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
+	VDIVPD       Z0, Z2, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
+	VZEROUPPER
+	RET
+
+// func avx512PoissonTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·avx512PoissonTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ $-128, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done6
+
+loop5:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z4
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z4, Z0
+	VFMADD231PD  64(R12), Z4, Z1
+	VFMADD231PD  (R12)(DI*1), Z4, Z2
+	VFMADD231PD  64(R12)(DI*1), Z4, Z3
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop5
+
+done6:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VMULPD       64(BX), Z1, Z1
+	VFMADD231PD  256(SI), Z2, Z0
+	VFMADD231PD  320(SI), Z3, Z1
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z0, Z3, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z0, Z3, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VMOVUPD      c43380000000003ff<>+0(SB), Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z0, Z0, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z10
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z5, Z7
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z6, Z8
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z5, Z9
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z6, Z10
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z5, Z7
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z6, Z8
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z5, Z9
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z6, Z10
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z5, Z7
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z6, Z8
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z5, Z9
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z6, Z10
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z5, Z7
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
+	VFMADD231PD  Z0, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z0, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
+	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z3, Z3
+	VPSLLQ       $0x34, Z4, Z4
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z2, Z0, Z0
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z2
+	VMOVUPD      576(BX), Z3
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z2, Z4
+	VMULPD       64(BX), Z3, Z5
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z4, (BX)
+	VMOVUPD      Z5, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z6
+	VFMADD213PD  768(DI), Z6, Z2
+	VMOVUPD      320(SI), Z6
+	VFMADD213PD  832(DI), Z6, Z3
+	VMOVUPD      Z2, 256(BX)
+	VMOVUPD      Z3, 320(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z2
+	VDIVPD       Z4, Z2, Z2
+	VMOVUPD      1088(SI), Z3
+	VDIVPD       Z5, Z3, Z3
+	VMOVUPD      Z2, 1280(BX)
+	VMOVUPD      Z3, 1344(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z2
+	VSUBPD       64(BX), Z1, Z3
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z4
+	VMULPD       Z4, Z2, Z5
+	VMULPD       Z4, Z3, Z4
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z2, Z0
+	VMULPD       1344(BX), Z3, Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z2
+	VDIVPD       (SI), Z2, Z2
+	VMOVUPD      320(BX), Z3
+	VDIVPD       64(SI), Z3, Z3
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VFMADD231PD  Z2, Z5, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done8
+
+loop7:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      64(R12), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z5, Z2, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	VMOVUPD      64(R12)(DI*1), Z3
+	VFMADD231PD  Z4, Z2, Z3
+	VMOVUPD      Z3, 64(R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	VMOVUPD 64(R9), Z1
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z2
+	VMOVUPD 320(R9), Z3
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done10
+
+loop9:
+	VMULPD      (SI), Z0, Z4
+	VMULPD      64(SI), Z1, Z5
+	VFMADD231PD (SI)(R9*1), Z2, Z4
+	VFMADD231PD 64(SI)(R9*1), Z3, Z5
+	VMOVUPD     Z4, (BX)
+	VMOVUPD     Z5, 64(BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+128
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done12
+
+loop11:
+	ADDQ $-64, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done14
+
+loop13:
+	MOVQ    state+0(FP), BX
+	ADDQ    AX, BX
+	MOVQ    stride+8(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    apart+16(FP), DI
+	IMUL3Q  $+8, DI, DI
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    bounds+64(FP), R8
+	MOVQ    $+32, R9
+	IMULQ   CX, R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    8(R8), R8
+	SUBQ    R9, R8
+	MOVQ    indices+80(FP), R10
+	MOVQ    $+4, R11
+	IMULQ   R9, R11
+	ADDQ    R11, R10
+	MOVQ    values+88(FP), R11
+	MOVQ    $+8, R12
+	IMULQ   R9, R12
+	ADDQ    R12, R11
+	CMPQ    R8, $+1
+	JL      done16
+
+loop15:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z2
+	ADDQ         $+8, R11
+	VFMADD231PD  (R12), Z2, Z0
+	VFMADD231PD  (R12)(DI*1), Z2, Z1
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop15
+
+done16:
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMULPD       (BX), Z0, Z0
+	VFMADD231PD  256(SI), Z1, Z0
+	MOVQ         products+104(FP), BX
+	ADDQ         AX, BX
+	MOVQ         width+24(FP), SI
+	IMUL3Q       $+8, SI, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VMOVUPD      Z0, (BX)
+	MOVQ         labels+72(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	VBROADCASTSD (BX), Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      c4086300000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
+	VMULPD       Z0, Z0, Z3
+	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z4
+	VMOVUPD      c3de6124613a86d09<>+0(SB), Z5
+	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Z3, Z4
+	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Z3, Z5
+	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Z3, Z4
+	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Z3, Z5
+	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fa5555555555555<>+0(SB), Z3, Z4
+	VFMADD213PD  c3f81111111111111<>+0(SB), Z3, Z5
+	VFMADD213PD  c3fe0000000000000<>+0(SB), Z3, Z4
+	VFMADD213PD  c3fc5555555555555<>+0(SB), Z3, Z5
+	VFMADD231PD  Z0, Z5, Z4
+	VFMADD213PD  Z0, Z3, Z4
+	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VSUBPD       Z1, Z0, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      512(BX), Z1
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       (BX), Z1, Z2
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMOVUPD      Z2, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	MOVQ         numbers+32(FP), DI
+	ADDQ         AX, DI
+	VMOVUPD      256(SI), Z3
+	VFMADD213PD  768(DI), Z3, Z1
+	VMOVUPD      Z1, 256(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      1024(SI), Z1
+	VDIVPD       Z2, Z1, Z1
+	VMOVUPD      Z1, 1280(BX)
+	MOVQ         bounds+64(FP), BX
+	MOVQ         $+32, SI
+	IMULQ        CX, SI
+	ADDQ         SI, BX
+	MOVQ         128(BX), SI
+	MOVQ         136(BX), BX
+	SUBQ         SI, BX
+	MOVQ         indices+80(FP), BX
+	MOVQ         $+4, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	MOVQ         values+88(FP), DI
+	MOVQ         $+8, R8
+	IMULQ        SI, R8
+	ADDQ         R8, DI
+	PREFETCHT0   (BX)
+	PREFETCHT0   64(BX)
+	PREFETCHT0   (DI)
+	PREFETCHT0   64(DI)
+	PREFETCHT0   128(DI)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      16(SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	PREFETCHT0   (BX)
+	MOVQ         kept+40(FP), BX
+	ADDQ         AX, BX
+	MOVQ         rows+56(FP), SI
+	MOVLQSX      (SI)(CX*4), SI
+	MOVQ         width+24(FP), DI
+	IMUL3Q       $+8, DI, DI
+	IMULQ        SI, DI
+	ADDQ         DI, BX
+	VSUBPD       (BX), Z0, Z1
+	MOVQ         share+48(FP), SI
+	VBROADCASTSD (SI), Z2
+	VMULPD       Z2, Z1, Z2
+	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VMULPD       1280(BX), Z1, Z0
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	MOVQ         numbers+32(FP), SI
+	ADDQ         AX, SI
+	VMOVUPD      256(BX), Z1
+	VDIVPD       (SI), Z1, Z1
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VFMADD231PD  Z1, Z2, Z0
+	MOVQ         state+0(FP), BX
+	ADDQ         AX, BX
+	MOVQ         stride+8(FP), SI
+	IMUL3Q       $+8, SI, SI
+	MOVQ         apart+16(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         bounds+64(FP), R8
+	MOVQ         $+32, R9
+	IMULQ        CX, R9
+	ADDQ         R9, R8
+	MOVQ         (R8), R9
+	MOVQ         8(R8), R8
+	SUBQ         R9, R8
+	MOVQ         indices+80(FP), R10
+	MOVQ         $+4, R11
+	IMULQ        R9, R11
+	ADDQ         R11, R10
+	MOVQ         values+88(FP), R11
+	MOVQ         $+8, R12
+	IMULQ        R9, R12
+	ADDQ         R12, R11
+	CMPQ         R8, $+1
+	JL           done18
+
+loop17:
+	MOVLQSX      (R10), R9
+	ADDQ         $+4, R10
+	IMULQ        SI, R9
+	MOVQ         BX, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (R11), Z1
+	ADDQ         $+8, R11
+	VMOVUPD      (R12), Z3
+	VFMADD231PD  Z0, Z1, Z3
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      (R12)(DI*1), Z3
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, (R12)(DI*1)
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop17
+
+done18:
+	MOVQ    out+112(FP), BX
+	ADDQ    AX, BX
+	MOVQ    width+24(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMULQ   CX, SI
+	ADDQ    SI, BX
+	MOVQ    state+0(FP), SI
+	ADDQ    AX, SI
+	MOVQ    stride+8(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    outStride+120(FP), R8
+	IMUL3Q  $+8, R8, R8
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Z0
+	MOVQ    numbers+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD 256(R9), Z1
+	MOVQ    apart+16(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    columns+128(FP), R10
+	CMPQ    R10, $+1
+	JL      done20
+
+loop19:
+	VMULPD      (SI), Z0, Z2
+	VFMADD231PD (SI)(R9*1), Z1, Z2
+	VMOVUPD     Z2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop19
+
+done20:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop13
+
+done14:
+	CMPQ AX, $+64
+	JGE  loop11
+
+done12:
 	VZEROUPPER
 	RET
 
@@ -5548,16 +10906,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+24(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+32(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+40(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $64
 
 // func avx512LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, AVX512F
@@ -6113,186 +11461,6 @@ done8:
 done6:
 	VZEROUPPER
 	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+16(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+24(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+32(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+40(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+48(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+56(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $64
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+16(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+24(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+32(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+40(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+48(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+56(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+16(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+24(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+32(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+40(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+48(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+56(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $64
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+16(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+24(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+32(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+40(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+48(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+56(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $64
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+16(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+24(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+32(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+40(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+48(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+56(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $64
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+16(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+24(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+32(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+40(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+48(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+56(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+16(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+24(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+32(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+40(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+48(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+56(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $64
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+24(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+32(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+40(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+48(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+56(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $64
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+16(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+24(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+32(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+40(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+48(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+56(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $64
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+24(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+32(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+40(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+48(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+56(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $64
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+24(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+32(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+40(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+48(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+56(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $64
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+24(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+32(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+40(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+48(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+56(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+16(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+24(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+32(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+40(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+48(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+56(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $64
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+24(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+32(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+40(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+48(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+56(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $64
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+24(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+32(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+40(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+48(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+56(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $64
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+16(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+24(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+32(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+40(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+48(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+56(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $64
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+16(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+24(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+32(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+40(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+48(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+56(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $64
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+16(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+24(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+32(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+40(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+48(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+56(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $64
 
 // func avx512LogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
@@ -7869,16 +13037,6 @@ DATA c3faeb851eb851eb8<>+40(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+48(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+56(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $64
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+16(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+24(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+32(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+40(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+48(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+56(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $64
 
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
@@ -27398,9 +32556,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp0(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp0(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -27415,14 +32573,14 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R8
@@ -27439,41 +32597,39 @@ skip5:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Z0
 	VMOVUPD 64(R9), Z1
 	VMOVUPD 128(R9), Z2
 	VMOVUPD 192(R9), Z3
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMULPD  128(R10), Z2, Z2
-	VMULPD  192(R10), Z3, Z3
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Z0, Z0
+	VMULPD  64(R11), Z1, Z1
+	VMULPD  128(R11), Z2, Z2
+	VMULPD  192(R11), Z3, Z3
 	VMOVUPD Z0, Z0
 	VMOVUPD Z1, Z1
 	VMOVUPD Z2, Z2
 	VMOVUPD Z3, Z3
 
 skip6:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Z0, Z0
-	VMULPD  64(R8), Z1, Z1
-	VMULPD  128(R8), Z2, Z2
-	VMULPD  192(R8), Z3, Z3
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	ADDQ    $+4, BX
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMULPD  128(R10), Z2, Z2
+	VMULPD  192(R10), Z3, Z3
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z1, 64(R9)
 	VMOVUPD Z2, 128(R9)
@@ -27499,14 +32655,14 @@ loop7:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip11
 	MOVLQSX    64(SI), R8
@@ -27521,33 +32677,31 @@ skip11:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Z0
 	VMOVUPD 64(R9), Z1
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Z0, Z0
+	VMULPD  64(R11), Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip12:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
+	ADDQ    $+4, BX
 	VMULPD  (R10), Z0, Z0
 	VMULPD  64(R10), Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip12:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Z0, Z0
-	VMULPD  64(R8), Z1, Z1
 	VMOVUPD Z0, (R9)
 	VMOVUPD Z1, 64(R9)
 	ADDQ    $-1, DI
@@ -27571,14 +32725,14 @@ loop13:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip17
 	MOVLQSX    64(SI), R8
@@ -27592,29 +32746,27 @@ skip17:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVUPD (R9), Z0
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULPD  (R11), Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip18:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
+	ADDQ    $+4, BX
 	VMULPD  (R10), Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip18:
-	MOVQ    spacing+32(FP), R8
-	IMULQ   R8, R11
-	MOVQ    table+24(FP), R8
-	ADDQ    AX, R8
-	ADDQ    R11, R8
-	VMULPD  (R8), Z0, Z0
 	VMOVUPD Z0, (R9)
 	ADDQ    $-1, DI
 	CMPQ    DI, $+1
@@ -27628,9 +32780,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot0(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot0(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -27645,19 +32797,19 @@ loop1:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -27674,41 +32826,39 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Z4
 	VMOVUPD 64(R10), Z5
 	VMOVUPD 128(R10), Z6
 	VMOVUPD 192(R10), Z7
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Z4, Z4
-	VMULPD  64(R11), Z5, Z5
-	VMULPD  128(R11), Z6, Z6
-	VMULPD  192(R11), Z7, Z7
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z4, Z4
+	VMULPD  64(R12), Z5, Z5
+	VMULPD  128(R12), Z6, Z6
+	VMULPD  192(R12), Z7, Z7
 	VMOVUPD Z4, Z4
 	VMOVUPD Z5, Z5
 	VMOVUPD Z6, Z6
 	VMOVUPD Z7, Z7
 
 skip6:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Z4, Z4
-	VMULPD       64(R9), Z5, Z5
-	VMULPD       128(R9), Z6, Z6
-	VMULPD       192(R9), Z7, Z7
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Z4, Z4
+	VMULPD       64(R11), Z5, Z5
+	VMULPD       128(R11), Z6, Z6
+	VMULPD       192(R11), Z7, Z7
 	VMOVUPD      Z4, (R10)
 	VMOVUPD      Z5, 64(R10)
 	VMOVUPD      Z6, 128(R10)
@@ -27724,7 +32874,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -27746,17 +32896,17 @@ loop7:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -27771,33 +32921,31 @@ skip11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Z2
 	VMOVUPD 64(R10), Z3
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip12
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Z2, Z2
-	VMULPD  64(R11), Z3, Z3
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z2, Z2
+	VMULPD  64(R12), Z3, Z3
 	VMOVUPD Z2, Z2
 	VMOVUPD Z3, Z3
 
 skip12:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Z2, Z2
-	VMULPD       64(R9), Z3, Z3
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Z2, Z2
+	VMULPD       64(R11), Z3, Z3
 	VMOVUPD      Z2, (R10)
 	VMOVUPD      Z3, 64(R10)
 	VBROADCASTSD (SI), Z4
@@ -27809,7 +32957,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -27829,16 +32977,16 @@ loop13:
 	MOVQ    width+16(FP), BX
 	IMUL3Q  $+8, BX, BX
 	IMUL3Q  $+3, BX, BX
-	MOVQ    steps+48(FP), BX
-	MOVQ    values+80(FP), SI
+	MOVQ    routes+40(FP), BX
+	MOVQ    values+72(FP), SI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), DI
-	MOVQ    count+88(FP), R8
+	MOVQ    indices+64(FP), DI
+	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -27852,29 +33000,27 @@ skip17:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVUPD (R10), Z1
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip18
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULPD  (R11), Z1, Z1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z1, Z1
 	VMOVUPD Z1, Z1
 
 skip18:
-	MOVQ         spacing+32(FP), R9
-	IMULQ        R9, R12
-	MOVQ         table+24(FP), R9
-	ADDQ         AX, R9
-	ADDQ         R12, R9
-	VMULPD       (R9), Z1, Z1
+	MOVQ         spacing+32(FP), R11
+	IMULQ        R11, R9
+	MOVQ         table+24(FP), R11
+	ADDQ         AX, R11
+	ADDQ         R9, R11
+	ADDQ         $+4, BX
+	VMULPD       (R11), Z1, Z1
 	VMOVUPD      Z1, (R10)
 	VBROADCASTSD (SI), Z2
 	ADDQ         $+8, SI
@@ -27884,7 +33030,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -27911,59 +33057,59 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
 	VMOVUPD 192(CX), Z3
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip5
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMULPD  128(R10), Z2, Z2
-	VMULPD  192(R10), Z3, Z3
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z0, Z0
+	VMULPD  64(R12), Z1, Z1
+	VMULPD  128(R12), Z2, Z2
+	VMULPD  192(R12), Z3, Z3
 	VMOVUPD Z0, Z0
 	VMOVUPD Z1, Z1
 	VMOVUPD Z2, Z2
 	VMOVUPD Z3, Z3
 
 skip5:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	VMULPD  192(R9), Z3, Z3
-	VMOVUPD Z0, (SI)
-	VMOVUPD Z1, 64(SI)
-	VMOVUPD Z2, 128(SI)
-	VMOVUPD Z3, 192(SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMULPD  128(R10), Z2, Z2
+	VMULPD  192(R10), Z3, Z3
+	VMOVUPD Z0, (BX)
+	VMOVUPD Z1, 64(BX)
+	VMOVUPD Z2, 128(BX)
+	VMOVUPD Z3, 192(BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop3
 
 done4:
@@ -27983,49 +33129,49 @@ loop6:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip10
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z0, Z0
+	VMULPD  64(R12), Z1, Z1
 	VMOVUPD Z0, Z0
 	VMOVUPD Z1, Z1
 
 skip10:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMOVUPD Z0, (SI)
-	VMOVUPD Z1, 64(SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Z0, Z0
+	VMULPD  64(R10), Z1, Z1
+	VMOVUPD Z0, (BX)
+	VMOVUPD Z1, 64(BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop8
 
 done9:
@@ -28045,44 +33191,44 @@ loop11:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVUPD (CX), Z0
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip15
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULPD  (R10), Z0, Z0
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULPD  (R12), Z0, Z0
 	VMOVUPD Z0, Z0
 
 skip15:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R11
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R11, R9
-	VMULPD  (R9), Z0, Z0
-	VMOVUPD Z0, (SI)
-	ADDQ    DI, SI
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R11
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R11, R10
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, (BX)
+	ADDQ    SI, BX
 	ADDQ    DX, CX
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
+	ADDQ    $-1, R9
+	CMPQ    R9, $+1
 	JGE     loop13
 
 done14:
@@ -28093,9 +33239,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512CatchUp1(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp1(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -28111,14 +33257,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -28135,22 +33281,55 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Z0
 	VMOVUPD 64(R10), Z1
 	VMOVUPD 128(R10), Z2
 	VMOVUPD 192(R10), Z3
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z0, Z0
+	VMULPD  64(R12), Z1, Z1
+	VMULPD  128(R12), Z2, Z2
+	VMULPD  192(R12), Z3, Z3
+	VMOVUPD (R12)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R12)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMOVUPD 128(R12)(BX*1), Z6
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
+	VMOVUPD 192(R12)(BX*1), Z7
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
+	VMAXPD  Z0, Z4, Z4
+	VMAXPD  Z1, Z5, Z5
+	VMAXPD  Z2, Z6, Z6
+	VMAXPD  Z3, Z7, Z7
+	VMINPD  (R12)(BX*1), Z4, Z4
+	VMINPD  64(R12)(BX*1), Z5, Z5
+	VMINPD  128(R12)(BX*1), Z6, Z6
+	VMINPD  192(R12)(BX*1), Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip6:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
 	VMULPD  128(R11), Z2, Z2
@@ -28171,41 +33350,6 @@ skip5:
 	VMINPD  64(R11)(BX*1), Z5, Z5
 	VMINPD  128(R11)(BX*1), Z6, Z6
 	VMINPD  192(R11)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
-skip6:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMULPD  128(R9), Z2, Z2
-	VMULPD  192(R9), Z3, Z3
-	VMOVUPD (R9)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R9)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R9)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R9)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R9)(BX*1), Z4, Z4
-	VMINPD  64(R9)(BX*1), Z5, Z5
-	VMINPD  128(R9)(BX*1), Z6, Z6
-	VMINPD  192(R9)(BX*1), Z7, Z7
 	VSUBPD  Z4, Z0, Z0
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
@@ -28236,14 +33380,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -28258,20 +33402,39 @@ skip11:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Z0
 	VMOVUPD 64(R10), Z1
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z0, Z0
+	VMULPD  64(R12), Z1, Z1
+	VMOVUPD (R12)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMOVUPD 64(R12)(BX*1), Z3
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z1, Z3, Z3
+	VMINPD  (R12)(BX*1), Z2, Z2
+	VMINPD  64(R12)(BX*1), Z3, Z3
+	VSUBPD  Z2, Z0, Z0
+	VSUBPD  Z3, Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip12:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
 	VMOVUPD (R11)(BX*1), Z2
@@ -28282,27 +33445,6 @@ skip11:
 	VMAXPD  Z1, Z3, Z3
 	VMINPD  (R11)(BX*1), Z2, Z2
 	VMINPD  64(R11)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip12:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Z0, Z0
-	VMULPD  64(R9), Z1, Z1
-	VMOVUPD (R9)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R9)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R9)(BX*1), Z2, Z2
-	VMINPD  64(R9)(BX*1), Z3, Z3
 	VSUBPD  Z2, Z0, Z0
 	VSUBPD  Z3, Z1, Z1
 	VMOVUPD Z0, (R10)
@@ -28329,14 +33471,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -28350,38 +33492,36 @@ skip17:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVUPD (R10), Z0
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip18:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
+	ADDQ    $+4, SI
 	VMULPD  (R11), Z0, Z0
 	VMOVUPD (R11)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
 	VMAXPD  Z0, Z1, Z1
 	VMINPD  (R11)(BX*1), Z1, Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip18:
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, R12
-	MOVQ    table+24(FP), R9
-	ADDQ    AX, R9
-	ADDQ    R12, R9
-	VMULPD  (R9), Z0, Z0
-	VMOVUPD (R9)(BX*1), Z1
-	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
-	VMAXPD  Z0, Z1, Z1
-	VMINPD  (R9)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R10)
 	ADDQ    $-1, R8
@@ -28396,9 +33536,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·avx512CatchUpDot1(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot1(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -28414,19 +33554,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -28443,42 +33583,39 @@ skip5:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Z4
 	VMOVUPD 64(R11), Z5
 	VMOVUPD 128(R11), Z6
 	VMOVUPD 192(R11), Z7
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Z4, Z4
-	VMULPD  64(R12), Z5, Z5
-	VMULPD  128(R12), Z6, Z6
-	VMULPD  192(R12), Z7, Z7
-	VMOVUPD (R12)(BX*1), Z8
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Z4, Z4
+	VMULPD  64(R13), Z5, Z5
+	VMULPD  128(R13), Z6, Z6
+	VMULPD  192(R13), Z7, Z7
+	VMOVUPD (R13)(BX*1), Z8
 	VXORPD  c8000000000000000<>+0(SB), Z8, Z8
-	VMOVUPD 64(R12)(BX*1), Z9
+	VMOVUPD 64(R13)(BX*1), Z9
 	VXORPD  c8000000000000000<>+0(SB), Z9, Z9
-	VMOVUPD 128(R12)(BX*1), Z10
+	VMOVUPD 128(R13)(BX*1), Z10
 	VXORPD  c8000000000000000<>+0(SB), Z10, Z10
-	VMOVUPD 192(R12)(BX*1), Z11
+	VMOVUPD 192(R13)(BX*1), Z11
 	VXORPD  c8000000000000000<>+0(SB), Z11, Z11
 	VMAXPD  Z4, Z8, Z8
 	VMAXPD  Z5, Z9, Z9
 	VMAXPD  Z6, Z10, Z10
 	VMAXPD  Z7, Z11, Z11
-	VMINPD  (R12)(BX*1), Z8, Z8
-	VMINPD  64(R12)(BX*1), Z9, Z9
-	VMINPD  128(R12)(BX*1), Z10, Z10
-	VMINPD  192(R12)(BX*1), Z11, Z11
+	VMINPD  (R13)(BX*1), Z8, Z8
+	VMINPD  64(R13)(BX*1), Z9, Z9
+	VMINPD  128(R13)(BX*1), Z10, Z10
+	VMINPD  192(R13)(BX*1), Z11, Z11
 	VSUBPD  Z8, Z4, Z4
 	VSUBPD  Z9, Z5, Z5
 	VSUBPD  Z10, Z6, Z6
@@ -28489,31 +33626,32 @@ skip5:
 	VMOVUPD Z7, Z7
 
 skip6:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z4, Z4
-	VMULPD       64(R10), Z5, Z5
-	VMULPD       128(R10), Z6, Z6
-	VMULPD       192(R10), Z7, Z7
-	VMOVUPD      (R10)(BX*1), Z8
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z4, Z4
+	VMULPD       64(R12), Z5, Z5
+	VMULPD       128(R12), Z6, Z6
+	VMULPD       192(R12), Z7, Z7
+	VMOVUPD      (R12)(BX*1), Z8
 	VXORPD       c8000000000000000<>+0(SB), Z8, Z8
-	VMOVUPD      64(R10)(BX*1), Z9
+	VMOVUPD      64(R12)(BX*1), Z9
 	VXORPD       c8000000000000000<>+0(SB), Z9, Z9
-	VMOVUPD      128(R10)(BX*1), Z10
+	VMOVUPD      128(R12)(BX*1), Z10
 	VXORPD       c8000000000000000<>+0(SB), Z10, Z10
-	VMOVUPD      192(R10)(BX*1), Z11
+	VMOVUPD      192(R12)(BX*1), Z11
 	VXORPD       c8000000000000000<>+0(SB), Z11, Z11
 	VMAXPD       Z4, Z8, Z8
 	VMAXPD       Z5, Z9, Z9
 	VMAXPD       Z6, Z10, Z10
 	VMAXPD       Z7, Z11, Z11
-	VMINPD       (R10)(BX*1), Z8, Z8
-	VMINPD       64(R10)(BX*1), Z9, Z9
-	VMINPD       128(R10)(BX*1), Z10, Z10
-	VMINPD       192(R10)(BX*1), Z11, Z11
+	VMINPD       (R12)(BX*1), Z8, Z8
+	VMINPD       64(R12)(BX*1), Z9, Z9
+	VMINPD       128(R12)(BX*1), Z10, Z10
+	VMINPD       192(R12)(BX*1), Z11, Z11
 	VSUBPD       Z8, Z4, Z4
 	VSUBPD       Z9, Z5, Z5
 	VSUBPD       Z10, Z6, Z6
@@ -28533,7 +33671,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -28556,17 +33694,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -28581,51 +33719,49 @@ skip11:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Z2
 	VMOVUPD 64(R11), Z3
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Z2, Z2
-	VMULPD  64(R12), Z3, Z3
-	VMOVUPD (R12)(BX*1), Z4
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Z2, Z2
+	VMULPD  64(R13), Z3, Z3
+	VMOVUPD (R13)(BX*1), Z4
 	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R12)(BX*1), Z5
+	VMOVUPD 64(R13)(BX*1), Z5
 	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
 	VMAXPD  Z2, Z4, Z4
 	VMAXPD  Z3, Z5, Z5
-	VMINPD  (R12)(BX*1), Z4, Z4
-	VMINPD  64(R12)(BX*1), Z5, Z5
+	VMINPD  (R13)(BX*1), Z4, Z4
+	VMINPD  64(R13)(BX*1), Z5, Z5
 	VSUBPD  Z4, Z2, Z2
 	VSUBPD  Z5, Z3, Z3
 	VMOVUPD Z2, Z2
 	VMOVUPD Z3, Z3
 
 skip12:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z2, Z2
-	VMULPD       64(R10), Z3, Z3
-	VMOVUPD      (R10)(BX*1), Z4
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z2, Z2
+	VMULPD       64(R12), Z3, Z3
+	VMOVUPD      (R12)(BX*1), Z4
 	VXORPD       c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD      64(R10)(BX*1), Z5
+	VMOVUPD      64(R12)(BX*1), Z5
 	VXORPD       c8000000000000000<>+0(SB), Z5, Z5
 	VMAXPD       Z2, Z4, Z4
 	VMAXPD       Z3, Z5, Z5
-	VMINPD       (R10)(BX*1), Z4, Z4
-	VMINPD       64(R10)(BX*1), Z5, Z5
+	VMINPD       (R12)(BX*1), Z4, Z4
+	VMINPD       64(R12)(BX*1), Z5, Z5
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z5, Z3, Z3
 	VMOVUPD      Z2, (R11)
@@ -28639,7 +33775,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -28660,16 +33796,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -28683,38 +33819,36 @@ skip17:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVUPD (R11), Z1
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULPD  (R12), Z1, Z1
-	VMOVUPD (R12)(BX*1), Z2
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULPD  (R13), Z1, Z1
+	VMOVUPD (R13)(BX*1), Z2
 	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
 	VMAXPD  Z1, Z2, Z2
-	VMINPD  (R12)(BX*1), Z2, Z2
+	VMINPD  (R13)(BX*1), Z2, Z2
 	VSUBPD  Z2, Z1, Z1
 	VMOVUPD Z1, Z1
 
 skip18:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z1, Z1
-	VMOVUPD      (R10)(BX*1), Z2
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z1, Z1
+	VMOVUPD      (R12)(BX*1), Z2
 	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
 	VMAXPD       Z1, Z2, Z2
-	VMINPD       (R10)(BX*1), Z2, Z2
+	VMINPD       (R12)(BX*1), Z2, Z2
 	VSUBPD       Z2, Z1, Z1
 	VMOVUPD      Z1, (R11)
 	VBROADCASTSD (DI), Z2
@@ -28725,7 +33859,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -28753,32 +33887,67 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
 	VMOVUPD 192(CX), Z3
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip5
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Z0, Z0
+	VMULPD  64(R13), Z1, Z1
+	VMULPD  128(R13), Z2, Z2
+	VMULPD  192(R13), Z3, Z3
+	VMOVUPD (R13)(BX*1), Z4
+	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPD 64(R13)(BX*1), Z5
+	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
+	VMOVUPD 128(R13)(BX*1), Z6
+	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
+	VMOVUPD 192(R13)(BX*1), Z7
+	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
+	VMAXPD  Z0, Z4, Z4
+	VMAXPD  Z1, Z5, Z5
+	VMAXPD  Z2, Z6, Z6
+	VMAXPD  Z3, Z7, Z7
+	VMINPD  (R13)(BX*1), Z4, Z4
+	VMINPD  64(R13)(BX*1), Z5, Z5
+	VMINPD  128(R13)(BX*1), Z6, Z6
+	VMINPD  192(R13)(BX*1), Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+	VMOVUPD Z2, Z2
+	VMOVUPD Z3, Z3
+
+skip5:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
 	VMULPD  128(R11), Z2, Z2
@@ -28803,49 +33972,14 @@ loop3:
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
 	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
-skip5:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMULPD  128(R10), Z2, Z2
-	VMULPD  192(R10), Z3, Z3
-	VMOVUPD (R10)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R10)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R10)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R10)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R10)(BX*1), Z4, Z4
-	VMINPD  64(R10)(BX*1), Z5, Z5
-	VMINPD  128(R10)(BX*1), Z6, Z6
-	VMINPD  192(R10)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, (DI)
-	VMOVUPD Z1, 64(DI)
-	VMOVUPD Z2, 128(DI)
-	VMOVUPD Z3, 192(DI)
-	ADDQ    R8, DI
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop3
 
 done4:
@@ -28866,30 +34000,51 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip10
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Z0, Z0
+	VMULPD  64(R13), Z1, Z1
+	VMOVUPD (R13)(BX*1), Z2
+	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
+	VMOVUPD 64(R13)(BX*1), Z3
+	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD  Z0, Z2, Z2
+	VMAXPD  Z1, Z3, Z3
+	VMINPD  (R13)(BX*1), Z2, Z2
+	VMINPD  64(R13)(BX*1), Z3, Z3
+	VSUBPD  Z2, Z0, Z0
+	VSUBPD  Z3, Z1, Z1
+	VMOVUPD Z0, Z0
+	VMOVUPD Z1, Z1
+
+skip10:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Z0, Z0
 	VMULPD  64(R11), Z1, Z1
 	VMOVUPD (R11)(BX*1), Z2
@@ -28902,33 +34057,12 @@ loop8:
 	VMINPD  64(R11)(BX*1), Z3, Z3
 	VSUBPD  Z2, Z0, Z0
 	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip10:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMOVUPD (R10)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R10)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R10)(BX*1), Z2, Z2
-	VMINPD  64(R10)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, (DI)
-	VMOVUPD Z1, 64(DI)
-	ADDQ    R8, DI
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop8
 
 done9:
@@ -28949,54 +34083,54 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVUPD (CX), Z0
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip15
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULPD  (R13), Z0, Z0
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, Z0
+
+skip15:
 	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	IMULQ   R11, R12
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R10, R11
+	ADDQ    R12, R11
 	VMULPD  (R11), Z0, Z0
 	VMOVUPD (R11)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
 	VMAXPD  Z0, Z1, Z1
 	VMINPD  (R11)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip15:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R12
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R12, R10
-	VMULPD  (R10), Z0, Z0
-	VMOVUPD (R10)(BX*1), Z1
-	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
-	VMAXPD  Z0, Z1, Z1
-	VMINPD  (R10)(BX*1), Z1, Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, (DI)
-	ADDQ    R8, DI
+	VMOVUPD Z0, (SI)
+	ADDQ    DI, SI
 	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
+	ADDQ    $-1, R10
+	CMPQ    R10, $+1
 	JGE     loop13
 
 done14:
@@ -29007,9 +34141,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp2(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp2(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29025,14 +34159,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -29053,11 +34187,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
@@ -29066,29 +34197,29 @@ skip5:
 	VMOVUPD     64(R11)(BX*1), Z5
 	VMOVUPD     128(R11)(BX*1), Z6
 	VMOVUPD     192(R11)(BX*1), Z7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
-	VMULPD      (R12)(BX*2), Z0, Z12
-	VMULPD      64(R12)(BX*2), Z1, Z13
-	VMULPD      128(R12)(BX*2), Z2, Z14
-	VMULPD      192(R12)(BX*2), Z3, Z15
-	VFMADD231PD (R12)(SI*1), Z4, Z12
-	VFMADD231PD 64(R12)(SI*1), Z5, Z13
-	VFMADD231PD 128(R12)(SI*1), Z6, Z14
-	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z8
+	VMULPD      64(R13), Z1, Z9
+	VMULPD      128(R13), Z2, Z10
+	VMULPD      192(R13), Z3, Z11
+	VFMADD231PD (R13)(BX*1), Z4, Z8
+	VFMADD231PD 64(R13)(BX*1), Z5, Z9
+	VFMADD231PD 128(R13)(BX*1), Z6, Z10
+	VFMADD231PD 192(R13)(BX*1), Z7, Z11
+	VMULPD      (R13)(BX*2), Z0, Z12
+	VMULPD      64(R13)(BX*2), Z1, Z13
+	VMULPD      128(R13)(BX*2), Z2, Z14
+	VMULPD      192(R13)(BX*2), Z3, Z15
+	VFMADD231PD (R13)(SI*1), Z4, Z12
+	VFMADD231PD 64(R13)(SI*1), Z5, Z13
+	VFMADD231PD 128(R13)(SI*1), Z6, Z14
+	VFMADD231PD 192(R13)(SI*1), Z7, Z15
 	VMOVUPD     Z8, Z0
 	VMOVUPD     Z9, Z1
 	VMOVUPD     Z10, Z2
@@ -29099,27 +34230,28 @@ skip5:
 	VMOVUPD     Z15, Z7
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z8
-	VMULPD      64(R10), Z1, Z9
-	VMULPD      128(R10), Z2, Z10
-	VMULPD      192(R10), Z3, Z11
-	VFMADD231PD (R10)(BX*1), Z4, Z8
-	VFMADD231PD 64(R10)(BX*1), Z5, Z9
-	VFMADD231PD 128(R10)(BX*1), Z6, Z10
-	VFMADD231PD 192(R10)(BX*1), Z7, Z11
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VMULPD      128(R10)(BX*2), Z2, Z2
-	VMULPD      192(R10)(BX*2), Z3, Z3
-	VFMADD231PD (R10)(SI*1), Z4, Z0
-	VFMADD231PD 64(R10)(SI*1), Z5, Z1
-	VFMADD231PD 128(R10)(SI*1), Z6, Z2
-	VFMADD231PD 192(R10)(SI*1), Z7, Z3
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VMULPD      192(R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z4, Z0
+	VFMADD231PD 64(R12)(SI*1), Z5, Z1
+	VFMADD231PD 128(R12)(SI*1), Z6, Z2
+	VFMADD231PD 192(R12)(SI*1), Z7, Z3
 	VMOVUPD     Z8, (R11)
 	VMOVUPD     Z9, 64(R11)
 	VMOVUPD     Z10, 128(R11)
@@ -29150,14 +34282,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -29174,49 +34306,47 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
 	VMOVUPD     64(R11)(BX*1), Z3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
-	VMULPD      (R12)(BX*2), Z0, Z6
-	VMULPD      64(R12)(BX*2), Z1, Z7
-	VFMADD231PD (R12)(SI*1), Z2, Z6
-	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z4
+	VMULPD      64(R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z2, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VMULPD      64(R13)(BX*2), Z1, Z7
+	VFMADD231PD (R13)(SI*1), Z2, Z6
+	VFMADD231PD 64(R13)(SI*1), Z3, Z7
 	VMOVUPD     Z4, Z0
 	VMOVUPD     Z5, Z1
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 
 skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z4
-	VMULPD      64(R10), Z1, Z5
-	VFMADD231PD (R10)(BX*1), Z2, Z4
-	VFMADD231PD 64(R10)(BX*1), Z3, Z5
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VFMADD231PD (R10)(SI*1), Z2, Z0
-	VFMADD231PD 64(R10)(SI*1), Z3, Z1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
 	VMOVUPD     Z4, (R11)
 	VMOVUPD     Z5, 64(R11)
 	VMOVUPD     Z0, (R11)(BX*1)
@@ -29243,14 +34373,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -29265,37 +34395,35 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     (R11)(BX*1), Z1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z3
+	VFMADD231PD (R13)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z2
 	VFMADD231PD (R12)(BX*1), Z1, Z2
-	VMULPD      (R12)(BX*2), Z0, Z3
-	VFMADD231PD (R12)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z2
-	VFMADD231PD (R10)(BX*1), Z1, Z2
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VFMADD231PD (R10)(SI*1), Z1, Z0
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VFMADD231PD (R12)(SI*1), Z1, Z0
 	VMOVUPD     Z2, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -29310,9 +34438,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot2(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot2(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29328,19 +34456,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -29361,11 +34489,8 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z4
 	VMOVUPD     64(R12), Z5
 	VMOVUPD     128(R12), Z6
@@ -29374,29 +34499,29 @@ skip5:
 	VMOVUPD     64(R12)(BX*1), Z9
 	VMOVUPD     128(R12)(BX*1), Z10
 	VMOVUPD     192(R12)(BX*1), Z11
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z4, Z12
-	VMULPD      64(R13), Z5, Z13
-	VMULPD      128(R13), Z6, Z14
-	VMULPD      192(R13), Z7, Z15
-	VFMADD231PD (R13)(BX*1), Z8, Z12
-	VFMADD231PD 64(R13)(BX*1), Z9, Z13
-	VFMADD231PD 128(R13)(BX*1), Z10, Z14
-	VFMADD231PD 192(R13)(BX*1), Z11, Z15
-	VMULPD      (R13)(BX*2), Z4, Z16
-	VMULPD      64(R13)(BX*2), Z5, Z17
-	VMULPD      128(R13)(BX*2), Z6, Z18
-	VMULPD      192(R13)(BX*2), Z7, Z19
-	VFMADD231PD (R13)(SI*1), Z8, Z16
-	VFMADD231PD 64(R13)(SI*1), Z9, Z17
-	VFMADD231PD 128(R13)(SI*1), Z10, Z18
-	VFMADD231PD 192(R13)(SI*1), Z11, Z19
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z4, Z12
+	VMULPD      64(R14), Z5, Z13
+	VMULPD      128(R14), Z6, Z14
+	VMULPD      192(R14), Z7, Z15
+	VFMADD231PD (R14)(BX*1), Z8, Z12
+	VFMADD231PD 64(R14)(BX*1), Z9, Z13
+	VFMADD231PD 128(R14)(BX*1), Z10, Z14
+	VFMADD231PD 192(R14)(BX*1), Z11, Z15
+	VMULPD      (R14)(BX*2), Z4, Z16
+	VMULPD      64(R14)(BX*2), Z5, Z17
+	VMULPD      128(R14)(BX*2), Z6, Z18
+	VMULPD      192(R14)(BX*2), Z7, Z19
+	VFMADD231PD (R14)(SI*1), Z8, Z16
+	VFMADD231PD 64(R14)(SI*1), Z9, Z17
+	VFMADD231PD 128(R14)(SI*1), Z10, Z18
+	VFMADD231PD 192(R14)(SI*1), Z11, Z19
 	VMOVUPD     Z12, Z4
 	VMOVUPD     Z13, Z5
 	VMOVUPD     Z14, Z6
@@ -29407,27 +34532,28 @@ skip5:
 	VMOVUPD     Z19, Z11
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z4, Z12
-	VMULPD       64(R11), Z5, Z13
-	VMULPD       128(R11), Z6, Z14
-	VMULPD       192(R11), Z7, Z15
-	VFMADD231PD  (R11)(BX*1), Z8, Z12
-	VFMADD231PD  64(R11)(BX*1), Z9, Z13
-	VFMADD231PD  128(R11)(BX*1), Z10, Z14
-	VFMADD231PD  192(R11)(BX*1), Z11, Z15
-	VMULPD       (R11)(BX*2), Z4, Z4
-	VMULPD       64(R11)(BX*2), Z5, Z5
-	VMULPD       128(R11)(BX*2), Z6, Z6
-	VMULPD       192(R11)(BX*2), Z7, Z7
-	VFMADD231PD  (R11)(SI*1), Z8, Z4
-	VFMADD231PD  64(R11)(SI*1), Z9, Z5
-	VFMADD231PD  128(R11)(SI*1), Z10, Z6
-	VFMADD231PD  192(R11)(SI*1), Z11, Z7
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z4, Z12
+	VMULPD       64(R13), Z5, Z13
+	VMULPD       128(R13), Z6, Z14
+	VMULPD       192(R13), Z7, Z15
+	VFMADD231PD  (R13)(BX*1), Z8, Z12
+	VFMADD231PD  64(R13)(BX*1), Z9, Z13
+	VFMADD231PD  128(R13)(BX*1), Z10, Z14
+	VFMADD231PD  192(R13)(BX*1), Z11, Z15
+	VMULPD       (R13)(BX*2), Z4, Z4
+	VMULPD       64(R13)(BX*2), Z5, Z5
+	VMULPD       128(R13)(BX*2), Z6, Z6
+	VMULPD       192(R13)(BX*2), Z7, Z7
+	VFMADD231PD  (R13)(SI*1), Z8, Z4
+	VFMADD231PD  64(R13)(SI*1), Z9, Z5
+	VFMADD231PD  128(R13)(SI*1), Z10, Z6
+	VFMADD231PD  192(R13)(SI*1), Z11, Z7
 	VMOVUPD      Z12, (R12)
 	VMOVUPD      Z13, 64(R12)
 	VMOVUPD      Z14, 128(R12)
@@ -29447,7 +34573,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -29470,17 +34596,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -29497,49 +34623,47 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z2
 	VMOVUPD     64(R12), Z3
 	VMOVUPD     (R12)(BX*1), Z4
 	VMOVUPD     64(R12)(BX*1), Z5
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z2, Z6
-	VMULPD      64(R13), Z3, Z7
-	VFMADD231PD (R13)(BX*1), Z4, Z6
-	VFMADD231PD 64(R13)(BX*1), Z5, Z7
-	VMULPD      (R13)(BX*2), Z2, Z8
-	VMULPD      64(R13)(BX*2), Z3, Z9
-	VFMADD231PD (R13)(SI*1), Z4, Z8
-	VFMADD231PD 64(R13)(SI*1), Z5, Z9
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z2, Z6
+	VMULPD      64(R14), Z3, Z7
+	VFMADD231PD (R14)(BX*1), Z4, Z6
+	VFMADD231PD 64(R14)(BX*1), Z5, Z7
+	VMULPD      (R14)(BX*2), Z2, Z8
+	VMULPD      64(R14)(BX*2), Z3, Z9
+	VFMADD231PD (R14)(SI*1), Z4, Z8
+	VFMADD231PD 64(R14)(SI*1), Z5, Z9
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 	VMOVUPD     Z8, Z4
 	VMOVUPD     Z9, Z5
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z2, Z6
-	VMULPD       64(R11), Z3, Z7
-	VFMADD231PD  (R11)(BX*1), Z4, Z6
-	VFMADD231PD  64(R11)(BX*1), Z5, Z7
-	VMULPD       (R11)(BX*2), Z2, Z2
-	VMULPD       64(R11)(BX*2), Z3, Z3
-	VFMADD231PD  (R11)(SI*1), Z4, Z2
-	VFMADD231PD  64(R11)(SI*1), Z5, Z3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z2, Z6
+	VMULPD       64(R13), Z3, Z7
+	VFMADD231PD  (R13)(BX*1), Z4, Z6
+	VFMADD231PD  64(R13)(BX*1), Z5, Z7
+	VMULPD       (R13)(BX*2), Z2, Z2
+	VMULPD       64(R13)(BX*2), Z3, Z3
+	VFMADD231PD  (R13)(SI*1), Z4, Z2
+	VFMADD231PD  64(R13)(SI*1), Z5, Z3
 	VMOVUPD      Z6, (R12)
 	VMOVUPD      Z7, 64(R12)
 	VMOVUPD      Z2, (R12)(BX*1)
@@ -29553,7 +34677,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -29574,16 +34698,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip17
 	MOVLQSX    64(R9), R11
@@ -29598,37 +34722,35 @@ skip17:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z1
 	VMOVUPD     (R12)(BX*1), Z2
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z1, Z3
-	VFMADD231PD (R13)(BX*1), Z2, Z3
-	VMULPD      (R13)(BX*2), Z1, Z4
-	VFMADD231PD (R13)(SI*1), Z2, Z4
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z1, Z3
+	VFMADD231PD (R14)(BX*1), Z2, Z3
+	VMULPD      (R14)(BX*2), Z1, Z4
+	VFMADD231PD (R14)(SI*1), Z2, Z4
 	VMOVUPD     Z3, Z1
 	VMOVUPD     Z4, Z2
 
 skip18:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z1, Z3
-	VFMADD231PD  (R11)(BX*1), Z2, Z3
-	VMULPD       (R11)(BX*2), Z1, Z1
-	VFMADD231PD  (R11)(SI*1), Z2, Z1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z1, Z3
+	VFMADD231PD  (R13)(BX*1), Z2, Z3
+	VMULPD       (R13)(BX*2), Z1, Z1
+	VFMADD231PD  (R13)(SI*1), Z2, Z1
 	VMOVUPD      Z3, (R12)
 	VMOVUPD      Z1, (R12)(BX*1)
 	VBROADCASTSD (R8), Z1
@@ -29639,7 +34761,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -29667,21 +34789,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -29690,29 +34812,29 @@ loop3:
 	VMOVUPD     64(CX)(BX*1), Z5
 	VMOVUPD     128(CX)(BX*1), Z6
 	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
-	VMULPD      (R12)(BX*2), Z0, Z12
-	VMULPD      64(R12)(BX*2), Z1, Z13
-	VMULPD      128(R12)(BX*2), Z2, Z14
-	VMULPD      192(R12)(BX*2), Z3, Z15
-	VFMADD231PD (R12)(SI*1), Z4, Z12
-	VFMADD231PD 64(R12)(SI*1), Z5, Z13
-	VFMADD231PD 128(R12)(SI*1), Z6, Z14
-	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z8
+	VMULPD      64(R14), Z1, Z9
+	VMULPD      128(R14), Z2, Z10
+	VMULPD      192(R14), Z3, Z11
+	VFMADD231PD (R14)(BX*1), Z4, Z8
+	VFMADD231PD 64(R14)(BX*1), Z5, Z9
+	VFMADD231PD 128(R14)(BX*1), Z6, Z10
+	VFMADD231PD 192(R14)(BX*1), Z7, Z11
+	VMULPD      (R14)(BX*2), Z0, Z12
+	VMULPD      64(R14)(BX*2), Z1, Z13
+	VMULPD      128(R14)(BX*2), Z2, Z14
+	VMULPD      192(R14)(BX*2), Z3, Z15
+	VFMADD231PD (R14)(SI*1), Z4, Z12
+	VFMADD231PD 64(R14)(SI*1), Z5, Z13
+	VFMADD231PD 128(R14)(SI*1), Z6, Z14
+	VFMADD231PD 192(R14)(SI*1), Z7, Z15
 	VMOVUPD     Z8, Z0
 	VMOVUPD     Z9, Z1
 	VMOVUPD     Z10, Z2
@@ -29723,27 +34845,27 @@ loop3:
 	VMOVUPD     Z15, Z7
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	VMOVUPD     Z2, 128(R8)
-	VMOVUPD     Z3, 192(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VMULPD      128(R12), Z2, Z2
+	VMULPD      192(R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z0
+	VFMADD231PD 64(R12)(BX*1), Z5, Z1
+	VFMADD231PD 128(R12)(BX*1), Z6, Z2
+	VFMADD231PD 192(R12)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -29764,61 +34886,61 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
-	VMULPD      (R12)(BX*2), Z0, Z6
-	VMULPD      64(R12)(BX*2), Z1, Z7
-	VFMADD231PD (R12)(SI*1), Z2, Z6
-	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z4
+	VMULPD      64(R14), Z1, Z5
+	VFMADD231PD (R14)(BX*1), Z2, Z4
+	VFMADD231PD 64(R14)(BX*1), Z3, Z5
+	VMULPD      (R14)(BX*2), Z0, Z6
+	VMULPD      64(R14)(BX*2), Z1, Z7
+	VFMADD231PD (R14)(SI*1), Z2, Z6
+	VFMADD231PD 64(R14)(SI*1), Z3, Z7
 	VMOVUPD     Z4, Z0
 	VMOVUPD     Z5, Z1
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VFMADD231PD (R12)(BX*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -29839,50 +34961,50 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z2
-	VFMADD231PD (R12)(BX*1), Z1, Z2
-	VMULPD      (R12)(BX*2), Z0, Z3
-	VFMADD231PD (R12)(SI*1), Z1, Z3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z2
+	VFMADD231PD (R14)(BX*1), Z1, Z2
+	VMULPD      (R14)(BX*2), Z0, Z3
+	VFMADD231PD (R14)(SI*1), Z1, Z3
 	VMOVUPD     Z2, Z0
 	VMOVUPD     Z3, Z1
 
 skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
-	VMOVUPD     Z0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:
@@ -29893,9 +35015,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp3(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp3(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -29911,14 +35033,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -29939,11 +35061,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
@@ -29952,29 +35071,29 @@ skip5:
 	VMOVUPD     64(R11)(BX*1), Z5
 	VMOVUPD     128(R11)(BX*1), Z6
 	VMOVUPD     192(R11)(BX*1), Z7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
-	VMULPD      (R12)(BX*2), Z0, Z12
-	VMULPD      64(R12)(BX*2), Z1, Z13
-	VMULPD      128(R12)(BX*2), Z2, Z14
-	VMULPD      192(R12)(BX*2), Z3, Z15
-	VFMADD231PD (R12)(SI*1), Z4, Z12
-	VFMADD231PD 64(R12)(SI*1), Z5, Z13
-	VFMADD231PD 128(R12)(SI*1), Z6, Z14
-	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z8
+	VMULPD      64(R13), Z1, Z9
+	VMULPD      128(R13), Z2, Z10
+	VMULPD      192(R13), Z3, Z11
+	VFMADD231PD (R13)(BX*1), Z4, Z8
+	VFMADD231PD 64(R13)(BX*1), Z5, Z9
+	VFMADD231PD 128(R13)(BX*1), Z6, Z10
+	VFMADD231PD 192(R13)(BX*1), Z7, Z11
+	VMULPD      (R13)(BX*2), Z0, Z12
+	VMULPD      64(R13)(BX*2), Z1, Z13
+	VMULPD      128(R13)(BX*2), Z2, Z14
+	VMULPD      192(R13)(BX*2), Z3, Z15
+	VFMADD231PD (R13)(SI*1), Z4, Z12
+	VFMADD231PD 64(R13)(SI*1), Z5, Z13
+	VFMADD231PD 128(R13)(SI*1), Z6, Z14
+	VFMADD231PD 192(R13)(SI*1), Z7, Z15
 	VMOVUPD     Z8, Z0
 	VMOVUPD     Z9, Z1
 	VMOVUPD     Z10, Z2
@@ -29985,27 +35104,28 @@ skip5:
 	VMOVUPD     Z15, Z7
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z8
-	VMULPD      64(R10), Z1, Z9
-	VMULPD      128(R10), Z2, Z10
-	VMULPD      192(R10), Z3, Z11
-	VFMADD231PD (R10)(BX*1), Z4, Z8
-	VFMADD231PD 64(R10)(BX*1), Z5, Z9
-	VFMADD231PD 128(R10)(BX*1), Z6, Z10
-	VFMADD231PD 192(R10)(BX*1), Z7, Z11
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VMULPD      128(R10)(BX*2), Z2, Z2
-	VMULPD      192(R10)(BX*2), Z3, Z3
-	VFMADD231PD (R10)(SI*1), Z4, Z0
-	VFMADD231PD 64(R10)(SI*1), Z5, Z1
-	VFMADD231PD 128(R10)(SI*1), Z6, Z2
-	VFMADD231PD 192(R10)(SI*1), Z7, Z3
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z8
+	VMULPD      64(R12), Z1, Z9
+	VMULPD      128(R12), Z2, Z10
+	VMULPD      192(R12), Z3, Z11
+	VFMADD231PD (R12)(BX*1), Z4, Z8
+	VFMADD231PD 64(R12)(BX*1), Z5, Z9
+	VFMADD231PD 128(R12)(BX*1), Z6, Z10
+	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VMULPD      192(R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z4, Z0
+	VFMADD231PD 64(R12)(SI*1), Z5, Z1
+	VFMADD231PD 128(R12)(SI*1), Z6, Z2
+	VFMADD231PD 192(R12)(SI*1), Z7, Z3
 	VMOVUPD     Z8, (R11)
 	VMOVUPD     Z9, 64(R11)
 	VMOVUPD     Z10, 128(R11)
@@ -30036,14 +35156,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -30060,49 +35180,47 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
 	VMOVUPD     64(R11)(BX*1), Z3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
-	VMULPD      (R12)(BX*2), Z0, Z6
-	VMULPD      64(R12)(BX*2), Z1, Z7
-	VFMADD231PD (R12)(SI*1), Z2, Z6
-	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z4
+	VMULPD      64(R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z2, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VMULPD      64(R13)(BX*2), Z1, Z7
+	VFMADD231PD (R13)(SI*1), Z2, Z6
+	VFMADD231PD 64(R13)(SI*1), Z3, Z7
 	VMOVUPD     Z4, Z0
 	VMOVUPD     Z5, Z1
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 
 skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z4
-	VMULPD      64(R10), Z1, Z5
-	VFMADD231PD (R10)(BX*1), Z2, Z4
-	VFMADD231PD 64(R10)(BX*1), Z3, Z5
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VFMADD231PD (R10)(SI*1), Z2, Z0
-	VFMADD231PD 64(R10)(SI*1), Z3, Z1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z4
+	VMULPD      64(R12), Z1, Z5
+	VFMADD231PD (R12)(BX*1), Z2, Z4
+	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
 	VMOVUPD     Z4, (R11)
 	VMOVUPD     Z5, 64(R11)
 	VMOVUPD     Z0, (R11)(BX*1)
@@ -30129,14 +35247,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -30151,37 +35269,35 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     (R11)(BX*1), Z1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z3
+	VFMADD231PD (R13)(SI*1), Z1, Z3
+	VMOVUPD     Z2, Z0
+	VMOVUPD     Z3, Z1
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z2
 	VFMADD231PD (R12)(BX*1), Z1, Z2
-	VMULPD      (R12)(BX*2), Z0, Z3
-	VFMADD231PD (R12)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z2
-	VFMADD231PD (R10)(BX*1), Z1, Z2
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VFMADD231PD (R10)(SI*1), Z1, Z0
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VFMADD231PD (R12)(SI*1), Z1, Z0
 	VMOVUPD     Z2, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -30196,9 +35312,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot3(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot3(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -30214,21 +35330,21 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -30249,11 +35365,8 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Z4
 	VMOVUPD     64(R13), Z5
 	VMOVUPD     128(R13), Z6
@@ -30262,29 +35375,29 @@ skip5:
 	VMOVUPD     64(R13)(BX*1), Z9
 	VMOVUPD     128(R13)(BX*1), Z10
 	VMOVUPD     192(R13)(BX*1), Z11
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z4, Z12
-	VMULPD      64(R14), Z5, Z13
-	VMULPD      128(R14), Z6, Z14
-	VMULPD      192(R14), Z7, Z15
-	VFMADD231PD (R14)(BX*1), Z8, Z12
-	VFMADD231PD 64(R14)(BX*1), Z9, Z13
-	VFMADD231PD 128(R14)(BX*1), Z10, Z14
-	VFMADD231PD 192(R14)(BX*1), Z11, Z15
-	VMULPD      (R14)(BX*2), Z4, Z16
-	VMULPD      64(R14)(BX*2), Z5, Z17
-	VMULPD      128(R14)(BX*2), Z6, Z18
-	VMULPD      192(R14)(BX*2), Z7, Z19
-	VFMADD231PD (R14)(SI*1), Z8, Z16
-	VFMADD231PD 64(R14)(SI*1), Z9, Z17
-	VFMADD231PD 128(R14)(SI*1), Z10, Z18
-	VFMADD231PD 192(R14)(SI*1), Z11, Z19
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Z4, Z12
+	VMULPD      64(R15), Z5, Z13
+	VMULPD      128(R15), Z6, Z14
+	VMULPD      192(R15), Z7, Z15
+	VFMADD231PD (R15)(BX*1), Z8, Z12
+	VFMADD231PD 64(R15)(BX*1), Z9, Z13
+	VFMADD231PD 128(R15)(BX*1), Z10, Z14
+	VFMADD231PD 192(R15)(BX*1), Z11, Z15
+	VMULPD      (R15)(BX*2), Z4, Z16
+	VMULPD      64(R15)(BX*2), Z5, Z17
+	VMULPD      128(R15)(BX*2), Z6, Z18
+	VMULPD      192(R15)(BX*2), Z7, Z19
+	VFMADD231PD (R15)(SI*1), Z8, Z16
+	VFMADD231PD 64(R15)(SI*1), Z9, Z17
+	VFMADD231PD 128(R15)(SI*1), Z10, Z18
+	VFMADD231PD 192(R15)(SI*1), Z11, Z19
 	VMOVUPD     Z12, Z4
 	VMOVUPD     Z13, Z5
 	VMOVUPD     Z14, Z6
@@ -30295,27 +35408,28 @@ skip5:
 	VMOVUPD     Z19, Z11
 
 skip6:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Z4, Z12
-	VMULPD       64(R12), Z5, Z13
-	VMULPD       128(R12), Z6, Z14
-	VMULPD       192(R12), Z7, Z15
-	VFMADD231PD  (R12)(BX*1), Z8, Z12
-	VFMADD231PD  64(R12)(BX*1), Z9, Z13
-	VFMADD231PD  128(R12)(BX*1), Z10, Z14
-	VFMADD231PD  192(R12)(BX*1), Z11, Z15
-	VMULPD       (R12)(BX*2), Z4, Z4
-	VMULPD       64(R12)(BX*2), Z5, Z5
-	VMULPD       128(R12)(BX*2), Z6, Z6
-	VMULPD       192(R12)(BX*2), Z7, Z7
-	VFMADD231PD  (R12)(SI*1), Z8, Z4
-	VFMADD231PD  64(R12)(SI*1), Z9, Z5
-	VFMADD231PD  128(R12)(SI*1), Z10, Z6
-	VFMADD231PD  192(R12)(SI*1), Z11, Z7
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Z4, Z12
+	VMULPD       64(R14), Z5, Z13
+	VMULPD       128(R14), Z6, Z14
+	VMULPD       192(R14), Z7, Z15
+	VFMADD231PD  (R14)(BX*1), Z8, Z12
+	VFMADD231PD  64(R14)(BX*1), Z9, Z13
+	VFMADD231PD  128(R14)(BX*1), Z10, Z14
+	VFMADD231PD  192(R14)(BX*1), Z11, Z15
+	VMULPD       (R14)(BX*2), Z4, Z4
+	VMULPD       64(R14)(BX*2), Z5, Z5
+	VMULPD       128(R14)(BX*2), Z6, Z6
+	VMULPD       192(R14)(BX*2), Z7, Z7
+	VFMADD231PD  (R14)(SI*1), Z8, Z4
+	VFMADD231PD  64(R14)(SI*1), Z9, Z5
+	VFMADD231PD  128(R14)(SI*1), Z10, Z6
+	VFMADD231PD  192(R14)(SI*1), Z11, Z7
 	VMOVUPD      Z12, (R13)
 	VMOVUPD      Z13, 64(R13)
 	VMOVUPD      Z14, 128(R13)
@@ -30343,7 +35457,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -30366,19 +35480,19 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip11
 	MOVLQSX    64(R10), R12
@@ -30395,49 +35509,47 @@ skip11:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Z2
 	VMOVUPD     64(R13), Z3
 	VMOVUPD     (R13)(BX*1), Z4
 	VMOVUPD     64(R13)(BX*1), Z5
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z2, Z6
-	VMULPD      64(R14), Z3, Z7
-	VFMADD231PD (R14)(BX*1), Z4, Z6
-	VFMADD231PD 64(R14)(BX*1), Z5, Z7
-	VMULPD      (R14)(BX*2), Z2, Z8
-	VMULPD      64(R14)(BX*2), Z3, Z9
-	VFMADD231PD (R14)(SI*1), Z4, Z8
-	VFMADD231PD 64(R14)(SI*1), Z5, Z9
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Z2, Z6
+	VMULPD      64(R15), Z3, Z7
+	VFMADD231PD (R15)(BX*1), Z4, Z6
+	VFMADD231PD 64(R15)(BX*1), Z5, Z7
+	VMULPD      (R15)(BX*2), Z2, Z8
+	VMULPD      64(R15)(BX*2), Z3, Z9
+	VFMADD231PD (R15)(SI*1), Z4, Z8
+	VFMADD231PD 64(R15)(SI*1), Z5, Z9
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 	VMOVUPD     Z8, Z4
 	VMOVUPD     Z9, Z5
 
 skip12:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Z2, Z6
-	VMULPD       64(R12), Z3, Z7
-	VFMADD231PD  (R12)(BX*1), Z4, Z6
-	VFMADD231PD  64(R12)(BX*1), Z5, Z7
-	VMULPD       (R12)(BX*2), Z2, Z2
-	VMULPD       64(R12)(BX*2), Z3, Z3
-	VFMADD231PD  (R12)(SI*1), Z4, Z2
-	VFMADD231PD  64(R12)(SI*1), Z5, Z3
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Z2, Z6
+	VMULPD       64(R14), Z3, Z7
+	VFMADD231PD  (R14)(BX*1), Z4, Z6
+	VFMADD231PD  64(R14)(BX*1), Z5, Z7
+	VMULPD       (R14)(BX*2), Z2, Z2
+	VMULPD       64(R14)(BX*2), Z3, Z3
+	VFMADD231PD  (R14)(SI*1), Z4, Z2
+	VFMADD231PD  64(R14)(SI*1), Z5, Z3
 	VMOVUPD      Z6, (R13)
 	VMOVUPD      Z7, 64(R13)
 	VMOVUPD      Z2, (R13)(BX*1)
@@ -30455,7 +35567,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -30476,18 +35588,18 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip17
 	MOVLQSX    64(R10), R12
@@ -30502,37 +35614,35 @@ skip17:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Z1
 	VMOVUPD     (R13)(BX*1), Z2
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z1, Z3
-	VFMADD231PD (R14)(BX*1), Z2, Z3
-	VMULPD      (R14)(BX*2), Z1, Z4
-	VFMADD231PD (R14)(SI*1), Z2, Z4
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Z1, Z3
+	VFMADD231PD (R15)(BX*1), Z2, Z3
+	VMULPD      (R15)(BX*2), Z1, Z4
+	VFMADD231PD (R15)(SI*1), Z2, Z4
 	VMOVUPD     Z3, Z1
 	VMOVUPD     Z4, Z2
 
 skip18:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Z1, Z3
-	VFMADD231PD  (R12)(BX*1), Z2, Z3
-	VMULPD       (R12)(BX*2), Z1, Z1
-	VFMADD231PD  (R12)(SI*1), Z2, Z1
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Z1, Z3
+	VFMADD231PD  (R14)(BX*1), Z2, Z3
+	VMULPD       (R14)(BX*2), Z1, Z1
+	VFMADD231PD  (R14)(SI*1), Z2, Z1
 	VMOVUPD      Z3, (R13)
 	VMOVUPD      Z1, (R13)(BX*1)
 	VMOVUPD      Z3, Z2
@@ -30545,7 +35655,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -30573,21 +35683,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -30596,29 +35706,29 @@ loop3:
 	VMOVUPD     64(CX)(BX*1), Z5
 	VMOVUPD     128(CX)(BX*1), Z6
 	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
-	VMULPD      (R12)(BX*2), Z0, Z12
-	VMULPD      64(R12)(BX*2), Z1, Z13
-	VMULPD      128(R12)(BX*2), Z2, Z14
-	VMULPD      192(R12)(BX*2), Z3, Z15
-	VFMADD231PD (R12)(SI*1), Z4, Z12
-	VFMADD231PD 64(R12)(SI*1), Z5, Z13
-	VFMADD231PD 128(R12)(SI*1), Z6, Z14
-	VFMADD231PD 192(R12)(SI*1), Z7, Z15
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z8
+	VMULPD      64(R14), Z1, Z9
+	VMULPD      128(R14), Z2, Z10
+	VMULPD      192(R14), Z3, Z11
+	VFMADD231PD (R14)(BX*1), Z4, Z8
+	VFMADD231PD 64(R14)(BX*1), Z5, Z9
+	VFMADD231PD 128(R14)(BX*1), Z6, Z10
+	VFMADD231PD 192(R14)(BX*1), Z7, Z11
+	VMULPD      (R14)(BX*2), Z0, Z12
+	VMULPD      64(R14)(BX*2), Z1, Z13
+	VMULPD      128(R14)(BX*2), Z2, Z14
+	VMULPD      192(R14)(BX*2), Z3, Z15
+	VFMADD231PD (R14)(SI*1), Z4, Z12
+	VFMADD231PD 64(R14)(SI*1), Z5, Z13
+	VFMADD231PD 128(R14)(SI*1), Z6, Z14
+	VFMADD231PD 192(R14)(SI*1), Z7, Z15
 	VMOVUPD     Z8, Z0
 	VMOVUPD     Z9, Z1
 	VMOVUPD     Z10, Z2
@@ -30629,27 +35739,27 @@ loop3:
 	VMOVUPD     Z15, Z7
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	VMOVUPD     Z2, 128(R8)
-	VMOVUPD     Z3, 192(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VMULPD      128(R12), Z2, Z2
+	VMULPD      192(R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z0
+	VFMADD231PD 64(R12)(BX*1), Z5, Z1
+	VFMADD231PD 128(R12)(BX*1), Z6, Z2
+	VFMADD231PD 192(R12)(BX*1), Z7, Z3
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -30670,61 +35780,61 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
-	VMULPD      (R12)(BX*2), Z0, Z6
-	VMULPD      64(R12)(BX*2), Z1, Z7
-	VFMADD231PD (R12)(SI*1), Z2, Z6
-	VFMADD231PD 64(R12)(SI*1), Z3, Z7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z4
+	VMULPD      64(R14), Z1, Z5
+	VFMADD231PD (R14)(BX*1), Z2, Z4
+	VFMADD231PD 64(R14)(BX*1), Z3, Z5
+	VMULPD      (R14)(BX*2), Z0, Z6
+	VMULPD      64(R14)(BX*2), Z1, Z7
+	VFMADD231PD (R14)(SI*1), Z2, Z6
+	VFMADD231PD 64(R14)(SI*1), Z3, Z7
 	VMOVUPD     Z4, Z0
 	VMOVUPD     Z5, Z1
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z3
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VFMADD231PD (R12)(BX*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -30745,50 +35855,50 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z2
-	VFMADD231PD (R12)(BX*1), Z1, Z2
-	VMULPD      (R12)(BX*2), Z0, Z3
-	VFMADD231PD (R12)(SI*1), Z1, Z3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z2
+	VFMADD231PD (R14)(BX*1), Z1, Z2
+	VMULPD      (R14)(BX*2), Z0, Z3
+	VFMADD231PD (R14)(SI*1), Z1, Z3
 	VMOVUPD     Z2, Z0
 	VMOVUPD     Z3, Z1
 
 skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
-	VMOVUPD     Z0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:
@@ -30799,9 +35909,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp4(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp4(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -30817,14 +35927,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -30845,11 +35955,8 @@ skip5:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Z0
 	VMOVUPD     64(R10), Z1
 	VMOVUPD     128(R10), Z2
@@ -30858,13 +35965,33 @@ skip5:
 	VMOVUPD     64(R10)(BX*1), Z5
 	VMOVUPD     128(R10)(BX*1), Z6
 	VMOVUPD     192(R10)(BX*1), Z7
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VMULPD      128(R12), Z2, Z2
+	VMULPD      192(R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z0
+	VFMADD231PD 64(R12)(BX*1), Z5, Z1
+	VFMADD231PD 128(R12)(BX*1), Z6, Z2
+	VFMADD231PD 192(R12)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Z0, Z0
 	VMULPD      64(R11), Z1, Z1
 	VMULPD      128(R11), Z2, Z2
@@ -30873,25 +36000,6 @@ skip5:
 	VFMADD231PD 64(R11)(BX*1), Z5, Z1
 	VFMADD231PD 128(R11)(BX*1), Z6, Z2
 	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
-skip6:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Z0, Z0
-	VMULPD      64(R9), Z1, Z1
-	VMULPD      128(R9), Z2, Z2
-	VMULPD      192(R9), Z3, Z3
-	VFMADD231PD (R9)(BX*1), Z4, Z0
-	VFMADD231PD 64(R9)(BX*1), Z5, Z1
-	VFMADD231PD 128(R9)(BX*1), Z6, Z2
-	VFMADD231PD 192(R9)(BX*1), Z7, Z3
 	VMOVUPD     Z0, (R10)
 	VMOVUPD     Z1, 64(R10)
 	VMOVUPD     Z2, 128(R10)
@@ -30918,14 +36026,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip11
 	MOVLQSX    64(DI), R9
@@ -30942,39 +36050,37 @@ skip11:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Z0
 	VMOVUPD     64(R10), Z1
 	VMOVUPD     (R10)(BX*1), Z2
 	VMOVUPD     64(R10)(BX*1), Z3
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VFMADD231PD (R12)(BX*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip12:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Z0, Z0
 	VMULPD      64(R11), Z1, Z1
 	VFMADD231PD (R11)(BX*1), Z2, Z0
 	VFMADD231PD 64(R11)(BX*1), Z3, Z1
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip12:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Z0, Z0
-	VMULPD      64(R9), Z1, Z1
-	VFMADD231PD (R9)(BX*1), Z2, Z0
-	VFMADD231PD 64(R9)(BX*1), Z3, Z1
 	VMOVUPD     Z0, (R10)
 	VMOVUPD     Z1, 64(R10)
 	ADDQ        $-1, R8
@@ -30999,14 +36105,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip17
 	MOVLQSX    64(DI), R9
@@ -31021,32 +36127,30 @@ skip17:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVUPD     (R10), Z0
 	VMOVUPD     (R10)(BX*1), Z1
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMOVUPD     Z0, Z0
+
+skip18:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULPD      (R11), Z0, Z0
 	VFMADD231PD (R11)(BX*1), Z1, Z0
-	VMOVUPD     Z0, Z0
-
-skip18:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULPD      (R9), Z0, Z0
-	VFMADD231PD (R9)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (R10)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
@@ -31060,9 +36164,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot4(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot4(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -31078,19 +36182,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -31111,11 +36215,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Z4
 	VMOVUPD     64(R11), Z5
 	VMOVUPD     128(R11), Z6
@@ -31124,40 +36225,41 @@ skip5:
 	VMOVUPD     64(R11)(BX*1), Z9
 	VMOVUPD     128(R11)(BX*1), Z10
 	VMOVUPD     192(R11)(BX*1), Z11
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z4, Z4
-	VMULPD      64(R12), Z5, Z5
-	VMULPD      128(R12), Z6, Z6
-	VMULPD      192(R12), Z7, Z7
-	VFMADD231PD (R12)(BX*1), Z8, Z4
-	VFMADD231PD 64(R12)(BX*1), Z9, Z5
-	VFMADD231PD 128(R12)(BX*1), Z10, Z6
-	VFMADD231PD 192(R12)(BX*1), Z11, Z7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z4, Z4
+	VMULPD      64(R13), Z5, Z5
+	VMULPD      128(R13), Z6, Z6
+	VMULPD      192(R13), Z7, Z7
+	VFMADD231PD (R13)(BX*1), Z8, Z4
+	VFMADD231PD 64(R13)(BX*1), Z9, Z5
+	VFMADD231PD 128(R13)(BX*1), Z10, Z6
+	VFMADD231PD 192(R13)(BX*1), Z11, Z7
 	VMOVUPD     Z4, Z4
 	VMOVUPD     Z5, Z5
 	VMOVUPD     Z6, Z6
 	VMOVUPD     Z7, Z7
 
 skip6:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z4, Z4
-	VMULPD       64(R10), Z5, Z5
-	VMULPD       128(R10), Z6, Z6
-	VMULPD       192(R10), Z7, Z7
-	VFMADD231PD  (R10)(BX*1), Z8, Z4
-	VFMADD231PD  64(R10)(BX*1), Z9, Z5
-	VFMADD231PD  128(R10)(BX*1), Z10, Z6
-	VFMADD231PD  192(R10)(BX*1), Z11, Z7
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z4, Z4
+	VMULPD       64(R12), Z5, Z5
+	VMULPD       128(R12), Z6, Z6
+	VMULPD       192(R12), Z7, Z7
+	VFMADD231PD  (R12)(BX*1), Z8, Z4
+	VFMADD231PD  64(R12)(BX*1), Z9, Z5
+	VFMADD231PD  128(R12)(BX*1), Z10, Z6
+	VFMADD231PD  192(R12)(BX*1), Z11, Z7
 	VMOVUPD      Z4, (R11)
 	VMOVUPD      Z5, 64(R11)
 	VMOVUPD      Z6, 128(R11)
@@ -31173,7 +36275,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -31196,17 +36298,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -31223,39 +36325,37 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Z2
 	VMOVUPD     64(R11), Z3
 	VMOVUPD     (R11)(BX*1), Z4
 	VMOVUPD     64(R11)(BX*1), Z5
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z2, Z2
-	VMULPD      64(R12), Z3, Z3
-	VFMADD231PD (R12)(BX*1), Z4, Z2
-	VFMADD231PD 64(R12)(BX*1), Z5, Z3
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z2, Z2
+	VMULPD      64(R13), Z3, Z3
+	VFMADD231PD (R13)(BX*1), Z4, Z2
+	VFMADD231PD 64(R13)(BX*1), Z5, Z3
 	VMOVUPD     Z2, Z2
 	VMOVUPD     Z3, Z3
 
 skip12:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z2, Z2
-	VMULPD       64(R10), Z3, Z3
-	VFMADD231PD  (R10)(BX*1), Z4, Z2
-	VFMADD231PD  64(R10)(BX*1), Z5, Z3
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z2, Z2
+	VMULPD       64(R12), Z3, Z3
+	VFMADD231PD  (R12)(BX*1), Z4, Z2
+	VFMADD231PD  64(R12)(BX*1), Z5, Z3
 	VMOVUPD      Z2, (R11)
 	VMOVUPD      Z3, 64(R11)
 	VBROADCASTSD (DI), Z4
@@ -31267,7 +36367,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -31288,16 +36388,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), SI
-	MOVQ    values+80(FP), DI
+	MOVQ    routes+40(FP), SI
+	MOVQ    values+72(FP), DI
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R8
-	MOVQ    count+88(FP), R9
+	MOVQ    indices+64(FP), R8
+	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -31312,32 +36412,30 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVUPD     (R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z1, Z1
-	VFMADD231PD (R12)(BX*1), Z2, Z1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z1, Z1
+	VFMADD231PD (R13)(BX*1), Z2, Z1
 	VMOVUPD     Z1, Z1
 
 skip18:
-	MOVQ         spacing+32(FP), R10
-	IMULQ        R10, R13
-	MOVQ         table+24(FP), R10
-	ADDQ         AX, R10
-	ADDQ         R13, R10
-	VMULPD       (R10), Z1, Z1
-	VFMADD231PD  (R10)(BX*1), Z2, Z1
+	MOVQ         spacing+32(FP), R12
+	IMULQ        R12, R10
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R10, R12
+	ADDQ         $+4, SI
+	VMULPD       (R12), Z1, Z1
+	VFMADD231PD  (R12)(BX*1), Z2, Z1
 	VMOVUPD      Z1, (R11)
 	VBROADCASTSD (DI), Z2
 	ADDQ         $+8, DI
@@ -31347,7 +36445,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -31375,21 +36473,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -31398,13 +36496,32 @@ loop3:
 	VMOVUPD     64(CX)(BX*1), Z5
 	VMOVUPD     128(CX)(BX*1), Z6
 	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VMULPD      64(R13), Z1, Z1
+	VMULPD      128(R13), Z2, Z2
+	VMULPD      192(R13), Z3, Z3
+	VFMADD231PD (R13)(BX*1), Z4, Z0
+	VFMADD231PD 64(R13)(BX*1), Z5, Z1
+	VFMADD231PD 128(R13)(BX*1), Z6, Z2
+	VFMADD231PD 192(R13)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
 	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	IMULQ       R11, R12
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R10, R11
+	ADDQ        R12, R11
 	VMULPD      (R11), Z0, Z0
 	VMULPD      64(R11), Z1, Z1
 	VMULPD      128(R11), Z2, Z2
@@ -31413,33 +36530,14 @@ loop3:
 	VFMADD231PD 64(R11)(BX*1), Z5, Z1
 	VFMADD231PD 128(R11)(BX*1), Z6, Z2
 	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
-skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VMULPD      64(R10), Z1, Z1
-	VMULPD      128(R10), Z2, Z2
-	VMULPD      192(R10), Z3, Z3
-	VFMADD231PD (R10)(BX*1), Z4, Z0
-	VFMADD231PD 64(R10)(BX*1), Z5, Z1
-	VFMADD231PD 128(R10)(BX*1), Z6, Z2
-	VFMADD231PD 192(R10)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     Z1, 64(SI)
+	VMOVUPD     Z2, 128(SI)
+	VMOVUPD     Z3, 192(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -31460,55 +36558,55 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VMULPD      64(R13), Z1, Z1
+	VFMADD231PD (R13)(BX*1), Z2, Z0
+	VFMADD231PD 64(R13)(BX*1), Z3, Z1
 	VMOVUPD     Z0, Z0
 	VMOVUPD     Z1, Z1
 
 skip10:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VMULPD      64(R10), Z1, Z1
-	VFMADD231PD (R10)(BX*1), Z2, Z0
-	VFMADD231PD 64(R10)(BX*1), Z3, Z1
-	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     Z1, 64(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop8
 
 done9:
@@ -31529,47 +36627,47 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, Z0
 
 skip15:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VFMADD231PD (R10)(BX*1), Z1, Z0
-	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop13
 
 done14:
@@ -31787,9 +36885,9 @@ done7:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp6(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -31805,14 +36903,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -31837,11 +36935,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
@@ -31854,33 +36949,33 @@ skip5:
 	VMOVUPD     64(R11)(BX*2), Z9
 	VMOVUPD     128(R11)(BX*2), Z10
 	VMOVUPD     192(R11)(BX*2), Z11
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z12
-	VMULPD      64(R12), Z1, Z13
-	VMULPD      128(R12), Z2, Z14
-	VMULPD      192(R12), Z3, Z15
-	VFMADD231PD (R12)(BX*1), Z4, Z12
-	VFMADD231PD 64(R12)(BX*1), Z5, Z13
-	VFMADD231PD 128(R12)(BX*1), Z6, Z14
-	VFMADD231PD 192(R12)(BX*1), Z7, Z15
-	VMULPD      (R12)(BX*2), Z0, Z16
-	VMULPD      64(R12)(BX*2), Z1, Z17
-	VMULPD      128(R12)(BX*2), Z2, Z18
-	VMULPD      192(R12)(BX*2), Z3, Z19
-	VFMADD231PD (R12)(SI*1), Z4, Z16
-	VFMADD231PD 64(R12)(SI*1), Z5, Z17
-	VFMADD231PD 128(R12)(SI*1), Z6, Z18
-	VFMADD231PD 192(R12)(SI*1), Z7, Z19
-	VFMADD231PD (R12)(BX*4), Z8, Z16
-	VFMADD231PD 64(R12)(BX*4), Z9, Z17
-	VFMADD231PD 128(R12)(BX*4), Z10, Z18
-	VFMADD231PD 192(R12)(BX*4), Z11, Z19
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z12
+	VMULPD      64(R13), Z1, Z13
+	VMULPD      128(R13), Z2, Z14
+	VMULPD      192(R13), Z3, Z15
+	VFMADD231PD (R13)(BX*1), Z4, Z12
+	VFMADD231PD 64(R13)(BX*1), Z5, Z13
+	VFMADD231PD 128(R13)(BX*1), Z6, Z14
+	VFMADD231PD 192(R13)(BX*1), Z7, Z15
+	VMULPD      (R13)(BX*2), Z0, Z16
+	VMULPD      64(R13)(BX*2), Z1, Z17
+	VMULPD      128(R13)(BX*2), Z2, Z18
+	VMULPD      192(R13)(BX*2), Z3, Z19
+	VFMADD231PD (R13)(SI*1), Z4, Z16
+	VFMADD231PD 64(R13)(SI*1), Z5, Z17
+	VFMADD231PD 128(R13)(SI*1), Z6, Z18
+	VFMADD231PD 192(R13)(SI*1), Z7, Z19
+	VFMADD231PD (R13)(BX*4), Z8, Z16
+	VFMADD231PD 64(R13)(BX*4), Z9, Z17
+	VFMADD231PD 128(R13)(BX*4), Z10, Z18
+	VFMADD231PD 192(R13)(BX*4), Z11, Z19
 	VMOVUPD     Z12, Z0
 	VMOVUPD     Z13, Z1
 	VMOVUPD     Z14, Z2
@@ -31891,31 +36986,32 @@ skip5:
 	VMOVUPD     Z19, Z11
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z12
-	VMULPD      64(R10), Z1, Z13
-	VMULPD      128(R10), Z2, Z14
-	VMULPD      192(R10), Z3, Z15
-	VFMADD231PD (R10)(BX*1), Z4, Z12
-	VFMADD231PD 64(R10)(BX*1), Z5, Z13
-	VFMADD231PD 128(R10)(BX*1), Z6, Z14
-	VFMADD231PD 192(R10)(BX*1), Z7, Z15
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VMULPD      128(R10)(BX*2), Z2, Z2
-	VMULPD      192(R10)(BX*2), Z3, Z3
-	VFMADD231PD (R10)(SI*1), Z4, Z0
-	VFMADD231PD 64(R10)(SI*1), Z5, Z1
-	VFMADD231PD 128(R10)(SI*1), Z6, Z2
-	VFMADD231PD 192(R10)(SI*1), Z7, Z3
-	VFMADD231PD (R10)(BX*4), Z8, Z0
-	VFMADD231PD 64(R10)(BX*4), Z9, Z1
-	VFMADD231PD 128(R10)(BX*4), Z10, Z2
-	VFMADD231PD 192(R10)(BX*4), Z11, Z3
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z12
+	VMULPD      64(R12), Z1, Z13
+	VMULPD      128(R12), Z2, Z14
+	VMULPD      192(R12), Z3, Z15
+	VFMADD231PD (R12)(BX*1), Z4, Z12
+	VFMADD231PD 64(R12)(BX*1), Z5, Z13
+	VFMADD231PD 128(R12)(BX*1), Z6, Z14
+	VFMADD231PD 192(R12)(BX*1), Z7, Z15
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VMULPD      192(R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z4, Z0
+	VFMADD231PD 64(R12)(SI*1), Z5, Z1
+	VFMADD231PD 128(R12)(SI*1), Z6, Z2
+	VFMADD231PD 192(R12)(SI*1), Z7, Z3
+	VFMADD231PD (R12)(BX*4), Z8, Z0
+	VFMADD231PD 64(R12)(BX*4), Z9, Z1
+	VFMADD231PD 128(R12)(BX*4), Z10, Z2
+	VFMADD231PD 192(R12)(BX*4), Z11, Z3
 	VMOVUPD     Z12, (R11)
 	VMOVUPD     Z13, 64(R11)
 	VMOVUPD     Z14, 128(R11)
@@ -31946,14 +37042,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -31972,55 +37068,53 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
 	VMOVUPD     64(R11)(BX*1), Z3
 	VMOVUPD     (R11)(BX*2), Z4
 	VMOVUPD     64(R11)(BX*2), Z5
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	VMULPD      (R12), Z0, Z6
-	VMULPD      64(R12), Z1, Z7
-	VFMADD231PD (R12)(BX*1), Z2, Z6
-	VFMADD231PD 64(R12)(BX*1), Z3, Z7
-	VMULPD      (R12)(BX*2), Z0, Z8
-	VMULPD      64(R12)(BX*2), Z1, Z9
-	VFMADD231PD (R12)(SI*1), Z2, Z8
-	VFMADD231PD 64(R12)(SI*1), Z3, Z9
-	VFMADD231PD (R12)(BX*4), Z4, Z8
-	VFMADD231PD 64(R12)(BX*4), Z5, Z9
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z6
+	VMULPD      64(R13), Z1, Z7
+	VFMADD231PD (R13)(BX*1), Z2, Z6
+	VFMADD231PD 64(R13)(BX*1), Z3, Z7
+	VMULPD      (R13)(BX*2), Z0, Z8
+	VMULPD      64(R13)(BX*2), Z1, Z9
+	VFMADD231PD (R13)(SI*1), Z2, Z8
+	VFMADD231PD 64(R13)(SI*1), Z3, Z9
+	VFMADD231PD (R13)(BX*4), Z4, Z8
+	VFMADD231PD 64(R13)(BX*4), Z5, Z9
 	VMOVUPD     Z6, Z0
 	VMOVUPD     Z7, Z1
 	VMOVUPD     Z8, Z4
 	VMOVUPD     Z9, Z5
 
 skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z6
-	VMULPD      64(R10), Z1, Z7
-	VFMADD231PD (R10)(BX*1), Z2, Z6
-	VFMADD231PD 64(R10)(BX*1), Z3, Z7
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VMULPD      64(R10)(BX*2), Z1, Z1
-	VFMADD231PD (R10)(SI*1), Z2, Z0
-	VFMADD231PD 64(R10)(SI*1), Z3, Z1
-	VFMADD231PD (R10)(BX*4), Z4, Z0
-	VFMADD231PD 64(R10)(BX*4), Z5, Z1
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, DI
+	VMULPD      (R12), Z0, Z6
+	VMULPD      64(R12), Z1, Z7
+	VFMADD231PD (R12)(BX*1), Z2, Z6
+	VFMADD231PD 64(R12)(BX*1), Z3, Z7
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VMULPD      64(R12)(BX*2), Z1, Z1
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
+	VFMADD231PD (R12)(BX*4), Z4, Z0
+	VFMADD231PD 64(R12)(BX*4), Z5, Z1
 	VMOVUPD     Z6, (R11)
 	VMOVUPD     Z7, 64(R11)
 	VMOVUPD     Z0, (R11)(BX*2)
@@ -32047,14 +37141,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -32070,40 +37164,38 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     (R11)(BX*1), Z1
 	VMOVUPD     (R11)(BX*2), Z2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z3
+	VFMADD231PD (R13)(BX*1), Z1, Z3
+	VMULPD      (R13)(BX*2), Z0, Z4
+	VFMADD231PD (R13)(SI*1), Z1, Z4
+	VFMADD231PD (R13)(BX*4), Z2, Z4
+	VMOVUPD     Z3, Z0
+	VMOVUPD     Z4, Z2
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z3
 	VFMADD231PD (R12)(BX*1), Z1, Z3
-	VMULPD      (R12)(BX*2), Z0, Z4
-	VFMADD231PD (R12)(SI*1), Z1, Z4
-	VFMADD231PD (R12)(BX*4), Z2, Z4
-	VMOVUPD     Z3, Z0
-	VMOVUPD     Z4, Z2
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z3
-	VFMADD231PD (R10)(BX*1), Z1, Z3
-	VMULPD      (R10)(BX*2), Z0, Z0
-	VFMADD231PD (R10)(SI*1), Z1, Z0
-	VFMADD231PD (R10)(BX*4), Z2, Z0
+	VMULPD      (R12)(BX*2), Z0, Z0
+	VFMADD231PD (R12)(SI*1), Z1, Z0
+	VFMADD231PD (R12)(BX*4), Z2, Z0
 	VMOVUPD     Z3, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
 	ADDQ        $-1, R9
@@ -32118,9 +37210,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot6(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot6(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -32136,19 +37228,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -32173,11 +37265,8 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z4
 	VMOVUPD     64(R12), Z5
 	VMOVUPD     128(R12), Z6
@@ -32190,33 +37279,33 @@ skip5:
 	VMOVUPD     64(R12)(BX*2), Z13
 	VMOVUPD     128(R12)(BX*2), Z14
 	VMOVUPD     192(R12)(BX*2), Z15
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z4, Z16
-	VMULPD      64(R13), Z5, Z17
-	VMULPD      128(R13), Z6, Z18
-	VMULPD      192(R13), Z7, Z19
-	VFMADD231PD (R13)(BX*1), Z8, Z16
-	VFMADD231PD 64(R13)(BX*1), Z9, Z17
-	VFMADD231PD 128(R13)(BX*1), Z10, Z18
-	VFMADD231PD 192(R13)(BX*1), Z11, Z19
-	VMULPD      (R13)(BX*2), Z4, Z20
-	VMULPD      64(R13)(BX*2), Z5, Z21
-	VMULPD      128(R13)(BX*2), Z6, Z22
-	VMULPD      192(R13)(BX*2), Z7, Z23
-	VFMADD231PD (R13)(SI*1), Z8, Z20
-	VFMADD231PD 64(R13)(SI*1), Z9, Z21
-	VFMADD231PD 128(R13)(SI*1), Z10, Z22
-	VFMADD231PD 192(R13)(SI*1), Z11, Z23
-	VFMADD231PD (R13)(BX*4), Z12, Z20
-	VFMADD231PD 64(R13)(BX*4), Z13, Z21
-	VFMADD231PD 128(R13)(BX*4), Z14, Z22
-	VFMADD231PD 192(R13)(BX*4), Z15, Z23
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z4, Z16
+	VMULPD      64(R14), Z5, Z17
+	VMULPD      128(R14), Z6, Z18
+	VMULPD      192(R14), Z7, Z19
+	VFMADD231PD (R14)(BX*1), Z8, Z16
+	VFMADD231PD 64(R14)(BX*1), Z9, Z17
+	VFMADD231PD 128(R14)(BX*1), Z10, Z18
+	VFMADD231PD 192(R14)(BX*1), Z11, Z19
+	VMULPD      (R14)(BX*2), Z4, Z20
+	VMULPD      64(R14)(BX*2), Z5, Z21
+	VMULPD      128(R14)(BX*2), Z6, Z22
+	VMULPD      192(R14)(BX*2), Z7, Z23
+	VFMADD231PD (R14)(SI*1), Z8, Z20
+	VFMADD231PD 64(R14)(SI*1), Z9, Z21
+	VFMADD231PD 128(R14)(SI*1), Z10, Z22
+	VFMADD231PD 192(R14)(SI*1), Z11, Z23
+	VFMADD231PD (R14)(BX*4), Z12, Z20
+	VFMADD231PD 64(R14)(BX*4), Z13, Z21
+	VFMADD231PD 128(R14)(BX*4), Z14, Z22
+	VFMADD231PD 192(R14)(BX*4), Z15, Z23
 	VMOVUPD     Z16, Z4
 	VMOVUPD     Z17, Z5
 	VMOVUPD     Z18, Z6
@@ -32227,31 +37316,32 @@ skip5:
 	VMOVUPD     Z23, Z15
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z4, Z16
-	VMULPD       64(R11), Z5, Z17
-	VMULPD       128(R11), Z6, Z18
-	VMULPD       192(R11), Z7, Z19
-	VFMADD231PD  (R11)(BX*1), Z8, Z16
-	VFMADD231PD  64(R11)(BX*1), Z9, Z17
-	VFMADD231PD  128(R11)(BX*1), Z10, Z18
-	VFMADD231PD  192(R11)(BX*1), Z11, Z19
-	VMULPD       (R11)(BX*2), Z4, Z4
-	VMULPD       64(R11)(BX*2), Z5, Z5
-	VMULPD       128(R11)(BX*2), Z6, Z6
-	VMULPD       192(R11)(BX*2), Z7, Z7
-	VFMADD231PD  (R11)(SI*1), Z8, Z4
-	VFMADD231PD  64(R11)(SI*1), Z9, Z5
-	VFMADD231PD  128(R11)(SI*1), Z10, Z6
-	VFMADD231PD  192(R11)(SI*1), Z11, Z7
-	VFMADD231PD  (R11)(BX*4), Z12, Z4
-	VFMADD231PD  64(R11)(BX*4), Z13, Z5
-	VFMADD231PD  128(R11)(BX*4), Z14, Z6
-	VFMADD231PD  192(R11)(BX*4), Z15, Z7
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z4, Z16
+	VMULPD       64(R13), Z5, Z17
+	VMULPD       128(R13), Z6, Z18
+	VMULPD       192(R13), Z7, Z19
+	VFMADD231PD  (R13)(BX*1), Z8, Z16
+	VFMADD231PD  64(R13)(BX*1), Z9, Z17
+	VFMADD231PD  128(R13)(BX*1), Z10, Z18
+	VFMADD231PD  192(R13)(BX*1), Z11, Z19
+	VMULPD       (R13)(BX*2), Z4, Z4
+	VMULPD       64(R13)(BX*2), Z5, Z5
+	VMULPD       128(R13)(BX*2), Z6, Z6
+	VMULPD       192(R13)(BX*2), Z7, Z7
+	VFMADD231PD  (R13)(SI*1), Z8, Z4
+	VFMADD231PD  64(R13)(SI*1), Z9, Z5
+	VFMADD231PD  128(R13)(SI*1), Z10, Z6
+	VFMADD231PD  192(R13)(SI*1), Z11, Z7
+	VFMADD231PD  (R13)(BX*4), Z12, Z4
+	VFMADD231PD  64(R13)(BX*4), Z13, Z5
+	VFMADD231PD  128(R13)(BX*4), Z14, Z6
+	VFMADD231PD  192(R13)(BX*4), Z15, Z7
 	VMOVUPD      Z16, (R12)
 	VMOVUPD      Z17, 64(R12)
 	VMOVUPD      Z18, 128(R12)
@@ -32271,7 +37361,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -32294,17 +37384,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -32323,55 +37413,53 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z2
 	VMOVUPD     64(R12), Z3
 	VMOVUPD     (R12)(BX*1), Z4
 	VMOVUPD     64(R12)(BX*1), Z5
 	VMOVUPD     (R12)(BX*2), Z6
 	VMOVUPD     64(R12)(BX*2), Z7
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z2, Z8
-	VMULPD      64(R13), Z3, Z9
-	VFMADD231PD (R13)(BX*1), Z4, Z8
-	VFMADD231PD 64(R13)(BX*1), Z5, Z9
-	VMULPD      (R13)(BX*2), Z2, Z10
-	VMULPD      64(R13)(BX*2), Z3, Z11
-	VFMADD231PD (R13)(SI*1), Z4, Z10
-	VFMADD231PD 64(R13)(SI*1), Z5, Z11
-	VFMADD231PD (R13)(BX*4), Z6, Z10
-	VFMADD231PD 64(R13)(BX*4), Z7, Z11
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z2, Z8
+	VMULPD      64(R14), Z3, Z9
+	VFMADD231PD (R14)(BX*1), Z4, Z8
+	VFMADD231PD 64(R14)(BX*1), Z5, Z9
+	VMULPD      (R14)(BX*2), Z2, Z10
+	VMULPD      64(R14)(BX*2), Z3, Z11
+	VFMADD231PD (R14)(SI*1), Z4, Z10
+	VFMADD231PD 64(R14)(SI*1), Z5, Z11
+	VFMADD231PD (R14)(BX*4), Z6, Z10
+	VFMADD231PD 64(R14)(BX*4), Z7, Z11
 	VMOVUPD     Z8, Z2
 	VMOVUPD     Z9, Z3
 	VMOVUPD     Z10, Z6
 	VMOVUPD     Z11, Z7
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z2, Z8
-	VMULPD       64(R11), Z3, Z9
-	VFMADD231PD  (R11)(BX*1), Z4, Z8
-	VFMADD231PD  64(R11)(BX*1), Z5, Z9
-	VMULPD       (R11)(BX*2), Z2, Z2
-	VMULPD       64(R11)(BX*2), Z3, Z3
-	VFMADD231PD  (R11)(SI*1), Z4, Z2
-	VFMADD231PD  64(R11)(SI*1), Z5, Z3
-	VFMADD231PD  (R11)(BX*4), Z6, Z2
-	VFMADD231PD  64(R11)(BX*4), Z7, Z3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z2, Z8
+	VMULPD       64(R13), Z3, Z9
+	VFMADD231PD  (R13)(BX*1), Z4, Z8
+	VFMADD231PD  64(R13)(BX*1), Z5, Z9
+	VMULPD       (R13)(BX*2), Z2, Z2
+	VMULPD       64(R13)(BX*2), Z3, Z3
+	VFMADD231PD  (R13)(SI*1), Z4, Z2
+	VFMADD231PD  64(R13)(SI*1), Z5, Z3
+	VFMADD231PD  (R13)(BX*4), Z6, Z2
+	VFMADD231PD  64(R13)(BX*4), Z7, Z3
 	VMOVUPD      Z8, (R12)
 	VMOVUPD      Z9, 64(R12)
 	VMOVUPD      Z2, (R12)(BX*2)
@@ -32385,7 +37473,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -32406,16 +37494,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip17
 	MOVLQSX    64(R9), R11
@@ -32431,40 +37519,38 @@ skip17:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z1
 	VMOVUPD     (R12)(BX*1), Z2
 	VMOVUPD     (R12)(BX*2), Z3
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z1, Z4
-	VFMADD231PD (R13)(BX*1), Z2, Z4
-	VMULPD      (R13)(BX*2), Z1, Z5
-	VFMADD231PD (R13)(SI*1), Z2, Z5
-	VFMADD231PD (R13)(BX*4), Z3, Z5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z1, Z4
+	VFMADD231PD (R14)(BX*1), Z2, Z4
+	VMULPD      (R14)(BX*2), Z1, Z5
+	VFMADD231PD (R14)(SI*1), Z2, Z5
+	VFMADD231PD (R14)(BX*4), Z3, Z5
 	VMOVUPD     Z4, Z1
 	VMOVUPD     Z5, Z3
 
 skip18:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z1, Z4
-	VFMADD231PD  (R11)(BX*1), Z2, Z4
-	VMULPD       (R11)(BX*2), Z1, Z1
-	VFMADD231PD  (R11)(SI*1), Z2, Z1
-	VFMADD231PD  (R11)(BX*4), Z3, Z1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z1, Z4
+	VFMADD231PD  (R13)(BX*1), Z2, Z4
+	VMULPD       (R13)(BX*2), Z1, Z1
+	VFMADD231PD  (R13)(SI*1), Z2, Z1
+	VFMADD231PD  (R13)(BX*4), Z3, Z1
 	VMOVUPD      Z4, (R12)
 	VMOVUPD      Z1, (R12)(BX*2)
 	VBROADCASTSD (R8), Z1
@@ -32475,7 +37561,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -32503,21 +37589,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -32526,13 +37612,32 @@ loop3:
 	VMOVUPD     64(CX)(BX*1), Z5
 	VMOVUPD     128(CX)(BX*1), Z6
 	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VMULPD      64(R13), Z1, Z1
+	VMULPD      128(R13), Z2, Z2
+	VMULPD      192(R13), Z3, Z3
+	VFMADD231PD (R13)(BX*1), Z4, Z0
+	VFMADD231PD 64(R13)(BX*1), Z5, Z1
+	VFMADD231PD 128(R13)(BX*1), Z6, Z2
+	VFMADD231PD 192(R13)(BX*1), Z7, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
 	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	IMULQ       R11, R12
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R10, R11
+	ADDQ        R12, R11
 	VMULPD      (R11), Z0, Z0
 	VMULPD      64(R11), Z1, Z1
 	VMULPD      128(R11), Z2, Z2
@@ -32541,33 +37646,14 @@ loop3:
 	VFMADD231PD 64(R11)(BX*1), Z5, Z1
 	VFMADD231PD 128(R11)(BX*1), Z6, Z2
 	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
-skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VMULPD      64(R10), Z1, Z1
-	VMULPD      128(R10), Z2, Z2
-	VMULPD      192(R10), Z3, Z3
-	VFMADD231PD (R10)(BX*1), Z4, Z0
-	VFMADD231PD 64(R10)(BX*1), Z5, Z1
-	VFMADD231PD 128(R10)(BX*1), Z6, Z2
-	VFMADD231PD 192(R10)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     Z1, 64(SI)
+	VMOVUPD     Z2, 128(SI)
+	VMOVUPD     Z3, 192(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -32588,55 +37674,55 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
 	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VMULPD      64(R13), Z1, Z1
+	VFMADD231PD (R13)(BX*1), Z2, Z0
+	VFMADD231PD 64(R13)(BX*1), Z3, Z1
 	VMOVUPD     Z0, Z0
 	VMOVUPD     Z1, Z1
 
 skip10:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VMULPD      64(R10), Z1, Z1
-	VFMADD231PD (R10)(BX*1), Z2, Z0
-	VFMADD231PD 64(R10)(BX*1), Z3, Z1
-	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Z0, Z0
+	VMULPD      64(R11), Z1, Z1
+	VFMADD231PD (R11)(BX*1), Z2, Z0
+	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     Z1, 64(SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop8
 
 done9:
@@ -32657,47 +37743,47 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, Z0
 
 skip15:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULPD      (R10), Z0, Z0
-	VFMADD231PD (R10)(BX*1), Z1, Z0
-	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop13
 
 done14:
@@ -32708,9 +37794,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp7(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp7(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -32726,14 +37812,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -32766,11 +37852,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
@@ -32791,13 +37874,79 @@ skip5:
 	VMOVUPD     64(R11)(BX*4), Z17
 	VMOVUPD     128(R11)(BX*4), Z18
 	VMOVUPD     192(R11)(BX*4), Z19
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z4, Z20
+	VMULPD      64(R13), Z5, Z21
+	VMULPD      128(R13), Z6, Z22
+	VMULPD      192(R13), Z7, Z23
+	VFMADD231PD (R13)(BX*1), Z16, Z20
+	VFMADD231PD 64(R13)(BX*1), Z17, Z21
+	VFMADD231PD 128(R13)(BX*1), Z18, Z22
+	VFMADD231PD 192(R13)(BX*1), Z19, Z23
+	VMULPD      (R13)(BX*2), Z0, Z24
+	VMULPD      64(R13)(BX*2), Z1, Z25
+	VMULPD      128(R13)(BX*2), Z2, Z26
+	VMULPD      192(R13)(BX*2), Z3, Z27
+	VFMADD231PD (R13)(SI*1), Z4, Z24
+	VFMADD231PD 64(R13)(SI*1), Z5, Z25
+	VFMADD231PD 128(R13)(SI*1), Z6, Z26
+	VFMADD231PD 192(R13)(SI*1), Z7, Z27
+	VFMADD231PD (R13)(BX*4), Z12, Z24
+	VFMADD231PD 64(R13)(BX*4), Z13, Z25
+	VFMADD231PD 128(R13)(BX*4), Z14, Z26
+	VFMADD231PD 192(R13)(BX*4), Z15, Z27
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z16, Z24
+	VFMADD231PD 64(R13)(BX*2), Z17, Z25
+	VFMADD231PD 128(R13)(BX*2), Z18, Z26
+	VFMADD231PD 192(R13)(BX*2), Z19, Z27
+	VMULPD      (R13)(SI*1), Z0, Z28
+	VMULPD      64(R13)(SI*1), Z1, Z29
+	VMULPD      128(R13)(SI*1), Z2, Z30
+	VMULPD      192(R13)(SI*1), Z3, Z31
+	VFMADD231PD (R13)(BX*4), Z4, Z28
+	VFMADD231PD 64(R13)(BX*4), Z5, Z29
+	VFMADD231PD 128(R13)(BX*4), Z6, Z30
+	VFMADD231PD 192(R13)(BX*4), Z7, Z31
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z8, Z28
+	VFMADD231PD 64(R13)(BX*2), Z9, Z29
+	VFMADD231PD 128(R13)(BX*2), Z10, Z30
+	VFMADD231PD 192(R13)(BX*2), Z11, Z31
+	VFMADD231PD (R13)(SI*1), Z12, Z28
+	VFMADD231PD 64(R13)(SI*1), Z13, Z29
+	VFMADD231PD 128(R13)(SI*1), Z14, Z30
+	VFMADD231PD 192(R13)(SI*1), Z15, Z31
+	VFMADD231PD (R13)(BX*4), Z16, Z28
+	VFMADD231PD 64(R13)(BX*4), Z17, Z29
+	VFMADD231PD 128(R13)(BX*4), Z18, Z30
+	VFMADD231PD 192(R13)(BX*4), Z19, Z31
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+	VMOVUPD     Z24, Z0
+	VMOVUPD     Z25, Z1
+	VMOVUPD     Z26, Z2
+	VMOVUPD     Z27, Z3
+	VMOVUPD     Z28, Z8
+	VMOVUPD     Z29, Z9
+	VMOVUPD     Z30, Z10
+	VMOVUPD     Z31, Z11
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z4, Z20
 	VMULPD      64(R12), Z5, Z21
 	VMULPD      128(R12), Z6, Z22
@@ -32823,92 +37972,27 @@ skip5:
 	VFMADD231PD 64(R12)(BX*2), Z17, Z25
 	VFMADD231PD 128(R12)(BX*2), Z18, Z26
 	VFMADD231PD 192(R12)(BX*2), Z19, Z27
-	VMULPD      (R12)(SI*1), Z0, Z28
-	VMULPD      64(R12)(SI*1), Z1, Z29
-	VMULPD      128(R12)(SI*1), Z2, Z30
-	VMULPD      192(R12)(SI*1), Z3, Z31
-	VFMADD231PD (R12)(BX*4), Z4, Z28
-	VFMADD231PD 64(R12)(BX*4), Z5, Z29
-	VFMADD231PD 128(R12)(BX*4), Z6, Z30
-	VFMADD231PD 192(R12)(BX*4), Z7, Z31
+	VMULPD      (R12)(SI*1), Z0, Z0
+	VMULPD      64(R12)(SI*1), Z1, Z1
+	VMULPD      128(R12)(SI*1), Z2, Z2
+	VMULPD      192(R12)(SI*1), Z3, Z3
+	VFMADD231PD (R12)(BX*4), Z4, Z0
+	VFMADD231PD 64(R12)(BX*4), Z5, Z1
+	VFMADD231PD 128(R12)(BX*4), Z6, Z2
+	VFMADD231PD 192(R12)(BX*4), Z7, Z3
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z8, Z28
-	VFMADD231PD 64(R12)(BX*2), Z9, Z29
-	VFMADD231PD 128(R12)(BX*2), Z10, Z30
-	VFMADD231PD 192(R12)(BX*2), Z11, Z31
-	VFMADD231PD (R12)(SI*1), Z12, Z28
-	VFMADD231PD 64(R12)(SI*1), Z13, Z29
-	VFMADD231PD 128(R12)(SI*1), Z14, Z30
-	VFMADD231PD 192(R12)(SI*1), Z15, Z31
-	VFMADD231PD (R12)(BX*4), Z16, Z28
-	VFMADD231PD 64(R12)(BX*4), Z17, Z29
-	VFMADD231PD 128(R12)(BX*4), Z18, Z30
-	VFMADD231PD 192(R12)(BX*4), Z19, Z31
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
-	VMOVUPD     Z24, Z0
-	VMOVUPD     Z25, Z1
-	VMOVUPD     Z26, Z2
-	VMOVUPD     Z27, Z3
-	VMOVUPD     Z28, Z8
-	VMOVUPD     Z29, Z9
-	VMOVUPD     Z30, Z10
-	VMOVUPD     Z31, Z11
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z4, Z20
-	VMULPD      64(R10), Z5, Z21
-	VMULPD      128(R10), Z6, Z22
-	VMULPD      192(R10), Z7, Z23
-	VFMADD231PD (R10)(BX*1), Z16, Z20
-	VFMADD231PD 64(R10)(BX*1), Z17, Z21
-	VFMADD231PD 128(R10)(BX*1), Z18, Z22
-	VFMADD231PD 192(R10)(BX*1), Z19, Z23
-	VMULPD      (R10)(BX*2), Z0, Z24
-	VMULPD      64(R10)(BX*2), Z1, Z25
-	VMULPD      128(R10)(BX*2), Z2, Z26
-	VMULPD      192(R10)(BX*2), Z3, Z27
-	VFMADD231PD (R10)(SI*1), Z4, Z24
-	VFMADD231PD 64(R10)(SI*1), Z5, Z25
-	VFMADD231PD 128(R10)(SI*1), Z6, Z26
-	VFMADD231PD 192(R10)(SI*1), Z7, Z27
-	VFMADD231PD (R10)(BX*4), Z12, Z24
-	VFMADD231PD 64(R10)(BX*4), Z13, Z25
-	VFMADD231PD 128(R10)(BX*4), Z14, Z26
-	VFMADD231PD 192(R10)(BX*4), Z15, Z27
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z16, Z24
-	VFMADD231PD 64(R10)(BX*2), Z17, Z25
-	VFMADD231PD 128(R10)(BX*2), Z18, Z26
-	VFMADD231PD 192(R10)(BX*2), Z19, Z27
-	VMULPD      (R10)(SI*1), Z0, Z0
-	VMULPD      64(R10)(SI*1), Z1, Z1
-	VMULPD      128(R10)(SI*1), Z2, Z2
-	VMULPD      192(R10)(SI*1), Z3, Z3
-	VFMADD231PD (R10)(BX*4), Z4, Z0
-	VFMADD231PD 64(R10)(BX*4), Z5, Z1
-	VFMADD231PD 128(R10)(BX*4), Z6, Z2
-	VFMADD231PD 192(R10)(BX*4), Z7, Z3
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z8, Z0
-	VFMADD231PD 64(R10)(BX*2), Z9, Z1
-	VFMADD231PD 128(R10)(BX*2), Z10, Z2
-	VFMADD231PD 192(R10)(BX*2), Z11, Z3
-	VFMADD231PD (R10)(SI*1), Z12, Z0
-	VFMADD231PD 64(R10)(SI*1), Z13, Z1
-	VFMADD231PD 128(R10)(SI*1), Z14, Z2
-	VFMADD231PD 192(R10)(SI*1), Z15, Z3
-	VFMADD231PD (R10)(BX*4), Z16, Z0
-	VFMADD231PD 64(R10)(BX*4), Z17, Z1
-	VFMADD231PD 128(R10)(BX*4), Z18, Z2
-	VFMADD231PD 192(R10)(BX*4), Z19, Z3
+	VFMADD231PD (R12)(BX*2), Z8, Z0
+	VFMADD231PD 64(R12)(BX*2), Z9, Z1
+	VFMADD231PD 128(R12)(BX*2), Z10, Z2
+	VFMADD231PD 192(R12)(BX*2), Z11, Z3
+	VFMADD231PD (R12)(SI*1), Z12, Z0
+	VFMADD231PD 64(R12)(SI*1), Z13, Z1
+	VFMADD231PD 128(R12)(SI*1), Z14, Z2
+	VFMADD231PD 192(R12)(SI*1), Z15, Z3
+	VFMADD231PD (R12)(BX*4), Z16, Z0
+	VFMADD231PD 64(R12)(BX*4), Z17, Z1
+	VFMADD231PD 128(R12)(BX*4), Z18, Z2
+	VFMADD231PD 192(R12)(BX*4), Z19, Z3
 	VMOVUPD     Z20, (R11)(BX*1)
 	VMOVUPD     Z21, 64(R11)(BX*1)
 	VMOVUPD     Z22, 128(R11)(BX*1)
@@ -32943,14 +38027,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -32973,11 +38057,8 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
@@ -32988,13 +38069,51 @@ skip11:
 	VMOVUPD     64(R11)(SI*1), Z7
 	VMOVUPD     (R11)(BX*4), Z8
 	VMOVUPD     64(R11)(BX*4), Z9
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z2, Z10
+	VMULPD      64(R13), Z3, Z11
+	VFMADD231PD (R13)(BX*1), Z8, Z10
+	VFMADD231PD 64(R13)(BX*1), Z9, Z11
+	VMULPD      (R13)(BX*2), Z0, Z12
+	VMULPD      64(R13)(BX*2), Z1, Z13
+	VFMADD231PD (R13)(SI*1), Z2, Z12
+	VFMADD231PD 64(R13)(SI*1), Z3, Z13
+	VFMADD231PD (R13)(BX*4), Z6, Z12
+	VFMADD231PD 64(R13)(BX*4), Z7, Z13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z8, Z12
+	VFMADD231PD 64(R13)(BX*2), Z9, Z13
+	VMULPD      (R13)(SI*1), Z0, Z14
+	VMULPD      64(R13)(SI*1), Z1, Z15
+	VFMADD231PD (R13)(BX*4), Z2, Z14
+	VFMADD231PD 64(R13)(BX*4), Z3, Z15
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z4, Z14
+	VFMADD231PD 64(R13)(BX*2), Z5, Z15
+	VFMADD231PD (R13)(SI*1), Z6, Z14
+	VFMADD231PD 64(R13)(SI*1), Z7, Z15
+	VFMADD231PD (R13)(BX*4), Z8, Z14
+	VFMADD231PD 64(R13)(BX*4), Z9, Z15
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+	VMOVUPD     Z12, Z0
+	VMOVUPD     Z13, Z1
+	VMOVUPD     Z14, Z4
+	VMOVUPD     Z15, Z5
+
+skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z2, Z10
 	VMULPD      64(R12), Z3, Z11
 	VFMADD231PD (R12)(BX*1), Z8, Z10
@@ -33008,54 +38127,17 @@ skip11:
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Z8, Z12
 	VFMADD231PD 64(R12)(BX*2), Z9, Z13
-	VMULPD      (R12)(SI*1), Z0, Z14
-	VMULPD      64(R12)(SI*1), Z1, Z15
-	VFMADD231PD (R12)(BX*4), Z2, Z14
-	VFMADD231PD 64(R12)(BX*4), Z3, Z15
+	VMULPD      (R12)(SI*1), Z0, Z0
+	VMULPD      64(R12)(SI*1), Z1, Z1
+	VFMADD231PD (R12)(BX*4), Z2, Z0
+	VFMADD231PD 64(R12)(BX*4), Z3, Z1
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z14
-	VFMADD231PD 64(R12)(BX*2), Z5, Z15
-	VFMADD231PD (R12)(SI*1), Z6, Z14
-	VFMADD231PD 64(R12)(SI*1), Z7, Z15
-	VFMADD231PD (R12)(BX*4), Z8, Z14
-	VFMADD231PD 64(R12)(BX*4), Z9, Z15
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z0
-	VMOVUPD     Z13, Z1
-	VMOVUPD     Z14, Z4
-	VMOVUPD     Z15, Z5
-
-skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z2, Z10
-	VMULPD      64(R10), Z3, Z11
-	VFMADD231PD (R10)(BX*1), Z8, Z10
-	VFMADD231PD 64(R10)(BX*1), Z9, Z11
-	VMULPD      (R10)(BX*2), Z0, Z12
-	VMULPD      64(R10)(BX*2), Z1, Z13
-	VFMADD231PD (R10)(SI*1), Z2, Z12
-	VFMADD231PD 64(R10)(SI*1), Z3, Z13
-	VFMADD231PD (R10)(BX*4), Z6, Z12
-	VFMADD231PD 64(R10)(BX*4), Z7, Z13
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z8, Z12
-	VFMADD231PD 64(R10)(BX*2), Z9, Z13
-	VMULPD      (R10)(SI*1), Z0, Z0
-	VMULPD      64(R10)(SI*1), Z1, Z1
-	VFMADD231PD (R10)(BX*4), Z2, Z0
-	VFMADD231PD 64(R10)(BX*4), Z3, Z1
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z4, Z0
-	VFMADD231PD 64(R10)(BX*2), Z5, Z1
-	VFMADD231PD (R10)(SI*1), Z6, Z0
-	VFMADD231PD 64(R10)(SI*1), Z7, Z1
-	VFMADD231PD (R10)(BX*4), Z8, Z0
-	VFMADD231PD 64(R10)(BX*4), Z9, Z1
+	VFMADD231PD (R12)(BX*2), Z4, Z0
+	VFMADD231PD 64(R12)(BX*2), Z5, Z1
+	VFMADD231PD (R12)(SI*1), Z6, Z0
+	VFMADD231PD 64(R12)(SI*1), Z7, Z1
+	VFMADD231PD (R12)(BX*4), Z8, Z0
+	VFMADD231PD 64(R12)(BX*4), Z9, Z1
 	VMOVUPD     Z10, (R11)(BX*1)
 	VMOVUPD     Z11, 64(R11)(BX*1)
 	VMOVUPD     Z12, (R11)
@@ -33084,14 +38166,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -33109,23 +38191,44 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     (R11)(BX*1), Z1
 	VMOVUPD     (R11)(BX*2), Z2
 	VMOVUPD     (R11)(SI*1), Z3
 	VMOVUPD     (R11)(BX*4), Z4
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z4, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VFMADD231PD (R13)(SI*1), Z1, Z6
+	VFMADD231PD (R13)(BX*4), Z3, Z6
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z4, Z6
+	VMULPD      (R13)(SI*1), Z0, Z7
+	VFMADD231PD (R13)(BX*4), Z1, Z7
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z7
+	VFMADD231PD (R13)(SI*1), Z3, Z7
+	VFMADD231PD (R13)(BX*4), Z4, Z7
+	VMOVUPD     Z5, Z1
+	VMOVUPD     Z6, Z0
+	VMOVUPD     Z7, Z2
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z1, Z5
 	VFMADD231PD (R12)(BX*1), Z4, Z5
 	VMULPD      (R12)(BX*2), Z0, Z6
@@ -33133,35 +38236,12 @@ skip17:
 	VFMADD231PD (R12)(BX*4), Z3, Z6
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Z4, Z6
-	VMULPD      (R12)(SI*1), Z0, Z7
-	VFMADD231PD (R12)(BX*4), Z1, Z7
+	VMULPD      (R12)(SI*1), Z0, Z0
+	VFMADD231PD (R12)(BX*4), Z1, Z0
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z2, Z7
-	VFMADD231PD (R12)(SI*1), Z3, Z7
-	VFMADD231PD (R12)(BX*4), Z4, Z7
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z0
-	VMOVUPD     Z7, Z2
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z1, Z5
-	VFMADD231PD (R10)(BX*1), Z4, Z5
-	VMULPD      (R10)(BX*2), Z0, Z6
-	VFMADD231PD (R10)(SI*1), Z1, Z6
-	VFMADD231PD (R10)(BX*4), Z3, Z6
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z4, Z6
-	VMULPD      (R10)(SI*1), Z0, Z0
-	VFMADD231PD (R10)(BX*4), Z1, Z0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z2, Z0
-	VFMADD231PD (R10)(SI*1), Z3, Z0
-	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VFMADD231PD (R12)(BX*2), Z2, Z0
+	VFMADD231PD (R12)(SI*1), Z3, Z0
+	VFMADD231PD (R12)(BX*4), Z4, Z0
 	VMOVUPD     Z5, (R11)(BX*1)
 	VMOVUPD     Z6, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
@@ -33177,9 +38257,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot7(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot7(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -33195,19 +38275,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -33230,11 +38310,8 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Z2
 	VMOVUPD     64(R13), Z3
 	VMOVUPD     (R13)(BX*1), Z4
@@ -33245,37 +38322,37 @@ skip5:
 	VMOVUPD     64(R13)(SI*1), Z9
 	VMOVUPD     (R13)(BX*4), Z10
 	VMOVUPD     64(R13)(BX*4), Z11
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z4, Z12
-	VMULPD      64(R14), Z5, Z13
-	VFMADD231PD (R14)(BX*1), Z10, Z12
-	VFMADD231PD 64(R14)(BX*1), Z11, Z13
-	VMULPD      (R14)(BX*2), Z2, Z14
-	VMULPD      64(R14)(BX*2), Z3, Z15
-	VFMADD231PD (R14)(SI*1), Z4, Z14
-	VFMADD231PD 64(R14)(SI*1), Z5, Z15
-	VFMADD231PD (R14)(BX*4), Z8, Z14
-	VFMADD231PD 64(R14)(BX*4), Z9, Z15
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z10, Z14
-	VFMADD231PD 64(R14)(BX*2), Z11, Z15
-	VMULPD      (R14)(SI*1), Z2, Z16
-	VMULPD      64(R14)(SI*1), Z3, Z17
-	VFMADD231PD (R14)(BX*4), Z4, Z16
-	VFMADD231PD 64(R14)(BX*4), Z5, Z17
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z6, Z16
-	VFMADD231PD 64(R14)(BX*2), Z7, Z17
-	VFMADD231PD (R14)(SI*1), Z8, Z16
-	VFMADD231PD 64(R14)(SI*1), Z9, Z17
-	VFMADD231PD (R14)(BX*4), Z10, Z16
-	VFMADD231PD 64(R14)(BX*4), Z11, Z17
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Z4, Z12
+	VMULPD      64(R15), Z5, Z13
+	VFMADD231PD (R15)(BX*1), Z10, Z12
+	VFMADD231PD 64(R15)(BX*1), Z11, Z13
+	VMULPD      (R15)(BX*2), Z2, Z14
+	VMULPD      64(R15)(BX*2), Z3, Z15
+	VFMADD231PD (R15)(SI*1), Z4, Z14
+	VFMADD231PD 64(R15)(SI*1), Z5, Z15
+	VFMADD231PD (R15)(BX*4), Z8, Z14
+	VFMADD231PD 64(R15)(BX*4), Z9, Z15
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Z10, Z14
+	VFMADD231PD 64(R15)(BX*2), Z11, Z15
+	VMULPD      (R15)(SI*1), Z2, Z16
+	VMULPD      64(R15)(SI*1), Z3, Z17
+	VFMADD231PD (R15)(BX*4), Z4, Z16
+	VFMADD231PD 64(R15)(BX*4), Z5, Z17
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Z6, Z16
+	VFMADD231PD 64(R15)(BX*2), Z7, Z17
+	VFMADD231PD (R15)(SI*1), Z8, Z16
+	VFMADD231PD 64(R15)(SI*1), Z9, Z17
+	VFMADD231PD (R15)(BX*4), Z10, Z16
+	VFMADD231PD 64(R15)(BX*4), Z11, Z17
 	VMOVUPD     Z12, Z4
 	VMOVUPD     Z13, Z5
 	VMOVUPD     Z14, Z2
@@ -33284,35 +38361,36 @@ skip5:
 	VMOVUPD     Z17, Z7
 
 skip6:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Z4, Z12
-	VMULPD       64(R12), Z5, Z13
-	VFMADD231PD  (R12)(BX*1), Z10, Z12
-	VFMADD231PD  64(R12)(BX*1), Z11, Z13
-	VMULPD       (R12)(BX*2), Z2, Z14
-	VMULPD       64(R12)(BX*2), Z3, Z15
-	VFMADD231PD  (R12)(SI*1), Z4, Z14
-	VFMADD231PD  64(R12)(SI*1), Z5, Z15
-	VFMADD231PD  (R12)(BX*4), Z8, Z14
-	VFMADD231PD  64(R12)(BX*4), Z9, Z15
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Z10, Z14
-	VFMADD231PD  64(R12)(BX*2), Z11, Z15
-	VMULPD       (R12)(SI*1), Z2, Z2
-	VMULPD       64(R12)(SI*1), Z3, Z3
-	VFMADD231PD  (R12)(BX*4), Z4, Z2
-	VFMADD231PD  64(R12)(BX*4), Z5, Z3
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Z6, Z2
-	VFMADD231PD  64(R12)(BX*2), Z7, Z3
-	VFMADD231PD  (R12)(SI*1), Z8, Z2
-	VFMADD231PD  64(R12)(SI*1), Z9, Z3
-	VFMADD231PD  (R12)(BX*4), Z10, Z2
-	VFMADD231PD  64(R12)(BX*4), Z11, Z3
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Z4, Z12
+	VMULPD       64(R14), Z5, Z13
+	VFMADD231PD  (R14)(BX*1), Z10, Z12
+	VFMADD231PD  64(R14)(BX*1), Z11, Z13
+	VMULPD       (R14)(BX*2), Z2, Z14
+	VMULPD       64(R14)(BX*2), Z3, Z15
+	VFMADD231PD  (R14)(SI*1), Z4, Z14
+	VFMADD231PD  64(R14)(SI*1), Z5, Z15
+	VFMADD231PD  (R14)(BX*4), Z8, Z14
+	VFMADD231PD  64(R14)(BX*4), Z9, Z15
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z10, Z14
+	VFMADD231PD  64(R14)(BX*2), Z11, Z15
+	VMULPD       (R14)(SI*1), Z2, Z2
+	VMULPD       64(R14)(SI*1), Z3, Z3
+	VFMADD231PD  (R14)(BX*4), Z4, Z2
+	VFMADD231PD  64(R14)(BX*4), Z5, Z3
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z6, Z2
+	VFMADD231PD  64(R14)(BX*2), Z7, Z3
+	VFMADD231PD  (R14)(SI*1), Z8, Z2
+	VFMADD231PD  64(R14)(SI*1), Z9, Z3
+	VFMADD231PD  (R14)(BX*4), Z10, Z2
+	VFMADD231PD  64(R14)(BX*4), Z11, Z3
 	VMOVUPD      Z12, (R13)(BX*1)
 	VMOVUPD      Z13, 64(R13)(BX*1)
 	VMOVUPD      Z14, (R13)
@@ -33334,7 +38412,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -33355,18 +38433,18 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+56(FP), DI
+	MOVQ    coefficients+48(FP), DI
 	ADDQ    AX, DI
-	MOVQ    steps+48(FP), R8
-	MOVQ    values+80(FP), R9
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R10
-	MOVQ    count+88(FP), R11
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip11
 	MOVLQSX    64(R10), R12
@@ -33384,59 +38462,57 @@ skip11:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVUPD     (R13), Z1
 	VMOVUPD     (R13)(BX*1), Z2
 	VMOVUPD     (R13)(BX*2), Z3
 	VMOVUPD     (R13)(SI*1), Z4
 	VMOVUPD     (R13)(BX*4), Z5
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z2, Z6
-	VFMADD231PD (R14)(BX*1), Z5, Z6
-	VMULPD      (R14)(BX*2), Z1, Z7
-	VFMADD231PD (R14)(SI*1), Z2, Z7
-	VFMADD231PD (R14)(BX*4), Z4, Z7
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z5, Z7
-	VMULPD      (R14)(SI*1), Z1, Z8
-	VFMADD231PD (R14)(BX*4), Z2, Z8
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z3, Z8
-	VFMADD231PD (R14)(SI*1), Z4, Z8
-	VFMADD231PD (R14)(BX*4), Z5, Z8
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULPD      (R15), Z2, Z6
+	VFMADD231PD (R15)(BX*1), Z5, Z6
+	VMULPD      (R15)(BX*2), Z1, Z7
+	VFMADD231PD (R15)(SI*1), Z2, Z7
+	VFMADD231PD (R15)(BX*4), Z4, Z7
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Z5, Z7
+	VMULPD      (R15)(SI*1), Z1, Z8
+	VFMADD231PD (R15)(BX*4), Z2, Z8
+	ADDQ        SI, R15
+	VFMADD231PD (R15)(BX*2), Z3, Z8
+	VFMADD231PD (R15)(SI*1), Z4, Z8
+	VFMADD231PD (R15)(BX*4), Z5, Z8
 	VMOVUPD     Z6, Z2
 	VMOVUPD     Z7, Z1
 	VMOVUPD     Z8, Z3
 
 skip12:
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R15
-	MOVQ         table+24(FP), R12
-	ADDQ         AX, R12
-	ADDQ         R15, R12
-	VMULPD       (R12), Z2, Z6
-	VFMADD231PD  (R12)(BX*1), Z5, Z6
-	VMULPD       (R12)(BX*2), Z1, Z7
-	VFMADD231PD  (R12)(SI*1), Z2, Z7
-	VFMADD231PD  (R12)(BX*4), Z4, Z7
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Z5, Z7
-	VMULPD       (R12)(SI*1), Z1, Z1
-	VFMADD231PD  (R12)(BX*4), Z2, Z1
-	ADDQ         SI, R12
-	VFMADD231PD  (R12)(BX*2), Z3, Z1
-	VFMADD231PD  (R12)(SI*1), Z4, Z1
-	VFMADD231PD  (R12)(BX*4), Z5, Z1
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	ADDQ         $+4, R8
+	VMULPD       (R14), Z2, Z6
+	VFMADD231PD  (R14)(BX*1), Z5, Z6
+	VMULPD       (R14)(BX*2), Z1, Z7
+	VFMADD231PD  (R14)(SI*1), Z2, Z7
+	VFMADD231PD  (R14)(BX*4), Z4, Z7
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z5, Z7
+	VMULPD       (R14)(SI*1), Z1, Z1
+	VFMADD231PD  (R14)(BX*4), Z2, Z1
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z3, Z1
+	VFMADD231PD  (R14)(SI*1), Z4, Z1
+	VFMADD231PD  (R14)(BX*4), Z5, Z1
 	VMOVUPD      Z6, (R13)(BX*1)
 	VMOVUPD      Z7, (R13)
 	VMOVUPD      Z1, (R13)(BX*2)
@@ -33451,7 +38527,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -33479,21 +38555,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -33510,21 +38586,53 @@ loop3:
 	VMOVUPD     64(CX)(BX*4), Z13
 	VMOVUPD     128(CX)(BX*4), Z14
 	VMOVUPD     192(CX)(BX*4), Z15
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z4, Z16
+	VMULPD      64(R14), Z5, Z17
+	VMULPD      128(R14), Z6, Z18
+	VMULPD      192(R14), Z7, Z19
+	VFMADD231PD (R14)(BX*1), Z12, Z16
+	VFMADD231PD 64(R14)(BX*1), Z13, Z17
+	VFMADD231PD 128(R14)(BX*1), Z14, Z18
+	VFMADD231PD 192(R14)(BX*1), Z15, Z19
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VMULPD      64(R14)(BX*2), Z1, Z1
+	VMULPD      128(R14)(BX*2), Z2, Z2
+	VMULPD      192(R14)(BX*2), Z3, Z3
+	VFMADD231PD (R14)(SI*1), Z4, Z0
+	VFMADD231PD 64(R14)(SI*1), Z5, Z1
+	VFMADD231PD 128(R14)(SI*1), Z6, Z2
+	VFMADD231PD 192(R14)(SI*1), Z7, Z3
+	VFMADD231PD (R14)(BX*4), Z8, Z0
+	VFMADD231PD 64(R14)(BX*4), Z9, Z1
+	VFMADD231PD 128(R14)(BX*4), Z10, Z2
+	VFMADD231PD 192(R14)(BX*4), Z11, Z3
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z12, Z0
+	VFMADD231PD 64(R14)(BX*2), Z13, Z1
+	VFMADD231PD 128(R14)(BX*2), Z14, Z2
+	VFMADD231PD 192(R14)(BX*2), Z15, Z3
+	VMOVUPD     Z16, Z4
+	VMOVUPD     Z17, Z5
+	VMOVUPD     Z18, Z6
+	VMOVUPD     Z19, Z7
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+	VMOVUPD     Z2, Z2
+	VMOVUPD     Z3, Z3
+
+skip5:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z4, Z16
-	VMULPD      64(R12), Z5, Z17
-	VMULPD      128(R12), Z6, Z18
-	VMULPD      192(R12), Z7, Z19
-	VFMADD231PD (R12)(BX*1), Z12, Z16
-	VFMADD231PD 64(R12)(BX*1), Z13, Z17
-	VFMADD231PD 128(R12)(BX*1), Z14, Z18
-	VFMADD231PD 192(R12)(BX*1), Z15, Z19
+	ADDQ        R13, R12
 	VMULPD      (R12)(BX*2), Z0, Z0
 	VMULPD      64(R12)(BX*2), Z1, Z1
 	VMULPD      128(R12)(BX*2), Z2, Z2
@@ -33542,46 +38650,14 @@ loop3:
 	VFMADD231PD 64(R12)(BX*2), Z13, Z1
 	VFMADD231PD 128(R12)(BX*2), Z14, Z2
 	VFMADD231PD 192(R12)(BX*2), Z15, Z3
-	VMOVUPD     Z16, Z4
-	VMOVUPD     Z17, Z5
-	VMOVUPD     Z18, Z6
-	VMOVUPD     Z19, Z7
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
-skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11)(BX*2), Z0, Z0
-	VMULPD      64(R11)(BX*2), Z1, Z1
-	VMULPD      128(R11)(BX*2), Z2, Z2
-	VMULPD      192(R11)(BX*2), Z3, Z3
-	VFMADD231PD (R11)(SI*1), Z4, Z0
-	VFMADD231PD 64(R11)(SI*1), Z5, Z1
-	VFMADD231PD 128(R11)(SI*1), Z6, Z2
-	VFMADD231PD 192(R11)(SI*1), Z7, Z3
-	VFMADD231PD (R11)(BX*4), Z8, Z0
-	VFMADD231PD 64(R11)(BX*4), Z9, Z1
-	VFMADD231PD 128(R11)(BX*4), Z10, Z2
-	VFMADD231PD 192(R11)(BX*4), Z11, Z3
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Z12, Z0
-	VFMADD231PD 64(R11)(BX*2), Z13, Z1
-	VFMADD231PD 128(R11)(BX*2), Z14, Z2
-	VFMADD231PD 192(R11)(BX*2), Z15, Z3
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	VMOVUPD     Z2, 128(R8)
-	VMOVUPD     Z3, 192(R8)
-	ADDQ        R9, R8
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -33602,21 +38678,21 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
@@ -33625,17 +38701,37 @@ loop8:
 	VMOVUPD     64(CX)(SI*1), Z5
 	VMOVUPD     (CX)(BX*4), Z6
 	VMOVUPD     64(CX)(BX*4), Z7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z2, Z8
+	VMULPD      64(R14), Z3, Z9
+	VFMADD231PD (R14)(BX*1), Z6, Z8
+	VFMADD231PD 64(R14)(BX*1), Z7, Z9
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VMULPD      64(R14)(BX*2), Z1, Z1
+	VFMADD231PD (R14)(SI*1), Z2, Z0
+	VFMADD231PD 64(R14)(SI*1), Z3, Z1
+	VFMADD231PD (R14)(BX*4), Z4, Z0
+	VFMADD231PD 64(R14)(BX*4), Z5, Z1
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z6, Z0
+	VFMADD231PD 64(R14)(BX*2), Z7, Z1
+	VMOVUPD     Z8, Z2
+	VMOVUPD     Z9, Z3
+	VMOVUPD     Z0, Z0
+	VMOVUPD     Z1, Z1
+
+skip10:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z2, Z8
-	VMULPD      64(R12), Z3, Z9
-	VFMADD231PD (R12)(BX*1), Z6, Z8
-	VFMADD231PD 64(R12)(BX*1), Z7, Z9
+	ADDQ        R13, R12
 	VMULPD      (R12)(BX*2), Z0, Z0
 	VMULPD      64(R12)(BX*2), Z1, Z1
 	VFMADD231PD (R12)(SI*1), Z2, Z0
@@ -33645,32 +38741,12 @@ loop8:
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Z6, Z0
 	VFMADD231PD 64(R12)(BX*2), Z7, Z1
-	VMOVUPD     Z8, Z2
-	VMOVUPD     Z9, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11)(BX*2), Z0, Z0
-	VMULPD      64(R11)(BX*2), Z1, Z1
-	VFMADD231PD (R11)(SI*1), Z2, Z0
-	VFMADD231PD 64(R11)(SI*1), Z3, Z1
-	VFMADD231PD (R11)(BX*4), Z4, Z0
-	VFMADD231PD 64(R11)(BX*4), Z5, Z1
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Z6, Z0
-	VFMADD231PD 64(R11)(BX*2), Z7, Z1
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	ADDQ        R9, R8
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -33691,58 +38767,58 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (CX)(SI*1), Z2
 	VMOVUPD     (CX)(BX*4), Z3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z1, Z4
+	VFMADD231PD (R14)(BX*1), Z3, Z4
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VFMADD231PD (R14)(BX*4), Z2, Z0
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z3, Z0
+	VMOVUPD     Z4, Z1
+	VMOVUPD     Z0, Z0
+
+skip15:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z1, Z4
-	VFMADD231PD (R12)(BX*1), Z3, Z4
+	ADDQ        R13, R12
 	VMULPD      (R12)(BX*2), Z0, Z0
 	VFMADD231PD (R12)(SI*1), Z1, Z0
 	VFMADD231PD (R12)(BX*4), Z2, Z0
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Z3, Z0
-	VMOVUPD     Z4, Z1
-	VMOVUPD     Z0, Z0
-
-skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11)(BX*2), Z0, Z0
-	VFMADD231PD (R11)(SI*1), Z1, Z0
-	VFMADD231PD (R11)(BX*4), Z2, Z0
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Z3, Z0
-	VMOVUPD     Z0, (R8)
-	ADDQ        R9, R8
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:
@@ -33753,9 +38829,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func avx512CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUp8(SB), NOSPLIT, $0-80
+TEXT ·avx512CatchUp8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -33771,14 +38847,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -33807,11 +38883,8 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     128(R11), Z2
@@ -33828,13 +38901,62 @@ skip5:
 	VMOVUPD     64(R11)(SI*1), Z13
 	VMOVUPD     128(R11)(SI*1), Z14
 	VMOVUPD     192(R11)(SI*1), Z15
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z16
+	VMULPD      64(R13), Z1, Z17
+	VMULPD      128(R13), Z2, Z18
+	VMULPD      192(R13), Z3, Z19
+	VFMADD231PD (R13)(BX*1), Z4, Z16
+	VFMADD231PD 64(R13)(BX*1), Z5, Z17
+	VFMADD231PD 128(R13)(BX*1), Z6, Z18
+	VFMADD231PD 192(R13)(BX*1), Z7, Z19
+	VFMADD231PD (R13)(BX*2), Z8, Z16
+	VFMADD231PD 64(R13)(BX*2), Z9, Z17
+	VFMADD231PD 128(R13)(BX*2), Z10, Z18
+	VFMADD231PD 192(R13)(BX*2), Z11, Z19
+	VFMADD231PD (R13)(SI*1), Z12, Z16
+	VFMADD231PD 64(R13)(SI*1), Z13, Z17
+	VFMADD231PD 128(R13)(SI*1), Z14, Z18
+	VFMADD231PD 192(R13)(SI*1), Z15, Z19
+	VMULPD      (R13)(BX*4), Z0, Z20
+	VMULPD      64(R13)(BX*4), Z1, Z21
+	VMULPD      128(R13)(BX*4), Z2, Z22
+	VMULPD      192(R13)(BX*4), Z3, Z23
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z4, Z20
+	VFMADD231PD 64(R13)(BX*2), Z5, Z21
+	VFMADD231PD 128(R13)(BX*2), Z6, Z22
+	VFMADD231PD 192(R13)(BX*2), Z7, Z23
+	VFMADD231PD (R13)(SI*1), Z8, Z20
+	VFMADD231PD 64(R13)(SI*1), Z9, Z21
+	VFMADD231PD 128(R13)(SI*1), Z10, Z22
+	VFMADD231PD 192(R13)(SI*1), Z11, Z23
+	VFMADD231PD (R13)(BX*4), Z12, Z20
+	VFMADD231PD 64(R13)(BX*4), Z13, Z21
+	VFMADD231PD 128(R13)(BX*4), Z14, Z22
+	VFMADD231PD 192(R13)(BX*4), Z15, Z23
+	VMOVUPD     Z16, Z0
+	VMOVUPD     Z17, Z1
+	VMOVUPD     Z18, Z2
+	VMOVUPD     Z19, Z3
+	VMOVUPD     Z20, Z4
+	VMOVUPD     Z21, Z5
+	VMOVUPD     Z22, Z6
+	VMOVUPD     Z23, Z7
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z16
 	VMULPD      64(R12), Z1, Z17
 	VMULPD      128(R12), Z2, Z18
@@ -33851,71 +38973,23 @@ skip5:
 	VFMADD231PD 64(R12)(SI*1), Z13, Z17
 	VFMADD231PD 128(R12)(SI*1), Z14, Z18
 	VFMADD231PD 192(R12)(SI*1), Z15, Z19
-	VMULPD      (R12)(BX*4), Z0, Z20
-	VMULPD      64(R12)(BX*4), Z1, Z21
-	VMULPD      128(R12)(BX*4), Z2, Z22
-	VMULPD      192(R12)(BX*4), Z3, Z23
+	VMULPD      (R12)(BX*4), Z0, Z0
+	VMULPD      64(R12)(BX*4), Z1, Z1
+	VMULPD      128(R12)(BX*4), Z2, Z2
+	VMULPD      192(R12)(BX*4), Z3, Z3
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z20
-	VFMADD231PD 64(R12)(BX*2), Z5, Z21
-	VFMADD231PD 128(R12)(BX*2), Z6, Z22
-	VFMADD231PD 192(R12)(BX*2), Z7, Z23
-	VFMADD231PD (R12)(SI*1), Z8, Z20
-	VFMADD231PD 64(R12)(SI*1), Z9, Z21
-	VFMADD231PD 128(R12)(SI*1), Z10, Z22
-	VFMADD231PD 192(R12)(SI*1), Z11, Z23
-	VFMADD231PD (R12)(BX*4), Z12, Z20
-	VFMADD231PD 64(R12)(BX*4), Z13, Z21
-	VFMADD231PD 128(R12)(BX*4), Z14, Z22
-	VFMADD231PD 192(R12)(BX*4), Z15, Z23
-	VMOVUPD     Z16, Z0
-	VMOVUPD     Z17, Z1
-	VMOVUPD     Z18, Z2
-	VMOVUPD     Z19, Z3
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z16
-	VMULPD      64(R10), Z1, Z17
-	VMULPD      128(R10), Z2, Z18
-	VMULPD      192(R10), Z3, Z19
-	VFMADD231PD (R10)(BX*1), Z4, Z16
-	VFMADD231PD 64(R10)(BX*1), Z5, Z17
-	VFMADD231PD 128(R10)(BX*1), Z6, Z18
-	VFMADD231PD 192(R10)(BX*1), Z7, Z19
-	VFMADD231PD (R10)(BX*2), Z8, Z16
-	VFMADD231PD 64(R10)(BX*2), Z9, Z17
-	VFMADD231PD 128(R10)(BX*2), Z10, Z18
-	VFMADD231PD 192(R10)(BX*2), Z11, Z19
-	VFMADD231PD (R10)(SI*1), Z12, Z16
-	VFMADD231PD 64(R10)(SI*1), Z13, Z17
-	VFMADD231PD 128(R10)(SI*1), Z14, Z18
-	VFMADD231PD 192(R10)(SI*1), Z15, Z19
-	VMULPD      (R10)(BX*4), Z0, Z0
-	VMULPD      64(R10)(BX*4), Z1, Z1
-	VMULPD      128(R10)(BX*4), Z2, Z2
-	VMULPD      192(R10)(BX*4), Z3, Z3
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z4, Z0
-	VFMADD231PD 64(R10)(BX*2), Z5, Z1
-	VFMADD231PD 128(R10)(BX*2), Z6, Z2
-	VFMADD231PD 192(R10)(BX*2), Z7, Z3
-	VFMADD231PD (R10)(SI*1), Z8, Z0
-	VFMADD231PD 64(R10)(SI*1), Z9, Z1
-	VFMADD231PD 128(R10)(SI*1), Z10, Z2
-	VFMADD231PD 192(R10)(SI*1), Z11, Z3
-	VFMADD231PD (R10)(BX*4), Z12, Z0
-	VFMADD231PD 64(R10)(BX*4), Z13, Z1
-	VFMADD231PD 128(R10)(BX*4), Z14, Z2
-	VFMADD231PD 192(R10)(BX*4), Z15, Z3
+	VFMADD231PD (R12)(BX*2), Z4, Z0
+	VFMADD231PD 64(R12)(BX*2), Z5, Z1
+	VFMADD231PD 128(R12)(BX*2), Z6, Z2
+	VFMADD231PD 192(R12)(BX*2), Z7, Z3
+	VFMADD231PD (R12)(SI*1), Z8, Z0
+	VFMADD231PD 64(R12)(SI*1), Z9, Z1
+	VFMADD231PD 128(R12)(SI*1), Z10, Z2
+	VFMADD231PD 192(R12)(SI*1), Z11, Z3
+	VFMADD231PD (R12)(BX*4), Z12, Z0
+	VFMADD231PD 64(R12)(BX*4), Z13, Z1
+	VFMADD231PD 128(R12)(BX*4), Z14, Z2
+	VFMADD231PD 192(R12)(BX*4), Z15, Z3
 	VMOVUPD     Z16, (R11)
 	VMOVUPD     Z17, 64(R11)
 	VMOVUPD     Z18, 128(R11)
@@ -33946,14 +39020,14 @@ loop7:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done10
 
 loop9:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip11
 	MOVLQSX    64(R8), R10
@@ -33974,11 +39048,8 @@ skip11:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     64(R11), Z1
 	VMOVUPD     (R11)(BX*1), Z2
@@ -33987,13 +39058,42 @@ skip11:
 	VMOVUPD     64(R11)(BX*2), Z5
 	VMOVUPD     (R11)(SI*1), Z6
 	VMOVUPD     64(R11)(SI*1), Z7
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z8
+	VMULPD      64(R13), Z1, Z9
+	VFMADD231PD (R13)(BX*1), Z2, Z8
+	VFMADD231PD 64(R13)(BX*1), Z3, Z9
+	VFMADD231PD (R13)(BX*2), Z4, Z8
+	VFMADD231PD 64(R13)(BX*2), Z5, Z9
+	VFMADD231PD (R13)(SI*1), Z6, Z8
+	VFMADD231PD 64(R13)(SI*1), Z7, Z9
+	VMULPD      (R13)(BX*4), Z0, Z10
+	VMULPD      64(R13)(BX*4), Z1, Z11
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z10
+	VFMADD231PD 64(R13)(BX*2), Z3, Z11
+	VFMADD231PD (R13)(SI*1), Z4, Z10
+	VFMADD231PD 64(R13)(SI*1), Z5, Z11
+	VFMADD231PD (R13)(BX*4), Z6, Z10
+	VFMADD231PD 64(R13)(BX*4), Z7, Z11
+	VMOVUPD     Z8, Z0
+	VMOVUPD     Z9, Z1
+	VMOVUPD     Z10, Z2
+	VMOVUPD     Z11, Z3
+
+skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z8
 	VMULPD      64(R12), Z1, Z9
 	VFMADD231PD (R12)(BX*1), Z2, Z8
@@ -34002,43 +39102,15 @@ skip11:
 	VFMADD231PD 64(R12)(BX*2), Z5, Z9
 	VFMADD231PD (R12)(SI*1), Z6, Z8
 	VFMADD231PD 64(R12)(SI*1), Z7, Z9
-	VMULPD      (R12)(BX*4), Z0, Z10
-	VMULPD      64(R12)(BX*4), Z1, Z11
+	VMULPD      (R12)(BX*4), Z0, Z0
+	VMULPD      64(R12)(BX*4), Z1, Z1
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z2, Z10
-	VFMADD231PD 64(R12)(BX*2), Z3, Z11
-	VFMADD231PD (R12)(SI*1), Z4, Z10
-	VFMADD231PD 64(R12)(SI*1), Z5, Z11
-	VFMADD231PD (R12)(BX*4), Z6, Z10
-	VFMADD231PD 64(R12)(BX*4), Z7, Z11
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-
-skip12:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z8
-	VMULPD      64(R10), Z1, Z9
-	VFMADD231PD (R10)(BX*1), Z2, Z8
-	VFMADD231PD 64(R10)(BX*1), Z3, Z9
-	VFMADD231PD (R10)(BX*2), Z4, Z8
-	VFMADD231PD 64(R10)(BX*2), Z5, Z9
-	VFMADD231PD (R10)(SI*1), Z6, Z8
-	VFMADD231PD 64(R10)(SI*1), Z7, Z9
-	VMULPD      (R10)(BX*4), Z0, Z0
-	VMULPD      64(R10)(BX*4), Z1, Z1
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z2, Z0
-	VFMADD231PD 64(R10)(BX*2), Z3, Z1
-	VFMADD231PD (R10)(SI*1), Z4, Z0
-	VFMADD231PD 64(R10)(SI*1), Z5, Z1
-	VFMADD231PD (R10)(BX*4), Z6, Z0
-	VFMADD231PD 64(R10)(BX*4), Z7, Z1
+	VFMADD231PD (R12)(BX*2), Z2, Z0
+	VFMADD231PD 64(R12)(BX*2), Z3, Z1
+	VFMADD231PD (R12)(SI*1), Z4, Z0
+	VFMADD231PD 64(R12)(SI*1), Z5, Z1
+	VFMADD231PD (R12)(BX*4), Z6, Z0
+	VFMADD231PD 64(R12)(BX*4), Z7, Z1
 	VMOVUPD     Z8, (R11)
 	VMOVUPD     Z9, 64(R11)
 	VMOVUPD     Z0, (R11)(BX*1)
@@ -34065,14 +39137,14 @@ loop13:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done16
 
 loop15:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip17
 	MOVLQSX    64(R8), R10
@@ -34089,49 +39161,47 @@ skip17:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVUPD     (R11), Z0
 	VMOVUPD     (R11)(BX*1), Z1
 	VMOVUPD     (R11)(BX*2), Z2
 	VMOVUPD     (R11)(SI*1), Z3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z5
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z1, Z5
+	VFMADD231PD (R13)(SI*1), Z2, Z5
+	VFMADD231PD (R13)(BX*4), Z3, Z5
+	VMOVUPD     Z4, Z0
+	VMOVUPD     Z5, Z1
+
+skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULPD      (R12), Z0, Z4
 	VFMADD231PD (R12)(BX*1), Z1, Z4
 	VFMADD231PD (R12)(BX*2), Z2, Z4
 	VFMADD231PD (R12)(SI*1), Z3, Z4
-	VMULPD      (R12)(BX*4), Z0, Z5
+	VMULPD      (R12)(BX*4), Z0, Z0
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z1, Z5
-	VFMADD231PD (R12)(SI*1), Z2, Z5
-	VFMADD231PD (R12)(BX*4), Z3, Z5
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-
-skip18:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULPD      (R10), Z0, Z4
-	VFMADD231PD (R10)(BX*1), Z1, Z4
-	VFMADD231PD (R10)(BX*2), Z2, Z4
-	VFMADD231PD (R10)(SI*1), Z3, Z4
-	VMULPD      (R10)(BX*4), Z0, Z0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Z1, Z0
-	VFMADD231PD (R10)(SI*1), Z2, Z0
-	VFMADD231PD (R10)(BX*4), Z3, Z0
+	VFMADD231PD (R12)(BX*2), Z1, Z0
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD (R12)(BX*4), Z3, Z0
 	VMOVUPD     Z4, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -34146,9 +39216,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx512CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx512CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·avx512CatchUpDot8(SB), NOSPLIT, $0-104
+TEXT ·avx512CatchUpDot8(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+256
@@ -34164,19 +39234,19 @@ loop1:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
 	VMOVUPD c0000000000000000<>+0(SB), Z2
 	VMOVUPD c0000000000000000<>+0(SB), Z3
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -34205,11 +39275,8 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z4
 	VMOVUPD     64(R12), Z5
 	VMOVUPD     128(R12), Z6
@@ -34226,46 +39293,46 @@ skip5:
 	VMOVUPD     64(R12)(SI*1), Z17
 	VMOVUPD     128(R12)(SI*1), Z18
 	VMOVUPD     192(R12)(SI*1), Z19
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z4, Z20
-	VMULPD      64(R13), Z5, Z21
-	VMULPD      128(R13), Z6, Z22
-	VMULPD      192(R13), Z7, Z23
-	VFMADD231PD (R13)(BX*1), Z8, Z20
-	VFMADD231PD 64(R13)(BX*1), Z9, Z21
-	VFMADD231PD 128(R13)(BX*1), Z10, Z22
-	VFMADD231PD 192(R13)(BX*1), Z11, Z23
-	VFMADD231PD (R13)(BX*2), Z12, Z20
-	VFMADD231PD 64(R13)(BX*2), Z13, Z21
-	VFMADD231PD 128(R13)(BX*2), Z14, Z22
-	VFMADD231PD 192(R13)(BX*2), Z15, Z23
-	VFMADD231PD (R13)(SI*1), Z16, Z20
-	VFMADD231PD 64(R13)(SI*1), Z17, Z21
-	VFMADD231PD 128(R13)(SI*1), Z18, Z22
-	VFMADD231PD 192(R13)(SI*1), Z19, Z23
-	VMULPD      (R13)(BX*4), Z4, Z24
-	VMULPD      64(R13)(BX*4), Z5, Z25
-	VMULPD      128(R13)(BX*4), Z6, Z26
-	VMULPD      192(R13)(BX*4), Z7, Z27
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z8, Z24
-	VFMADD231PD 64(R13)(BX*2), Z9, Z25
-	VFMADD231PD 128(R13)(BX*2), Z10, Z26
-	VFMADD231PD 192(R13)(BX*2), Z11, Z27
-	VFMADD231PD (R13)(SI*1), Z12, Z24
-	VFMADD231PD 64(R13)(SI*1), Z13, Z25
-	VFMADD231PD 128(R13)(SI*1), Z14, Z26
-	VFMADD231PD 192(R13)(SI*1), Z15, Z27
-	VFMADD231PD (R13)(BX*4), Z16, Z24
-	VFMADD231PD 64(R13)(BX*4), Z17, Z25
-	VFMADD231PD 128(R13)(BX*4), Z18, Z26
-	VFMADD231PD 192(R13)(BX*4), Z19, Z27
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z4, Z20
+	VMULPD      64(R14), Z5, Z21
+	VMULPD      128(R14), Z6, Z22
+	VMULPD      192(R14), Z7, Z23
+	VFMADD231PD (R14)(BX*1), Z8, Z20
+	VFMADD231PD 64(R14)(BX*1), Z9, Z21
+	VFMADD231PD 128(R14)(BX*1), Z10, Z22
+	VFMADD231PD 192(R14)(BX*1), Z11, Z23
+	VFMADD231PD (R14)(BX*2), Z12, Z20
+	VFMADD231PD 64(R14)(BX*2), Z13, Z21
+	VFMADD231PD 128(R14)(BX*2), Z14, Z22
+	VFMADD231PD 192(R14)(BX*2), Z15, Z23
+	VFMADD231PD (R14)(SI*1), Z16, Z20
+	VFMADD231PD 64(R14)(SI*1), Z17, Z21
+	VFMADD231PD 128(R14)(SI*1), Z18, Z22
+	VFMADD231PD 192(R14)(SI*1), Z19, Z23
+	VMULPD      (R14)(BX*4), Z4, Z24
+	VMULPD      64(R14)(BX*4), Z5, Z25
+	VMULPD      128(R14)(BX*4), Z6, Z26
+	VMULPD      192(R14)(BX*4), Z7, Z27
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z8, Z24
+	VFMADD231PD 64(R14)(BX*2), Z9, Z25
+	VFMADD231PD 128(R14)(BX*2), Z10, Z26
+	VFMADD231PD 192(R14)(BX*2), Z11, Z27
+	VFMADD231PD (R14)(SI*1), Z12, Z24
+	VFMADD231PD 64(R14)(SI*1), Z13, Z25
+	VFMADD231PD 128(R14)(SI*1), Z14, Z26
+	VFMADD231PD 192(R14)(SI*1), Z15, Z27
+	VFMADD231PD (R14)(BX*4), Z16, Z24
+	VFMADD231PD 64(R14)(BX*4), Z17, Z25
+	VFMADD231PD 128(R14)(BX*4), Z18, Z26
+	VFMADD231PD 192(R14)(BX*4), Z19, Z27
 	VMOVUPD     Z20, Z4
 	VMOVUPD     Z21, Z5
 	VMOVUPD     Z22, Z6
@@ -34276,44 +39343,45 @@ skip5:
 	VMOVUPD     Z27, Z11
 
 skip6:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z4, Z20
-	VMULPD       64(R11), Z5, Z21
-	VMULPD       128(R11), Z6, Z22
-	VMULPD       192(R11), Z7, Z23
-	VFMADD231PD  (R11)(BX*1), Z8, Z20
-	VFMADD231PD  64(R11)(BX*1), Z9, Z21
-	VFMADD231PD  128(R11)(BX*1), Z10, Z22
-	VFMADD231PD  192(R11)(BX*1), Z11, Z23
-	VFMADD231PD  (R11)(BX*2), Z12, Z20
-	VFMADD231PD  64(R11)(BX*2), Z13, Z21
-	VFMADD231PD  128(R11)(BX*2), Z14, Z22
-	VFMADD231PD  192(R11)(BX*2), Z15, Z23
-	VFMADD231PD  (R11)(SI*1), Z16, Z20
-	VFMADD231PD  64(R11)(SI*1), Z17, Z21
-	VFMADD231PD  128(R11)(SI*1), Z18, Z22
-	VFMADD231PD  192(R11)(SI*1), Z19, Z23
-	VMULPD       (R11)(BX*4), Z4, Z4
-	VMULPD       64(R11)(BX*4), Z5, Z5
-	VMULPD       128(R11)(BX*4), Z6, Z6
-	VMULPD       192(R11)(BX*4), Z7, Z7
-	ADDQ         SI, R11
-	VFMADD231PD  (R11)(BX*2), Z8, Z4
-	VFMADD231PD  64(R11)(BX*2), Z9, Z5
-	VFMADD231PD  128(R11)(BX*2), Z10, Z6
-	VFMADD231PD  192(R11)(BX*2), Z11, Z7
-	VFMADD231PD  (R11)(SI*1), Z12, Z4
-	VFMADD231PD  64(R11)(SI*1), Z13, Z5
-	VFMADD231PD  128(R11)(SI*1), Z14, Z6
-	VFMADD231PD  192(R11)(SI*1), Z15, Z7
-	VFMADD231PD  (R11)(BX*4), Z16, Z4
-	VFMADD231PD  64(R11)(BX*4), Z17, Z5
-	VFMADD231PD  128(R11)(BX*4), Z18, Z6
-	VFMADD231PD  192(R11)(BX*4), Z19, Z7
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z4, Z20
+	VMULPD       64(R13), Z5, Z21
+	VMULPD       128(R13), Z6, Z22
+	VMULPD       192(R13), Z7, Z23
+	VFMADD231PD  (R13)(BX*1), Z8, Z20
+	VFMADD231PD  64(R13)(BX*1), Z9, Z21
+	VFMADD231PD  128(R13)(BX*1), Z10, Z22
+	VFMADD231PD  192(R13)(BX*1), Z11, Z23
+	VFMADD231PD  (R13)(BX*2), Z12, Z20
+	VFMADD231PD  64(R13)(BX*2), Z13, Z21
+	VFMADD231PD  128(R13)(BX*2), Z14, Z22
+	VFMADD231PD  192(R13)(BX*2), Z15, Z23
+	VFMADD231PD  (R13)(SI*1), Z16, Z20
+	VFMADD231PD  64(R13)(SI*1), Z17, Z21
+	VFMADD231PD  128(R13)(SI*1), Z18, Z22
+	VFMADD231PD  192(R13)(SI*1), Z19, Z23
+	VMULPD       (R13)(BX*4), Z4, Z4
+	VMULPD       64(R13)(BX*4), Z5, Z5
+	VMULPD       128(R13)(BX*4), Z6, Z6
+	VMULPD       192(R13)(BX*4), Z7, Z7
+	ADDQ         SI, R13
+	VFMADD231PD  (R13)(BX*2), Z8, Z4
+	VFMADD231PD  64(R13)(BX*2), Z9, Z5
+	VFMADD231PD  128(R13)(BX*2), Z10, Z6
+	VFMADD231PD  192(R13)(BX*2), Z11, Z7
+	VFMADD231PD  (R13)(SI*1), Z12, Z4
+	VFMADD231PD  64(R13)(SI*1), Z13, Z5
+	VFMADD231PD  128(R13)(SI*1), Z14, Z6
+	VFMADD231PD  192(R13)(SI*1), Z15, Z7
+	VFMADD231PD  (R13)(BX*4), Z16, Z4
+	VFMADD231PD  64(R13)(BX*4), Z17, Z5
+	VFMADD231PD  128(R13)(BX*4), Z18, Z6
+	VFMADD231PD  192(R13)(BX*4), Z19, Z7
 	VMOVUPD      Z20, (R12)
 	VMOVUPD      Z21, 64(R12)
 	VMOVUPD      Z22, 128(R12)
@@ -34333,7 +39401,7 @@ skip6:
 	JGE          loop3
 
 done4:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -34356,17 +39424,17 @@ loop7:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
 	VMOVUPD c0000000000000000<>+0(SB), Z1
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done10
 
 loop9:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip11
 	MOVLQSX    64(R9), R11
@@ -34387,11 +39455,8 @@ skip11:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z2
 	VMOVUPD     64(R12), Z3
 	VMOVUPD     (R12)(BX*1), Z4
@@ -34400,58 +39465,59 @@ skip11:
 	VMOVUPD     64(R12)(BX*2), Z7
 	VMOVUPD     (R12)(SI*1), Z8
 	VMOVUPD     64(R12)(SI*1), Z9
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z2, Z10
-	VMULPD      64(R13), Z3, Z11
-	VFMADD231PD (R13)(BX*1), Z4, Z10
-	VFMADD231PD 64(R13)(BX*1), Z5, Z11
-	VFMADD231PD (R13)(BX*2), Z6, Z10
-	VFMADD231PD 64(R13)(BX*2), Z7, Z11
-	VFMADD231PD (R13)(SI*1), Z8, Z10
-	VFMADD231PD 64(R13)(SI*1), Z9, Z11
-	VMULPD      (R13)(BX*4), Z2, Z12
-	VMULPD      64(R13)(BX*4), Z3, Z13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z4, Z12
-	VFMADD231PD 64(R13)(BX*2), Z5, Z13
-	VFMADD231PD (R13)(SI*1), Z6, Z12
-	VFMADD231PD 64(R13)(SI*1), Z7, Z13
-	VFMADD231PD (R13)(BX*4), Z8, Z12
-	VFMADD231PD 64(R13)(BX*4), Z9, Z13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z2, Z10
+	VMULPD      64(R14), Z3, Z11
+	VFMADD231PD (R14)(BX*1), Z4, Z10
+	VFMADD231PD 64(R14)(BX*1), Z5, Z11
+	VFMADD231PD (R14)(BX*2), Z6, Z10
+	VFMADD231PD 64(R14)(BX*2), Z7, Z11
+	VFMADD231PD (R14)(SI*1), Z8, Z10
+	VFMADD231PD 64(R14)(SI*1), Z9, Z11
+	VMULPD      (R14)(BX*4), Z2, Z12
+	VMULPD      64(R14)(BX*4), Z3, Z13
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z4, Z12
+	VFMADD231PD 64(R14)(BX*2), Z5, Z13
+	VFMADD231PD (R14)(SI*1), Z6, Z12
+	VFMADD231PD 64(R14)(SI*1), Z7, Z13
+	VFMADD231PD (R14)(BX*4), Z8, Z12
+	VFMADD231PD 64(R14)(BX*4), Z9, Z13
 	VMOVUPD     Z10, Z2
 	VMOVUPD     Z11, Z3
 	VMOVUPD     Z12, Z4
 	VMOVUPD     Z13, Z5
 
 skip12:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z2, Z10
-	VMULPD       64(R11), Z3, Z11
-	VFMADD231PD  (R11)(BX*1), Z4, Z10
-	VFMADD231PD  64(R11)(BX*1), Z5, Z11
-	VFMADD231PD  (R11)(BX*2), Z6, Z10
-	VFMADD231PD  64(R11)(BX*2), Z7, Z11
-	VFMADD231PD  (R11)(SI*1), Z8, Z10
-	VFMADD231PD  64(R11)(SI*1), Z9, Z11
-	VMULPD       (R11)(BX*4), Z2, Z2
-	VMULPD       64(R11)(BX*4), Z3, Z3
-	ADDQ         SI, R11
-	VFMADD231PD  (R11)(BX*2), Z4, Z2
-	VFMADD231PD  64(R11)(BX*2), Z5, Z3
-	VFMADD231PD  (R11)(SI*1), Z6, Z2
-	VFMADD231PD  64(R11)(SI*1), Z7, Z3
-	VFMADD231PD  (R11)(BX*4), Z8, Z2
-	VFMADD231PD  64(R11)(BX*4), Z9, Z3
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z2, Z10
+	VMULPD       64(R13), Z3, Z11
+	VFMADD231PD  (R13)(BX*1), Z4, Z10
+	VFMADD231PD  64(R13)(BX*1), Z5, Z11
+	VFMADD231PD  (R13)(BX*2), Z6, Z10
+	VFMADD231PD  64(R13)(BX*2), Z7, Z11
+	VFMADD231PD  (R13)(SI*1), Z8, Z10
+	VFMADD231PD  64(R13)(SI*1), Z9, Z11
+	VMULPD       (R13)(BX*4), Z2, Z2
+	VMULPD       64(R13)(BX*4), Z3, Z3
+	ADDQ         SI, R13
+	VFMADD231PD  (R13)(BX*2), Z4, Z2
+	VFMADD231PD  64(R13)(BX*2), Z5, Z3
+	VFMADD231PD  (R13)(SI*1), Z6, Z2
+	VFMADD231PD  64(R13)(SI*1), Z7, Z3
+	VFMADD231PD  (R13)(BX*4), Z8, Z2
+	VFMADD231PD  64(R13)(BX*4), Z9, Z3
 	VMOVUPD      Z10, (R12)
 	VMOVUPD      Z11, 64(R12)
 	VMOVUPD      Z2, (R12)(BX*1)
@@ -34465,7 +39531,7 @@ skip12:
 	JGE          loop9
 
 done10:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -34486,16 +39552,16 @@ loop13:
 	IMUL3Q  $+8, BX, BX
 	MOVQ    BX, SI
 	IMUL3Q  $+3, SI, SI
-	MOVQ    steps+48(FP), DI
-	MOVQ    values+80(FP), R8
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
 	VMOVUPD c0000000000000000<>+0(SB), Z0
-	MOVQ    indices+72(FP), R9
-	MOVQ    count+88(FP), R10
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
 	JL      done16
 
 loop15:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip17
 	MOVLQSX    64(R9), R11
@@ -34512,49 +39578,47 @@ skip17:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVUPD     (R12), Z1
 	VMOVUPD     (R12)(BX*1), Z2
 	VMOVUPD     (R12)(BX*2), Z3
 	VMOVUPD     (R12)(SI*1), Z4
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	VMULPD      (R13), Z1, Z5
-	VFMADD231PD (R13)(BX*1), Z2, Z5
-	VFMADD231PD (R13)(BX*2), Z3, Z5
-	VFMADD231PD (R13)(SI*1), Z4, Z5
-	VMULPD      (R13)(BX*4), Z1, Z6
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z2, Z6
-	VFMADD231PD (R13)(SI*1), Z3, Z6
-	VFMADD231PD (R13)(BX*4), Z4, Z6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULPD      (R14), Z1, Z5
+	VFMADD231PD (R14)(BX*1), Z2, Z5
+	VFMADD231PD (R14)(BX*2), Z3, Z5
+	VFMADD231PD (R14)(SI*1), Z4, Z5
+	VMULPD      (R14)(BX*4), Z1, Z6
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z2, Z6
+	VFMADD231PD (R14)(SI*1), Z3, Z6
+	VFMADD231PD (R14)(BX*4), Z4, Z6
 	VMOVUPD     Z5, Z1
 	VMOVUPD     Z6, Z2
 
 skip18:
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R14
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R14, R11
-	VMULPD       (R11), Z1, Z5
-	VFMADD231PD  (R11)(BX*1), Z2, Z5
-	VFMADD231PD  (R11)(BX*2), Z3, Z5
-	VFMADD231PD  (R11)(SI*1), Z4, Z5
-	VMULPD       (R11)(BX*4), Z1, Z1
-	ADDQ         SI, R11
-	VFMADD231PD  (R11)(BX*2), Z2, Z1
-	VFMADD231PD  (R11)(SI*1), Z3, Z1
-	VFMADD231PD  (R11)(BX*4), Z4, Z1
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	ADDQ         $+4, DI
+	VMULPD       (R13), Z1, Z5
+	VFMADD231PD  (R13)(BX*1), Z2, Z5
+	VFMADD231PD  (R13)(BX*2), Z3, Z5
+	VFMADD231PD  (R13)(SI*1), Z4, Z5
+	VMULPD       (R13)(BX*4), Z1, Z1
+	ADDQ         SI, R13
+	VFMADD231PD  (R13)(BX*2), Z2, Z1
+	VFMADD231PD  (R13)(SI*1), Z3, Z1
+	VFMADD231PD  (R13)(BX*4), Z4, Z1
 	VMOVUPD      Z5, (R12)
 	VMOVUPD      Z1, (R12)(BX*1)
 	VBROADCASTSD (R8), Z1
@@ -34565,7 +39629,7 @@ skip18:
 	JGE          loop15
 
 done16:
-	MOVQ    out+64(FP), CX
+	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
@@ -34593,21 +39657,21 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     128(CX), Z2
@@ -34624,46 +39688,46 @@ loop3:
 	VMOVUPD     64(CX)(SI*1), Z13
 	VMOVUPD     128(CX)(SI*1), Z14
 	VMOVUPD     192(CX)(SI*1), Z15
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z16
-	VMULPD      64(R12), Z1, Z17
-	VMULPD      128(R12), Z2, Z18
-	VMULPD      192(R12), Z3, Z19
-	VFMADD231PD (R12)(BX*1), Z4, Z16
-	VFMADD231PD 64(R12)(BX*1), Z5, Z17
-	VFMADD231PD 128(R12)(BX*1), Z6, Z18
-	VFMADD231PD 192(R12)(BX*1), Z7, Z19
-	VFMADD231PD (R12)(BX*2), Z8, Z16
-	VFMADD231PD 64(R12)(BX*2), Z9, Z17
-	VFMADD231PD 128(R12)(BX*2), Z10, Z18
-	VFMADD231PD 192(R12)(BX*2), Z11, Z19
-	VFMADD231PD (R12)(SI*1), Z12, Z16
-	VFMADD231PD 64(R12)(SI*1), Z13, Z17
-	VFMADD231PD 128(R12)(SI*1), Z14, Z18
-	VFMADD231PD 192(R12)(SI*1), Z15, Z19
-	VMULPD      (R12)(BX*4), Z0, Z20
-	VMULPD      64(R12)(BX*4), Z1, Z21
-	VMULPD      128(R12)(BX*4), Z2, Z22
-	VMULPD      192(R12)(BX*4), Z3, Z23
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z20
-	VFMADD231PD 64(R12)(BX*2), Z5, Z21
-	VFMADD231PD 128(R12)(BX*2), Z6, Z22
-	VFMADD231PD 192(R12)(BX*2), Z7, Z23
-	VFMADD231PD (R12)(SI*1), Z8, Z20
-	VFMADD231PD 64(R12)(SI*1), Z9, Z21
-	VFMADD231PD 128(R12)(SI*1), Z10, Z22
-	VFMADD231PD 192(R12)(SI*1), Z11, Z23
-	VFMADD231PD (R12)(BX*4), Z12, Z20
-	VFMADD231PD 64(R12)(BX*4), Z13, Z21
-	VFMADD231PD 128(R12)(BX*4), Z14, Z22
-	VFMADD231PD 192(R12)(BX*4), Z15, Z23
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z16
+	VMULPD      64(R14), Z1, Z17
+	VMULPD      128(R14), Z2, Z18
+	VMULPD      192(R14), Z3, Z19
+	VFMADD231PD (R14)(BX*1), Z4, Z16
+	VFMADD231PD 64(R14)(BX*1), Z5, Z17
+	VFMADD231PD 128(R14)(BX*1), Z6, Z18
+	VFMADD231PD 192(R14)(BX*1), Z7, Z19
+	VFMADD231PD (R14)(BX*2), Z8, Z16
+	VFMADD231PD 64(R14)(BX*2), Z9, Z17
+	VFMADD231PD 128(R14)(BX*2), Z10, Z18
+	VFMADD231PD 192(R14)(BX*2), Z11, Z19
+	VFMADD231PD (R14)(SI*1), Z12, Z16
+	VFMADD231PD 64(R14)(SI*1), Z13, Z17
+	VFMADD231PD 128(R14)(SI*1), Z14, Z18
+	VFMADD231PD 192(R14)(SI*1), Z15, Z19
+	VMULPD      (R14)(BX*4), Z0, Z20
+	VMULPD      64(R14)(BX*4), Z1, Z21
+	VMULPD      128(R14)(BX*4), Z2, Z22
+	VMULPD      192(R14)(BX*4), Z3, Z23
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z4, Z20
+	VFMADD231PD 64(R14)(BX*2), Z5, Z21
+	VFMADD231PD 128(R14)(BX*2), Z6, Z22
+	VFMADD231PD 192(R14)(BX*2), Z7, Z23
+	VFMADD231PD (R14)(SI*1), Z8, Z20
+	VFMADD231PD 64(R14)(SI*1), Z9, Z21
+	VFMADD231PD 128(R14)(SI*1), Z10, Z22
+	VFMADD231PD 192(R14)(SI*1), Z11, Z23
+	VFMADD231PD (R14)(BX*4), Z12, Z20
+	VFMADD231PD 64(R14)(BX*4), Z13, Z21
+	VFMADD231PD 128(R14)(BX*4), Z14, Z22
+	VFMADD231PD 192(R14)(BX*4), Z15, Z23
 	VMOVUPD     Z16, Z0
 	VMOVUPD     Z17, Z1
 	VMOVUPD     Z18, Z2
@@ -34674,35 +39738,35 @@ loop3:
 	VMOVUPD     Z23, Z7
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
-	VFMADD231PD (R11)(BX*2), Z8, Z0
-	VFMADD231PD 64(R11)(BX*2), Z9, Z1
-	VFMADD231PD 128(R11)(BX*2), Z10, Z2
-	VFMADD231PD 192(R11)(BX*2), Z11, Z3
-	VFMADD231PD (R11)(SI*1), Z12, Z0
-	VFMADD231PD 64(R11)(SI*1), Z13, Z1
-	VFMADD231PD 128(R11)(SI*1), Z14, Z2
-	VFMADD231PD 192(R11)(SI*1), Z15, Z3
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	VMOVUPD     Z2, 128(R8)
-	VMOVUPD     Z3, 192(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VMULPD      128(R12), Z2, Z2
+	VMULPD      192(R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z0
+	VFMADD231PD 64(R12)(BX*1), Z5, Z1
+	VFMADD231PD 128(R12)(BX*1), Z6, Z2
+	VFMADD231PD 192(R12)(BX*1), Z7, Z3
+	VFMADD231PD (R12)(BX*2), Z8, Z0
+	VFMADD231PD 64(R12)(BX*2), Z9, Z1
+	VFMADD231PD 128(R12)(BX*2), Z10, Z2
+	VFMADD231PD 192(R12)(BX*2), Z11, Z3
+	VFMADD231PD (R12)(SI*1), Z12, Z0
+	VFMADD231PD 64(R12)(SI*1), Z13, Z1
+	VFMADD231PD 128(R12)(SI*1), Z14, Z2
+	VFMADD231PD 192(R12)(SI*1), Z15, Z3
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	VMOVUPD     Z2, 128(DI)
+	VMOVUPD     Z3, 192(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -34723,21 +39787,21 @@ loop6:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done9
 
 loop8:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     64(CX), Z1
 	VMOVUPD     (CX)(BX*1), Z2
@@ -34746,55 +39810,55 @@ loop8:
 	VMOVUPD     64(CX)(BX*2), Z5
 	VMOVUPD     (CX)(SI*1), Z6
 	VMOVUPD     64(CX)(SI*1), Z7
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VFMADD231PD (R12)(BX*1), Z2, Z8
-	VFMADD231PD 64(R12)(BX*1), Z3, Z9
-	VFMADD231PD (R12)(BX*2), Z4, Z8
-	VFMADD231PD 64(R12)(BX*2), Z5, Z9
-	VFMADD231PD (R12)(SI*1), Z6, Z8
-	VFMADD231PD 64(R12)(SI*1), Z7, Z9
-	VMULPD      (R12)(BX*4), Z0, Z10
-	VMULPD      64(R12)(BX*4), Z1, Z11
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z2, Z10
-	VFMADD231PD 64(R12)(BX*2), Z3, Z11
-	VFMADD231PD (R12)(SI*1), Z4, Z10
-	VFMADD231PD 64(R12)(SI*1), Z5, Z11
-	VFMADD231PD (R12)(BX*4), Z6, Z10
-	VFMADD231PD 64(R12)(BX*4), Z7, Z11
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z8
+	VMULPD      64(R14), Z1, Z9
+	VFMADD231PD (R14)(BX*1), Z2, Z8
+	VFMADD231PD 64(R14)(BX*1), Z3, Z9
+	VFMADD231PD (R14)(BX*2), Z4, Z8
+	VFMADD231PD 64(R14)(BX*2), Z5, Z9
+	VFMADD231PD (R14)(SI*1), Z6, Z8
+	VFMADD231PD 64(R14)(SI*1), Z7, Z9
+	VMULPD      (R14)(BX*4), Z0, Z10
+	VMULPD      64(R14)(BX*4), Z1, Z11
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z2, Z10
+	VFMADD231PD 64(R14)(BX*2), Z3, Z11
+	VFMADD231PD (R14)(SI*1), Z4, Z10
+	VFMADD231PD 64(R14)(SI*1), Z5, Z11
+	VFMADD231PD (R14)(BX*4), Z6, Z10
+	VFMADD231PD 64(R14)(BX*4), Z7, Z11
 	VMOVUPD     Z8, Z0
 	VMOVUPD     Z9, Z1
 	VMOVUPD     Z10, Z2
 	VMOVUPD     Z11, Z3
 
 skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
-	VFMADD231PD (R11)(BX*2), Z4, Z0
-	VFMADD231PD 64(R11)(BX*2), Z5, Z1
-	VFMADD231PD (R11)(SI*1), Z6, Z0
-	VFMADD231PD 64(R11)(SI*1), Z7, Z1
-	VMOVUPD     Z0, (R8)
-	VMOVUPD     Z1, 64(R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VMULPD      64(R12), Z1, Z1
+	VFMADD231PD (R12)(BX*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	VFMADD231PD (R12)(BX*2), Z4, Z0
+	VFMADD231PD 64(R12)(BX*2), Z5, Z1
+	VFMADD231PD (R12)(SI*1), Z6, Z0
+	VFMADD231PD 64(R12)(SI*1), Z7, Z1
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z1, 64(DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop8
 
 done9:
@@ -34815,59 +39879,59 @@ loop11:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done14
 
 loop13:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (CX)(BX*2), Z2
 	VMOVUPD     (CX)(SI*1), Z3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip15
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z4
-	VFMADD231PD (R12)(BX*1), Z1, Z4
-	VFMADD231PD (R12)(BX*2), Z2, Z4
-	VFMADD231PD (R12)(SI*1), Z3, Z4
-	VMULPD      (R12)(BX*4), Z0, Z5
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z1, Z5
-	VFMADD231PD (R12)(SI*1), Z2, Z5
-	VFMADD231PD (R12)(BX*4), Z3, Z5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULPD      (R14), Z0, Z4
+	VFMADD231PD (R14)(BX*1), Z1, Z4
+	VFMADD231PD (R14)(BX*2), Z2, Z4
+	VFMADD231PD (R14)(SI*1), Z3, Z4
+	VMULPD      (R14)(BX*4), Z0, Z5
+	ADDQ        SI, R14
+	VFMADD231PD (R14)(BX*2), Z1, Z5
+	VFMADD231PD (R14)(SI*1), Z2, Z5
+	VFMADD231PD (R14)(BX*4), Z3, Z5
 	VMOVUPD     Z4, Z0
 	VMOVUPD     Z5, Z1
 
 skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
-	VFMADD231PD (R11)(BX*2), Z2, Z0
-	VFMADD231PD (R11)(SI*1), Z3, Z0
-	VMOVUPD     Z0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VFMADD231PD (R12)(BX*2), Z2, Z0
+	VFMADD231PD (R12)(SI*1), Z3, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop13
 
 done14:

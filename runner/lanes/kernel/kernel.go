@@ -41,6 +41,7 @@ type Set struct {
 
 	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order, program.MaxWidth apart.
 	Plain, Snapshot, Table Scaled
+	RecallingDot           ScaledDot
 	ScaledAdvance          func(numbers *float64, width int)
 
 	// Steps and Drifts hold the kernels made to measure for a program, by its spelling.
@@ -73,14 +74,24 @@ type Model struct {
 
 	// These give h(a) − b and ℓ(a, b), with a label for each lane.
 	LaneSlopes, LaneLosses Elementwise
+
+	PlainSteps, SnapshotSteps, TableSteps ScaledSteps
 }
 
-// Scaled is the kernels of a scaled step that walk the state.
+// Scaled is the kernels of a scaled step that walk the state, in which g lies apart from w by as much as apart.
 type Scaled struct {
-	Dot  func(state *float64, stride, width int, numbers, out *float64, indices *int32, values *float64, count, far int)
-	Move func(state *float64, stride, width int, numbers, slope, change *float64, indices *int32, values *float64, count int)
-	Peek func(state *float64, stride, width int, numbers, out *float64, outStride, count int)
+	Dot  ScaledDot
+	Move func(state *float64, stride, apart, width int, numbers, slope, change *float64, indices *int32, values *float64, count int)
+	Peek func(state *float64, stride, apart, width int, numbers, out *float64, outStride, columns int)
 }
+
+// ScaledDot sets out to row · x, and withG to row · g if there is a g. Set.RecallingDot is given withG.
+type ScaledDot func(state *float64, stride, apart, width int, numbers, out, withG *float64, indices *int32, values *float64, count, far int)
+
+// ScaledSteps takes count whole steps, whose bounds and labels are program.DrawBytes apart. Share is one
+// over the number of rows. It gives each step's product, and peeks after each into the next lanes of out.
+type ScaledSteps func(state *float64, stride, apart, width int, numbers, kept, share *float64, rows *int32, bounds *int, labels *float64,
+	indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 // ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
 const ImplicitScratch = 7
@@ -96,14 +107,15 @@ type Step struct {
 	Together   int // the lanes that RowStepDot holds in registers at once
 }
 
-// Drift is the kernels of one drift. The table's entries are spacing bytes apart. Routes holds two
-// entries for each step, the near and then the far; a far one of 0 is skipped.
+// Drift is the kernels of one drift. The table's entries are spacing bytes apart. A route is two
+// entries, the near and then the far; a far one of 0 is skipped.
 type Drift struct {
-	// CatchUp takes each listed column along the route from its step.
-	CatchUp func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps, indices *int32, count, far int)
+	// CatchUp takes each listed column along its route.
+	CatchUp func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 	// CatchUpDot is CatchUp and then RowDot.
-	CatchUpDot func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count, far int)
+	CatchUpDot func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count, far int)
 	// Peek gives the iterate that CatchUp would leave in the first count columns, and changes none.
+	// Their routes are picked by their steps.
 	Peek func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 	// A drift with a pull has only Apply, which takes each listed column over one entry. It skips the

@@ -22,15 +22,25 @@ func single() *Set {
 	s.Piece = singlePiece
 	s.AddThresholdedMove = singleAddThresholdedMove
 	s.ScaledAdvance = singleScaledAdvance
+	s.RecallingDot = singleRecallingDot
 	s.Plain.Dot = singlePlainDot
 	s.Plain.Move = singlePlainMove
 	s.Plain.Peek = singlePlainPeek
+	s.Models[Linear].PlainSteps = singleLinearPlainSteps
+	s.Models[Logistic].PlainSteps = singleLogisticPlainSteps
+	s.Models[Poisson].PlainSteps = singlePoissonPlainSteps
 	s.Snapshot.Dot = singleSnapshotDot
 	s.Snapshot.Move = singleSnapshotMove
 	s.Snapshot.Peek = singleSnapshotPeek
+	s.Models[Linear].SnapshotSteps = singleLinearSnapshotSteps
+	s.Models[Logistic].SnapshotSteps = singleLogisticSnapshotSteps
+	s.Models[Poisson].SnapshotSteps = singlePoissonSnapshotSteps
 	s.Table.Dot = singleTableDot
 	s.Table.Move = singleTableMove
 	s.Table.Peek = singleTablePeek
+	s.Models[Linear].TableSteps = singleLinearTableSteps
+	s.Models[Logistic].TableSteps = singleLogisticTableSteps
+	s.Models[Poisson].TableSteps = singlePoissonTableSteps
 	s.Models[Linear].Slopes = singleLinearSlopes
 	s.Models[Linear].Losses = singleLinearLosses
 	s.Models[Linear].LaneSlopes = singleLinearLaneSlopes
@@ -321,31 +331,61 @@ func singleAddThresholdedMove(out, x, push, limit *float64, indices *int32, valu
 func singleScaledAdvance(numbers *float64, width int)
 
 //go:noescape
-func singlePlainDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func singleRecallingDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePlainMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func singlePlainDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePlainPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func singlePlainMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
 
 //go:noescape
-func singleSnapshotDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func singlePlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
-func singleSnapshotMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func singleLinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func singleSnapshotPeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func singleLogisticPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func singleTableDot(state *float64, stride, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+func singlePoissonPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func singleTableMove(state *float64, stride, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+func singleSnapshotDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singleTablePeek(state *float64, stride, width int, numbers *float64, out *float64, outStride, count int)
+func singleSnapshotMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleSnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func singleLinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singleLogisticSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singlePoissonSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singleTableDot(state *float64, stride, apart, width int, numbers *float64, out, withG *float64, indices *int32, values *float64, count int, far int)
+
+//go:noescape
+func singleTableMove(state *float64, stride, apart, width int, numbers *float64, slope, change *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleTablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func singleLinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singleLogisticTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singlePoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func singleLinearSlopes(out, z, labels *float64, rows, width int)
@@ -693,46 +733,46 @@ func singleRowStep19(state *float64, stride, width int, coefficients, slope *flo
 func singleRowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func singleCatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
@@ -741,28 +781,28 @@ func singlePeek4(state *float64, stride, width int, table *float64, spacing int,
 func singleApply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func singleCatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count, far int)
+func singleCatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
 func singlePeek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)

@@ -996,10 +996,10 @@ loop1:
 done2:
 	RET
 
-// func singlePlainDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleRecallingDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singlePlainDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singleRecallingDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -1010,18 +1010,17 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   apart+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   indices+40(FP), BX
-	MOVQ   values+48(FP), SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   count+56(FP), DI
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+64(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(BX), R8
@@ -1043,11 +1042,77 @@ skip5:
 	JGE         loop3
 
 done4:
-	MOVQ   numbers+24(FP), CX
+	MOVQ        out+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        withG+48(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VMOVSD      (DX), X1
+	VFMADD231SD 256(SI), X1, X0
+	VMOVSD      X0, (CX)
+	CMPQ        AX, $+8
+	JGE         loop1
+
+done2:
+	RET
+
+// func singlePlainDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singlePlainDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	VMULSD (CX), X0, X0
-	MOVQ   out+32(FP), CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   apart+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip5
+	MOVLQSX    64(BX), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+
+skip5:
+	MOVLQSX     (BX), R8
+	ADDQ        $+4, BX
+	IMULQ       DX, R8
+	MOVQ        CX, R9
+	ADDQ        R8, R9
+	VMOVSD      (SI), X1
+	ADDQ        $+8, SI
+	VFMADD231SD (R9), X1, X0
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
 	ADDQ   AX, CX
+	MOVQ   numbers+32(FP), DX
+	ADDQ   AX, DX
+	MOVQ   numbers+32(FP), BX
+	ADDQ   AX, BX
+	VMULSD (DX), X0, X0
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
 	JGE    loop1
@@ -1055,19 +1120,19 @@ done4:
 done2:
 	RET
 
-// func singlePlainMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func singlePlainMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·singlePlainMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singlePlainMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ   $-8, AX
-	MOVQ   slope+32(FP), CX
+	MOVQ   slope+40(FP), CX
 	ADDQ   AX, CX
-	MOVQ   numbers+24(FP), DX
+	MOVQ   numbers+32(FP), DX
 	ADDQ   AX, DX
 	VMOVSD 1280(DX), X0
 	VMULSD (CX), X0, X0
@@ -1075,11 +1140,11 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   apart+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   indices+48(FP), BX
-	MOVQ   values+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
@@ -1105,41 +1170,41 @@ done4:
 done2:
 	RET
 
-// func singlePlainPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func singlePlainPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX
-TEXT ·singlePlainPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·singlePlainPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
+	MOVQ   out+40(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   state+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   out+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+40(FP), SI
+	MOVQ   outStride+48(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   numbers+24(FP), DI
+	MOVQ   numbers+32(FP), DI
 	ADDQ   AX, DI
 	VMOVSD (DI), X0
-	MOVQ   numbers+24(FP), DI
+	MOVQ   numbers+32(FP), DI
 	ADDQ   AX, DI
 	VMOVSD 256(DI), X1
-	MOVQ   count+48(FP), DI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   columns+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
-	VMULSD (CX), X0, X1
-	VMOVSD X1, (BX)
-	ADDQ   DX, CX
-	ADDQ   SI, BX
+	VMULSD (DX), X0, X1
+	VMOVSD X1, (CX)
+	ADDQ   BX, DX
+	ADDQ   SI, CX
 	ADDQ   $-1, DI
 	CMPQ   DI, $+1
 	JGE    loop3
@@ -1151,10 +1216,770 @@ done4:
 done2:
 	RET
 
-// func singleSnapshotDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleLinearPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singleLinearPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  CX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
+	ADDQ   R11, R10
+	CMPQ   DI, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X1, X0
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	VMULSD (SI), X0, X1
+	VMOVSD X1, (BX)
+	ADDQ   DI, SI
+	ADDQ   R8, BX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLogisticPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLogisticPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  CX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
+	ADDQ   R11, R10
+	CMPQ   DI, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X1, X0
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      c3ff0000000000000<>+0(SB), X2
+	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
+	VMULSD      X2, X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c4075900000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
+	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
+	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	VMULSD (SI), X0, X1
+	VMOVSD X1, (BX)
+	ADDQ   DI, SI
+	ADDQ   R8, BX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
+DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
+GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
+DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
+GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $16
+
+DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
+DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
+GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $16
+
+DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
+GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $16
+
+DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
+GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $16
+
+DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
+DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
+GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $16
+
+DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
+DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
+GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $16
+
+DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
+GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $16
+
+DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
+DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
+GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $16
+
+DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
+GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $16
+
+DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
+GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $16
+
+DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
+GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $16
+
+DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
+DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
+GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $16
+
+DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
+GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $16
+
+DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
+GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $16
+
+DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
+GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $16
+
+DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
+DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
+GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $16
+
+DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $16
+
+DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
+DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
+GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $16
+
+// func singlePoissonPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singlePoissonPlainSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  CX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
+	ADDQ   R11, R10
+	CMPQ   DI, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X1, X0
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c4086300000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done10
+
+loop9:
+	VMULSD (SI), X0, X1
+	VMOVSD X1, (BX)
+	ADDQ   DI, SI
+	ADDQ   R8, BX
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
+
+// func singleSnapshotDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -1165,18 +1990,18 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   apart+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   values+48(FP), DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   count+56(FP), R8
+	MOVQ   indices+56(FP), SI
+	MOVQ   values+64(FP), DI
+	MOVQ   count+72(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -1200,14 +2025,17 @@ skip5:
 	JGE         loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULSD      (CX), X0, X0
-	MOVQ        numbers+24(FP), CX
+	VMOVSD      X1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231SD 256(CX), X1, X0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
 	VMOVSD      X0, (CX)
 	CMPQ        AX, $+8
 	JGE         loop1
@@ -1215,19 +2043,19 @@ done4:
 done2:
 	RET
 
-// func singleSnapshotMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func singleSnapshotMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·singleSnapshotMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singleSnapshotMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ   $-8, AX
-	MOVQ   slope+32(FP), CX
+	MOVQ   slope+40(FP), CX
 	ADDQ   AX, CX
-	MOVQ   numbers+24(FP), DX
+	MOVQ   numbers+32(FP), DX
 	ADDQ   AX, DX
 	VMOVSD 1280(DX), X0
 	VMULSD (CX), X0, X0
@@ -1235,11 +2063,11 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   apart+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   indices+48(FP), BX
-	MOVQ   values+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
@@ -1265,42 +2093,42 @@ done4:
 done2:
 	RET
 
-// func singleSnapshotPeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func singleSnapshotPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3
-TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
+	MOVQ   out+40(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   state+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+40(FP), DI
+	MOVQ   outStride+48(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   numbers+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X0
+	MOVQ   numbers+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD 256(DI), X1
+	MOVQ   apart+16(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   numbers+24(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X0
-	MOVQ   numbers+24(FP), R8
-	ADDQ   AX, R8
-	VMOVSD 256(R8), X1
-	MOVQ   count+48(FP), R8
+	MOVQ   columns+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	VMULSD      (CX), X0, X2
-	VFMADD231SD (CX)(BX*1), X1, X2
-	VMOVSD      X2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULSD      (DX), X0, X2
+	VFMADD231SD (DX)(DI*1), X1, X2
+	VMOVSD      X2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
@@ -1312,10 +2140,756 @@ done4:
 done2:
 	RET
 
-// func singleTableDot(state *float64, stride int, width int, numbers *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleLinearSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleTableDot(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singleLinearSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLogisticSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLogisticSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      c3ff0000000000000<>+0(SB), X2
+	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
+	VMULSD      X2, X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c4075900000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
+	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
+	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singlePoissonSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singlePoissonSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c4086300000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X0, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       CX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
+	ADDQ        R11, R10
+	CMPQ        DI, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       SI, R8
+	MOVQ        BX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleTableDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleTableDot(SB), NOSPLIT, $0-88
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -1326,18 +2900,18 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   apart+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   values+48(FP), DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   count+56(FP), R8
+	MOVQ   indices+56(FP), SI
+	MOVQ   values+64(FP), DI
+	MOVQ   count+72(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R9
@@ -1361,14 +2935,17 @@ skip5:
 	JGE         loop3
 
 done4:
-	MOVQ        numbers+24(FP), CX
+	MOVQ        withG+48(FP), CX
 	ADDQ        AX, CX
-	VMULSD      (CX), X0, X0
-	MOVQ        numbers+24(FP), CX
+	VMOVSD      X1, (CX)
+	MOVQ        out+40(FP), CX
 	ADDQ        AX, CX
-	VFMADD231SD 256(CX), X1, X0
-	MOVQ        out+32(FP), CX
-	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
+	ADDQ        AX, DX
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
 	VMOVSD      X0, (CX)
 	CMPQ        AX, $+8
 	JGE         loop1
@@ -1376,42 +2953,42 @@ done4:
 done2:
 	RET
 
-// func singleTableMove(state *float64, stride int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// func singleTableMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
-TEXT ·singleTableMove(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
+TEXT ·singleTableMove(SB), NOSPLIT, $0-80
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ        $-8, AX
-	MOVQ        slope+32(FP), CX
+	MOVQ        change+48(FP), CX
 	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	VMOVSD      (CX), X0
+	MOVQ        slope+40(FP), CX
+	ADDQ        AX, CX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
-	VMOVSD      1280(DX), X0
-	VMULSD      (CX), X0, X0
-	MOVQ        change+40(FP), CX
+	VMOVSD      1280(DX), X1
+	VMULSD      (CX), X1, X1
+	MOVQ        numbers+32(FP), CX
 	ADDQ        AX, CX
-	VMOVSD      (CX), X1
-	MOVQ        numbers+24(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+24(FP), DX
+	MOVQ        numbers+32(FP), DX
 	ADDQ        AX, DX
 	VMOVSD      256(CX), X2
 	VDIVSD      (DX), X2, X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
-	VFMADD231SD X2, X1, X0
+	VFMADD231SD X2, X0, X1
 	MOVQ        state+0(FP), CX
 	ADDQ        AX, CX
 	MOVQ        stride+8(FP), DX
 	IMUL3Q      $+8, DX, DX
-	MOVQ        width+16(FP), BX
+	MOVQ        apart+16(FP), BX
 	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+48(FP), SI
-	MOVQ        values+56(FP), DI
-	MOVQ        count+64(FP), R8
+	MOVQ        indices+56(FP), SI
+	MOVQ        values+64(FP), DI
+	MOVQ        count+72(FP), R8
 	CMPQ        R8, $+1
 	JL          done4
 
@@ -1424,10 +3001,10 @@ loop3:
 	VMOVSD      (DI), X2
 	ADDQ        $+8, DI
 	VMOVSD      (R10), X3
-	VFMADD231SD X0, X2, X3
+	VFMADD231SD X1, X2, X3
 	VMOVSD      X3, (R10)
 	VMOVSD      (R10)(BX*1), X3
-	VFMADD231SD X1, X2, X3
+	VFMADD231SD X0, X2, X3
 	VMOVSD      X3, (R10)(BX*1)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
@@ -1440,45 +3017,836 @@ done4:
 done2:
 	RET
 
-// func singleTablePeek(state *float64, stride int, width int, numbers *float64, out *float64, outStride int, count int)
+// func singleTablePeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3
-TEXT ·singleTablePeek(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
+TEXT ·singleTablePeek(SB), NOSPLIT, $0-64
+	MOVQ   width+24(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
 
 loop1:
 	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
+	MOVQ   out+40(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   state+0(FP), DX
+	ADDQ   AX, DX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+40(FP), DI
+	MOVQ   outStride+48(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   numbers+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X0
+	MOVQ   numbers+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD 256(DI), X1
+	MOVQ   apart+16(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   numbers+24(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X0
-	MOVQ   numbers+24(FP), R8
-	ADDQ   AX, R8
-	VMOVSD 256(R8), X1
-	MOVQ   count+48(FP), R8
+	MOVQ   columns+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	VMULSD      (CX), X0, X2
-	VFMADD231SD (CX)(BX*1), X1, X2
-	VMOVSD      X2, (SI)
-	ADDQ        DX, CX
-	ADDQ        DI, SI
+	VMULSD      (DX), X0, X2
+	VFMADD231SD (DX)(DI*1), X1, X2
+	VMOVSD      X2, (CX)
+	ADDQ        BX, DX
+	ADDQ        SI, CX
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
 	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLinearTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLinearTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X1
+	MOVQ        share+48(FP), SI
+	VMOVSD      (SI), X2
+	VMULSD      X2, X1, X2
+	VMOVSD      X0, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X1, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      256(BX), X1
+	VDIVSD      (SI), X1, X1
+	VXORPD      c8000000000000000<>+0(SB), X1, X1
+	VFMADD231SD X1, X2, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), R8
+	MOVQ        $+32, R9
+	IMULQ       CX, R9
+	ADDQ        R9, R8
+	MOVQ        (R8), R9
+	MOVQ        8(R8), R8
+	SUBQ        R9, R8
+	MOVQ        indices+80(FP), R10
+	MOVQ        $+4, R11
+	IMULQ       R9, R11
+	ADDQ        R11, R10
+	MOVQ        values+88(FP), R11
+	MOVQ        $+8, R12
+	IMULQ       R9, R12
+	ADDQ        R12, R11
+	CMPQ        R8, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X1
+	ADDQ        $+8, R11
+	VMOVSD      (R12), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R12)
+	VMOVSD      (R12)(DI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R12)(DI*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleLogisticTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLogisticTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      c3ff0000000000000<>+0(SB), X2
+	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
+	VMULSD      X2, X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c4075900000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
+	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
+	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X1
+	MOVQ        share+48(FP), SI
+	VMOVSD      (SI), X2
+	VMULSD      X2, X1, X2
+	VMOVSD      X0, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X1, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      256(BX), X1
+	VDIVSD      (SI), X1, X1
+	VXORPD      c8000000000000000<>+0(SB), X1, X1
+	VFMADD231SD X1, X2, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), R8
+	MOVQ        $+32, R9
+	IMULQ       CX, R9
+	ADDQ        R9, R8
+	MOVQ        (R8), R9
+	MOVQ        8(R8), R8
+	SUBQ        R9, R8
+	MOVQ        indices+80(FP), R10
+	MOVQ        $+4, R11
+	IMULQ       R9, R11
+	ADDQ        R11, R10
+	MOVQ        values+88(FP), R11
+	MOVQ        $+8, R12
+	IMULQ       R9, R12
+	ADDQ        R12, R11
+	CMPQ        R8, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X1
+	ADDQ        $+8, R11
+	VMOVSD      (R12), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R12)
+	VMOVSD      (R12)(DI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R12)(DI*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
+// func singlePoissonTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singlePoissonTableSteps(SB), NOSPLIT, $0-136
+	MOVQ   width+24(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ $-8, AX
+	MOVQ $+0, CX
+	MOVQ count+96(FP), DX
+	CMPQ DX, $+1
+	JL   done4
+
+loop3:
+	MOVQ   state+0(FP), BX
+	ADDQ   AX, BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   apart+16(FP), DI
+	IMUL3Q $+8, DI, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), R8
+	MOVQ   $+32, R9
+	IMULQ  CX, R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   8(R8), R8
+	SUBQ   R9, R8
+	MOVQ   indices+80(FP), R10
+	MOVQ   $+4, R11
+	IMULQ  R9, R11
+	ADDQ   R11, R10
+	MOVQ   values+88(FP), R11
+	MOVQ   $+8, R12
+	IMULQ  R9, R12
+	ADDQ   R12, R11
+	CMPQ   R8, $+1
+	JL     done6
+
+loop5:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X2
+	ADDQ        $+8, R11
+	VFMADD231SD (R12), X2, X0
+	VFMADD231SD (R12)(DI*1), X2, X1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop5
+
+done6:
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMULSD      (BX), X0, X0
+	VFMADD231SD 256(SI), X1, X0
+	MOVQ        products+104(FP), BX
+	ADDQ        AX, BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      X0, (BX)
+	MOVQ        labels+72(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	VMOVSD      (BX), X1
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c4086300000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      512(BX), X1
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      (BX), X1, X2
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMOVSD      X2, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	MOVQ        numbers+32(FP), DI
+	ADDQ        AX, DI
+	VMOVSD      256(SI), X3
+	VFMADD213SD 768(DI), X3, X1
+	VMOVSD      X1, 256(BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      1024(SI), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(BX)
+	MOVQ        bounds+64(FP), BX
+	MOVQ        $+32, SI
+	IMULQ       CX, SI
+	ADDQ        SI, BX
+	MOVQ        128(BX), SI
+	MOVQ        136(BX), BX
+	SUBQ        SI, BX
+	MOVQ        indices+80(FP), BX
+	MOVQ        $+4, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	MOVQ        values+88(FP), DI
+	MOVQ        $+8, R8
+	IMULQ       SI, R8
+	ADDQ        R8, DI
+	PREFETCHT0  (BX)
+	PREFETCHT0  64(BX)
+	PREFETCHT0  (DI)
+	PREFETCHT0  64(DI)
+	PREFETCHT0  128(DI)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     16(SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	PREFETCHT0  (BX)
+	MOVQ        kept+40(FP), BX
+	ADDQ        AX, BX
+	MOVQ        rows+56(FP), SI
+	MOVLQSX     (SI)(CX*4), SI
+	MOVQ        width+24(FP), DI
+	IMUL3Q      $+8, DI, DI
+	IMULQ       SI, DI
+	ADDQ        DI, BX
+	VSUBSD      (BX), X0, X1
+	MOVQ        share+48(FP), SI
+	VMOVSD      (SI), X2
+	VMULSD      X2, X1, X2
+	VMOVSD      X0, (BX)
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	VMULSD      1280(BX), X1, X0
+	MOVQ        numbers+32(FP), BX
+	ADDQ        AX, BX
+	MOVQ        numbers+32(FP), SI
+	ADDQ        AX, SI
+	VMOVSD      256(BX), X1
+	VDIVSD      (SI), X1, X1
+	VXORPD      c8000000000000000<>+0(SB), X1, X1
+	VFMADD231SD X1, X2, X0
+	MOVQ        state+0(FP), BX
+	ADDQ        AX, BX
+	MOVQ        stride+8(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        apart+16(FP), DI
+	IMUL3Q      $+8, DI, DI
+	MOVQ        bounds+64(FP), R8
+	MOVQ        $+32, R9
+	IMULQ       CX, R9
+	ADDQ        R9, R8
+	MOVQ        (R8), R9
+	MOVQ        8(R8), R8
+	SUBQ        R9, R8
+	MOVQ        indices+80(FP), R10
+	MOVQ        $+4, R11
+	IMULQ       R9, R11
+	ADDQ        R11, R10
+	MOVQ        values+88(FP), R11
+	MOVQ        $+8, R12
+	IMULQ       R9, R12
+	ADDQ        R12, R11
+	CMPQ        R8, $+1
+	JL          done8
+
+loop7:
+	MOVLQSX     (R10), R9
+	ADDQ        $+4, R10
+	IMULQ       SI, R9
+	MOVQ        BX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R11), X1
+	ADDQ        $+8, R11
+	VMOVSD      (R12), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R12)
+	VMOVSD      (R12)(DI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R12)(DI*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop7
+
+done8:
+	MOVQ   out+112(FP), BX
+	ADDQ   AX, BX
+	MOVQ   width+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMULQ  CX, SI
+	ADDQ   SI, BX
+	MOVQ   state+0(FP), SI
+	ADDQ   AX, SI
+	MOVQ   stride+8(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   outStride+120(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD (R9), X0
+	MOVQ   numbers+32(FP), R9
+	ADDQ   AX, R9
+	VMOVSD 256(R9), X1
+	MOVQ   apart+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   columns+128(FP), R10
+	CMPQ   R10, $+1
+	JL     done10
+
+loop9:
+	VMULSD      (SI), X0, X2
+	VFMADD231SD (SI)(R9*1), X1, X2
+	VMOVSD      X2, (BX)
+	ADDQ        DI, SI
+	ADDQ        R8, BX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop9
+
+done10:
+	ADDQ $+1, CX
+	ADDQ $-1, DX
+	CMPQ DX, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -1577,10 +3945,6 @@ done4:
 
 done2:
 	RET
-
-DATA c3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000<>+8(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $16
 
 // func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
@@ -1797,78 +4161,6 @@ done4:
 
 done2:
 	RET
-
-DATA cc000000000000000<>+0(SB)/8, $0xc000000000000000
-DATA cc000000000000000<>+8(SB)/8, $0xc000000000000000
-GLOBL cc000000000000000<>(SB), RODATA|NOPTR, $16
-
-DATA cc075900000000000<>+0(SB)/8, $0xc075900000000000
-DATA cc075900000000000<>+8(SB)/8, $0xc075900000000000
-GLOBL cc075900000000000<>(SB), RODATA|NOPTR, $16
-
-DATA c4075900000000000<>+0(SB)/8, $0x4075900000000000
-DATA c4075900000000000<>+8(SB)/8, $0x4075900000000000
-GLOBL c4075900000000000<>(SB), RODATA|NOPTR, $16
-
-DATA c3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-DATA c3ff71547652b82fe<>+8(SB)/8, $0x3ff71547652b82fe
-GLOBL c3ff71547652b82fe<>(SB), RODATA|NOPTR, $16
-
-DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
-DATA c43380000000003ff<>+8(SB)/8, $0x43380000000003ff
-GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $16
-
-DATA cbfe62e42fefa39ef<>+0(SB)/8, $0xbfe62e42fefa39ef
-DATA cbfe62e42fefa39ef<>+8(SB)/8, $0xbfe62e42fefa39ef
-GLOBL cbfe62e42fefa39ef<>(SB), RODATA|NOPTR, $16
-
-DATA cbc7abc9e3b39803f<>+0(SB)/8, $0xbc7abc9e3b39803f
-DATA cbc7abc9e3b39803f<>+8(SB)/8, $0xbc7abc9e3b39803f
-GLOBL cbc7abc9e3b39803f<>(SB), RODATA|NOPTR, $16
-
-DATA c3e21eed8eff8d898<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA c3e21eed8eff8d898<>+8(SB)/8, $0x3e21eed8eff8d898
-GLOBL c3e21eed8eff8d898<>(SB), RODATA|NOPTR, $16
-
-DATA c3de6124613a86d09<>+0(SB)/8, $0x3de6124613a86d09
-DATA c3de6124613a86d09<>+8(SB)/8, $0x3de6124613a86d09
-GLOBL c3de6124613a86d09<>(SB), RODATA|NOPTR, $16
-
-DATA c3e927e4fb7789f5c<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA c3e927e4fb7789f5c<>+8(SB)/8, $0x3e927e4fb7789f5c
-GLOBL c3e927e4fb7789f5c<>(SB), RODATA|NOPTR, $16
-
-DATA c3e5ae64567f544e4<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA c3e5ae64567f544e4<>+8(SB)/8, $0x3e5ae64567f544e4
-GLOBL c3e5ae64567f544e4<>(SB), RODATA|NOPTR, $16
-
-DATA c3efa01a01a01a01a<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA c3efa01a01a01a01a<>+8(SB)/8, $0x3efa01a01a01a01a
-GLOBL c3efa01a01a01a01a<>(SB), RODATA|NOPTR, $16
-
-DATA c3ec71de3a556c734<>+0(SB)/8, $0x3ec71de3a556c734
-DATA c3ec71de3a556c734<>+8(SB)/8, $0x3ec71de3a556c734
-GLOBL c3ec71de3a556c734<>(SB), RODATA|NOPTR, $16
-
-DATA c3f56c16c16c16c17<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA c3f56c16c16c16c17<>+8(SB)/8, $0x3f56c16c16c16c17
-GLOBL c3f56c16c16c16c17<>(SB), RODATA|NOPTR, $16
-
-DATA c3f2a01a01a01a01a<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA c3f2a01a01a01a01a<>+8(SB)/8, $0x3f2a01a01a01a01a
-GLOBL c3f2a01a01a01a01a<>(SB), RODATA|NOPTR, $16
-
-DATA c3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
-DATA c3fa5555555555555<>+8(SB)/8, $0x3fa5555555555555
-GLOBL c3fa5555555555555<>(SB), RODATA|NOPTR, $16
-
-DATA c3f81111111111111<>+0(SB)/8, $0x3f81111111111111
-DATA c3f81111111111111<>+8(SB)/8, $0x3f81111111111111
-GLOBL c3f81111111111111<>(SB), RODATA|NOPTR, $16
-
-DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
-DATA c3fc5555555555555<>+8(SB)/8, $0x3fc5555555555555
-GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $16
 
 // func singleLogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
@@ -2439,10 +4731,6 @@ GLOBL c3d662e42fefa39ef<>(SB), RODATA|NOPTR, $16
 DATA c3faeb851eb851eb8<>+0(SB)/8, $0x3faeb851eb851eb8
 DATA c3faeb851eb851eb8<>+8(SB)/8, $0x3faeb851eb851eb8
 GLOBL c3faeb851eb851eb8<>(SB), RODATA|NOPTR, $16
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
 
 DATA c3cd203af9ee75616<>+0(SB)/8, $0x3cd203af9ee75616
 DATA c3cd203af9ee75616<>+8(SB)/8, $0x3cd203af9ee75616
@@ -8835,9 +11123,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·singleCatchUp0(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp0(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -8852,14 +11140,14 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   indices+56(FP), SI
-	MOVQ   count+64(FP), DI
+	MOVQ   routes+40(FP), BX
+	MOVQ   indices+48(FP), SI
+	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R8
+	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
 	JL         skip5
 	MOVLQSX    64(SI), R8
@@ -8873,29 +11161,27 @@ skip5:
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
-	MOVLQSX (BX), R8
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R8*4), R11
-	MOVWQZX 2(R10)(R8*4), R8
+	MOVWQZX (BX), R8
+	MOVWQZX 2(BX), R10
 	VMOVSD  (R9), X0
-	CMPQ    R8, $+1
+	CMPQ    R10, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	VMULSD  (R10), X0, X0
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMULSD  (R11), X0, X0
 	VMOVUPD X0, X0
 
 skip6:
-	MOVQ   spacing+32(FP), R8
-	IMULQ  R8, R11
-	MOVQ   table+24(FP), R8
-	ADDQ   AX, R8
-	ADDQ   R11, R8
-	VMULSD (R8), X0, X0
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, R8
+	MOVQ   table+24(FP), R10
+	ADDQ   AX, R10
+	ADDQ   R8, R10
+	ADDQ   $+4, BX
+	VMULSD (R10), X0, X0
 	VMOVSD X0, (R9)
 	ADDQ   $-1, DI
 	CMPQ   DI, $+1
@@ -8908,9 +11194,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -8925,16 +11211,16 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   values+80(FP), SI
+	MOVQ   routes+40(FP), BX
+	MOVQ   values+72(FP), SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), DI
-	MOVQ   count+88(FP), R8
+	MOVQ   indices+64(FP), DI
+	MOVQ   count+80(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R9
+	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -8948,29 +11234,27 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (BX), R9
+	MOVWQZX 2(BX), R11
 	VMOVSD  (R10), X1
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULSD  (R11), X1, X1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULSD  (R12), X1, X1
 	VMOVUPD X1, X1
 
 skip6:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULSD      (R9), X1, X1
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R9, R11
+	ADDQ        $+4, BX
+	VMULSD      (R11), X1, X1
 	VMOVSD      X1, (R10)
 	VMOVSD      (SI), X2
 	ADDQ        $+8, SI
@@ -8980,7 +11264,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -9006,44 +11290,44 @@ loop1:
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   steps+48(FP), BX
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
+	MOVQ   out+56(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+64(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   steps+48(FP), R8
+	MOVQ   count+72(FP), R9
+	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (BX), R9
-	ADDQ    $+4, BX
-	MOVQ    routes+40(FP), R10
-	MOVWQZX (R10)(R9*4), R11
-	MOVWQZX 2(R10)(R9*4), R9
+	MOVLQSX (R8), R10
+	ADDQ    $+4, R8
+	MOVWQZX (DI)(R10*4), R11
+	MOVWQZX 2(DI)(R10*4), R10
 	VMOVSD  (CX), X0
-	CMPQ    R9, $+1
+	CMPQ    R10, $+1
 	JL      skip5
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R9
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R9, R10
-	VMULSD  (R10), X0, X0
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R10
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R10, R12
+	VMULSD  (R12), X0, X0
 	VMOVUPD X0, X0
 
 skip5:
-	MOVQ   spacing+32(FP), R9
-	IMULQ  R9, R11
-	MOVQ   table+24(FP), R9
-	ADDQ   AX, R9
-	ADDQ   R11, R9
-	VMULSD (R9), X0, X0
-	VMOVSD X0, (SI)
-	ADDQ   DI, SI
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, R11
+	MOVQ   table+24(FP), R10
+	ADDQ   AX, R10
+	ADDQ   R11, R10
+	VMULSD (R10), X0, X0
+	VMOVSD X0, (BX)
+	ADDQ   SI, BX
 	ADDQ   DX, CX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
 	JGE    loop3
 
 done4:
@@ -9053,9 +11337,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·singleCatchUp1(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp1(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9071,14 +11355,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -9092,38 +11376,36 @@ skip5:
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
-	MOVLQSX (SI), R9
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R9*4), R12
-	MOVWQZX 2(R11)(R9*4), R9
+	MOVWQZX (SI), R9
+	MOVWQZX 2(SI), R11
 	VMOVSD  (R10), X0
-	CMPQ    R9, $+1
+	CMPQ    R11, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	VMULSD  (R11), X0, X0
-	VMOVSD  (R11)(BX*1), X1
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMULSD  (R12), X0, X0
+	VMOVSD  (R12)(BX*1), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  (R11)(BX*1), X1, X1
+	VMINSD  (R12)(BX*1), X1, X1
 	VSUBSD  X1, X0, X0
 	VMOVUPD X0, X0
 
 skip6:
-	MOVQ   spacing+32(FP), R9
-	IMULQ  R9, R12
-	MOVQ   table+24(FP), R9
-	ADDQ   AX, R9
-	ADDQ   R12, R9
-	VMULSD (R9), X0, X0
-	VMOVSD (R9)(BX*1), X1
+	MOVQ   spacing+32(FP), R11
+	IMULQ  R11, R9
+	MOVQ   table+24(FP), R11
+	ADDQ   AX, R11
+	ADDQ   R9, R11
+	ADDQ   $+4, SI
+	VMULSD (R11), X0, X0
+	VMOVSD (R11)(BX*1), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R9)(BX*1), X1, X1
+	VMINSD (R11)(BX*1), X1, X1
 	VSUBSD X1, X0, X0
 	VMOVSD X0, (R10)
 	ADDQ   $-1, R8
@@ -9137,9 +11419,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9155,16 +11437,16 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   values+80(FP), DI
+	MOVQ   routes+40(FP), SI
+	MOVQ   values+72(FP), DI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R8
-	MOVQ   count+88(FP), R9
+	MOVQ   indices+64(FP), R8
+	MOVQ   count+80(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -9178,38 +11460,36 @@ skip5:
 	IMULQ   DX, R10
 	MOVQ    CX, R11
 	ADDQ    R10, R11
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R12
-	MOVWQZX (R12)(R10*4), R13
-	MOVWQZX 2(R12)(R10*4), R10
+	MOVWQZX (SI), R10
+	MOVWQZX 2(SI), R12
 	VMOVSD  (R11), X1
-	CMPQ    R10, $+1
+	CMPQ    R12, $+1
 	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R10, R12
-	VMULSD  (R12), X1, X1
-	VMOVSD  (R12)(BX*1), X2
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R12, R13
+	VMULSD  (R13), X1, X1
+	VMOVSD  (R13)(BX*1), X2
 	VXORPD  c8000000000000000<>+0(SB), X2, X2
 	VMAXSD  X1, X2, X2
-	VMINSD  (R12)(BX*1), X2, X2
+	VMINSD  (R13)(BX*1), X2, X2
 	VSUBSD  X2, X1, X1
 	VMOVUPD X1, X1
 
 skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X1, X1
-	VMOVSD      (R10)(BX*1), X2
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	ADDQ        $+4, SI
+	VMULSD      (R12), X1, X1
+	VMOVSD      (R12)(BX*1), X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
 	VMAXSD      X1, X2, X2
-	VMINSD      (R10)(BX*1), X2, X2
+	VMINSD      (R12)(BX*1), X2, X2
 	VSUBSD      X2, X1, X1
 	VMOVSD      X1, (R11)
 	VMOVSD      (DI), X2
@@ -9220,7 +11500,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -9247,54 +11527,54 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX (SI), R10
-	ADDQ    $+4, SI
-	MOVQ    routes+40(FP), R11
-	MOVWQZX (R11)(R10*4), R12
-	MOVWQZX 2(R11)(R10*4), R10
+	MOVLQSX (R9), R11
+	ADDQ    $+4, R9
+	MOVWQZX (R8)(R11*4), R12
+	MOVWQZX 2(R8)(R11*4), R11
 	VMOVSD  (CX), X0
-	CMPQ    R10, $+1
+	CMPQ    R11, $+1
 	JL      skip5
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULSD  (R11), X0, X0
-	VMOVSD  (R11)(BX*1), X1
+	MOVQ    spacing+32(FP), R13
+	IMULQ   R13, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R11, R13
+	VMULSD  (R13), X0, X0
+	VMOVSD  (R13)(BX*1), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  (R11)(BX*1), X1, X1
+	VMINSD  (R13)(BX*1), X1, X1
 	VSUBSD  X1, X0, X0
 	VMOVUPD X0, X0
 
 skip5:
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, R12
-	MOVQ   table+24(FP), R10
-	ADDQ   AX, R10
-	ADDQ   R12, R10
-	VMULSD (R10), X0, X0
-	VMOVSD (R10)(BX*1), X1
+	MOVQ   spacing+32(FP), R11
+	IMULQ  R11, R12
+	MOVQ   table+24(FP), R11
+	ADDQ   AX, R11
+	ADDQ   R12, R11
+	VMULSD (R11), X0, X0
+	VMOVSD (R11)(BX*1), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R10)(BX*1), X1, X1
+	VMINSD (R11)(BX*1), X1, X1
 	VSUBSD X1, X0, X0
-	VMOVSD X0, (DI)
-	ADDQ   R8, DI
+	VMOVSD X0, (SI)
+	ADDQ   DI, SI
 	ADDQ   DX, CX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
+	ADDQ   $-1, R10
+	CMPQ   R10, $+1
 	JGE    loop3
 
 done4:
@@ -9304,9 +11584,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp2(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp2(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9322,14 +11602,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -9344,37 +11624,35 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVSD      (R11), X0
 	VMOVSD      (R11)(BX*1), X1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X3
+	VFMADD231SD (R13)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULSD      (R12), X0, X2
 	VFMADD231SD (R12)(BX*1), X1, X2
-	VMULSD      (R12)(BX*2), X0, X3
-	VFMADD231SD (R12)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X0, X2
-	VFMADD231SD (R10)(BX*1), X1, X2
-	VMULSD      (R10)(BX*2), X0, X0
-	VFMADD231SD (R10)(SI*1), X1, X0
+	VMULSD      (R12)(BX*2), X0, X0
+	VFMADD231SD (R12)(SI*1), X1, X0
 	VMOVSD      X2, (R11)
 	VMOVSD      X0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -9388,9 +11666,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9406,16 +11684,16 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   values+80(FP), R8
+	MOVQ   routes+40(FP), DI
+	MOVQ   values+72(FP), R8
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R9
-	MOVQ   count+88(FP), R10
+	MOVQ   indices+64(FP), R9
+	MOVQ   count+80(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -9430,37 +11708,35 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVSD      (R12), X1
 	VMOVSD      (R12)(BX*1), X2
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULSD      (R14), X1, X3
+	VFMADD231SD (R14)(BX*1), X2, X3
+	VMULSD      (R14)(BX*2), X1, X4
+	VFMADD231SD (R14)(SI*1), X2, X4
+	VMOVUPD     X3, X1
+	VMOVUPD     X4, X2
+
+skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
+	ADDQ        $+4, DI
 	VMULSD      (R13), X1, X3
 	VFMADD231SD (R13)(BX*1), X2, X3
-	VMULSD      (R13)(BX*2), X1, X4
-	VFMADD231SD (R13)(SI*1), X2, X4
-	VMOVUPD     X3, X1
-	VMOVUPD     X4, X2
-
-skip6:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R14
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R14, R11
-	VMULSD      (R11), X1, X3
-	VFMADD231SD (R11)(BX*1), X2, X3
-	VMULSD      (R11)(BX*2), X1, X1
-	VFMADD231SD (R11)(SI*1), X2, X1
+	VMULSD      (R13)(BX*2), X1, X1
+	VFMADD231SD (R13)(SI*1), X2, X1
 	VMOVSD      X3, (R12)
 	VMOVSD      X1, (R12)(BX*1)
 	VMOVSD      (R8), X1
@@ -9471,7 +11747,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -9498,50 +11774,50 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULSD      (R12), X0, X2
-	VFMADD231SD (R12)(BX*1), X1, X2
-	VMULSD      (R12)(BX*2), X0, X3
-	VFMADD231SD (R12)(SI*1), X1, X3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X0, X2
+	VFMADD231SD (R14)(BX*1), X1, X2
+	VMULSD      (R14)(BX*2), X0, X3
+	VFMADD231SD (R14)(SI*1), X1, X3
 	VMOVUPD     X2, X0
 	VMOVUPD     X3, X1
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
-	VMOVSD      X0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -9551,9 +11827,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp3(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp3(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9569,14 +11845,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -9591,37 +11867,35 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVSD      (R11), X0
 	VMOVSD      (R11)(BX*1), X1
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X3
+	VFMADD231SD (R13)(SI*1), X1, X3
+	VMOVUPD     X2, X0
+	VMOVUPD     X3, X1
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULSD      (R12), X0, X2
 	VFMADD231SD (R12)(BX*1), X1, X2
-	VMULSD      (R12)(BX*2), X0, X3
-	VFMADD231SD (R12)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X0, X2
-	VFMADD231SD (R10)(BX*1), X1, X2
-	VMULSD      (R10)(BX*2), X0, X0
-	VFMADD231SD (R10)(SI*1), X1, X0
+	VMULSD      (R12)(BX*2), X0, X0
+	VFMADD231SD (R12)(SI*1), X1, X0
 	VMOVSD      X2, (R11)
 	VMOVSD      X0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -9635,9 +11909,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9653,18 +11927,18 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+56(FP), DI
+	MOVQ   coefficients+48(FP), DI
 	ADDQ   AX, DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   values+80(FP), R9
+	MOVQ   routes+40(FP), R8
+	MOVQ   values+72(FP), R9
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R10
-	MOVQ   count+88(FP), R11
+	MOVQ   indices+64(FP), R10
+	MOVQ   count+80(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -9679,37 +11953,35 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVSD      (R13), X1
 	VMOVSD      (R13)(BX*1), X2
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULSD      (R15), X1, X3
+	VFMADD231SD (R15)(BX*1), X2, X3
+	VMULSD      (R15)(BX*2), X1, X4
+	VFMADD231SD (R15)(SI*1), X2, X4
+	VMOVUPD     X3, X1
+	VMOVUPD     X4, X2
+
+skip6:
 	MOVQ        spacing+32(FP), R14
 	IMULQ       R14, R12
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
 	ADDQ        R12, R14
+	ADDQ        $+4, R8
 	VMULSD      (R14), X1, X3
 	VFMADD231SD (R14)(BX*1), X2, X3
-	VMULSD      (R14)(BX*2), X1, X4
-	VFMADD231SD (R14)(SI*1), X2, X4
-	VMOVUPD     X3, X1
-	VMOVUPD     X4, X2
-
-skip6:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R15
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R15, R12
-	VMULSD      (R12), X1, X3
-	VFMADD231SD (R12)(BX*1), X2, X3
-	VMULSD      (R12)(BX*2), X1, X1
-	VFMADD231SD (R12)(SI*1), X2, X1
+	VMULSD      (R14)(BX*2), X1, X1
+	VFMADD231SD (R14)(SI*1), X2, X1
 	VMOVSD      X3, (R13)
 	VMOVSD      X1, (R13)(BX*1)
 	VMOVUPD     X3, X2
@@ -9722,7 +11994,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -9749,50 +12021,50 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULSD      (R12), X0, X2
-	VFMADD231SD (R12)(BX*1), X1, X2
-	VMULSD      (R12)(BX*2), X0, X3
-	VFMADD231SD (R12)(SI*1), X1, X3
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X0, X2
+	VFMADD231SD (R14)(BX*1), X1, X2
+	VMULSD      (R14)(BX*2), X0, X3
+	VFMADD231SD (R14)(SI*1), X1, X3
 	VMOVUPD     X2, X0
 	VMOVUPD     X3, X1
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
-	VMOVSD      X0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -9802,9 +12074,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp4(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp4(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9820,14 +12092,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   indices+56(FP), DI
-	MOVQ   count+64(FP), R8
+	MOVQ   routes+40(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R9
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
 	MOVLQSX    64(DI), R9
@@ -9842,32 +12114,30 @@ skip5:
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R9*4), R12
-	MOVWQZX     2(R11)(R9*4), R9
+	MOVWQZX     (SI), R9
+	MOVWQZX     2(SI), R11
 	VMOVSD      (R10), X0
 	VMOVSD      (R10)(BX*1), X1
-	CMPQ        R9, $+1
+	CMPQ        R11, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VMOVUPD     X0, X0
+
+skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
+	ADDQ        $+4, SI
 	VMULSD      (R11), X0, X0
 	VFMADD231SD (R11)(BX*1), X1, X0
-	VMOVUPD     X0, X0
-
-skip6:
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, R12
-	MOVQ        table+24(FP), R9
-	ADDQ        AX, R9
-	ADDQ        R12, R9
-	VMULSD      (R9), X0, X0
-	VFMADD231SD (R9)(BX*1), X1, X0
 	VMOVSD      X0, (R10)
 	ADDQ        $-1, R8
 	CMPQ        R8, $+1
@@ -9880,9 +12150,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -9898,16 +12168,16 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   values+80(FP), DI
+	MOVQ   routes+40(FP), SI
+	MOVQ   values+72(FP), DI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R8
-	MOVQ   count+88(FP), R9
+	MOVQ   indices+64(FP), R8
+	MOVQ   count+80(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R10
+	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -9922,32 +12192,30 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (SI), R10
+	MOVWQZX     2(SI), R12
 	VMOVSD      (R11), X1
 	VMOVSD      (R11)(BX*1), X2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X1, X1
+	VFMADD231SD (R13)(BX*1), X2, X1
+	VMOVUPD     X1, X1
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, SI
 	VMULSD      (R12), X1, X1
 	VFMADD231SD (R12)(BX*1), X2, X1
-	VMOVUPD     X1, X1
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X1, X1
-	VFMADD231SD (R10)(BX*1), X2, X1
 	VMOVSD      X1, (R11)
 	VMOVSD      (DI), X2
 	ADDQ        $+8, DI
@@ -9957,7 +12225,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -9984,47 +12252,47 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULSD      (R13), X0, X0
+	VFMADD231SD (R13)(BX*1), X1, X0
 	VMOVUPD     X0, X0
 
 skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULSD      (R10), X0, X0
-	VFMADD231SD (R10)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVSD      X0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -10126,9 +12394,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp6(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10144,14 +12412,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -10166,40 +12434,38 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVSD      (R11), X0
 	VMOVSD      (R11)(BX*1), X1
 	VMOVSD      (R11)(BX*2), X2
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X0, X3
+	VFMADD231SD (R13)(BX*1), X1, X3
+	VMULSD      (R13)(BX*2), X0, X4
+	VFMADD231SD (R13)(SI*1), X1, X4
+	VFMADD231SD (R13)(BX*4), X2, X4
+	VMOVUPD     X3, X0
+	VMOVUPD     X4, X2
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULSD      (R12), X0, X3
 	VFMADD231SD (R12)(BX*1), X1, X3
-	VMULSD      (R12)(BX*2), X0, X4
-	VFMADD231SD (R12)(SI*1), X1, X4
-	VFMADD231SD (R12)(BX*4), X2, X4
-	VMOVUPD     X3, X0
-	VMOVUPD     X4, X2
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X0, X3
-	VFMADD231SD (R10)(BX*1), X1, X3
-	VMULSD      (R10)(BX*2), X0, X0
-	VFMADD231SD (R10)(SI*1), X1, X0
-	VFMADD231SD (R10)(BX*4), X2, X0
+	VMULSD      (R12)(BX*2), X0, X0
+	VFMADD231SD (R12)(SI*1), X1, X0
+	VFMADD231SD (R12)(BX*4), X2, X0
 	VMOVSD      X3, (R11)
 	VMOVSD      X0, (R11)(BX*2)
 	ADDQ        $-1, R9
@@ -10213,9 +12479,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10231,16 +12497,16 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   values+80(FP), R8
+	MOVQ   routes+40(FP), DI
+	MOVQ   values+72(FP), R8
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R9
-	MOVQ   count+88(FP), R10
+	MOVQ   indices+64(FP), R9
+	MOVQ   count+80(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -10255,40 +12521,38 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVSD      (R12), X1
 	VMOVSD      (R12)(BX*1), X2
 	VMOVSD      (R12)(BX*2), X3
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULSD      (R14), X1, X4
+	VFMADD231SD (R14)(BX*1), X2, X4
+	VMULSD      (R14)(BX*2), X1, X5
+	VFMADD231SD (R14)(SI*1), X2, X5
+	VFMADD231SD (R14)(BX*4), X3, X5
+	VMOVUPD     X4, X1
+	VMOVUPD     X5, X3
+
+skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
+	ADDQ        $+4, DI
 	VMULSD      (R13), X1, X4
 	VFMADD231SD (R13)(BX*1), X2, X4
-	VMULSD      (R13)(BX*2), X1, X5
-	VFMADD231SD (R13)(SI*1), X2, X5
-	VFMADD231SD (R13)(BX*4), X3, X5
-	VMOVUPD     X4, X1
-	VMOVUPD     X5, X3
-
-skip6:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R14
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R14, R11
-	VMULSD      (R11), X1, X4
-	VFMADD231SD (R11)(BX*1), X2, X4
-	VMULSD      (R11)(BX*2), X1, X1
-	VFMADD231SD (R11)(SI*1), X2, X1
-	VFMADD231SD (R11)(BX*4), X3, X1
+	VMULSD      (R13)(BX*2), X1, X1
+	VFMADD231SD (R13)(SI*1), X2, X1
+	VFMADD231SD (R13)(BX*4), X3, X1
 	VMOVSD      X4, (R12)
 	VMOVSD      X1, (R12)(BX*2)
 	VMOVSD      (R8), X1
@@ -10299,7 +12563,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10326,47 +12590,47 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   out+56(FP), SI
+	ADDQ   AX, SI
+	MOVQ   outStride+64(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   routes+40(FP), R8
+	MOVQ   steps+48(FP), R9
+	MOVQ   count+72(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	MOVQ        routes+40(FP), R11
-	MOVWQZX     (R11)(R10*4), R12
-	MOVWQZX     2(R11)(R10*4), R10
+	MOVLQSX     (R9), R11
+	ADDQ        $+4, R9
+	MOVWQZX     (R8)(R11*4), R12
+	MOVWQZX     2(R8)(R11*4), R11
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R10, $+1
+	CMPQ        R11, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R10, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R11, R13
+	VMULSD      (R13), X0, X0
+	VFMADD231SD (R13)(BX*1), X1, X0
 	VMOVUPD     X0, X0
 
 skip5:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R12
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R12, R10
-	VMULSD      (R10), X0, X0
-	VFMADD231SD (R10)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R12
+	MOVQ        table+24(FP), R11
+	ADDQ        AX, R11
+	ADDQ        R12, R11
+	VMULSD      (R11), X0, X0
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVSD      X0, (SI)
+	ADDQ        DI, SI
 	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -10376,9 +12640,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp7(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp7(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10394,14 +12658,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -10416,23 +12680,44 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVSD      (R11), X0
 	VMOVSD      (R11)(BX*1), X1
 	VMOVSD      (R11)(BX*2), X2
 	VMOVSD      (R11)(SI*1), X3
 	VMOVSD      (R11)(BX*4), X4
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X1, X5
+	VFMADD231SD (R13)(BX*1), X4, X5
+	VMULSD      (R13)(BX*2), X0, X6
+	VFMADD231SD (R13)(SI*1), X1, X6
+	VFMADD231SD (R13)(BX*4), X3, X6
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X4, X6
+	VMULSD      (R13)(SI*1), X0, X7
+	VFMADD231SD (R13)(BX*4), X1, X7
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X2, X7
+	VFMADD231SD (R13)(SI*1), X3, X7
+	VFMADD231SD (R13)(BX*4), X4, X7
+	VMOVUPD     X5, X1
+	VMOVUPD     X6, X0
+	VMOVUPD     X7, X2
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULSD      (R12), X1, X5
 	VFMADD231SD (R12)(BX*1), X4, X5
 	VMULSD      (R12)(BX*2), X0, X6
@@ -10440,35 +12725,12 @@ skip5:
 	VFMADD231SD (R12)(BX*4), X3, X6
 	ADDQ        SI, R12
 	VFMADD231SD (R12)(BX*2), X4, X6
-	VMULSD      (R12)(SI*1), X0, X7
-	VFMADD231SD (R12)(BX*4), X1, X7
+	VMULSD      (R12)(SI*1), X0, X0
+	VFMADD231SD (R12)(BX*4), X1, X0
 	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X2, X7
-	VFMADD231SD (R12)(SI*1), X3, X7
-	VFMADD231SD (R12)(BX*4), X4, X7
-	VMOVUPD     X5, X1
-	VMOVUPD     X6, X0
-	VMOVUPD     X7, X2
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X1, X5
-	VFMADD231SD (R10)(BX*1), X4, X5
-	VMULSD      (R10)(BX*2), X0, X6
-	VFMADD231SD (R10)(SI*1), X1, X6
-	VFMADD231SD (R10)(BX*4), X3, X6
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X4, X6
-	VMULSD      (R10)(SI*1), X0, X0
-	VFMADD231SD (R10)(BX*4), X1, X0
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X2, X0
-	VFMADD231SD (R10)(SI*1), X3, X0
-	VFMADD231SD (R10)(BX*4), X4, X0
+	VFMADD231SD (R12)(BX*2), X2, X0
+	VFMADD231SD (R12)(SI*1), X3, X0
+	VFMADD231SD (R12)(BX*4), X4, X0
 	VMOVSD      X5, (R11)(BX*1)
 	VMOVSD      X6, (R11)
 	VMOVSD      X0, (R11)(BX*2)
@@ -10483,9 +12745,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10501,18 +12763,18 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+56(FP), DI
+	MOVQ   coefficients+48(FP), DI
 	ADDQ   AX, DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   values+80(FP), R9
+	MOVQ   routes+40(FP), R8
+	MOVQ   values+72(FP), R9
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R10
-	MOVQ   count+88(FP), R11
+	MOVQ   indices+64(FP), R10
+	MOVQ   count+80(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R12
+	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
 	MOVLQSX    64(R10), R12
@@ -10527,23 +12789,44 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
-	MOVLQSX     (R8), R12
-	ADDQ        $+4, R8
-	MOVQ        routes+40(FP), R14
-	MOVWQZX     (R14)(R12*4), R15
-	MOVWQZX     2(R14)(R12*4), R12
+	MOVWQZX     (R8), R12
+	MOVWQZX     2(R8), R14
 	VMOVSD      (R13), X1
 	VMOVSD      (R13)(BX*1), X2
 	VMOVSD      (R13)(BX*2), X3
 	VMOVSD      (R13)(SI*1), X4
 	VMOVSD      (R13)(BX*4), X5
-	CMPQ        R12, $+1
+	CMPQ        R14, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R14
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R14, R15
+	VMULSD      (R15), X2, X6
+	VFMADD231SD (R15)(BX*1), X5, X6
+	VMULSD      (R15)(BX*2), X1, X7
+	VFMADD231SD (R15)(SI*1), X2, X7
+	VFMADD231SD (R15)(BX*4), X4, X7
+	ADDQ        SI, R15
+	VFMADD231SD (R15)(BX*2), X5, X7
+	VMULSD      (R15)(SI*1), X1, X8
+	VFMADD231SD (R15)(BX*4), X2, X8
+	ADDQ        SI, R15
+	VFMADD231SD (R15)(BX*2), X3, X8
+	VFMADD231SD (R15)(SI*1), X4, X8
+	VFMADD231SD (R15)(BX*4), X5, X8
+	VMOVUPD     X6, X2
+	VMOVUPD     X7, X1
+	VMOVUPD     X8, X3
+
+skip6:
 	MOVQ        spacing+32(FP), R14
 	IMULQ       R14, R12
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
 	ADDQ        R12, R14
+	ADDQ        $+4, R8
 	VMULSD      (R14), X2, X6
 	VFMADD231SD (R14)(BX*1), X5, X6
 	VMULSD      (R14)(BX*2), X1, X7
@@ -10551,35 +12834,12 @@ skip5:
 	VFMADD231SD (R14)(BX*4), X4, X7
 	ADDQ        SI, R14
 	VFMADD231SD (R14)(BX*2), X5, X7
-	VMULSD      (R14)(SI*1), X1, X8
-	VFMADD231SD (R14)(BX*4), X2, X8
+	VMULSD      (R14)(SI*1), X1, X1
+	VFMADD231SD (R14)(BX*4), X2, X1
 	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X3, X8
-	VFMADD231SD (R14)(SI*1), X4, X8
-	VFMADD231SD (R14)(BX*4), X5, X8
-	VMOVUPD     X6, X2
-	VMOVUPD     X7, X1
-	VMOVUPD     X8, X3
-
-skip6:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R15
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R15, R12
-	VMULSD      (R12), X2, X6
-	VFMADD231SD (R12)(BX*1), X5, X6
-	VMULSD      (R12)(BX*2), X1, X7
-	VFMADD231SD (R12)(SI*1), X2, X7
-	VFMADD231SD (R12)(BX*4), X4, X7
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X5, X7
-	VMULSD      (R12)(SI*1), X1, X1
-	VFMADD231SD (R12)(BX*4), X2, X1
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X3, X1
-	VFMADD231SD (R12)(SI*1), X4, X1
-	VFMADD231SD (R12)(BX*4), X5, X1
+	VFMADD231SD (R14)(BX*2), X3, X1
+	VFMADD231SD (R14)(SI*1), X4, X1
+	VFMADD231SD (R14)(BX*4), X5, X1
 	VMOVSD      X6, (R13)(BX*1)
 	VMOVSD      X7, (R13)
 	VMOVSD      X1, (R13)(BX*2)
@@ -10594,7 +12854,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10621,58 +12881,58 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
 	VMOVSD      (CX)(SI*1), X2
 	VMOVSD      (CX)(BX*4), X3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X1, X4
+	VFMADD231SD (R14)(BX*1), X3, X4
+	VMULSD      (R14)(BX*2), X0, X0
+	VFMADD231SD (R14)(SI*1), X1, X0
+	VFMADD231SD (R14)(BX*4), X2, X0
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X3, X0
+	VMOVUPD     X4, X1
+	VMOVUPD     X0, X0
+
+skip5:
 	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
+	IMULQ       R12, R13
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULSD      (R12), X1, X4
-	VFMADD231SD (R12)(BX*1), X3, X4
+	ADDQ        R13, R12
 	VMULSD      (R12)(BX*2), X0, X0
 	VFMADD231SD (R12)(SI*1), X1, X0
 	VFMADD231SD (R12)(BX*4), X2, X0
 	ADDQ        SI, R12
 	VFMADD231SD (R12)(BX*2), X3, X0
-	VMOVUPD     X4, X1
-	VMOVUPD     X0, X0
-
-skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULSD      (R11)(BX*2), X0, X0
-	VFMADD231SD (R11)(SI*1), X1, X0
-	VFMADD231SD (R11)(BX*4), X2, X0
-	ADDQ        SI, R11
-	VFMADD231SD (R11)(BX*2), X3, X0
-	VMOVSD      X0, (R8)
-	ADDQ        R9, R8
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -10682,9 +12942,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, indices *int32, count int, far int)
+// func singleCatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp8(SB), NOSPLIT, $0-80
+TEXT ·singleCatchUp8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10700,14 +12960,14 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   indices+56(FP), R8
-	MOVQ   count+64(FP), R9
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
 	MOVLQSX    64(R8), R10
@@ -10722,49 +12982,47 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
-	MOVLQSX     (DI), R10
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R10*4), R13
-	MOVWQZX     2(R12)(R10*4), R10
+	MOVWQZX     (DI), R10
+	MOVWQZX     2(DI), R12
 	VMOVSD      (R11), X0
 	VMOVSD      (R11)(BX*1), X1
 	VMOVSD      (R11)(BX*2), X2
 	VMOVSD      (R11)(SI*1), X3
-	CMPQ        R10, $+1
+	CMPQ        R12, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMULSD      (R13), X0, X4
+	VFMADD231SD (R13)(BX*1), X1, X4
+	VFMADD231SD (R13)(BX*2), X2, X4
+	VFMADD231SD (R13)(SI*1), X3, X4
+	VMULSD      (R13)(BX*4), X0, X5
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X1, X5
+	VFMADD231SD (R13)(SI*1), X2, X5
+	VFMADD231SD (R13)(BX*4), X3, X5
+	VMOVUPD     X4, X0
+	VMOVUPD     X5, X1
+
+skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
+	ADDQ        $+4, DI
 	VMULSD      (R12), X0, X4
 	VFMADD231SD (R12)(BX*1), X1, X4
 	VFMADD231SD (R12)(BX*2), X2, X4
 	VFMADD231SD (R12)(SI*1), X3, X4
-	VMULSD      (R12)(BX*4), X0, X5
+	VMULSD      (R12)(BX*4), X0, X0
 	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X1, X5
-	VFMADD231SD (R12)(SI*1), X2, X5
-	VFMADD231SD (R12)(BX*4), X3, X5
-	VMOVUPD     X4, X0
-	VMOVUPD     X5, X1
-
-skip6:
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R13
-	MOVQ        table+24(FP), R10
-	ADDQ        AX, R10
-	ADDQ        R13, R10
-	VMULSD      (R10), X0, X4
-	VFMADD231SD (R10)(BX*1), X1, X4
-	VFMADD231SD (R10)(BX*2), X2, X4
-	VFMADD231SD (R10)(SI*1), X3, X4
-	VMULSD      (R10)(BX*4), X0, X0
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X1, X0
-	VFMADD231SD (R10)(SI*1), X2, X0
-	VFMADD231SD (R10)(BX*4), X3, X0
+	VFMADD231SD (R12)(BX*2), X1, X0
+	VFMADD231SD (R12)(SI*1), X2, X0
+	VFMADD231SD (R12)(BX*4), X3, X0
 	VMOVSD      X4, (R11)
 	VMOVSD      X0, (R11)(BX*1)
 	ADDQ        $-1, R9
@@ -10778,9 +13036,9 @@ done4:
 done2:
 	RET
 
-// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-104
+TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
@@ -10796,16 +13054,16 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   values+80(FP), R8
+	MOVQ   routes+40(FP), DI
+	MOVQ   values+72(FP), R8
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+72(FP), R9
-	MOVQ   count+88(FP), R10
+	MOVQ   indices+64(FP), R9
+	MOVQ   count+80(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+96(FP), R11
+	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
 	MOVLQSX    64(R9), R11
@@ -10820,49 +13078,47 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R13
-	MOVWQZX     (R13)(R11*4), R14
-	MOVWQZX     2(R13)(R11*4), R11
+	MOVWQZX     (DI), R11
+	MOVWQZX     2(DI), R13
 	VMOVSD      (R12), X1
 	VMOVSD      (R12)(BX*1), X2
 	VMOVSD      (R12)(BX*2), X3
 	VMOVSD      (R12)(SI*1), X4
-	CMPQ        R11, $+1
+	CMPQ        R13, $+1
 	JL          skip6
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	VMULSD      (R14), X1, X5
+	VFMADD231SD (R14)(BX*1), X2, X5
+	VFMADD231SD (R14)(BX*2), X3, X5
+	VFMADD231SD (R14)(SI*1), X4, X5
+	VMULSD      (R14)(BX*4), X1, X6
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X2, X6
+	VFMADD231SD (R14)(SI*1), X3, X6
+	VFMADD231SD (R14)(BX*4), X4, X6
+	VMOVUPD     X5, X1
+	VMOVUPD     X6, X2
+
+skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
+	ADDQ        $+4, DI
 	VMULSD      (R13), X1, X5
 	VFMADD231SD (R13)(BX*1), X2, X5
 	VFMADD231SD (R13)(BX*2), X3, X5
 	VFMADD231SD (R13)(SI*1), X4, X5
-	VMULSD      (R13)(BX*4), X1, X6
+	VMULSD      (R13)(BX*4), X1, X1
 	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X2, X6
-	VFMADD231SD (R13)(SI*1), X3, X6
-	VFMADD231SD (R13)(BX*4), X4, X6
-	VMOVUPD     X5, X1
-	VMOVUPD     X6, X2
-
-skip6:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R14
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R14, R11
-	VMULSD      (R11), X1, X5
-	VFMADD231SD (R11)(BX*1), X2, X5
-	VFMADD231SD (R11)(BX*2), X3, X5
-	VFMADD231SD (R11)(SI*1), X4, X5
-	VMULSD      (R11)(BX*4), X1, X1
-	ADDQ        SI, R11
-	VFMADD231SD (R11)(BX*2), X2, X1
-	VFMADD231SD (R11)(SI*1), X3, X1
-	VFMADD231SD (R11)(BX*4), X4, X1
+	VFMADD231SD (R13)(BX*2), X2, X1
+	VFMADD231SD (R13)(SI*1), X3, X1
+	VFMADD231SD (R13)(BX*4), X4, X1
 	VMOVSD      X5, (R12)
 	VMOVSD      X1, (R12)(BX*1)
 	VMOVSD      (R8), X1
@@ -10873,7 +13129,7 @@ skip6:
 	JGE         loop3
 
 done4:
-	MOVQ   out+64(FP), CX
+	MOVQ   out+56(FP), CX
 	ADDQ   AX, CX
 	VMOVSD X0, (CX)
 	CMPQ   AX, $+8
@@ -10900,59 +13156,59 @@ loop1:
 	IMUL3Q $+8, BX, BX
 	MOVQ   BX, SI
 	IMUL3Q $+3, SI, SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   out+56(FP), R8
-	ADDQ   AX, R8
-	MOVQ   outStride+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
 	JL     done4
 
 loop3:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	MOVQ        routes+40(FP), R12
-	MOVWQZX     (R12)(R11*4), R13
-	MOVWQZX     2(R12)(R11*4), R11
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVWQZX     2(R9)(R12*4), R12
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
 	VMOVSD      (CX)(BX*2), X2
 	VMOVSD      (CX)(SI*1), X3
-	CMPQ        R11, $+1
+	CMPQ        R12, $+1
 	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULSD      (R12), X0, X4
-	VFMADD231SD (R12)(BX*1), X1, X4
-	VFMADD231SD (R12)(BX*2), X2, X4
-	VFMADD231SD (R12)(SI*1), X3, X4
-	VMULSD      (R12)(BX*4), X0, X5
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X1, X5
-	VFMADD231SD (R12)(SI*1), X2, X5
-	VFMADD231SD (R12)(BX*4), X3, X5
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R12, R14
+	VMULSD      (R14), X0, X4
+	VFMADD231SD (R14)(BX*1), X1, X4
+	VFMADD231SD (R14)(BX*2), X2, X4
+	VFMADD231SD (R14)(SI*1), X3, X4
+	VMULSD      (R14)(BX*4), X0, X5
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X1, X5
+	VFMADD231SD (R14)(SI*1), X2, X5
+	VFMADD231SD (R14)(BX*4), X3, X5
 	VMOVUPD     X4, X0
 	VMOVUPD     X5, X1
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R13
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R13, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
-	VFMADD231SD (R11)(BX*2), X2, X0
-	VFMADD231SD (R11)(SI*1), X3, X0
-	VMOVSD      X0, (R8)
-	ADDQ        R9, R8
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R13
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R13, R12
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VFMADD231SD (R12)(BX*2), X2, X0
+	VFMADD231SD (R12)(SI*1), X3, X0
+	VMOVSD      X0, (DI)
+	ADDQ        R8, DI
 	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:

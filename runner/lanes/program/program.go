@@ -18,6 +18,8 @@ const (
 	MaxWidth = 32
 	// LookAhead is how many indices beyond its last a kernel reads, if it is told that its columns are far.
 	LookAhead = 16
+	// RowsAhead is how many draws beyond its last a kernel of whole steps reads, and DrawBytes the size of one.
+	RowsAhead, DrawBytes = 4, 32
 
 	Gradient Value = MaxVectors     // the column's entry of the batch's summed gradient
 	One      Value = MaxVectors + 1 // the constant
