@@ -2,30 +2,11 @@ package db
 
 import (
 	"database/sql"
-	"database/sql/driver"
 	"fmt"
-
-	"modernc.org/sqlite"
 
 	"tracker/db/chunk"
 	"tracker/runner/record"
 )
-
-// tracker_intact_size(data, outline) is the size of a chunk's data, or 0 if it is damaged. As a
-// function of SQLite's, it checks the bytes where they lie.
-func init() {
-	sqlite.MustRegisterFunction("tracker_intact_size", &sqlite.FunctionImpl{
-		NArgs: 2, Deterministic: true, VolatileArgs: true,
-		Scalar: func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-			data, _ := args[0].([]byte)
-			outline, _ := args[1].([]byte)
-			if !intact(data) || args[1] != nil && !intact(outline) {
-				return int64(0), nil
-			}
-			return int64(len(data)), nil
-		},
-	})
-}
 
 // packed is a row of the table chunks.
 type packed struct {

@@ -6,89 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	sqlite3 "modernc.org/sqlite/lib"
-
 	"tracker/db/chunk"
 	"tracker/runner/record"
 )
-
-// Finished reports which runs have ended and are whole. It reads all their chunks.
-func (d *DB) Finished(ctx context.Context, keys []record.Key) ([]bool, error) {
-	const keysPerPart = 128
-	finished := make([]bool, len(keys))
-	err := d.readParts(ctx, len(keys), keysPerPart, func(tx *sql.Tx, from, to int) error {
-		states, err := readStates(ctx, tx, keys[from:to])
-		for i, s := range states {
-			finished[from+i] = s.finished
-		}
-		return err
-	})
-	return finished, err
-}
-
-// state is how far a run has come.
-type state struct {
-	id       int64 // 0 if it is not stored
-	ended    bool  // it has a summary
-	finished bool  // and all its chunks are whole
-	claimed  bool
-	saved    bool // it has a checkpoint
-}
-
-func readStates(ctx context.Context, tx *sql.Tx, keys []record.Key) ([]state, error) {
-	states := make([]state, len(keys))
-	promised := map[int64]int64{}
-	var ended []int64
-	var i, id int64
-	var bytes, claimed, saved sql.NullInt64
-	err := each(tx, func(rows *sql.Rows) error {
-		err := rows.Scan(&i, &id, &bytes, &claimed, &saved)
-		states[i] = state{id: id, ended: bytes.Valid, claimed: claimed.Valid, saved: saved.Valid}
-		if _, seen := promised[id]; bytes.Valid && !seen {
-			promised[id], ended = bytes.Int64, append(ended, id)
-		}
-		return err
-	}, `SELECT j.key, r.id, s.bytes, c.run_id, k.run_id FROM json_each(?) j CROSS JOIN planned_runs r ON r.key = unhex(j.value)
-		LEFT JOIN summaries s ON s.run_id = r.id LEFT JOIN claims c ON c.run_id = r.id LEFT JOIN checkpoints k ON k.run_id = r.id`,
-		keyList(keys))
-	if err != nil {
-		return nil, err
-	}
-	found, err := intactBytes(ctx, tx, ended)
-	for i, s := range states {
-		states[i].finished = s.ended && found[s.id] == promised[s.id]
-	}
-	return states, err
-}
-
-// intactBytes returns the size of each run's undamaged chunks.
-func intactBytes(ctx context.Context, tx *sql.Tx, runIDs []int64) (map[int64]int64, error) {
-	sizes := make(map[int64]int64, len(runIDs))
-	err := each(tx, func(rows *sql.Rows) error {
-		var id, size int64
-		err := rows.Scan(&id, &size)
-		sizes[id] = size
-		if err != nil {
-			return err
-		}
-		return ctx.Err()
-	}, `SELECT j.value, (SELECT coalesce(sum(tracker_intact_size(data, outline)), 0) FROM chunks WHERE run_id = j.value)
-		FROM json_each(?) j`, idList(runIDs))
-	if !hasCode(err, sqlite3.SQLITE_CORRUPT) {
-		return sizes, err
-	}
-	// A page of the file is damaged. Find the runs that do not need it.
-	if len(runIDs) > 1 {
-		for _, id := range runIDs {
-			one, err := intactBytes(ctx, tx, []int64{id})
-			if err != nil {
-				return nil, err
-			}
-			sizes[id] = one[id]
-		}
-	}
-	return sizes, nil
-}
 
 // Claim asks to compute runs. It grants those that have not finished and that no live process
 // owns, and clears away what they logged after their checkpoints.
@@ -146,9 +66,10 @@ func (r *Recorder) Claim(ctx context.Context, keys []record.Key) ([]record.Claim
 
 // clearRuns makes runs pending, with nothing logged.
 func clearRuns(tx *sql.Tx, ids []int64) error {
-	_, err := tx.Exec(`DELETE FROM chunks WHERE run_id IN (SELECT value FROM json_each(?1));
-		DELETE FROM checkpoints WHERE run_id IN (SELECT value FROM json_each(?1));
-		DELETE FROM summaries WHERE run_id IN (SELECT value FROM json_each(?1))`, idList(ids))
+	picked := func(table string) string {
+		return `DELETE FROM ` + table + ` WHERE rowid IN (SELECT t.rowid FROM ` + inRanges(table+" t", "run_id") + `);`
+	}
+	_, err := tx.Exec(picked("chunks")+picked("checkpoints")+picked("summaries"), sql.Named("ranges", idRanges(ids)))
 	return err
 }
 

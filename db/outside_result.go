@@ -101,7 +101,7 @@ func withdraw(tx *sql.Tx, run outside.Run) error {
 
 // placeOutsideRun returns the run's id, which stays the same when late parameters change the rest.
 func placeOutsideRun(tx *sql.Tx, r record.Run, problemID int64) (id int64, err error) {
-	setupID, err := storeSetup(tx, setup{problemID: problemID, method: r.Method, batch: r.Batch, settings: r.Settings, external: true})
+	setupID, err := (&setupStore{tx: tx}).store(setup{problemID: problemID, method: r.Method, batch: r.Batch, settings: r.Settings, external: true})
 	if err != nil {
 		return 0, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -14,61 +13,23 @@ import (
 	"tracker/runner/record"
 )
 
-// setup is what runs share when they differ only in η, β and seed.
-type setup struct {
-	problemID int64 // 0 for none
-	problem   record.Key
-	method    string
-	batch     int
-	settings  string
-	external  bool
-}
-
-func readSetup(tx *sql.Tx, id int64) (*setup, error) {
-	var u setup
-	err := tx.QueryRow(`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, batch, u.settings, external
-		FROM setups u LEFT JOIN problems p ON p.id = problem_id WHERE u.id = ?`, id).
-		Scan(&u.problemID, (*storedKey)(&u.problem), &u.method, &u.batch, &u.settings, &u.external)
-	return &u, err
-}
-
-// storeSetup returns the id of a setup, which it adds if it is new. It goes by problemID alone.
-func storeSetup(tx *sql.Tx, u setup) (id int64, err error) {
-	args := []any{u.problemID, u.method, u.batch, u.settings, u.external}
-	err = tx.QueryRow(`SELECT id FROM setups
-		WHERE problem_id IS nullif(?, 0) AND method = ? AND batch = ? AND settings = ? AND external = ?`, args...).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = tx.QueryRow(`INSERT INTO setups (problem_id, method, batch, settings, external)
-			VALUES (nullif(?, 0), ?, ?, ?, ?) RETURNING id`, args...).Scan(&id)
-	}
-	return id, err
-}
-
 // runsPerStatement bounds the lists of keys and ids that one statement takes.
 const runsPerStatement = 2048
-
-// runIDs returns the ids of runs, with 0 for those that are not stored.
-func runIDs(tx *sql.Tx, keys []record.Key) ([]int64, error) {
-	ids := make([]int64, len(keys))
-	err := each(tx, func(rows *sql.Rows) error {
-		var i, id int64
-		err := rows.Scan(&i, &id)
-		ids[i] = id
-		return err
-	}, `SELECT j.key, r.id FROM json_each(?) j CROSS JOIN planned_runs r ON r.key = unhex(j.value)`, keyList(keys))
-	return ids, err
-}
 
 // planner adds runs that are not stored yet.
 type planner struct {
 	tx       *sql.Tx
 	problems map[record.Key]int64
-	setups   map[setup]int64
+	setups   setupStore
 	inserter *inserter
+
+	setupIDs map[setup]int64 // of the runs being stored
 }
 
 func newPlanner(tx *sql.Tx, problems []record.Problem) (*planner, error) {
-	p := &planner{tx, map[record.Key]int64{}, map[setup]int64{}, newInserter(tx, "planned_runs", "id, "+runColumns)}
+	// SQLite numbers the runs: a statement that gave ids would journal every page of the index that it touches.
+	p := &planner{tx, map[record.Key]int64{}, setupStore{tx: tx}, newInserter(tx, "planned_runs", runColumns), map[setup]int64{}}
+	p.inserter.onConflict = "IGNORE"
 	for _, problem := range problems {
 		id, err := storeProblem(tx, problem)
 		if err != nil {
@@ -85,23 +46,21 @@ func (p *planner) store(runs []Run) ([]int64, error) {
 	for i := range runs {
 		keys[i] = runs[i].Key
 	}
-	ids, err := runIDs(p.tx, keys)
+	ids, err := consecutiveIDs(p.tx, keys)
 	if err != nil {
 		return nil, err
 	}
-	var lastID int64
-	if err := p.tx.QueryRow(`SELECT coalesce(max(id), 0) FROM planned_runs`).Scan(&lastID); err != nil {
+	before, err := lastRunID(p.tx)
+	if err != nil {
 		return nil, err
 	}
-	added := make(map[record.Key]int64, len(runs))
+	clear(p.setupIDs)
+	next := before
 	for i := range runs {
-		r := &runs[i]
-		if ids[i] == 0 {
-			ids[i] = added[r.Key]
-		}
 		if ids[i] != 0 {
 			continue
 		}
+		r := &runs[i]
 		setupID, err := p.setupOf(r)
 		if err != nil {
 			return nil, err
@@ -110,13 +69,24 @@ func (p *planner) store(runs []Run) ([]int64, error) {
 		if r.Seed != record.NoSeed {
 			seed = r.Seed
 		}
-		lastID++
-		ids[i], added[r.Key] = lastID, lastID
-		if err := p.inserter.add(lastID, r.Key[:], setupID, r.TypedEta, r.TypedBeta, r.Eta, r.EtaScaled, r.Beta, seed); err != nil {
+		next++
+		ids[i] = next
+		if err := p.inserter.add(r.Key[:], setupID, r.TypedEta, r.TypedBeta, r.Eta, r.EtaScaled, r.Beta, seed); err != nil {
 			return nil, err
 		}
 	}
-	return ids, p.inserter.flush()
+	if err := p.inserter.flush(); err != nil {
+		return nil, err
+	}
+	if last, err := lastRunID(p.tx); err != nil || last == next {
+		return ids, err
+	}
+	return runIDs(p.tx, keys) // some were stored already
+}
+
+func lastRunID(tx *sql.Tx) (id int64, err error) {
+	err = tx.QueryRow(`SELECT coalesce(max(id), 0) FROM planned_runs`).Scan(&id)
+	return id, err
 }
 
 func (p *planner) setupOf(r *Run) (id int64, err error) {
@@ -124,30 +94,31 @@ func (p *planner) setupOf(r *Run) (id int64, err error) {
 	if u.problemID == 0 && !u.external {
 		return 0, fmt.Errorf("the problem of run %s was not given", r.Key)
 	}
-	if id = p.setups[u]; id == 0 {
-		id, err = storeSetup(p.tx, u)
-		p.setups[u] = id
+	if id = p.setupIDs[u]; id == 0 {
+		id, err = p.setups.store(u)
+		p.setupIDs[u] = id
 	}
 	return id, err
 }
 
-// storeAll returns the ids of any number of runs.
-func (p *planner) storeAll(ctx context.Context, runs iter.Seq[record.Run]) (ids []int64, err error) {
+// storeMembers adds any number of runs to an experiment.
+func (p *planner) storeMembers(ctx context.Context, experimentID int64, runs iter.Seq[record.Run]) error {
 	batch := make([]Run, 0, runsPerStatement)
 	flush := func() error {
-		more, err := p.store(batch)
-		ids, batch = append(ids, more...), batch[:0]
-		return cmp.Or(err, ctx.Err())
+		ids, err := p.store(batch)
+		if batch = batch[:0]; err != nil {
+			return err
+		}
+		return cmp.Or(addMembers(p.tx, experimentID, ids), ctx.Err())
 	}
 	for r := range runs {
 		if batch = append(batch, Run{Run: r}); len(batch) == cap(batch) {
 			if err := flush(); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	err = flush()
-	return ids, err
+	return flush()
 }
 
 func digestOf(runs iter.Seq[record.Run]) []byte {
@@ -190,17 +161,24 @@ func (p *planner) storePlan(ctx context.Context, plan plan) (id int64, err error
 	if slices.Equal(stored, plan.digest) {
 		return id, nil
 	}
-	ids, err := p.storeAll(ctx, plan.runs)
-	if err != nil {
+	if _, err := p.tx.Exec(`UPDATE experiments SET digest = ? WHERE id = ?`, plan.digest, id); err != nil {
 		return 0, err
 	}
-	_, err = p.tx.Exec(`UPDATE experiments SET digest = ?2 WHERE id = ?1;
-		DELETE FROM members WHERE experiment_id = ?1 AND NOT (
-			SELECT external FROM planned_runs r JOIN setups u ON u.id = setup_id WHERE r.id = run_id)`, id, plan.digest)
-	if err != nil {
+	if err := dropComputedMembers(p.tx, id); err != nil {
 		return 0, err
 	}
-	return id, addMembers(p.tx, id, ids)
+	return id, p.storeMembers(ctx, id, plan.runs)
+}
+
+// dropComputedMembers goes a stretch of ids at a time, since a statement holds in memory all that it deletes.
+func dropComputedMembers(tx *sql.Tx, experimentID int64) error {
+	const stretch = 1 << 16
+	last, err := lastRunID(tx)
+	for from := int64(1); from <= last && err == nil; from += stretch {
+		_, err = tx.Exec(`DELETE FROM members WHERE experiment_id = ? AND run_id BETWEEN ? AND ? AND NOT (
+			SELECT external FROM planned_runs r JOIN setups u ON u.id = setup_id WHERE r.id = run_id)`, experimentID, from, from+stretch-1)
+	}
+	return err
 }
 
 func addMembers(tx *sql.Tx, experimentID int64, runIDs []int64) error {

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	queueBytes  = 48 << 20 // Write blocks while this much waits
-	commitBytes = 4 << 20  // a transaction starts once this much waits,
-	commitDelay = 250 * time.Millisecond
+	queueBytes   = 48 << 20 // Write blocks while this much waits,
+	queueUpdates = 12_000   // or this many, which take memory and time however short they are
+	commitBytes  = 4 << 20  // a transaction starts once this much waits,
+	commitDelay  = 250 * time.Millisecond
 )
 
 // parcel is the updates of one call of Write, encoded.
@@ -84,6 +85,7 @@ type queue struct {
 	owned   map[record.Key]*progress
 	waiting []*parcel
 	size    int
+	updates int
 	due     bool // the oldest parcel has waited for commitDelay
 	closed  bool
 	err     error
@@ -110,7 +112,7 @@ func (q *queue) fail(err error)                      { q.change(func() { q.err =
 func (q *queue) put(p *parcel) error {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	for q.size >= queueBytes && q.err == nil {
+	for (q.size >= queueBytes || q.updates >= queueUpdates) && q.err == nil {
 		q.changed.Wait()
 	}
 	if q.err != nil {
@@ -135,8 +137,8 @@ func (q *queue) put(p *parcel) error {
 	if len(q.waiting) == 0 {
 		time.AfterFunc(commitDelay, func() { q.change(func() { q.due = len(q.waiting) > 0 }) })
 	}
-	q.waiting = append(q.waiting, p)
-	if q.size += p.size; q.size >= commitBytes {
+	q.waiting, q.size, q.updates = append(q.waiting, p), q.size+p.size, q.updates+len(p.updates)
+	if q.size >= commitBytes {
 		q.changed.Broadcast()
 	}
 	return nil
@@ -151,7 +153,7 @@ func (q *queue) take() []*parcel {
 	}
 	count, size := 0, 0
 	for ; count < len(q.waiting) && size < commitBytes; count++ {
-		size += q.waiting[count].size
+		size, q.updates = size+q.waiting[count].size, q.updates-len(q.waiting[count].updates)
 	}
 	taken := append([]*parcel(nil), q.waiting[:count]...)
 	clear(q.waiting[:count])

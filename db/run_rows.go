@@ -104,21 +104,24 @@ func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run,
 	return list.runs, err
 }
 
-// fillRuns reads the runs with the given rising ids into the start of runs, which has room for all.
+// fillRuns reads the runs with the given ids, in order, into the start of runs, which has room for all.
 func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
 	list := &runList{runs: runs[:0], setupIDs: make([]int64, 0, len(ids))}
-	if err := scan(tx, list.add, runRow, runsInRanges+withSummaries, idRanges(ids)); err != nil {
+	if err := scan(tx, list.add, runRow, inRanges("planned_runs r", "r.id")+withSummaries, sql.Named("ranges", idRanges(ids))); err != nil {
 		return err
 	}
 	return list.addSetups(tx)
 }
 
-// runsInRanges gives planned_runs as r, and takes idRanges.
-const runsInRanges = `(SELECT key AS low, value AS high FROM json_each(?)) CROSS JOIN planned_runs r ON r.id BETWEEN CAST(low AS INTEGER) AND high`
+// inRanges gives the rows of a table whose column is within the idRanges of the argument named ranges.
+func inRanges(table, column string) string {
+	return `(SELECT key AS low, value AS high FROM json_each(:ranges)) CROSS JOIN ` + table + ` ON ` + column + ` BETWEEN CAST(low AS INTEGER) AND high`
+}
 
 // idRanges makes a JSON object with the first and last of each stretch of consecutive ids.
 // A stretch is read with one search.
 func idRanges(ids []int64) string {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	var ranges []string
 	for from, to := 0, 1; from < len(ids); to++ {
 		if to == len(ids) || ids[to] != ids[to-1]+1 {

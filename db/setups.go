@@ -1,0 +1,56 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+
+	"tracker/runner/record"
+)
+
+// setup is what runs share when they differ only in η, β and seed.
+type setup struct {
+	problemID int64 // 0 for none
+	problem   record.Key
+	method    string
+	batch     int
+	settings  string
+	external  bool
+}
+
+func readSetup(tx *sql.Tx, id int64) (*setup, error) {
+	var u setup
+	err := tx.QueryRow(`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, batch, u.settings, external
+		FROM setups u LEFT JOIN problems p ON p.id = problem_id WHERE u.id = ?`, id).
+		Scan(&u.problemID, (*storedKey)(&u.problem), &u.method, &u.batch, &u.settings, &u.external)
+	return &u, err
+}
+
+// setupStore adds setups within one transaction. A grid may have millions, so it prepares its statements once.
+type setupStore struct {
+	tx        *sql.Tx
+	find, add *sql.Stmt
+}
+
+// store returns the id of a setup, which it adds if it is new. It goes by problemID alone.
+func (s *setupStore) store(u setup) (id int64, err error) {
+	if s.add == nil {
+		s.find, err = s.tx.Prepare(`SELECT id FROM setups
+			WHERE problem_id IS nullif(?, 0) AND method = ? AND batch = ? AND settings = ? AND external = ?`)
+		if err != nil {
+			return 0, err
+		}
+		s.add, err = s.tx.Prepare(`INSERT OR FAIL INTO setups (problem_id, method, batch, settings, external) VALUES (nullif(?, 0), ?, ?, ?, ?)`)
+		if err != nil {
+			return 0, err
+		}
+	}
+	args := []any{u.problemID, u.method, u.batch, u.settings, u.external}
+	if err := s.find.QueryRow(args...).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
+		return id, err
+	}
+	added, err := s.add.Exec(args...)
+	if err != nil {
+		return 0, err
+	}
+	return added.LastInsertId()
+}
