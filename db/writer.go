@@ -20,7 +20,8 @@ type writer struct {
 	wal  *wal // nil on a network file system
 }
 
-const writeOptions = "mode=rwc&_txlock=immediate&_pragma=busy_timeout(20)&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)"
+// The cache is given in pages: SQLite would turn kilobytes into pages before it knows their size.
+const writeOptions = "mode=rwc&_txlock=immediate&_pragma=busy_timeout(20)&_pragma=cache_size(2048)&_pragma=temp_store(MEMORY)"
 
 func newWriter(ctx context.Context, d *DB) (_ *writer, err error) {
 	w := &writer{pool: connect(d.path, writeOptions)}
