@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -246,4 +247,28 @@ func TestRecordingAPlanStopsWhenCancelled(t *testing.T) {
 		t.Errorf("the error is %v, after %d runs", err, given-len(runs))
 	}
 	same(t, "the experiments", len(must(d.Experiments(t.Context()))), 0)
+}
+
+func TestRunsAreFoundInAnyOrder(t *testing.T) {
+	d, all := dbtest.Create(t), dbtest.Runs(0, 300)
+	random, stored := rand.New(rand.NewPCG(1, 2)), map[record.Key]bool{}
+	for range 12 {
+		from := random.IntN(250)
+		runs := slices.Concat(all[from:from+random.IntN(50)], all[from/2:from/2+20], all[from:from+3])
+		var want []bool
+		held, fresh := map[record.Key]bool{}, 0
+		for _, r := range runs {
+			if want = append(want, stored[r.Key]); !stored[r.Key] && !held[r.Key] {
+				fresh++
+			}
+			held[r.Key] = true
+		}
+		same(t, "finished", must(d.Finished(t.Context(), dbtest.KeysOf(runs))), want)
+		same(t, "computed", dbtest.Store(t, d, "first", runs, 5), fresh)
+		members := map[record.Key]bool{}
+		for _, r := range must(d.Runs(t.Context(), 1)) {
+			members[r.Key], stored[r.Key] = !r.Pending(), true
+		}
+		same(t, "members", members, held)
+	}
 }
