@@ -20,6 +20,7 @@ type family struct {
 	costs    engine.Costs
 	// laneBytes is the memory that each run of a pack takes.
 	laneBytes int64
+	packWidth int
 }
 
 // group is runs that differ only in η and β, and so read the same rows.
@@ -46,7 +47,7 @@ func (p *Plan) newFamily(from grid.Family) (*family, *engine.Former) {
 	}
 	former := engine.NewFormer(f.problem.Problem, &f.unseeded, p.kernels)
 	f.typical = former.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
-	f.costs, f.laneBytes = former.Costs(f.typical), former.LaneBytes(f.typical)
+	f.costs, f.laneBytes, f.packWidth = former.Costs(f.typical), former.LaneBytes(f.typical), former.PackWidth(f.typical)
 	return f, former
 }
 

@@ -99,9 +99,6 @@ func (l *loads) addToLightest(cost float64) (shard int) {
 	return lightest.shard
 }
 
-// packBytes is the most memory that a pack takes, unless one register's worth of runs needs more.
-const packBytes = 96 << 20
-
 // CheckMemory refuses a plan whose narrowest packs, one for each of the workers, need more than limit bytes.
 func (p *Plan) CheckMemory(workers int, limit int64) error {
 	need := func(g *group, workers int) int64 { return int64(workers*p.kernels.Register()) * g.laneBytes }
@@ -150,14 +147,7 @@ func dearFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
 func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 	const cheapJob, mostRuns = 2e8, 1000
 	const slight = 1.0 / 256 // of a worker's share: such a pack does no harm by coming last
-	register := p.kernels.Register()
-	packs := p.cut(p.missing, total, workers, max(register, 4), func(g *group) int {
-		width := lanes.MaxWidth
-		for width > register && int64(width)*g.laneBytes > packBytes {
-			width /= 2
-		}
-		return width
-	})
+	packs := p.cut(p.missing, total, workers, max(p.kernels.Register(), 4), func(g *group) int { return g.packWidth })
 	return func(yield func([]*group) bool) {
 		var job []*group
 		cost, runs := 0.0, 0

@@ -64,6 +64,28 @@ func (f *Former) LaneBytes(form Form) int64 {
 	return 8 * numbers
 }
 
+// PackWidth is the most runs that a pack of this form should have.
+func (f *Former) PackWidth(form Form) int {
+	// A step that walks all of a wide state is fastest where a column is a few cache lines.
+	const mostBytes, walkedColumnBytes, narrowData = 96 << 20, 192, 1000
+	p, width := f.problem, lanes.MaxWidth
+	walks := form.laziness == eager && p.Data != nil && p.Data.Train.Sparse() && !f.spec.Method.FullBatch &&
+		float64(p.Dimension()) > max(narrowData, batchEntries(p, f.spec))
+	for width > f.k.Register() && int64(width)*f.LaneBytes(form) > mostBytes {
+		width /= 2
+	}
+	for walks && width > max(f.k.Register(), 4) && 8*width*f.recorder.Vectors() > walkedColumnBytes {
+		width /= 2
+	}
+	return width
+}
+
+// readsFewColumns reports whether a step's rows are worth looking at apart from the other columns.
+func readsFewColumns(p *problem.Problem, spec *Spec, form Form) bool {
+	return p.Data != nil && p.Data.Train.Sparse() && !spec.Method.FullBatch &&
+		(spec.Shared.Batch == 1 || form.slope == method.Solved || 3*batchEntries(p, spec) < float64(p.Dimension()))
+}
+
 // largestBackwardSolve bounds the smaller side of a batch whose joint step has a negative η:
 // such a system is not definite, so it is factorised.
 const largestBackwardSolve = 2000

@@ -24,18 +24,17 @@ func (p *Pack) nextEpoch() {
 // takeSnapshot replaces the point in the mean gradient's vector by the mean gradient there, and
 // keeps each row's slope.
 func (p *Pack) takeSnapshot() {
-	mean := p.recorder.MeanGradient()
 	if p.Epochs == 1 {
 		start := p.start()
 		p.k.Broadcast(p.slopes, start.slopes)
 		for _, t := range p.tiles {
-			p.k.Broadcast(t.state.Vector(mean), start.gradient)
+			p.k.Broadcast(t.state.Vector(p.mean), start.gradient)
 		}
 		return
 	}
-	p.sumGradients(p.vector(mean), p.keepSlopes)
+	p.sumGradients(p.vector(p.mean), p.keepSlopes)
 	for _, t := range p.tiles {
-		p.toMean(t.state.Vector(mean), t.own(p.gradient))
+		p.toMean(t.state.Vector(p.mean), t.own(p.gradient))
 	}
 }
 
@@ -89,6 +88,8 @@ func (t *tile) beginEpoch() {
 	t.record(p.Iteration)
 	if t.lazy != nil {
 		t.lazy.beginEpoch()
+	} else if t.moving != nil {
+		t.moving.wakeAll()
 	}
 }
 
@@ -126,7 +127,7 @@ func (t *tile) updateTable(rows []int32) {
 	if p.form.slope != method.LessTable {
 		return
 	}
-	mean := t.state.Vector(p.recorder.MeanGradient())
+	mean := t.state.Vector(p.mean)
 	for i, row := range rows {
 		t.keepSlope(i, row, t.change)
 		p.train.row(&t.row, int(row))

@@ -18,6 +18,7 @@ type Pack struct {
 	tiles []*tile
 
 	recorder *method.Recorder
+	mean     int          // the state vector that holds a correction's mean gradient
 	singly   bool         // each step reads one row, and takes a slope from it
 	rows     []int32      // of the steps being taken, and some more
 	found    []lanes.Draw // the same, for steps that take them one at a time
@@ -61,7 +62,7 @@ func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 		pack.recorder.RecordEpochEnd(spec.Method, spec.setting(runs[0]), method.At(0, 0, 1))
 	}
 	if form.slope.Corrected() {
-		keptSlopes = spec.Shared.Rows
+		keptSlopes, pack.mean = spec.Shared.Rows, pack.recorder.MeanGradient()
 	}
 	m.slopes.Reset(keptSlopes, width)
 	m.states.Reset(p.Dimension()*pack.recorder.Vectors(), width)

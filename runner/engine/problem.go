@@ -33,7 +33,7 @@ type Problem struct {
 
 // Prepare makes a solved problem ready to run on the given kernels.
 func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
-	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: counting(solved.Dimension())}
+	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: lanes.Counting(solved.Dimension())}
 	p.OptimumLength = floats.Norm(p.optimum, 2)
 	size := max(p.Dimension(), Rows(solved), rowBlock, TrailLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
@@ -61,14 +61,6 @@ func (p *Problem) newLoss() *lanes.Loss {
 		return p.k.Poisson()
 	}
 	return p.k.Linear()
-}
-
-func counting(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }
 
 func squaredNorms(m *dataset.Matrix) []float64 {

@@ -22,12 +22,19 @@ func worthSpanning(b *batch) bool { return b.Rows <= 64 && 2*b.Rows <= b.Columns
 // find uses Gram–Schmidt twice over, which leaves the basis orthogonal to rounding.
 func (p *span) find(b *batch) {
 	p.basis = dataset.Matrix{Columns: b.Columns, Values: p.basis.Values[:0]}
-	rows, turned := asDense(&b.Matrix), &p.batch
+	turned := &p.batch
 	turned.Rows, turned.Columns, turned.Labels = b.Rows, b.Rows, b.Labels
 	turned.Values = append(turned.Values[:0], make([]float64, b.Rows*b.Rows)...)
 	for i := range b.Rows {
-		p.basis.Values = append(p.basis.Values, rows.RawRowView(i)...)
+		p.basis.Values = append(p.basis.Values, make([]float64, b.Columns)...)
 		_, rest := p.basis.Row(i)
+		if indices, values := b.Row(i); b.Sparse() {
+			for k, column := range indices {
+				rest[column] = values[k]
+			}
+		} else {
+			copy(rest, values)
+		}
 		_, coordinates := turned.Row(i)
 		length := floats.Norm(rest, 2)
 		for range 2 {

@@ -23,7 +23,7 @@ func (t *tile) batchOf(rows []int32, compact bool) *batch {
 
 // readPoint returns the point at which the step reads its rows, in the listed columns.
 func (t *tile) readPoint(columns []int32) lanes.Array {
-	if read := t.pack.form.program.Read; t.lazy == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
+	if read := t.pack.form.program.Read; t.lazy == nil && t.moving == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
 		return t.state.Vector(int(read[0].Value))
 	}
 	t.point.Resize(len(columns), t.width)
@@ -41,7 +41,16 @@ func (t *tile) batchStep(b *batch, rows []int32, measure bool) {
 		}
 		t.toSlopes(z, b.Labels[from:], b.norms[from:], block, measure)
 	})
-	t.step.Take(t.gradient, b.columns)
+	t.take(t.gradient, b.columns)
+}
+
+// take takes a step whose gradient is zero but in the listed columns.
+func (t *tile) take(gradient lanes.Array, columns []int32) {
+	if t.moving != nil {
+		t.moving.take(gradient, columns)
+	} else {
+		t.step.Take(gradient, columns)
+	}
 }
 
 // solvedStep is an implicit step that has no short form: a joint one, or one with l1.
@@ -61,19 +70,7 @@ func (t *tile) solvedStep(ctx context.Context, rows []int32, measure bool) error
 		return err
 	}
 
-	if late != nil || b.Columns == p.Dimension() {
-		t.step.Take(s.move, b.columns)
-	} else {
-		t.gradient.Resize(p.Dimension(), t.width)
-		for j, column := range b.columns {
-			copy(t.gradient.At(int(column)), s.move.At(j))
-		}
-		t.step.Take(t.gradient, p.columns)
-		for _, column := range b.columns {
-			clear(t.gradient.At(int(column)))
-		}
-	}
-	if late != nil {
+	if t.take(s.move, b.columns); late != nil {
 		late.stepTaken()
 	}
 	return nil
@@ -89,11 +86,11 @@ func (t *tile) quadraticStep(iteration int64, measure bool) {
 	shift := p.gap().loss.Slope
 	if bowl.Noise > 0 && !p.spec.Method.FullBatch {
 		random, deviation := rand.New(p.draws.source(iteration)), bowl.Noise/math.Sqrt(float64(len(shift)))
-		t.spreadOut = t.spreadOut[:0]
+		t.shift = t.shift[:0]
 		for _, minusB := range shift {
-			t.spreadOut = append(t.spreadOut, math.FMA(deviation, random.NormFloat64(), minusB))
+			t.shift = append(t.shift, math.FMA(deviation, random.NormFloat64(), minusB))
 		}
-		shift = t.spreadOut
+		shift = t.shift
 	}
 
 	if p.form.slope != method.Solved {

@@ -3,6 +3,8 @@ package engine
 import (
 	"math/bits"
 	"math/rand/v2"
+
+	"tracker/runner/lanes"
 )
 
 // stream is the endless order of rows of one seed. Any stretch of it can be had directly,
@@ -41,7 +43,7 @@ func (s *stream) shuffle(pass int64) {
 	if s.order != nil && s.pass == pass {
 		return
 	}
-	s.order, s.pass = counting(int(s.size)), pass
+	s.order, s.pass = lanes.Counting(int(s.size)), pass
 	random := rand.New(s.source(pass))
 	random.Shuffle(len(s.order), func(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] })
 }

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"tracker/runner/lanes"
 )
 
 func TestStreamIsTheSameHoweverItIsCut(t *testing.T) {
@@ -23,7 +25,7 @@ func TestStreamIsTheSameHoweverItIsCut(t *testing.T) {
 		var counts [size]float64
 		permutations, repeats, chiSquared := 0, 0, 0.0
 		for pass := range slices.Chunk(whole, size) {
-			if slices.Equal(slices.Sorted(slices.Values(pass)), counting(size)) {
+			if slices.Equal(slices.Sorted(slices.Values(pass)), lanes.Counting(size)) {
 				permutations++
 			}
 			if slices.Equal(pass, whole[:size]) {

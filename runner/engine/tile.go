@@ -16,9 +16,10 @@ type tile struct {
 
 	state          lanes.State
 	step, epochEnd *lanes.Step
-	lazy           lazySteps // nil where steps are eager
-	shrink, reach  []float64 // of an implicit step
-	slot           int       // in the trail, of the next measured step
+	lazy           lazySteps      // nil where steps are eager
+	moving         *movingColumns // for eager steps that read few of the columns
+	shrink, reach  []float64      // of an implicit step
+	slot           int            // in the trail, of the next measured step
 
 	kept   lanes.Array // the pack's slopes
 	fresh  []float64   // the slopes of this step, for the table
@@ -27,7 +28,7 @@ type tile struct {
 	row, nextRow lanes.Row
 	columns      []int32 // a row's, and the first of the next one's
 	z            lanes.Array
-	spreadOut    []float64 // zeros, but for a sparse row's values while it is read
+	shift        []float64 // of a noisy quadratic's gradient
 	batch        batch
 	solver       *solver
 	buffers
@@ -46,6 +47,9 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 	}
 	t.step = p.k.NewStep(p.form.program, coefficients, t.state)
 	t.lazy = newLazySteps(t, drift)
+	if t.lazy == nil && readsFewColumns(p.Problem.Problem, p.spec, p.form) {
+		t.moving = newMovingColumns(t)
+	}
 	if p.form.slope.Corrected() {
 		t.kept = t.own(p.slopes)
 	}
@@ -73,7 +77,7 @@ func (t *tile) record(iteration int64) {
 // takeSteps takes steps on the pack's current rows, and measures those that the trail lists from a slot on.
 func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 	p, trail := t.pack, &t.pack.trail
-	chained := p.singly && !p.train.Sparse() && !p.form.varies && p.form.slope != method.LessTable
+	chains := t.chains()
 	t.slot = slot
 	scaled, _ := t.lazy.(*scaledColumns)
 	for i := 0; i < steps; i++ {
@@ -85,16 +89,21 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 		if measure && !trail.defersLosses() {
 			clear(t.batchLoss())
 		}
-		if chained {
-			t.chainedRowStep(i, steps, measure)
+		logged, last := measure && t.slot < len(trail.Ticks), i == steps-1
+		var distance []float64 // if the step itself measures it
+		if t.fresh = t.fresh[:0]; chains {
+			if logged && !last && trail.log.Distances {
+				distance = t.distances(t.slot, t.width)
+			}
+			t.chainedRowStep(i, steps, measure, distance)
 		} else if err := t.takeStep(ctx, i, measure); err != nil {
 			return err
 		}
-		if i == steps-1 {
+		if last {
 			t.tidy(iteration + 1)
 		}
-		if measure && t.slot < len(trail.Ticks) {
-			t.logIterate()
+		if logged {
+			t.logIterate(distance != nil)
 			t.slot++
 		}
 	}
@@ -113,7 +122,6 @@ func (t *tile) takeStep(ctx context.Context, i int, measure bool) error {
 	if len(p.rows) > 0 {
 		rows = p.rows[first:][:p.spec.Shared.Batch]
 	}
-	t.fresh = t.fresh[:0]
 	switch {
 	case p.Data == nil:
 		t.quadraticStep(p.Iteration+int64(i), measure)
@@ -125,7 +133,7 @@ func (t *tile) takeStep(ctx context.Context, i int, measure bool) error {
 		t.rowStep(i, measure)
 		t.updateTable(rows)
 	default:
-		t.batchStep(t.batchOf(rows, false), rows, measure)
+		t.batchStep(t.batchOf(rows, t.moving != nil), rows, measure)
 		t.updateTable(rows)
 	}
 	return nil
@@ -136,7 +144,9 @@ func (t *tile) tidy(iteration int64) {
 	if t.lazy != nil && t.lazy.stepsLeft() == 0 {
 		t.lazy.settle()
 	} else if t.lazy == nil && iteration%flushEvery == 0 {
-		t.pack.k.Flush(t.state.Array)
+		if t.pack.k.Flush(t.state.Array); t.moving != nil {
+			t.moving.review()
+		}
 	}
 }
 

@@ -131,10 +131,12 @@ func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
 
 func overflowed(loss float64) bool { return !(math.Abs(loss) < math.Inf(1)) }
 
-// logIterate sees to the distance of the iterate in the current slot.
-func (t *tile) logIterate() {
+// logIterate sees to the distance of the iterate in the current slot, unless the step has measured it.
+func (t *tile) logIterate(measured bool) {
 	trail := &t.pack.trail
-	if !trail.log.Distances {
+	if measured {
+		t.findEscapes(t.state.Vector(0), t.slot, 1)
+	} else if !trail.log.Distances {
 		for lane, loss := range t.batchLoss() {
 			if overflowed(loss) && !trail.hasEscaped[t.first+lane] {
 				t.measureDistances(t.iterate(), t.slot, 1)
@@ -158,11 +160,21 @@ func (t *tile) measureStrip(end int) {
 
 // measureDistances takes count iterates side by side in x, from the given slot on.
 func (t *tile) measureDistances(x lanes.Array, slot, count int) {
-	p, trail := t.pack, &t.pack.trail
-	out := trail.distances.Flat()[slot*p.Width()+t.first:][:x.Width]
+	out := t.distances(slot, x.Width)
 	clear(out)
-	p.k.AddDistance(out, x, p.optimum)
-	for i, distance := range out[:count*t.width] {
+	t.pack.k.AddDistance(out, x, t.pack.optimum)
+	t.findEscapes(x, slot, count)
+}
+
+// distances is the place for so many, from the tile's in a slot on.
+func (t *tile) distances(slot, count int) []float64 {
+	return t.pack.trail.distances.Flat()[slot*t.pack.Width()+t.first:][:count]
+}
+
+// findEscapes keeps the lanes of x whose distance is too great.
+func (t *tile) findEscapes(x lanes.Array, slot, count int) {
+	p, trail := t.pack, &t.pack.trail
+	for i, distance := range t.distances(slot, count*t.width) {
 		if distance <= trail.log.Farthest {
 			continue
 		}

@@ -30,7 +30,10 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 	if fresh {
 		start = like(out, Zeros)
 	}
-	if !a.Sparse() {
+	if !a.Sparse() && out.Width == 1 {
+		k.spreadAlone(out.Flat()[:a.Columns], fresh, a.Values[from*a.Columns:], slopes.Flat())
+		return
+	} else if !a.Sparse() {
 		k.product(out.Slice(0, a.Columns), start, a.Values[from*a.Columns:], 1, a.Columns, slopes)
 		return
 	}
@@ -38,6 +41,22 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 		clear(out.Flat())
 	}
 	sparse(k.sets[out.Width].SparseSpread, slopes, a, from, out)
+}
+
+// spreadAlone is Spread of dense rows for one run, whose columns can be the lanes.
+func (k *Kernels) spreadAlone(out []float64, fresh bool, rows, slopes []float64) {
+	if fresh {
+		clear(out)
+	}
+	for from := 0; from < len(out) && len(slopes) > 0; {
+		width := min(MaxWidth, len(out)-from)
+		if width > k.Register() {
+			width -= width % k.Register()
+		}
+		sum, x := One(out[from:][:width]), view(&rows[:len(slopes)*len(out)][from], len(slopes), width, len(out))
+		k.product(sum, sum, slopes, 0, 1, x)
+		from += width
+	}
 }
 
 // SpreadRow adds slope × a row to out.
@@ -57,6 +76,15 @@ func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array)
 	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
 	f(perRow.packed(rows, w), x.start(a.Columns, w), x.step(),
 		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w, x.far(a.Indices[:a.Starts[from+rows]]))
+}
+
+// Counting returns the columns 0, 1, 2, …
+func Counting(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
 }
 
 // Row is one row's values, with the column of each. Its columns must be those of the array it meets.

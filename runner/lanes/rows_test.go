@@ -23,7 +23,7 @@ func (p *pack) matrices(rows, columns int) (dense, sparse *dataset.Matrix) {
 func TestDotsAndSpread(t *testing.T) {
 	const rows = 14
 	forEveryPack(t, func(p *pack) {
-		for _, columns := range []int{1, 9} {
+		for _, columns := range []int{1, 9, 45} {
 			dense, sparse := p.matrices(rows, columns)
 			entry := func(i, j int) float64 { return dense.Values[i*columns+j] }
 			for _, a := range []*dataset.Matrix{dense, sparse} {

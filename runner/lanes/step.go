@@ -1,6 +1,9 @@
 package lanes
 
 import (
+	"math"
+	"slices"
+
 	"tracker/runner/lanes/kernel"
 	"tracker/runner/lanes/program"
 )
@@ -98,12 +101,49 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 }
 
 // RowStepDot is RowStep and then RowDot on the next row. Both rows list every column.
-func (s *Step) RowStepDot(slope, out []float64, row, next *Row) {
+// Unless distance is nil, it also sets that to the new iterate's squared distance from centre.
+func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre []float64) {
 	n, w := len(row.Values), s.state.Width
-	if s.measured != nil {
-		s.measured.RowStepDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), first(row.Values, n), first(next.Values, n), n)
-		return
+	switch {
+	case s.measured == nil:
+		s.RowStep(slope, row)
+		if s.RowDot(out, next); distance != nil {
+			clear(distance)
+			s.interpreter.k.AddDistance(distance, s.state.Vector(0), centre)
+		}
+	case distance == nil:
+		s.measured.RowStepDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), row.values(), first(next.Values, n), n)
+	default:
+		s.measured.RowStepDistance(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), row.values(), first(next.Values, n), n,
+			first(distance, w), first(centre, n))
 	}
-	s.RowStep(slope, row)
-	s.RowDot(out, next)
+}
+
+// Moves reports, for each listed column, whether a step without gradient would change any bit of it.
+func (s *Step) Moves(columns []int32, report func(column int32, moves bool)) {
+	const part = 32
+	trial := *s
+	trial.state.Array = NewArray(2*part*s.state.Vectors, s.state.Width)
+	trial.interpreter = interpreter{k: s.interpreter.k, program: s.interpreter.program, state: trial.state}
+	// A row's slope times its zeros may be a zero of either sign, so each column is tried with both.
+	zeros := NewArray(2*part, s.state.Width)
+	s.interpreter.k.Broadcast(zeros, slices.Repeat([]float64{0, math.Copysign(0, -1)}, part))
+	all := Counting(2 * part)
+	for columns := range slices.Chunk(columns, part) {
+		for j, column := range columns {
+			copy(trial.state.column(2*j), s.state.column(int(column)))
+			copy(trial.state.column(2*j+1), s.state.column(int(column)))
+		}
+		trial.Take(zeros, all[:2*len(columns)])
+		for j, column := range columns {
+			before := s.state.column(int(column))
+			report(column, !sameNumbers(trial.state.column(2*j), before) || !sameNumbers(trial.state.column(2*j+1), before))
+		}
+	}
+}
+
+func sameNumbers(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool {
+		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
+	})
 }

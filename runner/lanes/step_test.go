@@ -189,8 +189,17 @@ func (p *pack) tryRow(s twins, row *Row) {
 }
 
 func (p *pack) tryDenseRows(s twins, row, next *Row) {
-	before, slope := s.snapshot(), p.vector()
-	dot := p.expectOutput("RowStepDot", s, 1, func(step *Step, out Array) { step.RowStepDot(slope, out.At(0), row, next) })
-	p.expectColumns("RowStepDot", s.measured.state, before, row.Indices, func(i int, old []float64) []float64 { return s.step(old, slope[0]*row.Values[i]) })
-	p.expect("RowStepDot", dot, func(int) float64 { return s.dot(next) })
+	for _, measures := range []bool{false, true} {
+		before, slope, centre := s.snapshot(), p.vector(), p.numbers(stateColumns)
+		out := p.expectOutput("RowStepDot", s, 2, func(step *Step, out Array) {
+			if clear(out.At(1)); measures {
+				step.RowStepDot(slope, out.At(0), row, next, out.At(1), centre)
+			} else {
+				step.RowStepDot(slope, out.At(0), row, next, nil, nil)
+				p.AddDistance(out.At(1), step.state.Vector(0), centre)
+			}
+		})
+		p.expectColumns("RowStepDot", s.measured.state, before, row.Indices, func(i int, old []float64) []float64 { return s.step(old, slope[0]*row.Values[i]) })
+		p.expect("RowStepDot", out.Slice(0, 1), func(int) float64 { return s.dot(next) })
+	}
 }

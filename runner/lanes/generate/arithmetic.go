@@ -43,11 +43,7 @@ var arithmeticKernels = []kernel{
 			sum, centre := w.get(w.inLane("out")), w.argument("centre")
 			x, stride := w.inLane("x"), w.bytes("stride")
 			w.repeat(w.argument("count"), func() {
-				c := w.nextNumber(centre)
-				for i, entry := range w.memory(at(x, 0)) {
-					e := w.compute(opSubtract, c[i], entry)
-					w.addProduct(sum[i], e, e)
-				}
+				w.addSquaredDifference(sum, w.nextNumber(centre), w.memory(at(x, 0)))
 				w.increase(x, stride)
 			})
 			w.put(w.inLane("out"), sum)
@@ -82,6 +78,14 @@ var arithmeticKernels = []kernel{
 			})
 		}
 	}},
+}
+
+// addSquaredDifference takes a register at a time, and so needs only one spare.
+func (w *writer) addSquaredDifference(sum, a, b vector) {
+	for i := range sum {
+		e := w.compute(opSubtract, a[i], b[i])
+		w.addProduct(sum[i], e, e)
+	}
 }
 
 // eachEntry walks the count entries of x.

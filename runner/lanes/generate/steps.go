@@ -7,6 +7,7 @@ import "tracker/runner/lanes/program"
 const (
 	stateParameters = "state *float64, stride, width int, "
 	rowParameters   = "indices *int32, values *float64, count int"
+	chainParameters = stateParameters + "coefficients, slope, out, values, next *float64, count int"
 )
 
 func stepKernels(p *program.Program) []kernel {
@@ -47,19 +48,33 @@ func stepKernels(p *program.Program) []kernel {
 				})
 			})
 		}},
-		{"RowStepDot", stateParameters + "coefficients, slope, out, values, next *float64, count int", 4, steps + reads, func(w *writer) {
-			w.eachBundle(func() {
-				e := w.newRowEvaluator(p, append(allTerms(p), p.Read...))
-				values, next, sum := w.argument("values"), w.argument("next"), w.copyOf(w.number(0))
-				e.column = e.state
-				w.repeat(w.argument("count"), func() {
-					e.values = map[program.Value]vector{program.Gradient: w.nextNumber(values)}
-					e.run()
-					w.accumulate(sum, e.sum(p.Read), w.nextNumber(next))
-					w.increase(e.column, e.stride)
-				})
-				w.put(w.inLane("out"), sum)
-			})
-		}},
+		{"RowStepDistance", chainParameters + ", distance, centre *float64", 4, steps + reads, func(w *writer) { w.chain(p, true) }},
+		{"RowStepDot", chainParameters, 4, steps + reads, func(w *writer) { w.chain(p, false) }},
 	}
+}
+
+// chain takes a step on a dense row and reads the next one in the same walk, which may also measure the new iterate.
+func (w *writer) chain(p *program.Program, measures bool) {
+	w.eachBundle(func() {
+		e := w.newRowEvaluator(p, append(allTerms(p), p.Read...))
+		values, next, sum := w.argument("values"), w.argument("next"), w.copyOf(w.number(0))
+		var centre scalar
+		var distance vector
+		if measures {
+			centre, distance = w.argument("centre"), w.copyOf(w.number(0))
+		}
+		e.column = e.state
+		w.repeat(w.argument("count"), func() {
+			e.values = map[program.Value]vector{program.Gradient: w.nextNumber(values)}
+			e.run()
+			w.accumulate(sum, e.sum(p.Read), w.nextNumber(next))
+			if measures {
+				w.addSquaredDifference(distance, w.nextNumber(centre), e.value(0))
+			}
+			w.increase(e.column, e.stride)
+		})
+		if w.put(w.inLane("out"), sum); measures {
+			w.put(w.inLane("distance"), distance)
+		}
+	})
 }

@@ -63,6 +63,7 @@ func avx2() *Set {
 	step.Step = avx2Step0
 	step.RowDot = avx2RowDot0
 	step.RowStep = avx2RowStep0
+	step.RowStepDistance = avx2RowStepDistance0
 	step.RowStepDot = avx2RowStepDot0
 	step.Together = 8
 
@@ -72,6 +73,7 @@ func avx2() *Set {
 	step.Step = avx2Step1
 	step.RowDot = avx2RowDot1
 	step.RowStep = avx2RowStep1
+	step.RowStepDistance = avx2RowStepDistance1
 	step.RowStepDot = avx2RowStepDot1
 	step.Together = 8
 
@@ -81,6 +83,7 @@ func avx2() *Set {
 	step.Step = avx2Step2
 	step.RowDot = avx2RowDot2
 	step.RowStep = avx2RowStep2
+	step.RowStepDistance = avx2RowStepDistance2
 	step.RowStepDot = avx2RowStepDot2
 	step.Together = 8
 
@@ -90,6 +93,7 @@ func avx2() *Set {
 	step.Step = avx2Step3
 	step.RowDot = avx2RowDot3
 	step.RowStep = avx2RowStep3
+	step.RowStepDistance = avx2RowStepDistance3
 	step.RowStepDot = avx2RowStepDot3
 	step.Together = 8
 
@@ -99,6 +103,7 @@ func avx2() *Set {
 	step.Step = avx2Step4
 	step.RowDot = avx2RowDot4
 	step.RowStep = avx2RowStep4
+	step.RowStepDistance = avx2RowStepDistance4
 	step.RowStepDot = avx2RowStepDot4
 	step.Together = 8
 
@@ -108,6 +113,7 @@ func avx2() *Set {
 	step.Step = avx2Step5
 	step.RowDot = avx2RowDot5
 	step.RowStep = avx2RowStep5
+	step.RowStepDistance = avx2RowStepDistance5
 	step.RowStepDot = avx2RowStepDot5
 	step.Together = 8
 
@@ -117,6 +123,7 @@ func avx2() *Set {
 	step.Step = avx2Step6
 	step.RowDot = avx2RowDot6
 	step.RowStep = avx2RowStep6
+	step.RowStepDistance = avx2RowStepDistance6
 	step.RowStepDot = avx2RowStepDot6
 	step.Together = 8
 
@@ -126,6 +133,7 @@ func avx2() *Set {
 	step.Step = avx2Step7
 	step.RowDot = avx2RowDot7
 	step.RowStep = avx2RowStep7
+	step.RowStepDistance = avx2RowStepDistance7
 	step.RowStepDot = avx2RowStepDot7
 	step.Together = 8
 
@@ -135,6 +143,7 @@ func avx2() *Set {
 	step.Step = avx2Step8
 	step.RowDot = avx2RowDot8
 	step.RowStep = avx2RowStep8
+	step.RowStepDistance = avx2RowStepDistance8
 	step.RowStepDot = avx2RowStepDot8
 	step.Together = 8
 
@@ -144,6 +153,7 @@ func avx2() *Set {
 	step.Step = avx2Step9
 	step.RowDot = avx2RowDot9
 	step.RowStep = avx2RowStep9
+	step.RowStepDistance = avx2RowStepDistance9
 	step.RowStepDot = avx2RowStepDot9
 	step.Together = 8
 
@@ -153,6 +163,7 @@ func avx2() *Set {
 	step.Step = avx2Step10
 	step.RowDot = avx2RowDot10
 	step.RowStep = avx2RowStep10
+	step.RowStepDistance = avx2RowStepDistance10
 	step.RowStepDot = avx2RowStepDot10
 	step.Together = 4
 
@@ -162,6 +173,7 @@ func avx2() *Set {
 	step.Step = avx2Step11
 	step.RowDot = avx2RowDot11
 	step.RowStep = avx2RowStep11
+	step.RowStepDistance = avx2RowStepDistance11
 	step.RowStepDot = avx2RowStepDot11
 	step.Together = 4
 
@@ -171,6 +183,7 @@ func avx2() *Set {
 	step.Step = avx2Step12
 	step.RowDot = avx2RowDot12
 	step.RowStep = avx2RowStep12
+	step.RowStepDistance = avx2RowStepDistance12
 	step.RowStepDot = avx2RowStepDot12
 	step.Together = 8
 
@@ -180,6 +193,7 @@ func avx2() *Set {
 	step.Step = avx2Step13
 	step.RowDot = avx2RowDot13
 	step.RowStep = avx2RowStep13
+	step.RowStepDistance = avx2RowStepDistance13
 	step.RowStepDot = avx2RowStepDot13
 	step.Together = 8
 
@@ -189,6 +203,7 @@ func avx2() *Set {
 	step.Step = avx2Step14
 	step.RowDot = avx2RowDot14
 	step.RowStep = avx2RowStep14
+	step.RowStepDistance = avx2RowStepDistance14
 	step.RowStepDot = avx2RowStepDot14
 	step.Together = 8
 
@@ -198,6 +213,7 @@ func avx2() *Set {
 	step.Step = avx2Step15
 	step.RowDot = avx2RowDot15
 	step.RowStep = avx2RowStep15
+	step.RowStepDistance = avx2RowStepDistance15
 	step.RowStepDot = avx2RowStepDot15
 	step.Together = 8
 
@@ -207,6 +223,7 @@ func avx2() *Set {
 	step.Step = avx2Step16
 	step.RowDot = avx2RowDot16
 	step.RowStep = avx2RowStep16
+	step.RowStepDistance = avx2RowStepDistance16
 	step.RowStepDot = avx2RowStepDot16
 	step.Together = 4
 
@@ -216,6 +233,7 @@ func avx2() *Set {
 	step.Step = avx2Step17
 	step.RowDot = avx2RowDot17
 	step.RowStep = avx2RowStep17
+	step.RowStepDistance = avx2RowStepDistance17
 	step.RowStepDot = avx2RowStepDot17
 	step.Together = 4
 
@@ -225,6 +243,7 @@ func avx2() *Set {
 	step.Step = avx2Step18
 	step.RowDot = avx2RowDot18
 	step.RowStep = avx2RowStep18
+	step.RowStepDistance = avx2RowStepDistance18
 	step.RowStepDot = avx2RowStepDot18
 	step.Together = 4
 
@@ -234,6 +253,7 @@ func avx2() *Set {
 	step.Step = avx2Step19
 	step.RowDot = avx2RowDot19
 	step.RowStep = avx2RowStep19
+	step.RowStepDistance = avx2RowStepDistance19
 	step.RowStepDot = avx2RowStepDot19
 	step.Together = 4
 
@@ -445,6 +465,9 @@ func avx2RowDot0(state *float64, stride, width int, coefficients, out *float64, 
 func avx2RowStep0(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -458,6 +481,9 @@ func avx2RowDot1(state *float64, stride, width int, coefficients, out *float64, 
 
 //go:noescape
 func avx2RowStep1(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -475,6 +501,9 @@ func avx2RowDot2(state *float64, stride, width int, coefficients, out *float64, 
 func avx2RowStep2(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -488,6 +517,9 @@ func avx2RowDot3(state *float64, stride, width int, coefficients, out *float64, 
 
 //go:noescape
 func avx2RowStep3(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -505,6 +537,9 @@ func avx2RowDot4(state *float64, stride, width int, coefficients, out *float64, 
 func avx2RowStep4(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -518,6 +553,9 @@ func avx2RowDot5(state *float64, stride, width int, coefficients, out *float64, 
 
 //go:noescape
 func avx2RowStep5(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -535,6 +573,9 @@ func avx2RowDot6(state *float64, stride, width int, coefficients, out *float64, 
 func avx2RowStep6(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -548,6 +589,9 @@ func avx2RowDot7(state *float64, stride, width int, coefficients, out *float64, 
 
 //go:noescape
 func avx2RowStep7(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -565,6 +609,9 @@ func avx2RowDot8(state *float64, stride, width int, coefficients, out *float64, 
 func avx2RowStep8(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -578,6 +625,9 @@ func avx2RowDot9(state *float64, stride, width int, coefficients, out *float64, 
 
 //go:noescape
 func avx2RowStep9(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -595,6 +645,9 @@ func avx2RowDot10(state *float64, stride, width int, coefficients, out *float64,
 func avx2RowStep10(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -608,6 +661,9 @@ func avx2RowDot11(state *float64, stride, width int, coefficients, out *float64,
 
 //go:noescape
 func avx2RowStep11(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -625,6 +681,9 @@ func avx2RowDot12(state *float64, stride, width int, coefficients, out *float64,
 func avx2RowStep12(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -638,6 +697,9 @@ func avx2RowDot13(state *float64, stride, width int, coefficients, out *float64,
 
 //go:noescape
 func avx2RowStep13(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -655,6 +717,9 @@ func avx2RowDot14(state *float64, stride, width int, coefficients, out *float64,
 func avx2RowStep14(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -668,6 +733,9 @@ func avx2RowDot15(state *float64, stride, width int, coefficients, out *float64,
 
 //go:noescape
 func avx2RowStep15(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -685,6 +753,9 @@ func avx2RowDot16(state *float64, stride, width int, coefficients, out *float64,
 func avx2RowStep16(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -698,6 +769,9 @@ func avx2RowDot17(state *float64, stride, width int, coefficients, out *float64,
 
 //go:noescape
 func avx2RowStep17(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -715,6 +789,9 @@ func avx2RowDot18(state *float64, stride, width int, coefficients, out *float64,
 func avx2RowStep18(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx2RowStepDistance18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx2RowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -728,6 +805,9 @@ func avx2RowDot19(state *float64, stride, width int, coefficients, out *float64,
 
 //go:noescape
 func avx2RowStep19(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx2RowStepDistance19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx2RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)

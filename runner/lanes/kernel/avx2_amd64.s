@@ -13611,6 +13611,147 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance0(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 256(BX), Y2
+	VMOVUPD 288(BX), Y3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y4
+	VMOVUPD 32(BX), Y5
+	VMULPD  Y2, Y4, Y2
+	VMULPD  Y3, Y5, Y3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VFMADD231PD  Y2, Y8, Y9
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y10, 32(CX)
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  Y8, Y10, Y5
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 256(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	VMULPD  Y1, Y2, Y1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, (CX)
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VSUBPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot0(SB), NOSPLIT, $0-72
@@ -14247,6 +14388,162 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance1(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance1(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 256(BX), Y2
+	VMOVUPD 288(BX), Y3
+	VMOVUPD 512(BX), Y4
+	VMOVUPD 544(BX), Y5
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y6
+	VMOVUPD 32(BX), Y7
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y10
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y11
+	VMOVUPD      32(CX), Y12
+	VMULPD       Y0, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VFMADD231PD  Y2, Y10, Y11
+	VFMADD231PD  Y3, Y10, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y10
+	VXORPD       c8000000000000000<>+0(SB), Y5, Y13
+	VMAXPD       Y11, Y10, Y10
+	VMAXPD       Y12, Y13, Y13
+	VMINPD       Y4, Y10, Y10
+	VMINPD       Y5, Y13, Y13
+	VSUBPD       Y10, Y11, Y10
+	VSUBPD       Y13, Y12, Y11
+	VMOVUPD      Y10, (CX)
+	VMOVUPD      Y11, 32(CX)
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VFMADD231PD  Y12, Y10, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VBROADCASTSD (DI), Y12
+	ADDQ         $+8, DI
+	VSUBPD       Y10, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y8
+	VSUBPD       Y11, Y12, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 256(BX), Y1
+	VMOVUPD 512(BX), Y2
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y3
+	VMULPD  Y1, Y3, Y1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y5
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y6
+	VMULPD       Y0, Y6, Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y5
+	VMAXPD       Y6, Y5, Y5
+	VMINPD       Y2, Y5, Y5
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPD      Y5, (CX)
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI), Y6
+	ADDQ         $+8, DI
+	VSUBPD       Y5, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -14905,6 +15202,158 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance2(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance2(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(DI), Y3
+	VMULPD  512(SI), Y2, Y2
+	VMULPD  544(SI), Y3, Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y11
+	VMULPD       Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      32(CX)(BX*1), Y14
+	VFMADD231PD  256(SI), Y13, Y11
+	VFMADD231PD  288(SI), Y14, Y12
+	VFMADD231PD  Y2, Y8, Y11
+	VFMADD231PD  Y3, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y9, 32(CX)(BX*1)
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VFMADD231PD  Y8, Y11, Y4
+	VFMADD231PD  Y8, Y12, Y5
+	VBROADCASTSD (R9), Y8
+	ADDQ         $+8, R9
+	VSUBPD       Y11, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y12, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y1
+	VMULPD  512(SI), Y1, Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y7
+	VFMADD231PD  256(SI), Y7, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y4, (CX)(BX*1)
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VFMADD231PD  Y4, Y6, Y2
+	VBROADCASTSD (R9), Y4
+	ADDQ         $+8, R9
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -15597,6 +16046,84 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance3(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y2, Y4, Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y7
+	VMULPD       Y0, Y7, Y8
+	VMOVUPD      (CX)(BX*1), Y9
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD231PD  Y2, Y6, Y8
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
+	VMAXPD       Y8, Y6, Y6
+	VMINPD       Y3, Y6, Y6
+	VSUBPD       Y6, Y8, Y6
+	VSUBPD       Y7, Y6, Y7
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y7, (CX)(BX*1)
+	VBROADCASTSD (DI), Y7
+	ADDQ         $+8, DI
+	VFMADD231PD  Y7, Y6, Y4
+	VBROADCASTSD (R8), Y7
+	ADDQ         $+8, R8
+	VSUBPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -16343,6 +16870,82 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance4(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance4(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	VMOVUPD (SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y2, Y4, Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y7
+	VMULPD       Y0, Y7, Y8
+	VMOVUPD      (CX)(BX*1), Y9
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD231PD  Y2, Y6, Y8
+	VSUBPD       Y7, Y8, Y6
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y6, (CX)(BX*1)
+	VMOVUPD      Y8, Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD (DI), Y6
+	ADDQ         $+8, DI
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R8), Y6
+	ADDQ         $+8, R8
+	VSUBPD       Y8, Y6, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -17110,6 +17713,87 @@ done8:
 	JGE  loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance5(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	VMOVUPD 1024(SI), Y3
+	VMOVUPD (SI), Y4
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y5
+	VMULPD  Y2, Y5, Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y7
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y8
+	VMULPD       Y0, Y8, Y9
+	VMOVUPD      (CX)(BX*1), Y10
+	VFMADD231PD  Y1, Y10, Y9
+	VFMADD231PD  Y2, Y7, Y9
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y7
+	VMAXPD       Y9, Y7, Y7
+	VMINPD       Y3, Y7, Y7
+	VSUBPD       Y7, Y9, Y7
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      Y7, (CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y7, Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VFMADD231PD  Y8, Y9, Y5
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VSUBPD       Y7, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -17885,6 +18569,144 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance6(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	VMOVUPD 32(BX), Y3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMULPD       Y0, Y9, Y9
+	VMULPD       Y1, Y10, Y10
+	VMOVUPD      Y9, Y9
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y2, Y8, Y9
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y10, 32(CX)
+	VBROADCASTSD (SI), Y8
+	ADDQ         $+8, SI
+	VFMADD231PD  Y8, Y9, Y4
+	VFMADD231PD  Y8, Y10, Y5
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y5
+	VMULPD       Y0, Y5, Y5
+	VMOVUPD      Y5, Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, (CX)
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VSUBPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot6(SB), NOSPLIT, $0-72
@@ -18512,6 +19334,159 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance7(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 256(BX), Y2
+	VMOVUPD 288(BX), Y3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y4
+	VMOVUPD 32(BX), Y5
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Y10
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y11
+	VMOVUPD      32(CX), Y12
+	VMULPD       Y0, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y13
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y14
+	VMAXPD       Y11, Y13, Y13
+	VMAXPD       Y12, Y14, Y14
+	VMINPD       Y2, Y13, Y13
+	VMINPD       Y3, Y14, Y14
+	VSUBPD       Y13, Y11, Y11
+	VSUBPD       Y14, Y12, Y12
+	VMOVUPD      Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y4, Y10, Y11
+	VFMADD231PD  Y5, Y10, Y12
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VBROADCASTSD (SI), Y10
+	ADDQ         $+8, SI
+	VFMADD231PD  Y10, Y11, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD (DI), Y10
+	ADDQ         $+8, DI
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y8
+	VSUBPD       Y12, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 256(BX), Y1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Y2
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Y5
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Y6
+	VMULPD       Y0, Y6, Y6
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y7
+	VMAXPD       Y6, Y7, Y7
+	VMINPD       Y1, Y7, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VBROADCASTSD (SI), Y5
+	ADDQ         $+8, SI
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (DI), Y5
+	ADDQ         $+8, DI
+	VSUBPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -19238,6 +20213,167 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance8(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 288(SI), Y1
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
+	VMOVUPD      (CX)(BX*1), Y11
+	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      Y9, Y13
+	VMOVUPD      Y10, Y14
+	VFMADD231PD  Y0, Y11, Y13
+	VFMADD231PD  Y1, Y12, Y14
+	VMULPD       512(SI), Y13, Y11
+	VMULPD       544(SI), Y14, Y12
+	VMOVUPD      Y11, Y11
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  Y2, Y8, Y11
+	VFMADD231PD  Y3, Y8, Y12
+	VSUBPD       Y9, Y11, Y8
+	VSUBPD       Y10, Y12, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y11, Y10
+	VMOVUPD      Y12, Y13
+	VFMADD231PD  (SI), Y8, Y10
+	VFMADD231PD  32(SI), Y9, Y13
+	VBROADCASTSD (R8), Y8
+	ADDQ         $+8, R8
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y8, Y13, Y5
+	VBROADCASTSD (R9), Y8
+	ADDQ         $+8, R9
+	VSUBPD       Y11, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       Y12, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y5
+	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      Y5, Y7
+	VFMADD231PD  Y0, Y6, Y7
+	VMULPD       512(SI), Y7, Y6
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VSUBPD       Y5, Y6, Y4
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y6, Y5
+	VFMADD231PD  (SI), Y4, Y5
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R9), Y4
+	ADDQ         $+8, R9
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -20010,6 +21146,87 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance9(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Y0
+	VMOVUPD 512(SI), Y1
+	VMOVUPD 768(SI), Y2
+	VMOVUPD (SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y7
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y8
+	VMOVUPD      (CX)(BX*1), Y9
+	VMOVUPD      Y8, Y10
+	VFMADD231PD  Y0, Y9, Y10
+	VMULPD       Y1, Y10, Y9
+	VXORPD       c8000000000000000<>+0(SB), Y2, Y10
+	VMAXPD       Y9, Y10, Y10
+	VMINPD       Y2, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VMOVUPD      Y9, Y9
+	VFMADD231PD  Y4, Y7, Y9
+	VSUBPD       Y8, Y9, Y7
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      Y7, (CX)(BX*1)
+	VMOVUPD      Y9, Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD (DI), Y7
+	ADDQ         $+8, DI
+	VFMADD231PD  Y7, Y8, Y5
+	VBROADCASTSD (R8), Y7
+	ADDQ         $+8, R8
+	VSUBPD       Y9, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot9(SB), NOSPLIT, $0-72
@@ -20601,6 +21818,98 @@ done2:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance10(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	VMOVUPD 2304(SI), Y9
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y10
+	VMULPD  Y0, Y10, Y0
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y10
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VMULPD       Y0, Y12, Y12
+	VMOVUPD      (CX), Y13
+	VFMADD231PD  Y1, Y13, Y12
+	VMOVUPD      (CX)(BX*1), Y14
+	VMULPD       Y2, Y14, Y14
+	VFMADD231PD  Y3, Y12, Y14
+	VMULPD       Y12, Y12, Y12
+	VMOVUPD      (CX)(BX*2), Y15
+	VMULPD       Y4, Y15, Y15
+	VFMADD231PD  Y5, Y12, Y15
+	VMULPD       Y6, Y15, Y12
+	VSQRTPD      Y12, Y12
+	VADDPD       Y8, Y12, Y12
+	VDIVPD       Y12, Y7, Y12
+	VMULPD       Y14, Y12, Y12
+	VMOVUPD      Y13, Y13
+	VFMADD231PD  Y9, Y12, Y13
+	VMOVUPD      Y14, (CX)(BX*1)
+	VMOVUPD      Y15, (CX)(BX*2)
+	VMOVUPD      Y13, (CX)
+	VBROADCASTSD (DI), Y12
+	ADDQ         $+8, DI
+	VFMADD231PD  Y12, Y13, Y10
+	VBROADCASTSD (R8), Y12
+	ADDQ         $+8, R8
+	VSUBPD       Y13, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y10, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y11, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot10(SB), NOSPLIT, $0-72
@@ -21125,6 +22434,102 @@ loop3:
 done4:
 	CMPQ AX, $+32
 	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance11(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	VMOVUPD 1024(SI), Y4
+	VMOVUPD 1280(SI), Y5
+	VMOVUPD 1536(SI), Y6
+	VMOVUPD 1792(SI), Y7
+	VMOVUPD 2048(SI), Y8
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y9
+	VMULPD  Y0, Y9, Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y10
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y11
+	ADDQ         $+8, DI
+	VMULPD       Y0, Y11, Y11
+	VMOVUPD      (CX), Y12
+	VFMADD231PD  Y1, Y12, Y11
+	VMOVUPD      (CX)(BX*1), Y13
+	VMULPD       Y2, Y13, Y13
+	VFMADD231PD  Y3, Y11, Y13
+	VMULPD       Y11, Y11, Y11
+	VMOVUPD      (CX)(BX*2), Y14
+	VMULPD       Y4, Y14, Y14
+	VFMADD231PD  Y5, Y11, Y14
+	VMULPD       Y6, Y14, Y11
+	VSQRTPD      Y11, Y11
+	VADDPD       Y8, Y11, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y13, Y11, Y15
+	VMOVUPD      Y12, Y12
+	VFMADD231PD  2304(SI), Y15, Y12
+	VMULPD       2560(SI), Y11, Y11
+	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
+	VMAXPD       Y12, Y15, Y15
+	VMINPD       Y11, Y15, Y11
+	VSUBPD       Y11, Y12, Y11
+	VMOVUPD      Y13, (CX)(BX*1)
+	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y11, (CX)
+	VBROADCASTSD (R8), Y12
+	ADDQ         $+8, R8
+	VFMADD231PD  Y12, Y11, Y9
+	VBROADCASTSD (R9), Y12
+	ADDQ         $+8, R9
+	VSUBPD       Y11, Y12, Y11
+	VFMADD231PD  Y11, Y11, Y10
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y9, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y10, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
 
 done2:
 	VZEROUPPER
@@ -21725,6 +23130,158 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance12(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y11
+	VMOVUPD      32(CX), Y12
+	VMULPD       Y0, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VFMADD231PD  Y2, Y10, Y11
+	VFMADD231PD  Y3, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y10
+	VMOVUPD      32(CX)(BX*1), Y13
+	VFMADD231PD  Y4, Y10, Y11
+	VFMADD231PD  Y5, Y13, Y12
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VBROADCASTSD (DI), Y10
+	ADDQ         $+8, DI
+	VFMADD231PD  Y10, Y11, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD (R8), Y10
+	ADDQ         $+8, R8
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y8
+	VSUBPD       Y12, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
+	VMULPD  Y1, Y3, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y6
+	VMULPD       Y0, Y6, Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y5
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, (CX)
+	VBROADCASTSD (DI), Y5
+	ADDQ         $+8, DI
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8), Y5
+	ADDQ         $+8, R8
+	VSUBPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -22402,6 +23959,173 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance13(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	VMOVUPD 768(SI), Y6
+	VMOVUPD 800(SI), Y7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI), Y9
+	VMULPD  Y2, Y8, Y2
+	VMULPD  Y3, Y9, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y10
+	VMOVUPD c0000000000000000<>+0(SB), Y11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y13
+	VMOVUPD      32(CX), Y14
+	VMULPD       Y0, Y13, Y13
+	VMULPD       Y1, Y14, Y14
+	VFMADD231PD  Y2, Y12, Y13
+	VFMADD231PD  Y3, Y12, Y14
+	VMOVUPD      (CX)(BX*1), Y12
+	VMOVUPD      32(CX)(BX*1), Y15
+	VFMADD231PD  Y4, Y12, Y13
+	VFMADD231PD  Y5, Y15, Y14
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y7, Y15
+	VMAXPD       Y13, Y12, Y12
+	VMAXPD       Y14, Y15, Y15
+	VMINPD       Y6, Y12, Y12
+	VMINPD       Y7, Y15, Y15
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y15, Y14, Y13
+	VMOVUPD      Y12, (CX)
+	VMOVUPD      Y13, 32(CX)
+	VBROADCASTSD (DI), Y14
+	ADDQ         $+8, DI
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R8), Y14
+	ADDQ         $+8, R8
+	VSUBPD       Y12, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y13, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y10, (CX)
+	VMOVUPD Y11, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y1, Y4, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y7
+	VMULPD       Y0, Y7, Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPD      (CX)(BX*1), Y6
+	VFMADD231PD  Y2, Y6, Y7
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
+	VMAXPD       Y7, Y6, Y6
+	VMINPD       Y3, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMOVUPD      Y6, (CX)
+	VBROADCASTSD (DI), Y7
+	ADDQ         $+8, DI
+	VFMADD231PD  Y7, Y6, Y4
+	VBROADCASTSD (R8), Y7
+	ADDQ         $+8, R8
+	VSUBPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot13(SB), NOSPLIT, $0-72
@@ -23072,6 +24796,167 @@ loop7:
 done8:
 	CMPQ AX, $+32
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance14(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMULPD  Y2, Y6, Y2
+	VMULPD  Y3, Y7, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y11
+	VMOVUPD      32(CX), Y12
+	VMULPD       Y0, Y11, Y11
+	VMULPD       Y1, Y12, Y12
+	VFMADD231PD  Y2, Y10, Y11
+	VFMADD231PD  Y3, Y10, Y12
+	VMOVUPD      (CX)(BX*1), Y10
+	VMOVUPD      32(CX)(BX*1), Y13
+	VFMADD231PD  Y4, Y10, Y11
+	VFMADD231PD  Y5, Y13, Y12
+	VMOVUPD      (CX)(BX*2), Y10
+	VMOVUPD      32(CX)(BX*2), Y13
+	VADDPD       Y11, Y10, Y10
+	VADDPD       Y12, Y13, Y13
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y12, 32(CX)
+	VMOVUPD      Y10, (CX)(BX*2)
+	VMOVUPD      Y13, 32(CX)(BX*2)
+	VBROADCASTSD (DI), Y10
+	ADDQ         $+8, DI
+	VFMADD231PD  Y10, Y11, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VBROADCASTSD (R8), Y10
+	ADDQ         $+8, R8
+	VSUBPD       Y11, Y10, Y11
+	VFMADD231PD  Y11, Y11, Y8
+	VSUBPD       Y12, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
+	VMULPD  Y1, Y3, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y6
+	VMULPD       Y0, Y6, Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      (CX)(BX*1), Y5
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      (CX)(BX*2), Y5
+	VADDPD       Y6, Y5, Y5
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y5, (CX)(BX*2)
+	VBROADCASTSD (DI), Y5
+	ADDQ         $+8, DI
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8), Y5
+	ADDQ         $+8, R8
+	VSUBPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -23776,6 +25661,182 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance15(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	VMOVUPD 768(SI), Y6
+	VMOVUPD 800(SI), Y7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI), Y9
+	VMULPD  Y2, Y8, Y2
+	VMULPD  Y3, Y9, Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y10
+	VMOVUPD c0000000000000000<>+0(SB), Y11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Y12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y13
+	VMOVUPD      32(CX), Y14
+	VMULPD       Y0, Y13, Y13
+	VMULPD       Y1, Y14, Y14
+	VFMADD231PD  Y2, Y12, Y13
+	VFMADD231PD  Y3, Y12, Y14
+	VMOVUPD      (CX)(BX*1), Y12
+	VMOVUPD      32(CX)(BX*1), Y15
+	VFMADD231PD  Y4, Y12, Y13
+	VFMADD231PD  Y5, Y15, Y14
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y7, Y15
+	VMAXPD       Y13, Y12, Y12
+	VMAXPD       Y14, Y15, Y15
+	VMINPD       Y6, Y12, Y12
+	VMINPD       Y7, Y15, Y15
+	VSUBPD       Y12, Y13, Y12
+	VSUBPD       Y15, Y14, Y13
+	VMOVUPD      (CX)(BX*2), Y14
+	VMOVUPD      32(CX)(BX*2), Y15
+	VADDPD       Y12, Y14, Y14
+	VADDPD       Y13, Y15, Y15
+	VMOVUPD      Y12, (CX)
+	VMOVUPD      Y13, 32(CX)
+	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y15, 32(CX)(BX*2)
+	VBROADCASTSD (DI), Y14
+	ADDQ         $+8, DI
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R8), Y14
+	ADDQ         $+8, R8
+	VSUBPD       Y12, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y13, Y14, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y10, (CX)
+	VMOVUPD Y11, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	VMOVUPD 768(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMULPD  Y1, Y4, Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Y6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Y7
+	VMULPD       Y0, Y7, Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VMOVUPD      (CX)(BX*1), Y6
+	VFMADD231PD  Y2, Y6, Y7
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
+	VMAXPD       Y7, Y6, Y6
+	VMINPD       Y3, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMOVUPD      (CX)(BX*2), Y7
+	VADDPD       Y6, Y7, Y7
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      Y7, (CX)(BX*2)
+	VBROADCASTSD (DI), Y7
+	ADDQ         $+8, DI
+	VFMADD231PD  Y7, Y6, Y4
+	VBROADCASTSD (R8), Y7
+	ADDQ         $+8, R8
+	VSUBPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y5, (CX)
+	CMPQ    AX, $+32
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot15(SB), NOSPLIT, $0-72
@@ -24320,6 +26381,98 @@ done2:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance16(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 768(DI), Y0
+	VMOVUPD 1024(DI), Y1
+	VMOVUPD 1280(DI), Y2
+	VMOVUPD 1536(DI), Y3
+	VMOVUPD 1792(DI), Y4
+	VMOVUPD 2048(DI), Y5
+	VMOVUPD 2304(DI), Y6
+	VMOVUPD 2560(DI), Y7
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y8
+	VMULPD  Y1, Y8, Y1
+	VMULPD  Y6, Y8, Y6
+	MOVQ    values+48(FP), R8
+	MOVQ    next+56(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	MOVQ    centre+80(FP), R10
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (R8), Y10
+	ADDQ         $+8, R8
+	VMOVUPD      (CX)(BX*1), Y11
+	VMULPD       Y0, Y11, Y12
+	VFMADD231PD  Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*4), Y13
+	VFMADD231PD  Y2, Y13, Y12
+	VMULPD       Y3, Y11, Y11
+	VMOVUPD      (CX)(SI*1), Y14
+	VFMADD231PD  Y4, Y14, Y11
+	VMOVUPD      (CX), Y15
+	VFMADD231PD  Y5, Y15, Y11
+	VFMADD231PD  Y6, Y10, Y11
+	VFMADD231PD  Y7, Y13, Y11
+	VMOVUPD      (CX)(BX*2), Y10
+	VMOVUPD      Y11, Y13
+	VFMADD231PD  2816(DI), Y10, Y13
+	VMOVUPD      Y12, (CX)(BX*1)
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y13, (CX)(BX*2)
+	VMULPD       (DI), Y12, Y10
+	VFMADD231PD  256(DI), Y14, Y10
+	VFMADD231PD  512(DI), Y11, Y10
+	VBROADCASTSD (R9), Y12
+	ADDQ         $+8, R9
+	VFMADD231PD  Y12, Y10, Y8
+	VBROADCASTSD (R10), Y10
+	ADDQ         $+8, R10
+	VSUBPD       Y11, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y9, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot16(SB), NOSPLIT, $0-72
@@ -24809,6 +26962,107 @@ loop3:
 done4:
 	CMPQ AX, $+32
 	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance17(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 768(DI), Y0
+	VMOVUPD 1024(DI), Y1
+	VMOVUPD 1280(DI), Y2
+	VMOVUPD 1536(DI), Y3
+	VMOVUPD 1792(DI), Y4
+	VMOVUPD 2048(DI), Y5
+	VMOVUPD 2304(DI), Y6
+	VMOVUPD 2560(DI), Y7
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y8
+	VMULPD  Y1, Y8, Y1
+	VMULPD  Y7, Y8, Y7
+	MOVQ    values+48(FP), R8
+	MOVQ    next+56(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	MOVQ    centre+80(FP), R10
+	VMOVUPD c0000000000000000<>+0(SB), Y9
+	MOVQ    count+64(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (R8), Y10
+	ADDQ         $+8, R8
+	VMOVUPD      (CX)(BX*1), Y11
+	VMULPD       Y0, Y11, Y12
+	VFMADD231PD  Y1, Y10, Y12
+	VMOVUPD      (CX)(BX*4), Y13
+	VFMADD231PD  Y2, Y13, Y12
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y14
+	VMAXPD       Y12, Y14, Y14
+	VMINPD       Y3, Y14, Y14
+	VSUBPD       Y14, Y12, Y12
+	VMULPD       Y4, Y11, Y11
+	VMOVUPD      (CX)(SI*1), Y14
+	VFMADD231PD  Y5, Y14, Y11
+	VMOVUPD      (CX), Y15
+	VFMADD231PD  Y6, Y15, Y11
+	VFMADD231PD  Y7, Y10, Y11
+	VFMADD231PD  2816(DI), Y13, Y11
+	VMOVUPD      3072(DI), Y10
+	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
+	VMAXPD       Y11, Y10, Y10
+	VMINPD       3072(DI), Y10, Y10
+	VSUBPD       Y10, Y11, Y10
+	VMOVUPD      (CX)(BX*2), Y11
+	VMOVUPD      Y10, Y13
+	VFMADD231PD  3328(DI), Y11, Y13
+	VMOVUPD      Y12, (CX)(BX*1)
+	VMOVUPD      Y10, (CX)
+	VMOVUPD      Y13, (CX)(BX*2)
+	VMULPD       (DI), Y12, Y11
+	VFMADD231PD  256(DI), Y14, Y11
+	VFMADD231PD  512(DI), Y10, Y11
+	VBROADCASTSD (R9), Y12
+	ADDQ         $+8, R9
+	VFMADD231PD  Y12, Y11, Y8
+	VBROADCASTSD (R10), Y11
+	ADDQ         $+8, R10
+	VSUBPD       Y10, Y11, Y10
+	VFMADD231PD  Y10, Y10, Y9
+	ADDQ         DX, CX
+	ADDQ         $-1, R11
+	CMPQ         R11, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y9, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
 
 done2:
 	VZEROUPPER
@@ -25467,6 +27721,87 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx2RowStepDistance18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance18(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMULPD  Y2, Y6, Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y9
+	VMULPD       Y0, Y9, Y10
+	VMOVUPD      (CX)(BX*1), Y11
+	VFMADD231PD  Y1, Y11, Y10
+	VFMADD231PD  Y2, Y8, Y10
+	VMOVUPD      (CX)(SI*1), Y8
+	VFMADD231PD  Y3, Y8, Y10
+	VMOVUPD      (CX)(BX*2), Y8
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y5, Y10, Y8
+	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      Y8, (CX)
+	VMOVUPD      Y9, (CX)(BX*1)
+	VBROADCASTSD (R8), Y9
+	ADDQ         $+8, R8
+	VFMADD231PD  Y9, Y8, Y6
+	VBROADCASTSD (R9), Y9
+	ADDQ         $+8, R9
+	VSUBPD       Y8, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y6, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y7, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx2RowStepDot18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·avx2RowStepDot18(SB), NOSPLIT, $0-72
@@ -25956,6 +28291,92 @@ loop3:
 done4:
 	CMPQ AX, $+32
 	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func avx2RowStepDistance19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·avx2RowStepDistance19(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+32
+	JL     done2
+
+loop1:
+	ADDQ    $-32, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y7
+	VMULPD  Y2, Y7, Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y8
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Y9
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Y10
+	VMULPD       Y0, Y10, Y11
+	VMOVUPD      (CX)(BX*1), Y12
+	VFMADD231PD  Y1, Y12, Y11
+	VFMADD231PD  Y2, Y9, Y11
+	VMOVUPD      (CX)(SI*1), Y9
+	VFMADD231PD  Y3, Y9, Y11
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y9
+	VMAXPD       Y11, Y9, Y9
+	VMINPD       Y4, Y9, Y9
+	VSUBPD       Y9, Y11, Y9
+	VMOVUPD      (CX)(BX*2), Y11
+	VMULPD       Y5, Y11, Y11
+	VFMADD231PD  Y6, Y9, Y11
+	VSUBPD       Y10, Y11, Y9
+	VMOVUPD      Y11, (CX)
+	VMOVUPD      Y9, (CX)(BX*1)
+	VBROADCASTSD (R8), Y9
+	ADDQ         $+8, R8
+	VFMADD231PD  Y9, Y11, Y7
+	VBROADCASTSD (R9), Y9
+	ADDQ         $+8, R9
+	VSUBPD       Y11, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y8
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y7, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y8, (CX)
+	CMPQ    AX, $+32
+	JGE     loop1
 
 done2:
 	VZEROUPPER

@@ -63,6 +63,7 @@ func avx512() *Set {
 	step.Step = avx512Step0
 	step.RowDot = avx512RowDot0
 	step.RowStep = avx512RowStep0
+	step.RowStepDistance = avx512RowStepDistance0
 	step.RowStepDot = avx512RowStepDot0
 	step.Together = 32
 
@@ -72,6 +73,7 @@ func avx512() *Set {
 	step.Step = avx512Step1
 	step.RowDot = avx512RowDot1
 	step.RowStep = avx512RowStep1
+	step.RowStepDistance = avx512RowStepDistance1
 	step.RowStepDot = avx512RowStepDot1
 	step.Together = 32
 
@@ -81,6 +83,7 @@ func avx512() *Set {
 	step.Step = avx512Step2
 	step.RowDot = avx512RowDot2
 	step.RowStep = avx512RowStep2
+	step.RowStepDistance = avx512RowStepDistance2
 	step.RowStepDot = avx512RowStepDot2
 	step.Together = 32
 
@@ -90,6 +93,7 @@ func avx512() *Set {
 	step.Step = avx512Step3
 	step.RowDot = avx512RowDot3
 	step.RowStep = avx512RowStep3
+	step.RowStepDistance = avx512RowStepDistance3
 	step.RowStepDot = avx512RowStepDot3
 	step.Together = 16
 
@@ -99,6 +103,7 @@ func avx512() *Set {
 	step.Step = avx512Step4
 	step.RowDot = avx512RowDot4
 	step.RowStep = avx512RowStep4
+	step.RowStepDistance = avx512RowStepDistance4
 	step.RowStepDot = avx512RowStepDot4
 	step.Together = 16
 
@@ -108,6 +113,7 @@ func avx512() *Set {
 	step.Step = avx512Step5
 	step.RowDot = avx512RowDot5
 	step.RowStep = avx512RowStep5
+	step.RowStepDistance = avx512RowStepDistance5
 	step.RowStepDot = avx512RowStepDot5
 	step.Together = 16
 
@@ -117,6 +123,7 @@ func avx512() *Set {
 	step.Step = avx512Step6
 	step.RowDot = avx512RowDot6
 	step.RowStep = avx512RowStep6
+	step.RowStepDistance = avx512RowStepDistance6
 	step.RowStepDot = avx512RowStepDot6
 	step.Together = 32
 
@@ -126,6 +133,7 @@ func avx512() *Set {
 	step.Step = avx512Step7
 	step.RowDot = avx512RowDot7
 	step.RowStep = avx512RowStep7
+	step.RowStepDistance = avx512RowStepDistance7
 	step.RowStepDot = avx512RowStepDot7
 	step.Together = 32
 
@@ -135,6 +143,7 @@ func avx512() *Set {
 	step.Step = avx512Step8
 	step.RowDot = avx512RowDot8
 	step.RowStep = avx512RowStep8
+	step.RowStepDistance = avx512RowStepDistance8
 	step.RowStepDot = avx512RowStepDot8
 	step.Together = 16
 
@@ -144,6 +153,7 @@ func avx512() *Set {
 	step.Step = avx512Step9
 	step.RowDot = avx512RowDot9
 	step.RowStep = avx512RowStep9
+	step.RowStepDistance = avx512RowStepDistance9
 	step.RowStepDot = avx512RowStepDot9
 	step.Together = 16
 
@@ -153,6 +163,7 @@ func avx512() *Set {
 	step.Step = avx512Step10
 	step.RowDot = avx512RowDot10
 	step.RowStep = avx512RowStep10
+	step.RowStepDistance = avx512RowStepDistance10
 	step.RowStepDot = avx512RowStepDot10
 	step.Together = 16
 
@@ -162,6 +173,7 @@ func avx512() *Set {
 	step.Step = avx512Step11
 	step.RowDot = avx512RowDot11
 	step.RowStep = avx512RowStep11
+	step.RowStepDistance = avx512RowStepDistance11
 	step.RowStepDot = avx512RowStepDot11
 	step.Together = 16
 
@@ -171,6 +183,7 @@ func avx512() *Set {
 	step.Step = avx512Step12
 	step.RowDot = avx512RowDot12
 	step.RowStep = avx512RowStep12
+	step.RowStepDistance = avx512RowStepDistance12
 	step.RowStepDot = avx512RowStepDot12
 	step.Together = 32
 
@@ -180,6 +193,7 @@ func avx512() *Set {
 	step.Step = avx512Step13
 	step.RowDot = avx512RowDot13
 	step.RowStep = avx512RowStep13
+	step.RowStepDistance = avx512RowStepDistance13
 	step.RowStepDot = avx512RowStepDot13
 	step.Together = 32
 
@@ -189,6 +203,7 @@ func avx512() *Set {
 	step.Step = avx512Step14
 	step.RowDot = avx512RowDot14
 	step.RowStep = avx512RowStep14
+	step.RowStepDistance = avx512RowStepDistance14
 	step.RowStepDot = avx512RowStepDot14
 	step.Together = 32
 
@@ -198,6 +213,7 @@ func avx512() *Set {
 	step.Step = avx512Step15
 	step.RowDot = avx512RowDot15
 	step.RowStep = avx512RowStep15
+	step.RowStepDistance = avx512RowStepDistance15
 	step.RowStepDot = avx512RowStepDot15
 	step.Together = 32
 
@@ -207,6 +223,7 @@ func avx512() *Set {
 	step.Step = avx512Step16
 	step.RowDot = avx512RowDot16
 	step.RowStep = avx512RowStep16
+	step.RowStepDistance = avx512RowStepDistance16
 	step.RowStepDot = avx512RowStepDot16
 	step.Together = 8
 
@@ -216,6 +233,7 @@ func avx512() *Set {
 	step.Step = avx512Step17
 	step.RowDot = avx512RowDot17
 	step.RowStep = avx512RowStep17
+	step.RowStepDistance = avx512RowStepDistance17
 	step.RowStepDot = avx512RowStepDot17
 	step.Together = 8
 
@@ -225,6 +243,7 @@ func avx512() *Set {
 	step.Step = avx512Step18
 	step.RowDot = avx512RowDot18
 	step.RowStep = avx512RowStep18
+	step.RowStepDistance = avx512RowStepDistance18
 	step.RowStepDot = avx512RowStepDot18
 	step.Together = 16
 
@@ -234,6 +253,7 @@ func avx512() *Set {
 	step.Step = avx512Step19
 	step.RowDot = avx512RowDot19
 	step.RowStep = avx512RowStep19
+	step.RowStepDistance = avx512RowStepDistance19
 	step.RowStepDot = avx512RowStepDot19
 	step.Together = 16
 
@@ -445,6 +465,9 @@ func avx512RowDot0(state *float64, stride, width int, coefficients, out *float64
 func avx512RowStep0(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -458,6 +481,9 @@ func avx512RowDot1(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func avx512RowStep1(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -475,6 +501,9 @@ func avx512RowDot2(state *float64, stride, width int, coefficients, out *float64
 func avx512RowStep2(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -488,6 +517,9 @@ func avx512RowDot3(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func avx512RowStep3(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -505,6 +537,9 @@ func avx512RowDot4(state *float64, stride, width int, coefficients, out *float64
 func avx512RowStep4(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -518,6 +553,9 @@ func avx512RowDot5(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func avx512RowStep5(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -535,6 +573,9 @@ func avx512RowDot6(state *float64, stride, width int, coefficients, out *float64
 func avx512RowStep6(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -548,6 +589,9 @@ func avx512RowDot7(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func avx512RowStep7(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -565,6 +609,9 @@ func avx512RowDot8(state *float64, stride, width int, coefficients, out *float64
 func avx512RowStep8(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -578,6 +625,9 @@ func avx512RowDot9(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func avx512RowStep9(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -595,6 +645,9 @@ func avx512RowDot10(state *float64, stride, width int, coefficients, out *float6
 func avx512RowStep10(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -608,6 +661,9 @@ func avx512RowDot11(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func avx512RowStep11(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -625,6 +681,9 @@ func avx512RowDot12(state *float64, stride, width int, coefficients, out *float6
 func avx512RowStep12(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -638,6 +697,9 @@ func avx512RowDot13(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func avx512RowStep13(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -655,6 +717,9 @@ func avx512RowDot14(state *float64, stride, width int, coefficients, out *float6
 func avx512RowStep14(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -668,6 +733,9 @@ func avx512RowDot15(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func avx512RowStep15(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -685,6 +753,9 @@ func avx512RowDot16(state *float64, stride, width int, coefficients, out *float6
 func avx512RowStep16(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -698,6 +769,9 @@ func avx512RowDot17(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func avx512RowStep17(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -715,6 +789,9 @@ func avx512RowDot18(state *float64, stride, width int, coefficients, out *float6
 func avx512RowStep18(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func avx512RowStepDistance18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func avx512RowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -728,6 +805,9 @@ func avx512RowDot19(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func avx512RowStep19(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func avx512RowStepDistance19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func avx512RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)

@@ -15084,6 +15084,251 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance0(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z8
+	VMOVUPD 64(BX), Z9
+	VMOVUPD 128(BX), Z10
+	VMOVUPD 192(BX), Z11
+	VMULPD  Z4, Z8, Z4
+	VMULPD  Z5, Z9, Z5
+	VMULPD  Z6, Z10, Z6
+	VMULPD  Z7, Z11, Z7
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Z16
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z17
+	VMOVUPD      64(CX), Z18
+	VMOVUPD      128(CX), Z19
+	VMOVUPD      192(CX), Z20
+	VMULPD       Z0, Z17, Z17
+	VMULPD       Z1, Z18, Z18
+	VMULPD       Z2, Z19, Z19
+	VMULPD       Z3, Z20, Z20
+	VFMADD231PD  Z4, Z16, Z17
+	VFMADD231PD  Z5, Z16, Z18
+	VFMADD231PD  Z6, Z16, Z19
+	VFMADD231PD  Z7, Z16, Z20
+	VMOVUPD      Z17, (CX)
+	VMOVUPD      Z18, 64(CX)
+	VMOVUPD      Z19, 128(CX)
+	VMOVUPD      Z20, 192(CX)
+	VBROADCASTSD (SI), Z16
+	ADDQ         $+8, SI
+	VFMADD231PD  Z16, Z17, Z8
+	VFMADD231PD  Z16, Z18, Z9
+	VFMADD231PD  Z16, Z19, Z10
+	VFMADD231PD  Z16, Z20, Z11
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VSUBPD       Z17, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z12
+	VSUBPD       Z18, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z13
+	VSUBPD       Z19, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z14
+	VSUBPD       Z20, Z16, Z16
+	VFMADD231PD  Z16, Z16, Z15
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	VMOVUPD Z10, 128(CX)
+	VMOVUPD Z11, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 256(BX), Z2
+	VMOVUPD 320(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	VMULPD  Z2, Z4, Z2
+	VMULPD  Z3, Z5, Z3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Z8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z9
+	VMOVUPD      64(CX), Z10
+	VMULPD       Z0, Z9, Z9
+	VMULPD       Z1, Z10, Z10
+	VFMADD231PD  Z2, Z8, Z9
+	VFMADD231PD  Z3, Z8, Z10
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z10, 64(CX)
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  Z8, Z9, Z4
+	VFMADD231PD  Z8, Z10, Z5
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VSUBPD       Z9, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       Z10, Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 256(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	VMULPD  Z1, Z2, Z1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (BX), Z4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z5
+	VMULPD       Z0, Z5, Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, (CX)
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VSUBPD       Z5, Z4, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
 TEXT ·avx512RowStepDot0(SB), NOSPLIT, $0-72
@@ -15980,6 +16225,286 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance1(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance1(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	VMOVUPD 512(BX), Z8
+	VMOVUPD 576(BX), Z9
+	VMOVUPD 640(BX), Z10
+	VMOVUPD 704(BX), Z11
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z12
+	VMOVUPD 64(BX), Z13
+	VMOVUPD 128(BX), Z14
+	VMOVUPD 192(BX), Z15
+	VMULPD  Z4, Z12, Z4
+	VMULPD  Z5, Z13, Z5
+	VMULPD  Z6, Z14, Z6
+	VMULPD  Z7, Z15, Z7
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Z20
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z21
+	VMOVUPD      64(CX), Z22
+	VMOVUPD      128(CX), Z23
+	VMOVUPD      192(CX), Z24
+	VMULPD       Z0, Z21, Z21
+	VMULPD       Z1, Z22, Z22
+	VMULPD       Z2, Z23, Z23
+	VMULPD       Z3, Z24, Z24
+	VFMADD231PD  Z4, Z20, Z21
+	VFMADD231PD  Z5, Z20, Z22
+	VFMADD231PD  Z6, Z20, Z23
+	VFMADD231PD  Z7, Z20, Z24
+	VXORPD       c8000000000000000<>+0(SB), Z8, Z20
+	VXORPD       c8000000000000000<>+0(SB), Z9, Z25
+	VXORPD       c8000000000000000<>+0(SB), Z10, Z26
+	VXORPD       c8000000000000000<>+0(SB), Z11, Z27
+	VMAXPD       Z21, Z20, Z20
+	VMAXPD       Z22, Z25, Z25
+	VMAXPD       Z23, Z26, Z26
+	VMAXPD       Z24, Z27, Z27
+	VMINPD       Z8, Z20, Z20
+	VMINPD       Z9, Z25, Z25
+	VMINPD       Z10, Z26, Z26
+	VMINPD       Z11, Z27, Z27
+	VSUBPD       Z20, Z21, Z20
+	VSUBPD       Z25, Z22, Z21
+	VSUBPD       Z26, Z23, Z22
+	VSUBPD       Z27, Z24, Z23
+	VMOVUPD      Z20, (CX)
+	VMOVUPD      Z21, 64(CX)
+	VMOVUPD      Z22, 128(CX)
+	VMOVUPD      Z23, 192(CX)
+	VBROADCASTSD (SI), Z24
+	ADDQ         $+8, SI
+	VFMADD231PD  Z24, Z20, Z12
+	VFMADD231PD  Z24, Z21, Z13
+	VFMADD231PD  Z24, Z22, Z14
+	VFMADD231PD  Z24, Z23, Z15
+	VBROADCASTSD (DI), Z24
+	ADDQ         $+8, DI
+	VSUBPD       Z20, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z16
+	VSUBPD       Z21, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z17
+	VSUBPD       Z22, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z18
+	VSUBPD       Z23, Z24, Z20
+	VFMADD231PD  Z20, Z20, Z19
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 256(BX), Z2
+	VMOVUPD 320(BX), Z3
+	VMOVUPD 512(BX), Z4
+	VMOVUPD 576(BX), Z5
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z6
+	VMOVUPD 64(BX), Z7
+	VMULPD  Z2, Z6, Z2
+	VMULPD  Z3, Z7, Z3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Z10
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMULPD       Z0, Z11, Z11
+	VMULPD       Z1, Z12, Z12
+	VFMADD231PD  Z2, Z10, Z11
+	VFMADD231PD  Z3, Z10, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z10
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z13
+	VMAXPD       Z11, Z10, Z10
+	VMAXPD       Z12, Z13, Z13
+	VMINPD       Z4, Z10, Z10
+	VMINPD       Z5, Z13, Z13
+	VSUBPD       Z10, Z11, Z10
+	VSUBPD       Z13, Z12, Z11
+	VMOVUPD      Z10, (CX)
+	VMOVUPD      Z11, 64(CX)
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VFMADD231PD  Z12, Z10, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	VBROADCASTSD (DI), Z12
+	ADDQ         $+8, DI
+	VSUBPD       Z10, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z8
+	VSUBPD       Z11, Z12, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 256(BX), Z1
+	VMOVUPD 512(BX), Z2
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z3
+	VMULPD  Z1, Z3, Z1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (BX), Z5
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z6
+	VMULPD       Z0, Z6, Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z5
+	VMAXPD       Z6, Z5, Z5
+	VMINPD       Z2, Z5, Z5
+	VSUBPD       Z5, Z6, Z5
+	VMOVUPD      Z5, (CX)
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VFMADD231PD  Z6, Z5, Z3
+	VBROADCASTSD (DI), Z6
+	ADDQ         $+8, DI
+	VSUBPD       Z5, Z6, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -16921,6 +17446,164 @@ done12:
 	JGE  loop9
 
 done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance2(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance2(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMULPD  Z4, Z6, Z4
+	VMULPD  Z5, Z7, Z5
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMULPD       Z0, Z11, Z13
+	VMULPD       Z1, Z12, Z14
+	VMOVUPD      (CX)(BX*1), Z15
+	VMOVUPD      64(CX)(BX*1), Z16
+	VFMADD231PD  Z2, Z15, Z13
+	VFMADD231PD  Z3, Z16, Z14
+	VFMADD231PD  Z4, Z10, Z13
+	VFMADD231PD  Z5, Z10, Z14
+	VSUBPD       Z11, Z13, Z10
+	VSUBPD       Z12, Z14, Z11
+	VMOVUPD      Z13, (CX)
+	VMOVUPD      Z14, 64(CX)
+	VMOVUPD      Z10, (CX)(BX*1)
+	VMOVUPD      Z11, 64(CX)(BX*1)
+	VBROADCASTSD (DI), Z10
+	ADDQ         $+8, DI
+	VFMADD231PD  Z10, Z13, Z6
+	VFMADD231PD  Z10, Z14, Z7
+	VBROADCASTSD (R8), Z10
+	ADDQ         $+8, R8
+	VSUBPD       Z13, Z10, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VSUBPD       Z14, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	VMULPD  Z2, Z3, Z2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z6
+	VMULPD       Z0, Z6, Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VFMADD231PD  Z1, Z8, Z7
+	VFMADD231PD  Z2, Z5, Z7
+	VSUBPD       Z6, Z7, Z5
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z5, (CX)(BX*1)
+	VBROADCASTSD (DI), Z5
+	ADDQ         $+8, DI
+	VFMADD231PD  Z5, Z7, Z3
+	VBROADCASTSD (R8), Z5
+	ADDQ         $+8, R8
+	VSUBPD       Z7, Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -17936,6 +18619,179 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance3(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 768(SI), Z6
+	VMOVUPD 832(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMULPD  Z4, Z8, Z4
+	VMULPD  Z5, Z9, Z5
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMULPD       Z0, Z13, Z15
+	VMULPD       Z1, Z14, Z16
+	VMOVUPD      (CX)(BX*1), Z17
+	VMOVUPD      64(CX)(BX*1), Z18
+	VFMADD231PD  Z2, Z17, Z15
+	VFMADD231PD  Z3, Z18, Z16
+	VFMADD231PD  Z4, Z12, Z15
+	VFMADD231PD  Z5, Z12, Z16
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z17
+	VMAXPD       Z15, Z12, Z12
+	VMAXPD       Z16, Z17, Z17
+	VMINPD       Z6, Z12, Z12
+	VMINPD       Z7, Z17, Z17
+	VSUBPD       Z12, Z15, Z12
+	VSUBPD       Z17, Z16, Z15
+	VSUBPD       Z13, Z12, Z13
+	VSUBPD       Z14, Z15, Z14
+	VMOVUPD      Z12, (CX)
+	VMOVUPD      Z15, 64(CX)
+	VMOVUPD      Z13, (CX)(BX*1)
+	VMOVUPD      Z14, 64(CX)(BX*1)
+	VBROADCASTSD (DI), Z13
+	ADDQ         $+8, DI
+	VFMADD231PD  Z13, Z12, Z8
+	VFMADD231PD  Z13, Z15, Z9
+	VBROADCASTSD (R8), Z13
+	ADDQ         $+8, R8
+	VSUBPD       Z12, Z13, Z12
+	VFMADD231PD  Z12, Z12, Z10
+	VSUBPD       Z15, Z13, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 768(SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	VMULPD  Z2, Z4, Z2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMULPD       Z0, Z7, Z8
+	VMOVUPD      (CX)(BX*1), Z9
+	VFMADD231PD  Z1, Z9, Z8
+	VFMADD231PD  Z2, Z6, Z8
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z6
+	VMAXPD       Z8, Z6, Z6
+	VMINPD       Z3, Z6, Z6
+	VSUBPD       Z6, Z8, Z6
+	VSUBPD       Z7, Z6, Z7
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z7, (CX)(BX*1)
+	VBROADCASTSD (DI), Z7
+	ADDQ         $+8, DI
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (R8), Z7
+	ADDQ         $+8, R8
+	VSUBPD       Z6, Z7, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RowStepDot3(SB), NOSPLIT, $0-72
@@ -18857,6 +19713,173 @@ done12:
 	JGE  loop9
 
 done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance4(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance4(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMULPD  Z4, Z8, Z4
+	VMULPD  Z5, Z9, Z5
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMULPD       Z0, Z13, Z15
+	VMULPD       Z1, Z14, Z16
+	VMOVUPD      (CX)(BX*1), Z17
+	VMOVUPD      64(CX)(BX*1), Z18
+	VFMADD231PD  Z2, Z17, Z15
+	VFMADD231PD  Z3, Z18, Z16
+	VFMADD231PD  Z4, Z12, Z15
+	VFMADD231PD  Z5, Z12, Z16
+	VSUBPD       Z13, Z15, Z12
+	VSUBPD       Z14, Z16, Z13
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD      Z12, (CX)(BX*1)
+	VMOVUPD      Z13, 64(CX)(BX*1)
+	VMOVUPD      Z15, Z14
+	VMOVUPD      Z16, Z17
+	VFMADD231PD  Z6, Z12, Z14
+	VFMADD231PD  Z7, Z13, Z17
+	VBROADCASTSD (DI), Z12
+	ADDQ         $+8, DI
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z12, Z17, Z9
+	VBROADCASTSD (R8), Z12
+	ADDQ         $+8, R8
+	VSUBPD       Z15, Z12, Z13
+	VFMADD231PD  Z13, Z13, Z10
+	VSUBPD       Z16, Z12, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	VMOVUPD (SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	VMULPD  Z2, Z4, Z2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMULPD       Z0, Z7, Z8
+	VMOVUPD      (CX)(BX*1), Z9
+	VFMADD231PD  Z1, Z9, Z8
+	VFMADD231PD  Z2, Z6, Z8
+	VSUBPD       Z7, Z8, Z6
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z6, (CX)(BX*1)
+	VMOVUPD      Z8, Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VBROADCASTSD (DI), Z6
+	ADDQ         $+8, DI
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R8), Z6
+	ADDQ         $+8, R8
+	VSUBPD       Z8, Z6, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -19848,6 +20871,188 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance5(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	VMOVUPD 1024(SI), Z6
+	VMOVUPD 1088(SI), Z7
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z10
+	VMOVUPD 64(SI), Z11
+	VMULPD  Z4, Z10, Z4
+	VMULPD  Z5, Z11, Z5
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z14
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z15
+	VMOVUPD      64(CX), Z16
+	VMULPD       Z0, Z15, Z17
+	VMULPD       Z1, Z16, Z18
+	VMOVUPD      (CX)(BX*1), Z19
+	VMOVUPD      64(CX)(BX*1), Z20
+	VFMADD231PD  Z2, Z19, Z17
+	VFMADD231PD  Z3, Z20, Z18
+	VFMADD231PD  Z4, Z14, Z17
+	VFMADD231PD  Z5, Z14, Z18
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z14
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z19
+	VMAXPD       Z17, Z14, Z14
+	VMAXPD       Z18, Z19, Z19
+	VMINPD       Z6, Z14, Z14
+	VMINPD       Z7, Z19, Z19
+	VSUBPD       Z14, Z17, Z14
+	VSUBPD       Z19, Z18, Z17
+	VSUBPD       Z15, Z14, Z15
+	VSUBPD       Z16, Z17, Z16
+	VMOVUPD      Z14, (CX)
+	VMOVUPD      Z17, 64(CX)
+	VMOVUPD      Z15, (CX)(BX*1)
+	VMOVUPD      Z16, 64(CX)(BX*1)
+	VMOVUPD      Z14, Z18
+	VMOVUPD      Z17, Z19
+	VFMADD231PD  Z8, Z15, Z18
+	VFMADD231PD  Z9, Z16, Z19
+	VBROADCASTSD (DI), Z15
+	ADDQ         $+8, DI
+	VFMADD231PD  Z15, Z18, Z10
+	VFMADD231PD  Z15, Z19, Z11
+	VBROADCASTSD (R8), Z15
+	ADDQ         $+8, R8
+	VSUBPD       Z14, Z15, Z14
+	VFMADD231PD  Z14, Z14, Z12
+	VSUBPD       Z17, Z15, Z14
+	VFMADD231PD  Z14, Z14, Z13
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	VMOVUPD 1024(SI), Z3
+	VMOVUPD (SI), Z4
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z5
+	VMULPD  Z2, Z5, Z2
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z7
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z8
+	VMULPD       Z0, Z8, Z9
+	VMOVUPD      (CX)(BX*1), Z10
+	VFMADD231PD  Z1, Z10, Z9
+	VFMADD231PD  Z2, Z7, Z9
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z7
+	VMAXPD       Z9, Z7, Z7
+	VMINPD       Z3, Z7, Z7
+	VSUBPD       Z7, Z9, Z7
+	VSUBPD       Z8, Z7, Z8
+	VMOVUPD      Z7, (CX)
+	VMOVUPD      Z8, (CX)(BX*1)
+	VMOVUPD      Z7, Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VFMADD231PD  Z8, Z9, Z5
+	VBROADCASTSD (R8), Z8
+	ADDQ         $+8, R8
+	VSUBPD       Z7, Z8, Z7
+	VFMADD231PD  Z7, Z7, Z6
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RowStepDot5(SB), NOSPLIT, $0-72
@@ -20618,6 +21823,244 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance6(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	VMOVUPD 128(BX), Z6
+	VMOVUPD 192(BX), Z7
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Z16
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z17
+	VMOVUPD      64(CX), Z18
+	VMOVUPD      128(CX), Z19
+	VMOVUPD      192(CX), Z20
+	VMULPD       Z0, Z17, Z17
+	VMULPD       Z1, Z18, Z18
+	VMULPD       Z2, Z19, Z19
+	VMULPD       Z3, Z20, Z20
+	VMOVUPD      Z17, Z17
+	VMOVUPD      Z18, Z18
+	VMOVUPD      Z19, Z19
+	VMOVUPD      Z20, Z20
+	VFMADD231PD  Z4, Z16, Z17
+	VFMADD231PD  Z5, Z16, Z18
+	VFMADD231PD  Z6, Z16, Z19
+	VFMADD231PD  Z7, Z16, Z20
+	VMOVUPD      Z17, (CX)
+	VMOVUPD      Z18, 64(CX)
+	VMOVUPD      Z19, 128(CX)
+	VMOVUPD      Z20, 192(CX)
+	VBROADCASTSD (SI), Z16
+	ADDQ         $+8, SI
+	VFMADD231PD  Z16, Z17, Z8
+	VFMADD231PD  Z16, Z18, Z9
+	VFMADD231PD  Z16, Z19, Z10
+	VFMADD231PD  Z16, Z20, Z11
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VSUBPD       Z17, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z12
+	VSUBPD       Z18, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z13
+	VSUBPD       Z19, Z16, Z17
+	VFMADD231PD  Z17, Z17, Z14
+	VSUBPD       Z20, Z16, Z16
+	VFMADD231PD  Z16, Z16, Z15
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	VMOVUPD Z10, 128(CX)
+	VMOVUPD Z11, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	VMOVUPD 64(BX), Z3
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Z8
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z9
+	VMOVUPD      64(CX), Z10
+	VMULPD       Z0, Z9, Z9
+	VMULPD       Z1, Z10, Z10
+	VMOVUPD      Z9, Z9
+	VMOVUPD      Z10, Z10
+	VFMADD231PD  Z2, Z8, Z9
+	VFMADD231PD  Z3, Z8, Z10
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z10, 64(CX)
+	VBROADCASTSD (SI), Z8
+	ADDQ         $+8, SI
+	VFMADD231PD  Z8, Z9, Z4
+	VFMADD231PD  Z8, Z10, Z5
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VSUBPD       Z9, Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       Z10, Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z1
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (BX), Z4
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z5
+	VMULPD       Z0, Z5, Z5
+	VMOVUPD      Z5, Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, (CX)
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	VSUBPD       Z5, Z4, Z4
+	VFMADD231PD  Z4, Z4, Z3
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z2, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -21498,6 +22941,279 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance7(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 128(BX), Z2
+	VMOVUPD 192(BX), Z3
+	VMOVUPD 256(BX), Z4
+	VMOVUPD 320(BX), Z5
+	VMOVUPD 384(BX), Z6
+	VMOVUPD 448(BX), Z7
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z8
+	VMOVUPD 64(BX), Z9
+	VMOVUPD 128(BX), Z10
+	VMOVUPD 192(BX), Z11
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (BX), Z20
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z21
+	VMOVUPD      64(CX), Z22
+	VMOVUPD      128(CX), Z23
+	VMOVUPD      192(CX), Z24
+	VMULPD       Z0, Z21, Z21
+	VMULPD       Z1, Z22, Z22
+	VMULPD       Z2, Z23, Z23
+	VMULPD       Z3, Z24, Z24
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z25
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z26
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z27
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z28
+	VMAXPD       Z21, Z25, Z25
+	VMAXPD       Z22, Z26, Z26
+	VMAXPD       Z23, Z27, Z27
+	VMAXPD       Z24, Z28, Z28
+	VMINPD       Z4, Z25, Z25
+	VMINPD       Z5, Z26, Z26
+	VMINPD       Z6, Z27, Z27
+	VMINPD       Z7, Z28, Z28
+	VSUBPD       Z25, Z21, Z21
+	VSUBPD       Z26, Z22, Z22
+	VSUBPD       Z27, Z23, Z23
+	VSUBPD       Z28, Z24, Z24
+	VMOVUPD      Z21, Z21
+	VMOVUPD      Z22, Z22
+	VMOVUPD      Z23, Z23
+	VMOVUPD      Z24, Z24
+	VFMADD231PD  Z8, Z20, Z21
+	VFMADD231PD  Z9, Z20, Z22
+	VFMADD231PD  Z10, Z20, Z23
+	VFMADD231PD  Z11, Z20, Z24
+	VMOVUPD      Z21, (CX)
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      Z23, 128(CX)
+	VMOVUPD      Z24, 192(CX)
+	VBROADCASTSD (SI), Z20
+	ADDQ         $+8, SI
+	VFMADD231PD  Z20, Z21, Z12
+	VFMADD231PD  Z20, Z22, Z13
+	VFMADD231PD  Z20, Z23, Z14
+	VFMADD231PD  Z20, Z24, Z15
+	VBROADCASTSD (DI), Z20
+	ADDQ         $+8, DI
+	VSUBPD       Z21, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z16
+	VSUBPD       Z22, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z17
+	VSUBPD       Z23, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z18
+	VSUBPD       Z24, Z20, Z20
+	VFMADD231PD  Z20, Z20, Z19
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 256(BX), Z2
+	VMOVUPD 320(BX), Z3
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z4
+	VMOVUPD 64(BX), Z5
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (BX), Z10
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMULPD       Z0, Z11, Z11
+	VMULPD       Z1, Z12, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z13
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z14
+	VMAXPD       Z11, Z13, Z13
+	VMAXPD       Z12, Z14, Z14
+	VMINPD       Z2, Z13, Z13
+	VMINPD       Z3, Z14, Z14
+	VSUBPD       Z13, Z11, Z11
+	VSUBPD       Z14, Z12, Z12
+	VMOVUPD      Z11, Z11
+	VMOVUPD      Z12, Z12
+	VFMADD231PD  Z4, Z10, Z11
+	VFMADD231PD  Z5, Z10, Z12
+	VMOVUPD      Z11, (CX)
+	VMOVUPD      Z12, 64(CX)
+	VBROADCASTSD (SI), Z10
+	ADDQ         $+8, SI
+	VFMADD231PD  Z10, Z11, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD (DI), Z10
+	ADDQ         $+8, DI
+	VSUBPD       Z11, Z10, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VSUBPD       Z12, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	IMUL3Q  $+3, BX, BX
+	MOVQ    coefficients+24(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z0
+	VMOVUPD 256(BX), Z1
+	MOVQ    slope+32(FP), BX
+	ADDQ    AX, BX
+	VMOVUPD (BX), Z2
+	MOVQ    values+48(FP), BX
+	MOVQ    next+56(FP), SI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    centre+80(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R8
+	CMPQ    R8, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (BX), Z5
+	ADDQ         $+8, BX
+	VMOVUPD      (CX), Z6
+	VMULPD       Z0, Z6, Z6
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z7
+	VMAXPD       Z6, Z7, Z7
+	VMINPD       Z1, Z7, Z7
+	VSUBPD       Z7, Z6, Z6
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VBROADCASTSD (SI), Z5
+	ADDQ         $+8, SI
+	VFMADD231PD  Z5, Z6, Z3
+	VBROADCASTSD (DI), Z5
+	ADDQ         $+8, DI
+	VSUBPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R8
+	CMPQ         R8, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -22506,6 +24222,173 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance8(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMOVUPD      (CX)(BX*1), Z15
+	VMOVUPD      64(CX)(BX*1), Z16
+	VMOVUPD      Z13, Z17
+	VMOVUPD      Z14, Z18
+	VFMADD231PD  Z0, Z15, Z17
+	VFMADD231PD  Z1, Z16, Z18
+	VMULPD       Z2, Z17, Z15
+	VMULPD       Z3, Z18, Z16
+	VMOVUPD      Z15, Z15
+	VMOVUPD      Z16, Z16
+	VFMADD231PD  Z6, Z12, Z15
+	VFMADD231PD  Z7, Z12, Z16
+	VSUBPD       Z13, Z15, Z12
+	VSUBPD       Z14, Z16, Z13
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD      Z12, (CX)(BX*1)
+	VMOVUPD      Z13, 64(CX)(BX*1)
+	VMOVUPD      Z15, Z14
+	VMOVUPD      Z16, Z17
+	VFMADD231PD  Z4, Z12, Z14
+	VFMADD231PD  Z5, Z13, Z17
+	VBROADCASTSD (DI), Z12
+	ADDQ         $+8, DI
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z12, Z17, Z9
+	VBROADCASTSD (R8), Z12
+	ADDQ         $+8, R8
+	VSUBPD       Z15, Z12, Z13
+	VFMADD231PD  Z13, Z13, Z10
+	VSUBPD       Z16, Z12, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD (SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMOVUPD      (CX)(BX*1), Z8
+	VMOVUPD      Z7, Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMULPD       Z1, Z9, Z8
+	VMOVUPD      Z8, Z8
+	VFMADD231PD  Z3, Z6, Z8
+	VSUBPD       Z7, Z8, Z6
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z6, (CX)(BX*1)
+	VMOVUPD      Z8, Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VBROADCASTSD (DI), Z6
+	ADDQ         $+8, DI
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R8), Z6
+	ADDQ         $+8, R8
+	VSUBPD       Z8, Z6, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
 TEXT ·avx512RowStepDot8(SB), NOSPLIT, $0-72
@@ -23494,6 +25377,188 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance9(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 320(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 576(SI), Z3
+	VMOVUPD 768(SI), Z4
+	VMOVUPD 832(SI), Z5
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z14
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z15
+	VMOVUPD      64(CX), Z16
+	VMOVUPD      (CX)(BX*1), Z17
+	VMOVUPD      64(CX)(BX*1), Z18
+	VMOVUPD      Z15, Z19
+	VMOVUPD      Z16, Z20
+	VFMADD231PD  Z0, Z17, Z19
+	VFMADD231PD  Z1, Z18, Z20
+	VMULPD       Z2, Z19, Z17
+	VMULPD       Z3, Z20, Z18
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z19
+	VXORPD       c8000000000000000<>+0(SB), Z5, Z20
+	VMAXPD       Z17, Z19, Z19
+	VMAXPD       Z18, Z20, Z20
+	VMINPD       Z4, Z19, Z19
+	VMINPD       Z5, Z20, Z20
+	VSUBPD       Z19, Z17, Z17
+	VSUBPD       Z20, Z18, Z18
+	VMOVUPD      Z17, Z17
+	VMOVUPD      Z18, Z18
+	VFMADD231PD  Z8, Z14, Z17
+	VFMADD231PD  Z9, Z14, Z18
+	VSUBPD       Z15, Z17, Z14
+	VSUBPD       Z16, Z18, Z15
+	VMOVUPD      Z17, (CX)
+	VMOVUPD      Z18, 64(CX)
+	VMOVUPD      Z14, (CX)(BX*1)
+	VMOVUPD      Z15, 64(CX)(BX*1)
+	VMOVUPD      Z17, Z16
+	VMOVUPD      Z18, Z19
+	VFMADD231PD  Z6, Z14, Z16
+	VFMADD231PD  Z7, Z15, Z19
+	VBROADCASTSD (DI), Z14
+	ADDQ         $+8, DI
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z14, Z19, Z11
+	VBROADCASTSD (R8), Z14
+	ADDQ         $+8, R8
+	VSUBPD       Z17, Z14, Z15
+	VFMADD231PD  Z15, Z15, Z12
+	VSUBPD       Z18, Z14, Z14
+	VFMADD231PD  Z14, Z14, Z13
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD 256(SI), Z0
+	VMOVUPD 512(SI), Z1
+	VMOVUPD 768(SI), Z2
+	VMOVUPD (SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z7
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z8
+	VMOVUPD      (CX)(BX*1), Z9
+	VMOVUPD      Z8, Z10
+	VFMADD231PD  Z0, Z9, Z10
+	VMULPD       Z1, Z10, Z9
+	VXORPD       c8000000000000000<>+0(SB), Z2, Z10
+	VMAXPD       Z9, Z10, Z10
+	VMINPD       Z2, Z10, Z10
+	VSUBPD       Z10, Z9, Z9
+	VMOVUPD      Z9, Z9
+	VFMADD231PD  Z4, Z7, Z9
+	VSUBPD       Z8, Z9, Z7
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      Z7, (CX)(BX*1)
+	VMOVUPD      Z9, Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VBROADCASTSD (DI), Z7
+	ADDQ         $+8, DI
+	VFMADD231PD  Z7, Z8, Z5
+	VBROADCASTSD (R8), Z7
+	ADDQ         $+8, R8
+	VSUBPD       Z9, Z7, Z7
+	VFMADD231PD  Z7, Z7, Z6
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RowStepDot9(SB), NOSPLIT, $0-72
@@ -24287,6 +26352,221 @@ loop7:
 done8:
 	CMPQ AX, $+64
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance10(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 768(SI), Z6
+	VMOVUPD 832(SI), Z7
+	VMOVUPD 1024(SI), Z8
+	VMOVUPD 1088(SI), Z9
+	VMOVUPD 1280(SI), Z10
+	VMOVUPD 1344(SI), Z11
+	VMOVUPD 1536(SI), Z12
+	VMOVUPD 1600(SI), Z13
+	VMOVUPD 1792(SI), Z14
+	VMOVUPD 1856(SI), Z15
+	VMOVUPD 2048(SI), Z16
+	VMOVUPD 2112(SI), Z17
+	VMOVUPD 2304(SI), Z18
+	VMOVUPD 2368(SI), Z19
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z20
+	VMOVUPD 64(SI), Z21
+	VMULPD  Z0, Z20, Z0
+	VMULPD  Z1, Z21, Z1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z20
+	VMOVUPD c0000000000000000<>+0(SB), Z21
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z22
+	VMOVUPD c0000000000000000<>+0(SB), Z23
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z24
+	ADDQ         $+8, SI
+	VMULPD       Z0, Z24, Z25
+	VMULPD       Z1, Z24, Z24
+	VMOVUPD      (CX), Z26
+	VMOVUPD      64(CX), Z27
+	VFMADD231PD  Z2, Z26, Z25
+	VFMADD231PD  Z3, Z27, Z24
+	VMOVUPD      (CX)(BX*1), Z28
+	VMOVUPD      64(CX)(BX*1), Z29
+	VMULPD       Z4, Z28, Z28
+	VMULPD       Z5, Z29, Z29
+	VFMADD231PD  Z6, Z25, Z28
+	VFMADD231PD  Z7, Z24, Z29
+	VMULPD       Z25, Z25, Z25
+	VMULPD       Z24, Z24, Z24
+	VMOVUPD      (CX)(BX*2), Z30
+	VMOVUPD      64(CX)(BX*2), Z31
+	VMULPD       Z8, Z30, Z30
+	VMULPD       Z9, Z31, Z31
+	VFMADD231PD  Z10, Z25, Z30
+	VFMADD231PD  Z11, Z24, Z31
+	VMULPD       Z12, Z30, Z24
+	VMULPD       Z13, Z31, Z25
+	VSQRTPD      Z24, Z24
+	VSQRTPD      Z25, Z25
+	VADDPD       Z16, Z24, Z24
+	VADDPD       Z17, Z25, Z25
+	VDIVPD       Z24, Z14, Z24
+	VDIVPD       Z25, Z15, Z25
+	VMULPD       Z28, Z24, Z24
+	VMULPD       Z29, Z25, Z25
+	VMOVUPD      Z26, Z26
+	VMOVUPD      Z27, Z27
+	VFMADD231PD  Z18, Z24, Z26
+	VFMADD231PD  Z19, Z25, Z27
+	VMOVUPD      Z28, (CX)(BX*1)
+	VMOVUPD      Z29, 64(CX)(BX*1)
+	VMOVUPD      Z30, (CX)(BX*2)
+	VMOVUPD      Z31, 64(CX)(BX*2)
+	VMOVUPD      Z26, (CX)
+	VMOVUPD      Z27, 64(CX)
+	VBROADCASTSD (DI), Z24
+	ADDQ         $+8, DI
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z24, Z27, Z21
+	VBROADCASTSD (R8), Z24
+	ADDQ         $+8, R8
+	VSUBPD       Z26, Z24, Z25
+	VFMADD231PD  Z25, Z25, Z22
+	VSUBPD       Z27, Z24, Z24
+	VFMADD231PD  Z24, Z24, Z23
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z20, (CX)
+	VMOVUPD Z21, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z22, (CX)
+	VMOVUPD Z23, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 768(SI), Z3
+	VMOVUPD 1024(SI), Z4
+	VMOVUPD 1280(SI), Z5
+	VMOVUPD 1536(SI), Z6
+	VMOVUPD 1792(SI), Z7
+	VMOVUPD 2048(SI), Z8
+	VMOVUPD 2304(SI), Z9
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z10
+	VMULPD  Z0, Z10, Z0
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMULPD       Z0, Z12, Z12
+	VMOVUPD      (CX), Z13
+	VFMADD231PD  Z1, Z13, Z12
+	VMOVUPD      (CX)(BX*1), Z14
+	VMULPD       Z2, Z14, Z14
+	VFMADD231PD  Z3, Z12, Z14
+	VMULPD       Z12, Z12, Z12
+	VMOVUPD      (CX)(BX*2), Z15
+	VMULPD       Z4, Z15, Z15
+	VFMADD231PD  Z5, Z12, Z15
+	VMULPD       Z6, Z15, Z12
+	VSQRTPD      Z12, Z12
+	VADDPD       Z8, Z12, Z12
+	VDIVPD       Z12, Z7, Z12
+	VMULPD       Z14, Z12, Z12
+	VMOVUPD      Z13, Z13
+	VFMADD231PD  Z9, Z12, Z13
+	VMOVUPD      Z14, (CX)(BX*1)
+	VMOVUPD      Z15, (CX)(BX*2)
+	VMOVUPD      Z13, (CX)
+	VBROADCASTSD (DI), Z12
+	ADDQ         $+8, DI
+	VFMADD231PD  Z12, Z13, Z10
+	VBROADCASTSD (R8), Z12
+	ADDQ         $+8, R8
+	VSUBPD       Z13, Z12, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z11, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -25154,6 +27434,233 @@ loop7:
 done8:
 	CMPQ AX, $+64
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance11(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 768(SI), Z6
+	VMOVUPD 832(SI), Z7
+	VMOVUPD 1024(SI), Z8
+	VMOVUPD 1088(SI), Z9
+	VMOVUPD 1280(SI), Z10
+	VMOVUPD 1344(SI), Z11
+	VMOVUPD 1536(SI), Z12
+	VMOVUPD 1600(SI), Z13
+	VMOVUPD 1792(SI), Z14
+	VMOVUPD 1856(SI), Z15
+	VMOVUPD 2048(SI), Z16
+	VMOVUPD 2112(SI), Z17
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z18
+	VMOVUPD 64(DI), Z19
+	VMULPD  Z0, Z18, Z0
+	VMULPD  Z1, Z19, Z1
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z20
+	VMOVUPD c0000000000000000<>+0(SB), Z21
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Z22
+	ADDQ         $+8, DI
+	VMULPD       Z0, Z22, Z23
+	VMULPD       Z1, Z22, Z22
+	VMOVUPD      (CX), Z24
+	VMOVUPD      64(CX), Z25
+	VFMADD231PD  Z2, Z24, Z23
+	VFMADD231PD  Z3, Z25, Z22
+	VMOVUPD      (CX)(BX*1), Z26
+	VMOVUPD      64(CX)(BX*1), Z27
+	VMULPD       Z4, Z26, Z26
+	VMULPD       Z5, Z27, Z27
+	VFMADD231PD  Z6, Z23, Z26
+	VFMADD231PD  Z7, Z22, Z27
+	VMULPD       Z23, Z23, Z23
+	VMULPD       Z22, Z22, Z22
+	VMOVUPD      (CX)(BX*2), Z28
+	VMOVUPD      64(CX)(BX*2), Z29
+	VMULPD       Z8, Z28, Z28
+	VMULPD       Z9, Z29, Z29
+	VFMADD231PD  Z10, Z23, Z28
+	VFMADD231PD  Z11, Z22, Z29
+	VMULPD       Z12, Z28, Z22
+	VMULPD       Z13, Z29, Z23
+	VSQRTPD      Z22, Z22
+	VSQRTPD      Z23, Z23
+	VADDPD       Z16, Z22, Z22
+	VADDPD       Z17, Z23, Z23
+	VDIVPD       Z22, Z14, Z22
+	VDIVPD       Z23, Z15, Z23
+	VMULPD       Z26, Z22, Z30
+	VMULPD       Z27, Z23, Z31
+	VMOVUPD      Z24, Z24
+	VMOVUPD      Z25, Z25
+	VFMADD231PD  2304(SI), Z30, Z24
+	VFMADD231PD  2368(SI), Z31, Z25
+	VMULPD       2560(SI), Z22, Z22
+	VMULPD       2624(SI), Z23, Z23
+	VXORPD       c8000000000000000<>+0(SB), Z22, Z30
+	VXORPD       c8000000000000000<>+0(SB), Z23, Z31
+	VMAXPD       Z24, Z30, Z30
+	VMAXPD       Z25, Z31, Z31
+	VMINPD       Z22, Z30, Z22
+	VMINPD       Z23, Z31, Z23
+	VSUBPD       Z22, Z24, Z22
+	VSUBPD       Z23, Z25, Z23
+	VMOVUPD      Z26, (CX)(BX*1)
+	VMOVUPD      Z27, 64(CX)(BX*1)
+	VMOVUPD      Z28, (CX)(BX*2)
+	VMOVUPD      Z29, 64(CX)(BX*2)
+	VMOVUPD      Z22, (CX)
+	VMOVUPD      Z23, 64(CX)
+	VBROADCASTSD (R8), Z24
+	ADDQ         $+8, R8
+	VFMADD231PD  Z24, Z22, Z18
+	VFMADD231PD  Z24, Z23, Z19
+	VBROADCASTSD (R9), Z24
+	ADDQ         $+8, R9
+	VSUBPD       Z22, Z24, Z22
+	VFMADD231PD  Z22, Z22, Z20
+	VSUBPD       Z23, Z24, Z22
+	VFMADD231PD  Z22, Z22, Z21
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z18, (CX)
+	VMOVUPD Z19, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z20, (CX)
+	VMOVUPD Z21, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 768(SI), Z3
+	VMOVUPD 1024(SI), Z4
+	VMOVUPD 1280(SI), Z5
+	VMOVUPD 1536(SI), Z6
+	VMOVUPD 1792(SI), Z7
+	VMOVUPD 2048(SI), Z8
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z9
+	VMULPD  Z0, Z9, Z0
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (DI), Z11
+	ADDQ         $+8, DI
+	VMULPD       Z0, Z11, Z11
+	VMOVUPD      (CX), Z12
+	VFMADD231PD  Z1, Z12, Z11
+	VMOVUPD      (CX)(BX*1), Z13
+	VMULPD       Z2, Z13, Z13
+	VFMADD231PD  Z3, Z11, Z13
+	VMULPD       Z11, Z11, Z11
+	VMOVUPD      (CX)(BX*2), Z14
+	VMULPD       Z4, Z14, Z14
+	VFMADD231PD  Z5, Z11, Z14
+	VMULPD       Z6, Z14, Z11
+	VSQRTPD      Z11, Z11
+	VADDPD       Z8, Z11, Z11
+	VDIVPD       Z11, Z7, Z11
+	VMULPD       Z13, Z11, Z15
+	VMOVUPD      Z12, Z12
+	VFMADD231PD  2304(SI), Z15, Z12
+	VMULPD       2560(SI), Z11, Z11
+	VXORPD       c8000000000000000<>+0(SB), Z11, Z15
+	VMAXPD       Z12, Z15, Z15
+	VMINPD       Z11, Z15, Z11
+	VSUBPD       Z11, Z12, Z11
+	VMOVUPD      Z13, (CX)(BX*1)
+	VMOVUPD      Z14, (CX)(BX*2)
+	VMOVUPD      Z11, (CX)
+	VBROADCASTSD (R8), Z12
+	ADDQ         $+8, R8
+	VFMADD231PD  Z12, Z11, Z9
+	VBROADCASTSD (R9), Z12
+	ADDQ         $+8, R9
+	VSUBPD       Z11, Z12, Z11
+	VFMADD231PD  Z11, Z11, Z10
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z9, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -26036,6 +28543,275 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance12(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	VMOVUPD 384(SI), Z6
+	VMOVUPD 448(SI), Z7
+	VMOVUPD 512(SI), Z8
+	VMOVUPD 576(SI), Z9
+	VMOVUPD 640(SI), Z10
+	VMOVUPD 704(SI), Z11
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z12
+	VMOVUPD 64(SI), Z13
+	VMOVUPD 128(SI), Z14
+	VMOVUPD 192(SI), Z15
+	VMULPD  Z4, Z12, Z4
+	VMULPD  Z5, Z13, Z5
+	VMULPD  Z6, Z14, Z6
+	VMULPD  Z7, Z15, Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z20
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z21
+	VMOVUPD      64(CX), Z22
+	VMOVUPD      128(CX), Z23
+	VMOVUPD      192(CX), Z24
+	VMULPD       Z0, Z21, Z21
+	VMULPD       Z1, Z22, Z22
+	VMULPD       Z2, Z23, Z23
+	VMULPD       Z3, Z24, Z24
+	VFMADD231PD  Z4, Z20, Z21
+	VFMADD231PD  Z5, Z20, Z22
+	VFMADD231PD  Z6, Z20, Z23
+	VFMADD231PD  Z7, Z20, Z24
+	VMOVUPD      (CX)(BX*1), Z20
+	VMOVUPD      64(CX)(BX*1), Z25
+	VMOVUPD      128(CX)(BX*1), Z26
+	VMOVUPD      192(CX)(BX*1), Z27
+	VFMADD231PD  Z8, Z20, Z21
+	VFMADD231PD  Z9, Z25, Z22
+	VFMADD231PD  Z10, Z26, Z23
+	VFMADD231PD  Z11, Z27, Z24
+	VMOVUPD      Z21, (CX)
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      Z23, 128(CX)
+	VMOVUPD      Z24, 192(CX)
+	VBROADCASTSD (DI), Z20
+	ADDQ         $+8, DI
+	VFMADD231PD  Z20, Z21, Z12
+	VFMADD231PD  Z20, Z22, Z13
+	VFMADD231PD  Z20, Z23, Z14
+	VFMADD231PD  Z20, Z24, Z15
+	VBROADCASTSD (R8), Z20
+	ADDQ         $+8, R8
+	VSUBPD       Z21, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z16
+	VSUBPD       Z22, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z17
+	VSUBPD       Z23, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z18
+	VSUBPD       Z24, Z20, Z20
+	VFMADD231PD  Z20, Z20, Z19
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMULPD  Z2, Z6, Z2
+	VMULPD  Z3, Z7, Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMULPD       Z0, Z11, Z11
+	VMULPD       Z1, Z12, Z12
+	VFMADD231PD  Z2, Z10, Z11
+	VFMADD231PD  Z3, Z10, Z12
+	VMOVUPD      (CX)(BX*1), Z10
+	VMOVUPD      64(CX)(BX*1), Z13
+	VFMADD231PD  Z4, Z10, Z11
+	VFMADD231PD  Z5, Z13, Z12
+	VMOVUPD      Z11, (CX)
+	VMOVUPD      Z12, 64(CX)
+	VBROADCASTSD (DI), Z10
+	ADDQ         $+8, DI
+	VFMADD231PD  Z10, Z11, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD (R8), Z10
+	ADDQ         $+8, R8
+	VSUBPD       Z11, Z10, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VSUBPD       Z12, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	VMULPD  Z1, Z3, Z1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (SI), Z5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z6
+	VMULPD       Z0, Z6, Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPD      (CX)(BX*1), Z5
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      Z6, (CX)
+	VBROADCASTSD (DI), Z5
+	ADDQ         $+8, DI
+	VFMADD231PD  Z5, Z6, Z3
+	VBROADCASTSD (R8), Z5
+	ADDQ         $+8, R8
+	VSUBPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -27006,6 +29782,310 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance13(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	VMOVUPD 384(SI), Z6
+	VMOVUPD 448(SI), Z7
+	VMOVUPD 512(SI), Z8
+	VMOVUPD 576(SI), Z9
+	VMOVUPD 640(SI), Z10
+	VMOVUPD 704(SI), Z11
+	VMOVUPD 768(SI), Z12
+	VMOVUPD 832(SI), Z13
+	VMOVUPD 896(SI), Z14
+	VMOVUPD 960(SI), Z15
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z16
+	VMOVUPD 64(SI), Z17
+	VMOVUPD 128(SI), Z18
+	VMOVUPD 192(SI), Z19
+	VMULPD  Z4, Z16, Z4
+	VMULPD  Z5, Z17, Z5
+	VMULPD  Z6, Z18, Z6
+	VMULPD  Z7, Z19, Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z20
+	VMOVUPD c0000000000000000<>+0(SB), Z21
+	VMOVUPD c0000000000000000<>+0(SB), Z22
+	VMOVUPD c0000000000000000<>+0(SB), Z23
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z24
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z25
+	VMOVUPD      64(CX), Z26
+	VMOVUPD      128(CX), Z27
+	VMOVUPD      192(CX), Z28
+	VMULPD       Z0, Z25, Z25
+	VMULPD       Z1, Z26, Z26
+	VMULPD       Z2, Z27, Z27
+	VMULPD       Z3, Z28, Z28
+	VFMADD231PD  Z4, Z24, Z25
+	VFMADD231PD  Z5, Z24, Z26
+	VFMADD231PD  Z6, Z24, Z27
+	VFMADD231PD  Z7, Z24, Z28
+	VMOVUPD      (CX)(BX*1), Z24
+	VMOVUPD      64(CX)(BX*1), Z29
+	VMOVUPD      128(CX)(BX*1), Z30
+	VMOVUPD      192(CX)(BX*1), Z31
+	VFMADD231PD  Z8, Z24, Z25
+	VFMADD231PD  Z9, Z29, Z26
+	VFMADD231PD  Z10, Z30, Z27
+	VFMADD231PD  Z11, Z31, Z28
+	VXORPD       c8000000000000000<>+0(SB), Z12, Z24
+	VXORPD       c8000000000000000<>+0(SB), Z13, Z29
+	VXORPD       c8000000000000000<>+0(SB), Z14, Z30
+	VXORPD       c8000000000000000<>+0(SB), Z15, Z31
+	VMAXPD       Z25, Z24, Z24
+	VMAXPD       Z26, Z29, Z29
+	VMAXPD       Z27, Z30, Z30
+	VMAXPD       Z28, Z31, Z31
+	VMINPD       Z12, Z24, Z24
+	VMINPD       Z13, Z29, Z29
+	VMINPD       Z14, Z30, Z30
+	VMINPD       Z15, Z31, Z31
+	VSUBPD       Z24, Z25, Z24
+	VSUBPD       Z29, Z26, Z25
+	VSUBPD       Z30, Z27, Z26
+	VSUBPD       Z31, Z28, Z27
+	VMOVUPD      Z24, (CX)
+	VMOVUPD      Z25, 64(CX)
+	VMOVUPD      Z26, 128(CX)
+	VMOVUPD      Z27, 192(CX)
+	VBROADCASTSD (DI), Z28
+	ADDQ         $+8, DI
+	VFMADD231PD  Z28, Z24, Z16
+	VFMADD231PD  Z28, Z25, Z17
+	VFMADD231PD  Z28, Z26, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD (R8), Z28
+	ADDQ         $+8, R8
+	VSUBPD       Z24, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z20
+	VSUBPD       Z25, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z21
+	VSUBPD       Z26, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z22
+	VSUBPD       Z27, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z23
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z20, (CX)
+	VMOVUPD Z21, 64(CX)
+	VMOVUPD Z22, 128(CX)
+	VMOVUPD Z23, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 768(SI), Z6
+	VMOVUPD 832(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMULPD  Z2, Z8, Z2
+	VMULPD  Z3, Z9, Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMULPD       Z0, Z13, Z13
+	VMULPD       Z1, Z14, Z14
+	VFMADD231PD  Z2, Z12, Z13
+	VFMADD231PD  Z3, Z12, Z14
+	VMOVUPD      (CX)(BX*1), Z12
+	VMOVUPD      64(CX)(BX*1), Z15
+	VFMADD231PD  Z4, Z12, Z13
+	VFMADD231PD  Z5, Z15, Z14
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z15
+	VMAXPD       Z13, Z12, Z12
+	VMAXPD       Z14, Z15, Z15
+	VMINPD       Z6, Z12, Z12
+	VMINPD       Z7, Z15, Z15
+	VSUBPD       Z12, Z13, Z12
+	VSUBPD       Z15, Z14, Z13
+	VMOVUPD      Z12, (CX)
+	VMOVUPD      Z13, 64(CX)
+	VBROADCASTSD (DI), Z14
+	ADDQ         $+8, DI
+	VFMADD231PD  Z14, Z12, Z8
+	VFMADD231PD  Z14, Z13, Z9
+	VBROADCASTSD (R8), Z14
+	ADDQ         $+8, R8
+	VSUBPD       Z12, Z14, Z12
+	VFMADD231PD  Z12, Z12, Z10
+	VSUBPD       Z13, Z14, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 768(SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	VMULPD  Z1, Z4, Z1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMULPD       Z0, Z7, Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPD      (CX)(BX*1), Z6
+	VFMADD231PD  Z2, Z6, Z7
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z6
+	VMAXPD       Z7, Z6, Z6
+	VMINPD       Z3, Z6, Z6
+	VSUBPD       Z6, Z7, Z6
+	VMOVUPD      Z6, (CX)
+	VBROADCASTSD (DI), Z7
+	ADDQ         $+8, DI
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (R8), Z7
+	ADDQ         $+8, R8
+	VSUBPD       Z6, Z7, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -27983,6 +31063,296 @@ loop11:
 done12:
 	CMPQ AX, $+64
 	JGE  loop9
+
+done10:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance14(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	VMOVUPD 384(SI), Z6
+	VMOVUPD 448(SI), Z7
+	VMOVUPD 512(SI), Z8
+	VMOVUPD 576(SI), Z9
+	VMOVUPD 640(SI), Z10
+	VMOVUPD 704(SI), Z11
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z12
+	VMOVUPD 64(SI), Z13
+	VMOVUPD 128(SI), Z14
+	VMOVUPD 192(SI), Z15
+	VMULPD  Z4, Z12, Z4
+	VMULPD  Z5, Z13, Z5
+	VMULPD  Z6, Z14, Z6
+	VMULPD  Z7, Z15, Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z20
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z21
+	VMOVUPD      64(CX), Z22
+	VMOVUPD      128(CX), Z23
+	VMOVUPD      192(CX), Z24
+	VMULPD       Z0, Z21, Z21
+	VMULPD       Z1, Z22, Z22
+	VMULPD       Z2, Z23, Z23
+	VMULPD       Z3, Z24, Z24
+	VFMADD231PD  Z4, Z20, Z21
+	VFMADD231PD  Z5, Z20, Z22
+	VFMADD231PD  Z6, Z20, Z23
+	VFMADD231PD  Z7, Z20, Z24
+	VMOVUPD      (CX)(BX*1), Z20
+	VMOVUPD      64(CX)(BX*1), Z25
+	VMOVUPD      128(CX)(BX*1), Z26
+	VMOVUPD      192(CX)(BX*1), Z27
+	VFMADD231PD  Z8, Z20, Z21
+	VFMADD231PD  Z9, Z25, Z22
+	VFMADD231PD  Z10, Z26, Z23
+	VFMADD231PD  Z11, Z27, Z24
+	VMOVUPD      (CX)(BX*2), Z20
+	VMOVUPD      64(CX)(BX*2), Z25
+	VMOVUPD      128(CX)(BX*2), Z26
+	VMOVUPD      192(CX)(BX*2), Z27
+	VADDPD       Z21, Z20, Z20
+	VADDPD       Z22, Z25, Z25
+	VADDPD       Z23, Z26, Z26
+	VADDPD       Z24, Z27, Z27
+	VMOVUPD      Z21, (CX)
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      Z23, 128(CX)
+	VMOVUPD      Z24, 192(CX)
+	VMOVUPD      Z20, (CX)(BX*2)
+	VMOVUPD      Z25, 64(CX)(BX*2)
+	VMOVUPD      Z26, 128(CX)(BX*2)
+	VMOVUPD      Z27, 192(CX)(BX*2)
+	VBROADCASTSD (DI), Z20
+	ADDQ         $+8, DI
+	VFMADD231PD  Z20, Z21, Z12
+	VFMADD231PD  Z20, Z22, Z13
+	VFMADD231PD  Z20, Z23, Z14
+	VFMADD231PD  Z20, Z24, Z15
+	VBROADCASTSD (R8), Z20
+	ADDQ         $+8, R8
+	VSUBPD       Z21, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z16
+	VSUBPD       Z22, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z17
+	VSUBPD       Z23, Z20, Z21
+	VFMADD231PD  Z21, Z21, Z18
+	VSUBPD       Z24, Z20, Z20
+	VFMADD231PD  Z20, Z20, Z19
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	VMOVUPD Z15, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMULPD  Z2, Z6, Z2
+	VMULPD  Z3, Z7, Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z10
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z11
+	VMOVUPD      64(CX), Z12
+	VMULPD       Z0, Z11, Z11
+	VMULPD       Z1, Z12, Z12
+	VFMADD231PD  Z2, Z10, Z11
+	VFMADD231PD  Z3, Z10, Z12
+	VMOVUPD      (CX)(BX*1), Z10
+	VMOVUPD      64(CX)(BX*1), Z13
+	VFMADD231PD  Z4, Z10, Z11
+	VFMADD231PD  Z5, Z13, Z12
+	VMOVUPD      (CX)(BX*2), Z10
+	VMOVUPD      64(CX)(BX*2), Z13
+	VADDPD       Z11, Z10, Z10
+	VADDPD       Z12, Z13, Z13
+	VMOVUPD      Z11, (CX)
+	VMOVUPD      Z12, 64(CX)
+	VMOVUPD      Z10, (CX)(BX*2)
+	VMOVUPD      Z13, 64(CX)(BX*2)
+	VBROADCASTSD (DI), Z10
+	ADDQ         $+8, DI
+	VFMADD231PD  Z10, Z11, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VBROADCASTSD (R8), Z10
+	ADDQ         $+8, R8
+	VSUBPD       Z11, Z10, Z11
+	VFMADD231PD  Z11, Z11, Z8
+	VSUBPD       Z12, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z3
+	VMULPD  Z1, Z3, Z1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (SI), Z5
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z6
+	VMULPD       Z0, Z6, Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VMOVUPD      (CX)(BX*1), Z5
+	VFMADD231PD  Z2, Z5, Z6
+	VMOVUPD      (CX)(BX*2), Z5
+	VADDPD       Z6, Z5, Z5
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z5, (CX)(BX*2)
+	VBROADCASTSD (DI), Z5
+	ADDQ         $+8, DI
+	VFMADD231PD  Z5, Z6, Z3
+	VBROADCASTSD (R8), Z5
+	ADDQ         $+8, R8
+	VSUBPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z5, Z4
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z3, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
 
 done10:
 	VZEROUPPER
@@ -29021,6 +32391,331 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance15(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	VMOVUPD 384(SI), Z6
+	VMOVUPD 448(SI), Z7
+	VMOVUPD 512(SI), Z8
+	VMOVUPD 576(SI), Z9
+	VMOVUPD 640(SI), Z10
+	VMOVUPD 704(SI), Z11
+	VMOVUPD 768(SI), Z12
+	VMOVUPD 832(SI), Z13
+	VMOVUPD 896(SI), Z14
+	VMOVUPD 960(SI), Z15
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z16
+	VMOVUPD 64(SI), Z17
+	VMOVUPD 128(SI), Z18
+	VMOVUPD 192(SI), Z19
+	VMULPD  Z4, Z16, Z4
+	VMULPD  Z5, Z17, Z5
+	VMULPD  Z6, Z18, Z6
+	VMULPD  Z7, Z19, Z7
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	VMOVUPD c0000000000000000<>+0(SB), Z18
+	VMOVUPD c0000000000000000<>+0(SB), Z19
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z20
+	VMOVUPD c0000000000000000<>+0(SB), Z21
+	VMOVUPD c0000000000000000<>+0(SB), Z22
+	VMOVUPD c0000000000000000<>+0(SB), Z23
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (SI), Z24
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z25
+	VMOVUPD      64(CX), Z26
+	VMOVUPD      128(CX), Z27
+	VMOVUPD      192(CX), Z28
+	VMULPD       Z0, Z25, Z25
+	VMULPD       Z1, Z26, Z26
+	VMULPD       Z2, Z27, Z27
+	VMULPD       Z3, Z28, Z28
+	VFMADD231PD  Z4, Z24, Z25
+	VFMADD231PD  Z5, Z24, Z26
+	VFMADD231PD  Z6, Z24, Z27
+	VFMADD231PD  Z7, Z24, Z28
+	VMOVUPD      (CX)(BX*1), Z24
+	VMOVUPD      64(CX)(BX*1), Z29
+	VMOVUPD      128(CX)(BX*1), Z30
+	VMOVUPD      192(CX)(BX*1), Z31
+	VFMADD231PD  Z8, Z24, Z25
+	VFMADD231PD  Z9, Z29, Z26
+	VFMADD231PD  Z10, Z30, Z27
+	VFMADD231PD  Z11, Z31, Z28
+	VXORPD       c8000000000000000<>+0(SB), Z12, Z24
+	VXORPD       c8000000000000000<>+0(SB), Z13, Z29
+	VXORPD       c8000000000000000<>+0(SB), Z14, Z30
+	VXORPD       c8000000000000000<>+0(SB), Z15, Z31
+	VMAXPD       Z25, Z24, Z24
+	VMAXPD       Z26, Z29, Z29
+	VMAXPD       Z27, Z30, Z30
+	VMAXPD       Z28, Z31, Z31
+	VMINPD       Z12, Z24, Z24
+	VMINPD       Z13, Z29, Z29
+	VMINPD       Z14, Z30, Z30
+	VMINPD       Z15, Z31, Z31
+	VSUBPD       Z24, Z25, Z24
+	VSUBPD       Z29, Z26, Z25
+	VSUBPD       Z30, Z27, Z26
+	VSUBPD       Z31, Z28, Z27
+	VMOVUPD      (CX)(BX*2), Z28
+	VMOVUPD      64(CX)(BX*2), Z29
+	VMOVUPD      128(CX)(BX*2), Z30
+	VMOVUPD      192(CX)(BX*2), Z31
+	VADDPD       Z24, Z28, Z28
+	VADDPD       Z25, Z29, Z29
+	VADDPD       Z26, Z30, Z30
+	VADDPD       Z27, Z31, Z31
+	VMOVUPD      Z24, (CX)
+	VMOVUPD      Z25, 64(CX)
+	VMOVUPD      Z26, 128(CX)
+	VMOVUPD      Z27, 192(CX)
+	VMOVUPD      Z28, (CX)(BX*2)
+	VMOVUPD      Z29, 64(CX)(BX*2)
+	VMOVUPD      Z30, 128(CX)(BX*2)
+	VMOVUPD      Z31, 192(CX)(BX*2)
+	VBROADCASTSD (DI), Z28
+	ADDQ         $+8, DI
+	VFMADD231PD  Z28, Z24, Z16
+	VFMADD231PD  Z28, Z25, Z17
+	VFMADD231PD  Z28, Z26, Z18
+	VFMADD231PD  Z28, Z27, Z19
+	VBROADCASTSD (R8), Z28
+	ADDQ         $+8, R8
+	VSUBPD       Z24, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z20
+	VSUBPD       Z25, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z21
+	VSUBPD       Z26, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z22
+	VSUBPD       Z27, Z28, Z24
+	VFMADD231PD  Z24, Z24, Z23
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	VMOVUPD Z18, 128(CX)
+	VMOVUPD Z19, 192(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z20, (CX)
+	VMOVUPD Z21, 64(CX)
+	VMOVUPD Z22, 128(CX)
+	VMOVUPD Z23, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 256(SI), Z2
+	VMOVUPD 320(SI), Z3
+	VMOVUPD 512(SI), Z4
+	VMOVUPD 576(SI), Z5
+	VMOVUPD 768(SI), Z6
+	VMOVUPD 832(SI), Z7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMULPD  Z2, Z8, Z2
+	VMULPD  Z3, Z9, Z3
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	VMOVUPD c0000000000000000<>+0(SB), Z9
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z10
+	VMOVUPD c0000000000000000<>+0(SB), Z11
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (SI), Z12
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z13
+	VMOVUPD      64(CX), Z14
+	VMULPD       Z0, Z13, Z13
+	VMULPD       Z1, Z14, Z14
+	VFMADD231PD  Z2, Z12, Z13
+	VFMADD231PD  Z3, Z12, Z14
+	VMOVUPD      (CX)(BX*1), Z12
+	VMOVUPD      64(CX)(BX*1), Z15
+	VFMADD231PD  Z4, Z12, Z13
+	VFMADD231PD  Z5, Z15, Z14
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z12
+	VXORPD       c8000000000000000<>+0(SB), Z7, Z15
+	VMAXPD       Z13, Z12, Z12
+	VMAXPD       Z14, Z15, Z15
+	VMINPD       Z6, Z12, Z12
+	VMINPD       Z7, Z15, Z15
+	VSUBPD       Z12, Z13, Z12
+	VSUBPD       Z15, Z14, Z13
+	VMOVUPD      (CX)(BX*2), Z14
+	VMOVUPD      64(CX)(BX*2), Z15
+	VADDPD       Z12, Z14, Z14
+	VADDPD       Z13, Z15, Z15
+	VMOVUPD      Z12, (CX)
+	VMOVUPD      Z13, 64(CX)
+	VMOVUPD      Z14, (CX)(BX*2)
+	VMOVUPD      Z15, 64(CX)(BX*2)
+	VBROADCASTSD (DI), Z14
+	ADDQ         $+8, DI
+	VFMADD231PD  Z14, Z12, Z8
+	VFMADD231PD  Z14, Z13, Z9
+	VBROADCASTSD (R8), Z14
+	ADDQ         $+8, R8
+	VSUBPD       Z12, Z14, Z12
+	VFMADD231PD  Z12, Z12, Z10
+	VSUBPD       Z13, Z14, Z12
+	VFMADD231PD  Z12, Z12, Z11
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 256(SI), Z1
+	VMOVUPD 512(SI), Z2
+	VMOVUPD 768(SI), Z3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Z4
+	VMULPD  Z1, Z4, Z1
+	MOVQ    values+48(FP), SI
+	MOVQ    next+56(FP), DI
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	MOVQ    centre+80(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	MOVQ    count+64(FP), R9
+	CMPQ    R9, $+1
+	JL      done12
+
+loop11:
+	VBROADCASTSD (SI), Z6
+	ADDQ         $+8, SI
+	VMOVUPD      (CX), Z7
+	VMULPD       Z0, Z7, Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VMOVUPD      (CX)(BX*1), Z6
+	VFMADD231PD  Z2, Z6, Z7
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z6
+	VMAXPD       Z7, Z6, Z6
+	VMINPD       Z3, Z6, Z6
+	VSUBPD       Z6, Z7, Z6
+	VMOVUPD      (CX)(BX*2), Z7
+	VADDPD       Z6, Z7, Z7
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      Z7, (CX)(BX*2)
+	VBROADCASTSD (DI), Z7
+	ADDQ         $+8, DI
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (R8), Z7
+	ADDQ         $+8, R8
+	VSUBPD       Z6, Z7, Z6
+	VFMADD231PD  Z6, Z6, Z5
+	ADDQ         DX, CX
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          loop11
+
+done12:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z4, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RowStepDot15(SB), NOSPLIT, $0-72
@@ -30053,6 +33748,102 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance16(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 768(DI), Z0
+	VMOVUPD 1024(DI), Z1
+	VMOVUPD 1280(DI), Z2
+	VMOVUPD 1536(DI), Z3
+	VMOVUPD 1792(DI), Z4
+	VMOVUPD 2048(DI), Z5
+	VMOVUPD 2304(DI), Z6
+	VMOVUPD 2560(DI), Z7
+	VMOVUPD 2816(DI), Z8
+	VMOVUPD (DI), Z9
+	VMOVUPD 256(DI), Z10
+	VMOVUPD 512(DI), Z11
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z12
+	VMULPD  Z1, Z12, Z1
+	VMULPD  Z6, Z12, Z6
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Z14
+	ADDQ         $+8, DI
+	VMOVUPD      (CX)(BX*1), Z15
+	VMULPD       Z0, Z15, Z16
+	VFMADD231PD  Z1, Z14, Z16
+	VMOVUPD      (CX)(BX*4), Z17
+	VFMADD231PD  Z2, Z17, Z16
+	VMULPD       Z3, Z15, Z15
+	VMOVUPD      (CX)(SI*1), Z18
+	VFMADD231PD  Z4, Z18, Z15
+	VMOVUPD      (CX), Z19
+	VFMADD231PD  Z5, Z19, Z15
+	VFMADD231PD  Z6, Z14, Z15
+	VFMADD231PD  Z7, Z17, Z15
+	VMOVUPD      (CX)(BX*2), Z14
+	VMOVUPD      Z15, Z17
+	VFMADD231PD  Z8, Z14, Z17
+	VMOVUPD      Z16, (CX)(BX*1)
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      Z17, (CX)(BX*2)
+	VMULPD       Z9, Z16, Z14
+	VFMADD231PD  Z10, Z18, Z14
+	VFMADD231PD  Z11, Z15, Z14
+	VBROADCASTSD (R8), Z16
+	ADDQ         $+8, R8
+	VFMADD231PD  Z16, Z14, Z12
+	VBROADCASTSD (R9), Z14
+	ADDQ         $+8, R9
+	VSUBPD       Z15, Z14, Z14
+	VFMADD231PD  Z14, Z14, Z13
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z13, (CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512F
 TEXT ·avx512RowStepDot16(SB), NOSPLIT, $0-72
@@ -30950,6 +34741,112 @@ done6:
 	VZEROUPPER
 	RET
 
+// func avx512RowStepDistance17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance17(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 768(DI), Z0
+	VMOVUPD 1024(DI), Z1
+	VMOVUPD 1280(DI), Z2
+	VMOVUPD 1536(DI), Z3
+	VMOVUPD 1792(DI), Z4
+	VMOVUPD 2048(DI), Z5
+	VMOVUPD 2304(DI), Z6
+	VMOVUPD 2560(DI), Z7
+	VMOVUPD 2816(DI), Z8
+	VMOVUPD 3072(DI), Z9
+	VMOVUPD 3328(DI), Z10
+	VMOVUPD (DI), Z11
+	VMOVUPD 256(DI), Z12
+	VMOVUPD 512(DI), Z13
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z14
+	VMULPD  Z1, Z14, Z1
+	VMULPD  Z7, Z14, Z7
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VMOVUPD      (CX)(BX*1), Z17
+	VMULPD       Z0, Z17, Z18
+	VFMADD231PD  Z1, Z16, Z18
+	VMOVUPD      (CX)(BX*4), Z19
+	VFMADD231PD  Z2, Z19, Z18
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z20
+	VMAXPD       Z18, Z20, Z20
+	VMINPD       Z3, Z20, Z20
+	VSUBPD       Z20, Z18, Z18
+	VMULPD       Z4, Z17, Z17
+	VMOVUPD      (CX)(SI*1), Z20
+	VFMADD231PD  Z5, Z20, Z17
+	VMOVUPD      (CX), Z21
+	VFMADD231PD  Z6, Z21, Z17
+	VFMADD231PD  Z7, Z16, Z17
+	VFMADD231PD  Z8, Z19, Z17
+	VXORPD       c8000000000000000<>+0(SB), Z9, Z16
+	VMAXPD       Z17, Z16, Z16
+	VMINPD       Z9, Z16, Z16
+	VSUBPD       Z16, Z17, Z16
+	VMOVUPD      (CX)(BX*2), Z17
+	VMOVUPD      Z16, Z19
+	VFMADD231PD  Z10, Z17, Z19
+	VMOVUPD      Z18, (CX)(BX*1)
+	VMOVUPD      Z16, (CX)
+	VMOVUPD      Z19, (CX)(BX*2)
+	VMULPD       Z11, Z18, Z17
+	VFMADD231PD  Z12, Z20, Z17
+	VFMADD231PD  Z13, Z16, Z17
+	VBROADCASTSD (R8), Z18
+	ADDQ         $+8, R8
+	VFMADD231PD  Z18, Z17, Z14
+	VBROADCASTSD (R9), Z17
+	ADDQ         $+8, R9
+	VSUBPD       Z16, Z17, Z16
+	VFMADD231PD  Z16, Z16, Z15
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z14, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z15, (CX)
+	CMPQ    AX, $+64
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func avx512RowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·avx512RowStepDot17(SB), NOSPLIT, $0-72
@@ -31614,6 +35511,188 @@ loop7:
 done8:
 	CMPQ AX, $+64
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512RowStepDistance18(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	VMOVUPD 256(DI), Z2
+	VMOVUPD 320(DI), Z3
+	VMOVUPD 512(DI), Z4
+	VMOVUPD 576(DI), Z5
+	VMOVUPD 768(DI), Z6
+	VMOVUPD 832(DI), Z7
+	VMOVUPD 1024(DI), Z8
+	VMOVUPD 1088(DI), Z9
+	VMOVUPD 1280(DI), Z10
+	VMOVUPD 1344(DI), Z11
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z12
+	VMOVUPD 64(DI), Z13
+	VMULPD  Z4, Z12, Z4
+	VMULPD  Z5, Z13, Z5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z12
+	VMOVUPD c0000000000000000<>+0(SB), Z13
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Z16
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Z17
+	VMOVUPD      64(CX), Z18
+	VMULPD       Z0, Z17, Z19
+	VMULPD       Z1, Z18, Z20
+	VMOVUPD      (CX)(BX*1), Z21
+	VMOVUPD      64(CX)(BX*1), Z22
+	VFMADD231PD  Z2, Z21, Z19
+	VFMADD231PD  Z3, Z22, Z20
+	VFMADD231PD  Z4, Z16, Z19
+	VFMADD231PD  Z5, Z16, Z20
+	VMOVUPD      (CX)(SI*1), Z16
+	VMOVUPD      64(CX)(SI*1), Z21
+	VFMADD231PD  Z6, Z16, Z19
+	VFMADD231PD  Z7, Z21, Z20
+	VMOVUPD      (CX)(BX*2), Z16
+	VMOVUPD      64(CX)(BX*2), Z21
+	VMULPD       Z8, Z16, Z16
+	VMULPD       Z9, Z21, Z21
+	VFMADD231PD  Z10, Z19, Z16
+	VFMADD231PD  Z11, Z20, Z21
+	VSUBPD       Z17, Z16, Z17
+	VSUBPD       Z18, Z21, Z18
+	VMOVUPD      Z16, (CX)
+	VMOVUPD      Z21, 64(CX)
+	VMOVUPD      Z17, (CX)(BX*1)
+	VMOVUPD      Z18, 64(CX)(BX*1)
+	VBROADCASTSD (R8), Z17
+	ADDQ         $+8, R8
+	VFMADD231PD  Z17, Z16, Z12
+	VFMADD231PD  Z17, Z21, Z13
+	VBROADCASTSD (R9), Z17
+	ADDQ         $+8, R9
+	VSUBPD       Z16, Z17, Z16
+	VFMADD231PD  Z16, Z16, Z14
+	VSUBPD       Z21, Z17, Z16
+	VFMADD231PD  Z16, Z16, Z15
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z14, (CX)
+	VMOVUPD Z15, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 256(DI), Z1
+	VMOVUPD 512(DI), Z2
+	VMOVUPD 768(DI), Z3
+	VMOVUPD 1024(DI), Z4
+	VMOVUPD 1280(DI), Z5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z6
+	VMULPD  Z2, Z6, Z2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (DI), Z8
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Z9
+	VMULPD       Z0, Z9, Z10
+	VMOVUPD      (CX)(BX*1), Z11
+	VFMADD231PD  Z1, Z11, Z10
+	VFMADD231PD  Z2, Z8, Z10
+	VMOVUPD      (CX)(SI*1), Z8
+	VFMADD231PD  Z3, Z8, Z10
+	VMOVUPD      (CX)(BX*2), Z8
+	VMULPD       Z4, Z8, Z8
+	VFMADD231PD  Z5, Z10, Z8
+	VSUBPD       Z9, Z8, Z9
+	VMOVUPD      Z8, (CX)
+	VMOVUPD      Z9, (CX)(BX*1)
+	VBROADCASTSD (R8), Z9
+	ADDQ         $+8, R8
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD (R9), Z9
+	ADDQ         $+8, R9
+	VSUBPD       Z8, Z9, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z6, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z7, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
 
 done6:
 	VZEROUPPER
@@ -32376,6 +36455,203 @@ loop7:
 done8:
 	CMPQ AX, $+64
 	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512RowStepDistance19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·avx512RowStepDistance19(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+128
+	JL     done2
+
+loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 64(DI), Z1
+	VMOVUPD 256(DI), Z2
+	VMOVUPD 320(DI), Z3
+	VMOVUPD 512(DI), Z4
+	VMOVUPD 576(DI), Z5
+	VMOVUPD 768(DI), Z6
+	VMOVUPD 832(DI), Z7
+	VMOVUPD 1024(DI), Z8
+	VMOVUPD 1088(DI), Z9
+	VMOVUPD 1280(DI), Z10
+	VMOVUPD 1344(DI), Z11
+	VMOVUPD 1536(DI), Z12
+	VMOVUPD 1600(DI), Z13
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z14
+	VMOVUPD 64(DI), Z15
+	VMULPD  Z4, Z14, Z4
+	VMULPD  Z5, Z15, Z5
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z14
+	VMOVUPD c0000000000000000<>+0(SB), Z15
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z16
+	VMOVUPD c0000000000000000<>+0(SB), Z17
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	VBROADCASTSD (DI), Z18
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Z19
+	VMOVUPD      64(CX), Z20
+	VMULPD       Z0, Z19, Z21
+	VMULPD       Z1, Z20, Z22
+	VMOVUPD      (CX)(BX*1), Z23
+	VMOVUPD      64(CX)(BX*1), Z24
+	VFMADD231PD  Z2, Z23, Z21
+	VFMADD231PD  Z3, Z24, Z22
+	VFMADD231PD  Z4, Z18, Z21
+	VFMADD231PD  Z5, Z18, Z22
+	VMOVUPD      (CX)(SI*1), Z18
+	VMOVUPD      64(CX)(SI*1), Z23
+	VFMADD231PD  Z6, Z18, Z21
+	VFMADD231PD  Z7, Z23, Z22
+	VXORPD       c8000000000000000<>+0(SB), Z8, Z18
+	VXORPD       c8000000000000000<>+0(SB), Z9, Z23
+	VMAXPD       Z21, Z18, Z18
+	VMAXPD       Z22, Z23, Z23
+	VMINPD       Z8, Z18, Z18
+	VMINPD       Z9, Z23, Z23
+	VSUBPD       Z18, Z21, Z18
+	VSUBPD       Z23, Z22, Z21
+	VMOVUPD      (CX)(BX*2), Z22
+	VMOVUPD      64(CX)(BX*2), Z23
+	VMULPD       Z10, Z22, Z22
+	VMULPD       Z11, Z23, Z23
+	VFMADD231PD  Z12, Z18, Z22
+	VFMADD231PD  Z13, Z21, Z23
+	VSUBPD       Z19, Z22, Z18
+	VSUBPD       Z20, Z23, Z19
+	VMOVUPD      Z22, (CX)
+	VMOVUPD      Z23, 64(CX)
+	VMOVUPD      Z18, (CX)(BX*1)
+	VMOVUPD      Z19, 64(CX)(BX*1)
+	VBROADCASTSD (R8), Z18
+	ADDQ         $+8, R8
+	VFMADD231PD  Z18, Z22, Z14
+	VFMADD231PD  Z18, Z23, Z15
+	VBROADCASTSD (R9), Z18
+	ADDQ         $+8, R9
+	VSUBPD       Z22, Z18, Z19
+	VFMADD231PD  Z19, Z19, Z16
+	VSUBPD       Z23, Z18, Z18
+	VFMADD231PD  Z18, Z18, Z17
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z14, (CX)
+	VMOVUPD Z15, 64(CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z16, (CX)
+	VMOVUPD Z17, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done6
+
+loop5:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z0
+	VMOVUPD 256(DI), Z1
+	VMOVUPD 512(DI), Z2
+	VMOVUPD 768(DI), Z3
+	VMOVUPD 1024(DI), Z4
+	VMOVUPD 1280(DI), Z5
+	VMOVUPD 1536(DI), Z6
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Z7
+	VMULPD  Z2, Z7, Z2
+	MOVQ    values+48(FP), DI
+	MOVQ    next+56(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    centre+80(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z8
+	MOVQ    count+64(FP), R10
+	CMPQ    R10, $+1
+	JL      done8
+
+loop7:
+	VBROADCASTSD (DI), Z9
+	ADDQ         $+8, DI
+	VMOVUPD      (CX), Z10
+	VMULPD       Z0, Z10, Z11
+	VMOVUPD      (CX)(BX*1), Z12
+	VFMADD231PD  Z1, Z12, Z11
+	VFMADD231PD  Z2, Z9, Z11
+	VMOVUPD      (CX)(SI*1), Z9
+	VFMADD231PD  Z3, Z9, Z11
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z9
+	VMAXPD       Z11, Z9, Z9
+	VMINPD       Z4, Z9, Z9
+	VSUBPD       Z9, Z11, Z9
+	VMOVUPD      (CX)(BX*2), Z11
+	VMULPD       Z5, Z11, Z11
+	VFMADD231PD  Z6, Z9, Z11
+	VSUBPD       Z10, Z11, Z9
+	VMOVUPD      Z11, (CX)
+	VMOVUPD      Z9, (CX)(BX*1)
+	VBROADCASTSD (R8), Z9
+	ADDQ         $+8, R8
+	VFMADD231PD  Z9, Z11, Z7
+	VBROADCASTSD (R9), Z9
+	ADDQ         $+8, R9
+	VSUBPD       Z11, Z9, Z9
+	VFMADD231PD  Z9, Z9, Z8
+	ADDQ         DX, CX
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          loop7
+
+done8:
+	MOVQ    out+40(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z7, (CX)
+	MOVQ    distance+72(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z8, (CX)
+	CMPQ    AX, $+64
+	JGE     loop5
 
 done6:
 	VZEROUPPER

@@ -104,7 +104,9 @@ type Step struct {
 	RowDot, RowStep func(state *float64, stride, width int, coefficients, perRow *float64, indices *int32, values *float64, count int)
 	// RowStepDot is RowStep and then RowDot on the next row, in one walk over all columns.
 	RowStepDot func(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
-	Together   int // the lanes that RowStepDot holds in registers at once
+	// RowStepDistance is RowStepDot that also gives the new iterate's squared distance from a centre.
+	RowStepDistance func(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+	Together        int // the lanes that RowStepDot holds in registers at once
 }
 
 // Drift is the kernels of one drift. The table's entries are spacing bytes apart. A route is two

@@ -67,6 +67,7 @@ func portable() *Set {
 	step.Step = portableStep0
 	step.RowDot = portableRowDot0
 	step.RowStep = portableRowStep0
+	step.RowStepDistance = portableRowStepDistance0
 	step.RowStepDot = portableRowStepDot0
 	step.Together = 2
 
@@ -76,6 +77,7 @@ func portable() *Set {
 	step.Step = portableStep1
 	step.RowDot = portableRowDot1
 	step.RowStep = portableRowStep1
+	step.RowStepDistance = portableRowStepDistance1
 	step.RowStepDot = portableRowStepDot1
 	step.Together = 2
 
@@ -85,6 +87,7 @@ func portable() *Set {
 	step.Step = portableStep2
 	step.RowDot = portableRowDot2
 	step.RowStep = portableRowStep2
+	step.RowStepDistance = portableRowStepDistance2
 	step.RowStepDot = portableRowStepDot2
 	step.Together = 2
 
@@ -94,6 +97,7 @@ func portable() *Set {
 	step.Step = portableStep3
 	step.RowDot = portableRowDot3
 	step.RowStep = portableRowStep3
+	step.RowStepDistance = portableRowStepDistance3
 	step.RowStepDot = portableRowStepDot3
 	step.Together = 2
 
@@ -103,6 +107,7 @@ func portable() *Set {
 	step.Step = portableStep4
 	step.RowDot = portableRowDot4
 	step.RowStep = portableRowStep4
+	step.RowStepDistance = portableRowStepDistance4
 	step.RowStepDot = portableRowStepDot4
 	step.Together = 2
 
@@ -112,6 +117,7 @@ func portable() *Set {
 	step.Step = portableStep5
 	step.RowDot = portableRowDot5
 	step.RowStep = portableRowStep5
+	step.RowStepDistance = portableRowStepDistance5
 	step.RowStepDot = portableRowStepDot5
 	step.Together = 2
 
@@ -121,6 +127,7 @@ func portable() *Set {
 	step.Step = portableStep6
 	step.RowDot = portableRowDot6
 	step.RowStep = portableRowStep6
+	step.RowStepDistance = portableRowStepDistance6
 	step.RowStepDot = portableRowStepDot6
 	step.Together = 2
 
@@ -130,6 +137,7 @@ func portable() *Set {
 	step.Step = portableStep7
 	step.RowDot = portableRowDot7
 	step.RowStep = portableRowStep7
+	step.RowStepDistance = portableRowStepDistance7
 	step.RowStepDot = portableRowStepDot7
 	step.Together = 2
 
@@ -139,6 +147,7 @@ func portable() *Set {
 	step.Step = portableStep8
 	step.RowDot = portableRowDot8
 	step.RowStep = portableRowStep8
+	step.RowStepDistance = portableRowStepDistance8
 	step.RowStepDot = portableRowStepDot8
 	step.Together = 2
 
@@ -148,6 +157,7 @@ func portable() *Set {
 	step.Step = portableStep9
 	step.RowDot = portableRowDot9
 	step.RowStep = portableRowStep9
+	step.RowStepDistance = portableRowStepDistance9
 	step.RowStepDot = portableRowStepDot9
 	step.Together = 2
 
@@ -157,6 +167,7 @@ func portable() *Set {
 	step.Step = portableStep10
 	step.RowDot = portableRowDot10
 	step.RowStep = portableRowStep10
+	step.RowStepDistance = portableRowStepDistance10
 	step.RowStepDot = portableRowStepDot10
 	step.Together = 1
 
@@ -166,6 +177,7 @@ func portable() *Set {
 	step.Step = portableStep11
 	step.RowDot = portableRowDot11
 	step.RowStep = portableRowStep11
+	step.RowStepDistance = portableRowStepDistance11
 	step.RowStepDot = portableRowStepDot11
 	step.Together = 1
 
@@ -175,6 +187,7 @@ func portable() *Set {
 	step.Step = portableStep12
 	step.RowDot = portableRowDot12
 	step.RowStep = portableRowStep12
+	step.RowStepDistance = portableRowStepDistance12
 	step.RowStepDot = portableRowStepDot12
 	step.Together = 2
 
@@ -184,6 +197,7 @@ func portable() *Set {
 	step.Step = portableStep13
 	step.RowDot = portableRowDot13
 	step.RowStep = portableRowStep13
+	step.RowStepDistance = portableRowStepDistance13
 	step.RowStepDot = portableRowStepDot13
 	step.Together = 2
 
@@ -193,6 +207,7 @@ func portable() *Set {
 	step.Step = portableStep14
 	step.RowDot = portableRowDot14
 	step.RowStep = portableRowStep14
+	step.RowStepDistance = portableRowStepDistance14
 	step.RowStepDot = portableRowStepDot14
 	step.Together = 2
 
@@ -202,6 +217,7 @@ func portable() *Set {
 	step.Step = portableStep15
 	step.RowDot = portableRowDot15
 	step.RowStep = portableRowStep15
+	step.RowStepDistance = portableRowStepDistance15
 	step.RowStepDot = portableRowStepDot15
 	step.Together = 2
 
@@ -211,6 +227,7 @@ func portable() *Set {
 	step.Step = portableStep16
 	step.RowDot = portableRowDot16
 	step.RowStep = portableRowStep16
+	step.RowStepDistance = portableRowStepDistance16
 	step.RowStepDot = portableRowStepDot16
 	step.Together = 1
 
@@ -220,6 +237,7 @@ func portable() *Set {
 	step.Step = portableStep17
 	step.RowDot = portableRowDot17
 	step.RowStep = portableRowStep17
+	step.RowStepDistance = portableRowStepDistance17
 	step.RowStepDot = portableRowStepDot17
 	step.Together = 1
 
@@ -229,6 +247,7 @@ func portable() *Set {
 	step.Step = portableStep18
 	step.RowDot = portableRowDot18
 	step.RowStep = portableRowStep18
+	step.RowStepDistance = portableRowStepDistance18
 	step.RowStepDot = portableRowStepDot18
 	step.Together = 1
 
@@ -238,6 +257,7 @@ func portable() *Set {
 	step.Step = portableStep19
 	step.RowDot = portableRowDot19
 	step.RowStep = portableRowStep19
+	step.RowStepDistance = portableRowStepDistance19
 	step.RowStepDot = portableRowStepDot19
 	step.Together = 1
 
@@ -10573,6 +10593,122 @@ func portableRowStep0(state *float64, stride, width int, coefficients, slope *fl
 	}
 }
 
+func portableRowStepDistance0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		n11 := 0
+		n11 += n1
+		v12 := *at(slope, n11)
+		v13 := *at(slope, n11+8)
+		v14 := float64(v12 * v9)
+		v15 := float64(v13 * v10)
+		n16 := 0
+		n17 := 0
+		v18 := float64(0)
+		v19 := float64(0)
+		n20 := 0
+		v21 := float64(0)
+		v22 := float64(0)
+		n23 := count
+		for n23 >= 1 {
+			v24 := *at(values, n16)
+			n16 += 8
+			v25 := *at(state, n2)
+			v26 := *at(state, n2+8)
+			v27 := float64(v25 * v7)
+			v28 := float64(v26 * v8)
+			v27 = math.FMA(v24, v14, v27)
+			v28 = math.FMA(v24, v15, v28)
+			*at(state, n2) = v27
+			*at(state, n2+8) = v28
+			v29 := *at(next, n17)
+			n17 += 8
+			v18 = math.FMA(v27, v29, v18)
+			v19 = math.FMA(v28, v29, v19)
+			v30 := *at(centre, n20)
+			n20 += 8
+			v31 := v30 - v27
+			v21 = math.FMA(v31, v31, v21)
+			v32 := v30 - v28
+			v22 = math.FMA(v32, v32, v22)
+			n2 += n3
+			n23 += -1
+		}
+		n33 := 0
+		n33 += n1
+		*at(out, n33) = v18
+		*at(out, n33+8) = v19
+		n34 := 0
+		n34 += n1
+		*at(distance, n34) = v21
+		*at(distance, n34+8) = v22
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n35 := 0
+		n35 += n1
+		n36 := stride
+		n36 *= 8
+		n37 := width
+		n37 *= 8
+		n38 := n37
+		n38 *= 3
+		n39 := 0
+		n39 += n1
+		v40 := *at(coefficients, n39)
+		v41 := *at(coefficients, n39+256)
+		n42 := 0
+		n42 += n1
+		v43 := *at(slope, n42)
+		v44 := float64(v43 * v41)
+		n45 := 0
+		n46 := 0
+		v47 := float64(0)
+		n48 := 0
+		v49 := float64(0)
+		n50 := count
+		for n50 >= 1 {
+			v51 := *at(values, n45)
+			n45 += 8
+			v52 := *at(state, n35)
+			v53 := float64(v52 * v40)
+			v53 = math.FMA(v51, v44, v53)
+			*at(state, n35) = v53
+			v54 := *at(next, n46)
+			n46 += 8
+			v47 = math.FMA(v53, v54, v47)
+			v55 := *at(centre, n48)
+			n48 += 8
+			v56 := v55 - v53
+			v49 = math.FMA(v56, v56, v49)
+			n35 += n36
+			n50 += -1
+		}
+		n57 := 0
+		n57 += n1
+		*at(out, n57) = v47
+		n58 := 0
+		n58 += n1
+		*at(distance, n58) = v49
+	}
+}
+
 func portableRowStepDot0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -11059,6 +11195,137 @@ func portableRowStep1(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n51) = v58
 			n49 += -1
 		}
+	}
+}
+
+func portableRowStepDistance1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		v11 := *at(coefficients, n6+512)
+		v12 := *at(coefficients, n6+520)
+		n13 := 0
+		n13 += n1
+		v14 := *at(slope, n13)
+		v15 := *at(slope, n13+8)
+		v16 := float64(v14 * v9)
+		v17 := float64(v15 * v10)
+		n18 := 0
+		n19 := 0
+		v20 := float64(0)
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		v24 := float64(0)
+		n25 := count
+		for n25 >= 1 {
+			v26 := *at(values, n18)
+			n18 += 8
+			v27 := *at(state, n2)
+			v28 := *at(state, n2+8)
+			v29 := float64(v27 * v7)
+			v30 := float64(v28 * v8)
+			v29 = math.FMA(v26, v16, v29)
+			v30 = math.FMA(v26, v17, v30)
+			v31 := -v11
+			v32 := -v12
+			v33 := greater(v31, v29)
+			v34 := greater(v32, v30)
+			v35 := lesser(v33, v11)
+			v36 := lesser(v34, v12)
+			v37 := v29 - v35
+			v38 := v30 - v36
+			*at(state, n2) = v37
+			*at(state, n2+8) = v38
+			v39 := *at(next, n19)
+			n19 += 8
+			v20 = math.FMA(v37, v39, v20)
+			v21 = math.FMA(v38, v39, v21)
+			v40 := *at(centre, n22)
+			n22 += 8
+			v41 := v40 - v37
+			v23 = math.FMA(v41, v41, v23)
+			v42 := v40 - v38
+			v24 = math.FMA(v42, v42, v24)
+			n2 += n3
+			n25 += -1
+		}
+		n43 := 0
+		n43 += n1
+		*at(out, n43) = v20
+		*at(out, n43+8) = v21
+		n44 := 0
+		n44 += n1
+		*at(distance, n44) = v23
+		*at(distance, n44+8) = v24
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n45 := 0
+		n45 += n1
+		n46 := stride
+		n46 *= 8
+		n47 := width
+		n47 *= 8
+		n48 := n47
+		n48 *= 3
+		n49 := 0
+		n49 += n1
+		v50 := *at(coefficients, n49)
+		v51 := *at(coefficients, n49+256)
+		v52 := *at(coefficients, n49+512)
+		n53 := 0
+		n53 += n1
+		v54 := *at(slope, n53)
+		v55 := float64(v54 * v51)
+		n56 := 0
+		n57 := 0
+		v58 := float64(0)
+		n59 := 0
+		v60 := float64(0)
+		n61 := count
+		for n61 >= 1 {
+			v62 := *at(values, n56)
+			n56 += 8
+			v63 := *at(state, n45)
+			v64 := float64(v63 * v50)
+			v64 = math.FMA(v62, v55, v64)
+			v65 := -v52
+			v66 := greater(v65, v64)
+			v67 := lesser(v66, v52)
+			v68 := v64 - v67
+			*at(state, n45) = v68
+			v69 := *at(next, n57)
+			n57 += 8
+			v58 = math.FMA(v68, v69, v58)
+			v70 := *at(centre, n59)
+			n59 += 8
+			v71 := v70 - v68
+			v60 = math.FMA(v71, v71, v60)
+			n45 += n46
+			n61 += -1
+		}
+		n72 := 0
+		n72 += n1
+		*at(out, n72) = v58
+		n73 := 0
+		n73 += n1
+		*at(distance, n73) = v60
 	}
 }
 
@@ -11563,6 +11830,131 @@ func portableRowStep2(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n47+1*n34) = v52
 			n45 += -1
 		}
+	}
+}
+
+func portableRowStepDistance2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		n9 := 0
+		n9 += n1
+		v10 := *at(slope, n9)
+		v11 := *at(slope, n9+8)
+		v12 := float64(v10 * *at(coefficients, n6+512))
+		v13 := float64(v11 * *at(coefficients, n6+520))
+		n14 := 0
+		n15 := 0
+		v16 := float64(0)
+		v17 := float64(0)
+		n18 := 0
+		v19 := float64(0)
+		v20 := float64(0)
+		n21 := count
+		for n21 >= 1 {
+			v22 := *at(values, n14)
+			n14 += 8
+			v23 := *at(state, n2)
+			v24 := *at(state, n2+8)
+			v25 := float64(v23 * v7)
+			v26 := float64(v24 * v8)
+			v27 := *at(state, n2+1*n4)
+			v28 := *at(state, n2+1*n4+8)
+			v25 = math.FMA(v27, *at(coefficients, n6+256), v25)
+			v26 = math.FMA(v28, *at(coefficients, n6+264), v26)
+			v25 = math.FMA(v22, v12, v25)
+			v26 = math.FMA(v22, v13, v26)
+			v29 := v25 - v23
+			v30 := v26 - v24
+			*at(state, n2) = v25
+			*at(state, n2+8) = v26
+			*at(state, n2+1*n4) = v29
+			*at(state, n2+1*n4+8) = v30
+			v31 := *at(next, n15)
+			n15 += 8
+			v16 = math.FMA(v25, v31, v16)
+			v17 = math.FMA(v26, v31, v17)
+			v32 := *at(centre, n18)
+			n18 += 8
+			v33 := v32 - v25
+			v19 = math.FMA(v33, v33, v19)
+			v34 := v32 - v26
+			v20 = math.FMA(v34, v34, v20)
+			n2 += n3
+			n21 += -1
+		}
+		n35 := 0
+		n35 += n1
+		*at(out, n35) = v16
+		*at(out, n35+8) = v17
+		n36 := 0
+		n36 += n1
+		*at(distance, n36) = v19
+		*at(distance, n36+8) = v20
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n37 := 0
+		n37 += n1
+		n38 := stride
+		n38 *= 8
+		n39 := width
+		n39 *= 8
+		n40 := n39
+		n40 *= 3
+		n41 := 0
+		n41 += n1
+		v42 := *at(coefficients, n41)
+		n43 := 0
+		n43 += n1
+		v44 := *at(slope, n43)
+		v45 := float64(v44 * *at(coefficients, n41+512))
+		n46 := 0
+		n47 := 0
+		v48 := float64(0)
+		n49 := 0
+		v50 := float64(0)
+		n51 := count
+		for n51 >= 1 {
+			v52 := *at(values, n46)
+			n46 += 8
+			v53 := *at(state, n37)
+			v54 := float64(v53 * v42)
+			v55 := *at(state, n37+1*n39)
+			v54 = math.FMA(v55, *at(coefficients, n41+256), v54)
+			v54 = math.FMA(v52, v45, v54)
+			v56 := v54 - v53
+			*at(state, n37) = v54
+			*at(state, n37+1*n39) = v56
+			v57 := *at(next, n47)
+			n47 += 8
+			v48 = math.FMA(v54, v57, v48)
+			v58 := *at(centre, n49)
+			n49 += 8
+			v59 := v58 - v54
+			v50 = math.FMA(v59, v59, v50)
+			n37 += n38
+			n51 += -1
+		}
+		n60 := 0
+		n60 += n1
+		*at(out, n60) = v48
+		n61 := 0
+		n61 += n1
+		*at(distance, n61) = v50
 	}
 }
 
@@ -12097,6 +12489,69 @@ func portableRowStep3(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n58+1*n44) = v67
 			n56 += -1
 		}
+	}
+}
+
+func portableRowStepDistance3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+256)
+		v9 := *at(coefficients, n6+512)
+		v10 := *at(coefficients, n6+768)
+		n11 := 0
+		n11 += n1
+		v12 := *at(slope, n11)
+		v13 := float64(v12 * v9)
+		n14 := 0
+		n15 := 0
+		v16 := float64(0)
+		n17 := 0
+		v18 := float64(0)
+		n19 := count
+		for n19 >= 1 {
+			v20 := *at(values, n14)
+			n14 += 8
+			v21 := *at(state, n2)
+			v22 := float64(v21 * v7)
+			v23 := *at(state, n2+1*n4)
+			v22 = math.FMA(v23, v8, v22)
+			v22 = math.FMA(v20, v13, v22)
+			v24 := -v10
+			v25 := greater(v24, v22)
+			v26 := lesser(v25, v10)
+			v27 := v22 - v26
+			v28 := v27 - v21
+			*at(state, n2) = v27
+			*at(state, n2+1*n4) = v28
+			v29 := *at(next, n15)
+			n15 += 8
+			v16 = math.FMA(v27, v29, v16)
+			v30 := *at(centre, n17)
+			n17 += 8
+			v31 := v30 - v27
+			v18 = math.FMA(v31, v31, v18)
+			n2 += n3
+			n19 += -1
+		}
+		n32 := 0
+		n32 += n1
+		*at(out, n32) = v16
+		n33 := 0
+		n33 += n1
+		*at(distance, n33) = v18
 	}
 }
 
@@ -12681,6 +13136,67 @@ func portableRowStep4(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n47+1*n34) = v52
 			n45 += -1
 		}
+	}
+}
+
+func portableRowStepDistance4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+256)
+		v8 := *at(coefficients, n6+512)
+		v9 := *at(coefficients, n6+768)
+		v10 := *at(coefficients, n6)
+		n11 := 0
+		n11 += n1
+		v12 := *at(slope, n11)
+		v13 := float64(v12 * v9)
+		n14 := 0
+		n15 := 0
+		v16 := float64(0)
+		n17 := 0
+		v18 := float64(0)
+		n19 := count
+		for n19 >= 1 {
+			v20 := *at(values, n14)
+			n14 += 8
+			v21 := *at(state, n2)
+			v22 := float64(v21 * v7)
+			v23 := *at(state, n2+1*n4)
+			v22 = math.FMA(v23, v8, v22)
+			v22 = math.FMA(v20, v13, v22)
+			v24 := v22 - v21
+			*at(state, n2) = v22
+			*at(state, n2+1*n4) = v24
+			v25 := v22
+			v25 = math.FMA(v24, v10, v25)
+			v26 := *at(next, n15)
+			n15 += 8
+			v16 = math.FMA(v25, v26, v16)
+			v27 := *at(centre, n17)
+			n17 += 8
+			v28 := v27 - v22
+			v18 = math.FMA(v28, v28, v18)
+			n2 += n3
+			n19 += -1
+		}
+		n29 := 0
+		n29 += n1
+		*at(out, n29) = v16
+		n30 := 0
+		n30 += n1
+		*at(distance, n30) = v18
 	}
 }
 
@@ -13292,6 +13808,72 @@ func portableRowStep5(state *float64, stride, width int, coefficients, slope *fl
 	}
 }
 
+func portableRowStepDistance5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+256)
+		v8 := *at(coefficients, n6+512)
+		v9 := *at(coefficients, n6+768)
+		v10 := *at(coefficients, n6+1024)
+		v11 := *at(coefficients, n6)
+		n12 := 0
+		n12 += n1
+		v13 := *at(slope, n12)
+		v14 := float64(v13 * v9)
+		n15 := 0
+		n16 := 0
+		v17 := float64(0)
+		n18 := 0
+		v19 := float64(0)
+		n20 := count
+		for n20 >= 1 {
+			v21 := *at(values, n15)
+			n15 += 8
+			v22 := *at(state, n2)
+			v23 := float64(v22 * v7)
+			v24 := *at(state, n2+1*n4)
+			v23 = math.FMA(v24, v8, v23)
+			v23 = math.FMA(v21, v14, v23)
+			v25 := -v10
+			v26 := greater(v25, v23)
+			v27 := lesser(v26, v10)
+			v28 := v23 - v27
+			v29 := v28 - v22
+			*at(state, n2) = v28
+			*at(state, n2+1*n4) = v29
+			v30 := v28
+			v30 = math.FMA(v29, v11, v30)
+			v31 := *at(next, n16)
+			n16 += 8
+			v17 = math.FMA(v30, v31, v17)
+			v32 := *at(centre, n18)
+			n18 += 8
+			v33 := v32 - v28
+			v19 = math.FMA(v33, v33, v19)
+			n2 += n3
+			n20 += -1
+		}
+		n34 := 0
+		n34 += n1
+		*at(out, n34) = v17
+		n35 := 0
+		n35 += n1
+		*at(distance, n35) = v19
+	}
+}
+
 func portableRowStepDot5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -13884,6 +14466,119 @@ func portableRowStep6(state *float64, stride, width int, coefficients, slope *fl
 	}
 }
 
+func portableRowStepDistance6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		n9 := 0
+		n9 += n1
+		v10 := *at(slope, n9)
+		v11 := *at(slope, n9+8)
+		n12 := 0
+		n13 := 0
+		v14 := float64(0)
+		v15 := float64(0)
+		n16 := 0
+		v17 := float64(0)
+		v18 := float64(0)
+		n19 := count
+		for n19 >= 1 {
+			v20 := *at(values, n12)
+			n12 += 8
+			v21 := *at(state, n2)
+			v22 := *at(state, n2+8)
+			v23 := float64(v21 * v7)
+			v24 := float64(v22 * v8)
+			v25 := v23
+			v26 := v24
+			v25 = math.FMA(v20, v10, v25)
+			v26 = math.FMA(v20, v11, v26)
+			*at(state, n2) = v25
+			*at(state, n2+8) = v26
+			v27 := *at(next, n13)
+			n13 += 8
+			v14 = math.FMA(v25, v27, v14)
+			v15 = math.FMA(v26, v27, v15)
+			v28 := *at(centre, n16)
+			n16 += 8
+			v29 := v28 - v25
+			v17 = math.FMA(v29, v29, v17)
+			v30 := v28 - v26
+			v18 = math.FMA(v30, v30, v18)
+			n2 += n3
+			n19 += -1
+		}
+		n31 := 0
+		n31 += n1
+		*at(out, n31) = v14
+		*at(out, n31+8) = v15
+		n32 := 0
+		n32 += n1
+		*at(distance, n32) = v17
+		*at(distance, n32+8) = v18
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n33 := 0
+		n33 += n1
+		n34 := stride
+		n34 *= 8
+		n35 := width
+		n35 *= 8
+		n36 := n35
+		n36 *= 3
+		n37 := 0
+		n37 += n1
+		v38 := *at(coefficients, n37)
+		n39 := 0
+		n39 += n1
+		v40 := *at(slope, n39)
+		n41 := 0
+		n42 := 0
+		v43 := float64(0)
+		n44 := 0
+		v45 := float64(0)
+		n46 := count
+		for n46 >= 1 {
+			v47 := *at(values, n41)
+			n41 += 8
+			v48 := *at(state, n33)
+			v49 := float64(v48 * v38)
+			v50 := v49
+			v50 = math.FMA(v47, v40, v50)
+			*at(state, n33) = v50
+			v51 := *at(next, n42)
+			n42 += 8
+			v43 = math.FMA(v50, v51, v43)
+			v52 := *at(centre, n44)
+			n44 += 8
+			v53 := v52 - v50
+			v45 = math.FMA(v53, v53, v45)
+			n33 += n34
+			n46 += -1
+		}
+		n54 := 0
+		n54 += n1
+		*at(out, n54) = v43
+		n55 := 0
+		n55 += n1
+		*at(distance, n55) = v45
+	}
+}
+
 func portableRowStepDot6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -14361,6 +15056,134 @@ func portableRowStep7(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n47) = v55
 			n45 += -1
 		}
+	}
+}
+
+func portableRowStepDistance7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		n11 := 0
+		n11 += n1
+		v12 := *at(slope, n11)
+		v13 := *at(slope, n11+8)
+		n14 := 0
+		n15 := 0
+		v16 := float64(0)
+		v17 := float64(0)
+		n18 := 0
+		v19 := float64(0)
+		v20 := float64(0)
+		n21 := count
+		for n21 >= 1 {
+			v22 := *at(values, n14)
+			n14 += 8
+			v23 := *at(state, n2)
+			v24 := *at(state, n2+8)
+			v25 := float64(v23 * v7)
+			v26 := float64(v24 * v8)
+			v27 := -v9
+			v28 := -v10
+			v29 := greater(v27, v25)
+			v30 := greater(v28, v26)
+			v31 := lesser(v29, v9)
+			v32 := lesser(v30, v10)
+			v33 := v25 - v31
+			v34 := v26 - v32
+			v35 := v33
+			v36 := v34
+			v35 = math.FMA(v22, v12, v35)
+			v36 = math.FMA(v22, v13, v36)
+			*at(state, n2) = v35
+			*at(state, n2+8) = v36
+			v37 := *at(next, n15)
+			n15 += 8
+			v16 = math.FMA(v35, v37, v16)
+			v17 = math.FMA(v36, v37, v17)
+			v38 := *at(centre, n18)
+			n18 += 8
+			v39 := v38 - v35
+			v19 = math.FMA(v39, v39, v19)
+			v40 := v38 - v36
+			v20 = math.FMA(v40, v40, v20)
+			n2 += n3
+			n21 += -1
+		}
+		n41 := 0
+		n41 += n1
+		*at(out, n41) = v16
+		*at(out, n41+8) = v17
+		n42 := 0
+		n42 += n1
+		*at(distance, n42) = v19
+		*at(distance, n42+8) = v20
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n43 := 0
+		n43 += n1
+		n44 := stride
+		n44 *= 8
+		n45 := width
+		n45 *= 8
+		n46 := n45
+		n46 *= 3
+		n47 := 0
+		n47 += n1
+		v48 := *at(coefficients, n47)
+		v49 := *at(coefficients, n47+256)
+		n50 := 0
+		n50 += n1
+		v51 := *at(slope, n50)
+		n52 := 0
+		n53 := 0
+		v54 := float64(0)
+		n55 := 0
+		v56 := float64(0)
+		n57 := count
+		for n57 >= 1 {
+			v58 := *at(values, n52)
+			n52 += 8
+			v59 := *at(state, n43)
+			v60 := float64(v59 * v48)
+			v61 := -v49
+			v62 := greater(v61, v60)
+			v63 := lesser(v62, v49)
+			v64 := v60 - v63
+			v65 := v64
+			v65 = math.FMA(v58, v51, v65)
+			*at(state, n43) = v65
+			v66 := *at(next, n53)
+			n53 += 8
+			v54 = math.FMA(v65, v66, v54)
+			v67 := *at(centre, n55)
+			n55 += 8
+			v68 := v67 - v65
+			v56 = math.FMA(v68, v68, v56)
+			n43 += n44
+			n57 += -1
+		}
+		n69 := 0
+		n69 += n1
+		*at(out, n69) = v54
+		n70 := 0
+		n70 += n1
+		*at(distance, n70) = v56
 	}
 }
 
@@ -14930,6 +15753,140 @@ func portableRowStep8(state *float64, stride, width int, coefficients, slope *fl
 			*at(state, n45+1*n34) = v52
 			n43 += -1
 		}
+	}
+}
+
+func portableRowStepDistance8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+256)
+		v8 := *at(coefficients, n6+264)
+		n9 := 0
+		n9 += n1
+		v10 := *at(slope, n9)
+		v11 := *at(slope, n9+8)
+		n12 := 0
+		n13 := 0
+		v14 := float64(0)
+		v15 := float64(0)
+		n16 := 0
+		v17 := float64(0)
+		v18 := float64(0)
+		n19 := count
+		for n19 >= 1 {
+			v20 := *at(values, n12)
+			n12 += 8
+			v21 := *at(state, n2)
+			v22 := *at(state, n2+8)
+			v23 := *at(state, n2+1*n4)
+			v24 := *at(state, n2+1*n4+8)
+			v25 := v21
+			v26 := v22
+			v25 = math.FMA(v23, v7, v25)
+			v26 = math.FMA(v24, v8, v26)
+			v27 := float64(v25 * *at(coefficients, n6+512))
+			v28 := float64(v26 * *at(coefficients, n6+520))
+			v29 := v27
+			v30 := v28
+			v29 = math.FMA(v20, v10, v29)
+			v30 = math.FMA(v20, v11, v30)
+			v31 := v29 - v21
+			v32 := v30 - v22
+			*at(state, n2) = v29
+			*at(state, n2+8) = v30
+			*at(state, n2+1*n4) = v31
+			*at(state, n2+1*n4+8) = v32
+			v33 := v29
+			v34 := v30
+			v33 = math.FMA(v31, *at(coefficients, n6), v33)
+			v34 = math.FMA(v32, *at(coefficients, n6+8), v34)
+			v35 := *at(next, n13)
+			n13 += 8
+			v14 = math.FMA(v33, v35, v14)
+			v15 = math.FMA(v34, v35, v15)
+			v36 := *at(centre, n16)
+			n16 += 8
+			v37 := v36 - v29
+			v17 = math.FMA(v37, v37, v17)
+			v38 := v36 - v30
+			v18 = math.FMA(v38, v38, v18)
+			n2 += n3
+			n19 += -1
+		}
+		n39 := 0
+		n39 += n1
+		*at(out, n39) = v14
+		*at(out, n39+8) = v15
+		n40 := 0
+		n40 += n1
+		*at(distance, n40) = v17
+		*at(distance, n40+8) = v18
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n41 := 0
+		n41 += n1
+		n42 := stride
+		n42 *= 8
+		n43 := width
+		n43 *= 8
+		n44 := n43
+		n44 *= 3
+		n45 := 0
+		n45 += n1
+		v46 := *at(coefficients, n45+256)
+		n47 := 0
+		n47 += n1
+		v48 := *at(slope, n47)
+		n49 := 0
+		n50 := 0
+		v51 := float64(0)
+		n52 := 0
+		v53 := float64(0)
+		n54 := count
+		for n54 >= 1 {
+			v55 := *at(values, n49)
+			n49 += 8
+			v56 := *at(state, n41)
+			v57 := *at(state, n41+1*n43)
+			v58 := v56
+			v58 = math.FMA(v57, v46, v58)
+			v59 := float64(v58 * *at(coefficients, n45+512))
+			v60 := v59
+			v60 = math.FMA(v55, v48, v60)
+			v61 := v60 - v56
+			*at(state, n41) = v60
+			*at(state, n41+1*n43) = v61
+			v62 := v60
+			v62 = math.FMA(v61, *at(coefficients, n45), v62)
+			v63 := *at(next, n50)
+			n50 += 8
+			v51 = math.FMA(v62, v63, v51)
+			v64 := *at(centre, n52)
+			n52 += 8
+			v65 := v64 - v60
+			v53 = math.FMA(v65, v65, v53)
+			n41 += n42
+			n54 += -1
+		}
+		n66 := 0
+		n66 += n1
+		*at(out, n66) = v51
+		n67 := 0
+		n67 += n1
+		*at(distance, n67) = v53
 	}
 }
 
@@ -15541,6 +16498,72 @@ func portableRowStep9(state *float64, stride, width int, coefficients, slope *fl
 	}
 }
 
+func portableRowStepDistance9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+256)
+		v8 := *at(coefficients, n6+512)
+		v9 := *at(coefficients, n6+768)
+		v10 := *at(coefficients, n6)
+		n11 := 0
+		n11 += n1
+		v12 := *at(slope, n11)
+		n13 := 0
+		n14 := 0
+		v15 := float64(0)
+		n16 := 0
+		v17 := float64(0)
+		n18 := count
+		for n18 >= 1 {
+			v19 := *at(values, n13)
+			n13 += 8
+			v20 := *at(state, n2)
+			v21 := *at(state, n2+1*n4)
+			v22 := v20
+			v22 = math.FMA(v21, v7, v22)
+			v23 := float64(v22 * v8)
+			v24 := -v9
+			v25 := greater(v24, v23)
+			v26 := lesser(v25, v9)
+			v27 := v23 - v26
+			v28 := v27
+			v28 = math.FMA(v19, v12, v28)
+			v29 := v28 - v20
+			*at(state, n2) = v28
+			*at(state, n2+1*n4) = v29
+			v30 := v28
+			v30 = math.FMA(v29, v10, v30)
+			v31 := *at(next, n14)
+			n14 += 8
+			v15 = math.FMA(v30, v31, v15)
+			v32 := *at(centre, n16)
+			n16 += 8
+			v33 := v32 - v28
+			v17 = math.FMA(v33, v33, v17)
+			n2 += n3
+			n18 += -1
+		}
+		n34 := 0
+		n34 += n1
+		*at(out, n34) = v15
+		n35 := 0
+		n35 += n1
+		*at(distance, n35) = v17
+	}
+}
+
 func portableRowStepDot9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -15997,6 +17020,83 @@ func portableRowStep10(state *float64, stride, width int, coefficients, slope *f
 	}
 }
 
+func portableRowStepDistance10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+256)
+		v9 := *at(coefficients, n6+512)
+		v10 := *at(coefficients, n6+768)
+		v11 := *at(coefficients, n6+1024)
+		v12 := *at(coefficients, n6+1280)
+		v13 := *at(coefficients, n6+1536)
+		v14 := *at(coefficients, n6+1792)
+		v15 := *at(coefficients, n6+2048)
+		v16 := *at(coefficients, n6+2304)
+		n17 := 0
+		n17 += n1
+		v18 := *at(slope, n17)
+		v19 := float64(v18 * v7)
+		n20 := 0
+		n21 := 0
+		v22 := float64(0)
+		n23 := 0
+		v24 := float64(0)
+		n25 := count
+		for n25 >= 1 {
+			v26 := *at(values, n20)
+			n20 += 8
+			v27 := float64(v26 * v19)
+			v28 := *at(state, n2)
+			v27 = math.FMA(v28, v8, v27)
+			v29 := *at(state, n2+1*n4)
+			v30 := float64(v29 * v9)
+			v30 = math.FMA(v27, v10, v30)
+			v31 := float64(v27 * v27)
+			v32 := *at(state, n2+2*n4)
+			v33 := float64(v32 * v11)
+			v33 = math.FMA(v31, v12, v33)
+			v34 := float64(v33 * v13)
+			v35 := math.Sqrt(v34)
+			v36 := v35 + v15
+			v37 := v14 / v36
+			v38 := float64(v37 * v30)
+			v39 := v28
+			v39 = math.FMA(v38, v16, v39)
+			*at(state, n2+1*n4) = v30
+			*at(state, n2+2*n4) = v33
+			*at(state, n2) = v39
+			v40 := *at(next, n21)
+			n21 += 8
+			v22 = math.FMA(v39, v40, v22)
+			v41 := *at(centre, n23)
+			n23 += 8
+			v42 := v41 - v39
+			v24 = math.FMA(v42, v42, v24)
+			n2 += n3
+			n25 += -1
+		}
+		n43 := 0
+		n43 += n1
+		*at(out, n43) = v22
+		n44 := 0
+		n44 += n1
+		*at(distance, n44) = v24
+	}
+}
+
 func portableRowStepDot10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -16403,6 +17503,87 @@ func portableRowStep11(state *float64, stride, width int, coefficients, slope *f
 			*at(state, n25) = v44
 			n23 += -1
 		}
+	}
+}
+
+func portableRowStepDistance11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+256)
+		v9 := *at(coefficients, n6+512)
+		v10 := *at(coefficients, n6+768)
+		v11 := *at(coefficients, n6+1024)
+		v12 := *at(coefficients, n6+1280)
+		v13 := *at(coefficients, n6+1536)
+		v14 := *at(coefficients, n6+1792)
+		v15 := *at(coefficients, n6+2048)
+		n16 := 0
+		n16 += n1
+		v17 := *at(slope, n16)
+		v18 := float64(v17 * v7)
+		n19 := 0
+		n20 := 0
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		n24 := count
+		for n24 >= 1 {
+			v25 := *at(values, n19)
+			n19 += 8
+			v26 := float64(v25 * v18)
+			v27 := *at(state, n2)
+			v26 = math.FMA(v27, v8, v26)
+			v28 := *at(state, n2+1*n4)
+			v29 := float64(v28 * v9)
+			v29 = math.FMA(v26, v10, v29)
+			v30 := float64(v26 * v26)
+			v31 := *at(state, n2+2*n4)
+			v32 := float64(v31 * v11)
+			v32 = math.FMA(v30, v12, v32)
+			v33 := float64(v32 * v13)
+			v34 := math.Sqrt(v33)
+			v35 := v34 + v15
+			v36 := v14 / v35
+			v37 := float64(v36 * v29)
+			v38 := v27
+			v38 = math.FMA(v37, *at(coefficients, n6+2304), v38)
+			v39 := float64(v36 * *at(coefficients, n6+2560))
+			v40 := -v39
+			v41 := greater(v40, v38)
+			v42 := lesser(v41, v39)
+			v43 := v38 - v42
+			*at(state, n2+1*n4) = v29
+			*at(state, n2+2*n4) = v32
+			*at(state, n2) = v43
+			v44 := *at(next, n20)
+			n20 += 8
+			v21 = math.FMA(v43, v44, v21)
+			v45 := *at(centre, n22)
+			n22 += 8
+			v46 := v45 - v43
+			v23 = math.FMA(v46, v46, v23)
+			n2 += n3
+			n24 += -1
+		}
+		n47 := 0
+		n47 += n1
+		*at(out, n47) = v21
+		n48 := 0
+		n48 += n1
+		*at(distance, n48) = v23
 	}
 }
 
@@ -16859,6 +18040,131 @@ func portableRowStep12(state *float64, stride, width int, coefficients, slope *f
 			*at(state, n45) = v48
 			n43 += -1
 		}
+	}
+}
+
+func portableRowStepDistance12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		v11 := *at(coefficients, n6+512)
+		v12 := *at(coefficients, n6+520)
+		n13 := 0
+		n13 += n1
+		v14 := *at(slope, n13)
+		v15 := *at(slope, n13+8)
+		v16 := float64(v14 * v9)
+		v17 := float64(v15 * v10)
+		n18 := 0
+		n19 := 0
+		v20 := float64(0)
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		v24 := float64(0)
+		n25 := count
+		for n25 >= 1 {
+			v26 := *at(values, n18)
+			n18 += 8
+			v27 := *at(state, n2)
+			v28 := *at(state, n2+8)
+			v29 := float64(v27 * v7)
+			v30 := float64(v28 * v8)
+			v29 = math.FMA(v26, v16, v29)
+			v30 = math.FMA(v26, v17, v30)
+			v31 := *at(state, n2+1*n4)
+			v32 := *at(state, n2+1*n4+8)
+			v29 = math.FMA(v31, v11, v29)
+			v30 = math.FMA(v32, v12, v30)
+			*at(state, n2) = v29
+			*at(state, n2+8) = v30
+			v33 := *at(next, n19)
+			n19 += 8
+			v20 = math.FMA(v29, v33, v20)
+			v21 = math.FMA(v30, v33, v21)
+			v34 := *at(centre, n22)
+			n22 += 8
+			v35 := v34 - v29
+			v23 = math.FMA(v35, v35, v23)
+			v36 := v34 - v30
+			v24 = math.FMA(v36, v36, v24)
+			n2 += n3
+			n25 += -1
+		}
+		n37 := 0
+		n37 += n1
+		*at(out, n37) = v20
+		*at(out, n37+8) = v21
+		n38 := 0
+		n38 += n1
+		*at(distance, n38) = v23
+		*at(distance, n38+8) = v24
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n39 := 0
+		n39 += n1
+		n40 := stride
+		n40 *= 8
+		n41 := width
+		n41 *= 8
+		n42 := n41
+		n42 *= 3
+		n43 := 0
+		n43 += n1
+		v44 := *at(coefficients, n43)
+		v45 := *at(coefficients, n43+256)
+		v46 := *at(coefficients, n43+512)
+		n47 := 0
+		n47 += n1
+		v48 := *at(slope, n47)
+		v49 := float64(v48 * v45)
+		n50 := 0
+		n51 := 0
+		v52 := float64(0)
+		n53 := 0
+		v54 := float64(0)
+		n55 := count
+		for n55 >= 1 {
+			v56 := *at(values, n50)
+			n50 += 8
+			v57 := *at(state, n39)
+			v58 := float64(v57 * v44)
+			v58 = math.FMA(v56, v49, v58)
+			v59 := *at(state, n39+1*n41)
+			v58 = math.FMA(v59, v46, v58)
+			*at(state, n39) = v58
+			v60 := *at(next, n51)
+			n51 += 8
+			v52 = math.FMA(v58, v60, v52)
+			v61 := *at(centre, n53)
+			n53 += 8
+			v62 := v61 - v58
+			v54 = math.FMA(v62, v62, v54)
+			n39 += n40
+			n55 += -1
+		}
+		n63 := 0
+		n63 += n1
+		*at(out, n63) = v52
+		n64 := 0
+		n64 += n1
+		*at(distance, n64) = v54
 	}
 }
 
@@ -17378,6 +18684,146 @@ func portableRowStep13(state *float64, stride, width int, coefficients, slope *f
 	}
 }
 
+func portableRowStepDistance13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		v11 := *at(coefficients, n6+512)
+		v12 := *at(coefficients, n6+520)
+		v13 := *at(coefficients, n6+768)
+		v14 := *at(coefficients, n6+776)
+		n15 := 0
+		n15 += n1
+		v16 := *at(slope, n15)
+		v17 := *at(slope, n15+8)
+		v18 := float64(v16 * v9)
+		v19 := float64(v17 * v10)
+		n20 := 0
+		n21 := 0
+		v22 := float64(0)
+		v23 := float64(0)
+		n24 := 0
+		v25 := float64(0)
+		v26 := float64(0)
+		n27 := count
+		for n27 >= 1 {
+			v28 := *at(values, n20)
+			n20 += 8
+			v29 := *at(state, n2)
+			v30 := *at(state, n2+8)
+			v31 := float64(v29 * v7)
+			v32 := float64(v30 * v8)
+			v31 = math.FMA(v28, v18, v31)
+			v32 = math.FMA(v28, v19, v32)
+			v33 := *at(state, n2+1*n4)
+			v34 := *at(state, n2+1*n4+8)
+			v31 = math.FMA(v33, v11, v31)
+			v32 = math.FMA(v34, v12, v32)
+			v35 := -v13
+			v36 := -v14
+			v37 := greater(v35, v31)
+			v38 := greater(v36, v32)
+			v39 := lesser(v37, v13)
+			v40 := lesser(v38, v14)
+			v41 := v31 - v39
+			v42 := v32 - v40
+			*at(state, n2) = v41
+			*at(state, n2+8) = v42
+			v43 := *at(next, n21)
+			n21 += 8
+			v22 = math.FMA(v41, v43, v22)
+			v23 = math.FMA(v42, v43, v23)
+			v44 := *at(centre, n24)
+			n24 += 8
+			v45 := v44 - v41
+			v25 = math.FMA(v45, v45, v25)
+			v46 := v44 - v42
+			v26 = math.FMA(v46, v46, v26)
+			n2 += n3
+			n27 += -1
+		}
+		n47 := 0
+		n47 += n1
+		*at(out, n47) = v22
+		*at(out, n47+8) = v23
+		n48 := 0
+		n48 += n1
+		*at(distance, n48) = v25
+		*at(distance, n48+8) = v26
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n49 := 0
+		n49 += n1
+		n50 := stride
+		n50 *= 8
+		n51 := width
+		n51 *= 8
+		n52 := n51
+		n52 *= 3
+		n53 := 0
+		n53 += n1
+		v54 := *at(coefficients, n53)
+		v55 := *at(coefficients, n53+256)
+		v56 := *at(coefficients, n53+512)
+		v57 := *at(coefficients, n53+768)
+		n58 := 0
+		n58 += n1
+		v59 := *at(slope, n58)
+		v60 := float64(v59 * v55)
+		n61 := 0
+		n62 := 0
+		v63 := float64(0)
+		n64 := 0
+		v65 := float64(0)
+		n66 := count
+		for n66 >= 1 {
+			v67 := *at(values, n61)
+			n61 += 8
+			v68 := *at(state, n49)
+			v69 := float64(v68 * v54)
+			v69 = math.FMA(v67, v60, v69)
+			v70 := *at(state, n49+1*n51)
+			v69 = math.FMA(v70, v56, v69)
+			v71 := -v57
+			v72 := greater(v71, v69)
+			v73 := lesser(v72, v57)
+			v74 := v69 - v73
+			*at(state, n49) = v74
+			v75 := *at(next, n62)
+			n62 += 8
+			v63 = math.FMA(v74, v75, v63)
+			v76 := *at(centre, n64)
+			n64 += 8
+			v77 := v76 - v74
+			v65 = math.FMA(v77, v77, v65)
+			n49 += n50
+			n66 += -1
+		}
+		n78 := 0
+		n78 += n1
+		*at(out, n78) = v63
+		n79 := 0
+		n79 += n1
+		*at(distance, n79) = v65
+	}
+}
+
 func portableRowStepDot13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -17894,6 +19340,140 @@ func portableRowStep14(state *float64, stride, width int, coefficients, slope *f
 			*at(state, n49+2*n36) = v55
 			n47 += -1
 		}
+	}
+}
+
+func portableRowStepDistance14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		v11 := *at(coefficients, n6+512)
+		v12 := *at(coefficients, n6+520)
+		n13 := 0
+		n13 += n1
+		v14 := *at(slope, n13)
+		v15 := *at(slope, n13+8)
+		v16 := float64(v14 * v9)
+		v17 := float64(v15 * v10)
+		n18 := 0
+		n19 := 0
+		v20 := float64(0)
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		v24 := float64(0)
+		n25 := count
+		for n25 >= 1 {
+			v26 := *at(values, n18)
+			n18 += 8
+			v27 := *at(state, n2)
+			v28 := *at(state, n2+8)
+			v29 := float64(v27 * v7)
+			v30 := float64(v28 * v8)
+			v29 = math.FMA(v26, v16, v29)
+			v30 = math.FMA(v26, v17, v30)
+			v31 := *at(state, n2+1*n4)
+			v32 := *at(state, n2+1*n4+8)
+			v29 = math.FMA(v31, v11, v29)
+			v30 = math.FMA(v32, v12, v30)
+			v33 := *at(state, n2+2*n4)
+			v34 := *at(state, n2+2*n4+8)
+			v35 := v33 + v29
+			v36 := v34 + v30
+			*at(state, n2) = v29
+			*at(state, n2+8) = v30
+			*at(state, n2+2*n4) = v35
+			*at(state, n2+2*n4+8) = v36
+			v37 := *at(next, n19)
+			n19 += 8
+			v20 = math.FMA(v29, v37, v20)
+			v21 = math.FMA(v30, v37, v21)
+			v38 := *at(centre, n22)
+			n22 += 8
+			v39 := v38 - v29
+			v23 = math.FMA(v39, v39, v23)
+			v40 := v38 - v30
+			v24 = math.FMA(v40, v40, v24)
+			n2 += n3
+			n25 += -1
+		}
+		n41 := 0
+		n41 += n1
+		*at(out, n41) = v20
+		*at(out, n41+8) = v21
+		n42 := 0
+		n42 += n1
+		*at(distance, n42) = v23
+		*at(distance, n42+8) = v24
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n43 := 0
+		n43 += n1
+		n44 := stride
+		n44 *= 8
+		n45 := width
+		n45 *= 8
+		n46 := n45
+		n46 *= 3
+		n47 := 0
+		n47 += n1
+		v48 := *at(coefficients, n47)
+		v49 := *at(coefficients, n47+256)
+		v50 := *at(coefficients, n47+512)
+		n51 := 0
+		n51 += n1
+		v52 := *at(slope, n51)
+		v53 := float64(v52 * v49)
+		n54 := 0
+		n55 := 0
+		v56 := float64(0)
+		n57 := 0
+		v58 := float64(0)
+		n59 := count
+		for n59 >= 1 {
+			v60 := *at(values, n54)
+			n54 += 8
+			v61 := *at(state, n43)
+			v62 := float64(v61 * v48)
+			v62 = math.FMA(v60, v53, v62)
+			v63 := *at(state, n43+1*n45)
+			v62 = math.FMA(v63, v50, v62)
+			v64 := *at(state, n43+2*n45)
+			v65 := v64 + v62
+			*at(state, n43) = v62
+			*at(state, n43+2*n45) = v65
+			v66 := *at(next, n55)
+			n55 += 8
+			v56 = math.FMA(v62, v66, v56)
+			v67 := *at(centre, n57)
+			n57 += 8
+			v68 := v67 - v62
+			v58 = math.FMA(v68, v68, v58)
+			n43 += n44
+			n59 += -1
+		}
+		n69 := 0
+		n69 += n1
+		*at(out, n69) = v56
+		n70 := 0
+		n70 += n1
+		*at(distance, n70) = v58
 	}
 }
 
@@ -18440,6 +20020,155 @@ func portableRowStep15(state *float64, stride, width int, coefficients, slope *f
 	}
 }
 
+func portableRowStepDistance15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+8)
+		v9 := *at(coefficients, n6+256)
+		v10 := *at(coefficients, n6+264)
+		v11 := *at(coefficients, n6+512)
+		v12 := *at(coefficients, n6+520)
+		v13 := *at(coefficients, n6+768)
+		v14 := *at(coefficients, n6+776)
+		n15 := 0
+		n15 += n1
+		v16 := *at(slope, n15)
+		v17 := *at(slope, n15+8)
+		v18 := float64(v16 * v9)
+		v19 := float64(v17 * v10)
+		n20 := 0
+		n21 := 0
+		v22 := float64(0)
+		v23 := float64(0)
+		n24 := 0
+		v25 := float64(0)
+		v26 := float64(0)
+		n27 := count
+		for n27 >= 1 {
+			v28 := *at(values, n20)
+			n20 += 8
+			v29 := *at(state, n2)
+			v30 := *at(state, n2+8)
+			v31 := float64(v29 * v7)
+			v32 := float64(v30 * v8)
+			v31 = math.FMA(v28, v18, v31)
+			v32 = math.FMA(v28, v19, v32)
+			v33 := *at(state, n2+1*n4)
+			v34 := *at(state, n2+1*n4+8)
+			v31 = math.FMA(v33, v11, v31)
+			v32 = math.FMA(v34, v12, v32)
+			v35 := -v13
+			v36 := -v14
+			v37 := greater(v35, v31)
+			v38 := greater(v36, v32)
+			v39 := lesser(v37, v13)
+			v40 := lesser(v38, v14)
+			v41 := v31 - v39
+			v42 := v32 - v40
+			v43 := *at(state, n2+2*n4)
+			v44 := *at(state, n2+2*n4+8)
+			v45 := v43 + v41
+			v46 := v44 + v42
+			*at(state, n2) = v41
+			*at(state, n2+8) = v42
+			*at(state, n2+2*n4) = v45
+			*at(state, n2+2*n4+8) = v46
+			v47 := *at(next, n21)
+			n21 += 8
+			v22 = math.FMA(v41, v47, v22)
+			v23 = math.FMA(v42, v47, v23)
+			v48 := *at(centre, n24)
+			n24 += 8
+			v49 := v48 - v41
+			v25 = math.FMA(v49, v49, v25)
+			v50 := v48 - v42
+			v26 = math.FMA(v50, v50, v26)
+			n2 += n3
+			n27 += -1
+		}
+		n51 := 0
+		n51 += n1
+		*at(out, n51) = v22
+		*at(out, n51+8) = v23
+		n52 := 0
+		n52 += n1
+		*at(distance, n52) = v25
+		*at(distance, n52+8) = v26
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n53 := 0
+		n53 += n1
+		n54 := stride
+		n54 *= 8
+		n55 := width
+		n55 *= 8
+		n56 := n55
+		n56 *= 3
+		n57 := 0
+		n57 += n1
+		v58 := *at(coefficients, n57)
+		v59 := *at(coefficients, n57+256)
+		v60 := *at(coefficients, n57+512)
+		v61 := *at(coefficients, n57+768)
+		n62 := 0
+		n62 += n1
+		v63 := *at(slope, n62)
+		v64 := float64(v63 * v59)
+		n65 := 0
+		n66 := 0
+		v67 := float64(0)
+		n68 := 0
+		v69 := float64(0)
+		n70 := count
+		for n70 >= 1 {
+			v71 := *at(values, n65)
+			n65 += 8
+			v72 := *at(state, n53)
+			v73 := float64(v72 * v58)
+			v73 = math.FMA(v71, v64, v73)
+			v74 := *at(state, n53+1*n55)
+			v73 = math.FMA(v74, v60, v73)
+			v75 := -v61
+			v76 := greater(v75, v73)
+			v77 := lesser(v76, v61)
+			v78 := v73 - v77
+			v79 := *at(state, n53+2*n55)
+			v80 := v79 + v78
+			*at(state, n53) = v78
+			*at(state, n53+2*n55) = v80
+			v81 := *at(next, n66)
+			n66 += 8
+			v67 = math.FMA(v78, v81, v67)
+			v82 := *at(centre, n68)
+			n68 += 8
+			v83 := v82 - v78
+			v69 = math.FMA(v83, v83, v69)
+			n53 += n54
+			n70 += -1
+		}
+		n84 := 0
+		n84 += n1
+		*at(out, n84) = v67
+		n85 := 0
+		n85 += n1
+		*at(distance, n85) = v69
+	}
+}
+
 func portableRowStepDot15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -18873,6 +20602,83 @@ func portableRowStep16(state *float64, stride, width int, coefficients, slope *f
 	}
 }
 
+func portableRowStepDistance16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+768)
+		v8 := *at(coefficients, n6+1024)
+		v9 := *at(coefficients, n6+1280)
+		v10 := *at(coefficients, n6+1536)
+		v11 := *at(coefficients, n6+1792)
+		v12 := *at(coefficients, n6+2048)
+		v13 := *at(coefficients, n6+2304)
+		v14 := *at(coefficients, n6+2560)
+		n15 := 0
+		n15 += n1
+		v16 := *at(slope, n15)
+		v17 := float64(v16 * v8)
+		v18 := float64(v16 * v13)
+		n19 := 0
+		n20 := 0
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		n24 := count
+		for n24 >= 1 {
+			v25 := *at(values, n19)
+			n19 += 8
+			v26 := *at(state, n2+1*n4)
+			v27 := float64(v26 * v7)
+			v27 = math.FMA(v25, v17, v27)
+			v28 := *at(state, n2+4*n4)
+			v27 = math.FMA(v28, v9, v27)
+			v29 := float64(v26 * v10)
+			v30 := *at(state, n2+1*n5)
+			v29 = math.FMA(v30, v11, v29)
+			v31 := *at(state, n2)
+			v29 = math.FMA(v31, v12, v29)
+			v29 = math.FMA(v25, v18, v29)
+			v29 = math.FMA(v28, v14, v29)
+			v32 := *at(state, n2+2*n4)
+			v33 := v29
+			v33 = math.FMA(v32, *at(coefficients, n6+2816), v33)
+			*at(state, n2+1*n4) = v27
+			*at(state, n2) = v29
+			*at(state, n2+2*n4) = v33
+			v34 := float64(v27 * *at(coefficients, n6))
+			v34 = math.FMA(v30, *at(coefficients, n6+256), v34)
+			v34 = math.FMA(v29, *at(coefficients, n6+512), v34)
+			v35 := *at(next, n20)
+			n20 += 8
+			v21 = math.FMA(v34, v35, v21)
+			v36 := *at(centre, n22)
+			n22 += 8
+			v37 := v36 - v29
+			v23 = math.FMA(v37, v37, v23)
+			n2 += n3
+			n24 += -1
+		}
+		n38 := 0
+		n38 += n1
+		*at(out, n38) = v21
+		n39 := 0
+		n39 += n1
+		*at(distance, n39) = v23
+	}
+}
+
 func portableRowStepDot16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -19265,6 +21071,91 @@ func portableRowStep17(state *float64, stride, width int, coefficients, slope *f
 			*at(state, n26+2*n4) = v43
 			n24 += -1
 		}
+	}
+}
+
+func portableRowStepDistance17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6+768)
+		v8 := *at(coefficients, n6+1024)
+		v9 := *at(coefficients, n6+1280)
+		v10 := *at(coefficients, n6+1536)
+		v11 := *at(coefficients, n6+1792)
+		v12 := *at(coefficients, n6+2048)
+		v13 := *at(coefficients, n6+2304)
+		v14 := *at(coefficients, n6+2560)
+		n15 := 0
+		n15 += n1
+		v16 := *at(slope, n15)
+		v17 := float64(v16 * v8)
+		v18 := float64(v16 * v14)
+		n19 := 0
+		n20 := 0
+		v21 := float64(0)
+		n22 := 0
+		v23 := float64(0)
+		n24 := count
+		for n24 >= 1 {
+			v25 := *at(values, n19)
+			n19 += 8
+			v26 := *at(state, n2+1*n4)
+			v27 := float64(v26 * v7)
+			v27 = math.FMA(v25, v17, v27)
+			v28 := *at(state, n2+4*n4)
+			v27 = math.FMA(v28, v9, v27)
+			v29 := -v10
+			v30 := greater(v29, v27)
+			v31 := lesser(v30, v10)
+			v32 := v27 - v31
+			v33 := float64(v26 * v11)
+			v34 := *at(state, n2+1*n5)
+			v33 = math.FMA(v34, v12, v33)
+			v35 := *at(state, n2)
+			v33 = math.FMA(v35, v13, v33)
+			v33 = math.FMA(v25, v18, v33)
+			v33 = math.FMA(v28, *at(coefficients, n6+2816), v33)
+			v36 := -*at(coefficients, n6+3072)
+			v37 := greater(v36, v33)
+			v38 := lesser(v37, *at(coefficients, n6+3072))
+			v39 := v33 - v38
+			v40 := *at(state, n2+2*n4)
+			v41 := v39
+			v41 = math.FMA(v40, *at(coefficients, n6+3328), v41)
+			*at(state, n2+1*n4) = v32
+			*at(state, n2) = v39
+			*at(state, n2+2*n4) = v41
+			v42 := float64(v32 * *at(coefficients, n6))
+			v42 = math.FMA(v34, *at(coefficients, n6+256), v42)
+			v42 = math.FMA(v39, *at(coefficients, n6+512), v42)
+			v43 := *at(next, n20)
+			n20 += 8
+			v21 = math.FMA(v42, v43, v21)
+			v44 := *at(centre, n22)
+			n22 += 8
+			v45 := v44 - v39
+			v23 = math.FMA(v45, v45, v23)
+			n2 += n3
+			n24 += -1
+		}
+		n46 := 0
+		n46 += n1
+		*at(out, n46) = v21
+		n47 := 0
+		n47 += n1
+		*at(distance, n47) = v23
 	}
 }
 
@@ -19776,6 +21667,72 @@ func portableRowStep18(state *float64, stride, width int, coefficients, slope *f
 	}
 }
 
+func portableRowStepDistance18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+256)
+		v9 := *at(coefficients, n6+512)
+		v10 := *at(coefficients, n6+768)
+		v11 := *at(coefficients, n6+1024)
+		v12 := *at(coefficients, n6+1280)
+		n13 := 0
+		n13 += n1
+		v14 := *at(slope, n13)
+		v15 := float64(v14 * v9)
+		n16 := 0
+		n17 := 0
+		v18 := float64(0)
+		n19 := 0
+		v20 := float64(0)
+		n21 := count
+		for n21 >= 1 {
+			v22 := *at(values, n16)
+			n16 += 8
+			v23 := *at(state, n2)
+			v24 := float64(v23 * v7)
+			v25 := *at(state, n2+1*n4)
+			v24 = math.FMA(v25, v8, v24)
+			v24 = math.FMA(v22, v15, v24)
+			v26 := *at(state, n2+1*n5)
+			v24 = math.FMA(v26, v10, v24)
+			v27 := *at(state, n2+2*n4)
+			v28 := float64(v27 * v11)
+			v28 = math.FMA(v24, v12, v28)
+			v29 := v28 - v23
+			*at(state, n2) = v28
+			*at(state, n2+1*n4) = v29
+			v30 := *at(next, n17)
+			n17 += 8
+			v18 = math.FMA(v28, v30, v18)
+			v31 := *at(centre, n19)
+			n19 += 8
+			v32 := v31 - v28
+			v20 = math.FMA(v32, v32, v20)
+			n2 += n3
+			n21 += -1
+		}
+		n33 := 0
+		n33 += n1
+		*at(out, n33) = v18
+		n34 := 0
+		n34 += n1
+		*at(distance, n34) = v20
+	}
+}
+
 func portableRowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int) {
 	n1 := width
 	n1 *= 8
@@ -20147,6 +22104,77 @@ func portableRowStep19(state *float64, stride, width int, coefficients, slope *f
 			*at(state, n21+1*n4) = v33
 			n19 += -1
 		}
+	}
+}
+
+func portableRowStepDistance19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 8 {
+		n1 += -8
+		n2 := 0
+		n2 += n1
+		n3 := stride
+		n3 *= 8
+		n4 := width
+		n4 *= 8
+		n5 := n4
+		n5 *= 3
+		n6 := 0
+		n6 += n1
+		v7 := *at(coefficients, n6)
+		v8 := *at(coefficients, n6+256)
+		v9 := *at(coefficients, n6+512)
+		v10 := *at(coefficients, n6+768)
+		v11 := *at(coefficients, n6+1024)
+		v12 := *at(coefficients, n6+1280)
+		v13 := *at(coefficients, n6+1536)
+		n14 := 0
+		n14 += n1
+		v15 := *at(slope, n14)
+		v16 := float64(v15 * v9)
+		n17 := 0
+		n18 := 0
+		v19 := float64(0)
+		n20 := 0
+		v21 := float64(0)
+		n22 := count
+		for n22 >= 1 {
+			v23 := *at(values, n17)
+			n17 += 8
+			v24 := *at(state, n2)
+			v25 := float64(v24 * v7)
+			v26 := *at(state, n2+1*n4)
+			v25 = math.FMA(v26, v8, v25)
+			v25 = math.FMA(v23, v16, v25)
+			v27 := *at(state, n2+1*n5)
+			v25 = math.FMA(v27, v10, v25)
+			v28 := -v11
+			v29 := greater(v28, v25)
+			v30 := lesser(v29, v11)
+			v31 := v25 - v30
+			v32 := *at(state, n2+2*n4)
+			v33 := float64(v32 * v12)
+			v33 = math.FMA(v31, v13, v33)
+			v34 := v33 - v24
+			*at(state, n2) = v33
+			*at(state, n2+1*n4) = v34
+			v35 := *at(next, n18)
+			n18 += 8
+			v19 = math.FMA(v33, v35, v19)
+			v36 := *at(centre, n20)
+			n20 += 8
+			v37 := v36 - v33
+			v21 = math.FMA(v37, v37, v21)
+			n2 += n3
+			n22 += -1
+		}
+		n38 := 0
+		n38 += n1
+		*at(out, n38) = v19
+		n39 := 0
+		n39 += n1
+		*at(distance, n39) = v21
 	}
 }
 

@@ -63,6 +63,7 @@ func single() *Set {
 	step.Step = singleStep0
 	step.RowDot = singleRowDot0
 	step.RowStep = singleRowStep0
+	step.RowStepDistance = singleRowStepDistance0
 	step.RowStepDot = singleRowStepDot0
 	step.Together = 1
 
@@ -72,6 +73,7 @@ func single() *Set {
 	step.Step = singleStep1
 	step.RowDot = singleRowDot1
 	step.RowStep = singleRowStep1
+	step.RowStepDistance = singleRowStepDistance1
 	step.RowStepDot = singleRowStepDot1
 	step.Together = 1
 
@@ -81,6 +83,7 @@ func single() *Set {
 	step.Step = singleStep2
 	step.RowDot = singleRowDot2
 	step.RowStep = singleRowStep2
+	step.RowStepDistance = singleRowStepDistance2
 	step.RowStepDot = singleRowStepDot2
 	step.Together = 1
 
@@ -90,6 +93,7 @@ func single() *Set {
 	step.Step = singleStep3
 	step.RowDot = singleRowDot3
 	step.RowStep = singleRowStep3
+	step.RowStepDistance = singleRowStepDistance3
 	step.RowStepDot = singleRowStepDot3
 	step.Together = 1
 
@@ -99,6 +103,7 @@ func single() *Set {
 	step.Step = singleStep4
 	step.RowDot = singleRowDot4
 	step.RowStep = singleRowStep4
+	step.RowStepDistance = singleRowStepDistance4
 	step.RowStepDot = singleRowStepDot4
 	step.Together = 1
 
@@ -108,6 +113,7 @@ func single() *Set {
 	step.Step = singleStep5
 	step.RowDot = singleRowDot5
 	step.RowStep = singleRowStep5
+	step.RowStepDistance = singleRowStepDistance5
 	step.RowStepDot = singleRowStepDot5
 	step.Together = 1
 
@@ -117,6 +123,7 @@ func single() *Set {
 	step.Step = singleStep6
 	step.RowDot = singleRowDot6
 	step.RowStep = singleRowStep6
+	step.RowStepDistance = singleRowStepDistance6
 	step.RowStepDot = singleRowStepDot6
 	step.Together = 1
 
@@ -126,6 +133,7 @@ func single() *Set {
 	step.Step = singleStep7
 	step.RowDot = singleRowDot7
 	step.RowStep = singleRowStep7
+	step.RowStepDistance = singleRowStepDistance7
 	step.RowStepDot = singleRowStepDot7
 	step.Together = 1
 
@@ -135,6 +143,7 @@ func single() *Set {
 	step.Step = singleStep8
 	step.RowDot = singleRowDot8
 	step.RowStep = singleRowStep8
+	step.RowStepDistance = singleRowStepDistance8
 	step.RowStepDot = singleRowStepDot8
 	step.Together = 1
 
@@ -144,6 +153,7 @@ func single() *Set {
 	step.Step = singleStep9
 	step.RowDot = singleRowDot9
 	step.RowStep = singleRowStep9
+	step.RowStepDistance = singleRowStepDistance9
 	step.RowStepDot = singleRowStepDot9
 	step.Together = 1
 
@@ -153,6 +163,7 @@ func single() *Set {
 	step.Step = singleStep10
 	step.RowDot = singleRowDot10
 	step.RowStep = singleRowStep10
+	step.RowStepDistance = singleRowStepDistance10
 	step.RowStepDot = singleRowStepDot10
 	step.Together = 1
 
@@ -162,6 +173,7 @@ func single() *Set {
 	step.Step = singleStep11
 	step.RowDot = singleRowDot11
 	step.RowStep = singleRowStep11
+	step.RowStepDistance = singleRowStepDistance11
 	step.RowStepDot = singleRowStepDot11
 	step.Together = 1
 
@@ -171,6 +183,7 @@ func single() *Set {
 	step.Step = singleStep12
 	step.RowDot = singleRowDot12
 	step.RowStep = singleRowStep12
+	step.RowStepDistance = singleRowStepDistance12
 	step.RowStepDot = singleRowStepDot12
 	step.Together = 1
 
@@ -180,6 +193,7 @@ func single() *Set {
 	step.Step = singleStep13
 	step.RowDot = singleRowDot13
 	step.RowStep = singleRowStep13
+	step.RowStepDistance = singleRowStepDistance13
 	step.RowStepDot = singleRowStepDot13
 	step.Together = 1
 
@@ -189,6 +203,7 @@ func single() *Set {
 	step.Step = singleStep14
 	step.RowDot = singleRowDot14
 	step.RowStep = singleRowStep14
+	step.RowStepDistance = singleRowStepDistance14
 	step.RowStepDot = singleRowStepDot14
 	step.Together = 1
 
@@ -198,6 +213,7 @@ func single() *Set {
 	step.Step = singleStep15
 	step.RowDot = singleRowDot15
 	step.RowStep = singleRowStep15
+	step.RowStepDistance = singleRowStepDistance15
 	step.RowStepDot = singleRowStepDot15
 	step.Together = 1
 
@@ -207,6 +223,7 @@ func single() *Set {
 	step.Step = singleStep16
 	step.RowDot = singleRowDot16
 	step.RowStep = singleRowStep16
+	step.RowStepDistance = singleRowStepDistance16
 	step.RowStepDot = singleRowStepDot16
 	step.Together = 1
 
@@ -216,6 +233,7 @@ func single() *Set {
 	step.Step = singleStep17
 	step.RowDot = singleRowDot17
 	step.RowStep = singleRowStep17
+	step.RowStepDistance = singleRowStepDistance17
 	step.RowStepDot = singleRowStepDot17
 	step.Together = 1
 
@@ -225,6 +243,7 @@ func single() *Set {
 	step.Step = singleStep18
 	step.RowDot = singleRowDot18
 	step.RowStep = singleRowStep18
+	step.RowStepDistance = singleRowStepDistance18
 	step.RowStepDot = singleRowStepDot18
 	step.Together = 1
 
@@ -234,6 +253,7 @@ func single() *Set {
 	step.Step = singleStep19
 	step.RowDot = singleRowDot19
 	step.RowStep = singleRowStep19
+	step.RowStepDistance = singleRowStepDistance19
 	step.RowStepDot = singleRowStepDot19
 	step.Together = 1
 
@@ -445,6 +465,9 @@ func singleRowDot0(state *float64, stride, width int, coefficients, out *float64
 func singleRowStep0(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot0(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -458,6 +481,9 @@ func singleRowDot1(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func singleRowStep1(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot1(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -475,6 +501,9 @@ func singleRowDot2(state *float64, stride, width int, coefficients, out *float64
 func singleRowStep2(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot2(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -488,6 +517,9 @@ func singleRowDot3(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func singleRowStep3(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot3(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -505,6 +537,9 @@ func singleRowDot4(state *float64, stride, width int, coefficients, out *float64
 func singleRowStep4(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot4(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -518,6 +553,9 @@ func singleRowDot5(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func singleRowStep5(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot5(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -535,6 +573,9 @@ func singleRowDot6(state *float64, stride, width int, coefficients, out *float64
 func singleRowStep6(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot6(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -548,6 +589,9 @@ func singleRowDot7(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func singleRowStep7(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot7(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -565,6 +609,9 @@ func singleRowDot8(state *float64, stride, width int, coefficients, out *float64
 func singleRowStep8(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot8(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -578,6 +625,9 @@ func singleRowDot9(state *float64, stride, width int, coefficients, out *float64
 
 //go:noescape
 func singleRowStep9(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot9(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -595,6 +645,9 @@ func singleRowDot10(state *float64, stride, width int, coefficients, out *float6
 func singleRowStep10(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot10(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -608,6 +661,9 @@ func singleRowDot11(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func singleRowStep11(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot11(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -625,6 +681,9 @@ func singleRowDot12(state *float64, stride, width int, coefficients, out *float6
 func singleRowStep12(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot12(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -638,6 +697,9 @@ func singleRowDot13(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func singleRowStep13(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot13(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -655,6 +717,9 @@ func singleRowDot14(state *float64, stride, width int, coefficients, out *float6
 func singleRowStep14(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot14(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -668,6 +733,9 @@ func singleRowDot15(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func singleRowStep15(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot15(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -685,6 +753,9 @@ func singleRowDot16(state *float64, stride, width int, coefficients, out *float6
 func singleRowStep16(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot16(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -698,6 +769,9 @@ func singleRowDot17(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func singleRowStep17(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot17(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
@@ -715,6 +789,9 @@ func singleRowDot18(state *float64, stride, width int, coefficients, out *float6
 func singleRowStep18(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
 
 //go:noescape
+func singleRowStepDistance18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
+
+//go:noescape
 func singleRowStepDot18(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
@@ -728,6 +805,9 @@ func singleRowDot19(state *float64, stride, width int, coefficients, out *float6
 
 //go:noescape
 func singleRowStep19(state *float64, stride, width int, coefficients, slope *float64, indices *int32, values *float64, count int)
+
+//go:noescape
+func singleRowStepDistance19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
 
 //go:noescape
 func singleRowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)

@@ -5402,6 +5402,72 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance0(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X2
+	VMULSD X1, X2, X1
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
+	VMOVSD      (CX), X5
+	VMULSD      X0, X5, X5
+	VFMADD231SD X1, X4, X5
+	VMOVSD      X5, (CX)
+	VMOVSD      (SI), X4
+	ADDQ        $+8, SI
+	VFMADD231SD X4, X5, X2
+	VMOVSD      (DI), X4
+	ADDQ        $+8, DI
+	VSUBSD      X5, X4, X4
+	VFMADD231SD X4, X4, X3
+	ADDQ        DX, CX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X2, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot0(SB), NOSPLIT, $0-72
@@ -5664,6 +5730,77 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance1(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance1(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
+	VMOVSD      (CX), X6
+	VMULSD      X0, X6, X6
+	VFMADD231SD X1, X5, X6
+	VXORPD      c8000000000000000<>+0(SB), X2, X5
+	VMAXSD      X6, X5, X5
+	VMINSD      X2, X5, X5
+	VSUBSD      X5, X6, X5
+	VMOVSD      X5, (CX)
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VFMADD231SD X6, X5, X3
+	VMOVSD      (DI), X6
+	ADDQ        $+8, DI
+	VSUBSD      X5, X6, X5
+	VFMADD231SD X5, X5, X4
+	ADDQ        DX, CX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -5936,6 +6073,78 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance2(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance2(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X3
+	VMULSD X2, X3, X2
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X6
+	VMULSD      X0, X6, X7
+	VMOVSD      (CX)(BX*1), X8
+	VFMADD231SD X1, X8, X7
+	VFMADD231SD X2, X5, X7
+	VSUBSD      X6, X7, X5
+	VMOVSD      X7, (CX)
+	VMOVSD      X5, (CX)(BX*1)
+	VMOVSD      (DI), X5
+	ADDQ        $+8, DI
+	VFMADD231SD X5, X7, X3
+	VMOVSD      (R8), X5
+	ADDQ        $+8, R8
+	VSUBSD      X7, X5, X5
+	VFMADD231SD X5, X5, X4
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -6219,6 +6428,83 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance3(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X7
+	VMULSD      X0, X7, X8
+	VMOVSD      (CX)(BX*1), X9
+	VFMADD231SD X1, X9, X8
+	VFMADD231SD X2, X6, X8
+	VXORPD      c8000000000000000<>+0(SB), X3, X6
+	VMAXSD      X8, X6, X6
+	VMINSD      X3, X6, X6
+	VSUBSD      X6, X8, X6
+	VSUBSD      X7, X6, X7
+	VMOVSD      X6, (CX)
+	VMOVSD      X7, (CX)(BX*1)
+	VMOVSD      (DI), X7
+	ADDQ        $+8, DI
+	VFMADD231SD X7, X6, X4
+	VMOVSD      (R8), X7
+	ADDQ        $+8, R8
+	VSUBSD      X6, X7, X6
+	VFMADD231SD X6, X6, X5
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -6510,6 +6796,81 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance4(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance4(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	VMOVSD (SI), X3
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X7
+	VMULSD      X0, X7, X8
+	VMOVSD      (CX)(BX*1), X9
+	VFMADD231SD X1, X9, X8
+	VFMADD231SD X2, X6, X8
+	VSUBSD      X7, X8, X6
+	VMOVSD      X8, (CX)
+	VMOVSD      X6, (CX)(BX*1)
+	VMOVUPD     X8, X7
+	VFMADD231SD X3, X6, X7
+	VMOVSD      (DI), X6
+	ADDQ        $+8, DI
+	VFMADD231SD X6, X7, X4
+	VMOVSD      (R8), X6
+	ADDQ        $+8, R8
+	VSUBSD      X8, X6, X6
+	VFMADD231SD X6, X6, X5
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -6813,6 +7174,86 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance5(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	VMOVSD 1024(SI), X3
+	VMOVSD (SI), X4
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X5
+	VMULSD X2, X5, X2
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X8
+	VMULSD      X0, X8, X9
+	VMOVSD      (CX)(BX*1), X10
+	VFMADD231SD X1, X10, X9
+	VFMADD231SD X2, X7, X9
+	VXORPD      c8000000000000000<>+0(SB), X3, X7
+	VMAXSD      X9, X7, X7
+	VMINSD      X3, X7, X7
+	VSUBSD      X7, X9, X7
+	VSUBSD      X8, X7, X8
+	VMOVSD      X7, (CX)
+	VMOVSD      X8, (CX)(BX*1)
+	VMOVUPD     X7, X9
+	VFMADD231SD X4, X8, X9
+	VMOVSD      (DI), X8
+	ADDQ        $+8, DI
+	VFMADD231SD X8, X9, X5
+	VMOVSD      (R8), X8
+	ADDQ        $+8, R8
+	VSUBSD      X7, X8, X7
+	VFMADD231SD X7, X7, X6
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X6, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot5(SB), NOSPLIT, $0-72
@@ -7081,6 +7522,71 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance6(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X0
+	MOVQ   slope+32(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X1
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
+	VMOVSD      (CX), X5
+	VMULSD      X0, X5, X5
+	VMOVUPD     X5, X5
+	VFMADD231SD X1, X4, X5
+	VMOVSD      X5, (CX)
+	VMOVSD      (SI), X4
+	ADDQ        $+8, SI
+	VFMADD231SD X4, X5, X2
+	VMOVSD      (DI), X4
+	ADDQ        $+8, DI
+	VSUBSD      X5, X4, X4
+	VFMADD231SD X4, X4, X3
+	ADDQ        DX, CX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X2, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot6(SB), NOSPLIT, $0-72
@@ -7340,6 +7846,76 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance7(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	ADDQ   AX, BX
+	VMOVSD (BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
+	VMOVSD      (CX), X6
+	VMULSD      X0, X6, X6
+	VXORPD      c8000000000000000<>+0(SB), X1, X7
+	VMAXSD      X6, X7, X7
+	VMINSD      X1, X7, X7
+	VSUBSD      X7, X6, X6
+	VMOVUPD     X6, X6
+	VFMADD231SD X2, X5, X6
+	VMOVSD      X6, (CX)
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
+	VFMADD231SD X5, X6, X3
+	VMOVSD      (DI), X5
+	ADDQ        $+8, DI
+	VSUBSD      X6, X5, X5
+	VFMADD231SD X5, X5, X4
+	ADDQ        DX, CX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -7624,6 +8200,81 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance8(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD (SI), X2
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X3
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X7
+	VMOVSD      (CX)(BX*1), X8
+	VMOVUPD     X7, X9
+	VFMADD231SD X0, X8, X9
+	VMULSD      X1, X9, X8
+	VMOVUPD     X8, X8
+	VFMADD231SD X3, X6, X8
+	VSUBSD      X7, X8, X6
+	VMOVSD      X8, (CX)
+	VMOVSD      X6, (CX)(BX*1)
+	VMOVUPD     X8, X7
+	VFMADD231SD X2, X6, X7
+	VMOVSD      (DI), X6
+	ADDQ        $+8, DI
+	VFMADD231SD X6, X7, X4
+	VMOVSD      (R8), X6
+	ADDQ        $+8, R8
+	VSUBSD      X8, X6, X6
+	VFMADD231SD X6, X6, X5
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -7923,6 +8574,86 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance9(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	VMOVSD (SI), X3
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X4
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X8
+	VMOVSD      (CX)(BX*1), X9
+	VMOVUPD     X8, X10
+	VFMADD231SD X0, X9, X10
+	VMULSD      X1, X10, X9
+	VXORPD      c8000000000000000<>+0(SB), X2, X10
+	VMAXSD      X9, X10, X10
+	VMINSD      X2, X10, X10
+	VSUBSD      X10, X9, X9
+	VMOVUPD     X9, X9
+	VFMADD231SD X4, X7, X9
+	VSUBSD      X8, X9, X7
+	VMOVSD      X9, (CX)
+	VMOVSD      X7, (CX)(BX*1)
+	VMOVUPD     X9, X8
+	VFMADD231SD X3, X7, X8
+	VMOVSD      (DI), X7
+	ADDQ        $+8, DI
+	VFMADD231SD X7, X8, X5
+	VMOVSD      (R8), X7
+	ADDQ        $+8, R8
+	VSUBSD      X9, X7, X7
+	VFMADD231SD X7, X7, X6
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X6, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -8242,6 +8973,97 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance10(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	VMOVSD 1536(SI), X6
+	VMOVSD 1792(SI), X7
+	VMOVSD 2048(SI), X8
+	VMOVSD 2304(SI), X9
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X11
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
+	VMULSD      X0, X12, X12
+	VMOVSD      (CX), X13
+	VFMADD231SD X1, X13, X12
+	VMOVSD      (CX)(BX*1), X14
+	VMULSD      X2, X14, X14
+	VFMADD231SD X3, X12, X14
+	VMULSD      X12, X12, X12
+	VMOVSD      (CX)(BX*2), X15
+	VMULSD      X4, X15, X15
+	VFMADD231SD X5, X12, X15
+	VMULSD      X6, X15, X12
+	VSQRTSD     X12, X12, X12
+	VADDSD      X8, X12, X12
+	VDIVSD      X12, X7, X12
+	VMULSD      X14, X12, X12
+	VMOVUPD     X13, X13
+	VFMADD231SD X9, X12, X13
+	VMOVSD      X14, (CX)(BX*1)
+	VMOVSD      X15, (CX)(BX*2)
+	VMOVSD      X13, (CX)
+	VMOVSD      (DI), X12
+	ADDQ        $+8, DI
+	VFMADD231SD X12, X13, X10
+	VMOVSD      (R8), X12
+	ADDQ        $+8, R8
+	VSUBSD      X13, X12, X12
+	VFMADD231SD X12, X12, X11
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X10, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X11, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -8588,6 +9410,101 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance11(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	VMOVSD 1536(SI), X6
+	VMOVSD 1792(SI), X7
+	VMOVSD 2048(SI), X8
+	MOVQ   slope+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X9
+	VMULSD X0, X9, X0
+	MOVQ   values+48(FP), DI
+	MOVQ   next+56(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   centre+80(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   count+64(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DI), X11
+	ADDQ        $+8, DI
+	VMULSD      X0, X11, X11
+	VMOVSD      (CX), X12
+	VFMADD231SD X1, X12, X11
+	VMOVSD      (CX)(BX*1), X13
+	VMULSD      X2, X13, X13
+	VFMADD231SD X3, X11, X13
+	VMULSD      X11, X11, X11
+	VMOVSD      (CX)(BX*2), X14
+	VMULSD      X4, X14, X14
+	VFMADD231SD X5, X11, X14
+	VMULSD      X6, X14, X11
+	VSQRTSD     X11, X11, X11
+	VADDSD      X8, X11, X11
+	VDIVSD      X11, X7, X11
+	VMULSD      X13, X11, X15
+	VMOVUPD     X12, X12
+	VFMADD231SD 2304(SI), X15, X12
+	VMULSD      2560(SI), X11, X11
+	VXORPD      c8000000000000000<>+0(SB), X11, X15
+	VMAXSD      X12, X15, X15
+	VMINSD      X11, X15, X11
+	VSUBSD      X11, X12, X11
+	VMOVSD      X13, (CX)(BX*1)
+	VMOVSD      X14, (CX)(BX*2)
+	VMOVSD      X11, (CX)
+	VMOVSD      (R8), X12
+	ADDQ        $+8, R8
+	VFMADD231SD X12, X11, X9
+	VMOVSD      (R9), X12
+	ADDQ        $+8, R9
+	VSUBSD      X11, X12, X11
+	VFMADD231SD X11, X11, X10
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X9, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X10, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot11(SB), NOSPLIT, $0-72
@@ -8881,6 +9798,76 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance12(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X6
+	VMULSD      X0, X6, X6
+	VFMADD231SD X1, X5, X6
+	VMOVSD      (CX)(BX*1), X5
+	VFMADD231SD X2, X5, X6
+	VMOVSD      X6, (CX)
+	VMOVSD      (DI), X5
+	ADDQ        $+8, DI
+	VFMADD231SD X5, X6, X3
+	VMOVSD      (R8), X5
+	ADDQ        $+8, R8
+	VSUBSD      X6, X5, X5
+	VFMADD231SD X5, X5, X4
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot12(SB), NOSPLIT, $0-72
@@ -9154,6 +10141,81 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance13(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X7
+	VMULSD      X0, X7, X7
+	VFMADD231SD X1, X6, X7
+	VMOVSD      (CX)(BX*1), X6
+	VFMADD231SD X2, X6, X7
+	VXORPD      c8000000000000000<>+0(SB), X3, X6
+	VMAXSD      X7, X6, X6
+	VMINSD      X3, X6, X6
+	VSUBSD      X6, X7, X6
+	VMOVSD      X6, (CX)
+	VMOVSD      (DI), X7
+	ADDQ        $+8, DI
+	VFMADD231SD X7, X6, X4
+	VMOVSD      (R8), X7
+	ADDQ        $+8, R8
+	VSUBSD      X6, X7, X6
+	VFMADD231SD X6, X6, X5
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -9432,6 +10494,79 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance14(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X6
+	VMULSD      X0, X6, X6
+	VFMADD231SD X1, X5, X6
+	VMOVSD      (CX)(BX*1), X5
+	VFMADD231SD X2, X5, X6
+	VMOVSD      (CX)(BX*2), X5
+	VADDSD      X6, X5, X5
+	VMOVSD      X6, (CX)
+	VMOVSD      X5, (CX)(BX*2)
+	VMOVSD      (DI), X5
+	ADDQ        $+8, DI
+	VFMADD231SD X5, X6, X3
+	VMOVSD      (R8), X5
+	ADDQ        $+8, R8
+	VSUBSD      X6, X5, X5
+	VFMADD231SD X5, X5, X4
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X3, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -9718,6 +10853,84 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance15(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   slope+32(FP), SI
+	ADDQ   AX, SI
+	VMOVSD (SI), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), SI
+	MOVQ   next+56(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
+	VMOVSD      (CX), X7
+	VMULSD      X0, X7, X7
+	VFMADD231SD X1, X6, X7
+	VMOVSD      (CX)(BX*1), X6
+	VFMADD231SD X2, X6, X7
+	VXORPD      c8000000000000000<>+0(SB), X3, X6
+	VMAXSD      X7, X6, X6
+	VMINSD      X3, X6, X6
+	VSUBSD      X6, X7, X6
+	VMOVSD      (CX)(BX*2), X7
+	VADDSD      X6, X7, X7
+	VMOVSD      X6, (CX)
+	VMOVSD      X7, (CX)(BX*2)
+	VMOVSD      (DI), X7
+	ADDQ        $+8, DI
+	VFMADD231SD X7, X6, X4
+	VMOVSD      (R8), X7
+	ADDQ        $+8, R8
+	VSUBSD      X6, X7, X6
+	VFMADD231SD X6, X6, X5
+	ADDQ        DX, CX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X4, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X5, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -10051,6 +11264,97 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance16(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD 768(DI), X0
+	VMOVSD 1024(DI), X1
+	VMOVSD 1280(DI), X2
+	VMOVSD 1536(DI), X3
+	VMOVSD 1792(DI), X4
+	VMOVSD 2048(DI), X5
+	VMOVSD 2304(DI), X6
+	VMOVSD 2560(DI), X7
+	MOVQ   slope+32(FP), R8
+	ADDQ   AX, R8
+	VMOVSD (R8), X8
+	VMULSD X1, X8, X1
+	VMULSD X6, X8, X6
+	MOVQ   values+48(FP), R8
+	MOVQ   next+56(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   centre+80(FP), R10
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), R11
+	CMPQ   R11, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (R8), X10
+	ADDQ        $+8, R8
+	VMOVSD      (CX)(BX*1), X11
+	VMULSD      X0, X11, X12
+	VFMADD231SD X1, X10, X12
+	VMOVSD      (CX)(BX*4), X13
+	VFMADD231SD X2, X13, X12
+	VMULSD      X3, X11, X11
+	VMOVSD      (CX)(SI*1), X14
+	VFMADD231SD X4, X14, X11
+	VMOVSD      (CX), X15
+	VFMADD231SD X5, X15, X11
+	VFMADD231SD X6, X10, X11
+	VFMADD231SD X7, X13, X11
+	VMOVSD      (CX)(BX*2), X10
+	VMOVUPD     X11, X13
+	VFMADD231SD 2816(DI), X10, X13
+	VMOVSD      X12, (CX)(BX*1)
+	VMOVSD      X11, (CX)
+	VMOVSD      X13, (CX)(BX*2)
+	VMULSD      (DI), X12, X10
+	VFMADD231SD 256(DI), X14, X10
+	VFMADD231SD 512(DI), X11, X10
+	VMOVSD      (R9), X12
+	ADDQ        $+8, R9
+	VFMADD231SD X12, X10, X8
+	VMOVSD      (R10), X10
+	ADDQ        $+8, R10
+	VSUBSD      X11, X10, X10
+	VFMADD231SD X10, X10, X9
+	ADDQ        DX, CX
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X8, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X9, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
@@ -10422,6 +11726,106 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance17(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD 768(DI), X0
+	VMOVSD 1024(DI), X1
+	VMOVSD 1280(DI), X2
+	VMOVSD 1536(DI), X3
+	VMOVSD 1792(DI), X4
+	VMOVSD 2048(DI), X5
+	VMOVSD 2304(DI), X6
+	VMOVSD 2560(DI), X7
+	MOVQ   slope+32(FP), R8
+	ADDQ   AX, R8
+	VMOVSD (R8), X8
+	VMULSD X1, X8, X1
+	VMULSD X7, X8, X7
+	MOVQ   values+48(FP), R8
+	MOVQ   next+56(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   centre+80(FP), R10
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), R11
+	CMPQ   R11, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (R8), X10
+	ADDQ        $+8, R8
+	VMOVSD      (CX)(BX*1), X11
+	VMULSD      X0, X11, X12
+	VFMADD231SD X1, X10, X12
+	VMOVSD      (CX)(BX*4), X13
+	VFMADD231SD X2, X13, X12
+	VXORPD      c8000000000000000<>+0(SB), X3, X14
+	VMAXSD      X12, X14, X14
+	VMINSD      X3, X14, X14
+	VSUBSD      X14, X12, X12
+	VMULSD      X4, X11, X11
+	VMOVSD      (CX)(SI*1), X14
+	VFMADD231SD X5, X14, X11
+	VMOVSD      (CX), X15
+	VFMADD231SD X6, X15, X11
+	VFMADD231SD X7, X10, X11
+	VFMADD231SD 2816(DI), X13, X11
+	VMOVSD      3072(DI), X10
+	VXORPD      c8000000000000000<>+0(SB), X10, X10
+	VMAXSD      X11, X10, X10
+	VMINSD      3072(DI), X10, X10
+	VSUBSD      X10, X11, X10
+	VMOVSD      (CX)(BX*2), X11
+	VMOVUPD     X10, X13
+	VFMADD231SD 3328(DI), X11, X13
+	VMOVSD      X12, (CX)(BX*1)
+	VMOVSD      X10, (CX)
+	VMOVSD      X13, (CX)(BX*2)
+	VMULSD      (DI), X12, X11
+	VFMADD231SD 256(DI), X14, X11
+	VFMADD231SD 512(DI), X10, X11
+	VMOVSD      (R9), X12
+	ADDQ        $+8, R9
+	VFMADD231SD X12, X11, X8
+	VMOVSD      (R10), X11
+	ADDQ        $+8, R10
+	VSUBSD      X10, X11, X10
+	VFMADD231SD X10, X10, X9
+	ADDQ        DX, CX
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X8, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X9, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot17(SB), NOSPLIT, $0-72
@@ -10740,6 +12144,86 @@ done4:
 done2:
 	RET
 
+// func singleRowStepDistance18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance18(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X0
+	VMOVSD 256(DI), X1
+	VMOVSD 512(DI), X2
+	VMOVSD 768(DI), X3
+	VMOVSD 1024(DI), X4
+	VMOVSD 1280(DI), X5
+	MOVQ   slope+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X6
+	VMULSD X2, X6, X2
+	MOVQ   values+48(FP), DI
+	MOVQ   next+56(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   centre+80(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X7
+	MOVQ   count+64(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DI), X8
+	ADDQ        $+8, DI
+	VMOVSD      (CX), X9
+	VMULSD      X0, X9, X10
+	VMOVSD      (CX)(BX*1), X11
+	VFMADD231SD X1, X11, X10
+	VFMADD231SD X2, X8, X10
+	VMOVSD      (CX)(SI*1), X8
+	VFMADD231SD X3, X8, X10
+	VMOVSD      (CX)(BX*2), X8
+	VMULSD      X4, X8, X8
+	VFMADD231SD X5, X10, X8
+	VSUBSD      X9, X8, X9
+	VMOVSD      X8, (CX)
+	VMOVSD      X9, (CX)(BX*1)
+	VMOVSD      (R8), X9
+	ADDQ        $+8, R8
+	VFMADD231SD X9, X8, X6
+	VMOVSD      (R9), X9
+	ADDQ        $+8, R9
+	VSUBSD      X8, X9, X8
+	VFMADD231SD X8, X8, X7
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X6, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X7, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleRowStepDot18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot18(SB), NOSPLIT, $0-72
@@ -11043,6 +12527,91 @@ loop3:
 done4:
 	CMPQ AX, $+8
 	JGE  loop1
+
+done2:
+	RET
+
+// func singleRowStepDistance19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
+// Requires: AVX, FMA3
+TEXT ·singleRowStepDistance19(SB), NOSPLIT, $0-88
+	MOVQ   width+16(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X0
+	VMOVSD 256(DI), X1
+	VMOVSD 512(DI), X2
+	VMOVSD 768(DI), X3
+	VMOVSD 1024(DI), X4
+	VMOVSD 1280(DI), X5
+	VMOVSD 1536(DI), X6
+	MOVQ   slope+32(FP), DI
+	ADDQ   AX, DI
+	VMOVSD (DI), X7
+	VMULSD X2, X7, X2
+	MOVQ   values+48(FP), DI
+	MOVQ   next+56(FP), R8
+	VMOVSD c0000000000000000<>+0(SB), X7
+	MOVQ   centre+80(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   count+64(FP), R10
+	CMPQ   R10, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DI), X9
+	ADDQ        $+8, DI
+	VMOVSD      (CX), X10
+	VMULSD      X0, X10, X11
+	VMOVSD      (CX)(BX*1), X12
+	VFMADD231SD X1, X12, X11
+	VFMADD231SD X2, X9, X11
+	VMOVSD      (CX)(SI*1), X9
+	VFMADD231SD X3, X9, X11
+	VXORPD      c8000000000000000<>+0(SB), X4, X9
+	VMAXSD      X11, X9, X9
+	VMINSD      X4, X9, X9
+	VSUBSD      X9, X11, X9
+	VMOVSD      (CX)(BX*2), X11
+	VMULSD      X5, X11, X11
+	VFMADD231SD X6, X9, X11
+	VSUBSD      X10, X11, X9
+	VMOVSD      X11, (CX)
+	VMOVSD      X9, (CX)(BX*1)
+	VMOVSD      (R8), X9
+	ADDQ        $+8, R8
+	VFMADD231SD X9, X11, X7
+	VMOVSD      (R9), X9
+	ADDQ        $+8, R9
+	VSUBSD      X11, X9, X9
+	VFMADD231SD X9, X9, X8
+	ADDQ        DX, CX
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+40(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X7, (CX)
+	MOVQ   distance+72(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X8, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
 
 done2:
 	RET
