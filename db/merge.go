@@ -2,6 +2,7 @@ package db
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -109,29 +110,18 @@ func (m *merger) copyExperiment(p plan) (err error) {
 	if err != nil {
 		return err
 	}
-	members, err := appendRuns(nil, m.source, `members CROSS JOIN planned_runs r ON r.id = members.run_id`, `experiment_id = ? ORDER BY members.run_id`, p.ID)
+	var unread error
+	p.runs = func(yield func(record.Run) bool) { unread = m.eachComputedMember(p.ID, yield) }
+	outside, err := appendRuns(nil, m.source, outsideMembers, `experiment_id = ? AND outcome NOT NULL ORDER BY members.run_id`, p.ID)
 	if err != nil {
 		return err
-	}
-	p.runs = func(yield func(record.Run) bool) {
-		for _, r := range members {
-			if !r.External && !yield(r.Run) {
-				return
-			}
-		}
-	}
-	var outside []Run
-	for _, r := range members {
-		if r.External && !r.Pending() {
-			outside = append(outside, r)
-		}
 	}
 	var note string
 	err = m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
 		planner := m.planner(tx)
 		var id int64
-		if id, note, err = m.choosePlan(tx, planner, p); err != nil {
-			return err
+		if id, note, err = m.choosePlan(tx, planner, p); err != nil || unread != nil {
+			return cmp.Or(unread, err)
 		}
 		for some := range slices.Chunk(outside, runsPerStatement) {
 			ids, err := planner.store(some)
@@ -148,6 +138,23 @@ func (m *merger) copyExperiment(p plan) (err error) {
 		m.Notes = append(m.Notes, note)
 	}
 	return err
+}
+
+// eachComputedMember reads the runs of the other database's grid, some at a time, while yield wants more.
+func (m *merger) eachComputedMember(experimentID int64, yield func(record.Run) bool) (err error) {
+	var runs []Run
+	for after := int64(0); ; after = runs[len(runs)-1].ID {
+		runs, err = appendRuns(runs[:0], m.source, `members CROSS JOIN planned_runs r ON r.id = members.run_id`,
+			`experiment_id = ? AND members.run_id > ? ORDER BY members.run_id LIMIT ?`, experimentID, after, runsPerStatement)
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+		for _, r := range runs {
+			if !r.External && !yield(r.Run) {
+				return nil
+			}
+		}
+	}
 }
 
 // choosePlan stores the other database's grid unless the one here is the same or later.

@@ -33,6 +33,13 @@ func TestMergedShardsEqualOneProcess(t *testing.T) {
 	same(t, "left to compute", dbtest.Store(t, d, "first", runs, 300), 0)
 }
 
+func TestMergeCopiesALongPlan(t *testing.T) {
+	d, shard, runs := dbtest.Create(t), dbtest.Create(t), dbtest.Runs(0, 5000)
+	dbtest.Compute(t, dbtest.Begin(t, shard, "first", runs), runs[4990:], 5)
+	same(t, "copied", merge(t, d, shard).Copied, 10)
+	same(t, "runs", must(d.Runs(t.Context(), 1)), must(shard.Runs(t.Context(), 1)))
+}
+
 func TestMergeSpreadsNoDamage(t *testing.T) {
 	d, other := filled(t, 2, 20), filled(t, 3, 20)
 	tamper(d.Path(), `UPDATE chunks SET data = x'00' WHERE run_id = 1`)

@@ -60,12 +60,15 @@ func (d *DB) EachComputedRun(ctx context.Context, experimentID int64, only *Cros
 	})
 }
 
-// RunsFromOutside returns the rest of what Runs does.
+// outsideMembers gives the members that are from outside, with planned_runs as r. Its first table spares most databases the search.
+const outsideMembers = `(SELECT 1 FROM setups WHERE external LIMIT 1) CROSS JOIN members
+	CROSS JOIN planned_runs r ON r.id = members.run_id CROSS JOIN setups u ON u.id = r.setup_id AND u.external`
+
+// RunsFromOutside returns the runs of Runs that EachComputedRun leaves out.
 func (d *DB) RunsFromOutside(ctx context.Context, experimentID int64) ([]Run, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) ([]Run, error) {
 		return appendRuns(nil, tx, `planned_runs r`, `r.id IN (
-			SELECT run_id FROM (SELECT 1 FROM setups WHERE external LIMIT 1) CROSS JOIN members
-			CROSS JOIN planned_runs p ON p.id = run_id CROSS JOIN setups u ON u.id = p.setup_id WHERE experiment_id = ?1 AND external
+			SELECT run_id FROM `+outsideMembers+` WHERE experiment_id = ?1
 			UNION ALL SELECT run_id FROM guests WHERE experiment_id = ?1) ORDER BY r.id`, experimentID)
 	})
 }
