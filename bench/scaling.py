@@ -76,6 +76,17 @@ def few_and_many_runs(tracker: Tracker, shrink: int) -> None:
         print_timed(f"{settings:,} × {seeds:,} × {iterations:,}", run, f"{rate:,.0f}", f"{rate * iterations / 1e6:.2f}")
 
 
+def a_million_runs(tracker: Tracker, shrink: int) -> None:
+    print_header("Settings × seeds, 10 iterates", "Seconds", "Peak MB", "Again, s", "Again, MB", "Dry run, MB")
+    for runs in (100_000 // shrink, 1_000_000 // shrink):
+        for settings, seeds in [(runs, 1), (2, max(runs // 2, 1))]:
+            first = tracker.run(str(Grid(20, 10, settings, 10, seeds)))
+            again = tracker.repeat("run", "grid.toml")
+            dry = tracker.call("run", "grid.toml", "--dry-run", "--db", "none.db")
+            more = f"{again.seconds:.3f}", f"{again.peak_mb:.0f}", f"{dry.peak_mb:.0f}"
+            print_timed(f"{settings:,} × {seeds:,}", first, *more)
+
+
 def other_commands(tracker: Tracker, shrink: int) -> None:
     tracker.run(str(Grid(1000, 10, 256, 20_000 // shrink)))
     rows = int(tracker.row("SELECT count(*) AS n FROM iterates")["n"])
@@ -102,6 +113,7 @@ def main() -> None:
     with built() as tracker:
         ten_times(tracker, shrink)
         few_and_many_runs(tracker, shrink)
+        a_million_runs(tracker, shrink)
         other_commands(tracker, shrink)
 
 
