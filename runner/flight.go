@@ -19,7 +19,8 @@ type flight struct {
 
 	log      engine.Logging
 	held     []record.Tick // of the iterates that wait to be evaluated together
-	reported int64         // the iteration up to which progress is counted
+	now      [1]record.Tick
+	reported int64 // the iteration up to which progress is counted
 	saved    time.Time
 }
 
@@ -61,10 +62,13 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	return err
 }
 
-// advance goes as far as the next evaluated iterate, if the logbook has room and that is not beyond limit.
+// advance goes as far as the next iterate that measure must see, if there is room and that is not beyond limit.
 func (f *flight) advance(ctx context.Context, limit int64) error {
 	now, room := f.pack.Iteration, min(f.logbook.room(), engine.TrailLength)
-	f.log.Before = f.schedule.nextEvaluated(now)
+	f.log.Before, f.log.Hold = f.schedule.nextEvaluated(now), f.holdsAll()
+	if f.log.Hold {
+		f.log.Before, room = f.schedule.steps, min(room, f.roomToHold())
+	}
 	until := min(limit, f.log.Before, (now/f.log.Every+int64(room))*f.log.Every)
 	trail, err := f.pack.Advance(ctx, until, f.log)
 	if err == nil && len(trail.Ticks) > 0 {
@@ -84,14 +88,14 @@ func (f *flight) pause(ctx context.Context) error {
 	f.progress(float64(len(f.live)) * f.costBetween(f.reported, f.pack.Iteration))
 	f.reported = f.pack.Iteration
 	if ctx.Err() != nil || time.Since(f.saved) >= f.SaveEvery {
-		f.logHeld(f.pack.Iterate())
+		f.logHeld()
 		if err := f.save(); err != nil {
 			return err
 		}
 		f.saved = time.Now()
 	}
 	if ctx.Err() == nil && f.plan.kernels.Width(len(f.live)) <= f.pack.Width()*3/4 {
-		f.logHeld(f.pack.Iterate())
+		f.logHeld()
 		keep := make([]int, len(f.live))
 		for i, run := range f.live {
 			keep[i], run.lane = run.lane, i

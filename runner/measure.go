@@ -16,14 +16,27 @@ const (
 
 func (f *flight) hasOptimum() bool { return f.problem.Record.Case != record.Infimum }
 
-// logTrail logs the iterates that were not evaluated, and ends the runs that diverged at one of them.
+// roomToHold is how many more iterates can wait to be evaluated together.
+func (f *flight) roomToHold() int {
+	if f.Settings.StopAtTolerance {
+		return 0
+	}
+	return min(f.pack.RoomToHold(), f.logbook.roomIn(gapAt)-len(f.held))
+}
+
+// holdsAll reports whether every logged iterate is evaluated, and the pack can hold them on its way.
+func (f *flight) holdsAll() bool {
+	return f.schedule.evaluateEvery == f.schedule.logEvery && f.log.Distances && f.roomToHold() > 0
+}
+
+// logTrail logs the iterates that the pack has passed, and ends the runs that diverged at one of them.
 func (f *flight) logTrail(trail *engine.Trail) error {
-	book, width := &f.logbook, f.pack.Width()
+	book, width, diverged := &f.logbook, f.pack.Width(), false
 	for _, run := range f.live {
 		run.end = trail.Ticks[len(trail.Ticks)-1]
 		for _, escape := range trail.Escapes {
 			if escape.Lane == run.lane {
-				run.end, run.diverged = trail.Ticks[escape.Tick], true
+				run.end, run.diverged, diverged = trail.Ticks[escape.Tick], true, true
 			}
 		}
 	}
@@ -31,10 +44,15 @@ func (f *flight) logTrail(trail *engine.Trail) error {
 	if f.log.Distances {
 		f.logDistances(trail.Ticks, trail.Distances)
 	}
-	if !slices.ContainsFunc(f.live, func(run *watch) bool { return run.diverged }) {
+	if f.log.Hold {
+		f.held = append(f.held, trail.Ticks...)
+	}
+	if diverged || f.roomToHold() == 0 {
+		f.logHeld()
+	}
+	if !diverged {
 		return nil
 	}
-	f.logHeld(f.pack.Iterate())
 	escaped := trail.Escaped()
 	escaped.SquaredDistance(book.latest(distanceAt, width))
 	f.evaluate(&escaped)
@@ -59,51 +77,56 @@ func (f *flight) logDistances(ticks []record.Tick, distances []float64) {
 // measure logs an evaluated iterate and ends the runs that are over. Iterate 0 has no batchLoss.
 func (f *flight) measure(batchLoss []float64) error {
 	book, iterate, width := &f.logbook, f.pack.Iterate(), f.pack.Width()
-	f.held = append(f.held, record.Tick{Iteration: f.pack.Iteration, Work: f.pack.Work})
-	now := f.held[len(f.held)-1:]
+	f.now[0] = record.Tick{Iteration: f.pack.Iteration, Work: f.pack.Work}
 	if batchLoss != nil {
-		book.log(batchLossAt, f.live, now, batchLoss, width)
+		book.log(batchLossAt, f.live, f.now[:], batchLoss, width)
 	}
 	distance := book.latest(distanceAt, width)
 	iterate.SquaredDistance(distance)
 	last := f.pack.Iteration == f.schedule.steps
-	urgent := last || batchLoss == nil || f.Settings.StopAtTolerance || len(f.held) == book.roomIn(gapAt)
+	canWait := !last && batchLoss != nil && f.roomToHold() > 0
 	for _, run := range f.live {
-		run.end, run.diverged = now[0], !(distance[run.lane] <= f.log.Farthest)
-		urgent = urgent || run.diverged
+		run.end, run.diverged = f.now[0], !(distance[run.lane] <= f.log.Farthest)
+		canWait = canWait && !run.diverged
 	}
-	f.logDistances(now, distance)
-	if more := (len(f.held) > 1 || !urgent) && iterate.Hold(); more && !urgent {
+	f.logDistances(f.now[:], distance)
+	if canWait {
+		iterate.Hold()
+		if f.held = append(f.held, f.now[0]); f.roomToHold() == 0 {
+			f.logHeld()
+		}
 		return nil
 	}
-	f.logHeld(iterate)
+	f.logHeld()
+	f.logEvaluated(&iterate, f.now[:], width)
 	return f.end(&iterate, func(run *watch) bool {
 		return last || run.diverged || f.Settings.StopAtTolerance && run.Reached != never
 	})
 }
 
-// logHeld evaluates and logs the held iterates, or the current one if that was not worth holding.
-func (f *flight) logHeld(current engine.Iterate) {
-	if len(f.held) == 0 {
-		return
+func (f *flight) logHeld() {
+	if len(f.held) > 0 {
+		held, width := f.pack.Held()
+		f.logEvaluated(&held, f.held, width)
+		f.held = f.held[:0]
 	}
-	book, solved, width := &f.logbook, &f.problem.Record, f.pack.Width()
-	held := current.Held()
-	f.evaluate(&held)
-	gaps := book.latest(gapAt, held.Width())
+}
+
+// logEvaluated evaluates and logs the iterates at some ticks, which lie side by side with the given width.
+func (f *flight) logEvaluated(iterates *engine.Iterate, ticks []record.Tick, width int) {
+	book, solved := &f.logbook, &f.problem.Record
+	f.evaluate(iterates)
+	for at := gapAt; at < len(book.series); at++ {
+		book.log(at, f.live, ticks, book.latest(at, iterates.Width()), width)
+	}
+	gaps := book.latest(gapAt, iterates.Width())
 	for _, run := range f.live {
-		for i := 0; i < len(f.held) && run.Reached == never; i++ {
-			if !(run.diverged && f.held[i] == run.end) && solved.RelativeGap(gaps[i*width+run.lane]) <= f.Settings.Tolerance {
-				run.Reached = f.held[i]
+		for i := 0; i < len(ticks) && run.Reached == never && !(run.diverged && ticks[i].Iteration >= run.end.Iteration); i++ {
+			if solved.RelativeGap(gaps[i*width+run.lane]) <= f.Settings.Tolerance {
+				run.Reached = ticks[i]
 			}
 		}
 	}
-	for at := gapAt; at < len(book.series); at++ {
-		values := book.latest(at, held.Width())
-		book.log(at, f.live, f.held, values, width)
-		copy(values, values[(len(f.held)-1)*width:])
-	}
-	f.held = f.held[:0]
 }
 
 // evaluate works out the metrics that take all the data.

@@ -73,7 +73,9 @@ func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	m.sweeper.k = p.k
 	m.draws.open(pack)
 	m.trail.open(pack)
-	m.held.open(pack, lanes.MaxWidth, 8)
+	if m.held.open(pack, lanes.MaxWidth, len(runs)); len(pack.tiles) > 1 {
+		m.held.room = 1 // the tiles do not reach an iterate together
+	}
 	return pack
 }
 

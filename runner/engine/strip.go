@@ -11,14 +11,14 @@ type strip struct {
 	count, room int
 }
 
-// open makes room for so many lanes. There is room for only one iterate, and the strip is of no use,
-// if the pack is wider than widest or the strip would be large.
-func (s *strip) open(p *Pack, together, widest int) {
+// open makes room for so many lanes of iterates of the given width. There is room for only one
+// iterate, and the strip is of no use, if fewer than three would fit or the strip would be large.
+func (s *strip) open(p *Pack, together, width int) {
 	const mostNumbers = 1 << 19
 	const gap = 8 // a cache line, which keeps one lane's entries from crowding a few sets of the cache
-	s.k, s.width, s.count, s.room = p.k, p.Width(), 0, 1
-	if s.width <= widest && together*p.Dimension() <= mostNumbers {
-		s.room = max(1, together/s.width)
+	s.k, s.width, s.count, s.room = p.k, width, 0, 1
+	if 3*width <= together && together*p.Dimension() <= mostNumbers {
+		s.room = together / width
 		s.x.Resize(p.Dimension(), together+gap)
 	}
 }
@@ -38,21 +38,20 @@ func (s *strip) take() lanes.Array {
 	return s.x.Lanes(0, s.k.Width(used))
 }
 
-// Hold keeps the iterates for Held, and reports whether there is room for more.
-func (it *Iterate) Hold() (more bool) {
-	held := &it.pack.held
-	if held.room == 1 {
-		return false
+// RoomToHold is how many more iterates the pack can hold. One too wide to gain by it holds none.
+func (p *Pack) RoomToHold() int {
+	if p.held.room == 1 {
+		return 0
 	}
-	held.k.Copy(held.next(1), it.point())
-	return !held.full()
+	return p.held.room - p.held.count
 }
 
-// Held returns all that Hold has kept, one pack's width after another, and lets go of them.
-// If it has kept none, they are the current iterates.
-func (it *Iterate) Held() Iterate {
-	if held := &it.pack.held; held.count > 0 {
-		return Iterate{pack: it.pack, x: held.take()}
-	}
-	return *it
+// Hold keeps the iterates for Held. There must be room.
+func (it *Iterate) Hold() { it.pack.hold(it.point()) }
+
+func (p *Pack) hold(x lanes.Array) { p.k.Copy(p.held.next(1), x.Lanes(0, p.held.width)) }
+
+// Held returns all that the pack holds, and lets go of them. Each iterate takes one lane for each of the pack's runs.
+func (p *Pack) Held() (all Iterate, runs int) {
+	return Iterate{pack: p, x: p.held.take()}, p.held.width
 }

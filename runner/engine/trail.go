@@ -13,6 +13,7 @@ type Logging struct {
 	Every, Before int64 // the logged iterations are the multiples of Every that are under Before
 	// Without Distances, one is measured only to see whether a run whose loss has overflowed has escaped.
 	Distances bool
+	Hold      bool    // every logged iterate, which takes Distances and room
 	Farthest  float64 // the squared distance beyond which a run has escaped
 }
 
@@ -58,7 +59,7 @@ func (t *Trail) open(p *Pack) {
 	t.distances.Resize(TrailLength+lanes.MaxWidth, p.Width()) // a strip may be wider than its iterates
 	t.labels = slices.Grow(t.labels[:0], TrailLength+1)[:TrailLength+1]
 	// Four registers hide the latency of a sum, and still fit the first-level cache.
-	t.strip.open(p, min(4*p.k.Register(), lanes.MaxWidth), 4)
+	t.strip.open(p, min(4*p.k.Register(), lanes.MaxWidth), p.Width())
 }
 
 func (t *Trail) begin(log Logging, iteration int64) {
@@ -114,7 +115,7 @@ func (t *tile) addLoss(z lanes.Array, labels []float64) {
 // products and, unless that is empty, their iterates. They are all logged, or none is measured.
 func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
 	p, trail := t.pack, &t.pack.trail
-	if trail.log.Every != 1 || !trail.defersLosses() || trail.strip.room == 1 {
+	if trail.log.Every != 1 || !trail.defersLosses() || trail.strip.room == 1 || trail.log.Hold {
 		if t.slot < len(trail.measured) {
 			most = min(most, int(trail.measured[t.slot]-p.Iteration)-i-1)
 		}
@@ -134,20 +135,32 @@ func overflowed(loss float64) bool { return !(math.Abs(loss) < math.Inf(1)) }
 // logIterate sees to the distance of the iterate in the current slot, unless the step has measured it.
 func (t *tile) logIterate(measured bool) {
 	trail := &t.pack.trail
-	if measured {
-		t.findEscapes(t.state.Vector(0), t.slot, 1)
-	} else if !trail.log.Distances {
-		for lane, loss := range t.batchLoss() {
-			if overflowed(loss) && !trail.hasEscaped[t.first+lane] {
-				t.measureDistances(t.iterate(), t.slot, 1)
-				break
-			}
+	var x lanes.Array
+	switch {
+	case measured:
+		x = t.state.Vector(0)
+		t.findEscapes(x, t.slot, 1)
+	case trail.log.Distances && trail.strip.room > 1:
+		x = trail.strip.next(1)
+		if t.peek(x); trail.strip.full() {
+			t.measureStrip(t.slot + 1)
 		}
-	} else if trail.strip.room == 1 {
-		t.measureDistances(t.iterate(), t.slot, 1)
-	} else if t.peek(trail.strip.next(1)); trail.strip.full() {
-		t.measureStrip(t.slot + 1)
+	case trail.log.Distances || t.newlyOverflowed():
+		x = t.iterate()
+		t.measureDistances(x, t.slot, 1)
 	}
+	if trail.log.Hold {
+		t.pack.hold(x)
+	}
+}
+
+func (t *tile) newlyOverflowed() bool {
+	for lane, loss := range t.batchLoss() {
+		if overflowed(loss) && !t.pack.trail.hasEscaped[t.first+lane] {
+			return true
+		}
+	}
+	return false
 }
 
 // measureStrip empties the strip, which holds the iterates just before the given slot.

@@ -74,18 +74,29 @@ func TestConformanceHeldIteratesMeasureTheSame(t *testing.T) {
 		return gaps[:width], norms[:width]
 	}
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		for _, count := range []int{1, 3, 8} {
+		for _, count := range []int{1, 3, 7} {
 			pack := NewPack(p, spec, spread(p, spec, count))
 			var gaps, norms []float64
-			var iterate Iterate
-			for more := true; more && pack.Iteration < 11; more = iterate.Hold() {
-				iterate = advance(t, pack, pack.Iteration+1).Iterate()
-				gap, norm := measure(&iterate, pack.Width())
+			for pack.RoomToHold() > 0 && pack.Iteration < 11 {
+				iterate := advance(t, pack, pack.Iteration+1).Iterate()
+				gap, norm := measure(&iterate, count)
 				gaps, norms = append(gaps, gap...), append(norms, norm...)
+				iterate.Hold()
 			}
-			held := iterate.Held()
-			if heldGaps, heldNorms := measure(&held, len(gaps)); pack.Iteration < 4 || !floats.Same(heldGaps, gaps) || !floats.Same(heldNorms, norms) {
-				t.Errorf("%d runs, %d iterates: held, the gaps are %v, want %v", count, pack.Iteration, heldGaps, gaps)
+			if len(pack.tiles) > 1 {
+				continue
+			}
+			following := NewPack(p, spec, pack.lanes[:count])
+			for following.Iteration < pack.Iteration {
+				if _, err := following.Advance(t.Context(), pack.Iteration, Logging{Every: 1, Before: math.MaxInt64, Distances: true, Hold: true}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			for _, pack := range []*Pack{pack, following} {
+				held, _ := pack.Held()
+				if heldGaps, heldNorms := measure(&held, len(gaps)); pack.Iteration < 4 || !floats.Same(heldGaps, gaps) || !floats.Same(heldNorms, norms) {
+					t.Errorf("%d runs, %d iterates: held, the gaps are %v, want %v", count, pack.Iteration, heldGaps, gaps)
+				}
 			}
 		}
 	})

@@ -24,7 +24,7 @@ func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.mo
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
 	if goesByRows(z) {
-		byRows(z, z, labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
+		flatly(z.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
 		return
 	}
 	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), n, w)
@@ -32,12 +32,11 @@ func (l *Loss) Slopes(z Array, labels []float64) {
 
 // Add adds to out each row's loss, less its reference.
 func (l *Loss) Add(out []float64, z Array, labels, reference []float64) {
-	n, w := z.Count, z.Width
 	if !goesByRows(z) {
-		l.at(w).Losses(first(out, w), 0, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+		l.addLosses(Repeat(out[:z.Width], z.Count), z, labels, reference)
 		return
 	}
-	l.scratch.Resize(n, 1)
+	l.scratch.Resize(z.Count, 1)
 	l.Each(l.scratch, z, labels, reference)
 	sum := out[0]
 	for _, loss := range l.scratch.Flat() {
@@ -48,15 +47,28 @@ func (l *Loss) Add(out []float64, z Array, labels, reference []float64) {
 
 // Each sets out to each row's loss, less its reference.
 func (l *Loss) Each(out, z Array, labels, reference []float64) {
-	n, w := z.Count, z.Width
 	if !goesByRows(z) {
 		clear(out.Flat())
-		l.at(w).Losses(out.packed(n, w), w, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+		l.addLosses(out, z, labels, reference)
 		return
 	}
-	byRows(out, z, labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
-	for i, losses := 0, out.Flat(); i < n; i++ {
+	l.prepare(out, z)
+	flatly(out.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
+	for i, losses := 0, out.Flat(); i < len(losses); i++ {
 		losses[i] -= reference[i]
+	}
+}
+
+func (l *Loss) addLosses(out, z Array, labels, reference []float64) {
+	n, w := z.Count, z.Width
+	l.scratch.Resize(n, w)
+	l.prepare(l.scratch, z)
+	l.at(w).Losses(out.start(n, w), out.step(), l.scratch.data, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+}
+
+func (l *Loss) prepare(out, z Array) {
+	if l.at(1).Prepare != nil {
+		flatly(out.Flat(), z.Flat(), z.Flat(), func(width int) kernel.Elementwise { return l.at(width).Prepare })
 	}
 }
 
@@ -65,11 +77,12 @@ const rowLanes = 16
 
 func goesByRows(z Array) bool { return z.Width == 1 && z.Count >= rowLanes }
 
-func byRows(out, z Array, labels []float64, at func(width int) kernel.Elementwise) {
-	for done, n := 0, z.Count; done < n; {
-		w := min(rowLanes, n-done)
-		count := (n - done) / w
-		at(w)(first(out.Flat()[done:], count*w), w, first(z.Flat()[done:], count*w), w, first(labels[done:], count*w), w, count, w)
+// flatly applies an elementwise kernel to plain numbers, rowLanes at a time.
+func flatly(out, a, b []float64, at func(width int) kernel.Elementwise) {
+	for done := 0; done < len(out); {
+		w := min(rowLanes, len(out)-done)
+		count := (len(out) - done) / w
+		at(w)(&out[done], w, first(a[done:], count*w), w, first(b[done:], count*w), w, count, w)
 		done += count * w
 	}
 }

@@ -4,9 +4,13 @@ import "math"
 
 // model is a loss ℓ(z, b) with slope h(z) − b.
 type model struct {
-	name        string
-	loss, slope func(w *writer, z, b vector) vector
-	implicit    func(w *writer)
+	name string
+	// A loss may take part of its work from prepare, a kernel of its own: the processor overlaps
+	// two short chains of operations far better than one long one.
+	prepare  func(w *writer, z vector) vector
+	loss     func(w *writer, prepared, z, b vector) vector
+	slope    func(w *writer, z, b vector) vector
+	implicit func(w *writer)
 }
 
 const overflowingExponent = 710
@@ -14,7 +18,7 @@ const overflowingExponent = 710
 var models = []model{
 	{
 		name: "Models[Linear]",
-		loss: func(w *writer, z, b vector) vector {
+		loss: func(w *writer, _, z, b vector) vector {
 			r := w.sub(z, b)
 			return w.mul(w.mul(r, w.number(0.5)), r)
 		},
@@ -27,10 +31,11 @@ var models = []model{
 	},
 	{
 		// With the sign t = 1 − 2b, the loss is log(1 + e^(tz)), and nothing cancels for either label.
-		name: "Models[Logistic]",
-		loss: func(w *writer, z, b vector) vector {
+		name:    "Models[Logistic]",
+		prepare: func(w *writer, z vector) vector { return w.exp(w.neg(w.abs(z)), 0) },
+		loss: func(w *writer, prepared, z, b vector) vector {
 			hinge := w.atLeast(w.mul(z, w.labelSign(b)), w.number(0))
-			return w.add(hinge, w.log1p(w.exp(w.neg(w.abs(z)), 0)))
+			return w.add(hinge, w.log1p(w.copyOf(prepared)))
 		},
 		slope: func(w *writer, z, b vector) vector {
 			t := w.labelSign(b)
@@ -39,8 +44,10 @@ var models = []model{
 		implicit: func(w *writer) { w.solveImplicit(true) },
 	},
 	{
-		name:     "Models[Poisson]",
-		loss:     func(w *writer, z, b vector) vector { return w.accumulate(w.exp(z, overflowingExponent), w.neg(b), z) },
+		name: "Models[Poisson]",
+		loss: func(w *writer, _, z, b vector) vector {
+			return w.accumulate(w.exp(z, overflowingExponent), w.neg(b), z)
+		},
 		slope:    func(w *writer, z, b vector) vector { return w.sub(w.exp(z, overflowingExponent), b) },
 		implicit: func(w *writer) { w.solveImplicit(false) },
 	},
@@ -57,7 +64,7 @@ func (w *writer) labelSign(b vector) vector {
 }
 
 func (m model) kernels() []kernel {
-	return []kernel{
+	kernels := []kernel{
 		{m.name + ".Slopes", "out, z, labels *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
 				out, stride := w.inLane("out"), w.bytes("width")
@@ -67,19 +74,25 @@ func (m model) kernels() []kernel {
 				})
 			})
 		}},
-		{m.name + ".Losses", "out *float64, outStride int, z, labels, reference *float64, rows, width int", 2, 0, func(w *writer) {
+		{m.name + ".Losses", "out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
 				out, outStride, reference := w.inLane("out"), w.bytes("outStride"), w.argument("reference")
+				prepared := w.inLane("prepared")
 				w.eachPrediction(func(z, b vector) {
-					w.put(out, w.add(w.sub(m.loss(w, z, b), w.nextNumber(reference)), w.memory(at(out, 0))))
+					w.put(out, w.add(w.sub(m.loss(w, w.memory(at(prepared, 0)), z, b), w.nextNumber(reference)), w.memory(at(out, 0))))
 					w.increase(out, outStride)
+					w.increase(prepared, w.bytes("width"))
 				})
 			})
 		}},
 		elementwise(m.name+".LaneSlopes", func(w *writer, _, z, b vector) vector { return m.slope(w, z, b) }),
-		elementwise(m.name+".LaneLosses", func(w *writer, _, z, b vector) vector { return m.loss(w, z, b) }),
+		elementwise(m.name+".LaneLosses", m.loss),
 		{m.name + ".Implicit", "out, z, shrink, reach, labels, norms, scratch *float64, rows, width int", 2, 0, m.implicit},
 	}
+	if m.prepare != nil {
+		kernels = append(kernels, elementwise(m.name+".Prepare", func(w *writer, _, z, _ vector) vector { return m.prepare(w, z) }))
+	}
+	return kernels
 }
 
 func (w *writer) eachPrediction(body func(z, b vector)) {

@@ -51,6 +51,7 @@ func avx2() *Set {
 	s.Models[Logistic].LaneSlopes = avx2LogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = avx2LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx2LogisticImplicit
+	s.Models[Logistic].Prepare = avx2LogisticPrepare
 	s.Models[Poisson].Slopes = avx2PoissonSlopes
 	s.Models[Poisson].Losses = avx2PoissonLosses
 	s.Models[Poisson].LaneSlopes = avx2PoissonLaneSlopes
@@ -411,7 +412,7 @@ func avx2PoissonTableSteps(state *float64, stride, apart, width int, numbers *fl
 func avx2LinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2LinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx2LinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx2LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -426,7 +427,7 @@ func avx2LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, 
 func avx2LogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2LogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx2LogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx2LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -438,10 +439,13 @@ func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int
 func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
 
 //go:noescape
+func avx2LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
 func avx2PoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx2PoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx2PoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx2PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

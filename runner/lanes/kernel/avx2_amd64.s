@@ -9913,10 +9913,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LinearLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx2LinearLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX
-TEXT ·avx2LinearLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+TEXT ·avx2LinearLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -9927,22 +9927,24 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
-	VMOVUPD      (SI), Y1
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
+	VMOVUPD      (DI), Y1
 	VSUBPD       Y0, Y1, Y1
-	VMOVUPD      32(SI), Y2
+	VMOVUPD      32(DI), Y2
 	VSUBPD       Y0, Y2, Y0
 	VMULPD       c3fe0000000000000<>+0(SB), Y1, Y2
 	VMULPD       c3fe0000000000000<>+0(SB), Y0, Y3
@@ -9957,9 +9959,12 @@ loop3:
 	VMOVUPD      Y1, (CX)
 	VMOVUPD      Y0, 32(CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop3
 
 done4:
@@ -9976,20 +9981,22 @@ loop5:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
-	VMOVUPD      (SI), Y1
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
+	VMOVUPD      (DI), Y1
 	VSUBPD       Y0, Y1, Y0
 	VMULPD       c3fe0000000000000<>+0(SB), Y0, Y1
 	VMULPD       Y0, Y1, Y0
@@ -9999,9 +10006,12 @@ loop7:
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop7
 
 done8:
@@ -10567,10 +10577,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·avx2LogisticLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+// func avx2LogisticLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
+// Requires: AVX, FMA3
+TEXT ·avx2LogisticLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -10581,87 +10591,31 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
 	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
 	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (SI), Y1, Y0
-	VMULPD       32(SI), Y1, Y1
+	VMULPD       (DI), Y1, Y0
+	VMULPD       32(DI), Y1, Y1
 	VMOVUPD      c0000000000000000<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMOVUPD      c0000000000000000<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
 	VMOVUPD      (SI), Y2
-	VANDPD       c7fffffffffffffff<>+0(SB), Y2, Y2
 	VMOVUPD      32(SI), Y3
-	VANDPD       c7fffffffffffffff<>+0(SB), Y3, Y3
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
-	VMOVUPD      cc075900000000000<>+0(SB), Y4
-	VMAXPD       Y2, Y4, Y2
-	VMOVUPD      cc075900000000000<>+0(SB), Y4
-	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      c0000000000000000<>+0(SB), Y4
-	VMINPD       Y2, Y4, Y2
-	VMOVUPD      c0000000000000000<>+0(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VMOVUPD      c43380000000003ff<>+0(SB), Y5
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y2, Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y3, Y5
-	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VSUBPD       c43380000000003ff<>+0(SB), Y5, Y7
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y2
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y7, Y3
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y2
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y7, Y3
-	VMULPD       Y2, Y2, Y6
-	VMULPD       Y3, Y3, Y7
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y9
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y10
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y11
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y7, Y9
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y7, Y11
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y7, Y9
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y7, Y11
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y7, Y9
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y7, Y11
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y7, Y9
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y7, Y11
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y7, Y9
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y7, Y11
-	VFMADD231PD  Y2, Y10, Y8
-	VFMADD231PD  Y3, Y11, Y9
-	VFMADD213PD  Y2, Y6, Y8
-	VFMADD213PD  Y3, Y7, Y9
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y2
-	VADDPD       c3ff0000000000000<>+0(SB), Y9, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y5, Y3, Y3
 	VMOVUPD      c3fda827999fcef32<>+0(SB), Y4
 	VCMPPD       $0x11, Y2, Y4, Y4
 	VMOVUPD      c3fda827999fcef32<>+0(SB), Y5
@@ -10729,9 +10683,12 @@ loop3:
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop3
 
 done4:
@@ -10748,54 +10705,27 @@ loop5:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
 	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
 	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (SI), Y1, Y0
+	VMULPD       (DI), Y1, Y0
 	VMOVUPD      c0000000000000000<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VMOVUPD      (SI), Y1
-	VANDPD       c7fffffffffffffff<>+0(SB), Y1, Y1
-	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      c0000000000000000<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y2
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y1
-	VMULPD       Y1, Y1, Y3
-	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD      c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD  c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD  c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD  c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD  c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD  c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD  c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD  c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD  c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD  Y1, Y5, Y4
-	VFMADD213PD  Y1, Y3, Y4
-	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y1, Y1
 	VMOVUPD      c3fda827999fcef32<>+0(SB), Y2
 	VCMPPD       $0x11, Y1, Y2, Y2
 	VMOVUPD      cbfe0000000000000<>+0(SB), Y3
@@ -10831,9 +10761,12 @@ loop7:
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop7
 
 done8:
@@ -11113,7 +11046,7 @@ done6:
 	RET
 
 // func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, FMA3
 TEXT ·avx2LogisticLaneLosses(SB), NOSPLIT, $0-64
 	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
@@ -11147,90 +11080,34 @@ loop3:
 	VFMADD231PD (BX), Y4, Y2
 	VMOVUPD     cc000000000000000<>+0(SB), Y4
 	VFMADD231PD 32(BX), Y4, Y3
-	VMULPD      Y2, Y0, Y2
-	VMULPD      Y3, Y1, Y3
-	VMOVUPD     c0000000000000000<>+0(SB), Y4
-	VMAXPD      Y2, Y4, Y2
-	VMOVUPD     c0000000000000000<>+0(SB), Y4
-	VMAXPD      Y3, Y4, Y3
-	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
-	VANDPD      c7fffffffffffffff<>+0(SB), Y1, Y1
-	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
-	VXORPD      c8000000000000000<>+0(SB), Y1, Y1
-	VMOVUPD     cc075900000000000<>+0(SB), Y4
-	VMAXPD      Y0, Y4, Y0
-	VMOVUPD     cc075900000000000<>+0(SB), Y4
-	VMAXPD      Y1, Y4, Y1
-	VMOVUPD     c0000000000000000<>+0(SB), Y4
-	VMINPD      Y0, Y4, Y0
-	VMOVUPD     c0000000000000000<>+0(SB), Y4
-	VMINPD      Y1, Y4, Y1
-	VMOVUPD     c43380000000003ff<>+0(SB), Y4
-	VMOVUPD     c43380000000003ff<>+0(SB), Y5
-	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y4
-	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y5
-	VSUBPD      c43380000000003ff<>+0(SB), Y4, Y6
-	VSUBPD      c43380000000003ff<>+0(SB), Y5, Y7
-	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y6, Y0
-	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y7, Y1
-	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y6, Y0
-	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y7, Y1
-	VMULPD      Y0, Y0, Y6
-	VMULPD      Y1, Y1, Y7
-	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y9
-	VMOVUPD     c3de6124613a86d09<>+0(SB), Y10
-	VMOVUPD     c3de6124613a86d09<>+0(SB), Y11
-	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y6, Y8
-	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y7, Y9
-	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y6, Y10
-	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y7, Y11
-	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y6, Y8
-	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y7, Y9
-	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y6, Y10
-	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y7, Y11
-	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y6, Y8
-	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y7, Y9
-	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y6, Y10
-	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y7, Y11
-	VFMADD213PD c3fa5555555555555<>+0(SB), Y6, Y8
-	VFMADD213PD c3fa5555555555555<>+0(SB), Y7, Y9
-	VFMADD213PD c3f81111111111111<>+0(SB), Y6, Y10
-	VFMADD213PD c3f81111111111111<>+0(SB), Y7, Y11
-	VFMADD213PD c3fe0000000000000<>+0(SB), Y6, Y8
-	VFMADD213PD c3fe0000000000000<>+0(SB), Y7, Y9
-	VFMADD213PD c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD213PD c3fc5555555555555<>+0(SB), Y7, Y11
-	VFMADD231PD Y0, Y10, Y8
-	VFMADD231PD Y1, Y11, Y9
-	VFMADD213PD Y0, Y6, Y8
-	VFMADD213PD Y1, Y7, Y9
-	VADDPD      c3ff0000000000000<>+0(SB), Y8, Y0
-	VADDPD      c3ff0000000000000<>+0(SB), Y9, Y1
-	VPSLLQ      $0x34, Y4, Y4
-	VPSLLQ      $0x34, Y5, Y5
-	VMULPD      Y4, Y0, Y0
-	VMULPD      Y5, Y1, Y1
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y3, Y1, Y1
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VMOVUPD     (CX), Y2
+	VMOVUPD     32(CX), Y3
 	VMOVUPD     c3fda827999fcef32<>+0(SB), Y4
-	VCMPPD      $0x11, Y0, Y4, Y4
+	VCMPPD      $0x11, Y2, Y4, Y4
 	VMOVUPD     c3fda827999fcef32<>+0(SB), Y5
-	VCMPPD      $0x11, Y1, Y5, Y5
+	VCMPPD      $0x11, Y3, Y5, Y5
 	VMOVUPD     cbfe0000000000000<>+0(SB), Y6
 	VMOVUPD     cbfe0000000000000<>+0(SB), Y7
-	VFMADD231PD c3fe0000000000000<>+0(SB), Y0, Y6
-	VFMADD231PD c3fe0000000000000<>+0(SB), Y1, Y7
-	VBLENDVPD   Y4, Y6, Y0, Y0
-	VBLENDVPD   Y5, Y7, Y1, Y1
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y2, Y6
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y3, Y7
+	VBLENDVPD   Y4, Y6, Y2, Y2
+	VBLENDVPD   Y5, Y7, Y3, Y3
 	VMOVUPD     c0000000000000000<>+0(SB), Y6
 	VBLENDVPD   Y4, c3fe62e42fefa39ef<>+0(SB), Y6, Y4
 	VMOVUPD     c0000000000000000<>+0(SB), Y6
 	VBLENDVPD   Y5, c3fe62e42fefa39ef<>+0(SB), Y6, Y5
 	VMOVUPD     cc000000000000000<>+0(SB), Y6
-	VSUBPD      Y0, Y6, Y6
+	VSUBPD      Y2, Y6, Y6
 	VMOVUPD     cc000000000000000<>+0(SB), Y7
-	VSUBPD      Y1, Y7, Y7
-	VDIVPD      Y6, Y0, Y6
-	VDIVPD      Y7, Y1, Y7
+	VSUBPD      Y3, Y7, Y7
+	VDIVPD      Y6, Y2, Y6
+	VDIVPD      Y7, Y3, Y7
 	VMULPD      Y6, Y6, Y8
 	VMULPD      Y7, Y7, Y9
 	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Y10
@@ -11261,14 +11138,14 @@ loop3:
 	VFMADD213PD cbfd999999999999a<>+0(SB), Y11, Y15
 	VFMADD231PD Y8, Y14, Y12
 	VFMADD231PD Y9, Y15, Y13
-	VFMADD213PD Y0, Y8, Y12
-	VFMADD213PD Y1, Y9, Y13
-	VFMADD213PD Y0, Y6, Y12
-	VFMADD213PD Y1, Y7, Y13
-	VADDPD      Y4, Y12, Y0
-	VADDPD      Y5, Y13, Y1
-	VADDPD      Y0, Y2, Y0
-	VADDPD      Y1, Y3, Y1
+	VFMADD213PD Y2, Y8, Y12
+	VFMADD213PD Y3, Y9, Y13
+	VFMADD213PD Y2, Y6, Y12
+	VFMADD213PD Y3, Y7, Y13
+	VADDPD      Y4, Y12, Y2
+	VADDPD      Y5, Y13, Y3
+	VADDPD      Y2, Y0, Y0
+	VADDPD      Y3, Y1, Y1
 	VMOVUPD     Y0, (CX)
 	VMOVUPD     Y1, 32(CX)
 	ADDQ        SI, CX
@@ -11309,48 +11186,20 @@ loop7:
 	VMOVUPD     c3ff0000000000000<>+0(SB), Y1
 	VMOVUPD     cc000000000000000<>+0(SB), Y2
 	VFMADD231PD (BX), Y2, Y1
-	VMULPD      Y1, Y0, Y1
-	VMOVUPD     c0000000000000000<>+0(SB), Y2
-	VMAXPD      Y1, Y2, Y1
-	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
-	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
-	VMOVUPD     cc075900000000000<>+0(SB), Y2
-	VMAXPD      Y0, Y2, Y0
-	VMOVUPD     c0000000000000000<>+0(SB), Y2
-	VMINPD      Y0, Y2, Y0
-	VMOVUPD     c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y3
-	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y3, Y0
-	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y3, Y0
-	VMULPD      Y0, Y0, Y3
-	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y4
-	VMOVUPD     c3de6124613a86d09<>+0(SB), Y5
-	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y3, Y4
-	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y3, Y5
-	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y3, Y4
-	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y3, Y5
-	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y3, Y4
-	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y3, Y5
-	VFMADD213PD c3fa5555555555555<>+0(SB), Y3, Y4
-	VFMADD213PD c3f81111111111111<>+0(SB), Y3, Y5
-	VFMADD213PD c3fe0000000000000<>+0(SB), Y3, Y4
-	VFMADD213PD c3fc5555555555555<>+0(SB), Y3, Y5
-	VFMADD231PD Y0, Y5, Y4
-	VFMADD213PD Y0, Y3, Y4
-	VADDPD      c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ      $0x34, Y2, Y2
-	VMULPD      Y2, Y0, Y0
+	VMULPD      Y1, Y0, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y1
+	VMAXPD      Y0, Y1, Y0
+	VMOVUPD     (CX), Y1
 	VMOVUPD     c3fda827999fcef32<>+0(SB), Y2
-	VCMPPD      $0x11, Y0, Y2, Y2
+	VCMPPD      $0x11, Y1, Y2, Y2
 	VMOVUPD     cbfe0000000000000<>+0(SB), Y3
-	VFMADD231PD c3fe0000000000000<>+0(SB), Y0, Y3
-	VBLENDVPD   Y2, Y3, Y0, Y0
+	VFMADD231PD c3fe0000000000000<>+0(SB), Y1, Y3
+	VBLENDVPD   Y2, Y3, Y1, Y1
 	VMOVUPD     c0000000000000000<>+0(SB), Y3
 	VBLENDVPD   Y2, c3fe62e42fefa39ef<>+0(SB), Y3, Y2
 	VMOVUPD     cc000000000000000<>+0(SB), Y3
-	VSUBPD      Y0, Y3, Y3
-	VDIVPD      Y3, Y0, Y3
+	VSUBPD      Y1, Y3, Y3
+	VDIVPD      Y3, Y1, Y3
 	VMULPD      Y3, Y3, Y4
 	VMOVUPD     c39b4484bfeebc2a0<>+0(SB), Y5
 	VMAXPD      Y4, Y5, Y4
@@ -11366,10 +11215,10 @@ loop7:
 	VFMADD213PD cbfe5555555555555<>+0(SB), Y5, Y6
 	VFMADD213PD cbfd999999999999a<>+0(SB), Y5, Y7
 	VFMADD231PD Y4, Y7, Y6
-	VFMADD213PD Y0, Y4, Y6
-	VFMADD213PD Y0, Y3, Y6
-	VADDPD      Y2, Y6, Y0
-	VADDPD      Y0, Y1, Y0
+	VFMADD213PD Y1, Y4, Y6
+	VFMADD213PD Y1, Y3, Y6
+	VADDPD      Y2, Y6, Y1
+	VADDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (CX)
 	ADDQ        SI, CX
 	ADDQ        DI, DX
@@ -11901,6 +11750,175 @@ DATA c3e45798ee2308c3a<>+16(SB)/8, $0x3e45798ee2308c3a
 DATA c3e45798ee2308c3a<>+24(SB)/8, $0x3e45798ee2308c3a
 GLOBL c3e45798ee2308c3a<>(SB), RODATA|NOPTR, $32
 
+// func avx2LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LogisticPrepare(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+64
+	JL     done2
+
+loop1:
+	ADDQ   $-64, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVUPD     (DX), Y0
+	VMOVUPD     32(DX), Y1
+	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
+	VANDPD      c7fffffffffffffff<>+0(SB), Y1, Y1
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y0, Y2, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMINPD      Y0, Y2, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VMOVUPD     c43380000000003ff<>+0(SB), Y2
+	VMOVUPD     c43380000000003ff<>+0(SB), Y3
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y1, Y3
+	VSUBPD      c43380000000003ff<>+0(SB), Y2, Y4
+	VSUBPD      c43380000000003ff<>+0(SB), Y3, Y5
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y4, Y0
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y5, Y1
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y4, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y5, Y1
+	VMULPD      Y0, Y0, Y4
+	VMULPD      Y1, Y1, Y5
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y6
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y7
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y8
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y9
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y4, Y6
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y5, Y7
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y4, Y8
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y5, Y9
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y4, Y6
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y5, Y7
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y4, Y8
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y5, Y9
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y4, Y6
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y5, Y7
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y4, Y8
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y5, Y9
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y4, Y6
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y5, Y7
+	VFMADD213PD c3f81111111111111<>+0(SB), Y4, Y8
+	VFMADD213PD c3f81111111111111<>+0(SB), Y5, Y9
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y4, Y6
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y5, Y7
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y4, Y8
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y5, Y9
+	VFMADD231PD Y0, Y8, Y6
+	VFMADD231PD Y1, Y9, Y7
+	VFMADD213PD Y0, Y4, Y6
+	VFMADD213PD Y1, Y5, Y7
+	VADDPD      c3ff0000000000000<>+0(SB), Y6, Y0
+	VADDPD      c3ff0000000000000<>+0(SB), Y7, Y1
+	VPSLLQ      $0x34, Y2, Y2
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y2, Y0, Y0
+	VMULPD      Y3, Y1, Y1
+	VMOVUPD     Y0, (CX)
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+64
+	JGE  loop1
+
+done2:
+	CMPQ AX, $+32
+	JL   done6
+
+loop5:
+	ADDQ   $-32, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMOVUPD     (DX), Y0
+	VANDPD      c7fffffffffffffff<>+0(SB), Y0, Y0
+	VXORPD      c8000000000000000<>+0(SB), Y0, Y0
+	VMOVUPD     cc075900000000000<>+0(SB), Y1
+	VMAXPD      Y0, Y1, Y0
+	VMOVUPD     c0000000000000000<>+0(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VMOVUPD     c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD      c43380000000003ff<>+0(SB), Y1, Y2
+	VFMADD231PD cbfe62e42fefa39ef<>+0(SB), Y2, Y0
+	VFMADD231PD cbc7abc9e3b39803f<>+0(SB), Y2, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     c3e21eed8eff8d898<>+0(SB), Y3
+	VMOVUPD     c3de6124613a86d09<>+0(SB), Y4
+	VFMADD213PD c3e927e4fb7789f5c<>+0(SB), Y2, Y3
+	VFMADD213PD c3e5ae64567f544e4<>+0(SB), Y2, Y4
+	VFMADD213PD c3efa01a01a01a01a<>+0(SB), Y2, Y3
+	VFMADD213PD c3ec71de3a556c734<>+0(SB), Y2, Y4
+	VFMADD213PD c3f56c16c16c16c17<>+0(SB), Y2, Y3
+	VFMADD213PD c3f2a01a01a01a01a<>+0(SB), Y2, Y4
+	VFMADD213PD c3fa5555555555555<>+0(SB), Y2, Y3
+	VFMADD213PD c3f81111111111111<>+0(SB), Y2, Y4
+	VFMADD213PD c3fe0000000000000<>+0(SB), Y2, Y3
+	VFMADD213PD c3fc5555555555555<>+0(SB), Y2, Y4
+	VFMADD231PD Y0, Y4, Y3
+	VFMADD213PD Y0, Y2, Y3
+	VADDPD      c3ff0000000000000<>+0(SB), Y3, Y0
+	VPSLLQ      $0x34, Y1, Y1
+	VMULPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	CMPQ AX, $+32
+	JGE  loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func avx2PoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·avx2PoissonSlopes(SB), NOSPLIT, $0-40
@@ -12060,10 +12078,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PoissonLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
+// func avx2PoissonLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2PoissonLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+TEXT ·avx2PoissonLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -12074,23 +12092,25 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
 	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (SI), Y1, Y1
+	VMAXPD       (DI), Y1, Y1
 	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       32(SI), Y2, Y2
+	VMAXPD       32(DI), Y2, Y2
 	VMOVUPD      c4086300000000000<>+0(SB), Y3
 	VMINPD       Y1, Y3, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y3
@@ -12143,8 +12163,8 @@ loop3:
 	VMULPD       Y4, Y2, Y2
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y3
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VFMADD231PD  (SI), Y3, Y1
-	VFMADD231PD  32(SI), Y0, Y2
+	VFMADD231PD  (DI), Y3, Y1
+	VFMADD231PD  32(DI), Y0, Y2
 	VBROADCASTSD (BX), Y0
 	ADDQ         $+8, BX
 	VSUBPD       Y0, Y1, Y1
@@ -12154,9 +12174,12 @@ loop3:
 	VMOVUPD      Y1, (CX)
 	VMOVUPD      Y0, 32(CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop3
 
 done4:
@@ -12173,21 +12196,23 @@ loop5:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done8
 
 loop7:
-	VBROADCASTSD (DI), Y0
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8), Y0
+	ADDQ         $+8, R8
 	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (SI), Y1, Y1
+	VMAXPD       (DI), Y1, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPD      c43380000000003ff<>+0(SB), Y2
@@ -12214,16 +12239,19 @@ loop7:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VFMADD231PD  (SI), Y0, Y1
+	VFMADD231PD  (DI), Y0, Y1
 	VBROADCASTSD (BX), Y0
 	ADDQ         $+8, BX
 	VSUBPD       Y0, Y1, Y0
 	VADDPD       (CX), Y0, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         DX, CX
-	ADDQ         R8, SI
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
+	MOVQ         width+56(FP), R11
+	IMUL3Q       $+8, R11, R11
+	ADDQ         R11, SI
+	ADDQ         R9, DI
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
 	JGE          loop7
 
 done8:

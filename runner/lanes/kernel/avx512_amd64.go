@@ -51,6 +51,7 @@ func avx512() *Set {
 	s.Models[Logistic].LaneSlopes = avx512LogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = avx512LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx512LogisticImplicit
+	s.Models[Logistic].Prepare = avx512LogisticPrepare
 	s.Models[Poisson].Slopes = avx512PoissonSlopes
 	s.Models[Poisson].Losses = avx512PoissonLosses
 	s.Models[Poisson].LaneSlopes = avx512PoissonLaneSlopes
@@ -411,7 +412,7 @@ func avx512PoissonTableSteps(state *float64, stride, apart, width int, numbers *
 func avx512LinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512LinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx512LinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx512LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -426,7 +427,7 @@ func avx512LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64
 func avx512LogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512LogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx512LogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx512LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -438,10 +439,13 @@ func avx512LogisticLaneLosses(out *float64, outStride int, a *float64, aStride i
 func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
 
 //go:noescape
+func avx512LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
 func avx512PoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func avx512PoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func avx512PoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func avx512PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

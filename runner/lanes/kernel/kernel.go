@@ -66,13 +66,15 @@ const (
 type Model struct {
 	// Slopes sets outᵢ = h(zᵢ) − bᵢ.
 	Slopes func(out, z, labels *float64, rows, width int)
+	// Prepare, if there is one, sets out to the first part of the work on the loss of a.
+	Prepare Elementwise
 	// Losses adds ℓ(zᵢ, bᵢ) − referenceᵢ to outᵢ.
-	Losses func(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+	Losses func(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ − reach·normsᵢ·s) − bᵢ.
 	// It takes ImplicitScratch vectors of scratch for each row.
 	Implicit func(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
 
-	// These give h(a) − b and ℓ(a, b), with a label for each lane.
+	// These give h(a) − b and ℓ(a, b), with a label for each lane. LaneLosses finds what was prepared in out.
 	LaneSlopes, LaneLosses Elementwise
 
 	PlainSteps, SnapshotSteps, TableSteps ScaledSteps

@@ -51,6 +51,7 @@ func single() *Set {
 	s.Models[Logistic].LaneSlopes = singleLogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = singleLogisticLaneLosses
 	s.Models[Logistic].Implicit = singleLogisticImplicit
+	s.Models[Logistic].Prepare = singleLogisticPrepare
 	s.Models[Poisson].Slopes = singlePoissonSlopes
 	s.Models[Poisson].Losses = singlePoissonLosses
 	s.Models[Poisson].LaneSlopes = singlePoissonLaneSlopes
@@ -411,7 +412,7 @@ func singlePoissonTableSteps(state *float64, stride, apart, width int, numbers *
 func singleLinearSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singleLinearLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func singleLinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -426,7 +427,7 @@ func singleLinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64
 func singleLogisticSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singleLogisticLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func singleLogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func singleLogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -438,10 +439,13 @@ func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride i
 func singleLogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
 
 //go:noescape
+func singleLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
 func singlePoissonSlopes(out, z, labels *float64, rows, width int)
 
 //go:noescape
-func singlePoissonLosses(out *float64, outStride int, z, labels, reference *float64, rows, width int)
+func singlePoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 
 //go:noescape
 func singlePoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

@@ -3897,10 +3897,10 @@ done4:
 done2:
 	RET
 
-// func singleLinearLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
+// func singleLinearLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX
-TEXT ·singleLinearLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+TEXT ·singleLinearLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -3911,20 +3911,22 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VMOVSD (DI), X0
-	ADDQ   $+8, DI
-	VMOVSD (SI), X1
+	VMOVSD (R8), X0
+	ADDQ   $+8, R8
+	VMOVSD (DI), X1
 	VSUBSD X0, X1, X0
 	VMULSD c3fe0000000000000<>+0(SB), X0, X1
 	VMULSD X0, X1, X0
@@ -3934,9 +3936,12 @@ loop3:
 	VADDSD (CX), X0, X0
 	VMOVSD X0, (CX)
 	ADDQ   DX, CX
-	ADDQ   R8, SI
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
+	MOVQ   width+56(FP), R11
+	IMUL3Q $+8, R11, R11
+	ADDQ   R11, SI
+	ADDQ   R9, DI
+	ADDQ   $-1, R10
+	CMPQ   R10, $+1
 	JGE    loop3
 
 done4:
@@ -4162,10 +4167,10 @@ done4:
 done2:
 	RET
 
-// func singleLogisticLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
+// func singleLogisticLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singleLogisticLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+TEXT ·singleLogisticLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -4176,54 +4181,27 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VMOVSD      (DI), X0
-	ADDQ        $+8, DI
+	VMOVSD      (R8), X0
+	ADDQ        $+8, R8
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VFMADD231SD cc000000000000000<>+0(SB), X0, X1
-	VMULSD      (SI), X1, X0
+	VMULSD      (DI), X1, X0
 	VMOVSD      c0000000000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X0
 	VMOVSD      (SI), X1
-	VANDPD      c7fffffffffffffff<>+0(SB), X1, X1
-	VXORPD      c8000000000000000<>+0(SB), X1, X1
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X1, X2, X1
-	VMOVSD      c0000000000000000<>+0(SB), X2
-	VMINSD      X1, X2, X1
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X1, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X1
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X1
-	VMULSD      X1, X1, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X1, X5, X4
-	VFMADD213SD X1, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X1
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X1, X1
 	VMOVSD      c3fda827999fcef32<>+0(SB), X2
 	VCMPSD      $0x11, X1, X2, X2
 	VMOVSD      cbfe0000000000000<>+0(SB), X3
@@ -4260,9 +4238,12 @@ loop3:
 	VADDSD      (CX), X0, X0
 	VMOVSD      X0, (CX)
 	ADDQ        DX, CX
-	ADDQ        R8, SI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	MOVQ        width+56(FP), R11
+	IMUL3Q      $+8, R11, R11
+	ADDQ        R11, SI
+	ADDQ        R9, DI
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
@@ -4436,49 +4417,21 @@ loop3:
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VMOVSD      cc000000000000000<>+0(SB), X2
 	VFMADD231SD (BX), X2, X1
-	VMULSD      X1, X0, X1
-	VMOVSD      c0000000000000000<>+0(SB), X2
-	VMAXSD      X1, X2, X1
-	VANDPD      c7fffffffffffffff<>+0(SB), X0, X0
-	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c0000000000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
+	VMULSD      X1, X0, X0
+	VMOVSD      c0000000000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      (CX), X1
 	VMOVSD      c3fda827999fcef32<>+0(SB), X2
-	VCMPSD      $0x11, X0, X2, X2
+	VCMPSD      $0x11, X1, X2, X2
 	VMOVSD      cbfe0000000000000<>+0(SB), X3
-	VFMADD231SD c3fe0000000000000<>+0(SB), X0, X3
-	VBLENDVPD   X2, X3, X0, X0
+	VFMADD231SD c3fe0000000000000<>+0(SB), X1, X3
+	VBLENDVPD   X2, X3, X1, X1
 	VMOVSD      c3fe62e42fefa39ef<>+0(SB), X3
 	VMOVSD      c0000000000000000<>+0(SB), X4
 	VBLENDVPD   X2, X3, X4, X2
 	VMOVSD      cc000000000000000<>+0(SB), X3
-	VSUBSD      X0, X3, X3
-	VDIVSD      X3, X0, X3
+	VSUBSD      X1, X3, X3
+	VDIVSD      X3, X1, X3
 	VMULSD      X3, X3, X4
 	VMOVSD      c39b4484bfeebc2a0<>+0(SB), X5
 	VMAXSD      X4, X5, X4
@@ -4494,10 +4447,10 @@ loop3:
 	VFMADD213SD cbfe5555555555555<>+0(SB), X5, X6
 	VFMADD213SD cbfd999999999999a<>+0(SB), X5, X7
 	VFMADD231SD X4, X7, X6
-	VFMADD213SD X0, X4, X6
-	VFMADD213SD X0, X3, X6
-	VADDSD      X2, X6, X0
-	VADDSD      X0, X1, X0
+	VFMADD213SD X1, X4, X6
+	VFMADD213SD X1, X3, X6
+	VADDSD      X2, X6, X1
+	VADDSD      X1, X0, X0
 	VMOVSD      X0, (CX)
 	ADDQ        SI, CX
 	ADDQ        DI, DX
@@ -4740,6 +4693,78 @@ DATA c3e45798ee2308c3a<>+0(SB)/8, $0x3e45798ee2308c3a
 DATA c3e45798ee2308c3a<>+8(SB)/8, $0x3e45798ee2308c3a
 GLOBL c3e45798ee2308c3a<>(SB), RODATA|NOPTR, $16
 
+// func singleLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singleLogisticPrepare(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   a+16(FP), DX
+	ADDQ   AX, DX
+	MOVQ   b+32(FP), BX
+	ADDQ   AX, BX
+	MOVQ   outStride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   aStride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   bStride+40(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   count+48(FP), R9
+	CMPQ   R9, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (DX), X0
+	VANDPD      c7fffffffffffffff<>+0(SB), X0, X0
+	VXORPD      c8000000000000000<>+0(SB), X0, X0
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c0000000000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X2
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X2, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X2, X0
+	VMULSD      X0, X0, X2
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X3
+	VMOVSD      c3de6124613a86d09<>+0(SB), X4
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X2, X3
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X2, X4
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X2, X3
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X2, X4
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X2, X3
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X2, X4
+	VFMADD213SD c3fa5555555555555<>+0(SB), X2, X3
+	VFMADD213SD c3f81111111111111<>+0(SB), X2, X4
+	VFMADD213SD c3fe0000000000000<>+0(SB), X2, X3
+	VFMADD213SD c3fc5555555555555<>+0(SB), X2, X4
+	VFMADD231SD X0, X4, X3
+	VFMADD213SD X0, X2, X3
+	VADDSD      c3ff0000000000000<>+0(SB), X3, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
+	VMOVSD      X0, (CX)
+	ADDQ        SI, CX
+	ADDQ        DI, DX
+	ADDQ        R8, BX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
+
+done4:
+	CMPQ AX, $+8
+	JGE  loop1
+
+done2:
+	RET
+
 // func singlePoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePoissonSlopes(SB), NOSPLIT, $0-40
@@ -4808,10 +4833,10 @@ done4:
 done2:
 	RET
 
-// func singlePoissonLosses(out *float64, outStride int, z *float64, labels *float64, reference *float64, rows int, width int)
+// func singlePoissonLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singlePoissonLosses(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
+TEXT ·singlePoissonLosses(SB), NOSPLIT, $0-64
+	MOVQ   width+56(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+8
 	JL     done2
@@ -4822,21 +4847,23 @@ loop1:
 	ADDQ   AX, CX
 	MOVQ   outStride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   reference+32(FP), BX
-	MOVQ   z+16(FP), SI
+	MOVQ   reference+40(FP), BX
+	MOVQ   prepared+16(FP), SI
 	ADDQ   AX, SI
-	MOVQ   labels+24(FP), DI
-	MOVQ   width+48(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   rows+40(FP), R9
-	CMPQ   R9, $+1
+	MOVQ   z+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+48(FP), R10
+	CMPQ   R10, $+1
 	JL     done4
 
 loop3:
-	VMOVSD      (DI), X0
-	ADDQ        $+8, DI
+	VMOVSD      (R8), X0
+	ADDQ        $+8, R8
 	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      (SI), X1, X1
+	VMAXSD      (DI), X1, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
 	VMINSD      X1, X2, X1
 	VMOVSD      c43380000000003ff<>+0(SB), X2
@@ -4863,16 +4890,19 @@ loop3:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VFMADD231SD (SI), X0, X1
+	VFMADD231SD (DI), X0, X1
 	VMOVSD      (BX), X0
 	ADDQ        $+8, BX
 	VSUBSD      X0, X1, X0
 	VADDSD      (CX), X0, X0
 	VMOVSD      X0, (CX)
 	ADDQ        DX, CX
-	ADDQ        R8, SI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
+	MOVQ        width+56(FP), R11
+	IMUL3Q      $+8, R11, R11
+	ADDQ        R11, SI
+	ADDQ        R9, DI
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
 	JGE         loop3
 
 done4:
