@@ -80,6 +80,22 @@ func TestBitsDependOnTheRunAlone(t *testing.T) {
 	sameBits(t, "in four shards on different kernels", exported(t, dir, "--db", "merged.db").fingerprints(), want)
 }
 
+// A narrow pack evaluates several iterates at once, and learns late that a run has diverged.
+func TestARunAloneIsLoggedAsInAFullPack(t *testing.T) {
+	const grid = "iterations = 4200\nevaluate_every = %d\ntolerance = 0.01\n[[problem]]\nmodel = \"linear\"\nrows = 30\nfeatures = 40\ndensity = [0.1, 1]\n" +
+		"[[sweep]]\nmethods = [\"sgd\", \"saga\"]\neta = %s\n"
+	for _, evaluateEvery := range []int{1, 7} {
+		crowd := ran(t, fmt.Sprintf(grid, evaluateEvery, "{ linear = [0.25, 8], count = 32 }"))
+		if crowd.number(`SELECT count(DISTINCT outcome) FROM runs WHERE eta IN (0.25, 2, 8) AND iterations > 20`) < 2 {
+			t.Fatal("the runs do not end in different ways")
+		}
+		want := crowd.fingerprints()
+		for _, eta := range []string{"0.25", "2", "[0.25, 2, 8]"} {
+			sameBits(t, "at η = "+eta, want, ran(t, fmt.Sprintf(grid, evaluateEvery, eta)).fingerprints())
+		}
+	}
+}
+
 func TestOnlyNewRunsAreComputed(t *testing.T) {
 	dir := t.TempDir()
 	const grid = "iterations = 50\n[[problem]]\nmodel = \"linear\"\ndata = %q\n[[sweep]]\nmethods = [\"sgdm\"]\neta = %s\nbeta = [0, 0.5]\n"

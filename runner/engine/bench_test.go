@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"tracker/runner/lanes"
 	"tracker/runner/method"
 	"tracker/runner/problem"
 )
@@ -50,7 +49,8 @@ func benchmarkMethods(b *testing.B, p *Problem) {
 }
 
 func benchmarkPack(b *testing.B, p *Problem, spec *Spec) {
-	runs := make([]Lane, lanes.MaxWidth)
+	former := NewFormer(p.Problem, spec, p.k)
+	runs := make([]Lane, former.PackWidth(former.Form(usualLane(spec))))
 	for i := range runs {
 		runs[i] = usualLane(spec)
 		runs[i].Eta *= float64(i+1) / float64(len(runs))

@@ -69,7 +69,8 @@ func (p *Pack) toMean(out, sum lanes.Array) {
 
 // vector returns a state vector as it is stored, across the tiles. It may use p.point.
 func (p *Pack) vector(v int) lanes.Array {
-	if len(p.tiles) == 1 {
+	// In a narrow pack the other vectors would fill most of each cache line.
+	if len(p.tiles) == 1 && p.Width() >= 8 {
 		return p.tiles[0].state.Vector(v)
 	}
 	p.point.Resize(p.Dimension(), p.Width())

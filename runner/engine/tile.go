@@ -86,7 +86,7 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 		}
 		iteration := p.Iteration + int64(i)
 		measure := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
-		if measure && !trail.defersLosses() {
+		if measure && !p.singly {
 			clear(t.batchLoss())
 		}
 		logged, last := measure && t.slot < len(trail.Ticks), i == steps-1
