@@ -2,6 +2,7 @@ package problem
 
 import (
 	"math"
+	"sync"
 
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
@@ -10,22 +11,41 @@ import (
 // maxMirrored is the most rows of wide data for which the least positive curvature is worth finding.
 const maxMirrored = 600
 
+// bounds are the constants that need no optimum.
+type bounds struct {
+	rowLengths []float64 // squared
+	greatest   float64   // AᵀA/n's greatest eigenvalue, unless the model is linear
+}
+
+// startBounds works out the bounds beside the search for the optimum, which leaves cores idle between its
+// products. It returns a function that waits for them.
+func (s *solver) startBounds() func() bounds {
+	gram, found := s.gram().Twin(), make(chan bounds, 1)
+	go func() {
+		b := bounds{rowLengths: linalg.SquaredRowLengths(s.a)}
+		if s.Model != Linear {
+			b.greatest = gram.Greatest(s.ctx)
+		}
+		found <- b
+	}()
+	return func() bounds { return <-found }
+}
+
 // findConstants fills in L, L_max, μ and the extreme curvatures.
-func (s *solver) findConstants(solution *record.Solution, optimum *point) {
-	d, h := s.a.Columns, s.hessian(optimum, 1e-12)
-	bound := linalg.Greatest(s.ctx, s.gram().Apply, d)
-	greatest := bound
-	if s.Model != Linear {
-		greatest = linalg.Greatest(s.ctx, h.Apply, d)
+func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitBounds func() bounds) {
+	least, greatest, regular := math.NaN(), math.NaN(), false
+	if solution.Case != record.Infimum || s.Model == Poisson {
+		least, greatest, regular = s.curvatures(optimum, solution.Case)
 	}
-	rowBound := 0.0
-	for i, length := range linalg.SquaredRowLengths(s.a) {
+	b := awaitBounds()
+	bound, rowBound := b.greatest, 0.0
+	for i, length := range b.rowLengths {
 		rowBound = max(rowBound, length*max(1, optimum.curvatures[i]))
 	}
 	switch s.Model {
 	case Logistic:
 		bound, rowBound = bound/4, rowBound/4
-	case Poisson:
+	default:
 		bound = max(bound, greatest)
 	}
 	solution.Smoothness, solution.RowSmoothness = bound+s.L2, rowBound+s.L2
@@ -35,7 +55,6 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point) {
 	if solution.Case == record.Infimum {
 		return // there is no optimum to have a Hessian
 	}
-	least, regular := s.leastCurvature(optimum, h, solution.Case)
 	solution.GreatestCurvature = greatest + s.L2
 	solution.LeastCurvature = min(least, solution.GreatestCurvature)
 	if s.Model == Linear && regular {
@@ -43,28 +62,31 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point) {
 	}
 }
 
-// leastCurvature returns the least positive eigenvalue of h + l2·I, or NaN if it is out of reach,
-// and whether it is the least of all.
-func (s *solver) leastCurvature(optimum *point, h *linalg.Gram, kind record.Case) (least float64, regular bool) {
-	n, d := s.a.Rows, s.a.Columns
-	switch {
+// curvatures returns the least positive eigenvalue of f's Hessian plus l2·I, or NaN if it is out of reach,
+// the Hessian's own greatest, and whether the first is the least of all.
+func (s *solver) curvatures(optimum *point, kind record.Case) (least, greatest float64, regular bool) {
+	n, d, h := s.a.Rows, s.a.Columns, s.hessian(optimum, 1e-12)
+	if !s.narrow && d <= n && kind == record.Unique {
+		least, greatest = linalg.Extremes(s.ctx, h.Apply, d, s.L2, 300)
+		return least, greatest, !math.IsNaN(least)
+	}
+	var beside sync.WaitGroup
+	twin := h.Twin()
+	beside.Go(func() { greatest = twin.Greatest(s.ctx) })
+	switch least = math.NaN(); {
+	case kind == record.Infimum:
 	case s.L2 > 0 && d > n:
-		return s.L2, true
+		least, regular = s.L2, true
 	case s.narrow && s.L2 > 0:
-		factor := h.Factor(s.ctx, s.L2, d, linalg.Lenient)
-		return factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)), true
+		factor := s.ridged(h)
+		least, regular = factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)), true
 	case s.narrow:
-		return s.factorOf(h).LeastPositive(s.ctx, s.rowSpace()), s.factor().Rank() == d
+		least, regular = s.factorOf(h).LeastPositive(s.ctx, s.rowSpace()), s.factor().Rank() == d
 	case d > n && n <= maxMirrored:
 		// AAᵀ is smaller than AᵀA, and has the same positive eigenvalues.
-		factor := linalg.NewGram(linalg.Transpose(s.a, optimum.curvatures), nil).Factor(s.ctx, 0, n, linalg.Lenient)
-		return factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)) * float64(d) / float64(n), false
-	case d > n || kind == record.LeastNorm:
-		return math.NaN(), false
+		factor := linalg.Mirror(linalg.Transpose(s.a, optimum.curvatures)).Factor(s.ctx, 0, n, linalg.Lenient)
+		least = factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx))
 	}
-	least, found := linalg.Least(s.ctx, s.withRidge(h), d, 300)
-	if !found {
-		return math.NaN(), false
-	}
-	return least, true
+	beside.Wait()
+	return least, greatest, regular
 }

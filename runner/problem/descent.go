@@ -9,54 +9,113 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// findSigns comes near the optimum of a wide problem with l1, by Newton steps whose models are minimised
-// roughly, a weight at a time. That settles most signs for far less than the active-set method would pay.
-func (s *solver) findSigns(here *point) *point {
-	const maxSweeps = 50
+const leastSweeps, mostSweeps = 10, 500
+
+// descendByWeights solves a problem with l1 by Newton steps whose models are minimised roughly, a weight at a time.
+// That costs far less than the active-set method, to which it leaves what it cannot finish.
+func (s *solver) descendByWeights(here *point) *point {
 	columns, random := linalg.Transpose(s.a, nil), rand.New(rand.NewPCG(1, 2))
-	settled := 0
-	for steps := 0; steps < maxNewtonSteps && here.relativeResidual > 1e-8 && s.work < s.allowance/2 && !s.spent(); steps++ {
+	patience, stuck := leastSweeps, 0
+	for steps := 0; steps < maxNewtonSteps && s.work < s.allowance/2 && !s.spent(); steps++ {
 		var movable []int
 		for j, g := range here.gradient {
 			if here.x[j] != 0 || math.Abs(g) > s.L1 {
 				movable = append(movable, j)
 			}
 		}
-		h := linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)
-		step, first := make([]float64, len(here.x)), 0.0
-		for sweep := 0; sweep < maxSweeps && !s.spent(); sweep++ {
-			random.Shuffle(len(movable), func(j, k int) { movable[j], movable[k] = movable[k], movable[j] })
-			gain, kept := 0.0, movable[:0]
-			for _, j := range movable {
-				curvature := h.Diagonal(j) + s.L2
-				if curvature == 0 {
-					continue
-				}
-				x, slope := here.x[j]+step[j], here.gradient[j]+s.L2*step[j]+h.Pull(j)
-				next := shrink(curvature*x-slope, s.L1) / curvature
-				if next != x {
-					h.Move(j, next-x)
-					step[j], gain = next-here.x[j], gain+curvature*(next-x)*(next-x)
-				}
-				if x != 0 || math.Abs(slope) > 0.8*s.L1 {
-					kept = append(kept, j)
-				}
-			}
-			if movable, first = kept, max(first, gain); gain <= 1e-3*first {
-				break
-			}
+		m := &sweeper{solver: s, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
+			h: linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)}
+		moves, converged := m.minimise(here.tolerance(0.03), patience)
+		step := make([]float64, len(here.x))
+		for k, j := range movable {
+			step[j] = moves[k]
 		}
-		next := s.at(here.moved(s.lineSearch(here, step, linalg.Times(s.a, step), false), step))
-		if !next.below(here) {
+		t := 1.0
+		if s.Model != Linear {
+			t = s.lineSearch(here, step, linalg.Times(s.a, step), false)
+		}
+		next := s.at(here.moved(t, step))
+		if !next.better(here) {
 			break
 		}
-		// Once no sign changes, what is left is better solved as a system.
-		if slices.EqualFunc(here.x, next.x, func(x, y float64) bool { return cmp.Compare(x, 0) == cmp.Compare(y, 0) }) {
-			if settled++; settled == 3 {
-				return next
+		if !converged {
+			// While the weights that may move are still changing, long sweeps would be wasted.
+			if patience < mostSweeps {
+				patience = min(2*patience, mostSweeps)
+			} else if slices.EqualFunc(here.x, next.x, func(x, y float64) bool { return cmp.Compare(x, 0) == cmp.Compare(y, 0) }) {
+				stuck++ // once no sign changes, what is left is better solved as a system
 			}
 		}
-		here = next
+		if here, next = next, here; here.settled(next) || stuck == 2 {
+			break
+		}
 	}
 	return here
+}
+
+// sweeper minimises gᵀp + pᵀ(H + l2·I)p/2 + l1‖x + p‖₁ over the step p of some weights.
+type sweeper struct {
+	*solver
+	h           *linalg.Coordinates
+	random      *rand.Rand
+	x, gradient []float64
+}
+
+// minimise sweeps until the moves have shrunk by the factor tolerance, and reports whether they did. A random
+// order makes it blind to the great eigenvalues that common words cause. Nesterov's momentum from sweep to
+// sweep, dropped whenever the model rises, brings the cost of the small ones down to its square root.
+func (m *sweeper) minimise(tolerance float64, patience int) (step []float64, converged bool) {
+	step, before := make([]float64, len(m.x)), make([]float64, len(m.x))
+	var order []int
+	for j, curvature := range m.h.Diagonal {
+		if curvature+m.L2 > 0 {
+			order = append(order, j)
+		}
+	}
+	first, last, streak := 0.0, 0.0, 0.0
+	for ; patience > 0 && !m.spent(); patience-- {
+		momentum := max(0, (streak-2)/(streak+1))
+		linalg.Extrapolate(step, before, momentum)
+		m.h.Extrapolate(momentum)
+		m.random.Shuffle(len(order), func(j, k int) { order[j], order[k] = order[k], order[j] })
+		gain, kept := 0.0, order[:0]
+		for k, j := range order {
+			curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+step[j]
+			slope := m.gradient[j] + m.L2*step[j] + m.h.Pull(j, order[min(k+3, len(order)-1)])
+			moved := -m.x[j]
+			if force := curvature*x - slope; math.Abs(force) > m.L1 {
+				moved = step[j] - (slope+math.Copysign(m.L1, force))/curvature // a short step keeps its digits
+			}
+			if by := moved - step[j]; by != 0 {
+				m.h.Move(j, by)
+				step[j], gain = moved, gain+curvature*by*by
+			}
+			if x != 0 || m.x[j]+before[j] != 0 || math.Abs(slope) > 0.8*m.L1 {
+				kept = append(kept, j)
+			}
+		}
+		if order, first = kept, max(first, gain); gain <= tolerance*tolerance*first {
+			return step, true
+		}
+		value := m.value(step)
+		if streak++; value > last {
+			streak = 0
+		}
+		last = value
+	}
+	return step, false
+}
+
+// value is the model less its value at p = 0.
+func (m *sweeper) value(step []float64) float64 {
+	value := m.h.Energy()
+	for j, p := range step {
+		x := m.x[j]
+		if value += m.L2 / 2 * p * p; x*(x+p) > 0 {
+			value += (m.gradient[j] + math.Copysign(m.L1, x)) * p
+		} else {
+			value += m.gradient[j]*p + m.L1*(math.Abs(x+p)-math.Abs(x))
+		}
+	}
+	return value
 }

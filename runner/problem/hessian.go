@@ -51,7 +51,7 @@ func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
 	switch {
 	case s.Model == Linear:
 		return s.gram()
-	case s.formed != nil && largest(floats.SubTo(make([]float64, s.a.Rows), here.z, s.formedAt.z)) <= slack:
+	case s.formed != nil && here.distance(s.formedAt) <= slack:
 		return s.formed
 	}
 	h := linalg.NewGram(s.a, here.curvatures)
@@ -82,18 +82,34 @@ func (s *solver) factorOf(h *linalg.Gram) *linalg.Factor {
 	return h.Factor(s.ctx, 0, s.factor().Rank(), linalg.Lenient)
 }
 
-// inverse returns a solver for systems with h + l2·I. For narrow data,
-// a singular system gets its shortest solution.
-func (s *solver) inverse(h *linalg.Gram) func(rhs []float64, tolerance float64) []float64 {
+// ridged factors h + l2·I, unless that was the last one factored.
+func (s *solver) ridged(h *linalg.Gram) *linalg.Factor {
+	if s.factoredOf != h {
+		s.factored, s.factoredOf = h.Factor(s.ctx, s.L2, s.a.Columns, linalg.Lenient), h
+	}
+	return s.factored
+}
+
+// inverse solves a system. If it iterates, it shrinks the residual by the factor tolerance.
+type inverse func(rhs []float64, tolerance float64) []float64
+
+// inverse returns a solver for systems with h + l2·I, where h is the Hessian here or near here.
+// For narrow data, a singular system gets its shortest solution.
+func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	switch {
 	case !s.narrow:
-		scale := h.Diagonal()
-		floats.AddConst(s.L2, scale)
+		if s.jacobi == nil || s.Model != Linear && (s.L2 == 0 || here.distance(s.jacobiAt) > 1) {
+			// On text the whole diagonal overstates a common word's curvature, which its neighbours share.
+			diagonal := h.Diagonal()
+			floats.Scale(0.15, diagonal)
+			floats.AddConst(s.L2, diagonal)
+			s.jacobi, s.jacobiAt = linalg.Jacobi(diagonal), here
+		}
 		return func(rhs []float64, tolerance float64) []float64 {
-			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), scale, rhs, tolerance, linalg.Patience(s.a))
+			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), s.jacobi, rhs, tolerance, linalg.Patience(s.a))
 		}
 	case s.L2 > 0:
-		factor := h.Factor(s.ctx, s.L2, s.a.Columns, linalg.Lenient)
+		factor := s.ridged(h)
 		return func(rhs []float64, _ float64) []float64 { return factor.Solve(rhs) }
 	}
 	factor, space := s.factorOf(h), s.rowSpace()

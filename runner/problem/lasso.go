@@ -13,14 +13,18 @@ import (
 const (
 	leastDamping       = 1e-12
 	maxActiveSetRounds = 60
+	// costlyFactoring is the linalg.FactoringCost from which coordinate descent is quicker on narrow data too.
+	costlyFactoring = 8
 )
 
 // proximalNewton solves a problem with l1. Each step minimises f's quadratic model plus the penalty, with
 // a damping that keeps its systems regular while too many weights are free, and that fades as they settle.
 func (s *solver) proximalNewton(here *point) *point {
 	damping := 1.0
-	if !s.narrow {
-		here, damping = s.findSigns(here), 1e-3
+	if !s.narrow || linalg.FactoringCost(s.a) > costlyFactoring {
+		if here, damping = s.descendByWeights(here), 1e-3; here.relativeResidual <= roundingResidual {
+			return here
+		}
 	}
 	progress := newProgress(here)
 	for range maxNewtonSteps {
@@ -64,7 +68,7 @@ type model struct {
 }
 
 func (s *solver) newModel(here *point, damping float64) *model {
-	m := &model{solver: s, here: here, h: s.hessian(here, 0)}
+	m := &model{solver: s, here: here, h: s.hessian(here, here.slack())}
 	m.damping = m.h.Diagonal()
 	for j, curvature := range m.damping {
 		m.damping[j] = damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280) + s.L2

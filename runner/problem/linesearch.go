@@ -12,16 +12,27 @@ import (
 // which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
 func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
 	// slopeAt takes the slope at the start from the gradient, and adds what the rows' slopes have changed by.
-	base := floats.Dot(here.gradient, step)
+	base, length := floats.Dot(here.gradient, step), floats.Dot(step, step)
 	slopeAt := func(t float64) float64 {
 		slope := base
+		if s.L2 > 0 {
+			slope += s.L2 * t * length
+		}
 		if t != 0 {
 			slope += linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
-				for i := from; i < to; i++ {
-					sum += (s.Model.slope(here.z[i]+t*change[i], s.Data.Train.Labels[i]) - here.slopes[i]) * change[i]
+				l, room := s.Model.losses(), make([]float64, linalg.BlockRows)
+				for ; from < to; from += len(room) {
+					end := min(from+len(room), to)
+					z := floats.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
+					for k, slope := range l.slopes(z, s.Data.Train.Labels[from:]) {
+						sum += (slope - here.slopes[from+k]) * change[from+k]
+					}
 				}
 				return sum
 			})
+		}
+		if s.L1 == 0 {
+			return slope
 		}
 		for j, p := range step {
 			x := here.x[j] + t*p
@@ -31,7 +42,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 			} else if x == 0 {
 				side = -p
 			}
-			slope += p * (s.L2*t*p + math.Copysign(s.L1, side))
+			slope += p * math.Copysign(s.L1, side)
 		}
 		return slope
 	}

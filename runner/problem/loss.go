@@ -1,37 +1,67 @@
 package problem
 
-import "math"
+import (
+	"math"
 
-// loss returns ℓ(z, b) with its first two derivatives in z. Each keeps its relative precision as it
-// tends to zero, on which the approach to an infimum rests.
-func (m Model) loss(z, b float64) (value, slope, curvature float64) {
+	"tracker/runner/lanes"
+	"tracker/runner/problem/linalg"
+)
+
+// losses works out a model's ℓ(z, b) and its derivatives in z, for linalg.BlockRows rows at most. It uses
+// the engine's kernels, whose exp is the same on every processor. Each result keeps its relative precision
+// as the loss tends to zero, on which the approach to an infimum rests. It is for one goroutine.
+type losses struct {
+	model   Model
+	kernel  *lanes.Loss
+	z, each lanes.Array
+}
+
+var zeros [linalg.BlockRows]float64
+
+func (m Model) losses() *losses {
+	l := &losses{m, linalg.Kernels().Linear(), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
 	switch m {
 	case Logistic:
-		e := math.Exp(-math.Abs(z))
-		return max((1-2*b)*z, 0) + math.Log1p(e), logisticSlope(z, b, e), e / ((1 + e) * (1 + e))
+		l.kernel = linalg.Kernels().Logistic()
 	case Poisson:
-		e := math.Exp(z)
-		return e - b*z, e - b, e
+		l.kernel = linalg.Kernels().Poisson()
 	}
-	return (z - b) * (z - b) / 2, z - b, 1
+	return l
 }
 
-// slope is loss's first derivative alone, which needs no logarithm.
-func (m Model) slope(z, b float64) float64 {
-	if m == Logistic {
-		return logisticSlope(z, b, math.Exp(-math.Abs(z)))
-	}
-	_, slope, _ := m.loss(z, b)
-	return slope
+func (l *losses) hold(z []float64) lanes.Array {
+	held := l.z.Slice(0, len(z))
+	copy(held.Flat(), z)
+	return held
 }
 
-// logisticSlope takes e = exp(−|z|).
-func logisticSlope(z, b, e float64) float64 {
-	sign := 1 - 2*b // the loss is log(1 + exp(sign·z))
-	if sign*z > 0 {
-		return sign / (1 + e)
+// slopes returns each ℓ′, which holds until the next call.
+func (l *losses) slopes(z, labels []float64) []float64 {
+	held := l.hold(z)
+	l.kernel.Slopes(held, labels)
+	return held.Flat()
+}
+
+// fill sets each row's ℓ, ℓ′ and ℓ″.
+func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
+	each := l.each.Slice(0, len(z))
+	l.kernel.Each(each, l.hold(z), labels, zeros[:])
+	copy(values, each.Flat())
+	copy(slopes, l.slopes(z, labels))
+	if l.model == Poisson {
+		copy(curvatures, l.slopes(z, zeros[:]))
 	}
-	return sign * e / (1 + e)
+	for i, slope := range slopes {
+		switch l.model {
+		case Linear:
+			curvatures[i] = 1
+		case Logistic:
+			curvatures[i] = math.Abs(slope) * (1 - math.Abs(slope))
+		}
+		if curvatures[i] < leastRowCurvature {
+			curvatures[i] = leastRowCurvature
+		}
+	}
 }
 
 // shrink is soft thresholding.

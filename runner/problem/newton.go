@@ -25,7 +25,7 @@ func (s *solver) smooth(start *point) (optimum *point, escaping bool) {
 // leastSquares solves a linear problem without l1. Each round corrects x by a gradient of twice the
 // precision, until the corrections stop shrinking.
 func (s *solver) leastSquares(here *point) *point {
-	solve := s.inverse(s.gram())
+	solve := s.inverse(here, s.gram())
 	best, lastLength, lastGain := here, math.Inf(1), math.Inf(1)
 	for range maxNewtonSteps {
 		before, work := here, s.work
@@ -69,9 +69,10 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		}
 		slack := 0.0 // without l2, only exact steps tell an optimum from an infimum
 		if s.L2 > 0 {
-			slack = min(1e-3, 10*roundingResidual/here.relativeResidual)
+			slack = here.slack()
 		}
-		step := s.inverse(s.hessian(here, slack))(here.gradient, tolerance)
+		solve := s.inverse(here, s.hessian(here, slack))
+		step := solve(here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := linalg.Times(s.a, step)
 		if row, found := pushedRow(here, change); found && s.L2 == 0 {
@@ -82,6 +83,9 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		// A long step saves several early ones. In an escape it unsettles the other weights, so a plain one follows it.
 		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*certifiedResidual)
 		here = s.at(here.moved(t, step))
+		if s.narrow && !escaping {
+			here = s.coast(before, here, solve)
+		}
 		if margin := s.margin(here); margin >= 1 {
 			// Every row is on its side, so the loss falls to zero along x itself.
 			return s.at(here.moved(max(0, lossless/margin-1), here.x)), true

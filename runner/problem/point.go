@@ -3,6 +3,7 @@ package problem
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,13 +26,22 @@ type solver struct {
 	ctx    context.Context
 	a      *dataset.Matrix
 	narrow bool
-	// columnSizes holds each column's root mean square.
+	// columnSizes holds each column's root mean square, and labelSize the labels'.
 	columnSizes []float64
+	labelSize   float64
+	// terms is the last answer of termSizes, and termsAt its x.
+	terms, termsAt []float64
 	// space is the rows' span, once rowSpace has found it.
 	space *linalg.RowSpace
 	// formed is the last Hessian that was formed, and formedAt its point.
 	formed   *linalg.Gram
 	formedAt *point
+	// factored is the last factor with l2, and factoredOf its Hessian.
+	factored   *linalg.Factor
+	factoredOf *linalg.Gram
+	// jacobi is the last preconditioner for wide data, and jacobiAt its point.
+	jacobi   linalg.Operator
+	jacobiAt *point
 	*budget
 	// separating is for the attempts of separate, which must not starve Newton's method if they fail.
 	separating budget
@@ -41,6 +51,7 @@ func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
 	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
 	s.separating.allowance = s.allowance / 10
+	s.labelSize = rootMeanProduct(p.Data.Train.Labels, nil)
 	s.columnSizes = s.gram().Diagonal()
 	for j, square := range s.columnSizes {
 		s.columnSizes[j] = math.Sqrt(square)
@@ -77,21 +88,23 @@ func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 	a, labels := &p.Data.Train.Matrix, p.Data.Train.Labels
 	rows.slopes, rows.curvatures = make([]float64, a.Rows), make([]float64, a.Rows)
 	values := make([]float64, a.Rows)
-	slope := func(i int, z, b float64) float64 {
-		values[i], rows.slopes[i], rows.curvatures[i] = p.Model.loss(z, b)
-		rows.curvatures[i] = max(rows.curvatures[i], leastRowCurvature)
-		return rows.slopes[i]
+	fill := func(l *losses, from int, z, labels []float64) []float64 {
+		to := from + len(z)
+		l.fill(values[from:to], rows.slopes[from:to], rows.curvatures[from:to], z, labels)
+		return rows.slopes[from:to]
 	}
 	if p.Model == Linear {
 		// ℓ(z, b) = ℓ(z − b, 0), and z − b is known more exactly than z.
 		rows.z, gradient = linalg.LeastSquares(a, x, labels)
-		for i, residual := range rows.z {
-			slope(i, residual, 0)
+		for from, l := 0, p.Model.losses(); from < a.Rows; from += linalg.BlockRows {
+			fill(l, from, rows.z[from:min(from+linalg.BlockRows, a.Rows)], zeros[:])
 		}
 		floats.Add(rows.z, labels)
-		rows.terms = linalg.TermSizes(a, x)
 	} else {
-		rows.z, rows.terms, gradient = linalg.Gradient(a, x, func(i int, z float64) float64 { return slope(i, z, labels[i]) })
+		rows.z, gradient = linalg.Gradient(a, x, func() func(int, []float64) []float64 {
+			l := p.Model.losses()
+			return func(from int, z []float64) []float64 { return fill(l, from, z, labels[from:]) }
+		})
 	}
 	var sum linalg.Sum
 	for _, value := range values {
@@ -103,7 +116,6 @@ func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 
 type rowLosses struct {
 	z, slopes, curvatures []float64
-	terms                 []float64 // the size of what each z is summed from
 	mean                  float64
 }
 
@@ -120,26 +132,47 @@ func (s *solver) at(x []float64) *point {
 	floats.AddScaled(gradient, s.L2, x)
 	here := &point{x: x, z: rows.z, slopes: rows.slopes, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
 
-	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(rows.terms, rows.slopes)/math.Sqrt(float64(s.a.Rows)))
+	// Each |z| is a lower bound on the terms that it is summed from, whose size matters only near the optimum.
+	if s.judge(here, here.z); here.relativeResidual < 1e-6 {
+		s.judge(here, s.termSizes(x))
+	}
+	return here
+}
+
+// termSizes returns linalg.TermSizes, or up to 2% less, which lets one pass serve all the last points.
+func (s *solver) termSizes(x []float64) []float64 {
+	const share = 0.01
+	if s.terms == nil || !slices.EqualFunc(x, s.termsAt, func(now, then float64) bool { return math.Abs(now-then) <= share*math.Abs(then) }) {
+		s.terms, s.termsAt = linalg.TermSizes(s.a, x), x
+		floats.Scale(1-share, s.terms)
+	}
+	return s.terms
+}
+
+// judge sets a point's blur and residuals, given the size of the terms of each z.
+func (s *solver) judge(here *point, terms []float64) {
+	here.residual, here.relativeResidual = 0, 0
+	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(terms, here.slopes)/math.Sqrt(float64(s.a.Rows)))
 
 	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
 	// from excusing its own residual.
-	slopeSize := rootMeanProduct(s.Data.Train.Labels, nil)
+	slopeSize := s.labelSize
 	if s.Model != Linear {
 		slopeSize += 0.5 // h at x₀, roughly, for labels that are nearly all zero
 	}
-	slopeSize += min(rootMeanProduct(rows.terms, rows.curvatures), 1e3*slopeSize)
-	for j, g := range gradient {
+	slopeSize += min(rootMeanProduct(terms, here.curvatures), 1e3*slopeSize)
+	for j, g := range here.gradient {
 		residual := math.Abs(shrink(g, s.L1))
-		if x[j] != 0 {
-			residual = math.Abs(g + math.Copysign(s.L1, x[j]))
+		if x := here.x[j]; x != 0 {
+			residual = math.Abs(g + math.Copysign(s.L1, x))
 		}
-		if residual != 0 {
+		if !(residual <= here.residual) { // seldom, and max is slow
 			here.residual = max(here.residual, residual)
-			here.relativeResidual = max(here.relativeResidual, residual/(s.columnSizes[j]*slopeSize))
+		}
+		if size := s.columnSizes[j] * slopeSize; residual != 0 && !(residual/size <= here.relativeResidual) {
+			here.relativeResidual = max(here.relativeResidual, residual/size)
 		}
 	}
-	return here
 }
 
 // rootMeanProduct returns the root mean square of uᵢvᵢ, or of uᵢ if v is nil.
@@ -162,13 +195,11 @@ func rootMeanProduct(u, v []float64) float64 {
 
 // largest returns the greatest |vᵢ|.
 func largest(v []float64) float64 {
-	most := 0.0
+	var most uint64 // sizes are in the order of their bits, with NaN last
 	for _, value := range v {
-		if size := math.Abs(value); size > most || math.IsNaN(size) {
-			most = size
-		}
+		most = max(most, math.Float64bits(math.Abs(value)))
 	}
-	return most
+	return math.Float64frombits(most)
 }
 
 func (p *point) certified() bool { return p.relativeResidual <= certifiedResidual }
@@ -197,6 +228,12 @@ func (p *point) settled(before *point) bool {
 func (p *point) tolerance(wanted float64) float64 {
 	return min(0.1, max(wanted, 0.3*roundingResidual/p.relativeResidual))
 }
+
+// slack is the share by which the Hessian may be off without costing another step.
+func (p *point) slack() float64 { return min(1e-3, 10*roundingResidual/p.relativeResidual) }
+
+// distance is the most by which a row's z differs at other.
+func (p *point) distance(other *point) float64 { return largest(difference(p.z, other.z)) }
 
 // moved returns x + t·step.
 func (p *point) moved(t float64, step []float64) []float64 {

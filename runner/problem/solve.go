@@ -33,6 +33,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 
 func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, []string) {
 	s := newSolver(ctx, p, narrow)
+	awaitBounds := s.startBounds()
 	start := s.at(make([]float64, s.a.Columns))
 	optimum, kind, sure := s.minimise(start)
 
@@ -50,7 +51,7 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, 
 	for j, column := range p.Data.Columns {
 		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: optimum.x[j]}
 	}
-	s.findConstants(&solution, optimum)
+	s.findConstants(&solution, optimum, awaitBounds)
 	if !sure && (solution.Certified || kind == record.LeastNorm) {
 		return solution, []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
 	}
@@ -60,6 +61,13 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, 
 // minimise returns x*, its kind, and whether it is sure to be the only or the shortest minimiser.
 func (s *solver) minimise(start *point) (optimum *point, kind record.Case, sure bool) {
 	escaping := false
+	if !s.narrow && s.a.Sparse() && s.a.Columns > s.a.Rows && s.L1+s.L2 == 0 && s.Model != Logistic {
+		if optimum, escaping = s.interpolate(); escaping {
+			return optimum, record.Infimum, true
+		} else if optimum != nil {
+			return optimum, record.LeastNorm, true
+		}
+	}
 	if s.L1 > 0 {
 		optimum = s.proximalNewton(start)
 	} else {

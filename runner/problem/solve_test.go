@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -96,6 +97,8 @@ func TestConstantsAreTheHessiansEigenvalues(t *testing.T) {
 		{Model: Linear, Rows: 3000, Features: 610, Density: 0.01, L2: fixed(1e-4)},
 		{Model: Logistic, Rows: 300, Features: 20, L2: fixed(1e-3)},
 		{Model: Logistic, Rows: 300, Features: 20},
+		{Model: Logistic, Rows: 700, Features: 330, L2: fixed(1e-3)},
+		{Model: Logistic, Rows: 200, Features: 900, Density: 0.02, L2: fixed(1e-3)},
 		{Model: Poisson, Rows: 300, Features: 20, Intercept: true, L1: fixed(0.01)},
 	} {
 		t.Run(fmt.Sprintf("%s %d×%d", s.Model, s.Rows, s.Features), func(t *testing.T) {
@@ -143,7 +146,7 @@ func TestConstantsAreTheHessiansEigenvalues(t *testing.T) {
 }
 
 func TestLeastNormIsThePseudoInverses(t *testing.T) {
-	for _, shape := range [][3]int{{40, 12, 9}, {40, 12, 3}, {20, 60, 20}, {20, 700, 15}} {
+	for _, shape := range [][3]int{{40, 12, 9}, {40, 12, 3}, {20, 60, 20}, {20, 700, 15}, {500, 350, 200}} {
 		n, d, rank := shape[0], shape[1], shape[2]
 		random := stream(1, 1)
 		var a mat.Dense
@@ -308,6 +311,8 @@ func TestThreadsDoNotChangeABit(t *testing.T) {
 		{Model: Logistic, Rows: 4000, Features: 50, L2: fixed(1e-4)},
 		{Model: Linear, Rows: 4000, Features: 50, Noise: 1},
 		{Model: Poisson, Rows: 5000, Features: 3000, Density: 0.01, L2: fixed(1e-3), L1: fixed(1e-3)},
+		{Model: Logistic, Rows: 600, Features: 420, L2: fixed(1e-3)},
+		{Model: Poisson, Rows: 1500, Features: 6000, Density: 0.01},
 	} {
 		var results []string
 		for _, threads := range []int{1, 5} {
@@ -323,11 +328,12 @@ func TestThreadsDoNotChangeABit(t *testing.T) {
 // countdown is a context that ends once it has been asked a given number of times.
 type countdown struct {
 	context.Context
-	left int
+	asked    atomic.Int64
+	patience int
 }
 
 func (c *countdown) Err() error {
-	if c.left--; c.left < 0 {
+	if c.asked.Add(1) > int64(c.patience) {
 		return context.Canceled
 	}
 	return nil
@@ -338,7 +344,7 @@ func TestSolveCanBeCancelledAtAnyMoment(t *testing.T) {
 		want := fmt.Sprint(certified(t, awkwardProblem(t, rand.New(rand.NewPCG(seed, 9)))).Record)
 		p := awkwardProblem(t, rand.New(rand.NewPCG(seed, 9)))
 		for patience := 0; ; patience += 1 + patience/2 {
-			err := p.Solve(&countdown{t.Context(), patience})
+			err := p.Solve(&countdown{Context: t.Context(), patience: patience})
 			if err == nil {
 				break
 			}

@@ -99,6 +99,18 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 	return linalg.Product(ctx, linalg.Transpose(left, nil), right)
 }
 
+// mean is h(z) for the models whose labels are drawn from it. Its rounding is part of the data.
+func (m Model) mean(z float64) float64 {
+	if m != Logistic {
+		return math.Exp(z)
+	}
+	e := math.Exp(-math.Abs(z))
+	if z > 0 {
+		return 1 / (1 + e)
+	}
+	return e / (1 + e)
+}
+
 // syntheticLabels draws true weights, and labels from the model with them. It reports false
 // if a Poisson mean is past maxPoissonMean.
 func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, ok bool) {
@@ -113,7 +125,7 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, ok bool) {
 		for k, j := range indices {
 			z += float64(values[k] * weights[j])
 		}
-		_, mean, _ := s.Model.loss(z, 0)
+		mean := s.Model.mean(z)
 		switch {
 		case s.Model == Linear:
 			labels[i] = z + float64(s.Noise*normal(random))

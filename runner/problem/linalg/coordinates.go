@@ -1,49 +1,62 @@
 package linalg
 
-import "tracker/runner/dataset"
+import (
+	"math"
 
-// Coordinates follows Hp, for H = AᵀWA/n, while p changes from zero an entry at a time.
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+)
+
+// Coordinates follows Hp, for some columns of H = AᵀWA/n, while p changes from zero an entry at a time.
 type Coordinates struct {
-	columns  *dataset.Matrix // Aᵀ
-	weights  []float64       // W/n
-	image    []float64       // WAp/n
-	diagonal []float64
-	work     *int
+	Diagonal []float64
+
+	columns       dataset.Matrix // of (W/n)^½A, each as a row
+	image, before []float64      // that matrix times p, now and at the last Extrapolate
+	work          *int
 }
 
-// NewCoordinates takes Aᵀ and the entries of p that may change. It adds the numbers that it reads to work.
-func NewCoordinates(columns *dataset.Matrix, weights []float64, movable []int, work *int) *Coordinates {
-	n := columns.Columns
-	c := &Coordinates{columns, make([]float64, n), make([]float64, n), make([]float64, columns.Rows), work}
+// NewCoordinates takes Aᵀ and the columns that p's entries stand for. It adds the numbers that it reads to work.
+func NewCoordinates(transposed *dataset.Matrix, weights []float64, chosen []int, work *int) *Coordinates {
+	n := transposed.Columns
+	c := &Coordinates{columns: pickRows(transposed, chosen), image: make([]float64, n), before: make([]float64, n), work: work}
+	roots := make([]float64, n)
 	for i, weight := range weights {
-		c.weights[i] = weight / float64(n)
+		roots[i] = math.Sqrt(weight / float64(n))
 	}
-	for _, j := range movable {
-		indices, values := columns.Row(j)
-		for k, value := range values {
-			c.diagonal[j] += c.weights[column(indices, k)] * value * value
+	for j := range chosen {
+		indices, values := c.columns.Row(j)
+		for k := range values {
+			values[k] *= roots[column(indices, k)]
 		}
 	}
+	c.Diagonal = SquaredRowLengths(&c.columns)
 	return c
 }
 
-// Diagonal returns Hⱼⱼ.
-func (c *Coordinates) Diagonal(j int) float64 { return c.diagonal[j] }
-
-// Pull returns (Hp)ⱼ.
-func (c *Coordinates) Pull(j int) float64 {
-	_, values := c.columns.Row(j)
-	*c.work += len(values)/2 + 4 // a product reads each value for a Pull and a Move, and counts it once
-	return rowDot(c.columns, j, c.image)
+// Pull returns (Hp)ⱼ. It also starts to load the column next, since columns are visited at random.
+func (c *Coordinates) Pull(j, next int) float64 {
+	indices, values := c.columns.Row(next)
+	*c.work += len(values) + 4
+	if indices != nil {
+		Kernels().Prefetch(values[:min(len(values), 64)], indices[:min(len(values), 64)], nil)
+	}
+	return rowDot(&c.columns, j, c.image)
 }
 
 // Move adds to pⱼ.
-func (c *Coordinates) Move(j int, by float64) {
-	indices, values := c.columns.Row(j)
-	*c.work += len(values) / 2
-	image, weights := c.image, c.weights[:len(c.image)]
-	for k, value := range values {
-		i := column(indices, k)
-		image[i] += by * value * weights[i]
+func (c *Coordinates) Move(j int, by float64) { addRow(c.image, by, &c.columns, j) }
+
+// Energy returns pᵀHp/2.
+func (c *Coordinates) Energy() float64 { return floats.Dot(c.image, c.image) / 2 }
+
+// Extrapolate follows p through the same call of the package's Extrapolate.
+func (c *Coordinates) Extrapolate(momentum float64) { Extrapolate(c.image, c.before, momentum) }
+
+// Extrapolate moves v on by momentum times its change since before, which it sets to the old v.
+func Extrapolate(v, before []float64, momentum float64) {
+	for j, now := range v {
+		v[j], before[j] = now+momentum*(now-before[j]), now
 	}
 }

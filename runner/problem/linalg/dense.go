@@ -17,7 +17,8 @@ import (
 // panel is how many columns a kernel takes at once.
 const panel = 16
 
-var kernels = sync.OnceValue(func() *lanes.Kernels {
+// Kernels returns the fastest kernels.
+var Kernels = sync.OnceValue(func() *lanes.Kernels {
 	fastest, _ := lanes.Choose("") // the portable ones are always there
 	return fastest
 })
@@ -35,7 +36,7 @@ func Product(ctx context.Context, a, b *dataset.Matrix) *dataset.Matrix {
 			}
 			for from := 0; from < a.Rows; from += out.Count {
 				part := out.Slice(0, min(out.Count, a.Rows-from))
-				kernels().Dots(part, a, from, in)
+				Kernels().Dots(part, a, from, in)
 				for i := range part.Count {
 					copy(denseRow(c, from+i)[at:], part.At(i))
 				}
@@ -58,9 +59,9 @@ func Orthonormalise(ctx context.Context, a *dataset.Matrix) {
 				for i := from; i < to; i++ {
 					block.SetLane(i-from, denseRow(a, i))
 				}
-				kernels().Dots(parts.Slice(0, from), a, 0, block)
+				Kernels().Dots(parts.Slice(0, from), a, 0, block)
 				floats.Scale(-1, parts.Slice(0, from).Flat())
-				kernels().Spread(block, false, a, 0, parts.Slice(0, from))
+				Kernels().Spread(block, false, a, 0, parts.Slice(0, from))
 				for i := from; i < to; i++ {
 					copy(denseRow(a, i), block.Lane(i-from))
 				}
@@ -91,30 +92,4 @@ func PortableDot(u, v []float64) float64 {
 		s0 += float64(u[k] * v[k])
 	}
 	return (s0 + s1) + (s2 + s3)
-}
-
-// addDenseRows adds some rows' part of H to its lower triangle, and leaves rubbish above it.
-func (h *Gram) addDenseRows(ctx context.Context, lower []float64, from, to int) {
-	const blockRows = 120
-	d := h.a.Columns
-	weighted, out := lanes.NewArray(blockRows, panels(d)*panel), lanes.NewArray(d, panel)
-	transposed := &dataset.Matrix{Rows: d, Values: make([]float64, d*blockRows)}
-	for ; from < to && ctx.Err() == nil; from += blockRows {
-		rows := min(blockRows, to-from)
-		transposed.Columns = rows
-		for i := range rows {
-			values := denseRow(h.a, from+i)
-			floats.ScaleTo(weighted.At(i)[:d], h.weight(from+i), values)
-			for j, value := range values {
-				transposed.Values[j*rows+i] = value
-			}
-		}
-		for at := 0; at < d; at += panel {
-			width := min(panel, d-at)
-			kernels().Dots(out.Slice(0, d-at), transposed, at, weighted.Lanes(at, panel))
-			for j := at; j < d; j++ {
-				floats.Add(lower[j*d+at:][:width], out.At(j - at)[:width])
-			}
-		}
-	}
 }

@@ -60,7 +60,10 @@ func choosePivot(pivots []float64, floor float64) int {
 	return slices.IndexFunc(pivots, func(pivot float64) bool { return pivot > max(floor, best/16) })
 }
 
+// cholesky finds a row of the factor at a time. Each block of rows is then taken from the rest of the
+// matrix by the kernels, which leaves only the rows since to the products one by one.
 func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
+	const blockRows, leastBlocked = 64, 300
 	f := &Factor{columns: make([][]float64, d)}
 	diagonal, left := make([]float64, d), make([]float64, d)
 	for j := range d {
@@ -70,7 +73,9 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 		}
 	}
 	taken := make([]bool, d)
-	for f.Rank() < rank && ctx.Err() == nil {
+	var earlier triangle // RᵀR for the rows before the block
+	var block []float64
+	for start := 0; f.Rank() < rank && ctx.Err() == nil; {
 		pivot := choosePivot(left, floor)
 		if pivot < 0 {
 			break
@@ -80,10 +85,28 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 		taken[pivot], left[pivot] = true, 0
 		for j, column := range f.columns {
 			if !taken[j] && diagonal[j] > 0 {
-				r := (entry(pivot, j) - floats.Dot(above, column)) / root
+				r := entry(pivot, j) - floats.Dot(above[start:], column[start:])
+				if earlier != nil {
+					r -= earlier.at(pivot, j)
+				}
+				r /= root
 				f.columns[j] = append(column, r)
 				left[j] -= r * r / diagonal[j]
 			}
+		}
+		if d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
+			if earlier == nil {
+				earlier, block = newTriangle(d), make([]float64, d*blockRows)
+			}
+			skipped := slices.Index(taken, false) / panel
+			rows := &dataset.Matrix{Rows: blockRows, Columns: d - skipped*panel, Values: block}
+			for j, column := range f.columns[skipped*panel:] {
+				for k, r := range column[min(start, len(column)):] { // what a taken column lacks is never read
+					block[k*rows.Columns+j] = r
+				}
+			}
+			earlier[skipped:].add(ctx, rows, func(int) float64 { return 1 })
+			start += blockRows
 		}
 	}
 	return f
@@ -116,21 +139,42 @@ func triangulate(ctx context.Context, columns [][]float64) {
 	}
 }
 
-// condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I. It folds the
-// data into a triangle, a block of rows at a time.
+// condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I.
 func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
 	d := h.a.Columns
-	columns := make([][]float64, d)
-	height := 0
-	if ridge > 0 {
-		height = d
+	parts := make([][][]float64, max(1, min(maxPieces, h.a.Rows/max(32*d, 2048))))
+	split(h.a.Rows, len(parts), func(piece, from, to int) {
+		parts[piece] = make([][]float64, d)
+		for j := 0; j < d && piece == 0 && ridge > 0; j++ {
+			parts[piece][j] = make([]float64, d)
+			parts[piece][j][j] = math.Sqrt(ridge)
+		}
+		h.foldRows(ctx, parts[piece], from, to)
+	})
+	columns := parts[0]
+	for _, part := range parts[1:] {
 		for j := range columns {
-			columns[j] = make([]float64, d)
-			columns[j][j] = math.Sqrt(ridge)
+			columns[j] = append(columns[j], part[j]...)
+		}
+		fold(ctx, columns)
+	}
+	return columns
+}
+
+// fold cuts a tall matrix down to a square one, keeping its Gram matrix.
+func fold(ctx context.Context, columns [][]float64) {
+	if d := len(columns); len(columns[0]) > d {
+		triangulate(ctx, columns)
+		for j := range columns {
+			columns[j] = columns[j][:d]
 		}
 	}
-	for from := 0; from < h.a.Rows && ctx.Err() == nil; {
-		rows := min(max(2*d, 512), h.a.Rows-from)
+}
+
+// foldRows folds some of the data's rows into the columns, a block at a time.
+func (h *Gram) foldRows(ctx context.Context, columns [][]float64, from, to int) {
+	for from < to && ctx.Err() == nil {
+		height, rows := len(columns[0]), min(max(2*len(columns), 512), to-from)
 		for j := range columns {
 			columns[j] = append(columns[j], make([]float64, rows)...)
 		}
@@ -141,16 +185,9 @@ func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
 				columns[column(indices, k)][height+i] = c * value
 			}
 		}
-		from, height = from+rows, height+rows
-		if height > d {
-			triangulate(ctx, columns)
-			height = d
-			for j := range columns {
-				columns[j] = columns[j][:d]
-			}
-		}
+		from += rows
+		fold(ctx, columns)
 	}
-	return columns
 }
 
 func (h *Gram) reflected(ctx context.Context, ridge float64, rank int) *Factor {

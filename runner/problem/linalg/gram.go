@@ -17,6 +17,17 @@ func Narrow(a *dataset.Matrix) bool {
 	return d <= 600 || d <= MaxFactored && len(a.Values) >= d*d/8
 }
 
+// FactoringCost is roughly how many gradients take as long as forming and factoring a's Gram matrix.
+// The weights are nanoseconds on one machine, but fixed, so that no result depends on a clock.
+func FactoringCost(a *dataset.Matrix) float64 {
+	n, d, values := float64(a.Rows), float64(a.Columns), float64(len(a.Values))
+	forming, gradient := values*(1.5+d/45), 1.5*values
+	if a.Sparse() {
+		forming, gradient = values*(2+values/n/2), 2.5*values
+	}
+	return (forming + d*d*(20+d/100)) / (gradient + 15*n + 2*d*d)
+}
+
 // Gram is H = AᵀWA/n for a diagonal W ≥ 0. It is not safe for concurrent use.
 type Gram struct {
 	// Work, if set, adds up the ProductWork of the products taken through A.
@@ -24,32 +35,42 @@ type Gram struct {
 
 	a       *dataset.Matrix
 	weights []float64
+	count   int       // n
 	entries []float64 // row after row, once formed
 	summer  summer
 }
 
 // NewGram returns H as an operator. With nil weights, W is the identity.
-func NewGram(a *dataset.Matrix, weights []float64) *Gram { return &Gram{a: a, weights: weights} }
+func NewGram(a *dataset.Matrix, weights []float64) *Gram {
+	return &Gram{a: a, weights: weights, count: a.Rows}
+}
+
+// Twin returns the same H, for another goroutine.
+func (h *Gram) Twin() *Gram {
+	return &Gram{a: h.a, weights: h.weights, count: h.count, entries: h.entries}
+}
 
 // weight is row i's entry of W/n.
 func (h *Gram) weight(i int) float64 {
 	if h.weights == nil {
-		return 1 / float64(h.a.Rows)
+		return 1 / float64(h.count)
 	}
-	return h.weights[i] / float64(h.a.Rows)
+	return h.weights[i] / float64(h.count)
 }
 
 func (h *Gram) row(j int) []float64 { return h.entries[j*h.a.Columns : (j+1)*h.a.Columns] }
 
 // Apply sets dst to Hv.
 func (h *Gram) Apply(dst, v []float64) {
-	if h.entries != nil {
-		for j := range dst {
-			dst[j] = floats.Dot(h.row(j), v)
-		}
+	if h.entries != nil && len(h.entries) <= 8*len(h.a.Values) {
+		split(len(dst), min(maxPieces, 1+len(h.entries)/(8*pieceWork)), func(_, from, to int) {
+			for j := from; j < to; j++ {
+				dst[j] = floats.Dot(h.row(j), v)
+			}
+		})
 		return
 	}
-	if h.Work != nil {
+	if h.Work != nil && h.entries == nil {
 		*h.Work += ProductWork(h.a)
 	}
 	h.summer.sum(dst, h.a, func(part []float64, from, to int) {
@@ -57,6 +78,23 @@ func (h *Gram) Apply(dst, v []float64) {
 			addRow(part, h.weight(i)*rowDot(h.a, i, v), h.a, i)
 		}
 	})
+}
+
+// Greatest returns H's greatest eigenvalue.
+func (h *Gram) Greatest(ctx context.Context) float64 {
+	n, d := h.a.Rows, h.a.Columns
+	if h.entries == nil && d > 2*n && 16*d > len(h.a.Values) {
+		// Vectors as long as a row would cost more than the data.
+		return Greatest(ctx, Mirror(Transpose(h.a, h.weights)).Apply, n)
+	}
+	return Greatest(ctx, h.Apply, d)
+}
+
+// Mirror returns AAᵀ/n, given Aᵀ. It has the positive eigenvalues of AᵀA/n.
+func Mirror(transposed *dataset.Matrix) *Gram {
+	h := NewGram(byLength(transposed), nil)
+	h.count = transposed.Columns
+	return h
 }
 
 // Diagonal returns H's diagonal.
@@ -80,21 +118,42 @@ func (h *Gram) Diagonal() []float64 {
 	return diagonal
 }
 
-// Form works out H's entries, after which Apply no longer reads A. They are wrong if ctx ends.
+// Form works out H's entries, which Apply then reads unless A has far fewer. They are wrong if ctx ends.
 func (h *Gram) Form(ctx context.Context) {
 	if h.entries != nil {
 		return
 	}
 	d := h.a.Columns
-	add := h.addDenseRows
-	if h.a.Sparse() {
-		add = h.addSparseRows
-	}
 	h.entries = make([]float64, d*d)
-	new(summer).sum(h.entries, h.a, func(part []float64, from, to int) { add(ctx, part, from, to) })
-	for j := range d {
-		for k := range j {
-			h.entries[k*d+j] = h.entries[j*d+k]
+	if h.a.Sparse() {
+		new(summer).sum(h.entries, h.a, func(part []float64, from, to int) { h.addSparseRows(ctx, part, from, to) })
+	} else {
+		h.addDenseRows(ctx)
+	}
+	for from := 0; from < d; from += panel { // a strip at a time, to use each cache line once
+		for k := range d {
+			for j := max(from, k+1); j < min(from+panel, d); j++ {
+				h.entries[k*d+j] = h.entries[j*d+k]
+			}
+		}
+	}
+}
+
+// addDenseRows fills the lower triangle, and leaves rubbish above it.
+func (h *Gram) addDenseRows(ctx context.Context) {
+	d := h.a.Columns
+	parts := make([]triangle, pieces(h.a, 8*d*d))
+	split(h.a.Rows, len(parts), func(piece, from, to int) {
+		parts[piece] = newTriangle(d)
+		rows := &dataset.Matrix{Rows: to - from, Columns: d, Values: h.a.Values[from*d : to*d]}
+		parts[piece].add(ctx, rows, func(i int) float64 { return h.weight(from + i) })
+	})
+	for p, sum := range parts[0] {
+		for _, part := range parts[1:] {
+			floats.Add(sum.Flat(), part[p].Flat())
+		}
+		for j := range sum.Count {
+			copy(h.row(p*panel + j)[p*panel:], sum.At(j))
 		}
 	}
 }
@@ -145,7 +204,7 @@ func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []floa
 			for j := range dst {
 				dst[j] += shift[j] * v[j]
 			}
-		}, scale, rhs, tolerance, Patience(part.a))
+		}, Jacobi(scale), rhs, tolerance, Patience(part.a))
 	}
 	entry := func(j, k int) float64 {
 		if j == k {

@@ -24,17 +24,24 @@ func Patience(a *dataset.Matrix) int {
 	return min(20*min(a.Rows, a.Columns)+100, max(500, 2e9/ProductWork(a)))
 }
 
-// ConjugateGradients solves Hp = rhs until the residual has shrunk by the factor tolerance. scale is
-// a diagonal preconditioner. With nil there is none, and a singular system gets its least solution.
-func ConjugateGradients(ctx context.Context, h Operator, scale, rhs []float64, tolerance float64, limit int) []float64 {
-	d := len(rhs)
-	inverse := slices.Repeat([]float64{1}, d)
-	for j, s := range scale {
-		inverse[j] = 1 / max(s, 1e-300)
+// Jacobi returns the preconditioner that divides by a diagonal.
+func Jacobi(diagonal []float64) Operator {
+	inverse := make([]float64, len(diagonal))
+	for j, entry := range diagonal {
+		inverse[j] = 1 / max(entry, 1e-300)
 	}
+	return func(dst, v []float64) { floats.MulTo(dst, inverse, v) }
+}
+
+func identity(dst, v []float64) { copy(dst, v) }
+
+// ConjugateGradients solves Hp = rhs until the residual has shrunk by the factor tolerance.
+// With the identity as preconditioner, a singular system gets its least solution.
+func ConjugateGradients(ctx context.Context, h, precondition Operator, rhs []float64, tolerance float64, limit int) []float64 {
+	d := len(rhs)
 	p, image, direction := make([]float64, d), make([]float64, d), make([]float64, d)
 	residual := slices.Clone(rhs)
-	floats.MulTo(direction, inverse, residual)
+	precondition(direction, residual)
 	size := floats.Dot(residual, direction)
 	goal, steepest := size*tolerance*tolerance, 0.0
 	for ; limit > 0 && size > goal && ctx.Err() == nil; limit-- {
@@ -44,16 +51,11 @@ func ConjugateGradients(ctx context.Context, h Operator, scale, rhs []float64, t
 			break // the direction is null but for rounding
 		}
 		step, previous := size/curvature, size
-		size = 0
-		for j := range p {
-			p[j] += step * direction[j]
-			residual[j] -= step * image[j]
-			size += inverse[j] * residual[j] * residual[j]
-		}
-		turn := size / previous
-		for j := range direction {
-			direction[j] = inverse[j]*residual[j] + turn*direction[j]
-		}
+		floats.AddScaled(p, step, direction)
+		floats.AddScaled(residual, -step, image)
+		precondition(image, residual)
+		size = floats.Dot(residual, image)
+		floats.AddScaledTo(direction, image, size/previous, direction)
 	}
 	return p
 }
@@ -71,34 +73,31 @@ func Probe(d int) []float64 {
 
 // Greatest returns the greatest eigenvalue of an operator on d coordinates.
 func Greatest(ctx context.Context, h Operator, d int) float64 {
-	value, _ := lanczos(ctx, h, d, 1000, slices.Max)
-	return value
+	_, greatest := Extremes(ctx, h, d, 0, 0)
+	return greatest
 }
 
-// Least returns the least eigenvalue, and whether it was found within limit products.
-func Least(ctx context.Context, h Operator, d, limit int) (value float64, found bool) {
-	return lanczos(ctx, h, d, limit, slices.Min)
-}
-
-// lanczos follows one end of the spectrum until it stands still. Lost orthogonality only repeats
+// Extremes returns the greatest eigenvalue of h, and the least of h + ridge·I, or NaN if patience products
+// do not find that. Lanczos's method follows each until it stands still. Lost orthogonality only repeats
 // eigenvalues that were already found, so the basis is not kept.
-func lanczos(ctx context.Context, h Operator, d, limit int, end func([]float64) float64) (value float64, found bool) {
+func Extremes(ctx context.Context, h Operator, d int, ridge float64, patience int) (least, greatest float64) {
 	previous, v, next := make([]float64, d), Probe(d), make([]float64, d)
 	var alphas, betas []float64
+	var low, high limit
 	beta, check := 0.0, 4
-	for k := 1; k <= limit && ctx.Err() == nil; k++ {
+	for k := 1; k <= 1000 && ctx.Err() == nil && !(high.found && (low.found || k > patience)); k++ {
 		h(next, v)
 		floats.AddScaled(next, -beta, previous)
 		alpha := floats.Dot(v, next)
 		floats.AddScaled(next, -alpha, v)
-		beta = floats.Norm(next, 2)
+		if beta = math.Sqrt(floats.Dot(next, next)); !(beta > 1e-140 && beta < 1e140) {
+			beta = floats.Norm(next, 2) // slow, but safe from overflow
+		}
 		alphas = append(alphas, alpha)
-		exhausted := !(beta > 1e-14*alphas[0])
-		if k == check || exhausted {
-			last := value
-			value = end(tridiagonal.Eigenvalues(alphas, betas))
-			if exhausted || math.Abs(value-last) <= 1e-11*value {
-				return value, true
+		if exhausted := !(beta > 1e-14*alphas[0]); k == check || exhausted {
+			values := tridiagonal.Eigenvalues(alphas, betas)
+			if high.follow(slices.Max(values), exhausted); k <= patience {
+				low.follow(slices.Min(values)+ridge, exhausted)
 			}
 			check += max(2, k/8)
 		}
@@ -106,5 +105,20 @@ func lanczos(ctx context.Context, h Operator, d, limit int, end func([]float64) 
 		floats.Scale(1/beta, next)
 		previous, v, next = v, next, previous
 	}
-	return value, false
+	if !low.found {
+		return math.NaN(), high.value
+	}
+	return low.value, high.value
+}
+
+// limit is what a sequence settles at.
+type limit struct {
+	value float64
+	found bool
+}
+
+func (l *limit) follow(value float64, last bool) {
+	if !l.found {
+		*l = limit{value, last || math.Abs(value-l.value) <= 1e-11*value}
+	}
 }

@@ -8,6 +8,7 @@ package linalg
 import (
 	"math"
 	"runtime"
+	"sort"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
@@ -47,6 +48,17 @@ func split(n, count int, work func(piece, from, to int)) {
 	_ = group.Wait() // no piece fails
 }
 
+// splitRows is split on a's rows, into ranges that cost about the same.
+func splitRows(a *dataset.Matrix, count int, work func(piece, from, to int)) {
+	if !a.Sparse() {
+		split(a.Rows, count, work)
+		return
+	}
+	cost := func(rows int) int { return a.Starts[rows] + 4*rows }
+	rowAt := func(spent int) int { return sort.Search(a.Rows, func(i int) bool { return cost(i) >= spent }) }
+	split(cost(a.Rows), count, func(piece, from, to int) { work(piece, rowAt(from), rowAt(to)) })
+}
+
 // summer adds up vectors to which ranges of rows contribute, reusing its scratch space.
 type summer struct{ parts [][]float64 }
 
@@ -58,13 +70,15 @@ func (s *summer) sum(dst []float64, a *dataset.Matrix, add func(part []float64, 
 		}
 	}
 	s.parts[0] = dst
-	split(a.Rows, len(s.parts), func(piece, from, to int) {
+	splitRows(a, len(s.parts), func(piece, from, to int) {
 		clear(s.parts[piece])
 		add(s.parts[piece], from, to)
 	})
-	for _, part := range s.parts[1:] {
-		floats.Add(dst, part)
-	}
+	split(len(dst), min(maxPieces, 1+len(dst)*(len(s.parts)-1)/(4*pieceWork)), func(_, from, to int) {
+		for _, part := range s.parts[1:] {
+			floats.Add(dst[from:to], part[from:to])
+		}
+	})
 }
 
 func rowDot(a *dataset.Matrix, i int, x []float64) float64 {
@@ -112,7 +126,7 @@ func column(indices []int32, k int) int {
 // Times returns Ax.
 func Times(a *dataset.Matrix, x []float64) []float64 {
 	z := make([]float64, a.Rows)
-	split(a.Rows, pieces(a, 0), func(_, from, to int) {
+	splitRows(a, pieces(a, 0), func(_, from, to int) {
 		for i := from; i < to; i++ {
 			z[i] = rowDot(a, i, x)
 		}
@@ -124,52 +138,50 @@ func Times(a *dataset.Matrix, x []float64) []float64 {
 func Mean(n int, sum func(from, to int) float64) float64 {
 	sums := make([]float64, min(maxPieces, 1+n/4096))
 	split(n, len(sums), func(piece, from, to int) { sums[piece] = sum(from, to) })
-	return floats.Sum(sums) / float64(n)
+	var total Sum // floats.Sum's order depends on where the slice lies
+	for _, part := range sums {
+		total = total.Add(part)
+	}
+	return total.Value() / float64(n)
 }
 
-// Gradient returns z = Ax, its TermSizes, and Aᵀs/n for sᵢ = slope(i, zᵢ), from one pass over A.
-// slope is called concurrently.
-func Gradient(a *dataset.Matrix, x []float64, slope func(i int, z float64) float64) (z, sizes, gradient []float64) {
-	z, sizes, gradient = make([]float64, a.Rows), make([]float64, a.Rows), make([]float64, a.Columns)
+// BlockRows is how many rows Gradient asks for the slopes of at once.
+const BlockRows = 64
+
+// Gradient returns z = Ax and Aᵀs/n, from one pass over A. Each goroutine calls newSlopes
+// for a function that gives the s of the rows from the given one on.
+func Gradient(a *dataset.Matrix, x []float64, newSlopes func() func(from int, z []float64) []float64) (z, gradient []float64) {
+	z, gradient = make([]float64, a.Rows), make([]float64, a.Columns)
+	rows := min(BlockRows, 1+pieceWork/2*a.Rows/max(len(a.Values), 1)) // they should still be cached when added
 	new(summer).sum(gradient, a, func(part []float64, from, to int) {
-		for i := from; i < to; i++ {
-			z[i], sizes[i] = rowDotAndSize(a, i, x)
-			addRow(part, slope(i, z[i]), a, i)
+		for slopes := newSlopes(); from < to; from += rows {
+			end := min(from+rows, to)
+			for i := from; i < end; i++ {
+				z[i] = rowDot(a, i, x)
+			}
+			for k, slope := range slopes(from, z[from:end]) {
+				addRow(part, slope, a, from+k)
+			}
 		}
 	})
 	floats.Scale(1/float64(a.Rows), gradient)
-	return z, sizes, gradient
+	return z, gradient
 }
 
 // TermSizes returns Σⱼ|aᵢⱼxⱼ| for each row, to which the rounding error of Ax is proportional.
 func TermSizes(a *dataset.Matrix, x []float64) []float64 {
 	sizes := make([]float64, a.Rows)
-	split(a.Rows, pieces(a, 0), func(_, from, to int) {
+	splitRows(a, pieces(a, 0), func(_, from, to int) {
 		for i := from; i < to; i++ {
-			_, sizes[i] = rowDotAndSize(a, i, x)
+			indices, values := a.Row(i)
+			size := 0.0
+			for k, value := range values {
+				size += math.Abs(value * x[column(indices, k)])
+			}
+			sizes[i] = size
 		}
 	})
 	return sizes
-}
-
-func rowDotAndSize(a *dataset.Matrix, i int, x []float64) (dot, size float64) {
-	indices, values := a.Row(i)
-	if a.Sparse() {
-		values = values[:len(indices)]
-		for k, j := range indices {
-			term := values[k] * x[j]
-			dot, size = dot+term, size+math.Abs(term)
-		}
-		return dot, size
-	}
-	dot = floats.Dot(values, x)
-	for ; len(values) >= 4 && len(x) >= 4; values, x = values[4:], x[4:] {
-		size += (math.Abs(values[0]*x[0]) + math.Abs(values[1]*x[1])) + (math.Abs(values[2]*x[2]) + math.Abs(values[3]*x[3]))
-	}
-	for k, value := range values {
-		size += math.Abs(value * x[k])
-	}
-	return dot, size
 }
 
 // SquaredRowLengths returns ‖aᵢ‖² for each row.

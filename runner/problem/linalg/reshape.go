@@ -76,7 +76,7 @@ func Select(a *dataset.Matrix, columns []int) *dataset.Matrix {
 
 // SelectRows returns the matrix of the given rows, on the columns that they use.
 func SelectRows(a *dataset.Matrix, rows []int) (part dataset.Matrix, columns []int) {
-	part = dataset.Matrix{Rows: len(rows), Columns: a.Columns, Starts: []int{0}}
+	part = dataset.Matrix{Rows: len(rows), Starts: []int{0}}
 	for _, i := range rows {
 		indices, values := a.Row(i)
 		for k, value := range values {
@@ -89,5 +89,42 @@ func SelectRows(a *dataset.Matrix, rows []int) (part dataset.Matrix, columns []i
 	}
 	slices.Sort(columns)
 	columns = slices.Compact(columns)
-	return *Select(&part, columns), columns
+	for k, j := range part.Indices {
+		place, _ := slices.BinarySearch(columns, int(j))
+		part.Indices[k] = int32(place)
+	}
+	part.Columns = len(columns)
+	return part, columns
+}
+
+// pickRows returns a copy of the given rows.
+func pickRows(a *dataset.Matrix, rows []int) dataset.Matrix {
+	starts := make([]int, len(rows)+1)
+	for k, i := range rows {
+		_, values := a.Row(i)
+		starts[k+1] = starts[k] + len(values)
+	}
+	part := dataset.Matrix{Rows: len(rows), Columns: a.Columns, Values: make([]float64, 0, starts[len(rows)])}
+	if a.Sparse() {
+		part.Starts, part.Indices = starts, make([]int32, 0, starts[len(rows)])
+	}
+	for _, i := range rows {
+		indices, values := a.Row(i)
+		part.Indices, part.Values = append(part.Indices, indices...), append(part.Values, values...)
+	}
+	return part
+}
+
+// byLength brings short rows of one length together, so that the processor foresees where each loop ends.
+func byLength(a *dataset.Matrix) *dataset.Matrix {
+	if !a.Sparse() {
+		return a
+	}
+	var rows [64][]int
+	for i := range a.Rows {
+		length := min(a.Starts[i+1]-a.Starts[i], len(rows)-1)
+		rows[length] = append(rows[length], i)
+	}
+	sorted := pickRows(a, slices.Concat(rows[:]...))
+	return &sorted
 }

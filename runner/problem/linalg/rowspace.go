@@ -77,7 +77,7 @@ func ProjectIteratively(ctx context.Context, h *Gram, v []float64) (nearest []fl
 	h.Apply(image, rest)
 	start := floats.Norm(image, 2)
 	for range 2 {
-		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, nil, image, 1e-7, Patience(h.a)))
+		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, identity, image, 1e-7, Patience(h.a)))
 		h.Apply(image, floats.SubTo(rest, v, nearest))
 	}
 	return nearest, floats.Norm(image, 2) <= 1e-13*start

@@ -1,0 +1,56 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/problem/linalg"
+)
+
+// coast follows the Newton step from start to here by quasi-Newton steps, which correct the same inverse
+// by BFGS and cost a gradient each. It stops when their pace no longer beats forming the Hessian anew.
+func (s *solver) coast(start, here *point, solve inverse) *point {
+	affordable := 6 + 2*linalg.FactoringCost(s.a) // in gradients, what Newton's method would need to finish
+	var moves, turns [][]float64                  // of x, and of the gradient
+	for before := start; !here.settled(before) && !s.spent(); {
+		gained, left := math.Log(start.relativeResidual/here.relativeResidual), math.Log(here.relativeResidual/roundingResidual)
+		// Without l2, only exact steps tell an optimum from an infimum, where rows lose their curvature.
+		if !(float64(len(moves)+1)*left < affordable*gained) || s.L2 == 0 && slices.Min(here.curvatures) < 1e-6 {
+			break
+		}
+		move, turn := difference(here.x, before.x), difference(here.gradient, before.gradient)
+		if !(floats.Dot(move, turn) > 0) {
+			break
+		}
+		moves, turns = append(moves, move), append(turns, turn)
+		step := corrected(solve, moves, turns, here.gradient)
+		next := s.at(here.moved(-1, step))
+		overshot := !(floats.Dot(next.gradient, step) > -0.8*floats.Dot(here.gradient, step))
+		if overshot || here.below(next) || here.certified() && !next.better(here) {
+			break
+		}
+		before, here = here, next
+	}
+	return here
+}
+
+// corrected applies the inverse to v after the BFGS updates that make it map each turn to its move.
+// The inverse is first scaled to fit the last of them.
+func corrected(solve inverse, moves, turns [][]float64, v []float64) []float64 {
+	v, parts := slices.Clone(v), make([]float64, len(moves))
+	for k, move := range slices.Backward(moves) {
+		parts[k] = floats.Dot(move, v) / floats.Dot(move, turns[k])
+		floats.AddScaled(v, -parts[k], turns[k])
+	}
+	v = solve(v, 0)
+	last := len(moves) - 1
+	floats.Scale(floats.Dot(moves[last], turns[last])/floats.Dot(turns[last], solve(turns[last], 0)), v)
+	for k, move := range moves {
+		floats.AddScaled(v, parts[k]-floats.Dot(turns[k], v)/floats.Dot(move, turns[k]), move)
+	}
+	return v
+}
+
+func difference(u, v []float64) []float64 { return floats.SubTo(make([]float64, len(u)), u, v) }

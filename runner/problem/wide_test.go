@@ -1,0 +1,65 @@
+package problem
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"tracker/runner/record"
+)
+
+// texts draws word counts in which some rows repeat the one before, exactly or but for a common word.
+func texts(n, d int) (a *mat.Dense, counts []float64) {
+	random := rand.New(rand.NewPCG(5, 6))
+	a, counts = mat.NewDense(n, d, nil), make([]float64, n)
+	for i := range n {
+		counts[i] = float64(1 + random.IntN(9))
+		if i%10 >= 8 {
+			a.SetRow(i, a.RawRowView(i-1))
+			a.RawRowView(i)[i/10] += float64(i % 2)
+			continue
+		}
+		for range 40 {
+			a.RawRowView(i)[int(math.Pow(float64(d), random.Float64()))-1]++
+		}
+	}
+	return a, counts
+}
+
+func TestWideDataWithoutAPenaltyIsInterpolated(t *testing.T) {
+	a, counts := texts(120, 4000)
+	p := certified(t, fromRows(t, Linear, a, counts, 0, 0))
+	var svd mat.SVD
+	svd.Factorize(asDense(p), mat.SVDThin)
+	var want mat.VecDense
+	svd.SolveVecTo(&want, mat.NewVecDense(len(counts), counts), svd.Rank(1e-12))
+	if p.Record.Case != record.LeastNorm || !floats.EqualApprox(p.Optimum(), want.RawVector().Data, 1e-11) {
+		t.Errorf("the case is %q, and x* is off by %g", p.Record.Case, floats.Distance(p.Optimum(), want.RawVector().Data, 2))
+	}
+	for _, kind := range []record.Case{record.LeastNorm, record.Infimum} {
+		p = fromRows(t, Poisson, a, counts, 0, 0)
+		if optimum, escaping := newSolver(t.Context(), p, false).interpolate(); optimum == nil || escaping != (kind == record.Infimum) {
+			t.Errorf("%s: the rows were not interpolated", kind)
+		}
+		if checkOptimal(t, certified(t, p)); p.Record.Case != kind {
+			t.Errorf("the case is %q, want %q", p.Record.Case, kind)
+		}
+		counts[0] = 0
+	}
+}
+
+func TestWideDataWithDependentRows(t *testing.T) {
+	a, counts := texts(120, 4000)
+	floats.AddTo(a.RawRowView(0), a.RawRowView(20), a.RawRowView(40))
+	for _, model := range []Model{Linear, Poisson} {
+		checkOptimal(t, certified(t, fromRows(t, model, a, counts, 0, 0)))
+	}
+}
+
+func TestLassoWithNearlyAWeightForEachRow(t *testing.T) {
+	a, counts := texts(200, 4000)
+	checkOptimal(t, certified(t, fromRows(t, Linear, a, counts, 0, 1e-3)))
+}
