@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 
 	"tracker/runner/lanes/program"
@@ -22,7 +21,7 @@ func driftKernels(d *program.Drift) []kernel {
 			w.eachBundle(func() {
 				e, entries, crossed := w.newEvaluator(&d.Program, nil), w.argument("entries"), w.argument("crossed")
 				e.eachColumn(all, func() {
-					e.useStretch(w.loadInteger(at(entries, 0), 2))
+					e.useStretch(e.stretch(w.loadInteger(at(entries, 0), 2)))
 					w.increaseBy(entries, 2)
 					e.catchUpUnlessCrossing(g, crossed)
 				})
@@ -34,9 +33,8 @@ func driftKernels(d *program.Drift) []kernel {
 			w.eachBundle(func() {
 				e, routes := w.newEvaluator(&d.Program, nil), w.argument("routes")
 				e.eachColumn(all, func() {
-					e.approach(d, at(routes, 0), all)
+					e.follow(at(routes, 0), all, func(int) { e.run() })
 					w.increaseBy(routes, routeBytes)
-					e.run()
 				})
 			})
 		}},
@@ -45,11 +43,13 @@ func driftKernels(d *program.Drift) []kernel {
 				e, routes := w.newEvaluator(&d.Program, d.Read), w.argument("routes")
 				values, sum, stepCoefficient := w.argument("values"), w.copyOf(w.number(0)), e.coefficient
 				e.eachColumn(all, func() {
-					e.approach(d, at(routes, 0), all)
+					a := w.nextNumber(values)
+					e.follow(at(routes, 0), all, func(i int) {
+						e.run()
+						e.coefficient = stepCoefficient
+						w.accumulate(sum[i:i+1], e.sum(d.Read), a)
+					})
 					w.increaseBy(routes, routeBytes)
-					e.run()
-					e.coefficient = stepCoefficient
-					w.accumulate(sum, e.sum(d.Read), w.nextNumber(values))
 				})
 				w.put(w.inLane("out"), sum)
 			})
@@ -64,9 +64,8 @@ func driftKernels(d *program.Drift) []kernel {
 				routes, steps := w.argument("routes"), w.argument("steps")
 				e.column = e.state
 				w.repeat(w.argument("count"), func() {
-					e.values = map[program.Value]vector{}
-					e.approach(d, address{base: routes, index: w.nextIndex(steps), scale: routeBytes}, sourcesOf(d, []program.Store{iterate}))
-					w.put(out, e.value(iterate.Value))
+					route := address{base: routes, index: w.nextIndex(steps), scale: routeBytes}
+					e.follow(route, sourcesOf(d, []program.Store{iterate}), func(int) { w.put(out, e.value(iterate.Value)) })
 					w.increase(out, outStride)
 					w.increase(e.column, e.stride)
 				})
@@ -85,40 +84,53 @@ func sourcesOf(d *program.Drift, stores []program.Store) (vectors []program.Valu
 	return vectors
 }
 
-// approach takes the column's given vectors over the far stretch of its route, if it has one, in
-// registers. The coefficients are then those of the near stretch.
-func (e *evaluator) approach(d *program.Drift, route address, vectors []program.Value) {
-	near := e.loadInteger(route, 2)
+// follow calls finish for each register of the column, with the coefficients of its route's near stretch.
+// If the route has a far one, the given vectors have by then been taken over that, in registers.
+func (e *evaluator) follow(route address, vectors []program.Value, finish func(register int)) {
+	near := e.stretch(e.loadInteger(route, 2))
 	route.offset = 2
 	far := e.loadInteger(route, 2)
-	for _, v := range vectors {
-		e.value(v)
+	arrive := func(approach func()) {
+		e.eachRegister(func(i int) {
+			e.values = map[program.Value]vector{}
+			approach()
+			e.useStretch(near)
+			finish(i)
+		})
 	}
-	loaded := maps.Clone(e.values)
+	e.ifZero(far, func() { arrive(func() {}) })
 	e.ifAtLeast(far, 1, func() {
-		e.useStretch(far)
-		stores := slices.DeleteFunc(slices.Clone(d.Stores), func(s program.Store) bool { return !slices.Contains(vectors, s.Vector) })
-		for _, store := range stores {
-			e.value(store.Value)
-		}
-		for _, store := range stores {
-			for i, register := range loaded[store.Vector] {
-				e.assign(register, e.values[store.Value][i])
+		far := e.stretch(far)
+		arrive(func() {
+			e.useStretch(far)
+			moved := map[program.Value]vector{}
+			for _, v := range vectors {
+				moved[v] = e.value(v)
 			}
-		}
+			for _, store := range e.program.Stores {
+				if moved[store.Vector] != nil {
+					moved[store.Vector] = e.value(store.Value)
+				}
+			}
+			e.values = moved
+		})
 	})
-	e.values = loaded
-	e.useStretch(near)
 }
 
-// useStretch takes the coefficients from an entry of the table. A drift uses them in order.
-func (e *evaluator) useStretch(entry scalar) {
+// stretch returns the place of an entry of the table, whose number it uses up.
+func (e *evaluator) stretch(entry scalar) scalar {
 	e.scale(entry, e.argument("spacing"))
-	place, passed := e.inLane("table"), 0
+	place := e.inLane("table")
 	e.increase(place, entry)
+	return place
+}
+
+// useStretch takes the coefficients from a place in the table. A drift uses them in order.
+func (e *evaluator) useStretch(place scalar) {
+	passed := 0
 	e.coefficient = func(c int16) vector {
 		for ; int(c)-passed > 4; passed += 3 {
-			e.increase(place, e.threeWidths)
+			place = e.moved(place, e.threeWidths)
 		}
 		return e.memory(e.nth(place, int(c)-passed))
 	}

@@ -28,7 +28,6 @@ type machine interface {
 	// An operand is a register, a mask, a constant or an address.
 	constant(c float64) operand
 	load(from operand) operand
-	assign(register, v operand)
 	broadcast(at address) operand
 	store(at address, v operand)
 	compute(op operation, arguments ...operand) operand

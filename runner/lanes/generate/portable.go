@@ -129,7 +129,6 @@ func (m *portable) constant(c float64) operand {
 }
 
 func (m *portable) load(from operand) operand    { return m.declare("v", "%s", spell(from)) }
-func (m *portable) assign(register, v operand)   { m.line("%s = %s", register, spell(v)) }
 func (m *portable) broadcast(at address) operand { return m.load(at) }
 func (m *portable) store(at address, v operand)  { m.line("%s = %s", spell(at), spell(v)) }
 

@@ -8,6 +8,7 @@ type writer struct {
 	machine
 	fit
 	bundle int    // the registers that one vector now spans
+	passed int    // those of its registers that eachRegister is done with
 	lane   scalar // the byte offset of the bundle's first lane
 }
 
@@ -41,6 +42,15 @@ func (w *writer) eachBundle(body func()) {
 			body()
 		})
 	}
+}
+
+// eachRegister writes body for one register of the bundle after another, which needs fewer at a time.
+func (w *writer) eachRegister(body func(i int)) {
+	bundle := w.bundle
+	for w.bundle = 1; w.passed < bundle; w.passed++ {
+		body(w.passed)
+	}
+	w.bundle, w.passed = bundle, 0
 }
 
 // inLane returns a pointer argument, moved to the bundle's first lane.
@@ -121,7 +131,7 @@ func (w *writer) put(base scalar, v vector) { w.putAt(at(base, 0), v) }
 // memory is the lanes at an address. They are read when they are used.
 func (w *writer) memory(a address) vector {
 	return w.each(func(i int) operand {
-		return address{a.base, a.index, a.scale, a.offset + i*w.registerBytes()}
+		return address{a.base, a.index, a.scale, a.offset + (w.passed+i)*w.registerBytes()}
 	})
 }
 

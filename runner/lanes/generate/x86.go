@@ -196,8 +196,6 @@ func (m *x86) load(from operand) operand {
 	return v
 }
 
-func (m *x86) assign(register, v operand) { m.VMOVUPD(m.register(v), either(register)) }
-
 func (m *x86) broadcast(at address) operand {
 	if m.single {
 		return m.load(at)

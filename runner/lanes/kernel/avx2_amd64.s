@@ -28527,45 +28527,57 @@ skip5:
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Y0
-	VMOVUPD 32(R9), Y1
-	VMOVUPD 64(R9), Y2
-	VMOVUPD 96(R9), Y3
-	CMPQ    R10, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMULPD  64(R11), Y2, Y2
-	VMULPD  96(R11), Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
-skip6:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip6
+	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMULPD  64(R10), Y2, Y2
-	VMULPD  96(R10), Y3, Y3
 	VMOVUPD Y0, (R9)
-	VMOVUPD Y1, 32(R9)
-	VMOVUPD Y2, 64(R9)
-	VMOVUPD Y3, 96(R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop3
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD Y0, 32(R9)
+	VMOVUPD 64(R9), Y0
+	VMULPD  64(R10), Y0, Y0
+	VMOVUPD Y0, 64(R9)
+	VMOVUPD 96(R9), Y0
+	VMULPD  96(R10), Y0, Y0
+	VMOVUPD Y0, 96(R9)
+
+skip6:
+	CMPQ    R8, $+1
+	JL      skip7
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD Y0, 32(R9)
+	VMOVUPD 64(R9), Y0
+	VMULPD  64(R11), Y0, Y0
+	VMULPD  64(R10), Y0, Y0
+	VMOVUPD Y0, 64(R9)
+	VMOVUPD 96(R9), Y0
+	VMULPD  96(R11), Y0, Y0
+	VMULPD  96(R10), Y0, Y0
+	VMOVUPD Y0, 96(R9)
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -28573,9 +28585,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -28588,63 +28600,71 @@ loop7:
 	MOVQ   indices+48(FP), SI
 	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(SI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 (R8)
 
-skip11:
+skip12:
 	MOVLQSX (SI), R8
 	ADDQ    $+4, SI
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Y0
-	VMOVUPD 32(R9), Y1
-	CMPQ    R10, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip12:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip13
+	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
 	VMOVUPD Y0, (R9)
-	VMOVUPD Y1, 32(R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop9
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD Y0, 32(R9)
 
-done10:
+skip13:
+	CMPQ    R8, $+1
+	JL      skip14
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD Y0, 32(R9)
+
+skip14:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+64
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -28657,54 +28677,60 @@ loop13:
 	MOVQ   indices+48(FP), SI
 	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(SI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 (R8)
 
-skip17:
+skip19:
 	MOVLQSX (SI), R8
 	ADDQ    $+4, SI
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Y0
-	CMPQ    R10, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip18:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip20
+	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop15
+
+skip20:
+	CMPQ    R8, $+1
+	JL      skip21
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD Y0, (R9)
+
+skip21:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+32
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+32
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -28747,57 +28773,73 @@ loop3:
 	PREFETCHT0 64(R9)
 
 skip5:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Y4
-	VMOVUPD 32(R10), Y5
-	VMOVUPD 64(R10), Y6
-	VMOVUPD 96(R10), Y7
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y4, Y4
-	VMULPD  32(R12), Y5, Y5
-	VMULPD  64(R12), Y6, Y6
-	VMULPD  96(R12), Y7, Y7
-	VMOVUPD Y4, Y4
-	VMOVUPD Y5, Y5
-	VMOVUPD Y6, Y6
-	VMOVUPD Y7, Y7
-
-skip6:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y4
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Y4, Y4
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip6
+	VMOVUPD      (R10), Y5
+	VMULPD       (R11), Y5, Y5
+	VMOVUPD      Y5, (R10)
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      32(R10), Y5
 	VMULPD       32(R11), Y5, Y5
-	VMULPD       64(R11), Y6, Y6
-	VMULPD       96(R11), Y7, Y7
-	VMOVUPD      Y4, (R10)
 	VMOVUPD      Y5, 32(R10)
-	VMOVUPD      Y6, 64(R10)
-	VMOVUPD      Y7, 96(R10)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVUPD      64(R10), Y5
+	VMULPD       64(R11), Y5, Y5
+	VMOVUPD      Y5, 64(R10)
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      96(R10), Y5
+	VMULPD       96(R11), Y5, Y5
+	VMOVUPD      Y5, 96(R10)
+	VFMADD231PD  Y4, Y5, Y3
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y5
+	VMULPD      (R12), Y5, Y5
+	VMULPD      (R11), Y5, Y5
+	VMOVUPD     Y5, (R10)
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(R10), Y5
+	VMULPD      32(R12), Y5, Y5
+	VMULPD      32(R11), Y5, Y5
+	VMOVUPD     Y5, 32(R10)
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(R10), Y5
+	VMULPD      64(R12), Y5, Y5
+	VMULPD      64(R11), Y5, Y5
+	VMOVUPD     Y5, 64(R10)
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(R10), Y5
+	VMULPD      96(R12), Y5, Y5
+	VMULPD      96(R11), Y5, Y5
+	VMOVUPD     Y5, 96(R10)
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -28811,9 +28853,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -28829,71 +28871,81 @@ loop7:
 	MOVQ    indices+64(FP), DI
 	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Y2
-	VMOVUPD 32(R10), Y3
-	CMPQ    R11, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y2, Y2
-	VMULPD  32(R12), Y3, Y3
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
 skip12:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y2
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Y2, Y2
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip13
+	VMOVUPD      (R10), Y3
+	VMULPD       (R11), Y3, Y3
+	VMOVUPD      Y3, (R10)
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      32(R10), Y3
 	VMULPD       32(R11), Y3, Y3
-	VMOVUPD      Y2, (R10)
 	VMOVUPD      Y3, 32(R10)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop9
+	VFMADD231PD  Y2, Y3, Y1
 
-done10:
+skip13:
+	CMPQ        R9, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y3
+	VMULPD      (R12), Y3, Y3
+	VMULPD      (R11), Y3, Y3
+	VMOVUPD     Y3, (R10)
+	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     32(R10), Y3
+	VMULPD      32(R12), Y3, Y3
+	VMULPD      32(R11), Y3, Y3
+	VMOVUPD     Y3, 32(R10)
+	VFMADD231PD Y2, Y3, Y1
+
+skip14:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -28908,60 +28960,67 @@ loop13:
 	MOVQ    indices+64(FP), DI
 	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip17:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Y1
-	CMPQ    R11, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y1, Y1
-	VMOVUPD Y1, Y1
-
-skip18:
+skip19:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Y1
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Y1, Y1
-	VMOVUPD      Y1, (R10)
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip20
+	VMOVUPD      (R10), Y2
+	VMULPD       (R11), Y2, Y2
+	VMOVUPD      Y2, (R10)
+	VFMADD231PD  Y1, Y2, Y0
 
-done16:
+skip20:
+	CMPQ        R9, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y2
+	VMULPD      (R12), Y2, Y2
+	VMULPD      (R11), Y2, Y2
+	VMOVUPD     Y2, (R10)
+	VFMADD231PD Y1, Y2, Y0
+
+skip21:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -28996,46 +29055,58 @@ loop3:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	CMPQ    R10, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip5
+	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	VMULPD  64(R12), Y2, Y2
-	VMULPD  96(R12), Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
+	VMOVUPD Y0, (BX)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD Y0, 32(BX)
+	VMOVUPD 64(CX), Y0
+	VMULPD  64(R12), Y0, Y0
+	VMOVUPD Y0, 64(BX)
+	VMOVUPD 96(CX), Y0
+	VMULPD  96(R12), Y0, Y0
+	VMOVUPD Y0, 96(BX)
 
 skip5:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
-	VMULPD  64(R10), Y2, Y2
-	VMULPD  96(R10), Y3, Y3
+	CMPQ    R10, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R12), Y0, Y0
 	VMOVUPD Y0, (BX)
-	VMOVUPD Y1, 32(BX)
-	VMOVUPD Y2, 64(BX)
-	VMOVUPD Y3, 96(BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop3
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD Y0, 32(BX)
+	VMOVUPD 64(CX), Y0
+	VMULPD  64(R11), Y0, Y0
+	VMULPD  64(R12), Y0, Y0
+	VMOVUPD Y0, 64(BX)
+	VMOVUPD 96(CX), Y0
+	VMULPD  96(R11), Y0, Y0
+	VMULPD  96(R12), Y0, Y0
+	VMOVUPD Y0, 96(BX)
+
+skip6:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -29043,9 +29114,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29062,52 +29133,60 @@ loop6:
 	MOVQ   steps+48(FP), R8
 	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	CMPQ    R10, $+1
-	JL      skip10
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip11
+	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip10:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Y0, Y0
-	VMULPD  32(R10), Y1, Y1
 	VMOVUPD Y0, (BX)
-	VMOVUPD Y1, 32(BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop8
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD Y0, 32(BX)
 
-done9:
+skip11:
+	CMPQ    R10, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD Y0, (BX)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD Y0, 32(BX)
+
+skip12:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29124,43 +29203,49 @@ loop11:
 	MOVQ   steps+48(FP), R8
 	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Y0
-	CMPQ    R10, $+1
-	JL      skip15
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip17
+	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip15:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop13
+
+skip17:
+	CMPQ    R10, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD Y0, (BX)
+
+skip18:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -29205,85 +29290,117 @@ skip5:
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	VMULPD  64(R12), Y2, Y2
-	VMULPD  96(R12), Y3, Y3
-	VMOVUPD (R12)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R12)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R12)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R12)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R12)(BX*1), Y4, Y4
-	VMINPD  32(R12)(BX*1), Y5, Y5
-	VMINPD  64(R12)(BX*1), Y6, Y6
-	VMINPD  96(R12)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
-skip6:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip6
+	VMOVUPD (R10), Y0
 	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMULPD  64(R11), Y2, Y2
-	VMULPD  96(R11), Y3, Y3
-	VMOVUPD (R11)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R11)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R11)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R11)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R11)(BX*1), Y4, Y4
-	VMINPD  32(R11)(BX*1), Y5, Y5
-	VMINPD  64(R11)(BX*1), Y6, Y6
-	VMINPD  96(R11)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	VMOVUPD Y2, 64(R10)
-	VMOVUPD Y3, 96(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	VMOVUPD 32(R10), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R10)
+	VMOVUPD 64(R10), Y0
+	VMULPD  64(R11), Y0, Y0
+	VMOVUPD 64(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(R10)
+	VMOVUPD 96(R10), Y0
+	VMULPD  96(R11), Y0, Y0
+	VMOVUPD 96(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(R10)
+
+skip6:
+	CMPQ    R9, $+1
+	JL      skip7
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R10)
+	VMOVUPD 32(R10), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R10)
+	VMOVUPD 64(R10), Y0
+	VMULPD  64(R12), Y0, Y0
+	VMOVUPD 64(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  64(R11), Y0, Y0
+	VMOVUPD 64(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(R10)
+	VMOVUPD 96(R10), Y0
+	VMULPD  96(R12), Y0, Y0
+	VMOVUPD 96(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  96(R11), Y0, Y0
+	VMOVUPD 96(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(R10)
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -29291,9 +29408,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29307,83 +29424,101 @@ loop7:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip11:
+skip12:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	CMPQ    R11, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y0, Y0
-	VMULPD  32(R12), Y1, Y1
-	VMOVUPD (R12)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R12)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R12)(BX*1), Y2, Y2
-	VMINPD  32(R12)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip12:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip13
+	VMOVUPD (R10), Y0
 	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMOVUPD (R11)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R11)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R11)(BX*1), Y2, Y2
-	VMINPD  32(R11)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R10)
-	VMOVUPD Y1, 32(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop9
+	VMOVUPD 32(R10), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R10)
 
-done10:
+skip13:
+	CMPQ    R9, $+1
+	JL      skip14
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R10)
+	VMOVUPD 32(R10), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R10)
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+64
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29397,48 +29532,33 @@ loop13:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip17:
+skip19:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Y0
-	CMPQ    R11, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, Y0
-
-skip18:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip20
+	VMOVUPD (R10), Y0
 	VMULPD  (R11), Y0, Y0
 	VMOVUPD (R11)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
@@ -29446,15 +29566,41 @@ skip18:
 	VMINPD  (R11)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop15
+
+skip20:
+	CMPQ    R9, $+1
+	JL      skip21
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R10)
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+32
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+32
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -29498,97 +29644,133 @@ loop3:
 	PREFETCHT0 64(R10)
 
 skip5:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Y4
-	VMOVUPD 32(R11), Y5
-	VMOVUPD 64(R11), Y6
-	VMOVUPD 96(R11), Y7
-	CMPQ    R12, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Y4, Y4
-	VMULPD  32(R13), Y5, Y5
-	VMULPD  64(R13), Y6, Y6
-	VMULPD  96(R13), Y7, Y7
-	VMOVUPD (R13)(BX*1), Y8
-	VXORPD  c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD 32(R13)(BX*1), Y9
-	VXORPD  c8000000000000000<>+0(SB), Y9, Y9
-	VMOVUPD 64(R13)(BX*1), Y10
-	VXORPD  c8000000000000000<>+0(SB), Y10, Y10
-	VMOVUPD 96(R13)(BX*1), Y11
-	VXORPD  c8000000000000000<>+0(SB), Y11, Y11
-	VMAXPD  Y4, Y8, Y8
-	VMAXPD  Y5, Y9, Y9
-	VMAXPD  Y6, Y10, Y10
-	VMAXPD  Y7, Y11, Y11
-	VMINPD  (R13)(BX*1), Y8, Y8
-	VMINPD  32(R13)(BX*1), Y9, Y9
-	VMINPD  64(R13)(BX*1), Y10, Y10
-	VMINPD  96(R13)(BX*1), Y11, Y11
-	VSUBPD  Y8, Y4, Y4
-	VSUBPD  Y9, Y5, Y5
-	VSUBPD  Y10, Y6, Y6
-	VSUBPD  Y11, Y7, Y7
-	VMOVUPD Y4, Y4
-	VMOVUPD Y5, Y5
-	VMOVUPD Y6, Y6
-	VMOVUPD Y7, Y7
-
-skip6:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y4, Y4
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip6
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y5
+	VMOVUPD      (R12)(BX*1), Y6
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMINPD       (R12)(BX*1), Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      Y5, (R11)
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      32(R11), Y5
 	VMULPD       32(R12), Y5, Y5
-	VMULPD       64(R12), Y6, Y6
-	VMULPD       96(R12), Y7, Y7
-	VMOVUPD      (R12)(BX*1), Y8
-	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD      32(R12)(BX*1), Y9
-	VXORPD       c8000000000000000<>+0(SB), Y9, Y9
-	VMOVUPD      64(R12)(BX*1), Y10
-	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
-	VMOVUPD      96(R12)(BX*1), Y11
-	VXORPD       c8000000000000000<>+0(SB), Y11, Y11
-	VMAXPD       Y4, Y8, Y8
-	VMAXPD       Y5, Y9, Y9
-	VMAXPD       Y6, Y10, Y10
-	VMAXPD       Y7, Y11, Y11
-	VMINPD       (R12)(BX*1), Y8, Y8
-	VMINPD       32(R12)(BX*1), Y9, Y9
-	VMINPD       64(R12)(BX*1), Y10, Y10
-	VMINPD       96(R12)(BX*1), Y11, Y11
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y9, Y5, Y5
-	VSUBPD       Y10, Y6, Y6
-	VSUBPD       Y11, Y7, Y7
-	VMOVUPD      Y4, (R11)
+	VMOVUPD      32(R12)(BX*1), Y6
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMINPD       32(R12)(BX*1), Y6, Y6
+	VSUBPD       Y6, Y5, Y5
 	VMOVUPD      Y5, 32(R11)
-	VMOVUPD      Y6, 64(R11)
-	VMOVUPD      Y7, 96(R11)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVUPD      64(R11), Y5
+	VMULPD       64(R12), Y5, Y5
+	VMOVUPD      64(R12)(BX*1), Y6
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMINPD       64(R12)(BX*1), Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      Y5, 64(R11)
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      96(R11), Y5
+	VMULPD       96(R12), Y5, Y5
+	VMOVUPD      96(R12)(BX*1), Y6
+	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMINPD       96(R12)(BX*1), Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMOVUPD      Y5, 96(R11)
+	VFMADD231PD  Y4, Y5, Y3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y5
+	VMULPD      (R13), Y5, Y5
+	VMOVUPD     (R13)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      (R13)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      (R12), Y5, Y5
+	VMOVUPD     (R12)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      (R12)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (R11)
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(R11), Y5
+	VMULPD      32(R13), Y5, Y5
+	VMOVUPD     32(R13)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      32(R13)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      32(R12), Y5, Y5
+	VMOVUPD     32(R12)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      32(R12)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 32(R11)
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(R11), Y5
+	VMULPD      64(R13), Y5, Y5
+	VMOVUPD     64(R13)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      64(R13)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      64(R12), Y5, Y5
+	VMOVUPD     64(R12)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      64(R12)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 64(R11)
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(R11), Y5
+	VMULPD      96(R13), Y5, Y5
+	VMOVUPD     96(R13)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      96(R13)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      96(R12), Y5, Y5
+	VMOVUPD     96(R12)(BX*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      96(R12)(BX*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 96(R11)
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -29602,9 +29784,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -29621,91 +29803,111 @@ loop7:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 
-skip11:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Y2
-	VMOVUPD 32(R11), Y3
-	CMPQ    R12, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Y2, Y2
-	VMULPD  32(R13), Y3, Y3
-	VMOVUPD (R13)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R13)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMAXPD  Y2, Y4, Y4
-	VMAXPD  Y3, Y5, Y5
-	VMINPD  (R13)(BX*1), Y4, Y4
-	VMINPD  32(R13)(BX*1), Y5, Y5
-	VSUBPD  Y4, Y2, Y2
-	VSUBPD  Y5, Y3, Y3
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
-
 skip12:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y2, Y2
-	VMULPD       32(R12), Y3, Y3
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip13
+	VMOVUPD      (R11), Y3
+	VMULPD       (R12), Y3, Y3
 	VMOVUPD      (R12)(BX*1), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD      32(R12)(BX*1), Y5
-	VXORPD       c8000000000000000<>+0(SB), Y5, Y5
-	VMAXPD       Y2, Y4, Y4
-	VMAXPD       Y3, Y5, Y5
+	VMAXPD       Y3, Y4, Y4
 	VMINPD       (R12)(BX*1), Y4, Y4
-	VMINPD       32(R12)(BX*1), Y5, Y5
-	VSUBPD       Y4, Y2, Y2
-	VSUBPD       Y5, Y3, Y3
-	VMOVUPD      Y2, (R11)
+	VSUBPD       Y4, Y3, Y3
+	VMOVUPD      Y3, (R11)
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      32(R11), Y3
+	VMULPD       32(R12), Y3, Y3
+	VMOVUPD      32(R12)(BX*1), Y4
+	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD       Y3, Y4, Y4
+	VMINPD       32(R12)(BX*1), Y4, Y4
+	VSUBPD       Y4, Y3, Y3
 	VMOVUPD      Y3, 32(R11)
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop9
+	VFMADD231PD  Y2, Y3, Y1
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y3
+	VMULPD      (R13), Y3, Y3
+	VMOVUPD     (R13)(BX*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      (R13)(BX*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMULPD      (R12), Y3, Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      (R12)(BX*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     Y3, (R11)
+	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     32(R11), Y3
+	VMULPD      32(R13), Y3, Y3
+	VMOVUPD     32(R13)(BX*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      32(R13)(BX*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMULPD      32(R12), Y3, Y3
+	VMOVUPD     32(R12)(BX*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      32(R12)(BX*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     Y3, 32(R11)
+	VFMADD231PD Y2, Y3, Y1
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -29721,70 +29923,82 @@ loop13:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 
-skip17:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Y1
-	CMPQ    R12, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Y1, Y1
-	VMOVUPD (R13)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMAXPD  Y1, Y2, Y2
-	VMINPD  (R13)(BX*1), Y2, Y2
-	VSUBPD  Y2, Y1, Y1
-	VMOVUPD Y1, Y1
-
-skip18:
+skip19:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y1
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y1, Y1
-	VMOVUPD      (R12)(BX*1), Y2
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VMAXPD       Y1, Y2, Y2
-	VMINPD       (R12)(BX*1), Y2, Y2
-	VSUBPD       Y2, Y1, Y1
-	VMOVUPD      Y1, (R11)
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop15
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip20
+	VMOVUPD      (R11), Y2
+	VMULPD       (R12), Y2, Y2
+	VMOVUPD      (R12)(BX*1), Y3
+	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD       Y2, Y3, Y3
+	VMINPD       (R12)(BX*1), Y3, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPD      Y2, (R11)
+	VFMADD231PD  Y1, Y2, Y0
 
-done16:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y2
+	VMULPD      (R13), Y2, Y2
+	VMOVUPD     (R13)(BX*1), Y3
+	VXORPD      c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VMINPD      (R13)(BX*1), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      (R12), Y2, Y2
+	VMOVUPD     (R12)(BX*1), Y3
+	VXORPD      c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VMINPD      (R12)(BX*1), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMOVUPD     Y2, (R11)
+	VFMADD231PD Y1, Y2, Y0
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -29820,86 +30034,118 @@ loop3:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	CMPQ    R11, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip5
+	VMOVUPD (CX), Y0
 	VMULPD  (R13), Y0, Y0
-	VMULPD  32(R13), Y1, Y1
-	VMULPD  64(R13), Y2, Y2
-	VMULPD  96(R13), Y3, Y3
-	VMOVUPD (R13)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R13)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R13)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R13)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R13)(BX*1), Y4, Y4
-	VMINPD  32(R13)(BX*1), Y5, Y5
-	VMINPD  64(R13)(BX*1), Y6, Y6
-	VMINPD  96(R13)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-	VMOVUPD Y2, Y2
-	VMOVUPD Y3, Y3
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R13), Y0, Y0
+	VMOVUPD 32(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(SI)
+	VMOVUPD 64(CX), Y0
+	VMULPD  64(R13), Y0, Y0
+	VMOVUPD 64(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(SI)
+	VMOVUPD 96(CX), Y0
+	VMULPD  96(R13), Y0, Y0
+	VMOVUPD 96(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(SI)
 
 skip5:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMULPD  64(R11), Y2, Y2
-	VMULPD  96(R11), Y3, Y3
-	VMOVUPD (R11)(BX*1), Y4
-	VXORPD  c8000000000000000<>+0(SB), Y4, Y4
-	VMOVUPD 32(R11)(BX*1), Y5
-	VXORPD  c8000000000000000<>+0(SB), Y5, Y5
-	VMOVUPD 64(R11)(BX*1), Y6
-	VXORPD  c8000000000000000<>+0(SB), Y6, Y6
-	VMOVUPD 96(R11)(BX*1), Y7
-	VXORPD  c8000000000000000<>+0(SB), Y7, Y7
-	VMAXPD  Y0, Y4, Y4
-	VMAXPD  Y1, Y5, Y5
-	VMAXPD  Y2, Y6, Y6
-	VMAXPD  Y3, Y7, Y7
-	VMINPD  (R11)(BX*1), Y4, Y4
-	VMINPD  32(R11)(BX*1), Y5, Y5
-	VMINPD  64(R11)(BX*1), Y6, Y6
-	VMINPD  96(R11)(BX*1), Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
+	CMPQ    R11, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R13), Y0, Y0
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop3
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R13), Y0, Y0
+	VMOVUPD 32(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(SI)
+	VMOVUPD 64(CX), Y0
+	VMULPD  64(R12), Y0, Y0
+	VMOVUPD 64(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  64(R13), Y0, Y0
+	VMOVUPD 64(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(SI)
+	VMOVUPD 96(CX), Y0
+	VMULPD  96(R12), Y0, Y0
+	VMOVUPD 96(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  96(R13), Y0, Y0
+	VMOVUPD 96(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -29907,9 +30153,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -29927,72 +30173,90 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	CMPQ    R11, $+1
-	JL      skip10
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip11
+	VMOVUPD (CX), Y0
 	VMULPD  (R13), Y0, Y0
-	VMULPD  32(R13), Y1, Y1
-	VMOVUPD (R13)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R13)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R13)(BX*1), Y2, Y2
-	VMINPD  32(R13)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
-	VMOVUPD Y0, Y0
-	VMOVUPD Y1, Y1
-
-skip10:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Y0, Y0
-	VMULPD  32(R11), Y1, Y1
-	VMOVUPD (R11)(BX*1), Y2
-	VXORPD  c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD 32(R11)(BX*1), Y3
-	VXORPD  c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD  Y0, Y2, Y2
-	VMAXPD  Y1, Y3, Y3
-	VMINPD  (R11)(BX*1), Y2, Y2
-	VMINPD  32(R11)(BX*1), Y3, Y3
-	VSUBPD  Y2, Y0, Y0
-	VSUBPD  Y3, Y1, Y1
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop8
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R13), Y0, Y0
+	VMOVUPD 32(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(SI)
 
-done9:
+skip11:
+	CMPQ    R11, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R13), Y0, Y0
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R13), Y0, Y0
+	VMOVUPD 32(R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R13)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30010,53 +30274,64 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Y0
-	CMPQ    R11, $+1
-	JL      skip15
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip17
+	VMOVUPD (CX), Y0
 	VMULPD  (R13), Y0, Y0
 	VMOVUPD (R13)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
 	VMINPD  (R13)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, Y0
+	VMOVUPD Y0, (SI)
 
-skip15:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+skip17:
+	CMPQ    R11, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(BX*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R12)(BX*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R13), Y0, Y0
+	VMOVUPD (R13)(BX*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R13)(BX*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
 	VMOVUPD Y0, (SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -30103,81 +30378,109 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	VMOVUPD     64(R11)(BX*1), Y6
-	VMOVUPD     96(R11)(BX*1), Y7
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y8
-	VMULPD      32(R13), Y1, Y9
-	VMULPD      64(R13), Y2, Y10
-	VMULPD      96(R13), Y3, Y11
-	VFMADD231PD (R13)(BX*1), Y4, Y8
-	VFMADD231PD 32(R13)(BX*1), Y5, Y9
-	VFMADD231PD 64(R13)(BX*1), Y6, Y10
-	VFMADD231PD 96(R13)(BX*1), Y7, Y11
-	VMULPD      (R13)(BX*2), Y0, Y12
-	VMULPD      32(R13)(BX*2), Y1, Y13
-	VMULPD      64(R13)(BX*2), Y2, Y14
-	VMULPD      96(R13)(BX*2), Y3, Y15
-	VFMADD231PD (R13)(SI*1), Y4, Y12
-	VFMADD231PD 32(R13)(SI*1), Y5, Y13
-	VFMADD231PD 64(R13)(SI*1), Y6, Y14
-	VFMADD231PD 96(R13)(SI*1), Y7, Y15
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y4
-	VMOVUPD     Y13, Y5
-	VMOVUPD     Y14, Y6
-	VMOVUPD     Y15, Y7
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
-	VMULPD      64(R12)(BX*2), Y2, Y2
-	VMULPD      96(R12)(BX*2), Y3, Y3
-	VFMADD231PD (R12)(SI*1), Y4, Y0
-	VFMADD231PD 32(R12)(SI*1), Y5, Y1
-	VFMADD231PD 64(R12)(SI*1), Y6, Y2
-	VFMADD231PD 96(R12)(SI*1), Y7, Y3
-	VMOVUPD     Y8, (R11)
-	VMOVUPD     Y9, 32(R11)
-	VMOVUPD     Y10, 64(R11)
-	VMOVUPD     Y11, 96(R11)
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMULPD      64(R12), Y0, Y1
+	VMOVUPD     64(R11)(BX*1), Y2
+	VFMADD231PD 64(R12)(BX*1), Y2, Y1
+	VMULPD      64(R12)(BX*2), Y0, Y0
+	VFMADD231PD 64(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 64(R11)
+	VMOVUPD     Y0, 64(R11)(BX*1)
+	VMOVUPD     96(R11), Y0
+	VMULPD      96(R12), Y0, Y1
+	VMOVUPD     96(R11)(BX*1), Y2
+	VFMADD231PD 96(R12)(BX*1), Y2, Y1
+	VMULPD      96(R12)(BX*2), Y0, Y0
+	VFMADD231PD 96(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y0, 96(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y2, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VMULPD      32(R12)(BX*2), Y2, Y2
+	VFMADD231PD 32(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y2, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMOVUPD     64(R11)(BX*1), Y1
+	VMULPD      64(R13), Y0, Y2
+	VFMADD231PD 64(R13)(BX*1), Y1, Y2
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VMULPD      64(R12), Y2, Y1
+	VFMADD231PD 64(R12)(BX*1), Y0, Y1
+	VMULPD      64(R12)(BX*2), Y2, Y2
+	VFMADD231PD 64(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 64(R11)
 	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     Y3, 96(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     96(R11), Y0
+	VMOVUPD     96(R11)(BX*1), Y1
+	VMULPD      96(R13), Y0, Y2
+	VFMADD231PD 96(R13)(BX*1), Y1, Y2
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VMULPD      96(R12), Y2, Y1
+	VFMADD231PD 96(R12)(BX*1), Y0, Y1
+	VMULPD      96(R12)(BX*2), Y2, Y2
+	VFMADD231PD 96(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y2, 96(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -30185,9 +30488,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30201,82 +30504,98 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VMOVUPD     32(R11)(BX*1), Y3
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y4
-	VMULPD      32(R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y2, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VMULPD      32(R13)(BX*2), Y1, Y7
-	VFMADD231PD (R13)(SI*1), Y2, Y6
-	VFMADD231PD 32(R13)(SI*1), Y3, Y7
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
 	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y5, 32(R11)
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y2, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VMULPD      32(R12)(BX*2), Y2, Y2
+	VFMADD231PD 32(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y2, 32(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+64
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30290,64 +30609,74 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y3
-	VFMADD231PD (R13)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y1, Y0
-	VMOVUPD     Y2, (R11)
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+32
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+32
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -30356,10 +30685,178 @@ done14:
 TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+
+skip5:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13), Y5, Y6
+	VMOVUPD      (R12)(BX*1), Y7
+	VFMADD231PD  (R13)(BX*1), Y7, Y6
+	VMULPD       (R13)(BX*2), Y5, Y5
+	VFMADD231PD  (R13)(SI*1), Y7, Y5
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y5, (R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPD      32(R12), Y5
+	VMULPD       32(R13), Y5, Y6
+	VMOVUPD      32(R12)(BX*1), Y7
+	VFMADD231PD  32(R13)(BX*1), Y7, Y6
+	VMULPD       32(R13)(BX*2), Y5, Y5
+	VFMADD231PD  32(R13)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 32(R12)
+	VMOVUPD      Y5, 32(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPD      64(R12), Y5
+	VMULPD       64(R13), Y5, Y6
+	VMOVUPD      64(R12)(BX*1), Y7
+	VFMADD231PD  64(R13)(BX*1), Y7, Y6
+	VMULPD       64(R13)(BX*2), Y5, Y5
+	VFMADD231PD  64(R13)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 64(R12)
+	VMOVUPD      Y5, 64(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPD      96(R12), Y5
+	VMULPD       96(R13), Y5, Y6
+	VMOVUPD      96(R12)(BX*1), Y7
+	VFMADD231PD  96(R13)(BX*1), Y7, Y6
+	VMULPD       96(R13)(BX*2), Y5, Y5
+	VFMADD231PD  96(R13)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 96(R12)
+	VMOVUPD      Y5, 96(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y5
+	VMOVUPD     (R12)(BX*1), Y6
+	VMULPD      (R14), Y5, Y7
+	VFMADD231PD (R14)(BX*1), Y6, Y7
+	VMULPD      (R14)(BX*2), Y5, Y5
+	VFMADD231PD (R14)(SI*1), Y6, Y5
+	VMULPD      (R13), Y7, Y6
+	VFMADD231PD (R13)(BX*1), Y5, Y6
+	VMULPD      (R13)(BX*2), Y7, Y7
+	VFMADD231PD (R13)(SI*1), Y5, Y7
+	VMOVUPD     Y6, (R12)
+	VMOVUPD     Y7, (R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPD     32(R12), Y5
+	VMOVUPD     32(R12)(BX*1), Y6
+	VMULPD      32(R14), Y5, Y7
+	VFMADD231PD 32(R14)(BX*1), Y6, Y7
+	VMULPD      32(R14)(BX*2), Y5, Y5
+	VFMADD231PD 32(R14)(SI*1), Y6, Y5
+	VMULPD      32(R13), Y7, Y6
+	VFMADD231PD 32(R13)(BX*1), Y5, Y6
+	VMULPD      32(R13)(BX*2), Y7, Y7
+	VFMADD231PD 32(R13)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 32(R12)
+	VMOVUPD     Y7, 32(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y1
+	VMOVUPD     64(R12), Y5
+	VMOVUPD     64(R12)(BX*1), Y6
+	VMULPD      64(R14), Y5, Y7
+	VFMADD231PD 64(R14)(BX*1), Y6, Y7
+	VMULPD      64(R14)(BX*2), Y5, Y5
+	VFMADD231PD 64(R14)(SI*1), Y6, Y5
+	VMULPD      64(R13), Y7, Y6
+	VFMADD231PD 64(R13)(BX*1), Y5, Y6
+	VMULPD      64(R13)(BX*2), Y7, Y7
+	VFMADD231PD 64(R13)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 64(R12)
+	VMOVUPD     Y7, 64(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPD     96(R12), Y5
+	VMOVUPD     96(R12)(BX*1), Y6
+	VMULPD      96(R14), Y5, Y7
+	VFMADD231PD 96(R14)(BX*1), Y6, Y7
+	VMULPD      96(R14)(BX*2), Y5, Y5
+	VFMADD231PD 96(R14)(SI*1), Y6, Y5
+	VMULPD      96(R13), Y7, Y6
+	VFMADD231PD 96(R13)(BX*1), Y5, Y6
+	VMULPD      96(R13)(BX*2), Y7, Y7
+	VFMADD231PD 96(R13)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 96(R12)
+	VMOVUPD     Y7, 96(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done9
+
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -30376,90 +30873,108 @@ loop1:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done4
+	JL      done11
 
-loop3:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip5
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 (R11)(BX*1)
 
-skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y2
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMOVUPD     32(R12)(BX*1), Y5
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y2, Y6
-	VMULPD      32(R14), Y3, Y7
-	VFMADD231PD (R14)(BX*1), Y4, Y6
-	VFMADD231PD 32(R14)(BX*1), Y5, Y7
-	VMULPD      (R14)(BX*2), Y2, Y8
-	VMULPD      32(R14)(BX*2), Y3, Y9
-	VFMADD231PD (R14)(SI*1), Y4, Y8
-	VFMADD231PD 32(R14)(SI*1), Y5, Y9
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-	VMOVUPD     Y8, Y4
-	VMOVUPD     Y9, Y5
-
-skip6:
+skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y2, Y6
-	VMULPD       32(R13), Y3, Y7
-	VFMADD231PD  (R13)(BX*1), Y4, Y6
-	VFMADD231PD  32(R13)(BX*1), Y5, Y7
-	VMULPD       (R13)(BX*2), Y2, Y2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Y3
+	VMULPD       (R13), Y3, Y4
+	VMOVUPD      (R12)(BX*1), Y5
+	VFMADD231PD  (R13)(BX*1), Y5, Y4
+	VMULPD       (R13)(BX*2), Y3, Y3
+	VFMADD231PD  (R13)(SI*1), Y5, Y3
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y3, (R12)(BX*1)
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      32(R12), Y3
+	VMULPD       32(R13), Y3, Y4
+	VMOVUPD      32(R12)(BX*1), Y5
+	VFMADD231PD  32(R13)(BX*1), Y5, Y4
 	VMULPD       32(R13)(BX*2), Y3, Y3
-	VFMADD231PD  (R13)(SI*1), Y4, Y2
 	VFMADD231PD  32(R13)(SI*1), Y5, Y3
-	VMOVUPD      Y6, (R12)
-	VMOVUPD      Y7, 32(R12)
-	VMOVUPD      Y2, (R12)(BX*1)
+	VMOVUPD      Y4, 32(R12)
 	VMOVUPD      Y3, 32(R12)(BX*1)
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VFMADD231PD  Y2, Y6, Y0
-	VFMADD231PD  Y2, Y7, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Y2, Y4, Y1
 
-done4:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VMULPD      (R14), Y3, Y5
+	VFMADD231PD (R14)(BX*1), Y4, Y5
+	VMULPD      (R14)(BX*2), Y3, Y3
+	VFMADD231PD (R14)(SI*1), Y4, Y3
+	VMULPD      (R13), Y5, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VMULPD      (R13)(BX*2), Y5, Y5
+	VFMADD231PD (R13)(SI*1), Y3, Y5
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y5, (R12)(BX*1)
+	VFMADD231PD Y2, Y4, Y0
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     32(R12)(BX*1), Y4
+	VMULPD      32(R14), Y3, Y5
+	VFMADD231PD 32(R14)(BX*1), Y4, Y5
+	VMULPD      32(R14)(BX*2), Y3, Y3
+	VFMADD231PD 32(R14)(SI*1), Y4, Y3
+	VMULPD      32(R13), Y5, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y4
+	VMULPD      32(R13)(BX*2), Y5, Y5
+	VFMADD231PD 32(R13)(SI*1), Y3, Y5
+	VMOVUPD     Y4, 32(R12)
+	VMOVUPD     Y5, 32(R12)(BX*1)
+	VFMADD231PD Y2, Y4, Y1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop1
+	JGE     loop8
 
-done2:
+done9:
 	CMPQ AX, $+32
-	JL   done8
+	JL   done16
 
-loop7:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -30475,70 +30990,81 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done18
 
-loop9:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 (R11)(BX*1)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y1
-	VMOVUPD     (R12)(BX*1), Y2
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y1, Y3
-	VFMADD231PD (R14)(BX*1), Y2, Y3
-	VMULPD      (R14)(BX*2), Y1, Y4
-	VFMADD231PD (R14)(SI*1), Y2, Y4
-	VMOVUPD     Y3, Y1
-	VMOVUPD     Y4, Y2
-
-skip12:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y1, Y3
-	VFMADD231PD  (R13)(BX*1), Y2, Y3
-	VMULPD       (R13)(BX*2), Y1, Y1
-	VFMADD231PD  (R13)(SI*1), Y2, Y1
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Y2
+	VMULPD       (R13), Y2, Y3
+	VMOVUPD      (R12)(BX*1), Y4
+	VFMADD231PD  (R13)(BX*1), Y4, Y3
+	VMULPD       (R13)(BX*2), Y2, Y2
+	VFMADD231PD  (R13)(SI*1), Y4, Y2
 	VMOVUPD      Y3, (R12)
-	VMOVUPD      Y1, (R12)(BX*1)
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
+	VMOVUPD      Y2, (R12)(BX*1)
 	VFMADD231PD  Y1, Y3, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
 
-done10:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y2
+	VMOVUPD     (R12)(BX*1), Y3
+	VMULPD      (R14), Y2, Y4
+	VFMADD231PD (R14)(BX*1), Y3, Y4
+	VMULPD      (R14)(BX*2), Y2, Y2
+	VFMADD231PD (R14)(SI*1), Y3, Y2
+	VMULPD      (R13), Y4, Y3
+	VFMADD231PD (R13)(BX*1), Y2, Y3
+	VMULPD      (R13)(BX*2), Y4, Y4
+	VFMADD231PD (R13)(SI*1), Y2, Y4
+	VMOVUPD     Y3, (R12)
+	VMOVUPD     Y4, (R12)(BX*1)
+	VFMADD231PD Y1, Y3, Y0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop7
+	JGE     loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -30574,70 +31100,86 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     64(CX), Y2
-	VMOVUPD     96(CX), Y3
-	VMOVUPD     (CX)(BX*1), Y4
-	VMOVUPD     32(CX)(BX*1), Y5
-	VMOVUPD     64(CX)(BX*1), Y6
-	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y8
-	VMULPD      32(R14), Y1, Y9
-	VMULPD      64(R14), Y2, Y10
-	VMULPD      96(R14), Y3, Y11
-	VFMADD231PD (R14)(BX*1), Y4, Y8
-	VFMADD231PD 32(R14)(BX*1), Y5, Y9
-	VFMADD231PD 64(R14)(BX*1), Y6, Y10
-	VFMADD231PD 96(R14)(BX*1), Y7, Y11
-	VMULPD      (R14)(BX*2), Y0, Y12
-	VMULPD      32(R14)(BX*2), Y1, Y13
-	VMULPD      64(R14)(BX*2), Y2, Y14
-	VMULPD      96(R14)(BX*2), Y3, Y15
-	VFMADD231PD (R14)(SI*1), Y4, Y12
-	VFMADD231PD 32(R14)(SI*1), Y5, Y13
-	VFMADD231PD 64(R14)(SI*1), Y6, Y14
-	VFMADD231PD 96(R14)(SI*1), Y7, Y15
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y4
-	VMOVUPD     Y13, Y5
-	VMOVUPD     Y14, Y6
-	VMOVUPD     Y15, Y7
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R14), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R14), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	VFMADD231PD (R12)(BX*1), Y4, Y0
-	VFMADD231PD 32(R12)(BX*1), Y5, Y1
-	VFMADD231PD 64(R12)(BX*1), Y6, Y2
-	VFMADD231PD 96(R12)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R14), Y2, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
 	VMOVUPD     Y1, 32(DI)
-	VMOVUPD     Y2, 64(DI)
-	VMOVUPD     Y3, 96(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMULPD      64(R13), Y0, Y2
+	VFMADD231PD 64(R13)(BX*1), Y1, Y2
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VMULPD      64(R14), Y2, Y1
+	VFMADD231PD 64(R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMULPD      96(R13), Y0, Y2
+	VFMADD231PD 96(R13)(BX*1), Y1, Y2
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VMULPD      96(R14), Y2, Y1
+	VFMADD231PD 96(R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 96(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -30645,9 +31187,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30665,64 +31207,74 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y4
-	VMULPD      32(R14), Y1, Y5
-	VFMADD231PD (R14)(BX*1), Y2, Y4
-	VFMADD231PD 32(R14)(BX*1), Y3, Y5
-	VMULPD      (R14)(BX*2), Y0, Y6
-	VMULPD      32(R14)(BX*2), Y1, Y7
-	VFMADD231PD (R14)(SI*1), Y2, Y6
-	VFMADD231PD 32(R14)(SI*1), Y3, Y7
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VFMADD231PD (R12)(BX*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R14), Y2, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
 	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30740,49 +31292,56 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R12, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y2
-	VFMADD231PD (R14)(BX*1), Y1, Y2
-	VMULPD      (R14)(BX*2), Y0, Y3
-	VFMADD231PD (R14)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -30829,81 +31388,109 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     64(R11), Y2
-	VMOVUPD     96(R11), Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	VMOVUPD     64(R11)(BX*1), Y6
-	VMOVUPD     96(R11)(BX*1), Y7
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y8
-	VMULPD      32(R13), Y1, Y9
-	VMULPD      64(R13), Y2, Y10
-	VMULPD      96(R13), Y3, Y11
-	VFMADD231PD (R13)(BX*1), Y4, Y8
-	VFMADD231PD 32(R13)(BX*1), Y5, Y9
-	VFMADD231PD 64(R13)(BX*1), Y6, Y10
-	VFMADD231PD 96(R13)(BX*1), Y7, Y11
-	VMULPD      (R13)(BX*2), Y0, Y12
-	VMULPD      32(R13)(BX*2), Y1, Y13
-	VMULPD      64(R13)(BX*2), Y2, Y14
-	VMULPD      96(R13)(BX*2), Y3, Y15
-	VFMADD231PD (R13)(SI*1), Y4, Y12
-	VFMADD231PD 32(R13)(SI*1), Y5, Y13
-	VFMADD231PD 64(R13)(SI*1), Y6, Y14
-	VFMADD231PD 96(R13)(SI*1), Y7, Y15
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y4
-	VMOVUPD     Y13, Y5
-	VMOVUPD     Y14, Y6
-	VMOVUPD     Y15, Y7
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VMULPD      64(R12), Y2, Y10
-	VMULPD      96(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y4, Y8
-	VFMADD231PD 32(R12)(BX*1), Y5, Y9
-	VFMADD231PD 64(R12)(BX*1), Y6, Y10
-	VFMADD231PD 96(R12)(BX*1), Y7, Y11
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
-	VMULPD      64(R12)(BX*2), Y2, Y2
-	VMULPD      96(R12)(BX*2), Y3, Y3
-	VFMADD231PD (R12)(SI*1), Y4, Y0
-	VFMADD231PD 32(R12)(SI*1), Y5, Y1
-	VFMADD231PD 64(R12)(SI*1), Y6, Y2
-	VFMADD231PD 96(R12)(SI*1), Y7, Y3
-	VMOVUPD     Y8, (R11)
-	VMOVUPD     Y9, 32(R11)
-	VMOVUPD     Y10, 64(R11)
-	VMOVUPD     Y11, 96(R11)
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMULPD      64(R12), Y0, Y1
+	VMOVUPD     64(R11)(BX*1), Y2
+	VFMADD231PD 64(R12)(BX*1), Y2, Y1
+	VMULPD      64(R12)(BX*2), Y0, Y0
+	VFMADD231PD 64(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 64(R11)
+	VMOVUPD     Y0, 64(R11)(BX*1)
+	VMOVUPD     96(R11), Y0
+	VMULPD      96(R12), Y0, Y1
+	VMOVUPD     96(R11)(BX*1), Y2
+	VFMADD231PD 96(R12)(BX*1), Y2, Y1
+	VMULPD      96(R12)(BX*2), Y0, Y0
+	VFMADD231PD 96(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y0, 96(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y2, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VMULPD      32(R12)(BX*2), Y2, Y2
+	VFMADD231PD 32(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y2, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMOVUPD     64(R11)(BX*1), Y1
+	VMULPD      64(R13), Y0, Y2
+	VFMADD231PD 64(R13)(BX*1), Y1, Y2
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VMULPD      64(R12), Y2, Y1
+	VFMADD231PD 64(R12)(BX*1), Y0, Y1
+	VMULPD      64(R12)(BX*2), Y2, Y2
+	VFMADD231PD 64(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 64(R11)
 	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     Y3, 96(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     96(R11), Y0
+	VMOVUPD     96(R11)(BX*1), Y1
+	VMULPD      96(R13), Y0, Y2
+	VFMADD231PD 96(R13)(BX*1), Y1, Y2
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VMULPD      96(R12), Y2, Y1
+	VFMADD231PD 96(R12)(BX*1), Y0, Y1
+	VMULPD      96(R12)(BX*2), Y2, Y2
+	VFMADD231PD 96(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y2, 96(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -30911,9 +31498,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -30927,82 +31514,98 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VMOVUPD     32(R11)(BX*1), Y3
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y4
-	VMULPD      32(R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y2, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VMULPD      32(R13)(BX*2), Y1, Y7
-	VFMADD231PD (R13)(SI*1), Y2, Y6
-	VFMADD231PD 32(R13)(SI*1), Y3, Y7
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y4
-	VMULPD      32(R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y2, Y4
-	VFMADD231PD 32(R12)(BX*1), Y3, Y5
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
 	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y5, 32(R11)
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y2, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VMULPD      32(R12)(BX*2), Y2, Y2
+	VFMADD231PD 32(R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y2, 32(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+64
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31016,64 +31619,74 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y3
-	VFMADD231PD (R13)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y1, Y0
-	VMOVUPD     Y2, (R11)
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R12), Y2, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VMULPD      (R12)(BX*2), Y2, Y2
+	VFMADD231PD (R12)(SI*1), Y0, Y2
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y2, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+32
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+32
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -31082,10 +31695,196 @@ done14:
 TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+48(FP), DI
+	ADDQ    AX, DI
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+
+skip5:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y4
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip6
+	VMOVUPD      (R13), Y5
+	VMULPD       (R14), Y5, Y6
+	VMOVUPD      (R13)(BX*1), Y7
+	VFMADD231PD  (R14)(BX*1), Y7, Y6
+	VMULPD       (R14)(BX*2), Y5, Y5
+	VFMADD231PD  (R14)(SI*1), Y7, Y5
+	VMOVUPD      Y6, (R13)
+	VMOVUPD      Y5, (R13)(BX*1)
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  (DI), Y5, Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPD      32(R13), Y5
+	VMULPD       32(R14), Y5, Y6
+	VMOVUPD      32(R13)(BX*1), Y7
+	VFMADD231PD  32(R14)(BX*1), Y7, Y6
+	VMULPD       32(R14)(BX*2), Y5, Y5
+	VFMADD231PD  32(R14)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 32(R13)
+	VMOVUPD      Y5, 32(R13)(BX*1)
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  32(DI), Y5, Y6
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPD      64(R13), Y5
+	VMULPD       64(R14), Y5, Y6
+	VMOVUPD      64(R13)(BX*1), Y7
+	VFMADD231PD  64(R14)(BX*1), Y7, Y6
+	VMULPD       64(R14)(BX*2), Y5, Y5
+	VFMADD231PD  64(R14)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 64(R13)
+	VMOVUPD      Y5, 64(R13)(BX*1)
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  64(DI), Y5, Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPD      96(R13), Y5
+	VMULPD       96(R14), Y5, Y6
+	VMOVUPD      96(R13)(BX*1), Y7
+	VFMADD231PD  96(R14)(BX*1), Y7, Y6
+	VMULPD       96(R14)(BX*2), Y5, Y5
+	VFMADD231PD  96(R14)(SI*1), Y7, Y5
+	VMOVUPD      Y6, 96(R13)
+	VMOVUPD      Y5, 96(R13)(BX*1)
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  96(DI), Y5, Y6
+	VFMADD231PD  Y4, Y6, Y3
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y5
+	VMOVUPD     (R13)(BX*1), Y6
+	VMULPD      (R15), Y5, Y7
+	VFMADD231PD (R15)(BX*1), Y6, Y7
+	VMULPD      (R15)(BX*2), Y5, Y5
+	VFMADD231PD (R15)(SI*1), Y6, Y5
+	VMULPD      (R14), Y7, Y6
+	VFMADD231PD (R14)(BX*1), Y5, Y6
+	VMULPD      (R14)(BX*2), Y7, Y7
+	VFMADD231PD (R14)(SI*1), Y5, Y7
+	VMOVUPD     Y6, (R13)
+	VMOVUPD     Y7, (R13)(BX*1)
+	VMOVUPD     Y6, Y5
+	VFMADD231PD (DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(R13), Y5
+	VMOVUPD     32(R13)(BX*1), Y6
+	VMULPD      32(R15), Y5, Y7
+	VFMADD231PD 32(R15)(BX*1), Y6, Y7
+	VMULPD      32(R15)(BX*2), Y5, Y5
+	VFMADD231PD 32(R15)(SI*1), Y6, Y5
+	VMULPD      32(R14), Y7, Y6
+	VFMADD231PD 32(R14)(BX*1), Y5, Y6
+	VMULPD      32(R14)(BX*2), Y7, Y7
+	VFMADD231PD 32(R14)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 32(R13)
+	VMOVUPD     Y7, 32(R13)(BX*1)
+	VMOVUPD     Y6, Y5
+	VFMADD231PD 32(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(R13), Y5
+	VMOVUPD     64(R13)(BX*1), Y6
+	VMULPD      64(R15), Y5, Y7
+	VFMADD231PD 64(R15)(BX*1), Y6, Y7
+	VMULPD      64(R15)(BX*2), Y5, Y5
+	VFMADD231PD 64(R15)(SI*1), Y6, Y5
+	VMULPD      64(R14), Y7, Y6
+	VFMADD231PD 64(R14)(BX*1), Y5, Y6
+	VMULPD      64(R14)(BX*2), Y7, Y7
+	VFMADD231PD 64(R14)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 64(R13)
+	VMOVUPD     Y7, 64(R13)(BX*1)
+	VMOVUPD     Y6, Y5
+	VFMADD231PD 64(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(R13), Y5
+	VMOVUPD     96(R13)(BX*1), Y6
+	VMULPD      96(R15), Y5, Y7
+	VFMADD231PD 96(R15)(BX*1), Y6, Y7
+	VMULPD      96(R15)(BX*2), Y5, Y5
+	VFMADD231PD 96(R15)(SI*1), Y6, Y5
+	VMULPD      96(R14), Y7, Y6
+	VFMADD231PD 96(R14)(BX*1), Y5, Y6
+	VMULPD      96(R14)(BX*2), Y7, Y7
+	VFMADD231PD 96(R14)(SI*1), Y5, Y7
+	VMOVUPD     Y6, 96(R13)
+	VMOVUPD     Y7, 96(R13)(BX*1)
+	VMOVUPD     Y6, Y5
+	VFMADD231PD 96(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done9
+
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -31104,94 +31903,116 @@ loop1:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done4
+	JL      done11
 
-loop3:
+loop10:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip5
+	JL         skip12
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 (R12)(BX*1)
 
-skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Y2
-	VMOVUPD     32(R13), Y3
-	VMOVUPD     (R13)(BX*1), Y4
-	VMOVUPD     32(R13)(BX*1), Y5
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Y2, Y6
-	VMULPD      32(R15), Y3, Y7
-	VFMADD231PD (R15)(BX*1), Y4, Y6
-	VFMADD231PD 32(R15)(BX*1), Y5, Y7
-	VMULPD      (R15)(BX*2), Y2, Y8
-	VMULPD      32(R15)(BX*2), Y3, Y9
-	VFMADD231PD (R15)(SI*1), Y4, Y8
-	VFMADD231PD 32(R15)(SI*1), Y5, Y9
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-	VMOVUPD     Y8, Y4
-	VMOVUPD     Y9, Y5
-
-skip6:
+skip12:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Y2, Y6
-	VMULPD       32(R14), Y3, Y7
-	VFMADD231PD  (R14)(BX*1), Y4, Y6
-	VFMADD231PD  32(R14)(BX*1), Y5, Y7
-	VMULPD       (R14)(BX*2), Y2, Y2
-	VMULPD       32(R14)(BX*2), Y3, Y3
-	VFMADD231PD  (R14)(SI*1), Y4, Y2
-	VFMADD231PD  32(R14)(SI*1), Y5, Y3
-	VMOVUPD      Y6, (R13)
-	VMOVUPD      Y7, 32(R13)
-	VMOVUPD      Y2, (R13)(BX*1)
-	VMOVUPD      Y3, 32(R13)(BX*1)
-	VMOVUPD      Y6, Y4
-	VMOVUPD      Y7, Y5
-	VFMADD231PD  (DI), Y2, Y4
-	VFMADD231PD  32(DI), Y3, Y5
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip13
+	VMOVUPD      (R13), Y3
+	VMULPD       (R14), Y3, Y4
+	VMOVUPD      (R13)(BX*1), Y5
+	VFMADD231PD  (R14)(BX*1), Y5, Y4
+	VMULPD       (R14)(BX*2), Y3, Y3
+	VFMADD231PD  (R14)(SI*1), Y5, Y3
+	VMOVUPD      Y4, (R13)
+	VMOVUPD      Y3, (R13)(BX*1)
+	VMOVUPD      Y4, Y4
+	VFMADD231PD  (DI), Y3, Y4
 	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y2, Y5, Y1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	VMOVUPD      32(R13), Y3
+	VMULPD       32(R14), Y3, Y4
+	VMOVUPD      32(R13)(BX*1), Y5
+	VFMADD231PD  32(R14)(BX*1), Y5, Y4
+	VMULPD       32(R14)(BX*2), Y3, Y3
+	VFMADD231PD  32(R14)(SI*1), Y5, Y3
+	VMOVUPD      Y4, 32(R13)
+	VMOVUPD      Y3, 32(R13)(BX*1)
+	VMOVUPD      Y4, Y4
+	VFMADD231PD  32(DI), Y3, Y4
+	VFMADD231PD  Y2, Y4, Y1
 
-done4:
+skip13:
+	CMPQ        R12, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y3
+	VMOVUPD     (R13)(BX*1), Y4
+	VMULPD      (R15), Y3, Y5
+	VFMADD231PD (R15)(BX*1), Y4, Y5
+	VMULPD      (R15)(BX*2), Y3, Y3
+	VFMADD231PD (R15)(SI*1), Y4, Y3
+	VMULPD      (R14), Y5, Y4
+	VFMADD231PD (R14)(BX*1), Y3, Y4
+	VMULPD      (R14)(BX*2), Y5, Y5
+	VFMADD231PD (R14)(SI*1), Y3, Y5
+	VMOVUPD     Y4, (R13)
+	VMOVUPD     Y5, (R13)(BX*1)
+	VMOVUPD     Y4, Y3
+	VFMADD231PD (DI), Y5, Y3
+	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     32(R13), Y3
+	VMOVUPD     32(R13)(BX*1), Y4
+	VMULPD      32(R15), Y3, Y5
+	VFMADD231PD 32(R15)(BX*1), Y4, Y5
+	VMULPD      32(R15)(BX*2), Y3, Y3
+	VFMADD231PD 32(R15)(SI*1), Y4, Y3
+	VMULPD      32(R14), Y5, Y4
+	VFMADD231PD 32(R14)(BX*1), Y3, Y4
+	VMULPD      32(R14)(BX*2), Y5, Y5
+	VFMADD231PD 32(R14)(SI*1), Y3, Y5
+	VMOVUPD     Y4, 32(R13)
+	VMOVUPD     Y5, 32(R13)(BX*1)
+	VMOVUPD     Y4, Y3
+	VFMADD231PD 32(DI), Y5, Y3
+	VFMADD231PD Y2, Y3, Y1
+
+skip14:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop1
+	JGE     loop8
 
-done2:
+done9:
 	CMPQ AX, $+32
-	JL   done8
+	JL   done16
 
-loop7:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -31209,72 +32030,85 @@ loop7:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done10
+	JL      done18
 
-loop9:
+loop17:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 (R12)(BX*1)
 
-skip11:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Y1
-	VMOVUPD     (R13)(BX*1), Y2
-	CMPQ        R14, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Y1, Y3
-	VFMADD231PD (R15)(BX*1), Y2, Y3
-	VMULPD      (R15)(BX*2), Y1, Y4
-	VFMADD231PD (R15)(SI*1), Y2, Y4
-	VMOVUPD     Y3, Y1
-	VMOVUPD     Y4, Y2
-
-skip12:
+skip19:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y1
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Y1, Y3
-	VFMADD231PD  (R14)(BX*1), Y2, Y3
-	VMULPD       (R14)(BX*2), Y1, Y1
-	VFMADD231PD  (R14)(SI*1), Y2, Y1
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip20
+	VMOVUPD      (R13), Y2
+	VMULPD       (R14), Y2, Y3
+	VMOVUPD      (R13)(BX*1), Y4
+	VFMADD231PD  (R14)(BX*1), Y4, Y3
+	VMULPD       (R14)(BX*2), Y2, Y2
+	VFMADD231PD  (R14)(SI*1), Y4, Y2
 	VMOVUPD      Y3, (R13)
-	VMOVUPD      Y1, (R13)(BX*1)
-	VMOVUPD      Y3, Y2
-	VFMADD231PD  (DI), Y1, Y2
-	VBROADCASTSD (R9), Y1
-	ADDQ         $+8, R9
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop9
+	VMOVUPD      Y2, (R13)(BX*1)
+	VMOVUPD      Y3, Y3
+	VFMADD231PD  (DI), Y2, Y3
+	VFMADD231PD  Y1, Y3, Y0
 
-done10:
+skip20:
+	CMPQ        R12, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y2
+	VMOVUPD     (R13)(BX*1), Y3
+	VMULPD      (R15), Y2, Y4
+	VFMADD231PD (R15)(BX*1), Y3, Y4
+	VMULPD      (R15)(BX*2), Y2, Y2
+	VFMADD231PD (R15)(SI*1), Y3, Y2
+	VMULPD      (R14), Y4, Y3
+	VFMADD231PD (R14)(BX*1), Y2, Y3
+	VMULPD      (R14)(BX*2), Y4, Y4
+	VFMADD231PD (R14)(SI*1), Y2, Y4
+	VMOVUPD     Y3, (R13)
+	VMOVUPD     Y4, (R13)(BX*1)
+	VMOVUPD     Y3, Y2
+	VFMADD231PD (DI), Y4, Y2
+	VFMADD231PD Y1, Y2, Y0
+
+skip21:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop7
+	JGE     loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -31310,70 +32144,86 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     64(CX), Y2
-	VMOVUPD     96(CX), Y3
-	VMOVUPD     (CX)(BX*1), Y4
-	VMOVUPD     32(CX)(BX*1), Y5
-	VMOVUPD     64(CX)(BX*1), Y6
-	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y8
-	VMULPD      32(R14), Y1, Y9
-	VMULPD      64(R14), Y2, Y10
-	VMULPD      96(R14), Y3, Y11
-	VFMADD231PD (R14)(BX*1), Y4, Y8
-	VFMADD231PD 32(R14)(BX*1), Y5, Y9
-	VFMADD231PD 64(R14)(BX*1), Y6, Y10
-	VFMADD231PD 96(R14)(BX*1), Y7, Y11
-	VMULPD      (R14)(BX*2), Y0, Y12
-	VMULPD      32(R14)(BX*2), Y1, Y13
-	VMULPD      64(R14)(BX*2), Y2, Y14
-	VMULPD      96(R14)(BX*2), Y3, Y15
-	VFMADD231PD (R14)(SI*1), Y4, Y12
-	VFMADD231PD 32(R14)(SI*1), Y5, Y13
-	VFMADD231PD 64(R14)(SI*1), Y6, Y14
-	VFMADD231PD 96(R14)(SI*1), Y7, Y15
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y4
-	VMOVUPD     Y13, Y5
-	VMOVUPD     Y14, Y6
-	VMOVUPD     Y15, Y7
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R14), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R14), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	VFMADD231PD (R12)(BX*1), Y4, Y0
-	VFMADD231PD 32(R12)(BX*1), Y5, Y1
-	VFMADD231PD 64(R12)(BX*1), Y6, Y2
-	VFMADD231PD 96(R12)(BX*1), Y7, Y3
-	VMOVUPD     Y0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R14), Y2, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
 	VMOVUPD     Y1, 32(DI)
-	VMOVUPD     Y2, 64(DI)
-	VMOVUPD     Y3, 96(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMULPD      64(R13), Y0, Y2
+	VFMADD231PD 64(R13)(BX*1), Y1, Y2
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VMULPD      64(R14), Y2, Y1
+	VFMADD231PD 64(R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMULPD      96(R13), Y0, Y2
+	VFMADD231PD 96(R13)(BX*1), Y1, Y2
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VMULPD      96(R14), Y2, Y1
+	VFMADD231PD 96(R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, 96(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -31381,9 +32231,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31401,64 +32251,74 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y4
-	VMULPD      32(R14), Y1, Y5
-	VFMADD231PD (R14)(BX*1), Y2, Y4
-	VFMADD231PD 32(R14)(BX*1), Y3, Y5
-	VMULPD      (R14)(BX*2), Y0, Y6
-	VMULPD      32(R14)(BX*2), Y1, Y7
-	VFMADD231PD (R14)(SI*1), Y2, Y6
-	VFMADD231PD 32(R14)(SI*1), Y3, Y7
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y3
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VFMADD231PD (R12)(BX*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*1), Y3, Y1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R13), Y0, Y2
+	VFMADD231PD 32(R13)(BX*1), Y1, Y2
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMULPD      32(R14), Y2, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
 	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31476,49 +32336,56 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R12, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y2
-	VFMADD231PD (R14)(BX*1), Y1, Y2
-	VMULPD      (R14)(BX*2), Y0, Y3
-	VFMADD231PD (R14)(SI*1), Y1, Y3
-	VMOVUPD     Y2, Y0
-	VMOVUPD     Y3, Y1
-
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R13), Y0, Y2
+	VFMADD231PD (R13)(BX*1), Y1, Y2
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMULPD      (R14), Y2, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VMOVUPD     Y1, (DI)
+
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -31565,57 +32432,77 @@ skip5:
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Y0
-	VMOVUPD     32(R10), Y1
-	VMOVUPD     64(R10), Y2
-	VMOVUPD     96(R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
-	VMOVUPD     32(R10)(BX*1), Y5
-	VMOVUPD     64(R10)(BX*1), Y6
-	VMOVUPD     96(R10)(BX*1), Y7
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VMULPD      64(R12), Y2, Y2
-	VMULPD      96(R12), Y3, Y3
-	VFMADD231PD (R12)(BX*1), Y4, Y0
-	VFMADD231PD 32(R12)(BX*1), Y5, Y1
-	VFMADD231PD 64(R12)(BX*1), Y6, Y2
-	VFMADD231PD 96(R12)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
-
-skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip6
+	VMOVUPD     (R10), Y0
 	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VMULPD      64(R11), Y2, Y2
-	VMULPD      96(R11), Y3, Y3
-	VFMADD231PD (R11)(BX*1), Y4, Y0
-	VFMADD231PD 32(R11)(BX*1), Y5, Y1
-	VFMADD231PD 64(R11)(BX*1), Y6, Y2
-	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	VMOVUPD     (R10)(BX*1), Y1
+	VFMADD231PD (R11)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (R10)
-	VMOVUPD     Y1, 32(R10)
-	VMOVUPD     Y2, 64(R10)
-	VMOVUPD     Y3, 96(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y0
+	VMOVUPD     32(R10)(BX*1), Y1
+	VFMADD231PD 32(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(R10)
+	VMOVUPD     64(R10), Y0
+	VMULPD      64(R11), Y0, Y0
+	VMOVUPD     64(R10)(BX*1), Y1
+	VFMADD231PD 64(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(R10)
+	VMOVUPD     96(R10), Y0
+	VMULPD      96(R11), Y0, Y0
+	VMOVUPD     96(R10)(BX*1), Y1
+	VFMADD231PD 96(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(R10)
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R10)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(R10)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(BX*1), Y1
+	VMULPD      64(R12), Y0, Y0
+	VFMADD231PD 64(R12)(BX*1), Y1, Y0
+	VMULPD      64(R11), Y0, Y0
+	VFMADD231PD 64(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(R10)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(BX*1), Y1
+	VMULPD      96(R12), Y0, Y0
+	VFMADD231PD 96(R12)(BX*1), Y1, Y0
+	VMULPD      96(R11), Y0, Y0
+	VFMADD231PD 96(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(R10)
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -31623,9 +32510,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31639,70 +32526,82 @@ loop7:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 (R9)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Y0
-	VMOVUPD     32(R10), Y1
-	VMOVUPD     (R10)(BX*1), Y2
-	VMOVUPD     32(R10)(BX*1), Y3
-	CMPQ        R11, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VFMADD231PD (R12)(BX*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*1), Y3, Y1
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-
-skip12:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip13
+	VMOVUPD     (R10), Y0
 	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     (R10)(BX*1), Y1
+	VFMADD231PD (R11)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (R10)
-	VMOVUPD     Y1, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop9
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y0
+	VMOVUPD     32(R10)(BX*1), Y1
+	VFMADD231PD 32(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(R10)
 
-done10:
+skip13:
+	CMPQ        R9, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R10)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(R10)
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+64
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -31716,58 +32615,66 @@ loop13:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 (R9)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	CMPQ        R11, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMOVUPD     Y0, Y0
-
-skip18:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip20
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y0
+	VMOVUPD     (R10)(BX*1), Y1
+	VFMADD231PD (R11)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (R10)
+
+skip20:
+	CMPQ        R9, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
 	VMULPD      (R11), Y0, Y0
 	VFMADD231PD (R11)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop15
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+32
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+32
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -31813,69 +32720,93 @@ loop3:
 	PREFETCHT0 64(R10)(BX*1)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Y4
-	VMOVUPD     32(R11), Y5
-	VMOVUPD     64(R11), Y6
-	VMOVUPD     96(R11), Y7
-	VMOVUPD     (R11)(BX*1), Y8
-	VMOVUPD     32(R11)(BX*1), Y9
-	VMOVUPD     64(R11)(BX*1), Y10
-	VMOVUPD     96(R11)(BX*1), Y11
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y4, Y4
-	VMULPD      32(R13), Y5, Y5
-	VMULPD      64(R13), Y6, Y6
-	VMULPD      96(R13), Y7, Y7
-	VFMADD231PD (R13)(BX*1), Y8, Y4
-	VFMADD231PD 32(R13)(BX*1), Y9, Y5
-	VFMADD231PD 64(R13)(BX*1), Y10, Y6
-	VFMADD231PD 96(R13)(BX*1), Y11, Y7
-	VMOVUPD     Y4, Y4
-	VMOVUPD     Y5, Y5
-	VMOVUPD     Y6, Y6
-	VMOVUPD     Y7, Y7
-
-skip6:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y4
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y4, Y4
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip6
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y5
+	VMOVUPD      (R11)(BX*1), Y6
+	VFMADD231PD  (R12)(BX*1), Y6, Y5
+	VMOVUPD      Y5, (R11)
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      32(R11), Y5
 	VMULPD       32(R12), Y5, Y5
-	VMULPD       64(R12), Y6, Y6
-	VMULPD       96(R12), Y7, Y7
-	VFMADD231PD  (R12)(BX*1), Y8, Y4
-	VFMADD231PD  32(R12)(BX*1), Y9, Y5
-	VFMADD231PD  64(R12)(BX*1), Y10, Y6
-	VFMADD231PD  96(R12)(BX*1), Y11, Y7
-	VMOVUPD      Y4, (R11)
+	VMOVUPD      32(R11)(BX*1), Y6
+	VFMADD231PD  32(R12)(BX*1), Y6, Y5
 	VMOVUPD      Y5, 32(R11)
-	VMOVUPD      Y6, 64(R11)
-	VMOVUPD      Y7, 96(R11)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  Y8, Y4, Y0
-	VFMADD231PD  Y8, Y5, Y1
-	VFMADD231PD  Y8, Y6, Y2
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVUPD      64(R11), Y5
+	VMULPD       64(R12), Y5, Y5
+	VMOVUPD      64(R11)(BX*1), Y6
+	VFMADD231PD  64(R12)(BX*1), Y6, Y5
+	VMOVUPD      Y5, 64(R11)
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      96(R11), Y5
+	VMULPD       96(R12), Y5, Y5
+	VMOVUPD      96(R11)(BX*1), Y6
+	VFMADD231PD  96(R12)(BX*1), Y6, Y5
+	VMOVUPD      Y5, 96(R11)
+	VFMADD231PD  Y4, Y5, Y3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y5
+	VMOVUPD     (R11)(BX*1), Y6
+	VMULPD      (R13), Y5, Y5
+	VFMADD231PD (R13)(BX*1), Y6, Y5
+	VMULPD      (R12), Y5, Y5
+	VFMADD231PD (R12)(BX*1), Y6, Y5
+	VMOVUPD     Y5, (R11)
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(R11), Y5
+	VMOVUPD     32(R11)(BX*1), Y6
+	VMULPD      32(R13), Y5, Y5
+	VFMADD231PD 32(R13)(BX*1), Y6, Y5
+	VMULPD      32(R12), Y5, Y5
+	VFMADD231PD 32(R12)(BX*1), Y6, Y5
+	VMOVUPD     Y5, 32(R11)
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(R11), Y5
+	VMOVUPD     64(R11)(BX*1), Y6
+	VMULPD      64(R13), Y5, Y5
+	VFMADD231PD 64(R13)(BX*1), Y6, Y5
+	VMULPD      64(R12), Y5, Y5
+	VFMADD231PD 64(R12)(BX*1), Y6, Y5
+	VMOVUPD     Y5, 64(R11)
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(R11), Y5
+	VMOVUPD     96(R11)(BX*1), Y6
+	VMULPD      96(R13), Y5, Y5
+	VFMADD231PD 96(R13)(BX*1), Y6, Y5
+	VMULPD      96(R12), Y5, Y5
+	VFMADD231PD 96(R12)(BX*1), Y6, Y5
+	VMOVUPD     Y5, 96(R11)
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -31889,9 +32820,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -31908,78 +32839,92 @@ loop7:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Y2
-	VMOVUPD     32(R11), Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMOVUPD     32(R11)(BX*1), Y5
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y2, Y2
-	VMULPD      32(R13), Y3, Y3
-	VFMADD231PD (R13)(BX*1), Y4, Y2
-	VFMADD231PD 32(R13)(BX*1), Y5, Y3
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
-
 skip12:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y2
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y2, Y2
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip13
+	VMOVUPD      (R11), Y3
+	VMULPD       (R12), Y3, Y3
+	VMOVUPD      (R11)(BX*1), Y4
+	VFMADD231PD  (R12)(BX*1), Y4, Y3
+	VMOVUPD      Y3, (R11)
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      32(R11), Y3
 	VMULPD       32(R12), Y3, Y3
-	VFMADD231PD  (R12)(BX*1), Y4, Y2
-	VFMADD231PD  32(R12)(BX*1), Y5, Y3
-	VMOVUPD      Y2, (R11)
+	VMOVUPD      32(R11)(BX*1), Y4
+	VFMADD231PD  32(R12)(BX*1), Y4, Y3
 	VMOVUPD      Y3, 32(R11)
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop9
+	VFMADD231PD  Y2, Y3, Y1
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y3
+	VMOVUPD     (R11)(BX*1), Y4
+	VMULPD      (R13), Y3, Y3
+	VFMADD231PD (R13)(BX*1), Y4, Y3
+	VMULPD      (R12), Y3, Y3
+	VFMADD231PD (R12)(BX*1), Y4, Y3
+	VMOVUPD     Y3, (R11)
+	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     32(R11), Y3
+	VMOVUPD     32(R11)(BX*1), Y4
+	VMULPD      32(R13), Y3, Y3
+	VFMADD231PD 32(R13)(BX*1), Y4, Y3
+	VMULPD      32(R12), Y3, Y3
+	VFMADD231PD 32(R12)(BX*1), Y4, Y3
+	VMOVUPD     Y3, 32(R11)
+	VFMADD231PD Y2, Y3, Y1
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+32
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -31995,64 +32940,73 @@ loop13:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y1, Y1
-	VFMADD231PD (R13)(BX*1), Y2, Y1
-	VMOVUPD     Y1, Y1
-
-skip18:
+skip19:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Y1
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Y1, Y1
-	VFMADD231PD  (R12)(BX*1), Y2, Y1
-	VMOVUPD      Y1, (R11)
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop15
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip20
+	VMOVUPD      (R11), Y2
+	VMULPD       (R12), Y2, Y2
+	VMOVUPD      (R11)(BX*1), Y3
+	VFMADD231PD  (R12)(BX*1), Y3, Y2
+	VMOVUPD      Y2, (R11)
+	VFMADD231PD  Y1, Y2, Y0
 
-done16:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y2
+	VMOVUPD     (R11)(BX*1), Y3
+	VMULPD      (R13), Y2, Y2
+	VFMADD231PD (R13)(BX*1), Y3, Y2
+	VMULPD      (R12), Y2, Y2
+	VFMADD231PD (R12)(BX*1), Y3, Y2
+	VMOVUPD     Y2, (R11)
+	VFMADD231PD Y1, Y2, Y0
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -32088,58 +33042,78 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     64(CX), Y2
-	VMOVUPD     96(CX), Y3
-	VMOVUPD     (CX)(BX*1), Y4
-	VMOVUPD     32(CX)(BX*1), Y5
-	VMOVUPD     64(CX)(BX*1), Y6
-	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
 	VMULPD      (R13), Y0, Y0
-	VMULPD      32(R13), Y1, Y1
-	VMULPD      64(R13), Y2, Y2
-	VMULPD      96(R13), Y3, Y3
-	VFMADD231PD (R13)(BX*1), Y4, Y0
-	VFMADD231PD 32(R13)(BX*1), Y5, Y1
-	VFMADD231PD 64(R13)(BX*1), Y6, Y2
-	VFMADD231PD 96(R13)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R13), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R13), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VMULPD      64(R11), Y2, Y2
-	VMULPD      96(R11), Y3, Y3
-	VFMADD231PD (R11)(BX*1), Y4, Y0
-	VFMADD231PD 32(R11)(BX*1), Y5, Y1
-	VFMADD231PD 64(R11)(BX*1), Y6, Y2
-	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	VMOVUPD     Y1, 32(SI)
-	VMOVUPD     Y2, 64(SI)
-	VMOVUPD     Y3, 96(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMULPD      64(R12), Y0, Y0
+	VFMADD231PD 64(R12)(BX*1), Y1, Y0
+	VMULPD      64(R13), Y0, Y0
+	VFMADD231PD 64(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMULPD      96(R12), Y0, Y0
+	VFMADD231PD 96(R12)(BX*1), Y1, Y0
+	VMULPD      96(R13), Y0, Y0
+	VFMADD231PD 96(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -32147,9 +33121,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32167,58 +33141,70 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R11, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
 	VMULPD      (R13), Y0, Y0
-	VMULPD      32(R13), Y1, Y1
-	VFMADD231PD (R13)(BX*1), Y2, Y0
-	VFMADD231PD 32(R13)(BX*1), Y3, Y1
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	VMOVUPD     Y1, 32(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop8
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
 
-done9:
+skip11:
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32236,46 +33222,54 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R11, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+
+skip17:
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
 	VMULPD      (R13), Y0, Y0
 	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, Y0
-
-skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -32489,11 +33483,11 @@ done7:
 TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ   $-64, AX
+	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -32516,8 +33510,11 @@ loop3:
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
 	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
 
 skip5:
 	MOVLQSX     (R8), R10
@@ -32526,69 +33523,255 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VMOVUPD     32(R11)(BX*1), Y3
-	VMOVUPD     (R11)(BX*2), Y4
-	VMOVUPD     32(R11)(BX*2), Y5
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y6
-	VMULPD      32(R13), Y1, Y7
-	VFMADD231PD (R13)(BX*1), Y2, Y6
-	VFMADD231PD 32(R13)(BX*1), Y3, Y7
-	VMULPD      (R13)(BX*2), Y0, Y8
-	VMULPD      32(R13)(BX*2), Y1, Y9
-	VFMADD231PD (R13)(SI*1), Y2, Y8
-	VFMADD231PD 32(R13)(SI*1), Y3, Y9
-	VFMADD231PD (R13)(BX*4), Y4, Y8
-	VFMADD231PD 32(R13)(BX*4), Y5, Y9
-	VMOVUPD     Y6, Y0
-	VMOVUPD     Y7, Y1
-	VMOVUPD     Y8, Y4
-	VMOVUPD     Y9, Y5
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y6
-	VMULPD      32(R12), Y1, Y7
-	VFMADD231PD (R12)(BX*1), Y2, Y6
-	VFMADD231PD 32(R12)(BX*1), Y3, Y7
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
 	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VFMADD231PD (R12)(BX*4), Y4, Y0
-	VFMADD231PD 32(R12)(BX*4), Y5, Y1
-	VMOVUPD     Y6, (R11)
-	VMOVUPD     Y7, 32(R11)
+	VMOVUPD     (R11)(BX*2), Y2
+	VFMADD231PD (R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*2)
-	VMOVUPD     Y1, 32(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     32(R11)(BX*2), Y2
+	VFMADD231PD 32(R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*2)
+	VMOVUPD     64(R11), Y0
+	VMULPD      64(R12), Y0, Y1
+	VMOVUPD     64(R11)(BX*1), Y2
+	VFMADD231PD 64(R12)(BX*1), Y2, Y1
+	VMULPD      64(R12)(BX*2), Y0, Y0
+	VFMADD231PD 64(R12)(SI*1), Y2, Y0
+	VMOVUPD     64(R11)(BX*2), Y2
+	VFMADD231PD 64(R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, 64(R11)
+	VMOVUPD     Y0, 64(R11)(BX*2)
+	VMOVUPD     96(R11), Y0
+	VMULPD      96(R12), Y0, Y1
+	VMOVUPD     96(R11)(BX*1), Y2
+	VFMADD231PD 96(R12)(BX*1), Y2, Y1
+	VMULPD      96(R12)(BX*2), Y0, Y0
+	VFMADD231PD 96(R12)(SI*1), Y2, Y0
+	VMOVUPD     96(R11)(BX*2), Y2
+	VFMADD231PD 96(R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y0, 96(R11)(BX*2)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMULPD      (R13), Y0, Y3
+	VFMADD231PD (R13)(BX*1), Y1, Y3
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	VMULPD      (R12), Y3, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y3, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VFMADD231PD (R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMULPD      32(R13), Y0, Y3
+	VFMADD231PD 32(R13)(BX*1), Y1, Y3
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VFMADD231PD 32(R13)(BX*4), Y2, Y0
+	VMULPD      32(R12), Y3, Y2
+	VFMADD231PD 32(R12)(BX*1), Y1, Y2
+	VMULPD      32(R12)(BX*2), Y3, Y3
+	VFMADD231PD 32(R12)(SI*1), Y1, Y3
+	VFMADD231PD 32(R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, 32(R11)
+	VMOVUPD     Y3, 32(R11)(BX*2)
+	VMOVUPD     64(R11), Y0
+	VMOVUPD     64(R11)(BX*1), Y1
+	VMOVUPD     64(R11)(BX*2), Y2
+	VMULPD      64(R13), Y0, Y3
+	VFMADD231PD 64(R13)(BX*1), Y1, Y3
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VFMADD231PD 64(R13)(BX*4), Y2, Y0
+	VMULPD      64(R12), Y3, Y2
+	VFMADD231PD 64(R12)(BX*1), Y1, Y2
+	VMULPD      64(R12)(BX*2), Y3, Y3
+	VFMADD231PD 64(R12)(SI*1), Y1, Y3
+	VFMADD231PD 64(R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, 64(R11)
+	VMOVUPD     Y3, 64(R11)(BX*2)
+	VMOVUPD     96(R11), Y0
+	VMOVUPD     96(R11)(BX*1), Y1
+	VMOVUPD     96(R11)(BX*2), Y2
+	VMULPD      96(R13), Y0, Y3
+	VFMADD231PD 96(R13)(BX*1), Y1, Y3
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VFMADD231PD 96(R13)(BX*4), Y2, Y0
+	VMULPD      96(R12), Y3, Y2
+	VFMADD231PD 96(R12)(BX*1), Y1, Y2
+	VMULPD      96(R12)(BX*2), Y3, Y3
+	VFMADD231PD 96(R12)(SI*1), Y1, Y3
+	VFMADD231PD 96(R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, 96(R11)
+	VMOVUPD     Y3, 96(R11)(BX*2)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+32
-	JL   done8
+	CMPQ AX, $+64
+	JL   done9
 
-loop7:
+loop8:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
+	CMPQ   R9, $+1
+	JL     done11
+
+loop10:
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
+	JL         skip12
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+
+skip12:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVWQZX     (DI), R10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMULPD      (R12)(BX*2), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     (R11)(BX*2), Y2
+	VFMADD231PD (R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y0, (R11)(BX*2)
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMULPD      32(R12)(BX*2), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VMOVUPD     32(R11)(BX*2), Y2
+	VFMADD231PD 32(R12)(BX*4), Y2, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*2)
+
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMULPD      (R13), Y0, Y3
+	VFMADD231PD (R13)(BX*1), Y1, Y3
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	VMULPD      (R12), Y3, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y3, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VFMADD231PD (R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMULPD      32(R13), Y0, Y3
+	VFMADD231PD 32(R13)(BX*1), Y1, Y3
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VFMADD231PD 32(R13)(BX*4), Y2, Y0
+	VMULPD      32(R12), Y3, Y2
+	VFMADD231PD 32(R12)(BX*1), Y1, Y2
+	VMULPD      32(R12)(BX*2), Y3, Y3
+	VFMADD231PD 32(R12)(SI*1), Y1, Y3
+	VFMADD231PD 32(R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, 32(R11)
+	VMOVUPD     Y3, 32(R11)(BX*2)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
+	CMPQ AX, $+64
+	JGE  loop8
+
+done9:
+	CMPQ AX, $+32
+	JL   done16
+
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32602,12 +33785,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done18
 
-loop9:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -32615,55 +33798,67 @@ loop9:
 	PREFETCHT0 (R10)(BX*1)
 	PREFETCHT0 (R10)(BX*2)
 
-skip11:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y3
-	VFMADD231PD (R13)(BX*1), Y1, Y3
-	VMULPD      (R13)(BX*2), Y0, Y4
-	VFMADD231PD (R13)(SI*1), Y1, Y4
-	VFMADD231PD (R13)(BX*4), Y2, Y4
-	VMOVUPD     Y3, Y0
-	VMOVUPD     Y4, Y2
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y3
-	VFMADD231PD (R12)(BX*1), Y1, Y3
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
 	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VMOVUPD     (R11)(BX*2), Y2
 	VFMADD231PD (R12)(BX*4), Y2, Y0
-	VMOVUPD     Y3, (R11)
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
 
-done10:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMULPD      (R13), Y0, Y3
+	VFMADD231PD (R13)(BX*1), Y1, Y3
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	VMULPD      (R12), Y3, Y2
+	VFMADD231PD (R12)(BX*1), Y1, Y2
+	VMULPD      (R12)(BX*2), Y3, Y3
+	VFMADD231PD (R12)(SI*1), Y1, Y3
+	VFMADD231PD (R12)(BX*4), Y0, Y3
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	CMPQ AX, $+32
-	JGE  loop7
+	JGE  loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -32672,10 +33867,200 @@ done8:
 TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+
+skip5:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13), Y5, Y6
+	VMOVUPD      (R12)(BX*1), Y7
+	VFMADD231PD  (R13)(BX*1), Y7, Y6
+	VMULPD       (R13)(BX*2), Y5, Y5
+	VFMADD231PD  (R13)(SI*1), Y7, Y5
+	VMOVUPD      (R12)(BX*2), Y7
+	VFMADD231PD  (R13)(BX*4), Y7, Y5
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y5, (R12)(BX*2)
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPD      32(R12), Y5
+	VMULPD       32(R13), Y5, Y6
+	VMOVUPD      32(R12)(BX*1), Y7
+	VFMADD231PD  32(R13)(BX*1), Y7, Y6
+	VMULPD       32(R13)(BX*2), Y5, Y5
+	VFMADD231PD  32(R13)(SI*1), Y7, Y5
+	VMOVUPD      32(R12)(BX*2), Y7
+	VFMADD231PD  32(R13)(BX*4), Y7, Y5
+	VMOVUPD      Y6, 32(R12)
+	VMOVUPD      Y5, 32(R12)(BX*2)
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPD      64(R12), Y5
+	VMULPD       64(R13), Y5, Y6
+	VMOVUPD      64(R12)(BX*1), Y7
+	VFMADD231PD  64(R13)(BX*1), Y7, Y6
+	VMULPD       64(R13)(BX*2), Y5, Y5
+	VFMADD231PD  64(R13)(SI*1), Y7, Y5
+	VMOVUPD      64(R12)(BX*2), Y7
+	VFMADD231PD  64(R13)(BX*4), Y7, Y5
+	VMOVUPD      Y6, 64(R12)
+	VMOVUPD      Y5, 64(R12)(BX*2)
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPD      96(R12), Y5
+	VMULPD       96(R13), Y5, Y6
+	VMOVUPD      96(R12)(BX*1), Y7
+	VFMADD231PD  96(R13)(BX*1), Y7, Y6
+	VMULPD       96(R13)(BX*2), Y5, Y5
+	VFMADD231PD  96(R13)(SI*1), Y7, Y5
+	VMOVUPD      96(R12)(BX*2), Y7
+	VFMADD231PD  96(R13)(BX*4), Y7, Y5
+	VMOVUPD      Y6, 96(R12)
+	VMOVUPD      Y5, 96(R12)(BX*2)
+	VFMADD231PD  Y4, Y6, Y3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y5
+	VMOVUPD     (R12)(BX*1), Y6
+	VMOVUPD     (R12)(BX*2), Y7
+	VMULPD      (R14), Y5, Y8
+	VFMADD231PD (R14)(BX*1), Y6, Y8
+	VMULPD      (R14)(BX*2), Y5, Y5
+	VFMADD231PD (R14)(SI*1), Y6, Y5
+	VFMADD231PD (R14)(BX*4), Y7, Y5
+	VMULPD      (R13), Y8, Y7
+	VFMADD231PD (R13)(BX*1), Y6, Y7
+	VMULPD      (R13)(BX*2), Y8, Y8
+	VFMADD231PD (R13)(SI*1), Y6, Y8
+	VFMADD231PD (R13)(BX*4), Y5, Y8
+	VMOVUPD     Y7, (R12)
+	VMOVUPD     Y8, (R12)(BX*2)
+	VFMADD231PD Y4, Y7, Y0
+	VMOVUPD     32(R12), Y5
+	VMOVUPD     32(R12)(BX*1), Y6
+	VMOVUPD     32(R12)(BX*2), Y7
+	VMULPD      32(R14), Y5, Y8
+	VFMADD231PD 32(R14)(BX*1), Y6, Y8
+	VMULPD      32(R14)(BX*2), Y5, Y5
+	VFMADD231PD 32(R14)(SI*1), Y6, Y5
+	VFMADD231PD 32(R14)(BX*4), Y7, Y5
+	VMULPD      32(R13), Y8, Y7
+	VFMADD231PD 32(R13)(BX*1), Y6, Y7
+	VMULPD      32(R13)(BX*2), Y8, Y8
+	VFMADD231PD 32(R13)(SI*1), Y6, Y8
+	VFMADD231PD 32(R13)(BX*4), Y5, Y8
+	VMOVUPD     Y7, 32(R12)
+	VMOVUPD     Y8, 32(R12)(BX*2)
+	VFMADD231PD Y4, Y7, Y1
+	VMOVUPD     64(R12), Y5
+	VMOVUPD     64(R12)(BX*1), Y6
+	VMOVUPD     64(R12)(BX*2), Y7
+	VMULPD      64(R14), Y5, Y8
+	VFMADD231PD 64(R14)(BX*1), Y6, Y8
+	VMULPD      64(R14)(BX*2), Y5, Y5
+	VFMADD231PD 64(R14)(SI*1), Y6, Y5
+	VFMADD231PD 64(R14)(BX*4), Y7, Y5
+	VMULPD      64(R13), Y8, Y7
+	VFMADD231PD 64(R13)(BX*1), Y6, Y7
+	VMULPD      64(R13)(BX*2), Y8, Y8
+	VFMADD231PD 64(R13)(SI*1), Y6, Y8
+	VFMADD231PD 64(R13)(BX*4), Y5, Y8
+	VMOVUPD     Y7, 64(R12)
+	VMOVUPD     Y8, 64(R12)(BX*2)
+	VFMADD231PD Y4, Y7, Y2
+	VMOVUPD     96(R12), Y5
+	VMOVUPD     96(R12)(BX*1), Y6
+	VMOVUPD     96(R12)(BX*2), Y7
+	VMULPD      96(R14), Y5, Y8
+	VFMADD231PD 96(R14)(BX*1), Y6, Y8
+	VMULPD      96(R14)(BX*2), Y5, Y5
+	VFMADD231PD 96(R14)(SI*1), Y6, Y5
+	VFMADD231PD 96(R14)(BX*4), Y7, Y5
+	VMULPD      96(R13), Y8, Y7
+	VFMADD231PD 96(R13)(BX*1), Y6, Y7
+	VMULPD      96(R13)(BX*2), Y8, Y8
+	VFMADD231PD 96(R13)(SI*1), Y6, Y8
+	VFMADD231PD 96(R13)(BX*4), Y5, Y8
+	VMOVUPD     Y7, 96(R12)
+	VMOVUPD     Y8, 96(R12)(BX*2)
+	VFMADD231PD Y4, Y7, Y3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done9
+
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -32692,12 +34077,12 @@ loop1:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done4
+	JL      done11
 
-loop3:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip5
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -32705,84 +34090,106 @@ loop3:
 	PREFETCHT0 (R11)(BX*1)
 	PREFETCHT0 (R11)(BX*2)
 
-skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y2
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMOVUPD     32(R12)(BX*1), Y5
-	VMOVUPD     (R12)(BX*2), Y6
-	VMOVUPD     32(R12)(BX*2), Y7
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y2, Y8
-	VMULPD      32(R14), Y3, Y9
-	VFMADD231PD (R14)(BX*1), Y4, Y8
-	VFMADD231PD 32(R14)(BX*1), Y5, Y9
-	VMULPD      (R14)(BX*2), Y2, Y10
-	VMULPD      32(R14)(BX*2), Y3, Y11
-	VFMADD231PD (R14)(SI*1), Y4, Y10
-	VFMADD231PD 32(R14)(SI*1), Y5, Y11
-	VFMADD231PD (R14)(BX*4), Y6, Y10
-	VFMADD231PD 32(R14)(BX*4), Y7, Y11
-	VMOVUPD     Y8, Y2
-	VMOVUPD     Y9, Y3
-	VMOVUPD     Y10, Y6
-	VMOVUPD     Y11, Y7
-
-skip6:
+skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y2, Y8
-	VMULPD       32(R13), Y3, Y9
-	VFMADD231PD  (R13)(BX*1), Y4, Y8
-	VFMADD231PD  32(R13)(BX*1), Y5, Y9
-	VMULPD       (R13)(BX*2), Y2, Y2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Y3
+	VMULPD       (R13), Y3, Y4
+	VMOVUPD      (R12)(BX*1), Y5
+	VFMADD231PD  (R13)(BX*1), Y5, Y4
+	VMULPD       (R13)(BX*2), Y3, Y3
+	VFMADD231PD  (R13)(SI*1), Y5, Y3
+	VMOVUPD      (R12)(BX*2), Y5
+	VFMADD231PD  (R13)(BX*4), Y5, Y3
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y3, (R12)(BX*2)
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      32(R12), Y3
+	VMULPD       32(R13), Y3, Y4
+	VMOVUPD      32(R12)(BX*1), Y5
+	VFMADD231PD  32(R13)(BX*1), Y5, Y4
 	VMULPD       32(R13)(BX*2), Y3, Y3
-	VFMADD231PD  (R13)(SI*1), Y4, Y2
 	VFMADD231PD  32(R13)(SI*1), Y5, Y3
-	VFMADD231PD  (R13)(BX*4), Y6, Y2
-	VFMADD231PD  32(R13)(BX*4), Y7, Y3
-	VMOVUPD      Y8, (R12)
-	VMOVUPD      Y9, 32(R12)
-	VMOVUPD      Y2, (R12)(BX*2)
+	VMOVUPD      32(R12)(BX*2), Y5
+	VFMADD231PD  32(R13)(BX*4), Y5, Y3
+	VMOVUPD      Y4, 32(R12)
 	VMOVUPD      Y3, 32(R12)(BX*2)
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VFMADD231PD  Y2, Y8, Y0
-	VFMADD231PD  Y2, Y9, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Y2, Y4, Y1
 
-done4:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VMOVUPD     (R12)(BX*2), Y5
+	VMULPD      (R14), Y3, Y6
+	VFMADD231PD (R14)(BX*1), Y4, Y6
+	VMULPD      (R14)(BX*2), Y3, Y3
+	VFMADD231PD (R14)(SI*1), Y4, Y3
+	VFMADD231PD (R14)(BX*4), Y5, Y3
+	VMULPD      (R13), Y6, Y5
+	VFMADD231PD (R13)(BX*1), Y4, Y5
+	VMULPD      (R13)(BX*2), Y6, Y6
+	VFMADD231PD (R13)(SI*1), Y4, Y6
+	VFMADD231PD (R13)(BX*4), Y3, Y6
+	VMOVUPD     Y5, (R12)
+	VMOVUPD     Y6, (R12)(BX*2)
+	VFMADD231PD Y2, Y5, Y0
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     32(R12)(BX*1), Y4
+	VMOVUPD     32(R12)(BX*2), Y5
+	VMULPD      32(R14), Y3, Y6
+	VFMADD231PD 32(R14)(BX*1), Y4, Y6
+	VMULPD      32(R14)(BX*2), Y3, Y3
+	VFMADD231PD 32(R14)(SI*1), Y4, Y3
+	VFMADD231PD 32(R14)(BX*4), Y5, Y3
+	VMULPD      32(R13), Y6, Y5
+	VFMADD231PD 32(R13)(BX*1), Y4, Y5
+	VMULPD      32(R13)(BX*2), Y6, Y6
+	VFMADD231PD 32(R13)(SI*1), Y4, Y6
+	VFMADD231PD 32(R13)(BX*4), Y3, Y6
+	VMOVUPD     Y5, 32(R12)
+	VMOVUPD     Y6, 32(R12)(BX*2)
+	VFMADD231PD Y2, Y5, Y1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop1
+	JGE     loop8
 
-done2:
+done9:
 	CMPQ AX, $+32
-	JL   done8
+	JL   done16
 
-loop7:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -32798,12 +34205,12 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done18
 
-loop9:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -32811,61 +34218,74 @@ loop9:
 	PREFETCHT0 (R11)(BX*1)
 	PREFETCHT0 (R11)(BX*2)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y1
-	VMOVUPD     (R12)(BX*1), Y2
-	VMOVUPD     (R12)(BX*2), Y3
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y1, Y4
-	VFMADD231PD (R14)(BX*1), Y2, Y4
-	VMULPD      (R14)(BX*2), Y1, Y5
-	VFMADD231PD (R14)(SI*1), Y2, Y5
-	VFMADD231PD (R14)(BX*4), Y3, Y5
-	VMOVUPD     Y4, Y1
-	VMOVUPD     Y5, Y3
-
-skip12:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y1, Y4
-	VFMADD231PD  (R13)(BX*1), Y2, Y4
-	VMULPD       (R13)(BX*2), Y1, Y1
-	VFMADD231PD  (R13)(SI*1), Y2, Y1
-	VFMADD231PD  (R13)(BX*4), Y3, Y1
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y1, (R12)(BX*2)
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	VFMADD231PD  Y1, Y4, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Y2
+	VMULPD       (R13), Y2, Y3
+	VMOVUPD      (R12)(BX*1), Y4
+	VFMADD231PD  (R13)(BX*1), Y4, Y3
+	VMULPD       (R13)(BX*2), Y2, Y2
+	VFMADD231PD  (R13)(SI*1), Y4, Y2
+	VMOVUPD      (R12)(BX*2), Y4
+	VFMADD231PD  (R13)(BX*4), Y4, Y2
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      Y2, (R12)(BX*2)
+	VFMADD231PD  Y1, Y3, Y0
 
-done10:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y2
+	VMOVUPD     (R12)(BX*1), Y3
+	VMOVUPD     (R12)(BX*2), Y4
+	VMULPD      (R14), Y2, Y5
+	VFMADD231PD (R14)(BX*1), Y3, Y5
+	VMULPD      (R14)(BX*2), Y2, Y2
+	VFMADD231PD (R14)(SI*1), Y3, Y2
+	VFMADD231PD (R14)(BX*4), Y4, Y2
+	VMULPD      (R13), Y5, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VMULPD      (R13)(BX*2), Y5, Y5
+	VFMADD231PD (R13)(SI*1), Y3, Y5
+	VFMADD231PD (R13)(BX*4), Y2, Y5
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y5, (R12)(BX*2)
+	VFMADD231PD Y1, Y4, Y0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop7
+	JGE     loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -32901,58 +34321,78 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     64(CX), Y2
-	VMOVUPD     96(CX), Y3
-	VMOVUPD     (CX)(BX*1), Y4
-	VMOVUPD     32(CX)(BX*1), Y5
-	VMOVUPD     64(CX)(BX*1), Y6
-	VMOVUPD     96(CX)(BX*1), Y7
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
 	VMULPD      (R13), Y0, Y0
-	VMULPD      32(R13), Y1, Y1
-	VMULPD      64(R13), Y2, Y2
-	VMULPD      96(R13), Y3, Y3
-	VFMADD231PD (R13)(BX*1), Y4, Y0
-	VFMADD231PD 32(R13)(BX*1), Y5, Y1
-	VFMADD231PD 64(R13)(BX*1), Y6, Y2
-	VFMADD231PD 96(R13)(BX*1), Y7, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-	VMOVUPD     Y2, Y2
-	VMOVUPD     Y3, Y3
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R13), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R13), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VMULPD      64(R11), Y2, Y2
-	VMULPD      96(R11), Y3, Y3
-	VFMADD231PD (R11)(BX*1), Y4, Y0
-	VFMADD231PD 32(R11)(BX*1), Y5, Y1
-	VFMADD231PD 64(R11)(BX*1), Y6, Y2
-	VFMADD231PD 96(R11)(BX*1), Y7, Y3
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	VMOVUPD     Y1, 32(SI)
-	VMOVUPD     Y2, 64(SI)
-	VMOVUPD     Y3, 96(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMULPD      64(R12), Y0, Y0
+	VFMADD231PD 64(R12)(BX*1), Y1, Y0
+	VMULPD      64(R13), Y0, Y0
+	VFMADD231PD 64(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMULPD      96(R12), Y0, Y0
+	VFMADD231PD 96(R12)(BX*1), Y1, Y0
+	VMULPD      96(R13), Y0, Y0
+	VFMADD231PD 96(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 96(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -32960,9 +34400,9 @@ done4:
 
 done2:
 	CMPQ AX, $+64
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -32980,58 +34420,70 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	CMPQ        R11, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
 	VMULPD      (R13), Y0, Y0
-	VMULPD      32(R13), Y1, Y1
-	VFMADD231PD (R13)(BX*1), Y2, Y0
-	VFMADD231PD 32(R13)(BX*1), Y3, Y1
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VMULPD      32(R11), Y1, Y1
-	VFMADD231PD (R11)(BX*1), Y2, Y0
-	VFMADD231PD 32(R11)(BX*1), Y3, Y1
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	VMOVUPD     Y1, 32(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop8
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
 
-done9:
+skip11:
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
+	VMULPD      (R13), Y0, Y0
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
+	VFMADD231PD 32(R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, 32(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+64
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+32
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -33049,46 +34501,54 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	CMPQ        R11, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R13)(BX*1), Y1, Y0
+	VMOVUPD     Y0, (SI)
+
+skip17:
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(BX*1), Y1, Y0
 	VMULPD      (R13), Y0, Y0
 	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, Y0
-
-skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
 	VMOVUPD     Y0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+32
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+32
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -33097,11 +34557,11 @@ done12:
 TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ   $-64, AX
+	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -33124,10 +34584,15 @@ loop3:
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
 	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
 	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 64(R10)(BX*4)
 
 skip5:
 	MOVLQSX     (R8), R10
@@ -33136,105 +34601,455 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VMOVUPD     32(R11)(BX*1), Y3
-	VMOVUPD     (R11)(BX*2), Y4
-	VMOVUPD     32(R11)(BX*2), Y5
-	VMOVUPD     (R11)(SI*1), Y6
-	VMOVUPD     32(R11)(SI*1), Y7
-	VMOVUPD     (R11)(BX*4), Y8
-	VMOVUPD     32(R11)(BX*4), Y9
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y2, Y10
-	VMULPD      32(R13), Y3, Y11
-	VFMADD231PD (R13)(BX*1), Y8, Y10
-	VFMADD231PD 32(R13)(BX*1), Y9, Y11
-	VMULPD      (R13)(BX*2), Y0, Y12
-	VMULPD      32(R13)(BX*2), Y1, Y13
-	VFMADD231PD (R13)(SI*1), Y2, Y12
-	VFMADD231PD 32(R13)(SI*1), Y3, Y13
-	VFMADD231PD (R13)(BX*4), Y6, Y12
-	VFMADD231PD 32(R13)(BX*4), Y7, Y13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y8, Y12
-	VFMADD231PD 32(R13)(BX*2), Y9, Y13
-	VMULPD      (R13)(SI*1), Y0, Y14
-	VMULPD      32(R13)(SI*1), Y1, Y15
-	VFMADD231PD (R13)(BX*4), Y2, Y14
-	VFMADD231PD 32(R13)(BX*4), Y3, Y15
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y4, Y14
-	VFMADD231PD 32(R13)(BX*2), Y5, Y15
-	VFMADD231PD (R13)(SI*1), Y6, Y14
-	VFMADD231PD 32(R13)(SI*1), Y7, Y15
-	VFMADD231PD (R13)(BX*4), Y8, Y14
-	VFMADD231PD 32(R13)(BX*4), Y9, Y15
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y0
-	VMOVUPD     Y13, Y1
-	VMOVUPD     Y14, Y4
-	VMOVUPD     Y15, Y5
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y2, Y10
-	VMULPD      32(R12), Y3, Y11
-	VFMADD231PD (R12)(BX*1), Y8, Y10
-	VFMADD231PD 32(R12)(BX*1), Y9, Y11
-	VMULPD      (R12)(BX*2), Y0, Y12
-	VMULPD      32(R12)(BX*2), Y1, Y13
-	VFMADD231PD (R12)(SI*1), Y2, Y12
-	VFMADD231PD 32(R12)(SI*1), Y3, Y13
-	VFMADD231PD (R12)(BX*4), Y6, Y12
-	VFMADD231PD 32(R12)(BX*4), Y7, Y13
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y8, Y12
-	VFMADD231PD 32(R12)(BX*2), Y9, Y13
-	VMULPD      (R12)(SI*1), Y0, Y0
-	VMULPD      32(R12)(SI*1), Y1, Y1
-	VFMADD231PD (R12)(BX*4), Y2, Y0
-	VFMADD231PD 32(R12)(BX*4), Y3, Y1
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y4, Y0
-	VFMADD231PD 32(R12)(BX*2), Y5, Y1
-	VFMADD231PD (R12)(SI*1), Y6, Y0
-	VFMADD231PD 32(R12)(SI*1), Y7, Y1
-	VFMADD231PD (R12)(BX*4), Y8, Y0
-	VFMADD231PD 32(R12)(BX*4), Y9, Y1
-	VMOVUPD     Y10, (R11)(BX*1)
-	VMOVUPD     Y11, 32(R11)(BX*1)
-	VMOVUPD     Y12, (R11)
-	VMOVUPD     Y13, 32(R11)
-	VMOVUPD     Y0, (R11)(BX*2)
-	VMOVUPD     Y1, 32(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11)(BX*1), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*4), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11), Y3
+	VMULPD      (R12)(BX*2), Y3, Y4
+	VFMADD231PD (R12)(SI*1), Y0, Y4
+	VMOVUPD     (R11)(SI*1), Y5
+	VFMADD231PD (R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VMULPD      (R13)(SI*1), Y3, Y3
+	VFMADD231PD (R13)(BX*4), Y0, Y3
+	VMOVUPD     (R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y0, Y3
+	VFMADD231PD (R13)(SI*1), Y5, Y3
+	VFMADD231PD (R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
+	VMOVUPD     32(R11)(BX*1), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*4), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMOVUPD     32(R11), Y3
+	VMULPD      32(R12)(BX*2), Y3, Y4
+	VFMADD231PD 32(R12)(SI*1), Y0, Y4
+	VMOVUPD     32(R11)(SI*1), Y5
+	VFMADD231PD 32(R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VMULPD      32(R13)(SI*1), Y3, Y3
+	VFMADD231PD 32(R13)(BX*4), Y0, Y3
+	VMOVUPD     32(R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y0, Y3
+	VFMADD231PD 32(R13)(SI*1), Y5, Y3
+	VFMADD231PD 32(R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y4, 32(R11)
+	VMOVUPD     Y3, 32(R11)(BX*2)
+	VMOVUPD     64(R11)(BX*1), Y0
+	VMULPD      64(R12), Y0, Y1
+	VMOVUPD     64(R11)(BX*4), Y2
+	VFMADD231PD 64(R12)(BX*1), Y2, Y1
+	VMOVUPD     64(R11), Y3
+	VMULPD      64(R12)(BX*2), Y3, Y4
+	VFMADD231PD 64(R12)(SI*1), Y0, Y4
+	VMOVUPD     64(R11)(SI*1), Y5
+	VFMADD231PD 64(R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Y2, Y4
+	VMULPD      64(R13)(SI*1), Y3, Y3
+	VFMADD231PD 64(R13)(BX*4), Y0, Y3
+	VMOVUPD     64(R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Y0, Y3
+	VFMADD231PD 64(R13)(SI*1), Y5, Y3
+	VFMADD231PD 64(R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, 64(R11)(BX*1)
+	VMOVUPD     Y4, 64(R11)
+	VMOVUPD     Y3, 64(R11)(BX*2)
+	VMOVUPD     96(R11)(BX*1), Y0
+	VMULPD      96(R12), Y0, Y1
+	VMOVUPD     96(R11)(BX*4), Y2
+	VFMADD231PD 96(R12)(BX*1), Y2, Y1
+	VMOVUPD     96(R11), Y3
+	VMULPD      96(R12)(BX*2), Y3, Y4
+	VFMADD231PD 96(R12)(SI*1), Y0, Y4
+	VMOVUPD     96(R11)(SI*1), Y5
+	VFMADD231PD 96(R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 96(R13)(BX*2), Y2, Y4
+	VMULPD      96(R13)(SI*1), Y3, Y3
+	VFMADD231PD 96(R13)(BX*4), Y0, Y3
+	VMOVUPD     96(R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD 96(R13)(BX*2), Y0, Y3
+	VFMADD231PD 96(R13)(SI*1), Y5, Y3
+	VFMADD231PD 96(R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, 96(R11)(BX*1)
+	VMOVUPD     Y4, 96(R11)
+	VMOVUPD     Y3, 96(R11)(BX*2)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(BX*4), Y4
+	VMULPD      (R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y4, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VFMADD231PD (R13)(SI*1), Y1, Y6
+	VFMADD231PD (R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y6
+	VMULPD      (R10)(SI*1), Y0, Y0
+	VFMADD231PD (R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y2, Y0
+	VFMADD231PD (R10)(SI*1), Y3, Y0
+	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VMULPD      (R12), Y5, Y1
+	VFMADD231PD (R12)(BX*1), Y4, Y1
+	VMULPD      (R12)(BX*2), Y6, Y2
+	VFMADD231PD (R12)(SI*1), Y5, Y2
+	VFMADD231PD (R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y2
+	VMULPD      (R10)(SI*1), Y6, Y6
+	VFMADD231PD (R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y6
+	VFMADD231PD (R10)(SI*1), Y3, Y6
+	VFMADD231PD (R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y6, (R11)(BX*2)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMOVUPD     32(R11)(SI*1), Y3
+	VMOVUPD     32(R11)(BX*4), Y4
+	VMULPD      32(R13), Y1, Y5
+	VFMADD231PD 32(R13)(BX*1), Y4, Y5
+	VMULPD      32(R13)(BX*2), Y0, Y6
+	VFMADD231PD 32(R13)(SI*1), Y1, Y6
+	VFMADD231PD 32(R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y4, Y6
+	VMULPD      32(R10)(SI*1), Y0, Y0
+	VFMADD231PD 32(R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y2, Y0
+	VFMADD231PD 32(R10)(SI*1), Y3, Y0
+	VFMADD231PD 32(R10)(BX*4), Y4, Y0
+	VMULPD      32(R12), Y5, Y1
+	VFMADD231PD 32(R12)(BX*1), Y4, Y1
+	VMULPD      32(R12)(BX*2), Y6, Y2
+	VFMADD231PD 32(R12)(SI*1), Y5, Y2
+	VFMADD231PD 32(R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y4, Y2
+	VMULPD      32(R10)(SI*1), Y6, Y6
+	VFMADD231PD 32(R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y0, Y6
+	VFMADD231PD 32(R10)(SI*1), Y3, Y6
+	VFMADD231PD 32(R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y2, 32(R11)
+	VMOVUPD     Y6, 32(R11)(BX*2)
+	VMOVUPD     64(R11), Y0
+	VMOVUPD     64(R11)(BX*1), Y1
+	VMOVUPD     64(R11)(BX*2), Y2
+	VMOVUPD     64(R11)(SI*1), Y3
+	VMOVUPD     64(R11)(BX*4), Y4
+	VMULPD      64(R13), Y1, Y5
+	VFMADD231PD 64(R13)(BX*1), Y4, Y5
+	VMULPD      64(R13)(BX*2), Y0, Y6
+	VFMADD231PD 64(R13)(SI*1), Y1, Y6
+	VFMADD231PD 64(R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y4, Y6
+	VMULPD      64(R10)(SI*1), Y0, Y0
+	VFMADD231PD 64(R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y2, Y0
+	VFMADD231PD 64(R10)(SI*1), Y3, Y0
+	VFMADD231PD 64(R10)(BX*4), Y4, Y0
+	VMULPD      64(R12), Y5, Y1
+	VFMADD231PD 64(R12)(BX*1), Y4, Y1
+	VMULPD      64(R12)(BX*2), Y6, Y2
+	VFMADD231PD 64(R12)(SI*1), Y5, Y2
+	VFMADD231PD 64(R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y4, Y2
+	VMULPD      64(R10)(SI*1), Y6, Y6
+	VFMADD231PD 64(R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y0, Y6
+	VFMADD231PD 64(R10)(SI*1), Y3, Y6
+	VFMADD231PD 64(R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, 64(R11)(BX*1)
+	VMOVUPD     Y2, 64(R11)
+	VMOVUPD     Y6, 64(R11)(BX*2)
+	VMOVUPD     96(R11), Y0
+	VMOVUPD     96(R11)(BX*1), Y1
+	VMOVUPD     96(R11)(BX*2), Y2
+	VMOVUPD     96(R11)(SI*1), Y3
+	VMOVUPD     96(R11)(BX*4), Y4
+	VMULPD      96(R13), Y1, Y5
+	VFMADD231PD 96(R13)(BX*1), Y4, Y5
+	VMULPD      96(R13)(BX*2), Y0, Y6
+	VFMADD231PD 96(R13)(SI*1), Y1, Y6
+	VFMADD231PD 96(R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y4, Y6
+	VMULPD      96(R10)(SI*1), Y0, Y0
+	VFMADD231PD 96(R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y2, Y0
+	VFMADD231PD 96(R10)(SI*1), Y3, Y0
+	VFMADD231PD 96(R10)(BX*4), Y4, Y0
+	VMULPD      96(R12), Y5, Y1
+	VFMADD231PD 96(R12)(BX*1), Y4, Y1
+	VMULPD      96(R12)(BX*2), Y6, Y2
+	VFMADD231PD 96(R12)(SI*1), Y5, Y2
+	VFMADD231PD 96(R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y4, Y2
+	VMULPD      96(R10)(SI*1), Y6, Y6
+	VFMADD231PD 96(R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y0, Y6
+	VFMADD231PD 96(R10)(SI*1), Y3, Y6
+	VFMADD231PD 96(R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, 96(R11)(BX*1)
+	VMOVUPD     Y2, 96(R11)
+	VMOVUPD     Y6, 96(R11)(BX*2)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+32
-	JL   done8
+	CMPQ AX, $+64
+	JL   done9
 
-loop7:
+loop8:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
+	CMPQ   R9, $+1
+	JL     done11
+
+loop10:
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
+	JL         skip12
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(BX*4)
+
+skip12:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVWQZX     (DI), R10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11)(BX*1), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*4), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11), Y3
+	VMULPD      (R12)(BX*2), Y3, Y4
+	VFMADD231PD (R12)(SI*1), Y0, Y4
+	VMOVUPD     (R11)(SI*1), Y5
+	VFMADD231PD (R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VMULPD      (R13)(SI*1), Y3, Y3
+	VFMADD231PD (R13)(BX*4), Y0, Y3
+	VMOVUPD     (R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y0, Y3
+	VFMADD231PD (R13)(SI*1), Y5, Y3
+	VFMADD231PD (R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
+	VMOVUPD     32(R11)(BX*1), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*4), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMOVUPD     32(R11), Y3
+	VMULPD      32(R12)(BX*2), Y3, Y4
+	VFMADD231PD 32(R12)(SI*1), Y0, Y4
+	VMOVUPD     32(R11)(SI*1), Y5
+	VFMADD231PD 32(R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VMULPD      32(R13)(SI*1), Y3, Y3
+	VFMADD231PD 32(R13)(BX*4), Y0, Y3
+	VMOVUPD     32(R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y0, Y3
+	VFMADD231PD 32(R13)(SI*1), Y5, Y3
+	VFMADD231PD 32(R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y4, 32(R11)
+	VMOVUPD     Y3, 32(R11)(BX*2)
+
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(BX*4), Y4
+	VMULPD      (R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y4, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VFMADD231PD (R13)(SI*1), Y1, Y6
+	VFMADD231PD (R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y6
+	VMULPD      (R10)(SI*1), Y0, Y0
+	VFMADD231PD (R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y2, Y0
+	VFMADD231PD (R10)(SI*1), Y3, Y0
+	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VMULPD      (R12), Y5, Y1
+	VFMADD231PD (R12)(BX*1), Y4, Y1
+	VMULPD      (R12)(BX*2), Y6, Y2
+	VFMADD231PD (R12)(SI*1), Y5, Y2
+	VFMADD231PD (R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y2
+	VMULPD      (R10)(SI*1), Y6, Y6
+	VFMADD231PD (R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y6
+	VFMADD231PD (R10)(SI*1), Y3, Y6
+	VFMADD231PD (R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y6, (R11)(BX*2)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMOVUPD     32(R11)(SI*1), Y3
+	VMOVUPD     32(R11)(BX*4), Y4
+	VMULPD      32(R13), Y1, Y5
+	VFMADD231PD 32(R13)(BX*1), Y4, Y5
+	VMULPD      32(R13)(BX*2), Y0, Y6
+	VFMADD231PD 32(R13)(SI*1), Y1, Y6
+	VFMADD231PD 32(R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y4, Y6
+	VMULPD      32(R10)(SI*1), Y0, Y0
+	VFMADD231PD 32(R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y2, Y0
+	VFMADD231PD 32(R10)(SI*1), Y3, Y0
+	VFMADD231PD 32(R10)(BX*4), Y4, Y0
+	VMULPD      32(R12), Y5, Y1
+	VFMADD231PD 32(R12)(BX*1), Y4, Y1
+	VMULPD      32(R12)(BX*2), Y6, Y2
+	VFMADD231PD 32(R12)(SI*1), Y5, Y2
+	VFMADD231PD 32(R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y4, Y2
+	VMULPD      32(R10)(SI*1), Y6, Y6
+	VFMADD231PD 32(R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y0, Y6
+	VFMADD231PD 32(R10)(SI*1), Y3, Y6
+	VFMADD231PD 32(R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, 32(R11)(BX*1)
+	VMOVUPD     Y2, 32(R11)
+	VMOVUPD     Y6, 32(R11)(BX*2)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
+	CMPQ AX, $+64
+	JGE  loop8
+
+done9:
+	CMPQ AX, $+32
+	JL   done16
+
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -33248,12 +35063,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done18
 
-loop9:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -33263,75 +35078,100 @@ loop9:
 	PREFETCHT0 (R10)(SI*1)
 	PREFETCHT0 (R10)(BX*4)
 
-skip11:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMOVUPD     (R11)(BX*4), Y4
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y4, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VFMADD231PD (R13)(SI*1), Y1, Y6
-	VFMADD231PD (R13)(BX*4), Y3, Y6
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y4, Y6
-	VMULPD      (R13)(SI*1), Y0, Y7
-	VFMADD231PD (R13)(BX*4), Y1, Y7
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y7
-	VFMADD231PD (R13)(SI*1), Y3, Y7
-	VFMADD231PD (R13)(BX*4), Y4, Y7
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y0
-	VMOVUPD     Y7, Y2
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y1, Y5
-	VFMADD231PD (R12)(BX*1), Y4, Y5
-	VMULPD      (R12)(BX*2), Y0, Y6
-	VFMADD231PD (R12)(SI*1), Y1, Y6
-	VFMADD231PD (R12)(BX*4), Y3, Y6
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y4, Y6
-	VMULPD      (R12)(SI*1), Y0, Y0
-	VFMADD231PD (R12)(BX*4), Y1, Y0
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y0
-	VFMADD231PD (R12)(SI*1), Y3, Y0
-	VFMADD231PD (R12)(BX*4), Y4, Y0
-	VMOVUPD     Y5, (R11)(BX*1)
-	VMOVUPD     Y6, (R11)
-	VMOVUPD     Y0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11)(BX*1), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*4), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11), Y3
+	VMULPD      (R12)(BX*2), Y3, Y4
+	VFMADD231PD (R12)(SI*1), Y0, Y4
+	VMOVUPD     (R11)(SI*1), Y5
+	VFMADD231PD (R12)(BX*4), Y5, Y4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VMULPD      (R13)(SI*1), Y3, Y3
+	VFMADD231PD (R13)(BX*4), Y0, Y3
+	VMOVUPD     (R11)(BX*2), Y0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y0, Y3
+	VFMADD231PD (R13)(SI*1), Y5, Y3
+	VFMADD231PD (R13)(BX*4), Y2, Y3
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y3, (R11)(BX*2)
 
-done10:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(BX*4), Y4
+	VMULPD      (R13), Y1, Y5
+	VFMADD231PD (R13)(BX*1), Y4, Y5
+	VMULPD      (R13)(BX*2), Y0, Y6
+	VFMADD231PD (R13)(SI*1), Y1, Y6
+	VFMADD231PD (R13)(BX*4), Y3, Y6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y6
+	VMULPD      (R10)(SI*1), Y0, Y0
+	VFMADD231PD (R10)(BX*4), Y1, Y0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y2, Y0
+	VFMADD231PD (R10)(SI*1), Y3, Y0
+	VFMADD231PD (R10)(BX*4), Y4, Y0
+	VMULPD      (R12), Y5, Y1
+	VFMADD231PD (R12)(BX*1), Y4, Y1
+	VMULPD      (R12)(BX*2), Y6, Y2
+	VFMADD231PD (R12)(SI*1), Y5, Y2
+	VFMADD231PD (R12)(BX*4), Y3, Y2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y4, Y2
+	VMULPD      (R10)(SI*1), Y6, Y6
+	VFMADD231PD (R10)(BX*4), Y5, Y6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y6
+	VFMADD231PD (R10)(SI*1), Y3, Y6
+	VFMADD231PD (R10)(BX*4), Y4, Y6
+	VMOVUPD     Y1, (R11)(BX*1)
+	VMOVUPD     Y2, (R11)
+	VMOVUPD     Y6, (R11)(BX*2)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	CMPQ AX, $+32
-	JGE  loop7
+	JGE  loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -33340,10 +35180,573 @@ done8:
 TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+32
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+48(FP), DI
+	ADDQ    AX, DI
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 64(R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 64(R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 64(R12)(BX*4)
+
+skip5:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y4
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip6
+	VMOVUPD      (R13)(BX*1), Y5
+	VMULPD       (R14), Y5, Y6
+	VMOVUPD      (R13)(BX*4), Y7
+	VFMADD231PD  (R14)(BX*1), Y7, Y6
+	VMOVUPD      (R13), Y8
+	VMULPD       (R14)(BX*2), Y8, Y9
+	VFMADD231PD  (R14)(SI*1), Y5, Y9
+	VMOVUPD      (R13)(SI*1), Y10
+	VFMADD231PD  (R14)(BX*4), Y10, Y9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y7, Y9
+	VMULPD       (R15)(SI*1), Y8, Y8
+	VFMADD231PD  (R15)(BX*4), Y5, Y8
+	VMOVUPD      (R13)(BX*2), Y5
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y5, Y8
+	VFMADD231PD  (R15)(SI*1), Y10, Y8
+	VFMADD231PD  (R15)(BX*4), Y7, Y8
+	VMOVUPD      Y6, (R13)(BX*1)
+	VMOVUPD      Y9, (R13)
+	VMOVUPD      Y8, (R13)(BX*2)
+	VMULPD       (DI), Y6, Y5
+	VFMADD231PD  256(DI), Y10, Y5
+	VFMADD231PD  512(DI), Y9, Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      32(R13)(BX*1), Y5
+	VMULPD       32(R14), Y5, Y6
+	VMOVUPD      32(R13)(BX*4), Y7
+	VFMADD231PD  32(R14)(BX*1), Y7, Y6
+	VMOVUPD      32(R13), Y8
+	VMULPD       32(R14)(BX*2), Y8, Y9
+	VFMADD231PD  32(R14)(SI*1), Y5, Y9
+	VMOVUPD      32(R13)(SI*1), Y10
+	VFMADD231PD  32(R14)(BX*4), Y10, Y9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  32(R15)(BX*2), Y7, Y9
+	VMULPD       32(R15)(SI*1), Y8, Y8
+	VFMADD231PD  32(R15)(BX*4), Y5, Y8
+	VMOVUPD      32(R13)(BX*2), Y5
+	ADDQ         SI, R15
+	VFMADD231PD  32(R15)(BX*2), Y5, Y8
+	VFMADD231PD  32(R15)(SI*1), Y10, Y8
+	VFMADD231PD  32(R15)(BX*4), Y7, Y8
+	VMOVUPD      Y6, 32(R13)(BX*1)
+	VMOVUPD      Y9, 32(R13)
+	VMOVUPD      Y8, 32(R13)(BX*2)
+	VMULPD       32(DI), Y6, Y5
+	VFMADD231PD  288(DI), Y10, Y5
+	VFMADD231PD  544(DI), Y9, Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VMOVUPD      64(R13)(BX*1), Y5
+	VMULPD       64(R14), Y5, Y6
+	VMOVUPD      64(R13)(BX*4), Y7
+	VFMADD231PD  64(R14)(BX*1), Y7, Y6
+	VMOVUPD      64(R13), Y8
+	VMULPD       64(R14)(BX*2), Y8, Y9
+	VFMADD231PD  64(R14)(SI*1), Y5, Y9
+	VMOVUPD      64(R13)(SI*1), Y10
+	VFMADD231PD  64(R14)(BX*4), Y10, Y9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Y7, Y9
+	VMULPD       64(R15)(SI*1), Y8, Y8
+	VFMADD231PD  64(R15)(BX*4), Y5, Y8
+	VMOVUPD      64(R13)(BX*2), Y5
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Y5, Y8
+	VFMADD231PD  64(R15)(SI*1), Y10, Y8
+	VFMADD231PD  64(R15)(BX*4), Y7, Y8
+	VMOVUPD      Y6, 64(R13)(BX*1)
+	VMOVUPD      Y9, 64(R13)
+	VMOVUPD      Y8, 64(R13)(BX*2)
+	VMULPD       64(DI), Y6, Y5
+	VFMADD231PD  320(DI), Y10, Y5
+	VFMADD231PD  576(DI), Y9, Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      96(R13)(BX*1), Y5
+	VMULPD       96(R14), Y5, Y6
+	VMOVUPD      96(R13)(BX*4), Y7
+	VFMADD231PD  96(R14)(BX*1), Y7, Y6
+	VMOVUPD      96(R13), Y8
+	VMULPD       96(R14)(BX*2), Y8, Y9
+	VFMADD231PD  96(R14)(SI*1), Y5, Y9
+	VMOVUPD      96(R13)(SI*1), Y10
+	VFMADD231PD  96(R14)(BX*4), Y10, Y9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  96(R15)(BX*2), Y7, Y9
+	VMULPD       96(R15)(SI*1), Y8, Y8
+	VFMADD231PD  96(R15)(BX*4), Y5, Y8
+	VMOVUPD      96(R13)(BX*2), Y5
+	ADDQ         SI, R15
+	VFMADD231PD  96(R15)(BX*2), Y5, Y8
+	VFMADD231PD  96(R15)(SI*1), Y10, Y8
+	VFMADD231PD  96(R15)(BX*4), Y7, Y8
+	VMOVUPD      Y6, 96(R13)(BX*1)
+	VMOVUPD      Y9, 96(R13)
+	VMOVUPD      Y8, 96(R13)(BX*2)
+	VMULPD       96(DI), Y6, Y5
+	VFMADD231PD  352(DI), Y10, Y5
+	VFMADD231PD  608(DI), Y9, Y5
+	VFMADD231PD  Y4, Y5, Y3
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y5
+	VMOVUPD     (R13)(BX*1), Y6
+	VMOVUPD     (R13)(BX*2), Y7
+	VMOVUPD     (R13)(SI*1), Y8
+	VMOVUPD     (R13)(BX*4), Y9
+	VMULPD      (R15), Y6, Y10
+	VFMADD231PD (R15)(BX*1), Y9, Y10
+	VMULPD      (R15)(BX*2), Y5, Y11
+	VFMADD231PD (R15)(SI*1), Y6, Y11
+	VFMADD231PD (R15)(BX*4), Y8, Y11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y9, Y11
+	VMULPD      (R12)(SI*1), Y5, Y5
+	VFMADD231PD (R12)(BX*4), Y6, Y5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y7, Y5
+	VFMADD231PD (R12)(SI*1), Y8, Y5
+	VFMADD231PD (R12)(BX*4), Y9, Y5
+	VMULPD      (R14), Y10, Y6
+	VFMADD231PD (R14)(BX*1), Y9, Y6
+	VMULPD      (R14)(BX*2), Y11, Y7
+	VFMADD231PD (R14)(SI*1), Y10, Y7
+	VFMADD231PD (R14)(BX*4), Y8, Y7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y9, Y7
+	VMULPD      (R12)(SI*1), Y11, Y11
+	VFMADD231PD (R12)(BX*4), Y10, Y11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y5, Y11
+	VFMADD231PD (R12)(SI*1), Y8, Y11
+	VFMADD231PD (R12)(BX*4), Y9, Y11
+	VMOVUPD     Y6, (R13)(BX*1)
+	VMOVUPD     Y7, (R13)
+	VMOVUPD     Y11, (R13)(BX*2)
+	VMULPD      (DI), Y6, Y5
+	VFMADD231PD 256(DI), Y8, Y5
+	VFMADD231PD 512(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(R13), Y5
+	VMOVUPD     32(R13)(BX*1), Y6
+	VMOVUPD     32(R13)(BX*2), Y7
+	VMOVUPD     32(R13)(SI*1), Y8
+	VMOVUPD     32(R13)(BX*4), Y9
+	VMULPD      32(R15), Y6, Y10
+	VFMADD231PD 32(R15)(BX*1), Y9, Y10
+	VMULPD      32(R15)(BX*2), Y5, Y11
+	VFMADD231PD 32(R15)(SI*1), Y6, Y11
+	VFMADD231PD 32(R15)(BX*4), Y8, Y11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y9, Y11
+	VMULPD      32(R12)(SI*1), Y5, Y5
+	VFMADD231PD 32(R12)(BX*4), Y6, Y5
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y7, Y5
+	VFMADD231PD 32(R12)(SI*1), Y8, Y5
+	VFMADD231PD 32(R12)(BX*4), Y9, Y5
+	VMULPD      32(R14), Y10, Y6
+	VFMADD231PD 32(R14)(BX*1), Y9, Y6
+	VMULPD      32(R14)(BX*2), Y11, Y7
+	VFMADD231PD 32(R14)(SI*1), Y10, Y7
+	VFMADD231PD 32(R14)(BX*4), Y8, Y7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y9, Y7
+	VMULPD      32(R12)(SI*1), Y11, Y11
+	VFMADD231PD 32(R12)(BX*4), Y10, Y11
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y5, Y11
+	VFMADD231PD 32(R12)(SI*1), Y8, Y11
+	VFMADD231PD 32(R12)(BX*4), Y9, Y11
+	VMOVUPD     Y6, 32(R13)(BX*1)
+	VMOVUPD     Y7, 32(R13)
+	VMOVUPD     Y11, 32(R13)(BX*2)
+	VMULPD      32(DI), Y6, Y5
+	VFMADD231PD 288(DI), Y8, Y5
+	VFMADD231PD 544(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     64(R13), Y5
+	VMOVUPD     64(R13)(BX*1), Y6
+	VMOVUPD     64(R13)(BX*2), Y7
+	VMOVUPD     64(R13)(SI*1), Y8
+	VMOVUPD     64(R13)(BX*4), Y9
+	VMULPD      64(R15), Y6, Y10
+	VFMADD231PD 64(R15)(BX*1), Y9, Y10
+	VMULPD      64(R15)(BX*2), Y5, Y11
+	VFMADD231PD 64(R15)(SI*1), Y6, Y11
+	VFMADD231PD 64(R15)(BX*4), Y8, Y11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y9, Y11
+	VMULPD      64(R12)(SI*1), Y5, Y5
+	VFMADD231PD 64(R12)(BX*4), Y6, Y5
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y7, Y5
+	VFMADD231PD 64(R12)(SI*1), Y8, Y5
+	VFMADD231PD 64(R12)(BX*4), Y9, Y5
+	VMULPD      64(R14), Y10, Y6
+	VFMADD231PD 64(R14)(BX*1), Y9, Y6
+	VMULPD      64(R14)(BX*2), Y11, Y7
+	VFMADD231PD 64(R14)(SI*1), Y10, Y7
+	VFMADD231PD 64(R14)(BX*4), Y8, Y7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y9, Y7
+	VMULPD      64(R12)(SI*1), Y11, Y11
+	VFMADD231PD 64(R12)(BX*4), Y10, Y11
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y5, Y11
+	VFMADD231PD 64(R12)(SI*1), Y8, Y11
+	VFMADD231PD 64(R12)(BX*4), Y9, Y11
+	VMOVUPD     Y6, 64(R13)(BX*1)
+	VMOVUPD     Y7, 64(R13)
+	VMOVUPD     Y11, 64(R13)(BX*2)
+	VMULPD      64(DI), Y6, Y5
+	VFMADD231PD 320(DI), Y8, Y5
+	VFMADD231PD 576(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     96(R13), Y5
+	VMOVUPD     96(R13)(BX*1), Y6
+	VMOVUPD     96(R13)(BX*2), Y7
+	VMOVUPD     96(R13)(SI*1), Y8
+	VMOVUPD     96(R13)(BX*4), Y9
+	VMULPD      96(R15), Y6, Y10
+	VFMADD231PD 96(R15)(BX*1), Y9, Y10
+	VMULPD      96(R15)(BX*2), Y5, Y11
+	VFMADD231PD 96(R15)(SI*1), Y6, Y11
+	VFMADD231PD 96(R15)(BX*4), Y8, Y11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y9, Y11
+	VMULPD      96(R12)(SI*1), Y5, Y5
+	VFMADD231PD 96(R12)(BX*4), Y6, Y5
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y7, Y5
+	VFMADD231PD 96(R12)(SI*1), Y8, Y5
+	VFMADD231PD 96(R12)(BX*4), Y9, Y5
+	VMULPD      96(R14), Y10, Y6
+	VFMADD231PD 96(R14)(BX*1), Y9, Y6
+	VMULPD      96(R14)(BX*2), Y11, Y7
+	VFMADD231PD 96(R14)(SI*1), Y10, Y7
+	VFMADD231PD 96(R14)(BX*4), Y8, Y7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y9, Y7
+	VMULPD      96(R12)(SI*1), Y11, Y11
+	VFMADD231PD 96(R12)(BX*4), Y10, Y11
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y5, Y11
+	VFMADD231PD 96(R12)(SI*1), Y8, Y11
+	VFMADD231PD 96(R12)(BX*4), Y9, Y11
+	VMOVUPD     Y6, 96(R13)(BX*1)
+	VMOVUPD     Y7, 96(R13)
+	VMOVUPD     Y11, 96(R13)(BX*2)
+	VMULPD      96(DI), Y6, Y5
+	VFMADD231PD 352(DI), Y8, Y5
+	VFMADD231PD 608(DI), Y7, Y5
+	VFMADD231PD Y4, Y5, Y3
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done9
+
+loop8:
+	ADDQ    $-64, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+48(FP), DI
+	ADDQ    AX, DI
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
+	CMPQ    R11, $+1
+	JL      done11
+
+loop10:
+	MOVQ       far+88(FP), R12
+	CMPQ       R12, $+1
+	JL         skip12
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+
+skip12:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y2
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip13
+	VMOVUPD      (R13)(BX*1), Y3
+	VMULPD       (R14), Y3, Y4
+	VMOVUPD      (R13)(BX*4), Y5
+	VFMADD231PD  (R14)(BX*1), Y5, Y4
+	VMOVUPD      (R13), Y6
+	VMULPD       (R14)(BX*2), Y6, Y7
+	VFMADD231PD  (R14)(SI*1), Y3, Y7
+	VMOVUPD      (R13)(SI*1), Y8
+	VFMADD231PD  (R14)(BX*4), Y8, Y7
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y5, Y7
+	VMULPD       (R15)(SI*1), Y6, Y6
+	VFMADD231PD  (R15)(BX*4), Y3, Y6
+	VMOVUPD      (R13)(BX*2), Y3
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y3, Y6
+	VFMADD231PD  (R15)(SI*1), Y8, Y6
+	VFMADD231PD  (R15)(BX*4), Y5, Y6
+	VMOVUPD      Y4, (R13)(BX*1)
+	VMOVUPD      Y7, (R13)
+	VMOVUPD      Y6, (R13)(BX*2)
+	VMULPD       (DI), Y4, Y3
+	VFMADD231PD  256(DI), Y8, Y3
+	VFMADD231PD  512(DI), Y7, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPD      32(R13)(BX*1), Y3
+	VMULPD       32(R14), Y3, Y4
+	VMOVUPD      32(R13)(BX*4), Y5
+	VFMADD231PD  32(R14)(BX*1), Y5, Y4
+	VMOVUPD      32(R13), Y6
+	VMULPD       32(R14)(BX*2), Y6, Y7
+	VFMADD231PD  32(R14)(SI*1), Y3, Y7
+	VMOVUPD      32(R13)(SI*1), Y8
+	VFMADD231PD  32(R14)(BX*4), Y8, Y7
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  32(R15)(BX*2), Y5, Y7
+	VMULPD       32(R15)(SI*1), Y6, Y6
+	VFMADD231PD  32(R15)(BX*4), Y3, Y6
+	VMOVUPD      32(R13)(BX*2), Y3
+	ADDQ         SI, R15
+	VFMADD231PD  32(R15)(BX*2), Y3, Y6
+	VFMADD231PD  32(R15)(SI*1), Y8, Y6
+	VFMADD231PD  32(R15)(BX*4), Y5, Y6
+	VMOVUPD      Y4, 32(R13)(BX*1)
+	VMOVUPD      Y7, 32(R13)
+	VMOVUPD      Y6, 32(R13)(BX*2)
+	VMULPD       32(DI), Y4, Y3
+	VFMADD231PD  288(DI), Y8, Y3
+	VFMADD231PD  544(DI), Y7, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip13:
+	CMPQ        R12, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y3
+	VMOVUPD     (R13)(BX*1), Y4
+	VMOVUPD     (R13)(BX*2), Y5
+	VMOVUPD     (R13)(SI*1), Y6
+	VMOVUPD     (R13)(BX*4), Y7
+	VMULPD      (R15), Y4, Y8
+	VFMADD231PD (R15)(BX*1), Y7, Y8
+	VMULPD      (R15)(BX*2), Y3, Y9
+	VFMADD231PD (R15)(SI*1), Y4, Y9
+	VFMADD231PD (R15)(BX*4), Y6, Y9
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y7, Y9
+	VMULPD      (R12)(SI*1), Y3, Y3
+	VFMADD231PD (R12)(BX*4), Y4, Y3
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y5, Y3
+	VFMADD231PD (R12)(SI*1), Y6, Y3
+	VFMADD231PD (R12)(BX*4), Y7, Y3
+	VMULPD      (R14), Y8, Y4
+	VFMADD231PD (R14)(BX*1), Y7, Y4
+	VMULPD      (R14)(BX*2), Y9, Y5
+	VFMADD231PD (R14)(SI*1), Y8, Y5
+	VFMADD231PD (R14)(BX*4), Y6, Y5
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y7, Y5
+	VMULPD      (R12)(SI*1), Y9, Y9
+	VFMADD231PD (R12)(BX*4), Y8, Y9
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y9
+	VFMADD231PD (R12)(SI*1), Y6, Y9
+	VFMADD231PD (R12)(BX*4), Y7, Y9
+	VMOVUPD     Y4, (R13)(BX*1)
+	VMOVUPD     Y5, (R13)
+	VMOVUPD     Y9, (R13)(BX*2)
+	VMULPD      (DI), Y4, Y3
+	VFMADD231PD 256(DI), Y6, Y3
+	VFMADD231PD 512(DI), Y5, Y3
+	VFMADD231PD Y2, Y3, Y0
+	VMOVUPD     32(R13), Y3
+	VMOVUPD     32(R13)(BX*1), Y4
+	VMOVUPD     32(R13)(BX*2), Y5
+	VMOVUPD     32(R13)(SI*1), Y6
+	VMOVUPD     32(R13)(BX*4), Y7
+	VMULPD      32(R15), Y4, Y8
+	VFMADD231PD 32(R15)(BX*1), Y7, Y8
+	VMULPD      32(R15)(BX*2), Y3, Y9
+	VFMADD231PD 32(R15)(SI*1), Y4, Y9
+	VFMADD231PD 32(R15)(BX*4), Y6, Y9
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y7, Y9
+	VMULPD      32(R12)(SI*1), Y3, Y3
+	VFMADD231PD 32(R12)(BX*4), Y4, Y3
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y5, Y3
+	VFMADD231PD 32(R12)(SI*1), Y6, Y3
+	VFMADD231PD 32(R12)(BX*4), Y7, Y3
+	VMULPD      32(R14), Y8, Y4
+	VFMADD231PD 32(R14)(BX*1), Y7, Y4
+	VMULPD      32(R14)(BX*2), Y9, Y5
+	VFMADD231PD 32(R14)(SI*1), Y8, Y5
+	VFMADD231PD 32(R14)(BX*4), Y6, Y5
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y7, Y5
+	VMULPD      32(R12)(SI*1), Y9, Y9
+	VFMADD231PD 32(R12)(BX*4), Y8, Y9
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y3, Y9
+	VFMADD231PD 32(R12)(SI*1), Y6, Y9
+	VFMADD231PD 32(R12)(BX*4), Y7, Y9
+	VMOVUPD     Y4, 32(R13)(BX*1)
+	VMOVUPD     Y5, 32(R13)
+	VMOVUPD     Y9, 32(R13)(BX*2)
+	VMULPD      32(DI), Y4, Y3
+	VFMADD231PD 288(DI), Y6, Y3
+	VFMADD231PD 544(DI), Y5, Y3
+	VFMADD231PD Y2, Y3, Y1
+
+skip14:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop10
+
+done11:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop8
+
+done9:
+	CMPQ AX, $+32
+	JL   done16
+
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -33361,12 +35764,12 @@ loop1:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done4
+	JL      done18
 
-loop3:
+loop17:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip5
+	JL         skip19
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
@@ -33376,84 +35779,113 @@ loop3:
 	PREFETCHT0 (R12)(SI*1)
 	PREFETCHT0 (R12)(BX*4)
 
-skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Y1
-	VMOVUPD     (R13)(BX*1), Y2
-	VMOVUPD     (R13)(BX*2), Y3
-	VMOVUPD     (R13)(SI*1), Y4
-	VMOVUPD     (R13)(BX*4), Y5
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Y2, Y6
-	VFMADD231PD (R15)(BX*1), Y5, Y6
-	VMULPD      (R15)(BX*2), Y1, Y7
-	VFMADD231PD (R15)(SI*1), Y2, Y7
-	VFMADD231PD (R15)(BX*4), Y4, Y7
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Y5, Y7
-	VMULPD      (R15)(SI*1), Y1, Y8
-	VFMADD231PD (R15)(BX*4), Y2, Y8
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Y3, Y8
-	VFMADD231PD (R15)(SI*1), Y4, Y8
-	VFMADD231PD (R15)(BX*4), Y5, Y8
-	VMOVUPD     Y6, Y2
-	VMOVUPD     Y7, Y1
-	VMOVUPD     Y8, Y3
-
-skip6:
+skip19:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Y1
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Y2, Y6
-	VFMADD231PD  (R14)(BX*1), Y5, Y6
-	VMULPD       (R14)(BX*2), Y1, Y7
-	VFMADD231PD  (R14)(SI*1), Y2, Y7
-	VFMADD231PD  (R14)(BX*4), Y4, Y7
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Y5, Y7
-	VMULPD       (R14)(SI*1), Y1, Y1
-	VFMADD231PD  (R14)(BX*4), Y2, Y1
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Y3, Y1
-	VFMADD231PD  (R14)(SI*1), Y4, Y1
-	VFMADD231PD  (R14)(BX*4), Y5, Y1
-	VMOVUPD      Y6, (R13)(BX*1)
-	VMOVUPD      Y7, (R13)
-	VMOVUPD      Y1, (R13)(BX*2)
-	VMULPD       (DI), Y6, Y1
-	VFMADD231PD  256(DI), Y4, Y1
-	VFMADD231PD  512(DI), Y7, Y1
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip20
+	VMOVUPD      (R13)(BX*1), Y2
+	VMULPD       (R14), Y2, Y3
+	VMOVUPD      (R13)(BX*4), Y4
+	VFMADD231PD  (R14)(BX*1), Y4, Y3
+	VMOVUPD      (R13), Y5
+	VMULPD       (R14)(BX*2), Y5, Y6
+	VFMADD231PD  (R14)(SI*1), Y2, Y6
+	VMOVUPD      (R13)(SI*1), Y7
+	VFMADD231PD  (R14)(BX*4), Y7, Y6
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y4, Y6
+	VMULPD       (R15)(SI*1), Y5, Y5
+	VFMADD231PD  (R15)(BX*4), Y2, Y5
+	VMOVUPD      (R13)(BX*2), Y2
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Y2, Y5
+	VFMADD231PD  (R15)(SI*1), Y7, Y5
+	VFMADD231PD  (R15)(BX*4), Y4, Y5
+	VMOVUPD      Y3, (R13)(BX*1)
+	VMOVUPD      Y6, (R13)
+	VMOVUPD      Y5, (R13)(BX*2)
+	VMULPD       (DI), Y3, Y2
+	VFMADD231PD  256(DI), Y7, Y2
+	VFMADD231PD  512(DI), Y6, Y2
+	VFMADD231PD  Y1, Y2, Y0
 
-done4:
+skip20:
+	CMPQ        R12, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Y2
+	VMOVUPD     (R13)(BX*1), Y3
+	VMOVUPD     (R13)(BX*2), Y4
+	VMOVUPD     (R13)(SI*1), Y5
+	VMOVUPD     (R13)(BX*4), Y6
+	VMULPD      (R15), Y3, Y7
+	VFMADD231PD (R15)(BX*1), Y6, Y7
+	VMULPD      (R15)(BX*2), Y2, Y8
+	VFMADD231PD (R15)(SI*1), Y3, Y8
+	VFMADD231PD (R15)(BX*4), Y5, Y8
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y6, Y8
+	VMULPD      (R12)(SI*1), Y2, Y2
+	VFMADD231PD (R12)(BX*4), Y3, Y2
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y4, Y2
+	VFMADD231PD (R12)(SI*1), Y5, Y2
+	VFMADD231PD (R12)(BX*4), Y6, Y2
+	VMULPD      (R14), Y7, Y3
+	VFMADD231PD (R14)(BX*1), Y6, Y3
+	VMULPD      (R14)(BX*2), Y8, Y4
+	VFMADD231PD (R14)(SI*1), Y7, Y4
+	VFMADD231PD (R14)(BX*4), Y5, Y4
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y6, Y4
+	VMULPD      (R12)(SI*1), Y8, Y8
+	VFMADD231PD (R12)(BX*4), Y7, Y8
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y2, Y8
+	VFMADD231PD (R12)(SI*1), Y5, Y8
+	VFMADD231PD (R12)(BX*4), Y6, Y8
+	VMOVUPD     Y3, (R13)(BX*1)
+	VMOVUPD     Y4, (R13)
+	VMOVUPD     Y8, (R13)(BX*2)
+	VMULPD      (DI), Y3, Y2
+	VFMADD231PD 256(DI), Y5, Y2
+	VFMADD231PD 512(DI), Y4, Y2
+	VFMADD231PD Y1, Y2, Y0
+
+skip21:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop1
+	JGE     loop15
 
-done2:
+done16:
 	VZEROUPPER
 	RET
 
@@ -33462,11 +35894,11 @@ done2:
 TEXT ·avx2Peek7(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ   $-64, AX
+	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -33489,72 +35921,277 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	VMOVUPD     (CX)(SI*1), Y4
-	VMOVUPD     32(CX)(SI*1), Y5
-	VMOVUPD     (CX)(BX*4), Y6
-	VMOVUPD     32(CX)(BX*4), Y7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y2, Y8
-	VMULPD      32(R14), Y3, Y9
-	VFMADD231PD (R14)(BX*1), Y6, Y8
-	VFMADD231PD 32(R14)(BX*1), Y7, Y9
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
 	VMULPD      (R14)(BX*2), Y0, Y0
-	VMULPD      32(R14)(BX*2), Y1, Y1
-	VFMADD231PD (R14)(SI*1), Y2, Y0
-	VFMADD231PD 32(R14)(SI*1), Y3, Y1
-	VFMADD231PD (R14)(BX*4), Y4, Y0
-	VFMADD231PD 32(R14)(BX*4), Y5, Y1
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y6, Y0
-	VFMADD231PD 32(R14)(BX*2), Y7, Y1
-	VMOVUPD     Y8, Y2
-	VMOVUPD     Y9, Y3
-	VMOVUPD     Y0, Y0
-	VMOVUPD     Y1, Y1
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(BX*4), Y1, Y0
+	VMOVUPD     (CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14)(BX*2), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R14)(BX*4), Y1, Y0
+	VMOVUPD     32(CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R14)(BX*2), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R14)(SI*1), Y1, Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VFMADD231PD 64(R14)(BX*4), Y1, Y0
+	VMOVUPD     64(CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R14)(BX*2), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R14)(SI*1), Y1, Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VFMADD231PD 96(R14)(BX*4), Y1, Y0
+	VMOVUPD     96(CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 96(R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VMULPD      32(R12)(BX*2), Y1, Y1
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VFMADD231PD (R12)(BX*4), Y4, Y0
-	VFMADD231PD 32(R12)(BX*4), Y5, Y1
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(SI*1), Y2
+	VMOVUPD     (CX)(BX*4), Y3
+	VMULPD      (R13), Y1, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y6, Y0
-	VFMADD231PD 32(R12)(BX*2), Y7, Y1
+	VFMADD231PD (R12)(BX*2), Y3, Y0
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VFMADD231PD (R14)(SI*1), Y4, Y0
+	VFMADD231PD (R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y0
 	VMOVUPD     Y0, (DI)
-	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMOVUPD     32(CX)(SI*1), Y2
+	VMOVUPD     32(CX)(BX*4), Y3
+	VMULPD      32(R13), Y1, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y4
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VFMADD231PD 32(R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y3, Y0
+	VMULPD      32(R14)(BX*2), Y0, Y0
+	VFMADD231PD 32(R14)(SI*1), Y4, Y0
+	VFMADD231PD 32(R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y3, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMOVUPD     64(CX)(SI*1), Y2
+	VMOVUPD     64(CX)(BX*4), Y3
+	VMULPD      64(R13), Y1, Y4
+	VFMADD231PD 64(R13)(BX*1), Y3, Y4
+	VMULPD      64(R13)(BX*2), Y0, Y0
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VFMADD231PD 64(R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y3, Y0
+	VMULPD      64(R14)(BX*2), Y0, Y0
+	VFMADD231PD 64(R14)(SI*1), Y4, Y0
+	VFMADD231PD 64(R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y3, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMOVUPD     96(CX)(SI*1), Y2
+	VMOVUPD     96(CX)(BX*4), Y3
+	VMULPD      96(R13), Y1, Y4
+	VFMADD231PD 96(R13)(BX*1), Y3, Y4
+	VMULPD      96(R13)(BX*2), Y0, Y0
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VFMADD231PD 96(R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y3, Y0
+	VMULPD      96(R14)(BX*2), Y0, Y0
+	VFMADD231PD 96(R14)(SI*1), Y4, Y0
+	VFMADD231PD 96(R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y3, Y0
+	VMOVUPD     Y0, 96(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+32
-	JL   done7
+	CMPQ AX, $+64
+	JL   done8
 
-loop6:
+loop7:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
+	JL     done10
+
+loop9:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(BX*4), Y1, Y0
+	VMOVUPD     (CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14)(BX*2), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R14)(BX*4), Y1, Y0
+	VMOVUPD     32(CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(SI*1), Y2
+	VMOVUPD     (CX)(BX*4), Y3
+	VMULPD      (R13), Y1, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y0
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VFMADD231PD (R14)(SI*1), Y4, Y0
+	VFMADD231PD (R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMOVUPD     32(CX)(SI*1), Y2
+	VMOVUPD     32(CX)(BX*4), Y3
+	VMULPD      32(R13), Y1, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y4
+	VMULPD      32(R13)(BX*2), Y0, Y0
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VFMADD231PD 32(R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y3, Y0
+	VMULPD      32(R14)(BX*2), Y0, Y0
+	VFMADD231PD 32(R14)(SI*1), Y4, Y0
+	VFMADD231PD 32(R14)(BX*4), Y2, Y0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y3, Y0
+	VMOVUPD     Y0, 32(DI)
+
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -33572,57 +36209,72 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done16
 
-loop8:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14)(BX*2), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(BX*4), Y1, Y0
+	VMOVUPD     (CX)(BX*4), Y1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y1, Y0
+	VMOVUPD     Y0, (DI)
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (CX)(SI*1), Y2
 	VMOVUPD     (CX)(BX*4), Y3
-	CMPQ        R12, $+1
-	JL          skip10
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y1, Y4
-	VFMADD231PD (R14)(BX*1), Y3, Y4
+	VMULPD      (R13), Y1, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VMULPD      (R13)(BX*2), Y0, Y0
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VFMADD231PD (R13)(BX*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y3, Y0
 	VMULPD      (R14)(BX*2), Y0, Y0
-	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VFMADD231PD (R14)(SI*1), Y4, Y0
 	VFMADD231PD (R14)(BX*4), Y2, Y0
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y3, Y0
-	VMOVUPD     Y4, Y1
-	VMOVUPD     Y0, Y0
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y1, Y0
-	VFMADD231PD (R12)(BX*4), Y2, Y0
+	MOVQ        R14, R12
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Y3, Y0
 	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
 	CMPQ AX, $+32
-	JGE  loop6
+	JGE  loop13
 
-done7:
+done14:
 	VZEROUPPER
 	RET
 
@@ -33631,11 +36283,11 @@ done7:
 TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ   $-64, AX
+	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -33658,9 +36310,13 @@ loop3:
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 64(R10)(BX*1)
 	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 64(R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
 
 skip5:
 	MOVLQSX     (R8), R10
@@ -33669,85 +36325,358 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     32(R11), Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VMOVUPD     32(R11)(BX*1), Y3
-	VMOVUPD     (R11)(BX*2), Y4
-	VMOVUPD     32(R11)(BX*2), Y5
-	VMOVUPD     (R11)(SI*1), Y6
-	VMOVUPD     32(R11)(SI*1), Y7
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y8
-	VMULPD      32(R13), Y1, Y9
-	VFMADD231PD (R13)(BX*1), Y2, Y8
-	VFMADD231PD 32(R13)(BX*1), Y3, Y9
-	VFMADD231PD (R13)(BX*2), Y4, Y8
-	VFMADD231PD 32(R13)(BX*2), Y5, Y9
-	VFMADD231PD (R13)(SI*1), Y6, Y8
-	VFMADD231PD 32(R13)(SI*1), Y7, Y9
-	VMULPD      (R13)(BX*4), Y0, Y10
-	VMULPD      32(R13)(BX*4), Y1, Y11
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y10
-	VFMADD231PD 32(R13)(BX*2), Y3, Y11
-	VFMADD231PD (R13)(SI*1), Y4, Y10
-	VFMADD231PD 32(R13)(SI*1), Y5, Y11
-	VFMADD231PD (R13)(BX*4), Y6, Y10
-	VFMADD231PD 32(R13)(BX*4), Y7, Y11
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y8
-	VMULPD      32(R12), Y1, Y9
-	VFMADD231PD (R12)(BX*1), Y2, Y8
-	VFMADD231PD 32(R12)(BX*1), Y3, Y9
-	VFMADD231PD (R12)(BX*2), Y4, Y8
-	VFMADD231PD 32(R12)(BX*2), Y5, Y9
-	VFMADD231PD (R12)(SI*1), Y6, Y8
-	VFMADD231PD 32(R12)(SI*1), Y7, Y9
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11)(BX*2), Y3
+	VFMADD231PD (R12)(BX*2), Y3, Y1
+	VMOVUPD     (R11)(SI*1), Y4
+	VFMADD231PD (R12)(SI*1), Y4, Y1
 	VMULPD      (R12)(BX*4), Y0, Y0
-	VMULPD      32(R12)(BX*4), Y1, Y1
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y0
-	VFMADD231PD 32(R12)(BX*2), Y3, Y1
-	VFMADD231PD (R12)(SI*1), Y4, Y0
-	VFMADD231PD 32(R12)(SI*1), Y5, Y1
-	VFMADD231PD (R12)(BX*4), Y6, Y0
-	VFMADD231PD 32(R12)(BX*4), Y7, Y1
-	VMOVUPD     Y8, (R11)
-	VMOVUPD     Y9, 32(R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y0
+	VFMADD231PD (R13)(SI*1), Y3, Y0
+	VFMADD231PD (R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMOVUPD     32(R11)(BX*2), Y3
+	VFMADD231PD 32(R12)(BX*2), Y3, Y1
+	VMOVUPD     32(R11)(SI*1), Y4
+	VFMADD231PD 32(R12)(SI*1), Y4, Y1
+	VMULPD      32(R12)(BX*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y2, Y0
+	VFMADD231PD 32(R13)(SI*1), Y3, Y0
+	VFMADD231PD 32(R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMULPD      64(R12), Y0, Y1
+	VMOVUPD     64(R11)(BX*1), Y2
+	VFMADD231PD 64(R12)(BX*1), Y2, Y1
+	VMOVUPD     64(R11)(BX*2), Y3
+	VFMADD231PD 64(R12)(BX*2), Y3, Y1
+	VMOVUPD     64(R11)(SI*1), Y4
+	VFMADD231PD 64(R12)(SI*1), Y4, Y1
+	VMULPD      64(R12)(BX*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Y2, Y0
+	VFMADD231PD 64(R13)(SI*1), Y3, Y0
+	VFMADD231PD 64(R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, 64(R11)
+	VMOVUPD     Y0, 64(R11)(BX*1)
+	VMOVUPD     96(R11), Y0
+	VMULPD      96(R12), Y0, Y1
+	VMOVUPD     96(R11)(BX*1), Y2
+	VFMADD231PD 96(R12)(BX*1), Y2, Y1
+	VMOVUPD     96(R11)(BX*2), Y3
+	VFMADD231PD 96(R12)(BX*2), Y3, Y1
+	VMOVUPD     96(R11)(SI*1), Y4
+	VFMADD231PD 96(R12)(SI*1), Y4, Y1
+	VMULPD      96(R12)(BX*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 96(R13)(BX*2), Y2, Y0
+	VFMADD231PD 96(R13)(SI*1), Y3, Y0
+	VFMADD231PD 96(R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y0, 96(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y1, Y0
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD (R10)(BX*4), Y3, Y0
+	VMULPD      (R12), Y4, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VFMADD231PD (R12)(BX*2), Y2, Y1
+	VFMADD231PD (R12)(SI*1), Y3, Y1
+	VMULPD      (R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y4
+	VFMADD231PD (R10)(SI*1), Y2, Y4
+	VFMADD231PD (R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y4, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMOVUPD     32(R11)(SI*1), Y3
+	VMULPD      32(R13), Y0, Y4
+	VFMADD231PD 32(R13)(BX*1), Y1, Y4
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VFMADD231PD 32(R13)(SI*1), Y3, Y4
+	VMULPD      32(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y1, Y0
+	VFMADD231PD 32(R10)(SI*1), Y2, Y0
+	VFMADD231PD 32(R10)(BX*4), Y3, Y0
+	VMULPD      32(R12), Y4, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VFMADD231PD 32(R12)(BX*2), Y2, Y1
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
+	VMULPD      32(R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y0, Y4
+	VFMADD231PD 32(R10)(SI*1), Y2, Y4
+	VFMADD231PD 32(R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y4, 32(R11)(BX*1)
+	VMOVUPD     64(R11), Y0
+	VMOVUPD     64(R11)(BX*1), Y1
+	VMOVUPD     64(R11)(BX*2), Y2
+	VMOVUPD     64(R11)(SI*1), Y3
+	VMULPD      64(R13), Y0, Y4
+	VFMADD231PD 64(R13)(BX*1), Y1, Y4
+	VFMADD231PD 64(R13)(BX*2), Y2, Y4
+	VFMADD231PD 64(R13)(SI*1), Y3, Y4
+	VMULPD      64(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y1, Y0
+	VFMADD231PD 64(R10)(SI*1), Y2, Y0
+	VFMADD231PD 64(R10)(BX*4), Y3, Y0
+	VMULPD      64(R12), Y4, Y1
+	VFMADD231PD 64(R12)(BX*1), Y0, Y1
+	VFMADD231PD 64(R12)(BX*2), Y2, Y1
+	VFMADD231PD 64(R12)(SI*1), Y3, Y1
+	VMULPD      64(R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Y0, Y4
+	VFMADD231PD 64(R10)(SI*1), Y2, Y4
+	VFMADD231PD 64(R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, 64(R11)
+	VMOVUPD     Y4, 64(R11)(BX*1)
+	VMOVUPD     96(R11), Y0
+	VMOVUPD     96(R11)(BX*1), Y1
+	VMOVUPD     96(R11)(BX*2), Y2
+	VMOVUPD     96(R11)(SI*1), Y3
+	VMULPD      96(R13), Y0, Y4
+	VFMADD231PD 96(R13)(BX*1), Y1, Y4
+	VFMADD231PD 96(R13)(BX*2), Y2, Y4
+	VFMADD231PD 96(R13)(SI*1), Y3, Y4
+	VMULPD      96(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y1, Y0
+	VFMADD231PD 96(R10)(SI*1), Y2, Y0
+	VFMADD231PD 96(R10)(BX*4), Y3, Y0
+	VMULPD      96(R12), Y4, Y1
+	VFMADD231PD 96(R12)(BX*1), Y0, Y1
+	VFMADD231PD 96(R12)(BX*2), Y2, Y1
+	VFMADD231PD 96(R12)(SI*1), Y3, Y1
+	VMULPD      96(R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 96(R10)(BX*2), Y0, Y4
+	VFMADD231PD 96(R10)(SI*1), Y2, Y4
+	VFMADD231PD 96(R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, 96(R11)
+	VMOVUPD     Y4, 96(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+32
-	JL   done8
+	CMPQ AX, $+64
+	JL   done9
 
-loop7:
+loop8:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   routes+40(FP), DI
+	MOVQ   indices+48(FP), R8
+	MOVQ   count+56(FP), R9
+	CMPQ   R9, $+1
+	JL     done11
+
+loop10:
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
+	JL         skip12
+	MOVLQSX    64(R8), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+
+skip12:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	MOVWQZX     (DI), R10
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R10
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R10, R12
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11)(BX*2), Y3
+	VFMADD231PD (R12)(BX*2), Y3, Y1
+	VMOVUPD     (R11)(SI*1), Y4
+	VFMADD231PD (R12)(SI*1), Y4, Y1
+	VMULPD      (R12)(BX*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y0
+	VFMADD231PD (R13)(SI*1), Y3, Y0
+	VFMADD231PD (R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y0, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMULPD      32(R12), Y0, Y1
+	VMOVUPD     32(R11)(BX*1), Y2
+	VFMADD231PD 32(R12)(BX*1), Y2, Y1
+	VMOVUPD     32(R11)(BX*2), Y3
+	VFMADD231PD 32(R12)(BX*2), Y3, Y1
+	VMOVUPD     32(R11)(SI*1), Y4
+	VFMADD231PD 32(R12)(SI*1), Y4, Y1
+	VMULPD      32(R12)(BX*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 32(R13)(BX*2), Y2, Y0
+	VFMADD231PD 32(R13)(SI*1), Y3, Y0
+	VFMADD231PD 32(R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y0, 32(R11)(BX*1)
+
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y1, Y0
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD (R10)(BX*4), Y3, Y0
+	VMULPD      (R12), Y4, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VFMADD231PD (R12)(BX*2), Y2, Y1
+	VFMADD231PD (R12)(SI*1), Y3, Y1
+	VMULPD      (R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y4
+	VFMADD231PD (R10)(SI*1), Y2, Y4
+	VFMADD231PD (R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y4, (R11)(BX*1)
+	VMOVUPD     32(R11), Y0
+	VMOVUPD     32(R11)(BX*1), Y1
+	VMOVUPD     32(R11)(BX*2), Y2
+	VMOVUPD     32(R11)(SI*1), Y3
+	VMULPD      32(R13), Y0, Y4
+	VFMADD231PD 32(R13)(BX*1), Y1, Y4
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VFMADD231PD 32(R13)(SI*1), Y3, Y4
+	VMULPD      32(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y1, Y0
+	VFMADD231PD 32(R10)(SI*1), Y2, Y0
+	VFMADD231PD 32(R10)(BX*4), Y3, Y0
+	VMULPD      32(R12), Y4, Y1
+	VFMADD231PD 32(R12)(BX*1), Y0, Y1
+	VFMADD231PD 32(R12)(BX*2), Y2, Y1
+	VFMADD231PD 32(R12)(SI*1), Y3, Y1
+	VMULPD      32(R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 32(R10)(BX*2), Y0, Y4
+	VFMADD231PD 32(R10)(SI*1), Y2, Y4
+	VFMADD231PD 32(R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, 32(R11)
+	VMOVUPD     Y4, 32(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
+	CMPQ AX, $+64
+	JGE  loop8
+
+done9:
+	CMPQ AX, $+32
+	JL   done16
+
+loop15:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -33761,12 +36690,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done18
 
-loop9:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -33775,64 +36704,84 @@ loop9:
 	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
 
-skip11:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y5
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y1, Y5
-	VFMADD231PD (R13)(SI*1), Y2, Y5
-	VFMADD231PD (R13)(BX*4), Y3, Y5
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Y0, Y4
-	VFMADD231PD (R12)(BX*1), Y1, Y4
-	VFMADD231PD (R12)(BX*2), Y2, Y4
-	VFMADD231PD (R12)(SI*1), Y3, Y4
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Y0
+	VMULPD      (R12), Y0, Y1
+	VMOVUPD     (R11)(BX*1), Y2
+	VFMADD231PD (R12)(BX*1), Y2, Y1
+	VMOVUPD     (R11)(BX*2), Y3
+	VFMADD231PD (R12)(BX*2), Y3, Y1
+	VMOVUPD     (R11)(SI*1), Y4
+	VFMADD231PD (R12)(SI*1), Y4, Y1
 	VMULPD      (R12)(BX*4), Y0, Y0
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD (R12)(BX*4), Y3, Y0
-	VMOVUPD     Y4, (R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Y2, Y0
+	VFMADD231PD (R13)(SI*1), Y3, Y0
+	VFMADD231PD (R13)(BX*4), Y4, Y0
+	VMOVUPD     Y1, (R11)
 	VMOVUPD     Y0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
 
-done10:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Y0
+	VMOVUPD     (R11)(BX*1), Y1
+	VMOVUPD     (R11)(BX*2), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y1, Y0
+	VFMADD231PD (R10)(SI*1), Y2, Y0
+	VFMADD231PD (R10)(BX*4), Y3, Y0
+	VMULPD      (R12), Y4, Y1
+	VFMADD231PD (R12)(BX*1), Y0, Y1
+	VFMADD231PD (R12)(BX*2), Y2, Y1
+	VFMADD231PD (R12)(SI*1), Y3, Y1
+	VMULPD      (R12)(BX*4), Y4, Y4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Y0, Y4
+	VFMADD231PD (R10)(SI*1), Y2, Y4
+	VFMADD231PD (R10)(BX*4), Y3, Y4
+	VMOVUPD     Y1, (R11)
+	VMOVUPD     Y4, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	CMPQ AX, $+32
-	JGE  loop7
+	JGE  loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -33841,10 +36790,270 @@ done8:
 TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
+	ADDQ    $-128, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    routes+40(FP), DI
+	MOVQ    values+72(FP), R8
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    indices+64(FP), R9
+	MOVQ    count+80(FP), R10
+	CMPQ    R10, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R11
+	CMPQ       R11, $+1
+	JL         skip5
+	MOVLQSX    64(R9), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 64(R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 64(R11)(SI*1)
+
+skip5:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
+	MOVQ         spacing+32(FP), R13
+	IMULQ        R13, R11
+	MOVQ         table+24(FP), R13
+	ADDQ         AX, R13
+	ADDQ         R11, R13
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13), Y5, Y6
+	VMOVUPD      (R12)(BX*1), Y7
+	VFMADD231PD  (R13)(BX*1), Y7, Y6
+	VMOVUPD      (R12)(BX*2), Y8
+	VFMADD231PD  (R13)(BX*2), Y8, Y6
+	VMOVUPD      (R12)(SI*1), Y9
+	VFMADD231PD  (R13)(SI*1), Y9, Y6
+	VMULPD       (R13)(BX*4), Y5, Y5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Y7, Y5
+	VFMADD231PD  (R14)(SI*1), Y8, Y5
+	VFMADD231PD  (R14)(BX*4), Y9, Y5
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y5, (R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPD      32(R12), Y5
+	VMULPD       32(R13), Y5, Y6
+	VMOVUPD      32(R12)(BX*1), Y7
+	VFMADD231PD  32(R13)(BX*1), Y7, Y6
+	VMOVUPD      32(R12)(BX*2), Y8
+	VFMADD231PD  32(R13)(BX*2), Y8, Y6
+	VMOVUPD      32(R12)(SI*1), Y9
+	VFMADD231PD  32(R13)(SI*1), Y9, Y6
+	VMULPD       32(R13)(BX*4), Y5, Y5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  32(R14)(BX*2), Y7, Y5
+	VFMADD231PD  32(R14)(SI*1), Y8, Y5
+	VFMADD231PD  32(R14)(BX*4), Y9, Y5
+	VMOVUPD      Y6, 32(R12)
+	VMOVUPD      Y5, 32(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPD      64(R12), Y5
+	VMULPD       64(R13), Y5, Y6
+	VMOVUPD      64(R12)(BX*1), Y7
+	VFMADD231PD  64(R13)(BX*1), Y7, Y6
+	VMOVUPD      64(R12)(BX*2), Y8
+	VFMADD231PD  64(R13)(BX*2), Y8, Y6
+	VMOVUPD      64(R12)(SI*1), Y9
+	VFMADD231PD  64(R13)(SI*1), Y9, Y6
+	VMULPD       64(R13)(BX*4), Y5, Y5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  64(R14)(BX*2), Y7, Y5
+	VFMADD231PD  64(R14)(SI*1), Y8, Y5
+	VFMADD231PD  64(R14)(BX*4), Y9, Y5
+	VMOVUPD      Y6, 64(R12)
+	VMOVUPD      Y5, 64(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPD      96(R12), Y5
+	VMULPD       96(R13), Y5, Y6
+	VMOVUPD      96(R12)(BX*1), Y7
+	VFMADD231PD  96(R13)(BX*1), Y7, Y6
+	VMOVUPD      96(R12)(BX*2), Y8
+	VFMADD231PD  96(R13)(BX*2), Y8, Y6
+	VMOVUPD      96(R12)(SI*1), Y9
+	VFMADD231PD  96(R13)(SI*1), Y9, Y6
+	VMULPD       96(R13)(BX*4), Y5, Y5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  96(R14)(BX*2), Y7, Y5
+	VFMADD231PD  96(R14)(SI*1), Y8, Y5
+	VFMADD231PD  96(R14)(BX*4), Y9, Y5
+	VMOVUPD      Y6, 96(R12)
+	VMOVUPD      Y5, 96(R12)(BX*1)
+	VFMADD231PD  Y4, Y6, Y3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y5
+	VMOVUPD     (R12)(BX*1), Y6
+	VMOVUPD     (R12)(BX*2), Y7
+	VMOVUPD     (R12)(SI*1), Y8
+	VMULPD      (R14), Y5, Y9
+	VFMADD231PD (R14)(BX*1), Y6, Y9
+	VFMADD231PD (R14)(BX*2), Y7, Y9
+	VFMADD231PD (R14)(SI*1), Y8, Y9
+	VMULPD      (R14)(BX*4), Y5, Y5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y6, Y5
+	VFMADD231PD (R11)(SI*1), Y7, Y5
+	VFMADD231PD (R11)(BX*4), Y8, Y5
+	VMULPD      (R13), Y9, Y6
+	VFMADD231PD (R13)(BX*1), Y5, Y6
+	VFMADD231PD (R13)(BX*2), Y7, Y6
+	VFMADD231PD (R13)(SI*1), Y8, Y6
+	VMULPD      (R13)(BX*4), Y9, Y9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y5, Y9
+	VFMADD231PD (R11)(SI*1), Y7, Y9
+	VFMADD231PD (R11)(BX*4), Y8, Y9
+	VMOVUPD     Y6, (R12)
+	VMOVUPD     Y9, (R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y0
+	VMOVUPD     32(R12), Y5
+	VMOVUPD     32(R12)(BX*1), Y6
+	VMOVUPD     32(R12)(BX*2), Y7
+	VMOVUPD     32(R12)(SI*1), Y8
+	VMULPD      32(R14), Y5, Y9
+	VFMADD231PD 32(R14)(BX*1), Y6, Y9
+	VFMADD231PD 32(R14)(BX*2), Y7, Y9
+	VFMADD231PD 32(R14)(SI*1), Y8, Y9
+	VMULPD      32(R14)(BX*4), Y5, Y5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 32(R11)(BX*2), Y6, Y5
+	VFMADD231PD 32(R11)(SI*1), Y7, Y5
+	VFMADD231PD 32(R11)(BX*4), Y8, Y5
+	VMULPD      32(R13), Y9, Y6
+	VFMADD231PD 32(R13)(BX*1), Y5, Y6
+	VFMADD231PD 32(R13)(BX*2), Y7, Y6
+	VFMADD231PD 32(R13)(SI*1), Y8, Y6
+	VMULPD      32(R13)(BX*4), Y9, Y9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 32(R11)(BX*2), Y5, Y9
+	VFMADD231PD 32(R11)(SI*1), Y7, Y9
+	VFMADD231PD 32(R11)(BX*4), Y8, Y9
+	VMOVUPD     Y6, 32(R12)
+	VMOVUPD     Y9, 32(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y1
+	VMOVUPD     64(R12), Y5
+	VMOVUPD     64(R12)(BX*1), Y6
+	VMOVUPD     64(R12)(BX*2), Y7
+	VMOVUPD     64(R12)(SI*1), Y8
+	VMULPD      64(R14), Y5, Y9
+	VFMADD231PD 64(R14)(BX*1), Y6, Y9
+	VFMADD231PD 64(R14)(BX*2), Y7, Y9
+	VFMADD231PD 64(R14)(SI*1), Y8, Y9
+	VMULPD      64(R14)(BX*4), Y5, Y5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Y6, Y5
+	VFMADD231PD 64(R11)(SI*1), Y7, Y5
+	VFMADD231PD 64(R11)(BX*4), Y8, Y5
+	VMULPD      64(R13), Y9, Y6
+	VFMADD231PD 64(R13)(BX*1), Y5, Y6
+	VFMADD231PD 64(R13)(BX*2), Y7, Y6
+	VFMADD231PD 64(R13)(SI*1), Y8, Y6
+	VMULPD      64(R13)(BX*4), Y9, Y9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Y5, Y9
+	VFMADD231PD 64(R11)(SI*1), Y7, Y9
+	VFMADD231PD 64(R11)(BX*4), Y8, Y9
+	VMOVUPD     Y6, 64(R12)
+	VMOVUPD     Y9, 64(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y2
+	VMOVUPD     96(R12), Y5
+	VMOVUPD     96(R12)(BX*1), Y6
+	VMOVUPD     96(R12)(BX*2), Y7
+	VMOVUPD     96(R12)(SI*1), Y8
+	VMULPD      96(R14), Y5, Y9
+	VFMADD231PD 96(R14)(BX*1), Y6, Y9
+	VFMADD231PD 96(R14)(BX*2), Y7, Y9
+	VFMADD231PD 96(R14)(SI*1), Y8, Y9
+	VMULPD      96(R14)(BX*4), Y5, Y5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 96(R11)(BX*2), Y6, Y5
+	VFMADD231PD 96(R11)(SI*1), Y7, Y5
+	VFMADD231PD 96(R11)(BX*4), Y8, Y5
+	VMULPD      96(R13), Y9, Y6
+	VFMADD231PD 96(R13)(BX*1), Y5, Y6
+	VFMADD231PD 96(R13)(BX*2), Y7, Y6
+	VFMADD231PD 96(R13)(SI*1), Y8, Y6
+	VMULPD      96(R13)(BX*4), Y9, Y9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 96(R11)(BX*2), Y5, Y9
+	VFMADD231PD 96(R11)(SI*1), Y7, Y9
+	VFMADD231PD 96(R11)(BX*4), Y8, Y9
+	VMOVUPD     Y6, 96(R12)
+	VMOVUPD     Y9, 96(R12)(BX*1)
+	VFMADD231PD Y4, Y6, Y3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+64
+	JL   done9
+
+loop8:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -33861,12 +37070,12 @@ loop1:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done4
+	JL      done11
 
-loop3:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip5
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -33875,100 +37084,140 @@ loop3:
 	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
 
-skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y2
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMOVUPD     32(R12)(BX*1), Y5
-	VMOVUPD     (R12)(BX*2), Y6
-	VMOVUPD     32(R12)(BX*2), Y7
-	VMOVUPD     (R12)(SI*1), Y8
-	VMOVUPD     32(R12)(SI*1), Y9
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y2, Y10
-	VMULPD      32(R14), Y3, Y11
-	VFMADD231PD (R14)(BX*1), Y4, Y10
-	VFMADD231PD 32(R14)(BX*1), Y5, Y11
-	VFMADD231PD (R14)(BX*2), Y6, Y10
-	VFMADD231PD 32(R14)(BX*2), Y7, Y11
-	VFMADD231PD (R14)(SI*1), Y8, Y10
-	VFMADD231PD 32(R14)(SI*1), Y9, Y11
-	VMULPD      (R14)(BX*4), Y2, Y12
-	VMULPD      32(R14)(BX*4), Y3, Y13
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y4, Y12
-	VFMADD231PD 32(R14)(BX*2), Y5, Y13
-	VFMADD231PD (R14)(SI*1), Y6, Y12
-	VFMADD231PD 32(R14)(SI*1), Y7, Y13
-	VFMADD231PD (R14)(BX*4), Y8, Y12
-	VFMADD231PD 32(R14)(BX*4), Y9, Y13
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
-	VMOVUPD     Y12, Y4
-	VMOVUPD     Y13, Y5
-
-skip6:
+skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y2, Y10
-	VMULPD       32(R13), Y3, Y11
-	VFMADD231PD  (R13)(BX*1), Y4, Y10
-	VFMADD231PD  32(R13)(BX*1), Y5, Y11
-	VFMADD231PD  (R13)(BX*2), Y6, Y10
-	VFMADD231PD  32(R13)(BX*2), Y7, Y11
-	VFMADD231PD  (R13)(SI*1), Y8, Y10
-	VFMADD231PD  32(R13)(SI*1), Y9, Y11
-	VMULPD       (R13)(BX*4), Y2, Y2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Y3
+	VMULPD       (R13), Y3, Y4
+	VMOVUPD      (R12)(BX*1), Y5
+	VFMADD231PD  (R13)(BX*1), Y5, Y4
+	VMOVUPD      (R12)(BX*2), Y6
+	VFMADD231PD  (R13)(BX*2), Y6, Y4
+	VMOVUPD      (R12)(SI*1), Y7
+	VFMADD231PD  (R13)(SI*1), Y7, Y4
+	VMULPD       (R13)(BX*4), Y3, Y3
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Y5, Y3
+	VFMADD231PD  (R14)(SI*1), Y6, Y3
+	VFMADD231PD  (R14)(BX*4), Y7, Y3
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y3, (R12)(BX*1)
+	VFMADD231PD  Y2, Y4, Y0
+	VMOVUPD      32(R12), Y3
+	VMULPD       32(R13), Y3, Y4
+	VMOVUPD      32(R12)(BX*1), Y5
+	VFMADD231PD  32(R13)(BX*1), Y5, Y4
+	VMOVUPD      32(R12)(BX*2), Y6
+	VFMADD231PD  32(R13)(BX*2), Y6, Y4
+	VMOVUPD      32(R12)(SI*1), Y7
+	VFMADD231PD  32(R13)(SI*1), Y7, Y4
 	VMULPD       32(R13)(BX*4), Y3, Y3
-	ADDQ         SI, R13
-	VFMADD231PD  (R13)(BX*2), Y4, Y2
-	VFMADD231PD  32(R13)(BX*2), Y5, Y3
-	VFMADD231PD  (R13)(SI*1), Y6, Y2
-	VFMADD231PD  32(R13)(SI*1), Y7, Y3
-	VFMADD231PD  (R13)(BX*4), Y8, Y2
-	VFMADD231PD  32(R13)(BX*4), Y9, Y3
-	VMOVUPD      Y10, (R12)
-	VMOVUPD      Y11, 32(R12)
-	VMOVUPD      Y2, (R12)(BX*1)
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  32(R14)(BX*2), Y5, Y3
+	VFMADD231PD  32(R14)(SI*1), Y6, Y3
+	VFMADD231PD  32(R14)(BX*4), Y7, Y3
+	VMOVUPD      Y4, 32(R12)
 	VMOVUPD      Y3, 32(R12)(BX*1)
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VFMADD231PD  Y2, Y10, Y0
-	VFMADD231PD  Y2, Y11, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Y2, Y4, Y1
 
-done4:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y3
+	VMOVUPD     (R12)(BX*1), Y4
+	VMOVUPD     (R12)(BX*2), Y5
+	VMOVUPD     (R12)(SI*1), Y6
+	VMULPD      (R14), Y3, Y7
+	VFMADD231PD (R14)(BX*1), Y4, Y7
+	VFMADD231PD (R14)(BX*2), Y5, Y7
+	VFMADD231PD (R14)(SI*1), Y6, Y7
+	VMULPD      (R14)(BX*4), Y3, Y3
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y4, Y3
+	VFMADD231PD (R11)(SI*1), Y5, Y3
+	VFMADD231PD (R11)(BX*4), Y6, Y3
+	VMULPD      (R13), Y7, Y4
+	VFMADD231PD (R13)(BX*1), Y3, Y4
+	VFMADD231PD (R13)(BX*2), Y5, Y4
+	VFMADD231PD (R13)(SI*1), Y6, Y4
+	VMULPD      (R13)(BX*4), Y7, Y7
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y3, Y7
+	VFMADD231PD (R11)(SI*1), Y5, Y7
+	VFMADD231PD (R11)(BX*4), Y6, Y7
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y7, (R12)(BX*1)
+	VFMADD231PD Y2, Y4, Y0
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     32(R12)(BX*1), Y4
+	VMOVUPD     32(R12)(BX*2), Y5
+	VMOVUPD     32(R12)(SI*1), Y6
+	VMULPD      32(R14), Y3, Y7
+	VFMADD231PD 32(R14)(BX*1), Y4, Y7
+	VFMADD231PD 32(R14)(BX*2), Y5, Y7
+	VFMADD231PD 32(R14)(SI*1), Y6, Y7
+	VMULPD      32(R14)(BX*4), Y3, Y3
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 32(R11)(BX*2), Y4, Y3
+	VFMADD231PD 32(R11)(SI*1), Y5, Y3
+	VFMADD231PD 32(R11)(BX*4), Y6, Y3
+	VMULPD      32(R13), Y7, Y4
+	VFMADD231PD 32(R13)(BX*1), Y3, Y4
+	VFMADD231PD 32(R13)(BX*2), Y5, Y4
+	VFMADD231PD 32(R13)(SI*1), Y6, Y4
+	VMULPD      32(R13)(BX*4), Y7, Y7
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 32(R11)(BX*2), Y3, Y7
+	VFMADD231PD 32(R11)(SI*1), Y5, Y7
+	VFMADD231PD 32(R11)(BX*4), Y6, Y7
+	VMOVUPD     Y4, 32(R12)
+	VMOVUPD     Y7, 32(R12)(BX*1)
+	VFMADD231PD Y2, Y4, Y1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    AX, $+64
-	JGE     loop1
+	JGE     loop8
 
-done2:
+done9:
 	CMPQ AX, $+32
-	JL   done8
+	JL   done16
 
-loop7:
+loop15:
 	ADDQ    $-32, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -33984,12 +37233,12 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done18
 
-loop9:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -33998,70 +37247,91 @@ loop9:
 	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Y1
-	VMOVUPD     (R12)(BX*1), Y2
-	VMOVUPD     (R12)(BX*2), Y3
-	VMOVUPD     (R12)(SI*1), Y4
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Y1, Y5
-	VFMADD231PD (R14)(BX*1), Y2, Y5
-	VFMADD231PD (R14)(BX*2), Y3, Y5
-	VFMADD231PD (R14)(SI*1), Y4, Y5
-	VMULPD      (R14)(BX*4), Y1, Y6
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y2, Y6
-	VFMADD231PD (R14)(SI*1), Y3, Y6
-	VFMADD231PD (R14)(BX*4), Y4, Y6
-	VMOVUPD     Y5, Y1
-	VMOVUPD     Y6, Y2
-
-skip12:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Y1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Y1, Y5
-	VFMADD231PD  (R13)(BX*1), Y2, Y5
-	VFMADD231PD  (R13)(BX*2), Y3, Y5
-	VFMADD231PD  (R13)(SI*1), Y4, Y5
-	VMULPD       (R13)(BX*4), Y1, Y1
-	ADDQ         SI, R13
-	VFMADD231PD  (R13)(BX*2), Y2, Y1
-	VFMADD231PD  (R13)(SI*1), Y3, Y1
-	VFMADD231PD  (R13)(BX*4), Y4, Y1
-	VMOVUPD      Y5, (R12)
-	VMOVUPD      Y1, (R12)(BX*1)
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	VFMADD231PD  Y1, Y5, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Y2
+	VMULPD       (R13), Y2, Y3
+	VMOVUPD      (R12)(BX*1), Y4
+	VFMADD231PD  (R13)(BX*1), Y4, Y3
+	VMOVUPD      (R12)(BX*2), Y5
+	VFMADD231PD  (R13)(BX*2), Y5, Y3
+	VMOVUPD      (R12)(SI*1), Y6
+	VFMADD231PD  (R13)(SI*1), Y6, Y3
+	VMULPD       (R13)(BX*4), Y2, Y2
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Y4, Y2
+	VFMADD231PD  (R14)(SI*1), Y5, Y2
+	VFMADD231PD  (R14)(BX*4), Y6, Y2
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      Y2, (R12)(BX*1)
+	VFMADD231PD  Y1, Y3, Y0
 
-done10:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Y2
+	VMOVUPD     (R12)(BX*1), Y3
+	VMOVUPD     (R12)(BX*2), Y4
+	VMOVUPD     (R12)(SI*1), Y5
+	VMULPD      (R14), Y2, Y6
+	VFMADD231PD (R14)(BX*1), Y3, Y6
+	VFMADD231PD (R14)(BX*2), Y4, Y6
+	VFMADD231PD (R14)(SI*1), Y5, Y6
+	VMULPD      (R14)(BX*4), Y2, Y2
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y3, Y2
+	VFMADD231PD (R11)(SI*1), Y4, Y2
+	VFMADD231PD (R11)(BX*4), Y5, Y2
+	VMULPD      (R13), Y6, Y3
+	VFMADD231PD (R13)(BX*1), Y2, Y3
+	VFMADD231PD (R13)(BX*2), Y4, Y3
+	VFMADD231PD (R13)(SI*1), Y5, Y3
+	VMULPD      (R13)(BX*4), Y6, Y6
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Y2, Y6
+	VFMADD231PD (R11)(SI*1), Y4, Y6
+	VFMADD231PD (R11)(BX*4), Y5, Y6
+	VMOVUPD     Y3, (R12)
+	VMOVUPD     Y6, (R12)(BX*1)
+	VFMADD231PD Y1, Y3, Y0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
-	JGE     loop7
+	JGE     loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -34070,11 +37340,11 @@ done8:
 TEXT ·avx2Peek8(SB), NOSPLIT, $0-80
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+64
+	CMPQ   AX, $+128
 	JL     done2
 
 loop1:
-	ADDQ   $-64, AX
+	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
@@ -34097,75 +37367,265 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     32(CX), Y1
-	VMOVUPD     (CX)(BX*1), Y2
-	VMOVUPD     32(CX)(BX*1), Y3
-	VMOVUPD     (CX)(BX*2), Y4
-	VMOVUPD     32(CX)(BX*2), Y5
-	VMOVUPD     (CX)(SI*1), Y6
-	VMOVUPD     32(CX)(SI*1), Y7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y8
-	VMULPD      32(R14), Y1, Y9
-	VFMADD231PD (R14)(BX*1), Y2, Y8
-	VFMADD231PD 32(R14)(BX*1), Y3, Y9
-	VFMADD231PD (R14)(BX*2), Y4, Y8
-	VFMADD231PD 32(R14)(BX*2), Y5, Y9
-	VFMADD231PD (R14)(SI*1), Y6, Y8
-	VFMADD231PD 32(R14)(SI*1), Y7, Y9
-	VMULPD      (R14)(BX*4), Y0, Y10
-	VMULPD      32(R14)(BX*4), Y1, Y11
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y2, Y10
-	VFMADD231PD 32(R14)(BX*2), Y3, Y11
-	VFMADD231PD (R14)(SI*1), Y4, Y10
-	VFMADD231PD 32(R14)(SI*1), Y5, Y11
-	VFMADD231PD (R14)(BX*4), Y6, Y10
-	VFMADD231PD 32(R14)(BX*4), Y7, Y11
-	VMOVUPD     Y8, Y0
-	VMOVUPD     Y9, Y1
-	VMOVUPD     Y10, Y2
-	VMOVUPD     Y11, Y3
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
+	VMOVUPD     (CX)(BX*2), Y1
+	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     32(CX)(BX*2), Y1
+	VFMADD231PD 32(R14)(BX*2), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMULPD      64(R14), Y0, Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VFMADD231PD 64(R14)(BX*1), Y1, Y0
+	VMOVUPD     64(CX)(BX*2), Y1
+	VFMADD231PD 64(R14)(BX*2), Y1, Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VFMADD231PD 64(R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMULPD      96(R14), Y0, Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VFMADD231PD 96(R14)(BX*1), Y1, Y0
+	VMOVUPD     96(CX)(BX*2), Y1
+	VFMADD231PD 96(R14)(BX*2), Y1, Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VFMADD231PD 96(R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VMULPD      32(R12), Y1, Y1
-	VFMADD231PD (R12)(BX*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*1), Y3, Y1
-	VFMADD231PD (R12)(BX*2), Y4, Y0
-	VFMADD231PD 32(R12)(BX*2), Y5, Y1
-	VFMADD231PD (R12)(SI*1), Y6, Y0
-	VFMADD231PD 32(R12)(SI*1), Y7, Y1
-	VMOVUPD     Y0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(BX*2), Y2
+	VMOVUPD     (CX)(SI*1), Y3
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y1, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD (R12)(BX*4), Y3, Y0
+	VMULPD      (R14), Y4, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VFMADD231PD (R14)(BX*2), Y2, Y1
+	VFMADD231PD (R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMOVUPD     32(CX)(BX*2), Y2
+	VMOVUPD     32(CX)(SI*1), Y3
+	VMULPD      32(R13), Y0, Y4
+	VFMADD231PD 32(R13)(BX*1), Y1, Y4
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VFMADD231PD 32(R13)(SI*1), Y3, Y4
+	VMULPD      32(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y1, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*4), Y3, Y0
+	VMULPD      32(R14), Y4, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
+	VFMADD231PD 32(R14)(BX*2), Y2, Y1
+	VFMADD231PD 32(R14)(SI*1), Y3, Y1
 	VMOVUPD     Y1, 32(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(BX*1), Y1
+	VMOVUPD     64(CX)(BX*2), Y2
+	VMOVUPD     64(CX)(SI*1), Y3
+	VMULPD      64(R13), Y0, Y4
+	VFMADD231PD 64(R13)(BX*1), Y1, Y4
+	VFMADD231PD 64(R13)(BX*2), Y2, Y4
+	VFMADD231PD 64(R13)(SI*1), Y3, Y4
+	VMULPD      64(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Y1, Y0
+	VFMADD231PD 64(R12)(SI*1), Y2, Y0
+	VFMADD231PD 64(R12)(BX*4), Y3, Y0
+	VMULPD      64(R14), Y4, Y1
+	VFMADD231PD 64(R14)(BX*1), Y0, Y1
+	VFMADD231PD 64(R14)(BX*2), Y2, Y1
+	VFMADD231PD 64(R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(BX*1), Y1
+	VMOVUPD     96(CX)(BX*2), Y2
+	VMOVUPD     96(CX)(SI*1), Y3
+	VMULPD      96(R13), Y0, Y4
+	VFMADD231PD 96(R13)(BX*1), Y1, Y4
+	VFMADD231PD 96(R13)(BX*2), Y2, Y4
+	VFMADD231PD 96(R13)(SI*1), Y3, Y4
+	VMULPD      96(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 96(R12)(BX*2), Y1, Y0
+	VFMADD231PD 96(R12)(SI*1), Y2, Y0
+	VFMADD231PD 96(R12)(BX*4), Y3, Y0
+	VMULPD      96(R14), Y4, Y1
+	VFMADD231PD 96(R14)(BX*1), Y0, Y1
+	VFMADD231PD 96(R14)(BX*2), Y2, Y1
+	VFMADD231PD 96(R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, 96(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
-	CMPQ AX, $+64
+	CMPQ AX, $+128
 	JGE  loop1
 
 done2:
-	CMPQ AX, $+32
-	JL   done7
+	CMPQ AX, $+64
+	JL   done8
 
-loop6:
+loop7:
+	ADDQ   $-64, AX
+	MOVQ   state+0(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+56(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+40(FP), R9
+	MOVQ   steps+48(FP), R10
+	MOVQ   count+72(FP), R11
+	CMPQ   R11, $+1
+	JL     done10
+
+loop9:
+	MOVLQSX     (R10), R12
+	ADDQ        $+4, R10
+	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
+	VMOVUPD     (CX)(BX*2), Y1
+	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMULPD      32(R14), Y0, Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VFMADD231PD 32(R14)(BX*1), Y1, Y0
+	VMOVUPD     32(CX)(BX*2), Y1
+	VFMADD231PD 32(R14)(BX*2), Y1, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VMOVUPD     (CX)(BX*2), Y2
+	VMOVUPD     (CX)(SI*1), Y3
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y1, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD (R12)(BX*4), Y3, Y0
+	VMULPD      (R14), Y4, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VFMADD231PD (R14)(BX*2), Y2, Y1
+	VFMADD231PD (R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(BX*1), Y1
+	VMOVUPD     32(CX)(BX*2), Y2
+	VMOVUPD     32(CX)(SI*1), Y3
+	VMULPD      32(R13), Y0, Y4
+	VFMADD231PD 32(R13)(BX*1), Y1, Y4
+	VFMADD231PD 32(R13)(BX*2), Y2, Y4
+	VFMADD231PD 32(R13)(SI*1), Y3, Y4
+	VMULPD      32(R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 32(R12)(BX*2), Y1, Y0
+	VFMADD231PD 32(R12)(SI*1), Y2, Y0
+	VFMADD231PD 32(R12)(BX*4), Y3, Y0
+	VMULPD      32(R14), Y4, Y1
+	VFMADD231PD 32(R14)(BX*1), Y0, Y1
+	VFMADD231PD 32(R14)(BX*2), Y2, Y1
+	VFMADD231PD 32(R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, 32(DI)
+
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
+	CMPQ AX, $+64
+	JGE  loop7
+
+done8:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
 	ADDQ   $-32, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -34183,57 +37643,69 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done16
 
-loop8:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Y0
+	VMULPD      (R14), Y0, Y0
+	VMOVUPD     (CX)(BX*1), Y1
+	VFMADD231PD (R14)(BX*1), Y1, Y0
+	VMOVUPD     (CX)(BX*2), Y1
+	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (CX)(BX*1), Y1
 	VMOVUPD     (CX)(BX*2), Y2
 	VMOVUPD     (CX)(SI*1), Y3
-	CMPQ        R12, $+1
-	JL          skip10
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Y0, Y4
-	VFMADD231PD (R14)(BX*1), Y1, Y4
-	VFMADD231PD (R14)(BX*2), Y2, Y4
-	VFMADD231PD (R14)(SI*1), Y3, Y4
-	VMULPD      (R14)(BX*4), Y0, Y5
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Y1, Y5
-	VFMADD231PD (R14)(SI*1), Y2, Y5
-	VFMADD231PD (R14)(BX*4), Y3, Y5
-	VMOVUPD     Y4, Y0
-	VMOVUPD     Y5, Y1
+	VMULPD      (R13), Y0, Y4
+	VFMADD231PD (R13)(BX*1), Y1, Y4
+	VFMADD231PD (R13)(BX*2), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(BX*4), Y0, Y0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Y1, Y0
+	VFMADD231PD (R12)(SI*1), Y2, Y0
+	VFMADD231PD (R12)(BX*4), Y3, Y0
+	VMULPD      (R14), Y4, Y1
+	VFMADD231PD (R14)(BX*1), Y0, Y1
+	VFMADD231PD (R14)(BX*2), Y2, Y1
+	VFMADD231PD (R14)(SI*1), Y3, Y1
+	VMOVUPD     Y1, (DI)
 
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VFMADD231PD (R12)(BX*2), Y2, Y0
-	VFMADD231PD (R12)(SI*1), Y3, Y0
-	VMOVUPD     Y0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
 
-done9:
+done16:
 	CMPQ AX, $+32
-	JGE  loop6
+	JGE  loop13
 
-done7:
+done14:
 	VZEROUPPER
 	RET

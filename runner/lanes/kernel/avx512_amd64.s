@@ -37060,45 +37060,57 @@ skip5:
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Z0
-	VMOVUPD 64(R9), Z1
-	VMOVUPD 128(R9), Z2
-	VMOVUPD 192(R9), Z3
-	CMPQ    R10, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMULPD  128(R11), Z2, Z2
-	VMULPD  192(R11), Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
-skip6:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip6
+	VMOVUPD (R9), Z0
 	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMULPD  128(R10), Z2, Z2
-	VMULPD  192(R10), Z3, Z3
 	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	VMOVUPD Z2, 128(R9)
-	VMOVUPD Z3, 192(R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop3
+	VMOVUPD 64(R9), Z0
+	VMULPD  64(R10), Z0, Z0
+	VMOVUPD Z0, 64(R9)
+	VMOVUPD 128(R9), Z0
+	VMULPD  128(R10), Z0, Z0
+	VMOVUPD Z0, 128(R9)
+	VMOVUPD 192(R9), Z0
+	VMULPD  192(R10), Z0, Z0
+	VMOVUPD Z0, 192(R9)
+
+skip6:
+	CMPQ    R8, $+1
+	JL      skip7
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, (R9)
+	VMOVUPD 64(R9), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMULPD  64(R10), Z0, Z0
+	VMOVUPD Z0, 64(R9)
+	VMOVUPD 128(R9), Z0
+	VMULPD  128(R11), Z0, Z0
+	VMULPD  128(R10), Z0, Z0
+	VMOVUPD Z0, 128(R9)
+	VMOVUPD 192(R9), Z0
+	VMULPD  192(R11), Z0, Z0
+	VMULPD  192(R10), Z0, Z0
+	VMOVUPD Z0, 192(R9)
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -37106,9 +37118,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37121,64 +37133,72 @@ loop7:
 	MOVQ   indices+48(FP), SI
 	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(SI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip11:
+skip12:
 	MOVLQSX (SI), R8
 	ADDQ    $+4, SI
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Z0
-	VMOVUPD 64(R9), Z1
-	CMPQ    R10, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip12:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip13
+	VMOVUPD (R9), Z0
 	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
 	VMOVUPD Z0, (R9)
-	VMOVUPD Z1, 64(R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop9
+	VMOVUPD 64(R9), Z0
+	VMULPD  64(R10), Z0, Z0
+	VMOVUPD Z0, 64(R9)
 
-done10:
+skip13:
+	CMPQ    R8, $+1
+	JL      skip14
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, (R9)
+	VMOVUPD 64(R9), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMULPD  64(R10), Z0, Z0
+	VMOVUPD Z0, 64(R9)
+
+skip14:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37191,54 +37211,60 @@ loop13:
 	MOVQ   indices+48(FP), SI
 	MOVQ   count+56(FP), DI
 	CMPQ   DI, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R8
 	CMPQ       R8, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(SI), R8
 	IMULQ      DX, R8
 	ADDQ       CX, R8
 	PREFETCHT0 (R8)
 
-skip17:
+skip19:
 	MOVLQSX (SI), R8
 	ADDQ    $+4, SI
 	IMULQ   DX, R8
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
-	VMOVUPD (R9), Z0
-	CMPQ    R10, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULPD  (R11), Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip18:
 	MOVQ    spacing+32(FP), R10
 	IMULQ   R10, R8
 	MOVQ    table+24(FP), R10
 	ADDQ    AX, R10
 	ADDQ    R8, R10
-	ADDQ    $+4, BX
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip20
+	VMOVUPD (R9), Z0
 	VMULPD  (R10), Z0, Z0
 	VMOVUPD Z0, (R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop15
+
+skip20:
+	CMPQ    R8, $+1
+	JL      skip21
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R8
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R8, R11
+	VMOVUPD (R9), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R10), Z0, Z0
+	VMOVUPD Z0, (R9)
+
+skip21:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -37283,57 +37309,73 @@ loop3:
 	PREFETCHT0 192(R9)
 
 skip5:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Z4
-	VMOVUPD 64(R10), Z5
-	VMOVUPD 128(R10), Z6
-	VMOVUPD 192(R10), Z7
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z4, Z4
-	VMULPD  64(R12), Z5, Z5
-	VMULPD  128(R12), Z6, Z6
-	VMULPD  192(R12), Z7, Z7
-	VMOVUPD Z4, Z4
-	VMOVUPD Z5, Z5
-	VMOVUPD Z6, Z6
-	VMOVUPD Z7, Z7
-
-skip6:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z4
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Z4, Z4
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip6
+	VMOVUPD      (R10), Z5
+	VMULPD       (R11), Z5, Z5
+	VMOVUPD      Z5, (R10)
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD      64(R10), Z5
 	VMULPD       64(R11), Z5, Z5
-	VMULPD       128(R11), Z6, Z6
-	VMULPD       192(R11), Z7, Z7
-	VMOVUPD      Z4, (R10)
 	VMOVUPD      Z5, 64(R10)
-	VMOVUPD      Z6, 128(R10)
-	VMOVUPD      Z7, 192(R10)
-	VBROADCASTSD (SI), Z8
-	ADDQ         $+8, SI
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPD      128(R10), Z5
+	VMULPD       128(R11), Z5, Z5
+	VMOVUPD      Z5, 128(R10)
+	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD      192(R10), Z5
+	VMULPD       192(R11), Z5, Z5
+	VMOVUPD      Z5, 192(R10)
+	VFMADD231PD  Z4, Z5, Z3
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z5
+	VMULPD      (R12), Z5, Z5
+	VMULPD      (R11), Z5, Z5
+	VMOVUPD     Z5, (R10)
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(R10), Z5
+	VMULPD      64(R12), Z5, Z5
+	VMULPD      64(R11), Z5, Z5
+	VMOVUPD     Z5, 64(R10)
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(R10), Z5
+	VMULPD      128(R12), Z5, Z5
+	VMULPD      128(R11), Z5, Z5
+	VMOVUPD     Z5, 128(R10)
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(R10), Z5
+	VMULPD      192(R12), Z5, Z5
+	VMULPD      192(R11), Z5, Z5
+	VMOVUPD     Z5, 192(R10)
+	VFMADD231PD Z4, Z5, Z3
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -37347,9 +37389,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -37365,72 +37407,82 @@ loop7:
 	MOVQ    indices+64(FP), DI
 	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Z2
-	VMOVUPD 64(R10), Z3
-	CMPQ    R11, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z2, Z2
-	VMULPD  64(R12), Z3, Z3
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
 skip12:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z2
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Z2, Z2
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip13
+	VMOVUPD      (R10), Z3
+	VMULPD       (R11), Z3, Z3
+	VMOVUPD      Z3, (R10)
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPD      64(R10), Z3
 	VMULPD       64(R11), Z3, Z3
-	VMOVUPD      Z2, (R10)
 	VMOVUPD      Z3, 64(R10)
-	VBROADCASTSD (SI), Z4
-	ADDQ         $+8, SI
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z3, Z1
 
-done10:
+skip13:
+	CMPQ        R9, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z3
+	VMULPD      (R12), Z3, Z3
+	VMULPD      (R11), Z3, Z3
+	VMOVUPD     Z3, (R10)
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     64(R10), Z3
+	VMULPD      64(R12), Z3, Z3
+	VMULPD      64(R11), Z3, Z3
+	VMOVUPD     Z3, 64(R10)
+	VFMADD231PD Z2, Z3, Z1
+
+skip14:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -37445,60 +37497,67 @@ loop13:
 	MOVQ    indices+64(FP), DI
 	MOVQ    count+80(FP), R8
 	CMPQ    R8, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip17:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVUPD (R10), Z1
-	CMPQ    R11, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z1, Z1
-	VMOVUPD Z1, Z1
-
-skip18:
+skip19:
+	MOVLQSX      (DI), R9
+	ADDQ         $+4, DI
+	IMULQ        DX, R9
+	MOVQ         CX, R10
+	ADDQ         R9, R10
+	VBROADCASTSD (SI), Z1
+	ADDQ         $+8, SI
+	MOVWQZX      (BX), R9
 	MOVQ         spacing+32(FP), R11
 	IMULQ        R11, R9
 	MOVQ         table+24(FP), R11
 	ADDQ         AX, R11
 	ADDQ         R9, R11
-	ADDQ         $+4, BX
-	VMULPD       (R11), Z1, Z1
-	VMOVUPD      Z1, (R10)
-	VBROADCASTSD (SI), Z2
-	ADDQ         $+8, SI
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVWQZX      2(BX), R9
+	TESTQ        R9, R9
+	JNZ          skip20
+	VMOVUPD      (R10), Z2
+	VMULPD       (R11), Z2, Z2
+	VMOVUPD      Z2, (R10)
+	VFMADD231PD  Z1, Z2, Z0
 
-done16:
+skip20:
+	CMPQ        R9, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z2
+	VMULPD      (R12), Z2, Z2
+	VMULPD      (R11), Z2, Z2
+	VMOVUPD     Z2, (R10)
+	VFMADD231PD Z1, Z2, Z0
+
+skip21:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -37533,46 +37592,58 @@ loop3:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Z0
-	VMOVUPD 64(CX), Z1
-	VMOVUPD 128(CX), Z2
-	VMOVUPD 192(CX), Z3
-	CMPQ    R10, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip5
+	VMOVUPD (CX), Z0
 	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	VMULPD  128(R12), Z2, Z2
-	VMULPD  192(R12), Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
+	VMOVUPD Z0, (BX)
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD Z0, 64(BX)
+	VMOVUPD 128(CX), Z0
+	VMULPD  128(R12), Z0, Z0
+	VMOVUPD Z0, 128(BX)
+	VMOVUPD 192(CX), Z0
+	VMULPD  192(R12), Z0, Z0
+	VMOVUPD Z0, 192(BX)
 
 skip5:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
-	VMULPD  128(R10), Z2, Z2
-	VMULPD  192(R10), Z3, Z3
+	CMPQ    R10, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R12), Z0, Z0
 	VMOVUPD Z0, (BX)
-	VMOVUPD Z1, 64(BX)
-	VMOVUPD Z2, 128(BX)
-	VMOVUPD Z3, 192(BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop3
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD Z0, 64(BX)
+	VMOVUPD 128(CX), Z0
+	VMULPD  128(R11), Z0, Z0
+	VMULPD  128(R12), Z0, Z0
+	VMOVUPD Z0, 128(BX)
+	VMOVUPD 192(CX), Z0
+	VMULPD  192(R11), Z0, Z0
+	VMULPD  192(R12), Z0, Z0
+	VMOVUPD Z0, 192(BX)
+
+skip6:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -37580,9 +37651,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37599,52 +37670,60 @@ loop6:
 	MOVQ   steps+48(FP), R8
 	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Z0
-	VMOVUPD 64(CX), Z1
-	CMPQ    R10, $+1
-	JL      skip10
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip11
+	VMOVUPD (CX), Z0
 	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip10:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Z0, Z0
-	VMULPD  64(R10), Z1, Z1
 	VMOVUPD Z0, (BX)
-	VMOVUPD Z1, 64(BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop8
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD Z0, 64(BX)
 
-done9:
+skip11:
+	CMPQ    R10, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD Z0, (BX)
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD Z0, 64(BX)
+
+skip12:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37661,43 +37740,49 @@ loop11:
 	MOVQ   steps+48(FP), R8
 	MOVQ   count+72(FP), R9
 	CMPQ   R9, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVUPD (CX), Z0
-	CMPQ    R10, $+1
-	JL      skip15
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip17
+	VMOVUPD (CX), Z0
 	VMULPD  (R12), Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip15:
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R11
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R11, R10
-	VMULPD  (R10), Z0, Z0
 	VMOVUPD Z0, (BX)
-	ADDQ    SI, BX
-	ADDQ    DX, CX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop13
+
+skip17:
+	CMPQ    R10, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R10, R11
+	VMOVUPD (CX), Z0
+	VMULPD  (R11), Z0, Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD Z0, (BX)
+
+skip18:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -37744,85 +37829,117 @@ skip5:
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Z0
-	VMOVUPD 64(R10), Z1
-	VMOVUPD 128(R10), Z2
-	VMOVUPD 192(R10), Z3
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	VMULPD  128(R12), Z2, Z2
-	VMULPD  192(R12), Z3, Z3
-	VMOVUPD (R12)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R12)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R12)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R12)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R12)(BX*1), Z4, Z4
-	VMINPD  64(R12)(BX*1), Z5, Z5
-	VMINPD  128(R12)(BX*1), Z6, Z6
-	VMINPD  192(R12)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
-skip6:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip6
+	VMOVUPD (R10), Z0
 	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMULPD  128(R11), Z2, Z2
-	VMULPD  192(R11), Z3, Z3
-	VMOVUPD (R11)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R11)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R11)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R11)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R11)(BX*1), Z4, Z4
-	VMINPD  64(R11)(BX*1), Z5, Z5
-	VMINPD  128(R11)(BX*1), Z6, Z6
-	VMINPD  192(R11)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	VMOVUPD Z2, 128(R10)
-	VMOVUPD Z3, 192(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	VMOVUPD 64(R10), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMOVUPD 64(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(R10)
+	VMOVUPD 128(R10), Z0
+	VMULPD  128(R11), Z0, Z0
+	VMOVUPD 128(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 128(R10)
+	VMOVUPD 192(R10), Z0
+	VMULPD  192(R11), Z0, Z0
+	VMOVUPD 192(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 192(R10)
+
+skip6:
+	CMPQ    R9, $+1
+	JL      skip7
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R11), Z0, Z0
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R10)
+	VMOVUPD 64(R10), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD 64(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  64(R11), Z0, Z0
+	VMOVUPD 64(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(R10)
+	VMOVUPD 128(R10), Z0
+	VMULPD  128(R12), Z0, Z0
+	VMOVUPD 128(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  128(R11), Z0, Z0
+	VMOVUPD 128(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 128(R10)
+	VMOVUPD 192(R10), Z0
+	VMULPD  192(R12), Z0, Z0
+	VMOVUPD 192(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  192(R11), Z0, Z0
+	VMOVUPD 192(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 192(R10)
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -37830,9 +37947,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37846,84 +37963,102 @@ loop7:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip11:
+skip12:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Z0
-	VMOVUPD 64(R10), Z1
-	CMPQ    R11, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z0, Z0
-	VMULPD  64(R12), Z1, Z1
-	VMOVUPD (R12)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R12)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R12)(BX*1), Z2, Z2
-	VMINPD  64(R12)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip12:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip13
+	VMOVUPD (R10), Z0
 	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMOVUPD (R11)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R11)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R11)(BX*1), Z2, Z2
-	VMINPD  64(R11)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R10)
-	VMOVUPD Z1, 64(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop9
+	VMOVUPD 64(R10), Z0
+	VMULPD  64(R11), Z0, Z0
+	VMOVUPD 64(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(R10)
 
-done10:
+skip13:
+	CMPQ    R9, $+1
+	JL      skip14
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R11), Z0, Z0
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R10)
+	VMOVUPD 64(R10), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD 64(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  64(R11), Z0, Z0
+	VMOVUPD 64(R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(R10)
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -37937,48 +38072,33 @@ loop13:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
-skip17:
+skip19:
 	MOVLQSX (DI), R9
 	ADDQ    $+4, DI
 	IMULQ   DX, R9
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
-	VMOVUPD (R10), Z0
-	CMPQ    R11, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULPD  (R12), Z0, Z0
-	VMOVUPD (R12)(BX*1), Z1
-	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
-	VMAXPD  Z0, Z1, Z1
-	VMINPD  (R12)(BX*1), Z1, Z1
-	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, Z0
-
-skip18:
 	MOVQ    spacing+32(FP), R11
 	IMULQ   R11, R9
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
 	ADDQ    R9, R11
-	ADDQ    $+4, SI
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip20
+	VMOVUPD (R10), Z0
 	VMULPD  (R11), Z0, Z0
 	VMOVUPD (R11)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
@@ -37986,15 +38106,41 @@ skip18:
 	VMINPD  (R11)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop15
+
+skip20:
+	CMPQ    R9, $+1
+	JL      skip21
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R9
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R9, R12
+	VMOVUPD (R10), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R11), Z0, Z0
+	VMOVUPD (R11)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R11)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R10)
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -38040,97 +38186,133 @@ loop3:
 	PREFETCHT0 192(R10)
 
 skip5:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Z4
-	VMOVUPD 64(R11), Z5
-	VMOVUPD 128(R11), Z6
-	VMOVUPD 192(R11), Z7
-	CMPQ    R12, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Z4, Z4
-	VMULPD  64(R13), Z5, Z5
-	VMULPD  128(R13), Z6, Z6
-	VMULPD  192(R13), Z7, Z7
-	VMOVUPD (R13)(BX*1), Z8
-	VXORPD  c8000000000000000<>+0(SB), Z8, Z8
-	VMOVUPD 64(R13)(BX*1), Z9
-	VXORPD  c8000000000000000<>+0(SB), Z9, Z9
-	VMOVUPD 128(R13)(BX*1), Z10
-	VXORPD  c8000000000000000<>+0(SB), Z10, Z10
-	VMOVUPD 192(R13)(BX*1), Z11
-	VXORPD  c8000000000000000<>+0(SB), Z11, Z11
-	VMAXPD  Z4, Z8, Z8
-	VMAXPD  Z5, Z9, Z9
-	VMAXPD  Z6, Z10, Z10
-	VMAXPD  Z7, Z11, Z11
-	VMINPD  (R13)(BX*1), Z8, Z8
-	VMINPD  64(R13)(BX*1), Z9, Z9
-	VMINPD  128(R13)(BX*1), Z10, Z10
-	VMINPD  192(R13)(BX*1), Z11, Z11
-	VSUBPD  Z8, Z4, Z4
-	VSUBPD  Z9, Z5, Z5
-	VSUBPD  Z10, Z6, Z6
-	VSUBPD  Z11, Z7, Z7
-	VMOVUPD Z4, Z4
-	VMOVUPD Z5, Z5
-	VMOVUPD Z6, Z6
-	VMOVUPD Z7, Z7
-
-skip6:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z4, Z4
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip6
+	VMOVUPD      (R11), Z5
+	VMULPD       (R12), Z5, Z5
+	VMOVUPD      (R12)(BX*1), Z6
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       (R12)(BX*1), Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMOVUPD      Z5, (R11)
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD      64(R11), Z5
 	VMULPD       64(R12), Z5, Z5
-	VMULPD       128(R12), Z6, Z6
-	VMULPD       192(R12), Z7, Z7
-	VMOVUPD      (R12)(BX*1), Z8
-	VXORPD       c8000000000000000<>+0(SB), Z8, Z8
-	VMOVUPD      64(R12)(BX*1), Z9
-	VXORPD       c8000000000000000<>+0(SB), Z9, Z9
-	VMOVUPD      128(R12)(BX*1), Z10
-	VXORPD       c8000000000000000<>+0(SB), Z10, Z10
-	VMOVUPD      192(R12)(BX*1), Z11
-	VXORPD       c8000000000000000<>+0(SB), Z11, Z11
-	VMAXPD       Z4, Z8, Z8
-	VMAXPD       Z5, Z9, Z9
-	VMAXPD       Z6, Z10, Z10
-	VMAXPD       Z7, Z11, Z11
-	VMINPD       (R12)(BX*1), Z8, Z8
-	VMINPD       64(R12)(BX*1), Z9, Z9
-	VMINPD       128(R12)(BX*1), Z10, Z10
-	VMINPD       192(R12)(BX*1), Z11, Z11
-	VSUBPD       Z8, Z4, Z4
-	VSUBPD       Z9, Z5, Z5
-	VSUBPD       Z10, Z6, Z6
-	VSUBPD       Z11, Z7, Z7
-	VMOVUPD      Z4, (R11)
+	VMOVUPD      64(R12)(BX*1), Z6
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       64(R12)(BX*1), Z6, Z6
+	VSUBPD       Z6, Z5, Z5
 	VMOVUPD      Z5, 64(R11)
-	VMOVUPD      Z6, 128(R11)
-	VMOVUPD      Z7, 192(R11)
-	VBROADCASTSD (DI), Z8
-	ADDQ         $+8, DI
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPD      128(R11), Z5
+	VMULPD       128(R12), Z5, Z5
+	VMOVUPD      128(R12)(BX*1), Z6
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       128(R12)(BX*1), Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMOVUPD      Z5, 128(R11)
+	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD      192(R11), Z5
+	VMULPD       192(R12), Z5, Z5
+	VMOVUPD      192(R12)(BX*1), Z6
+	VXORPD       c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMINPD       192(R12)(BX*1), Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMOVUPD      Z5, 192(R11)
+	VFMADD231PD  Z4, Z5, Z3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z5
+	VMULPD      (R13), Z5, Z5
+	VMOVUPD     (R13)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      (R13)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      (R12), Z5, Z5
+	VMOVUPD     (R12)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      (R12)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     Z5, (R11)
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(R11), Z5
+	VMULPD      64(R13), Z5, Z5
+	VMOVUPD     64(R13)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      64(R13)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      64(R12), Z5, Z5
+	VMOVUPD     64(R12)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      64(R12)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     Z5, 64(R11)
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(R11), Z5
+	VMULPD      128(R13), Z5, Z5
+	VMOVUPD     128(R13)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      128(R13)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      128(R12), Z5, Z5
+	VMOVUPD     128(R12)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      128(R12)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     Z5, 128(R11)
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(R11), Z5
+	VMULPD      192(R13), Z5, Z5
+	VMOVUPD     192(R13)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      192(R13)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      192(R12), Z5, Z5
+	VMOVUPD     192(R12)(BX*1), Z6
+	VXORPD      c8000000000000000<>+0(SB), Z6, Z6
+	VMAXPD      Z5, Z6, Z6
+	VMINPD      192(R12)(BX*1), Z6, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMOVUPD     Z5, 192(R11)
+	VFMADD231PD Z4, Z5, Z3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -38144,9 +38326,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -38163,92 +38345,112 @@ loop7:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip11:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Z2
-	VMOVUPD 64(R11), Z3
-	CMPQ    R12, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Z2, Z2
-	VMULPD  64(R13), Z3, Z3
-	VMOVUPD (R13)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R13)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMAXPD  Z2, Z4, Z4
-	VMAXPD  Z3, Z5, Z5
-	VMINPD  (R13)(BX*1), Z4, Z4
-	VMINPD  64(R13)(BX*1), Z5, Z5
-	VSUBPD  Z4, Z2, Z2
-	VSUBPD  Z5, Z3, Z3
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
-
 skip12:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z2, Z2
-	VMULPD       64(R12), Z3, Z3
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip13
+	VMOVUPD      (R11), Z3
+	VMULPD       (R12), Z3, Z3
 	VMOVUPD      (R12)(BX*1), Z4
 	VXORPD       c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD      64(R12)(BX*1), Z5
-	VXORPD       c8000000000000000<>+0(SB), Z5, Z5
-	VMAXPD       Z2, Z4, Z4
-	VMAXPD       Z3, Z5, Z5
+	VMAXPD       Z3, Z4, Z4
 	VMINPD       (R12)(BX*1), Z4, Z4
-	VMINPD       64(R12)(BX*1), Z5, Z5
-	VSUBPD       Z4, Z2, Z2
-	VSUBPD       Z5, Z3, Z3
-	VMOVUPD      Z2, (R11)
+	VSUBPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (R11)
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPD      64(R11), Z3
+	VMULPD       64(R12), Z3, Z3
+	VMOVUPD      64(R12)(BX*1), Z4
+	VXORPD       c8000000000000000<>+0(SB), Z4, Z4
+	VMAXPD       Z3, Z4, Z4
+	VMINPD       64(R12)(BX*1), Z4, Z4
+	VSUBPD       Z4, Z3, Z3
 	VMOVUPD      Z3, 64(R11)
-	VBROADCASTSD (DI), Z4
-	ADDQ         $+8, DI
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z3, Z1
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z3
+	VMULPD      (R13), Z3, Z3
+	VMOVUPD     (R13)(BX*1), Z4
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VMAXPD      Z3, Z4, Z4
+	VMINPD      (R13)(BX*1), Z4, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      (R12), Z3, Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VMAXPD      Z3, Z4, Z4
+	VMINPD      (R12)(BX*1), Z4, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMOVUPD     Z3, (R11)
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     64(R11), Z3
+	VMULPD      64(R13), Z3, Z3
+	VMOVUPD     64(R13)(BX*1), Z4
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VMAXPD      Z3, Z4, Z4
+	VMINPD      64(R13)(BX*1), Z4, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      64(R12), Z3, Z3
+	VMOVUPD     64(R12)(BX*1), Z4
+	VXORPD      c8000000000000000<>+0(SB), Z4, Z4
+	VMAXPD      Z3, Z4, Z4
+	VMINPD      64(R12)(BX*1), Z4, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMOVUPD     Z3, 64(R11)
+	VFMADD231PD Z2, Z3, Z1
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -38264,70 +38466,82 @@ loop13:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 
-skip17:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVUPD (R11), Z1
-	CMPQ    R12, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULPD  (R13), Z1, Z1
-	VMOVUPD (R13)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMAXPD  Z1, Z2, Z2
-	VMINPD  (R13)(BX*1), Z2, Z2
-	VSUBPD  Z2, Z1, Z1
-	VMOVUPD Z1, Z1
-
-skip18:
+skip19:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z1
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z1, Z1
-	VMOVUPD      (R12)(BX*1), Z2
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VMAXPD       Z1, Z2, Z2
-	VMINPD       (R12)(BX*1), Z2, Z2
-	VSUBPD       Z2, Z1, Z1
-	VMOVUPD      Z1, (R11)
-	VBROADCASTSD (DI), Z2
-	ADDQ         $+8, DI
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop15
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip20
+	VMOVUPD      (R11), Z2
+	VMULPD       (R12), Z2, Z2
+	VMOVUPD      (R12)(BX*1), Z3
+	VXORPD       c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD       Z2, Z3, Z3
+	VMINPD       (R12)(BX*1), Z3, Z3
+	VSUBPD       Z3, Z2, Z2
+	VMOVUPD      Z2, (R11)
+	VFMADD231PD  Z1, Z2, Z0
 
-done16:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z2
+	VMULPD      (R13), Z2, Z2
+	VMOVUPD     (R13)(BX*1), Z3
+	VXORPD      c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VMINPD      (R13)(BX*1), Z3, Z3
+	VSUBPD      Z3, Z2, Z2
+	VMULPD      (R12), Z2, Z2
+	VMOVUPD     (R12)(BX*1), Z3
+	VXORPD      c8000000000000000<>+0(SB), Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VMINPD      (R12)(BX*1), Z3, Z3
+	VSUBPD      Z3, Z2, Z2
+	VMOVUPD     Z2, (R11)
+	VFMADD231PD Z1, Z2, Z0
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -38363,86 +38577,118 @@ loop3:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Z0
-	VMOVUPD 64(CX), Z1
-	VMOVUPD 128(CX), Z2
-	VMOVUPD 192(CX), Z3
-	CMPQ    R11, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip5
+	VMOVUPD (CX), Z0
 	VMULPD  (R13), Z0, Z0
-	VMULPD  64(R13), Z1, Z1
-	VMULPD  128(R13), Z2, Z2
-	VMULPD  192(R13), Z3, Z3
-	VMOVUPD (R13)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R13)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R13)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R13)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R13)(BX*1), Z4, Z4
-	VMINPD  64(R13)(BX*1), Z5, Z5
-	VMINPD  128(R13)(BX*1), Z6, Z6
-	VMINPD  192(R13)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-	VMOVUPD Z2, Z2
-	VMOVUPD Z3, Z3
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R13), Z0, Z0
+	VMOVUPD 64(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(SI)
+	VMOVUPD 128(CX), Z0
+	VMULPD  128(R13), Z0, Z0
+	VMOVUPD 128(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 128(SI)
+	VMOVUPD 192(CX), Z0
+	VMULPD  192(R13), Z0, Z0
+	VMOVUPD 192(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 192(SI)
 
 skip5:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMULPD  128(R11), Z2, Z2
-	VMULPD  192(R11), Z3, Z3
-	VMOVUPD (R11)(BX*1), Z4
-	VXORPD  c8000000000000000<>+0(SB), Z4, Z4
-	VMOVUPD 64(R11)(BX*1), Z5
-	VXORPD  c8000000000000000<>+0(SB), Z5, Z5
-	VMOVUPD 128(R11)(BX*1), Z6
-	VXORPD  c8000000000000000<>+0(SB), Z6, Z6
-	VMOVUPD 192(R11)(BX*1), Z7
-	VXORPD  c8000000000000000<>+0(SB), Z7, Z7
-	VMAXPD  Z0, Z4, Z4
-	VMAXPD  Z1, Z5, Z5
-	VMAXPD  Z2, Z6, Z6
-	VMAXPD  Z3, Z7, Z7
-	VMINPD  (R11)(BX*1), Z4, Z4
-	VMINPD  64(R11)(BX*1), Z5, Z5
-	VMINPD  128(R11)(BX*1), Z6, Z6
-	VMINPD  192(R11)(BX*1), Z7, Z7
-	VSUBPD  Z4, Z0, Z0
-	VSUBPD  Z5, Z1, Z1
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
+	CMPQ    R11, $+1
+	JL      skip6
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R13), Z0, Z0
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (SI)
-	VMOVUPD Z1, 64(SI)
-	VMOVUPD Z2, 128(SI)
-	VMOVUPD Z3, 192(SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop3
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD 64(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  64(R13), Z0, Z0
+	VMOVUPD 64(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(SI)
+	VMOVUPD 128(CX), Z0
+	VMULPD  128(R12), Z0, Z0
+	VMOVUPD 128(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  128(R13), Z0, Z0
+	VMOVUPD 128(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  128(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 128(SI)
+	VMOVUPD 192(CX), Z0
+	VMULPD  192(R12), Z0, Z0
+	VMOVUPD 192(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  192(R13), Z0, Z0
+	VMOVUPD 192(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  192(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 192(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -38450,9 +38696,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -38470,72 +38716,90 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Z0
-	VMOVUPD 64(CX), Z1
-	CMPQ    R11, $+1
-	JL      skip10
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip11
+	VMOVUPD (CX), Z0
 	VMULPD  (R13), Z0, Z0
-	VMULPD  64(R13), Z1, Z1
-	VMOVUPD (R13)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R13)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R13)(BX*1), Z2, Z2
-	VMINPD  64(R13)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
-	VMOVUPD Z0, Z0
-	VMOVUPD Z1, Z1
-
-skip10:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Z0, Z0
-	VMULPD  64(R11), Z1, Z1
-	VMOVUPD (R11)(BX*1), Z2
-	VXORPD  c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD 64(R11)(BX*1), Z3
-	VXORPD  c8000000000000000<>+0(SB), Z3, Z3
-	VMAXPD  Z0, Z2, Z2
-	VMAXPD  Z1, Z3, Z3
-	VMINPD  (R11)(BX*1), Z2, Z2
-	VMINPD  64(R11)(BX*1), Z3, Z3
-	VSUBPD  Z2, Z0, Z0
-	VSUBPD  Z3, Z1, Z1
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (SI)
-	VMOVUPD Z1, 64(SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop8
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R13), Z0, Z0
+	VMOVUPD 64(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(SI)
 
-done9:
+skip11:
+	CMPQ    R11, $+1
+	JL      skip12
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R13), Z0, Z0
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)
+	VMOVUPD 64(CX), Z0
+	VMULPD  64(R12), Z0, Z0
+	VMOVUPD 64(R12)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  64(R13), Z0, Z0
+	VMOVUPD 64(R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  64(R13)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, 64(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -38553,53 +38817,64 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVUPD (CX), Z0
-	CMPQ    R11, $+1
-	JL      skip15
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip17
+	VMOVUPD (CX), Z0
 	VMULPD  (R13), Z0, Z0
 	VMOVUPD (R13)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
 	VMAXPD  Z0, Z1, Z1
 	VMINPD  (R13)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
-	VMOVUPD Z0, Z0
+	VMOVUPD Z0, (SI)
 
-skip15:
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R12
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R12, R11
-	VMULPD  (R11), Z0, Z0
-	VMOVUPD (R11)(BX*1), Z1
+skip17:
+	CMPQ    R11, $+1
+	JL      skip18
+	MOVQ    spacing+32(FP), R12
+	IMULQ   R12, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R11, R12
+	VMOVUPD (CX), Z0
+	VMULPD  (R12), Z0, Z0
+	VMOVUPD (R12)(BX*1), Z1
 	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
 	VMAXPD  Z0, Z1, Z1
-	VMINPD  (R11)(BX*1), Z1, Z1
+	VMINPD  (R12)(BX*1), Z1, Z1
+	VSUBPD  Z1, Z0, Z0
+	VMULPD  (R13), Z0, Z0
+	VMOVUPD (R13)(BX*1), Z1
+	VXORPD  c8000000000000000<>+0(SB), Z1, Z1
+	VMAXPD  Z0, Z1, Z1
+	VMINPD  (R13)(BX*1), Z1, Z1
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, (SI)
-	ADDQ    DI, SI
-	ADDQ    DX, CX
-	ADDQ    $-1, R10
-	CMPQ    R10, $+1
-	JGE     loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -38650,81 +38925,109 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	VMOVUPD     128(R11)(BX*1), Z6
-	VMOVUPD     192(R11)(BX*1), Z7
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z8
-	VMULPD      64(R13), Z1, Z9
-	VMULPD      128(R13), Z2, Z10
-	VMULPD      192(R13), Z3, Z11
-	VFMADD231PD (R13)(BX*1), Z4, Z8
-	VFMADD231PD 64(R13)(BX*1), Z5, Z9
-	VFMADD231PD 128(R13)(BX*1), Z6, Z10
-	VFMADD231PD 192(R13)(BX*1), Z7, Z11
-	VMULPD      (R13)(BX*2), Z0, Z12
-	VMULPD      64(R13)(BX*2), Z1, Z13
-	VMULPD      128(R13)(BX*2), Z2, Z14
-	VMULPD      192(R13)(BX*2), Z3, Z15
-	VFMADD231PD (R13)(SI*1), Z4, Z12
-	VFMADD231PD 64(R13)(SI*1), Z5, Z13
-	VFMADD231PD 128(R13)(SI*1), Z6, Z14
-	VFMADD231PD 192(R13)(SI*1), Z7, Z15
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
-	VMULPD      128(R12)(BX*2), Z2, Z2
-	VMULPD      192(R12)(BX*2), Z3, Z3
-	VFMADD231PD (R12)(SI*1), Z4, Z0
-	VFMADD231PD 64(R12)(SI*1), Z5, Z1
-	VFMADD231PD 128(R12)(SI*1), Z6, Z2
-	VFMADD231PD 192(R12)(SI*1), Z7, Z3
-	VMOVUPD     Z8, (R11)
-	VMOVUPD     Z9, 64(R11)
-	VMOVUPD     Z10, 128(R11)
-	VMOVUPD     Z11, 192(R11)
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMULPD      128(R12), Z0, Z1
+	VMOVUPD     128(R11)(BX*1), Z2
+	VFMADD231PD 128(R12)(BX*1), Z2, Z1
+	VMULPD      128(R12)(BX*2), Z0, Z0
+	VFMADD231PD 128(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 128(R11)
+	VMOVUPD     Z0, 128(R11)(BX*1)
+	VMOVUPD     192(R11), Z0
+	VMULPD      192(R12), Z0, Z1
+	VMOVUPD     192(R11)(BX*1), Z2
+	VFMADD231PD 192(R12)(BX*1), Z2, Z1
+	VMULPD      192(R12)(BX*2), Z0, Z0
+	VFMADD231PD 192(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z0, 192(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R12), Z2, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VMULPD      64(R12)(BX*2), Z2, Z2
+	VFMADD231PD 64(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z2, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMOVUPD     128(R11)(BX*1), Z1
+	VMULPD      128(R13), Z0, Z2
+	VFMADD231PD 128(R13)(BX*1), Z1, Z2
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VMULPD      128(R12), Z2, Z1
+	VFMADD231PD 128(R12)(BX*1), Z0, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VFMADD231PD 128(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 128(R11)
 	VMOVUPD     Z2, 128(R11)(BX*1)
-	VMOVUPD     Z3, 192(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     192(R11), Z0
+	VMOVUPD     192(R11)(BX*1), Z1
+	VMULPD      192(R13), Z0, Z2
+	VFMADD231PD 192(R13)(BX*1), Z1, Z2
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VMULPD      192(R12), Z2, Z1
+	VFMADD231PD 192(R12)(BX*1), Z0, Z1
+	VMULPD      192(R12)(BX*2), Z2, Z2
+	VFMADD231PD 192(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z2, 192(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -38732,9 +39035,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -38748,12 +39051,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -38762,70 +39065,86 @@ loop9:
 	PREFETCHT0 (R10)(BX*1)
 	PREFETCHT0 64(R10)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	VMOVUPD     64(R11)(BX*1), Z3
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z4
-	VMULPD      64(R13), Z1, Z5
-	VFMADD231PD (R13)(BX*1), Z2, Z4
-	VFMADD231PD 64(R13)(BX*1), Z3, Z5
-	VMULPD      (R13)(BX*2), Z0, Z6
-	VMULPD      64(R13)(BX*2), Z1, Z7
-	VFMADD231PD (R13)(SI*1), Z2, Z6
-	VFMADD231PD 64(R13)(SI*1), Z3, Z7
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
 	VFMADD231PD (R12)(SI*1), Z2, Z0
-	VFMADD231PD 64(R12)(SI*1), Z3, Z1
-	VMOVUPD     Z4, (R11)
-	VMOVUPD     Z5, 64(R11)
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R12), Z2, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VMULPD      64(R12)(BX*2), Z2, Z2
+	VFMADD231PD 64(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z2, 64(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -38839,64 +39158,74 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     (R11)(BX*1), Z1
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z2
-	VFMADD231PD (R13)(BX*1), Z1, Z2
-	VMULPD      (R13)(BX*2), Z0, Z3
-	VFMADD231PD (R13)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z2
-	VFMADD231PD (R12)(BX*1), Z1, Z2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VFMADD231PD (R12)(SI*1), Z1, Z0
-	VMOVUPD     Z2, (R11)
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -38946,93 +39275,125 @@ loop3:
 	PREFETCHT0 192(R11)(BX*1)
 
 skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z4
-	VMOVUPD     64(R12), Z5
-	VMOVUPD     128(R12), Z6
-	VMOVUPD     192(R12), Z7
-	VMOVUPD     (R12)(BX*1), Z8
-	VMOVUPD     64(R12)(BX*1), Z9
-	VMOVUPD     128(R12)(BX*1), Z10
-	VMOVUPD     192(R12)(BX*1), Z11
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z4, Z12
-	VMULPD      64(R14), Z5, Z13
-	VMULPD      128(R14), Z6, Z14
-	VMULPD      192(R14), Z7, Z15
-	VFMADD231PD (R14)(BX*1), Z8, Z12
-	VFMADD231PD 64(R14)(BX*1), Z9, Z13
-	VFMADD231PD 128(R14)(BX*1), Z10, Z14
-	VFMADD231PD 192(R14)(BX*1), Z11, Z15
-	VMULPD      (R14)(BX*2), Z4, Z16
-	VMULPD      64(R14)(BX*2), Z5, Z17
-	VMULPD      128(R14)(BX*2), Z6, Z18
-	VMULPD      192(R14)(BX*2), Z7, Z19
-	VFMADD231PD (R14)(SI*1), Z8, Z16
-	VFMADD231PD 64(R14)(SI*1), Z9, Z17
-	VFMADD231PD 128(R14)(SI*1), Z10, Z18
-	VFMADD231PD 192(R14)(SI*1), Z11, Z19
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
-	VMOVUPD     Z16, Z8
-	VMOVUPD     Z17, Z9
-	VMOVUPD     Z18, Z10
-	VMOVUPD     Z19, Z11
-
-skip6:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z4, Z12
-	VMULPD       64(R13), Z5, Z13
-	VMULPD       128(R13), Z6, Z14
-	VMULPD       192(R13), Z7, Z15
-	VFMADD231PD  (R13)(BX*1), Z8, Z12
-	VFMADD231PD  64(R13)(BX*1), Z9, Z13
-	VFMADD231PD  128(R13)(BX*1), Z10, Z14
-	VFMADD231PD  192(R13)(BX*1), Z11, Z15
-	VMULPD       (R13)(BX*2), Z4, Z4
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Z5
+	VMULPD       (R13), Z5, Z6
+	VMOVUPD      (R12)(BX*1), Z7
+	VFMADD231PD  (R13)(BX*1), Z7, Z6
+	VMULPD       (R13)(BX*2), Z5, Z5
+	VFMADD231PD  (R13)(SI*1), Z7, Z5
+	VMOVUPD      Z6, (R12)
+	VMOVUPD      Z5, (R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      64(R12), Z5
+	VMULPD       64(R13), Z5, Z6
+	VMOVUPD      64(R12)(BX*1), Z7
+	VFMADD231PD  64(R13)(BX*1), Z7, Z6
 	VMULPD       64(R13)(BX*2), Z5, Z5
-	VMULPD       128(R13)(BX*2), Z6, Z6
-	VMULPD       192(R13)(BX*2), Z7, Z7
-	VFMADD231PD  (R13)(SI*1), Z8, Z4
-	VFMADD231PD  64(R13)(SI*1), Z9, Z5
-	VFMADD231PD  128(R13)(SI*1), Z10, Z6
-	VFMADD231PD  192(R13)(SI*1), Z11, Z7
-	VMOVUPD      Z12, (R12)
-	VMOVUPD      Z13, 64(R12)
-	VMOVUPD      Z14, 128(R12)
-	VMOVUPD      Z15, 192(R12)
-	VMOVUPD      Z4, (R12)(BX*1)
+	VFMADD231PD  64(R13)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 64(R12)
 	VMOVUPD      Z5, 64(R12)(BX*1)
-	VMOVUPD      Z6, 128(R12)(BX*1)
-	VMOVUPD      Z7, 192(R12)(BX*1)
-	VBROADCASTSD (R8), Z4
-	ADDQ         $+8, R8
-	VFMADD231PD  Z4, Z12, Z0
-	VFMADD231PD  Z4, Z13, Z1
-	VFMADD231PD  Z4, Z14, Z2
-	VFMADD231PD  Z4, Z15, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      128(R12), Z5
+	VMULPD       128(R13), Z5, Z6
+	VMOVUPD      128(R12)(BX*1), Z7
+	VFMADD231PD  128(R13)(BX*1), Z7, Z6
+	VMULPD       128(R13)(BX*2), Z5, Z5
+	VFMADD231PD  128(R13)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 128(R12)
+	VMOVUPD      Z5, 128(R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      192(R12), Z5
+	VMULPD       192(R13), Z5, Z6
+	VMOVUPD      192(R12)(BX*1), Z7
+	VFMADD231PD  192(R13)(BX*1), Z7, Z6
+	VMULPD       192(R13)(BX*2), Z5, Z5
+	VFMADD231PD  192(R13)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 192(R12)
+	VMOVUPD      Z5, 192(R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z5
+	VMOVUPD     (R12)(BX*1), Z6
+	VMULPD      (R14), Z5, Z7
+	VFMADD231PD (R14)(BX*1), Z6, Z7
+	VMULPD      (R14)(BX*2), Z5, Z5
+	VFMADD231PD (R14)(SI*1), Z6, Z5
+	VMULPD      (R13), Z7, Z6
+	VFMADD231PD (R13)(BX*1), Z5, Z6
+	VMULPD      (R13)(BX*2), Z7, Z7
+	VFMADD231PD (R13)(SI*1), Z5, Z7
+	VMOVUPD     Z6, (R12)
+	VMOVUPD     Z7, (R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     64(R12)(BX*1), Z6
+	VMULPD      64(R14), Z5, Z7
+	VFMADD231PD 64(R14)(BX*1), Z6, Z7
+	VMULPD      64(R14)(BX*2), Z5, Z5
+	VFMADD231PD 64(R14)(SI*1), Z6, Z5
+	VMULPD      64(R13), Z7, Z6
+	VFMADD231PD 64(R13)(BX*1), Z5, Z6
+	VMULPD      64(R13)(BX*2), Z7, Z7
+	VFMADD231PD 64(R13)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 64(R12)
+	VMOVUPD     Z7, 64(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z1
+	VMOVUPD     128(R12), Z5
+	VMOVUPD     128(R12)(BX*1), Z6
+	VMULPD      128(R14), Z5, Z7
+	VFMADD231PD 128(R14)(BX*1), Z6, Z7
+	VMULPD      128(R14)(BX*2), Z5, Z5
+	VFMADD231PD 128(R14)(SI*1), Z6, Z5
+	VMULPD      128(R13), Z7, Z6
+	VFMADD231PD 128(R13)(BX*1), Z5, Z6
+	VMULPD      128(R13)(BX*2), Z7, Z7
+	VFMADD231PD 128(R13)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 128(R12)
+	VMOVUPD     Z7, 128(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPD     192(R12), Z5
+	VMOVUPD     192(R12)(BX*1), Z6
+	VMULPD      192(R14), Z5, Z7
+	VFMADD231PD 192(R14)(BX*1), Z6, Z7
+	VMULPD      192(R14)(BX*2), Z5, Z5
+	VFMADD231PD 192(R14)(SI*1), Z6, Z5
+	VMULPD      192(R13), Z7, Z6
+	VFMADD231PD 192(R13)(BX*1), Z5, Z6
+	VMULPD      192(R13)(BX*2), Z7, Z7
+	VFMADD231PD 192(R13)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 192(R12)
+	VMOVUPD     Z7, 192(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -39046,9 +39407,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -39065,12 +39426,12 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -39079,78 +39440,96 @@ loop9:
 	PREFETCHT0 (R11)(BX*1)
 	PREFETCHT0 64(R11)(BX*1)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z2
-	VMOVUPD     64(R12), Z3
-	VMOVUPD     (R12)(BX*1), Z4
-	VMOVUPD     64(R12)(BX*1), Z5
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z2, Z6
-	VMULPD      64(R14), Z3, Z7
-	VFMADD231PD (R14)(BX*1), Z4, Z6
-	VFMADD231PD 64(R14)(BX*1), Z5, Z7
-	VMULPD      (R14)(BX*2), Z2, Z8
-	VMULPD      64(R14)(BX*2), Z3, Z9
-	VFMADD231PD (R14)(SI*1), Z4, Z8
-	VFMADD231PD 64(R14)(SI*1), Z5, Z9
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-	VMOVUPD     Z8, Z4
-	VMOVUPD     Z9, Z5
-
 skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z2, Z6
-	VMULPD       64(R13), Z3, Z7
-	VFMADD231PD  (R13)(BX*1), Z4, Z6
-	VFMADD231PD  64(R13)(BX*1), Z5, Z7
-	VMULPD       (R13)(BX*2), Z2, Z2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Z3
+	VMULPD       (R13), Z3, Z4
+	VMOVUPD      (R12)(BX*1), Z5
+	VFMADD231PD  (R13)(BX*1), Z5, Z4
+	VMULPD       (R13)(BX*2), Z3, Z3
+	VFMADD231PD  (R13)(SI*1), Z5, Z3
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      Z3, (R12)(BX*1)
+	VFMADD231PD  Z2, Z4, Z0
+	VMOVUPD      64(R12), Z3
+	VMULPD       64(R13), Z3, Z4
+	VMOVUPD      64(R12)(BX*1), Z5
+	VFMADD231PD  64(R13)(BX*1), Z5, Z4
 	VMULPD       64(R13)(BX*2), Z3, Z3
-	VFMADD231PD  (R13)(SI*1), Z4, Z2
 	VFMADD231PD  64(R13)(SI*1), Z5, Z3
-	VMOVUPD      Z6, (R12)
-	VMOVUPD      Z7, 64(R12)
-	VMOVUPD      Z2, (R12)(BX*1)
+	VMOVUPD      Z4, 64(R12)
 	VMOVUPD      Z3, 64(R12)(BX*1)
-	VBROADCASTSD (R8), Z2
-	ADDQ         $+8, R8
-	VFMADD231PD  Z2, Z6, Z0
-	VFMADD231PD  Z2, Z7, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z4, Z1
 
-done10:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMULPD      (R14), Z3, Z5
+	VFMADD231PD (R14)(BX*1), Z4, Z5
+	VMULPD      (R14)(BX*2), Z3, Z3
+	VFMADD231PD (R14)(SI*1), Z4, Z3
+	VMULPD      (R13), Z5, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VMULPD      (R13)(BX*2), Z5, Z5
+	VFMADD231PD (R13)(SI*1), Z3, Z5
+	VMOVUPD     Z4, (R12)
+	VMOVUPD     Z5, (R12)(BX*1)
+	VFMADD231PD Z2, Z4, Z0
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     64(R12)(BX*1), Z4
+	VMULPD      64(R14), Z3, Z5
+	VFMADD231PD 64(R14)(BX*1), Z4, Z5
+	VMULPD      64(R14)(BX*2), Z3, Z3
+	VFMADD231PD 64(R14)(SI*1), Z4, Z3
+	VMULPD      64(R13), Z5, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z4
+	VMULPD      64(R13)(BX*2), Z5, Z5
+	VFMADD231PD 64(R13)(SI*1), Z3, Z5
+	VMOVUPD     Z4, 64(R12)
+	VMOVUPD     Z5, 64(R12)(BX*1)
+	VFMADD231PD Z2, Z4, Z1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -39166,70 +39545,81 @@ loop13:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 (R11)(BX*1)
 
-skip17:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z1
-	VMOVUPD     (R12)(BX*1), Z2
-	CMPQ        R13, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z1, Z3
-	VFMADD231PD (R14)(BX*1), Z2, Z3
-	VMULPD      (R14)(BX*2), Z1, Z4
-	VFMADD231PD (R14)(SI*1), Z2, Z4
-	VMOVUPD     Z3, Z1
-	VMOVUPD     Z4, Z2
-
-skip18:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z1, Z3
-	VFMADD231PD  (R13)(BX*1), Z2, Z3
-	VMULPD       (R13)(BX*2), Z1, Z1
-	VFMADD231PD  (R13)(SI*1), Z2, Z1
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Z2
+	VMULPD       (R13), Z2, Z3
+	VMOVUPD      (R12)(BX*1), Z4
+	VFMADD231PD  (R13)(BX*1), Z4, Z3
+	VMULPD       (R13)(BX*2), Z2, Z2
+	VFMADD231PD  (R13)(SI*1), Z4, Z2
 	VMOVUPD      Z3, (R12)
-	VMOVUPD      Z1, (R12)(BX*1)
-	VBROADCASTSD (R8), Z1
-	ADDQ         $+8, R8
+	VMOVUPD      Z2, (R12)(BX*1)
 	VFMADD231PD  Z1, Z3, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop15
 
-done16:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z2
+	VMOVUPD     (R12)(BX*1), Z3
+	VMULPD      (R14), Z2, Z4
+	VFMADD231PD (R14)(BX*1), Z3, Z4
+	VMULPD      (R14)(BX*2), Z2, Z2
+	VFMADD231PD (R14)(SI*1), Z3, Z2
+	VMULPD      (R13), Z4, Z3
+	VFMADD231PD (R13)(BX*1), Z2, Z3
+	VMULPD      (R13)(BX*2), Z4, Z4
+	VFMADD231PD (R13)(SI*1), Z2, Z4
+	VMOVUPD     Z3, (R12)
+	VMOVUPD     Z4, (R12)(BX*1)
+	VFMADD231PD Z1, Z3, Z0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -39265,70 +39655,86 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z8
-	VMULPD      64(R14), Z1, Z9
-	VMULPD      128(R14), Z2, Z10
-	VMULPD      192(R14), Z3, Z11
-	VFMADD231PD (R14)(BX*1), Z4, Z8
-	VFMADD231PD 64(R14)(BX*1), Z5, Z9
-	VFMADD231PD 128(R14)(BX*1), Z6, Z10
-	VFMADD231PD 192(R14)(BX*1), Z7, Z11
-	VMULPD      (R14)(BX*2), Z0, Z12
-	VMULPD      64(R14)(BX*2), Z1, Z13
-	VMULPD      128(R14)(BX*2), Z2, Z14
-	VMULPD      192(R14)(BX*2), Z3, Z15
-	VFMADD231PD (R14)(SI*1), Z4, Z12
-	VFMADD231PD 64(R14)(SI*1), Z5, Z13
-	VFMADD231PD 128(R14)(SI*1), Z6, Z14
-	VFMADD231PD 192(R14)(SI*1), Z7, Z15
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R14), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R14), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	VFMADD231PD (R12)(BX*1), Z4, Z0
-	VFMADD231PD 64(R12)(BX*1), Z5, Z1
-	VFMADD231PD 128(R12)(BX*1), Z6, Z2
-	VFMADD231PD 192(R12)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R14), Z2, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMULPD      128(R13), Z0, Z2
+	VFMADD231PD 128(R13)(BX*1), Z1, Z2
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VMULPD      128(R14), Z2, Z1
+	VFMADD231PD 128(R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMULPD      192(R13), Z0, Z2
+	VFMADD231PD 192(R13)(BX*1), Z1, Z2
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VMULPD      192(R14), Z2, Z1
+	VFMADD231PD 192(R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, 192(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -39336,9 +39742,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -39356,64 +39762,74 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z4
-	VMULPD      64(R14), Z1, Z5
-	VFMADD231PD (R14)(BX*1), Z2, Z4
-	VFMADD231PD 64(R14)(BX*1), Z3, Z5
-	VMULPD      (R14)(BX*2), Z0, Z6
-	VMULPD      64(R14)(BX*2), Z1, Z7
-	VFMADD231PD (R14)(SI*1), Z2, Z6
-	VFMADD231PD 64(R14)(SI*1), Z3, Z7
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VFMADD231PD (R12)(BX*1), Z2, Z0
-	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R14), Z2, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -39431,49 +39847,56 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R12, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z2
-	VFMADD231PD (R14)(BX*1), Z1, Z2
-	VMULPD      (R14)(BX*2), Z0, Z3
-	VFMADD231PD (R14)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VFMADD231PD (R12)(BX*1), Z1, Z0
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -39524,81 +39947,109 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	VMOVUPD     128(R11)(BX*1), Z6
-	VMOVUPD     192(R11)(BX*1), Z7
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z8
-	VMULPD      64(R13), Z1, Z9
-	VMULPD      128(R13), Z2, Z10
-	VMULPD      192(R13), Z3, Z11
-	VFMADD231PD (R13)(BX*1), Z4, Z8
-	VFMADD231PD 64(R13)(BX*1), Z5, Z9
-	VFMADD231PD 128(R13)(BX*1), Z6, Z10
-	VFMADD231PD 192(R13)(BX*1), Z7, Z11
-	VMULPD      (R13)(BX*2), Z0, Z12
-	VMULPD      64(R13)(BX*2), Z1, Z13
-	VMULPD      128(R13)(BX*2), Z2, Z14
-	VMULPD      192(R13)(BX*2), Z3, Z15
-	VFMADD231PD (R13)(SI*1), Z4, Z12
-	VFMADD231PD 64(R13)(SI*1), Z5, Z13
-	VFMADD231PD 128(R13)(SI*1), Z6, Z14
-	VFMADD231PD 192(R13)(SI*1), Z7, Z15
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VMULPD      128(R12), Z2, Z10
-	VMULPD      192(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z4, Z8
-	VFMADD231PD 64(R12)(BX*1), Z5, Z9
-	VFMADD231PD 128(R12)(BX*1), Z6, Z10
-	VFMADD231PD 192(R12)(BX*1), Z7, Z11
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
-	VMULPD      128(R12)(BX*2), Z2, Z2
-	VMULPD      192(R12)(BX*2), Z3, Z3
-	VFMADD231PD (R12)(SI*1), Z4, Z0
-	VFMADD231PD 64(R12)(SI*1), Z5, Z1
-	VFMADD231PD 128(R12)(SI*1), Z6, Z2
-	VFMADD231PD 192(R12)(SI*1), Z7, Z3
-	VMOVUPD     Z8, (R11)
-	VMOVUPD     Z9, 64(R11)
-	VMOVUPD     Z10, 128(R11)
-	VMOVUPD     Z11, 192(R11)
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMULPD      128(R12), Z0, Z1
+	VMOVUPD     128(R11)(BX*1), Z2
+	VFMADD231PD 128(R12)(BX*1), Z2, Z1
+	VMULPD      128(R12)(BX*2), Z0, Z0
+	VFMADD231PD 128(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 128(R11)
+	VMOVUPD     Z0, 128(R11)(BX*1)
+	VMOVUPD     192(R11), Z0
+	VMULPD      192(R12), Z0, Z1
+	VMOVUPD     192(R11)(BX*1), Z2
+	VFMADD231PD 192(R12)(BX*1), Z2, Z1
+	VMULPD      192(R12)(BX*2), Z0, Z0
+	VFMADD231PD 192(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z0, 192(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R12), Z2, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VMULPD      64(R12)(BX*2), Z2, Z2
+	VFMADD231PD 64(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z2, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMOVUPD     128(R11)(BX*1), Z1
+	VMULPD      128(R13), Z0, Z2
+	VFMADD231PD 128(R13)(BX*1), Z1, Z2
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VMULPD      128(R12), Z2, Z1
+	VFMADD231PD 128(R12)(BX*1), Z0, Z1
+	VMULPD      128(R12)(BX*2), Z2, Z2
+	VFMADD231PD 128(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 128(R11)
 	VMOVUPD     Z2, 128(R11)(BX*1)
-	VMOVUPD     Z3, 192(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     192(R11), Z0
+	VMOVUPD     192(R11)(BX*1), Z1
+	VMULPD      192(R13), Z0, Z2
+	VFMADD231PD 192(R13)(BX*1), Z1, Z2
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VMULPD      192(R12), Z2, Z1
+	VFMADD231PD 192(R12)(BX*1), Z0, Z1
+	VMULPD      192(R12)(BX*2), Z2, Z2
+	VFMADD231PD 192(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z2, 192(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -39606,9 +40057,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -39622,12 +40073,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -39636,70 +40087,86 @@ loop9:
 	PREFETCHT0 (R10)(BX*1)
 	PREFETCHT0 64(R10)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	VMOVUPD     64(R11)(BX*1), Z3
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z4
-	VMULPD      64(R13), Z1, Z5
-	VFMADD231PD (R13)(BX*1), Z2, Z4
-	VFMADD231PD 64(R13)(BX*1), Z3, Z5
-	VMULPD      (R13)(BX*2), Z0, Z6
-	VMULPD      64(R13)(BX*2), Z1, Z7
-	VFMADD231PD (R13)(SI*1), Z2, Z6
-	VFMADD231PD 64(R13)(SI*1), Z3, Z7
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z4
-	VMULPD      64(R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z2, Z4
-	VFMADD231PD 64(R12)(BX*1), Z3, Z5
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
 	VFMADD231PD (R12)(SI*1), Z2, Z0
-	VFMADD231PD 64(R12)(SI*1), Z3, Z1
-	VMOVUPD     Z4, (R11)
-	VMOVUPD     Z5, 64(R11)
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R12), Z2, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VMULPD      64(R12)(BX*2), Z2, Z2
+	VFMADD231PD 64(R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z2, 64(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -39713,64 +40180,74 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     (R11)(BX*1), Z1
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z2
-	VFMADD231PD (R13)(BX*1), Z1, Z2
-	VMULPD      (R13)(BX*2), Z0, Z3
-	VFMADD231PD (R13)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z2
-	VFMADD231PD (R12)(BX*1), Z1, Z2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VFMADD231PD (R12)(SI*1), Z1, Z0
-	VMOVUPD     Z2, (R11)
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R12), Z2, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VMULPD      (R12)(BX*2), Z2, Z2
+	VFMADD231PD (R12)(SI*1), Z0, Z2
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z2, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -39822,101 +40299,141 @@ loop3:
 	PREFETCHT0 192(R12)(BX*1)
 
 skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Z4
-	VMOVUPD     64(R13), Z5
-	VMOVUPD     128(R13), Z6
-	VMOVUPD     192(R13), Z7
-	VMOVUPD     (R13)(BX*1), Z8
-	VMOVUPD     64(R13)(BX*1), Z9
-	VMOVUPD     128(R13)(BX*1), Z10
-	VMOVUPD     192(R13)(BX*1), Z11
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Z4, Z12
-	VMULPD      64(R15), Z5, Z13
-	VMULPD      128(R15), Z6, Z14
-	VMULPD      192(R15), Z7, Z15
-	VFMADD231PD (R15)(BX*1), Z8, Z12
-	VFMADD231PD 64(R15)(BX*1), Z9, Z13
-	VFMADD231PD 128(R15)(BX*1), Z10, Z14
-	VFMADD231PD 192(R15)(BX*1), Z11, Z15
-	VMULPD      (R15)(BX*2), Z4, Z16
-	VMULPD      64(R15)(BX*2), Z5, Z17
-	VMULPD      128(R15)(BX*2), Z6, Z18
-	VMULPD      192(R15)(BX*2), Z7, Z19
-	VFMADD231PD (R15)(SI*1), Z8, Z16
-	VFMADD231PD 64(R15)(SI*1), Z9, Z17
-	VFMADD231PD 128(R15)(SI*1), Z10, Z18
-	VFMADD231PD 192(R15)(SI*1), Z11, Z19
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
-	VMOVUPD     Z16, Z8
-	VMOVUPD     Z17, Z9
-	VMOVUPD     Z18, Z10
-	VMOVUPD     Z19, Z11
-
-skip6:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Z4, Z12
-	VMULPD       64(R14), Z5, Z13
-	VMULPD       128(R14), Z6, Z14
-	VMULPD       192(R14), Z7, Z15
-	VFMADD231PD  (R14)(BX*1), Z8, Z12
-	VFMADD231PD  64(R14)(BX*1), Z9, Z13
-	VFMADD231PD  128(R14)(BX*1), Z10, Z14
-	VFMADD231PD  192(R14)(BX*1), Z11, Z15
-	VMULPD       (R14)(BX*2), Z4, Z4
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip6
+	VMOVUPD      (R13), Z5
+	VMULPD       (R14), Z5, Z6
+	VMOVUPD      (R13)(BX*1), Z7
+	VFMADD231PD  (R14)(BX*1), Z7, Z6
+	VMULPD       (R14)(BX*2), Z5, Z5
+	VFMADD231PD  (R14)(SI*1), Z7, Z5
+	VMOVUPD      Z6, (R13)
+	VMOVUPD      Z5, (R13)(BX*1)
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  (DI), Z5, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      64(R13), Z5
+	VMULPD       64(R14), Z5, Z6
+	VMOVUPD      64(R13)(BX*1), Z7
+	VFMADD231PD  64(R14)(BX*1), Z7, Z6
 	VMULPD       64(R14)(BX*2), Z5, Z5
-	VMULPD       128(R14)(BX*2), Z6, Z6
-	VMULPD       192(R14)(BX*2), Z7, Z7
-	VFMADD231PD  (R14)(SI*1), Z8, Z4
-	VFMADD231PD  64(R14)(SI*1), Z9, Z5
-	VFMADD231PD  128(R14)(SI*1), Z10, Z6
-	VFMADD231PD  192(R14)(SI*1), Z11, Z7
-	VMOVUPD      Z12, (R13)
-	VMOVUPD      Z13, 64(R13)
-	VMOVUPD      Z14, 128(R13)
-	VMOVUPD      Z15, 192(R13)
-	VMOVUPD      Z4, (R13)(BX*1)
+	VFMADD231PD  64(R14)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 64(R13)
 	VMOVUPD      Z5, 64(R13)(BX*1)
-	VMOVUPD      Z6, 128(R13)(BX*1)
-	VMOVUPD      Z7, 192(R13)(BX*1)
-	VMOVUPD      Z12, Z8
-	VMOVUPD      Z13, Z9
-	VMOVUPD      Z14, Z10
-	VMOVUPD      Z15, Z11
-	VFMADD231PD  (DI), Z4, Z8
-	VFMADD231PD  64(DI), Z5, Z9
-	VFMADD231PD  128(DI), Z6, Z10
-	VFMADD231PD  192(DI), Z7, Z11
-	VBROADCASTSD (R9), Z4
-	ADDQ         $+8, R9
-	VFMADD231PD  Z4, Z8, Z0
-	VFMADD231PD  Z4, Z9, Z1
-	VFMADD231PD  Z4, Z10, Z2
-	VFMADD231PD  Z4, Z11, Z3
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  64(DI), Z5, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      128(R13), Z5
+	VMULPD       128(R14), Z5, Z6
+	VMOVUPD      128(R13)(BX*1), Z7
+	VFMADD231PD  128(R14)(BX*1), Z7, Z6
+	VMULPD       128(R14)(BX*2), Z5, Z5
+	VFMADD231PD  128(R14)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 128(R13)
+	VMOVUPD      Z5, 128(R13)(BX*1)
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  128(DI), Z5, Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      192(R13), Z5
+	VMULPD       192(R14), Z5, Z6
+	VMOVUPD      192(R13)(BX*1), Z7
+	VFMADD231PD  192(R14)(BX*1), Z7, Z6
+	VMULPD       192(R14)(BX*2), Z5, Z5
+	VFMADD231PD  192(R14)(SI*1), Z7, Z5
+	VMOVUPD      Z6, 192(R13)
+	VMOVUPD      Z5, 192(R13)(BX*1)
+	VMOVUPD      Z6, Z6
+	VFMADD231PD  192(DI), Z5, Z6
+	VFMADD231PD  Z4, Z6, Z3
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z5
+	VMOVUPD     (R13)(BX*1), Z6
+	VMULPD      (R15), Z5, Z7
+	VFMADD231PD (R15)(BX*1), Z6, Z7
+	VMULPD      (R15)(BX*2), Z5, Z5
+	VFMADD231PD (R15)(SI*1), Z6, Z5
+	VMULPD      (R14), Z7, Z6
+	VFMADD231PD (R14)(BX*1), Z5, Z6
+	VMULPD      (R14)(BX*2), Z7, Z7
+	VFMADD231PD (R14)(SI*1), Z5, Z7
+	VMOVUPD     Z6, (R13)
+	VMOVUPD     Z7, (R13)(BX*1)
+	VMOVUPD     Z6, Z5
+	VFMADD231PD (DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(R13), Z5
+	VMOVUPD     64(R13)(BX*1), Z6
+	VMULPD      64(R15), Z5, Z7
+	VFMADD231PD 64(R15)(BX*1), Z6, Z7
+	VMULPD      64(R15)(BX*2), Z5, Z5
+	VFMADD231PD 64(R15)(SI*1), Z6, Z5
+	VMULPD      64(R14), Z7, Z6
+	VFMADD231PD 64(R14)(BX*1), Z5, Z6
+	VMULPD      64(R14)(BX*2), Z7, Z7
+	VFMADD231PD 64(R14)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 64(R13)
+	VMOVUPD     Z7, 64(R13)(BX*1)
+	VMOVUPD     Z6, Z5
+	VFMADD231PD 64(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(R13), Z5
+	VMOVUPD     128(R13)(BX*1), Z6
+	VMULPD      128(R15), Z5, Z7
+	VFMADD231PD 128(R15)(BX*1), Z6, Z7
+	VMULPD      128(R15)(BX*2), Z5, Z5
+	VFMADD231PD 128(R15)(SI*1), Z6, Z5
+	VMULPD      128(R14), Z7, Z6
+	VFMADD231PD 128(R14)(BX*1), Z5, Z6
+	VMULPD      128(R14)(BX*2), Z7, Z7
+	VFMADD231PD 128(R14)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 128(R13)
+	VMOVUPD     Z7, 128(R13)(BX*1)
+	VMOVUPD     Z6, Z5
+	VFMADD231PD 128(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(R13), Z5
+	VMOVUPD     192(R13)(BX*1), Z6
+	VMULPD      192(R15), Z5, Z7
+	VFMADD231PD 192(R15)(BX*1), Z6, Z7
+	VMULPD      192(R15)(BX*2), Z5, Z5
+	VFMADD231PD 192(R15)(SI*1), Z6, Z5
+	VMULPD      192(R14), Z7, Z6
+	VFMADD231PD 192(R14)(BX*1), Z5, Z6
+	VMULPD      192(R14)(BX*2), Z7, Z7
+	VFMADD231PD 192(R14)(SI*1), Z5, Z7
+	VMOVUPD     Z6, 192(R13)
+	VMOVUPD     Z7, 192(R13)(BX*1)
+	VMOVUPD     Z6, Z5
+	VFMADD231PD 192(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z3
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -39930,9 +40447,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -39951,12 +40468,12 @@ loop7:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
@@ -39965,82 +40482,104 @@ loop9:
 	PREFETCHT0 (R12)(BX*1)
 	PREFETCHT0 64(R12)(BX*1)
 
-skip11:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Z2
-	VMOVUPD     64(R13), Z3
-	VMOVUPD     (R13)(BX*1), Z4
-	VMOVUPD     64(R13)(BX*1), Z5
-	CMPQ        R14, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Z2, Z6
-	VMULPD      64(R15), Z3, Z7
-	VFMADD231PD (R15)(BX*1), Z4, Z6
-	VFMADD231PD 64(R15)(BX*1), Z5, Z7
-	VMULPD      (R15)(BX*2), Z2, Z8
-	VMULPD      64(R15)(BX*2), Z3, Z9
-	VFMADD231PD (R15)(SI*1), Z4, Z8
-	VFMADD231PD 64(R15)(SI*1), Z5, Z9
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-	VMOVUPD     Z8, Z4
-	VMOVUPD     Z9, Z5
-
 skip12:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Z2, Z6
-	VMULPD       64(R14), Z3, Z7
-	VFMADD231PD  (R14)(BX*1), Z4, Z6
-	VFMADD231PD  64(R14)(BX*1), Z5, Z7
-	VMULPD       (R14)(BX*2), Z2, Z2
-	VMULPD       64(R14)(BX*2), Z3, Z3
-	VFMADD231PD  (R14)(SI*1), Z4, Z2
-	VFMADD231PD  64(R14)(SI*1), Z5, Z3
-	VMOVUPD      Z6, (R13)
-	VMOVUPD      Z7, 64(R13)
-	VMOVUPD      Z2, (R13)(BX*1)
-	VMOVUPD      Z3, 64(R13)(BX*1)
-	VMOVUPD      Z6, Z4
-	VMOVUPD      Z7, Z5
-	VFMADD231PD  (DI), Z2, Z4
-	VFMADD231PD  64(DI), Z3, Z5
-	VBROADCASTSD (R9), Z2
-	ADDQ         $+8, R9
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip13
+	VMOVUPD      (R13), Z3
+	VMULPD       (R14), Z3, Z4
+	VMOVUPD      (R13)(BX*1), Z5
+	VFMADD231PD  (R14)(BX*1), Z5, Z4
+	VMULPD       (R14)(BX*2), Z3, Z3
+	VFMADD231PD  (R14)(SI*1), Z5, Z3
+	VMOVUPD      Z4, (R13)
+	VMOVUPD      Z3, (R13)(BX*1)
+	VMOVUPD      Z4, Z4
+	VFMADD231PD  (DI), Z3, Z4
 	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z2, Z5, Z1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop9
+	VMOVUPD      64(R13), Z3
+	VMULPD       64(R14), Z3, Z4
+	VMOVUPD      64(R13)(BX*1), Z5
+	VFMADD231PD  64(R14)(BX*1), Z5, Z4
+	VMULPD       64(R14)(BX*2), Z3, Z3
+	VFMADD231PD  64(R14)(SI*1), Z5, Z3
+	VMOVUPD      Z4, 64(R13)
+	VMOVUPD      Z3, 64(R13)(BX*1)
+	VMOVUPD      Z4, Z4
+	VFMADD231PD  64(DI), Z3, Z4
+	VFMADD231PD  Z2, Z4, Z1
 
-done10:
+skip13:
+	CMPQ        R12, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z3
+	VMOVUPD     (R13)(BX*1), Z4
+	VMULPD      (R15), Z3, Z5
+	VFMADD231PD (R15)(BX*1), Z4, Z5
+	VMULPD      (R15)(BX*2), Z3, Z3
+	VFMADD231PD (R15)(SI*1), Z4, Z3
+	VMULPD      (R14), Z5, Z4
+	VFMADD231PD (R14)(BX*1), Z3, Z4
+	VMULPD      (R14)(BX*2), Z5, Z5
+	VFMADD231PD (R14)(SI*1), Z3, Z5
+	VMOVUPD     Z4, (R13)
+	VMOVUPD     Z5, (R13)(BX*1)
+	VMOVUPD     Z4, Z3
+	VFMADD231PD (DI), Z5, Z3
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     64(R13), Z3
+	VMOVUPD     64(R13)(BX*1), Z4
+	VMULPD      64(R15), Z3, Z5
+	VFMADD231PD 64(R15)(BX*1), Z4, Z5
+	VMULPD      64(R15)(BX*2), Z3, Z3
+	VFMADD231PD 64(R15)(SI*1), Z4, Z3
+	VMULPD      64(R14), Z5, Z4
+	VFMADD231PD 64(R14)(BX*1), Z3, Z4
+	VMULPD      64(R14)(BX*2), Z5, Z5
+	VFMADD231PD 64(R14)(SI*1), Z3, Z5
+	VMOVUPD     Z4, 64(R13)
+	VMOVUPD     Z5, 64(R13)(BX*1)
+	VMOVUPD     Z4, Z3
+	VFMADD231PD 64(DI), Z5, Z3
+	VFMADD231PD Z2, Z3, Z1
+
+skip14:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -40058,72 +40597,85 @@ loop13:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 (R12)(BX*1)
 
-skip17:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Z1
-	VMOVUPD     (R13)(BX*1), Z2
-	CMPQ        R14, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Z1, Z3
-	VFMADD231PD (R15)(BX*1), Z2, Z3
-	VMULPD      (R15)(BX*2), Z1, Z4
-	VFMADD231PD (R15)(SI*1), Z2, Z4
-	VMOVUPD     Z3, Z1
-	VMOVUPD     Z4, Z2
-
-skip18:
+skip19:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z1
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Z1, Z3
-	VFMADD231PD  (R14)(BX*1), Z2, Z3
-	VMULPD       (R14)(BX*2), Z1, Z1
-	VFMADD231PD  (R14)(SI*1), Z2, Z1
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip20
+	VMOVUPD      (R13), Z2
+	VMULPD       (R14), Z2, Z3
+	VMOVUPD      (R13)(BX*1), Z4
+	VFMADD231PD  (R14)(BX*1), Z4, Z3
+	VMULPD       (R14)(BX*2), Z2, Z2
+	VFMADD231PD  (R14)(SI*1), Z4, Z2
 	VMOVUPD      Z3, (R13)
-	VMOVUPD      Z1, (R13)(BX*1)
-	VMOVUPD      Z3, Z2
-	VFMADD231PD  (DI), Z1, Z2
-	VBROADCASTSD (R9), Z1
-	ADDQ         $+8, R9
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop15
+	VMOVUPD      Z2, (R13)(BX*1)
+	VMOVUPD      Z3, Z3
+	VFMADD231PD  (DI), Z2, Z3
+	VFMADD231PD  Z1, Z3, Z0
 
-done16:
+skip20:
+	CMPQ        R12, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z2
+	VMOVUPD     (R13)(BX*1), Z3
+	VMULPD      (R15), Z2, Z4
+	VFMADD231PD (R15)(BX*1), Z3, Z4
+	VMULPD      (R15)(BX*2), Z2, Z2
+	VFMADD231PD (R15)(SI*1), Z3, Z2
+	VMULPD      (R14), Z4, Z3
+	VFMADD231PD (R14)(BX*1), Z2, Z3
+	VMULPD      (R14)(BX*2), Z4, Z4
+	VFMADD231PD (R14)(SI*1), Z2, Z4
+	VMOVUPD     Z3, (R13)
+	VMOVUPD     Z4, (R13)(BX*1)
+	VMOVUPD     Z3, Z2
+	VFMADD231PD (DI), Z4, Z2
+	VFMADD231PD Z1, Z2, Z0
+
+skip21:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -40159,70 +40711,86 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z8
-	VMULPD      64(R14), Z1, Z9
-	VMULPD      128(R14), Z2, Z10
-	VMULPD      192(R14), Z3, Z11
-	VFMADD231PD (R14)(BX*1), Z4, Z8
-	VFMADD231PD 64(R14)(BX*1), Z5, Z9
-	VFMADD231PD 128(R14)(BX*1), Z6, Z10
-	VFMADD231PD 192(R14)(BX*1), Z7, Z11
-	VMULPD      (R14)(BX*2), Z0, Z12
-	VMULPD      64(R14)(BX*2), Z1, Z13
-	VMULPD      128(R14)(BX*2), Z2, Z14
-	VMULPD      192(R14)(BX*2), Z3, Z15
-	VFMADD231PD (R14)(SI*1), Z4, Z12
-	VFMADD231PD 64(R14)(SI*1), Z5, Z13
-	VFMADD231PD 128(R14)(SI*1), Z6, Z14
-	VFMADD231PD 192(R14)(SI*1), Z7, Z15
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z6
-	VMOVUPD     Z15, Z7
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R14), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R14), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	VFMADD231PD (R12)(BX*1), Z4, Z0
-	VFMADD231PD 64(R12)(BX*1), Z5, Z1
-	VFMADD231PD 128(R12)(BX*1), Z6, Z2
-	VFMADD231PD 192(R12)(BX*1), Z7, Z3
-	VMOVUPD     Z0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R14), Z2, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMULPD      128(R13), Z0, Z2
+	VFMADD231PD 128(R13)(BX*1), Z1, Z2
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VMULPD      128(R14), Z2, Z1
+	VFMADD231PD 128(R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMULPD      192(R13), Z0, Z2
+	VFMADD231PD 192(R13)(BX*1), Z1, Z2
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VMULPD      192(R14), Z2, Z1
+	VFMADD231PD 192(R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, 192(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -40230,9 +40798,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -40250,64 +40818,74 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z4
-	VMULPD      64(R14), Z1, Z5
-	VFMADD231PD (R14)(BX*1), Z2, Z4
-	VFMADD231PD 64(R14)(BX*1), Z3, Z5
-	VMULPD      (R14)(BX*2), Z0, Z6
-	VMULPD      64(R14)(BX*2), Z1, Z7
-	VFMADD231PD (R14)(SI*1), Z2, Z6
-	VFMADD231PD 64(R14)(SI*1), Z3, Z7
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z3
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VFMADD231PD (R12)(BX*1), Z2, Z0
-	VFMADD231PD 64(R12)(BX*1), Z3, Z1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R13), Z0, Z2
+	VFMADD231PD 64(R13)(BX*1), Z1, Z2
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VMULPD      64(R14), Z2, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
 	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -40325,49 +40903,56 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R12, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z2
-	VFMADD231PD (R14)(BX*1), Z1, Z2
-	VMULPD      (R14)(BX*2), Z0, Z3
-	VFMADD231PD (R14)(SI*1), Z1, Z3
-	VMOVUPD     Z2, Z0
-	VMOVUPD     Z3, Z1
-
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VFMADD231PD (R12)(BX*1), Z1, Z0
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R13), Z0, Z2
+	VFMADD231PD (R13)(BX*1), Z1, Z2
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VMULPD      (R14), Z2, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VMOVUPD     Z1, (DI)
+
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -40418,57 +41003,77 @@ skip5:
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Z0
-	VMOVUPD     64(R10), Z1
-	VMOVUPD     128(R10), Z2
-	VMOVUPD     192(R10), Z3
-	VMOVUPD     (R10)(BX*1), Z4
-	VMOVUPD     64(R10)(BX*1), Z5
-	VMOVUPD     128(R10)(BX*1), Z6
-	VMOVUPD     192(R10)(BX*1), Z7
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	VFMADD231PD (R12)(BX*1), Z4, Z0
-	VFMADD231PD 64(R12)(BX*1), Z5, Z1
-	VFMADD231PD 128(R12)(BX*1), Z6, Z2
-	VFMADD231PD 192(R12)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
-skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip6
+	VMOVUPD     (R10), Z0
 	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	VMOVUPD     (R10)(BX*1), Z1
+	VFMADD231PD (R11)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (R10)
-	VMOVUPD     Z1, 64(R10)
-	VMOVUPD     Z2, 128(R10)
-	VMOVUPD     Z3, 192(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     64(R10), Z0
+	VMULPD      64(R11), Z0, Z0
+	VMOVUPD     64(R10)(BX*1), Z1
+	VFMADD231PD 64(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(R10)
+	VMOVUPD     128(R10), Z0
+	VMULPD      128(R11), Z0, Z0
+	VMOVUPD     128(R10)(BX*1), Z1
+	VFMADD231PD 128(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(R10)
+	VMOVUPD     192(R10), Z0
+	VMULPD      192(R11), Z0, Z0
+	VMOVUPD     192(R10)(BX*1), Z1
+	VFMADD231PD 192(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(R10)
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z0
+	VMOVUPD     (R10)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R10)
+	VMOVUPD     64(R10), Z0
+	VMOVUPD     64(R10)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R11), Z0, Z0
+	VFMADD231PD 64(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(R10)
+	VMOVUPD     128(R10), Z0
+	VMOVUPD     128(R10)(BX*1), Z1
+	VMULPD      128(R12), Z0, Z0
+	VFMADD231PD 128(R12)(BX*1), Z1, Z0
+	VMULPD      128(R11), Z0, Z0
+	VFMADD231PD 128(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(R10)
+	VMOVUPD     192(R10), Z0
+	VMOVUPD     192(R10)(BX*1), Z1
+	VMULPD      192(R12), Z0, Z0
+	VFMADD231PD 192(R12)(BX*1), Z1, Z0
+	VMULPD      192(R11), Z0, Z0
+	VFMADD231PD 192(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(R10)
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -40476,9 +41081,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -40492,12 +41097,12 @@ loop7:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
@@ -40506,58 +41111,70 @@ loop9:
 	PREFETCHT0 (R9)(BX*1)
 	PREFETCHT0 64(R9)(BX*1)
 
-skip11:
+skip12:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Z0
-	VMOVUPD     64(R10), Z1
-	VMOVUPD     (R10)(BX*1), Z2
-	VMOVUPD     64(R10)(BX*1), Z3
-	CMPQ        R11, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VFMADD231PD (R12)(BX*1), Z2, Z0
-	VFMADD231PD 64(R12)(BX*1), Z3, Z1
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip12:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip13
+	VMOVUPD     (R10), Z0
 	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     (R10)(BX*1), Z1
+	VFMADD231PD (R11)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (R10)
-	VMOVUPD     Z1, 64(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop9
+	VMOVUPD     64(R10), Z0
+	VMULPD      64(R11), Z0, Z0
+	VMOVUPD     64(R10)(BX*1), Z1
+	VFMADD231PD 64(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(R10)
 
-done10:
+skip13:
+	CMPQ        R9, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z0
+	VMOVUPD     (R10)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R11), Z0, Z0
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R10)
+	VMOVUPD     64(R10), Z0
+	VMOVUPD     64(R10)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R11), Z0, Z0
+	VFMADD231PD 64(R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(R10)
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -40571,58 +41188,66 @@ loop13:
 	MOVQ   indices+48(FP), DI
 	MOVQ   count+56(FP), R8
 	CMPQ   R8, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(DI), R9
 	IMULQ      DX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 (R9)(BX*1)
 
-skip17:
+skip19:
 	MOVLQSX     (DI), R9
 	ADDQ        $+4, DI
 	IMULQ       DX, R9
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVUPD     (R10), Z0
-	VMOVUPD     (R10)(BX*1), Z1
-	CMPQ        R11, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULPD      (R12), Z0, Z0
-	VFMADD231PD (R12)(BX*1), Z1, Z0
-	VMOVUPD     Z0, Z0
-
-skip18:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip20
+	VMOVUPD     (R10), Z0
+	VMULPD      (R11), Z0, Z0
+	VMOVUPD     (R10)(BX*1), Z1
+	VFMADD231PD (R11)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (R10)
+
+skip20:
+	CMPQ        R9, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVUPD     (R10), Z0
+	VMOVUPD     (R10)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
 	VMULPD      (R11), Z0, Z0
 	VFMADD231PD (R11)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop15
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -40672,69 +41297,93 @@ loop3:
 	PREFETCHT0 192(R10)(BX*1)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Z4
-	VMOVUPD     64(R11), Z5
-	VMOVUPD     128(R11), Z6
-	VMOVUPD     192(R11), Z7
-	VMOVUPD     (R11)(BX*1), Z8
-	VMOVUPD     64(R11)(BX*1), Z9
-	VMOVUPD     128(R11)(BX*1), Z10
-	VMOVUPD     192(R11)(BX*1), Z11
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z4, Z4
-	VMULPD      64(R13), Z5, Z5
-	VMULPD      128(R13), Z6, Z6
-	VMULPD      192(R13), Z7, Z7
-	VFMADD231PD (R13)(BX*1), Z8, Z4
-	VFMADD231PD 64(R13)(BX*1), Z9, Z5
-	VFMADD231PD 128(R13)(BX*1), Z10, Z6
-	VFMADD231PD 192(R13)(BX*1), Z11, Z7
-	VMOVUPD     Z4, Z4
-	VMOVUPD     Z5, Z5
-	VMOVUPD     Z6, Z6
-	VMOVUPD     Z7, Z7
-
-skip6:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z4
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z4, Z4
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip6
+	VMOVUPD      (R11), Z5
+	VMULPD       (R12), Z5, Z5
+	VMOVUPD      (R11)(BX*1), Z6
+	VFMADD231PD  (R12)(BX*1), Z6, Z5
+	VMOVUPD      Z5, (R11)
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD      64(R11), Z5
 	VMULPD       64(R12), Z5, Z5
-	VMULPD       128(R12), Z6, Z6
-	VMULPD       192(R12), Z7, Z7
-	VFMADD231PD  (R12)(BX*1), Z8, Z4
-	VFMADD231PD  64(R12)(BX*1), Z9, Z5
-	VFMADD231PD  128(R12)(BX*1), Z10, Z6
-	VFMADD231PD  192(R12)(BX*1), Z11, Z7
-	VMOVUPD      Z4, (R11)
+	VMOVUPD      64(R11)(BX*1), Z6
+	VFMADD231PD  64(R12)(BX*1), Z6, Z5
 	VMOVUPD      Z5, 64(R11)
-	VMOVUPD      Z6, 128(R11)
-	VMOVUPD      Z7, 192(R11)
-	VBROADCASTSD (DI), Z8
-	ADDQ         $+8, DI
-	VFMADD231PD  Z8, Z4, Z0
-	VFMADD231PD  Z8, Z5, Z1
-	VFMADD231PD  Z8, Z6, Z2
-	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPD      128(R11), Z5
+	VMULPD       128(R12), Z5, Z5
+	VMOVUPD      128(R11)(BX*1), Z6
+	VFMADD231PD  128(R12)(BX*1), Z6, Z5
+	VMOVUPD      Z5, 128(R11)
+	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD      192(R11), Z5
+	VMULPD       192(R12), Z5, Z5
+	VMOVUPD      192(R11)(BX*1), Z6
+	VFMADD231PD  192(R12)(BX*1), Z6, Z5
+	VMOVUPD      Z5, 192(R11)
+	VFMADD231PD  Z4, Z5, Z3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z5
+	VMOVUPD     (R11)(BX*1), Z6
+	VMULPD      (R13), Z5, Z5
+	VFMADD231PD (R13)(BX*1), Z6, Z5
+	VMULPD      (R12), Z5, Z5
+	VFMADD231PD (R12)(BX*1), Z6, Z5
+	VMOVUPD     Z5, (R11)
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(R11), Z5
+	VMOVUPD     64(R11)(BX*1), Z6
+	VMULPD      64(R13), Z5, Z5
+	VFMADD231PD 64(R13)(BX*1), Z6, Z5
+	VMULPD      64(R12), Z5, Z5
+	VFMADD231PD 64(R12)(BX*1), Z6, Z5
+	VMOVUPD     Z5, 64(R11)
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(R11), Z5
+	VMOVUPD     128(R11)(BX*1), Z6
+	VMULPD      128(R13), Z5, Z5
+	VFMADD231PD 128(R13)(BX*1), Z6, Z5
+	VMULPD      128(R12), Z5, Z5
+	VFMADD231PD 128(R12)(BX*1), Z6, Z5
+	VMOVUPD     Z5, 128(R11)
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(R11), Z5
+	VMOVUPD     192(R11)(BX*1), Z6
+	VMULPD      192(R13), Z5, Z5
+	VFMADD231PD 192(R13)(BX*1), Z6, Z5
+	VMULPD      192(R12), Z5, Z5
+	VFMADD231PD 192(R12)(BX*1), Z6, Z5
+	VMOVUPD     Z5, 192(R11)
+	VFMADD231PD Z4, Z5, Z3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -40748,9 +41397,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -40767,12 +41416,12 @@ loop7:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -40781,66 +41430,80 @@ loop9:
 	PREFETCHT0 (R10)(BX*1)
 	PREFETCHT0 64(R10)(BX*1)
 
-skip11:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Z2
-	VMOVUPD     64(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z2, Z2
-	VMULPD      64(R13), Z3, Z3
-	VFMADD231PD (R13)(BX*1), Z4, Z2
-	VFMADD231PD 64(R13)(BX*1), Z5, Z3
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
-
 skip12:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z2
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z2, Z2
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip13
+	VMOVUPD      (R11), Z3
+	VMULPD       (R12), Z3, Z3
+	VMOVUPD      (R11)(BX*1), Z4
+	VFMADD231PD  (R12)(BX*1), Z4, Z3
+	VMOVUPD      Z3, (R11)
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPD      64(R11), Z3
 	VMULPD       64(R12), Z3, Z3
-	VFMADD231PD  (R12)(BX*1), Z4, Z2
-	VFMADD231PD  64(R12)(BX*1), Z5, Z3
-	VMOVUPD      Z2, (R11)
+	VMOVUPD      64(R11)(BX*1), Z4
+	VFMADD231PD  64(R12)(BX*1), Z4, Z3
 	VMOVUPD      Z3, 64(R11)
-	VBROADCASTSD (DI), Z4
-	ADDQ         $+8, DI
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z3, Z1
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z3
+	VMOVUPD     (R11)(BX*1), Z4
+	VMULPD      (R13), Z3, Z3
+	VFMADD231PD (R13)(BX*1), Z4, Z3
+	VMULPD      (R12), Z3, Z3
+	VFMADD231PD (R12)(BX*1), Z4, Z3
+	VMOVUPD     Z3, (R11)
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     64(R11), Z3
+	VMOVUPD     64(R11)(BX*1), Z4
+	VMULPD      64(R13), Z3, Z3
+	VFMADD231PD 64(R13)(BX*1), Z4, Z3
+	VMULPD      64(R12), Z3, Z3
+	VFMADD231PD 64(R12)(BX*1), Z4, Z3
+	VMOVUPD     Z3, 64(R11)
+	VFMADD231PD Z2, Z3, Z1
+
+skip14:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -40856,64 +41519,73 @@ loop13:
 	MOVQ    indices+64(FP), R8
 	MOVQ    count+80(FP), R9
 	CMPQ    R9, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 (R10)(BX*1)
 
-skip17:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVUPD     (R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z1, Z1
-	VFMADD231PD (R13)(BX*1), Z2, Z1
-	VMOVUPD     Z1, Z1
-
-skip18:
+skip19:
+	MOVLQSX      (R8), R10
+	ADDQ         $+4, R8
+	IMULQ        DX, R10
+	MOVQ         CX, R11
+	ADDQ         R10, R11
+	VBROADCASTSD (DI), Z1
+	ADDQ         $+8, DI
+	MOVWQZX      (SI), R10
 	MOVQ         spacing+32(FP), R12
 	IMULQ        R12, R10
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
 	ADDQ         R10, R12
-	ADDQ         $+4, SI
-	VMULPD       (R12), Z1, Z1
-	VFMADD231PD  (R12)(BX*1), Z2, Z1
-	VMOVUPD      Z1, (R11)
-	VBROADCASTSD (DI), Z2
-	ADDQ         $+8, DI
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop15
+	MOVWQZX      2(SI), R10
+	TESTQ        R10, R10
+	JNZ          skip20
+	VMOVUPD      (R11), Z2
+	VMULPD       (R12), Z2, Z2
+	VMOVUPD      (R11)(BX*1), Z3
+	VFMADD231PD  (R12)(BX*1), Z3, Z2
+	VMOVUPD      Z2, (R11)
+	VFMADD231PD  Z1, Z2, Z0
 
-done16:
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z2
+	VMOVUPD     (R11)(BX*1), Z3
+	VMULPD      (R13), Z2, Z2
+	VFMADD231PD (R13)(BX*1), Z3, Z2
+	VMULPD      (R12), Z2, Z2
+	VFMADD231PD (R12)(BX*1), Z3, Z2
+	VMOVUPD     Z2, (R11)
+	VFMADD231PD Z1, Z2, Z0
+
+skip21:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -40949,58 +41621,78 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
 	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	VMULPD      128(R13), Z2, Z2
-	VMULPD      192(R13), Z3, Z3
-	VFMADD231PD (R13)(BX*1), Z4, Z0
-	VFMADD231PD 64(R13)(BX*1), Z5, Z1
-	VFMADD231PD 128(R13)(BX*1), Z6, Z2
-	VFMADD231PD 192(R13)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R13), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R13), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(SI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R13), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	VMOVUPD     Z1, 64(SI)
-	VMOVUPD     Z2, 128(SI)
-	VMOVUPD     Z3, 192(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R13), Z0, Z0
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMULPD      128(R12), Z0, Z0
+	VFMADD231PD 128(R12)(BX*1), Z1, Z0
+	VMULPD      128(R13), Z0, Z0
+	VFMADD231PD 128(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(SI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMULPD      192(R12), Z0, Z0
+	VFMADD231PD 192(R12)(BX*1), Z1, Z0
+	VMULPD      192(R13), Z0, Z0
+	VFMADD231PD 192(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -41008,9 +41700,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -41028,58 +41720,70 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R11, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
 	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	VFMADD231PD (R13)(BX*1), Z2, Z0
-	VFMADD231PD 64(R13)(BX*1), Z3, Z1
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	VMOVUPD     Z1, 64(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop8
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R13), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
 
-done9:
+skip11:
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R13), Z0, Z0
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -41097,46 +41801,54 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R11, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R13), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+
+skip17:
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
 	VMULPD      (R13), Z0, Z0
 	VFMADD231PD (R13)(BX*1), Z1, Z0
-	VMOVUPD     Z0, Z0
-
-skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -41398,93 +42110,129 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	VMOVUPD     128(R11)(BX*1), Z6
-	VMOVUPD     192(R11)(BX*1), Z7
-	VMOVUPD     (R11)(BX*2), Z8
-	VMOVUPD     64(R11)(BX*2), Z9
-	VMOVUPD     128(R11)(BX*2), Z10
-	VMOVUPD     192(R11)(BX*2), Z11
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z12
-	VMULPD      64(R13), Z1, Z13
-	VMULPD      128(R13), Z2, Z14
-	VMULPD      192(R13), Z3, Z15
-	VFMADD231PD (R13)(BX*1), Z4, Z12
-	VFMADD231PD 64(R13)(BX*1), Z5, Z13
-	VFMADD231PD 128(R13)(BX*1), Z6, Z14
-	VFMADD231PD 192(R13)(BX*1), Z7, Z15
-	VMULPD      (R13)(BX*2), Z0, Z16
-	VMULPD      64(R13)(BX*2), Z1, Z17
-	VMULPD      128(R13)(BX*2), Z2, Z18
-	VMULPD      192(R13)(BX*2), Z3, Z19
-	VFMADD231PD (R13)(SI*1), Z4, Z16
-	VFMADD231PD 64(R13)(SI*1), Z5, Z17
-	VFMADD231PD 128(R13)(SI*1), Z6, Z18
-	VFMADD231PD 192(R13)(SI*1), Z7, Z19
-	VFMADD231PD (R13)(BX*4), Z8, Z16
-	VFMADD231PD 64(R13)(BX*4), Z9, Z17
-	VFMADD231PD 128(R13)(BX*4), Z10, Z18
-	VFMADD231PD 192(R13)(BX*4), Z11, Z19
-	VMOVUPD     Z12, Z0
-	VMOVUPD     Z13, Z1
-	VMOVUPD     Z14, Z2
-	VMOVUPD     Z15, Z3
-	VMOVUPD     Z16, Z8
-	VMOVUPD     Z17, Z9
-	VMOVUPD     Z18, Z10
-	VMOVUPD     Z19, Z11
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z12
-	VMULPD      64(R12), Z1, Z13
-	VMULPD      128(R12), Z2, Z14
-	VMULPD      192(R12), Z3, Z15
-	VFMADD231PD (R12)(BX*1), Z4, Z12
-	VFMADD231PD 64(R12)(BX*1), Z5, Z13
-	VFMADD231PD 128(R12)(BX*1), Z6, Z14
-	VFMADD231PD 192(R12)(BX*1), Z7, Z15
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
-	VMULPD      128(R12)(BX*2), Z2, Z2
-	VMULPD      192(R12)(BX*2), Z3, Z3
-	VFMADD231PD (R12)(SI*1), Z4, Z0
-	VFMADD231PD 64(R12)(SI*1), Z5, Z1
-	VFMADD231PD 128(R12)(SI*1), Z6, Z2
-	VFMADD231PD 192(R12)(SI*1), Z7, Z3
-	VFMADD231PD (R12)(BX*4), Z8, Z0
-	VFMADD231PD 64(R12)(BX*4), Z9, Z1
-	VFMADD231PD 128(R12)(BX*4), Z10, Z2
-	VFMADD231PD 192(R12)(BX*4), Z11, Z3
-	VMOVUPD     Z12, (R11)
-	VMOVUPD     Z13, 64(R11)
-	VMOVUPD     Z14, 128(R11)
-	VMOVUPD     Z15, 192(R11)
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     (R11)(BX*2), Z2
+	VFMADD231PD (R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
-	VMOVUPD     Z1, 64(R11)(BX*2)
-	VMOVUPD     Z2, 128(R11)(BX*2)
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     64(R11)(BX*2), Z2
+	VFMADD231PD 64(R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*2)
+	VMOVUPD     128(R11), Z0
+	VMULPD      128(R12), Z0, Z1
+	VMOVUPD     128(R11)(BX*1), Z2
+	VFMADD231PD 128(R12)(BX*1), Z2, Z1
+	VMULPD      128(R12)(BX*2), Z0, Z0
+	VFMADD231PD 128(R12)(SI*1), Z2, Z0
+	VMOVUPD     128(R11)(BX*2), Z2
+	VFMADD231PD 128(R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, 128(R11)
+	VMOVUPD     Z0, 128(R11)(BX*2)
+	VMOVUPD     192(R11), Z0
+	VMULPD      192(R12), Z0, Z1
+	VMOVUPD     192(R11)(BX*1), Z2
+	VFMADD231PD 192(R12)(BX*1), Z2, Z1
+	VMULPD      192(R12)(BX*2), Z0, Z0
+	VFMADD231PD 192(R12)(SI*1), Z2, Z0
+	VMOVUPD     192(R11)(BX*2), Z2
+	VFMADD231PD 192(R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z0, 192(R11)(BX*2)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMULPD      (R13), Z0, Z3
+	VFMADD231PD (R13)(BX*1), Z1, Z3
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	VMULPD      (R12), Z3, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VFMADD231PD (R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMULPD      64(R13), Z0, Z3
+	VFMADD231PD 64(R13)(BX*1), Z1, Z3
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VFMADD231PD 64(R13)(BX*4), Z2, Z0
+	VMULPD      64(R12), Z3, Z2
+	VFMADD231PD 64(R12)(BX*1), Z1, Z2
+	VMULPD      64(R12)(BX*2), Z3, Z3
+	VFMADD231PD 64(R12)(SI*1), Z1, Z3
+	VFMADD231PD 64(R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, 64(R11)
+	VMOVUPD     Z3, 64(R11)(BX*2)
+	VMOVUPD     128(R11), Z0
+	VMOVUPD     128(R11)(BX*1), Z1
+	VMOVUPD     128(R11)(BX*2), Z2
+	VMULPD      128(R13), Z0, Z3
+	VFMADD231PD 128(R13)(BX*1), Z1, Z3
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VFMADD231PD 128(R13)(BX*4), Z2, Z0
+	VMULPD      128(R12), Z3, Z2
+	VFMADD231PD 128(R12)(BX*1), Z1, Z2
+	VMULPD      128(R12)(BX*2), Z3, Z3
+	VFMADD231PD 128(R12)(SI*1), Z1, Z3
+	VFMADD231PD 128(R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, 128(R11)
+	VMOVUPD     Z3, 128(R11)(BX*2)
+	VMOVUPD     192(R11), Z0
+	VMOVUPD     192(R11)(BX*1), Z1
+	VMOVUPD     192(R11)(BX*2), Z2
+	VMULPD      192(R13), Z0, Z3
+	VFMADD231PD 192(R13)(BX*1), Z1, Z3
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VFMADD231PD 192(R13)(BX*4), Z2, Z0
+	VMULPD      192(R12), Z3, Z2
+	VFMADD231PD 192(R12)(BX*1), Z1, Z2
+	VMULPD      192(R12)(BX*2), Z3, Z3
+	VFMADD231PD 192(R12)(SI*1), Z1, Z3
+	VFMADD231PD 192(R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, 192(R11)
 	VMOVUPD     Z3, 192(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -41492,9 +42240,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -41508,12 +42256,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -41524,76 +42272,96 @@ loop9:
 	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 64(R10)(BX*2)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	VMOVUPD     64(R11)(BX*1), Z3
-	VMOVUPD     (R11)(BX*2), Z4
-	VMOVUPD     64(R11)(BX*2), Z5
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z6
-	VMULPD      64(R13), Z1, Z7
-	VFMADD231PD (R13)(BX*1), Z2, Z6
-	VFMADD231PD 64(R13)(BX*1), Z3, Z7
-	VMULPD      (R13)(BX*2), Z0, Z8
-	VMULPD      64(R13)(BX*2), Z1, Z9
-	VFMADD231PD (R13)(SI*1), Z2, Z8
-	VFMADD231PD 64(R13)(SI*1), Z3, Z9
-	VFMADD231PD (R13)(BX*4), Z4, Z8
-	VFMADD231PD 64(R13)(BX*4), Z5, Z9
-	VMOVUPD     Z6, Z0
-	VMOVUPD     Z7, Z1
-	VMOVUPD     Z8, Z4
-	VMOVUPD     Z9, Z5
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z6
-	VMULPD      64(R12), Z1, Z7
-	VFMADD231PD (R12)(BX*1), Z2, Z6
-	VFMADD231PD 64(R12)(BX*1), Z3, Z7
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
 	VFMADD231PD (R12)(SI*1), Z2, Z0
-	VFMADD231PD 64(R12)(SI*1), Z3, Z1
-	VFMADD231PD (R12)(BX*4), Z4, Z0
-	VFMADD231PD 64(R12)(BX*4), Z5, Z1
-	VMOVUPD     Z6, (R11)
-	VMOVUPD     Z7, 64(R11)
+	VMOVUPD     (R11)(BX*2), Z2
+	VFMADD231PD (R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
-	VMOVUPD     Z1, 64(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMULPD      64(R12)(BX*2), Z0, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VMOVUPD     64(R11)(BX*2), Z2
+	VFMADD231PD 64(R12)(BX*4), Z2, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*2)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMULPD      (R13), Z0, Z3
+	VFMADD231PD (R13)(BX*1), Z1, Z3
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	VMULPD      (R12), Z3, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VFMADD231PD (R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMULPD      64(R13), Z0, Z3
+	VFMADD231PD 64(R13)(BX*1), Z1, Z3
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VFMADD231PD 64(R13)(BX*4), Z2, Z0
+	VMULPD      64(R12), Z3, Z2
+	VFMADD231PD 64(R12)(BX*1), Z1, Z2
+	VMULPD      64(R12)(BX*2), Z3, Z3
+	VFMADD231PD 64(R12)(SI*1), Z1, Z3
+	VFMADD231PD 64(R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, 64(R11)
+	VMOVUPD     Z3, 64(R11)(BX*2)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -41607,12 +42375,12 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -41620,55 +42388,67 @@ loop15:
 	PREFETCHT0 (R10)(BX*1)
 	PREFETCHT0 (R10)(BX*2)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     (R11)(BX*1), Z1
-	VMOVUPD     (R11)(BX*2), Z2
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z3
-	VFMADD231PD (R13)(BX*1), Z1, Z3
-	VMULPD      (R13)(BX*2), Z0, Z4
-	VFMADD231PD (R13)(SI*1), Z1, Z4
-	VFMADD231PD (R13)(BX*4), Z2, Z4
-	VMOVUPD     Z3, Z0
-	VMOVUPD     Z4, Z2
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z3
-	VFMADD231PD (R12)(BX*1), Z1, Z3
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
 	VMULPD      (R12)(BX*2), Z0, Z0
-	VFMADD231PD (R12)(SI*1), Z1, Z0
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VMOVUPD     (R11)(BX*2), Z2
 	VFMADD231PD (R12)(BX*4), Z2, Z0
-	VMOVUPD     Z3, (R11)
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMULPD      (R13), Z0, Z3
+	VFMADD231PD (R13)(BX*1), Z1, Z3
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	VMULPD      (R12), Z3, Z2
+	VFMADD231PD (R12)(BX*1), Z1, Z2
+	VMULPD      (R12)(BX*2), Z3, Z3
+	VFMADD231PD (R12)(SI*1), Z1, Z3
+	VFMADD231PD (R12)(BX*4), Z0, Z3
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -41722,105 +42502,145 @@ loop3:
 	PREFETCHT0 192(R11)(BX*2)
 
 skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z4
-	VMOVUPD     64(R12), Z5
-	VMOVUPD     128(R12), Z6
-	VMOVUPD     192(R12), Z7
-	VMOVUPD     (R12)(BX*1), Z8
-	VMOVUPD     64(R12)(BX*1), Z9
-	VMOVUPD     128(R12)(BX*1), Z10
-	VMOVUPD     192(R12)(BX*1), Z11
-	VMOVUPD     (R12)(BX*2), Z12
-	VMOVUPD     64(R12)(BX*2), Z13
-	VMOVUPD     128(R12)(BX*2), Z14
-	VMOVUPD     192(R12)(BX*2), Z15
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z4, Z16
-	VMULPD      64(R14), Z5, Z17
-	VMULPD      128(R14), Z6, Z18
-	VMULPD      192(R14), Z7, Z19
-	VFMADD231PD (R14)(BX*1), Z8, Z16
-	VFMADD231PD 64(R14)(BX*1), Z9, Z17
-	VFMADD231PD 128(R14)(BX*1), Z10, Z18
-	VFMADD231PD 192(R14)(BX*1), Z11, Z19
-	VMULPD      (R14)(BX*2), Z4, Z20
-	VMULPD      64(R14)(BX*2), Z5, Z21
-	VMULPD      128(R14)(BX*2), Z6, Z22
-	VMULPD      192(R14)(BX*2), Z7, Z23
-	VFMADD231PD (R14)(SI*1), Z8, Z20
-	VFMADD231PD 64(R14)(SI*1), Z9, Z21
-	VFMADD231PD 128(R14)(SI*1), Z10, Z22
-	VFMADD231PD 192(R14)(SI*1), Z11, Z23
-	VFMADD231PD (R14)(BX*4), Z12, Z20
-	VFMADD231PD 64(R14)(BX*4), Z13, Z21
-	VFMADD231PD 128(R14)(BX*4), Z14, Z22
-	VFMADD231PD 192(R14)(BX*4), Z15, Z23
-	VMOVUPD     Z16, Z4
-	VMOVUPD     Z17, Z5
-	VMOVUPD     Z18, Z6
-	VMOVUPD     Z19, Z7
-	VMOVUPD     Z20, Z12
-	VMOVUPD     Z21, Z13
-	VMOVUPD     Z22, Z14
-	VMOVUPD     Z23, Z15
-
-skip6:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z4, Z16
-	VMULPD       64(R13), Z5, Z17
-	VMULPD       128(R13), Z6, Z18
-	VMULPD       192(R13), Z7, Z19
-	VFMADD231PD  (R13)(BX*1), Z8, Z16
-	VFMADD231PD  64(R13)(BX*1), Z9, Z17
-	VFMADD231PD  128(R13)(BX*1), Z10, Z18
-	VFMADD231PD  192(R13)(BX*1), Z11, Z19
-	VMULPD       (R13)(BX*2), Z4, Z4
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Z5
+	VMULPD       (R13), Z5, Z6
+	VMOVUPD      (R12)(BX*1), Z7
+	VFMADD231PD  (R13)(BX*1), Z7, Z6
+	VMULPD       (R13)(BX*2), Z5, Z5
+	VFMADD231PD  (R13)(SI*1), Z7, Z5
+	VMOVUPD      (R12)(BX*2), Z7
+	VFMADD231PD  (R13)(BX*4), Z7, Z5
+	VMOVUPD      Z6, (R12)
+	VMOVUPD      Z5, (R12)(BX*2)
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      64(R12), Z5
+	VMULPD       64(R13), Z5, Z6
+	VMOVUPD      64(R12)(BX*1), Z7
+	VFMADD231PD  64(R13)(BX*1), Z7, Z6
 	VMULPD       64(R13)(BX*2), Z5, Z5
-	VMULPD       128(R13)(BX*2), Z6, Z6
-	VMULPD       192(R13)(BX*2), Z7, Z7
-	VFMADD231PD  (R13)(SI*1), Z8, Z4
-	VFMADD231PD  64(R13)(SI*1), Z9, Z5
-	VFMADD231PD  128(R13)(SI*1), Z10, Z6
-	VFMADD231PD  192(R13)(SI*1), Z11, Z7
-	VFMADD231PD  (R13)(BX*4), Z12, Z4
-	VFMADD231PD  64(R13)(BX*4), Z13, Z5
-	VFMADD231PD  128(R13)(BX*4), Z14, Z6
-	VFMADD231PD  192(R13)(BX*4), Z15, Z7
-	VMOVUPD      Z16, (R12)
-	VMOVUPD      Z17, 64(R12)
-	VMOVUPD      Z18, 128(R12)
-	VMOVUPD      Z19, 192(R12)
-	VMOVUPD      Z4, (R12)(BX*2)
+	VFMADD231PD  64(R13)(SI*1), Z7, Z5
+	VMOVUPD      64(R12)(BX*2), Z7
+	VFMADD231PD  64(R13)(BX*4), Z7, Z5
+	VMOVUPD      Z6, 64(R12)
 	VMOVUPD      Z5, 64(R12)(BX*2)
-	VMOVUPD      Z6, 128(R12)(BX*2)
-	VMOVUPD      Z7, 192(R12)(BX*2)
-	VBROADCASTSD (R8), Z4
-	ADDQ         $+8, R8
-	VFMADD231PD  Z4, Z16, Z0
-	VFMADD231PD  Z4, Z17, Z1
-	VFMADD231PD  Z4, Z18, Z2
-	VFMADD231PD  Z4, Z19, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      128(R12), Z5
+	VMULPD       128(R13), Z5, Z6
+	VMOVUPD      128(R12)(BX*1), Z7
+	VFMADD231PD  128(R13)(BX*1), Z7, Z6
+	VMULPD       128(R13)(BX*2), Z5, Z5
+	VFMADD231PD  128(R13)(SI*1), Z7, Z5
+	VMOVUPD      128(R12)(BX*2), Z7
+	VFMADD231PD  128(R13)(BX*4), Z7, Z5
+	VMOVUPD      Z6, 128(R12)
+	VMOVUPD      Z5, 128(R12)(BX*2)
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      192(R12), Z5
+	VMULPD       192(R13), Z5, Z6
+	VMOVUPD      192(R12)(BX*1), Z7
+	VFMADD231PD  192(R13)(BX*1), Z7, Z6
+	VMULPD       192(R13)(BX*2), Z5, Z5
+	VFMADD231PD  192(R13)(SI*1), Z7, Z5
+	VMOVUPD      192(R12)(BX*2), Z7
+	VFMADD231PD  192(R13)(BX*4), Z7, Z5
+	VMOVUPD      Z6, 192(R12)
+	VMOVUPD      Z5, 192(R12)(BX*2)
+	VFMADD231PD  Z4, Z6, Z3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z5
+	VMOVUPD     (R12)(BX*1), Z6
+	VMOVUPD     (R12)(BX*2), Z7
+	VMULPD      (R14), Z5, Z8
+	VFMADD231PD (R14)(BX*1), Z6, Z8
+	VMULPD      (R14)(BX*2), Z5, Z5
+	VFMADD231PD (R14)(SI*1), Z6, Z5
+	VFMADD231PD (R14)(BX*4), Z7, Z5
+	VMULPD      (R13), Z8, Z7
+	VFMADD231PD (R13)(BX*1), Z6, Z7
+	VMULPD      (R13)(BX*2), Z8, Z8
+	VFMADD231PD (R13)(SI*1), Z6, Z8
+	VFMADD231PD (R13)(BX*4), Z5, Z8
+	VMOVUPD     Z7, (R12)
+	VMOVUPD     Z8, (R12)(BX*2)
+	VFMADD231PD Z4, Z7, Z0
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     64(R12)(BX*1), Z6
+	VMOVUPD     64(R12)(BX*2), Z7
+	VMULPD      64(R14), Z5, Z8
+	VFMADD231PD 64(R14)(BX*1), Z6, Z8
+	VMULPD      64(R14)(BX*2), Z5, Z5
+	VFMADD231PD 64(R14)(SI*1), Z6, Z5
+	VFMADD231PD 64(R14)(BX*4), Z7, Z5
+	VMULPD      64(R13), Z8, Z7
+	VFMADD231PD 64(R13)(BX*1), Z6, Z7
+	VMULPD      64(R13)(BX*2), Z8, Z8
+	VFMADD231PD 64(R13)(SI*1), Z6, Z8
+	VFMADD231PD 64(R13)(BX*4), Z5, Z8
+	VMOVUPD     Z7, 64(R12)
+	VMOVUPD     Z8, 64(R12)(BX*2)
+	VFMADD231PD Z4, Z7, Z1
+	VMOVUPD     128(R12), Z5
+	VMOVUPD     128(R12)(BX*1), Z6
+	VMOVUPD     128(R12)(BX*2), Z7
+	VMULPD      128(R14), Z5, Z8
+	VFMADD231PD 128(R14)(BX*1), Z6, Z8
+	VMULPD      128(R14)(BX*2), Z5, Z5
+	VFMADD231PD 128(R14)(SI*1), Z6, Z5
+	VFMADD231PD 128(R14)(BX*4), Z7, Z5
+	VMULPD      128(R13), Z8, Z7
+	VFMADD231PD 128(R13)(BX*1), Z6, Z7
+	VMULPD      128(R13)(BX*2), Z8, Z8
+	VFMADD231PD 128(R13)(SI*1), Z6, Z8
+	VFMADD231PD 128(R13)(BX*4), Z5, Z8
+	VMOVUPD     Z7, 128(R12)
+	VMOVUPD     Z8, 128(R12)(BX*2)
+	VFMADD231PD Z4, Z7, Z2
+	VMOVUPD     192(R12), Z5
+	VMOVUPD     192(R12)(BX*1), Z6
+	VMOVUPD     192(R12)(BX*2), Z7
+	VMULPD      192(R14), Z5, Z8
+	VFMADD231PD 192(R14)(BX*1), Z6, Z8
+	VMULPD      192(R14)(BX*2), Z5, Z5
+	VFMADD231PD 192(R14)(SI*1), Z6, Z5
+	VFMADD231PD 192(R14)(BX*4), Z7, Z5
+	VMULPD      192(R13), Z8, Z7
+	VFMADD231PD 192(R13)(BX*1), Z6, Z7
+	VMULPD      192(R13)(BX*2), Z8, Z8
+	VFMADD231PD 192(R13)(SI*1), Z6, Z8
+	VFMADD231PD 192(R13)(BX*4), Z5, Z8
+	VMOVUPD     Z7, 192(R12)
+	VMOVUPD     Z8, 192(R12)(BX*2)
+	VFMADD231PD Z4, Z7, Z3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -41834,9 +42654,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -41853,12 +42673,12 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -41869,84 +42689,106 @@ loop9:
 	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 64(R11)(BX*2)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z2
-	VMOVUPD     64(R12), Z3
-	VMOVUPD     (R12)(BX*1), Z4
-	VMOVUPD     64(R12)(BX*1), Z5
-	VMOVUPD     (R12)(BX*2), Z6
-	VMOVUPD     64(R12)(BX*2), Z7
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z2, Z8
-	VMULPD      64(R14), Z3, Z9
-	VFMADD231PD (R14)(BX*1), Z4, Z8
-	VFMADD231PD 64(R14)(BX*1), Z5, Z9
-	VMULPD      (R14)(BX*2), Z2, Z10
-	VMULPD      64(R14)(BX*2), Z3, Z11
-	VFMADD231PD (R14)(SI*1), Z4, Z10
-	VFMADD231PD 64(R14)(SI*1), Z5, Z11
-	VFMADD231PD (R14)(BX*4), Z6, Z10
-	VFMADD231PD 64(R14)(BX*4), Z7, Z11
-	VMOVUPD     Z8, Z2
-	VMOVUPD     Z9, Z3
-	VMOVUPD     Z10, Z6
-	VMOVUPD     Z11, Z7
-
 skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z2, Z8
-	VMULPD       64(R13), Z3, Z9
-	VFMADD231PD  (R13)(BX*1), Z4, Z8
-	VFMADD231PD  64(R13)(BX*1), Z5, Z9
-	VMULPD       (R13)(BX*2), Z2, Z2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Z3
+	VMULPD       (R13), Z3, Z4
+	VMOVUPD      (R12)(BX*1), Z5
+	VFMADD231PD  (R13)(BX*1), Z5, Z4
+	VMULPD       (R13)(BX*2), Z3, Z3
+	VFMADD231PD  (R13)(SI*1), Z5, Z3
+	VMOVUPD      (R12)(BX*2), Z5
+	VFMADD231PD  (R13)(BX*4), Z5, Z3
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      Z3, (R12)(BX*2)
+	VFMADD231PD  Z2, Z4, Z0
+	VMOVUPD      64(R12), Z3
+	VMULPD       64(R13), Z3, Z4
+	VMOVUPD      64(R12)(BX*1), Z5
+	VFMADD231PD  64(R13)(BX*1), Z5, Z4
 	VMULPD       64(R13)(BX*2), Z3, Z3
-	VFMADD231PD  (R13)(SI*1), Z4, Z2
 	VFMADD231PD  64(R13)(SI*1), Z5, Z3
-	VFMADD231PD  (R13)(BX*4), Z6, Z2
-	VFMADD231PD  64(R13)(BX*4), Z7, Z3
-	VMOVUPD      Z8, (R12)
-	VMOVUPD      Z9, 64(R12)
-	VMOVUPD      Z2, (R12)(BX*2)
+	VMOVUPD      64(R12)(BX*2), Z5
+	VFMADD231PD  64(R13)(BX*4), Z5, Z3
+	VMOVUPD      Z4, 64(R12)
 	VMOVUPD      Z3, 64(R12)(BX*2)
-	VBROADCASTSD (R8), Z2
-	ADDQ         $+8, R8
-	VFMADD231PD  Z2, Z8, Z0
-	VFMADD231PD  Z2, Z9, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z4, Z1
 
-done10:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMOVUPD     (R12)(BX*2), Z5
+	VMULPD      (R14), Z3, Z6
+	VFMADD231PD (R14)(BX*1), Z4, Z6
+	VMULPD      (R14)(BX*2), Z3, Z3
+	VFMADD231PD (R14)(SI*1), Z4, Z3
+	VFMADD231PD (R14)(BX*4), Z5, Z3
+	VMULPD      (R13), Z6, Z5
+	VFMADD231PD (R13)(BX*1), Z4, Z5
+	VMULPD      (R13)(BX*2), Z6, Z6
+	VFMADD231PD (R13)(SI*1), Z4, Z6
+	VFMADD231PD (R13)(BX*4), Z3, Z6
+	VMOVUPD     Z5, (R12)
+	VMOVUPD     Z6, (R12)(BX*2)
+	VFMADD231PD Z2, Z5, Z0
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     64(R12)(BX*1), Z4
+	VMOVUPD     64(R12)(BX*2), Z5
+	VMULPD      64(R14), Z3, Z6
+	VFMADD231PD 64(R14)(BX*1), Z4, Z6
+	VMULPD      64(R14)(BX*2), Z3, Z3
+	VFMADD231PD 64(R14)(SI*1), Z4, Z3
+	VFMADD231PD 64(R14)(BX*4), Z5, Z3
+	VMULPD      64(R13), Z6, Z5
+	VFMADD231PD 64(R13)(BX*1), Z4, Z5
+	VMULPD      64(R13)(BX*2), Z6, Z6
+	VFMADD231PD 64(R13)(SI*1), Z4, Z6
+	VFMADD231PD 64(R13)(BX*4), Z3, Z6
+	VMOVUPD     Z5, 64(R12)
+	VMOVUPD     Z6, 64(R12)(BX*2)
+	VFMADD231PD Z2, Z5, Z1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -41962,12 +42804,12 @@ loop13:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -41975,61 +42817,74 @@ loop15:
 	PREFETCHT0 (R11)(BX*1)
 	PREFETCHT0 (R11)(BX*2)
 
-skip17:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z1
-	VMOVUPD     (R12)(BX*1), Z2
-	VMOVUPD     (R12)(BX*2), Z3
-	CMPQ        R13, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z1, Z4
-	VFMADD231PD (R14)(BX*1), Z2, Z4
-	VMULPD      (R14)(BX*2), Z1, Z5
-	VFMADD231PD (R14)(SI*1), Z2, Z5
-	VFMADD231PD (R14)(BX*4), Z3, Z5
-	VMOVUPD     Z4, Z1
-	VMOVUPD     Z5, Z3
-
-skip18:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z1, Z4
-	VFMADD231PD  (R13)(BX*1), Z2, Z4
-	VMULPD       (R13)(BX*2), Z1, Z1
-	VFMADD231PD  (R13)(SI*1), Z2, Z1
-	VFMADD231PD  (R13)(BX*4), Z3, Z1
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z1, (R12)(BX*2)
-	VBROADCASTSD (R8), Z1
-	ADDQ         $+8, R8
-	VFMADD231PD  Z1, Z4, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop15
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Z2
+	VMULPD       (R13), Z2, Z3
+	VMOVUPD      (R12)(BX*1), Z4
+	VFMADD231PD  (R13)(BX*1), Z4, Z3
+	VMULPD       (R13)(BX*2), Z2, Z2
+	VFMADD231PD  (R13)(SI*1), Z4, Z2
+	VMOVUPD      (R12)(BX*2), Z4
+	VFMADD231PD  (R13)(BX*4), Z4, Z2
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      Z2, (R12)(BX*2)
+	VFMADD231PD  Z1, Z3, Z0
 
-done16:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z2
+	VMOVUPD     (R12)(BX*1), Z3
+	VMOVUPD     (R12)(BX*2), Z4
+	VMULPD      (R14), Z2, Z5
+	VFMADD231PD (R14)(BX*1), Z3, Z5
+	VMULPD      (R14)(BX*2), Z2, Z2
+	VFMADD231PD (R14)(SI*1), Z3, Z2
+	VFMADD231PD (R14)(BX*4), Z4, Z2
+	VMULPD      (R13), Z5, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VMULPD      (R13)(BX*2), Z5, Z5
+	VFMADD231PD (R13)(SI*1), Z3, Z5
+	VFMADD231PD (R13)(BX*4), Z2, Z5
+	VMOVUPD     Z4, (R12)
+	VMOVUPD     Z5, (R12)(BX*2)
+	VFMADD231PD Z1, Z4, Z0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -42065,58 +42920,78 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
 	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	VMULPD      128(R13), Z2, Z2
-	VMULPD      192(R13), Z3, Z3
-	VFMADD231PD (R13)(BX*1), Z4, Z0
-	VFMADD231PD 64(R13)(BX*1), Z5, Z1
-	VFMADD231PD 128(R13)(BX*1), Z6, Z2
-	VFMADD231PD 192(R13)(BX*1), Z7, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R13), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R13), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(SI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R13), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VMULPD      128(R11), Z2, Z2
-	VMULPD      192(R11), Z3, Z3
-	VFMADD231PD (R11)(BX*1), Z4, Z0
-	VFMADD231PD 64(R11)(BX*1), Z5, Z1
-	VFMADD231PD 128(R11)(BX*1), Z6, Z2
-	VFMADD231PD 192(R11)(BX*1), Z7, Z3
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	VMOVUPD     Z1, 64(SI)
-	VMOVUPD     Z2, 128(SI)
-	VMOVUPD     Z3, 192(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R13), Z0, Z0
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMULPD      128(R12), Z0, Z0
+	VFMADD231PD 128(R12)(BX*1), Z1, Z0
+	VMULPD      128(R13), Z0, Z0
+	VFMADD231PD 128(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 128(SI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMULPD      192(R12), Z0, Z0
+	VFMADD231PD 192(R12)(BX*1), Z1, Z0
+	VMULPD      192(R13), Z0, Z0
+	VFMADD231PD 192(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 192(SI)
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -42124,9 +42999,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -42144,58 +43019,70 @@ loop6:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	CMPQ        R11, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
 	VMULPD      (R13), Z0, Z0
-	VMULPD      64(R13), Z1, Z1
-	VFMADD231PD (R13)(BX*1), Z2, Z0
-	VFMADD231PD 64(R13)(BX*1), Z3, Z1
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip10:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VMULPD      64(R11), Z1, Z1
-	VFMADD231PD (R11)(BX*1), Z2, Z0
-	VFMADD231PD 64(R11)(BX*1), Z3, Z1
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	VMOVUPD     Z1, 64(SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop8
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R13), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
 
-done9:
+skip11:
+	CMPQ        R11, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
+	VMULPD      (R13), Z0, Z0
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMULPD      64(R12), Z0, Z0
+	VFMADD231PD 64(R12)(BX*1), Z1, Z0
+	VMULPD      64(R13), Z0, Z0
+	VFMADD231PD 64(R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, 64(SI)
+
+skip12:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -42213,46 +43100,54 @@ loop11:
 	MOVQ   steps+48(FP), R9
 	MOVQ   count+72(FP), R10
 	CMPQ   R10, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVUPD     (CX), Z0
-	VMOVUPD     (CX)(BX*1), Z1
-	CMPQ        R11, $+1
-	JL          skip15
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R13), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R13)(BX*1), Z1, Z0
+	VMOVUPD     Z0, (SI)
+
+skip17:
+	CMPQ        R11, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMULPD      (R12), Z0, Z0
+	VFMADD231PD (R12)(BX*1), Z1, Z0
 	VMULPD      (R13), Z0, Z0
 	VFMADD231PD (R13)(BX*1), Z1, Z0
-	VMOVUPD     Z0, Z0
-
-skip15:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULPD      (R11), Z0, Z0
-	VFMADD231PD (R11)(BX*1), Z1, Z0
 	VMOVUPD     Z0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop13
+
+skip18:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -42315,161 +43210,261 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	VMOVUPD     128(R11)(BX*1), Z6
-	VMOVUPD     192(R11)(BX*1), Z7
-	VMOVUPD     (R11)(BX*2), Z8
-	VMOVUPD     64(R11)(BX*2), Z9
-	VMOVUPD     128(R11)(BX*2), Z10
-	VMOVUPD     192(R11)(BX*2), Z11
-	VMOVUPD     (R11)(SI*1), Z12
-	VMOVUPD     64(R11)(SI*1), Z13
-	VMOVUPD     128(R11)(SI*1), Z14
-	VMOVUPD     192(R11)(SI*1), Z15
-	VMOVUPD     (R11)(BX*4), Z16
-	VMOVUPD     64(R11)(BX*4), Z17
-	VMOVUPD     128(R11)(BX*4), Z18
-	VMOVUPD     192(R11)(BX*4), Z19
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z4, Z20
-	VMULPD      64(R13), Z5, Z21
-	VMULPD      128(R13), Z6, Z22
-	VMULPD      192(R13), Z7, Z23
-	VFMADD231PD (R13)(BX*1), Z16, Z20
-	VFMADD231PD 64(R13)(BX*1), Z17, Z21
-	VFMADD231PD 128(R13)(BX*1), Z18, Z22
-	VFMADD231PD 192(R13)(BX*1), Z19, Z23
-	VMULPD      (R13)(BX*2), Z0, Z24
-	VMULPD      64(R13)(BX*2), Z1, Z25
-	VMULPD      128(R13)(BX*2), Z2, Z26
-	VMULPD      192(R13)(BX*2), Z3, Z27
-	VFMADD231PD (R13)(SI*1), Z4, Z24
-	VFMADD231PD 64(R13)(SI*1), Z5, Z25
-	VFMADD231PD 128(R13)(SI*1), Z6, Z26
-	VFMADD231PD 192(R13)(SI*1), Z7, Z27
-	VFMADD231PD (R13)(BX*4), Z12, Z24
-	VFMADD231PD 64(R13)(BX*4), Z13, Z25
-	VFMADD231PD 128(R13)(BX*4), Z14, Z26
-	VFMADD231PD 192(R13)(BX*4), Z15, Z27
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z16, Z24
-	VFMADD231PD 64(R13)(BX*2), Z17, Z25
-	VFMADD231PD 128(R13)(BX*2), Z18, Z26
-	VFMADD231PD 192(R13)(BX*2), Z19, Z27
-	VMULPD      (R13)(SI*1), Z0, Z28
-	VMULPD      64(R13)(SI*1), Z1, Z29
-	VMULPD      128(R13)(SI*1), Z2, Z30
-	VMULPD      192(R13)(SI*1), Z3, Z31
-	VFMADD231PD (R13)(BX*4), Z4, Z28
-	VFMADD231PD 64(R13)(BX*4), Z5, Z29
-	VFMADD231PD 128(R13)(BX*4), Z6, Z30
-	VFMADD231PD 192(R13)(BX*4), Z7, Z31
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z8, Z28
-	VFMADD231PD 64(R13)(BX*2), Z9, Z29
-	VFMADD231PD 128(R13)(BX*2), Z10, Z30
-	VFMADD231PD 192(R13)(BX*2), Z11, Z31
-	VFMADD231PD (R13)(SI*1), Z12, Z28
-	VFMADD231PD 64(R13)(SI*1), Z13, Z29
-	VFMADD231PD 128(R13)(SI*1), Z14, Z30
-	VFMADD231PD 192(R13)(SI*1), Z15, Z31
-	VFMADD231PD (R13)(BX*4), Z16, Z28
-	VFMADD231PD 64(R13)(BX*4), Z17, Z29
-	VFMADD231PD 128(R13)(BX*4), Z18, Z30
-	VFMADD231PD 192(R13)(BX*4), Z19, Z31
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
-	VMOVUPD     Z24, Z0
-	VMOVUPD     Z25, Z1
-	VMOVUPD     Z26, Z2
-	VMOVUPD     Z27, Z3
-	VMOVUPD     Z28, Z8
-	VMOVUPD     Z29, Z9
-	VMOVUPD     Z30, Z10
-	VMOVUPD     Z31, Z11
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z4, Z20
-	VMULPD      64(R12), Z5, Z21
-	VMULPD      128(R12), Z6, Z22
-	VMULPD      192(R12), Z7, Z23
-	VFMADD231PD (R12)(BX*1), Z16, Z20
-	VFMADD231PD 64(R12)(BX*1), Z17, Z21
-	VFMADD231PD 128(R12)(BX*1), Z18, Z22
-	VFMADD231PD 192(R12)(BX*1), Z19, Z23
-	VMULPD      (R12)(BX*2), Z0, Z24
-	VMULPD      64(R12)(BX*2), Z1, Z25
-	VMULPD      128(R12)(BX*2), Z2, Z26
-	VMULPD      192(R12)(BX*2), Z3, Z27
-	VFMADD231PD (R12)(SI*1), Z4, Z24
-	VFMADD231PD 64(R12)(SI*1), Z5, Z25
-	VFMADD231PD 128(R12)(SI*1), Z6, Z26
-	VFMADD231PD 192(R12)(SI*1), Z7, Z27
-	VFMADD231PD (R12)(BX*4), Z12, Z24
-	VFMADD231PD 64(R12)(BX*4), Z13, Z25
-	VFMADD231PD 128(R12)(BX*4), Z14, Z26
-	VFMADD231PD 192(R12)(BX*4), Z15, Z27
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z16, Z24
-	VFMADD231PD 64(R12)(BX*2), Z17, Z25
-	VFMADD231PD 128(R12)(BX*2), Z18, Z26
-	VFMADD231PD 192(R12)(BX*2), Z19, Z27
-	VMULPD      (R12)(SI*1), Z0, Z0
-	VMULPD      64(R12)(SI*1), Z1, Z1
-	VMULPD      128(R12)(SI*1), Z2, Z2
-	VMULPD      192(R12)(SI*1), Z3, Z3
-	VFMADD231PD (R12)(BX*4), Z4, Z0
-	VFMADD231PD 64(R12)(BX*4), Z5, Z1
-	VFMADD231PD 128(R12)(BX*4), Z6, Z2
-	VFMADD231PD 192(R12)(BX*4), Z7, Z3
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z8, Z0
-	VFMADD231PD 64(R12)(BX*2), Z9, Z1
-	VFMADD231PD 128(R12)(BX*2), Z10, Z2
-	VFMADD231PD 192(R12)(BX*2), Z11, Z3
-	VFMADD231PD (R12)(SI*1), Z12, Z0
-	VFMADD231PD 64(R12)(SI*1), Z13, Z1
-	VFMADD231PD 128(R12)(SI*1), Z14, Z2
-	VFMADD231PD 192(R12)(SI*1), Z15, Z3
-	VFMADD231PD (R12)(BX*4), Z16, Z0
-	VFMADD231PD 64(R12)(BX*4), Z17, Z1
-	VFMADD231PD 128(R12)(BX*4), Z18, Z2
-	VFMADD231PD 192(R12)(BX*4), Z19, Z3
-	VMOVUPD     Z20, (R11)(BX*1)
-	VMOVUPD     Z21, 64(R11)(BX*1)
-	VMOVUPD     Z22, 128(R11)(BX*1)
-	VMOVUPD     Z23, 192(R11)(BX*1)
-	VMOVUPD     Z24, (R11)
-	VMOVUPD     Z25, 64(R11)
-	VMOVUPD     Z26, 128(R11)
-	VMOVUPD     Z27, 192(R11)
-	VMOVUPD     Z0, (R11)(BX*2)
-	VMOVUPD     Z1, 64(R11)(BX*2)
-	VMOVUPD     Z2, 128(R11)(BX*2)
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11)(BX*1), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*4), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11), Z3
+	VMULPD      (R12)(BX*2), Z3, Z4
+	VFMADD231PD (R12)(SI*1), Z0, Z4
+	VMOVUPD     (R11)(SI*1), Z5
+	VFMADD231PD (R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VMULPD      (R13)(SI*1), Z3, Z3
+	VFMADD231PD (R13)(BX*4), Z0, Z3
+	VMOVUPD     (R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z0, Z3
+	VFMADD231PD (R13)(SI*1), Z5, Z3
+	VFMADD231PD (R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+	VMOVUPD     64(R11)(BX*1), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*4), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMOVUPD     64(R11), Z3
+	VMULPD      64(R12)(BX*2), Z3, Z4
+	VFMADD231PD 64(R12)(SI*1), Z0, Z4
+	VMOVUPD     64(R11)(SI*1), Z5
+	VFMADD231PD 64(R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VMULPD      64(R13)(SI*1), Z3, Z3
+	VFMADD231PD 64(R13)(BX*4), Z0, Z3
+	VMOVUPD     64(R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z0, Z3
+	VFMADD231PD 64(R13)(SI*1), Z5, Z3
+	VFMADD231PD 64(R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z4, 64(R11)
+	VMOVUPD     Z3, 64(R11)(BX*2)
+	VMOVUPD     128(R11)(BX*1), Z0
+	VMULPD      128(R12), Z0, Z1
+	VMOVUPD     128(R11)(BX*4), Z2
+	VFMADD231PD 128(R12)(BX*1), Z2, Z1
+	VMOVUPD     128(R11), Z3
+	VMULPD      128(R12)(BX*2), Z3, Z4
+	VFMADD231PD 128(R12)(SI*1), Z0, Z4
+	VMOVUPD     128(R11)(SI*1), Z5
+	VFMADD231PD 128(R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 128(R13)(BX*2), Z2, Z4
+	VMULPD      128(R13)(SI*1), Z3, Z3
+	VFMADD231PD 128(R13)(BX*4), Z0, Z3
+	VMOVUPD     128(R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD 128(R13)(BX*2), Z0, Z3
+	VFMADD231PD 128(R13)(SI*1), Z5, Z3
+	VFMADD231PD 128(R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, 128(R11)(BX*1)
+	VMOVUPD     Z4, 128(R11)
+	VMOVUPD     Z3, 128(R11)(BX*2)
+	VMOVUPD     192(R11)(BX*1), Z0
+	VMULPD      192(R12), Z0, Z1
+	VMOVUPD     192(R11)(BX*4), Z2
+	VFMADD231PD 192(R12)(BX*1), Z2, Z1
+	VMOVUPD     192(R11), Z3
+	VMULPD      192(R12)(BX*2), Z3, Z4
+	VFMADD231PD 192(R12)(SI*1), Z0, Z4
+	VMOVUPD     192(R11)(SI*1), Z5
+	VFMADD231PD 192(R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 192(R13)(BX*2), Z2, Z4
+	VMULPD      192(R13)(SI*1), Z3, Z3
+	VFMADD231PD 192(R13)(BX*4), Z0, Z3
+	VMOVUPD     192(R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD 192(R13)(BX*2), Z0, Z3
+	VFMADD231PD 192(R13)(SI*1), Z5, Z3
+	VFMADD231PD 192(R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, 192(R11)(BX*1)
+	VMOVUPD     Z4, 192(R11)
 	VMOVUPD     Z3, 192(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMOVUPD     (R11)(BX*4), Z4
+	VMULPD      (R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z4, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VFMADD231PD (R13)(SI*1), Z1, Z6
+	VFMADD231PD (R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z6
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VFMADD231PD (R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z2, Z0
+	VFMADD231PD (R10)(SI*1), Z3, Z0
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VMULPD      (R12), Z5, Z1
+	VFMADD231PD (R12)(BX*1), Z4, Z1
+	VMULPD      (R12)(BX*2), Z6, Z2
+	VFMADD231PD (R12)(SI*1), Z5, Z2
+	VFMADD231PD (R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z2
+	VMULPD      (R10)(SI*1), Z6, Z6
+	VFMADD231PD (R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z6
+	VFMADD231PD (R10)(SI*1), Z3, Z6
+	VFMADD231PD (R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z6, (R11)(BX*2)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMOVUPD     64(R11)(SI*1), Z3
+	VMOVUPD     64(R11)(BX*4), Z4
+	VMULPD      64(R13), Z1, Z5
+	VFMADD231PD 64(R13)(BX*1), Z4, Z5
+	VMULPD      64(R13)(BX*2), Z0, Z6
+	VFMADD231PD 64(R13)(SI*1), Z1, Z6
+	VFMADD231PD 64(R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z4, Z6
+	VMULPD      64(R10)(SI*1), Z0, Z0
+	VFMADD231PD 64(R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z2, Z0
+	VFMADD231PD 64(R10)(SI*1), Z3, Z0
+	VFMADD231PD 64(R10)(BX*4), Z4, Z0
+	VMULPD      64(R12), Z5, Z1
+	VFMADD231PD 64(R12)(BX*1), Z4, Z1
+	VMULPD      64(R12)(BX*2), Z6, Z2
+	VFMADD231PD 64(R12)(SI*1), Z5, Z2
+	VFMADD231PD 64(R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z4, Z2
+	VMULPD      64(R10)(SI*1), Z6, Z6
+	VFMADD231PD 64(R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z0, Z6
+	VFMADD231PD 64(R10)(SI*1), Z3, Z6
+	VFMADD231PD 64(R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z2, 64(R11)
+	VMOVUPD     Z6, 64(R11)(BX*2)
+	VMOVUPD     128(R11), Z0
+	VMOVUPD     128(R11)(BX*1), Z1
+	VMOVUPD     128(R11)(BX*2), Z2
+	VMOVUPD     128(R11)(SI*1), Z3
+	VMOVUPD     128(R11)(BX*4), Z4
+	VMULPD      128(R13), Z1, Z5
+	VFMADD231PD 128(R13)(BX*1), Z4, Z5
+	VMULPD      128(R13)(BX*2), Z0, Z6
+	VFMADD231PD 128(R13)(SI*1), Z1, Z6
+	VFMADD231PD 128(R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z4, Z6
+	VMULPD      128(R10)(SI*1), Z0, Z0
+	VFMADD231PD 128(R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z2, Z0
+	VFMADD231PD 128(R10)(SI*1), Z3, Z0
+	VFMADD231PD 128(R10)(BX*4), Z4, Z0
+	VMULPD      128(R12), Z5, Z1
+	VFMADD231PD 128(R12)(BX*1), Z4, Z1
+	VMULPD      128(R12)(BX*2), Z6, Z2
+	VFMADD231PD 128(R12)(SI*1), Z5, Z2
+	VFMADD231PD 128(R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z4, Z2
+	VMULPD      128(R10)(SI*1), Z6, Z6
+	VFMADD231PD 128(R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z0, Z6
+	VFMADD231PD 128(R10)(SI*1), Z3, Z6
+	VFMADD231PD 128(R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, 128(R11)(BX*1)
+	VMOVUPD     Z2, 128(R11)
+	VMOVUPD     Z6, 128(R11)(BX*2)
+	VMOVUPD     192(R11), Z0
+	VMOVUPD     192(R11)(BX*1), Z1
+	VMOVUPD     192(R11)(BX*2), Z2
+	VMOVUPD     192(R11)(SI*1), Z3
+	VMOVUPD     192(R11)(BX*4), Z4
+	VMULPD      192(R13), Z1, Z5
+	VFMADD231PD 192(R13)(BX*1), Z4, Z5
+	VMULPD      192(R13)(BX*2), Z0, Z6
+	VFMADD231PD 192(R13)(SI*1), Z1, Z6
+	VFMADD231PD 192(R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z4, Z6
+	VMULPD      192(R10)(SI*1), Z0, Z0
+	VFMADD231PD 192(R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z2, Z0
+	VFMADD231PD 192(R10)(SI*1), Z3, Z0
+	VFMADD231PD 192(R10)(BX*4), Z4, Z0
+	VMULPD      192(R12), Z5, Z1
+	VFMADD231PD 192(R12)(BX*1), Z4, Z1
+	VMULPD      192(R12)(BX*2), Z6, Z2
+	VFMADD231PD 192(R12)(SI*1), Z5, Z2
+	VFMADD231PD 192(R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z4, Z2
+	VMULPD      192(R10)(SI*1), Z6, Z6
+	VFMADD231PD 192(R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z0, Z6
+	VFMADD231PD 192(R10)(SI*1), Z3, Z6
+	VFMADD231PD 192(R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, 192(R11)(BX*1)
+	VMOVUPD     Z2, 192(R11)
+	VMOVUPD     Z6, 192(R11)(BX*2)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -42477,9 +43472,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -42493,12 +43488,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -42513,112 +43508,162 @@ loop9:
 	PREFETCHT0 (R10)(BX*4)
 	PREFETCHT0 64(R10)(BX*4)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	VMOVUPD     64(R11)(BX*1), Z3
-	VMOVUPD     (R11)(BX*2), Z4
-	VMOVUPD     64(R11)(BX*2), Z5
-	VMOVUPD     (R11)(SI*1), Z6
-	VMOVUPD     64(R11)(SI*1), Z7
-	VMOVUPD     (R11)(BX*4), Z8
-	VMOVUPD     64(R11)(BX*4), Z9
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z2, Z10
-	VMULPD      64(R13), Z3, Z11
-	VFMADD231PD (R13)(BX*1), Z8, Z10
-	VFMADD231PD 64(R13)(BX*1), Z9, Z11
-	VMULPD      (R13)(BX*2), Z0, Z12
-	VMULPD      64(R13)(BX*2), Z1, Z13
-	VFMADD231PD (R13)(SI*1), Z2, Z12
-	VFMADD231PD 64(R13)(SI*1), Z3, Z13
-	VFMADD231PD (R13)(BX*4), Z6, Z12
-	VFMADD231PD 64(R13)(BX*4), Z7, Z13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z8, Z12
-	VFMADD231PD 64(R13)(BX*2), Z9, Z13
-	VMULPD      (R13)(SI*1), Z0, Z14
-	VMULPD      64(R13)(SI*1), Z1, Z15
-	VFMADD231PD (R13)(BX*4), Z2, Z14
-	VFMADD231PD 64(R13)(BX*4), Z3, Z15
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z4, Z14
-	VFMADD231PD 64(R13)(BX*2), Z5, Z15
-	VFMADD231PD (R13)(SI*1), Z6, Z14
-	VFMADD231PD 64(R13)(SI*1), Z7, Z15
-	VFMADD231PD (R13)(BX*4), Z8, Z14
-	VFMADD231PD 64(R13)(BX*4), Z9, Z15
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z0
-	VMOVUPD     Z13, Z1
-	VMOVUPD     Z14, Z4
-	VMOVUPD     Z15, Z5
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z2, Z10
-	VMULPD      64(R12), Z3, Z11
-	VFMADD231PD (R12)(BX*1), Z8, Z10
-	VFMADD231PD 64(R12)(BX*1), Z9, Z11
-	VMULPD      (R12)(BX*2), Z0, Z12
-	VMULPD      64(R12)(BX*2), Z1, Z13
-	VFMADD231PD (R12)(SI*1), Z2, Z12
-	VFMADD231PD 64(R12)(SI*1), Z3, Z13
-	VFMADD231PD (R12)(BX*4), Z6, Z12
-	VFMADD231PD 64(R12)(BX*4), Z7, Z13
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z8, Z12
-	VFMADD231PD 64(R12)(BX*2), Z9, Z13
-	VMULPD      (R12)(SI*1), Z0, Z0
-	VMULPD      64(R12)(SI*1), Z1, Z1
-	VFMADD231PD (R12)(BX*4), Z2, Z0
-	VFMADD231PD 64(R12)(BX*4), Z3, Z1
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z0
-	VFMADD231PD 64(R12)(BX*2), Z5, Z1
-	VFMADD231PD (R12)(SI*1), Z6, Z0
-	VFMADD231PD 64(R12)(SI*1), Z7, Z1
-	VFMADD231PD (R12)(BX*4), Z8, Z0
-	VFMADD231PD 64(R12)(BX*4), Z9, Z1
-	VMOVUPD     Z10, (R11)(BX*1)
-	VMOVUPD     Z11, 64(R11)(BX*1)
-	VMOVUPD     Z12, (R11)
-	VMOVUPD     Z13, 64(R11)
-	VMOVUPD     Z0, (R11)(BX*2)
-	VMOVUPD     Z1, 64(R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11)(BX*1), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*4), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11), Z3
+	VMULPD      (R12)(BX*2), Z3, Z4
+	VFMADD231PD (R12)(SI*1), Z0, Z4
+	VMOVUPD     (R11)(SI*1), Z5
+	VFMADD231PD (R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VMULPD      (R13)(SI*1), Z3, Z3
+	VFMADD231PD (R13)(BX*4), Z0, Z3
+	VMOVUPD     (R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z0, Z3
+	VFMADD231PD (R13)(SI*1), Z5, Z3
+	VFMADD231PD (R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+	VMOVUPD     64(R11)(BX*1), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*4), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMOVUPD     64(R11), Z3
+	VMULPD      64(R12)(BX*2), Z3, Z4
+	VFMADD231PD 64(R12)(SI*1), Z0, Z4
+	VMOVUPD     64(R11)(SI*1), Z5
+	VFMADD231PD 64(R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VMULPD      64(R13)(SI*1), Z3, Z3
+	VFMADD231PD 64(R13)(BX*4), Z0, Z3
+	VMOVUPD     64(R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z0, Z3
+	VFMADD231PD 64(R13)(SI*1), Z5, Z3
+	VFMADD231PD 64(R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z4, 64(R11)
+	VMOVUPD     Z3, 64(R11)(BX*2)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMOVUPD     (R11)(BX*4), Z4
+	VMULPD      (R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z4, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VFMADD231PD (R13)(SI*1), Z1, Z6
+	VFMADD231PD (R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z6
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VFMADD231PD (R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z2, Z0
+	VFMADD231PD (R10)(SI*1), Z3, Z0
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VMULPD      (R12), Z5, Z1
+	VFMADD231PD (R12)(BX*1), Z4, Z1
+	VMULPD      (R12)(BX*2), Z6, Z2
+	VFMADD231PD (R12)(SI*1), Z5, Z2
+	VFMADD231PD (R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z2
+	VMULPD      (R10)(SI*1), Z6, Z6
+	VFMADD231PD (R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z6
+	VFMADD231PD (R10)(SI*1), Z3, Z6
+	VFMADD231PD (R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z6, (R11)(BX*2)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMOVUPD     64(R11)(SI*1), Z3
+	VMOVUPD     64(R11)(BX*4), Z4
+	VMULPD      64(R13), Z1, Z5
+	VFMADD231PD 64(R13)(BX*1), Z4, Z5
+	VMULPD      64(R13)(BX*2), Z0, Z6
+	VFMADD231PD 64(R13)(SI*1), Z1, Z6
+	VFMADD231PD 64(R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z4, Z6
+	VMULPD      64(R10)(SI*1), Z0, Z0
+	VFMADD231PD 64(R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z2, Z0
+	VFMADD231PD 64(R10)(SI*1), Z3, Z0
+	VFMADD231PD 64(R10)(BX*4), Z4, Z0
+	VMULPD      64(R12), Z5, Z1
+	VFMADD231PD 64(R12)(BX*1), Z4, Z1
+	VMULPD      64(R12)(BX*2), Z6, Z2
+	VFMADD231PD 64(R12)(SI*1), Z5, Z2
+	VFMADD231PD 64(R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z4, Z2
+	VMULPD      64(R10)(SI*1), Z6, Z6
+	VFMADD231PD 64(R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z0, Z6
+	VFMADD231PD 64(R10)(SI*1), Z3, Z6
+	VFMADD231PD 64(R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, 64(R11)(BX*1)
+	VMOVUPD     Z2, 64(R11)
+	VMOVUPD     Z6, 64(R11)(BX*2)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -42632,12 +43677,12 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -42647,75 +43692,100 @@ loop15:
 	PREFETCHT0 (R10)(SI*1)
 	PREFETCHT0 (R10)(BX*4)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     (R11)(BX*1), Z1
-	VMOVUPD     (R11)(BX*2), Z2
-	VMOVUPD     (R11)(SI*1), Z3
-	VMOVUPD     (R11)(BX*4), Z4
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z1, Z5
-	VFMADD231PD (R13)(BX*1), Z4, Z5
-	VMULPD      (R13)(BX*2), Z0, Z6
-	VFMADD231PD (R13)(SI*1), Z1, Z6
-	VFMADD231PD (R13)(BX*4), Z3, Z6
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z4, Z6
-	VMULPD      (R13)(SI*1), Z0, Z7
-	VFMADD231PD (R13)(BX*4), Z1, Z7
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z2, Z7
-	VFMADD231PD (R13)(SI*1), Z3, Z7
-	VFMADD231PD (R13)(BX*4), Z4, Z7
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z0
-	VMOVUPD     Z7, Z2
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z1, Z5
-	VFMADD231PD (R12)(BX*1), Z4, Z5
-	VMULPD      (R12)(BX*2), Z0, Z6
-	VFMADD231PD (R12)(SI*1), Z1, Z6
-	VFMADD231PD (R12)(BX*4), Z3, Z6
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z6
-	VMULPD      (R12)(SI*1), Z0, Z0
-	VFMADD231PD (R12)(BX*4), Z1, Z0
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z2, Z0
-	VFMADD231PD (R12)(SI*1), Z3, Z0
-	VFMADD231PD (R12)(BX*4), Z4, Z0
-	VMOVUPD     Z5, (R11)(BX*1)
-	VMOVUPD     Z6, (R11)
-	VMOVUPD     Z0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11)(BX*1), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*4), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11), Z3
+	VMULPD      (R12)(BX*2), Z3, Z4
+	VFMADD231PD (R12)(SI*1), Z0, Z4
+	VMOVUPD     (R11)(SI*1), Z5
+	VFMADD231PD (R12)(BX*4), Z5, Z4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VMULPD      (R13)(SI*1), Z3, Z3
+	VFMADD231PD (R13)(BX*4), Z0, Z3
+	VMOVUPD     (R11)(BX*2), Z0
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z0, Z3
+	VFMADD231PD (R13)(SI*1), Z5, Z3
+	VFMADD231PD (R13)(BX*4), Z2, Z3
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z4, (R11)
+	VMOVUPD     Z3, (R11)(BX*2)
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMOVUPD     (R11)(BX*4), Z4
+	VMULPD      (R13), Z1, Z5
+	VFMADD231PD (R13)(BX*1), Z4, Z5
+	VMULPD      (R13)(BX*2), Z0, Z6
+	VFMADD231PD (R13)(SI*1), Z1, Z6
+	VFMADD231PD (R13)(BX*4), Z3, Z6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z6
+	VMULPD      (R10)(SI*1), Z0, Z0
+	VFMADD231PD (R10)(BX*4), Z1, Z0
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z2, Z0
+	VFMADD231PD (R10)(SI*1), Z3, Z0
+	VFMADD231PD (R10)(BX*4), Z4, Z0
+	VMULPD      (R12), Z5, Z1
+	VFMADD231PD (R12)(BX*1), Z4, Z1
+	VMULPD      (R12)(BX*2), Z6, Z2
+	VFMADD231PD (R12)(SI*1), Z5, Z2
+	VFMADD231PD (R12)(BX*4), Z3, Z2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z4, Z2
+	VMULPD      (R10)(SI*1), Z6, Z6
+	VFMADD231PD (R10)(BX*4), Z5, Z6
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z6
+	VFMADD231PD (R10)(SI*1), Z3, Z6
+	VFMADD231PD (R10)(BX*4), Z4, Z6
+	VMOVUPD     Z1, (R11)(BX*1)
+	VMOVUPD     Z2, (R11)
+	VMOVUPD     Z6, (R11)(BX*2)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -42724,10 +43794,372 @@ done14:
 TEXT ·avx512CatchUpDot7(SB), NOSPLIT, $0-96
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+128
+	CMPQ   AX, $+256
 	JL     done2
 
 loop1:
+	ADDQ    $-256, AX
+	MOVQ    state+0(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+8(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    width+16(FP), BX
+	IMUL3Q  $+8, BX, BX
+	MOVQ    BX, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+48(FP), DI
+	ADDQ    AX, DI
+	MOVQ    routes+40(FP), R8
+	MOVQ    values+72(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    indices+64(FP), R10
+	MOVQ    count+80(FP), R11
+	CMPQ    R11, $+1
+	JL      done4
+
+loop3:
+	MOVQ       far+88(FP), R12
+	CMPQ       R12, $+1
+	JL         skip5
+	MOVLQSX    64(R10), R12
+	IMULQ      DX, R12
+	ADDQ       CX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 64(R12)(BX*1)
+	PREFETCHT0 128(R12)(BX*1)
+	PREFETCHT0 192(R12)(BX*1)
+	PREFETCHT0 (R12)(BX*2)
+	PREFETCHT0 64(R12)(BX*2)
+	PREFETCHT0 128(R12)(BX*2)
+	PREFETCHT0 192(R12)(BX*2)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 64(R12)(SI*1)
+	PREFETCHT0 128(R12)(SI*1)
+	PREFETCHT0 192(R12)(SI*1)
+	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 64(R12)(BX*4)
+	PREFETCHT0 128(R12)(BX*4)
+	PREFETCHT0 192(R12)(BX*4)
+
+skip5:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
+	MOVQ         spacing+32(FP), R14
+	IMULQ        R14, R12
+	MOVQ         table+24(FP), R14
+	ADDQ         AX, R14
+	ADDQ         R12, R14
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip6
+	VMOVUPD      (R13)(BX*1), Z5
+	VMULPD       (R14), Z5, Z6
+	VMOVUPD      (R13)(BX*4), Z7
+	VFMADD231PD  (R14)(BX*1), Z7, Z6
+	VMOVUPD      (R13), Z8
+	VMULPD       (R14)(BX*2), Z8, Z9
+	VFMADD231PD  (R14)(SI*1), Z5, Z9
+	VMOVUPD      (R13)(SI*1), Z10
+	VFMADD231PD  (R14)(BX*4), Z10, Z9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z7, Z9
+	VMULPD       (R15)(SI*1), Z8, Z8
+	VFMADD231PD  (R15)(BX*4), Z5, Z8
+	VMOVUPD      (R13)(BX*2), Z5
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z5, Z8
+	VFMADD231PD  (R15)(SI*1), Z10, Z8
+	VFMADD231PD  (R15)(BX*4), Z7, Z8
+	VMOVUPD      Z6, (R13)(BX*1)
+	VMOVUPD      Z9, (R13)
+	VMOVUPD      Z8, (R13)(BX*2)
+	VMULPD       (DI), Z6, Z5
+	VFMADD231PD  256(DI), Z10, Z5
+	VFMADD231PD  512(DI), Z9, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD      64(R13)(BX*1), Z5
+	VMULPD       64(R14), Z5, Z6
+	VMOVUPD      64(R13)(BX*4), Z7
+	VFMADD231PD  64(R14)(BX*1), Z7, Z6
+	VMOVUPD      64(R13), Z8
+	VMULPD       64(R14)(BX*2), Z8, Z9
+	VFMADD231PD  64(R14)(SI*1), Z5, Z9
+	VMOVUPD      64(R13)(SI*1), Z10
+	VFMADD231PD  64(R14)(BX*4), Z10, Z9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Z7, Z9
+	VMULPD       64(R15)(SI*1), Z8, Z8
+	VFMADD231PD  64(R15)(BX*4), Z5, Z8
+	VMOVUPD      64(R13)(BX*2), Z5
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Z5, Z8
+	VFMADD231PD  64(R15)(SI*1), Z10, Z8
+	VFMADD231PD  64(R15)(BX*4), Z7, Z8
+	VMOVUPD      Z6, 64(R13)(BX*1)
+	VMOVUPD      Z9, 64(R13)
+	VMOVUPD      Z8, 64(R13)(BX*2)
+	VMULPD       64(DI), Z6, Z5
+	VFMADD231PD  320(DI), Z10, Z5
+	VFMADD231PD  576(DI), Z9, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VMOVUPD      128(R13)(BX*1), Z5
+	VMULPD       128(R14), Z5, Z6
+	VMOVUPD      128(R13)(BX*4), Z7
+	VFMADD231PD  128(R14)(BX*1), Z7, Z6
+	VMOVUPD      128(R13), Z8
+	VMULPD       128(R14)(BX*2), Z8, Z9
+	VFMADD231PD  128(R14)(SI*1), Z5, Z9
+	VMOVUPD      128(R13)(SI*1), Z10
+	VFMADD231PD  128(R14)(BX*4), Z10, Z9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  128(R15)(BX*2), Z7, Z9
+	VMULPD       128(R15)(SI*1), Z8, Z8
+	VFMADD231PD  128(R15)(BX*4), Z5, Z8
+	VMOVUPD      128(R13)(BX*2), Z5
+	ADDQ         SI, R15
+	VFMADD231PD  128(R15)(BX*2), Z5, Z8
+	VFMADD231PD  128(R15)(SI*1), Z10, Z8
+	VFMADD231PD  128(R15)(BX*4), Z7, Z8
+	VMOVUPD      Z6, 128(R13)(BX*1)
+	VMOVUPD      Z9, 128(R13)
+	VMOVUPD      Z8, 128(R13)(BX*2)
+	VMULPD       128(DI), Z6, Z5
+	VFMADD231PD  384(DI), Z10, Z5
+	VFMADD231PD  640(DI), Z9, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VMOVUPD      192(R13)(BX*1), Z5
+	VMULPD       192(R14), Z5, Z6
+	VMOVUPD      192(R13)(BX*4), Z7
+	VFMADD231PD  192(R14)(BX*1), Z7, Z6
+	VMOVUPD      192(R13), Z8
+	VMULPD       192(R14)(BX*2), Z8, Z9
+	VFMADD231PD  192(R14)(SI*1), Z5, Z9
+	VMOVUPD      192(R13)(SI*1), Z10
+	VFMADD231PD  192(R14)(BX*4), Z10, Z9
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  192(R15)(BX*2), Z7, Z9
+	VMULPD       192(R15)(SI*1), Z8, Z8
+	VFMADD231PD  192(R15)(BX*4), Z5, Z8
+	VMOVUPD      192(R13)(BX*2), Z5
+	ADDQ         SI, R15
+	VFMADD231PD  192(R15)(BX*2), Z5, Z8
+	VFMADD231PD  192(R15)(SI*1), Z10, Z8
+	VFMADD231PD  192(R15)(BX*4), Z7, Z8
+	VMOVUPD      Z6, 192(R13)(BX*1)
+	VMOVUPD      Z9, 192(R13)
+	VMOVUPD      Z8, 192(R13)(BX*2)
+	VMULPD       192(DI), Z6, Z5
+	VFMADD231PD  448(DI), Z10, Z5
+	VFMADD231PD  704(DI), Z9, Z5
+	VFMADD231PD  Z4, Z5, Z3
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z5
+	VMOVUPD     (R13)(BX*1), Z6
+	VMOVUPD     (R13)(BX*2), Z7
+	VMOVUPD     (R13)(SI*1), Z8
+	VMOVUPD     (R13)(BX*4), Z9
+	VMULPD      (R15), Z6, Z10
+	VFMADD231PD (R15)(BX*1), Z9, Z10
+	VMULPD      (R15)(BX*2), Z5, Z11
+	VFMADD231PD (R15)(SI*1), Z6, Z11
+	VFMADD231PD (R15)(BX*4), Z8, Z11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z9, Z11
+	VMULPD      (R12)(SI*1), Z5, Z5
+	VFMADD231PD (R12)(BX*4), Z6, Z5
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z7, Z5
+	VFMADD231PD (R12)(SI*1), Z8, Z5
+	VFMADD231PD (R12)(BX*4), Z9, Z5
+	VMULPD      (R14), Z10, Z6
+	VFMADD231PD (R14)(BX*1), Z9, Z6
+	VMULPD      (R14)(BX*2), Z11, Z7
+	VFMADD231PD (R14)(SI*1), Z10, Z7
+	VFMADD231PD (R14)(BX*4), Z8, Z7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z9, Z7
+	VMULPD      (R12)(SI*1), Z11, Z11
+	VFMADD231PD (R12)(BX*4), Z10, Z11
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z5, Z11
+	VFMADD231PD (R12)(SI*1), Z8, Z11
+	VFMADD231PD (R12)(BX*4), Z9, Z11
+	VMOVUPD     Z6, (R13)(BX*1)
+	VMOVUPD     Z7, (R13)
+	VMOVUPD     Z11, (R13)(BX*2)
+	VMULPD      (DI), Z6, Z5
+	VFMADD231PD 256(DI), Z8, Z5
+	VFMADD231PD 512(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(R13), Z5
+	VMOVUPD     64(R13)(BX*1), Z6
+	VMOVUPD     64(R13)(BX*2), Z7
+	VMOVUPD     64(R13)(SI*1), Z8
+	VMOVUPD     64(R13)(BX*4), Z9
+	VMULPD      64(R15), Z6, Z10
+	VFMADD231PD 64(R15)(BX*1), Z9, Z10
+	VMULPD      64(R15)(BX*2), Z5, Z11
+	VFMADD231PD 64(R15)(SI*1), Z6, Z11
+	VFMADD231PD 64(R15)(BX*4), Z8, Z11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z9, Z11
+	VMULPD      64(R12)(SI*1), Z5, Z5
+	VFMADD231PD 64(R12)(BX*4), Z6, Z5
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z7, Z5
+	VFMADD231PD 64(R12)(SI*1), Z8, Z5
+	VFMADD231PD 64(R12)(BX*4), Z9, Z5
+	VMULPD      64(R14), Z10, Z6
+	VFMADD231PD 64(R14)(BX*1), Z9, Z6
+	VMULPD      64(R14)(BX*2), Z11, Z7
+	VFMADD231PD 64(R14)(SI*1), Z10, Z7
+	VFMADD231PD 64(R14)(BX*4), Z8, Z7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z9, Z7
+	VMULPD      64(R12)(SI*1), Z11, Z11
+	VFMADD231PD 64(R12)(BX*4), Z10, Z11
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z5, Z11
+	VFMADD231PD 64(R12)(SI*1), Z8, Z11
+	VFMADD231PD 64(R12)(BX*4), Z9, Z11
+	VMOVUPD     Z6, 64(R13)(BX*1)
+	VMOVUPD     Z7, 64(R13)
+	VMOVUPD     Z11, 64(R13)(BX*2)
+	VMULPD      64(DI), Z6, Z5
+	VFMADD231PD 320(DI), Z8, Z5
+	VFMADD231PD 576(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(R13), Z5
+	VMOVUPD     128(R13)(BX*1), Z6
+	VMOVUPD     128(R13)(BX*2), Z7
+	VMOVUPD     128(R13)(SI*1), Z8
+	VMOVUPD     128(R13)(BX*4), Z9
+	VMULPD      128(R15), Z6, Z10
+	VFMADD231PD 128(R15)(BX*1), Z9, Z10
+	VMULPD      128(R15)(BX*2), Z5, Z11
+	VFMADD231PD 128(R15)(SI*1), Z6, Z11
+	VFMADD231PD 128(R15)(BX*4), Z8, Z11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z9, Z11
+	VMULPD      128(R12)(SI*1), Z5, Z5
+	VFMADD231PD 128(R12)(BX*4), Z6, Z5
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z7, Z5
+	VFMADD231PD 128(R12)(SI*1), Z8, Z5
+	VFMADD231PD 128(R12)(BX*4), Z9, Z5
+	VMULPD      128(R14), Z10, Z6
+	VFMADD231PD 128(R14)(BX*1), Z9, Z6
+	VMULPD      128(R14)(BX*2), Z11, Z7
+	VFMADD231PD 128(R14)(SI*1), Z10, Z7
+	VFMADD231PD 128(R14)(BX*4), Z8, Z7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z9, Z7
+	VMULPD      128(R12)(SI*1), Z11, Z11
+	VFMADD231PD 128(R12)(BX*4), Z10, Z11
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z5, Z11
+	VFMADD231PD 128(R12)(SI*1), Z8, Z11
+	VFMADD231PD 128(R12)(BX*4), Z9, Z11
+	VMOVUPD     Z6, 128(R13)(BX*1)
+	VMOVUPD     Z7, 128(R13)
+	VMOVUPD     Z11, 128(R13)(BX*2)
+	VMULPD      128(DI), Z6, Z5
+	VFMADD231PD 384(DI), Z8, Z5
+	VFMADD231PD 640(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(R13), Z5
+	VMOVUPD     192(R13)(BX*1), Z6
+	VMOVUPD     192(R13)(BX*2), Z7
+	VMOVUPD     192(R13)(SI*1), Z8
+	VMOVUPD     192(R13)(BX*4), Z9
+	VMULPD      192(R15), Z6, Z10
+	VFMADD231PD 192(R15)(BX*1), Z9, Z10
+	VMULPD      192(R15)(BX*2), Z5, Z11
+	VFMADD231PD 192(R15)(SI*1), Z6, Z11
+	VFMADD231PD 192(R15)(BX*4), Z8, Z11
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z9, Z11
+	VMULPD      192(R12)(SI*1), Z5, Z5
+	VFMADD231PD 192(R12)(BX*4), Z6, Z5
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z7, Z5
+	VFMADD231PD 192(R12)(SI*1), Z8, Z5
+	VFMADD231PD 192(R12)(BX*4), Z9, Z5
+	VMULPD      192(R14), Z10, Z6
+	VFMADD231PD 192(R14)(BX*1), Z9, Z6
+	VMULPD      192(R14)(BX*2), Z11, Z7
+	VFMADD231PD 192(R14)(SI*1), Z10, Z7
+	VFMADD231PD 192(R14)(BX*4), Z8, Z7
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z9, Z7
+	VMULPD      192(R12)(SI*1), Z11, Z11
+	VFMADD231PD 192(R12)(BX*4), Z10, Z11
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z5, Z11
+	VFMADD231PD 192(R12)(SI*1), Z8, Z11
+	VFMADD231PD 192(R12)(BX*4), Z9, Z11
+	VMOVUPD     Z6, 192(R13)(BX*1)
+	VMOVUPD     Z7, 192(R13)
+	VMOVUPD     Z11, 192(R13)(BX*2)
+	VMULPD      192(DI), Z6, Z5
+	VFMADD231PD 448(DI), Z8, Z5
+	VFMADD231PD 704(DI), Z7, Z5
+	VFMADD231PD Z4, Z5, Z3
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
+
+done4:
+	MOVQ    out+56(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done9
+
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -42746,12 +44178,12 @@ loop1:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done4
+	JL      done11
 
-loop3:
+loop10:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip5
+	JL         skip12
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
@@ -42766,126 +44198,184 @@ loop3:
 	PREFETCHT0 (R12)(BX*4)
 	PREFETCHT0 64(R12)(BX*4)
 
-skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Z2
-	VMOVUPD     64(R13), Z3
-	VMOVUPD     (R13)(BX*1), Z4
-	VMOVUPD     64(R13)(BX*1), Z5
-	VMOVUPD     (R13)(BX*2), Z6
-	VMOVUPD     64(R13)(BX*2), Z7
-	VMOVUPD     (R13)(SI*1), Z8
-	VMOVUPD     64(R13)(SI*1), Z9
-	VMOVUPD     (R13)(BX*4), Z10
-	VMOVUPD     64(R13)(BX*4), Z11
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Z4, Z12
-	VMULPD      64(R15), Z5, Z13
-	VFMADD231PD (R15)(BX*1), Z10, Z12
-	VFMADD231PD 64(R15)(BX*1), Z11, Z13
-	VMULPD      (R15)(BX*2), Z2, Z14
-	VMULPD      64(R15)(BX*2), Z3, Z15
-	VFMADD231PD (R15)(SI*1), Z4, Z14
-	VFMADD231PD 64(R15)(SI*1), Z5, Z15
-	VFMADD231PD (R15)(BX*4), Z8, Z14
-	VFMADD231PD 64(R15)(BX*4), Z9, Z15
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Z10, Z14
-	VFMADD231PD 64(R15)(BX*2), Z11, Z15
-	VMULPD      (R15)(SI*1), Z2, Z16
-	VMULPD      64(R15)(SI*1), Z3, Z17
-	VFMADD231PD (R15)(BX*4), Z4, Z16
-	VFMADD231PD 64(R15)(BX*4), Z5, Z17
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Z6, Z16
-	VFMADD231PD 64(R15)(BX*2), Z7, Z17
-	VFMADD231PD (R15)(SI*1), Z8, Z16
-	VFMADD231PD 64(R15)(SI*1), Z9, Z17
-	VFMADD231PD (R15)(BX*4), Z10, Z16
-	VFMADD231PD 64(R15)(BX*4), Z11, Z17
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-	VMOVUPD     Z14, Z2
-	VMOVUPD     Z15, Z3
-	VMOVUPD     Z16, Z6
-	VMOVUPD     Z17, Z7
-
-skip6:
+skip12:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Z4, Z12
-	VMULPD       64(R14), Z5, Z13
-	VFMADD231PD  (R14)(BX*1), Z10, Z12
-	VFMADD231PD  64(R14)(BX*1), Z11, Z13
-	VMULPD       (R14)(BX*2), Z2, Z14
-	VMULPD       64(R14)(BX*2), Z3, Z15
-	VFMADD231PD  (R14)(SI*1), Z4, Z14
-	VFMADD231PD  64(R14)(SI*1), Z5, Z15
-	VFMADD231PD  (R14)(BX*4), Z8, Z14
-	VFMADD231PD  64(R14)(BX*4), Z9, Z15
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Z10, Z14
-	VFMADD231PD  64(R14)(BX*2), Z11, Z15
-	VMULPD       (R14)(SI*1), Z2, Z2
-	VMULPD       64(R14)(SI*1), Z3, Z3
-	VFMADD231PD  (R14)(BX*4), Z4, Z2
-	VFMADD231PD  64(R14)(BX*4), Z5, Z3
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Z6, Z2
-	VFMADD231PD  64(R14)(BX*2), Z7, Z3
-	VFMADD231PD  (R14)(SI*1), Z8, Z2
-	VFMADD231PD  64(R14)(SI*1), Z9, Z3
-	VFMADD231PD  (R14)(BX*4), Z10, Z2
-	VFMADD231PD  64(R14)(BX*4), Z11, Z3
-	VMOVUPD      Z12, (R13)(BX*1)
-	VMOVUPD      Z13, 64(R13)(BX*1)
-	VMOVUPD      Z14, (R13)
-	VMOVUPD      Z15, 64(R13)
-	VMOVUPD      Z2, (R13)(BX*2)
-	VMOVUPD      Z3, 64(R13)(BX*2)
-	VMULPD       (DI), Z12, Z2
-	VMULPD       64(DI), Z13, Z3
-	VFMADD231PD  256(DI), Z8, Z2
-	VFMADD231PD  320(DI), Z9, Z3
-	VFMADD231PD  512(DI), Z14, Z2
-	VFMADD231PD  576(DI), Z15, Z3
-	VBROADCASTSD (R9), Z4
-	ADDQ         $+8, R9
-	VFMADD231PD  Z4, Z2, Z0
-	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip13
+	VMOVUPD      (R13)(BX*1), Z3
+	VMULPD       (R14), Z3, Z4
+	VMOVUPD      (R13)(BX*4), Z5
+	VFMADD231PD  (R14)(BX*1), Z5, Z4
+	VMOVUPD      (R13), Z6
+	VMULPD       (R14)(BX*2), Z6, Z7
+	VFMADD231PD  (R14)(SI*1), Z3, Z7
+	VMOVUPD      (R13)(SI*1), Z8
+	VFMADD231PD  (R14)(BX*4), Z8, Z7
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z5, Z7
+	VMULPD       (R15)(SI*1), Z6, Z6
+	VFMADD231PD  (R15)(BX*4), Z3, Z6
+	VMOVUPD      (R13)(BX*2), Z3
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z3, Z6
+	VFMADD231PD  (R15)(SI*1), Z8, Z6
+	VFMADD231PD  (R15)(BX*4), Z5, Z6
+	VMOVUPD      Z4, (R13)(BX*1)
+	VMOVUPD      Z7, (R13)
+	VMOVUPD      Z6, (R13)(BX*2)
+	VMULPD       (DI), Z4, Z3
+	VFMADD231PD  256(DI), Z8, Z3
+	VFMADD231PD  512(DI), Z7, Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPD      64(R13)(BX*1), Z3
+	VMULPD       64(R14), Z3, Z4
+	VMOVUPD      64(R13)(BX*4), Z5
+	VFMADD231PD  64(R14)(BX*1), Z5, Z4
+	VMOVUPD      64(R13), Z6
+	VMULPD       64(R14)(BX*2), Z6, Z7
+	VFMADD231PD  64(R14)(SI*1), Z3, Z7
+	VMOVUPD      64(R13)(SI*1), Z8
+	VFMADD231PD  64(R14)(BX*4), Z8, Z7
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Z5, Z7
+	VMULPD       64(R15)(SI*1), Z6, Z6
+	VFMADD231PD  64(R15)(BX*4), Z3, Z6
+	VMOVUPD      64(R13)(BX*2), Z3
+	ADDQ         SI, R15
+	VFMADD231PD  64(R15)(BX*2), Z3, Z6
+	VFMADD231PD  64(R15)(SI*1), Z8, Z6
+	VFMADD231PD  64(R15)(BX*4), Z5, Z6
+	VMOVUPD      Z4, 64(R13)(BX*1)
+	VMOVUPD      Z7, 64(R13)
+	VMOVUPD      Z6, 64(R13)(BX*2)
+	VMULPD       64(DI), Z4, Z3
+	VFMADD231PD  320(DI), Z8, Z3
+	VFMADD231PD  576(DI), Z7, Z3
+	VFMADD231PD  Z2, Z3, Z1
 
-done4:
+skip13:
+	CMPQ        R12, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z3
+	VMOVUPD     (R13)(BX*1), Z4
+	VMOVUPD     (R13)(BX*2), Z5
+	VMOVUPD     (R13)(SI*1), Z6
+	VMOVUPD     (R13)(BX*4), Z7
+	VMULPD      (R15), Z4, Z8
+	VFMADD231PD (R15)(BX*1), Z7, Z8
+	VMULPD      (R15)(BX*2), Z3, Z9
+	VFMADD231PD (R15)(SI*1), Z4, Z9
+	VFMADD231PD (R15)(BX*4), Z6, Z9
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z7, Z9
+	VMULPD      (R12)(SI*1), Z3, Z3
+	VFMADD231PD (R12)(BX*4), Z4, Z3
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z5, Z3
+	VFMADD231PD (R12)(SI*1), Z6, Z3
+	VFMADD231PD (R12)(BX*4), Z7, Z3
+	VMULPD      (R14), Z8, Z4
+	VFMADD231PD (R14)(BX*1), Z7, Z4
+	VMULPD      (R14)(BX*2), Z9, Z5
+	VFMADD231PD (R14)(SI*1), Z8, Z5
+	VFMADD231PD (R14)(BX*4), Z6, Z5
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z7, Z5
+	VMULPD      (R12)(SI*1), Z9, Z9
+	VFMADD231PD (R12)(BX*4), Z8, Z9
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z9
+	VFMADD231PD (R12)(SI*1), Z6, Z9
+	VFMADD231PD (R12)(BX*4), Z7, Z9
+	VMOVUPD     Z4, (R13)(BX*1)
+	VMOVUPD     Z5, (R13)
+	VMOVUPD     Z9, (R13)(BX*2)
+	VMULPD      (DI), Z4, Z3
+	VFMADD231PD 256(DI), Z6, Z3
+	VFMADD231PD 512(DI), Z5, Z3
+	VFMADD231PD Z2, Z3, Z0
+	VMOVUPD     64(R13), Z3
+	VMOVUPD     64(R13)(BX*1), Z4
+	VMOVUPD     64(R13)(BX*2), Z5
+	VMOVUPD     64(R13)(SI*1), Z6
+	VMOVUPD     64(R13)(BX*4), Z7
+	VMULPD      64(R15), Z4, Z8
+	VFMADD231PD 64(R15)(BX*1), Z7, Z8
+	VMULPD      64(R15)(BX*2), Z3, Z9
+	VFMADD231PD 64(R15)(SI*1), Z4, Z9
+	VFMADD231PD 64(R15)(BX*4), Z6, Z9
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z7, Z9
+	VMULPD      64(R12)(SI*1), Z3, Z3
+	VFMADD231PD 64(R12)(BX*4), Z4, Z3
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z5, Z3
+	VFMADD231PD 64(R12)(SI*1), Z6, Z3
+	VFMADD231PD 64(R12)(BX*4), Z7, Z3
+	VMULPD      64(R14), Z8, Z4
+	VFMADD231PD 64(R14)(BX*1), Z7, Z4
+	VMULPD      64(R14)(BX*2), Z9, Z5
+	VFMADD231PD 64(R14)(SI*1), Z8, Z5
+	VFMADD231PD 64(R14)(BX*4), Z6, Z5
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z7, Z5
+	VMULPD      64(R12)(SI*1), Z9, Z9
+	VFMADD231PD 64(R12)(BX*4), Z8, Z9
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z3, Z9
+	VFMADD231PD 64(R12)(SI*1), Z6, Z9
+	VFMADD231PD 64(R12)(BX*4), Z7, Z9
+	VMOVUPD     Z4, 64(R13)(BX*1)
+	VMOVUPD     Z5, 64(R13)
+	VMOVUPD     Z9, 64(R13)(BX*2)
+	VMULPD      64(DI), Z4, Z3
+	VFMADD231PD 320(DI), Z6, Z3
+	VFMADD231PD 576(DI), Z5, Z3
+	VFMADD231PD Z2, Z3, Z1
+
+skip14:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop1
+	JGE     loop8
 
-done2:
+done9:
 	CMPQ AX, $+64
-	JL   done8
+	JL   done16
 
-loop7:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -42903,12 +44393,12 @@ loop7:
 	MOVQ    indices+64(FP), R10
 	MOVQ    count+80(FP), R11
 	CMPQ    R11, $+1
-	JL      done10
+	JL      done18
 
-loop9:
+loop17:
 	MOVQ       far+88(FP), R12
 	CMPQ       R12, $+1
-	JL         skip11
+	JL         skip19
 	MOVLQSX    64(R10), R12
 	IMULQ      DX, R12
 	ADDQ       CX, R12
@@ -42918,84 +44408,113 @@ loop9:
 	PREFETCHT0 (R12)(SI*1)
 	PREFETCHT0 (R12)(BX*4)
 
-skip11:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVUPD     (R13), Z1
-	VMOVUPD     (R13)(BX*1), Z2
-	VMOVUPD     (R13)(BX*2), Z3
-	VMOVUPD     (R13)(SI*1), Z4
-	VMOVUPD     (R13)(BX*4), Z5
-	CMPQ        R14, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULPD      (R15), Z2, Z6
-	VFMADD231PD (R15)(BX*1), Z5, Z6
-	VMULPD      (R15)(BX*2), Z1, Z7
-	VFMADD231PD (R15)(SI*1), Z2, Z7
-	VFMADD231PD (R15)(BX*4), Z4, Z7
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Z5, Z7
-	VMULPD      (R15)(SI*1), Z1, Z8
-	VFMADD231PD (R15)(BX*4), Z2, Z8
-	ADDQ        SI, R15
-	VFMADD231PD (R15)(BX*2), Z3, Z8
-	VFMADD231PD (R15)(SI*1), Z4, Z8
-	VFMADD231PD (R15)(BX*4), Z5, Z8
-	VMOVUPD     Z6, Z2
-	VMOVUPD     Z7, Z1
-	VMOVUPD     Z8, Z3
-
-skip12:
+skip19:
+	MOVLQSX      (R10), R12
+	ADDQ         $+4, R10
+	IMULQ        DX, R12
+	MOVQ         CX, R13
+	ADDQ         R12, R13
+	VBROADCASTSD (R9), Z1
+	ADDQ         $+8, R9
+	MOVWQZX      (R8), R12
 	MOVQ         spacing+32(FP), R14
 	IMULQ        R14, R12
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
 	ADDQ         R12, R14
-	ADDQ         $+4, R8
-	VMULPD       (R14), Z2, Z6
-	VFMADD231PD  (R14)(BX*1), Z5, Z6
-	VMULPD       (R14)(BX*2), Z1, Z7
-	VFMADD231PD  (R14)(SI*1), Z2, Z7
-	VFMADD231PD  (R14)(BX*4), Z4, Z7
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Z5, Z7
-	VMULPD       (R14)(SI*1), Z1, Z1
-	VFMADD231PD  (R14)(BX*4), Z2, Z1
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Z3, Z1
-	VFMADD231PD  (R14)(SI*1), Z4, Z1
-	VFMADD231PD  (R14)(BX*4), Z5, Z1
-	VMOVUPD      Z6, (R13)(BX*1)
-	VMOVUPD      Z7, (R13)
-	VMOVUPD      Z1, (R13)(BX*2)
-	VMULPD       (DI), Z6, Z1
-	VFMADD231PD  256(DI), Z4, Z1
-	VFMADD231PD  512(DI), Z7, Z1
-	VBROADCASTSD (R9), Z2
-	ADDQ         $+8, R9
-	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop9
+	MOVWQZX      2(R8), R12
+	TESTQ        R12, R12
+	JNZ          skip20
+	VMOVUPD      (R13)(BX*1), Z2
+	VMULPD       (R14), Z2, Z3
+	VMOVUPD      (R13)(BX*4), Z4
+	VFMADD231PD  (R14)(BX*1), Z4, Z3
+	VMOVUPD      (R13), Z5
+	VMULPD       (R14)(BX*2), Z5, Z6
+	VFMADD231PD  (R14)(SI*1), Z2, Z6
+	VMOVUPD      (R13)(SI*1), Z7
+	VFMADD231PD  (R14)(BX*4), Z7, Z6
+	MOVQ         R14, R15
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z4, Z6
+	VMULPD       (R15)(SI*1), Z5, Z5
+	VFMADD231PD  (R15)(BX*4), Z2, Z5
+	VMOVUPD      (R13)(BX*2), Z2
+	ADDQ         SI, R15
+	VFMADD231PD  (R15)(BX*2), Z2, Z5
+	VFMADD231PD  (R15)(SI*1), Z7, Z5
+	VFMADD231PD  (R15)(BX*4), Z4, Z5
+	VMOVUPD      Z3, (R13)(BX*1)
+	VMOVUPD      Z6, (R13)
+	VMOVUPD      Z5, (R13)(BX*2)
+	VMULPD       (DI), Z3, Z2
+	VFMADD231PD  256(DI), Z7, Z2
+	VFMADD231PD  512(DI), Z6, Z2
+	VFMADD231PD  Z1, Z2, Z0
 
-done10:
+skip20:
+	CMPQ        R12, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVUPD     (R13), Z2
+	VMOVUPD     (R13)(BX*1), Z3
+	VMOVUPD     (R13)(BX*2), Z4
+	VMOVUPD     (R13)(SI*1), Z5
+	VMOVUPD     (R13)(BX*4), Z6
+	VMULPD      (R15), Z3, Z7
+	VFMADD231PD (R15)(BX*1), Z6, Z7
+	VMULPD      (R15)(BX*2), Z2, Z8
+	VFMADD231PD (R15)(SI*1), Z3, Z8
+	VFMADD231PD (R15)(BX*4), Z5, Z8
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z6, Z8
+	VMULPD      (R12)(SI*1), Z2, Z2
+	VFMADD231PD (R12)(BX*4), Z3, Z2
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z4, Z2
+	VFMADD231PD (R12)(SI*1), Z5, Z2
+	VFMADD231PD (R12)(BX*4), Z6, Z2
+	VMULPD      (R14), Z7, Z3
+	VFMADD231PD (R14)(BX*1), Z6, Z3
+	VMULPD      (R14)(BX*2), Z8, Z4
+	VFMADD231PD (R14)(SI*1), Z7, Z4
+	VFMADD231PD (R14)(BX*4), Z5, Z4
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z6, Z4
+	VMULPD      (R12)(SI*1), Z8, Z8
+	VFMADD231PD (R12)(BX*4), Z7, Z8
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z2, Z8
+	VFMADD231PD (R12)(SI*1), Z5, Z8
+	VFMADD231PD (R12)(BX*4), Z6, Z8
+	VMOVUPD     Z3, (R13)(BX*1)
+	VMOVUPD     Z4, (R13)
+	VMOVUPD     Z8, (R13)(BX*2)
+	VMULPD      (DI), Z3, Z2
+	VFMADD231PD 256(DI), Z5, Z2
+	VFMADD231PD 512(DI), Z4, Z2
+	VFMADD231PD Z1, Z2, Z0
+
+skip21:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop7
+	JGE     loop15
 
-done8:
+done16:
 	VZEROUPPER
 	RET
 
@@ -43031,96 +44550,150 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	VMOVUPD     (CX)(SI*1), Z8
-	VMOVUPD     64(CX)(SI*1), Z9
-	VMOVUPD     128(CX)(SI*1), Z10
-	VMOVUPD     192(CX)(SI*1), Z11
-	VMOVUPD     (CX)(BX*4), Z12
-	VMOVUPD     64(CX)(BX*4), Z13
-	VMOVUPD     128(CX)(BX*4), Z14
-	VMOVUPD     192(CX)(BX*4), Z15
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z4, Z16
-	VMULPD      64(R14), Z5, Z17
-	VMULPD      128(R14), Z6, Z18
-	VMULPD      192(R14), Z7, Z19
-	VFMADD231PD (R14)(BX*1), Z12, Z16
-	VFMADD231PD 64(R14)(BX*1), Z13, Z17
-	VFMADD231PD 128(R14)(BX*1), Z14, Z18
-	VFMADD231PD 192(R14)(BX*1), Z15, Z19
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
 	VMULPD      (R14)(BX*2), Z0, Z0
-	VMULPD      64(R14)(BX*2), Z1, Z1
-	VMULPD      128(R14)(BX*2), Z2, Z2
-	VMULPD      192(R14)(BX*2), Z3, Z3
-	VFMADD231PD (R14)(SI*1), Z4, Z0
-	VFMADD231PD 64(R14)(SI*1), Z5, Z1
-	VFMADD231PD 128(R14)(SI*1), Z6, Z2
-	VFMADD231PD 192(R14)(SI*1), Z7, Z3
-	VFMADD231PD (R14)(BX*4), Z8, Z0
-	VFMADD231PD 64(R14)(BX*4), Z9, Z1
-	VFMADD231PD 128(R14)(BX*4), Z10, Z2
-	VFMADD231PD 192(R14)(BX*4), Z11, Z3
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z12, Z0
-	VFMADD231PD 64(R14)(BX*2), Z13, Z1
-	VFMADD231PD 128(R14)(BX*2), Z14, Z2
-	VFMADD231PD 192(R14)(BX*2), Z15, Z3
-	VMOVUPD     Z16, Z4
-	VMOVUPD     Z17, Z5
-	VMOVUPD     Z18, Z6
-	VMOVUPD     Z19, Z7
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-	VMOVUPD     Z2, Z2
-	VMOVUPD     Z3, Z3
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(BX*4), Z1, Z0
+	VMOVUPD     (CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14)(BX*2), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(SI*1), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VFMADD231PD 64(R14)(BX*4), Z1, Z0
+	VMOVUPD     64(CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R14)(BX*2), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R14)(SI*1), Z1, Z0
+	VMOVUPD     128(CX)(SI*1), Z1
+	VFMADD231PD 128(R14)(BX*4), Z1, Z0
+	VMOVUPD     128(CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 128(R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R14)(BX*2), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R14)(SI*1), Z1, Z0
+	VMOVUPD     192(CX)(SI*1), Z1
+	VFMADD231PD 192(R14)(BX*4), Z1, Z0
+	VMOVUPD     192(CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 192(R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, 192(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
-	VMULPD      128(R12)(BX*2), Z2, Z2
-	VMULPD      192(R12)(BX*2), Z3, Z3
-	VFMADD231PD (R12)(SI*1), Z4, Z0
-	VFMADD231PD 64(R12)(SI*1), Z5, Z1
-	VFMADD231PD 128(R12)(SI*1), Z6, Z2
-	VFMADD231PD 192(R12)(SI*1), Z7, Z3
-	VFMADD231PD (R12)(BX*4), Z8, Z0
-	VFMADD231PD 64(R12)(BX*4), Z9, Z1
-	VFMADD231PD 128(R12)(BX*4), Z10, Z2
-	VFMADD231PD 192(R12)(BX*4), Z11, Z3
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(SI*1), Z2
+	VMOVUPD     (CX)(BX*4), Z3
+	VMULPD      (R13), Z1, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
 	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z12, Z0
-	VFMADD231PD 64(R12)(BX*2), Z13, Z1
-	VFMADD231PD 128(R12)(BX*2), Z14, Z2
-	VFMADD231PD 192(R12)(BX*2), Z15, Z3
+	VFMADD231PD (R12)(BX*2), Z3, Z0
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VFMADD231PD (R14)(SI*1), Z4, Z0
+	VFMADD231PD (R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z0
 	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMOVUPD     64(CX)(SI*1), Z2
+	VMOVUPD     64(CX)(BX*4), Z3
+	VMULPD      64(R13), Z1, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z4
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VFMADD231PD 64(R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z3, Z0
+	VMULPD      64(R14)(BX*2), Z0, Z0
+	VFMADD231PD 64(R14)(SI*1), Z4, Z0
+	VFMADD231PD 64(R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z3, Z0
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMOVUPD     128(CX)(SI*1), Z2
+	VMOVUPD     128(CX)(BX*4), Z3
+	VMULPD      128(R13), Z1, Z4
+	VFMADD231PD 128(R13)(BX*1), Z3, Z4
+	VMULPD      128(R13)(BX*2), Z0, Z0
+	VFMADD231PD 128(R13)(SI*1), Z1, Z0
+	VFMADD231PD 128(R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z3, Z0
+	VMULPD      128(R14)(BX*2), Z0, Z0
+	VFMADD231PD 128(R14)(SI*1), Z4, Z0
+	VFMADD231PD 128(R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z3, Z0
+	VMOVUPD     Z0, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMOVUPD     192(CX)(SI*1), Z2
+	VMOVUPD     192(CX)(BX*4), Z3
+	VMULPD      192(R13), Z1, Z4
+	VFMADD231PD 192(R13)(BX*1), Z3, Z4
+	VMULPD      192(R13)(BX*2), Z0, Z0
+	VFMADD231PD 192(R13)(SI*1), Z1, Z0
+	VFMADD231PD 192(R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z3, Z0
+	VMULPD      192(R14)(BX*2), Z0, Z0
+	VFMADD231PD 192(R14)(SI*1), Z4, Z0
+	VFMADD231PD 192(R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z3, Z0
+	VMOVUPD     Z0, 192(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -43128,9 +44701,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -43148,78 +44721,106 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	VMOVUPD     (CX)(SI*1), Z4
-	VMOVUPD     64(CX)(SI*1), Z5
-	VMOVUPD     (CX)(BX*4), Z6
-	VMOVUPD     64(CX)(BX*4), Z7
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z2, Z8
-	VMULPD      64(R14), Z3, Z9
-	VFMADD231PD (R14)(BX*1), Z6, Z8
-	VFMADD231PD 64(R14)(BX*1), Z7, Z9
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
 	VMULPD      (R14)(BX*2), Z0, Z0
-	VMULPD      64(R14)(BX*2), Z1, Z1
-	VFMADD231PD (R14)(SI*1), Z2, Z0
-	VFMADD231PD 64(R14)(SI*1), Z3, Z1
-	VFMADD231PD (R14)(BX*4), Z4, Z0
-	VFMADD231PD 64(R14)(BX*4), Z5, Z1
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z6, Z0
-	VFMADD231PD 64(R14)(BX*2), Z7, Z1
-	VMOVUPD     Z8, Z2
-	VMOVUPD     Z9, Z3
-	VMOVUPD     Z0, Z0
-	VMOVUPD     Z1, Z1
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12)(BX*2), Z0, Z0
-	VMULPD      64(R12)(BX*2), Z1, Z1
-	VFMADD231PD (R12)(SI*1), Z2, Z0
-	VFMADD231PD 64(R12)(SI*1), Z3, Z1
-	VFMADD231PD (R12)(BX*4), Z4, Z0
-	VFMADD231PD 64(R12)(BX*4), Z5, Z1
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z6, Z0
-	VFMADD231PD 64(R12)(BX*2), Z7, Z1
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(BX*4), Z1, Z0
+	VMOVUPD     (CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z1, Z0
 	VMOVUPD     Z0, (DI)
-	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14)(BX*2), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(SI*1), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VFMADD231PD 64(R14)(BX*4), Z1, Z0
+	VMOVUPD     64(CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
 
-done9:
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(SI*1), Z2
+	VMOVUPD     (CX)(BX*4), Z3
+	VMULPD      (R13), Z1, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z0
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VFMADD231PD (R14)(SI*1), Z4, Z0
+	VFMADD231PD (R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z0
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMOVUPD     64(CX)(SI*1), Z2
+	VMOVUPD     64(CX)(BX*4), Z3
+	VMULPD      64(R13), Z1, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z4
+	VMULPD      64(R13)(BX*2), Z0, Z0
+	VFMADD231PD 64(R13)(SI*1), Z1, Z0
+	VFMADD231PD 64(R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z3, Z0
+	VMULPD      64(R14)(BX*2), Z0, Z0
+	VFMADD231PD 64(R14)(SI*1), Z4, Z0
+	VFMADD231PD 64(R14)(BX*4), Z2, Z0
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z3, Z0
+	VMOVUPD     Z0, 64(DI)
+
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -43237,57 +44838,72 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14)(BX*2), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(BX*4), Z1, Z0
+	VMOVUPD     (CX)(BX*4), Z1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z1, Z0
+	VMOVUPD     Z0, (DI)
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (CX)(SI*1), Z2
 	VMOVUPD     (CX)(BX*4), Z3
-	CMPQ        R12, $+1
-	JL          skip15
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z1, Z4
-	VFMADD231PD (R14)(BX*1), Z3, Z4
+	VMULPD      (R13), Z1, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VMULPD      (R13)(BX*2), Z0, Z0
+	VFMADD231PD (R13)(SI*1), Z1, Z0
+	VFMADD231PD (R13)(BX*4), Z2, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z3, Z0
 	VMULPD      (R14)(BX*2), Z0, Z0
-	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VFMADD231PD (R14)(SI*1), Z4, Z0
 	VFMADD231PD (R14)(BX*4), Z2, Z0
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z3, Z0
-	VMOVUPD     Z4, Z1
-	VMOVUPD     Z0, Z0
-
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12)(BX*2), Z0, Z0
-	VFMADD231PD (R12)(SI*1), Z1, Z0
-	VFMADD231PD (R12)(BX*4), Z2, Z0
+	MOVQ        R14, R12
 	ADDQ        SI, R12
 	VFMADD231PD (R12)(BX*2), Z3, Z0
 	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET
 
@@ -43346,123 +44962,197 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     128(R11), Z2
-	VMOVUPD     192(R11), Z3
-	VMOVUPD     (R11)(BX*1), Z4
-	VMOVUPD     64(R11)(BX*1), Z5
-	VMOVUPD     128(R11)(BX*1), Z6
-	VMOVUPD     192(R11)(BX*1), Z7
-	VMOVUPD     (R11)(BX*2), Z8
-	VMOVUPD     64(R11)(BX*2), Z9
-	VMOVUPD     128(R11)(BX*2), Z10
-	VMOVUPD     192(R11)(BX*2), Z11
-	VMOVUPD     (R11)(SI*1), Z12
-	VMOVUPD     64(R11)(SI*1), Z13
-	VMOVUPD     128(R11)(SI*1), Z14
-	VMOVUPD     192(R11)(SI*1), Z15
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z16
-	VMULPD      64(R13), Z1, Z17
-	VMULPD      128(R13), Z2, Z18
-	VMULPD      192(R13), Z3, Z19
-	VFMADD231PD (R13)(BX*1), Z4, Z16
-	VFMADD231PD 64(R13)(BX*1), Z5, Z17
-	VFMADD231PD 128(R13)(BX*1), Z6, Z18
-	VFMADD231PD 192(R13)(BX*1), Z7, Z19
-	VFMADD231PD (R13)(BX*2), Z8, Z16
-	VFMADD231PD 64(R13)(BX*2), Z9, Z17
-	VFMADD231PD 128(R13)(BX*2), Z10, Z18
-	VFMADD231PD 192(R13)(BX*2), Z11, Z19
-	VFMADD231PD (R13)(SI*1), Z12, Z16
-	VFMADD231PD 64(R13)(SI*1), Z13, Z17
-	VFMADD231PD 128(R13)(SI*1), Z14, Z18
-	VFMADD231PD 192(R13)(SI*1), Z15, Z19
-	VMULPD      (R13)(BX*4), Z0, Z20
-	VMULPD      64(R13)(BX*4), Z1, Z21
-	VMULPD      128(R13)(BX*4), Z2, Z22
-	VMULPD      192(R13)(BX*4), Z3, Z23
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z4, Z20
-	VFMADD231PD 64(R13)(BX*2), Z5, Z21
-	VFMADD231PD 128(R13)(BX*2), Z6, Z22
-	VFMADD231PD 192(R13)(BX*2), Z7, Z23
-	VFMADD231PD (R13)(SI*1), Z8, Z20
-	VFMADD231PD 64(R13)(SI*1), Z9, Z21
-	VFMADD231PD 128(R13)(SI*1), Z10, Z22
-	VFMADD231PD 192(R13)(SI*1), Z11, Z23
-	VFMADD231PD (R13)(BX*4), Z12, Z20
-	VFMADD231PD 64(R13)(BX*4), Z13, Z21
-	VFMADD231PD 128(R13)(BX*4), Z14, Z22
-	VFMADD231PD 192(R13)(BX*4), Z15, Z23
-	VMOVUPD     Z16, Z0
-	VMOVUPD     Z17, Z1
-	VMOVUPD     Z18, Z2
-	VMOVUPD     Z19, Z3
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z16
-	VMULPD      64(R12), Z1, Z17
-	VMULPD      128(R12), Z2, Z18
-	VMULPD      192(R12), Z3, Z19
-	VFMADD231PD (R12)(BX*1), Z4, Z16
-	VFMADD231PD 64(R12)(BX*1), Z5, Z17
-	VFMADD231PD 128(R12)(BX*1), Z6, Z18
-	VFMADD231PD 192(R12)(BX*1), Z7, Z19
-	VFMADD231PD (R12)(BX*2), Z8, Z16
-	VFMADD231PD 64(R12)(BX*2), Z9, Z17
-	VFMADD231PD 128(R12)(BX*2), Z10, Z18
-	VFMADD231PD 192(R12)(BX*2), Z11, Z19
-	VFMADD231PD (R12)(SI*1), Z12, Z16
-	VFMADD231PD 64(R12)(SI*1), Z13, Z17
-	VFMADD231PD 128(R12)(SI*1), Z14, Z18
-	VFMADD231PD 192(R12)(SI*1), Z15, Z19
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11)(BX*2), Z3
+	VFMADD231PD (R12)(BX*2), Z3, Z1
+	VMOVUPD     (R11)(SI*1), Z4
+	VFMADD231PD (R12)(SI*1), Z4, Z1
 	VMULPD      (R12)(BX*4), Z0, Z0
-	VMULPD      64(R12)(BX*4), Z1, Z1
-	VMULPD      128(R12)(BX*4), Z2, Z2
-	VMULPD      192(R12)(BX*4), Z3, Z3
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z4, Z0
-	VFMADD231PD 64(R12)(BX*2), Z5, Z1
-	VFMADD231PD 128(R12)(BX*2), Z6, Z2
-	VFMADD231PD 192(R12)(BX*2), Z7, Z3
-	VFMADD231PD (R12)(SI*1), Z8, Z0
-	VFMADD231PD 64(R12)(SI*1), Z9, Z1
-	VFMADD231PD 128(R12)(SI*1), Z10, Z2
-	VFMADD231PD 192(R12)(SI*1), Z11, Z3
-	VFMADD231PD (R12)(BX*4), Z12, Z0
-	VFMADD231PD 64(R12)(BX*4), Z13, Z1
-	VFMADD231PD 128(R12)(BX*4), Z14, Z2
-	VFMADD231PD 192(R12)(BX*4), Z15, Z3
-	VMOVUPD     Z16, (R11)
-	VMOVUPD     Z17, 64(R11)
-	VMOVUPD     Z18, 128(R11)
-	VMOVUPD     Z19, 192(R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z0
+	VFMADD231PD (R13)(SI*1), Z3, Z0
+	VFMADD231PD (R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	VMOVUPD     Z2, 128(R11)(BX*1)
-	VMOVUPD     Z3, 192(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMOVUPD     64(R11)(BX*2), Z3
+	VFMADD231PD 64(R12)(BX*2), Z3, Z1
+	VMOVUPD     64(R11)(SI*1), Z4
+	VFMADD231PD 64(R12)(SI*1), Z4, Z1
+	VMULPD      64(R12)(BX*4), Z0, Z0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z2, Z0
+	VFMADD231PD 64(R13)(SI*1), Z3, Z0
+	VFMADD231PD 64(R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMULPD      128(R12), Z0, Z1
+	VMOVUPD     128(R11)(BX*1), Z2
+	VFMADD231PD 128(R12)(BX*1), Z2, Z1
+	VMOVUPD     128(R11)(BX*2), Z3
+	VFMADD231PD 128(R12)(BX*2), Z3, Z1
+	VMOVUPD     128(R11)(SI*1), Z4
+	VFMADD231PD 128(R12)(SI*1), Z4, Z1
+	VMULPD      128(R12)(BX*4), Z0, Z0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 128(R13)(BX*2), Z2, Z0
+	VFMADD231PD 128(R13)(SI*1), Z3, Z0
+	VFMADD231PD 128(R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, 128(R11)
+	VMOVUPD     Z0, 128(R11)(BX*1)
+	VMOVUPD     192(R11), Z0
+	VMULPD      192(R12), Z0, Z1
+	VMOVUPD     192(R11)(BX*1), Z2
+	VFMADD231PD 192(R12)(BX*1), Z2, Z1
+	VMOVUPD     192(R11)(BX*2), Z3
+	VFMADD231PD 192(R12)(BX*2), Z3, Z1
+	VMOVUPD     192(R11)(SI*1), Z4
+	VFMADD231PD 192(R12)(SI*1), Z4, Z1
+	VMULPD      192(R12)(BX*4), Z0, Z0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 192(R13)(BX*2), Z2, Z0
+	VFMADD231PD 192(R13)(SI*1), Z3, Z0
+	VFMADD231PD 192(R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z0, 192(R11)(BX*1)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z1, Z0
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD (R10)(BX*4), Z3, Z0
+	VMULPD      (R12), Z4, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VFMADD231PD (R12)(BX*2), Z2, Z1
+	VFMADD231PD (R12)(SI*1), Z3, Z1
+	VMULPD      (R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z4
+	VFMADD231PD (R10)(SI*1), Z2, Z4
+	VFMADD231PD (R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z4, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMOVUPD     64(R11)(SI*1), Z3
+	VMULPD      64(R13), Z0, Z4
+	VFMADD231PD 64(R13)(BX*1), Z1, Z4
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VFMADD231PD 64(R13)(SI*1), Z3, Z4
+	VMULPD      64(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z1, Z0
+	VFMADD231PD 64(R10)(SI*1), Z2, Z0
+	VFMADD231PD 64(R10)(BX*4), Z3, Z0
+	VMULPD      64(R12), Z4, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VFMADD231PD 64(R12)(BX*2), Z2, Z1
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
+	VMULPD      64(R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z0, Z4
+	VFMADD231PD 64(R10)(SI*1), Z2, Z4
+	VFMADD231PD 64(R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z4, 64(R11)(BX*1)
+	VMOVUPD     128(R11), Z0
+	VMOVUPD     128(R11)(BX*1), Z1
+	VMOVUPD     128(R11)(BX*2), Z2
+	VMOVUPD     128(R11)(SI*1), Z3
+	VMULPD      128(R13), Z0, Z4
+	VFMADD231PD 128(R13)(BX*1), Z1, Z4
+	VFMADD231PD 128(R13)(BX*2), Z2, Z4
+	VFMADD231PD 128(R13)(SI*1), Z3, Z4
+	VMULPD      128(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z1, Z0
+	VFMADD231PD 128(R10)(SI*1), Z2, Z0
+	VFMADD231PD 128(R10)(BX*4), Z3, Z0
+	VMULPD      128(R12), Z4, Z1
+	VFMADD231PD 128(R12)(BX*1), Z0, Z1
+	VFMADD231PD 128(R12)(BX*2), Z2, Z1
+	VFMADD231PD 128(R12)(SI*1), Z3, Z1
+	VMULPD      128(R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 128(R10)(BX*2), Z0, Z4
+	VFMADD231PD 128(R10)(SI*1), Z2, Z4
+	VFMADD231PD 128(R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, 128(R11)
+	VMOVUPD     Z4, 128(R11)(BX*1)
+	VMOVUPD     192(R11), Z0
+	VMOVUPD     192(R11)(BX*1), Z1
+	VMOVUPD     192(R11)(BX*2), Z2
+	VMOVUPD     192(R11)(SI*1), Z3
+	VMULPD      192(R13), Z0, Z4
+	VFMADD231PD 192(R13)(BX*1), Z1, Z4
+	VFMADD231PD 192(R13)(BX*2), Z2, Z4
+	VFMADD231PD 192(R13)(SI*1), Z3, Z4
+	VMULPD      192(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z1, Z0
+	VFMADD231PD 192(R10)(SI*1), Z2, Z0
+	VFMADD231PD 192(R10)(BX*4), Z3, Z0
+	VMULPD      192(R12), Z4, Z1
+	VFMADD231PD 192(R12)(BX*1), Z0, Z1
+	VFMADD231PD 192(R12)(BX*2), Z2, Z1
+	VFMADD231PD 192(R12)(SI*1), Z3, Z1
+	VMULPD      192(R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 192(R10)(BX*2), Z0, Z4
+	VFMADD231PD 192(R10)(SI*1), Z2, Z4
+	VFMADD231PD 192(R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, 192(R11)
+	VMOVUPD     Z4, 192(R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -43470,9 +45160,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -43486,12 +45176,12 @@ loop7:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done10
+	JL     done11
 
-loop9:
+loop10:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -43504,92 +45194,130 @@ loop9:
 	PREFETCHT0 (R10)(SI*1)
 	PREFETCHT0 64(R10)(SI*1)
 
-skip11:
+skip12:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     64(R11), Z1
-	VMOVUPD     (R11)(BX*1), Z2
-	VMOVUPD     64(R11)(BX*1), Z3
-	VMOVUPD     (R11)(BX*2), Z4
-	VMOVUPD     64(R11)(BX*2), Z5
-	VMOVUPD     (R11)(SI*1), Z6
-	VMOVUPD     64(R11)(SI*1), Z7
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z8
-	VMULPD      64(R13), Z1, Z9
-	VFMADD231PD (R13)(BX*1), Z2, Z8
-	VFMADD231PD 64(R13)(BX*1), Z3, Z9
-	VFMADD231PD (R13)(BX*2), Z4, Z8
-	VFMADD231PD 64(R13)(BX*2), Z5, Z9
-	VFMADD231PD (R13)(SI*1), Z6, Z8
-	VFMADD231PD 64(R13)(SI*1), Z7, Z9
-	VMULPD      (R13)(BX*4), Z0, Z10
-	VMULPD      64(R13)(BX*4), Z1, Z11
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z2, Z10
-	VFMADD231PD 64(R13)(BX*2), Z3, Z11
-	VFMADD231PD (R13)(SI*1), Z4, Z10
-	VFMADD231PD 64(R13)(SI*1), Z5, Z11
-	VFMADD231PD (R13)(BX*4), Z6, Z10
-	VFMADD231PD 64(R13)(BX*4), Z7, Z11
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-
-skip12:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z8
-	VMULPD      64(R12), Z1, Z9
-	VFMADD231PD (R12)(BX*1), Z2, Z8
-	VFMADD231PD 64(R12)(BX*1), Z3, Z9
-	VFMADD231PD (R12)(BX*2), Z4, Z8
-	VFMADD231PD 64(R12)(BX*2), Z5, Z9
-	VFMADD231PD (R12)(SI*1), Z6, Z8
-	VFMADD231PD 64(R12)(SI*1), Z7, Z9
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip13
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11)(BX*2), Z3
+	VFMADD231PD (R12)(BX*2), Z3, Z1
+	VMOVUPD     (R11)(SI*1), Z4
+	VFMADD231PD (R12)(SI*1), Z4, Z1
 	VMULPD      (R12)(BX*4), Z0, Z0
-	VMULPD      64(R12)(BX*4), Z1, Z1
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z2, Z0
-	VFMADD231PD 64(R12)(BX*2), Z3, Z1
-	VFMADD231PD (R12)(SI*1), Z4, Z0
-	VFMADD231PD 64(R12)(SI*1), Z5, Z1
-	VFMADD231PD (R12)(BX*4), Z6, Z0
-	VFMADD231PD 64(R12)(BX*4), Z7, Z1
-	VMOVUPD     Z8, (R11)
-	VMOVUPD     Z9, 64(R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z0
+	VFMADD231PD (R13)(SI*1), Z3, Z0
+	VFMADD231PD (R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	VMOVUPD     Z1, 64(R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop9
+	VMOVUPD     64(R11), Z0
+	VMULPD      64(R12), Z0, Z1
+	VMOVUPD     64(R11)(BX*1), Z2
+	VFMADD231PD 64(R12)(BX*1), Z2, Z1
+	VMOVUPD     64(R11)(BX*2), Z3
+	VFMADD231PD 64(R12)(BX*2), Z3, Z1
+	VMOVUPD     64(R11)(SI*1), Z4
+	VFMADD231PD 64(R12)(SI*1), Z4, Z1
+	VMULPD      64(R12)(BX*4), Z0, Z0
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD 64(R13)(BX*2), Z2, Z0
+	VFMADD231PD 64(R13)(SI*1), Z3, Z0
+	VFMADD231PD 64(R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z0, 64(R11)(BX*1)
 
-done10:
+skip13:
+	CMPQ        R10, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z1, Z0
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD (R10)(BX*4), Z3, Z0
+	VMULPD      (R12), Z4, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VFMADD231PD (R12)(BX*2), Z2, Z1
+	VFMADD231PD (R12)(SI*1), Z3, Z1
+	VMULPD      (R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z4
+	VFMADD231PD (R10)(SI*1), Z2, Z4
+	VFMADD231PD (R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z4, (R11)(BX*1)
+	VMOVUPD     64(R11), Z0
+	VMOVUPD     64(R11)(BX*1), Z1
+	VMOVUPD     64(R11)(BX*2), Z2
+	VMOVUPD     64(R11)(SI*1), Z3
+	VMULPD      64(R13), Z0, Z4
+	VFMADD231PD 64(R13)(BX*1), Z1, Z4
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VFMADD231PD 64(R13)(SI*1), Z3, Z4
+	VMULPD      64(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z1, Z0
+	VFMADD231PD 64(R10)(SI*1), Z2, Z0
+	VFMADD231PD 64(R10)(BX*4), Z3, Z0
+	VMULPD      64(R12), Z4, Z1
+	VFMADD231PD 64(R12)(BX*1), Z0, Z1
+	VFMADD231PD 64(R12)(BX*2), Z2, Z1
+	VFMADD231PD 64(R12)(SI*1), Z3, Z1
+	VMULPD      64(R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD 64(R10)(BX*2), Z0, Z4
+	VFMADD231PD 64(R10)(SI*1), Z2, Z4
+	VFMADD231PD 64(R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, 64(R11)
+	VMOVUPD     Z4, 64(R11)(BX*1)
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop10
+
+done11:
 	CMPQ AX, $+128
-	JGE  loop7
+	JGE  loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -43603,12 +45331,12 @@ loop13:
 	MOVQ   indices+48(FP), R8
 	MOVQ   count+56(FP), R9
 	CMPQ   R9, $+1
-	JL     done16
+	JL     done18
 
-loop15:
+loop17:
 	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R8), R10
 	IMULQ      DX, R10
 	ADDQ       CX, R10
@@ -43617,64 +45345,84 @@ loop15:
 	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
 
-skip17:
+skip19:
 	MOVLQSX     (R8), R10
 	ADDQ        $+4, R8
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVUPD     (R11), Z0
-	VMOVUPD     (R11)(BX*1), Z1
-	VMOVUPD     (R11)(BX*2), Z2
-	VMOVUPD     (R11)(SI*1), Z3
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULPD      (R13), Z0, Z4
-	VFMADD231PD (R13)(BX*1), Z1, Z4
-	VFMADD231PD (R13)(BX*2), Z2, Z4
-	VFMADD231PD (R13)(SI*1), Z3, Z4
-	VMULPD      (R13)(BX*4), Z0, Z5
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Z1, Z5
-	VFMADD231PD (R13)(SI*1), Z2, Z5
-	VFMADD231PD (R13)(BX*4), Z3, Z5
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
-
-skip18:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULPD      (R12), Z0, Z4
-	VFMADD231PD (R12)(BX*1), Z1, Z4
-	VFMADD231PD (R12)(BX*2), Z2, Z4
-	VFMADD231PD (R12)(SI*1), Z3, Z4
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip20
+	VMOVUPD     (R11), Z0
+	VMULPD      (R12), Z0, Z1
+	VMOVUPD     (R11)(BX*1), Z2
+	VFMADD231PD (R12)(BX*1), Z2, Z1
+	VMOVUPD     (R11)(BX*2), Z3
+	VFMADD231PD (R12)(BX*2), Z3, Z1
+	VMOVUPD     (R11)(SI*1), Z4
+	VFMADD231PD (R12)(SI*1), Z4, Z1
 	VMULPD      (R12)(BX*4), Z0, Z0
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Z1, Z0
-	VFMADD231PD (R12)(SI*1), Z2, Z0
-	VFMADD231PD (R12)(BX*4), Z3, Z0
-	VMOVUPD     Z4, (R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231PD (R13)(BX*2), Z2, Z0
+	VFMADD231PD (R13)(SI*1), Z3, Z0
+	VFMADD231PD (R13)(BX*4), Z4, Z0
+	VMOVUPD     Z1, (R11)
 	VMOVUPD     Z0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop15
+
+skip20:
+	CMPQ        R10, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVUPD     (R11), Z0
+	VMOVUPD     (R11)(BX*1), Z1
+	VMOVUPD     (R11)(BX*2), Z2
+	VMOVUPD     (R11)(SI*1), Z3
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z1, Z0
+	VFMADD231PD (R10)(SI*1), Z2, Z0
+	VFMADD231PD (R10)(BX*4), Z3, Z0
+	VMULPD      (R12), Z4, Z1
+	VFMADD231PD (R12)(BX*1), Z0, Z1
+	VFMADD231PD (R12)(BX*2), Z2, Z1
+	VFMADD231PD (R12)(SI*1), Z3, Z1
+	VMULPD      (R12)(BX*4), Z4, Z4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231PD (R10)(BX*2), Z0, Z4
+	VFMADD231PD (R10)(SI*1), Z2, Z4
+	VFMADD231PD (R10)(BX*4), Z3, Z4
+	VMOVUPD     Z1, (R11)
+	VMOVUPD     Z4, (R11)(BX*1)
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop17
+
+done18:
+	CMPQ AX, $+64
+	JGE  loop15
 
 done16:
-	CMPQ AX, $+64
-	JGE  loop13
-
-done14:
 	VZEROUPPER
 	RET
 
@@ -43732,135 +45480,213 @@ loop3:
 	PREFETCHT0 192(R11)(SI*1)
 
 skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z4
-	VMOVUPD     64(R12), Z5
-	VMOVUPD     128(R12), Z6
-	VMOVUPD     192(R12), Z7
-	VMOVUPD     (R12)(BX*1), Z8
-	VMOVUPD     64(R12)(BX*1), Z9
-	VMOVUPD     128(R12)(BX*1), Z10
-	VMOVUPD     192(R12)(BX*1), Z11
-	VMOVUPD     (R12)(BX*2), Z12
-	VMOVUPD     64(R12)(BX*2), Z13
-	VMOVUPD     128(R12)(BX*2), Z14
-	VMOVUPD     192(R12)(BX*2), Z15
-	VMOVUPD     (R12)(SI*1), Z16
-	VMOVUPD     64(R12)(SI*1), Z17
-	VMOVUPD     128(R12)(SI*1), Z18
-	VMOVUPD     192(R12)(SI*1), Z19
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z4, Z20
-	VMULPD      64(R14), Z5, Z21
-	VMULPD      128(R14), Z6, Z22
-	VMULPD      192(R14), Z7, Z23
-	VFMADD231PD (R14)(BX*1), Z8, Z20
-	VFMADD231PD 64(R14)(BX*1), Z9, Z21
-	VFMADD231PD 128(R14)(BX*1), Z10, Z22
-	VFMADD231PD 192(R14)(BX*1), Z11, Z23
-	VFMADD231PD (R14)(BX*2), Z12, Z20
-	VFMADD231PD 64(R14)(BX*2), Z13, Z21
-	VFMADD231PD 128(R14)(BX*2), Z14, Z22
-	VFMADD231PD 192(R14)(BX*2), Z15, Z23
-	VFMADD231PD (R14)(SI*1), Z16, Z20
-	VFMADD231PD 64(R14)(SI*1), Z17, Z21
-	VFMADD231PD 128(R14)(SI*1), Z18, Z22
-	VFMADD231PD 192(R14)(SI*1), Z19, Z23
-	VMULPD      (R14)(BX*4), Z4, Z24
-	VMULPD      64(R14)(BX*4), Z5, Z25
-	VMULPD      128(R14)(BX*4), Z6, Z26
-	VMULPD      192(R14)(BX*4), Z7, Z27
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z8, Z24
-	VFMADD231PD 64(R14)(BX*2), Z9, Z25
-	VFMADD231PD 128(R14)(BX*2), Z10, Z26
-	VFMADD231PD 192(R14)(BX*2), Z11, Z27
-	VFMADD231PD (R14)(SI*1), Z12, Z24
-	VFMADD231PD 64(R14)(SI*1), Z13, Z25
-	VFMADD231PD 128(R14)(SI*1), Z14, Z26
-	VFMADD231PD 192(R14)(SI*1), Z15, Z27
-	VFMADD231PD (R14)(BX*4), Z16, Z24
-	VFMADD231PD 64(R14)(BX*4), Z17, Z25
-	VFMADD231PD 128(R14)(BX*4), Z18, Z26
-	VFMADD231PD 192(R14)(BX*4), Z19, Z27
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
-	VMOVUPD     Z24, Z8
-	VMOVUPD     Z25, Z9
-	VMOVUPD     Z26, Z10
-	VMOVUPD     Z27, Z11
-
-skip6:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z4, Z20
-	VMULPD       64(R13), Z5, Z21
-	VMULPD       128(R13), Z6, Z22
-	VMULPD       192(R13), Z7, Z23
-	VFMADD231PD  (R13)(BX*1), Z8, Z20
-	VFMADD231PD  64(R13)(BX*1), Z9, Z21
-	VFMADD231PD  128(R13)(BX*1), Z10, Z22
-	VFMADD231PD  192(R13)(BX*1), Z11, Z23
-	VFMADD231PD  (R13)(BX*2), Z12, Z20
-	VFMADD231PD  64(R13)(BX*2), Z13, Z21
-	VFMADD231PD  128(R13)(BX*2), Z14, Z22
-	VFMADD231PD  192(R13)(BX*2), Z15, Z23
-	VFMADD231PD  (R13)(SI*1), Z16, Z20
-	VFMADD231PD  64(R13)(SI*1), Z17, Z21
-	VFMADD231PD  128(R13)(SI*1), Z18, Z22
-	VFMADD231PD  192(R13)(SI*1), Z19, Z23
-	VMULPD       (R13)(BX*4), Z4, Z4
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip6
+	VMOVUPD      (R12), Z5
+	VMULPD       (R13), Z5, Z6
+	VMOVUPD      (R12)(BX*1), Z7
+	VFMADD231PD  (R13)(BX*1), Z7, Z6
+	VMOVUPD      (R12)(BX*2), Z8
+	VFMADD231PD  (R13)(BX*2), Z8, Z6
+	VMOVUPD      (R12)(SI*1), Z9
+	VFMADD231PD  (R13)(SI*1), Z9, Z6
+	VMULPD       (R13)(BX*4), Z5, Z5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z7, Z5
+	VFMADD231PD  (R14)(SI*1), Z8, Z5
+	VFMADD231PD  (R14)(BX*4), Z9, Z5
+	VMOVUPD      Z6, (R12)
+	VMOVUPD      Z5, (R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      64(R12), Z5
+	VMULPD       64(R13), Z5, Z6
+	VMOVUPD      64(R12)(BX*1), Z7
+	VFMADD231PD  64(R13)(BX*1), Z7, Z6
+	VMOVUPD      64(R12)(BX*2), Z8
+	VFMADD231PD  64(R13)(BX*2), Z8, Z6
+	VMOVUPD      64(R12)(SI*1), Z9
+	VFMADD231PD  64(R13)(SI*1), Z9, Z6
 	VMULPD       64(R13)(BX*4), Z5, Z5
-	VMULPD       128(R13)(BX*4), Z6, Z6
-	VMULPD       192(R13)(BX*4), Z7, Z7
-	ADDQ         SI, R13
-	VFMADD231PD  (R13)(BX*2), Z8, Z4
-	VFMADD231PD  64(R13)(BX*2), Z9, Z5
-	VFMADD231PD  128(R13)(BX*2), Z10, Z6
-	VFMADD231PD  192(R13)(BX*2), Z11, Z7
-	VFMADD231PD  (R13)(SI*1), Z12, Z4
-	VFMADD231PD  64(R13)(SI*1), Z13, Z5
-	VFMADD231PD  128(R13)(SI*1), Z14, Z6
-	VFMADD231PD  192(R13)(SI*1), Z15, Z7
-	VFMADD231PD  (R13)(BX*4), Z16, Z4
-	VFMADD231PD  64(R13)(BX*4), Z17, Z5
-	VFMADD231PD  128(R13)(BX*4), Z18, Z6
-	VFMADD231PD  192(R13)(BX*4), Z19, Z7
-	VMOVUPD      Z20, (R12)
-	VMOVUPD      Z21, 64(R12)
-	VMOVUPD      Z22, 128(R12)
-	VMOVUPD      Z23, 192(R12)
-	VMOVUPD      Z4, (R12)(BX*1)
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  64(R14)(BX*2), Z7, Z5
+	VFMADD231PD  64(R14)(SI*1), Z8, Z5
+	VFMADD231PD  64(R14)(BX*4), Z9, Z5
+	VMOVUPD      Z6, 64(R12)
 	VMOVUPD      Z5, 64(R12)(BX*1)
-	VMOVUPD      Z6, 128(R12)(BX*1)
-	VMOVUPD      Z7, 192(R12)(BX*1)
-	VBROADCASTSD (R8), Z4
-	ADDQ         $+8, R8
-	VFMADD231PD  Z4, Z20, Z0
-	VFMADD231PD  Z4, Z21, Z1
-	VFMADD231PD  Z4, Z22, Z2
-	VFMADD231PD  Z4, Z23, Z3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      128(R12), Z5
+	VMULPD       128(R13), Z5, Z6
+	VMOVUPD      128(R12)(BX*1), Z7
+	VFMADD231PD  128(R13)(BX*1), Z7, Z6
+	VMOVUPD      128(R12)(BX*2), Z8
+	VFMADD231PD  128(R13)(BX*2), Z8, Z6
+	VMOVUPD      128(R12)(SI*1), Z9
+	VFMADD231PD  128(R13)(SI*1), Z9, Z6
+	VMULPD       128(R13)(BX*4), Z5, Z5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  128(R14)(BX*2), Z7, Z5
+	VFMADD231PD  128(R14)(SI*1), Z8, Z5
+	VFMADD231PD  128(R14)(BX*4), Z9, Z5
+	VMOVUPD      Z6, 128(R12)
+	VMOVUPD      Z5, 128(R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      192(R12), Z5
+	VMULPD       192(R13), Z5, Z6
+	VMOVUPD      192(R12)(BX*1), Z7
+	VFMADD231PD  192(R13)(BX*1), Z7, Z6
+	VMOVUPD      192(R12)(BX*2), Z8
+	VFMADD231PD  192(R13)(BX*2), Z8, Z6
+	VMOVUPD      192(R12)(SI*1), Z9
+	VFMADD231PD  192(R13)(SI*1), Z9, Z6
+	VMULPD       192(R13)(BX*4), Z5, Z5
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  192(R14)(BX*2), Z7, Z5
+	VFMADD231PD  192(R14)(SI*1), Z8, Z5
+	VFMADD231PD  192(R14)(BX*4), Z9, Z5
+	VMOVUPD      Z6, 192(R12)
+	VMOVUPD      Z5, 192(R12)(BX*1)
+	VFMADD231PD  Z4, Z6, Z3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z5
+	VMOVUPD     (R12)(BX*1), Z6
+	VMOVUPD     (R12)(BX*2), Z7
+	VMOVUPD     (R12)(SI*1), Z8
+	VMULPD      (R14), Z5, Z9
+	VFMADD231PD (R14)(BX*1), Z6, Z9
+	VFMADD231PD (R14)(BX*2), Z7, Z9
+	VFMADD231PD (R14)(SI*1), Z8, Z9
+	VMULPD      (R14)(BX*4), Z5, Z5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z6, Z5
+	VFMADD231PD (R11)(SI*1), Z7, Z5
+	VFMADD231PD (R11)(BX*4), Z8, Z5
+	VMULPD      (R13), Z9, Z6
+	VFMADD231PD (R13)(BX*1), Z5, Z6
+	VFMADD231PD (R13)(BX*2), Z7, Z6
+	VFMADD231PD (R13)(SI*1), Z8, Z6
+	VMULPD      (R13)(BX*4), Z9, Z9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z5, Z9
+	VFMADD231PD (R11)(SI*1), Z7, Z9
+	VFMADD231PD (R11)(BX*4), Z8, Z9
+	VMOVUPD     Z6, (R12)
+	VMOVUPD     Z9, (R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPD     64(R12), Z5
+	VMOVUPD     64(R12)(BX*1), Z6
+	VMOVUPD     64(R12)(BX*2), Z7
+	VMOVUPD     64(R12)(SI*1), Z8
+	VMULPD      64(R14), Z5, Z9
+	VFMADD231PD 64(R14)(BX*1), Z6, Z9
+	VFMADD231PD 64(R14)(BX*2), Z7, Z9
+	VFMADD231PD 64(R14)(SI*1), Z8, Z9
+	VMULPD      64(R14)(BX*4), Z5, Z5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Z6, Z5
+	VFMADD231PD 64(R11)(SI*1), Z7, Z5
+	VFMADD231PD 64(R11)(BX*4), Z8, Z5
+	VMULPD      64(R13), Z9, Z6
+	VFMADD231PD 64(R13)(BX*1), Z5, Z6
+	VFMADD231PD 64(R13)(BX*2), Z7, Z6
+	VFMADD231PD 64(R13)(SI*1), Z8, Z6
+	VMULPD      64(R13)(BX*4), Z9, Z9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Z5, Z9
+	VFMADD231PD 64(R11)(SI*1), Z7, Z9
+	VFMADD231PD 64(R11)(BX*4), Z8, Z9
+	VMOVUPD     Z6, 64(R12)
+	VMOVUPD     Z9, 64(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z1
+	VMOVUPD     128(R12), Z5
+	VMOVUPD     128(R12)(BX*1), Z6
+	VMOVUPD     128(R12)(BX*2), Z7
+	VMOVUPD     128(R12)(SI*1), Z8
+	VMULPD      128(R14), Z5, Z9
+	VFMADD231PD 128(R14)(BX*1), Z6, Z9
+	VFMADD231PD 128(R14)(BX*2), Z7, Z9
+	VFMADD231PD 128(R14)(SI*1), Z8, Z9
+	VMULPD      128(R14)(BX*4), Z5, Z5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 128(R11)(BX*2), Z6, Z5
+	VFMADD231PD 128(R11)(SI*1), Z7, Z5
+	VFMADD231PD 128(R11)(BX*4), Z8, Z5
+	VMULPD      128(R13), Z9, Z6
+	VFMADD231PD 128(R13)(BX*1), Z5, Z6
+	VFMADD231PD 128(R13)(BX*2), Z7, Z6
+	VFMADD231PD 128(R13)(SI*1), Z8, Z6
+	VMULPD      128(R13)(BX*4), Z9, Z9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 128(R11)(BX*2), Z5, Z9
+	VFMADD231PD 128(R11)(SI*1), Z7, Z9
+	VFMADD231PD 128(R11)(BX*4), Z8, Z9
+	VMOVUPD     Z6, 128(R12)
+	VMOVUPD     Z9, 128(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z2
+	VMOVUPD     192(R12), Z5
+	VMOVUPD     192(R12)(BX*1), Z6
+	VMOVUPD     192(R12)(BX*2), Z7
+	VMOVUPD     192(R12)(SI*1), Z8
+	VMULPD      192(R14), Z5, Z9
+	VFMADD231PD 192(R14)(BX*1), Z6, Z9
+	VFMADD231PD 192(R14)(BX*2), Z7, Z9
+	VFMADD231PD 192(R14)(SI*1), Z8, Z9
+	VMULPD      192(R14)(BX*4), Z5, Z5
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 192(R11)(BX*2), Z6, Z5
+	VFMADD231PD 192(R11)(SI*1), Z7, Z5
+	VFMADD231PD 192(R11)(BX*4), Z8, Z5
+	VMULPD      192(R13), Z9, Z6
+	VFMADD231PD 192(R13)(BX*1), Z5, Z6
+	VFMADD231PD 192(R13)(BX*2), Z7, Z6
+	VFMADD231PD 192(R13)(SI*1), Z8, Z6
+	VMULPD      192(R13)(BX*4), Z9, Z9
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 192(R11)(BX*2), Z5, Z9
+	VFMADD231PD 192(R11)(SI*1), Z7, Z9
+	VFMADD231PD 192(R11)(BX*4), Z8, Z9
+	VMOVUPD     Z6, 192(R12)
+	VMOVUPD     Z9, 192(R12)(BX*1)
+	VFMADD231PD Z4, Z6, Z3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ    out+56(FP), CX
@@ -43874,9 +45700,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	ADDQ    $-128, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -43893,12 +45719,12 @@ loop7:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done10
+	JL      done11
 
-loop9:
+loop10:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip11
+	JL         skip12
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -43911,100 +45737,140 @@ loop9:
 	PREFETCHT0 (R11)(SI*1)
 	PREFETCHT0 64(R11)(SI*1)
 
-skip11:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z2
-	VMOVUPD     64(R12), Z3
-	VMOVUPD     (R12)(BX*1), Z4
-	VMOVUPD     64(R12)(BX*1), Z5
-	VMOVUPD     (R12)(BX*2), Z6
-	VMOVUPD     64(R12)(BX*2), Z7
-	VMOVUPD     (R12)(SI*1), Z8
-	VMOVUPD     64(R12)(SI*1), Z9
-	CMPQ        R13, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z2, Z10
-	VMULPD      64(R14), Z3, Z11
-	VFMADD231PD (R14)(BX*1), Z4, Z10
-	VFMADD231PD 64(R14)(BX*1), Z5, Z11
-	VFMADD231PD (R14)(BX*2), Z6, Z10
-	VFMADD231PD 64(R14)(BX*2), Z7, Z11
-	VFMADD231PD (R14)(SI*1), Z8, Z10
-	VFMADD231PD 64(R14)(SI*1), Z9, Z11
-	VMULPD      (R14)(BX*4), Z2, Z12
-	VMULPD      64(R14)(BX*4), Z3, Z13
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z4, Z12
-	VFMADD231PD 64(R14)(BX*2), Z5, Z13
-	VFMADD231PD (R14)(SI*1), Z6, Z12
-	VFMADD231PD 64(R14)(SI*1), Z7, Z13
-	VFMADD231PD (R14)(BX*4), Z8, Z12
-	VFMADD231PD 64(R14)(BX*4), Z9, Z13
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-	VMOVUPD     Z12, Z4
-	VMOVUPD     Z13, Z5
-
 skip12:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z2, Z10
-	VMULPD       64(R13), Z3, Z11
-	VFMADD231PD  (R13)(BX*1), Z4, Z10
-	VFMADD231PD  64(R13)(BX*1), Z5, Z11
-	VFMADD231PD  (R13)(BX*2), Z6, Z10
-	VFMADD231PD  64(R13)(BX*2), Z7, Z11
-	VFMADD231PD  (R13)(SI*1), Z8, Z10
-	VFMADD231PD  64(R13)(SI*1), Z9, Z11
-	VMULPD       (R13)(BX*4), Z2, Z2
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip13
+	VMOVUPD      (R12), Z3
+	VMULPD       (R13), Z3, Z4
+	VMOVUPD      (R12)(BX*1), Z5
+	VFMADD231PD  (R13)(BX*1), Z5, Z4
+	VMOVUPD      (R12)(BX*2), Z6
+	VFMADD231PD  (R13)(BX*2), Z6, Z4
+	VMOVUPD      (R12)(SI*1), Z7
+	VFMADD231PD  (R13)(SI*1), Z7, Z4
+	VMULPD       (R13)(BX*4), Z3, Z3
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z5, Z3
+	VFMADD231PD  (R14)(SI*1), Z6, Z3
+	VFMADD231PD  (R14)(BX*4), Z7, Z3
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      Z3, (R12)(BX*1)
+	VFMADD231PD  Z2, Z4, Z0
+	VMOVUPD      64(R12), Z3
+	VMULPD       64(R13), Z3, Z4
+	VMOVUPD      64(R12)(BX*1), Z5
+	VFMADD231PD  64(R13)(BX*1), Z5, Z4
+	VMOVUPD      64(R12)(BX*2), Z6
+	VFMADD231PD  64(R13)(BX*2), Z6, Z4
+	VMOVUPD      64(R12)(SI*1), Z7
+	VFMADD231PD  64(R13)(SI*1), Z7, Z4
 	VMULPD       64(R13)(BX*4), Z3, Z3
-	ADDQ         SI, R13
-	VFMADD231PD  (R13)(BX*2), Z4, Z2
-	VFMADD231PD  64(R13)(BX*2), Z5, Z3
-	VFMADD231PD  (R13)(SI*1), Z6, Z2
-	VFMADD231PD  64(R13)(SI*1), Z7, Z3
-	VFMADD231PD  (R13)(BX*4), Z8, Z2
-	VFMADD231PD  64(R13)(BX*4), Z9, Z3
-	VMOVUPD      Z10, (R12)
-	VMOVUPD      Z11, 64(R12)
-	VMOVUPD      Z2, (R12)(BX*1)
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  64(R14)(BX*2), Z5, Z3
+	VFMADD231PD  64(R14)(SI*1), Z6, Z3
+	VFMADD231PD  64(R14)(BX*4), Z7, Z3
+	VMOVUPD      Z4, 64(R12)
 	VMOVUPD      Z3, 64(R12)(BX*1)
-	VBROADCASTSD (R8), Z2
-	ADDQ         $+8, R8
-	VFMADD231PD  Z2, Z10, Z0
-	VFMADD231PD  Z2, Z11, Z1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop9
+	VFMADD231PD  Z2, Z4, Z1
 
-done10:
+skip13:
+	CMPQ        R11, $+1
+	JL          skip14
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z3
+	VMOVUPD     (R12)(BX*1), Z4
+	VMOVUPD     (R12)(BX*2), Z5
+	VMOVUPD     (R12)(SI*1), Z6
+	VMULPD      (R14), Z3, Z7
+	VFMADD231PD (R14)(BX*1), Z4, Z7
+	VFMADD231PD (R14)(BX*2), Z5, Z7
+	VFMADD231PD (R14)(SI*1), Z6, Z7
+	VMULPD      (R14)(BX*4), Z3, Z3
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z4, Z3
+	VFMADD231PD (R11)(SI*1), Z5, Z3
+	VFMADD231PD (R11)(BX*4), Z6, Z3
+	VMULPD      (R13), Z7, Z4
+	VFMADD231PD (R13)(BX*1), Z3, Z4
+	VFMADD231PD (R13)(BX*2), Z5, Z4
+	VFMADD231PD (R13)(SI*1), Z6, Z4
+	VMULPD      (R13)(BX*4), Z7, Z7
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z3, Z7
+	VFMADD231PD (R11)(SI*1), Z5, Z7
+	VFMADD231PD (R11)(BX*4), Z6, Z7
+	VMOVUPD     Z4, (R12)
+	VMOVUPD     Z7, (R12)(BX*1)
+	VFMADD231PD Z2, Z4, Z0
+	VMOVUPD     64(R12), Z3
+	VMOVUPD     64(R12)(BX*1), Z4
+	VMOVUPD     64(R12)(BX*2), Z5
+	VMOVUPD     64(R12)(SI*1), Z6
+	VMULPD      64(R14), Z3, Z7
+	VFMADD231PD 64(R14)(BX*1), Z4, Z7
+	VFMADD231PD 64(R14)(BX*2), Z5, Z7
+	VFMADD231PD 64(R14)(SI*1), Z6, Z7
+	VMULPD      64(R14)(BX*4), Z3, Z3
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Z4, Z3
+	VFMADD231PD 64(R11)(SI*1), Z5, Z3
+	VFMADD231PD 64(R11)(BX*4), Z6, Z3
+	VMULPD      64(R13), Z7, Z4
+	VFMADD231PD 64(R13)(BX*1), Z3, Z4
+	VFMADD231PD 64(R13)(BX*2), Z5, Z4
+	VFMADD231PD 64(R13)(SI*1), Z6, Z4
+	VMULPD      64(R13)(BX*4), Z7, Z7
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD 64(R11)(BX*2), Z3, Z7
+	VFMADD231PD 64(R11)(SI*1), Z5, Z7
+	VFMADD231PD 64(R11)(BX*4), Z6, Z7
+	VMOVUPD     Z4, 64(R12)
+	VMOVUPD     Z7, 64(R12)(BX*1)
+	VFMADD231PD Z2, Z4, Z1
+
+skip14:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop10
+
+done11:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    AX, $+128
-	JGE     loop7
+	JGE     loop8
 
-done8:
+done9:
 	CMPQ AX, $+64
-	JL   done14
+	JL   done16
 
-loop13:
+loop15:
 	ADDQ    $-64, AX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
@@ -44020,12 +45886,12 @@ loop13:
 	MOVQ    indices+64(FP), R9
 	MOVQ    count+80(FP), R10
 	CMPQ    R10, $+1
-	JL      done16
+	JL      done18
 
-loop15:
+loop17:
 	MOVQ       far+88(FP), R11
 	CMPQ       R11, $+1
-	JL         skip17
+	JL         skip19
 	MOVLQSX    64(R9), R11
 	IMULQ      DX, R11
 	ADDQ       CX, R11
@@ -44034,70 +45900,91 @@ loop15:
 	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
 
-skip17:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVUPD     (R12), Z1
-	VMOVUPD     (R12)(BX*1), Z2
-	VMOVUPD     (R12)(BX*2), Z3
-	VMOVUPD     (R12)(SI*1), Z4
-	CMPQ        R13, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULPD      (R14), Z1, Z5
-	VFMADD231PD (R14)(BX*1), Z2, Z5
-	VFMADD231PD (R14)(BX*2), Z3, Z5
-	VFMADD231PD (R14)(SI*1), Z4, Z5
-	VMULPD      (R14)(BX*4), Z1, Z6
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z2, Z6
-	VFMADD231PD (R14)(SI*1), Z3, Z6
-	VFMADD231PD (R14)(BX*4), Z4, Z6
-	VMOVUPD     Z5, Z1
-	VMOVUPD     Z6, Z2
-
-skip18:
+skip19:
+	MOVLQSX      (R9), R11
+	ADDQ         $+4, R9
+	IMULQ        DX, R11
+	MOVQ         CX, R12
+	ADDQ         R11, R12
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	MOVWQZX      (DI), R11
 	MOVQ         spacing+32(FP), R13
 	IMULQ        R13, R11
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
 	ADDQ         R11, R13
-	ADDQ         $+4, DI
-	VMULPD       (R13), Z1, Z5
-	VFMADD231PD  (R13)(BX*1), Z2, Z5
-	VFMADD231PD  (R13)(BX*2), Z3, Z5
-	VFMADD231PD  (R13)(SI*1), Z4, Z5
-	VMULPD       (R13)(BX*4), Z1, Z1
-	ADDQ         SI, R13
-	VFMADD231PD  (R13)(BX*2), Z2, Z1
-	VFMADD231PD  (R13)(SI*1), Z3, Z1
-	VFMADD231PD  (R13)(BX*4), Z4, Z1
-	VMOVUPD      Z5, (R12)
-	VMOVUPD      Z1, (R12)(BX*1)
-	VBROADCASTSD (R8), Z1
-	ADDQ         $+8, R8
-	VFMADD231PD  Z1, Z5, Z0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop15
+	MOVWQZX      2(DI), R11
+	TESTQ        R11, R11
+	JNZ          skip20
+	VMOVUPD      (R12), Z2
+	VMULPD       (R13), Z2, Z3
+	VMOVUPD      (R12)(BX*1), Z4
+	VFMADD231PD  (R13)(BX*1), Z4, Z3
+	VMOVUPD      (R12)(BX*2), Z5
+	VFMADD231PD  (R13)(BX*2), Z5, Z3
+	VMOVUPD      (R12)(SI*1), Z6
+	VFMADD231PD  (R13)(SI*1), Z6, Z3
+	VMULPD       (R13)(BX*4), Z2, Z2
+	MOVQ         R13, R14
+	ADDQ         SI, R14
+	VFMADD231PD  (R14)(BX*2), Z4, Z2
+	VFMADD231PD  (R14)(SI*1), Z5, Z2
+	VFMADD231PD  (R14)(BX*4), Z6, Z2
+	VMOVUPD      Z3, (R12)
+	VMOVUPD      Z2, (R12)(BX*1)
+	VFMADD231PD  Z1, Z3, Z0
 
-done16:
+skip20:
+	CMPQ        R11, $+1
+	JL          skip21
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVUPD     (R12), Z2
+	VMOVUPD     (R12)(BX*1), Z3
+	VMOVUPD     (R12)(BX*2), Z4
+	VMOVUPD     (R12)(SI*1), Z5
+	VMULPD      (R14), Z2, Z6
+	VFMADD231PD (R14)(BX*1), Z3, Z6
+	VFMADD231PD (R14)(BX*2), Z4, Z6
+	VFMADD231PD (R14)(SI*1), Z5, Z6
+	VMULPD      (R14)(BX*4), Z2, Z2
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z3, Z2
+	VFMADD231PD (R11)(SI*1), Z4, Z2
+	VFMADD231PD (R11)(BX*4), Z5, Z2
+	VMULPD      (R13), Z6, Z3
+	VFMADD231PD (R13)(BX*1), Z2, Z3
+	VFMADD231PD (R13)(BX*2), Z4, Z3
+	VFMADD231PD (R13)(SI*1), Z5, Z3
+	VMULPD      (R13)(BX*4), Z6, Z6
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231PD (R11)(BX*2), Z2, Z6
+	VFMADD231PD (R11)(SI*1), Z4, Z6
+	VFMADD231PD (R11)(BX*4), Z5, Z6
+	VMOVUPD     Z3, (R12)
+	VMOVUPD     Z6, (R12)(BX*1)
+	VFMADD231PD Z1, Z3, Z0
+
+skip21:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop17
+
+done18:
 	MOVQ    out+56(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Z0, (CX)
 	CMPQ    AX, $+64
-	JGE     loop13
+	JGE     loop15
 
-done14:
+done16:
 	VZEROUPPER
 	RET
 
@@ -44133,103 +46020,142 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     128(CX), Z2
-	VMOVUPD     192(CX), Z3
-	VMOVUPD     (CX)(BX*1), Z4
-	VMOVUPD     64(CX)(BX*1), Z5
-	VMOVUPD     128(CX)(BX*1), Z6
-	VMOVUPD     192(CX)(BX*1), Z7
-	VMOVUPD     (CX)(BX*2), Z8
-	VMOVUPD     64(CX)(BX*2), Z9
-	VMOVUPD     128(CX)(BX*2), Z10
-	VMOVUPD     192(CX)(BX*2), Z11
-	VMOVUPD     (CX)(SI*1), Z12
-	VMOVUPD     64(CX)(SI*1), Z13
-	VMOVUPD     128(CX)(SI*1), Z14
-	VMOVUPD     192(CX)(SI*1), Z15
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z16
-	VMULPD      64(R14), Z1, Z17
-	VMULPD      128(R14), Z2, Z18
-	VMULPD      192(R14), Z3, Z19
-	VFMADD231PD (R14)(BX*1), Z4, Z16
-	VFMADD231PD 64(R14)(BX*1), Z5, Z17
-	VFMADD231PD 128(R14)(BX*1), Z6, Z18
-	VFMADD231PD 192(R14)(BX*1), Z7, Z19
-	VFMADD231PD (R14)(BX*2), Z8, Z16
-	VFMADD231PD 64(R14)(BX*2), Z9, Z17
-	VFMADD231PD 128(R14)(BX*2), Z10, Z18
-	VFMADD231PD 192(R14)(BX*2), Z11, Z19
-	VFMADD231PD (R14)(SI*1), Z12, Z16
-	VFMADD231PD 64(R14)(SI*1), Z13, Z17
-	VFMADD231PD 128(R14)(SI*1), Z14, Z18
-	VFMADD231PD 192(R14)(SI*1), Z15, Z19
-	VMULPD      (R14)(BX*4), Z0, Z20
-	VMULPD      64(R14)(BX*4), Z1, Z21
-	VMULPD      128(R14)(BX*4), Z2, Z22
-	VMULPD      192(R14)(BX*4), Z3, Z23
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z4, Z20
-	VFMADD231PD 64(R14)(BX*2), Z5, Z21
-	VFMADD231PD 128(R14)(BX*2), Z6, Z22
-	VFMADD231PD 192(R14)(BX*2), Z7, Z23
-	VFMADD231PD (R14)(SI*1), Z8, Z20
-	VFMADD231PD 64(R14)(SI*1), Z9, Z21
-	VFMADD231PD 128(R14)(SI*1), Z10, Z22
-	VFMADD231PD 192(R14)(SI*1), Z11, Z23
-	VFMADD231PD (R14)(BX*4), Z12, Z20
-	VFMADD231PD 64(R14)(BX*4), Z13, Z21
-	VFMADD231PD 128(R14)(BX*4), Z14, Z22
-	VFMADD231PD 192(R14)(BX*4), Z15, Z23
-	VMOVUPD     Z16, Z0
-	VMOVUPD     Z17, Z1
-	VMOVUPD     Z18, Z2
-	VMOVUPD     Z19, Z3
-	VMOVUPD     Z20, Z4
-	VMOVUPD     Z21, Z5
-	VMOVUPD     Z22, Z6
-	VMOVUPD     Z23, Z7
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
+	VMOVUPD     (CX)(BX*2), Z1
+	VFMADD231PD (R14)(BX*2), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     64(CX)(BX*2), Z1
+	VFMADD231PD 64(R14)(BX*2), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VFMADD231PD 64(R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+	VMOVUPD     128(CX), Z0
+	VMULPD      128(R14), Z0, Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VFMADD231PD 128(R14)(BX*1), Z1, Z0
+	VMOVUPD     128(CX)(BX*2), Z1
+	VFMADD231PD 128(R14)(BX*2), Z1, Z0
+	VMOVUPD     128(CX)(SI*1), Z1
+	VFMADD231PD 128(R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMULPD      192(R14), Z0, Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VFMADD231PD 192(R14)(BX*1), Z1, Z0
+	VMOVUPD     192(CX)(BX*2), Z1
+	VFMADD231PD 192(R14)(BX*2), Z1, Z0
+	VMOVUPD     192(CX)(SI*1), Z1
+	VFMADD231PD 192(R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 192(DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VMULPD      128(R12), Z2, Z2
-	VMULPD      192(R12), Z3, Z3
-	VFMADD231PD (R12)(BX*1), Z4, Z0
-	VFMADD231PD 64(R12)(BX*1), Z5, Z1
-	VFMADD231PD 128(R12)(BX*1), Z6, Z2
-	VFMADD231PD 192(R12)(BX*1), Z7, Z3
-	VFMADD231PD (R12)(BX*2), Z8, Z0
-	VFMADD231PD 64(R12)(BX*2), Z9, Z1
-	VFMADD231PD 128(R12)(BX*2), Z10, Z2
-	VFMADD231PD 192(R12)(BX*2), Z11, Z3
-	VFMADD231PD (R12)(SI*1), Z12, Z0
-	VFMADD231PD 64(R12)(SI*1), Z13, Z1
-	VFMADD231PD 128(R12)(SI*1), Z14, Z2
-	VFMADD231PD 192(R12)(SI*1), Z15, Z3
-	VMOVUPD     Z0, (DI)
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(BX*2), Z2
+	VMOVUPD     (CX)(SI*1), Z3
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z1, Z0
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD (R12)(BX*4), Z3, Z0
+	VMULPD      (R14), Z4, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VFMADD231PD (R14)(BX*2), Z2, Z1
+	VFMADD231PD (R14)(SI*1), Z3, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMOVUPD     64(CX)(BX*2), Z2
+	VMOVUPD     64(CX)(SI*1), Z3
+	VMULPD      64(R13), Z0, Z4
+	VFMADD231PD 64(R13)(BX*1), Z1, Z4
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VFMADD231PD 64(R13)(SI*1), Z3, Z4
+	VMULPD      64(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z1, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*4), Z3, Z0
+	VMULPD      64(R14), Z4, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
+	VFMADD231PD 64(R14)(BX*2), Z2, Z1
+	VFMADD231PD 64(R14)(SI*1), Z3, Z1
 	VMOVUPD     Z1, 64(DI)
-	VMOVUPD     Z2, 128(DI)
-	VMOVUPD     Z3, 192(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	VMOVUPD     128(CX), Z0
+	VMOVUPD     128(CX)(BX*1), Z1
+	VMOVUPD     128(CX)(BX*2), Z2
+	VMOVUPD     128(CX)(SI*1), Z3
+	VMULPD      128(R13), Z0, Z4
+	VFMADD231PD 128(R13)(BX*1), Z1, Z4
+	VFMADD231PD 128(R13)(BX*2), Z2, Z4
+	VFMADD231PD 128(R13)(SI*1), Z3, Z4
+	VMULPD      128(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 128(R12)(BX*2), Z1, Z0
+	VFMADD231PD 128(R12)(SI*1), Z2, Z0
+	VFMADD231PD 128(R12)(BX*4), Z3, Z0
+	VMULPD      128(R14), Z4, Z1
+	VFMADD231PD 128(R14)(BX*1), Z0, Z1
+	VFMADD231PD 128(R14)(BX*2), Z2, Z1
+	VFMADD231PD 128(R14)(SI*1), Z3, Z1
+	VMOVUPD     Z1, 128(DI)
+	VMOVUPD     192(CX), Z0
+	VMOVUPD     192(CX)(BX*1), Z1
+	VMOVUPD     192(CX)(BX*2), Z2
+	VMOVUPD     192(CX)(SI*1), Z3
+	VMULPD      192(R13), Z0, Z4
+	VFMADD231PD 192(R13)(BX*1), Z1, Z4
+	VFMADD231PD 192(R13)(BX*2), Z2, Z4
+	VFMADD231PD 192(R13)(SI*1), Z3, Z4
+	VMULPD      192(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 192(R12)(BX*2), Z1, Z0
+	VFMADD231PD 192(R12)(SI*1), Z2, Z0
+	VFMADD231PD 192(R12)(BX*4), Z3, Z0
+	VMULPD      192(R14), Z4, Z1
+	VFMADD231PD 192(R14)(BX*1), Z0, Z1
+	VFMADD231PD 192(R14)(BX*2), Z2, Z1
+	VFMADD231PD 192(R14)(SI*1), Z3, Z1
+	VMOVUPD     Z1, 192(DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+256
@@ -44237,9 +46163,9 @@ done4:
 
 done2:
 	CMPQ AX, $+128
-	JL   done7
+	JL   done8
 
-loop6:
+loop7:
 	ADDQ   $-128, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -44257,81 +46183,102 @@ loop6:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done9
+	JL     done10
 
-loop8:
+loop9:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVUPD     (CX), Z0
-	VMOVUPD     64(CX), Z1
-	VMOVUPD     (CX)(BX*1), Z2
-	VMOVUPD     64(CX)(BX*1), Z3
-	VMOVUPD     (CX)(BX*2), Z4
-	VMOVUPD     64(CX)(BX*2), Z5
-	VMOVUPD     (CX)(SI*1), Z6
-	VMOVUPD     64(CX)(SI*1), Z7
-	CMPQ        R12, $+1
-	JL          skip10
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z8
-	VMULPD      64(R14), Z1, Z9
-	VFMADD231PD (R14)(BX*1), Z2, Z8
-	VFMADD231PD 64(R14)(BX*1), Z3, Z9
-	VFMADD231PD (R14)(BX*2), Z4, Z8
-	VFMADD231PD 64(R14)(BX*2), Z5, Z9
-	VFMADD231PD (R14)(SI*1), Z6, Z8
-	VFMADD231PD 64(R14)(SI*1), Z7, Z9
-	VMULPD      (R14)(BX*4), Z0, Z10
-	VMULPD      64(R14)(BX*4), Z1, Z11
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z2, Z10
-	VFMADD231PD 64(R14)(BX*2), Z3, Z11
-	VFMADD231PD (R14)(SI*1), Z4, Z10
-	VFMADD231PD 64(R14)(SI*1), Z5, Z11
-	VFMADD231PD (R14)(BX*4), Z6, Z10
-	VFMADD231PD 64(R14)(BX*4), Z7, Z11
-	VMOVUPD     Z8, Z0
-	VMOVUPD     Z9, Z1
-	VMOVUPD     Z10, Z2
-	VMOVUPD     Z11, Z3
-
-skip10:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VMULPD      64(R12), Z1, Z1
-	VFMADD231PD (R12)(BX*1), Z2, Z0
-	VFMADD231PD 64(R12)(BX*1), Z3, Z1
-	VFMADD231PD (R12)(BX*2), Z4, Z0
-	VFMADD231PD 64(R12)(BX*2), Z5, Z1
-	VFMADD231PD (R12)(SI*1), Z6, Z0
-	VFMADD231PD 64(R12)(SI*1), Z7, Z1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip11
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
+	VMOVUPD     (CX)(BX*2), Z1
+	VFMADD231PD (R14)(BX*2), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
 	VMOVUPD     Z0, (DI)
+	VMOVUPD     64(CX), Z0
+	VMULPD      64(R14), Z0, Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VFMADD231PD 64(R14)(BX*1), Z1, Z0
+	VMOVUPD     64(CX)(BX*2), Z1
+	VFMADD231PD 64(R14)(BX*2), Z1, Z0
+	VMOVUPD     64(CX)(SI*1), Z1
+	VFMADD231PD 64(R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, 64(DI)
+
+skip11:
+	CMPQ        R12, $+1
+	JL          skip12
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VMOVUPD     (CX)(BX*2), Z2
+	VMOVUPD     (CX)(SI*1), Z3
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z1, Z0
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD (R12)(BX*4), Z3, Z0
+	VMULPD      (R14), Z4, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VFMADD231PD (R14)(BX*2), Z2, Z1
+	VFMADD231PD (R14)(SI*1), Z3, Z1
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     64(CX), Z0
+	VMOVUPD     64(CX)(BX*1), Z1
+	VMOVUPD     64(CX)(BX*2), Z2
+	VMOVUPD     64(CX)(SI*1), Z3
+	VMULPD      64(R13), Z0, Z4
+	VFMADD231PD 64(R13)(BX*1), Z1, Z4
+	VFMADD231PD 64(R13)(BX*2), Z2, Z4
+	VFMADD231PD 64(R13)(SI*1), Z3, Z4
+	VMULPD      64(R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD 64(R12)(BX*2), Z1, Z0
+	VFMADD231PD 64(R12)(SI*1), Z2, Z0
+	VFMADD231PD 64(R12)(BX*4), Z3, Z0
+	VMULPD      64(R14), Z4, Z1
+	VFMADD231PD 64(R14)(BX*1), Z0, Z1
+	VFMADD231PD 64(R14)(BX*2), Z2, Z1
+	VFMADD231PD 64(R14)(SI*1), Z3, Z1
 	VMOVUPD     Z1, 64(DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop8
 
-done9:
+skip12:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop9
+
+done10:
 	CMPQ AX, $+128
-	JGE  loop6
+	JGE  loop7
 
-done7:
+done8:
 	CMPQ AX, $+64
-	JL   done12
+	JL   done14
 
-loop11:
+loop13:
 	ADDQ   $-64, AX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
@@ -44349,57 +46296,69 @@ loop11:
 	MOVQ   steps+48(FP), R10
 	MOVQ   count+72(FP), R11
 	CMPQ   R11, $+1
-	JL     done14
+	JL     done16
 
-loop13:
+loop15:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip17
+	VMOVUPD     (CX), Z0
+	VMULPD      (R14), Z0, Z0
+	VMOVUPD     (CX)(BX*1), Z1
+	VFMADD231PD (R14)(BX*1), Z1, Z0
+	VMOVUPD     (CX)(BX*2), Z1
+	VFMADD231PD (R14)(BX*2), Z1, Z0
+	VMOVUPD     (CX)(SI*1), Z1
+	VFMADD231PD (R14)(SI*1), Z1, Z0
+	VMOVUPD     Z0, (DI)
+
+skip17:
+	CMPQ        R12, $+1
+	JL          skip18
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (CX)(BX*1), Z1
 	VMOVUPD     (CX)(BX*2), Z2
 	VMOVUPD     (CX)(SI*1), Z3
-	CMPQ        R12, $+1
-	JL          skip15
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULPD      (R14), Z0, Z4
-	VFMADD231PD (R14)(BX*1), Z1, Z4
-	VFMADD231PD (R14)(BX*2), Z2, Z4
-	VFMADD231PD (R14)(SI*1), Z3, Z4
-	VMULPD      (R14)(BX*4), Z0, Z5
-	ADDQ        SI, R14
-	VFMADD231PD (R14)(BX*2), Z1, Z5
-	VFMADD231PD (R14)(SI*1), Z2, Z5
-	VFMADD231PD (R14)(BX*4), Z3, Z5
-	VMOVUPD     Z4, Z0
-	VMOVUPD     Z5, Z1
+	VMULPD      (R13), Z0, Z4
+	VFMADD231PD (R13)(BX*1), Z1, Z4
+	VFMADD231PD (R13)(BX*2), Z2, Z4
+	VFMADD231PD (R13)(SI*1), Z3, Z4
+	VMULPD      (R13)(BX*4), Z0, Z0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231PD (R12)(BX*2), Z1, Z0
+	VFMADD231PD (R12)(SI*1), Z2, Z0
+	VFMADD231PD (R12)(BX*4), Z3, Z0
+	VMULPD      (R14), Z4, Z1
+	VFMADD231PD (R14)(BX*1), Z0, Z1
+	VFMADD231PD (R14)(BX*2), Z2, Z1
+	VFMADD231PD (R14)(SI*1), Z3, Z1
+	VMOVUPD     Z1, (DI)
 
-skip15:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULPD      (R12), Z0, Z0
-	VFMADD231PD (R12)(BX*1), Z1, Z0
-	VFMADD231PD (R12)(BX*2), Z2, Z0
-	VFMADD231PD (R12)(SI*1), Z3, Z0
-	VMOVUPD     Z0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop13
+skip18:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop15
+
+done16:
+	CMPQ AX, $+64
+	JGE  loop13
 
 done14:
-	CMPQ AX, $+64
-	JGE  loop11
-
-done12:
 	VZEROUPPER
 	RET

@@ -12761,30 +12761,36 @@ skip5:
 	MOVQ    CX, R9
 	ADDQ    R8, R9
 	MOVWQZX (BX), R8
-	MOVWQZX 2(BX), R10
+	MOVQ    spacing+32(FP), R10
+	IMULQ   R10, R8
+	MOVQ    table+24(FP), R10
+	ADDQ    AX, R10
+	ADDQ    R8, R10
+	MOVWQZX 2(BX), R8
+	TESTQ   R8, R8
+	JNZ     skip6
 	VMOVSD  (R9), X0
-	CMPQ    R10, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
-	VMULSD  (R11), X0, X0
-	VMOVUPD X0, X0
+	VMULSD  (R10), X0, X0
+	VMOVSD  X0, (R9)
 
 skip6:
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, R8
-	MOVQ   table+24(FP), R10
-	ADDQ   AX, R10
-	ADDQ   R8, R10
-	ADDQ   $+4, BX
+	CMPQ   R8, $+1
+	JL     skip7
+	MOVQ   spacing+32(FP), R11
+	IMULQ  R11, R8
+	MOVQ   table+24(FP), R11
+	ADDQ   AX, R11
+	ADDQ   R8, R11
+	VMOVSD (R9), X0
+	VMULSD (R11), X0, X0
 	VMULSD (R10), X0, X0
 	VMOVSD X0, (R9)
-	ADDQ   $-1, DI
-	CMPQ   DI, $+1
-	JGE    loop3
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -12828,39 +12834,46 @@ loop3:
 	PREFETCHT0 (R9)
 
 skip5:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (BX), R9
-	MOVWQZX 2(BX), R11
-	VMOVSD  (R10), X1
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULSD  (R12), X1, X1
-	VMOVUPD X1, X1
-
-skip6:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       DX, R9
+	MOVQ        CX, R10
+	ADDQ        R9, R10
+	VMOVSD      (SI), X1
+	ADDQ        $+8, SI
+	MOVWQZX     (BX), R9
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, BX
-	VMULSD      (R11), X1, X1
-	VMOVSD      X1, (R10)
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	MOVWQZX     2(BX), R9
+	TESTQ       R9, R9
+	JNZ         skip6
+	VMOVSD      (R10), X2
+	VMULSD      (R11), X2, X2
+	VMOVSD      X2, (R10)
+	VFMADD231SD X1, X2, X0
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R10), X2
+	VMULSD      (R12), X2, X2
+	VMULSD      (R11), X2, X2
+	VMOVSD      X2, (R10)
+	VFMADD231SD X1, X2, X0
+
+skip7:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -12903,31 +12916,37 @@ loop3:
 	MOVLQSX (R8), R10
 	ADDQ    $+4, R8
 	MOVWQZX (DI)(R10*4), R11
-	MOVWQZX 2(DI)(R10*4), R10
-	VMOVSD  (CX), X0
-	CMPQ    R10, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R10
+	IMULQ   R12, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R10, R12
+	ADDQ    R11, R12
+	MOVWQZX 2(DI)(R10*4), R10
+	TESTQ   R10, R10
+	JNZ     skip5
+	VMOVSD  (CX), X0
 	VMULSD  (R12), X0, X0
-	VMOVUPD X0, X0
+	VMOVSD  X0, (BX)
 
 skip5:
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, R11
-	MOVQ   table+24(FP), R10
-	ADDQ   AX, R10
-	ADDQ   R11, R10
-	VMULSD (R10), X0, X0
+	CMPQ   R10, $+1
+	JL     skip6
+	MOVQ   spacing+32(FP), R11
+	IMULQ  R11, R10
+	MOVQ   table+24(FP), R11
+	ADDQ   AX, R11
+	ADDQ   R10, R11
+	VMOVSD (CX), X0
+	VMULSD (R11), X0, X0
+	VMULSD (R12), X0, X0
 	VMOVSD X0, (BX)
-	ADDQ   SI, BX
-	ADDQ   DX, CX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
+
+skip6:
+	ADDQ SI, BX
+	ADDQ DX, CX
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -12976,30 +12995,38 @@ skip5:
 	MOVQ    CX, R10
 	ADDQ    R9, R10
 	MOVWQZX (SI), R9
-	MOVWQZX 2(SI), R11
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R9
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R9, R11
+	MOVWQZX 2(SI), R9
+	TESTQ   R9, R9
+	JNZ     skip6
 	VMOVSD  (R10), X0
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	VMULSD  (R12), X0, X0
-	VMOVSD  (R12)(BX*1), X1
+	VMULSD  (R11), X0, X0
+	VMOVSD  (R11)(BX*1), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  (R12)(BX*1), X1, X1
+	VMINSD  (R11)(BX*1), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVUPD X0, X0
+	VMOVSD  X0, (R10)
 
 skip6:
-	MOVQ   spacing+32(FP), R11
-	IMULQ  R11, R9
-	MOVQ   table+24(FP), R11
-	ADDQ   AX, R11
-	ADDQ   R9, R11
-	ADDQ   $+4, SI
+	CMPQ   R9, $+1
+	JL     skip7
+	MOVQ   spacing+32(FP), R12
+	IMULQ  R12, R9
+	MOVQ   table+24(FP), R12
+	ADDQ   AX, R12
+	ADDQ   R9, R12
+	VMOVSD (R10), X0
+	VMULSD (R12), X0, X0
+	VMOVSD (R12)(BX*1), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD (R12)(BX*1), X1, X1
+	VSUBSD X1, X0, X0
 	VMULSD (R11), X0, X0
 	VMOVSD (R11)(BX*1), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
@@ -13007,9 +13034,12 @@ skip6:
 	VMINSD (R11)(BX*1), X1, X1
 	VSUBSD X1, X0, X0
 	VMOVSD X0, (R10)
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
-	JGE    loop3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13054,49 +13084,61 @@ loop3:
 	PREFETCHT0 (R10)
 
 skip5:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	IMULQ   DX, R10
-	MOVQ    CX, R11
-	ADDQ    R10, R11
-	MOVWQZX (SI), R10
-	MOVWQZX 2(SI), R12
-	VMOVSD  (R11), X1
-	CMPQ    R12, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	VMULSD  (R13), X1, X1
-	VMOVSD  (R13)(BX*1), X2
-	VXORPD  c8000000000000000<>+0(SB), X2, X2
-	VMAXSD  X1, X2, X2
-	VMINSD  (R13)(BX*1), X2, X2
-	VSUBSD  X2, X1, X1
-	VMOVUPD X1, X1
-
-skip6:
+	MOVLQSX     (R8), R10
+	ADDQ        $+4, R8
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	VMOVSD      (DI), X1
+	ADDQ        $+8, DI
+	MOVWQZX     (SI), R10
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, SI
-	VMULSD      (R12), X1, X1
-	VMOVSD      (R12)(BX*1), X2
-	VXORPD      c8000000000000000<>+0(SB), X2, X2
-	VMAXSD      X1, X2, X2
-	VMINSD      (R12)(BX*1), X2, X2
-	VSUBSD      X2, X1, X1
-	VMOVSD      X1, (R11)
-	VMOVSD      (DI), X2
-	ADDQ        $+8, DI
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	MOVWQZX     2(SI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X2
+	VMULSD      (R12), X2, X2
+	VMOVSD      (R12)(BX*1), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      (R12)(BX*1), X3, X3
+	VSUBSD      X3, X2, X2
+	VMOVSD      X2, (R11)
+	VFMADD231SD X1, X2, X0
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X2
+	VMULSD      (R13), X2, X2
+	VMOVSD      (R13)(BX*1), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      (R13)(BX*1), X3, X3
+	VSUBSD      X3, X2, X2
+	VMULSD      (R12), X2, X2
+	VMOVSD      (R12)(BX*1), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      (R12)(BX*1), X3, X3
+	VSUBSD      X3, X2, X2
+	VMOVSD      X2, (R11)
+	VFMADD231SD X1, X2, X0
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -13140,41 +13182,52 @@ loop3:
 	MOVLQSX (R9), R11
 	ADDQ    $+4, R9
 	MOVWQZX (R8)(R11*4), R12
-	MOVWQZX 2(R8)(R11*4), R11
-	VMOVSD  (CX), X0
-	CMPQ    R11, $+1
-	JL      skip5
 	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R11
+	IMULQ   R13, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R11, R13
+	ADDQ    R12, R13
+	MOVWQZX 2(R8)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     skip5
+	VMOVSD  (CX), X0
 	VMULSD  (R13), X0, X0
 	VMOVSD  (R13)(BX*1), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
 	VMINSD  (R13)(BX*1), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVUPD X0, X0
+	VMOVSD  X0, (SI)
 
 skip5:
-	MOVQ   spacing+32(FP), R11
-	IMULQ  R11, R12
-	MOVQ   table+24(FP), R11
-	ADDQ   AX, R11
-	ADDQ   R12, R11
-	VMULSD (R11), X0, X0
-	VMOVSD (R11)(BX*1), X1
+	CMPQ   R11, $+1
+	JL     skip6
+	MOVQ   spacing+32(FP), R12
+	IMULQ  R12, R11
+	MOVQ   table+24(FP), R12
+	ADDQ   AX, R12
+	ADDQ   R11, R12
+	VMOVSD (CX), X0
+	VMULSD (R12), X0, X0
+	VMOVSD (R12)(BX*1), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R11)(BX*1), X1, X1
+	VMINSD (R12)(BX*1), X1, X1
+	VSUBSD X1, X0, X0
+	VMULSD (R13), X0, X0
+	VMOVSD (R13)(BX*1), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD (R13)(BX*1), X1, X1
 	VSUBSD X1, X0, X0
 	VMOVSD X0, (SI)
-	ADDQ   DI, SI
-	ADDQ   DX, CX
-	ADDQ   $-1, R10
-	CMPQ   R10, $+1
-	JGE    loop3
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13224,39 +13277,49 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X3
-	VFMADD231SD (R13)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULSD      (R12), X0, X2
-	VFMADD231SD (R12)(BX*1), X1, X2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X0
+	VMULSD      (R12), X0, X1
+	VMOVSD      (R11)(BX*1), X2
+	VFMADD231SD (R12)(BX*1), X2, X1
 	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X1, X0
-	VMOVSD      X2, (R11)
+	VFMADD231SD (R12)(SI*1), X2, X0
+	VMOVSD      X1, (R11)
 	VMOVSD      X0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VMULSD      (R12), X2, X1
+	VFMADD231SD (R12)(BX*1), X0, X1
+	VMULSD      (R12)(BX*2), X2, X2
+	VFMADD231SD (R12)(SI*1), X0, X2
+	VMOVSD      X1, (R11)
+	VMOVSD      X2, (R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13307,43 +13370,54 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
 	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVSD      (R12), X1
-	VMOVSD      (R12)(BX*1), X2
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULSD      (R14), X1, X3
-	VFMADD231SD (R14)(BX*1), X2, X3
-	VMULSD      (R14)(BX*2), X1, X4
-	VFMADD231SD (R14)(SI*1), X2, X4
-	VMOVUPD     X3, X1
-	VMOVUPD     X4, X2
-
-skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
-	ADDQ        $+4, DI
-	VMULSD      (R13), X1, X3
-	VFMADD231SD (R13)(BX*1), X2, X3
-	VMULSD      (R13)(BX*2), X1, X1
-	VFMADD231SD (R13)(SI*1), X2, X1
+	MOVWQZX     2(DI), R11
+	TESTQ       R11, R11
+	JNZ         skip6
+	VMOVSD      (R12), X2
+	VMULSD      (R13), X2, X3
+	VMOVSD      (R12)(BX*1), X4
+	VFMADD231SD (R13)(BX*1), X4, X3
+	VMULSD      (R13)(BX*2), X2, X2
+	VFMADD231SD (R13)(SI*1), X4, X2
 	VMOVSD      X3, (R12)
-	VMOVSD      X1, (R12)(BX*1)
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
+	VMOVSD      X2, (R12)(BX*1)
 	VFMADD231SD X1, X3, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVSD      (R12), X2
+	VMOVSD      (R12)(BX*1), X3
+	VMULSD      (R14), X2, X4
+	VFMADD231SD (R14)(BX*1), X3, X4
+	VMULSD      (R14)(BX*2), X2, X2
+	VFMADD231SD (R14)(SI*1), X3, X2
+	VMULSD      (R13), X4, X3
+	VFMADD231SD (R13)(BX*1), X2, X3
+	VMULSD      (R13)(BX*2), X4, X4
+	VFMADD231SD (R13)(SI*1), X2, X4
+	VMOVSD      X3, (R12)
+	VMOVSD      X4, (R12)(BX*1)
+	VFMADD231SD X1, X3, X0
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -13387,37 +13461,44 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULSD      (R14), X0, X2
-	VFMADD231SD (R14)(BX*1), X1, X2
-	VMULSD      (R14)(BX*2), X0, X3
-	VFMADD231SD (R14)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVSD      (CX), X0
+	VMULSD      (R14), X0, X0
+	VMOVSD      (CX)(BX*1), X1
+	VFMADD231SD (R14)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VMULSD      (R14), X2, X1
+	VFMADD231SD (R14)(BX*1), X0, X1
+	VMOVSD      X1, (DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13467,39 +13548,49 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X3
-	VFMADD231SD (R13)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULSD      (R12), X0, X2
-	VFMADD231SD (R12)(BX*1), X1, X2
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X0
+	VMULSD      (R12), X0, X1
+	VMOVSD      (R11)(BX*1), X2
+	VFMADD231SD (R12)(BX*1), X2, X1
 	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X1, X0
-	VMOVSD      X2, (R11)
+	VFMADD231SD (R12)(SI*1), X2, X0
+	VMOVSD      X1, (R11)
 	VMOVSD      X0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VMULSD      (R12), X2, X1
+	VFMADD231SD (R12)(BX*1), X0, X1
+	VMULSD      (R12)(BX*2), X2, X2
+	VFMADD231SD (R12)(SI*1), X0, X2
+	VMOVSD      X1, (R11)
+	VMOVSD      X2, (R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13552,45 +13643,58 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
 	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVSD      (R13), X1
-	VMOVSD      (R13)(BX*1), X2
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULSD      (R15), X1, X3
-	VFMADD231SD (R15)(BX*1), X2, X3
-	VMULSD      (R15)(BX*2), X1, X4
-	VFMADD231SD (R15)(SI*1), X2, X4
-	VMOVUPD     X3, X1
-	VMOVUPD     X4, X2
-
-skip6:
 	MOVQ        spacing+32(FP), R14
 	IMULQ       R14, R12
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
 	ADDQ        R12, R14
-	ADDQ        $+4, R8
-	VMULSD      (R14), X1, X3
-	VFMADD231SD (R14)(BX*1), X2, X3
-	VMULSD      (R14)(BX*2), X1, X1
-	VFMADD231SD (R14)(SI*1), X2, X1
+	MOVWQZX     2(R8), R12
+	TESTQ       R12, R12
+	JNZ         skip6
+	VMOVSD      (R13), X2
+	VMULSD      (R14), X2, X3
+	VMOVSD      (R13)(BX*1), X4
+	VFMADD231SD (R14)(BX*1), X4, X3
+	VMULSD      (R14)(BX*2), X2, X2
+	VFMADD231SD (R14)(SI*1), X4, X2
 	VMOVSD      X3, (R13)
-	VMOVSD      X1, (R13)(BX*1)
+	VMOVSD      X2, (R13)(BX*1)
+	VMOVUPD     X3, X3
+	VFMADD231SD (DI), X2, X3
+	VFMADD231SD X1, X3, X0
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVSD      (R13), X2
+	VMOVSD      (R13)(BX*1), X3
+	VMULSD      (R15), X2, X4
+	VFMADD231SD (R15)(BX*1), X3, X4
+	VMULSD      (R15)(BX*2), X2, X2
+	VFMADD231SD (R15)(SI*1), X3, X2
+	VMULSD      (R14), X4, X3
+	VFMADD231SD (R14)(BX*1), X2, X3
+	VMULSD      (R14)(BX*2), X4, X4
+	VFMADD231SD (R14)(SI*1), X2, X4
+	VMOVSD      X3, (R13)
+	VMOVSD      X4, (R13)(BX*1)
 	VMOVUPD     X3, X2
-	VFMADD231SD (DI), X1, X2
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
+	VFMADD231SD (DI), X4, X2
 	VFMADD231SD X1, X2, X0
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -13634,37 +13738,44 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
-	MOVWQZX     2(R9)(R12*4), R12
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R12, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
+	IMULQ       R14, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULSD      (R14), X0, X2
-	VFMADD231SD (R14)(BX*1), X1, X2
-	VMULSD      (R14)(BX*2), X0, X3
-	VFMADD231SD (R14)(SI*1), X1, X3
-	VMOVUPD     X2, X0
-	VMOVUPD     X3, X1
+	ADDQ        R13, R14
+	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVSD      (CX), X0
+	VMULSD      (R14), X0, X0
+	VMOVSD      (CX)(BX*1), X1
+	VFMADD231SD (R14)(BX*1), X1, X0
+	VMOVSD      X0, (DI)
 
 skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMULSD      (R13), X0, X2
+	VFMADD231SD (R13)(BX*1), X1, X2
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VMULSD      (R14), X2, X1
+	VFMADD231SD (R14)(BX*1), X0, X1
+	VMOVSD      X1, (DI)
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13714,33 +13825,41 @@ skip5:
 	MOVQ        CX, R10
 	ADDQ        R9, R10
 	MOVWQZX     (SI), R9
-	MOVWQZX     2(SI), R11
-	VMOVSD      (R10), X0
-	VMOVSD      (R10)(BX*1), X1
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMOVUPD     X0, X0
-
-skip6:
 	MOVQ        spacing+32(FP), R11
 	IMULQ       R11, R9
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
 	ADDQ        R9, R11
-	ADDQ        $+4, SI
+	MOVWQZX     2(SI), R9
+	TESTQ       R9, R9
+	JNZ         skip6
+	VMOVSD      (R10), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      (R10)(BX*1), X1
+	VFMADD231SD (R11)(BX*1), X1, X0
+	VMOVSD      X0, (R10)
+
+skip6:
+	CMPQ        R9, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R9, R12
+	VMOVSD      (R10), X0
+	VMOVSD      (R10)(BX*1), X1
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
 	VMULSD      (R11), X0, X0
 	VFMADD231SD (R11)(BX*1), X1, X0
 	VMOVSD      X0, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -13791,37 +13910,46 @@ skip5:
 	IMULQ       DX, R10
 	MOVQ        CX, R11
 	ADDQ        R10, R11
+	VMOVSD      (DI), X1
+	ADDQ        $+8, DI
 	MOVWQZX     (SI), R10
-	MOVWQZX     2(SI), R12
-	VMOVSD      (R11), X1
-	VMOVSD      (R11)(BX*1), X2
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X1, X1
-	VFMADD231SD (R13)(BX*1), X2, X1
-	VMOVUPD     X1, X1
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, SI
-	VMULSD      (R12), X1, X1
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMOVSD      X1, (R11)
-	VMOVSD      (DI), X2
-	ADDQ        $+8, DI
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	MOVWQZX     2(SI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X2
+	VMULSD      (R12), X2, X2
+	VMOVSD      (R11)(BX*1), X3
+	VFMADD231SD (R12)(BX*1), X3, X2
+	VMOVSD      X2, (R11)
+	VFMADD231SD X1, X2, X0
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X2
+	VMOVSD      (R11)(BX*1), X3
+	VMULSD      (R13), X2, X2
+	VFMADD231SD (R13)(BX*1), X3, X2
+	VMULSD      (R12), X2, X2
+	VFMADD231SD (R12)(BX*1), X3, X2
+	VMOVSD      X2, (R11)
+	VFMADD231SD X1, X2, X0
+
+skip7:
+	ADDQ $+4, SI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -13865,34 +13993,42 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVSD      (CX), X0
 	VMULSD      (R13), X0, X0
+	VMOVSD      (CX)(BX*1), X1
 	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVUPD     X0, X0
+	VMOVSD      X0, (SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VMULSD      (R13), X0, X0
+	VFMADD231SD (R13)(BX*1), X1, X0
 	VMOVSD      X0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14034,42 +14170,54 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X0, X3
-	VFMADD231SD (R13)(BX*1), X1, X3
-	VMULSD      (R13)(BX*2), X0, X4
-	VFMADD231SD (R13)(SI*1), X1, X4
-	VFMADD231SD (R13)(BX*4), X2, X4
-	VMOVUPD     X3, X0
-	VMOVUPD     X4, X2
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULSD      (R12), X0, X3
-	VFMADD231SD (R12)(BX*1), X1, X3
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X0
+	VMULSD      (R12), X0, X1
+	VMOVSD      (R11)(BX*1), X2
+	VFMADD231SD (R12)(BX*1), X2, X1
 	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X1, X0
+	VFMADD231SD (R12)(SI*1), X2, X0
+	VMOVSD      (R11)(BX*2), X2
 	VFMADD231SD (R12)(BX*4), X2, X0
-	VMOVSD      X3, (R11)
+	VMOVSD      X1, (R11)
 	VMOVSD      X0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMOVSD      (R11)(BX*2), X2
+	VMULSD      (R13), X0, X3
+	VFMADD231SD (R13)(BX*1), X1, X3
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VFMADD231SD (R13)(BX*4), X2, X0
+	VMULSD      (R12), X3, X2
+	VFMADD231SD (R12)(BX*1), X1, X2
+	VMULSD      (R12)(BX*2), X3, X3
+	VFMADD231SD (R12)(SI*1), X1, X3
+	VFMADD231SD (R12)(BX*4), X0, X3
+	VMOVSD      X2, (R11)
+	VMOVSD      X3, (R11)(BX*2)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14120,46 +14268,59 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
 	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVSD      (R12), X1
-	VMOVSD      (R12)(BX*1), X2
-	VMOVSD      (R12)(BX*2), X3
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULSD      (R14), X1, X4
-	VFMADD231SD (R14)(BX*1), X2, X4
-	VMULSD      (R14)(BX*2), X1, X5
-	VFMADD231SD (R14)(SI*1), X2, X5
-	VFMADD231SD (R14)(BX*4), X3, X5
-	VMOVUPD     X4, X1
-	VMOVUPD     X5, X3
-
-skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
-	ADDQ        $+4, DI
-	VMULSD      (R13), X1, X4
-	VFMADD231SD (R13)(BX*1), X2, X4
-	VMULSD      (R13)(BX*2), X1, X1
-	VFMADD231SD (R13)(SI*1), X2, X1
-	VFMADD231SD (R13)(BX*4), X3, X1
+	MOVWQZX     2(DI), R11
+	TESTQ       R11, R11
+	JNZ         skip6
+	VMOVSD      (R12), X2
+	VMULSD      (R13), X2, X3
+	VMOVSD      (R12)(BX*1), X4
+	VFMADD231SD (R13)(BX*1), X4, X3
+	VMULSD      (R13)(BX*2), X2, X2
+	VFMADD231SD (R13)(SI*1), X4, X2
+	VMOVSD      (R12)(BX*2), X4
+	VFMADD231SD (R13)(BX*4), X4, X2
+	VMOVSD      X3, (R12)
+	VMOVSD      X2, (R12)(BX*2)
+	VFMADD231SD X1, X3, X0
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVSD      (R12), X2
+	VMOVSD      (R12)(BX*1), X3
+	VMOVSD      (R12)(BX*2), X4
+	VMULSD      (R14), X2, X5
+	VFMADD231SD (R14)(BX*1), X3, X5
+	VMULSD      (R14)(BX*2), X2, X2
+	VFMADD231SD (R14)(SI*1), X3, X2
+	VFMADD231SD (R14)(BX*4), X4, X2
+	VMULSD      (R13), X5, X4
+	VFMADD231SD (R13)(BX*1), X3, X4
+	VMULSD      (R13)(BX*2), X5, X5
+	VFMADD231SD (R13)(SI*1), X3, X5
+	VFMADD231SD (R13)(BX*4), X2, X5
 	VMOVSD      X4, (R12)
-	VMOVSD      X1, (R12)(BX*2)
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
+	VMOVSD      X5, (R12)(BX*2)
 	VFMADD231SD X1, X4, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -14203,34 +14364,42 @@ loop3:
 	MOVLQSX     (R9), R11
 	ADDQ        $+4, R9
 	MOVWQZX     (R8)(R11*4), R12
-	MOVWQZX     2(R8)(R11*4), R11
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	CMPQ        R11, $+1
-	JL          skip5
 	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
+	IMULQ       R13, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R11, R13
+	ADDQ        R12, R13
+	MOVWQZX     2(R8)(R11*4), R11
+	TESTQ       R11, R11
+	JNZ         skip5
+	VMOVSD      (CX), X0
 	VMULSD      (R13), X0, X0
+	VMOVSD      (CX)(BX*1), X1
 	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVUPD     X0, X0
+	VMOVSD      X0, (SI)
 
 skip5:
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R12
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R12, R11
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
+	CMPQ        R11, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        AX, R12
+	ADDQ        R11, R12
+	VMOVSD      (CX), X0
+	VMOVSD      (CX)(BX*1), X1
+	VMULSD      (R12), X0, X0
+	VFMADD231SD (R12)(BX*1), X1, X0
+	VMULSD      (R13), X0, X0
+	VFMADD231SD (R13)(BX*1), X1, X0
 	VMOVSD      X0, (SI)
-	ADDQ        DI, SI
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+
+skip6:
+	ADDQ DI, SI
+	ADDQ DX, CX
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14280,62 +14449,87 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	VMOVSD      (R11)(SI*1), X3
-	VMOVSD      (R11)(BX*4), X4
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X1, X5
-	VFMADD231SD (R13)(BX*1), X4, X5
-	VMULSD      (R13)(BX*2), X0, X6
-	VFMADD231SD (R13)(SI*1), X1, X6
-	VFMADD231SD (R13)(BX*4), X3, X6
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X4, X6
-	VMULSD      (R13)(SI*1), X0, X7
-	VFMADD231SD (R13)(BX*4), X1, X7
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X2, X7
-	VFMADD231SD (R13)(SI*1), X3, X7
-	VFMADD231SD (R13)(BX*4), X4, X7
-	VMOVUPD     X5, X1
-	VMOVUPD     X6, X0
-	VMOVUPD     X7, X2
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULSD      (R12), X1, X5
-	VFMADD231SD (R12)(BX*1), X4, X5
-	VMULSD      (R12)(BX*2), X0, X6
-	VFMADD231SD (R12)(SI*1), X1, X6
-	VFMADD231SD (R12)(BX*4), X3, X6
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X4, X6
-	VMULSD      (R12)(SI*1), X0, X0
-	VFMADD231SD (R12)(BX*4), X1, X0
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X2, X0
-	VFMADD231SD (R12)(SI*1), X3, X0
-	VFMADD231SD (R12)(BX*4), X4, X0
-	VMOVSD      X5, (R11)(BX*1)
-	VMOVSD      X6, (R11)
-	VMOVSD      X0, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11)(BX*1), X0
+	VMULSD      (R12), X0, X1
+	VMOVSD      (R11)(BX*4), X2
+	VFMADD231SD (R12)(BX*1), X2, X1
+	VMOVSD      (R11), X3
+	VMULSD      (R12)(BX*2), X3, X4
+	VFMADD231SD (R12)(SI*1), X0, X4
+	VMOVSD      (R11)(SI*1), X5
+	VFMADD231SD (R12)(BX*4), X5, X4
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X2, X4
+	VMULSD      (R13)(SI*1), X3, X3
+	VFMADD231SD (R13)(BX*4), X0, X3
+	VMOVSD      (R11)(BX*2), X0
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X0, X3
+	VFMADD231SD (R13)(SI*1), X5, X3
+	VFMADD231SD (R13)(BX*4), X2, X3
+	VMOVSD      X1, (R11)(BX*1)
+	VMOVSD      X4, (R11)
+	VMOVSD      X3, (R11)(BX*2)
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMOVSD      (R11)(BX*2), X2
+	VMOVSD      (R11)(SI*1), X3
+	VMOVSD      (R11)(BX*4), X4
+	VMULSD      (R13), X1, X5
+	VFMADD231SD (R13)(BX*1), X4, X5
+	VMULSD      (R13)(BX*2), X0, X6
+	VFMADD231SD (R13)(SI*1), X1, X6
+	VFMADD231SD (R13)(BX*4), X3, X6
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X4, X6
+	VMULSD      (R10)(SI*1), X0, X0
+	VFMADD231SD (R10)(BX*4), X1, X0
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X2, X0
+	VFMADD231SD (R10)(SI*1), X3, X0
+	VFMADD231SD (R10)(BX*4), X4, X0
+	VMULSD      (R12), X5, X1
+	VFMADD231SD (R12)(BX*1), X4, X1
+	VMULSD      (R12)(BX*2), X6, X2
+	VFMADD231SD (R12)(SI*1), X5, X2
+	VFMADD231SD (R12)(BX*4), X3, X2
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X4, X2
+	VMULSD      (R10)(SI*1), X6, X6
+	VFMADD231SD (R10)(BX*4), X5, X6
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X0, X6
+	VFMADD231SD (R10)(SI*1), X3, X6
+	VFMADD231SD (R10)(BX*4), X4, X6
+	VMOVSD      X1, (R11)(BX*1)
+	VMOVSD      X2, (R11)
+	VMOVSD      X6, (R11)(BX*2)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14388,69 +14582,98 @@ skip5:
 	IMULQ       DX, R12
 	MOVQ        CX, R13
 	ADDQ        R12, R13
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
 	MOVWQZX     (R8), R12
-	MOVWQZX     2(R8), R14
-	VMOVSD      (R13), X1
-	VMOVSD      (R13)(BX*1), X2
-	VMOVSD      (R13)(BX*2), X3
-	VMOVSD      (R13)(SI*1), X4
-	VMOVSD      (R13)(BX*4), X5
-	CMPQ        R14, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R14
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R14, R15
-	VMULSD      (R15), X2, X6
-	VFMADD231SD (R15)(BX*1), X5, X6
-	VMULSD      (R15)(BX*2), X1, X7
-	VFMADD231SD (R15)(SI*1), X2, X7
-	VFMADD231SD (R15)(BX*4), X4, X7
-	ADDQ        SI, R15
-	VFMADD231SD (R15)(BX*2), X5, X7
-	VMULSD      (R15)(SI*1), X1, X8
-	VFMADD231SD (R15)(BX*4), X2, X8
-	ADDQ        SI, R15
-	VFMADD231SD (R15)(BX*2), X3, X8
-	VFMADD231SD (R15)(SI*1), X4, X8
-	VFMADD231SD (R15)(BX*4), X5, X8
-	VMOVUPD     X6, X2
-	VMOVUPD     X7, X1
-	VMOVUPD     X8, X3
-
-skip6:
 	MOVQ        spacing+32(FP), R14
 	IMULQ       R14, R12
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
 	ADDQ        R12, R14
-	ADDQ        $+4, R8
-	VMULSD      (R14), X2, X6
-	VFMADD231SD (R14)(BX*1), X5, X6
-	VMULSD      (R14)(BX*2), X1, X7
-	VFMADD231SD (R14)(SI*1), X2, X7
-	VFMADD231SD (R14)(BX*4), X4, X7
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X5, X7
-	VMULSD      (R14)(SI*1), X1, X1
-	VFMADD231SD (R14)(BX*4), X2, X1
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X3, X1
-	VFMADD231SD (R14)(SI*1), X4, X1
-	VFMADD231SD (R14)(BX*4), X5, X1
-	VMOVSD      X6, (R13)(BX*1)
-	VMOVSD      X7, (R13)
-	VMOVSD      X1, (R13)(BX*2)
-	VMULSD      (DI), X6, X1
-	VFMADD231SD 256(DI), X4, X1
-	VFMADD231SD 512(DI), X7, X1
-	VMOVSD      (R9), X2
-	ADDQ        $+8, R9
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+	MOVWQZX     2(R8), R12
+	TESTQ       R12, R12
+	JNZ         skip6
+	VMOVSD      (R13)(BX*1), X2
+	VMULSD      (R14), X2, X3
+	VMOVSD      (R13)(BX*4), X4
+	VFMADD231SD (R14)(BX*1), X4, X3
+	VMOVSD      (R13), X5
+	VMULSD      (R14)(BX*2), X5, X6
+	VFMADD231SD (R14)(SI*1), X2, X6
+	VMOVSD      (R13)(SI*1), X7
+	VFMADD231SD (R14)(BX*4), X7, X6
+	MOVQ        R14, R15
+	ADDQ        SI, R15
+	VFMADD231SD (R15)(BX*2), X4, X6
+	VMULSD      (R15)(SI*1), X5, X5
+	VFMADD231SD (R15)(BX*4), X2, X5
+	VMOVSD      (R13)(BX*2), X2
+	ADDQ        SI, R15
+	VFMADD231SD (R15)(BX*2), X2, X5
+	VFMADD231SD (R15)(SI*1), X7, X5
+	VFMADD231SD (R15)(BX*4), X4, X5
+	VMOVSD      X3, (R13)(BX*1)
+	VMOVSD      X6, (R13)
+	VMOVSD      X5, (R13)(BX*2)
+	VMULSD      (DI), X3, X2
+	VFMADD231SD 256(DI), X7, X2
+	VFMADD231SD 512(DI), X6, X2
+	VFMADD231SD X1, X2, X0
+
+skip6:
+	CMPQ        R12, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R15
+	IMULQ       R15, R12
+	MOVQ        table+24(FP), R15
+	ADDQ        AX, R15
+	ADDQ        R12, R15
+	VMOVSD      (R13), X2
+	VMOVSD      (R13)(BX*1), X3
+	VMOVSD      (R13)(BX*2), X4
+	VMOVSD      (R13)(SI*1), X5
+	VMOVSD      (R13)(BX*4), X6
+	VMULSD      (R15), X3, X7
+	VFMADD231SD (R15)(BX*1), X6, X7
+	VMULSD      (R15)(BX*2), X2, X8
+	VFMADD231SD (R15)(SI*1), X3, X8
+	VFMADD231SD (R15)(BX*4), X5, X8
+	MOVQ        R15, R12
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X6, X8
+	VMULSD      (R12)(SI*1), X2, X2
+	VFMADD231SD (R12)(BX*4), X3, X2
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X4, X2
+	VFMADD231SD (R12)(SI*1), X5, X2
+	VFMADD231SD (R12)(BX*4), X6, X2
+	VMULSD      (R14), X7, X3
+	VFMADD231SD (R14)(BX*1), X6, X3
+	VMULSD      (R14)(BX*2), X8, X4
+	VFMADD231SD (R14)(SI*1), X7, X4
+	VFMADD231SD (R14)(BX*4), X5, X4
+	MOVQ        R14, R12
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X6, X4
+	VMULSD      (R12)(SI*1), X8, X8
+	VFMADD231SD (R12)(BX*4), X7, X8
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X2, X8
+	VFMADD231SD (R12)(SI*1), X5, X8
+	VFMADD231SD (R12)(BX*4), X6, X8
+	VMOVSD      X3, (R13)(BX*1)
+	VMOVSD      X4, (R13)
+	VMOVSD      X8, (R13)(BX*2)
+	VMULSD      (DI), X3, X2
+	VFMADD231SD 256(DI), X5, X2
+	VFMADD231SD 512(DI), X4, X2
+	VFMADD231SD X1, X2, X0
+
+skip7:
+	ADDQ $+4, R8
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -14494,45 +14717,60 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVSD      (CX), X0
+	VMULSD      (R14)(BX*2), X0, X0
+	VMOVSD      (CX)(BX*1), X1
+	VFMADD231SD (R14)(SI*1), X1, X0
+	VMOVSD      (CX)(SI*1), X1
+	VFMADD231SD (R14)(BX*4), X1, X0
+	VMOVSD      (CX)(BX*4), X1
+	MOVQ        R14, R13
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X1, X0
+	VMOVSD      X0, (DI)
+
+skip5:
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
 	VMOVSD      (CX)(SI*1), X2
 	VMOVSD      (CX)(BX*4), X3
-	CMPQ        R12, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULSD      (R14), X1, X4
-	VFMADD231SD (R14)(BX*1), X3, X4
+	VMULSD      (R13), X1, X4
+	VFMADD231SD (R13)(BX*1), X3, X4
+	VMULSD      (R13)(BX*2), X0, X0
+	VFMADD231SD (R13)(SI*1), X1, X0
+	VFMADD231SD (R13)(BX*4), X2, X0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X3, X0
 	VMULSD      (R14)(BX*2), X0, X0
-	VFMADD231SD (R14)(SI*1), X1, X0
+	VFMADD231SD (R14)(SI*1), X4, X0
 	VFMADD231SD (R14)(BX*4), X2, X0
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X3, X0
-	VMOVUPD     X4, X1
-	VMOVUPD     X0, X0
-
-skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X1, X0
-	VFMADD231SD (R12)(BX*4), X2, X0
+	MOVQ        R14, R12
 	ADDQ        SI, R12
 	VFMADD231SD (R12)(BX*2), X3, X0
 	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14582,51 +14820,71 @@ skip5:
 	MOVQ        CX, R11
 	ADDQ        R10, R11
 	MOVWQZX     (DI), R10
-	MOVWQZX     2(DI), R12
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	VMOVSD      (R11)(SI*1), X3
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMULSD      (R13), X0, X4
-	VFMADD231SD (R13)(BX*1), X1, X4
-	VFMADD231SD (R13)(BX*2), X2, X4
-	VFMADD231SD (R13)(SI*1), X3, X4
-	VMULSD      (R13)(BX*4), X0, X5
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X1, X5
-	VFMADD231SD (R13)(SI*1), X2, X5
-	VFMADD231SD (R13)(BX*4), X3, X5
-	VMOVUPD     X4, X0
-	VMOVUPD     X5, X1
-
-skip6:
 	MOVQ        spacing+32(FP), R12
 	IMULQ       R12, R10
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
 	ADDQ        R10, R12
-	ADDQ        $+4, DI
-	VMULSD      (R12), X0, X4
-	VFMADD231SD (R12)(BX*1), X1, X4
-	VFMADD231SD (R12)(BX*2), X2, X4
-	VFMADD231SD (R12)(SI*1), X3, X4
+	MOVWQZX     2(DI), R10
+	TESTQ       R10, R10
+	JNZ         skip6
+	VMOVSD      (R11), X0
+	VMULSD      (R12), X0, X1
+	VMOVSD      (R11)(BX*1), X2
+	VFMADD231SD (R12)(BX*1), X2, X1
+	VMOVSD      (R11)(BX*2), X3
+	VFMADD231SD (R12)(BX*2), X3, X1
+	VMOVSD      (R11)(SI*1), X4
+	VFMADD231SD (R12)(SI*1), X4, X1
 	VMULSD      (R12)(BX*4), X0, X0
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X1, X0
-	VFMADD231SD (R12)(SI*1), X2, X0
-	VFMADD231SD (R12)(BX*4), X3, X0
-	VMOVSD      X4, (R11)
+	MOVQ        R12, R13
+	ADDQ        SI, R13
+	VFMADD231SD (R13)(BX*2), X2, X0
+	VFMADD231SD (R13)(SI*1), X3, X0
+	VFMADD231SD (R13)(BX*4), X4, X0
+	VMOVSD      X1, (R11)
 	VMOVSD      X0, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+
+skip6:
+	CMPQ        R10, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R10
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R10, R13
+	VMOVSD      (R11), X0
+	VMOVSD      (R11)(BX*1), X1
+	VMOVSD      (R11)(BX*2), X2
+	VMOVSD      (R11)(SI*1), X3
+	VMULSD      (R13), X0, X4
+	VFMADD231SD (R13)(BX*1), X1, X4
+	VFMADD231SD (R13)(BX*2), X2, X4
+	VFMADD231SD (R13)(SI*1), X3, X4
+	VMULSD      (R13)(BX*4), X0, X0
+	MOVQ        R13, R10
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X1, X0
+	VFMADD231SD (R10)(SI*1), X2, X0
+	VFMADD231SD (R10)(BX*4), X3, X0
+	VMULSD      (R12), X4, X1
+	VFMADD231SD (R12)(BX*1), X0, X1
+	VFMADD231SD (R12)(BX*2), X2, X1
+	VFMADD231SD (R12)(SI*1), X3, X1
+	VMULSD      (R12)(BX*4), X4, X4
+	MOVQ        R12, R10
+	ADDQ        SI, R10
+	VFMADD231SD (R10)(BX*2), X0, X4
+	VFMADD231SD (R10)(SI*1), X2, X4
+	VFMADD231SD (R10)(BX*4), X3, X4
+	VMOVSD      X1, (R11)
+	VMOVSD      X4, (R11)(BX*1)
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R9
+	CMPQ R9, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
@@ -14677,55 +14935,76 @@ skip5:
 	IMULQ       DX, R11
 	MOVQ        CX, R12
 	ADDQ        R11, R12
+	VMOVSD      (R8), X1
+	ADDQ        $+8, R8
 	MOVWQZX     (DI), R11
-	MOVWQZX     2(DI), R13
-	VMOVSD      (R12), X1
-	VMOVSD      (R12)(BX*1), X2
-	VMOVSD      (R12)(BX*2), X3
-	VMOVSD      (R12)(SI*1), X4
-	CMPQ        R13, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	VMULSD      (R14), X1, X5
-	VFMADD231SD (R14)(BX*1), X2, X5
-	VFMADD231SD (R14)(BX*2), X3, X5
-	VFMADD231SD (R14)(SI*1), X4, X5
-	VMULSD      (R14)(BX*4), X1, X6
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X2, X6
-	VFMADD231SD (R14)(SI*1), X3, X6
-	VFMADD231SD (R14)(BX*4), X4, X6
-	VMOVUPD     X5, X1
-	VMOVUPD     X6, X2
-
-skip6:
 	MOVQ        spacing+32(FP), R13
 	IMULQ       R13, R11
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
 	ADDQ        R11, R13
-	ADDQ        $+4, DI
-	VMULSD      (R13), X1, X5
-	VFMADD231SD (R13)(BX*1), X2, X5
-	VFMADD231SD (R13)(BX*2), X3, X5
-	VFMADD231SD (R13)(SI*1), X4, X5
-	VMULSD      (R13)(BX*4), X1, X1
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X2, X1
-	VFMADD231SD (R13)(SI*1), X3, X1
-	VFMADD231SD (R13)(BX*4), X4, X1
-	VMOVSD      X5, (R12)
-	VMOVSD      X1, (R12)(BX*1)
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	VFMADD231SD X1, X5, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	MOVWQZX     2(DI), R11
+	TESTQ       R11, R11
+	JNZ         skip6
+	VMOVSD      (R12), X2
+	VMULSD      (R13), X2, X3
+	VMOVSD      (R12)(BX*1), X4
+	VFMADD231SD (R13)(BX*1), X4, X3
+	VMOVSD      (R12)(BX*2), X5
+	VFMADD231SD (R13)(BX*2), X5, X3
+	VMOVSD      (R12)(SI*1), X6
+	VFMADD231SD (R13)(SI*1), X6, X3
+	VMULSD      (R13)(BX*4), X2, X2
+	MOVQ        R13, R14
+	ADDQ        SI, R14
+	VFMADD231SD (R14)(BX*2), X4, X2
+	VFMADD231SD (R14)(SI*1), X5, X2
+	VFMADD231SD (R14)(BX*4), X6, X2
+	VMOVSD      X3, (R12)
+	VMOVSD      X2, (R12)(BX*1)
+	VFMADD231SD X1, X3, X0
+
+skip6:
+	CMPQ        R11, $+1
+	JL          skip7
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R11
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R11, R14
+	VMOVSD      (R12), X2
+	VMOVSD      (R12)(BX*1), X3
+	VMOVSD      (R12)(BX*2), X4
+	VMOVSD      (R12)(SI*1), X5
+	VMULSD      (R14), X2, X6
+	VFMADD231SD (R14)(BX*1), X3, X6
+	VFMADD231SD (R14)(BX*2), X4, X6
+	VFMADD231SD (R14)(SI*1), X5, X6
+	VMULSD      (R14)(BX*4), X2, X2
+	MOVQ        R14, R11
+	ADDQ        SI, R11
+	VFMADD231SD (R11)(BX*2), X3, X2
+	VFMADD231SD (R11)(SI*1), X4, X2
+	VFMADD231SD (R11)(BX*4), X5, X2
+	VMULSD      (R13), X6, X3
+	VFMADD231SD (R13)(BX*1), X2, X3
+	VFMADD231SD (R13)(BX*2), X4, X3
+	VFMADD231SD (R13)(SI*1), X5, X3
+	VMULSD      (R13)(BX*4), X6, X6
+	MOVQ        R13, R11
+	ADDQ        SI, R11
+	VFMADD231SD (R11)(BX*2), X2, X6
+	VFMADD231SD (R11)(SI*1), X4, X6
+	VFMADD231SD (R11)(BX*4), X5, X6
+	VMOVSD      X3, (R12)
+	VMOVSD      X6, (R12)(BX*1)
+	VFMADD231SD X1, X3, X0
+
+skip7:
+	ADDQ $+4, DI
+	ADDQ $-1, R10
+	CMPQ R10, $+1
+	JGE  loop3
 
 done4:
 	MOVQ   out+56(FP), CX
@@ -14769,46 +15048,58 @@ loop3:
 	MOVLQSX     (R10), R12
 	ADDQ        $+4, R10
 	MOVWQZX     (R9)(R12*4), R13
+	MOVQ        spacing+32(FP), R14
+	IMULQ       R14, R13
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R13, R14
 	MOVWQZX     2(R9)(R12*4), R12
+	TESTQ       R12, R12
+	JNZ         skip5
+	VMOVSD      (CX), X0
+	VMULSD      (R14), X0, X0
+	VMOVSD      (CX)(BX*1), X1
+	VFMADD231SD (R14)(BX*1), X1, X0
+	VMOVSD      (CX)(BX*2), X1
+	VFMADD231SD (R14)(BX*2), X1, X0
+	VMOVSD      (CX)(SI*1), X1
+	VFMADD231SD (R14)(SI*1), X1, X0
+	VMOVSD      X0, (DI)
+
+skip5:
+	CMPQ        R12, $+1
+	JL          skip6
+	MOVQ        spacing+32(FP), R13
+	IMULQ       R13, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R12, R13
 	VMOVSD      (CX), X0
 	VMOVSD      (CX)(BX*1), X1
 	VMOVSD      (CX)(BX*2), X2
 	VMOVSD      (CX)(SI*1), X3
-	CMPQ        R12, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	VMULSD      (R14), X0, X4
-	VFMADD231SD (R14)(BX*1), X1, X4
-	VFMADD231SD (R14)(BX*2), X2, X4
-	VFMADD231SD (R14)(SI*1), X3, X4
-	VMULSD      (R14)(BX*4), X0, X5
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X1, X5
-	VFMADD231SD (R14)(SI*1), X2, X5
-	VFMADD231SD (R14)(BX*4), X3, X5
-	VMOVUPD     X4, X0
-	VMOVUPD     X5, X1
+	VMULSD      (R13), X0, X4
+	VFMADD231SD (R13)(BX*1), X1, X4
+	VFMADD231SD (R13)(BX*2), X2, X4
+	VFMADD231SD (R13)(SI*1), X3, X4
+	VMULSD      (R13)(BX*4), X0, X0
+	MOVQ        R13, R12
+	ADDQ        SI, R12
+	VFMADD231SD (R12)(BX*2), X1, X0
+	VFMADD231SD (R12)(SI*1), X2, X0
+	VFMADD231SD (R12)(BX*4), X3, X0
+	VMULSD      (R14), X4, X1
+	VFMADD231SD (R14)(BX*1), X0, X1
+	VFMADD231SD (R14)(BX*2), X2, X1
+	VFMADD231SD (R14)(SI*1), X3, X1
+	VMOVSD      X1, (DI)
 
-skip5:
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R13
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R13, R12
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VFMADD231SD (R12)(BX*2), X2, X0
-	VFMADD231SD (R12)(SI*1), X3, X0
-	VMOVSD      X0, (DI)
-	ADDQ        R8, DI
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
+skip6:
+	ADDQ R8, DI
+	ADDQ DX, CX
+	ADDQ $-1, R11
+	CMPQ R11, $+1
+	JGE  loop3
 
 done4:
 	CMPQ AX, $+8
