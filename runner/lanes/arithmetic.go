@@ -43,8 +43,8 @@ func (k *Kernels) Subtract(out, a Array) { k.AddScaled(out, minusOnes, a) }
 
 // Inner sets out = Σ aⱼ·bⱼ.
 func (k *Kernels) Inner(out []float64, a, b Array) {
-	clear(out)
-	elementwise(k.sets[a.Width].MultiplyAdd, like(a, out), a, b)
+	n, w := a.Count, a.Width
+	k.sets[w].Inner(first(out, w), a.start(n, w), a.step(), b.start(n, w), b.step(), n, w)
 }
 
 // Divide sets out = a/b.

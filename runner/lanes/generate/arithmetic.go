@@ -38,6 +38,18 @@ var arithmeticKernels = []kernel{
 		})
 	}},
 
+	{"Inner", "out, x *float64, stride int, y *float64, yStride, count, width int", 8, 0, func(w *writer) {
+		w.eachBundle(func() {
+			sum, x, stride, y, yStride := w.copyOf(w.number(0)), w.inLane("x"), w.bytes("stride"), w.inLane("y"), w.bytes("yStride")
+			w.repeat(w.argument("count"), func() {
+				w.accumulate(sum, w.memory(at(x, 0)), w.memory(at(y, 0)))
+				w.increase(x, stride)
+				w.increase(y, yStride)
+			})
+			w.put(w.inLane("out"), sum)
+		})
+	}},
+
 	{"Distance", "out, x *float64, stride int, centre *float64, count, width int", 8, 0, func(w *writer) {
 		w.eachBundle(func() {
 			sum, centre := w.get(w.inLane("out")), w.argument("centre")

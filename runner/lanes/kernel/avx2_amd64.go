@@ -13,6 +13,7 @@ func avx2() *Set {
 	s.Threshold = avx2Threshold
 	s.Flush = avx2Flush
 	s.Affine = avx2Affine
+	s.Inner = avx2Inner
 	s.Distance = avx2Distance
 	s.Bowl = avx2Bowl
 	s.Prefetch = avx2Prefetch
@@ -323,6 +324,9 @@ func avx2Flush(out *float64, outStride int, a *float64, aStride int, b *float64,
 
 //go:noescape
 func avx2Affine(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
+
+//go:noescape
+func avx2Inner(out, x *float64, stride int, y *float64, yStride, count, width int)
 
 //go:noescape
 func avx2Distance(out, x *float64, stride int, centre *float64, count, width int)

@@ -989,6 +989,198 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx2Inner(out *float64, x *float64, stride int, y *float64, yStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·avx2Inner(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+256
+	JL     done2
+
+loop1:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	VMOVUPD c0000000000000000<>+0(SB), Y4
+	VMOVUPD c0000000000000000<>+0(SB), Y5
+	VMOVUPD c0000000000000000<>+0(SB), Y6
+	VMOVUPD c0000000000000000<>+0(SB), Y7
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (CX), Y8, Y0
+	VMOVUPD     32(BX), Y8
+	VFMADD231PD 32(CX), Y8, Y1
+	VMOVUPD     64(BX), Y8
+	VFMADD231PD 64(CX), Y8, Y2
+	VMOVUPD     96(BX), Y8
+	VFMADD231PD 96(CX), Y8, Y3
+	VMOVUPD     128(BX), Y8
+	VFMADD231PD 128(CX), Y8, Y4
+	VMOVUPD     160(BX), Y8
+	VFMADD231PD 160(CX), Y8, Y5
+	VMOVUPD     192(BX), Y8
+	VFMADD231PD 192(CX), Y8, Y6
+	VMOVUPD     224(BX), Y8
+	VFMADD231PD 224(CX), Y8, Y7
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	CMPQ    AX, $+256
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+128
+	JL   done6
+
+loop5:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	VMOVUPD c0000000000000000<>+0(SB), Y2
+	VMOVUPD c0000000000000000<>+0(SB), Y3
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VMOVUPD     (BX), Y4
+	VFMADD231PD (CX), Y4, Y0
+	VMOVUPD     32(BX), Y4
+	VFMADD231PD 32(CX), Y4, Y1
+	VMOVUPD     64(BX), Y4
+	VFMADD231PD 64(CX), Y4, Y2
+	VMOVUPD     96(BX), Y4
+	VFMADD231PD 96(CX), Y4, Y3
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	CMPQ    AX, $+128
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+64
+	JL   done10
+
+loop9:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD c0000000000000000<>+0(SB), Y1
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	VMOVUPD     (BX), Y2
+	VFMADD231PD (CX), Y2, Y0
+	VMOVUPD     32(BX), Y2
+	VFMADD231PD 32(CX), Y2, Y1
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop11
+
+done12:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    AX, $+64
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+32
+	JL   done14
+
+loop13:
+	ADDQ    $-32, AX
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	VMOVUPD     (BX), Y1
+	VFMADD231PD (CX), Y1, Y0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop15
+
+done16:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Y0, (CX)
+	CMPQ    AX, $+32
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
 // func avx2Distance(out *float64, x *float64, stride int, centre *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·avx2Distance(SB), NOSPLIT, $0-48

@@ -13,6 +13,7 @@ func avx512() *Set {
 	s.Threshold = avx512Threshold
 	s.Flush = avx512Flush
 	s.Affine = avx512Affine
+	s.Inner = avx512Inner
 	s.Distance = avx512Distance
 	s.Bowl = avx512Bowl
 	s.Prefetch = avx512Prefetch
@@ -323,6 +324,9 @@ func avx512Flush(out *float64, outStride int, a *float64, aStride int, b *float6
 
 //go:noescape
 func avx512Affine(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
+
+//go:noescape
+func avx512Inner(out, x *float64, stride int, y *float64, yStride, count, width int)
 
 //go:noescape
 func avx512Distance(out, x *float64, stride int, centre *float64, count, width int)

@@ -1001,6 +1001,198 @@ done10:
 	VZEROUPPER
 	RET
 
+// func avx512Inner(out *float64, x *float64, stride int, y *float64, yStride int, count int, width int)
+// Requires: AVX, AVX512F
+TEXT ·avx512Inner(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+512
+	JL     done2
+
+loop1:
+	ADDQ    $-512, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	VMOVUPD c0000000000000000<>+0(SB), Z4
+	VMOVUPD c0000000000000000<>+0(SB), Z5
+	VMOVUPD c0000000000000000<>+0(SB), Z6
+	VMOVUPD c0000000000000000<>+0(SB), Z7
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done4
+
+loop3:
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (CX), Z8, Z0
+	VMOVUPD     64(BX), Z8
+	VFMADD231PD 64(CX), Z8, Z1
+	VMOVUPD     128(BX), Z8
+	VFMADD231PD 128(CX), Z8, Z2
+	VMOVUPD     192(BX), Z8
+	VFMADD231PD 192(CX), Z8, Z3
+	VMOVUPD     256(BX), Z8
+	VFMADD231PD 256(CX), Z8, Z4
+	VMOVUPD     320(BX), Z8
+	VFMADD231PD 320(CX), Z8, Z5
+	VMOVUPD     384(BX), Z8
+	VFMADD231PD 384(CX), Z8, Z6
+	VMOVUPD     448(BX), Z8
+	VFMADD231PD 448(CX), Z8, Z7
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	CMPQ    AX, $+512
+	JGE     loop1
+
+done2:
+	CMPQ AX, $+256
+	JL   done6
+
+loop5:
+	ADDQ    $-256, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	VMOVUPD c0000000000000000<>+0(SB), Z2
+	VMOVUPD c0000000000000000<>+0(SB), Z3
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done8
+
+loop7:
+	VMOVUPD     (BX), Z4
+	VFMADD231PD (CX), Z4, Z0
+	VMOVUPD     64(BX), Z4
+	VFMADD231PD 64(CX), Z4, Z1
+	VMOVUPD     128(BX), Z4
+	VFMADD231PD 128(CX), Z4, Z2
+	VMOVUPD     192(BX), Z4
+	VFMADD231PD 192(CX), Z4, Z3
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop7
+
+done8:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	CMPQ    AX, $+256
+	JGE     loop5
+
+done6:
+	CMPQ AX, $+128
+	JL   done10
+
+loop9:
+	ADDQ    $-128, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	VMOVUPD c0000000000000000<>+0(SB), Z1
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done12
+
+loop11:
+	VMOVUPD     (BX), Z2
+	VFMADD231PD (CX), Z2, Z0
+	VMOVUPD     64(BX), Z2
+	VFMADD231PD 64(CX), Z2, Z1
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop11
+
+done12:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    AX, $+128
+	JGE     loop9
+
+done10:
+	CMPQ AX, $+64
+	JL   done14
+
+loop13:
+	ADDQ    $-64, AX
+	VMOVUPD c0000000000000000<>+0(SB), Z0
+	MOVQ    x+8(FP), CX
+	ADDQ    AX, CX
+	MOVQ    stride+16(FP), DX
+	IMUL3Q  $+8, DX, DX
+	MOVQ    y+24(FP), BX
+	ADDQ    AX, BX
+	MOVQ    yStride+32(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    count+40(FP), DI
+	CMPQ    DI, $+1
+	JL      done16
+
+loop15:
+	VMOVUPD     (BX), Z1
+	VFMADD231PD (CX), Z1, Z0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop15
+
+done16:
+	MOVQ    out+0(FP), CX
+	ADDQ    AX, CX
+	VMOVUPD Z0, (CX)
+	CMPQ    AX, $+64
+	JGE     loop13
+
+done14:
+	VZEROUPPER
+	RET
+
 // func avx512Distance(out *float64, x *float64, stride int, centre *float64, count int, width int)
 // Requires: AVX, AVX512F
 TEXT ·avx512Distance(SB), NOSPLIT, $0-48

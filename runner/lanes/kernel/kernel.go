@@ -21,6 +21,8 @@ type Set struct {
 
 	// Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
 	Affine func(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
+	// Inner sets out = Σ xⱼ·yⱼ.
+	Inner func(out, x *float64, stride int, y *float64, yStride, count, width int)
 	// Distance adds Σ (xⱼ − centreⱼ)² to out.
 	Distance func(out, x *float64, stride int, centre *float64, count, width int)
 	// Bowl adds Σ halfCurvatureⱼ·e² + slopeⱼ·e + l1·(|xⱼ| − |centreⱼ|) to out, with e = xⱼ − centreⱼ.

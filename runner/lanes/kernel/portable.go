@@ -17,6 +17,7 @@ func portable() *Set {
 	s.Threshold = portableThreshold
 	s.Flush = portableFlush
 	s.Affine = portableAffine
+	s.Inner = portableInner
 	s.Distance = portableDistance
 	s.Bowl = portableBowl
 	s.Prefetch = portablePrefetch
@@ -993,6 +994,132 @@ func portableAffine(out *float64, outStride int, x *float64, stride int, scale, 
 			n30 += n31
 			n32 += -1
 		}
+	}
+}
+
+func portableInner(out, x *float64, stride int, y *float64, yStride, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 64 {
+		n1 += -64
+		v2 := float64(0)
+		v3 := float64(0)
+		v4 := float64(0)
+		v5 := float64(0)
+		v6 := float64(0)
+		v7 := float64(0)
+		v8 := float64(0)
+		v9 := float64(0)
+		n10 := 0
+		n10 += n1
+		n11 := stride
+		n11 *= 8
+		n12 := 0
+		n12 += n1
+		n13 := yStride
+		n13 *= 8
+		n14 := count
+		for n14 >= 1 {
+			v2 = math.FMA(*at(x, n10), *at(y, n12), v2)
+			v3 = math.FMA(*at(x, n10+8), *at(y, n12+8), v3)
+			v4 = math.FMA(*at(x, n10+16), *at(y, n12+16), v4)
+			v5 = math.FMA(*at(x, n10+24), *at(y, n12+24), v5)
+			v6 = math.FMA(*at(x, n10+32), *at(y, n12+32), v6)
+			v7 = math.FMA(*at(x, n10+40), *at(y, n12+40), v7)
+			v8 = math.FMA(*at(x, n10+48), *at(y, n12+48), v8)
+			v9 = math.FMA(*at(x, n10+56), *at(y, n12+56), v9)
+			n10 += n11
+			n12 += n13
+			n14 += -1
+		}
+		n15 := 0
+		n15 += n1
+		*at(out, n15) = v2
+		*at(out, n15+8) = v3
+		*at(out, n15+16) = v4
+		*at(out, n15+24) = v5
+		*at(out, n15+32) = v6
+		*at(out, n15+40) = v7
+		*at(out, n15+48) = v8
+		*at(out, n15+56) = v9
+	}
+	for n1 >= 32 {
+		n1 += -32
+		v16 := float64(0)
+		v17 := float64(0)
+		v18 := float64(0)
+		v19 := float64(0)
+		n20 := 0
+		n20 += n1
+		n21 := stride
+		n21 *= 8
+		n22 := 0
+		n22 += n1
+		n23 := yStride
+		n23 *= 8
+		n24 := count
+		for n24 >= 1 {
+			v16 = math.FMA(*at(x, n20), *at(y, n22), v16)
+			v17 = math.FMA(*at(x, n20+8), *at(y, n22+8), v17)
+			v18 = math.FMA(*at(x, n20+16), *at(y, n22+16), v18)
+			v19 = math.FMA(*at(x, n20+24), *at(y, n22+24), v19)
+			n20 += n21
+			n22 += n23
+			n24 += -1
+		}
+		n25 := 0
+		n25 += n1
+		*at(out, n25) = v16
+		*at(out, n25+8) = v17
+		*at(out, n25+16) = v18
+		*at(out, n25+24) = v19
+	}
+	for n1 >= 16 {
+		n1 += -16
+		v26 := float64(0)
+		v27 := float64(0)
+		n28 := 0
+		n28 += n1
+		n29 := stride
+		n29 *= 8
+		n30 := 0
+		n30 += n1
+		n31 := yStride
+		n31 *= 8
+		n32 := count
+		for n32 >= 1 {
+			v26 = math.FMA(*at(x, n28), *at(y, n30), v26)
+			v27 = math.FMA(*at(x, n28+8), *at(y, n30+8), v27)
+			n28 += n29
+			n30 += n31
+			n32 += -1
+		}
+		n33 := 0
+		n33 += n1
+		*at(out, n33) = v26
+		*at(out, n33+8) = v27
+	}
+	for n1 >= 8 {
+		n1 += -8
+		v34 := float64(0)
+		n35 := 0
+		n35 += n1
+		n36 := stride
+		n36 *= 8
+		n37 := 0
+		n37 += n1
+		n38 := yStride
+		n38 *= 8
+		n39 := count
+		for n39 >= 1 {
+			v34 = math.FMA(*at(x, n35), *at(y, n37), v34)
+			n35 += n36
+			n37 += n38
+			n39 += -1
+		}
+		n40 := 0
+		n40 += n1
+		*at(out, n40) = v34
 	}
 }
 

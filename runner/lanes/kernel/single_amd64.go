@@ -13,6 +13,7 @@ func single() *Set {
 	s.Threshold = singleThreshold
 	s.Flush = singleFlush
 	s.Affine = singleAffine
+	s.Inner = singleInner
 	s.Distance = singleDistance
 	s.Bowl = singleBowl
 	s.Prefetch = singlePrefetch
@@ -323,6 +324,9 @@ func singleFlush(out *float64, outStride int, a *float64, aStride int, b *float6
 
 //go:noescape
 func singleAffine(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
+
+//go:noescape
+func singleInner(out, x *float64, stride int, y *float64, yStride, count, width int)
 
 //go:noescape
 func singleDistance(out, x *float64, stride int, centre *float64, count, width int)

@@ -331,6 +331,48 @@ done4:
 done2:
 	RET
 
+// func singleInner(out *float64, x *float64, stride int, y *float64, yStride int, count int, width int)
+// Requires: AVX, FMA3
+TEXT ·singleInner(SB), NOSPLIT, $0-56
+	MOVQ   width+48(FP), AX
+	IMUL3Q $+8, AX, AX
+	CMPQ   AX, $+8
+	JL     done2
+
+loop1:
+	ADDQ   $-8, AX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   x+8(FP), CX
+	ADDQ   AX, CX
+	MOVQ   stride+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   y+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   yStride+32(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   count+40(FP), DI
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	VMOVSD      (BX), X1
+	VFMADD231SD (CX), X1, X0
+	ADDQ        DX, CX
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ   out+0(FP), CX
+	ADDQ   AX, CX
+	VMOVSD X0, (CX)
+	CMPQ   AX, $+8
+	JGE    loop1
+
+done2:
+	RET
+
 // func singleDistance(out *float64, x *float64, stride int, centre *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleDistance(SB), NOSPLIT, $0-48
