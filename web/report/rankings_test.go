@@ -70,6 +70,20 @@ func TestRankingsAreTheAnswers(t *testing.T) {
 	}
 }
 
+// A family's earliest run may be the last that is read, since runs come by rising η.
+func TestATieGoesToTheFamilyWithTheEarliestRun(t *testing.T) {
+	run := func(batch int, eta float64, gaps []float64) made {
+		return made{method: "sgd", eta: eta, beta: nan, settings: fmt.Sprintf(`,"batch":%d`, batch), gaps: gaps}
+	}
+	f, problems := newFixture(t), []record.Problem{problemNamed("bowl", 0.1)}
+	f.record("grid", problems, []made{run(1, 9, stable)})
+	f.record("grid", problems, []made{
+		run(2, 8, stable), run(1, 1, reaching(3)), run(2, 1, stable), run(2, 2, stable), run(2, 3, reaching(3)), run(2, 4, stable),
+	})
+	same(t, "best", f.answer("").Methods[0].Setting, "η = 3, batch = 2")
+	f.sameRankings(t, "grid")
+}
+
 func TestRankingsOfNoRuns(t *testing.T) { holding(t).sameRankings(t, "grid") }
 
 func TestMediansAreExactInLittleRoom(t *testing.T) {

@@ -113,11 +113,13 @@ func (v *sieve) thin() {
 			}
 		}
 	}
-	maps.DeleteFunc(v.families, func(_ familyKey, f *sifted) bool {
-		f.settings = filtered(f.settings, func(s *setting) bool { return keep[s] })
-		return f.settings == nil
-	})
-	v.added, v.thinned = 0, true
+	kept := map[familyKey]*sifted{} // a map does not shrink
+	for key, f := range v.families {
+		if f.settings = filtered(f.settings, func(s *setting) bool { return keep[s] }); f.settings != nil {
+			kept[key] = f
+		}
+	}
+	v.families, v.added, v.thinned = kept, 0, true
 }
 
 // aim readies the sieve for a second reading, and returns each entrant's best setting.
