@@ -70,17 +70,22 @@ func scanMarked[T string | []byte](text T, other byte) (number float64, size, ma
 		number, _ = strconv.ParseFloat(strings.Replace(string(text[:i]), string(other), ".", 1), 64) // the syntax is right, and overflow gives ±Inf
 		return number + 0, i, mark
 	case exponent > 0: // Clinger's fast path: one operation on two exact numbers rounds correctly
-		number = float64(int64(mantissa)) * powersOfTen[exponent]
+		number = signed(mantissa, text[0]) * powersOfTen[exponent]
 	case mantissa <= 1<<53 && exponent >= -22:
-		number = float64(int64(mantissa)) / powersOfTen[-exponent]
+		number = signed(mantissa, text[0]) / powersOfTen[-exponent]
 	default:
-		number = quotient(mantissa, -exponent)
+		whole, scale := quotient(mantissa, -exponent)
+		number = signed(whole, text[0]) * scale
 	}
-	var sign uint64
-	if text[0] == '-' {
-		sign = 1 << 63
+	return number, i, mark
+}
+
+// signed converts a whole number under 2⁶³, negated if its text starts with a minus. It never gives −0.
+func signed(whole uint64, first byte) float64 {
+	if first == '-' {
+		whole = -whole
 	}
-	return math.Float64frombits(math.Float64bits(number)|sign) + 0, i, mark // never −0
+	return float64(int64(whole))
 }
 
 // signLength is 1 if a text that is not empty starts with a sign, and else 0. Signs come at random,
@@ -92,12 +97,11 @@ func signLength[T string | []byte](text T) (length int) {
 	return length
 }
 
-// quotient returns mantissa/10^power, correctly rounded. It divides whole numbers to 62 bits or more,
-// the last of which records any remainder, so the one rounding is that of the conversion.
-func quotient(mantissa uint64, power int) float64 {
+// quotient returns mantissa/10^power as whole times a power of two. whole has 62 bits or more,
+// the last of which records any remainder, so converting it rounds correctly.
+func quotient(mantissa uint64, power int) (whole uint64, scale float64) {
 	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(powersOfFive[power])
 	mantissa <<= up
 	whole, rest := bits.Div64(mantissa>>2, mantissa<<62, powersOfFive[power]<<down)
-	scale := math.Float64frombits(uint64(1023+down-up-62-power) << 52)
-	return float64(int64(whole|min(rest, 1))) * scale
+	return whole | min(rest, 1), math.Float64frombits(uint64(1023+down-up-62-power) << 52)
 }

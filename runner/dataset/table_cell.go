@@ -32,19 +32,25 @@ func readCell(cell string) (float64, cellKind) {
 	switch {
 	case size == 0 || size < len(cell):
 		return readUntidyCell(cell)
-	case math.Abs(number) > math.MaxFloat64:
+	case math.IsInf(number, 0):
 		return 0, infinite
-	case mark < 0:
-		return number, plain
+	}
+	return number, numberKind(cell, mark)
+}
+
+// numberKind takes a finite number that scanMarked has read, and its mark's place.
+func numberKind(cell string, mark int) cellKind {
+	if mark < 0 {
+		return plain
 	}
 	sure, doubtful := point, maybePoint
 	if cell[mark] == ',' {
 		sure, doubtful = comma, maybeComma
 	}
 	if len(cell)-mark == 4 && couldBeGrouped(cell, mark) {
-		return number, doubtful
+		return doubtful
 	}
-	return number, sure
+	return sure
 }
 
 // couldBeGrouped reports whether a number's only mark, with three characters after it, could part thousands.

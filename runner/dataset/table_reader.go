@@ -246,28 +246,27 @@ func (r *tableReader) fill(s *sample, t *table, features []*tableColumn, places 
 			add(fmt.Sprintf("%s=%s", f.label, tidy(name)))
 		}
 	}
-	if !hasText {
-		// Rows only move towards the start, so the matrix can take the cells' place.
-		s.Matrix = Matrix{Rows: len(rows), Columns: len(features), Values: t.values[:0]}
-		row := make([]float64, len(features))
-		for _, i := range rows {
-			written := t.values[i*t.width:]
-			for j, c := range features {
-				row[j] = written[c.place]
-			}
-			s.Values = append(s.Values, row...)
-		}
-		return
+	// Rows only move towards the start, so the matrix can take the cells' place.
+	s.Matrix = Matrix{Rows: len(rows), Columns: len(s.columns), Values: t.values[:0]}
+	if hasText {
+		s.Starts, s.Indices = make([]int, 1, len(rows)+1), make([]int32, 0, len(rows)*len(features))
 	}
-	s.Matrix = newSparse(len(rows), len(s.columns), len(rows)*len(features))
+	values, indices := make([]float64, len(features)), slices.Clone(starts)
 	for at, i := range rows {
+		written := t.values[i*t.width:]
 		for j, c := range features {
-			if places[j] == nil {
-				s.add(starts[j], c.value(i))
-			} else if places[j][at] != dropped {
-				s.add(starts[j]+places[j][at], 1)
+			switch {
+			case places[j] == nil:
+				values[j] = written[c.place]
+			case places[j][at] == dropped:
+				values[j], indices[j] = 0, starts[j]
+			default:
+				values[j], indices[j] = 1, starts[j]+places[j][at]
 			}
 		}
-		s.endRow()
+		if s.Values = append(s.Values, values...); hasText {
+			s.Indices = append(s.Indices, indices...)
+			s.endRow()
+		}
 	}
 }

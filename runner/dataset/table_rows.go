@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -94,7 +95,13 @@ func (t *table) readBatch(s *stretch, read []*tableColumn) *batch {
 	rows := min(most, strings.Count(s.text, "\n"))
 	b := &batch{from: s, seen: make([]kindSet, width), words: make([]*spellings, width)}
 	b.cells = cells{width, make([]float64, 0, rows*width), make([]cellKind, 0, rows*width), make([]int, 0, rows)}
-	for len(b.lines) < most {
+	for credit := 8; len(b.lines) < most; {
+		// A table with words would fail on every line, so it soon stops trying.
+		if credit > 0 && b.addNumbers(t.columns) {
+			credit++
+			continue
+		}
+		credit--
 		var r record
 		if r, b.err = s.next(); b.err != nil {
 			break
@@ -121,6 +128,39 @@ func (t *table) raggedRow(r record, width int) error {
 		t.name, r.line, count(len(r.cells), "cell"), width, quote(r.cells[0]), advice)
 }
 
+// addNumbers takes the stretch's next line if it is nothing but a number for each column, and reports
+// whether it was. Each number's end is then its cell's, so the line need not be split first.
+func (b *batch) addNumbers(columns []*tableColumn) bool {
+	s, values, kinds := b.from, b.values, b.kinds
+	text, separator, other := s.text, byte(s.separator), byte(',')
+	if s.library != nil {
+		return false
+	} else if separator == ',' {
+		other = '.'
+	}
+	for j, c := range columns {
+		number, size, mark := scanMarked(text, other)
+		if size == 0 || math.IsInf(number, 0) {
+			return false
+		}
+		if !c.unread {
+			values, kinds = append(values, number), append(kinds, numberKind(text[:size], mark))
+		}
+		if j == len(columns)-1 {
+			if separator = '\n'; text[size] == '\r' {
+				size++
+			}
+		}
+		if text[size] != separator {
+			return false
+		}
+		text = text[size+1:]
+	}
+	b.keep(values, kinds, s.line)
+	s.text, s.line = text, s.line+1
+	return true
+}
+
 func (b *batch) add(r record, read []*tableColumn) {
 	values, kinds := b.values, b.kinds
 	for j, c := range read {
@@ -138,9 +178,16 @@ func (b *batch) add(r record, read []*tableColumn) {
 			value = float64(b.words[j].add(cell))
 		}
 		values, kinds = append(values, value), append(kinds, kind)
+	}
+	b.keep(values, kinds, r.line)
+}
+
+// keep takes the batch's cells with one more row.
+func (b *batch) keep(values []float64, kinds []cellKind, line int) {
+	for j, kind := range kinds[len(b.kinds):] {
 		b.seen[j] |= kind.set()
 	}
-	b.values, b.kinds, b.lines = values, kinds, append(b.lines, r.line)
+	b.values, b.kinds, b.lines, b.lastLine = values, kinds, append(b.lines, line), line
 }
 
 // adopt tells the columns what the batch found, and renumbers its words as they do.
