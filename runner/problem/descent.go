@@ -9,21 +9,27 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-const leastSweeps, mostSweeps = 10, 500
+const leastSweeps, mostSweeps = 10, 2560
 
 // descendByWeights solves a problem with l1 by Newton steps whose models are minimised roughly, a weight at a time.
 // That costs far less than the active-set method, to which it leaves what it cannot finish.
 func (s *solver) descendByWeights(here *point) *point {
 	columns, random := linalg.Transpose(s.a, nil), rand.New(rand.NewPCG(1, 2))
 	patience, stuck := leastSweeps, 0
-	for steps := 0; steps < maxNewtonSteps && s.work < s.allowance/2 && !s.spent(); steps++ {
+	limit := s.allowance / 5 * 4
+	if s.narrow { // about what the active-set method would cost
+		limit = min(limit, int(10*linalg.FactoringCost(s.a))*linalg.ProductWork(s.a))
+	}
+	for steps := 0; steps < maxNewtonSteps && s.work < limit && !s.spent(); steps++ {
 		var movable []int
 		for j, g := range here.gradient {
 			if here.x[j] != 0 || math.Abs(g) > s.L1 {
 				movable = append(movable, j)
 			}
 		}
-		m := &sweeper{solver: s, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
+		random.Shuffle(len(movable), func(j, k int) { movable[j], movable[k] = movable[k], movable[j] })
+		movable = linalg.ByLength(columns, movable)
+		m := &sweeper{solver: s, limit: limit, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
 			h: linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)}
 		moves, converged := m.minimise(here.tolerance(0.03), patience)
 		step := make([]float64, len(here.x))
@@ -58,6 +64,7 @@ type sweeper struct {
 	*solver
 	h           *linalg.Coordinates
 	random      *rand.Rand
+	limit       int // on work
 	x, gradient []float64
 }
 
@@ -73,28 +80,23 @@ func (m *sweeper) minimise(tolerance float64, patience int) (step []float64, con
 		}
 	}
 	first, last, streak := 0.0, 0.0, 0.0
-	for ; patience > 0 && !m.spent(); patience-- {
+	for ; patience > 0 && m.work < m.limit && !m.spent(); patience-- {
 		momentum := max(0, (streak-2)/(streak+1))
 		linalg.Extrapolate(step, before, momentum)
 		m.h.Extrapolate(momentum)
-		m.random.Shuffle(len(order), func(j, k int) { order[j], order[k] = order[k], order[j] })
-		gain, kept := 0.0, order[:0]
-		for k, j := range order {
-			curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+step[j]
-			slope := m.gradient[j] + m.L2*step[j] + m.h.Pull(j, order[min(k+3, len(order)-1)])
-			moved := -m.x[j]
-			if force := curvature*x - slope; math.Abs(force) > m.L1 {
-				moved = step[j] - (slope+math.Copysign(m.L1, force))/curvature // a short step keeps its digits
-			}
-			if by := moved - step[j]; by != 0 {
-				m.h.Move(j, by)
-				step[j], gain = moved, gain+curvature*by*by
-			}
-			if x != 0 || m.x[j]+before[j] != 0 || math.Abs(slope) > 0.8*m.L1 {
-				kept = append(kept, j)
+		// Runs of neighbours keep the reading of memory in order, and mix well enough.
+		runs, gain := slices.Collect(slices.Chunk(order, 1+min(len(order)/256, 15))), 0.0
+		for _, run := range m.random.Perm(len(runs)) {
+			for k, j := range runs[run] {
+				moved, idle := m.move(j, step[j])
+				gain += (m.h.Diagonal[j] + m.L2) * (moved - step[j]) * (moved - step[j])
+				if step[j] = moved; idle && m.x[j]+before[j] == 0 {
+					runs[run][k] = -1
+				}
 			}
 		}
-		if order, first = kept, max(first, gain); gain <= tolerance*tolerance*first {
+		order = slices.DeleteFunc(order, func(j int) bool { return j < 0 })
+		if first = max(first, gain); gain <= tolerance*tolerance*first {
 			return step, true
 		}
 		value := m.value(step)
@@ -104,6 +106,20 @@ func (m *sweeper) minimise(tolerance float64, patience int) (step []float64, con
 		last = value
 	}
 	return step, false
+}
+
+// move takes weight j's step from p to its best value. It reports whether the weight rests at zero by a clear margin.
+func (m *sweeper) move(j int, p float64) (moved float64, idle bool) {
+	curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+p
+	slope := m.gradient[j] + m.L2*p + m.h.Pull(j)
+	moved = -m.x[j]
+	if force := curvature*x - slope; math.Abs(force) > m.L1 {
+		moved = p - (slope+math.Copysign(m.L1, force))/curvature // a short step keeps its digits
+	}
+	if moved != p {
+		m.h.Move(j, moved-p)
+	}
+	return moved, x == 0 && math.Abs(slope) <= 0.8*m.L1
 }
 
 // value is the model less its value at p = 0.

@@ -35,13 +35,10 @@ func NewCoordinates(transposed *dataset.Matrix, weights []float64, chosen []int,
 	return c
 }
 
-// Pull returns (Hp)ⱼ. It also starts to load the column next, since columns are visited at random.
-func (c *Coordinates) Pull(j, next int) float64 {
-	indices, values := c.columns.Row(next)
+// Pull returns (Hp)ⱼ.
+func (c *Coordinates) Pull(j int) float64 {
+	_, values := c.columns.Row(j)
 	*c.work += len(values) + 4
-	if indices != nil {
-		Kernels().Prefetch(values[:min(len(values), 64)], indices[:min(len(values), 64)], nil)
-	}
 	return rowDot(&c.columns, j, c.image)
 }
 

@@ -75,7 +75,11 @@ func (h *Gram) Apply(dst, v []float64) {
 	}
 	h.summer.sum(dst, h.a, func(part []float64, from, to int) {
 		for i := from; i < to; i++ {
-			addRow(part, h.weight(i)*rowDot(h.a, i, v), h.a, i)
+			if indices, values := h.a.Row(i); h.a.Sparse() && len(indices) < 8 { // calls would cost more than the row
+				addSparse(part, h.weight(i)*shortDot(indices, values, v), indices, values)
+			} else {
+				addRow(part, h.weight(i)*rowDot(h.a, i, v), h.a, i)
+			}
 		}
 	})
 }
@@ -92,7 +96,12 @@ func (h *Gram) Greatest(ctx context.Context) float64 {
 
 // Mirror returns AAᵀ/n, given Aᵀ. It has the positive eigenvalues of AᵀA/n.
 func Mirror(transposed *dataset.Matrix) *Gram {
-	h := NewGram(byLength(transposed), nil)
+	rows := make([]int, transposed.Rows)
+	for j := range rows {
+		rows[j] = j
+	}
+	sorted := pickRows(transposed, ByLength(transposed, rows))
+	h := NewGram(&sorted, nil)
 	h.count = transposed.Columns
 	return h
 }

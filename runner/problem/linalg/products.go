@@ -99,6 +99,13 @@ func rowDot(a *dataset.Matrix, i int, x []float64) float64 {
 	return even + odd
 }
 
+func shortDot(indices []int32, values, x []float64) (sum float64) {
+	for k, j := range indices {
+		sum += values[k] * x[j]
+	}
+	return sum
+}
+
 func addRow(dst []float64, c float64, a *dataset.Matrix, i int) {
 	indices, values := a.Row(i)
 	if !a.Sparse() {

@@ -115,16 +115,13 @@ func pickRows(a *dataset.Matrix, rows []int) dataset.Matrix {
 	return part
 }
 
-// byLength brings short rows of one length together, so that the processor foresees where each loop ends.
-func byLength(a *dataset.Matrix) *dataset.Matrix {
-	if !a.Sparse() {
-		return a
+// ByLength brings short rows of one length together, so that the processor foresees where each loop ends.
+func ByLength(a *dataset.Matrix, rows []int) []int {
+	var alike [64][]int
+	for _, i := range rows {
+		_, values := a.Row(i)
+		length := min(len(values), len(alike)-1)
+		alike[length] = append(alike[length], i)
 	}
-	var rows [64][]int
-	for i := range a.Rows {
-		length := min(a.Starts[i+1]-a.Starts[i], len(rows)-1)
-		rows[length] = append(rows[length], i)
-	}
-	sorted := pickRows(a, slices.Concat(rows[:]...))
-	return &sorted
+	return slices.Concat(alike[:]...)
 }
