@@ -22,22 +22,23 @@ func (s *solver) interpolate() (optimum *point, escaping bool) {
 			targets[k] = math.Log(mean)
 		}
 	}
-	// A failure must leave the general method its whole allowance.
-	own := budget{allowance: s.allowance / 2}
-	system := linalg.NewRowSystem(s.ctx, s.a, rows, &own.work)
-	x, misses := make([]float64, s.a.Columns), targets
-	for tolerance := 10 * roundingResidual; own.work < own.allowance; {
-		limit := min((own.allowance-own.work)/linalg.ProductWork(s.a)+1, 20*len(rows)+100)
-		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance, limit))
+	system := linalg.NewRowSystem(s.ctx, s.a, rows)
+	x, misses, tolerance := make([]float64, s.a.Columns), slices.Clone(targets), 10*roundingResidual
+	for round := range 4 {
+		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance))
 		next, missed := s.at(x), floats.Norm(misses, 2)
-		misses = difference(targets, gather(next.z, rows))
+		for k, i := range rows {
+			if misses[k] = targets[k] - next.z[i]; s.Model == Linear {
+				misses[k] = targets[k] - s.Data.Train.Labels[i] - next.slopes[i] // z − b is known more exactly than z
+			}
+		}
 		if !(floats.Norm(misses, 2) < missed/2) {
 			break
 		}
-		if optimum = next; optimum.relativeResidual <= roundingResidual {
+		if optimum = next; round > 0 && optimum.relativeResidual <= roundingResidual {
 			break
 		}
-		tolerance = optimum.tolerance(0)
+		tolerance = optimum.tolerance(0) / 10
 	}
 	if optimum == nil || !optimum.certified() {
 		return nil, false

@@ -63,3 +63,15 @@ func TestLassoWithNearlyAWeightForEachRow(t *testing.T) {
 	a, counts := texts(200, 4000)
 	checkOptimal(t, certified(t, fromRows(t, Linear, a, counts, 0, 1e-3)))
 }
+
+func TestWideDataInExtremeUnits(t *testing.T) {
+	for _, unit := range []float64{1e-200, 1e-60, 1e60} {
+		a, counts := texts(120, 4000)
+		a.Scale(unit, a)
+		p := fromRows(t, Linear, a, counts, 0, 0)
+		// Squares that underflow hide the curvature, and the solver must then say that it failed.
+		if err := p.Solve(t.Context()); err != nil || p.Record.Certified != (unit > 1e-150) {
+			t.Errorf("in units of %g, certified is %v and the error %v", unit, p.Record.Certified, err)
+		}
+	}
+}
