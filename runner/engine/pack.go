@@ -43,11 +43,14 @@ type Memory struct {
 type buffers struct{ point, gradient lanes.Array }
 
 // NewPack returns the runs at x₀. They must have the same Form.
-func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack { return new(Memory).NewPack(p, spec, runs) }
+func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
+	return new(Memory).NewPack(p, NewFormer(p.Problem, spec, p.k), runs)
+}
 
-// NewPack is the function of that name, in the memory of the pack before, which is then of no more use.
-func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
-	former := NewFormer(p.Problem, spec, p.k)
+// NewPack is the function of that name, for a Former's spec. The pack before it in the same memory,
+// or from the same Former, is then of no more use.
+func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
+	spec := former.spec
 	form, width := former.Form(runs[0]), p.k.Width(len(runs))
 	if form.program.Linear() && !spec.Unturned && p.rotated() != nil {
 		p = p.rotated()

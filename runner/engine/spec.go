@@ -91,7 +91,7 @@ func (f *Former) Form(lane Lane) Form {
 	r := &f.recorder
 	r.RecordStep(f.spec.Method, f.spec.setting(lane), method.At(0, 0, f.spec.epochLength(0)))
 	if f.last == nil || !f.last.Equal(&r.Program) {
-		f.last = r.Program.Clone()
+		f.last = r.Program.Frozen()
 		data := f.problem.Data
 		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch {
 			f.drift = program.DriftOf(f.last)

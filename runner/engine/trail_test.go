@@ -30,7 +30,7 @@ func TestConformanceTrailIsWhatStoppingShows(t *testing.T) {
 		for i, count := range []int{1, 3, 19} {
 			runs := spread(p, spec, count)
 			log := Logging{Every: int64(3 - i), Before: stepsFor(spec), Distances: true, Farthest: 1.01 * p.OptimumLength * p.OptimumLength}
-			pack, stopping := memory.NewPack(p, spec, runs), NewPack(p, spec, runs)
+			pack, stopping := memory.NewPack(p, NewFormer(p.Problem, spec, p.k), runs), NewPack(p, spec, runs)
 			width, escaped := pack.Width(), map[int]bool{}
 			for pack.Iteration < log.Before {
 				trail, _ := pack.Advance(t.Context(), min(log.Before, pack.Iteration+TrailLength-1), log)

@@ -80,6 +80,7 @@ func DriftOf(step *Program) *Drift {
 		d.push = step.weight(stores[0].Value, Gradient)
 	}
 	d.findPaths()
+	d.spelling = d.String()
 	return d
 }
 

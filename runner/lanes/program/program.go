@@ -67,6 +67,8 @@ type Program struct {
 	Read         []Term // the point at which the step reads the rows: a sum of state vectors
 	Instructions []Instruction
 	Stores       []Store
+
+	spelling string // of a program that no longer changes
 }
 
 // Equal reports whether two programs have the same structure.
@@ -98,15 +100,25 @@ func (p *Program) Reads(v, vector Value) bool {
 
 // Clone returns a copy that shares nothing with p.
 func (p *Program) Clone() *Program {
-	q := &Program{slices.Clone(p.Read), slices.Clone(p.Instructions), slices.Clone(p.Stores)}
+	q := &Program{Read: slices.Clone(p.Read), Instructions: slices.Clone(p.Instructions), Stores: slices.Clone(p.Stores)}
 	for i := range q.Instructions {
 		q.Instructions[i].Terms = slices.Clone(q.Instructions[i].Terms)
 	}
 	return q
 }
 
+// Frozen returns a copy that must not be changed, and so is spelt out only once.
+func (p *Program) Frozen() *Program {
+	q := p.Clone()
+	q.spelling = q.String()
+	return q
+}
+
 // String spells the program out. Equal programs have equal strings.
 func (p *Program) String() string {
+	if p.spelling != "" {
+		return p.spelling
+	}
 	parts := []string{"read " + spellSum(p.Read)}
 	for i, in := range p.Instructions {
 		right := spellSum(in.Terms)
