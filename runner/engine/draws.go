@@ -56,7 +56,7 @@ func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
 func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 	f, all := &p.found[i], p.train
 	if row.Values = all.Values[f.From:f.To]; all.Sparse() {
-		row.Indices = all.Indices[f.From:f.To:f.To]
+		row.Indices = all.Indices[f.From:f.To]
 	} else {
 		row.Indices = p.columns
 	}
@@ -66,7 +66,7 @@ func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 // sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one.
 func (t *tile) sparseRow(i int) *lanes.Row {
 	row := t.pack.find(&t.row, i)
-	if t.state.Large() {
+	if t.state.Large() && t.width > 1 {
 		next, n := &t.pack.found[i+1], len(row.Indices)
 		t.columns = append(slices.Grow(t.columns[:0], n+lanes.LookAhead), row.Indices...)
 		copy(t.columns[n:n+lanes.LookAhead], t.pack.train.Indices[next.From:next.To])

@@ -29,13 +29,14 @@ func Available() []string { return slices.Sorted(maps.Keys(kernel.Available)) }
 // Choose returns the named kernels, or for "" the fastest.
 func Choose(name string) (*Kernels, error) {
 	for _, candidate := range []string{"avx512", "avx2", "go"} {
-		if builds := kernel.Available[candidate]; builds != nil && (name == candidate || name == "") {
+		if family, has := kernel.Available[candidate]; has && (name == candidate || name == "") {
 			k := &Kernels{Name: candidate}
-			for _, build := range slices.Backward(builds) {
+			for _, build := range family.Vectors {
 				for set, width := build(), 0; width <= MaxWidth; width += set.Lanes {
 					k.sets[width] = set
 				}
 			}
+			k.sets[1] = family.Alone()
 			return k, nil
 		}
 	}

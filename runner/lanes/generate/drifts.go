@@ -129,7 +129,7 @@ func (e *evaluator) stretch(entry scalar) scalar {
 func (e *evaluator) useStretch(place scalar) {
 	passed := 0
 	e.coefficient = func(c int16) vector {
-		for ; int(c)-passed > 4; passed += 3 {
+		for ; int(c)-passed > 4 && !e.alone(); passed += 3 {
 			place = e.moved(place, e.threeWidths)
 		}
 		return e.memory(e.nth(place, int(c)-passed))

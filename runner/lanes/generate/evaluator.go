@@ -76,7 +76,7 @@ func (e *evaluator) eachColumn(ahead []program.Value, body func()) {
 	e.repeat(e.argument("count"), func() {
 		if len(ahead) > 0 {
 			e.lookAhead(e.state, indices, e.stride, func(column scalar) (places []address) {
-				if e.lanes() == 1 { // the vectors share a line or two
+				if e.alone() { // the vectors share a line or two
 					ahead = slices.Compact([]program.Value{ahead[0], ahead[len(ahead)-1]})
 				}
 				for _, v := range ahead {
@@ -92,6 +92,9 @@ func (e *evaluator) eachColumn(ahead []program.Value, body func()) {
 
 // nth is the place of vector number n, of those that lie side by side from base on.
 func (e *evaluator) nth(base scalar, n int) address {
+	if e.alone() {
+		return at(base, n*wordBytes)
+	}
 	for ; n > 4; n -= 3 {
 		base = e.moved(base, e.threeWidths)
 	}

@@ -25,6 +25,12 @@ const wordBytes, lineBytes = 8, 64
 
 func (w *writer) registerBytes() int { return w.lanes() * wordBytes }
 
+// alone reports whether the kernel is for a width of 1 and no other, so that its offsets are constants.
+func (w *writer) alone() bool {
+	assembly, is := w.machine.(*x86)
+	return is && assembly.single
+}
+
 // bytes returns an argument that counts float64s, in bytes.
 func (w *writer) bytes(name string) scalar {
 	s := w.argument(name)
@@ -34,6 +40,11 @@ func (w *writer) bytes(name string) scalar {
 
 // eachBundle writes body for the widest bundle and for the narrower ones that finish the width.
 func (w *writer) eachBundle(body func()) {
+	if w.alone() {
+		w.lane, w.bundle = w.integer(0), 1
+		body()
+		return
+	}
 	w.lane = w.bytes("width")
 	for w.bundle = w.widest; w.bundle >= 1; w.bundle /= 2 {
 		size := w.bundle * w.registerBytes()
@@ -56,7 +67,9 @@ func (w *writer) eachRegister(body func(i int)) {
 // inLane returns a pointer argument, moved to the bundle's first lane.
 func (w *writer) inLane(name string) scalar {
 	pointer := w.argument(name)
-	w.increase(pointer, w.lane)
+	if !w.alone() {
+		w.increase(pointer, w.lane)
+	}
 	return pointer
 }
 

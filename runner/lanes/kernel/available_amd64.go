@@ -4,9 +4,9 @@ import "golang.org/x/sys/cpu"
 
 func init() {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2 {
-		Available["avx2"] = []func() *Set{avx2, single}
+		Available["avx2"] = Family{[]func() *Set{portable, avx2}, single}
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
-			Available["avx512"] = []func() *Set{avx512, avx2, single}
+			Available["avx512"] = Family{[]func() *Set{portable, avx2, avx512}, single}
 		}
 	}
 }

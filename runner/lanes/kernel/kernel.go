@@ -143,6 +143,11 @@ func (s *Set) newDrift(program string) *Drift {
 	return s.Drifts[program]
 }
 
-// Available holds, for each instruction set that this processor has, the constructors of the sets
-// that it can run: the widest first, and one of a single lane last.
-var Available = map[string][]func() *Set{"go": {portable}}
+// Family is the constructors of the sets that one instruction set can run.
+type Family struct {
+	Vectors []func() *Set // the narrowest first, which has one lane
+	Alone   func() *Set   // for a width of 1 and no other
+}
+
+// Available holds the family of each instruction set that this processor has, by name.
+var Available = map[string]Family{"go": {[]func() *Set{portable}, portable}}

@@ -5,43 +5,30 @@
 // func singleMultiply(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleMultiply(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (DX), X0
-	VMULSD (BX), X0, X0
-	VMOVSD X0, (CX)
+	VMOVSD (CX), X0
+	VMULSD (DX), X0, X0
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
 	ADDQ   SI, CX
 	ADDQ   DI, DX
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -49,44 +36,31 @@ done2:
 // func singleMultiplyAdd(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleMultiplyAdd(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
-	VMOVSD      (CX), X1
-	VFMADD231SD (BX), X0, X1
-	VMOVSD      X1, (CX)
+	VMOVSD      (CX), X0
+	VMOVSD      (AX), X1
+	VFMADD231SD (DX), X0, X1
+	VMOVSD      X1, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -94,43 +68,30 @@ done2:
 // func singleDivide(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleDivide(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (DX), X0
-	VDIVSD (BX), X0, X0
-	VMOVSD X0, (CX)
+	VMOVSD (CX), X0
+	VDIVSD (DX), X0, X0
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
 	ADDQ   SI, CX
 	ADDQ   DI, DX
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -138,43 +99,30 @@ done2:
 // func singleRoot(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleRoot(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD  (DX), X0
+	VMOVSD  (CX), X0
 	VSQRTSD X0, X0, X0
-	VMOVSD  X0, (CX)
+	VMOVSD  X0, (AX)
+	ADDQ    BX, AX
 	ADDQ    SI, CX
 	ADDQ    DI, DX
-	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ    $-1, R8
+	CMPQ    R8, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -182,47 +130,34 @@ done2:
 // func singleThreshold(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleThreshold(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (DX), X0
-	VMOVSD (BX), X1
+	VMOVSD (CX), X0
+	VMOVSD (DX), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (BX), X1, X1
+	VMINSD (DX), X1, X1
 	VSUBSD X1, X0, X0
-	VMOVSD X0, (CX)
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
 	ADDQ   SI, CX
 	ADDQ   DI, DX
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -234,46 +169,33 @@ GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $16
 // func singleFlush(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleFlush(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD    (DX), X0
+	VMOVSD    (CX), X0
 	VANDPD    c7fffffffffffffff<>+0(SB), X0, X1
-	VCMPSD    $0x11, (BX), X1, X1
+	VCMPSD    $0x11, (DX), X1, X1
 	VMOVSD    c0000000000000000<>+0(SB), X2
 	VBLENDVPD X1, X2, X0, X0
-	VMOVSD    X0, (CX)
+	VMOVSD    X0, (AX)
+	ADDQ      BX, AX
 	ADDQ      SI, CX
 	ADDQ      DI, DX
-	ADDQ      R8, BX
-	ADDQ      $-1, R9
-	CMPQ      R9, $+1
-	JGE       loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ      $-1, R8
+	CMPQ      R8, $+1
+	JGE       loop1
 
 done2:
 	RET
@@ -289,44 +211,32 @@ GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $16
 // func singleAffine(out *float64, outStride int, x *float64, stride int, scale *float64, shift *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleAffine(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   outStride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   scale+32(FP), DX
+	MOVQ   shift+40(FP), BX
+	MOVQ   x+16(FP), SI
+	MOVQ   stride+24(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   outStride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   scale+32(FP), BX
-	MOVQ   shift+40(FP), SI
-	MOVQ   x+16(FP), DI
-	ADDQ   AX, DI
-	MOVQ   stride+24(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X0
-	VMOVSD      (BX), X1
+	VMOVSD      (SI), X0
+	VMOVSD      (DX), X1
+	ADDQ        $+8, DX
+	VMOVSD      (BX), X2
 	ADDQ        $+8, BX
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
 	VFMADD213SD X2, X1, X0
-	VMOVSD      X0, (CX)
-	ADDQ        DX, CX
-	ADDQ        R8, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X0, (AX)
+	ADDQ        CX, AX
+	ADDQ        DI, SI
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -334,143 +244,104 @@ done2:
 // func singleInner(out *float64, x *float64, stride int, y *float64, yStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleInner(SB), NOSPLIT, $0-56
-	MOVQ   width+48(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   x+8(FP), AX
+	MOVQ   stride+16(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   y+24(FP), DX
+	MOVQ   yStride+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   count+40(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   x+8(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   y+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   yStride+32(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   count+40(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X1
-	VFMADD231SD (CX), X1, X0
-	ADDQ        DX, CX
-	ADDQ        SI, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	VMOVSD      (DX), X1
+	VFMADD231SD (AX), X1, X0
+	ADDQ        CX, AX
+	ADDQ        BX, DX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+0(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleDistance(out *float64, x *float64, stride int, centre *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleDistance(SB), NOSPLIT, $0-48
-	MOVQ   width+40(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	VMOVSD (AX), X0
+	MOVQ   centre+24(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   stride+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   count+32(FP), BX
+	CMPQ   BX, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD (CX), X0
-	MOVQ   centre+24(FP), CX
-	MOVQ   x+8(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   count+32(FP), SI
-	CMPQ   SI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (CX), X1
-	ADDQ        $+8, CX
-	VSUBSD      (DX), X1, X1
+	VMOVSD      (AX), X1
+	ADDQ        $+8, AX
+	VSUBSD      (CX), X1, X1
 	VFMADD231SD X1, X1, X0
-	ADDQ        BX, DX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        DX, CX
+	ADDQ        $-1, BX
+	CMPQ        BX, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+0(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleBowl(out *float64, x *float64, stride int, centre *float64, halfCurvature *float64, slope *float64, l1 *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleBowl(SB), NOSPLIT, $0-72
-	MOVQ   width+64(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	VMOVSD (AX), X0
+	MOVQ   l1+48(FP), AX
+	VMOVSD (AX), X1
+	MOVQ   centre+24(FP), AX
+	MOVQ   halfCurvature+32(FP), CX
+	MOVQ   slope+40(FP), DX
+	MOVQ   x+8(FP), BX
+	MOVQ   stride+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   count+56(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD (CX), X0
-	MOVQ   l1+48(FP), CX
-	VMOVSD (CX), X1
-	MOVQ   centre+24(FP), CX
-	MOVQ   halfCurvature+32(FP), DX
-	MOVQ   slope+40(FP), BX
-	MOVQ   x+8(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X2
-	VMOVSD      (CX), X3
-	ADDQ        $+8, CX
+	VMOVSD      (BX), X2
+	VMOVSD      (AX), X3
+	ADDQ        $+8, AX
 	VANDPD      c7fffffffffffffff<>+0(SB), X2, X4
 	VANDPD      c7fffffffffffffff<>+0(SB), X3, X5
 	VSUBSD      X5, X4, X4
 	VMULSD      X1, X4, X4
 	VSUBSD      X3, X2, X2
 	VMOVUPD     X2, X3
-	VMOVSD      (DX), X5
+	VMOVSD      (CX), X5
+	ADDQ        $+8, CX
+	VMOVSD      (DX), X6
 	ADDQ        $+8, DX
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
 	VFMADD213SD X6, X5, X3
 	VFMADD231SD X3, X2, X4
 	VFMADD231SD c3ff0000000000000<>+0(SB), X4, X0
-	ADDQ        DI, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        SI, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+0(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 DATA c3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
@@ -539,262 +410,235 @@ skip7:
 // func singleProduct(out *float64, start *float64, startStride int, a *float64, rowStride int, innerStride int, x *float64, stride int, rows int, inner int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleProduct(SB), NOSPLIT, $0-88
-	MOVQ   width+80(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   start+8(FP), CX
+	MOVQ   a+24(FP), DX
+	MOVQ   rows+64(FP), BX
+	MOVQ   rowStride+32(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   innerStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   stride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   SI, R9
+	IMUL3Q $+3, R9, R9
+	CMPQ   BX, $+5
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   start+8(FP), DX
-	ADDQ   AX, DX
-	MOVQ   a+24(FP), BX
-	MOVQ   rows+64(FP), SI
-	MOVQ   rowStride+32(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   innerStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   stride+56(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   DI, R10
-	IMUL3Q $+3, R10, R10
-	CMPQ   SI, $+5
+	VMOVSD (CX), X0
+	MOVQ   startStride+16(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, CX
+	VMOVSD (CX), X1
+	MOVQ   startStride+16(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, CX
+	VMOVSD (CX), X2
+	MOVQ   startStride+16(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, CX
+	VMOVSD (CX), X3
+	MOVQ   startStride+16(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, CX
+	VMOVSD (CX), X4
+	MOVQ   startStride+16(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, CX
+	MOVQ   DX, R10
+	MOVQ   x+48(FP), R11
+	MOVQ   inner+72(FP), R12
+	CMPQ   R12, $+1
 	JL     done4
 
 loop3:
-	VMOVSD (DX), X0
-	MOVQ   startStride+16(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, DX
-	VMOVSD (DX), X1
-	MOVQ   startStride+16(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, DX
-	VMOVSD (DX), X2
-	MOVQ   startStride+16(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, DX
-	VMOVSD (DX), X3
-	MOVQ   startStride+16(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, DX
-	VMOVSD (DX), X4
-	MOVQ   startStride+16(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, DX
-	MOVQ   BX, R11
-	MOVQ   x+48(FP), R12
-	ADDQ   AX, R12
-	MOVQ   inner+72(FP), R13
-	CMPQ   R13, $+1
-	JL     done6
-
-loop5:
-	VMOVSD      (R12), X5
-	VMOVSD      (R11), X6
+	VMOVSD      (R11), X5
+	VMOVSD      (R10), X6
 	VFMADD231SD X5, X6, X0
-	VMOVSD      (R11)(DI*1), X6
+	VMOVSD      (R10)(SI*1), X6
 	VFMADD231SD X5, X6, X1
-	VMOVSD      (R11)(DI*2), X6
+	VMOVSD      (R10)(SI*2), X6
 	VFMADD231SD X5, X6, X2
-	VMOVSD      (R11)(R10*1), X6
+	VMOVSD      (R10)(R9*1), X6
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (R11)(DI*4), X6
+	VMOVSD      (R10)(SI*4), X6
 	VFMADD231SD X5, X6, X4
+	ADDQ        DI, R10
 	ADDQ        R8, R11
-	ADDQ        R9, R12
-	ADDQ        $-1, R13
-	CMPQ        R13, $+1
-	JGE         loop5
-
-done6:
-	VMOVSD X0, (CX)
-	MOVQ   width+80(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   DI, BX
-	VMOVSD X1, (CX)
-	MOVQ   width+80(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   DI, BX
-	VMOVSD X2, (CX)
-	MOVQ   width+80(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   DI, BX
-	VMOVSD X3, (CX)
-	MOVQ   width+80(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   DI, BX
-	VMOVSD X4, (CX)
-	MOVQ   width+80(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   DI, BX
-	ADDQ   $-5, SI
-	CMPQ   SI, $+5
-	JGE    loop3
+	ADDQ        $-1, R12
+	CMPQ        R12, $+1
+	JGE         loop3
 
 done4:
-	CMPQ SI, $+2
-	JL   done8
-
-loop7:
-	VMOVSD (DX), X0
-	MOVQ   startStride+16(FP), R10
-	IMUL3Q $+8, R10, R10
-	ADDQ   R10, DX
-	VMOVSD (DX), X1
-	MOVQ   startStride+16(FP), R10
-	IMUL3Q $+8, R10, R10
-	ADDQ   R10, DX
-	MOVQ   BX, R10
-	MOVQ   x+48(FP), R11
-	ADDQ   AX, R11
-	MOVQ   inner+72(FP), R12
-	CMPQ   R12, $+1
-	JL     done10
-
-loop9:
-	VMOVSD      (R11), X2
-	VMOVSD      (R10), X3
-	VFMADD231SD X2, X3, X0
-	VMOVSD      (R10)(DI*1), X3
-	VFMADD231SD X2, X3, X1
-	ADDQ        R8, R10
-	ADDQ        R9, R11
-	ADDQ        $-1, R12
-	CMPQ        R12, $+1
-	JGE         loop9
-
-done10:
-	VMOVSD X0, (CX)
+	VMOVSD X0, (AX)
 	MOVQ   width+80(FP), R10
 	IMUL3Q $+8, R10, R10
-	ADDQ   R10, CX
-	ADDQ   DI, BX
-	VMOVSD X1, (CX)
+	ADDQ   R10, AX
+	ADDQ   SI, DX
+	VMOVSD X1, (AX)
 	MOVQ   width+80(FP), R10
 	IMUL3Q $+8, R10, R10
-	ADDQ   R10, CX
-	ADDQ   DI, BX
-	ADDQ   $-2, SI
-	CMPQ   SI, $+2
-	JGE    loop7
-
-done8:
-	CMPQ SI, $+1
-	JL   done12
-
-loop11:
-	VMOVSD (DX), X0
-	MOVQ   startStride+16(FP), R10
-	IMUL3Q $+8, R10, R10
-	ADDQ   R10, DX
-	MOVQ   BX, R10
-	MOVQ   x+48(FP), R11
-	ADDQ   AX, R11
-	MOVQ   inner+72(FP), R12
-	CMPQ   R12, $+1
-	JL     done14
-
-loop13:
-	VMOVSD      (R11), X1
-	VMOVSD      (R10), X2
-	VFMADD231SD X1, X2, X0
-	ADDQ        R8, R10
-	ADDQ        R9, R11
-	ADDQ        $-1, R12
-	CMPQ        R12, $+1
-	JGE         loop13
-
-done14:
-	VMOVSD X0, (CX)
+	ADDQ   R10, AX
+	ADDQ   SI, DX
+	VMOVSD X2, (AX)
 	MOVQ   width+80(FP), R10
 	IMUL3Q $+8, R10, R10
-	ADDQ   R10, CX
-	ADDQ   DI, BX
-	ADDQ   $-1, SI
-	CMPQ   SI, $+1
-	JGE    loop11
-
-done12:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   R10, AX
+	ADDQ   SI, DX
+	VMOVSD X3, (AX)
+	MOVQ   width+80(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, AX
+	ADDQ   SI, DX
+	VMOVSD X4, (AX)
+	MOVQ   width+80(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, AX
+	ADDQ   SI, DX
+	ADDQ   $-5, BX
+	CMPQ   BX, $+5
+	JGE    loop1
 
 done2:
+	CMPQ BX, $+2
+	JL   done6
+
+loop5:
+	VMOVSD (CX), X0
+	MOVQ   startStride+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, CX
+	VMOVSD (CX), X1
+	MOVQ   startStride+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, CX
+	MOVQ   DX, R9
+	MOVQ   x+48(FP), R10
+	MOVQ   inner+72(FP), R11
+	CMPQ   R11, $+1
+	JL     done8
+
+loop7:
+	VMOVSD      (R10), X2
+	VMOVSD      (R9), X3
+	VFMADD231SD X2, X3, X0
+	VMOVSD      (R9)(SI*1), X3
+	VFMADD231SD X2, X3, X1
+	ADDQ        DI, R9
+	ADDQ        R8, R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop7
+
+done8:
+	VMOVSD X0, (AX)
+	MOVQ   width+80(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, AX
+	ADDQ   SI, DX
+	VMOVSD X1, (AX)
+	MOVQ   width+80(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, AX
+	ADDQ   SI, DX
+	ADDQ   $-2, BX
+	CMPQ   BX, $+2
+	JGE    loop5
+
+done6:
+	CMPQ BX, $+1
+	JL   done10
+
+loop9:
+	VMOVSD (CX), X0
+	MOVQ   startStride+16(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, CX
+	MOVQ   DX, R9
+	MOVQ   x+48(FP), R10
+	MOVQ   inner+72(FP), R11
+	CMPQ   R11, $+1
+	JL     done12
+
+loop11:
+	VMOVSD      (R10), X1
+	VMOVSD      (R9), X2
+	VFMADD231SD X1, X2, X0
+	ADDQ        DI, R9
+	ADDQ        R8, R10
+	ADDQ        $-1, R11
+	CMPQ        R11, $+1
+	JGE         loop11
+
+done12:
+	VMOVSD X0, (AX)
+	MOVQ   width+80(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, AX
+	ADDQ   SI, DX
+	ADDQ   $-1, BX
+	CMPQ   BX, $+1
+	JGE    loop9
+
+done10:
 	RET
 
 // func singleSparseProduct(out *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleSparseProduct(SB), NOSPLIT, $0-72
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   stride+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   starts+24(FP), BX
+	MOVQ   indices+32(FP), SI
+	MOVQ   values+40(FP), DI
+	MOVQ   rows+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   x+8(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   starts+24(FP), SI
-	MOVQ   indices+32(FP), DI
-	MOVQ   values+40(FP), R8
-	MOVQ   rows+48(FP), R9
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   8(BX), R9
+	MOVQ   (BX), R10
+	SUBQ   R10, R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   8(SI), R10
-	MOVQ   (SI), R11
-	SUBQ   R11, R10
-	CMPQ   R10, $+1
-	JL     done6
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
 
-loop5:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
-	JL         skip7
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-
-skip7:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	IMULQ       BX, R11
-	MOVQ        DX, R12
-	ADDQ        R11, R12
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	VFMADD231SD (R12), X1, X0
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop5
-
-done6:
-	VMOVSD X0, (CX)
-	ADDQ   $+8, SI
-	MOVQ   width+56(FP), R10
-	IMUL3Q $+8, R10, R10
-	ADDQ   R10, CX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
+skip5:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	VMOVSD      (DI), X1
+	ADDQ        $+8, DI
+	VFMADD231SD (R11), X1, X0
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
 
 done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD X0, (AX)
+	ADDQ   $+8, BX
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, AX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -802,70 +646,58 @@ done2:
 // func singleSparseSpread(slopes *float64, x *float64, stride int, starts *int, indices *int32, values *float64, rows int, width int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleSparseSpread(SB), NOSPLIT, $0-72
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   slopes+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   stride+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   starts+24(FP), BX
+	MOVQ   indices+32(FP), SI
+	MOVQ   values+40(FP), DI
+	MOVQ   rows+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   slopes+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   x+8(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   starts+24(FP), SI
-	MOVQ   indices+32(FP), DI
-	MOVQ   values+40(FP), R8
-	MOVQ   rows+48(FP), R9
+	VMOVSD (AX), X0
+	MOVQ   8(BX), R9
+	MOVQ   (BX), R10
+	SUBQ   R10, R9
 	CMPQ   R9, $+1
 	JL     done4
 
 loop3:
-	VMOVSD (CX), X0
-	MOVQ   8(SI), R10
-	MOVQ   (SI), R11
-	SUBQ   R11, R10
-	CMPQ   R10, $+1
-	JL     done6
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
+	JL         skip5
+	MOVLQSX    64(SI), R10
+	IMULQ      DX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
 
-loop5:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
-	JL         skip7
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-
-skip7:
-	MOVLQSX     (DI), R11
-	ADDQ        $+4, DI
-	IMULQ       BX, R11
-	MOVQ        DX, R12
-	ADDQ        R11, R12
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	VMOVSD      (R12), X2
+skip5:
+	MOVLQSX     (SI), R10
+	ADDQ        $+4, SI
+	IMULQ       DX, R10
+	MOVQ        CX, R11
+	ADDQ        R10, R11
+	VMOVSD      (DI), X1
+	ADDQ        $+8, DI
+	VMOVSD      (R11), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R12)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop5
-
-done6:
-	ADDQ   $+8, SI
-	MOVQ   width+56(FP), R10
-	IMUL3Q $+8, R10, R10
-	ADDQ   R10, CX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
+	VMOVSD      X2, (R11)
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop3
 
 done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $+8, BX
+	MOVQ   width+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	ADDQ   R9, AX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -873,126 +705,97 @@ done2:
 // func singlePiece(offset *float64, weight *float64, x *float64, push *float64, limit *float64, indices *int32, values *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePiece(SB), NOSPLIT, $0-72
-	MOVQ   width+64(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   x+16(FP), AX
+	MOVQ   width+64(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   indices+40(FP), DX
+	MOVQ   values+48(FP), BX
+	MOVQ   push+24(FP), SI
+	VMOVSD (SI), X2
+	VXORPD c8000000000000000<>+0(SB), X2, X2
+	MOVQ   limit+32(FP), SI
+	MOVQ   count+56(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   x+16(FP), CX
-	ADDQ   AX, CX
-	MOVQ   width+64(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   values+48(FP), SI
-	MOVQ   push+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X2
-	VXORPD c8000000000000000<>+0(SB), X2, X2
-	MOVQ   limit+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (BX), R9
-	ADDQ        $+4, BX
-	IMULQ       DX, R9
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (CX)(R9*1), X4
+	MOVLQSX     (DX), R8
+	ADDQ        $+4, DX
+	IMULQ       CX, R8
+	VMOVSD      (BX), X3
+	ADDQ        $+8, BX
+	VMOVSD      (AX)(R8*1), X4
 	VFMADD231SD X3, X2, X4
 	VANDPD      c7fffffffffffffff<>+0(SB), X4, X5
-	VMOVSD      (DI), X6
+	VMOVSD      (SI), X6
 	VCMPSD      $0x11, X5, X6, X5
 	VMOVSD      c0000000000000000<>+0(SB), X6
 	VBLENDVPD   X5, X3, X6, X5
-	VMOVSD      (DI), X6
+	VMOVSD      (SI), X6
 	VXORPD      c8000000000000000<>+0(SB), X6, X6
 	VMAXSD      X4, X6, X4
-	VMINSD      (DI), X4, X4
-	VMOVSD      (CX)(R9*1), X6
+	VMINSD      (SI), X4, X4
+	VMOVSD      (AX)(R8*1), X6
 	VSUBSD      X4, X6, X4
 	VFMADD231SD X4, X5, X0
 	VFMADD231SD X3, X5, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   offset+0(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	MOVQ   weight+8(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X1, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   offset+0(FP), AX
+	VMOVSD X0, (AX)
+	MOVQ   weight+8(FP), AX
+	VMOVSD X1, (AX)
 	RET
 
 // func singleAddThresholdedMove(out *float64, x *float64, push *float64, limit *float64, indices *int32, values *float64, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleAddThresholdedMove(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   width+56(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   indices+32(FP), BX
+	MOVQ   values+40(FP), SI
+	MOVQ   push+16(FP), DI
+	VMOVSD (DI), X0
+	VXORPD c8000000000000000<>+0(SB), X0, X0
+	MOVQ   limit+24(FP), DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   x+8(FP), DX
-	ADDQ   AX, DX
-	MOVQ   width+56(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   indices+32(FP), SI
-	MOVQ   values+40(FP), DI
-	MOVQ   push+16(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X0
-	VXORPD c8000000000000000<>+0(SB), X0, X0
-	MOVQ   limit+24(FP), R8
-	ADDQ   AX, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	IMULQ       BX, R10
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	VMOVSD      (DX)(R10*1), X2
+	MOVLQSX     (BX), R9
+	ADDQ        $+4, BX
+	IMULQ       DX, R9
+	VMOVSD      (SI), X1
+	ADDQ        $+8, SI
+	VMOVSD      (CX)(R9*1), X2
 	VFMADD231SD X1, X0, X2
-	VMOVSD      (R8), X1
+	VMOVSD      (DI), X1
 	VXORPD      c8000000000000000<>+0(SB), X1, X1
 	VMAXSD      X2, X1, X1
-	VMINSD      (R8), X1, X1
+	VMINSD      (DI), X1, X1
 	VSUBSD      X1, X2, X1
-	VMOVSD      (R8), X2
+	VMOVSD      (DI), X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
-	VMAXSD      (DX)(R10*1), X2, X2
-	VMINSD      (R8), X2, X2
-	VMOVSD      (DX)(R10*1), X3
+	VMAXSD      (CX)(R9*1), X2, X2
+	VMINSD      (DI), X2, X2
+	VMOVSD      (CX)(R9*1), X3
 	VSUBSD      X2, X3, X2
 	VSUBSD      X2, X1, X1
-	VADDSD      (CX)(R10*1), X1, X1
-	VMOVSD      X1, (CX)(R10*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VADDSD      (AX)(R9*1), X1, X1
+	VMOVSD      X1, (AX)(R9*1)
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -1000,214 +803,154 @@ done2:
 // func singleScaledAdvance(numbers *float64, width int)
 // Requires: AVX, FMA3
 TEXT ·singleScaledAdvance(SB), NOSPLIT, $0-16
-	MOVQ   width+8(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ        $-8, AX
+	MOVQ        $+0, AX
+	MOVQ        numbers+0(FP), AX
+	VMOVSD      512(AX), X0
+	MOVQ        numbers+0(FP), AX
+	VMULSD      (AX), X0, X1
+	MOVQ        numbers+0(FP), AX
+	VMOVSD      X1, (AX)
+	MOVQ        numbers+0(FP), AX
 	MOVQ        numbers+0(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      512(CX), X0
-	MOVQ        numbers+0(FP), CX
-	ADDQ        AX, CX
-	VMULSD      (CX), X0, X1
-	MOVQ        numbers+0(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      X1, (CX)
-	MOVQ        numbers+0(FP), CX
-	ADDQ        AX, CX
 	MOVQ        numbers+0(FP), DX
-	ADDQ        AX, DX
-	MOVQ        numbers+0(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      256(DX), X2
-	VFMADD213SD 768(BX), X2, X0
-	VMOVSD      X0, 256(CX)
+	VMOVSD      256(CX), X2
+	VFMADD213SD 768(DX), X2, X0
+	VMOVSD      X0, 256(AX)
+	MOVQ        numbers+0(FP), AX
 	MOVQ        numbers+0(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+0(FP), DX
-	ADDQ        AX, DX
-	VMOVSD      1024(DX), X0
+	VMOVSD      1024(CX), X0
 	VDIVSD      X1, X0, X0
-	VMOVSD      X0, 1280(CX)
-	CMPQ        AX, $+8
-	JGE         loop1
-
-done2:
+	VMOVSD      X0, 1280(AX)
 	RET
 
 // func singleRecallingDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleRecallingDot(SB), NOSPLIT, $0-88
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+56(FP), DX
+	MOVQ   values+64(FP), BX
+	MOVQ   count+72(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+56(FP), BX
-	MOVQ   values+64(FP), SI
-	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(DX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
 
-loop3:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
-	JL         skip5
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-
-skip5:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VFMADD231SD (R9), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ        out+40(FP), CX
-	ADDQ        AX, CX
-	MOVQ        withG+48(FP), DX
-	ADDQ        AX, DX
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VMOVSD      (DX), X1
-	VFMADD231SD 256(SI), X1, X0
-	VMOVSD      X0, (CX)
-	CMPQ        AX, $+8
+skip3:
+	MOVLQSX     (DX), DI
+	ADDQ        $+4, DX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	VFMADD231SD (R8), X1, X0
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
 	JGE         loop1
 
 done2:
+	MOVQ        out+40(FP), AX
+	MOVQ        withG+48(FP), CX
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMULSD      (DX), X0, X0
+	VMOVSD      (CX), X1
+	VFMADD231SD 256(BX), X1, X0
+	VMOVSD      X0, (AX)
 	RET
 
 // func singlePlainDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singlePlainDot(SB), NOSPLIT, $0-88
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+56(FP), DX
+	MOVQ   values+64(FP), BX
+	MOVQ   count+72(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+56(FP), BX
-	MOVQ   values+64(FP), SI
-	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(DX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
 
-loop3:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
-	JL         skip5
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-
-skip5:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VFMADD231SD (R9), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   numbers+32(FP), DX
-	ADDQ   AX, DX
-	MOVQ   numbers+32(FP), BX
-	ADDQ   AX, BX
-	VMULSD (DX), X0, X0
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+skip3:
+	MOVLQSX     (DX), DI
+	ADDQ        $+4, DX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	VFMADD231SD (R8), X1, X0
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	MOVQ   numbers+32(FP), CX
+	MOVQ   numbers+32(FP), DX
+	VMULSD (CX), X0, X0
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePlainMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePlainMove(SB), NOSPLIT, $0-80
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   slope+40(FP), AX
+	MOVQ   numbers+32(FP), CX
+	VMOVSD 1280(CX), X0
+	VMULSD (AX), X0, X0
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   indices+56(FP), DX
+	MOVQ   values+64(FP), BX
+	MOVQ   count+72(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   slope+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   numbers+32(FP), DX
-	ADDQ   AX, DX
-	VMOVSD 1280(DX), X0
-	VMULSD (CX), X0, X0
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   indices+56(FP), BX
-	MOVQ   values+64(FP), SI
-	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VMOVSD      (R9), X2
+	MOVLQSX     (DX), DI
+	ADDQ        $+4, DX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	VMOVSD      (R8), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X2, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -1215,45 +958,31 @@ done2:
 // func singlePlainPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
 // Requires: AVX
 TEXT ·singlePlainPeek(SB), NOSPLIT, $0-64
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+40(FP), AX
+	MOVQ   state+0(FP), CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   outStride+48(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   numbers+32(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   numbers+32(FP), SI
+	VMOVSD 256(SI), X1
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   columns+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   state+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+8(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   outStride+48(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 256(DI), X1
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   columns+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMULSD (DX), X0, X1
-	VMOVSD X1, (CX)
-	ADDQ   BX, DX
-	ADDQ   SI, CX
-	ADDQ   $-1, DI
-	CMPQ   DI, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMULSD (CX), X0, X1
+	VMOVSD X1, (AX)
+	ADDQ   DX, CX
+	ADDQ   BX, AX
+	ADDQ   $-1, SI
+	CMPQ   SI, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -1261,205 +990,177 @@ done2:
 // func singleLinearPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleLinearPlainSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), SI
+	MOVQ   $+32, DI
+	IMULQ  AX, DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   8(SI), SI
+	SUBQ   DI, SI
+	MOVQ   indices+80(FP), R8
+	MOVQ   $+4, R9
+	IMULQ  DI, R9
+	ADDQ   R9, R8
+	MOVQ   values+88(FP), R9
+	MOVQ   $+8, R10
+	IMULQ  DI, R10
+	ADDQ   R10, R9
+	CMPQ   SI, $+1
+	JL     done4
 
 loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   bounds+64(FP), DI
-	MOVQ   $+32, R8
-	IMULQ  CX, R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   8(DI), DI
-	SUBQ   R8, DI
-	MOVQ   indices+80(FP), R9
-	MOVQ   $+4, R10
-	IMULQ  R8, R10
-	ADDQ   R10, R9
-	MOVQ   values+88(FP), R10
-	MOVQ   $+8, R11
-	IMULQ  R8, R11
-	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done6
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VFMADD231SD (R10), X1, X0
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMULSD      (DX), X0, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	MOVQ        numbers+32(FP), SI
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMOVSD      1024(BX), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
+	ADDQ        R10, R9
+	CMPQ        SI, $+1
+	JL          done6
 
 loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
 	JGE         loop5
 
 done6:
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), DI
-	MOVQ        $+32, R8
-	IMULQ       CX, R8
-	ADDQ        R8, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	MOVQ        indices+80(FP), R9
-	MOVQ        $+4, R10
-	IMULQ       R8, R10
-	ADDQ        R10, R9
-	MOVQ        values+88(FP), R10
-	MOVQ        $+8, R11
-	IMULQ       R8, R11
-	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done8
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
+	VMULSD (BX), X0, X1
+	VMOVSD X1, (DX)
+	ADDQ   SI, BX
+	ADDQ   DI, DX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done10
-
-loop9:
-	VMULSD (SI), X0, X1
-	VMOVSD X1, (BX)
-	ADDQ   DI, SI
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -1468,75 +1169,65 @@ done2:
 // func singleLogisticPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleLogisticPlainSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), SI
+	MOVQ   $+32, DI
+	IMULQ  AX, DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   8(SI), SI
+	SUBQ   DI, SI
+	MOVQ   indices+80(FP), R8
+	MOVQ   $+4, R9
+	IMULQ  DI, R9
+	ADDQ   R9, R8
+	MOVQ   values+88(FP), R9
+	MOVQ   $+8, R10
+	IMULQ  DI, R10
+	ADDQ   R10, R9
+	CMPQ   SI, $+1
+	JL     done4
 
 loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   bounds+64(FP), DI
-	MOVQ   $+32, R8
-	IMULQ  CX, R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   8(DI), DI
-	SUBQ   R8, DI
-	MOVQ   indices+80(FP), R9
-	MOVQ   $+4, R10
-	IMULQ  R8, R10
-	ADDQ   R10, R9
-	MOVQ   values+88(FP), R10
-	MOVQ   $+8, R11
-	IMULQ  R8, R11
-	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done6
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VFMADD231SD (R10), X1, X0
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop3
 
-loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
-
-done6:
+done4:
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
+	VMULSD      (DX), X0, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
 	VMOVSD      c3ff0000000000000<>+0(SB), X2
 	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
 	VMULSD      X2, X0, X0
@@ -1570,135 +1261,117 @@ done6:
 	VMULSD      X1, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
 	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
+	VMOVSD      1024(BX), X1
 	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
 	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), DI
-	MOVQ        $+32, R8
-	IMULQ       CX, R8
-	ADDQ        R8, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	MOVQ        indices+80(FP), R9
-	MOVQ        $+4, R10
-	IMULQ       R8, R10
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
 	ADDQ        R10, R9
-	MOVQ        values+88(FP), R10
-	MOVQ        $+8, R11
-	IMULQ       R8, R11
-	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done8
+	CMPQ        SI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
+	VMULSD (BX), X0, X1
+	VMOVSD X1, (DX)
+	ADDQ   SI, BX
+	ADDQ   DI, DX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done10
-
-loop9:
-	VMULSD (SI), X0, X1
-	VMOVSD X1, (BX)
-	ADDQ   DI, SI
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -1783,29 +1456,355 @@ GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $16
 // func singlePoissonPlainSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singlePoissonPlainSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
+
+loop1:
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   bounds+64(FP), SI
+	MOVQ   $+32, DI
+	IMULQ  AX, DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   8(SI), SI
+	SUBQ   DI, SI
+	MOVQ   indices+80(FP), R8
+	MOVQ   $+4, R9
+	IMULQ  DI, R9
+	ADDQ   R9, R8
+	MOVQ   values+88(FP), R9
+	MOVQ   $+8, R10
+	IMULQ  DI, R10
+	ADDQ   R10, R9
+	CMPQ   SI, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VFMADD231SD (R10), X1, X0
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMULSD      (DX), X0, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X0, X2, X0
+	VMOVSD      c4086300000000000<>+0(SB), X2
+	VMINSD      X0, X2, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X2
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
+	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
+	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
+	VMULSD      X0, X0, X3
+	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
+	VMOVSD      c3de6124613a86d09<>+0(SB), X5
+	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
+	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
+	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
+	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
+	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
+	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
+	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
+	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
+	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
+	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
+	VFMADD231SD X0, X5, X4
+	VFMADD213SD X0, X3, X4
+	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
+	VPSLLQ      $0x34, X2, X2
+	VMULSD      X2, X0, X0
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	MOVQ        numbers+32(FP), SI
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMOVSD      1024(BX), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
+	ADDQ        R10, R9
+	CMPQ        SI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R8
+	CMPQ   R8, $+1
+	JL     done8
+
+loop7:
+	VMULSD (BX), X0, X1
+	VMOVSD X1, (DX)
+	ADDQ   SI, BX
+	ADDQ   DI, DX
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop7
+
+done8:
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
+	JGE  loop1
+
+done2:
+	RET
+
+DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
+DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
+GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
+
+// func singleSnapshotDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-88
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(BX), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(DX*1)
 
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
+skip3:
+	MOVLQSX     (BX), R8
+	ADDQ        $+4, BX
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (SI), X2
+	ADDQ        $+8, SI
+	VFMADD231SD (R9), X2, X0
+	VFMADD231SD (R9)(DX*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
+
+done2:
+	MOVQ        withG+48(FP), AX
+	VMOVSD      X1, (AX)
+	MOVQ        out+40(FP), AX
+	MOVQ        numbers+32(FP), CX
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (CX), X0, X0
+	VFMADD231SD 256(DX), X1, X0
+	VMOVSD      X0, (AX)
+	RET
+
+// func singleSnapshotMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleSnapshotMove(SB), NOSPLIT, $0-80
+	MOVQ   $+0, AX
+	MOVQ   slope+40(FP), AX
+	MOVQ   numbers+32(FP), CX
+	VMOVSD 1280(CX), X0
+	VMULSD (AX), X0, X0
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   indices+56(FP), DX
+	MOVQ   values+64(FP), BX
+	MOVQ   count+72(FP), SI
+	CMPQ   SI, $+1
+	JL     done2
+
+loop1:
+	MOVLQSX     (DX), DI
+	ADDQ        $+4, DX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	VMOVSD      (R8), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
+
+done2:
+	RET
+
+// func singleSnapshotPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3
+TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   out+40(FP), AX
+	MOVQ   state+0(FP), CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   outStride+48(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   numbers+32(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   numbers+32(FP), SI
+	VMOVSD 256(SI), X1
+	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
+	MOVQ   columns+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done2
+
+loop1:
+	VMULSD      (CX), X0, X2
+	VFMADD231SD (CX)(SI*1), X1, X2
+	VMOVSD      X2, (AX)
+	ADDQ        DX, CX
+	ADDQ        BX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
+
+done2:
+	RET
+
+// func singleLinearSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLinearSnapshotSteps(SB), NOSPLIT, $0-136
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
+
+loop1:
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
 	MOVQ   bounds+64(FP), DI
 	MOVQ   $+32, R8
-	IMULQ  CX, R8
+	IMULQ  AX, R8
 	ADDQ   R8, DI
 	MOVQ   (DI), R8
 	MOVQ   8(DI), DI
@@ -1819,593 +1818,167 @@ loop3:
 	IMULQ  R8, R11
 	ADDQ   R11, R10
 	CMPQ   DI, $+1
-	JL     done6
-
-loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
-
-done6:
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c4086300000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
-	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
-	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
-	VMULSD      X0, X0, X3
-	VMOVSD      c3e21eed8eff8d898<>+0(SB), X4
-	VMOVSD      c3de6124613a86d09<>+0(SB), X5
-	VFMADD213SD c3e927e4fb7789f5c<>+0(SB), X3, X4
-	VFMADD213SD c3e5ae64567f544e4<>+0(SB), X3, X5
-	VFMADD213SD c3efa01a01a01a01a<>+0(SB), X3, X4
-	VFMADD213SD c3ec71de3a556c734<>+0(SB), X3, X5
-	VFMADD213SD c3f56c16c16c16c17<>+0(SB), X3, X4
-	VFMADD213SD c3f2a01a01a01a01a<>+0(SB), X3, X5
-	VFMADD213SD c3fa5555555555555<>+0(SB), X3, X4
-	VFMADD213SD c3f81111111111111<>+0(SB), X3, X5
-	VFMADD213SD c3fe0000000000000<>+0(SB), X3, X4
-	VFMADD213SD c3fc5555555555555<>+0(SB), X3, X5
-	VFMADD231SD X0, X5, X4
-	VFMADD213SD X0, X3, X4
-	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), DI
-	MOVQ        $+32, R8
-	IMULQ       CX, R8
-	ADDQ        R8, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	MOVQ        indices+80(FP), R9
-	MOVQ        $+4, R10
-	IMULQ       R8, R10
-	ADDQ        R10, R9
-	MOVQ        values+88(FP), R10
-	MOVQ        $+8, R11
-	IMULQ       R8, R11
-	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done8
-
-loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done10
-
-loop9:
-	VMULSD (SI), X0, X1
-	VMOVSD X1, (BX)
-	ADDQ   DI, SI
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-DATA c4086300000000000<>+0(SB)/8, $0x4086300000000000
-DATA c4086300000000000<>+8(SB)/8, $0x4086300000000000
-GLOBL c4086300000000000<>(SB), RODATA|NOPTR, $16
-
-// func singleSnapshotDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-88
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+56(FP), SI
-	MOVQ   values+64(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
-	JL         skip5
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
-
-skip5:
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (DI), X2
-	ADDQ        $+8, DI
-	VFMADD231SD (R10), X2, X0
-	VFMADD231SD (R10)(BX*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
 	JGE         loop3
 
 done4:
-	MOVQ        withG+48(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      X1, (CX)
-	MOVQ        out+40(FP), CX
-	ADDQ        AX, CX
 	MOVQ        numbers+32(FP), DX
-	ADDQ        AX, DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	VMULSD      (DX), X0, X0
 	VFMADD231SD 256(BX), X1, X0
-	VMOVSD      X0, (CX)
-	CMPQ        AX, $+8
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleSnapshotMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleSnapshotMove(SB), NOSPLIT, $0-80
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   slope+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   numbers+32(FP), DX
-	ADDQ   AX, DX
-	VMOVSD 1280(DX), X0
-	VMULSD (CX), X0, X0
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   indices+56(FP), BX
-	MOVQ   values+64(FP), SI
-	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	VMOVSD      (R9), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleSnapshotPeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
-// Requires: AVX, FMA3
-TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-64
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   state+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+8(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   outStride+48(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 256(DI), X1
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   columns+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMULSD      (DX), X0, X2
-	VFMADD231SD (DX)(DI*1), X1, X2
-	VMOVSD      X2, (CX)
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
 	ADDQ        BX, DX
-	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleLinearSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLinearSnapshotSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
-	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	MOVQ        numbers+32(FP), SI
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMOVSD      1024(BX), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
+	ADDQ        R10, R9
+	CMPQ        SI, $+1
+	JL          done6
 
 loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
 	JGE         loop5
 
 done6:
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), DI
-	MOVQ        $+32, R8
-	IMULQ       CX, R8
-	ADDQ        R8, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	MOVQ        indices+80(FP), R9
-	MOVQ        $+4, R10
-	IMULQ       R8, R10
-	ADDQ        R10, R9
-	MOVQ        values+88(FP), R10
-	MOVQ        $+8, R11
-	IMULQ       R8, R11
-	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done8
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -2414,78 +1987,68 @@ done2:
 // func singleLogisticSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleLogisticSnapshotSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  AX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
 	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
+	CMPQ   DI, $+1
+	JL     done4
 
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
+loop3:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
 
-done6:
+done4:
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
 	VMOVSD      c3ff0000000000000<>+0(SB), X2
 	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
 	VMULSD      X2, X0, X0
@@ -2519,154 +2082,134 @@ done6:
 	VMULSD      X1, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
 	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
+	VMOVSD      1024(BX), X1
 	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
 	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), DI
-	MOVQ        $+32, R8
-	IMULQ       CX, R8
-	ADDQ        R8, DI
-	MOVQ        (DI), R8
-	MOVQ        8(DI), DI
-	SUBQ        R8, DI
-	MOVQ        indices+80(FP), R9
-	MOVQ        $+4, R10
-	IMULQ       R8, R10
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
 	ADDQ        R10, R9
-	MOVQ        values+88(FP), R10
-	MOVQ        $+8, R11
-	IMULQ       R8, R11
-	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done8
+	CMPQ        SI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -2675,78 +2218,68 @@ done2:
 // func singlePoissonSnapshotSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singlePoissonSnapshotSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  AX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
 	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
+	CMPQ   DI, $+1
+	JL     done4
 
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
+loop3:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
 
-done6:
+done4:
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
 	VMOVSD      cc075900000000000<>+0(SB), X2
 	VMAXSD      X0, X2, X0
 	VMOVSD      c4086300000000000<>+0(SB), X2
@@ -2775,81 +2308,411 @@ done6:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X0, X0
 	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
+	VMOVSD      1024(BX), X1
 	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X0, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
 	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X0, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
+	MOVQ        bounds+64(FP), SI
+	MOVQ        $+32, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        (SI), DI
+	MOVQ        8(SI), SI
+	SUBQ        DI, SI
+	MOVQ        indices+80(FP), R8
+	MOVQ        $+4, R9
+	IMULQ       DI, R9
+	ADDQ        R9, R8
+	MOVQ        values+88(FP), R9
+	MOVQ        $+8, R10
+	IMULQ       DI, R10
+	ADDQ        R10, R9
+	CMPQ        SI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R8), DI
+	ADDQ        $+4, R8
+	IMULQ       BX, DI
+	MOVQ        DX, R10
+	ADDQ        DI, R10
+	VMOVSD      (R9), X1
+	ADDQ        $+8, R9
+	VMOVSD      (R10), X2
+	VFMADD231SD X0, X1, X2
+	VMOVSD      X2, (R10)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
+
+loop7:
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop7
+
+done8:
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
+	JGE  loop1
+
+done2:
+	RET
+
+// func singleTableDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleTableDot(SB), NOSPLIT, $0-88
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   apart+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+56(FP), BX
+	MOVQ   values+64(FP), SI
+	MOVQ   count+72(FP), DI
+	CMPQ   DI, $+1
+	JL     done2
+
+loop1:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(BX), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(DX*1)
+
+skip3:
+	MOVLQSX     (BX), R8
+	ADDQ        $+4, BX
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (SI), X2
+	ADDQ        $+8, SI
+	VFMADD231SD (R9), X2, X0
+	VFMADD231SD (R9)(DX*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
+
+done2:
+	MOVQ        withG+48(FP), AX
+	VMOVSD      X1, (AX)
+	MOVQ        out+40(FP), AX
+	MOVQ        numbers+32(FP), CX
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (CX), X0, X0
+	VFMADD231SD 256(DX), X1, X0
+	VMOVSD      X0, (AX)
+	RET
+
+// func singleTableMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleTableMove(SB), NOSPLIT, $0-80
+	MOVQ        $+0, AX
+	MOVQ        change+48(FP), AX
+	VMOVSD      (AX), X0
+	MOVQ        slope+40(FP), AX
+	MOVQ        numbers+32(FP), CX
+	VMOVSD      1280(CX), X1
+	VMULSD      (AX), X1, X1
+	MOVQ        numbers+32(FP), AX
+	MOVQ        numbers+32(FP), CX
+	VMOVSD      256(AX), X2
+	VDIVSD      (CX), X2, X2
+	VXORPD      c8000000000000000<>+0(SB), X2, X2
+	VFMADD231SD X2, X0, X1
+	MOVQ        state+0(FP), AX
+	MOVQ        stride+8(FP), CX
+	IMUL3Q      $+8, CX, CX
+	MOVQ        apart+16(FP), DX
+	IMUL3Q      $+8, DX, DX
+	MOVQ        indices+56(FP), BX
+	MOVQ        values+64(FP), SI
+	MOVQ        count+72(FP), DI
+	CMPQ        DI, $+1
+	JL          done2
+
+loop1:
+	MOVLQSX     (BX), R8
+	ADDQ        $+4, BX
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (SI), X2
+	ADDQ        $+8, SI
+	VMOVSD      (R9), X3
+	VFMADD231SD X1, X2, X3
+	VMOVSD      X3, (R9)
+	VMOVSD      (R9)(DX*1), X3
+	VFMADD231SD X0, X2, X3
+	VMOVSD      X3, (R9)(DX*1)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
+
+done2:
+	RET
+
+// func singleTablePeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3
+TEXT ·singleTablePeek(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   out+40(FP), AX
+	MOVQ   state+0(FP), CX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   outStride+48(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   numbers+32(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   numbers+32(FP), SI
+	VMOVSD 256(SI), X1
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   columns+56(FP), DI
+	CMPQ   DI, $+1
+	JL     done2
+
+loop1:
+	VMULSD      (CX), X0, X2
+	VFMADD231SD (CX)(SI*1), X1, X2
+	VMOVSD      X2, (AX)
+	ADDQ        DX, CX
+	ADDQ        BX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
+
+done2:
+	RET
+
+// func singleLinearTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleLinearTableSteps(SB), NOSPLIT, $0-136
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
+
+loop1:
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  AX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
+	ADDQ   R11, R10
+	CMPQ   DI, $+1
+	JL     done4
+
+loop3:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
+
+done4:
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
+	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	MOVQ        numbers+32(FP), SI
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMOVSD      1024(BX), X1
+	VDIVSD      X2, X1, X1
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X1
+	MOVQ        share+48(FP), BX
+	VMOVSD      (BX), X2
+	VMULSD      X2, X1, X2
+	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X1, X0
+	MOVQ        numbers+32(FP), DX
+	MOVQ        numbers+32(FP), BX
+	VMOVSD      256(DX), X1
+	VDIVSD      (BX), X1, X1
+	VXORPD      c8000000000000000<>+0(SB), X1, X1
+	VFMADD231SD X1, X2, X0
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
+	IMUL3Q      $+8, SI, SI
 	MOVQ        bounds+64(FP), DI
 	MOVQ        $+32, R8
-	IMULQ       CX, R8
+	IMULQ       AX, R8
 	ADDQ        R8, DI
 	MOVQ        (DI), R8
 	MOVQ        8(DI), DI
@@ -2863,488 +2726,61 @@ done6:
 	IMULQ       R8, R11
 	ADDQ        R11, R10
 	CMPQ        DI, $+1
-	JL          done8
+	JL          done6
 
-loop7:
+loop5:
 	MOVLQSX     (R9), R8
 	ADDQ        $+4, R9
-	IMULQ       SI, R8
-	MOVQ        BX, R11
+	IMULQ       BX, R8
+	MOVQ        DX, R11
 	ADDQ        R8, R11
 	VMOVSD      (R10), X1
 	ADDQ        $+8, R10
-	VMOVSD      (R11), X2
-	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
+	VMOVSD      (R11), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R11)
+	VMOVSD      (R11)(SI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R11)(SI*1)
 	ADDQ        $-1, DI
 	CMPQ        DI, $+1
-	JGE         loop7
-
-done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleTableDot(state *float64, stride int, apart int, width int, numbers *float64, out *float64, withG *float64, indices *int32, values *float64, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleTableDot(SB), NOSPLIT, $0-88
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   apart+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+56(FP), SI
-	MOVQ   values+64(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
-	JL         skip5
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
-
-skip5:
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (DI), X2
-	ADDQ        $+8, DI
-	VFMADD231SD (R10), X2, X0
-	VFMADD231SD (R10)(BX*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ        withG+48(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      X1, (CX)
-	MOVQ        out+40(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+32(FP), DX
-	ADDQ        AX, DX
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (DX), X0, X0
-	VFMADD231SD 256(BX), X1, X0
-	VMOVSD      X0, (CX)
-	CMPQ        AX, $+8
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleTableMove(state *float64, stride int, apart int, width int, numbers *float64, slope *float64, change *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleTableMove(SB), NOSPLIT, $0-80
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ        $-8, AX
-	MOVQ        change+48(FP), CX
-	ADDQ        AX, CX
-	VMOVSD      (CX), X0
-	MOVQ        slope+40(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+32(FP), DX
-	ADDQ        AX, DX
-	VMOVSD      1280(DX), X1
-	VMULSD      (CX), X1, X1
-	MOVQ        numbers+32(FP), CX
-	ADDQ        AX, CX
-	MOVQ        numbers+32(FP), DX
-	ADDQ        AX, DX
-	VMOVSD      256(CX), X2
-	VDIVSD      (DX), X2, X2
-	VXORPD      c8000000000000000<>+0(SB), X2, X2
-	VFMADD231SD X2, X0, X1
-	MOVQ        state+0(FP), CX
-	ADDQ        AX, CX
-	MOVQ        stride+8(FP), DX
-	IMUL3Q      $+8, DX, DX
-	MOVQ        apart+16(FP), BX
-	IMUL3Q      $+8, BX, BX
-	MOVQ        indices+56(FP), SI
-	MOVQ        values+64(FP), DI
-	MOVQ        count+72(FP), R8
-	CMPQ        R8, $+1
-	JL          done4
-
-loop3:
-	MOVLQSX     (SI), R9
-	ADDQ        $+4, SI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (DI), X2
-	ADDQ        $+8, DI
-	VMOVSD      (R10), X3
-	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R10)
-	VMOVSD      (R10)(BX*1), X3
-	VFMADD231SD X0, X2, X3
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleTablePeek(state *float64, stride int, apart int, width int, numbers *float64, out *float64, outStride int, columns int)
-// Requires: AVX, FMA3
-TEXT ·singleTablePeek(SB), NOSPLIT, $0-64
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	MOVQ   state+0(FP), DX
-	ADDQ   AX, DX
-	MOVQ   stride+8(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   outStride+48(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	MOVQ   numbers+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 256(DI), X1
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   columns+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMULSD      (DX), X0, X2
-	VFMADD231SD (DX)(DI*1), X1, X2
-	VMOVSD      X2, (CX)
-	ADDQ        BX, DX
-	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleLinearTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleLinearTableSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
-	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
-
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
 	JGE         loop5
 
 done6:
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
-	VSUBSD      X1, X0, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
-	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+48(FP), SI
-	VMOVSD      (SI), X2
-	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
-	VXORPD      c8000000000000000<>+0(SB), X1, X1
-	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
-	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), R8
-	MOVQ        $+32, R9
-	IMULQ       CX, R9
-	ADDQ        R9, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	MOVQ        indices+80(FP), R10
-	MOVQ        $+4, R11
-	IMULQ       R9, R11
-	ADDQ        R11, R10
-	MOVQ        values+88(FP), R11
-	MOVQ        $+8, R12
-	IMULQ       R9, R12
-	ADDQ        R12, R11
-	CMPQ        R8, $+1
-	JL          done8
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -3353,78 +2789,68 @@ done2:
 // func singleLogisticTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleLogisticTableSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  AX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
 	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
+	CMPQ   DI, $+1
+	JL     done4
 
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
+loop3:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
 
-done6:
+done4:
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
 	VMOVSD      c3ff0000000000000<>+0(SB), X2
 	VFMADD231SD cc000000000000000<>+0(SB), X1, X2
 	VMULSD      X2, X0, X0
@@ -3458,169 +2884,147 @@ done6:
 	VMULSD      X1, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
 	VDIVSD      X0, X2, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
+	VMOVSD      1024(BX), X1
 	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+48(FP), SI
-	VMOVSD      (SI), X2
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X1
+	MOVQ        share+48(FP), BX
+	VMOVSD      (BX), X2
 	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
+	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X1, X0
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
+	VMOVSD      256(DX), X1
+	VDIVSD      (BX), X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X1, X1
 	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
 	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), R8
-	MOVQ        $+32, R9
-	IMULQ       CX, R9
-	ADDQ        R9, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	MOVQ        indices+80(FP), R10
-	MOVQ        $+4, R11
-	IMULQ       R9, R11
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       AX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
 	ADDQ        R11, R10
-	MOVQ        values+88(FP), R11
-	MOVQ        $+8, R12
-	IMULQ       R9, R12
-	ADDQ        R12, R11
-	CMPQ        R8, $+1
-	JL          done8
+	CMPQ        DI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R11)
+	VMOVSD      (R11)(SI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R11)(SI*1)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -3629,78 +3033,68 @@ done2:
 // func singlePoissonTableSteps(state *float64, stride int, apart int, width int, numbers *float64, kept *float64, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products *float64, out *float64, outStride int, columns int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singlePoissonTableSteps(SB), NOSPLIT, $0-136
-	MOVQ   width+24(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
+	MOVQ $+0, AX
+	MOVQ $+0, AX
+	MOVQ count+96(FP), CX
+	CMPQ CX, $+1
+	JL   done2
 
 loop1:
-	ADDQ $-8, AX
-	MOVQ $+0, CX
-	MOVQ count+96(FP), DX
-	CMPQ DX, $+1
-	JL   done4
-
-loop3:
-	MOVQ   state+0(FP), BX
-	ADDQ   AX, BX
-	MOVQ   stride+8(FP), SI
+	MOVQ   state+0(FP), DX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   apart+16(FP), DI
-	IMUL3Q $+8, DI, DI
 	VMOVSD c0000000000000000<>+0(SB), X0
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   bounds+64(FP), R8
-	MOVQ   $+32, R9
-	IMULQ  CX, R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   8(R8), R8
-	SUBQ   R9, R8
-	MOVQ   indices+80(FP), R10
-	MOVQ   $+4, R11
-	IMULQ  R9, R11
+	MOVQ   bounds+64(FP), DI
+	MOVQ   $+32, R8
+	IMULQ  AX, R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   8(DI), DI
+	SUBQ   R8, DI
+	MOVQ   indices+80(FP), R9
+	MOVQ   $+4, R10
+	IMULQ  R8, R10
+	ADDQ   R10, R9
+	MOVQ   values+88(FP), R10
+	MOVQ   $+8, R11
+	IMULQ  R8, R11
 	ADDQ   R11, R10
-	MOVQ   values+88(FP), R11
-	MOVQ   $+8, R12
-	IMULQ  R9, R12
-	ADDQ   R12, R11
-	CMPQ   R8, $+1
-	JL     done6
+	CMPQ   DI, $+1
+	JL     done4
 
-loop5:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X2
-	ADDQ        $+8, R11
-	VFMADD231SD (R12), X2, X0
-	VFMADD231SD (R12)(DI*1), X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop5
+loop3:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X2
+	ADDQ        $+8, R10
+	VFMADD231SD (R11), X2, X0
+	VFMADD231SD (R11)(SI*1), X2, X1
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop3
 
-done6:
+done4:
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMULSD      (BX), X0, X0
-	VFMADD231SD 256(SI), X1, X0
-	MOVQ        products+104(FP), BX
-	ADDQ        AX, BX
-	MOVQ        width+24(FP), SI
-	IMUL3Q      $+8, SI, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      X0, (BX)
-	MOVQ        labels+72(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	VMOVSD      (BX), X1
+	VMULSD      (DX), X0, X0
+	VFMADD231SD 256(BX), X1, X0
+	MOVQ        products+104(FP), DX
+	MOVQ        width+24(FP), BX
+	IMUL3Q      $+8, BX, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      X0, (DX)
+	MOVQ        labels+72(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	VMOVSD      (DX), X1
 	VMOVSD      cc075900000000000<>+0(SB), X2
 	VMAXSD      X0, X2, X0
 	VMOVSD      c4086300000000000<>+0(SB), X2
@@ -3729,169 +3123,147 @@ done6:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X0, X0
 	VSUBSD      X1, X0, X0
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      512(DX), X1
+	MOVQ        numbers+32(FP), DX
+	VMULSD      (DX), X1, X2
+	MOVQ        numbers+32(FP), DX
+	VMOVSD      X2, (DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      512(BX), X1
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      (BX), X1, X2
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMOVSD      X2, (BX)
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
 	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	MOVQ        numbers+32(FP), DI
-	ADDQ        AX, DI
-	VMOVSD      256(SI), X3
-	VFMADD213SD 768(DI), X3, X1
-	VMOVSD      X1, 256(BX)
+	VMOVSD      256(BX), X3
+	VFMADD213SD 768(SI), X3, X1
+	VMOVSD      X1, 256(DX)
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      1024(SI), X1
+	VMOVSD      1024(BX), X1
 	VDIVSD      X2, X1, X1
-	VMOVSD      X1, 1280(BX)
-	MOVQ        bounds+64(FP), BX
-	MOVQ        $+32, SI
-	IMULQ       CX, SI
-	ADDQ        SI, BX
-	MOVQ        128(BX), SI
-	MOVQ        136(BX), BX
-	SUBQ        SI, BX
-	MOVQ        indices+80(FP), BX
-	MOVQ        $+4, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	MOVQ        values+88(FP), DI
-	MOVQ        $+8, R8
-	IMULQ       SI, R8
-	ADDQ        R8, DI
-	PREFETCHT0  (BX)
-	PREFETCHT0  64(BX)
-	PREFETCHT0  (DI)
-	PREFETCHT0  64(DI)
-	PREFETCHT0  128(DI)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     16(SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	PREFETCHT0  (BX)
-	MOVQ        kept+40(FP), BX
-	ADDQ        AX, BX
-	MOVQ        rows+56(FP), SI
-	MOVLQSX     (SI)(CX*4), SI
-	MOVQ        width+24(FP), DI
-	IMUL3Q      $+8, DI, DI
-	IMULQ       SI, DI
-	ADDQ        DI, BX
-	VSUBSD      (BX), X0, X1
-	MOVQ        share+48(FP), SI
-	VMOVSD      (SI), X2
+	VMOVSD      X1, 1280(DX)
+	MOVQ        bounds+64(FP), DX
+	MOVQ        $+32, BX
+	IMULQ       AX, BX
+	ADDQ        BX, DX
+	MOVQ        128(DX), BX
+	MOVQ        136(DX), DX
+	SUBQ        BX, DX
+	MOVQ        indices+80(FP), DX
+	MOVQ        $+4, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	MOVQ        values+88(FP), SI
+	MOVQ        $+8, DI
+	IMULQ       BX, DI
+	ADDQ        DI, SI
+	PREFETCHT0  (DX)
+	PREFETCHT0  64(DX)
+	PREFETCHT0  (SI)
+	PREFETCHT0  64(SI)
+	PREFETCHT0  128(SI)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     16(BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	PREFETCHT0  (DX)
+	MOVQ        kept+40(FP), DX
+	MOVQ        rows+56(FP), BX
+	MOVLQSX     (BX)(AX*4), BX
+	MOVQ        width+24(FP), SI
+	IMUL3Q      $+8, SI, SI
+	IMULQ       BX, SI
+	ADDQ        SI, DX
+	VSUBSD      (DX), X0, X1
+	MOVQ        share+48(FP), BX
+	VMOVSD      (BX), X2
 	VMULSD      X2, X1, X2
-	VMOVSD      X0, (BX)
+	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VMULSD      1280(DX), X1, X0
+	MOVQ        numbers+32(FP), DX
 	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	VMULSD      1280(BX), X1, X0
-	MOVQ        numbers+32(FP), BX
-	ADDQ        AX, BX
-	MOVQ        numbers+32(FP), SI
-	ADDQ        AX, SI
-	VMOVSD      256(BX), X1
-	VDIVSD      (SI), X1, X1
+	VMOVSD      256(DX), X1
+	VDIVSD      (BX), X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X1, X1
 	VFMADD231SD X1, X2, X0
-	MOVQ        state+0(FP), BX
-	ADDQ        AX, BX
-	MOVQ        stride+8(FP), SI
+	MOVQ        state+0(FP), DX
+	MOVQ        stride+8(FP), BX
+	IMUL3Q      $+8, BX, BX
+	MOVQ        apart+16(FP), SI
 	IMUL3Q      $+8, SI, SI
-	MOVQ        apart+16(FP), DI
-	IMUL3Q      $+8, DI, DI
-	MOVQ        bounds+64(FP), R8
-	MOVQ        $+32, R9
-	IMULQ       CX, R9
-	ADDQ        R9, R8
-	MOVQ        (R8), R9
-	MOVQ        8(R8), R8
-	SUBQ        R9, R8
-	MOVQ        indices+80(FP), R10
-	MOVQ        $+4, R11
-	IMULQ       R9, R11
+	MOVQ        bounds+64(FP), DI
+	MOVQ        $+32, R8
+	IMULQ       AX, R8
+	ADDQ        R8, DI
+	MOVQ        (DI), R8
+	MOVQ        8(DI), DI
+	SUBQ        R8, DI
+	MOVQ        indices+80(FP), R9
+	MOVQ        $+4, R10
+	IMULQ       R8, R10
+	ADDQ        R10, R9
+	MOVQ        values+88(FP), R10
+	MOVQ        $+8, R11
+	IMULQ       R8, R11
 	ADDQ        R11, R10
-	MOVQ        values+88(FP), R11
-	MOVQ        $+8, R12
-	IMULQ       R9, R12
-	ADDQ        R12, R11
-	CMPQ        R8, $+1
-	JL          done8
+	CMPQ        DI, $+1
+	JL          done6
+
+loop5:
+	MOVLQSX     (R9), R8
+	ADDQ        $+4, R9
+	IMULQ       BX, R8
+	MOVQ        DX, R11
+	ADDQ        R8, R11
+	VMOVSD      (R10), X1
+	ADDQ        $+8, R10
+	VMOVSD      (R11), X3
+	VFMADD231SD X0, X1, X3
+	VMOVSD      X3, (R11)
+	VMOVSD      (R11)(SI*1), X3
+	VFMADD231SD X2, X1, X3
+	VMOVSD      X3, (R11)(SI*1)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop5
+
+done6:
+	MOVQ   out+112(FP), DX
+	MOVQ   width+24(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMULQ  AX, BX
+	ADDQ   BX, DX
+	MOVQ   state+0(FP), BX
+	MOVQ   stride+8(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   outStride+120(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   numbers+32(FP), R8
+	VMOVSD (R8), X0
+	MOVQ   numbers+32(FP), R8
+	VMOVSD 256(R8), X1
+	MOVQ   apart+16(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   columns+128(FP), R9
+	CMPQ   R9, $+1
+	JL     done8
 
 loop7:
-	MOVLQSX     (R10), R9
-	ADDQ        $+4, R10
-	IMULQ       SI, R9
-	MOVQ        BX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R11), X1
-	ADDQ        $+8, R11
-	VMOVSD      (R12), X3
-	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R12)
-	VMOVSD      (R12)(DI*1), X3
-	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R12)(DI*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
+	VMULSD      (BX), X0, X2
+	VFMADD231SD (BX)(R8*1), X1, X2
+	VMOVSD      X2, (DX)
+	ADDQ        SI, BX
+	ADDQ        DI, DX
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
 	JGE         loop7
 
 done8:
-	MOVQ   out+112(FP), BX
-	ADDQ   AX, BX
-	MOVQ   width+24(FP), SI
-	IMUL3Q $+8, SI, SI
-	IMULQ  CX, SI
-	ADDQ   SI, BX
-	MOVQ   state+0(FP), SI
-	ADDQ   AX, SI
-	MOVQ   stride+8(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   outStride+120(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD (R9), X0
-	MOVQ   numbers+32(FP), R9
-	ADDQ   AX, R9
-	VMOVSD 256(R9), X1
-	MOVQ   apart+16(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   columns+128(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
-
-loop9:
-	VMULSD      (SI), X0, X2
-	VFMADD231SD (SI)(R9*1), X1, X2
-	VMOVSD      X2, (BX)
-	ADDQ        DI, SI
-	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
-
-done10:
-	ADDQ $+1, CX
-	ADDQ $-1, DX
-	CMPQ DX, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+1, AX
+	ADDQ $-1, CX
+	CMPQ CX, $+1
 	JGE  loop1
 
 done2:
@@ -3900,41 +3272,29 @@ done2:
 // func singleLinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX
 TEXT ·singleLinearSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   width+32(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   z+8(FP), DX
+	MOVQ   labels+16(FP), BX
+	MOVQ   width+32(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   rows+24(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (SI), X0
-	ADDQ   $+8, SI
-	VMOVSD (BX), X1
+	VMOVSD (BX), X0
+	ADDQ   $+8, BX
+	VMOVSD (DX), X1
 	VSUBSD X0, X1, X0
-	VMOVSD X0, (CX)
-	ADDQ   DX, CX
-	ADDQ   DI, BX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD X0, (AX)
+	ADDQ   CX, AX
+	ADDQ   SI, DX
+	ADDQ   $-1, DI
+	CMPQ   DI, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -3942,53 +3302,40 @@ done2:
 // func singleLinearLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX
 TEXT ·singleLinearLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   outStride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   reference+40(FP), DX
+	MOVQ   prepared+16(FP), BX
+	MOVQ   z+24(FP), SI
+	MOVQ   labels+32(FP), DI
+	MOVQ   width+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+48(FP), R9
+	CMPQ   R9, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   outStride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   reference+40(FP), BX
-	MOVQ   prepared+16(FP), SI
-	ADDQ   AX, SI
-	MOVQ   z+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   labels+32(FP), R8
-	MOVQ   width+56(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   rows+48(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (R8), X0
-	ADDQ   $+8, R8
-	VMOVSD (DI), X1
+	VMOVSD (DI), X0
+	ADDQ   $+8, DI
+	VMOVSD (SI), X1
 	VSUBSD X0, X1, X0
 	VMULSD c3fe0000000000000<>+0(SB), X0, X1
 	VMULSD X0, X1, X0
-	VMOVSD (BX), X1
-	ADDQ   $+8, BX
+	VMOVSD (DX), X1
+	ADDQ   $+8, DX
 	VSUBSD X1, X0, X0
-	VADDSD (CX), X0, X0
-	VMOVSD X0, (CX)
-	ADDQ   DX, CX
-	MOVQ   width+56(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, SI
-	ADDQ   R9, DI
-	ADDQ   $-1, R10
-	CMPQ   R10, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VADDSD (AX), X0, X0
+	VMOVSD X0, (AX)
+	ADDQ   CX, AX
+	MOVQ   width+56(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, BX
+	ADDQ   R8, SI
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -3996,43 +3343,30 @@ done2:
 // func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleLinearLaneSlopes(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (DX), X0
-	VSUBSD (BX), X0, X0
-	VMOVSD X0, (CX)
+	VMOVSD (CX), X0
+	VSUBSD (DX), X0, X0
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
 	ADDQ   SI, CX
 	ADDQ   DI, DX
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -4040,45 +3374,32 @@ done2:
 // func singleLinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX
 TEXT ·singleLinearLaneLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (DX), X0
-	VSUBSD (BX), X0, X0
+	VMOVSD (CX), X0
+	VSUBSD (DX), X0, X0
 	VMULSD c3fe0000000000000<>+0(SB), X0, X1
 	VMULSD X0, X1, X0
-	VMOVSD X0, (CX)
+	VMOVSD X0, (AX)
+	ADDQ   BX, AX
 	ADDQ   SI, CX
 	ADDQ   DI, DX
-	ADDQ   R8, BX
-	ADDQ   $-1, R9
-	CMPQ   R9, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ   $-1, R8
+	CMPQ   R8, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -4086,52 +3407,38 @@ done2:
 // func singleLinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
 // Requires: AVX
 TEXT ·singleLinearImplicit(SB), NOSPLIT, $0-72
-	MOVQ   width+64(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   norms+40(FP), CX
+	MOVQ   shrink+16(FP), DX
+	MOVQ   reach+24(FP), BX
+	MOVQ   z+8(FP), SI
+	MOVQ   labels+32(FP), DI
+	MOVQ   width+64(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+56(FP), R9
+	CMPQ   R9, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   norms+40(FP), DX
-	MOVQ   shrink+16(FP), BX
-	ADDQ   AX, BX
-	MOVQ   reach+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   z+8(FP), DI
-	ADDQ   AX, DI
-	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD (R8), X0
-	ADDQ   $+8, R8
-	VMOVSD (BX), X1
-	VMULSD (DI), X1, X1
-	VMOVSD (DX), X2
-	ADDQ   $+8, DX
-	VMULSD (SI), X2, X2
+	VMOVSD (DI), X0
+	ADDQ   $+8, DI
+	VMOVSD (DX), X1
+	VMULSD (SI), X1, X1
+	VMOVSD (CX), X2
+	ADDQ   $+8, CX
+	VMULSD (BX), X2, X2
 	VSUBSD X0, X1, X0
 	VADDSD c3ff0000000000000<>+0(SB), X2, X1
 	VDIVSD X1, X0, X0
-	VMOVSD X0, (CX)
-	MOVQ   width+64(FP), R11
-	IMUL3Q $+8, R11, R11
-	ADDQ   R11, CX
-	ADDQ   R9, DI
-	ADDQ   $-1, R10
-	CMPQ   R10, $+1
-	JGE    loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD X0, (AX)
+	MOVQ   width+64(FP), R10
+	IMUL3Q $+8, R10, R10
+	ADDQ   R10, AX
+	ADDQ   R8, SI
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JGE    loop1
 
 done2:
 	RET
@@ -4139,32 +3446,24 @@ done2:
 // func singleLogisticSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleLogisticSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   width+32(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   z+8(FP), DX
+	MOVQ   labels+16(FP), BX
+	MOVQ   width+32(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   rows+24(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X0
-	ADDQ        $+8, SI
+	VMOVSD      (BX), X0
+	ADDQ        $+8, BX
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VFMADD231SD cc000000000000000<>+0(SB), X0, X1
-	VMULSD      (BX), X1, X0
+	VMULSD      (DX), X1, X0
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
 	VMOVSD      cc075900000000000<>+0(SB), X2
 	VMAXSD      X0, X2, X0
@@ -4195,16 +3494,12 @@ loop3:
 	VMULSD      X2, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
 	VDIVSD      X0, X1, X0
-	VMOVSD      X0, (CX)
-	ADDQ        DX, CX
-	ADDQ        DI, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X0, (AX)
+	ADDQ        CX, AX
+	ADDQ        SI, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4212,38 +3507,29 @@ done2:
 // func singleLogisticLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleLogisticLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   outStride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   reference+40(FP), DX
+	MOVQ   prepared+16(FP), BX
+	MOVQ   z+24(FP), SI
+	MOVQ   labels+32(FP), DI
+	MOVQ   width+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+48(FP), R9
+	CMPQ   R9, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   outStride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   reference+40(FP), BX
-	MOVQ   prepared+16(FP), SI
-	ADDQ   AX, SI
-	MOVQ   z+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   labels+32(FP), R8
-	MOVQ   width+56(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   rows+48(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X0
-	ADDQ        $+8, R8
+	VMOVSD      (DI), X0
+	ADDQ        $+8, DI
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VFMADD231SD cc000000000000000<>+0(SB), X0, X1
-	VMULSD      (DI), X1, X0
+	VMULSD      (SI), X1, X0
 	VMOVSD      c0000000000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X0
-	VMOVSD      (SI), X1
+	VMOVSD      (BX), X1
 	VMOVSD      c3fda827999fcef32<>+0(SB), X2
 	VCMPSD      $0x11, X1, X2, X2
 	VMOVSD      cbfe0000000000000<>+0(SB), X3
@@ -4274,23 +3560,19 @@ loop3:
 	VFMADD213SD X1, X3, X6
 	VADDSD      X2, X6, X1
 	VADDSD      X1, X0, X0
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
+	VMOVSD      (DX), X1
+	ADDQ        $+8, DX
 	VSUBSD      X1, X0, X0
-	VADDSD      (CX), X0, X0
-	VMOVSD      X0, (CX)
-	ADDQ        DX, CX
-	MOVQ        width+56(FP), R11
-	IMUL3Q      $+8, R11, R11
-	ADDQ        R11, SI
-	ADDQ        R9, DI
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VADDSD      (AX), X0, X0
+	VMOVSD      X0, (AX)
+	ADDQ        CX, AX
+	MOVQ        width+56(FP), R10
+	IMUL3Q      $+8, R10, R10
+	ADDQ        R10, BX
+	ADDQ        R8, SI
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4354,34 +3636,25 @@ GLOBL cbfd999999999999a<>(SB), RODATA|NOPTR, $16
 // func singleLogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleLogisticLaneSlopes(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
+	VMOVSD      (CX), X0
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VMOVSD      cc000000000000000<>+0(SB), X2
-	VFMADD231SD (BX), X2, X1
+	VFMADD231SD (DX), X2, X1
 	VMULSD      X1, X0, X0
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
 	VMOVSD      cc075900000000000<>+0(SB), X2
@@ -4413,17 +3686,13 @@ loop3:
 	VMULSD      X2, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
 	VDIVSD      X0, X1, X0
-	VMOVSD      X0, (CX)
+	VMOVSD      X0, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4431,38 +3700,29 @@ done2:
 // func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleLogisticLaneLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
+	VMOVSD      (CX), X0
 	VMOVSD      c3ff0000000000000<>+0(SB), X1
 	VMOVSD      cc000000000000000<>+0(SB), X2
-	VFMADD231SD (BX), X2, X1
+	VFMADD231SD (DX), X2, X1
 	VMULSD      X1, X0, X0
 	VMOVSD      c0000000000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X0
-	VMOVSD      (CX), X1
+	VMOVSD      (AX), X1
 	VMOVSD      c3fda827999fcef32<>+0(SB), X2
 	VCMPSD      $0x11, X1, X2, X2
 	VMOVSD      cbfe0000000000000<>+0(SB), X3
@@ -4493,17 +3753,13 @@ loop3:
 	VFMADD213SD X1, X3, X6
 	VADDSD      X2, X6, X1
 	VADDSD      X1, X0, X0
-	VMOVSD      X0, (CX)
+	VMOVSD      X0, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4512,37 +3768,27 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleLogisticImplicit(SB), NOSPLIT, $0-72
 	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
-	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $+8
+	MOVQ   $+0, CX
+	MOVQ   out+0(FP), CX
+	MOVQ   norms+40(FP), DX
+	MOVQ   shrink+16(FP), BX
+	MOVQ   reach+24(FP), SI
+	MOVQ   z+8(FP), DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+56(FP), R10
+	CMPQ   R10, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, CX
-	MOVQ   out+0(FP), DX
-	ADDQ   CX, DX
-	MOVQ   norms+40(FP), BX
-	MOVQ   shrink+16(FP), SI
-	ADDQ   CX, SI
-	MOVQ   reach+24(FP), DI
-	ADDQ   CX, DI
-	MOVQ   z+8(FP), R8
-	ADDQ   CX, R8
-	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R9), X0
-	ADDQ        $+8, R9
-	VMOVSD      (SI), X1
-	VMULSD      (R8), X1, X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
-	VMULSD      (DI), X2, X2
+	VMOVSD      (R8), X0
+	ADDQ        $+8, R8
+	VMOVSD      (BX), X1
+	VMULSD      (DI), X1, X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
+	VMULSD      (SI), X2, X2
 	VMOVSD      X2, 16(AX)
 	VSUBSD      c3fe0000000000000<>+0(SB), X0, X3
 	VMOVUPD     X1, X4
@@ -4584,40 +3830,29 @@ loop3:
 	VMINSD      X1, X0, X0
 	VMOVSD      X0, (AX)
 	ADDQ        $+56, AX
-	MOVQ        width+64(FP), R12
-	IMUL3Q      $+8, R12, R12
-	ADDQ        R12, DX
-	ADDQ        R10, R8
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
-
-done4:
-	CMPQ CX, $+8
-	JGE  loop1
+	MOVQ        width+64(FP), R11
+	IMUL3Q      $+8, R11, R11
+	ADDQ        R11, CX
+	ADDQ        R9, DI
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop1
 
 done2:
 	MOVQ $+50, AX
 	CMPQ AX, $+1
+	JL   done4
+
+loop3:
+	MOVQ scratch+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ $+0, BX
+	MOVQ out+0(FP), BX
+	MOVQ rows+56(FP), SI
+	CMPQ SI, $+1
 	JL   done6
 
 loop5:
-	MOVQ   scratch+48(FP), CX
-	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
-	IMUL3Q $+8, BX, BX
-	CMPQ   BX, $+8
-	JL     done8
-
-loop7:
-	ADDQ $-8, BX
-	MOVQ out+0(FP), SI
-	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
-	CMPQ DI, $+1
-	JL   done10
-
-loop9:
 	VMOVSD      cc075900000000000<>+0(SB), X0
 	VMAXSD      (CX), X0, X0
 	VMOVSD      c4086300000000000<>+0(SB), X1
@@ -4660,7 +3895,7 @@ loop9:
 	VFMADD231SD X5, X0, X1
 	VMULSD      X4, X1, X0
 	VMULSD      48(CX), X0, X0
-	VMOVSD      X0, (SI)
+	VMOVSD      X0, (BX)
 	VMOVSD      (CX), X0
 	VSUBSD      32(CX), X0, X0
 	VMULSD      X3, X0, X0
@@ -4679,32 +3914,28 @@ loop9:
 	VMOVSD      (CX), X2
 	VBLENDVPD   X1, X0, X2, X0
 	VMOVSD      X0, (CX)
-	VMOVMSKPD   X1, R8
-	ANDQ        $+1, R8
-	ORQ         R8, DX
+	VMOVMSKPD   X1, DI
+	ANDQ        $+1, DI
+	ORQ         DI, DX
 	ADDQ        $+56, CX
-	MOVQ        width+64(FP), R8
-	IMUL3Q      $+8, R8, R8
-	ADDQ        R8, SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop9
-
-done10:
-	CMPQ BX, $+8
-	JGE  loop7
-
-done8:
-	TESTQ DX, DX
-	JNZ   skip11
-	MOVQ  $+0, AX
-
-skip11:
-	ADDQ $-1, AX
-	CMPQ AX, $+1
-	JGE  loop5
+	MOVQ        width+64(FP), DI
+	IMUL3Q      $+8, DI, DI
+	ADDQ        DI, BX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
 
 done6:
+	TESTQ DX, DX
+	JNZ   skip7
+	MOVQ  $+0, AX
+
+skip7:
+	ADDQ $-1, AX
+	CMPQ AX, $+1
+	JGE  loop3
+
+done4:
 	RET
 
 DATA cbff0000000000000<>+0(SB)/8, $0xbff0000000000000
@@ -4738,31 +3969,22 @@ GLOBL c3e45798ee2308c3a<>(SB), RODATA|NOPTR, $16
 // func singleLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singleLogisticPrepare(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
+	VMOVSD      (CX), X0
 	VANDPD      c7fffffffffffffff<>+0(SB), X0, X0
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
 	VMOVSD      cc075900000000000<>+0(SB), X1
@@ -4792,17 +4014,13 @@ loop3:
 	VADDSD      c3ff0000000000000<>+0(SB), X3, X0
 	VPSLLQ      $0x34, X1, X1
 	VMULSD      X1, X0, X0
-	VMOVSD      X0, (CX)
+	VMOVSD      X0, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4810,31 +4028,23 @@ done2:
 // func singlePoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePoissonSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   width+32(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   z+8(FP), DX
+	MOVQ   labels+16(FP), BX
+	MOVQ   width+32(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   rows+24(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   z+8(FP), BX
-	ADDQ   AX, BX
-	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X0
-	ADDQ        $+8, SI
+	VMOVSD      (BX), X0
+	ADDQ        $+8, BX
 	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      (BX), X1, X1
+	VMAXSD      (DX), X1, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
 	VMINSD      X1, X2, X1
 	VMOVSD      c43380000000003ff<>+0(SB), X2
@@ -4861,16 +4071,12 @@ loop3:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X1, X1
 	VSUBSD      X0, X1, X0
-	VMOVSD      X0, (CX)
-	ADDQ        DX, CX
-	ADDQ        DI, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X0, (AX)
+	ADDQ        CX, AX
+	ADDQ        SI, DX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4878,34 +4084,25 @@ done2:
 // func singlePoissonLosses(out *float64, outStride int, prepared *float64, z *float64, labels *float64, reference *float64, rows int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePoissonLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   outStride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   reference+40(FP), DX
+	MOVQ   prepared+16(FP), BX
+	MOVQ   z+24(FP), SI
+	MOVQ   labels+32(FP), DI
+	MOVQ   width+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   rows+48(FP), R9
+	CMPQ   R9, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   outStride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   reference+40(FP), BX
-	MOVQ   prepared+16(FP), SI
-	ADDQ   AX, SI
-	MOVQ   z+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   labels+32(FP), R8
-	MOVQ   width+56(FP), R9
-	IMUL3Q $+8, R9, R9
-	MOVQ   rows+48(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X0
-	ADDQ        $+8, R8
+	VMOVSD      (DI), X0
+	ADDQ        $+8, DI
 	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      (DI), X1, X1
+	VMAXSD      (SI), X1, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
 	VMINSD      X1, X2, X1
 	VMOVSD      c43380000000003ff<>+0(SB), X2
@@ -4932,24 +4129,20 @@ loop3:
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X1, X1
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VFMADD231SD (DI), X0, X1
-	VMOVSD      (BX), X0
-	ADDQ        $+8, BX
+	VFMADD231SD (SI), X0, X1
+	VMOVSD      (DX), X0
+	ADDQ        $+8, DX
 	VSUBSD      X0, X1, X0
-	VADDSD      (CX), X0, X0
-	VMOVSD      X0, (CX)
-	ADDQ        DX, CX
-	MOVQ        width+56(FP), R11
-	IMUL3Q      $+8, R11, R11
-	ADDQ        R11, SI
-	ADDQ        R9, DI
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VADDSD      (AX), X0, X0
+	VMOVSD      X0, (AX)
+	ADDQ        CX, AX
+	MOVQ        width+56(FP), R10
+	IMUL3Q      $+8, R10, R10
+	ADDQ        R10, BX
+	ADDQ        R8, SI
+	ADDQ        $-1, R9
+	CMPQ        R9, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -4957,31 +4150,22 @@ done2:
 // func singlePoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePoissonLaneSlopes(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
+	VMOVSD      (CX), X0
 	VMOVSD      cc075900000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X0
 	VMOVSD      c4086300000000000<>+0(SB), X1
@@ -5009,18 +4193,14 @@ loop3:
 	VADDSD      c3ff0000000000000<>+0(SB), X3, X0
 	VPSLLQ      $0x34, X1, X1
 	VMULSD      X1, X0, X0
-	VSUBSD      (BX), X0, X0
-	VMOVSD      X0, (CX)
+	VSUBSD      (DX), X0, X0
+	VMOVSD      X0, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5028,31 +4208,22 @@ done2:
 // func singlePoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride int, count int, width int)
 // Requires: AVX, FMA3
 TEXT ·singlePoissonLaneLosses(SB), NOSPLIT, $0-64
-	MOVQ   width+56(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   b+32(FP), DX
+	MOVQ   outStride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   aStride+24(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   bStride+40(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   count+48(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   out+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   a+16(FP), DX
-	ADDQ   AX, DX
-	MOVQ   b+32(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+8(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   aStride+24(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   bStride+40(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DX), X0
+	VMOVSD      (CX), X0
 	VMOVSD      cc075900000000000<>+0(SB), X1
 	VMAXSD      X0, X1, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
@@ -5080,20 +4251,16 @@ loop3:
 	VADDSD      c3ff0000000000000<>+0(SB), X4, X1
 	VPSLLQ      $0x34, X2, X2
 	VMULSD      X2, X1, X1
-	VMOVSD      (BX), X2
+	VMOVSD      (DX), X2
 	VXORPD      c8000000000000000<>+0(SB), X2, X2
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (CX)
+	VMOVSD      X1, (AX)
+	ADDQ        BX, AX
 	ADDQ        SI, CX
 	ADDQ        DI, DX
-	ADDQ        R8, BX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5102,37 +4269,27 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singlePoissonImplicit(SB), NOSPLIT, $0-72
 	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
-	IMUL3Q $+8, CX, CX
-	CMPQ   CX, $+8
+	MOVQ   $+0, CX
+	MOVQ   out+0(FP), CX
+	MOVQ   norms+40(FP), DX
+	MOVQ   shrink+16(FP), BX
+	MOVQ   reach+24(FP), SI
+	MOVQ   z+8(FP), DI
+	MOVQ   labels+32(FP), R8
+	MOVQ   width+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   rows+56(FP), R10
+	CMPQ   R10, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, CX
-	MOVQ   out+0(FP), DX
-	ADDQ   CX, DX
-	MOVQ   norms+40(FP), BX
-	MOVQ   shrink+16(FP), SI
-	ADDQ   CX, SI
-	MOVQ   reach+24(FP), DI
-	ADDQ   CX, DI
-	MOVQ   z+8(FP), R8
-	ADDQ   CX, R8
-	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
-	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R9), X0
-	ADDQ        $+8, R9
-	VMOVSD      (SI), X1
-	VMULSD      (R8), X1, X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
-	VMULSD      (DI), X2, X2
+	VMOVSD      (R8), X0
+	ADDQ        $+8, R8
+	VMOVSD      (BX), X1
+	VMULSD      (DI), X1, X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
+	VMULSD      (SI), X2, X2
 	VMOVSD      X2, 16(AX)
 	VMOVSD      X1, 8(AX)
 	VMOVSD      X0, 24(AX)
@@ -5158,40 +4315,29 @@ loop3:
 	VMINSD      X1, X0, X0
 	VMOVSD      X0, (AX)
 	ADDQ        $+56, AX
-	MOVQ        width+64(FP), R12
-	IMUL3Q      $+8, R12, R12
-	ADDQ        R12, DX
-	ADDQ        R10, R8
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
-
-done4:
-	CMPQ CX, $+8
-	JGE  loop1
+	MOVQ        width+64(FP), R11
+	IMUL3Q      $+8, R11, R11
+	ADDQ        R11, CX
+	ADDQ        R9, DI
+	ADDQ        $-1, R10
+	CMPQ        R10, $+1
+	JGE         loop1
 
 done2:
 	MOVQ $+50, AX
 	CMPQ AX, $+1
+	JL   done4
+
+loop3:
+	MOVQ scratch+48(FP), CX
+	MOVQ $+0, DX
+	MOVQ $+0, BX
+	MOVQ out+0(FP), BX
+	MOVQ rows+56(FP), SI
+	CMPQ SI, $+1
 	JL   done6
 
 loop5:
-	MOVQ   scratch+48(FP), CX
-	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
-	IMUL3Q $+8, BX, BX
-	CMPQ   BX, $+8
-	JL     done8
-
-loop7:
-	ADDQ $-8, BX
-	MOVQ out+0(FP), SI
-	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
-	CMPQ DI, $+1
-	JL   done10
-
-loop9:
 	VMOVSD      cc075900000000000<>+0(SB), X0
 	VMAXSD      (CX), X0, X0
 	VMOVSD      c4086300000000000<>+0(SB), X1
@@ -5228,7 +4374,7 @@ loop9:
 	VSUBSD      (CX), X3, X3
 	VFMADD231SD X3, X0, X2
 	VMULSD      X1, X2, X2
-	VMOVSD      X2, (SI)
+	VMOVSD      X2, (BX)
 	VMOVSD      (CX), X2
 	VSUBSD      32(CX), X2, X2
 	VMULSD      c3ff0000000000000<>+0(SB), X2, X2
@@ -5247,75 +4393,59 @@ loop9:
 	VMOVSD      (CX), X2
 	VBLENDVPD   X1, X0, X2, X0
 	VMOVSD      X0, (CX)
-	VMOVMSKPD   X1, R8
-	ANDQ        $+1, R8
-	ORQ         R8, DX
+	VMOVMSKPD   X1, DI
+	ANDQ        $+1, DI
+	ORQ         DI, DX
 	ADDQ        $+56, CX
-	MOVQ        width+64(FP), R8
-	IMUL3Q      $+8, R8, R8
-	ADDQ        R8, SI
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop9
-
-done10:
-	CMPQ BX, $+8
-	JGE  loop7
-
-done8:
-	TESTQ DX, DX
-	JNZ   skip11
-	MOVQ  $+0, AX
-
-skip11:
-	ADDQ $-1, AX
-	CMPQ AX, $+1
-	JGE  loop5
+	MOVQ        width+64(FP), DI
+	IMUL3Q      $+8, DI, DI
+	ADDQ        DI, BX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop5
 
 done6:
+	TESTQ DX, DX
+	JNZ   skip7
+	MOVQ  $+0, AX
+
+skip7:
+	ADDQ $-1, AX
+	CMPQ AX, $+1
+	JGE  loop3
+
+done4:
 	RET
 
 // func singleRead0(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead0(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -5323,51 +4453,38 @@ done2:
 // func singleStep0(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep0(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X2
-	ADDQ        BX, SI
-	VMOVSD      (R10), X3
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X2
+	ADDQ        DX, BX
+	VMOVSD      (R9), X3
 	VMULSD      X0, X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5375,101 +4492,76 @@ done2:
 // func singleRowDot0(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot0(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep0(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep0(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	VMULSD X1, X2, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
-	VMOVSD      (R9), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X3
 	VMULSD      X0, X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5477,167 +4569,126 @@ done2:
 // func singleRowStepDistance0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance0(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	VMULSD X1, X2, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   centre+80(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      X5, (CX)
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
+	VFMADD231SD X4, X5, X2
 	VMOVSD      (SI), X4
 	ADDQ        $+8, SI
-	VFMADD231SD X4, X5, X2
-	VMOVSD      (DI), X4
-	ADDQ        $+8, DI
 	VSUBSD      X5, X4, X4
 	VFMADD231SD X4, X4, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X2, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X2, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRowStepDot0(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot0(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	VMULSD X1, X2, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X4
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      X4, (CX)
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      X4, (AX)
+	VMOVSD      (BX), X3
+	ADDQ        $+8, BX
 	VFMADD231SD X3, X4, X2
-	ADDQ        DX, CX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X2, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X2, (AX)
 	RET
 
 // func singleRead1(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead1(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -5645,56 +4696,43 @@ done2:
 // func singleStep1(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep1(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
 	VXORPD      c8000000000000000<>+0(SB), X2, X3
 	VMAXSD      X4, X3, X3
 	VMINSD      X2, X3, X3
 	VSUBSD      X3, X4, X3
-	VMOVSD      X3, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5702,106 +4740,81 @@ done2:
 // func singleRowDot1(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot1(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep1(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep1(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
 	VXORPD      c8000000000000000<>+0(SB), X2, X3
 	VMAXSD      X4, X3, X3
 	VMINSD      X2, X3, X3
 	VSUBSD      X3, X4, X3
-	VMOVSD      X3, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -5809,177 +4822,136 @@ done2:
 // func singleRowStepDistance1(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance1(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
 	VXORPD      c8000000000000000<>+0(SB), X2, X5
 	VMAXSD      X6, X5, X5
 	VMINSD      X2, X5, X5
 	VSUBSD      X5, X6, X5
-	VMOVSD      X5, (CX)
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
+	VFMADD231SD X6, X5, X3
 	VMOVSD      (SI), X6
 	ADDQ        $+8, SI
-	VFMADD231SD X6, X5, X3
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
 	VSUBSD      X5, X6, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRowStepDot1(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot1(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
 	VXORPD      c8000000000000000<>+0(SB), X2, X4
 	VMAXSD      X5, X4, X4
 	VMINSD      X2, X4, X4
 	VSUBSD      X4, X5, X4
-	VMOVSD      X4, (CX)
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
+	VMOVSD      X4, (AX)
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X4, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRead2(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead2(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -5987,56 +4959,43 @@ done2:
 // func singleStep2(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep2(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      (R10)(BX*1), X6
+	VMOVSD      8(R9), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X5, (R9)
+	VMOVSD      X3, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6044,107 +5003,81 @@ done2:
 // func singleRowDot2(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot2(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep2(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep2(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X2, X3, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      (R10)(BX*1), X6
+	VMOVSD      8(R8), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X5, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6152,179 +5085,136 @@ done2:
 // func singleRowStepDistance2(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance2(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X2, X3, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
-	VMOVSD      (CX)(BX*1), X8
+	VMOVSD      8(AX), X8
 	VFMADD231SD X1, X8, X7
 	VFMADD231SD X2, X5, X7
 	VSUBSD      X6, X7, X5
-	VMOVSD      X7, (CX)
-	VMOVSD      X5, (CX)(BX*1)
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      X7, (AX)
+	VMOVSD      X5, 8(AX)
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X7, X3
-	VMOVSD      (R8), X5
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
 	VSUBSD      X7, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRowStepDot2(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot2(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X2, X3, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X6
-	VMOVSD      (CX)(BX*1), X7
+	VMOVSD      8(AX), X7
 	VFMADD231SD X1, X7, X6
 	VFMADD231SD X2, X4, X6
 	VSUBSD      X5, X6, X4
-	VMOVSD      X6, (CX)
-	VMOVSD      X4, (CX)(BX*1)
-	VMOVSD      (DI), X4
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      X4, 8(AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
 	VFMADD231SD X4, X6, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRead3(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead3(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -6332,45 +5222,36 @@ done2:
 // func singleStep3(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep3(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        BX, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X4
+	ADDQ        DX, BX
+	VMOVSD      (R9), X5
 	VMULSD      X0, X5, X6
-	VMOVSD      (R10)(BX*1), X7
+	VMOVSD      8(R9), X7
 	VFMADD231SD X1, X7, X6
 	VFMADD231SD X2, X4, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
@@ -6378,15 +5259,11 @@ loop3:
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X6, X4
 	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	VMOVSD      X5, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6394,96 +5271,74 @@ done2:
 // func singleRowDot3(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot3(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep3(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep3(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X6
-	VMOVSD      (R10)(BX*1), X7
+	VMOVSD      8(R8), X7
 	VFMADD231SD X1, X7, X6
 	VFMADD231SD X2, X4, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
@@ -6491,15 +5346,11 @@ loop3:
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X6, X4
 	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	VMOVSD      X5, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6507,46 +5358,36 @@ done2:
 // func singleRowStepDistance3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance3(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
-	VMOVSD      (CX)(BX*1), X9
+	VMOVSD      8(AX), X9
 	VFMADD231SD X1, X9, X8
 	VFMADD231SD X2, X6, X8
 	VXORPD      c8000000000000000<>+0(SB), X3, X6
@@ -6554,74 +5395,58 @@ loop3:
 	VMINSD      X3, X6, X6
 	VSUBSD      X6, X8, X6
 	VSUBSD      X7, X6, X7
-	VMOVSD      X6, (CX)
-	VMOVSD      X7, (CX)(BX*1)
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      X7, 8(AX)
+	VMOVSD      (BX), X7
+	ADDQ        $+8, BX
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (R8), X7
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRowStepDot3(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot3(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
-	VMOVSD      (CX)(BX*1), X8
+	VMOVSD      8(AX), X8
 	VFMADD231SD X1, X8, X7
 	VFMADD231SD X2, X5, X7
 	VXORPD      c8000000000000000<>+0(SB), X3, X5
@@ -6629,73 +5454,55 @@ loop3:
 	VMINSD      X3, X5, X5
 	VSUBSD      X5, X7, X5
 	VSUBSD      X6, X5, X6
-	VMOVSD      X5, (CX)
-	VMOVSD      X6, (CX)(BX*1)
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      X5, (AX)
+	VMOVSD      X6, 8(AX)
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRead4(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead4(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X1
-	VMOVSD      (R10)(BX*1), X2
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (R9), X1
+	VMOVSD      8(R9), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X1, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6703,56 +5510,43 @@ done2:
 // func singleStep4(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep4(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      (R10)(BX*1), X6
+	VMOVSD      8(R9), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X5, (R9)
+	VMOVSD      X3, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6760,114 +5554,86 @@ done2:
 // func singleRowDot4(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot4(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   values+48(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X2
-	VMOVSD      (R10)(BX*1), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X1, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X1, (AX)
 	RET
 
 // func singleRowStep4(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep4(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X2, X3, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      (R10)(BX*1), X6
+	VMOVSD      8(R8), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X5, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -6875,191 +5641,147 @@ done2:
 // func singleRowStepDistance4(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance4(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD (DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD (SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
-	VMOVSD      (CX)(BX*1), X9
+	VMOVSD      8(AX), X9
 	VFMADD231SD X1, X9, X8
 	VFMADD231SD X2, X6, X8
 	VSUBSD      X7, X8, X6
-	VMOVSD      X8, (CX)
-	VMOVSD      X6, (CX)(BX*1)
+	VMOVSD      X8, (AX)
+	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X3, X6, X7
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X7, X4
-	VMOVSD      (R8), X6
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
 	VSUBSD      X8, X6, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRowStepDot4(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot4(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD (DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD (SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
-	VMOVSD      (CX)(BX*1), X8
+	VMOVSD      8(AX), X8
 	VFMADD231SD X1, X8, X7
 	VFMADD231SD X2, X5, X7
 	VSUBSD      X6, X7, X5
-	VMOVSD      X7, (CX)
-	VMOVSD      X5, (CX)(BX*1)
+	VMOVSD      X7, (AX)
+	VMOVSD      X5, 8(AX)
 	VMOVUPD     X7, X6
 	VFMADD231SD X3, X5, X6
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X6, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRead5(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead5(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X1
-	VMOVSD      (R10)(BX*1), X2
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (R9), X1
+	VMOVSD      8(R9), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X1, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -7067,45 +5789,36 @@ done2:
 // func singleStep5(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep5(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD 1024(BX), X3
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD 1024(SI), X3
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        BX, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X4
+	ADDQ        DX, BX
+	VMOVSD      (R9), X5
 	VMULSD      X0, X5, X6
-	VMOVSD      (R10)(BX*1), X7
+	VMOVSD      8(R9), X7
 	VFMADD231SD X1, X7, X6
 	VFMADD231SD X2, X4, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
@@ -7113,15 +5826,11 @@ loop3:
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X6, X4
 	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	VMOVSD      X5, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -7129,103 +5838,79 @@ done2:
 // func singleRowDot5(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot5(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   values+48(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X2
-	VMOVSD      (R10)(BX*1), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X1, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X1, (AX)
 	RET
 
 // func singleRowStep5(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep5(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD 1024(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD 1024(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X6
-	VMOVSD      (R10)(BX*1), X7
+	VMOVSD      8(R8), X7
 	VFMADD231SD X1, X7, X6
 	VFMADD231SD X2, X4, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
@@ -7233,15 +5918,11 @@ loop3:
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X6, X4
 	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	VMOVSD      X5, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -7249,47 +5930,37 @@ done2:
 // func singleRowStepDistance5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance5(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD 1024(DX), X3
+	VMOVSD (DX), X4
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X5
+	VMULSD X2, X5, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD 1024(SI), X3
-	VMOVSD (SI), X4
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X5
-	VMULSD X2, X5, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X8
+	VMOVSD      (DX), X7
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X8
 	VMULSD      X0, X8, X9
-	VMOVSD      (CX)(BX*1), X10
+	VMOVSD      8(AX), X10
 	VFMADD231SD X1, X10, X9
 	VFMADD231SD X2, X7, X9
 	VXORPD      c8000000000000000<>+0(SB), X3, X7
@@ -7297,77 +5968,61 @@ loop3:
 	VMINSD      X3, X7, X7
 	VSUBSD      X7, X9, X7
 	VSUBSD      X8, X7, X8
-	VMOVSD      X7, (CX)
-	VMOVSD      X8, (CX)(BX*1)
+	VMOVSD      X7, (AX)
+	VMOVSD      X8, 8(AX)
 	VMOVUPD     X7, X9
 	VFMADD231SD X4, X8, X9
-	VMOVSD      (DI), X8
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X8
+	ADDQ        $+8, BX
 	VFMADD231SD X8, X9, X5
-	VMOVSD      (R8), X8
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X8
+	ADDQ        $+8, SI
 	VSUBSD      X7, X8, X7
 	VFMADD231SD X7, X7, X6
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X6, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X5, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X6, (AX)
 	RET
 
 // func singleRowStepDot5(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot5(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD 1024(DX), X3
+	VMOVSD (DX), X4
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X5
+	VMULSD X2, X5, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD 1024(SI), X3
-	VMOVSD (SI), X4
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X5
-	VMULSD X2, X5, X2
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
-	VMOVSD      (CX)(BX*1), X9
+	VMOVSD      8(AX), X9
 	VFMADD231SD X1, X9, X8
 	VFMADD231SD X2, X6, X8
 	VXORPD      c8000000000000000<>+0(SB), X3, X6
@@ -7375,69 +6030,52 @@ loop3:
 	VMINSD      X3, X6, X6
 	VSUBSD      X6, X8, X6
 	VSUBSD      X7, X6, X7
-	VMOVSD      X6, (CX)
-	VMOVSD      X7, (CX)(BX*1)
+	VMOVSD      X6, (AX)
+	VMOVSD      X7, 8(AX)
 	VMOVUPD     X6, X6
 	VFMADD231SD X4, X7, X6
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X7
+	ADDQ        $+8, BX
 	VFMADD231SD X7, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRead6(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead6(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -7445,50 +6083,37 @@ done2:
 // func singleStep6(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleStep6(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (SI), X1
-	ADDQ    BX, SI
-	VMOVSD  (R10), X2
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (BX), X1
+	ADDQ    DX, BX
+	VMOVSD  (R9), X2
 	VMULSD  X0, X2, X2
 	VADDSD  X1, X2, X1
-	VMOVSD  X1, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD  X1, (R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -7496,100 +6121,75 @@ done2:
 // func singleRowDot6(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot6(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep6(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep6(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X1
-	MOVQ   values+48(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
-	VMOVSD      (R9), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X3
 	VMULSD      X0, X3, X3
 	VMOVUPD     X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -7597,165 +6197,124 @@ done2:
 // func singleRowStepDistance6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance6(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   centre+80(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VMOVUPD     X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      X5, (CX)
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
+	VFMADD231SD X4, X5, X2
 	VMOVSD      (SI), X4
 	ADDQ        $+8, SI
-	VFMADD231SD X4, X5, X2
-	VMOVSD      (DI), X4
-	ADDQ        $+8, DI
 	VSUBSD      X5, X4, X4
 	VFMADD231SD X4, X4, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X2, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X2, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRowStepDot6(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot6(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X2
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X1
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X4
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X4
 	VMULSD      X0, X4, X4
 	VMOVUPD     X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      X4, (CX)
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      X4, (AX)
+	VMOVSD      (BX), X3
+	ADDQ        $+8, BX
 	VFMADD231SD X3, X4, X2
-	ADDQ        DX, CX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X2, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X2, (AX)
 	RET
 
 // func singleRead7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead7(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -7763,55 +6322,42 @@ done2:
 // func singleStep7(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleStep7(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (SI), X2
-	ADDQ    BX, SI
-	VMOVSD  (R10), X3
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (BX), X2
+	ADDQ    DX, BX
+	VMOVSD  (R9), X3
 	VMULSD  X0, X3, X3
 	VXORPD  c8000000000000000<>+0(SB), X1, X4
 	VMAXSD  X3, X4, X4
 	VMINSD  X1, X4, X4
 	VSUBSD  X4, X3, X3
 	VADDSD  X2, X3, X2
-	VMOVSD  X2, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD  X2, (R9)
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -7819,90 +6365,69 @@ done2:
 // func singleRowDot7(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep7(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep7(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	MOVQ   values+48(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VXORPD      c8000000000000000<>+0(SB), X1, X5
 	VMAXSD      X4, X5, X5
@@ -7910,14 +6435,10 @@ loop3:
 	VSUBSD      X5, X4, X4
 	VMOVUPD     X4, X4
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -7925,40 +6446,31 @@ done2:
 // func singleRowStepDistance7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance7(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VXORPD      c8000000000000000<>+0(SB), X1, X7
 	VMAXSD      X6, X7, X7
@@ -7966,67 +6478,52 @@ loop3:
 	VSUBSD      X7, X6, X6
 	VMOVUPD     X6, X6
 	VFMADD231SD X2, X5, X6
-	VMOVSD      X6, (CX)
+	VMOVSD      X6, (AX)
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
+	VFMADD231SD X5, X6, X3
 	VMOVSD      (SI), X5
 	ADDQ        $+8, SI
-	VFMADD231SD X5, X6, X3
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRowStepDot7(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot7(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   slope+32(FP), BX
-	ADDQ   AX, BX
-	VMOVSD (BX), X2
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VXORPD      c8000000000000000<>+0(SB), X1, X6
 	VMAXSD      X5, X6, X6
@@ -8034,72 +6531,54 @@ loop3:
 	VSUBSD      X6, X5, X5
 	VMOVUPD     X5, X5
 	VFMADD231SD X2, X4, X5
-	VMOVSD      X5, (CX)
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
 	VFMADD231SD X4, X5, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRead8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead8(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X1
-	VMOVSD      (R10)(BX*1), X2
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (R9), X1
+	VMOVSD      8(R9), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X1, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8107,56 +6586,43 @@ done2:
 // func singleStep8(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep8(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X2
-	ADDQ        BX, SI
-	VMOVSD      (R10), X3
-	VMOVSD      (R10)(BX*1), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X2
+	ADDQ        DX, BX
+	VMOVSD      (R9), X3
+	VMOVSD      8(R9), X4
 	VMOVUPD     X3, X5
 	VFMADD231SD X0, X4, X5
 	VMULSD      X1, X5, X4
 	VADDSD      X2, X4, X2
 	VSUBSD      X3, X2, X3
-	VMOVSD      X2, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X2, (R9)
+	VMOVSD      X3, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8164,114 +6630,86 @@ done2:
 // func singleRowDot8(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   values+48(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X2
-	VMOVSD      (R10)(BX*1), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X1, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X1, (AX)
 	RET
 
 // func singleRowStep8(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep8(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X2
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X4
-	VMOVSD      (R10)(BX*1), X5
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
+	VMOVSD      8(R8), X5
 	VMOVUPD     X4, X6
 	VFMADD231SD X0, X5, X6
 	VMULSD      X1, X6, X5
 	VMOVUPD     X5, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R10)
-	VMOVSD      X3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X5, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8279,191 +6717,147 @@ done2:
 // func singleRowStepDistance8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance8(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD (DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD (SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
-	VMOVSD      (CX)(BX*1), X8
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
+	VMOVSD      8(AX), X8
 	VMOVUPD     X7, X9
 	VFMADD231SD X0, X8, X9
 	VMULSD      X1, X9, X8
 	VMOVUPD     X8, X8
 	VFMADD231SD X3, X6, X8
 	VSUBSD      X7, X8, X6
-	VMOVSD      X8, (CX)
-	VMOVSD      X6, (CX)(BX*1)
+	VMOVSD      X8, (AX)
+	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X2, X6, X7
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X7, X4
-	VMOVSD      (R8), X6
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X6
+	ADDQ        $+8, SI
 	VSUBSD      X8, X6, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRowStepDot8(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot8(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD (DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD (SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
-	VMOVSD      (CX)(BX*1), X7
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
+	VMOVSD      8(AX), X7
 	VMOVUPD     X6, X8
 	VFMADD231SD X0, X7, X8
 	VMULSD      X1, X8, X7
 	VMOVUPD     X7, X7
 	VFMADD231SD X3, X5, X7
 	VSUBSD      X6, X7, X5
-	VMOVSD      X7, (CX)
-	VMOVSD      X5, (CX)(BX*1)
+	VMOVSD      X7, (AX)
+	VMOVSD      X5, 8(AX)
 	VMOVUPD     X7, X6
 	VFMADD231SD X2, X5, X6
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X6, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRead9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead9(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X1
-	VMOVSD      (R10)(BX*1), X2
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (R9), X1
+	VMOVSD      8(R9), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X1, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8471,43 +6865,34 @@ done2:
 // func singleStep9(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep9(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
-	VMOVSD      (R10)(BX*1), X5
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
+	VMOVSD      8(R9), X5
 	VMOVUPD     X4, X6
 	VFMADD231SD X0, X5, X6
 	VMULSD      X1, X6, X5
@@ -8517,15 +6902,11 @@ loop3:
 	VSUBSD      X6, X5, X5
 	VADDSD      X3, X5, X3
 	VSUBSD      X4, X3, X4
-	VMOVSD      X3, (R10)
-	VMOVSD      X4, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (R9)
+	VMOVSD      X4, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8533,100 +6914,76 @@ done2:
 // func singleRowDot9(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot9(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	MOVQ   values+48(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (R10), X2
-	VMOVSD      (R10)(BX*1), X3
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X1, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X1, (AX)
 	RET
 
 // func singleRowStep9(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep9(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X5
-	VMOVSD      (R10)(BX*1), X6
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X5
+	VMOVSD      8(R8), X6
 	VMOVUPD     X5, X7
 	VFMADD231SD X0, X6, X7
 	VMULSD      X1, X7, X6
@@ -8637,15 +6994,11 @@ loop3:
 	VMOVUPD     X6, X6
 	VFMADD231SD X3, X4, X6
 	VSUBSD      X5, X6, X4
-	VMOVSD      X6, (R10)
-	VMOVSD      X4, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X6, (R8)
+	VMOVSD      X4, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8653,44 +7006,34 @@ done2:
 // func singleRowStepDistance9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance9(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD (DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD (SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X8
-	VMOVSD      (CX)(BX*1), X9
+	VMOVSD      (DX), X7
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X8
+	VMOVSD      8(AX), X9
 	VMOVUPD     X8, X10
 	VFMADD231SD X0, X9, X10
 	VMULSD      X1, X10, X9
@@ -8701,74 +7044,58 @@ loop3:
 	VMOVUPD     X9, X9
 	VFMADD231SD X4, X7, X9
 	VSUBSD      X8, X9, X7
-	VMOVSD      X9, (CX)
-	VMOVSD      X7, (CX)(BX*1)
+	VMOVSD      X9, (AX)
+	VMOVSD      X7, 8(AX)
 	VMOVUPD     X9, X8
 	VFMADD231SD X3, X7, X8
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X7
+	ADDQ        $+8, BX
 	VFMADD231SD X7, X8, X5
-	VMOVSD      (R8), X7
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
 	VSUBSD      X9, X7, X7
 	VFMADD231SD X7, X7, X6
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X6, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X5, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X6, (AX)
 	RET
 
 // func singleRowStepDot9(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot9(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 256(DX), X0
+	VMOVSD 512(DX), X1
+	VMOVSD 768(DX), X2
+	VMOVSD (DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD 256(SI), X0
-	VMOVSD 512(SI), X1
-	VMOVSD 768(SI), X2
-	VMOVSD (SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
-	VMOVSD      (CX)(BX*1), X8
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
+	VMOVSD      8(AX), X8
 	VMOVUPD     X7, X9
 	VFMADD231SD X0, X8, X9
 	VMULSD      X1, X9, X8
@@ -8779,69 +7106,52 @@ loop3:
 	VMOVUPD     X8, X8
 	VFMADD231SD X4, X6, X8
 	VSUBSD      X7, X8, X6
-	VMOVSD      X8, (CX)
-	VMOVSD      X6, (CX)(BX*1)
+	VMOVSD      X8, (AX)
+	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X3, X6, X7
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X7, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRead10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead10(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -8849,56 +7159,47 @@ done2:
 // func singleStep10(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep10(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X10
-	ADDQ        BX, SI
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X10
+	ADDQ        DX, BX
 	VMULSD      X0, X10, X10
-	VMOVSD      (R10), X11
+	VMOVSD      (R9), X11
 	VFMADD231SD X1, X11, X10
-	VMOVSD      (R10)(BX*1), X12
+	VMOVSD      8(R9), X12
 	VMULSD      X2, X12, X12
 	VFMADD231SD X3, X10, X12
 	VMULSD      X10, X10, X10
-	VMOVSD      (R10)(BX*2), X13
+	VMOVSD      16(R9), X13
 	VMULSD      X4, X13, X13
 	VFMADD231SD X5, X10, X13
 	VMULSD      X6, X13, X10
@@ -8908,16 +7209,12 @@ loop3:
 	VMULSD      X12, X10, X10
 	VMOVUPD     X11, X11
 	VFMADD231SD X9, X10, X11
-	VMOVSD      X12, (R10)(BX*1)
-	VMOVSD      X13, (R10)(BX*2)
-	VMOVSD      X11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X12, 8(R9)
+	VMOVSD      X13, 16(R9)
+	VMOVSD      X11, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -8925,107 +7222,85 @@ done2:
 // func singleRowDot10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot10(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep10(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep10(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	VMOVSD 2304(DX), X9
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X10
-	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X10
-	ADDQ        $+8, SI
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X10
+	ADDQ        $+8, DX
 	VMULSD      X0, X10, X10
-	VMOVSD      (R10), X11
+	VMOVSD      (R8), X11
 	VFMADD231SD X1, X11, X10
-	VMOVSD      (R10)(BX*1), X12
+	VMOVSD      8(R8), X12
 	VMULSD      X2, X12, X12
 	VFMADD231SD X3, X10, X12
 	VMULSD      X10, X10, X10
-	VMOVSD      (R10)(BX*2), X13
+	VMOVSD      16(R8), X13
 	VMULSD      X4, X13, X13
 	VFMADD231SD X5, X10, X13
 	VMULSD      X6, X13, X10
@@ -9035,16 +7310,12 @@ loop3:
 	VMULSD      X12, X10, X10
 	VMOVUPD     X11, X11
 	VFMADD231SD X9, X10, X11
-	VMOVSD      X12, (R10)(BX*1)
-	VMOVSD      X13, (R10)(BX*2)
-	VMOVSD      X11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X12, 8(R8)
+	VMOVSD      X13, 16(R8)
+	VMOVSD      X11, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -9052,57 +7323,47 @@ done2:
 // func singleRowStepDistance10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance10(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	VMOVSD 2304(DX), X9
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X11
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X10
-	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X11
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X12
+	ADDQ        $+8, DX
 	VMULSD      X0, X12, X12
-	VMOVSD      (CX), X13
+	VMOVSD      (AX), X13
 	VFMADD231SD X1, X13, X12
-	VMOVSD      (CX)(BX*1), X14
+	VMOVSD      8(AX), X14
 	VMULSD      X2, X14, X14
 	VFMADD231SD X3, X12, X14
 	VMULSD      X12, X12, X12
-	VMOVSD      (CX)(BX*2), X15
+	VMOVSD      16(AX), X15
 	VMULSD      X4, X15, X15
 	VFMADD231SD X5, X12, X15
 	VMULSD      X6, X15, X12
@@ -9112,86 +7373,70 @@ loop3:
 	VMULSD      X14, X12, X12
 	VMOVUPD     X13, X13
 	VFMADD231SD X9, X12, X13
-	VMOVSD      X14, (CX)(BX*1)
-	VMOVSD      X15, (CX)(BX*2)
-	VMOVSD      X13, (CX)
-	VMOVSD      (DI), X12
-	ADDQ        $+8, DI
+	VMOVSD      X14, 8(AX)
+	VMOVSD      X15, 16(AX)
+	VMOVSD      X13, (AX)
+	VMOVSD      (BX), X12
+	ADDQ        $+8, BX
 	VFMADD231SD X12, X13, X10
-	VMOVSD      (R8), X12
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
 	VSUBSD      X13, X12, X12
 	VFMADD231SD X12, X12, X11
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X10, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X11, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X10, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X11, (AX)
 	RET
 
 // func singleRowStepDot10(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot10(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	VMOVSD 2304(DX), X9
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X10
-	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X11
-	ADDQ        $+8, SI
+	VMOVSD      (DX), X11
+	ADDQ        $+8, DX
 	VMULSD      X0, X11, X11
-	VMOVSD      (CX), X12
+	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
-	VMOVSD      (CX)(BX*1), X13
+	VMOVSD      8(AX), X13
 	VMULSD      X2, X13, X13
 	VFMADD231SD X3, X11, X13
 	VMULSD      X11, X11, X11
-	VMOVSD      (CX)(BX*2), X14
+	VMOVSD      16(AX), X14
 	VMULSD      X4, X14, X14
 	VFMADD231SD X5, X11, X14
 	VMULSD      X6, X14, X11
@@ -9201,68 +7446,51 @@ loop3:
 	VMULSD      X13, X11, X11
 	VMOVUPD     X12, X12
 	VFMADD231SD X9, X11, X12
-	VMOVSD      X13, (CX)(BX*1)
-	VMOVSD      X14, (CX)(BX*2)
-	VMOVSD      X12, (CX)
-	VMOVSD      (DI), X11
-	ADDQ        $+8, DI
+	VMOVSD      X13, 8(AX)
+	VMOVSD      X14, 16(AX)
+	VMOVSD      X12, (AX)
+	VMOVSD      (BX), X11
+	ADDQ        $+8, BX
 	VFMADD231SD X11, X12, X10
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X10, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X10, (AX)
 	RET
 
 // func singleRead11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead11(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -9270,57 +7498,48 @@ done2:
 // func singleStep11(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep11(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	VMOVSD 2560(BX), X10
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	VMOVSD 2560(SI), X10
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X11
-	ADDQ        BX, SI
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X11
+	ADDQ        DX, BX
 	VMULSD      X0, X11, X11
-	VMOVSD      (R10), X12
+	VMOVSD      (R9), X12
 	VFMADD231SD X1, X12, X11
-	VMOVSD      (R10)(BX*1), X13
+	VMOVSD      8(R9), X13
 	VMULSD      X2, X13, X13
 	VFMADD231SD X3, X11, X13
 	VMULSD      X11, X11, X11
-	VMOVSD      (R10)(BX*2), X14
+	VMOVSD      16(R9), X14
 	VMULSD      X4, X14, X14
 	VFMADD231SD X5, X11, X14
 	VMULSD      X6, X14, X11
@@ -9335,16 +7554,12 @@ loop3:
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      X13, (R10)(BX*1)
-	VMOVSD      X14, (R10)(BX*2)
-	VMOVSD      X11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X13, 8(R9)
+	VMOVSD      X14, 16(R9)
+	VMOVSD      X11, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -9352,108 +7567,86 @@ done2:
 // func singleRowDot11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot11(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep11(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep11(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	VMOVSD 2304(DX), X9
+	VMOVSD 2560(DX), X10
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X11
+	VMULSD X0, X11, X0
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	VMOVSD 2560(SI), X10
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X11
-	VMULSD X0, X11, X0
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X11
-	ADDQ        $+8, SI
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X11
+	ADDQ        $+8, DX
 	VMULSD      X0, X11, X11
-	VMOVSD      (R10), X12
+	VMOVSD      (R8), X12
 	VFMADD231SD X1, X12, X11
-	VMOVSD      (R10)(BX*1), X13
+	VMOVSD      8(R8), X13
 	VMULSD      X2, X13, X13
 	VFMADD231SD X3, X11, X13
 	VMULSD      X11, X11, X11
-	VMOVSD      (R10)(BX*2), X14
+	VMOVSD      16(R8), X14
 	VMULSD      X4, X14, X14
 	VFMADD231SD X5, X11, X14
 	VMULSD      X6, X14, X11
@@ -9468,16 +7661,12 @@ loop3:
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      X13, (R10)(BX*1)
-	VMOVSD      X14, (R10)(BX*2)
-	VMOVSD      X11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X13, 8(R8)
+	VMOVSD      X14, 16(R8)
+	VMOVSD      X11, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -9485,56 +7674,46 @@ done2:
 // func singleRowStepDistance11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance11(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X9
+	VMULSD X0, X9, X0
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X9
-	VMULSD X0, X9, X0
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   centre+80(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X11
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X11
+	ADDQ        $+8, BX
 	VMULSD      X0, X11, X11
-	VMOVSD      (CX), X12
+	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
-	VMOVSD      (CX)(BX*1), X13
+	VMOVSD      8(AX), X13
 	VMULSD      X2, X13, X13
 	VFMADD231SD X3, X11, X13
 	VMULSD      X11, X11, X11
-	VMOVSD      (CX)(BX*2), X14
+	VMOVSD      16(AX), X14
 	VMULSD      X4, X14, X14
 	VFMADD231SD X5, X11, X14
 	VMULSD      X6, X14, X11
@@ -9543,92 +7722,76 @@ loop3:
 	VDIVSD      X11, X7, X11
 	VMULSD      X13, X11, X15
 	VMOVUPD     X12, X12
-	VFMADD231SD 2304(SI), X15, X12
-	VMULSD      2560(SI), X11, X11
+	VFMADD231SD 2304(DX), X15, X12
+	VMULSD      2560(DX), X11, X11
 	VXORPD      c8000000000000000<>+0(SB), X11, X15
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      X13, (CX)(BX*1)
-	VMOVSD      X14, (CX)(BX*2)
-	VMOVSD      X11, (CX)
-	VMOVSD      (R8), X12
-	ADDQ        $+8, R8
+	VMOVSD      X13, 8(AX)
+	VMOVSD      X14, 16(AX)
+	VMOVSD      X11, (AX)
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
 	VFMADD231SD X12, X11, X9
-	VMOVSD      (R9), X12
-	ADDQ        $+8, R9
+	VMOVSD      (DI), X12
+	ADDQ        $+8, DI
 	VSUBSD      X11, X12, X11
 	VFMADD231SD X11, X11, X10
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X9, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X10, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X9, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X10, (AX)
 	RET
 
 // func singleRowStepDot11(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot11(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	VMOVSD 1792(DX), X7
+	VMOVSD 2048(DX), X8
+	VMOVSD 2304(DX), X9
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X10
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	VMOVSD 1024(SI), X4
-	VMOVSD 1280(SI), X5
-	VMOVSD 1536(SI), X6
-	VMOVSD 1792(SI), X7
-	VMOVSD 2048(SI), X8
-	VMOVSD 2304(SI), X9
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X10
-	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X11
-	ADDQ        $+8, DI
+	VMOVSD      (BX), X11
+	ADDQ        $+8, BX
 	VMULSD      X0, X11, X11
-	VMOVSD      (CX), X12
+	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
-	VMOVSD      (CX)(BX*1), X13
+	VMOVSD      8(AX), X13
 	VMULSD      X2, X13, X13
 	VFMADD231SD X3, X11, X13
 	VMULSD      X11, X11, X11
-	VMOVSD      (CX)(BX*2), X14
+	VMOVSD      16(AX), X14
 	VMULSD      X4, X14, X14
 	VFMADD231SD X5, X11, X14
 	VMULSD      X6, X14, X11
@@ -9638,73 +7801,56 @@ loop3:
 	VMULSD      X13, X11, X15
 	VMOVUPD     X12, X12
 	VFMADD231SD X9, X15, X12
-	VMULSD      2560(SI), X11, X11
+	VMULSD      2560(DX), X11, X11
 	VXORPD      c8000000000000000<>+0(SB), X11, X15
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      X13, (CX)(BX*1)
-	VMOVSD      X14, (CX)(BX*2)
-	VMOVSD      X11, (CX)
-	VMOVSD      (R8), X12
-	ADDQ        $+8, R8
+	VMOVSD      X13, 8(AX)
+	VMOVSD      X14, 16(AX)
+	VMOVSD      X11, (AX)
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
 	VFMADD231SD X12, X11, X10
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X10, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X10, (AX)
 	RET
 
 // func singleRead12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead12(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -9712,54 +7858,41 @@ done2:
 // func singleStep12(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep12(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      (R10)(BX*1), X3
+	VMOVSD      8(R9), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -9767,105 +7900,79 @@ done2:
 // func singleRowDot12(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot12(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep12(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep12(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      (R10)(BX*1), X3
+	VMOVSD      8(R8), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -9873,175 +7980,132 @@ done2:
 // func singleRowStepDistance12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance12(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
-	VMOVSD      (CX)(BX*1), X5
+	VMOVSD      8(AX), X5
 	VFMADD231SD X2, X5, X6
-	VMOVSD      X6, (CX)
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (R8), X5
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRowStepDot12(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot12(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (CX)(BX*1), X4
+	VMOVSD      8(AX), X4
 	VFMADD231SD X2, X4, X5
-	VMOVSD      X5, (CX)
-	VMOVSD      (DI), X4
-	ADDQ        $+8, DI
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
 	VFMADD231SD X4, X5, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRead13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead13(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -10049,59 +8113,46 @@ done2:
 // func singleStep13(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep13(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        BX, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X4
+	ADDQ        DX, BX
+	VMOVSD      (R9), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (R10)(BX*1), X4
+	VMOVSD      8(R9), X4
 	VFMADD231SD X2, X4, X5
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
 	VMAXSD      X5, X4, X4
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X5, X4
-	VMOVSD      X4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10109,110 +8160,84 @@ done2:
 // func singleRowDot13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot13(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep13(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep13(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (R10)(BX*1), X4
+	VMOVSD      8(R8), X4
 	VFMADD231SD X2, X4, X5
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
 	VMAXSD      X5, X4, X4
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X5, X4
-	VMOVSD      X4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10220,185 +8245,142 @@ done2:
 // func singleRowStepDistance13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance13(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X7
 	VFMADD231SD X1, X6, X7
-	VMOVSD      (CX)(BX*1), X6
+	VMOVSD      8(AX), X6
 	VFMADD231SD X2, X6, X7
 	VXORPD      c8000000000000000<>+0(SB), X3, X6
 	VMAXSD      X7, X6, X6
 	VMINSD      X3, X6, X6
 	VSUBSD      X6, X7, X6
-	VMOVSD      X6, (CX)
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      (BX), X7
+	ADDQ        $+8, BX
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (R8), X7
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRowStepDot13(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot13(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
-	VMOVSD      (CX)(BX*1), X5
+	VMOVSD      8(AX), X5
 	VFMADD231SD X2, X5, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X5
 	VMAXSD      X6, X5, X5
 	VMINSD      X3, X5, X5
 	VSUBSD      X5, X6, X5
-	VMOVSD      X5, (CX)
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      X5, (AX)
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRead14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead14(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -10406,57 +8388,44 @@ done2:
 // func singleStep14(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep14(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        BX, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X3
+	ADDQ        DX, BX
+	VMOVSD      (R9), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      (R10)(BX*1), X3
+	VMOVSD      8(R9), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      (R10)(BX*2), X3
+	VMOVSD      16(R9), X3
 	VADDSD      X4, X3, X3
-	VMOVSD      X4, (R10)
-	VMOVSD      X3, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	VMOVSD      X3, 16(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10464,108 +8433,82 @@ done2:
 // func singleRowDot14(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot14(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep14(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep14(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X3
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X3
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      (R10)(BX*1), X3
+	VMOVSD      8(R8), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      (R10)(BX*2), X3
+	VMOVSD      16(R8), X3
 	VADDSD      X4, X3, X3
-	VMOVSD      X4, (R10)
-	VMOVSD      X3, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	VMOVSD      X3, 16(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10573,181 +8516,138 @@ done2:
 // func singleRowStepDistance14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance14(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
-	VMOVSD      (CX)(BX*1), X5
+	VMOVSD      8(AX), X5
 	VFMADD231SD X2, X5, X6
-	VMOVSD      (CX)(BX*2), X5
+	VMOVSD      16(AX), X5
 	VADDSD      X6, X5, X5
-	VMOVSD      X6, (CX)
-	VMOVSD      X5, (CX)(BX*2)
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      X5, 16(AX)
+	VMOVSD      (BX), X5
+	ADDQ        $+8, BX
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (R8), X5
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X5
+	ADDQ        $+8, SI
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRowStepDot14(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot14(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X3
+	VMULSD X1, X3, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X3
-	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X5
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (CX)(BX*1), X4
+	VMOVSD      8(AX), X4
 	VFMADD231SD X2, X4, X5
-	VMOVSD      (CX)(BX*2), X4
+	VMOVSD      16(AX), X4
 	VADDSD      X5, X4, X4
-	VMOVSD      X5, (CX)
-	VMOVSD      X4, (CX)(BX*2)
-	VMOVSD      (DI), X4
-	ADDQ        $+8, DI
+	VMOVSD      X5, (AX)
+	VMOVSD      X4, 16(AX)
+	VMOVSD      (BX), X4
+	ADDQ        $+8, BX
 	VFMADD231SD X4, X5, X3
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRead15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead15(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -10755,62 +8655,49 @@ done2:
 // func singleStep15(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep15(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   gradient+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        BX, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X4
+	ADDQ        DX, BX
+	VMOVSD      (R9), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (R10)(BX*1), X4
+	VMOVSD      8(R9), X4
 	VFMADD231SD X2, X4, X5
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
 	VMAXSD      X5, X4, X4
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X5, X4
-	VMOVSD      (R10)(BX*2), X5
+	VMOVSD      16(R9), X5
 	VADDSD      X4, X5, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R9)
+	VMOVSD      X5, 16(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10818,113 +8705,87 @@ done2:
 // func singleRowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot15(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep15(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
-	VMOVSD      (R10), X5
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X4
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
-	VMOVSD      (R10)(BX*1), X4
+	VMOVSD      8(R8), X4
 	VFMADD231SD X2, X4, X5
 	VXORPD      c8000000000000000<>+0(SB), X3, X4
 	VMAXSD      X5, X4, X4
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X5, X4
-	VMOVSD      (R10)(BX*2), X5
+	VMOVSD      16(R8), X5
 	VADDSD      X4, X5, X5
-	VMOVSD      X4, (R10)
-	VMOVSD      X5, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X4, (R8)
+	VMOVSD      X5, 16(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -10932,201 +8793,157 @@ done2:
 // func singleRowStepDistance15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance15(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X5
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X7
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X7
 	VFMADD231SD X1, X6, X7
-	VMOVSD      (CX)(BX*1), X6
+	VMOVSD      8(AX), X6
 	VFMADD231SD X2, X6, X7
 	VXORPD      c8000000000000000<>+0(SB), X3, X6
 	VMAXSD      X7, X6, X6
 	VMINSD      X3, X6, X6
 	VSUBSD      X6, X7, X6
-	VMOVSD      (CX)(BX*2), X7
+	VMOVSD      16(AX), X7
 	VADDSD      X6, X7, X7
-	VMOVSD      X6, (CX)
-	VMOVSD      X7, (CX)(BX*2)
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
+	VMOVSD      X6, (AX)
+	VMOVSD      X7, 16(AX)
+	VMOVSD      (BX), X7
+	ADDQ        $+8, BX
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (R8), X7
-	ADDQ        $+8, R8
+	VMOVSD      (SI), X7
+	ADDQ        $+8, SI
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X5, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X5, (AX)
 	RET
 
 // func singleRowStepDot15(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot15(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X4
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X0
-	VMOVSD 256(SI), X1
-	VMOVSD 512(SI), X2
-	VMOVSD 768(SI), X3
-	MOVQ   slope+32(FP), SI
-	ADDQ   AX, SI
-	VMOVSD (SI), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), SI
-	MOVQ   next+56(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
-	VMOVSD      (CX), X6
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
-	VMOVSD      (CX)(BX*1), X5
+	VMOVSD      8(AX), X5
 	VFMADD231SD X2, X5, X6
 	VXORPD      c8000000000000000<>+0(SB), X3, X5
 	VMAXSD      X6, X5, X5
 	VMINSD      X3, X5, X5
 	VSUBSD      X5, X6, X5
-	VMOVSD      (CX)(BX*2), X6
+	VMOVSD      16(AX), X6
 	VADDSD      X5, X6, X6
-	VMOVSD      X5, (CX)
-	VMOVSD      X6, (CX)(BX*2)
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
+	VMOVSD      X5, (AX)
+	VMOVSD      X6, 16(AX)
+	VMOVSD      (BX), X6
+	ADDQ        $+8, BX
 	VFMADD231SD X6, X5, X4
-	ADDQ        DX, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X4, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X4, (AX)
 	RET
 
 // func singleRead16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead16(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	MOVQ   out+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (R11)(BX*1), X3
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      8(R9), X3
 	VMULSD      X0, X3, X3
-	VMOVSD      (R11)(SI*1), X4
+	VMOVSD      24(R9), X4
 	VFMADD231SD X1, X4, X3
-	VMOVSD      (R11), X4
+	VMOVSD      (R9), X4
 	VFMADD231SD X2, X4, X3
-	VMOVSD      X3, (DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11134,72 +8951,59 @@ done2:
 // func singleStep16(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep16(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	MOVQ   gradient+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X9
-	ADDQ        BX, DI
-	VMOVSD      (R11)(BX*1), X10
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X9
+	ADDQ        DX, BX
+	VMOVSD      8(R9), X10
 	VMULSD      X0, X10, X11
 	VFMADD231SD X1, X9, X11
-	VMOVSD      (R11)(BX*4), X12
+	VMOVSD      32(R9), X12
 	VFMADD231SD X2, X12, X11
 	VMULSD      X3, X10, X10
-	VMOVSD      (R11)(SI*1), X13
+	VMOVSD      24(R9), X13
 	VFMADD231SD X4, X13, X10
-	VMOVSD      (R11), X13
+	VMOVSD      (R9), X13
 	VFMADD231SD X5, X13, X10
 	VFMADD231SD X6, X9, X10
 	VFMADD231SD X7, X12, X10
-	VMOVSD      (R11)(BX*2), X9
+	VMOVSD      16(R9), X9
 	VMOVUPD     X10, X12
 	VFMADD231SD X8, X9, X12
-	VMOVSD      X11, (R11)(BX*1)
-	VMOVSD      X10, (R11)
-	VMOVSD      X12, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X11, 8(R9)
+	VMOVSD      X10, (R9)
+	VMOVSD      X12, 16(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11207,135 +9011,107 @@ done2:
 // func singleRowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot16(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	MOVQ   values+48(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (R11)(BX*1), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      8(R8), X4
 	VMULSD      X0, X4, X4
-	VMOVSD      (R11)(SI*1), X5
+	VMOVSD      24(R8), X5
 	VFMADD231SD X1, X5, X4
-	VMOVSD      (R11), X5
+	VMOVSD      (R8), X5
 	VFMADD231SD X2, X5, X4
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
 	VFMADD231SD X5, X4, X3
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep16(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	VMOVSD 2816(DX), X8
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X9
+	VMULSD X1, X9, X1
+	VMULSD X6, X9, X6
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X9
-	VMULSD X1, X9, X1
-	VMULSD X6, X9, X6
-	MOVQ   values+48(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X9
-	ADDQ        $+8, DI
-	VMOVSD      (R11)(BX*1), X10
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X9
+	ADDQ        $+8, DX
+	VMOVSD      8(R8), X10
 	VMULSD      X0, X10, X11
 	VFMADD231SD X1, X9, X11
-	VMOVSD      (R11)(BX*4), X12
+	VMOVSD      32(R8), X12
 	VFMADD231SD X2, X12, X11
 	VMULSD      X3, X10, X10
-	VMOVSD      (R11)(SI*1), X13
+	VMOVSD      24(R8), X13
 	VFMADD231SD X4, X13, X10
-	VMOVSD      (R11), X13
+	VMOVSD      (R8), X13
 	VFMADD231SD X5, X13, X10
 	VFMADD231SD X6, X9, X10
 	VFMADD231SD X7, X12, X10
-	VMOVSD      (R11)(BX*2), X9
+	VMOVSD      16(R8), X9
 	VMOVUPD     X10, X12
 	VFMADD231SD X8, X9, X12
-	VMOVSD      X11, (R11)(BX*1)
-	VMOVSD      X10, (R11)
-	VMOVSD      X12, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X11, 8(R8)
+	VMOVSD      X10, (R8)
+	VMOVSD      X12, 16(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11343,228 +9119,184 @@ done2:
 // func singleRowStepDistance16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance16(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X8
+	VMULSD X1, X8, X1
+	VMULSD X6, X8, X6
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	MOVQ   slope+32(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X8
-	VMULSD X1, X8, X1
-	VMULSD X6, X8, X6
-	MOVQ   values+48(FP), R8
-	MOVQ   next+56(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   centre+80(FP), R10
-	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X10
-	ADDQ        $+8, R8
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      (BX), X10
+	ADDQ        $+8, BX
+	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
-	VMOVSD      (CX)(BX*4), X13
+	VMOVSD      32(AX), X13
 	VFMADD231SD X2, X13, X12
 	VMULSD      X3, X11, X11
-	VMOVSD      (CX)(SI*1), X14
+	VMOVSD      24(AX), X14
 	VFMADD231SD X4, X14, X11
-	VMOVSD      (CX), X15
+	VMOVSD      (AX), X15
 	VFMADD231SD X5, X15, X11
 	VFMADD231SD X6, X10, X11
 	VFMADD231SD X7, X13, X11
-	VMOVSD      (CX)(BX*2), X10
+	VMOVSD      16(AX), X10
 	VMOVUPD     X11, X13
-	VFMADD231SD 2816(DI), X10, X13
-	VMOVSD      X12, (CX)(BX*1)
-	VMOVSD      X11, (CX)
-	VMOVSD      X13, (CX)(BX*2)
-	VMULSD      (DI), X12, X10
-	VFMADD231SD 256(DI), X14, X10
-	VFMADD231SD 512(DI), X11, X10
-	VMOVSD      (R9), X12
-	ADDQ        $+8, R9
+	VFMADD231SD 2816(DX), X10, X13
+	VMOVSD      X12, 8(AX)
+	VMOVSD      X11, (AX)
+	VMOVSD      X13, 16(AX)
+	VMULSD      (DX), X12, X10
+	VFMADD231SD 256(DX), X14, X10
+	VFMADD231SD 512(DX), X11, X10
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
 	VFMADD231SD X12, X10, X8
-	VMOVSD      (R10), X10
-	ADDQ        $+8, R10
+	VMOVSD      (DI), X10
+	ADDQ        $+8, DI
 	VSUBSD      X11, X10, X10
 	VFMADD231SD X10, X10, X9
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X8, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X9, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X8, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X9, (AX)
 	RET
 
 // func singleRowStepDot16(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot16(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	VMOVSD 2816(DX), X8
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X9
+	VMULSD X1, X9, X1
+	VMULSD X6, X9, X6
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	MOVQ   slope+32(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X9
-	VMULSD X1, X9, X1
-	VMULSD X6, X9, X6
-	MOVQ   values+48(FP), R8
-	MOVQ   next+56(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X10
-	ADDQ        $+8, R8
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      (BX), X10
+	ADDQ        $+8, BX
+	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
-	VMOVSD      (CX)(BX*4), X13
+	VMOVSD      32(AX), X13
 	VFMADD231SD X2, X13, X12
 	VMULSD      X3, X11, X11
-	VMOVSD      (CX)(SI*1), X14
+	VMOVSD      24(AX), X14
 	VFMADD231SD X4, X14, X11
-	VMOVSD      (CX), X15
+	VMOVSD      (AX), X15
 	VFMADD231SD X5, X15, X11
 	VFMADD231SD X6, X10, X11
 	VFMADD231SD X7, X13, X11
-	VMOVSD      (CX)(BX*2), X10
+	VMOVSD      16(AX), X10
 	VMOVUPD     X11, X13
 	VFMADD231SD X8, X10, X13
-	VMOVSD      X12, (CX)(BX*1)
-	VMOVSD      X11, (CX)
-	VMOVSD      X13, (CX)(BX*2)
-	VMULSD      (DI), X12, X10
-	VFMADD231SD 256(DI), X14, X10
-	VFMADD231SD 512(DI), X11, X10
-	VMOVSD      (R9), X11
-	ADDQ        $+8, R9
+	VMOVSD      X12, 8(AX)
+	VMOVSD      X11, (AX)
+	VMOVSD      X13, 16(AX)
+	VMULSD      (DX), X12, X10
+	VFMADD231SD 256(DX), X14, X10
+	VFMADD231SD 512(DX), X11, X10
+	VMOVSD      (SI), X11
+	ADDQ        $+8, SI
 	VFMADD231SD X11, X10, X9
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X9, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X9, (AX)
 	RET
 
 // func singleRead17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRead17(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	MOVQ   out+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (R11)(BX*1), X3
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      8(R9), X3
 	VMULSD      X0, X3, X3
-	VMOVSD      (R11)(SI*1), X4
+	VMOVSD      24(R9), X4
 	VFMADD231SD X1, X4, X3
-	VMOVSD      (R11), X4
+	VMOVSD      (R9), X4
 	VFMADD231SD X2, X4, X3
-	VMOVSD      X3, (DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X3, (BX)
+	ADDQ        DX, BX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11572,62 +9304,53 @@ done2:
 // func singleStep17(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep17(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	VMOVSD 3072(BX), X9
+	VMOVSD 3328(BX), X10
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	VMOVSD 3072(DI), X9
-	VMOVSD 3328(DI), X10
-	MOVQ   gradient+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X11
-	ADDQ        BX, DI
-	VMOVSD      (R11)(BX*1), X12
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X11
+	ADDQ        DX, BX
+	VMOVSD      8(R9), X12
 	VMULSD      X0, X12, X13
 	VFMADD231SD X1, X11, X13
-	VMOVSD      (R11)(BX*4), X14
+	VMOVSD      32(R9), X14
 	VFMADD231SD X2, X14, X13
 	VXORPD      c8000000000000000<>+0(SB), X3, X15
 	VMAXSD      X13, X15, X15
 	VMINSD      X3, X15, X15
 	VSUBSD      X15, X13, X13
 	VMULSD      X4, X12, X12
-	VMOVSD      (R11)(SI*1), X15
+	VMOVSD      24(R9), X15
 	VFMADD231SD X5, X15, X12
-	VMOVSD      (R11), X15
+	VMOVSD      (R9), X15
 	VFMADD231SD X6, X15, X12
 	VFMADD231SD X7, X11, X12
 	VFMADD231SD X8, X14, X12
@@ -11635,19 +9358,15 @@ loop3:
 	VMAXSD      X12, X11, X11
 	VMINSD      X9, X11, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      (R11)(BX*2), X12
+	VMOVSD      16(R9), X12
 	VMOVUPD     X11, X14
 	VFMADD231SD X10, X12, X14
-	VMOVSD      X13, (R11)(BX*1)
-	VMOVSD      X11, (R11)
-	VMOVSD      X14, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X13, 8(R9)
+	VMOVSD      X11, (R9)
+	VMOVSD      X14, 16(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11655,125 +9374,101 @@ done2:
 // func singleRowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot17(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	MOVQ   values+48(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (R11)(BX*1), X4
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      8(R8), X4
 	VMULSD      X0, X4, X4
-	VMOVSD      (R11)(SI*1), X5
+	VMOVSD      24(R8), X5
 	VFMADD231SD X1, X5, X4
-	VMOVSD      (R11), X5
+	VMOVSD      (R8), X5
 	VFMADD231SD X2, X5, X4
-	VMOVSD      (DI), X5
-	ADDQ        $+8, DI
+	VMOVSD      (DX), X5
+	ADDQ        $+8, DX
 	VFMADD231SD X5, X4, X3
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X3, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X3, (AX)
 	RET
 
 // func singleRowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep17(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	VMOVSD 2816(DX), X8
+	VMOVSD 3072(DX), X9
+	VMOVSD 3328(DX), X10
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X11
+	VMULSD X1, X11, X1
+	VMULSD X7, X11, X7
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	VMOVSD 3072(DI), X9
-	VMOVSD 3328(DI), X10
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X11
-	VMULSD X1, X11, X1
-	VMULSD X7, X11, X7
-	MOVQ   values+48(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X11
-	ADDQ        $+8, DI
-	VMOVSD      (R11)(BX*1), X12
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X11
+	ADDQ        $+8, DX
+	VMOVSD      8(R8), X12
 	VMULSD      X0, X12, X13
 	VFMADD231SD X1, X11, X13
-	VMOVSD      (R11)(BX*4), X14
+	VMOVSD      32(R8), X14
 	VFMADD231SD X2, X14, X13
 	VXORPD      c8000000000000000<>+0(SB), X3, X15
 	VMAXSD      X13, X15, X15
 	VMINSD      X3, X15, X15
 	VSUBSD      X15, X13, X13
 	VMULSD      X4, X12, X12
-	VMOVSD      (R11)(SI*1), X15
+	VMOVSD      24(R8), X15
 	VFMADD231SD X5, X15, X12
-	VMOVSD      (R11), X15
+	VMOVSD      (R8), X15
 	VFMADD231SD X6, X15, X12
 	VFMADD231SD X7, X11, X12
 	VFMADD231SD X8, X14, X12
@@ -11781,19 +9476,15 @@ loop3:
 	VMAXSD      X12, X11, X11
 	VMINSD      X9, X11, X11
 	VSUBSD      X11, X12, X11
-	VMOVSD      (R11)(BX*2), X12
+	VMOVSD      16(R8), X12
 	VMOVUPD     X11, X14
 	VFMADD231SD X10, X12, X14
-	VMOVSD      X13, (R11)(BX*1)
-	VMOVSD      X11, (R11)
-	VMOVSD      X14, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X13, 8(R8)
+	VMOVSD      X11, (R8)
+	VMOVSD      X14, 16(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -11801,236 +9492,193 @@ done2:
 // func singleRowStepDistance17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance17(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X8
+	VMULSD X1, X8, X1
+	VMULSD X7, X8, X7
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   centre+80(FP), DI
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	MOVQ   slope+32(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X8
-	VMULSD X1, X8, X1
-	VMULSD X7, X8, X7
-	MOVQ   values+48(FP), R8
-	MOVQ   next+56(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   centre+80(FP), R10
-	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X10
-	ADDQ        $+8, R8
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      (BX), X10
+	ADDQ        $+8, BX
+	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
-	VMOVSD      (CX)(BX*4), X13
+	VMOVSD      32(AX), X13
 	VFMADD231SD X2, X13, X12
 	VXORPD      c8000000000000000<>+0(SB), X3, X14
 	VMAXSD      X12, X14, X14
 	VMINSD      X3, X14, X14
 	VSUBSD      X14, X12, X12
 	VMULSD      X4, X11, X11
-	VMOVSD      (CX)(SI*1), X14
+	VMOVSD      24(AX), X14
 	VFMADD231SD X5, X14, X11
-	VMOVSD      (CX), X15
+	VMOVSD      (AX), X15
 	VFMADD231SD X6, X15, X11
 	VFMADD231SD X7, X10, X11
-	VFMADD231SD 2816(DI), X13, X11
-	VMOVSD      3072(DI), X10
+	VFMADD231SD 2816(DX), X13, X11
+	VMOVSD      3072(DX), X10
 	VXORPD      c8000000000000000<>+0(SB), X10, X10
 	VMAXSD      X11, X10, X10
-	VMINSD      3072(DI), X10, X10
+	VMINSD      3072(DX), X10, X10
 	VSUBSD      X10, X11, X10
-	VMOVSD      (CX)(BX*2), X11
+	VMOVSD      16(AX), X11
 	VMOVUPD     X10, X13
-	VFMADD231SD 3328(DI), X11, X13
-	VMOVSD      X12, (CX)(BX*1)
-	VMOVSD      X10, (CX)
-	VMOVSD      X13, (CX)(BX*2)
-	VMULSD      (DI), X12, X11
-	VFMADD231SD 256(DI), X14, X11
-	VFMADD231SD 512(DI), X10, X11
-	VMOVSD      (R9), X12
-	ADDQ        $+8, R9
+	VFMADD231SD 3328(DX), X11, X13
+	VMOVSD      X12, 8(AX)
+	VMOVSD      X10, (AX)
+	VMOVSD      X13, 16(AX)
+	VMULSD      (DX), X12, X11
+	VFMADD231SD 256(DX), X14, X11
+	VFMADD231SD 512(DX), X10, X11
+	VMOVSD      (SI), X12
+	ADDQ        $+8, SI
 	VFMADD231SD X12, X11, X8
-	VMOVSD      (R10), X11
-	ADDQ        $+8, R10
+	VMOVSD      (DI), X11
+	ADDQ        $+8, DI
 	VSUBSD      X10, X11, X10
 	VFMADD231SD X10, X10, X9
-	ADDQ        DX, CX
-	ADDQ        $-1, R11
-	CMPQ        R11, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X8, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X9, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, R8
+	CMPQ        R8, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X8, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X9, (AX)
 	RET
 
 // func singleRowStepDot17(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot17(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD 768(DX), X0
+	VMOVSD 1024(DX), X1
+	VMOVSD 1280(DX), X2
+	VMOVSD 1536(DX), X3
+	VMOVSD 1792(DX), X4
+	VMOVSD 2048(DX), X5
+	VMOVSD 2304(DX), X6
+	VMOVSD 2560(DX), X7
+	VMOVSD 2816(DX), X8
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X9
+	VMULSD X1, X9, X1
+	VMULSD X7, X9, X7
+	MOVQ   values+48(FP), BX
+	MOVQ   next+56(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X9
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD 768(DI), X0
-	VMOVSD 1024(DI), X1
-	VMOVSD 1280(DI), X2
-	VMOVSD 1536(DI), X3
-	VMOVSD 1792(DI), X4
-	VMOVSD 2048(DI), X5
-	VMOVSD 2304(DI), X6
-	VMOVSD 2560(DI), X7
-	VMOVSD 2816(DI), X8
-	MOVQ   slope+32(FP), R8
-	ADDQ   AX, R8
-	VMOVSD (R8), X9
-	VMULSD X1, X9, X1
-	VMULSD X7, X9, X7
-	MOVQ   values+48(FP), R8
-	MOVQ   next+56(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (R8), X10
-	ADDQ        $+8, R8
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      (BX), X10
+	ADDQ        $+8, BX
+	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
-	VMOVSD      (CX)(BX*4), X13
+	VMOVSD      32(AX), X13
 	VFMADD231SD X2, X13, X12
 	VXORPD      c8000000000000000<>+0(SB), X3, X14
 	VMAXSD      X12, X14, X14
 	VMINSD      X3, X14, X14
 	VSUBSD      X14, X12, X12
 	VMULSD      X4, X11, X11
-	VMOVSD      (CX)(SI*1), X14
+	VMOVSD      24(AX), X14
 	VFMADD231SD X5, X14, X11
-	VMOVSD      (CX), X15
+	VMOVSD      (AX), X15
 	VFMADD231SD X6, X15, X11
 	VFMADD231SD X7, X10, X11
 	VFMADD231SD X8, X13, X11
-	VMOVSD      3072(DI), X10
+	VMOVSD      3072(DX), X10
 	VXORPD      c8000000000000000<>+0(SB), X10, X10
 	VMAXSD      X11, X10, X10
-	VMINSD      3072(DI), X10, X10
+	VMINSD      3072(DX), X10, X10
 	VSUBSD      X10, X11, X10
-	VMOVSD      (CX)(BX*2), X11
+	VMOVSD      16(AX), X11
 	VMOVUPD     X10, X13
-	VFMADD231SD 3328(DI), X11, X13
-	VMOVSD      X12, (CX)(BX*1)
-	VMOVSD      X10, (CX)
-	VMOVSD      X13, (CX)(BX*2)
-	VMULSD      (DI), X12, X11
-	VFMADD231SD 256(DI), X14, X11
-	VFMADD231SD 512(DI), X10, X11
-	VMOVSD      (R9), X10
-	ADDQ        $+8, R9
+	VFMADD231SD 3328(DX), X11, X13
+	VMOVSD      X12, 8(AX)
+	VMOVSD      X10, (AX)
+	VMOVSD      X13, 16(AX)
+	VMULSD      (DX), X12, X11
+	VFMADD231SD 256(DX), X14, X11
+	VFMADD231SD 512(DX), X10, X11
+	VMOVSD      (SI), X10
+	ADDQ        $+8, SI
 	VFMADD231SD X10, X11, X9
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X9, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X9, (AX)
 	RET
 
 // func singleRead18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead18(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -12038,64 +9686,51 @@ done2:
 // func singleStep18(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep18(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	MOVQ   gradient+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X6
-	ADDQ        BX, DI
-	VMOVSD      (R11), X7
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X6
+	ADDQ        DX, BX
+	VMOVSD      (R9), X7
 	VMULSD      X0, X7, X8
-	VMOVSD      (R11)(BX*1), X9
+	VMOVSD      8(R9), X9
 	VFMADD231SD X1, X9, X8
 	VFMADD231SD X2, X6, X8
-	VMOVSD      (R11)(SI*1), X6
+	VMOVSD      24(R9), X6
 	VFMADD231SD X3, X6, X8
-	VMOVSD      (R11)(BX*2), X6
+	VMOVSD      16(R9), X6
 	VMULSD      X4, X6, X6
 	VFMADD231SD X5, X8, X6
 	VSUBSD      X7, X6, X7
-	VMOVSD      X6, (R11)
-	VMOVSD      X7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X6, (R9)
+	VMOVSD      X7, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -12103,115 +9738,89 @@ done2:
 // func singleRowDot18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot18(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep18(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep18(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X6
+	VMULSD X2, X6, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X6
-	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X6
-	ADDQ        $+8, DI
-	VMOVSD      (R11), X7
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X6
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X7
 	VMULSD      X0, X7, X8
-	VMOVSD      (R11)(BX*1), X9
+	VMOVSD      8(R8), X9
 	VFMADD231SD X1, X9, X8
 	VFMADD231SD X2, X6, X8
-	VMOVSD      (R11)(SI*1), X6
+	VMOVSD      24(R8), X6
 	VFMADD231SD X3, X6, X8
-	VMOVSD      (R11)(BX*2), X6
+	VMOVSD      16(R8), X6
 	VMULSD      X4, X6, X6
 	VFMADD231SD X5, X8, X6
 	VSUBSD      X7, X6, X7
-	VMOVSD      X6, (R11)
-	VMOVSD      X7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X6, (R8)
+	VMOVSD      X7, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -12219,195 +9828,152 @@ done2:
 // func singleRowStepDistance18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance18(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X6
+	VMULSD X2, X6, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X7
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X6
-	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   centre+80(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   count+64(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X8
-	ADDQ        $+8, DI
-	VMOVSD      (CX), X9
+	VMOVSD      (DX), X8
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X9
 	VMULSD      X0, X9, X10
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      8(AX), X11
 	VFMADD231SD X1, X11, X10
 	VFMADD231SD X2, X8, X10
-	VMOVSD      (CX)(SI*1), X8
+	VMOVSD      24(AX), X8
 	VFMADD231SD X3, X8, X10
-	VMOVSD      (CX)(BX*2), X8
+	VMOVSD      16(AX), X8
 	VMULSD      X4, X8, X8
 	VFMADD231SD X5, X10, X8
 	VSUBSD      X9, X8, X9
-	VMOVSD      X8, (CX)
-	VMOVSD      X9, (CX)(BX*1)
-	VMOVSD      (R8), X9
-	ADDQ        $+8, R8
+	VMOVSD      X8, (AX)
+	VMOVSD      X9, 8(AX)
+	VMOVSD      (BX), X9
+	ADDQ        $+8, BX
 	VFMADD231SD X9, X8, X6
-	VMOVSD      (R9), X9
-	ADDQ        $+8, R9
+	VMOVSD      (SI), X9
+	ADDQ        $+8, SI
 	VSUBSD      X8, X9, X8
 	VFMADD231SD X8, X8, X7
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X6, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X7, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X6, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X7, (AX)
 	RET
 
 // func singleRowStepDot18(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot18(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X6
+	VMULSD X2, X6, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X6
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X6
-	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
-	VMOVSD      (CX), X8
+	VMOVSD      (DX), X7
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X8
 	VMULSD      X0, X8, X9
-	VMOVSD      (CX)(BX*1), X10
+	VMOVSD      8(AX), X10
 	VFMADD231SD X1, X10, X9
 	VFMADD231SD X2, X7, X9
-	VMOVSD      (CX)(SI*1), X7
+	VMOVSD      24(AX), X7
 	VFMADD231SD X3, X7, X9
-	VMOVSD      (CX)(BX*2), X7
+	VMOVSD      16(AX), X7
 	VMULSD      X4, X7, X7
 	VFMADD231SD X5, X9, X7
 	VSUBSD      X8, X7, X8
-	VMOVSD      X7, (CX)
-	VMOVSD      X8, (CX)(BX*1)
-	VMOVSD      (R8), X8
-	ADDQ        $+8, R8
+	VMOVSD      X7, (AX)
+	VMOVSD      X8, 8(AX)
+	VMOVSD      (BX), X8
+	ADDQ        $+8, BX
 	VFMADD231SD X8, X7, X6
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X6, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X6, (AX)
 	RET
 
 // func singleRead19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, count int)
 // Requires: AVX
 TEXT ·singleRead19(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVSD  (R10), X0
-	VMOVSD  X0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	MOVLQSX (SI), R8
+	ADDQ    $+4, SI
+	IMULQ   CX, R8
+	MOVQ    AX, R9
+	ADDQ    R8, R9
+	VMOVSD  (R9), X0
+	VMOVSD  X0, (BX)
+	ADDQ    DX, BX
+	ADDQ    $-1, DI
+	CMPQ    DI, $+1
+	JGE     loop1
 
 done2:
 	RET
@@ -12415,69 +9981,56 @@ done2:
 // func singleStep19(state *float64, stride int, width int, coefficients *float64, gradient *float64, indices *int32, count int)
 // Requires: AVX, FMA3
 TEXT ·singleStep19(SB), NOSPLIT, $0-56
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   DX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	MOVQ   gradient+32(FP), BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   count+48(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	VMOVSD 1536(DI), X6
-	MOVQ   gradient+32(FP), DI
-	ADDQ   AX, DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+48(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X7
-	ADDQ        BX, DI
-	VMOVSD      (R11), X8
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X7
+	ADDQ        DX, BX
+	VMOVSD      (R9), X8
 	VMULSD      X0, X8, X9
-	VMOVSD      (R11)(BX*1), X10
+	VMOVSD      8(R9), X10
 	VFMADD231SD X1, X10, X9
 	VFMADD231SD X2, X7, X9
-	VMOVSD      (R11)(SI*1), X7
+	VMOVSD      24(R9), X7
 	VFMADD231SD X3, X7, X9
 	VXORPD      c8000000000000000<>+0(SB), X4, X7
 	VMAXSD      X9, X7, X7
 	VMINSD      X4, X7, X7
 	VSUBSD      X7, X9, X7
-	VMOVSD      (R11)(BX*2), X9
+	VMOVSD      16(R9), X9
 	VMULSD      X5, X9, X9
 	VFMADD231SD X6, X7, X9
 	VSUBSD      X8, X9, X7
-	VMOVSD      X9, (R11)
-	VMOVSD      X7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X9, (R9)
+	VMOVSD      X7, 8(R9)
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -12485,120 +10038,94 @@ done2:
 // func singleRowDot19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowDot19(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   values+48(FP), DX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   values+48(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       DX, R8
-	MOVQ        CX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      (BX), X2
-	ADDQ        $+8, BX
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (R8), X1
+	VMOVSD      (DX), X2
+	ADDQ        $+8, DX
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+32(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singleRowStep19(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStep19(SB), NOSPLIT, $0-64
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X7
+	VMULSD X2, X7, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   indices+40(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	VMOVSD 1536(DI), X6
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X7
-	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   indices+40(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X7
-	ADDQ        $+8, DI
-	VMOVSD      (R11), X8
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	VMOVSD      (DX), X7
+	ADDQ        $+8, DX
+	VMOVSD      (R8), X8
 	VMULSD      X0, X8, X9
-	VMOVSD      (R11)(BX*1), X10
+	VMOVSD      8(R8), X10
 	VFMADD231SD X1, X10, X9
 	VFMADD231SD X2, X7, X9
-	VMOVSD      (R11)(SI*1), X7
+	VMOVSD      24(R8), X7
 	VFMADD231SD X3, X7, X9
 	VXORPD      c8000000000000000<>+0(SB), X4, X7
 	VMAXSD      X9, X7, X7
 	VMINSD      X4, X7, X7
 	VSUBSD      X7, X9, X7
-	VMOVSD      (R11)(BX*2), X9
+	VMOVSD      16(R8), X9
 	VMULSD      X5, X9, X9
 	VFMADD231SD X6, X7, X9
 	VSUBSD      X8, X9, X7
-	VMOVSD      X9, (R11)
-	VMOVSD      X7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD      X9, (R8)
+	VMOVSD      X7, 8(R8)
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
 	RET
@@ -12606,236 +10133,192 @@ done2:
 // func singleRowStepDistance19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int, distance *float64, centre *float64)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance19(SB), NOSPLIT, $0-88
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X7
+	VMULSD X2, X7, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X7
+	MOVQ   centre+80(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X8
+	MOVQ   count+64(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	VMOVSD 1536(DI), X6
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X7
-	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   centre+80(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   count+64(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X9
-	ADDQ        $+8, DI
-	VMOVSD      (CX), X10
+	VMOVSD      (DX), X9
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X10
 	VMULSD      X0, X10, X11
-	VMOVSD      (CX)(BX*1), X12
+	VMOVSD      8(AX), X12
 	VFMADD231SD X1, X12, X11
 	VFMADD231SD X2, X9, X11
-	VMOVSD      (CX)(SI*1), X9
+	VMOVSD      24(AX), X9
 	VFMADD231SD X3, X9, X11
 	VXORPD      c8000000000000000<>+0(SB), X4, X9
 	VMAXSD      X11, X9, X9
 	VMINSD      X4, X9, X9
 	VSUBSD      X9, X11, X9
-	VMOVSD      (CX)(BX*2), X11
+	VMOVSD      16(AX), X11
 	VMULSD      X5, X11, X11
 	VFMADD231SD X6, X9, X11
 	VSUBSD      X10, X11, X9
-	VMOVSD      X11, (CX)
-	VMOVSD      X9, (CX)(BX*1)
-	VMOVSD      (R8), X9
-	ADDQ        $+8, R8
+	VMOVSD      X11, (AX)
+	VMOVSD      X9, 8(AX)
+	VMOVSD      (BX), X9
+	ADDQ        $+8, BX
 	VFMADD231SD X9, X11, X7
-	VMOVSD      (R9), X9
-	ADDQ        $+8, R9
+	VMOVSD      (SI), X9
+	ADDQ        $+8, SI
 	VSUBSD      X11, X9, X9
 	VFMADD231SD X9, X9, X8
-	ADDQ        DX, CX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X7, (CX)
-	MOVQ   distance+72(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X8, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, DI
+	CMPQ        DI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X7, (AX)
+	MOVQ   distance+72(FP), AX
+	VMOVSD X8, (AX)
 	RET
 
 // func singleRowStepDot19(state *float64, stride int, width int, coefficients *float64, slope *float64, out *float64, values *float64, next *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot19(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+24(FP), DX
+	VMOVSD (DX), X0
+	VMOVSD 256(DX), X1
+	VMOVSD 512(DX), X2
+	VMOVSD 768(DX), X3
+	VMOVSD 1024(DX), X4
+	VMOVSD 1280(DX), X5
+	VMOVSD 1536(DX), X6
+	MOVQ   slope+32(FP), DX
+	VMOVSD (DX), X7
+	VMULSD X2, X7, X2
+	MOVQ   values+48(FP), DX
+	MOVQ   next+56(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X7
+	MOVQ   count+64(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+24(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X0
-	VMOVSD 256(DI), X1
-	VMOVSD 512(DI), X2
-	VMOVSD 768(DI), X3
-	VMOVSD 1024(DI), X4
-	VMOVSD 1280(DI), X5
-	VMOVSD 1536(DI), X6
-	MOVQ   slope+32(FP), DI
-	ADDQ   AX, DI
-	VMOVSD (DI), X7
-	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DI
-	MOVQ   next+56(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	VMOVSD      (DI), X8
-	ADDQ        $+8, DI
-	VMOVSD      (CX), X9
+	VMOVSD      (DX), X8
+	ADDQ        $+8, DX
+	VMOVSD      (AX), X9
 	VMULSD      X0, X9, X10
-	VMOVSD      (CX)(BX*1), X11
+	VMOVSD      8(AX), X11
 	VFMADD231SD X1, X11, X10
 	VFMADD231SD X2, X8, X10
-	VMOVSD      (CX)(SI*1), X8
+	VMOVSD      24(AX), X8
 	VFMADD231SD X3, X8, X10
 	VXORPD      c8000000000000000<>+0(SB), X4, X8
 	VMAXSD      X10, X8, X8
 	VMINSD      X4, X8, X8
 	VSUBSD      X8, X10, X8
-	VMOVSD      (CX)(BX*2), X10
+	VMOVSD      16(AX), X10
 	VMULSD      X5, X10, X10
 	VFMADD231SD X6, X8, X10
 	VSUBSD      X9, X10, X8
-	VMOVSD      X10, (CX)
-	VMOVSD      X8, (CX)(BX*1)
-	VMOVSD      (R8), X8
-	ADDQ        $+8, R8
+	VMOVSD      X10, (AX)
+	VMOVSD      X8, 8(AX)
+	VMOVSD      (BX), X8
+	ADDQ        $+8, BX
 	VFMADD231SD X8, X10, X7
-	ADDQ        DX, CX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
-
-done4:
-	MOVQ   out+40(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X7, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ        CX, AX
+	ADDQ        $-1, SI
+	CMPQ        SI, $+1
+	JGE         loop1
 
 done2:
+	MOVQ   out+40(FP), AX
+	VMOVSD X7, (AX)
 	RET
 
 // func singleCatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
 TEXT ·singleCatchUp0(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   routes+40(FP), BX
-	MOVQ   indices+48(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
 
-loop3:
-	MOVQ       far+64(FP), R8
-	CMPQ       R8, $+1
-	JL         skip5
-	MOVLQSX    64(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+skip3:
+	MOVLQSX (BX), DI
+	ADDQ    $+4, BX
+	IMULQ   CX, DI
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVWQZX (DX), DI
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, DI
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVWQZX 2(DX), DI
+	TESTQ   DI, DI
+	JNZ     skip4
+	VMOVSD  (R8), X0
+	VMULSD  (R9), X0, X0
+	VMOVSD  X0, (R8)
+
+skip4:
+	CMPQ   DI, $+1
+	JL     skip5
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, DI
+	MOVQ   table+24(FP), R10
+	ADDQ   DI, R10
+	VMOVSD (R8), X0
+	VMULSD (R10), X0, X0
+	VMULSD (R9), X0, X0
+	VMOVSD X0, (R8)
 
 skip5:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   DX, R8
-	MOVQ    CX, R9
-	ADDQ    R8, R9
-	MOVWQZX (BX), R8
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	MOVWQZX 2(BX), R8
-	TESTQ   R8, R8
-	JNZ     skip6
-	VMOVSD  (R9), X0
-	VMULSD  (R10), X0, X0
-	VMOVSD  X0, (R9)
-
-skip6:
-	CMPQ   R8, $+1
-	JL     skip7
-	MOVQ   spacing+32(FP), R11
-	IMULQ  R11, R8
-	MOVQ   table+24(FP), R11
-	ADDQ   AX, R11
-	ADDQ   R8, R11
-	VMOVSD (R9), X0
-	VMULSD (R11), X0, X0
-	VMULSD (R10), X0, X0
-	VMOVSD X0, (R9)
-
-skip7:
-	ADDQ $+4, BX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -12844,154 +10327,126 @@ done2:
 // func singleCatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   routes+40(FP), BX
-	MOVQ   values+72(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), DI
-	MOVQ   count+80(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
 
-loop3:
-	MOVQ       far+88(FP), R9
-	CMPQ       R9, $+1
-	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
+
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMULSD      (R11), X2, X2
+	VMULSD      (R10), X2, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
 
 skip5:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	MOVWQZX     (BX), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R9, R11
-	MOVWQZX     2(BX), R9
-	TESTQ       R9, R9
-	JNZ         skip6
-	VMOVSD      (R10), X2
-	VMULSD      (R11), X2, X2
-	VMOVSD      X2, (R10)
-	VFMADD231SD X1, X2, X0
-
-skip6:
-	CMPQ        R9, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R10), X2
-	VMULSD      (R12), X2, X2
-	VMULSD      (R11), X2, X2
-	VMOVSD      X2, (R10)
-	VFMADD231SD X1, X2, X0
-
-skip7:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
 TEXT ·singlePeek0(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+56(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+64(FP), SI
-	IMUL3Q $+8, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   count+72(FP), R9
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	MOVWQZX (SI)(R9*4), R10
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    R10, R11
+	MOVWQZX 2(SI)(R9*4), R9
+	TESTQ   R9, R9
+	JNZ     skip3
+	VMOVSD  (AX), X0
+	VMULSD  (R11), X0, X0
+	VMOVSD  X0, (DX)
+
+skip3:
 	CMPQ   R9, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	MOVWQZX (DI)(R10*4), R11
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	MOVWQZX 2(DI)(R10*4), R10
-	TESTQ   R10, R10
-	JNZ     skip5
-	VMOVSD  (CX), X0
-	VMULSD  (R12), X0, X0
-	VMOVSD  X0, (BX)
-
-skip5:
-	CMPQ   R10, $+1
-	JL     skip6
-	MOVQ   spacing+32(FP), R11
-	IMULQ  R11, R10
-	MOVQ   table+24(FP), R11
-	ADDQ   AX, R11
-	ADDQ   R10, R11
-	VMOVSD (CX), X0
+	JL     skip4
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, R9
+	MOVQ   table+24(FP), R10
+	ADDQ   R9, R10
+	VMOVSD (AX), X0
+	VMULSD (R10), X0, X0
 	VMULSD (R11), X0, X0
-	VMULSD (R12), X0, X0
-	VMOVSD X0, (BX)
+	VMOVSD X0, (DX)
 
-skip6:
-	ADDQ SI, BX
-	ADDQ DX, CX
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -13000,91 +10455,77 @@ done2:
 // func singleCatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
 TEXT ·singleCatchUp1(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
 
-loop3:
-	MOVQ       far+64(FP), R9
-	CMPQ       R9, $+1
-	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-
-skip5:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (SI), R9
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R9, R11
-	MOVWQZX 2(SI), R9
-	TESTQ   R9, R9
-	JNZ     skip6
-	VMOVSD  (R10), X0
-	VMULSD  (R11), X0, X0
-	VMOVSD  (R11)(BX*1), X1
+skip3:
+	MOVLQSX (BX), DI
+	ADDQ    $+4, BX
+	IMULQ   CX, DI
+	MOVQ    AX, R8
+	ADDQ    DI, R8
+	MOVWQZX (DX), DI
+	MOVQ    spacing+32(FP), R9
+	IMULQ   R9, DI
+	MOVQ    table+24(FP), R9
+	ADDQ    DI, R9
+	MOVWQZX 2(DX), DI
+	TESTQ   DI, DI
+	JNZ     skip4
+	VMOVSD  (R8), X0
+	VMULSD  (R9), X0, X0
+	VMOVSD  8(R9), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  (R11)(BX*1), X1, X1
+	VMINSD  8(R9), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVSD  X0, (R10)
+	VMOVSD  X0, (R8)
 
-skip6:
-	CMPQ   R9, $+1
-	JL     skip7
-	MOVQ   spacing+32(FP), R12
-	IMULQ  R12, R9
-	MOVQ   table+24(FP), R12
-	ADDQ   AX, R12
-	ADDQ   R9, R12
-	VMOVSD (R10), X0
-	VMULSD (R12), X0, X0
-	VMOVSD (R12)(BX*1), X1
+skip4:
+	CMPQ   DI, $+1
+	JL     skip5
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, DI
+	MOVQ   table+24(FP), R10
+	ADDQ   DI, R10
+	VMOVSD (R8), X0
+	VMULSD (R10), X0, X0
+	VMOVSD 8(R10), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R12)(BX*1), X1, X1
+	VMINSD 8(R10), X1, X1
 	VSUBSD X1, X0, X0
-	VMULSD (R11), X0, X0
-	VMOVSD (R11)(BX*1), X1
+	VMULSD (R9), X0, X0
+	VMOVSD 8(R9), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R11)(BX*1), X1, X1
+	VMINSD 8(R9), X1, X1
 	VSUBSD X1, X0, X0
-	VMOVSD X0, (R10)
+	VMOVSD X0, (R8)
 
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip5:
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -13093,186 +10534,156 @@ done2:
 // func singleCatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   values+72(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R8
-	MOVQ   count+80(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
 
-loop3:
-	MOVQ       far+88(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X2
+	VMOVSD      8(R10), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      8(R10), X3, X3
+	VSUBSD      X3, X2, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
+
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMULSD      (R11), X2, X2
+	VMOVSD      8(R11), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      8(R11), X3, X3
+	VSUBSD      X3, X2, X2
+	VMULSD      (R10), X2, X2
+	VMOVSD      8(R10), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      8(R10), X3, X3
+	VSUBSD      X3, X2, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	MOVWQZX     (SI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(SI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X2
-	VMULSD      (R12), X2, X2
-	VMOVSD      (R12)(BX*1), X3
-	VXORPD      c8000000000000000<>+0(SB), X3, X3
-	VMAXSD      X2, X3, X3
-	VMINSD      (R12)(BX*1), X3, X3
-	VSUBSD      X3, X2, X2
-	VMOVSD      X2, (R11)
-	VFMADD231SD X1, X2, X0
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X2
-	VMULSD      (R13), X2, X2
-	VMOVSD      (R13)(BX*1), X3
-	VXORPD      c8000000000000000<>+0(SB), X3, X3
-	VMAXSD      X2, X3, X3
-	VMINSD      (R13)(BX*1), X3, X3
-	VSUBSD      X3, X2, X2
-	VMULSD      (R12), X2, X2
-	VMOVSD      (R12)(BX*1), X3
-	VXORPD      c8000000000000000<>+0(SB), X3, X3
-	VMAXSD      X2, X3, X3
-	VMINSD      (R12)(BX*1), X3, X3
-	VSUBSD      X3, X2, X2
-	VMOVSD      X2, (R11)
-	VFMADD231SD X1, X2, X0
-
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
 TEXT ·singlePeek1(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
-
-loop3:
-	MOVLQSX (R9), R11
-	ADDQ    $+4, R9
-	MOVWQZX (R8)(R11*4), R12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
-	MOVQ    table+24(FP), R13
-	ADDQ    AX, R13
-	ADDQ    R12, R13
-	MOVWQZX 2(R8)(R11*4), R11
-	TESTQ   R11, R11
-	JNZ     skip5
-	VMOVSD  (CX), X0
-	VMULSD  (R13), X0, X0
-	VMOVSD  (R13)(BX*1), X1
+	MOVLQSX (DI), R9
+	ADDQ    $+4, DI
+	MOVWQZX (SI)(R9*4), R10
+	MOVQ    spacing+32(FP), R11
+	IMULQ   R11, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    R10, R11
+	MOVWQZX 2(SI)(R9*4), R9
+	TESTQ   R9, R9
+	JNZ     skip3
+	VMOVSD  (AX), X0
+	VMULSD  (R11), X0, X0
+	VMOVSD  8(R11), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  (R13)(BX*1), X1, X1
+	VMINSD  8(R11), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVSD  X0, (SI)
+	VMOVSD  X0, (DX)
 
-skip5:
-	CMPQ   R11, $+1
-	JL     skip6
-	MOVQ   spacing+32(FP), R12
-	IMULQ  R12, R11
-	MOVQ   table+24(FP), R12
-	ADDQ   AX, R12
-	ADDQ   R11, R12
-	VMOVSD (CX), X0
-	VMULSD (R12), X0, X0
-	VMOVSD (R12)(BX*1), X1
+skip3:
+	CMPQ   R9, $+1
+	JL     skip4
+	MOVQ   spacing+32(FP), R10
+	IMULQ  R10, R9
+	MOVQ   table+24(FP), R10
+	ADDQ   R9, R10
+	VMOVSD (AX), X0
+	VMULSD (R10), X0, X0
+	VMOVSD 8(R10), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R12)(BX*1), X1, X1
+	VMINSD 8(R10), X1, X1
 	VSUBSD X1, X0, X0
-	VMULSD (R13), X0, X0
-	VMOVSD (R13)(BX*1), X1
+	VMULSD (R11), X0, X0
+	VMOVSD 8(R11), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
-	VMINSD (R13)(BX*1), X1, X1
+	VMINSD 8(R11), X1, X1
 	VSUBSD X1, X0, X0
-	VMOVSD X0, (SI)
+	VMOVSD X0, (DX)
 
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -13281,90 +10692,76 @@ done2:
 // func singleCatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp2(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 8(DI)
 
-loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      (R8), X0
+	VMULSD      (R9), X0, X1
+	VMOVSD      8(R8), X2
+	VFMADD231SD 8(R9), X2, X1
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X2, X0
+	VMOVSD      X1, (R8)
+	VMOVSD      X0, 8(R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMULSD      (R10), X0, X2
+	VFMADD231SD 8(R10), X1, X2
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VMULSD      (R9), X2, X1
+	VFMADD231SD 8(R9), X0, X1
+	VMULSD      16(R9), X2, X2
+	VFMADD231SD 24(R9), X0, X2
+	VMOVSD      X1, (R8)
+	VMOVSD      X2, 8(R8)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X2, X0
-	VMOVSD      X1, (R11)
-	VMOVSD      X0, (R11)(BX*1)
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VMULSD      (R12), X2, X1
-	VFMADD231SD (R12)(BX*1), X0, X1
-	VMULSD      (R12)(BX*2), X2, X2
-	VFMADD231SD (R12)(SI*1), X0, X2
-	VMOVSD      X1, (R11)
-	VMOVSD      X2, (R11)(BX*1)
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -13373,177 +10770,147 @@ done2:
 // func singleCatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   values+72(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R9
-	MOVQ   count+80(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 8(R8)
 
-loop3:
-	MOVQ       far+88(FP), R11
-	CMPQ       R11, $+1
-	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X3
+	VMOVSD      8(R9), X4
+	VFMADD231SD 8(R10), X4, X3
+	VMULSD      16(R10), X2, X2
+	VFMADD231SD 24(R10), X4, X2
+	VMOVSD      X3, (R9)
+	VMOVSD      X2, 8(R9)
+	VFMADD231SD X1, X3, X0
+
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMOVSD      8(R9), X3
+	VMULSD      (R11), X2, X4
+	VFMADD231SD 8(R11), X3, X4
+	VMULSD      16(R11), X2, X2
+	VFMADD231SD 24(R11), X3, X2
+	VMULSD      (R10), X4, X3
+	VFMADD231SD 8(R10), X2, X3
+	VMULSD      16(R10), X4, X4
+	VFMADD231SD 24(R10), X2, X4
+	VMOVSD      X3, (R9)
+	VMOVSD      X4, 8(R9)
+	VFMADD231SD X1, X3, X0
 
 skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	MOVWQZX     (DI), R11
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	MOVWQZX     2(DI), R11
-	TESTQ       R11, R11
-	JNZ         skip6
-	VMOVSD      (R12), X2
-	VMULSD      (R13), X2, X3
-	VMOVSD      (R12)(BX*1), X4
-	VFMADD231SD (R13)(BX*1), X4, X3
-	VMULSD      (R13)(BX*2), X2, X2
-	VFMADD231SD (R13)(SI*1), X4, X2
-	VMOVSD      X3, (R12)
-	VMOVSD      X2, (R12)(BX*1)
-	VFMADD231SD X1, X3, X0
-
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVSD      (R12), X2
-	VMOVSD      (R12)(BX*1), X3
-	VMULSD      (R14), X2, X4
-	VFMADD231SD (R14)(BX*1), X3, X4
-	VMULSD      (R14)(BX*2), X2, X2
-	VFMADD231SD (R14)(SI*1), X3, X2
-	VMULSD      (R13), X4, X3
-	VFMADD231SD (R13)(BX*1), X2, X3
-	VMULSD      (R13)(BX*2), X4, X4
-	VFMADD231SD (R13)(SI*1), X2, X4
-	VMOVSD      X3, (R12)
-	VMOVSD      X4, (R12)(BX*1)
-	VFMADD231SD X1, X3, X0
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek2(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
-	TESTQ       R12, R12
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R14), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R14)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R10), X0, X2
+	VFMADD231SD 8(R10), X1, X2
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VMULSD      (R11), X2, X1
+	VFMADD231SD 8(R11), X0, X1
+	VMOVSD      X1, (DX)
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VMULSD      (R14), X2, X1
-	VFMADD231SD (R14)(BX*1), X0, X1
-	VMOVSD      X1, (DI)
-
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -13552,90 +10919,76 @@ done2:
 // func singleCatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp3(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 8(DI)
 
-loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      (R8), X0
+	VMULSD      (R9), X0, X1
+	VMOVSD      8(R8), X2
+	VFMADD231SD 8(R9), X2, X1
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X2, X0
+	VMOVSD      X1, (R8)
+	VMOVSD      X0, 8(R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMULSD      (R10), X0, X2
+	VFMADD231SD 8(R10), X1, X2
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VMULSD      (R9), X2, X1
+	VFMADD231SD 8(R9), X0, X1
+	VMULSD      16(R9), X2, X2
+	VFMADD231SD 24(R9), X0, X2
+	VMOVSD      X1, (R8)
+	VMOVSD      X2, 8(R8)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X2, X0
-	VMOVSD      X1, (R11)
-	VMOVSD      X0, (R11)(BX*1)
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VMULSD      (R12), X2, X1
-	VFMADD231SD (R12)(BX*1), X0, X1
-	VMULSD      (R12)(BX*2), X2, X2
-	VFMADD231SD (R12)(SI*1), X0, X2
-	VMOVSD      X1, (R11)
-	VMOVSD      X2, (R11)(BX*1)
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -13644,183 +10997,152 @@ done2:
 // func singleCatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+48(FP), DX
+	MOVQ   routes+40(FP), BX
+	MOVQ   values+72(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), DI
+	MOVQ   count+80(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+48(FP), DI
-	ADDQ   AX, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   values+72(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R10
-	MOVQ   count+80(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ       far+88(FP), R9
+	CMPQ       R9, $+1
+	JL         skip3
+	MOVLQSX    64(DI), R9
+	IMULQ      CX, R9
+	ADDQ       AX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 8(R9)
 
-loop3:
-	MOVQ       far+88(FP), R12
-	CMPQ       R12, $+1
-	JL         skip5
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
-	ADDQ       CX, R12
-	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*1)
-
-skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	MOVWQZX     (R8), R12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	MOVWQZX     2(R8), R12
-	TESTQ       R12, R12
-	JNZ         skip6
-	VMOVSD      (R13), X2
-	VMULSD      (R14), X2, X3
-	VMOVSD      (R13)(BX*1), X4
-	VFMADD231SD (R14)(BX*1), X4, X3
-	VMULSD      (R14)(BX*2), X2, X2
-	VFMADD231SD (R14)(SI*1), X4, X2
-	VMOVSD      X3, (R13)
-	VMOVSD      X2, (R13)(BX*1)
+skip3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       CX, R9
+	MOVQ        AX, R10
+	ADDQ        R9, R10
+	VMOVSD      (SI), X1
+	ADDQ        $+8, SI
+	MOVWQZX     (BX), R9
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R9, R11
+	MOVWQZX     2(BX), R9
+	TESTQ       R9, R9
+	JNZ         skip4
+	VMOVSD      (R10), X2
+	VMULSD      (R11), X2, X3
+	VMOVSD      8(R10), X4
+	VFMADD231SD 8(R11), X4, X3
+	VMULSD      16(R11), X2, X2
+	VFMADD231SD 24(R11), X4, X2
+	VMOVSD      X3, (R10)
+	VMOVSD      X2, 8(R10)
 	VMOVUPD     X3, X3
-	VFMADD231SD (DI), X2, X3
+	VFMADD231SD (DX), X2, X3
 	VFMADD231SD X1, X3, X0
 
-skip6:
-	CMPQ        R12, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVSD      (R13), X2
-	VMOVSD      (R13)(BX*1), X3
-	VMULSD      (R15), X2, X4
-	VFMADD231SD (R15)(BX*1), X3, X4
-	VMULSD      (R15)(BX*2), X2, X2
-	VFMADD231SD (R15)(SI*1), X3, X2
-	VMULSD      (R14), X4, X3
-	VFMADD231SD (R14)(BX*1), X2, X3
-	VMULSD      (R14)(BX*2), X4, X4
-	VFMADD231SD (R14)(SI*1), X2, X4
-	VMOVSD      X3, (R13)
-	VMOVSD      X4, (R13)(BX*1)
+skip4:
+	CMPQ        R9, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        R9, R12
+	VMOVSD      (R10), X2
+	VMOVSD      8(R10), X3
+	VMULSD      (R12), X2, X4
+	VFMADD231SD 8(R12), X3, X4
+	VMULSD      16(R12), X2, X2
+	VFMADD231SD 24(R12), X3, X2
+	VMULSD      (R11), X4, X3
+	VFMADD231SD 8(R11), X2, X3
+	VMULSD      16(R11), X4, X4
+	VFMADD231SD 24(R11), X2, X4
+	VMOVSD      X3, (R10)
+	VMOVSD      X4, 8(R10)
 	VMOVUPD     X3, X2
-	VFMADD231SD (DI), X4, X2
+	VFMADD231SD (DX), X4, X2
 	VFMADD231SD X1, X2, X0
 
-skip7:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+skip5:
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek3(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
-	TESTQ       R12, R12
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R14), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R14)(BX*1), X1, X0
-	VMOVSD      X0, (DI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R10), X0, X2
+	VFMADD231SD 8(R10), X1, X2
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VMULSD      (R11), X2, X1
+	VFMADD231SD 8(R11), X0, X1
+	VMOVSD      X1, (DX)
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMULSD      (R13), X0, X2
-	VFMADD231SD (R13)(BX*1), X1, X2
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VMULSD      (R14), X2, X1
-	VFMADD231SD (R14)(BX*1), X0, X1
-	VMOVSD      X1, (DI)
-
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -13829,82 +11151,68 @@ done2:
 // func singleCatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp4(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 8(DI)
 
-loop3:
-	MOVQ       far+64(FP), R9
-	CMPQ       R9, $+1
-	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      (R8), X0
+	VMULSD      (R9), X0, X0
+	VMOVSD      8(R8), X1
+	VFMADD231SD 8(R9), X1, X0
+	VMOVSD      X0, (R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMULSD      (R10), X0, X0
+	VFMADD231SD 8(R10), X1, X0
+	VMULSD      (R9), X0, X0
+	VFMADD231SD 8(R9), X1, X0
+	VMOVSD      X0, (R8)
 
 skip5:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	MOVWQZX     (SI), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
-	MOVQ        table+24(FP), R11
-	ADDQ        AX, R11
-	ADDQ        R9, R11
-	MOVWQZX     2(SI), R9
-	TESTQ       R9, R9
-	JNZ         skip6
-	VMOVSD      (R10), X0
-	VMULSD      (R11), X0, X0
-	VMOVSD      (R10)(BX*1), X1
-	VFMADD231SD (R11)(BX*1), X1, X0
-	VMOVSD      X0, (R10)
-
-skip6:
-	CMPQ        R9, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R9, R12
-	VMOVSD      (R10), X0
-	VMOVSD      (R10)(BX*1), X1
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMULSD      (R11), X0, X0
-	VFMADD231SD (R11)(BX*1), X1, X0
-	VMOVSD      X0, (R10)
-
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -13913,167 +11221,137 @@ done2:
 // func singleCatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   values+72(FP), DI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R8
-	MOVQ   count+80(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 8(R8)
 
-loop3:
-	MOVQ       far+88(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X2
+	VMOVSD      8(R9), X3
+	VFMADD231SD 8(R10), X3, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
+
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMOVSD      8(R9), X3
+	VMULSD      (R11), X2, X2
+	VFMADD231SD 8(R11), X3, X2
+	VMULSD      (R10), X2, X2
+	VFMADD231SD 8(R10), X3, X2
+	VMOVSD      X2, (R9)
+	VFMADD231SD X1, X2, X0
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	MOVWQZX     (SI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(SI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X2
-	VMULSD      (R12), X2, X2
-	VMOVSD      (R11)(BX*1), X3
-	VFMADD231SD (R12)(BX*1), X3, X2
-	VMOVSD      X2, (R11)
-	VFMADD231SD X1, X2, X0
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X2
-	VMOVSD      (R11)(BX*1), X3
-	VMULSD      (R13), X2, X2
-	VFMADD231SD (R13)(BX*1), X3, X2
-	VMULSD      (R12), X2, X2
-	VFMADD231SD (R12)(BX*1), X3, X2
-	VMOVSD      X2, (R11)
-	VFMADD231SD X1, X2, X0
-
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek4(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
-	TESTQ       R11, R11
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R13), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVSD      X0, (SI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R10), X0, X0
+	VFMADD231SD 8(R10), X1, X0
+	VMULSD      (R11), X0, X0
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-skip5:
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMULSD      (R13), X0, X0
-	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVSD      X0, (SI)
-
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -14082,91 +11360,78 @@ done2:
 // func singleApply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
 // Requires: AVX, BMI2, MMX+
 TEXT ·singleApply5(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
-	JL     done2
-
-loop1:
-	ADDQ   $-8, AX
+	MOVQ   $+0, AX
 	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   entries+40(FP), SI
-	MOVQ   crossed+56(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	IMUL3Q $+3, BX, BX
+	MOVQ   entries+40(FP), BX
+	MOVQ   crossed+56(FP), SI
+	MOVQ   indices+48(FP), DI
+	MOVQ   count+64(FP), R8
+	CMPQ   R8, $+1
+	JL     done2
 
-loop3:
-	MOVQ       far+72(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+loop1:
+	MOVQ       far+72(FP), R9
+	CMPQ       R9, $+1
+	JL         skip3
+	MOVLQSX    64(DI), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 8(R9)
 
-skip5:
-	MOVLQSX   (R8), R10
-	ADDQ      $+4, R8
-	IMULQ     DX, R10
-	MOVQ      CX, R11
-	ADDQ      R10, R11
-	MOVWQZX   (SI), R10
-	MOVQ      spacing+32(FP), R12
-	IMULQ     R12, R10
-	MOVQ      table+24(FP), R12
-	ADDQ      AX, R12
-	ADDQ      R10, R12
-	ADDQ      $+2, SI
-	VMOVSD    (R11), X0
-	VMULSD    (R12), X0, X1
-	VMOVSD    (R11)(BX*1), X2
-	VMULSD    (R12)(BX*1), X2, X2
+skip3:
+	MOVLQSX   (DI), R9
+	ADDQ      $+4, DI
+	IMULQ     DX, R9
+	MOVQ      CX, R10
+	ADDQ      R9, R10
+	MOVWQZX   (BX), R9
+	MOVQ      spacing+32(FP), R11
+	IMULQ     R11, R9
+	MOVQ      table+24(FP), R11
+	ADDQ      R9, R11
+	ADDQ      $+2, BX
+	VMOVSD    (R10), X0
+	VMULSD    (R11), X0, X1
+	VMOVSD    8(R10), X2
+	VMULSD    8(R11), X2, X2
 	VADDSD    X2, X1, X3
-	VMOVSD    (R12)(BX*2), X4
+	VMOVSD    16(R11), X4
 	VXORPD    c8000000000000000<>+0(SB), X4, X4
 	VMAXSD    X3, X4, X4
-	VMINSD    (R12)(BX*2), X4, X4
+	VMINSD    16(R11), X4, X4
 	VSUBSD    X4, X3, X3
 	VMULSD    X2, X0, X4
 	VCMPSD    $0x11, c0000000000000000<>+0(SB), X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X5
-	VMOVSD    (R12)(BX*2), X6
+	VMOVSD    16(R11), X6
 	VCMPSD    $0x11, X5, X6, X5
 	VANDPD    X5, X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X1, X1
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X2
-	VADDSD    (R12)(BX*2), X2, X2
+	VADDSD    16(R11), X2, X2
 	VCMPSD    $0x11, X2, X1, X1
 	VANDPD    X1, X4, X1
 	VBLENDVPD X1, X0, X3, X0
-	VMOVSD    X0, (R11)
-	MOVQ      $+0, R10
-	MOVQ      AX, R11
-	SHRQ      $0x03, R11
-	ADDQ      $+0, R11
-	VMOVMSKPD X1, R12
-	ANDQ      $+1, R12
-	SHLXQ     R11, R12, R12
-	ORQ       R12, R10
-	ORL       R10, (DI)
-	ADDQ      $+4, DI
-	ADDQ      $-1, R9
-	CMPQ      R9, $+1
-	JGE       loop3
-
-done4:
-	CMPQ AX, $+8
-	JGE  loop1
+	VMOVSD    X0, (R10)
+	MOVQ      $+0, R9
+	MOVQ      AX, R10
+	SHRQ      $0x03, R10
+	ADDQ      $+0, R10
+	VMOVMSKPD X1, R11
+	ANDQ      $+1, R11
+	SHLXQ     R10, R11, R11
+	ORQ       R11, R9
+	ORL       R9, (SI)
+	ADDQ      $+4, SI
+	ADDQ      $-1, R8
+	CMPQ      R8, $+1
+	JGE       loop1
 
 done2:
 	RET
@@ -14174,95 +11439,81 @@ done2:
 // func singleCatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp6(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 16(DI)
 
-loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*2)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      (R8), X0
+	VMULSD      (R9), X0, X1
+	VMOVSD      8(R8), X2
+	VFMADD231SD 8(R9), X2, X1
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X2, X0
+	VMOVSD      16(R8), X2
+	VFMADD231SD 32(R9), X2, X0
+	VMOVSD      X1, (R8)
+	VMOVSD      X0, 16(R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMOVSD      16(R8), X2
+	VMULSD      (R10), X0, X3
+	VFMADD231SD 8(R10), X1, X3
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VFMADD231SD 32(R10), X2, X0
+	VMULSD      (R9), X3, X2
+	VFMADD231SD 8(R9), X1, X2
+	VMULSD      16(R9), X3, X3
+	VFMADD231SD 24(R9), X1, X3
+	VFMADD231SD 32(R9), X0, X3
+	VMOVSD      X2, (R8)
+	VMOVSD      X3, 16(R8)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMULSD      (R12)(BX*2), X0, X0
-	VFMADD231SD (R12)(SI*1), X2, X0
-	VMOVSD      (R11)(BX*2), X2
-	VFMADD231SD (R12)(BX*4), X2, X0
-	VMOVSD      X1, (R11)
-	VMOVSD      X0, (R11)(BX*2)
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	VMULSD      (R13), X0, X3
-	VFMADD231SD (R13)(BX*1), X1, X3
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VFMADD231SD (R13)(BX*4), X2, X0
-	VMULSD      (R12), X3, X2
-	VFMADD231SD (R12)(BX*1), X1, X2
-	VMULSD      (R12)(BX*2), X3, X3
-	VFMADD231SD (R12)(SI*1), X1, X3
-	VFMADD231SD (R12)(BX*4), X0, X3
-	VMOVSD      X2, (R11)
-	VMOVSD      X3, (R11)(BX*2)
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -14271,180 +11522,150 @@ done2:
 // func singleCatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   values+72(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R9
-	MOVQ   count+80(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 16(R8)
 
-loop3:
-	MOVQ       far+88(FP), R11
-	CMPQ       R11, $+1
-	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*2)
-
-skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	MOVWQZX     (DI), R11
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	MOVWQZX     2(DI), R11
-	TESTQ       R11, R11
-	JNZ         skip6
-	VMOVSD      (R12), X2
-	VMULSD      (R13), X2, X3
-	VMOVSD      (R12)(BX*1), X4
-	VFMADD231SD (R13)(BX*1), X4, X3
-	VMULSD      (R13)(BX*2), X2, X2
-	VFMADD231SD (R13)(SI*1), X4, X2
-	VMOVSD      (R12)(BX*2), X4
-	VFMADD231SD (R13)(BX*4), X4, X2
-	VMOVSD      X3, (R12)
-	VMOVSD      X2, (R12)(BX*2)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X3
+	VMOVSD      8(R9), X4
+	VFMADD231SD 8(R10), X4, X3
+	VMULSD      16(R10), X2, X2
+	VFMADD231SD 24(R10), X4, X2
+	VMOVSD      16(R9), X4
+	VFMADD231SD 32(R10), X4, X2
+	VMOVSD      X3, (R9)
+	VMOVSD      X2, 16(R9)
 	VFMADD231SD X1, X3, X0
 
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVSD      (R12), X2
-	VMOVSD      (R12)(BX*1), X3
-	VMOVSD      (R12)(BX*2), X4
-	VMULSD      (R14), X2, X5
-	VFMADD231SD (R14)(BX*1), X3, X5
-	VMULSD      (R14)(BX*2), X2, X2
-	VFMADD231SD (R14)(SI*1), X3, X2
-	VFMADD231SD (R14)(BX*4), X4, X2
-	VMULSD      (R13), X5, X4
-	VFMADD231SD (R13)(BX*1), X3, X4
-	VMULSD      (R13)(BX*2), X5, X5
-	VFMADD231SD (R13)(SI*1), X3, X5
-	VFMADD231SD (R13)(BX*4), X2, X5
-	VMOVSD      X4, (R12)
-	VMOVSD      X5, (R12)(BX*2)
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMOVSD      8(R9), X3
+	VMOVSD      16(R9), X4
+	VMULSD      (R11), X2, X5
+	VFMADD231SD 8(R11), X3, X5
+	VMULSD      16(R11), X2, X2
+	VFMADD231SD 24(R11), X3, X2
+	VFMADD231SD 32(R11), X4, X2
+	VMULSD      (R10), X5, X4
+	VFMADD231SD 8(R10), X3, X4
+	VMULSD      16(R10), X5, X5
+	VFMADD231SD 24(R10), X3, X5
+	VFMADD231SD 32(R10), X2, X5
+	VMOVSD      X4, (R9)
+	VMOVSD      X5, 16(R9)
 	VFMADD231SD X1, X4, X0
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+skip5:
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek6(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
-	TESTQ       R11, R11
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R13), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVSD      X0, (SI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R10), X0, X0
+	VFMADD231SD 8(R10), X1, X0
+	VMULSD      (R11), X0, X0
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-skip5:
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMULSD      (R12), X0, X0
-	VFMADD231SD (R12)(BX*1), X1, X0
-	VMULSD      (R13), X0, X0
-	VFMADD231SD (R13)(BX*1), X1, X0
-	VMOVSD      X0, (SI)
-
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -14453,128 +11674,105 @@ done2:
 // func singleCatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp7(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 32(DI)
 
-loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*4)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      8(R8), X0
+	VMULSD      (R9), X0, X1
+	VMOVSD      32(R8), X2
+	VFMADD231SD 8(R9), X2, X1
+	VMOVSD      (R8), X3
+	VMULSD      16(R9), X3, X4
+	VFMADD231SD 24(R9), X0, X4
+	VMOVSD      24(R8), X5
+	VFMADD231SD 32(R9), X5, X4
+	VFMADD231SD 40(R9), X2, X4
+	VMULSD      48(R9), X3, X3
+	VFMADD231SD 56(R9), X0, X3
+	VMOVSD      16(R8), X0
+	VFMADD231SD 64(R9), X0, X3
+	VFMADD231SD 72(R9), X5, X3
+	VFMADD231SD 80(R9), X2, X3
+	VMOVSD      X1, 8(R8)
+	VMOVSD      X4, (R8)
+	VMOVSD      X3, 16(R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMOVSD      16(R8), X2
+	VMOVSD      24(R8), X3
+	VMOVSD      32(R8), X4
+	VMULSD      (R10), X1, X5
+	VFMADD231SD 8(R10), X4, X5
+	VMULSD      16(R10), X0, X6
+	VFMADD231SD 24(R10), X1, X6
+	VFMADD231SD 32(R10), X3, X6
+	VFMADD231SD 40(R10), X4, X6
+	VMULSD      48(R10), X0, X0
+	VFMADD231SD 56(R10), X1, X0
+	VFMADD231SD 64(R10), X2, X0
+	VFMADD231SD 72(R10), X3, X0
+	VFMADD231SD 80(R10), X4, X0
+	VMULSD      (R9), X5, X1
+	VFMADD231SD 8(R9), X4, X1
+	VMULSD      16(R9), X6, X2
+	VFMADD231SD 24(R9), X5, X2
+	VFMADD231SD 32(R9), X3, X2
+	VFMADD231SD 40(R9), X4, X2
+	VMULSD      48(R9), X6, X6
+	VFMADD231SD 56(R9), X5, X6
+	VFMADD231SD 64(R9), X0, X6
+	VFMADD231SD 72(R9), X3, X6
+	VFMADD231SD 80(R9), X4, X6
+	VMOVSD      X1, 8(R8)
+	VMOVSD      X2, (R8)
+	VMOVSD      X6, 16(R8)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11)(BX*1), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*4), X2
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMOVSD      (R11), X3
-	VMULSD      (R12)(BX*2), X3, X4
-	VFMADD231SD (R12)(SI*1), X0, X4
-	VMOVSD      (R11)(SI*1), X5
-	VFMADD231SD (R12)(BX*4), X5, X4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X2, X4
-	VMULSD      (R13)(SI*1), X3, X3
-	VFMADD231SD (R13)(BX*4), X0, X3
-	VMOVSD      (R11)(BX*2), X0
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X0, X3
-	VFMADD231SD (R13)(SI*1), X5, X3
-	VFMADD231SD (R13)(BX*4), X2, X3
-	VMOVSD      X1, (R11)(BX*1)
-	VMOVSD      X4, (R11)
-	VMOVSD      X3, (R11)(BX*2)
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	VMOVSD      (R11)(SI*1), X3
-	VMOVSD      (R11)(BX*4), X4
-	VMULSD      (R13), X1, X5
-	VFMADD231SD (R13)(BX*1), X4, X5
-	VMULSD      (R13)(BX*2), X0, X6
-	VFMADD231SD (R13)(SI*1), X1, X6
-	VFMADD231SD (R13)(BX*4), X3, X6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X4, X6
-	VMULSD      (R10)(SI*1), X0, X0
-	VFMADD231SD (R10)(BX*4), X1, X0
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X2, X0
-	VFMADD231SD (R10)(SI*1), X3, X0
-	VFMADD231SD (R10)(BX*4), X4, X0
-	VMULSD      (R12), X5, X1
-	VFMADD231SD (R12)(BX*1), X4, X1
-	VMULSD      (R12)(BX*2), X6, X2
-	VFMADD231SD (R12)(SI*1), X5, X2
-	VFMADD231SD (R12)(BX*4), X3, X2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X4, X2
-	VMULSD      (R10)(SI*1), X6, X6
-	VFMADD231SD (R10)(BX*4), X5, X6
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X0, X6
-	VFMADD231SD (R10)(SI*1), X3, X6
-	VFMADD231SD (R10)(BX*4), X4, X6
-	VMOVSD      X1, (R11)(BX*1)
-	VMOVSD      X2, (R11)
-	VMOVSD      X6, (R11)(BX*2)
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -14583,239 +11781,193 @@ done2:
 // func singleCatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   coefficients+48(FP), DX
+	MOVQ   routes+40(FP), BX
+	MOVQ   values+72(FP), SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), DI
+	MOVQ   count+80(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   coefficients+48(FP), DI
-	ADDQ   AX, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   values+72(FP), R9
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R10
-	MOVQ   count+80(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ       far+88(FP), R9
+	CMPQ       R9, $+1
+	JL         skip3
+	MOVLQSX    64(DI), R9
+	IMULQ      CX, R9
+	ADDQ       AX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 32(R9)
 
-loop3:
-	MOVQ       far+88(FP), R12
-	CMPQ       R12, $+1
-	JL         skip5
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
-	ADDQ       CX, R12
-	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*4)
+skip3:
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	IMULQ       CX, R9
+	MOVQ        AX, R10
+	ADDQ        R9, R10
+	VMOVSD      (SI), X1
+	ADDQ        $+8, SI
+	MOVWQZX     (BX), R9
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R9, R11
+	MOVWQZX     2(BX), R9
+	TESTQ       R9, R9
+	JNZ         skip4
+	VMOVSD      8(R10), X2
+	VMULSD      (R11), X2, X3
+	VMOVSD      32(R10), X4
+	VFMADD231SD 8(R11), X4, X3
+	VMOVSD      (R10), X5
+	VMULSD      16(R11), X5, X6
+	VFMADD231SD 24(R11), X2, X6
+	VMOVSD      24(R10), X7
+	VFMADD231SD 32(R11), X7, X6
+	VFMADD231SD 40(R11), X4, X6
+	VMULSD      48(R11), X5, X5
+	VFMADD231SD 56(R11), X2, X5
+	VMOVSD      16(R10), X2
+	VFMADD231SD 64(R11), X2, X5
+	VFMADD231SD 72(R11), X7, X5
+	VFMADD231SD 80(R11), X4, X5
+	VMOVSD      X3, 8(R10)
+	VMOVSD      X6, (R10)
+	VMOVSD      X5, 16(R10)
+	VMULSD      (DX), X3, X2
+	VFMADD231SD 256(DX), X7, X2
+	VFMADD231SD 512(DX), X6, X2
+	VFMADD231SD X1, X2, X0
+
+skip4:
+	CMPQ        R9, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R12
+	IMULQ       R12, R9
+	MOVQ        table+24(FP), R12
+	ADDQ        R9, R12
+	VMOVSD      (R10), X2
+	VMOVSD      8(R10), X3
+	VMOVSD      16(R10), X4
+	VMOVSD      24(R10), X5
+	VMOVSD      32(R10), X6
+	VMULSD      (R12), X3, X7
+	VFMADD231SD 8(R12), X6, X7
+	VMULSD      16(R12), X2, X8
+	VFMADD231SD 24(R12), X3, X8
+	VFMADD231SD 32(R12), X5, X8
+	VFMADD231SD 40(R12), X6, X8
+	VMULSD      48(R12), X2, X2
+	VFMADD231SD 56(R12), X3, X2
+	VFMADD231SD 64(R12), X4, X2
+	VFMADD231SD 72(R12), X5, X2
+	VFMADD231SD 80(R12), X6, X2
+	VMULSD      (R11), X7, X3
+	VFMADD231SD 8(R11), X6, X3
+	VMULSD      16(R11), X8, X4
+	VFMADD231SD 24(R11), X7, X4
+	VFMADD231SD 32(R11), X5, X4
+	VFMADD231SD 40(R11), X6, X4
+	VMULSD      48(R11), X8, X8
+	VFMADD231SD 56(R11), X7, X8
+	VFMADD231SD 64(R11), X2, X8
+	VFMADD231SD 72(R11), X5, X8
+	VFMADD231SD 80(R11), X6, X8
+	VMOVSD      X3, 8(R10)
+	VMOVSD      X4, (R10)
+	VMOVSD      X8, 16(R10)
+	VMULSD      (DX), X3, X2
+	VFMADD231SD 256(DX), X5, X2
+	VFMADD231SD 512(DX), X4, X2
+	VFMADD231SD X1, X2, X0
 
 skip5:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	IMULQ       DX, R12
-	MOVQ        CX, R13
-	ADDQ        R12, R13
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	MOVWQZX     (R8), R12
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R12
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R12, R14
-	MOVWQZX     2(R8), R12
-	TESTQ       R12, R12
-	JNZ         skip6
-	VMOVSD      (R13)(BX*1), X2
-	VMULSD      (R14), X2, X3
-	VMOVSD      (R13)(BX*4), X4
-	VFMADD231SD (R14)(BX*1), X4, X3
-	VMOVSD      (R13), X5
-	VMULSD      (R14)(BX*2), X5, X6
-	VFMADD231SD (R14)(SI*1), X2, X6
-	VMOVSD      (R13)(SI*1), X7
-	VFMADD231SD (R14)(BX*4), X7, X6
-	MOVQ        R14, R15
-	ADDQ        SI, R15
-	VFMADD231SD (R15)(BX*2), X4, X6
-	VMULSD      (R15)(SI*1), X5, X5
-	VFMADD231SD (R15)(BX*4), X2, X5
-	VMOVSD      (R13)(BX*2), X2
-	ADDQ        SI, R15
-	VFMADD231SD (R15)(BX*2), X2, X5
-	VFMADD231SD (R15)(SI*1), X7, X5
-	VFMADD231SD (R15)(BX*4), X4, X5
-	VMOVSD      X3, (R13)(BX*1)
-	VMOVSD      X6, (R13)
-	VMOVSD      X5, (R13)(BX*2)
-	VMULSD      (DI), X3, X2
-	VFMADD231SD 256(DI), X7, X2
-	VFMADD231SD 512(DI), X6, X2
-	VFMADD231SD X1, X2, X0
-
-skip6:
-	CMPQ        R12, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
-	MOVQ        table+24(FP), R15
-	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVSD      (R13), X2
-	VMOVSD      (R13)(BX*1), X3
-	VMOVSD      (R13)(BX*2), X4
-	VMOVSD      (R13)(SI*1), X5
-	VMOVSD      (R13)(BX*4), X6
-	VMULSD      (R15), X3, X7
-	VFMADD231SD (R15)(BX*1), X6, X7
-	VMULSD      (R15)(BX*2), X2, X8
-	VFMADD231SD (R15)(SI*1), X3, X8
-	VFMADD231SD (R15)(BX*4), X5, X8
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X6, X8
-	VMULSD      (R12)(SI*1), X2, X2
-	VFMADD231SD (R12)(BX*4), X3, X2
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X4, X2
-	VFMADD231SD (R12)(SI*1), X5, X2
-	VFMADD231SD (R12)(BX*4), X6, X2
-	VMULSD      (R14), X7, X3
-	VFMADD231SD (R14)(BX*1), X6, X3
-	VMULSD      (R14)(BX*2), X8, X4
-	VFMADD231SD (R14)(SI*1), X7, X4
-	VFMADD231SD (R14)(BX*4), X5, X4
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X6, X4
-	VMULSD      (R12)(SI*1), X8, X8
-	VFMADD231SD (R12)(BX*4), X7, X8
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X2, X8
-	VFMADD231SD (R12)(SI*1), X5, X8
-	VFMADD231SD (R12)(BX*4), X6, X8
-	VMOVSD      X3, (R13)(BX*1)
-	VMOVSD      X4, (R13)
-	VMOVSD      X8, (R13)(BX*2)
-	VMULSD      (DI), X3, X2
-	VFMADD231SD 256(DI), X5, X2
-	VFMADD231SD 512(DI), X4, X2
-	VFMADD231SD X1, X2, X0
-
-skip7:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, BX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek7(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      16(R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 24(R11), X1, X0
+	VMOVSD      24(AX), X1
+	VFMADD231SD 32(R11), X1, X0
+	VMOVSD      32(AX), X1
+	VFMADD231SD 40(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
-	TESTQ       R12, R12
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R14)(BX*2), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R14)(SI*1), X1, X0
-	VMOVSD      (CX)(SI*1), X1
-	VFMADD231SD (R14)(BX*4), X1, X0
-	VMOVSD      (CX)(BX*4), X1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X1, X0
-	VMOVSD      X0, (DI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMOVSD      24(AX), X2
+	VMOVSD      32(AX), X3
+	VMULSD      (R10), X1, X4
+	VFMADD231SD 8(R10), X3, X4
+	VMULSD      16(R10), X0, X0
+	VFMADD231SD 24(R10), X1, X0
+	VFMADD231SD 32(R10), X2, X0
+	VFMADD231SD 40(R10), X3, X0
+	VMULSD      16(R11), X0, X0
+	VFMADD231SD 24(R11), X4, X0
+	VFMADD231SD 32(R11), X2, X0
+	VFMADD231SD 40(R11), X3, X0
+	VMOVSD      X0, (DX)
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMOVSD      (CX)(SI*1), X2
-	VMOVSD      (CX)(BX*4), X3
-	VMULSD      (R13), X1, X4
-	VFMADD231SD (R13)(BX*1), X3, X4
-	VMULSD      (R13)(BX*2), X0, X0
-	VFMADD231SD (R13)(SI*1), X1, X0
-	VFMADD231SD (R13)(BX*4), X2, X0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X3, X0
-	VMULSD      (R14)(BX*2), X0, X0
-	VFMADD231SD (R14)(SI*1), X4, X0
-	VFMADD231SD (R14)(BX*4), X2, X0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X3, X0
-	VMOVSD      X0, (DI)
-
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
@@ -14824,112 +11976,92 @@ done2:
 // func singleCatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUp8(SB), NOSPLIT, $0-72
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   indices+48(FP), BX
+	MOVQ   count+56(FP), SI
+	CMPQ   SI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ       far+64(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(BX), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 24(DI)
 
-loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
-	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(SI*1)
+skip3:
+	MOVLQSX     (BX), DI
+	ADDQ        $+4, BX
+	IMULQ       CX, DI
+	MOVQ        AX, R8
+	ADDQ        DI, R8
+	MOVWQZX     (DX), DI
+	MOVQ        spacing+32(FP), R9
+	IMULQ       R9, DI
+	MOVQ        table+24(FP), R9
+	ADDQ        DI, R9
+	MOVWQZX     2(DX), DI
+	TESTQ       DI, DI
+	JNZ         skip4
+	VMOVSD      (R8), X0
+	VMULSD      (R9), X0, X1
+	VMOVSD      8(R8), X2
+	VFMADD231SD 8(R9), X2, X1
+	VMOVSD      16(R8), X3
+	VFMADD231SD 16(R9), X3, X1
+	VMOVSD      24(R8), X4
+	VFMADD231SD 24(R9), X4, X1
+	VMULSD      32(R9), X0, X0
+	VFMADD231SD 40(R9), X2, X0
+	VFMADD231SD 48(R9), X3, X0
+	VFMADD231SD 56(R9), X4, X0
+	VMOVSD      X1, (R8)
+	VMOVSD      X0, 8(R8)
+
+skip4:
+	CMPQ        DI, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, DI
+	MOVQ        table+24(FP), R10
+	ADDQ        DI, R10
+	VMOVSD      (R8), X0
+	VMOVSD      8(R8), X1
+	VMOVSD      16(R8), X2
+	VMOVSD      24(R8), X3
+	VMULSD      (R10), X0, X4
+	VFMADD231SD 8(R10), X1, X4
+	VFMADD231SD 16(R10), X2, X4
+	VFMADD231SD 24(R10), X3, X4
+	VMULSD      32(R10), X0, X0
+	VFMADD231SD 40(R10), X1, X0
+	VFMADD231SD 48(R10), X2, X0
+	VFMADD231SD 56(R10), X3, X0
+	VMULSD      (R9), X4, X1
+	VFMADD231SD 8(R9), X0, X1
+	VFMADD231SD 16(R9), X2, X1
+	VFMADD231SD 24(R9), X3, X1
+	VMULSD      32(R9), X4, X4
+	VFMADD231SD 40(R9), X0, X4
+	VFMADD231SD 48(R9), X2, X4
+	VFMADD231SD 56(R9), X3, X4
+	VMOVSD      X1, (R8)
+	VMOVSD      X4, 8(R8)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVSD      (R11), X0
-	VMULSD      (R12), X0, X1
-	VMOVSD      (R11)(BX*1), X2
-	VFMADD231SD (R12)(BX*1), X2, X1
-	VMOVSD      (R11)(BX*2), X3
-	VFMADD231SD (R12)(BX*2), X3, X1
-	VMOVSD      (R11)(SI*1), X4
-	VFMADD231SD (R12)(SI*1), X4, X1
-	VMULSD      (R12)(BX*4), X0, X0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231SD (R13)(BX*2), X2, X0
-	VFMADD231SD (R13)(SI*1), X3, X0
-	VFMADD231SD (R13)(BX*4), X4, X0
-	VMOVSD      X1, (R11)
-	VMOVSD      X0, (R11)(BX*1)
-
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVSD      (R11), X0
-	VMOVSD      (R11)(BX*1), X1
-	VMOVSD      (R11)(BX*2), X2
-	VMOVSD      (R11)(SI*1), X3
-	VMULSD      (R13), X0, X4
-	VFMADD231SD (R13)(BX*1), X1, X4
-	VFMADD231SD (R13)(BX*2), X2, X4
-	VFMADD231SD (R13)(SI*1), X3, X4
-	VMULSD      (R13)(BX*4), X0, X0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X1, X0
-	VFMADD231SD (R10)(SI*1), X2, X0
-	VFMADD231SD (R10)(BX*4), X3, X0
-	VMULSD      (R12), X4, X1
-	VFMADD231SD (R12)(BX*1), X0, X1
-	VFMADD231SD (R12)(BX*2), X2, X1
-	VFMADD231SD (R12)(SI*1), X3, X1
-	VMULSD      (R12)(BX*4), X4, X4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231SD (R10)(BX*2), X0, X4
-	VFMADD231SD (R10)(SI*1), X2, X4
-	VFMADD231SD (R10)(BX*4), X3, X4
-	VMOVSD      X1, (R11)
-	VMOVSD      X4, (R11)(BX*1)
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+	ADDQ $+4, DX
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE  loop1
 
 done2:
@@ -14938,213 +12070,175 @@ done2:
 // func singleCatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-96
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   routes+40(FP), DX
+	MOVQ   values+72(FP), BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+64(FP), SI
+	MOVQ   count+80(FP), DI
+	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   values+72(FP), R8
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), R9
-	MOVQ   count+80(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ       far+88(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 24(R8)
 
-loop3:
-	MOVQ       far+88(FP), R11
-	CMPQ       R11, $+1
-	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(SI*1)
+skip3:
+	MOVLQSX     (SI), R8
+	ADDQ        $+4, SI
+	IMULQ       CX, R8
+	MOVQ        AX, R9
+	ADDQ        R8, R9
+	VMOVSD      (BX), X1
+	ADDQ        $+8, BX
+	MOVWQZX     (DX), R8
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R8
+	MOVQ        table+24(FP), R10
+	ADDQ        R8, R10
+	MOVWQZX     2(DX), R8
+	TESTQ       R8, R8
+	JNZ         skip4
+	VMOVSD      (R9), X2
+	VMULSD      (R10), X2, X3
+	VMOVSD      8(R9), X4
+	VFMADD231SD 8(R10), X4, X3
+	VMOVSD      16(R9), X5
+	VFMADD231SD 16(R10), X5, X3
+	VMOVSD      24(R9), X6
+	VFMADD231SD 24(R10), X6, X3
+	VMULSD      32(R10), X2, X2
+	VFMADD231SD 40(R10), X4, X2
+	VFMADD231SD 48(R10), X5, X2
+	VFMADD231SD 56(R10), X6, X2
+	VMOVSD      X3, (R9)
+	VMOVSD      X2, 8(R9)
+	VFMADD231SD X1, X3, X0
+
+skip4:
+	CMPQ        R8, $+1
+	JL          skip5
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R8
+	MOVQ        table+24(FP), R11
+	ADDQ        R8, R11
+	VMOVSD      (R9), X2
+	VMOVSD      8(R9), X3
+	VMOVSD      16(R9), X4
+	VMOVSD      24(R9), X5
+	VMULSD      (R11), X2, X6
+	VFMADD231SD 8(R11), X3, X6
+	VFMADD231SD 16(R11), X4, X6
+	VFMADD231SD 24(R11), X5, X6
+	VMULSD      32(R11), X2, X2
+	VFMADD231SD 40(R11), X3, X2
+	VFMADD231SD 48(R11), X4, X2
+	VFMADD231SD 56(R11), X5, X2
+	VMULSD      (R10), X6, X3
+	VFMADD231SD 8(R10), X2, X3
+	VFMADD231SD 16(R10), X4, X3
+	VFMADD231SD 24(R10), X5, X3
+	VMULSD      32(R10), X6, X6
+	VFMADD231SD 40(R10), X2, X6
+	VFMADD231SD 48(R10), X4, X6
+	VFMADD231SD 56(R10), X5, X6
+	VMOVSD      X3, (R9)
+	VMOVSD      X6, 8(R9)
+	VFMADD231SD X1, X3, X0
 
 skip5:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	VMOVSD      (R8), X1
-	ADDQ        $+8, R8
-	MOVWQZX     (DI), R11
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R11
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R11, R13
-	MOVWQZX     2(DI), R11
-	TESTQ       R11, R11
-	JNZ         skip6
-	VMOVSD      (R12), X2
-	VMULSD      (R13), X2, X3
-	VMOVSD      (R12)(BX*1), X4
-	VFMADD231SD (R13)(BX*1), X4, X3
-	VMOVSD      (R12)(BX*2), X5
-	VFMADD231SD (R13)(BX*2), X5, X3
-	VMOVSD      (R12)(SI*1), X6
-	VFMADD231SD (R13)(SI*1), X6, X3
-	VMULSD      (R13)(BX*4), X2, X2
-	MOVQ        R13, R14
-	ADDQ        SI, R14
-	VFMADD231SD (R14)(BX*2), X4, X2
-	VFMADD231SD (R14)(SI*1), X5, X2
-	VFMADD231SD (R14)(BX*4), X6, X2
-	VMOVSD      X3, (R12)
-	VMOVSD      X2, (R12)(BX*1)
-	VFMADD231SD X1, X3, X0
-
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVSD      (R12), X2
-	VMOVSD      (R12)(BX*1), X3
-	VMOVSD      (R12)(BX*2), X4
-	VMOVSD      (R12)(SI*1), X5
-	VMULSD      (R14), X2, X6
-	VFMADD231SD (R14)(BX*1), X3, X6
-	VFMADD231SD (R14)(BX*2), X4, X6
-	VFMADD231SD (R14)(SI*1), X5, X6
-	VMULSD      (R14)(BX*4), X2, X2
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231SD (R11)(BX*2), X3, X2
-	VFMADD231SD (R11)(SI*1), X4, X2
-	VFMADD231SD (R11)(BX*4), X5, X2
-	VMULSD      (R13), X6, X3
-	VFMADD231SD (R13)(BX*1), X2, X3
-	VFMADD231SD (R13)(BX*2), X4, X3
-	VFMADD231SD (R13)(SI*1), X5, X3
-	VMULSD      (R13)(BX*4), X6, X6
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231SD (R11)(BX*2), X2, X6
-	VFMADD231SD (R11)(SI*1), X4, X6
-	VFMADD231SD (R11)(BX*4), X5, X6
-	VMOVSD      X3, (R12)
-	VMOVSD      X6, (R12)(BX*1)
-	VFMADD231SD X1, X3, X0
-
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
-
-done4:
-	MOVQ   out+56(FP), CX
-	ADDQ   AX, CX
-	VMOVSD X0, (CX)
-	CMPQ   AX, $+8
-	JGE    loop1
+	ADDQ $+4, DX
+	ADDQ $-1, DI
+	CMPQ DI, $+1
+	JGE  loop1
 
 done2:
+	MOVQ   out+56(FP), AX
+	VMOVSD X0, (AX)
 	RET
 
 // func singlePeek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
 TEXT ·singlePeek8(SB), NOSPLIT, $0-80
-	MOVQ   width+16(FP), AX
-	IMUL3Q $+8, AX, AX
-	CMPQ   AX, $+8
+	MOVQ   $+0, AX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   width+16(FP), DX
+	IMUL3Q $+8, DX, DX
+	IMUL3Q $+3, DX, DX
+	MOVQ   out+56(FP), DX
+	MOVQ   outStride+64(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   routes+40(FP), SI
+	MOVQ   steps+48(FP), DI
+	MOVQ   count+72(FP), R8
+	CMPQ   R8, $+1
 	JL     done2
 
 loop1:
-	ADDQ   $-8, AX
-	MOVQ   state+0(FP), CX
-	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVLQSX     (DI), R9
+	ADDQ        $+4, DI
+	MOVWQZX     (SI)(R9*4), R10
+	MOVQ        spacing+32(FP), R11
+	IMULQ       R11, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R10, R11
+	MOVWQZX     2(SI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         skip3
+	VMOVSD      (AX), X0
+	VMULSD      (R11), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R11), X1, X0
+	VMOVSD      16(AX), X1
+	VFMADD231SD 16(R11), X1, X0
+	VMOVSD      24(AX), X1
+	VFMADD231SD 24(R11), X1, X0
+	VMOVSD      X0, (DX)
 
-loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
-	MOVQ        table+24(FP), R14
-	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
-	TESTQ       R12, R12
-	JNZ         skip5
-	VMOVSD      (CX), X0
-	VMULSD      (R14), X0, X0
-	VMOVSD      (CX)(BX*1), X1
-	VFMADD231SD (R14)(BX*1), X1, X0
-	VMOVSD      (CX)(BX*2), X1
-	VFMADD231SD (R14)(BX*2), X1, X0
-	VMOVSD      (CX)(SI*1), X1
-	VFMADD231SD (R14)(SI*1), X1, X0
-	VMOVSD      X0, (DI)
+skip3:
+	CMPQ        R9, $+1
+	JL          skip4
+	MOVQ        spacing+32(FP), R10
+	IMULQ       R10, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R9, R10
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMOVSD      16(AX), X2
+	VMOVSD      24(AX), X3
+	VMULSD      (R10), X0, X4
+	VFMADD231SD 8(R10), X1, X4
+	VFMADD231SD 16(R10), X2, X4
+	VFMADD231SD 24(R10), X3, X4
+	VMULSD      32(R10), X0, X0
+	VFMADD231SD 40(R10), X1, X0
+	VFMADD231SD 48(R10), X2, X0
+	VFMADD231SD 56(R10), X3, X0
+	VMULSD      (R11), X4, X1
+	VFMADD231SD 8(R11), X0, X1
+	VFMADD231SD 16(R11), X2, X1
+	VFMADD231SD 24(R11), X3, X1
+	VMOVSD      X1, (DX)
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVSD      (CX), X0
-	VMOVSD      (CX)(BX*1), X1
-	VMOVSD      (CX)(BX*2), X2
-	VMOVSD      (CX)(SI*1), X3
-	VMULSD      (R13), X0, X4
-	VFMADD231SD (R13)(BX*1), X1, X4
-	VFMADD231SD (R13)(BX*2), X2, X4
-	VFMADD231SD (R13)(SI*1), X3, X4
-	VMULSD      (R13)(BX*4), X0, X0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231SD (R12)(BX*2), X1, X0
-	VFMADD231SD (R12)(SI*1), X2, X0
-	VFMADD231SD (R12)(BX*4), X3, X0
-	VMULSD      (R14), X4, X1
-	VFMADD231SD (R14)(BX*1), X0, X1
-	VFMADD231SD (R14)(BX*2), X2, X1
-	VFMADD231SD (R14)(SI*1), X3, X1
-	VMOVSD      X1, (DI)
-
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
-
-done4:
-	CMPQ AX, $+8
+skip4:
+	ADDQ BX, DX
+	ADDQ CX, AX
+	ADDQ $-1, R8
+	CMPQ R8, $+1
 	JGE  loop1
 
 done2:
