@@ -54,8 +54,6 @@ func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
 // Stretch returns the coefficients of the table's entry number i.
 func (d *Drift) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }
 
-func (d *Drift) spacing() int { return d.size * d.table.Width * numberBytes }
-
 func entriesOf(routes []Route, count int) *Entry {
 	return (*Entry)(unsafe.Pointer(first(routes, count)))
 }
@@ -67,7 +65,7 @@ func (d *Drift) CatchUp(columns []int32, routes []Route) {
 		d.byStretches(*s, columns, routes)
 		return
 	}
-	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), entriesOf(routes, n), first(columns, n), n, s.far(columns))
+	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, entriesOf(routes, n), first(columns, n), n, s.far(columns))
 }
 
 // CatchUpDot is CatchUp on the row's columns and then step.RowDot.
@@ -78,7 +76,7 @@ func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) 
 		step.RowDot(out, row)
 		return
 	}
-	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, d.spacing(), entriesOf(routes, n),
+	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, entriesOf(routes, n),
 		step.coefficients.data, first(out, s.Width), row.indices(), row.values(), n, s.far(row.Indices))
 }
 
@@ -88,7 +86,7 @@ func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int3
 	n, w, vectors := out.Count, d.state.Width, d.state.Vectors
 	part := d.state.Slice(from*vectors, n*vectors)
 	if d.measured.Peek != nil {
-		d.measured.Peek(part.data, vectors*w, w, d.table.data, d.spacing(), entriesOf(routes, 0), first(steps, n), out.start(n, w), out.step(), n)
+		d.measured.Peek(part.data, vectors*w, w, d.table.data, entriesOf(routes, 0), first(steps, n), out.start(n, w), out.step(), n)
 		return
 	}
 	d.peeked.Resize(part.Count, w)
@@ -122,7 +120,7 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 	n := len(columns)
 	if d.measured.Apply != nil {
 		crossed := d.crossed[:n]
-		d.measured.Apply(state.data, state.columnStride(), state.Width, d.table.data, d.spacing(), first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
+		d.measured.Apply(state.data, state.columnStride(), state.Width, d.table.data, first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
 		if slices.ContainsFunc(crossed, func(lanes uint32) bool { return lanes != 0 }) {
 			d.Cross(state, columns, entries, crossed)
 			clear(crossed)

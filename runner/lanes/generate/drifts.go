@@ -9,7 +9,7 @@ import (
 // Kernels that bring columns up to date from a table of stretches.
 
 const (
-	tableParameters = stateParameters + "table *float64, spacing int, "
+	tableParameters = stateParameters + "table *float64, "
 	routeParameters = tableParameters + "routes *uint16, "
 	routeBytes      = 4
 )
@@ -19,10 +19,10 @@ func driftKernels(d *program.Drift) []kernel {
 	if g, pulled := d.Pull(); pulled {
 		return []kernel{{"Apply", tableParameters + "entries *uint16, indices *int32, crossed *uint32, count, far int", 4, 0, func(w *writer) {
 			w.eachBundle(func() {
-				e, entries, crossed := w.newEvaluator(&d.Program, nil), w.argument("entries"), w.argument("crossed")
+				e := w.newEvaluator(&d.Program, nil)
+				entry, crossed := e.list(w.argument("entries"), 2), e.list(w.argument("crossed"), 4)
 				e.eachColumn(all, func() {
-					e.useStretch(e.stretch(w.loadInteger(at(entries, 0), 2)))
-					w.increaseBy(entries, 2)
+					e.useStretch(e.stretch(d, w.loadInteger(entry, 2)))
 					e.catchUpUnlessCrossing(g, crossed)
 				})
 			})
@@ -31,25 +31,23 @@ func driftKernels(d *program.Drift) []kernel {
 	return []kernel{
 		{"CatchUp", routeParameters + "indices *int32, count, far int", 4, 0, func(w *writer) {
 			w.eachBundle(func() {
-				e, routes := w.newEvaluator(&d.Program, nil), w.argument("routes")
-				e.eachColumn(all, func() {
-					e.follow(at(routes, 0), all, func(int) { e.run() })
-					w.increaseBy(routes, routeBytes)
-				})
+				e := w.newEvaluator(&d.Program, nil)
+				route := e.list(w.argument("routes"), routeBytes)
+				e.eachColumn(all, func() { e.follow(d, route, all, func(int) { e.execute() }) })
 			})
 		}},
 		{"CatchUpDot", routeParameters + "coefficients, out *float64, " + rowParameters + ", far int", 4, 0, func(w *writer) {
 			w.eachBundle(func() {
-				e, routes := w.newEvaluator(&d.Program, d.Read), w.argument("routes")
-				values, sum, stepCoefficient := w.argument("values"), w.copyOf(w.number(0)), e.coefficient
+				e := w.newEvaluator(&d.Program, d.Read)
+				route, value := e.list(w.argument("routes"), routeBytes), e.numbers("values")
+				sum, stepCoefficient := w.copyOf(w.number(0)), e.coefficient
 				e.eachColumn(all, func() {
-					a := w.nextNumber(values)
-					e.follow(at(routes, 0), all, func(i int) {
-						e.run()
+					a := w.spread(value)
+					e.follow(d, route, all, func(i int) {
+						e.execute()
 						e.coefficient = stepCoefficient
 						w.accumulate(sum[i:i+1], e.sum(d.Read), a)
 					})
-					w.increaseBy(routes, routeBytes)
 				})
 				w.put(w.inLane("out"), sum)
 			})
@@ -61,11 +59,11 @@ func driftKernels(d *program.Drift) []kernel {
 			}
 			w.eachBundle(func() {
 				e, out, outStride := w.newEvaluator(&d.Program, nil), w.inLane("out"), w.bytes("outStride")
-				routes, steps := w.argument("routes"), w.argument("steps")
+				routes, step := w.argument("routes"), e.list(w.argument("steps"), 4)
 				e.column = e.state
-				w.repeat(w.argument("count"), func() {
-					route := address{base: routes, index: w.nextIndex(steps), scale: routeBytes}
-					e.follow(route, sourcesOf(d, []program.Store{iterate}), func(int) { w.put(out, e.value(iterate.Value)) })
+				e.run(func() {
+					route := address{base: routes, index: w.loadInteger(step, 4), scale: routeBytes}
+					e.follow(d, route, sourcesOf(d, []program.Store{iterate}), func(int) { w.put(out, e.value(iterate.Value)) })
 					w.increase(out, outStride)
 					w.increase(e.column, e.stride)
 				})
@@ -86,8 +84,8 @@ func sourcesOf(d *program.Drift, stores []program.Store) (vectors []program.Valu
 
 // follow calls finish for each register of the column, with the coefficients of its route's near stretch.
 // If the route has a far one, the given vectors have by then been taken over that, in registers.
-func (e *evaluator) follow(route address, vectors []program.Value, finish func(register int)) {
-	near := e.stretch(e.loadInteger(route, 2))
+func (e *evaluator) follow(d *program.Drift, route address, vectors []program.Value, finish func(register int)) {
+	near := e.stretch(d, e.loadInteger(route, 2))
 	route.offset = 2
 	far := e.loadInteger(route, 2)
 	arrive := func(approach func()) {
@@ -98,16 +96,15 @@ func (e *evaluator) follow(route address, vectors []program.Value, finish func(r
 			finish(i)
 		})
 	}
-	e.ifZero(far, func() { arrive(func() {}) })
-	e.ifAtLeast(far, 1, func() {
-		far := e.stretch(far)
+	e.ifZeroElse(far, func() { arrive(func() {}) }, func() {
+		far := e.stretch(d, far)
 		arrive(func() {
 			e.useStretch(far)
 			moved := map[program.Value]vector{}
 			for _, v := range vectors {
 				moved[v] = e.value(v)
 			}
-			for _, store := range e.program.Stores {
+			for _, store := range d.Stores {
 				if moved[store.Vector] != nil {
 					moved[store.Vector] = e.value(store.Value)
 				}
@@ -118,11 +115,14 @@ func (e *evaluator) follow(route address, vectors []program.Value, finish func(r
 }
 
 // stretch returns the place of an entry of the table, whose number it uses up.
-func (e *evaluator) stretch(entry scalar) scalar {
-	e.scale(entry, e.argument("spacing"))
-	place := e.inLane("table")
-	e.increase(place, entry)
-	return place
+func (e *evaluator) stretch(d *program.Drift, entry scalar) scalar {
+	if e.alone() {
+		e.scaleBy(entry, d.Coefficients*wordBytes)
+	} else {
+		e.scaleBy(entry, d.Coefficients)
+		e.scale(entry, e.width)
+	}
+	return e.offsetFrom(e.inLane("table"), entry)
 }
 
 // useStretch takes the coefficients from a place in the table. A drift uses them in order.
@@ -138,7 +138,7 @@ func (e *evaluator) useStretch(place scalar) {
 
 // catchUpUnlessCrossing is x ← S(c·x + k·g, t), but marks and skips the lanes where g is strong
 // enough to carry x through zero, and does: the formula does not hold there.
-func (e *evaluator) catchUpUnlessCrossing(g program.Value, crossed scalar) {
+func (e *evaluator) catchUpUnlessCrossing(g program.Value, crossed address) {
 	x := e.value(0)
 	kept := e.mul(x, e.coefficient(0))
 	pull := e.mul(e.value(g), e.coefficient(1))
@@ -154,6 +154,5 @@ func (e *evaluator) catchUpUnlessCrossing(g program.Value, crossed scalar) {
 	for i, mask := range crosses {
 		e.markLanes(bits, e.laneNumber(i), mask)
 	}
-	e.storeOr(at(crossed, 0), bits)
-	e.increaseBy(crossed, 4)
+	e.storeOr(crossed, bits)
 }

@@ -8,7 +8,7 @@ import (
 
 // evaluator writes out a program for one column of the state.
 type evaluator struct {
-	*writer
+	walk                              // along the kernel's count of columns
 	state, stride, width, threeWidths scalar
 
 	program     *program.Program
@@ -31,7 +31,7 @@ func coefficientsOf(terms []program.Term) []program.Term {
 
 // newEvaluator keeps as many of the terms' coefficients in registers as fit.
 func (w *writer) newEvaluator(p *program.Program, terms []program.Term) *evaluator {
-	e := &evaluator{writer: w, program: p, state: w.inLane("state"), stride: w.bytes("stride"), width: w.bytes("width")}
+	e := &evaluator{walk: w.newWalk(w.argument("count")), program: p, state: w.inLane("state"), stride: w.bytes("stride"), width: w.bytes("width")}
 	e.threeWidths = w.copyScalar(e.width)
 	w.scaleBy(e.threeWidths, 3)
 	if terms = coefficientsOf(terms); len(terms) == 0 {
@@ -72,10 +72,10 @@ func (w *writer) newRowEvaluator(p *program.Program, terms []program.Term) *eval
 
 // eachColumn walks the listed columns, and looks ahead to the given vectors of later ones.
 func (e *evaluator) eachColumn(ahead []program.Value, body func()) {
-	indices := e.argument("indices")
-	e.repeat(e.argument("count"), func() {
+	index := e.list(e.argument("indices"), 4)
+	e.run(func() {
 		if len(ahead) > 0 {
-			e.lookAhead(e.state, indices, e.stride, func(column scalar) (places []address) {
+			e.lookAhead(e.state, index, e.stride, func(column scalar) (places []address) {
 				if e.alone() { // the vectors share a line or two
 					ahead = slices.Compact([]program.Value{ahead[0], ahead[len(ahead)-1]})
 				}
@@ -85,7 +85,7 @@ func (e *evaluator) eachColumn(ahead []program.Value, body func()) {
 				return places
 			})
 		}
-		e.column, e.values = e.nextColumn(e.state, indices, e.stride), map[program.Value]vector{}
+		e.column, e.values = e.columnAt(e.state, index, e.stride), map[program.Value]vector{}
 		body()
 	})
 }
@@ -135,8 +135,8 @@ func (e *evaluator) result(in program.Instruction) vector {
 	return e.sum(in.Terms)
 }
 
-// run writes the instructions and the stores. The vectors then have their new values.
-func (e *evaluator) run() {
+// execute writes the instructions and the stores. The vectors then have their new values.
+func (e *evaluator) execute() {
 	for i := range e.program.Instructions {
 		e.value(program.Results + program.Value(i))
 	}

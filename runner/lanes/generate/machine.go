@@ -14,14 +14,16 @@ type machine interface {
 	loadInteger(at address, bytes int) scalar
 	increase(s, by scalar)
 	increaseBy(s scalar, n int)
+	offsetFrom(base, offset scalar) scalar // which uses up the offset
 	decrease(s, by scalar)
 	scale(s, by scalar)
 	scaleBy(s scalar, n int)
 	shiftRight(s scalar, bits int)
 	zero(s scalar)
 	whileAtLeast(s scalar, n int, body func())
-	ifZero(s scalar, body func())
+	countUp(s scalar, body func()) // from under 0, until s is 0
 	ifAtLeast(s scalar, n int, body func())
+	ifZeroElse(s scalar, then, otherwise func())
 	// prefetch starts to load a cache line, into the first-level cache if it is needed soon.
 	prefetch(at address, soon bool)
 

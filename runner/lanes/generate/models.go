@@ -200,6 +200,6 @@ func (w *writer) solveImplicit(logistic bool) {
 				w.increase(out, w.bytes("width"))
 			})
 		})
-		w.ifZero(moving, func() { w.zero(rounds) })
+		w.ifZeroElse(moving, func() { w.zero(rounds) }, func() {})
 	})
 }

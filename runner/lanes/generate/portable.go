@@ -97,9 +97,23 @@ func (m *portable) whileAtLeast(s scalar, n int, body func()) {
 	m.line("}")
 }
 
-func (m *portable) ifZero(s scalar, body func()) {
-	m.line("if %s == 0 {", name(s))
+func (m *portable) offsetFrom(base, offset scalar) scalar {
+	moved := m.copyScalar(base)
+	m.increase(moved, offset)
+	return moved
+}
+
+func (m *portable) countUp(s scalar, body func()) {
+	m.line("for ; %s < 0; %[1]s++ {", name(s))
 	body()
+	m.line("}")
+}
+
+func (m *portable) ifZeroElse(s scalar, then, otherwise func()) {
+	m.line("if %s == 0 {", name(s))
+	then()
+	m.line("} else {")
+	otherwise()
 	m.line("}")
 }
 

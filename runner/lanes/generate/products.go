@@ -104,9 +104,11 @@ func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachVal
 			body(rowLanes, func(use func(column scalar, a vector)) {
 				count := w.loadInteger(at(starts, wordBytes), wordBytes)
 				w.decrease(count, w.loadInteger(at(starts, 0), wordBytes))
-				w.repeat(count, func() {
-					w.lookAhead(x, indices, stride, func(column scalar) []address { return []address{at(column, 0)} })
-					use(w.nextColumn(x, indices, stride), w.nextNumber(values))
+				walk := w.newWalk(count)
+				index, value := walk.list(indices, 4), walk.list(values, wordBytes)
+				walk.run(func() {
+					w.lookAhead(x, index, stride, func(column scalar) []address { return []address{at(column, 0)} })
+					use(w.columnAt(x, index, stride), w.spread(value))
 				})
 			})
 			w.increaseBy(starts, wordBytes)

@@ -25,8 +25,15 @@ type correction struct {
 
 var corrections = []correction{{"Plain", false, false}, {"Snapshot", true, false}, {"Table", true, true}}
 
-// sparseRow returns new cursors into a row, and its length.
+// sparseRow returns new pointers into a row, and its length.
 type sparseRow func() (indices, values, count scalar)
+
+func (w *writer) walkRow(row sparseRow, body func(index, value address)) {
+	indices, values, count := row()
+	walk := w.newWalk(count)
+	index, value := walk.list(indices, 4), walk.list(values, wordBytes)
+	walk.run(func() { body(index, value) })
+}
 
 func (w *writer) givenRow() (indices, values, count scalar) {
 	return w.argument("indices"), w.argument("values"), w.argument("count")
@@ -52,12 +59,11 @@ func (c correction) dots(w *writer, row sparseRow, looksAhead bool) (sums []vect
 	for range c.places(state, apart) {
 		sums = append(sums, w.copyOf(w.number(0)))
 	}
-	indices, values, count := row()
-	w.repeat(count, func() {
+	w.walkRow(row, func(index, value address) {
 		if looksAhead {
-			w.lookAhead(state, indices, stride, func(column scalar) []address { return c.places(column, apart) })
+			w.lookAhead(state, index, stride, func(column scalar) []address { return c.places(column, apart) })
 		}
-		column, a := w.nextColumn(state, indices, stride), w.nextNumber(values)
+		column, a := w.columnAt(state, index, stride), w.spread(value)
 		for v, place := range c.places(column, apart) {
 			w.accumulate(sums[v], a, w.memory(place))
 		}
@@ -93,9 +99,8 @@ func (c correction) move(w *writer, row sparseRow, slope, change vector) {
 		w.accumulate(moves[0], change, w.neg(w.div(w.scaled(numberPull), w.scaled(numberScale))))
 	}
 	state, stride, apart := w.inLane("state"), w.bytes("stride"), w.bytes("apart")
-	indices, values, count := row()
-	w.repeat(count, func() {
-		column, a := w.nextColumn(state, indices, stride), w.nextNumber(values)
+	w.walkRow(row, func(index, value address) {
+		column, a := w.columnAt(state, index, stride), w.spread(value)
 		for v, move := range moves {
 			for i, entry := range w.memory(c.places(column, apart)[v]) {
 				w.addTo(entry, a[i], move[i])
@@ -112,7 +117,7 @@ func (c correction) peek(w *writer, out scalar) {
 	for _, place := range c.places(column, w.bytes("apart")) {
 		parts = append(parts, w.memory(place))
 	}
-	w.repeat(w.argument("columns"), func() {
+	w.newWalk(w.argument("columns")).run(func() {
 		w.put(out, w.unscaled(scale, pull, parts...))
 		w.increase(column, stride)
 		w.increase(out, outStride)

@@ -28,23 +28,25 @@ func stepKernels(p *program.Program) []kernel {
 				e.eachColumn(nil, func() {
 					e.values[program.Gradient] = w.get(gradient)
 					w.increase(gradient, e.width)
-					e.run()
+					e.execute()
 				})
 			})
 		}},
 		{"RowDot", stateParameters + "coefficients, out *float64, " + rowParameters, 4, reads, func(w *writer) {
 			w.eachBundle(func() {
-				e, values, sum := w.newEvaluator(p, p.Read), w.argument("values"), w.copyOf(w.number(0))
-				e.eachColumn(nil, func() { w.accumulate(sum, e.sum(p.Read), w.nextNumber(values)) })
+				e := w.newEvaluator(p, p.Read)
+				value, sum := e.numbers("values"), w.copyOf(w.number(0))
+				e.eachColumn(nil, func() { w.accumulate(sum, e.sum(p.Read), w.spread(value)) })
 				w.put(w.inLane("out"), sum)
 			})
 		}},
 		{"RowStep", stateParameters + "coefficients, slope *float64, " + rowParameters, 4, steps, func(w *writer) {
 			w.eachBundle(func() {
-				e, values := w.newRowEvaluator(p, allTerms(p)), w.argument("values")
+				e := w.newRowEvaluator(p, allTerms(p))
+				value := e.numbers("values")
 				e.eachColumn(nil, func() {
-					e.values[program.Gradient] = w.nextNumber(values)
-					e.run()
+					e.values[program.Gradient] = w.spread(value)
+					e.execute()
 				})
 			})
 		}},
@@ -57,19 +59,19 @@ func stepKernels(p *program.Program) []kernel {
 func (w *writer) chain(p *program.Program, measures bool) {
 	w.eachBundle(func() {
 		e := w.newRowEvaluator(p, append(allTerms(p), p.Read...))
-		values, next, sum := w.argument("values"), w.argument("next"), w.copyOf(w.number(0))
-		var centre scalar
+		value, next, sum := e.numbers("values"), e.numbers("next"), w.copyOf(w.number(0))
+		var centre address
 		var distance vector
 		if measures {
-			centre, distance = w.argument("centre"), w.copyOf(w.number(0))
+			centre, distance = e.numbers("centre"), w.copyOf(w.number(0))
 		}
 		e.column = e.state
-		w.repeat(w.argument("count"), func() {
-			e.values = map[program.Value]vector{program.Gradient: w.nextNumber(values)}
-			e.run()
-			w.accumulate(sum, e.sum(p.Read), w.nextNumber(next))
+		e.run(func() {
+			e.values = map[program.Value]vector{program.Gradient: w.spread(value)}
+			e.execute()
+			w.accumulate(sum, e.sum(p.Read), w.spread(next))
 			if measures {
-				w.addSquaredDifference(distance, w.nextNumber(centre), e.value(0))
+				w.addSquaredDifference(distance, w.spread(centre), e.value(0))
 			}
 			w.increase(e.column, e.stride)
 		})

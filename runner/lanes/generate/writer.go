@@ -1,7 +1,5 @@
 package main
 
-import "tracker/runner/lanes/program"
-
 // writer is what kernels are written with. It works on a bundle of registers at a time, whose
 // instructions interleave and so hide each other's latency.
 type writer struct {
@@ -92,31 +90,6 @@ func (w *writer) nextIndex(pointer scalar) scalar {
 	index := w.loadInteger(at(pointer, 0), 4)
 	w.increaseBy(pointer, 4)
 	return index
-}
-
-// nextColumn returns base + stride × the next index.
-func (w *writer) nextColumn(base, indices, stride scalar) scalar {
-	offset := w.nextIndex(indices)
-	w.scale(offset, stride)
-	return w.moved(base, offset)
-}
-
-// lookAhead starts to load places in a column further down the indices, if the argument "far" asks
-// for that. Left alone, the processor runs too few entries ahead to overlap the waits.
-func (w *writer) lookAhead(base, indices, stride scalar, places func(column scalar) []address) {
-	if _, plain := w.machine.(*portable); plain {
-		return
-	}
-	w.ifAtLeast(w.argument("far"), 1, func() {
-		column := w.loadInteger(at(indices, 4*program.LookAhead), 4)
-		w.scale(column, stride)
-		w.increase(column, base)
-		for _, place := range places(column) {
-			for end := place.offset + w.bundle*w.registerBytes(); place.offset < end; place.offset += lineBytes {
-				w.prefetch(place, true)
-			}
-		}
-	})
 }
 
 func (w *writer) moved(pointer, offset scalar) scalar {

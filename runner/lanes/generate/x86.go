@@ -101,6 +101,11 @@ func (m *x86) scaleBy(s scalar, n int)       { m.IMUL3Q(avo.I32(n), gp(s), gp(s)
 func (m *x86) shiftRight(s scalar, bits int) { m.SHRQ(avo.U8(bits), gp(s)) }
 func (m *x86) zero(s scalar)                 { m.MOVQ(avo.I32(0), gp(s)) }
 
+func (m *x86) offsetFrom(base, offset scalar) scalar {
+	m.increase(offset, base)
+	return offset
+}
+
 func (m *x86) prefetch(at address, soon bool) {
 	if soon {
 		m.PREFETCHT0(memory(at))
@@ -125,12 +130,26 @@ func (m *x86) whileAtLeast(s scalar, n int, body func()) {
 	m.Label(done)
 }
 
-func (m *x86) ifZero(s scalar, body func()) {
-	skip := m.label("skip")
+func (m *x86) countUp(s scalar, body func()) {
+	loop, done := m.label("loop"), m.label("done")
 	m.TESTQ(gp(s), gp(s))
-	m.JNZ(avo.LabelRef(skip))
+	m.JZ(avo.LabelRef(done))
+	m.Label(loop)
 	body()
-	m.Label(skip)
+	m.ADDQ(avo.I8(1), gp(s))
+	m.JNZ(avo.LabelRef(loop))
+	m.Label(done)
+}
+
+func (m *x86) ifZeroElse(s scalar, then, otherwise func()) {
+	other, done := m.label("else"), m.label("done")
+	m.TESTQ(gp(s), gp(s))
+	m.JNZ(avo.LabelRef(other))
+	then()
+	m.JMP(avo.LabelRef(done))
+	m.Label(other)
+	otherwise()
+	m.Label(done)
 }
 
 func (m *x86) ifAtLeast(s scalar, n int, body func()) {

@@ -821,76 +821,76 @@ func avx2RowStepDistance19(state *float64, stride, width int, coefficients, slop
 func avx2RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx2CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp0(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot0(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek0(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp1(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot1(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek1(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp2(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot2(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek2(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp3(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot3(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek3(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp4(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot4(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek4(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
+func avx2Apply5(state *float64, stride, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx2CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp6(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot6(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek6(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp7(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot7(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek7(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx2CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx2CatchUp8(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx2CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx2CatchUpDot8(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx2Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx2Peek8(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)

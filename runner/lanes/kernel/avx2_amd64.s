@@ -2002,40 +2002,44 @@ loop3:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done6
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done6
 
 loop5:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip7
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
 
 skip7:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
-	VFMADD231PD  (R12), Y8, Y0
-	VFMADD231PD  32(R12), Y8, Y1
-	VFMADD231PD  64(R12), Y8, Y2
-	VFMADD231PD  96(R12), Y8, Y3
-	VFMADD231PD  128(R12), Y8, Y4
-	VFMADD231PD  160(R12), Y8, Y5
-	VFMADD231PD  192(R12), Y8, Y6
-	VFMADD231PD  224(R12), Y8, Y7
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop5
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y8
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  32(R10), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y3
+	VFMADD231PD  128(R10), Y8, Y4
+	VFMADD231PD  160(R10), Y8, Y5
+	VFMADD231PD  192(R10), Y8, Y6
+	VFMADD231PD  224(R10), Y8, Y7
+	ADDQ         $+1, R11
+	JNZ          loop5
 
 done6:
 	VMOVUPD Y0, (CX)
@@ -2085,34 +2089,38 @@ loop10:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done13
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done13
 
 loop12:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip14
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
 skip14:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  64(R12), Y4, Y2
-	VFMADD231PD  96(R12), Y4, Y3
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop12
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y4
+	VFMADD231PD  (R10), Y4, Y0
+	VFMADD231PD  32(R10), Y4, Y1
+	VFMADD231PD  64(R10), Y4, Y2
+	VFMADD231PD  96(R10), Y4, Y3
+	ADDQ         $+1, R11
+	JNZ          loop12
 
 done13:
 	VMOVUPD Y0, (CX)
@@ -2156,31 +2164,35 @@ loop17:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip21
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
 
 skip21:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  32(R12), Y2, Y1
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop19
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y2
+	VFMADD231PD  (R10), Y2, Y0
+	VFMADD231PD  32(R10), Y2, Y1
+	ADDQ         $+1, R11
+	JNZ          loop19
 
 done20:
 	VMOVUPD Y0, (CX)
@@ -2221,30 +2233,34 @@ loop24:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done27
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done27
 
 loop26:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip28
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
 
 skip28:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	VFMADD231PD  (R12), Y1, Y0
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop26
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y1
+	VFMADD231PD  (R10), Y1, Y0
+	ADDQ         $+1, R11
+	JNZ          loop26
 
 done27:
 	VMOVUPD Y0, (CX)
@@ -2299,56 +2315,60 @@ loop3:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done6
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done6
 
 loop5:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip7
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
 
 skip7:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y9
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y8
+	VMOVUPD      (R10), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPD      Y9, (R12)
-	VMOVUPD      32(R12), Y9
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      32(R10), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPD      Y9, 32(R12)
-	VMOVUPD      64(R12), Y9
+	VMOVUPD      Y9, 32(R10)
+	VMOVUPD      64(R10), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPD      Y9, 64(R12)
-	VMOVUPD      96(R12), Y9
+	VMOVUPD      Y9, 64(R10)
+	VMOVUPD      96(R10), Y9
 	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPD      Y9, 96(R12)
-	VMOVUPD      128(R12), Y9
+	VMOVUPD      Y9, 96(R10)
+	VMOVUPD      128(R10), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, 128(R12)
-	VMOVUPD      160(R12), Y9
+	VMOVUPD      Y9, 128(R10)
+	VMOVUPD      160(R10), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 160(R12)
-	VMOVUPD      192(R12), Y9
+	VMOVUPD      Y9, 160(R10)
+	VMOVUPD      192(R10), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 192(R12)
-	VMOVUPD      224(R12), Y9
+	VMOVUPD      Y9, 192(R10)
+	VMOVUPD      224(R10), Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 224(R12)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop5
+	VMOVUPD      Y9, 224(R10)
+	ADDQ         $+1, R11
+	JNZ          loop5
 
 done6:
 	ADDQ   $+8, SI
@@ -2390,42 +2410,46 @@ loop10:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done13
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done13
 
 loop12:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip14
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
 skip14:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y5
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y4
+	VMOVUPD      (R10), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPD      Y5, (R12)
-	VMOVUPD      32(R12), Y5
+	VMOVUPD      Y5, (R10)
+	VMOVUPD      32(R10), Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      Y5, 32(R12)
-	VMOVUPD      64(R12), Y5
+	VMOVUPD      Y5, 32(R10)
+	VMOVUPD      64(R10), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, 64(R12)
-	VMOVUPD      96(R12), Y5
+	VMOVUPD      Y5, 64(R10)
+	VMOVUPD      96(R10), Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 96(R12)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop12
+	VMOVUPD      Y5, 96(R10)
+	ADDQ         $+1, R11
+	JNZ          loop12
 
 done13:
 	ADDQ   $+8, SI
@@ -2465,35 +2489,39 @@ loop17:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip21
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
 
 skip21:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y2
+	VMOVUPD      (R10), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      32(R12), Y3
+	VMOVUPD      Y3, (R10)
+	VMOVUPD      32(R10), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop19
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         $+1, R11
+	JNZ          loop19
 
 done20:
 	ADDQ   $+8, SI
@@ -2532,32 +2560,36 @@ loop24:
 	MOVQ    8(SI), R10
 	MOVQ    (SI), R11
 	SUBQ    R11, R10
-	CMPQ    R10, $+1
-	JL      done27
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	MOVQ    R11, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, DI
+	MOVQ    R11, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R8
+	TESTQ   R11, R11
+	JZ      done27
 
 loop26:
-	MOVQ       far+64(FP), R11
-	CMPQ       R11, $+1
+	MOVQ       far+64(FP), R10
+	CMPQ       R10, $+1
 	JL         skip28
-	MOVLQSX    64(DI), R11
-	IMULQ      BX, R11
-	ADDQ       DX, R11
-	PREFETCHT0 (R11)
+	MOVLQSX    64(DI)(R11*4), R10
+	IMULQ      BX, R10
+	ADDQ       DX, R10
+	PREFETCHT0 (R10)
 
 skip28:
-	MOVLQSX      (DI), R11
-	ADDQ         $+4, DI
-	IMULQ        BX, R11
-	MOVQ         DX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y2
+	MOVLQSX      (DI)(R11*4), R10
+	IMULQ        BX, R10
+	ADDQ         DX, R10
+	VBROADCASTSD (R8)(R11*8), Y1
+	VMOVUPD      (R10), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R12)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop26
+	VMOVUPD      Y2, (R10)
+	ADDQ         $+1, R11
+	JNZ          loop26
 
 done27:
 	ADDQ   $+8, SI
@@ -2969,40 +3001,44 @@ loop1:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done4
 
 loop3:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip5
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
 
 skip5:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	VFMADD231PD  128(R9), Y8, Y4
-	VFMADD231PD  160(R9), Y8, Y5
-	VFMADD231PD  192(R9), Y8, Y6
-	VFMADD231PD  224(R9), Y8, Y7
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
+	ADDQ         $+1, R8
+	JNZ          loop3
 
 done4:
 	MOVQ        out+40(FP), CX
@@ -3067,34 +3103,38 @@ loop6:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done9
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done9
 
 loop8:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip10
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
 
 skip10:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y4, Y1
-	VFMADD231PD  64(R9), Y4, Y2
-	VFMADD231PD  96(R9), Y4, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop8
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	ADDQ         $+1, R8
+	JNZ          loop8
 
 done9:
 	MOVQ        out+40(FP), CX
@@ -3141,31 +3181,35 @@ loop11:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done14
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done14
 
 loop13:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip15
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
 
 skip15:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y2, Y0
-	VFMADD231PD  32(R9), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $+1, R8
+	JNZ          loop13
 
 done14:
 	MOVQ        out+40(FP), CX
@@ -3203,30 +3247,34 @@ loop16:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done19
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done19
 
 loop18:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip20
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
 
 skip20:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop18
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $+1, R8
+	JNZ          loop18
 
 done19:
 	MOVQ        out+40(FP), CX
@@ -3275,40 +3323,44 @@ loop1:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done4
 
 loop3:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip5
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
+	PREFETCHT0 128(DI)
+	PREFETCHT0 192(DI)
 
 skip5:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	VFMADD231PD  128(R9), Y8, Y4
-	VFMADD231PD  160(R9), Y8, Y5
-	VFMADD231PD  192(R9), Y8, Y6
-	VFMADD231PD  224(R9), Y8, Y7
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y8
+	VFMADD231PD  (DI), Y8, Y0
+	VFMADD231PD  32(DI), Y8, Y1
+	VFMADD231PD  64(DI), Y8, Y2
+	VFMADD231PD  96(DI), Y8, Y3
+	VFMADD231PD  128(DI), Y8, Y4
+	VFMADD231PD  160(DI), Y8, Y5
+	VFMADD231PD  192(DI), Y8, Y6
+	VFMADD231PD  224(DI), Y8, Y7
+	ADDQ         $+1, R8
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -3355,34 +3407,38 @@ loop6:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done9
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done9
 
 loop8:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip10
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 64(DI)
 
 skip10:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y4, Y1
-	VFMADD231PD  64(R9), Y4, Y2
-	VFMADD231PD  96(R9), Y4, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop8
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y4
+	VFMADD231PD  (DI), Y4, Y0
+	VFMADD231PD  32(DI), Y4, Y1
+	VFMADD231PD  64(DI), Y4, Y2
+	VFMADD231PD  96(DI), Y4, Y3
+	ADDQ         $+1, R8
+	JNZ          loop8
 
 done9:
 	MOVQ    out+40(FP), CX
@@ -3419,31 +3475,35 @@ loop11:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done14
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done14
 
 loop13:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip15
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
 
 skip15:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y2, Y0
-	VFMADD231PD  32(R9), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop13
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $+1, R8
+	JNZ          loop13
 
 done14:
 	MOVQ    out+40(FP), CX
@@ -3475,30 +3535,34 @@ loop16:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done19
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done19
 
 loop18:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip20
-	MOVLQSX    64(BX), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      DX, DI
+	ADDQ       CX, DI
+	PREFETCHT0 (DI)
 
 skip20:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VFMADD231PD  (R9), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop18
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $+1, R8
+	JNZ          loop18
 
 done19:
 	MOVQ    out+40(FP), CX
@@ -3555,44 +3619,48 @@ loop1:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done4
 
 loop3:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y9
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y8
+	VMOVUPD      (DI), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      32(R9), Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      32(DI), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPD      Y9, 32(R9)
-	VMOVUPD      64(R9), Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      64(DI), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      96(R9), Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      96(DI), Y9
 	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPD      Y9, 96(R9)
-	VMOVUPD      128(R9), Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      128(DI), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, 128(R9)
-	VMOVUPD      160(R9), Y9
+	VMOVUPD      Y9, 128(DI)
+	VMOVUPD      160(DI), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 160(R9)
-	VMOVUPD      192(R9), Y9
+	VMOVUPD      Y9, 160(DI)
+	VMOVUPD      192(DI), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 192(R9)
-	VMOVUPD      224(R9), Y9
+	VMOVUPD      Y9, 192(DI)
+	VMOVUPD      224(DI), Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 224(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y9, 224(DI)
+	ADDQ         $+1, R8
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+256
@@ -3625,32 +3693,36 @@ loop5:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done8
 
 loop7:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y5
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y4
+	VMOVUPD      (DI), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      32(R9), Y5
+	VMOVUPD      Y5, (DI)
+	VMOVUPD      32(DI), Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      Y5, 32(R9)
-	VMOVUPD      64(R9), Y5
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      64(DI), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, 64(R9)
-	VMOVUPD      96(R9), Y5
+	VMOVUPD      Y5, 64(DI)
+	VMOVUPD      96(DI), Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 96(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y5, 96(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+128
@@ -3679,26 +3751,30 @@ loop9:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done12
 
 loop11:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y3
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R9), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop11
 
 done12:
 	CMPQ AX, $+64
@@ -3725,23 +3801,27 @@ loop13:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done16
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done16
 
 loop15:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y2
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop15
 
 done16:
 	CMPQ AX, $+32
@@ -3784,8 +3864,10 @@ loop1:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	TESTQ   R8, R8
+	JZ      done4
 
 loop3:
 	VMULPD  (DX), Y0, Y4
@@ -3798,9 +3880,8 @@ loop3:
 	VMOVUPD Y7, 96(CX)
 	ADDQ    BX, DX
 	ADDQ    SI, CX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop3
+	ADDQ    $+1, R8
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -3831,8 +3912,10 @@ loop5:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	TESTQ   R8, R8
+	JZ      done8
 
 loop7:
 	VMULPD  (DX), Y0, Y2
@@ -3841,9 +3924,8 @@ loop7:
 	VMOVUPD Y3, 32(CX)
 	ADDQ    BX, DX
 	ADDQ    SI, CX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop7
+	ADDQ    $+1, R8
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -3872,17 +3954,18 @@ loop9:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	TESTQ   R8, R8
+	JZ      done12
 
 loop11:
 	VMULPD  (DX), Y0, Y1
 	VMOVUPD Y1, (CX)
 	ADDQ    BX, DX
 	ADDQ    SI, CX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop11
+	ADDQ    $+1, R8
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -3931,22 +4014,26 @@ loop3:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done6
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $+1, R8
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -4049,26 +4136,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -4094,8 +4185,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done10
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done10
 
 loop9:
 	VMULPD  (SI), Y0, Y2
@@ -4104,9 +4197,8 @@ loop9:
 	VMOVUPD Y3, 32(BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop9
+	ADDQ    $+1, R10
+	JNZ     loop9
 
 done10:
 	ADDQ $+1, CX
@@ -4152,21 +4244,25 @@ loop13:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done16
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $+1, R8
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -4256,23 +4352,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -4296,17 +4396,18 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done20
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done20
 
 loop19:
 	VMULPD  (SI), Y0, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop19
+	ADDQ    $+1, R10
+	JNZ     loop19
 
 done20:
 	ADDQ $+1, CX
@@ -4361,22 +4462,26 @@ loop3:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done6
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $+1, R8
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -4541,26 +4646,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -4586,8 +4695,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done10
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done10
 
 loop9:
 	VMULPD  (SI), Y0, Y2
@@ -4596,9 +4707,8 @@ loop9:
 	VMOVUPD Y3, 32(BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop9
+	ADDQ    $+1, R10
+	JNZ     loop9
 
 done10:
 	ADDQ $+1, CX
@@ -4644,21 +4754,25 @@ loop13:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done16
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $+1, R8
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -4780,23 +4894,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -4820,17 +4938,18 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done20
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done20
 
 loop19:
 	VMULPD  (SI), Y0, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop19
+	ADDQ    $+1, R10
+	JNZ     loop19
 
 done20:
 	ADDQ $+1, CX
@@ -4999,22 +5118,26 @@ loop3:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done6
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y2, Y0
-	VFMADD231PD  32(R11), Y2, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop5
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VFMADD231PD  (DI), Y2, Y0
+	VFMADD231PD  32(DI), Y2, Y1
+	ADDQ         $+1, R8
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -5171,26 +5294,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -5216,8 +5343,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done10
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done10
 
 loop9:
 	VMULPD  (SI), Y0, Y2
@@ -5226,9 +5355,8 @@ loop9:
 	VMOVUPD Y3, 32(BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop9
+	ADDQ    $+1, R10
+	JNZ     loop9
 
 done10:
 	ADDQ $+1, CX
@@ -5274,21 +5402,25 @@ loop13:
 	MOVQ    $+8, R11
 	IMULQ   R8, R11
 	ADDQ    R11, R10
-	CMPQ    DI, $+1
-	JL      done16
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, R9
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, R10
+	TESTQ   R8, R8
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VFMADD231PD  (R11), Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VFMADD231PD  (DI), Y1, Y0
+	ADDQ         $+1, R8
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -5405,23 +5537,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -5445,17 +5581,18 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R9
-	CMPQ    R9, $+1
-	JL      done20
+	MOVQ    $+0, R10
+	SUBQ    R9, R10
+	TESTQ   R10, R10
+	JZ      done20
 
 loop19:
 	VMULPD  (SI), Y0, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    DI, SI
 	ADDQ    R8, BX
-	ADDQ    $-1, R9
-	CMPQ    R9, $+1
-	JGE     loop19
+	ADDQ    $+1, R10
+	JNZ     loop19
 
 done20:
 	ADDQ $+1, CX
@@ -5504,40 +5641,44 @@ loop1:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done4
 
 loop3:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip5
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 (R9)(BX*1)
-	PREFETCHT0 64(R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 64(R8)(BX*1)
 
 skip5:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y8, Y0
-	VFMADD231PD  32(R10), Y8, Y1
-	VFMADD231PD  64(R10), Y8, Y2
-	VFMADD231PD  96(R10), Y8, Y3
-	VFMADD231PD  (R10)(BX*1), Y8, Y4
-	VFMADD231PD  32(R10)(BX*1), Y8, Y5
-	VFMADD231PD  64(R10)(BX*1), Y8, Y6
-	VFMADD231PD  96(R10)(BX*1), Y8, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  (R8)(BX*1), Y8, Y4
+	VFMADD231PD  32(R8)(BX*1), Y8, Y5
+	VFMADD231PD  64(R8)(BX*1), Y8, Y6
+	VFMADD231PD  96(R8)(BX*1), Y8, Y7
+	ADDQ         $+1, R9
+	JNZ          loop3
 
 done4:
 	MOVQ        withG+48(FP), CX
@@ -5586,34 +5727,38 @@ loop6:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done9
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done9
 
 loop8:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip10
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
 
 skip10:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y4, Y0
-	VFMADD231PD  32(R10), Y4, Y1
-	VFMADD231PD  (R10)(BX*1), Y4, Y2
-	VFMADD231PD  32(R10)(BX*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop8
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(BX*1), Y4, Y2
+	VFMADD231PD  32(R8)(BX*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop8
 
 done9:
 	MOVQ        withG+48(FP), CX
@@ -5652,32 +5797,36 @@ loop11:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done14
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done14
 
 loop13:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip15
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
 
 skip15:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y2, Y0
-	VFMADD231PD  (R10)(BX*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(BX*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop13
 
 done14:
 	MOVQ        withG+48(FP), CX
@@ -5738,44 +5887,48 @@ loop1:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done4
 
 loop3:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y9
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y8
+	VMOVUPD      (DI), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      32(R9), Y9
+	VMOVUPD      Y9, (DI)
+	VMOVUPD      32(DI), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPD      Y9, 32(R9)
-	VMOVUPD      64(R9), Y9
+	VMOVUPD      Y9, 32(DI)
+	VMOVUPD      64(DI), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPD      Y9, 64(R9)
-	VMOVUPD      96(R9), Y9
+	VMOVUPD      Y9, 64(DI)
+	VMOVUPD      96(DI), Y9
 	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPD      Y9, 96(R9)
-	VMOVUPD      128(R9), Y9
+	VMOVUPD      Y9, 96(DI)
+	VMOVUPD      128(DI), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, 128(R9)
-	VMOVUPD      160(R9), Y9
+	VMOVUPD      Y9, 128(DI)
+	VMOVUPD      160(DI), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 160(R9)
-	VMOVUPD      192(R9), Y9
+	VMOVUPD      Y9, 160(DI)
+	VMOVUPD      192(DI), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 192(R9)
-	VMOVUPD      224(R9), Y9
+	VMOVUPD      Y9, 192(DI)
+	VMOVUPD      224(DI), Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 224(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y9, 224(DI)
+	ADDQ         $+1, R8
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+256
@@ -5808,32 +5961,36 @@ loop5:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done8
 
 loop7:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y5
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y4
+	VMOVUPD      (DI), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      32(R9), Y5
+	VMOVUPD      Y5, (DI)
+	VMOVUPD      32(DI), Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      Y5, 32(R9)
-	VMOVUPD      64(R9), Y5
+	VMOVUPD      Y5, 32(DI)
+	VMOVUPD      64(DI), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, 64(R9)
-	VMOVUPD      96(R9), Y5
+	VMOVUPD      Y5, 64(DI)
+	VMOVUPD      96(DI), Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 96(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y5, 96(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+128
@@ -5862,26 +6019,30 @@ loop9:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done12
 
 loop11:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y3
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R9)
-	VMOVUPD      32(R9), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop11
 
 done12:
 	CMPQ AX, $+64
@@ -5908,23 +6069,27 @@ loop13:
 	MOVQ    indices+56(FP), BX
 	MOVQ    values+64(FP), SI
 	MOVQ    count+72(FP), DI
-	CMPQ    DI, $+1
-	JL      done16
+	MOVQ    $+0, R8
+	SUBQ    DI, R8
+	MOVQ    R8, DI
+	IMUL3Q  $-4, DI, DI
+	ADDQ    DI, BX
+	MOVQ    R8, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	TESTQ   R8, R8
+	JZ      done16
 
 loop15:
-	MOVLQSX      (BX), R8
-	ADDQ         $+4, BX
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	VMOVUPD      (R9), Y2
+	MOVLQSX      (BX)(R8*4), DI
+	IMULQ        DX, DI
+	ADDQ         CX, DI
+	VBROADCASTSD (SI)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop15
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop15
 
 done16:
 	CMPQ AX, $+32
@@ -5967,8 +6132,10 @@ loop1:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done4
 
 loop3:
 	VMULPD      (DX), Y0, Y8
@@ -5985,9 +6152,8 @@ loop3:
 	VMOVUPD     Y11, 96(CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	ADDQ        $+1, R9
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -6018,8 +6184,10 @@ loop5:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done8
 
 loop7:
 	VMULPD      (DX), Y0, Y4
@@ -6030,9 +6198,8 @@ loop7:
 	VMOVUPD     Y5, 32(CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	ADDQ        $+1, R9
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -6061,8 +6228,10 @@ loop9:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done12
 
 loop11:
 	VMULPD      (DX), Y0, Y2
@@ -6070,9 +6239,8 @@ loop11:
 	VMOVUPD     Y2, (CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	ADDQ        $+1, R9
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -6123,24 +6291,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -6264,26 +6436,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -6309,8 +6485,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -6321,9 +6499,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -6370,22 +6547,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -6494,23 +6675,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -6534,8 +6719,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -6543,9 +6730,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -6602,24 +6788,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -6805,26 +6995,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -6850,8 +7044,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -6862,9 +7058,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -6911,22 +7106,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -7067,23 +7266,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -7107,8 +7310,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -7116,9 +7321,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -7175,24 +7379,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -7370,26 +7578,30 @@ done6:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done8
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y2
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y3
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y2
+	VMOVUPD      (DI), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R11)
-	VMOVUPD      32(R11), Y3
+	VMOVUPD      Y3, (DI)
+	VMOVUPD      32(DI), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(DI)
+	ADDQ         $+1, R8
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -7415,8 +7627,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -7427,9 +7641,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -7476,22 +7689,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -7627,23 +7844,27 @@ done16:
 	MOVQ         $+8, R11
 	IMULQ        R8, R11
 	ADDQ         R11, R10
-	CMPQ         DI, $+1
-	JL           done18
+	MOVQ         $+0, R8
+	SUBQ         DI, R8
+	MOVQ         R8, DI
+	IMUL3Q       $-4, DI, DI
+	ADDQ         DI, R9
+	MOVQ         R8, DI
+	IMUL3Q       $-8, DI, DI
+	ADDQ         DI, R10
+	TESTQ        R8, R8
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R9), R8
-	ADDQ         $+4, R9
-	IMULQ        SI, R8
-	MOVQ         BX, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (R10), Y1
-	ADDQ         $+8, R10
-	VMOVUPD      (R11), Y2
+	MOVLQSX      (R9)(R8*4), DI
+	IMULQ        SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSD (R10)(R8*8), Y1
+	VMOVUPD      (DI), Y2
 	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPD      Y2, (R11)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop17
+	VMOVUPD      Y2, (DI)
+	ADDQ         $+1, R8
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -7667,8 +7888,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -7676,9 +7899,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -7721,40 +7943,44 @@ loop1:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done4
 
 loop3:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip5
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 (R9)(BX*1)
-	PREFETCHT0 64(R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 (R8)(BX*1)
+	PREFETCHT0 64(R8)(BX*1)
 
 skip5:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y8, Y0
-	VFMADD231PD  32(R10), Y8, Y1
-	VFMADD231PD  64(R10), Y8, Y2
-	VFMADD231PD  96(R10), Y8, Y3
-	VFMADD231PD  (R10)(BX*1), Y8, Y4
-	VFMADD231PD  32(R10)(BX*1), Y8, Y5
-	VFMADD231PD  64(R10)(BX*1), Y8, Y6
-	VFMADD231PD  96(R10)(BX*1), Y8, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  (R8)(BX*1), Y8, Y4
+	VFMADD231PD  32(R8)(BX*1), Y8, Y5
+	VFMADD231PD  64(R8)(BX*1), Y8, Y6
+	VFMADD231PD  96(R8)(BX*1), Y8, Y7
+	ADDQ         $+1, R9
+	JNZ          loop3
 
 done4:
 	MOVQ        withG+48(FP), CX
@@ -7803,34 +8029,38 @@ loop6:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done9
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done9
 
 loop8:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip10
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
 
 skip10:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y4, Y0
-	VFMADD231PD  32(R10), Y4, Y1
-	VFMADD231PD  (R10)(BX*1), Y4, Y2
-	VFMADD231PD  32(R10)(BX*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop8
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(BX*1), Y4, Y2
+	VFMADD231PD  32(R8)(BX*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop8
 
 done9:
 	MOVQ        withG+48(FP), CX
@@ -7869,32 +8099,36 @@ loop11:
 	MOVQ    indices+56(FP), SI
 	MOVQ    values+64(FP), DI
 	MOVQ    count+72(FP), R8
-	CMPQ    R8, $+1
-	JL      done14
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, SI
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	TESTQ   R9, R9
+	JZ      done14
 
 loop13:
-	MOVQ       far+80(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
 	JL         skip15
-	MOVLQSX    64(SI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	MOVLQSX    64(SI)(R9*4), R8
+	IMULQ      DX, R8
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 (R8)(BX*1)
 
 skip15:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VFMADD231PD  (R10), Y2, Y0
-	VFMADD231PD  (R10)(BX*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop13
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(BX*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop13
 
 done14:
 	MOVQ        withG+48(FP), CX
@@ -7973,44 +8207,48 @@ loop1:
 	MOVQ        indices+56(FP), SI
 	MOVQ        values+64(FP), DI
 	MOVQ        count+72(FP), R8
-	CMPQ        R8, $+1
-	JL          done4
+	MOVQ        $+0, R9
+	SUBQ        R8, R9
+	MOVQ        R9, R8
+	IMUL3Q      $-4, R8, R8
+	ADDQ        R8, SI
+	MOVQ        R9, R8
+	IMUL3Q      $-8, R8, R8
+	ADDQ        R8, DI
+	TESTQ       R9, R9
+	JZ          done4
 
 loop3:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
-	VMOVUPD      (R10), Y9
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y8
+	VMOVUPD      (R8), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, (R10)
-	VMOVUPD      32(R10), Y9
+	VMOVUPD      Y9, (R8)
+	VMOVUPD      32(R8), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 32(R10)
-	VMOVUPD      64(R10), Y9
+	VMOVUPD      Y9, 32(R8)
+	VMOVUPD      64(R8), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 64(R10)
-	VMOVUPD      96(R10), Y9
+	VMOVUPD      Y9, 64(R8)
+	VMOVUPD      96(R8), Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 96(R10)
-	VMOVUPD      (R10)(BX*1), Y9
+	VMOVUPD      Y9, 96(R8)
+	VMOVUPD      (R8)(BX*1), Y9
 	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPD      Y9, (R10)(BX*1)
-	VMOVUPD      32(R10)(BX*1), Y9
+	VMOVUPD      Y9, (R8)(BX*1)
+	VMOVUPD      32(R8)(BX*1), Y9
 	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPD      Y9, 32(R10)(BX*1)
-	VMOVUPD      64(R10)(BX*1), Y9
+	VMOVUPD      Y9, 32(R8)(BX*1)
+	VMOVUPD      64(R8)(BX*1), Y9
 	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPD      Y9, 64(R10)(BX*1)
-	VMOVUPD      96(R10)(BX*1), Y9
+	VMOVUPD      Y9, 64(R8)(BX*1)
+	VMOVUPD      96(R8)(BX*1), Y9
 	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPD      Y9, 96(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y9, 96(R8)(BX*1)
+	ADDQ         $+1, R9
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+128
@@ -8055,32 +8293,36 @@ loop5:
 	MOVQ        indices+56(FP), SI
 	MOVQ        values+64(FP), DI
 	MOVQ        count+72(FP), R8
-	CMPQ        R8, $+1
-	JL          done8
+	MOVQ        $+0, R9
+	SUBQ        R8, R9
+	MOVQ        R9, R8
+	IMUL3Q      $-4, R8, R8
+	ADDQ        R8, SI
+	MOVQ        R9, R8
+	IMUL3Q      $-8, R8, R8
+	ADDQ        R8, DI
+	TESTQ       R9, R9
+	JZ          done8
 
 loop7:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	VMOVUPD      (R10), Y5
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y4
+	VMOVUPD      (R8), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      32(R10), Y5
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      32(R8), Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 32(R10)
-	VMOVUPD      (R10)(BX*1), Y5
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      (R8)(BX*1), Y5
 	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPD      Y5, (R10)(BX*1)
-	VMOVUPD      32(R10)(BX*1), Y5
+	VMOVUPD      Y5, (R8)(BX*1)
+	VMOVUPD      32(R8)(BX*1), Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      Y5, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y5, 32(R8)(BX*1)
+	ADDQ         $+1, R9
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+64
@@ -8118,26 +8360,30 @@ loop9:
 	MOVQ        indices+56(FP), SI
 	MOVQ        values+64(FP), DI
 	MOVQ        count+72(FP), R8
-	CMPQ        R8, $+1
-	JL          done12
+	MOVQ        $+0, R9
+	SUBQ        R8, R9
+	MOVQ        R9, R8
+	IMUL3Q      $-4, R8, R8
+	ADDQ        R8, SI
+	MOVQ        R9, R8
+	IMUL3Q      $-8, R8, R8
+	ADDQ        R8, DI
+	TESTQ       R9, R9
+	JZ          done12
 
 loop11:
-	MOVLQSX      (SI), R9
-	ADDQ         $+4, SI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	VMOVUPD      (R10), Y3
+	MOVLQSX      (SI)(R9*4), R8
+	IMULQ        DX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (DI)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, (R10)
-	VMOVUPD      (R10)(BX*1), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      (R8)(BX*1), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
+	VMOVUPD      Y3, (R8)(BX*1)
+	ADDQ         $+1, R9
+	JNZ          loop11
 
 done12:
 	CMPQ AX, $+32
@@ -8180,8 +8426,10 @@ loop1:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done4
 
 loop3:
 	VMULPD      (DX), Y0, Y8
@@ -8198,9 +8446,8 @@ loop3:
 	VMOVUPD     Y11, 96(CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	ADDQ        $+1, R9
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -8231,8 +8478,10 @@ loop5:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done8
 
 loop7:
 	VMULPD      (DX), Y0, Y4
@@ -8243,9 +8492,8 @@ loop7:
 	VMOVUPD     Y5, 32(CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	ADDQ        $+1, R9
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -8274,8 +8522,10 @@ loop9:
 	MOVQ    apart+16(FP), DI
 	IMUL3Q  $+8, DI, DI
 	MOVQ    columns+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	TESTQ   R9, R9
+	JZ      done12
 
 loop11:
 	VMULPD      (DX), Y0, Y2
@@ -8283,9 +8533,8 @@ loop11:
 	VMOVUPD     Y2, (CX)
 	ADDQ        BX, DX
 	ADDQ        SI, CX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	ADDQ        $+1, R9
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -8336,24 +8585,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -8495,32 +8748,36 @@ done6:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done8
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      32(R12), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      32(R8), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)(DI*1)
+	VMOVUPD      32(R8)(DI*1), Y3
 	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -8546,8 +8803,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -8558,9 +8817,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -8607,22 +8865,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -8743,26 +9005,30 @@ done16:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done18
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y1
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop17
+	VMOVUPD      Y3, (R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -8786,8 +9052,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -8795,9 +9063,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -8854,24 +9121,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -9075,32 +9346,36 @@ done6:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done8
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      32(R12), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      32(R8), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)(DI*1)
+	VMOVUPD      32(R8)(DI*1), Y3
 	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -9126,8 +9401,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -9138,9 +9415,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -9187,22 +9463,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -9355,26 +9635,30 @@ done16:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done18
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y1
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop17
+	VMOVUPD      Y3, (R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -9398,8 +9682,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -9407,9 +9693,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -9466,24 +9751,28 @@ loop3:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done6
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done6
 
 loop5:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y4
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y4, Y0
-	VFMADD231PD  32(R12), Y4, Y1
-	VFMADD231PD  (R12)(DI*1), Y4, Y2
-	VFMADD231PD  32(R12)(DI*1), Y4, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop5
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  (R8)(DI*1), Y4, Y2
+	VFMADD231PD  32(R8)(DI*1), Y4, Y3
+	ADDQ         $+1, R9
+	JNZ          loop5
 
 done6:
 	MOVQ         numbers+32(FP), BX
@@ -9679,32 +9968,36 @@ done6:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done8
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done8
 
 loop7:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      32(R12), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      32(R8), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, 32(R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, 32(R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y5, Y2, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	VMOVUPD      32(R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)(DI*1)
+	VMOVUPD      32(R8)(DI*1), Y3
 	VFMADD231PD  Y4, Y2, Y3
-	VMOVUPD      Y3, 32(R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y3, 32(R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop7
 
 done8:
 	MOVQ    out+112(FP), BX
@@ -9730,8 +10023,10 @@ done8:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done10
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done10
 
 loop9:
 	VMULPD      (SI), Y0, Y4
@@ -9742,9 +10037,8 @@ loop9:
 	VMOVUPD     Y5, 32(BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop9
+	ADDQ        $+1, R11
+	JNZ         loop9
 
 done10:
 	ADDQ $+1, CX
@@ -9791,22 +10085,26 @@ loop13:
 	MOVQ    $+8, R12
 	IMULQ   R9, R12
 	ADDQ    R12, R11
-	CMPQ    R8, $+1
-	JL      done16
+	MOVQ    $+0, R9
+	SUBQ    R8, R9
+	MOVQ    R9, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, R10
+	MOVQ    R9, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, R11
+	TESTQ   R9, R9
+	JZ      done16
 
 loop15:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y2
-	ADDQ         $+8, R11
-	VFMADD231PD  (R12), Y2, Y0
-	VFMADD231PD  (R12)(DI*1), Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop15
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VFMADD231PD  (R8)(DI*1), Y2, Y1
+	ADDQ         $+1, R9
+	JNZ          loop15
 
 done16:
 	MOVQ         numbers+32(FP), BX
@@ -9954,26 +10252,30 @@ done16:
 	MOVQ         $+8, R12
 	IMULQ        R9, R12
 	ADDQ         R12, R11
-	CMPQ         R8, $+1
-	JL           done18
+	MOVQ         $+0, R9
+	SUBQ         R8, R9
+	MOVQ         R9, R8
+	IMUL3Q       $-4, R8, R8
+	ADDQ         R8, R10
+	MOVQ         R9, R8
+	IMUL3Q       $-8, R8, R8
+	ADDQ         R8, R11
+	TESTQ        R9, R9
+	JZ           done18
 
 loop17:
-	MOVLQSX      (R10), R9
-	ADDQ         $+4, R10
-	IMULQ        SI, R9
-	MOVQ         BX, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (R11), Y1
-	ADDQ         $+8, R11
-	VMOVUPD      (R12), Y3
+	MOVLQSX      (R10)(R9*4), R8
+	IMULQ        SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD (R11)(R9*8), Y1
+	VMOVUPD      (R8), Y3
 	VFMADD231PD  Y0, Y1, Y3
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      (R12)(DI*1), Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      (R8)(DI*1), Y3
 	VFMADD231PD  Y2, Y1, Y3
-	VMOVUPD      Y3, (R12)(DI*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop17
+	VMOVUPD      Y3, (R8)(DI*1)
+	ADDQ         $+1, R9
+	JNZ          loop17
 
 done18:
 	MOVQ    out+112(FP), BX
@@ -9997,8 +10299,10 @@ done18:
 	MOVQ    apart+16(FP), R9
 	IMUL3Q  $+8, R9, R9
 	MOVQ    columns+128(FP), R10
-	CMPQ    R10, $+1
-	JL      done20
+	MOVQ    $+0, R11
+	SUBQ    R10, R11
+	TESTQ   R11, R11
+	JZ      done20
 
 loop19:
 	VMULPD      (SI), Y0, Y2
@@ -10006,9 +10310,8 @@ loop19:
 	VMOVUPD     Y2, (BX)
 	ADDQ        DI, SI
 	ADDQ        R8, BX
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop19
+	ADDQ        $+1, R11
+	JNZ         loop19
 
 done20:
 	ADDQ $+1, CX
@@ -11888,10 +12191,12 @@ done18:
 
 done16:
 	TESTQ DX, DX
-	JNZ   skip19
+	JNZ   else19
 	MOVQ  $+0, AX
+	JMP   done20
 
-skip19:
+else19:
+done20:
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE  loop9
@@ -13190,10 +13495,12 @@ done18:
 
 done16:
 	TESTQ DX, DX
-	JNZ   skip19
+	JNZ   else19
 	MOVQ  $+0, AX
+	JMP   done20
 
-skip19:
+else19:
+done20:
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE  loop9
@@ -13212,39 +13519,41 @@ TEXT ·avx2Read0(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -13256,35 +13565,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -13296,33 +13607,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -13342,46 +13655,49 @@ TEXT ·avx2Step0(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	VMOVUPD 256(SI), Y4
-	VMOVUPD 288(SI), Y5
-	VMOVUPD 320(SI), Y6
-	VMOVUPD 352(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	VMOVUPD 256(DI), Y4
+	VMOVUPD 288(DI), Y5
+	VMOVUPD 320(DI), Y6
+	VMOVUPD 352(DI), Y7
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	VMOVUPD     64(SI), Y10
-	VMOVUPD     96(SI), Y11
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y12
-	VMOVUPD     32(R10), Y13
-	VMOVUPD     64(R10), Y14
-	VMOVUPD     96(R10), Y15
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y8
+	VMOVUPD     32(DI), Y9
+	VMOVUPD     64(DI), Y10
+	VMOVUPD     96(DI), Y11
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y12
+	VMOVUPD     32(R9), Y13
+	VMOVUPD     64(R9), Y14
+	VMOVUPD     96(R9), Y15
 	VMULPD      Y0, Y12, Y12
 	VMULPD      Y1, Y13, Y13
 	VMULPD      Y2, Y14, Y14
@@ -13390,13 +13706,12 @@ loop3:
 	VFMADD231PD Y5, Y9, Y13
 	VFMADD231PD Y6, Y10, Y14
 	VFMADD231PD Y7, Y11, Y15
-	VMOVUPD     Y12, (R10)
-	VMOVUPD     Y13, 32(R10)
-	VMOVUPD     Y14, 64(R10)
-	VMOVUPD     Y15, 96(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y12, (R9)
+	VMOVUPD     Y13, 32(R9)
+	VMOVUPD     Y14, 64(R9)
+	VMOVUPD     Y15, 96(R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -13408,47 +13723,49 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	VMOVUPD     32(SI), Y5
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y6
-	VMOVUPD     32(R10), Y7
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	VMOVUPD     32(DI), Y5
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y6
+	VMOVUPD     32(R9), Y7
 	VMULPD      Y0, Y6, Y6
 	VMULPD      Y1, Y7, Y7
 	VFMADD231PD Y2, Y4, Y6
 	VFMADD231PD Y3, Y5, Y7
-	VMOVUPD     Y6, (R10)
-	VMOVUPD     Y7, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y6, (R9)
+	VMOVUPD     Y7, 32(R9)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -13460,40 +13777,42 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y2
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y3
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y2
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y3
 	VMULPD      Y0, Y3, Y3
 	VFMADD231PD Y1, Y2, Y3
-	VMOVUPD     Y3, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	VMOVUPD     Y3, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -13513,42 +13832,46 @@ TEXT ·avx2RowDot0(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -13566,36 +13889,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -13611,33 +13938,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -13660,51 +13991,56 @@ TEXT ·avx2RowStep0(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
-	VMOVUPD 256(BX), Y4
-	VMOVUPD 288(BX), Y5
-	VMOVUPD 320(BX), Y6
-	VMOVUPD 352(BX), Y7
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y8
-	VMOVUPD 32(BX), Y9
-	VMOVUPD 64(BX), Y10
-	VMOVUPD 96(BX), Y11
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	VMOVUPD 96(SI), Y3
+	VMOVUPD 256(SI), Y4
+	VMOVUPD 288(SI), Y5
+	VMOVUPD 320(SI), Y6
+	VMOVUPD 352(SI), Y7
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI), Y9
+	VMOVUPD 64(SI), Y10
+	VMOVUPD 96(SI), Y11
 	VMULPD  Y4, Y8, Y4
 	VMULPD  Y5, Y9, Y5
 	VMULPD  Y6, Y10, Y6
 	VMULPD  Y7, Y11, Y7
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y9
-	VMOVUPD      32(R9), Y10
-	VMOVUPD      64(R9), Y11
-	VMOVUPD      96(R9), Y12
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y8
+	VMOVUPD      (R8), Y9
+	VMOVUPD      32(R8), Y10
+	VMOVUPD      64(R8), Y11
+	VMOVUPD      96(R8), Y12
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VMULPD       Y2, Y11, Y11
@@ -13713,13 +14049,12 @@ loop3:
 	VFMADD231PD  Y5, Y8, Y10
 	VFMADD231PD  Y6, Y8, Y11
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y12, 96(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R8)
+	VMOVUPD      Y10, 32(R8)
+	VMOVUPD      Y11, 64(R8)
+	VMOVUPD      Y12, 96(R8)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+128
@@ -13731,50 +14066,54 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
 	VMULPD  Y2, Y4, Y2
 	VMULPD  Y3, Y5, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y5
-	VMOVUPD      32(R9), Y6
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y4
+	VMOVUPD      (R8), Y5
+	VMOVUPD      32(R8), Y6
 	VMULPD       Y0, Y5, Y5
 	VMULPD       Y1, Y6, Y6
 	VFMADD231PD  Y2, Y4, Y5
 	VFMADD231PD  Y3, Y4, Y6
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      Y6, 32(R8)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+64
@@ -13786,42 +14125,46 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
 	VMULPD  Y1, Y2, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y3
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y2
+	VMOVUPD      (R8), Y3
 	VMULPD       Y0, Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	VMOVUPD      Y3, (R8)
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	CMPQ AX, $+32
@@ -13841,39 +14184,49 @@ TEXT ·avx2RowStepDistance0(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
 	VMULPD  Y2, Y4, Y2
 	VMULPD  Y3, Y5, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
@@ -13882,20 +14235,17 @@ loop3:
 	VFMADD231PD  Y3, Y8, Y10
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y4
 	VFMADD231PD  Y8, Y10, Y5
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y6
 	VSUBPD       Y10, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -13915,48 +14265,55 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
 	VMULPD  Y1, Y2, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -13982,36 +14339,43 @@ TEXT ·avx2RowStepDot0(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
 	VMULPD  Y2, Y4, Y2
 	VMULPD  Y3, Y5, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y6
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMOVUPD      32(CX), Y8
 	VMULPD       Y0, Y7, Y7
@@ -14020,14 +14384,12 @@ loop3:
 	VFMADD231PD  Y3, Y6, Y8
 	VMOVUPD      Y7, (CX)
 	VMOVUPD      Y8, 32(CX)
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -14043,42 +14405,47 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
 	VMULPD  Y1, Y2, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y3
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y3
 	VMOVUPD      (CX), Y4
 	VMULPD       Y0, Y4, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VMOVUPD      Y4, (CX)
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -14101,39 +14468,41 @@ TEXT ·avx2Read1(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -14145,35 +14514,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -14185,33 +14556,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -14231,40 +14604,43 @@ TEXT ·avx2Step1(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
 	VMULPD      Y0, Y8, Y8
 	VMULPD      Y1, Y9, Y9
 	VFMADD231PD Y2, Y6, Y8
@@ -14277,11 +14653,10 @@ loop3:
 	VMINPD      Y5, Y7, Y7
 	VSUBPD      Y6, Y8, Y6
 	VSUBPD      Y7, Y9, Y7
-	VMOVUPD     Y6, (R10)
-	VMOVUPD     Y7, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y6, (R9)
+	VMOVUPD     Y7, 32(R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -14293,45 +14668,47 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
 	VMULPD      Y0, Y4, Y4
 	VFMADD231PD Y1, Y3, Y4
 	VXORPD      c8000000000000000<>+0(SB), Y2, Y3
 	VMAXPD      Y4, Y3, Y3
 	VMINPD      Y2, Y3, Y3
 	VSUBPD      Y3, Y4, Y3
-	VMOVUPD     Y3, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y3, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -14351,42 +14728,46 @@ TEXT ·avx2RowDot1(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -14404,36 +14785,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -14449,33 +14834,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -14498,43 +14887,48 @@ TEXT ·avx2RowStep1(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	VMOVUPD 512(BX), Y4
-	VMOVUPD 544(BX), Y5
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y6
-	VMOVUPD 32(BX), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y6
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y7
-	VMOVUPD      32(R9), Y8
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y6
+	VMOVUPD      (R8), Y7
+	VMOVUPD      32(R8), Y8
 	VMULPD       Y0, Y7, Y7
 	VMULPD       Y1, Y8, Y8
 	VFMADD231PD  Y2, Y6, Y7
@@ -14547,11 +14941,10 @@ loop3:
 	VMINPD       Y5, Y9, Y9
 	VSUBPD       Y6, Y7, Y6
 	VSUBPD       Y9, Y8, Y7
-	VMOVUPD      Y6, (R9)
-	VMOVUPD      Y7, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y6, (R8)
+	VMOVUPD      Y7, 32(R8)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -14563,47 +14956,51 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	VMOVUPD 512(BX), Y2
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y3
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y4
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y3
+	VMOVUPD      (R8), Y4
 	VMULPD       Y0, Y4, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VXORPD       c8000000000000000<>+0(SB), Y2, Y3
 	VMAXPD       Y4, Y3, Y3
 	VMINPD       Y2, Y3, Y3
 	VSUBPD       Y3, Y4, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y3, (R8)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -14623,41 +15020,51 @@ TEXT ·avx2RowStepDistance1(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	VMOVUPD 512(BX), Y4
-	VMOVUPD 544(BX), Y5
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y6
-	VMOVUPD 32(BX), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y10
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
@@ -14674,20 +15081,17 @@ loop3:
 	VSUBPD       Y13, Y12, Y11
 	VMOVUPD      Y10, (CX)
 	VMOVUPD      Y11, 32(CX)
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	VBROADCASTSD (DI), Y12
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y12
 	VSUBPD       Y10, Y12, Y10
 	VFMADD231PD  Y10, Y10, Y8
 	VSUBPD       Y11, Y12, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -14707,34 +15111,44 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	VMOVUPD 512(BX), Y2
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y5
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VFMADD231PD  Y1, Y5, Y6
@@ -14743,17 +15157,14 @@ loop7:
 	VMINPD       Y2, Y5, Y5
 	VSUBPD       Y5, Y6, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI), Y6
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y6
 	VSUBPD       Y5, Y6, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -14779,38 +15190,45 @@ TEXT ·avx2RowStepDot1(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	VMOVUPD 512(BX), Y4
-	VMOVUPD 544(BX), Y5
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y6
-	VMOVUPD 32(BX), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	VMOVUPD 512(SI), Y4
+	VMOVUPD 544(SI), Y5
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
@@ -14827,14 +15245,12 @@ loop3:
 	VSUBPD       Y11, Y10, Y9
 	VMOVUPD      Y8, (CX)
 	VMOVUPD      Y9, 32(CX)
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -14850,32 +15266,39 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	VMOVUPD 512(BX), Y2
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	VMOVUPD 512(SI), Y2
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
@@ -14884,13 +15307,11 @@ loop7:
 	VMINPD       Y2, Y4, Y4
 	VSUBPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (CX)
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -14913,39 +15334,41 @@ TEXT ·avx2Read2(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -14957,35 +15380,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -14997,33 +15422,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -15043,57 +15470,59 @@ TEXT ·avx2Step2(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
 	VMULPD      Y0, Y8, Y10
 	VMULPD      Y1, Y9, Y11
-	VMOVUPD     (R10)(BX*1), Y12
-	VMOVUPD     32(R10)(BX*1), Y13
+	VMOVUPD     (R9)(SI*1), Y12
+	VMOVUPD     32(R9)(SI*1), Y13
 	VFMADD231PD Y2, Y12, Y10
 	VFMADD231PD Y3, Y13, Y11
 	VFMADD231PD Y4, Y6, Y10
 	VFMADD231PD Y5, Y7, Y11
 	VSUBPD      Y8, Y10, Y6
 	VSUBPD      Y9, Y11, Y7
-	VMOVUPD     Y10, (R10)
-	VMOVUPD     Y11, 32(R10)
-	VMOVUPD     Y6, (R10)(BX*1)
-	VMOVUPD     Y7, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y10, (R9)
+	VMOVUPD     Y11, 32(R9)
+	VMOVUPD     Y6, (R9)(SI*1)
+	VMOVUPD     Y7, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -15105,45 +15534,47 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
 	VMULPD      Y0, Y4, Y5
-	VMOVUPD     (R10)(BX*1), Y6
+	VMOVUPD     (R9)(SI*1), Y6
 	VFMADD231PD Y1, Y6, Y5
 	VFMADD231PD Y2, Y3, Y5
 	VSUBPD      Y4, Y5, Y3
-	VMOVUPD     Y5, (R10)
-	VMOVUPD     Y3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y5, (R9)
+	VMOVUPD     Y3, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -15163,42 +15594,46 @@ TEXT ·avx2RowDot2(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -15216,36 +15651,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -15261,33 +15700,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -15310,61 +15753,65 @@ TEXT ·avx2RowStep2(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
 	VMULPD       Y0, Y7, Y9
 	VMULPD       Y1, Y8, Y10
-	VMOVUPD      (R10)(BX*1), Y11
-	VMOVUPD      32(R10)(BX*1), Y12
+	VMOVUPD      (R9)(SI*1), Y11
+	VMOVUPD      32(R9)(SI*1), Y12
 	VFMADD231PD  Y2, Y11, Y9
 	VFMADD231PD  Y3, Y12, Y10
 	VFMADD231PD  Y4, Y6, Y9
 	VFMADD231PD  Y5, Y6, Y10
 	VSUBPD       Y7, Y9, Y6
 	VSUBPD       Y8, Y10, Y7
-	VMOVUPD      Y9, (R10)
-	VMOVUPD      Y10, 32(R10)
-	VMOVUPD      Y6, (R10)(BX*1)
-	VMOVUPD      Y7, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y6, (R9)(SI*1)
+	VMOVUPD      Y7, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -15376,48 +15823,52 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPD      (R9), Y4
 	VMULPD       Y0, Y4, Y5
-	VMOVUPD      (R10)(BX*1), Y6
+	VMOVUPD      (R9)(SI*1), Y6
 	VFMADD231PD  Y1, Y6, Y5
 	VFMADD231PD  Y2, Y3, Y5
 	VSUBPD       Y4, Y5, Y3
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      Y3, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y3, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -15437,68 +15888,75 @@ TEXT ·avx2RowStepDistance2(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y2
-	VMOVUPD 32(DI), Y3
-	VMULPD  512(SI), Y2, Y2
-	VMULPD  544(SI), Y3, Y3
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMULPD  512(DI), Y2, Y2
+	VMULPD  544(DI), Y3, Y3
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y13
-	VMOVUPD      32(CX)(BX*1), Y14
-	VFMADD231PD  256(SI), Y13, Y11
-	VFMADD231PD  288(SI), Y14, Y12
+	VMOVUPD      (CX)(SI*1), Y13
+	VMOVUPD      32(CX)(SI*1), Y14
+	VFMADD231PD  256(DI), Y13, Y11
+	VFMADD231PD  288(DI), Y14, Y12
 	VFMADD231PD  Y2, Y8, Y11
 	VFMADD231PD  Y3, Y8, Y12
 	VSUBPD       Y9, Y11, Y8
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y11, Y4
 	VFMADD231PD  Y8, Y12, Y5
-	VBROADCASTSD (R9), Y8
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y8
 	VSUBPD       Y11, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y6
 	VSUBPD       Y12, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -15518,52 +15976,59 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y1
-	VMULPD  512(SI), Y1, Y1
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD (DI), Y0
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y1
+	VMULPD  512(DI), Y1, Y1
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y7
-	VFMADD231PD  256(SI), Y7, Y6
+	VMOVUPD      (CX)(SI*1), Y7
+	VFMADD231PD  256(DI), Y7, Y6
 	VFMADD231PD  Y1, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
+	VMOVUPD      Y4, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y4
 	VFMADD231PD  Y4, Y6, Y2
-	VBROADCASTSD (R9), Y4
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y4
 	VSUBPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -15589,45 +16054,52 @@ TEXT ·avx2RowStepDot2(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y13
-	VMOVUPD      32(CX)(BX*1), Y14
+	VMOVUPD      (CX)(SI*1), Y13
+	VMOVUPD      32(CX)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
@@ -15636,16 +16108,14 @@ loop3:
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
+	VBROADCASTSD (R8)(DX*8), Y8
 	VFMADD231PD  Y8, Y11, Y6
 	VFMADD231PD  Y8, Y12, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -15661,48 +16131,53 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y7
+	VMOVUPD      (CX)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VMOVUPD      Y4, (CX)(SI*1)
+	VBROADCASTSD (R8)(DX*8), Y4
 	VFMADD231PD  Y4, Y6, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -15725,39 +16200,41 @@ TEXT ·avx2Read3(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -15769,35 +16246,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -15809,33 +16288,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -15855,46 +16336,49 @@ TEXT ·avx2Step3(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y10
-	VMOVUPD     32(R10), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y8
+	VMOVUPD     32(DI), Y9
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y10
+	VMOVUPD     32(R9), Y11
 	VMULPD      Y0, Y10, Y12
 	VMULPD      Y1, Y11, Y13
-	VMOVUPD     (R10)(BX*1), Y14
-	VMOVUPD     32(R10)(BX*1), Y15
+	VMOVUPD     (R9)(SI*1), Y14
+	VMOVUPD     32(R9)(SI*1), Y15
 	VFMADD231PD Y2, Y14, Y12
 	VFMADD231PD Y3, Y15, Y13
 	VFMADD231PD Y4, Y8, Y12
@@ -15909,13 +16393,12 @@ loop3:
 	VSUBPD      Y9, Y13, Y9
 	VSUBPD      Y10, Y8, Y10
 	VSUBPD      Y11, Y9, Y11
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y10, (R10)(BX*1)
-	VMOVUPD     Y11, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	VMOVUPD     Y10, (R9)(SI*1)
+	VMOVUPD     Y11, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -15927,38 +16410,41 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y5
 	VMULPD      Y0, Y5, Y6
-	VMOVUPD     (R10)(BX*1), Y7
+	VMOVUPD     (R9)(SI*1), Y7
 	VFMADD231PD Y1, Y7, Y6
 	VFMADD231PD Y2, Y4, Y6
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
@@ -15966,11 +16452,10 @@ loop7:
 	VMINPD      Y3, Y4, Y4
 	VSUBPD      Y4, Y6, Y4
 	VSUBPD      Y5, Y4, Y5
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y5, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -15990,42 +16475,46 @@ TEXT ·avx2RowDot3(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -16043,36 +16532,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -16088,33 +16581,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -16137,50 +16634,55 @@ TEXT ·avx2RowStep3(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y4, Y8, Y4
 	VMULPD  Y5, Y9, Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y8
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (R10)(BX*1), Y13
-	VMOVUPD      32(R10)(BX*1), Y14
+	VMOVUPD      (R9)(SI*1), Y13
+	VMOVUPD      32(R9)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
@@ -16195,13 +16697,12 @@ loop3:
 	VSUBPD       Y13, Y12, Y11
 	VSUBPD       Y9, Y8, Y9
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y11, 32(R10)
-	VMOVUPD      Y9, (R10)(BX*1)
-	VMOVUPD      Y10, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y9, (R9)(SI*1)
+	VMOVUPD      Y10, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -16213,41 +16714,46 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPD      (R9), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (R10)(BX*1), Y7
+	VMOVUPD      (R9)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
@@ -16255,11 +16761,10 @@ loop7:
 	VMINPD       Y3, Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VSUBPD       Y5, Y4, Y5
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -16279,39 +16784,49 @@ TEXT ·avx2RowStepDistance3(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMULPD       Y0, Y7, Y8
-	VMOVUPD      (CX)(BX*1), Y9
+	VMOVUPD      (CX)(SI*1), Y9
 	VFMADD231PD  Y1, Y9, Y8
 	VFMADD231PD  Y2, Y6, Y8
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
@@ -16320,18 +16835,15 @@ loop3:
 	VSUBPD       Y6, Y8, Y6
 	VSUBPD       Y7, Y6, Y7
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y7, (CX)(BX*1)
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
+	VMOVUPD      Y7, (CX)(SI*1)
+	VBROADCASTSD (R8)(DX*8), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD (R8), Y7
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y7
 	VSUBPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -16357,73 +16869,78 @@ TEXT ·avx2RowStepDot3(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
-	VMOVUPD 32(DI), Y7
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y6
+	VMOVUPD 32(R8), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y13
-	VMOVUPD      32(CX)(BX*1), Y14
+	VMOVUPD      (CX)(SI*1), Y13
+	VMOVUPD      32(CX)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
 	VFMADD231PD  Y5, Y8, Y12
-	VMOVUPD      768(SI), Y8
+	VMOVUPD      768(DI), Y8
 	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD      800(SI), Y13
+	VMOVUPD      800(DI), Y13
 	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
 	VMAXPD       Y11, Y8, Y8
 	VMAXPD       Y12, Y13, Y13
-	VMINPD       768(SI), Y8, Y8
-	VMINPD       800(SI), Y13, Y13
+	VMINPD       768(DI), Y8, Y8
+	VMINPD       800(DI), Y13, Y13
 	VSUBPD       Y8, Y11, Y8
 	VSUBPD       Y13, Y12, Y11
 	VSUBPD       Y9, Y8, Y9
 	VSUBPD       Y10, Y11, Y10
 	VMOVUPD      Y8, (CX)
 	VMOVUPD      Y11, 32(CX)
-	VMOVUPD      Y9, (CX)(BX*1)
-	VMOVUPD      Y10, 32(CX)(BX*1)
-	VBROADCASTSD (R8), Y9
-	ADDQ         $+8, R8
+	VMOVUPD      Y9, (CX)(SI*1)
+	VMOVUPD      Y10, 32(CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y9
 	VFMADD231PD  Y9, Y8, Y6
 	VFMADD231PD  Y9, Y11, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -16439,53 +16956,58 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y3
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y7
+	VMOVUPD      (CX)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPD      768(SI), Y4
+	VMOVUPD      768(DI), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD       Y6, Y4, Y4
-	VMINPD       768(SI), Y4, Y4
+	VMINPD       768(DI), Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VSUBPD       Y5, Y4, Y5
 	VMOVUPD      Y4, (CX)
-	VMOVUPD      Y5, (CX)(BX*1)
-	VBROADCASTSD (R8), Y5
-	ADDQ         $+8, R8
+	VMOVUPD      Y5, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -16508,41 +17030,44 @@ TEXT ·avx2Read4(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y4
-	VMOVUPD     32(R10), Y5
-	VMOVUPD     64(R10), Y6
-	VMOVUPD     96(R10), Y7
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
-	VMOVUPD     64(R10)(BX*1), Y10
-	VMOVUPD     96(R10)(BX*1), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y4
+	VMOVUPD     32(R9), Y5
+	VMOVUPD     64(R9), Y6
+	VMOVUPD     96(R9), Y7
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
+	VMOVUPD     64(R9)(SI*1), Y10
+	VMOVUPD     96(R9)(SI*1), Y11
 	VMOVUPD     Y4, Y4
 	VMOVUPD     Y5, Y5
 	VMOVUPD     Y6, Y6
@@ -16551,14 +17076,13 @@ loop3:
 	VFMADD231PD Y1, Y9, Y5
 	VFMADD231PD Y2, Y10, Y6
 	VFMADD231PD Y3, Y11, Y7
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	VMOVUPD     Y6, 64(SI)
-	VMOVUPD     Y7, 96(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y4, (DI)
+	VMOVUPD     Y5, 32(DI)
+	VMOVUPD     Y6, 64(DI)
+	VMOVUPD     Y7, 96(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -16570,45 +17094,47 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y2
-	VMOVUPD     32(R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
-	VMOVUPD     32(R10)(BX*1), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y2
+	VMOVUPD     32(R9), Y3
+	VMOVUPD     (R9)(SI*1), Y4
+	VMOVUPD     32(R9)(SI*1), Y5
 	VMOVUPD     Y2, Y2
 	VMOVUPD     Y3, Y3
 	VFMADD231PD Y0, Y4, Y2
 	VFMADD231PD Y1, Y5, Y3
-	VMOVUPD     Y2, (SI)
-	VMOVUPD     Y3, 32(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y3, 32(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -16620,39 +17146,41 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y1
-	VMOVUPD     (R10)(BX*1), Y2
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y1
+	VMOVUPD     (R9)(SI*1), Y2
 	VMOVUPD     Y1, Y1
 	VFMADD231PD Y0, Y2, Y1
-	VMOVUPD     Y1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	VMOVUPD     Y1, (DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -16672,57 +17200,59 @@ TEXT ·avx2Step4(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
 	VMULPD      Y0, Y8, Y10
 	VMULPD      Y1, Y9, Y11
-	VMOVUPD     (R10)(BX*1), Y12
-	VMOVUPD     32(R10)(BX*1), Y13
+	VMOVUPD     (R9)(SI*1), Y12
+	VMOVUPD     32(R9)(SI*1), Y13
 	VFMADD231PD Y2, Y12, Y10
 	VFMADD231PD Y3, Y13, Y11
 	VFMADD231PD Y4, Y6, Y10
 	VFMADD231PD Y5, Y7, Y11
 	VSUBPD      Y8, Y10, Y6
 	VSUBPD      Y9, Y11, Y7
-	VMOVUPD     Y10, (R10)
-	VMOVUPD     Y11, 32(R10)
-	VMOVUPD     Y6, (R10)(BX*1)
-	VMOVUPD     Y7, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y10, (R9)
+	VMOVUPD     Y11, 32(R9)
+	VMOVUPD     Y6, (R9)(SI*1)
+	VMOVUPD     Y7, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -16734,45 +17264,47 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
 	VMULPD      Y0, Y4, Y5
-	VMOVUPD     (R10)(BX*1), Y6
+	VMOVUPD     (R9)(SI*1), Y6
 	VFMADD231PD Y1, Y6, Y5
 	VFMADD231PD Y2, Y3, Y5
 	VSUBPD      Y4, Y5, Y3
-	VMOVUPD     Y5, (R10)
-	VMOVUPD     Y3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y5, (R9)
+	VMOVUPD     Y3, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -16792,44 +17324,50 @@ TEXT ·avx2RowDot4(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      96(R10), Y11
-	VMOVUPD      (R10)(BX*1), Y12
-	VMOVUPD      32(R10)(BX*1), Y13
-	VMOVUPD      64(R10)(BX*1), Y14
-	VMOVUPD      96(R10)(BX*1), Y15
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y8
+	VMOVUPD      32(R9), Y9
+	VMOVUPD      64(R9), Y10
+	VMOVUPD      96(R9), Y11
+	VMOVUPD      (R9)(SI*1), Y12
+	VMOVUPD      32(R9)(SI*1), Y13
+	VMOVUPD      64(R9)(SI*1), Y14
+	VMOVUPD      96(R9)(SI*1), Y15
 	VMOVUPD      Y8, Y8
 	VMOVUPD      Y9, Y9
 	VMOVUPD      Y10, Y10
@@ -16838,15 +17376,13 @@ loop3:
 	VFMADD231PD  Y1, Y13, Y9
 	VFMADD231PD  Y2, Y14, Y10
 	VFMADD231PD  Y3, Y15, Y11
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VFMADD231PD  Y12, Y8, Y4
 	VFMADD231PD  Y12, Y9, Y5
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -16864,47 +17400,51 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y7
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y7
 	VMOVUPD      Y4, Y4
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y0, Y6, Y4
 	VFMADD231PD  Y1, Y7, Y5
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -16920,40 +17460,44 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y2
-	VMOVUPD      (R10)(BX*1), Y3
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      (R9)(SI*1), Y3
 	VMOVUPD      Y2, Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -16976,61 +17520,65 @@ TEXT ·avx2RowStep4(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
 	VMULPD       Y0, Y7, Y9
 	VMULPD       Y1, Y8, Y10
-	VMOVUPD      (R10)(BX*1), Y11
-	VMOVUPD      32(R10)(BX*1), Y12
+	VMOVUPD      (R9)(SI*1), Y11
+	VMOVUPD      32(R9)(SI*1), Y12
 	VFMADD231PD  Y2, Y11, Y9
 	VFMADD231PD  Y3, Y12, Y10
 	VFMADD231PD  Y4, Y6, Y9
 	VFMADD231PD  Y5, Y6, Y10
 	VSUBPD       Y7, Y9, Y6
 	VSUBPD       Y8, Y10, Y7
-	VMOVUPD      Y9, (R10)
-	VMOVUPD      Y10, 32(R10)
-	VMOVUPD      Y6, (R10)(BX*1)
-	VMOVUPD      Y7, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y6, (R9)(SI*1)
+	VMOVUPD      Y7, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -17042,48 +17590,52 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPD      (R9), Y4
 	VMULPD       Y0, Y4, Y5
-	VMOVUPD      (R10)(BX*1), Y6
+	VMOVUPD      (R9)(SI*1), Y6
 	VFMADD231PD  Y1, Y6, Y5
 	VFMADD231PD  Y2, Y3, Y5
 	VSUBPD       Y4, Y5, Y3
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      Y3, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y3, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -17103,57 +17655,64 @@ TEXT ·avx2RowStepDistance4(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD (SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	VMOVUPD (DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMULPD       Y0, Y7, Y8
-	VMOVUPD      (CX)(BX*1), Y9
+	VMOVUPD      (CX)(SI*1), Y9
 	VFMADD231PD  Y1, Y9, Y8
 	VFMADD231PD  Y2, Y6, Y8
 	VSUBPD       Y7, Y8, Y6
 	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y6, (CX)(BX*1)
+	VMOVUPD      Y6, (CX)(SI*1)
 	VMOVUPD      Y8, Y7
 	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD (DI), Y6
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y6
 	VFMADD231PD  Y6, Y7, Y4
-	VBROADCASTSD (R8), Y6
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y6
 	VSUBPD       Y8, Y6, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -17179,45 +17738,52 @@ TEXT ·avx2RowStepDot4(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
-	VMOVUPD 32(DI), Y7
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y6
+	VMOVUPD 32(R8), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y13
-	VMOVUPD      32(CX)(BX*1), Y14
+	VMOVUPD      (CX)(SI*1), Y13
+	VMOVUPD      32(CX)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
@@ -17226,20 +17792,18 @@ loop3:
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
 	VMOVUPD      Y11, Y10
 	VMOVUPD      Y12, Y11
-	VFMADD231PD  (SI), Y8, Y10
-	VFMADD231PD  32(SI), Y9, Y11
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y8, Y10
+	VFMADD231PD  32(DI), Y9, Y11
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y8, Y11, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -17255,50 +17819,55 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y3
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y7
+	VMOVUPD      (CX)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y4, (CX)(SI*1)
 	VMOVUPD      Y6, Y5
-	VFMADD231PD  (SI), Y4, Y5
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y4, Y5
+	VBROADCASTSD (R9)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -17321,41 +17890,44 @@ TEXT ·avx2Read5(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y4
-	VMOVUPD     32(R10), Y5
-	VMOVUPD     64(R10), Y6
-	VMOVUPD     96(R10), Y7
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
-	VMOVUPD     64(R10)(BX*1), Y10
-	VMOVUPD     96(R10)(BX*1), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y4
+	VMOVUPD     32(R9), Y5
+	VMOVUPD     64(R9), Y6
+	VMOVUPD     96(R9), Y7
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
+	VMOVUPD     64(R9)(SI*1), Y10
+	VMOVUPD     96(R9)(SI*1), Y11
 	VMOVUPD     Y4, Y4
 	VMOVUPD     Y5, Y5
 	VMOVUPD     Y6, Y6
@@ -17364,14 +17936,13 @@ loop3:
 	VFMADD231PD Y1, Y9, Y5
 	VFMADD231PD Y2, Y10, Y6
 	VFMADD231PD Y3, Y11, Y7
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	VMOVUPD     Y6, 64(SI)
-	VMOVUPD     Y7, 96(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y4, (DI)
+	VMOVUPD     Y5, 32(DI)
+	VMOVUPD     Y6, 64(DI)
+	VMOVUPD     Y7, 96(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -17383,45 +17954,47 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y2
-	VMOVUPD     32(R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
-	VMOVUPD     32(R10)(BX*1), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y2
+	VMOVUPD     32(R9), Y3
+	VMOVUPD     (R9)(SI*1), Y4
+	VMOVUPD     32(R9)(SI*1), Y5
 	VMOVUPD     Y2, Y2
 	VMOVUPD     Y3, Y3
 	VFMADD231PD Y0, Y4, Y2
 	VFMADD231PD Y1, Y5, Y3
-	VMOVUPD     Y2, (SI)
-	VMOVUPD     Y3, 32(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y3, 32(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -17433,39 +18006,41 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y1
-	VMOVUPD     (R10)(BX*1), Y2
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y1
+	VMOVUPD     (R9)(SI*1), Y2
 	VMOVUPD     Y1, Y1
 	VFMADD231PD Y0, Y2, Y1
-	VMOVUPD     Y1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	VMOVUPD     Y1, (DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -17485,46 +18060,49 @@ TEXT ·avx2Step5(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	VMOVUPD 1024(SI), Y6
-	VMOVUPD 1056(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	VMOVUPD 1024(DI), Y6
+	VMOVUPD 1056(DI), Y7
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y10
-	VMOVUPD     32(R10), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y8
+	VMOVUPD     32(DI), Y9
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y10
+	VMOVUPD     32(R9), Y11
 	VMULPD      Y0, Y10, Y12
 	VMULPD      Y1, Y11, Y13
-	VMOVUPD     (R10)(BX*1), Y14
-	VMOVUPD     32(R10)(BX*1), Y15
+	VMOVUPD     (R9)(SI*1), Y14
+	VMOVUPD     32(R9)(SI*1), Y15
 	VFMADD231PD Y2, Y14, Y12
 	VFMADD231PD Y3, Y15, Y13
 	VFMADD231PD Y4, Y8, Y12
@@ -17539,13 +18117,12 @@ loop3:
 	VSUBPD      Y9, Y13, Y9
 	VSUBPD      Y10, Y8, Y10
 	VSUBPD      Y11, Y9, Y11
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y10, (R10)(BX*1)
-	VMOVUPD     Y11, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	VMOVUPD     Y10, (R9)(SI*1)
+	VMOVUPD     Y11, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -17557,38 +18134,41 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD 1024(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	VMOVUPD 1024(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y5
 	VMULPD      Y0, Y5, Y6
-	VMOVUPD     (R10)(BX*1), Y7
+	VMOVUPD     (R9)(SI*1), Y7
 	VFMADD231PD Y1, Y7, Y6
 	VFMADD231PD Y2, Y4, Y6
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
@@ -17596,11 +18176,10 @@ loop7:
 	VMINPD      Y3, Y4, Y4
 	VSUBPD      Y4, Y6, Y4
 	VSUBPD      Y5, Y4, Y5
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y5, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -17620,44 +18199,50 @@ TEXT ·avx2RowDot5(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      96(R10), Y11
-	VMOVUPD      (R10)(BX*1), Y12
-	VMOVUPD      32(R10)(BX*1), Y13
-	VMOVUPD      64(R10)(BX*1), Y14
-	VMOVUPD      96(R10)(BX*1), Y15
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y8
+	VMOVUPD      32(R9), Y9
+	VMOVUPD      64(R9), Y10
+	VMOVUPD      96(R9), Y11
+	VMOVUPD      (R9)(SI*1), Y12
+	VMOVUPD      32(R9)(SI*1), Y13
+	VMOVUPD      64(R9)(SI*1), Y14
+	VMOVUPD      96(R9)(SI*1), Y15
 	VMOVUPD      Y8, Y8
 	VMOVUPD      Y9, Y9
 	VMOVUPD      Y10, Y10
@@ -17666,15 +18251,13 @@ loop3:
 	VFMADD231PD  Y1, Y13, Y9
 	VFMADD231PD  Y2, Y14, Y10
 	VFMADD231PD  Y3, Y15, Y11
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VFMADD231PD  Y12, Y8, Y4
 	VFMADD231PD  Y12, Y9, Y5
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -17692,47 +18275,51 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y7
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y7
 	VMOVUPD      Y4, Y4
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y0, Y6, Y4
 	VFMADD231PD  Y1, Y7, Y5
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -17748,40 +18335,44 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y2
-	VMOVUPD      (R10)(BX*1), Y3
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      (R9)(SI*1), Y3
 	VMOVUPD      Y2, Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -17804,50 +18395,55 @@ TEXT ·avx2RowStep5(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	VMOVUPD 1024(SI), Y6
-	VMOVUPD 1056(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	VMOVUPD 1024(DI), Y6
+	VMOVUPD 1056(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y4, Y8, Y4
 	VMULPD  Y5, Y9, Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y8
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (R10)(BX*1), Y13
-	VMOVUPD      32(R10)(BX*1), Y14
+	VMOVUPD      (R9)(SI*1), Y13
+	VMOVUPD      32(R9)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
@@ -17862,13 +18458,12 @@ loop3:
 	VSUBPD       Y13, Y12, Y11
 	VSUBPD       Y9, Y8, Y9
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y11, 32(R10)
-	VMOVUPD      Y9, (R10)(BX*1)
-	VMOVUPD      Y10, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y11, 32(R9)
+	VMOVUPD      Y9, (R9)(SI*1)
+	VMOVUPD      Y10, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -17880,41 +18475,46 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD 1024(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	VMOVUPD 1024(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPD      (R9), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (R10)(BX*1), Y7
+	VMOVUPD      (R9)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
@@ -17922,11 +18522,10 @@ loop7:
 	VMINPD       Y3, Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VSUBPD       Y5, Y4, Y5
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -17946,40 +18545,50 @@ TEXT ·avx2RowStepDistance5(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD 1024(SI), Y3
-	VMOVUPD (SI), Y4
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y5
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	VMOVUPD 1024(DI), Y3
+	VMOVUPD (DI), Y4
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y5
 	VMULPD  Y2, Y5, Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y7
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y7
 	VMOVUPD      (CX), Y8
 	VMULPD       Y0, Y8, Y9
-	VMOVUPD      (CX)(BX*1), Y10
+	VMOVUPD      (CX)(SI*1), Y10
 	VFMADD231PD  Y1, Y10, Y9
 	VFMADD231PD  Y2, Y7, Y9
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y7
@@ -17988,20 +18597,17 @@ loop3:
 	VSUBPD       Y7, Y9, Y7
 	VSUBPD       Y8, Y7, Y8
 	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y8, (CX)(BX*1)
+	VMOVUPD      Y8, (CX)(SI*1)
 	VMOVUPD      Y7, Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y5
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y8
 	VSUBPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -18027,77 +18633,82 @@ TEXT ·avx2RowStepDot5(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
-	VMOVUPD 32(DI), Y7
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y6
+	VMOVUPD 32(R8), Y7
 	VMULPD  Y4, Y6, Y4
 	VMULPD  Y5, Y7, Y5
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y13
-	VMOVUPD      32(CX)(BX*1), Y14
+	VMOVUPD      (CX)(SI*1), Y13
+	VMOVUPD      32(CX)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
 	VFMADD231PD  Y5, Y8, Y12
-	VMOVUPD      1024(SI), Y8
+	VMOVUPD      1024(DI), Y8
 	VXORPD       c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD      1056(SI), Y13
+	VMOVUPD      1056(DI), Y13
 	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
 	VMAXPD       Y11, Y8, Y8
 	VMAXPD       Y12, Y13, Y13
-	VMINPD       1024(SI), Y8, Y8
-	VMINPD       1056(SI), Y13, Y13
+	VMINPD       1024(DI), Y8, Y8
+	VMINPD       1056(DI), Y13, Y13
 	VSUBPD       Y8, Y11, Y8
 	VSUBPD       Y13, Y12, Y11
 	VSUBPD       Y9, Y8, Y9
 	VSUBPD       Y10, Y11, Y10
 	VMOVUPD      Y8, (CX)
 	VMOVUPD      Y11, 32(CX)
-	VMOVUPD      Y9, (CX)(BX*1)
-	VMOVUPD      Y10, 32(CX)(BX*1)
+	VMOVUPD      Y9, (CX)(SI*1)
+	VMOVUPD      Y10, 32(CX)(SI*1)
 	VMOVUPD      Y8, Y8
 	VMOVUPD      Y11, Y11
-	VFMADD231PD  (SI), Y9, Y8
-	VFMADD231PD  32(SI), Y10, Y11
-	VBROADCASTSD (R8), Y9
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y9, Y8
+	VFMADD231PD  32(DI), Y10, Y11
+	VBROADCASTSD (R9)(DX*8), Y9
 	VFMADD231PD  Y9, Y8, Y6
 	VFMADD231PD  Y9, Y11, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -18113,55 +18724,60 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y3
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y3
 	VMULPD  Y2, Y3, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y7
+	VMOVUPD      (CX)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPD      1024(SI), Y4
+	VMOVUPD      1024(DI), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD       Y6, Y4, Y4
-	VMINPD       1024(SI), Y4, Y4
+	VMINPD       1024(DI), Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VSUBPD       Y5, Y4, Y5
 	VMOVUPD      Y4, (CX)
-	VMOVUPD      Y5, (CX)(BX*1)
+	VMOVUPD      Y5, (CX)(SI*1)
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  (SI), Y5, Y4
-	VBROADCASTSD (R8), Y5
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y5, Y4
+	VBROADCASTSD (R9)(DX*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -18184,39 +18800,41 @@ TEXT ·avx2Read6(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -18228,35 +18846,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -18268,33 +18888,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -18314,42 +18936,45 @@ TEXT ·avx2Step6(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y4
-	VMOVUPD 32(SI), Y5
-	VMOVUPD 64(SI), Y6
-	VMOVUPD 96(SI), Y7
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y8
-	VMOVUPD 32(R10), Y9
-	VMOVUPD 64(R10), Y10
-	VMOVUPD 96(R10), Y11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	VMOVUPD 64(DI), Y6
+	VMOVUPD 96(DI), Y7
+	ADDQ    SI, DI
+	VMOVUPD (R9), Y8
+	VMOVUPD 32(R9), Y9
+	VMOVUPD 64(R9), Y10
+	VMOVUPD 96(R9), Y11
 	VMULPD  Y0, Y8, Y8
 	VMULPD  Y1, Y9, Y9
 	VMULPD  Y2, Y10, Y10
@@ -18358,13 +18983,12 @@ loop3:
 	VADDPD  Y5, Y9, Y5
 	VADDPD  Y6, Y10, Y6
 	VADDPD  Y7, Y11, Y7
-	VMOVUPD Y4, (R10)
-	VMOVUPD Y5, 32(R10)
-	VMOVUPD Y6, 64(R10)
-	VMOVUPD Y7, 96(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	VMOVUPD Y6, 64(R9)
+	VMOVUPD Y7, 96(R9)
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -18376,45 +19000,47 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y2
-	VMOVUPD 32(SI), Y3
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y4
-	VMOVUPD 32(R10), Y5
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(DI), Y3
+	ADDQ    SI, DI
+	VMOVUPD (R9), Y4
+	VMOVUPD 32(R9), Y5
 	VMULPD  Y0, Y4, Y4
 	VMULPD  Y1, Y5, Y5
 	VADDPD  Y2, Y4, Y2
 	VADDPD  Y3, Y5, Y3
-	VMOVUPD Y2, (R10)
-	VMOVUPD Y3, 32(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	VMOVUPD Y2, (R9)
+	VMOVUPD Y3, 32(R9)
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -18426,39 +19052,41 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y1
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y2
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (DI), Y1
+	ADDQ    SI, DI
+	VMOVUPD (R9), Y2
 	VMULPD  Y0, Y2, Y2
 	VADDPD  Y1, Y2, Y1
-	VMOVUPD Y1, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	VMOVUPD Y1, (R9)
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -18478,42 +19106,46 @@ TEXT ·avx2RowDot6(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -18531,36 +19163,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -18576,33 +19212,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -18625,43 +19265,48 @@ TEXT ·avx2RowStep6(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 64(BX), Y2
-	VMOVUPD 96(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
-	VMOVUPD 64(BX), Y6
-	VMOVUPD 96(BX), Y7
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	VMOVUPD 96(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	VMOVUPD 64(SI), Y6
+	VMOVUPD 96(SI), Y7
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y9
-	VMOVUPD      32(R9), Y10
-	VMOVUPD      64(R9), Y11
-	VMOVUPD      96(R9), Y12
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y8
+	VMOVUPD      (R8), Y9
+	VMOVUPD      32(R8), Y10
+	VMOVUPD      64(R8), Y11
+	VMOVUPD      96(R8), Y12
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VMULPD       Y2, Y11, Y11
@@ -18674,13 +19319,12 @@ loop3:
 	VFMADD231PD  Y5, Y8, Y10
 	VFMADD231PD  Y6, Y8, Y11
 	VFMADD231PD  Y7, Y8, Y12
-	VMOVUPD      Y9, (R9)
-	VMOVUPD      Y10, 32(R9)
-	VMOVUPD      Y11, 64(R9)
-	VMOVUPD      Y12, 96(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R8)
+	VMOVUPD      Y10, 32(R8)
+	VMOVUPD      Y11, 64(R8)
+	VMOVUPD      Y12, 96(R8)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+128
@@ -18692,48 +19336,52 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	VMOVUPD 32(BX), Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y5
-	VMOVUPD      32(R9), Y6
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y4
+	VMOVUPD      (R8), Y5
+	VMOVUPD      32(R8), Y6
 	VMULPD       Y0, Y5, Y5
 	VMULPD       Y1, Y6, Y6
 	VMOVUPD      Y5, Y5
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y2, Y4, Y5
 	VFMADD231PD  Y3, Y4, Y6
-	VMOVUPD      Y5, (R9)
-	VMOVUPD      Y6, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      Y6, 32(R8)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+64
@@ -18745,41 +19393,45 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y3
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y2
+	VMOVUPD      (R8), Y3
 	VMULPD       Y0, Y3, Y3
 	VMOVUPD      Y3, Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	VMOVUPD      Y3, (R8)
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	CMPQ AX, $+32
@@ -18799,35 +19451,45 @@ TEXT ·avx2RowStepDistance6(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	VMOVUPD 32(BX), Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
@@ -18838,20 +19500,17 @@ loop3:
 	VFMADD231PD  Y3, Y8, Y10
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y4
 	VFMADD231PD  Y8, Y10, Y5
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VSUBPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y6
 	VSUBPD       Y10, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -18871,47 +19530,54 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VSUBPD       Y5, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -18937,32 +19603,39 @@ TEXT ·avx2RowStepDot6(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	VMOVUPD 32(BX), Y3
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y6
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMOVUPD      32(CX), Y8
 	VMULPD       Y0, Y7, Y7
@@ -18973,14 +19646,12 @@ loop3:
 	VFMADD231PD  Y3, Y6, Y8
 	VMOVUPD      Y7, (CX)
 	VMOVUPD      Y8, 32(CX)
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y7, Y4
 	VFMADD231PD  Y6, Y8, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -18996,41 +19667,46 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y1
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y1
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y3
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y3
 	VMOVUPD      (CX), Y4
 	VMULPD       Y0, Y4, Y4
 	VMOVUPD      Y4, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VMOVUPD      Y4, (CX)
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -19053,39 +19729,41 @@ TEXT ·avx2Read7(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -19097,35 +19775,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -19137,33 +19817,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -19183,38 +19865,41 @@ TEXT ·avx2Step7(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y4
-	VMOVUPD 32(SI), Y5
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y6
-	VMOVUPD 32(R10), Y7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	ADDQ    SI, DI
+	VMOVUPD (R9), Y6
+	VMOVUPD 32(R9), Y7
 	VMULPD  Y0, Y6, Y6
 	VMULPD  Y1, Y7, Y7
 	VXORPD  c8000000000000000<>+0(SB), Y2, Y8
@@ -19227,11 +19912,10 @@ loop3:
 	VSUBPD  Y9, Y7, Y7
 	VADDPD  Y4, Y6, Y4
 	VADDPD  Y5, Y7, Y5
-	VMOVUPD Y4, (R10)
-	VMOVUPD Y5, 32(R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	VMOVUPD Y4, (R9)
+	VMOVUPD Y5, 32(R9)
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+64
@@ -19243,44 +19927,46 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (SI), Y2
-	ADDQ    BX, SI
-	VMOVUPD (R10), Y3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (DI), Y2
+	ADDQ    SI, DI
+	VMOVUPD (R9), Y3
 	VMULPD  Y0, Y3, Y3
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y4
 	VMAXPD  Y3, Y4, Y4
 	VMINPD  Y1, Y4, Y4
 	VSUBPD  Y4, Y3, Y3
 	VADDPD  Y2, Y3, Y2
-	VMOVUPD Y2, (R10)
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	VMOVUPD Y2, (R9)
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+32
@@ -19300,42 +19986,46 @@ TEXT ·avx2RowDot7(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -19353,36 +20043,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -19398,33 +20092,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -19447,39 +20145,44 @@ TEXT ·avx2RowStep7(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y6
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y7
-	VMOVUPD      32(R9), Y8
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y6
+	VMOVUPD      (R8), Y7
+	VMOVUPD      32(R8), Y8
 	VMULPD       Y0, Y7, Y7
 	VMULPD       Y1, Y8, Y8
 	VXORPD       c8000000000000000<>+0(SB), Y2, Y9
@@ -19494,11 +20197,10 @@ loop3:
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  Y4, Y6, Y7
 	VFMADD231PD  Y5, Y6, Y8
-	VMOVUPD      Y7, (R9)
-	VMOVUPD      Y8, 32(R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	VMOVUPD      Y7, (R8)
+	VMOVUPD      Y8, 32(R8)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -19510,35 +20212,40 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	MOVQ    values+48(FP), BX
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VBROADCASTSD (BX), Y3
-	ADDQ         $+8, BX
-	VMOVUPD      (R9), Y4
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (SI)(DX*8), Y3
+	VMOVUPD      (R8), Y4
 	VMULPD       Y0, Y4, Y4
 	VXORPD       c8000000000000000<>+0(SB), Y1, Y5
 	VMAXPD       Y4, Y5, Y5
@@ -19546,10 +20253,9 @@ loop7:
 	VSUBPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VMOVUPD      Y4, (R9)
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R8)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -19569,37 +20275,47 @@ TEXT ·avx2RowStepDistance7(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y10
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
@@ -19618,20 +20334,17 @@ loop3:
 	VFMADD231PD  Y5, Y10, Y12
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VFMADD231PD  Y10, Y11, Y6
 	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD (DI), Y10
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y10
 	VSUBPD       Y11, Y10, Y11
 	VFMADD231PD  Y11, Y11, Y8
 	VSUBPD       Y12, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -19651,32 +20364,42 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    centre+80(FP), DI
+	MOVQ    centre+80(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y5
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VXORPD       c8000000000000000<>+0(SB), Y1, Y7
@@ -19686,17 +20409,14 @@ loop7:
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y2, Y5, Y6
 	VMOVUPD      Y6, (CX)
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (DI), Y5
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y5
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -19722,34 +20442,41 @@ TEXT ·avx2RowStepDot7(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 256(BX), Y2
-	VMOVUPD 288(BX), Y3
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y4
-	VMOVUPD 32(BX), Y5
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 256(SI), Y2
+	VMOVUPD 288(SI), Y3
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
@@ -19768,14 +20495,12 @@ loop3:
 	VFMADD231PD  Y5, Y8, Y10
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y6
 	VFMADD231PD  Y8, Y10, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -19791,30 +20516,37 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    coefficients+24(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 256(BX), Y1
-	MOVQ    slope+32(FP), BX
-	ADDQ    AX, BX
-	VMOVUPD (BX), Y2
-	MOVQ    values+48(FP), BX
-	MOVQ    next+56(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    coefficients+24(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 256(SI), Y1
+	MOVQ    slope+32(FP), SI
+	ADDQ    AX, SI
+	VMOVUPD (SI), Y2
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
+	MOVQ    next+56(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	VBROADCASTSD (SI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VXORPD       c8000000000000000<>+0(SB), Y1, Y6
@@ -19824,13 +20556,11 @@ loop7:
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -19853,41 +20583,44 @@ TEXT ·avx2Read8(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y4
-	VMOVUPD     32(R10), Y5
-	VMOVUPD     64(R10), Y6
-	VMOVUPD     96(R10), Y7
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
-	VMOVUPD     64(R10)(BX*1), Y10
-	VMOVUPD     96(R10)(BX*1), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y4
+	VMOVUPD     32(R9), Y5
+	VMOVUPD     64(R9), Y6
+	VMOVUPD     96(R9), Y7
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
+	VMOVUPD     64(R9)(SI*1), Y10
+	VMOVUPD     96(R9)(SI*1), Y11
 	VMOVUPD     Y4, Y4
 	VMOVUPD     Y5, Y5
 	VMOVUPD     Y6, Y6
@@ -19896,14 +20629,13 @@ loop3:
 	VFMADD231PD Y1, Y9, Y5
 	VFMADD231PD Y2, Y10, Y6
 	VFMADD231PD Y3, Y11, Y7
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	VMOVUPD     Y6, 64(SI)
-	VMOVUPD     Y7, 96(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y4, (DI)
+	VMOVUPD     Y5, 32(DI)
+	VMOVUPD     Y6, 64(DI)
+	VMOVUPD     Y7, 96(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -19915,45 +20647,47 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y2
-	VMOVUPD     32(R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
-	VMOVUPD     32(R10)(BX*1), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y2
+	VMOVUPD     32(R9), Y3
+	VMOVUPD     (R9)(SI*1), Y4
+	VMOVUPD     32(R9)(SI*1), Y5
 	VMOVUPD     Y2, Y2
 	VMOVUPD     Y3, Y3
 	VFMADD231PD Y0, Y4, Y2
 	VFMADD231PD Y1, Y5, Y3
-	VMOVUPD     Y2, (SI)
-	VMOVUPD     Y3, 32(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y3, 32(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -19965,39 +20699,41 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y1
-	VMOVUPD     (R10)(BX*1), Y2
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y1
+	VMOVUPD     (R9)(SI*1), Y2
 	VMOVUPD     Y1, Y1
 	VFMADD231PD Y0, Y2, Y1
-	VMOVUPD     Y1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	VMOVUPD     Y1, (DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -20017,40 +20753,43 @@ TEXT ·avx2Step8(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	VMOVUPD     32(SI), Y5
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y6
-	VMOVUPD     32(R10), Y7
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	VMOVUPD     32(DI), Y5
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y6
+	VMOVUPD     32(R9), Y7
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
 	VMOVUPD     Y6, Y10
 	VMOVUPD     Y7, Y11
 	VFMADD231PD Y0, Y8, Y10
@@ -20061,13 +20800,12 @@ loop3:
 	VADDPD      Y5, Y9, Y5
 	VSUBPD      Y6, Y4, Y6
 	VSUBPD      Y7, Y5, Y7
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, 32(R10)
-	VMOVUPD     Y6, (R10)(BX*1)
-	VMOVUPD     Y7, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y5, 32(R9)
+	VMOVUPD     Y6, (R9)(SI*1)
+	VMOVUPD     Y7, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -20079,45 +20817,47 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y2
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y2
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y3
+	VMOVUPD     (R9)(SI*1), Y4
 	VMOVUPD     Y3, Y5
 	VFMADD231PD Y0, Y4, Y5
 	VMULPD      Y1, Y5, Y4
 	VADDPD      Y2, Y4, Y2
 	VSUBPD      Y3, Y2, Y3
-	VMOVUPD     Y2, (R10)
-	VMOVUPD     Y3, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y2, (R9)
+	VMOVUPD     Y3, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -20137,44 +20877,50 @@ TEXT ·avx2RowDot8(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      96(R10), Y11
-	VMOVUPD      (R10)(BX*1), Y12
-	VMOVUPD      32(R10)(BX*1), Y13
-	VMOVUPD      64(R10)(BX*1), Y14
-	VMOVUPD      96(R10)(BX*1), Y15
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y8
+	VMOVUPD      32(R9), Y9
+	VMOVUPD      64(R9), Y10
+	VMOVUPD      96(R9), Y11
+	VMOVUPD      (R9)(SI*1), Y12
+	VMOVUPD      32(R9)(SI*1), Y13
+	VMOVUPD      64(R9)(SI*1), Y14
+	VMOVUPD      96(R9)(SI*1), Y15
 	VMOVUPD      Y8, Y8
 	VMOVUPD      Y9, Y9
 	VMOVUPD      Y10, Y10
@@ -20183,15 +20929,13 @@ loop3:
 	VFMADD231PD  Y1, Y13, Y9
 	VFMADD231PD  Y2, Y14, Y10
 	VFMADD231PD  Y3, Y15, Y11
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VFMADD231PD  Y12, Y8, Y4
 	VFMADD231PD  Y12, Y9, Y5
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -20209,47 +20953,51 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y7
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y7
 	VMOVUPD      Y4, Y4
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y0, Y6, Y4
 	VFMADD231PD  Y1, Y7, Y5
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -20265,40 +21013,44 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y2
-	VMOVUPD      (R10)(BX*1), Y3
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      (R9)(SI*1), Y3
 	VMOVUPD      Y2, Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -20321,42 +21073,47 @@ TEXT ·avx2RowStep8(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	VMOVUPD 32(SI), Y5
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
-	VMOVUPD      (R10)(BX*1), Y9
-	VMOVUPD      32(R10)(BX*1), Y10
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
+	VMOVUPD      (R9)(SI*1), Y9
+	VMOVUPD      32(R9)(SI*1), Y10
 	VMOVUPD      Y7, Y11
 	VMOVUPD      Y8, Y12
 	VFMADD231PD  Y0, Y9, Y11
@@ -20369,13 +21126,12 @@ loop3:
 	VFMADD231PD  Y5, Y6, Y10
 	VSUBPD       Y7, Y9, Y6
 	VSUBPD       Y8, Y10, Y7
-	VMOVUPD      Y9, (R10)
-	VMOVUPD      Y10, 32(R10)
-	VMOVUPD      Y6, (R10)(BX*1)
-	VMOVUPD      Y7, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R9)
+	VMOVUPD      Y10, 32(R9)
+	VMOVUPD      Y6, (R9)(SI*1)
+	VMOVUPD      Y7, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -20387,48 +21143,52 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y2
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y2
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
-	VMOVUPD      (R10)(BX*1), Y5
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPD      (R9), Y4
+	VMOVUPD      (R9)(SI*1), Y5
 	VMOVUPD      Y4, Y6
 	VFMADD231PD  Y0, Y5, Y6
 	VMULPD       Y1, Y6, Y5
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y2, Y3, Y5
 	VSUBPD       Y4, Y5, Y3
-	VMOVUPD      Y5, (R10)
-	VMOVUPD      Y3, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y3, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -20448,46 +21208,56 @@ TEXT ·avx2RowStepDistance8(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y2
-	VMOVUPD 32(DI), Y3
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
-	VMOVUPD      (CX)(BX*1), Y11
-	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      (CX)(SI*1), Y11
+	VMOVUPD      32(CX)(SI*1), Y12
 	VMOVUPD      Y9, Y13
 	VMOVUPD      Y10, Y14
 	VFMADD231PD  Y0, Y11, Y13
 	VFMADD231PD  Y1, Y12, Y14
-	VMULPD       512(SI), Y13, Y11
-	VMULPD       544(SI), Y14, Y12
+	VMULPD       512(DI), Y13, Y11
+	VMULPD       544(DI), Y14, Y12
 	VMOVUPD      Y11, Y11
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y2, Y8, Y11
@@ -20496,26 +21266,23 @@ loop3:
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
 	VMOVUPD      Y11, Y10
 	VMOVUPD      Y12, Y13
-	VFMADD231PD  (SI), Y8, Y10
-	VFMADD231PD  32(SI), Y9, Y13
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y8, Y10
+	VFMADD231PD  32(DI), Y9, Y13
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y8, Y13, Y5
-	VBROADCASTSD (R9), Y8
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y8
 	VSUBPD       Y11, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y6
 	VSUBPD       Y12, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -20535,55 +21302,62 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y1
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y1
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y2
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
-	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      (CX)(SI*1), Y6
 	VMOVUPD      Y5, Y7
 	VFMADD231PD  Y0, Y6, Y7
-	VMULPD       512(SI), Y7, Y6
+	VMULPD       512(DI), Y7, Y6
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y1, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y4, (CX)(SI*1)
 	VMOVUPD      Y6, Y5
-	VFMADD231PD  (SI), Y4, Y5
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y4, Y5
+	VBROADCASTSD (R9)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R9), Y4
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y4
 	VSUBPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y4, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -20609,39 +21383,46 @@ TEXT ·avx2RowStepDot8(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y4
-	VMOVUPD 32(DI), Y5
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
-	VMOVUPD      (CX)(BX*1), Y11
-	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      (CX)(SI*1), Y11
+	VMOVUPD      32(CX)(SI*1), Y12
 	VMOVUPD      Y9, Y13
 	VMOVUPD      Y10, Y14
 	VFMADD231PD  Y0, Y11, Y13
@@ -20656,20 +21437,18 @@ loop3:
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
 	VMOVUPD      Y11, Y10
 	VMOVUPD      Y12, Y11
-	VFMADD231PD  (SI), Y8, Y10
-	VFMADD231PD  32(SI), Y9, Y11
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y8, Y10
+	VFMADD231PD  32(DI), Y9, Y11
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y8, Y11, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -20685,33 +21464,40 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y2
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
-	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      (CX)(SI*1), Y6
 	VMOVUPD      Y5, Y7
 	VFMADD231PD  Y0, Y6, Y7
 	VMULPD       Y1, Y7, Y6
@@ -20719,16 +21505,14 @@ loop7:
 	VFMADD231PD  Y2, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y4, (CX)(SI*1)
 	VMOVUPD      Y6, Y5
-	VFMADD231PD  (SI), Y4, Y5
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y4, Y5
+	VBROADCASTSD (R9)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -20751,41 +21535,44 @@ TEXT ·avx2Read9(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y4
-	VMOVUPD     32(R10), Y5
-	VMOVUPD     64(R10), Y6
-	VMOVUPD     96(R10), Y7
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
-	VMOVUPD     64(R10)(BX*1), Y10
-	VMOVUPD     96(R10)(BX*1), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y4
+	VMOVUPD     32(R9), Y5
+	VMOVUPD     64(R9), Y6
+	VMOVUPD     96(R9), Y7
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
+	VMOVUPD     64(R9)(SI*1), Y10
+	VMOVUPD     96(R9)(SI*1), Y11
 	VMOVUPD     Y4, Y4
 	VMOVUPD     Y5, Y5
 	VMOVUPD     Y6, Y6
@@ -20794,14 +21581,13 @@ loop3:
 	VFMADD231PD Y1, Y9, Y5
 	VFMADD231PD Y2, Y10, Y6
 	VFMADD231PD Y3, Y11, Y7
-	VMOVUPD     Y4, (SI)
-	VMOVUPD     Y5, 32(SI)
-	VMOVUPD     Y6, 64(SI)
-	VMOVUPD     Y7, 96(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y4, (DI)
+	VMOVUPD     Y5, 32(DI)
+	VMOVUPD     Y6, 64(DI)
+	VMOVUPD     Y7, 96(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+128
@@ -20813,45 +21599,47 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y2
-	VMOVUPD     32(R10), Y3
-	VMOVUPD     (R10)(BX*1), Y4
-	VMOVUPD     32(R10)(BX*1), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y2
+	VMOVUPD     32(R9), Y3
+	VMOVUPD     (R9)(SI*1), Y4
+	VMOVUPD     32(R9)(SI*1), Y5
 	VMOVUPD     Y2, Y2
 	VMOVUPD     Y3, Y3
 	VFMADD231PD Y0, Y4, Y2
 	VFMADD231PD Y1, Y5, Y3
-	VMOVUPD     Y2, (SI)
-	VMOVUPD     Y3, 32(SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y3, 32(DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+64
@@ -20863,39 +21651,41 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    out+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    out+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (R10), Y1
-	VMOVUPD     (R10)(BX*1), Y2
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (R9), Y1
+	VMOVUPD     (R9)(SI*1), Y2
 	VMOVUPD     Y1, Y1
 	VFMADD231PD Y0, Y2, Y1
-	VMOVUPD     Y1, (SI)
-	ADDQ        BX, SI
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop11
+	VMOVUPD     Y1, (DI)
+	ADDQ        SI, DI
+	ADDQ        $+1, DX
+	JNZ         loop11
 
 done12:
 	CMPQ AX, $+32
@@ -20915,42 +21705,45 @@ TEXT ·avx2Step9(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
-	VMOVUPD     (R10)(BX*1), Y10
-	VMOVUPD     32(R10)(BX*1), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
+	VMOVUPD     (R9)(SI*1), Y10
+	VMOVUPD     32(R9)(SI*1), Y11
 	VMOVUPD     Y8, Y12
 	VMOVUPD     Y9, Y13
 	VFMADD231PD Y0, Y10, Y12
@@ -20969,13 +21762,12 @@ loop3:
 	VADDPD      Y7, Y11, Y7
 	VSUBPD      Y8, Y6, Y8
 	VSUBPD      Y9, Y7, Y9
-	VMOVUPD     Y6, (R10)
-	VMOVUPD     Y7, 32(R10)
-	VMOVUPD     Y8, (R10)(BX*1)
-	VMOVUPD     Y9, 32(R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y6, (R9)
+	VMOVUPD     Y7, 32(R9)
+	VMOVUPD     Y8, (R9)(SI*1)
+	VMOVUPD     Y9, 32(R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -20987,36 +21779,39 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
-	VMOVUPD     (R10)(BX*1), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
+	VMOVUPD     (R9)(SI*1), Y5
 	VMOVUPD     Y4, Y6
 	VFMADD231PD Y0, Y5, Y6
 	VMULPD      Y1, Y6, Y5
@@ -21026,11 +21821,10 @@ loop7:
 	VSUBPD      Y6, Y5, Y5
 	VADDPD      Y3, Y5, Y3
 	VSUBPD      Y4, Y3, Y4
-	VMOVUPD     Y3, (R10)
-	VMOVUPD     Y4, (R10)(BX*1)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y3, (R9)
+	VMOVUPD     Y4, (R9)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -21050,44 +21844,50 @@ TEXT ·avx2RowDot9(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	VMOVUPD 96(SI), Y3
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y4
 	VMOVUPD c0000000000000000<>+0(SB), Y5
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	VMOVUPD      64(R10), Y10
-	VMOVUPD      96(R10), Y11
-	VMOVUPD      (R10)(BX*1), Y12
-	VMOVUPD      32(R10)(BX*1), Y13
-	VMOVUPD      64(R10)(BX*1), Y14
-	VMOVUPD      96(R10)(BX*1), Y15
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y8
+	VMOVUPD      32(R9), Y9
+	VMOVUPD      64(R9), Y10
+	VMOVUPD      96(R9), Y11
+	VMOVUPD      (R9)(SI*1), Y12
+	VMOVUPD      32(R9)(SI*1), Y13
+	VMOVUPD      64(R9)(SI*1), Y14
+	VMOVUPD      96(R9)(SI*1), Y15
 	VMOVUPD      Y8, Y8
 	VMOVUPD      Y9, Y9
 	VMOVUPD      Y10, Y10
@@ -21096,15 +21896,13 @@ loop3:
 	VFMADD231PD  Y1, Y13, Y9
 	VFMADD231PD  Y2, Y14, Y10
 	VFMADD231PD  Y3, Y15, Y11
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VFMADD231PD  Y12, Y8, Y4
 	VFMADD231PD  Y12, Y9, Y5
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -21122,47 +21920,51 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y4
-	VMOVUPD      32(R10), Y5
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y7
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y4
+	VMOVUPD      32(R9), Y5
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y7
 	VMOVUPD      Y4, Y4
 	VMOVUPD      Y5, Y5
 	VFMADD231PD  Y0, Y6, Y4
 	VFMADD231PD  Y1, Y7, Y5
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -21178,40 +21980,44 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	MOVQ    values+48(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done12
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VMOVUPD      (R10), Y2
-	VMOVUPD      (R10)(BX*1), Y3
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VMOVUPD      (R9), Y2
+	VMOVUPD      (R9)(SI*1), Y3
 	VMOVUPD      Y2, Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -21234,44 +22040,49 @@ TEXT ·avx2RowStep9(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	VMOVUPD 768(SI), Y4
-	VMOVUPD 800(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	VMOVUPD 768(DI), Y4
+	VMOVUPD 800(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
-	VMOVUPD      (R10)(BX*1), Y11
-	VMOVUPD      32(R10)(BX*1), Y12
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y8
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
+	VMOVUPD      (R9)(SI*1), Y11
+	VMOVUPD      32(R9)(SI*1), Y12
 	VMOVUPD      Y9, Y13
 	VMOVUPD      Y10, Y14
 	VFMADD231PD  Y0, Y11, Y13
@@ -21292,13 +22103,12 @@ loop3:
 	VFMADD231PD  Y7, Y8, Y12
 	VSUBPD       Y9, Y11, Y8
 	VSUBPD       Y10, Y12, Y9
-	VMOVUPD      Y11, (R10)
-	VMOVUPD      Y12, 32(R10)
-	VMOVUPD      Y8, (R10)(BX*1)
-	VMOVUPD      Y9, 32(R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y11, (R9)
+	VMOVUPD      Y12, 32(R9)
+	VMOVUPD      Y8, (R9)(SI*1)
+	VMOVUPD      Y9, 32(R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -21310,38 +22120,43 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
-	VMOVUPD      (R10)(BX*1), Y6
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPD      (R9), Y5
+	VMOVUPD      (R9)(SI*1), Y6
 	VMOVUPD      Y5, Y7
 	VFMADD231PD  Y0, Y6, Y7
 	VMULPD       Y1, Y7, Y6
@@ -21352,11 +22167,10 @@ loop7:
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y3, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
-	VMOVUPD      Y6, (R10)
-	VMOVUPD      Y4, (R10)(BX*1)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y6, (R9)
+	VMOVUPD      Y4, (R9)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -21376,37 +22190,47 @@ TEXT ·avx2RowStepDistance9(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	VMOVUPD 768(SI), Y2
-	VMOVUPD (SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	VMOVUPD 768(DI), Y2
+	VMOVUPD (DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y7
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y7
 	VMOVUPD      (CX), Y8
-	VMOVUPD      (CX)(BX*1), Y9
+	VMOVUPD      (CX)(SI*1), Y9
 	VMOVUPD      Y8, Y10
 	VFMADD231PD  Y0, Y9, Y10
 	VMULPD       Y1, Y10, Y9
@@ -21418,20 +22242,17 @@ loop3:
 	VFMADD231PD  Y4, Y7, Y9
 	VSUBPD       Y8, Y9, Y7
 	VMOVUPD      Y9, (CX)
-	VMOVUPD      Y7, (CX)(BX*1)
+	VMOVUPD      Y7, (CX)(SI*1)
 	VMOVUPD      Y9, Y8
 	VFMADD231PD  Y3, Y7, Y8
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y7
 	VFMADD231PD  Y7, Y8, Y5
-	VBROADCASTSD (R8), Y7
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y7
 	VSUBPD       Y9, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -21457,53 +22278,60 @@ TEXT ·avx2RowStepDot9(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 288(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 544(SI), Y3
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y4
-	VMOVUPD 32(DI), Y5
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 288(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 544(DI), Y3
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
-	VMOVUPD      (CX)(BX*1), Y11
-	VMOVUPD      32(CX)(BX*1), Y12
+	VMOVUPD      (CX)(SI*1), Y11
+	VMOVUPD      32(CX)(SI*1), Y12
 	VMOVUPD      Y9, Y13
 	VMOVUPD      Y10, Y14
 	VFMADD231PD  Y0, Y11, Y13
 	VFMADD231PD  Y1, Y12, Y14
 	VMULPD       Y2, Y13, Y11
 	VMULPD       Y3, Y14, Y12
-	VMOVUPD      768(SI), Y13
+	VMOVUPD      768(DI), Y13
 	VXORPD       c8000000000000000<>+0(SB), Y13, Y13
-	VMOVUPD      800(SI), Y14
+	VMOVUPD      800(DI), Y14
 	VXORPD       c8000000000000000<>+0(SB), Y14, Y14
 	VMAXPD       Y11, Y13, Y13
 	VMAXPD       Y12, Y14, Y14
-	VMINPD       768(SI), Y13, Y13
-	VMINPD       800(SI), Y14, Y14
+	VMINPD       768(DI), Y13, Y13
+	VMINPD       800(DI), Y14, Y14
 	VSUBPD       Y13, Y11, Y11
 	VSUBPD       Y14, Y12, Y12
 	VMOVUPD      Y11, Y11
@@ -21514,20 +22342,18 @@ loop3:
 	VSUBPD       Y10, Y12, Y9
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VMOVUPD      Y9, 32(CX)(BX*1)
+	VMOVUPD      Y8, (CX)(SI*1)
+	VMOVUPD      Y9, 32(CX)(SI*1)
 	VMOVUPD      Y11, Y10
 	VMOVUPD      Y12, Y11
-	VFMADD231PD  (SI), Y8, Y10
-	VFMADD231PD  32(SI), Y9, Y11
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y8, Y10
+	VFMADD231PD  32(DI), Y9, Y11
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y8, Y11, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -21543,55 +22369,60 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD 256(SI), Y0
-	VMOVUPD 512(SI), Y1
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	VMOVUPD 256(DI), Y0
+	VMOVUPD 512(DI), Y1
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y2
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VMOVUPD      (CX), Y5
-	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      (CX)(SI*1), Y6
 	VMOVUPD      Y5, Y7
 	VFMADD231PD  Y0, Y6, Y7
 	VMULPD       Y1, Y7, Y6
-	VMOVUPD      768(SI), Y7
+	VMOVUPD      768(DI), Y7
 	VXORPD       c8000000000000000<>+0(SB), Y7, Y7
 	VMAXPD       Y6, Y7, Y7
-	VMINPD       768(SI), Y7, Y7
+	VMINPD       768(DI), Y7, Y7
 	VSUBPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y2, Y4, Y6
 	VSUBPD       Y5, Y6, Y4
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y4, (CX)(BX*1)
+	VMOVUPD      Y4, (CX)(SI*1)
 	VMOVUPD      Y6, Y5
-	VFMADD231PD  (SI), Y4, Y5
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
+	VFMADD231PD  (DI), Y4, Y5
+	VBROADCASTSD (R9)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -21614,39 +22445,41 @@ TEXT ·avx2Read10(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -21658,35 +22491,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -21698,33 +22533,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -21744,49 +22581,52 @@ TEXT ·avx2Step10(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y10
-	ADDQ        BX, SI
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y10
+	ADDQ        SI, DI
 	VMULPD      Y0, Y10, Y10
-	VMOVUPD     (R10), Y11
+	VMOVUPD     (R9), Y11
 	VFMADD231PD Y1, Y11, Y10
-	VMOVUPD     (R10)(BX*1), Y12
+	VMOVUPD     (R9)(SI*1), Y12
 	VMULPD      Y2, Y12, Y12
 	VFMADD231PD Y3, Y10, Y12
 	VMULPD      Y10, Y10, Y10
-	VMOVUPD     (R10)(BX*2), Y13
+	VMOVUPD     (R9)(SI*2), Y13
 	VMULPD      Y4, Y13, Y13
 	VFMADD231PD Y5, Y10, Y13
 	VMULPD      Y6, Y13, Y10
@@ -21796,12 +22636,11 @@ loop3:
 	VMULPD      Y12, Y10, Y10
 	VMOVUPD     Y11, Y11
 	VFMADD231PD Y9, Y10, Y11
-	VMOVUPD     Y12, (R10)(BX*1)
-	VMOVUPD     Y13, (R10)(BX*2)
-	VMOVUPD     Y11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y12, (R9)(SI*1)
+	VMOVUPD     Y13, (R9)(SI*2)
+	VMOVUPD     Y11, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+32
@@ -21821,42 +22660,46 @@ TEXT ·avx2RowDot10(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -21874,36 +22717,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -21919,33 +22766,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -21968,52 +22819,57 @@ TEXT ·avx2RowStep10(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y10
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y10
 	VMULPD  Y0, Y10, Y0
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y10
 	VMULPD       Y0, Y10, Y10
-	VMOVUPD      (R10), Y11
+	VMOVUPD      (R9), Y11
 	VFMADD231PD  Y1, Y11, Y10
-	VMOVUPD      (R10)(BX*1), Y12
+	VMOVUPD      (R9)(SI*1), Y12
 	VMULPD       Y2, Y12, Y12
 	VFMADD231PD  Y3, Y10, Y12
 	VMULPD       Y10, Y10, Y10
-	VMOVUPD      (R10)(BX*2), Y13
+	VMOVUPD      (R9)(SI*2), Y13
 	VMULPD       Y4, Y13, Y13
 	VFMADD231PD  Y5, Y10, Y13
 	VMULPD       Y6, Y13, Y10
@@ -22023,12 +22879,11 @@ loop3:
 	VMULPD       Y12, Y10, Y10
 	VMOVUPD      Y11, Y11
 	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      Y12, (R10)(BX*1)
-	VMOVUPD      Y13, (R10)(BX*2)
-	VMOVUPD      Y11, (R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y12, (R9)(SI*1)
+	VMOVUPD      Y13, (R9)(SI*2)
+	VMOVUPD      Y11, (R9)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+32
@@ -22048,50 +22903,60 @@ TEXT ·avx2RowStepDistance10(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y10
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y10
 	VMULPD  Y0, Y10, Y0
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y10
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y11
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VMULPD       Y0, Y12, Y12
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y1, Y13, Y12
-	VMOVUPD      (CX)(BX*1), Y14
+	VMOVUPD      (CX)(SI*1), Y14
 	VMULPD       Y2, Y14, Y14
 	VFMADD231PD  Y3, Y12, Y14
 	VMULPD       Y12, Y12, Y12
-	VMOVUPD      (CX)(BX*2), Y15
+	VMOVUPD      (CX)(SI*2), Y15
 	VMULPD       Y4, Y15, Y15
 	VFMADD231PD  Y5, Y12, Y15
 	VMULPD       Y6, Y15, Y12
@@ -22101,20 +22966,17 @@ loop3:
 	VMULPD       Y14, Y12, Y12
 	VMOVUPD      Y13, Y13
 	VFMADD231PD  Y9, Y12, Y13
-	VMOVUPD      Y14, (CX)(BX*1)
-	VMOVUPD      Y15, (CX)(BX*2)
+	VMOVUPD      Y14, (CX)(SI*1)
+	VMOVUPD      Y15, (CX)(SI*2)
 	VMOVUPD      Y13, (CX)
-	VBROADCASTSD (DI), Y12
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y12
 	VFMADD231PD  Y12, Y13, Y10
-	VBROADCASTSD (R8), Y12
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y12
 	VSUBPD       Y13, Y12, Y12
 	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -22140,48 +23002,55 @@ TEXT ·avx2RowStepDot10(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y10
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y10
 	VMULPD  Y0, Y10, Y0
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y10
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y11
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y11
 	VMULPD       Y0, Y11, Y11
 	VMOVUPD      (CX), Y12
 	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y13
 	VMULPD       Y2, Y13, Y13
 	VFMADD231PD  Y3, Y11, Y13
 	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (CX)(BX*2), Y14
+	VMOVUPD      (CX)(SI*2), Y14
 	VMULPD       Y4, Y14, Y14
 	VFMADD231PD  Y5, Y11, Y14
 	VMULPD       Y6, Y14, Y11
@@ -22191,16 +23060,14 @@ loop3:
 	VMULPD       Y13, Y11, Y11
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y9, Y11, Y12
-	VMOVUPD      Y13, (CX)(BX*1)
-	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y13, (CX)(SI*1)
+	VMOVUPD      Y14, (CX)(SI*2)
 	VMOVUPD      Y12, (CX)
-	VBROADCASTSD (DI), Y11
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y11
 	VFMADD231PD  Y11, Y12, Y10
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -22223,39 +23090,41 @@ TEXT ·avx2Read11(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -22267,35 +23136,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -22307,33 +23178,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -22353,50 +23226,53 @@ TEXT ·avx2Step11(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	VMOVUPD 2560(SI), Y10
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	VMOVUPD 2560(DI), Y10
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y11
-	ADDQ        BX, SI
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y11
+	ADDQ        SI, DI
 	VMULPD      Y0, Y11, Y11
-	VMOVUPD     (R10), Y12
+	VMOVUPD     (R9), Y12
 	VFMADD231PD Y1, Y12, Y11
-	VMOVUPD     (R10)(BX*1), Y13
+	VMOVUPD     (R9)(SI*1), Y13
 	VMULPD      Y2, Y13, Y13
 	VFMADD231PD Y3, Y11, Y13
 	VMULPD      Y11, Y11, Y11
-	VMOVUPD     (R10)(BX*2), Y14
+	VMOVUPD     (R9)(SI*2), Y14
 	VMULPD      Y4, Y14, Y14
 	VFMADD231PD Y5, Y11, Y14
 	VMULPD      Y6, Y14, Y11
@@ -22411,12 +23287,11 @@ loop3:
 	VMAXPD      Y12, Y15, Y15
 	VMINPD      Y11, Y15, Y11
 	VSUBPD      Y11, Y12, Y11
-	VMOVUPD     Y13, (R10)(BX*1)
-	VMOVUPD     Y14, (R10)(BX*2)
-	VMOVUPD     Y11, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y13, (R9)(SI*1)
+	VMOVUPD     Y14, (R9)(SI*2)
+	VMOVUPD     Y11, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+32
@@ -22436,42 +23311,46 @@ TEXT ·avx2RowDot11(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -22489,36 +23368,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -22534,33 +23417,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -22583,53 +23470,58 @@ TEXT ·avx2RowStep11(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	VMOVUPD 2560(SI), Y10
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y11
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	VMOVUPD 2560(DI), Y10
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y11
 	VMULPD  Y0, Y11, Y0
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y11
-	ADDQ         $+8, SI
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y11
 	VMULPD       Y0, Y11, Y11
-	VMOVUPD      (R10), Y12
+	VMOVUPD      (R9), Y12
 	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (R10)(BX*1), Y13
+	VMOVUPD      (R9)(SI*1), Y13
 	VMULPD       Y2, Y13, Y13
 	VFMADD231PD  Y3, Y11, Y13
 	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (R10)(BX*2), Y14
+	VMOVUPD      (R9)(SI*2), Y14
 	VMULPD       Y4, Y14, Y14
 	VFMADD231PD  Y5, Y11, Y14
 	VMULPD       Y6, Y14, Y11
@@ -22644,12 +23536,11 @@ loop3:
 	VMAXPD       Y12, Y15, Y15
 	VMINPD       Y11, Y15, Y11
 	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      Y13, (R10)(BX*1)
-	VMOVUPD      Y14, (R10)(BX*2)
-	VMOVUPD      Y11, (R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y13, (R9)(SI*1)
+	VMOVUPD      Y14, (R9)(SI*2)
+	VMOVUPD      Y11, (R9)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+32
@@ -22669,49 +23560,59 @@ TEXT ·avx2RowStepDistance11(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y9
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y9
 	VMULPD  Y0, Y9, Y0
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y10
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y11
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y11
 	VMULPD       Y0, Y11, Y11
 	VMOVUPD      (CX), Y12
 	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y13
 	VMULPD       Y2, Y13, Y13
 	VFMADD231PD  Y3, Y11, Y13
 	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (CX)(BX*2), Y14
+	VMOVUPD      (CX)(SI*2), Y14
 	VMULPD       Y4, Y14, Y14
 	VFMADD231PD  Y5, Y11, Y14
 	VMULPD       Y6, Y14, Y11
@@ -22720,26 +23621,23 @@ loop3:
 	VDIVPD       Y11, Y7, Y11
 	VMULPD       Y13, Y11, Y15
 	VMOVUPD      Y12, Y12
-	VFMADD231PD  2304(SI), Y15, Y12
-	VMULPD       2560(SI), Y11, Y11
+	VFMADD231PD  2304(DI), Y15, Y12
+	VMULPD       2560(DI), Y11, Y11
 	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
 	VMAXPD       Y12, Y15, Y15
 	VMINPD       Y11, Y15, Y11
 	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      Y13, (CX)(BX*1)
-	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y13, (CX)(SI*1)
+	VMOVUPD      Y14, (CX)(SI*2)
 	VMOVUPD      Y11, (CX)
-	VBROADCASTSD (R8), Y12
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y12
 	VFMADD231PD  Y12, Y11, Y9
-	VBROADCASTSD (R9), Y12
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y12
 	VSUBPD       Y11, Y12, Y11
 	VFMADD231PD  Y11, Y11, Y10
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -22765,48 +23663,55 @@ TEXT ·avx2RowStepDot11(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	VMOVUPD 1024(SI), Y4
-	VMOVUPD 1280(SI), Y5
-	VMOVUPD 1536(SI), Y6
-	VMOVUPD 1792(SI), Y7
-	VMOVUPD 2048(SI), Y8
-	VMOVUPD 2304(SI), Y9
-	MOVQ    slope+32(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
 	ADDQ    AX, DI
-	VMOVUPD (DI), Y10
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	VMOVUPD 1024(DI), Y4
+	VMOVUPD 1280(DI), Y5
+	VMOVUPD 1536(DI), Y6
+	VMOVUPD 1792(DI), Y7
+	VMOVUPD 2048(DI), Y8
+	VMOVUPD 2304(DI), Y9
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y10
 	VMULPD  Y0, Y10, Y0
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y10
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y11
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y11
 	VMULPD       Y0, Y11, Y11
 	VMOVUPD      (CX), Y12
 	VFMADD231PD  Y1, Y12, Y11
-	VMOVUPD      (CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y13
 	VMULPD       Y2, Y13, Y13
 	VFMADD231PD  Y3, Y11, Y13
 	VMULPD       Y11, Y11, Y11
-	VMOVUPD      (CX)(BX*2), Y14
+	VMOVUPD      (CX)(SI*2), Y14
 	VMULPD       Y4, Y14, Y14
 	VFMADD231PD  Y5, Y11, Y14
 	VMULPD       Y6, Y14, Y11
@@ -22816,21 +23721,19 @@ loop3:
 	VMULPD       Y13, Y11, Y15
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y9, Y15, Y12
-	VMULPD       2560(SI), Y11, Y11
+	VMULPD       2560(DI), Y11, Y11
 	VXORPD       c8000000000000000<>+0(SB), Y11, Y15
 	VMAXPD       Y12, Y15, Y15
 	VMINPD       Y11, Y15, Y11
 	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      Y13, (CX)(BX*1)
-	VMOVUPD      Y14, (CX)(BX*2)
+	VMOVUPD      Y13, (CX)(SI*1)
+	VMOVUPD      Y14, (CX)(SI*2)
 	VMOVUPD      Y11, (CX)
-	VBROADCASTSD (R8), Y12
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y12
 	VFMADD231PD  Y12, Y11, Y10
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -22853,39 +23756,41 @@ TEXT ·avx2Read12(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -22897,35 +23802,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -22937,33 +23844,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -22983,53 +23892,55 @@ TEXT ·avx2Step12(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
 	VMULPD      Y0, Y8, Y8
 	VMULPD      Y1, Y9, Y9
 	VFMADD231PD Y2, Y6, Y8
 	VFMADD231PD Y3, Y7, Y9
-	VMOVUPD     (R10)(BX*1), Y6
-	VMOVUPD     32(R10)(BX*1), Y7
+	VMOVUPD     (R9)(SI*1), Y6
+	VMOVUPD     32(R9)(SI*1), Y7
 	VFMADD231PD Y4, Y6, Y8
 	VFMADD231PD Y5, Y7, Y9
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -23041,43 +23952,45 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
 	VMULPD      Y0, Y4, Y4
 	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     (R10)(BX*1), Y3
+	VMOVUPD     (R9)(SI*1), Y3
 	VFMADD231PD Y2, Y3, Y4
-	VMOVUPD     Y4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -23097,42 +24010,46 @@ TEXT ·avx2RowDot12(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -23150,36 +24067,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -23195,33 +24116,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -23244,57 +24169,61 @@ TEXT ·avx2RowStep12(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
 	VMULPD       Y0, Y7, Y7
 	VMULPD       Y1, Y8, Y8
 	VFMADD231PD  Y2, Y6, Y7
 	VFMADD231PD  Y3, Y6, Y8
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y9
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y9
 	VFMADD231PD  Y4, Y6, Y7
 	VFMADD231PD  Y5, Y9, Y8
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      Y8, 32(R9)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -23306,46 +24235,50 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPD      (R9), Y4
 	VMULPD       Y0, Y4, Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      (R10)(BX*1), Y3
+	VMOVUPD      (R9)(SI*1), Y3
 	VFMADD231PD  Y2, Y3, Y4
-	VMOVUPD      Y4, (R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -23365,68 +24298,75 @@ TEXT ·avx2RowStepDistance12(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
 	VMULPD       Y1, Y12, Y12
 	VFMADD231PD  Y2, Y10, Y11
 	VFMADD231PD  Y3, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y10
-	VMOVUPD      32(CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y10
+	VMOVUPD      32(CX)(SI*1), Y13
 	VFMADD231PD  Y4, Y10, Y11
 	VFMADD231PD  Y5, Y13, Y12
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VBROADCASTSD (DI), Y10
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y10
 	VFMADD231PD  Y10, Y11, Y6
 	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y10
 	VSUBPD       Y11, Y10, Y11
 	VFMADD231PD  Y11, Y11, Y8
 	VSUBPD       Y12, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -23446,52 +24386,59 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y5
+	VMOVUPD      (CX)(SI*1), Y5
 	VFMADD231PD  Y2, Y5, Y6
 	VMOVUPD      Y6, (CX)
-	VBROADCASTSD (DI), Y5
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y5
 	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R8), Y5
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y5
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -23517,59 +24464,64 @@ TEXT ·avx2RowStepDot12(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VFMADD231PD  Y2, Y8, Y9
 	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (CX)(BX*1), Y8
-	VMOVUPD      32(CX)(BX*1), Y11
+	VMOVUPD      (CX)(SI*1), Y8
+	VMOVUPD      32(CX)(SI*1), Y11
 	VFMADD231PD  Y4, Y8, Y9
 	VFMADD231PD  Y5, Y11, Y10
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y6
 	VFMADD231PD  Y8, Y10, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -23585,46 +24537,51 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (CX)(BX*1), Y4
+	VMOVUPD      (CX)(SI*1), Y4
 	VFMADD231PD  Y2, Y4, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -23647,39 +24604,41 @@ TEXT ·avx2Read13(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -23691,35 +24650,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -23731,33 +24692,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -23777,48 +24740,51 @@ TEXT ·avx2Step13(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y10
-	VMOVUPD     32(R10), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y8
+	VMOVUPD     32(DI), Y9
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y10
+	VMOVUPD     32(R9), Y11
 	VMULPD      Y0, Y10, Y10
 	VMULPD      Y1, Y11, Y11
 	VFMADD231PD Y2, Y8, Y10
 	VFMADD231PD Y3, Y9, Y11
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
 	VFMADD231PD Y4, Y8, Y10
 	VFMADD231PD Y5, Y9, Y11
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y8
@@ -23829,11 +24795,10 @@ loop3:
 	VMINPD      Y7, Y9, Y9
 	VSUBPD      Y8, Y10, Y8
 	VSUBPD      Y9, Y11, Y9
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -23845,48 +24810,50 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD231PD Y1, Y4, Y5
-	VMOVUPD     (R10)(BX*1), Y4
+	VMOVUPD     (R9)(SI*1), Y4
 	VFMADD231PD Y2, Y4, Y5
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
 	VMAXPD      Y5, Y4, Y4
 	VMINPD      Y3, Y4, Y4
 	VSUBPD      Y4, Y5, Y4
-	VMOVUPD     Y4, (R10)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -23906,42 +24873,46 @@ TEXT ·avx2RowDot13(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -23959,36 +24930,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -24004,33 +24979,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -24053,52 +25032,57 @@ TEXT ·avx2RowStep13(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y8
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VFMADD231PD  Y2, Y8, Y9
 	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (R10)(BX*1), Y8
-	VMOVUPD      32(R10)(BX*1), Y11
+	VMOVUPD      (R9)(SI*1), Y8
+	VMOVUPD      32(R9)(SI*1), Y11
 	VFMADD231PD  Y4, Y8, Y9
 	VFMADD231PD  Y5, Y11, Y10
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y8
@@ -24109,11 +25093,10 @@ loop3:
 	VMINPD       Y7, Y11, Y11
 	VSUBPD       Y8, Y9, Y8
 	VSUBPD       Y11, Y10, Y9
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, 32(R9)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -24125,51 +25108,55 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPD      (R9), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (R10)(BX*1), Y4
+	VMOVUPD      (R9)(SI*1), Y4
 	VFMADD231PD  Y2, Y4, Y5
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
 	VMAXPD       Y5, Y4, Y4
 	VMINPD       Y3, Y4, Y4
 	VSUBPD       Y4, Y5, Y4
-	VMOVUPD      Y4, (R10)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -24189,52 +25176,62 @@ TEXT ·avx2RowStepDistance13(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y10
 	VMOVUPD c0000000000000000<>+0(SB), Y11
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VMOVUPD      (CX), Y13
 	VMOVUPD      32(CX), Y14
 	VMULPD       Y0, Y13, Y13
 	VMULPD       Y1, Y14, Y14
 	VFMADD231PD  Y2, Y12, Y13
 	VFMADD231PD  Y3, Y12, Y14
-	VMOVUPD      (CX)(BX*1), Y12
-	VMOVUPD      32(CX)(BX*1), Y15
+	VMOVUPD      (CX)(SI*1), Y12
+	VMOVUPD      32(CX)(SI*1), Y15
 	VFMADD231PD  Y4, Y12, Y13
 	VFMADD231PD  Y5, Y15, Y14
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y12
@@ -24247,20 +25244,17 @@ loop3:
 	VSUBPD       Y15, Y14, Y13
 	VMOVUPD      Y12, (CX)
 	VMOVUPD      Y13, 32(CX)
-	VBROADCASTSD (DI), Y14
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R8), Y14
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y14
 	VSUBPD       Y12, Y14, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y13, Y14, Y12
 	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -24280,57 +25274,64 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMULPD       Y0, Y7, Y7
 	VFMADD231PD  Y1, Y6, Y7
-	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      (CX)(SI*1), Y6
 	VFMADD231PD  Y2, Y6, Y7
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
 	VMAXPD       Y7, Y6, Y6
 	VMINPD       Y3, Y6, Y6
 	VSUBPD       Y6, Y7, Y6
 	VMOVUPD      Y6, (CX)
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD (R8), Y7
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y7
 	VSUBPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -24356,49 +25357,56 @@ TEXT ·avx2RowStepDot13(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
 	VMULPD       Y1, Y12, Y12
 	VFMADD231PD  Y2, Y10, Y11
 	VFMADD231PD  Y3, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y10
-	VMOVUPD      32(CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y10
+	VMOVUPD      32(CX)(SI*1), Y13
 	VFMADD231PD  Y4, Y10, Y11
 	VFMADD231PD  Y5, Y13, Y12
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y10
@@ -24411,14 +25419,12 @@ loop3:
 	VSUBPD       Y13, Y12, Y11
 	VMOVUPD      Y10, (CX)
 	VMOVUPD      Y11, 32(CX)
-	VBROADCASTSD (DI), Y12
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y12
 	VFMADD231PD  Y12, Y10, Y8
 	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -24434,51 +25440,56 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y5
+	VMOVUPD      (CX)(SI*1), Y5
 	VFMADD231PD  Y2, Y5, Y6
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y5
 	VMAXPD       Y6, Y5, Y5
 	VMINPD       Y3, Y5, Y5
 	VSUBPD       Y5, Y6, Y5
 	VMOVUPD      Y5, (CX)
-	VBROADCASTSD (DI), Y6
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -24501,39 +25512,41 @@ TEXT ·avx2Read14(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -24545,35 +25558,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -24585,33 +25600,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -24631,59 +25648,61 @@ TEXT ·avx2Step14(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y6
-	VMOVUPD     32(SI), Y7
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y8
-	VMOVUPD     32(R10), Y9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y6
+	VMOVUPD     32(DI), Y7
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
 	VMULPD      Y0, Y8, Y8
 	VMULPD      Y1, Y9, Y9
 	VFMADD231PD Y2, Y6, Y8
 	VFMADD231PD Y3, Y7, Y9
-	VMOVUPD     (R10)(BX*1), Y6
-	VMOVUPD     32(R10)(BX*1), Y7
+	VMOVUPD     (R9)(SI*1), Y6
+	VMOVUPD     32(R9)(SI*1), Y7
 	VFMADD231PD Y4, Y6, Y8
 	VFMADD231PD Y5, Y7, Y9
-	VMOVUPD     (R10)(BX*2), Y6
-	VMOVUPD     32(R10)(BX*2), Y7
+	VMOVUPD     (R9)(SI*2), Y6
+	VMOVUPD     32(R9)(SI*2), Y7
 	VADDPD      Y8, Y6, Y6
 	VADDPD      Y9, Y7, Y7
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y6, (R10)(BX*2)
-	VMOVUPD     Y7, 32(R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	VMOVUPD     Y6, (R9)(SI*2)
+	VMOVUPD     Y7, 32(R9)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -24695,46 +25714,48 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y3
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y4
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y3
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y4
 	VMULPD      Y0, Y4, Y4
 	VFMADD231PD Y1, Y3, Y4
-	VMOVUPD     (R10)(BX*1), Y3
+	VMOVUPD     (R9)(SI*1), Y3
 	VFMADD231PD Y2, Y3, Y4
-	VMOVUPD     (R10)(BX*2), Y3
+	VMOVUPD     (R9)(SI*2), Y3
 	VADDPD      Y4, Y3, Y3
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y3, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y3, (R9)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -24754,42 +25775,46 @@ TEXT ·avx2RowDot14(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -24807,36 +25832,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -24852,33 +25881,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -24901,63 +25934,67 @@ TEXT ·avx2RowStep14(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y7
-	VMOVUPD      32(R10), Y8
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPD      (R9), Y7
+	VMOVUPD      32(R9), Y8
 	VMULPD       Y0, Y7, Y7
 	VMULPD       Y1, Y8, Y8
 	VFMADD231PD  Y2, Y6, Y7
 	VFMADD231PD  Y3, Y6, Y8
-	VMOVUPD      (R10)(BX*1), Y6
-	VMOVUPD      32(R10)(BX*1), Y9
+	VMOVUPD      (R9)(SI*1), Y6
+	VMOVUPD      32(R9)(SI*1), Y9
 	VFMADD231PD  Y4, Y6, Y7
 	VFMADD231PD  Y5, Y9, Y8
-	VMOVUPD      (R10)(BX*2), Y6
-	VMOVUPD      32(R10)(BX*2), Y9
+	VMOVUPD      (R9)(SI*2), Y6
+	VMOVUPD      32(R9)(SI*2), Y9
 	VADDPD       Y7, Y6, Y6
 	VADDPD       Y8, Y9, Y9
-	VMOVUPD      Y7, (R10)
-	VMOVUPD      Y8, 32(R10)
-	VMOVUPD      Y6, (R10)(BX*2)
-	VMOVUPD      Y9, 32(R10)(BX*2)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y7, (R9)
+	VMOVUPD      Y8, 32(R9)
+	VMOVUPD      Y6, (R9)(SI*2)
+	VMOVUPD      Y9, 32(R9)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -24969,49 +26006,53 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y3
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y4
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPD      (R9), Y4
 	VMULPD       Y0, Y4, Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VMOVUPD      (R10)(BX*1), Y3
+	VMOVUPD      (R9)(SI*1), Y3
 	VFMADD231PD  Y2, Y3, Y4
-	VMOVUPD      (R10)(BX*2), Y3
+	VMOVUPD      (R9)(SI*2), Y3
 	VADDPD       Y4, Y3, Y3
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y3, (R10)(BX*2)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y3, (R9)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -25031,74 +26072,81 @@ TEXT ·avx2RowStepDistance14(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
 	VMULPD       Y1, Y12, Y12
 	VFMADD231PD  Y2, Y10, Y11
 	VFMADD231PD  Y3, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y10
-	VMOVUPD      32(CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y10
+	VMOVUPD      32(CX)(SI*1), Y13
 	VFMADD231PD  Y4, Y10, Y11
 	VFMADD231PD  Y5, Y13, Y12
-	VMOVUPD      (CX)(BX*2), Y10
-	VMOVUPD      32(CX)(BX*2), Y13
+	VMOVUPD      (CX)(SI*2), Y10
+	VMOVUPD      32(CX)(SI*2), Y13
 	VADDPD       Y11, Y10, Y10
 	VADDPD       Y12, Y13, Y13
 	VMOVUPD      Y11, (CX)
 	VMOVUPD      Y12, 32(CX)
-	VMOVUPD      Y10, (CX)(BX*2)
-	VMOVUPD      Y13, 32(CX)(BX*2)
-	VBROADCASTSD (DI), Y10
-	ADDQ         $+8, DI
+	VMOVUPD      Y10, (CX)(SI*2)
+	VMOVUPD      Y13, 32(CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y10
 	VFMADD231PD  Y10, Y11, Y6
 	VFMADD231PD  Y10, Y12, Y7
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y10
 	VSUBPD       Y11, Y10, Y11
 	VFMADD231PD  Y11, Y11, Y8
 	VSUBPD       Y12, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -25118,55 +26166,62 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y5
+	VMOVUPD      (CX)(SI*1), Y5
 	VFMADD231PD  Y2, Y5, Y6
-	VMOVUPD      (CX)(BX*2), Y5
+	VMOVUPD      (CX)(SI*2), Y5
 	VADDPD       Y6, Y5, Y5
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y5, (CX)(BX*2)
-	VBROADCASTSD (DI), Y5
-	ADDQ         $+8, DI
+	VMOVUPD      Y5, (CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y5
 	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R8), Y5
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y5
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -25192,65 +26247,70 @@ TEXT ·avx2RowStepDot14(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD 32(SI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y6
+	VMOVUPD 32(DI), Y7
 	VMULPD  Y2, Y6, Y2
 	VMULPD  Y3, Y7, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMOVUPD      32(CX), Y10
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VFMADD231PD  Y2, Y8, Y9
 	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (CX)(BX*1), Y8
-	VMOVUPD      32(CX)(BX*1), Y11
+	VMOVUPD      (CX)(SI*1), Y8
+	VMOVUPD      32(CX)(SI*1), Y11
 	VFMADD231PD  Y4, Y8, Y9
 	VFMADD231PD  Y5, Y11, Y10
-	VMOVUPD      (CX)(BX*2), Y8
-	VMOVUPD      32(CX)(BX*2), Y11
+	VMOVUPD      (CX)(SI*2), Y8
+	VMOVUPD      32(CX)(SI*2), Y11
 	VADDPD       Y9, Y8, Y8
 	VADDPD       Y10, Y11, Y11
 	VMOVUPD      Y9, (CX)
 	VMOVUPD      Y10, 32(CX)
-	VMOVUPD      Y8, (CX)(BX*2)
-	VMOVUPD      Y11, 32(CX)(BX*2)
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VMOVUPD      Y8, (CX)(SI*2)
+	VMOVUPD      Y11, 32(CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y8
 	VFMADD231PD  Y8, Y9, Y6
 	VFMADD231PD  Y8, Y10, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -25266,49 +26326,54 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y3
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y3
 	VMULPD  Y1, Y3, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y4
 	VMOVUPD      (CX), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (CX)(BX*1), Y4
+	VMOVUPD      (CX)(SI*1), Y4
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      (CX)(BX*2), Y4
+	VMOVUPD      (CX)(SI*2), Y4
 	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y5, (CX)
-	VMOVUPD      Y4, (CX)(BX*2)
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
+	VMOVUPD      Y4, (CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y4
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -25331,39 +26396,41 @@ TEXT ·avx2Read15(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -25375,35 +26442,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -25415,33 +26484,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -25461,48 +26532,51 @@ TEXT ·avx2Step15(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y8
-	VMOVUPD     32(SI), Y9
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y10
-	VMOVUPD     32(R10), Y11
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y8
+	VMOVUPD     32(DI), Y9
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y10
+	VMOVUPD     32(R9), Y11
 	VMULPD      Y0, Y10, Y10
 	VMULPD      Y1, Y11, Y11
 	VFMADD231PD Y2, Y8, Y10
 	VFMADD231PD Y3, Y9, Y11
-	VMOVUPD     (R10)(BX*1), Y8
-	VMOVUPD     32(R10)(BX*1), Y9
+	VMOVUPD     (R9)(SI*1), Y8
+	VMOVUPD     32(R9)(SI*1), Y9
 	VFMADD231PD Y4, Y8, Y10
 	VFMADD231PD Y5, Y9, Y11
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y8
@@ -25513,17 +26587,16 @@ loop3:
 	VMINPD      Y7, Y9, Y9
 	VSUBPD      Y8, Y10, Y8
 	VSUBPD      Y9, Y11, Y9
-	VMOVUPD     (R10)(BX*2), Y10
-	VMOVUPD     32(R10)(BX*2), Y11
+	VMOVUPD     (R9)(SI*2), Y10
+	VMOVUPD     32(R9)(SI*2), Y11
 	VADDPD      Y8, Y10, Y10
 	VADDPD      Y9, Y11, Y11
-	VMOVUPD     Y8, (R10)
-	VMOVUPD     Y9, 32(R10)
-	VMOVUPD     Y10, (R10)(BX*2)
-	VMOVUPD     Y11, 32(R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, 32(R9)
+	VMOVUPD     Y10, (R9)(SI*2)
+	VMOVUPD     Y11, 32(R9)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -25535,51 +26608,53 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    gradient+32(FP), SI
-	ADDQ    AX, SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+48(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    gradient+32(FP), DI
+	ADDQ    AX, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	VMOVUPD     (SI), Y4
-	ADDQ        BX, SI
-	VMOVUPD     (R10), Y5
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	VMOVUPD     (DI), Y4
+	ADDQ        SI, DI
+	VMOVUPD     (R9), Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD231PD Y1, Y4, Y5
-	VMOVUPD     (R10)(BX*1), Y4
+	VMOVUPD     (R9)(SI*1), Y4
 	VFMADD231PD Y2, Y4, Y5
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y4
 	VMAXPD      Y5, Y4, Y4
 	VMINPD      Y3, Y4, Y4
 	VSUBPD      Y4, Y5, Y4
-	VMOVUPD     (R10)(BX*2), Y5
+	VMOVUPD     (R9)(SI*2), Y5
 	VADDPD      Y4, Y5, Y5
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, (R10)(BX*2)
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y5, (R9)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -25599,42 +26674,46 @@ TEXT ·avx2RowDot15(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -25652,36 +26731,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -25697,33 +26780,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -25746,52 +26833,57 @@ TEXT ·avx2RowStep15(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y8
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y9
-	VMOVUPD      32(R10), Y10
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y8
+	VMOVUPD      (R9), Y9
+	VMOVUPD      32(R9), Y10
 	VMULPD       Y0, Y9, Y9
 	VMULPD       Y1, Y10, Y10
 	VFMADD231PD  Y2, Y8, Y9
 	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (R10)(BX*1), Y8
-	VMOVUPD      32(R10)(BX*1), Y11
+	VMOVUPD      (R9)(SI*1), Y8
+	VMOVUPD      32(R9)(SI*1), Y11
 	VFMADD231PD  Y4, Y8, Y9
 	VFMADD231PD  Y5, Y11, Y10
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y8
@@ -25802,17 +26894,16 @@ loop3:
 	VMINPD       Y7, Y11, Y11
 	VSUBPD       Y8, Y9, Y8
 	VSUBPD       Y11, Y10, Y9
-	VMOVUPD      (R10)(BX*2), Y10
-	VMOVUPD      32(R10)(BX*2), Y11
+	VMOVUPD      (R9)(SI*2), Y10
+	VMOVUPD      32(R9)(SI*2), Y11
 	VADDPD       Y8, Y10, Y10
 	VADDPD       Y9, Y11, Y11
-	VMOVUPD      Y8, (R10)
-	VMOVUPD      Y9, 32(R10)
-	VMOVUPD      Y10, (R10)(BX*2)
-	VMOVUPD      Y11, 32(R10)(BX*2)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	VMOVUPD      Y8, (R9)
+	VMOVUPD      Y9, 32(R9)
+	VMOVUPD      Y10, (R9)(SI*2)
+	VMOVUPD      Y11, 32(R9)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -25824,54 +26915,58 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    indices+40(FP), DI
-	MOVQ    count+56(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    indices+40(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	VMOVUPD      (R10), Y5
+	MOVLQSX      (R8)(DX*4), R9
+	IMULQ        BX, R9
+	ADDQ         CX, R9
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPD      (R9), Y5
 	VMULPD       Y0, Y5, Y5
 	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPD      (R10)(BX*1), Y4
+	VMOVUPD      (R9)(SI*1), Y4
 	VFMADD231PD  Y2, Y4, Y5
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y4
 	VMAXPD       Y5, Y4, Y4
 	VMINPD       Y3, Y4, Y4
 	VSUBPD       Y4, Y5, Y4
-	VMOVUPD      (R10)(BX*2), Y5
+	VMOVUPD      (R9)(SI*2), Y5
 	VADDPD       Y4, Y5, Y5
-	VMOVUPD      Y4, (R10)
-	VMOVUPD      Y5, (R10)(BX*2)
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R9)
+	VMOVUPD      Y5, (R9)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -25891,52 +26986,62 @@ TEXT ·avx2RowStepDistance15(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y10
 	VMOVUPD c0000000000000000<>+0(SB), Y11
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y12
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y12
 	VMOVUPD      (CX), Y13
 	VMOVUPD      32(CX), Y14
 	VMULPD       Y0, Y13, Y13
 	VMULPD       Y1, Y14, Y14
 	VFMADD231PD  Y2, Y12, Y13
 	VFMADD231PD  Y3, Y12, Y14
-	VMOVUPD      (CX)(BX*1), Y12
-	VMOVUPD      32(CX)(BX*1), Y15
+	VMOVUPD      (CX)(SI*1), Y12
+	VMOVUPD      32(CX)(SI*1), Y15
 	VFMADD231PD  Y4, Y12, Y13
 	VFMADD231PD  Y5, Y15, Y14
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y12
@@ -25947,28 +27052,25 @@ loop3:
 	VMINPD       Y7, Y15, Y15
 	VSUBPD       Y12, Y13, Y12
 	VSUBPD       Y15, Y14, Y13
-	VMOVUPD      (CX)(BX*2), Y14
-	VMOVUPD      32(CX)(BX*2), Y15
+	VMOVUPD      (CX)(SI*2), Y14
+	VMOVUPD      32(CX)(SI*2), Y15
 	VADDPD       Y12, Y14, Y14
 	VADDPD       Y13, Y15, Y15
 	VMOVUPD      Y12, (CX)
 	VMOVUPD      Y13, 32(CX)
-	VMOVUPD      Y14, (CX)(BX*2)
-	VMOVUPD      Y15, 32(CX)(BX*2)
-	VBROADCASTSD (DI), Y14
-	ADDQ         $+8, DI
+	VMOVUPD      Y14, (CX)(SI*2)
+	VMOVUPD      Y15, 32(CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R8), Y14
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y14
 	VSUBPD       Y12, Y14, Y12
 	VFMADD231PD  Y12, Y12, Y10
 	VSUBPD       Y13, Y14, Y12
 	VFMADD231PD  Y12, Y12, Y11
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -25988,60 +27090,67 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    centre+80(FP), R8
+	MOVQ    centre+80(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y5
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y6
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y6
 	VMOVUPD      (CX), Y7
 	VMULPD       Y0, Y7, Y7
 	VFMADD231PD  Y1, Y6, Y7
-	VMOVUPD      (CX)(BX*1), Y6
+	VMOVUPD      (CX)(SI*1), Y6
 	VFMADD231PD  Y2, Y6, Y7
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y6
 	VMAXPD       Y7, Y6, Y6
 	VMINPD       Y3, Y6, Y6
 	VSUBPD       Y6, Y7, Y6
-	VMOVUPD      (CX)(BX*2), Y7
+	VMOVUPD      (CX)(SI*2), Y7
 	VADDPD       Y6, Y7, Y7
 	VMOVUPD      Y6, (CX)
-	VMOVUPD      Y7, (CX)(BX*2)
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
+	VMOVUPD      Y7, (CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y7
 	VFMADD231PD  Y7, Y6, Y4
-	VBROADCASTSD (R8), Y7
-	ADDQ         $+8, R8
+	VBROADCASTSD (R9)(DX*8), Y7
 	VSUBPD       Y6, Y7, Y6
 	VFMADD231PD  Y6, Y6, Y5
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -26067,49 +27176,56 @@ TEXT ·avx2RowStepDot15(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 256(SI), Y2
-	VMOVUPD 288(SI), Y3
-	VMOVUPD 512(SI), Y4
-	VMOVUPD 544(SI), Y5
-	VMOVUPD 768(SI), Y6
-	VMOVUPD 800(SI), Y7
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y8
-	VMOVUPD 32(SI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 256(DI), Y2
+	VMOVUPD 288(DI), Y3
+	VMOVUPD 512(DI), Y4
+	VMOVUPD 544(DI), Y5
+	VMOVUPD 768(DI), Y6
+	VMOVUPD 800(DI), Y7
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	VMULPD  Y2, Y8, Y2
 	VMULPD  Y3, Y9, Y3
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y8
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (SI), Y10
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y10
 	VMOVUPD      (CX), Y11
 	VMOVUPD      32(CX), Y12
 	VMULPD       Y0, Y11, Y11
 	VMULPD       Y1, Y12, Y12
 	VFMADD231PD  Y2, Y10, Y11
 	VFMADD231PD  Y3, Y10, Y12
-	VMOVUPD      (CX)(BX*1), Y10
-	VMOVUPD      32(CX)(BX*1), Y13
+	VMOVUPD      (CX)(SI*1), Y10
+	VMOVUPD      32(CX)(SI*1), Y13
 	VFMADD231PD  Y4, Y10, Y11
 	VFMADD231PD  Y5, Y13, Y12
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y10
@@ -26120,22 +27236,20 @@ loop3:
 	VMINPD       Y7, Y13, Y13
 	VSUBPD       Y10, Y11, Y10
 	VSUBPD       Y13, Y12, Y11
-	VMOVUPD      (CX)(BX*2), Y12
-	VMOVUPD      32(CX)(BX*2), Y13
+	VMOVUPD      (CX)(SI*2), Y12
+	VMOVUPD      32(CX)(SI*2), Y13
 	VADDPD       Y10, Y12, Y12
 	VADDPD       Y11, Y13, Y13
 	VMOVUPD      Y10, (CX)
 	VMOVUPD      Y11, 32(CX)
-	VMOVUPD      Y12, (CX)(BX*2)
-	VMOVUPD      Y13, 32(CX)(BX*2)
-	VBROADCASTSD (DI), Y12
-	ADDQ         $+8, DI
+	VMOVUPD      Y12, (CX)(SI*2)
+	VMOVUPD      Y13, 32(CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y12
 	VFMADD231PD  Y12, Y10, Y8
 	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -26151,54 +27265,59 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 256(SI), Y1
-	VMOVUPD 512(SI), Y2
-	VMOVUPD 768(SI), Y3
-	MOVQ    slope+32(FP), SI
-	ADDQ    AX, SI
-	VMOVUPD (SI), Y4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 256(DI), Y1
+	VMOVUPD 512(DI), Y2
+	VMOVUPD 768(DI), Y3
+	MOVQ    slope+32(FP), DI
+	ADDQ    AX, DI
+	VMOVUPD (DI), Y4
 	VMULPD  Y1, Y4, Y1
-	MOVQ    values+48(FP), SI
-	MOVQ    next+56(FP), DI
+	MOVQ    values+48(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-8, R8, R8
+	ADDQ    R8, DI
+	MOVQ    next+56(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y4
-	MOVQ    count+64(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	VBROADCASTSD (SI), Y5
-	ADDQ         $+8, SI
+	VBROADCASTSD (DI)(DX*8), Y5
 	VMOVUPD      (CX), Y6
 	VMULPD       Y0, Y6, Y6
 	VFMADD231PD  Y1, Y5, Y6
-	VMOVUPD      (CX)(BX*1), Y5
+	VMOVUPD      (CX)(SI*1), Y5
 	VFMADD231PD  Y2, Y5, Y6
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y5
 	VMAXPD       Y6, Y5, Y5
 	VMINPD       Y3, Y5, Y5
 	VSUBPD       Y5, Y6, Y5
-	VMOVUPD      (CX)(BX*2), Y6
+	VMOVUPD      (CX)(SI*2), Y6
 	VADDPD       Y5, Y6, Y6
 	VMOVUPD      Y5, (CX)
-	VMOVUPD      Y6, (CX)(BX*2)
-	VBROADCASTSD (DI), Y6
-	ADDQ         $+8, DI
+	VMOVUPD      Y6, (CX)(SI*2)
+	VBROADCASTSD (R8)(DX*8), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         DX, CX
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+40(FP), CX
@@ -26221,53 +27340,55 @@ TEXT ·avx2Read16(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	MOVQ    out+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	MOVQ    out+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (R11)(BX*1), Y6
-	VMOVUPD     32(R11)(BX*1), Y7
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R10)(SI*1), Y6
+	VMOVUPD     32(R10)(SI*1), Y7
 	VMULPD      Y0, Y6, Y6
 	VMULPD      Y1, Y7, Y7
-	VMOVUPD     (R11)(SI*1), Y8
-	VMOVUPD     32(R11)(SI*1), Y9
+	VMOVUPD     (R10)(DI*1), Y8
+	VMOVUPD     32(R10)(DI*1), Y9
 	VFMADD231PD Y2, Y8, Y6
 	VFMADD231PD Y3, Y9, Y7
-	VMOVUPD     (R11), Y8
-	VMOVUPD     32(R11), Y9
+	VMOVUPD     (R10), Y8
+	VMOVUPD     32(R10), Y9
 	VFMADD231PD Y4, Y8, Y6
 	VFMADD231PD Y5, Y9, Y7
-	VMOVUPD     Y6, (DI)
-	VMOVUPD     Y7, 32(DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     Y6, (R8)
+	VMOVUPD     Y7, 32(R8)
+	ADDQ        SI, R8
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -26279,43 +27400,45 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	MOVQ    out+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	MOVQ    out+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (R11)(BX*1), Y3
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R10)(SI*1), Y3
 	VMULPD      Y0, Y3, Y3
-	VMOVUPD     (R11)(SI*1), Y4
+	VMOVUPD     (R10)(DI*1), Y4
 	VFMADD231PD Y1, Y4, Y3
-	VMOVUPD     (R11), Y4
+	VMOVUPD     (R10), Y4
 	VFMADD231PD Y2, Y4, Y3
-	VMOVUPD     Y3, (DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	VMOVUPD     Y3, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -26335,61 +27458,63 @@ TEXT ·avx2Step16(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	MOVQ    gradient+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	MOVQ    gradient+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (DI), Y9
-	ADDQ        BX, DI
-	VMOVUPD     (R11)(BX*1), Y10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R8), Y9
+	ADDQ        SI, R8
+	VMOVUPD     (R10)(SI*1), Y10
 	VMULPD      Y0, Y10, Y11
 	VFMADD231PD Y1, Y9, Y11
-	VMOVUPD     (R11)(BX*4), Y12
+	VMOVUPD     (R10)(SI*4), Y12
 	VFMADD231PD Y2, Y12, Y11
 	VMULPD      Y3, Y10, Y10
-	VMOVUPD     (R11)(SI*1), Y13
+	VMOVUPD     (R10)(DI*1), Y13
 	VFMADD231PD Y4, Y13, Y10
-	VMOVUPD     (R11), Y13
+	VMOVUPD     (R10), Y13
 	VFMADD231PD Y5, Y13, Y10
 	VFMADD231PD Y6, Y9, Y10
 	VFMADD231PD Y7, Y12, Y10
-	VMOVUPD     (R11)(BX*2), Y9
+	VMOVUPD     (R10)(SI*2), Y9
 	VMOVUPD     Y10, Y12
 	VFMADD231PD Y8, Y9, Y12
-	VMOVUPD     Y11, (R11)(BX*1)
-	VMOVUPD     Y10, (R11)
-	VMOVUPD     Y12, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     Y11, (R10)(SI*1)
+	VMOVUPD     Y10, (R10)
+	VMOVUPD     Y12, (R10)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+32
@@ -26409,55 +27534,59 @@ TEXT ·avx2RowDot16(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	MOVQ    values+48(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VMOVUPD      (R11)(BX*1), Y8
-	VMOVUPD      32(R11)(BX*1), Y9
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VMOVUPD      (R10)(SI*1), Y8
+	VMOVUPD      32(R10)(SI*1), Y9
 	VMULPD       Y0, Y8, Y8
 	VMULPD       Y1, Y9, Y9
-	VMOVUPD      (R11)(SI*1), Y10
-	VMOVUPD      32(R11)(SI*1), Y11
+	VMOVUPD      (R10)(DI*1), Y10
+	VMOVUPD      32(R10)(DI*1), Y11
 	VFMADD231PD  Y2, Y10, Y8
 	VFMADD231PD  Y3, Y11, Y9
-	VMOVUPD      (R11), Y10
-	VMOVUPD      32(R11), Y11
+	VMOVUPD      (R10), Y10
+	VMOVUPD      32(R10), Y11
 	VFMADD231PD  Y4, Y10, Y8
 	VFMADD231PD  Y5, Y11, Y9
-	VBROADCASTSD (DI), Y10
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -26473,44 +27602,48 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	MOVQ    values+48(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VMOVUPD      (R11)(BX*1), Y4
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VMOVUPD      (R10)(SI*1), Y4
 	VMULPD       Y0, Y4, Y4
-	VMOVUPD      (R11)(SI*1), Y5
+	VMOVUPD      (R10)(DI*1), Y5
 	VFMADD231PD  Y1, Y5, Y4
-	VMOVUPD      (R11), Y5
+	VMOVUPD      (R10), Y5
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD (DI), Y5
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -26533,65 +27666,69 @@ TEXT ·avx2RowStep16(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y9
 	VMULPD  Y1, Y9, Y1
 	VMULPD  Y6, Y9, Y6
-	MOVQ    values+48(FP), DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y9
-	ADDQ         $+8, DI
-	VMOVUPD      (R11)(BX*1), Y10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y9
+	VMOVUPD      (R10)(SI*1), Y10
 	VMULPD       Y0, Y10, Y11
 	VFMADD231PD  Y1, Y9, Y11
-	VMOVUPD      (R11)(BX*4), Y12
+	VMOVUPD      (R10)(SI*4), Y12
 	VFMADD231PD  Y2, Y12, Y11
 	VMULPD       Y3, Y10, Y10
-	VMOVUPD      (R11)(SI*1), Y13
+	VMOVUPD      (R10)(DI*1), Y13
 	VFMADD231PD  Y4, Y13, Y10
-	VMOVUPD      (R11), Y13
+	VMOVUPD      (R10), Y13
 	VFMADD231PD  Y5, Y13, Y10
 	VFMADD231PD  Y6, Y9, Y10
 	VFMADD231PD  Y7, Y12, Y10
-	VMOVUPD      (R11)(BX*2), Y9
+	VMOVUPD      (R10)(SI*2), Y9
 	VMOVUPD      Y10, Y12
 	VFMADD231PD  Y8, Y9, Y12
-	VMOVUPD      Y11, (R11)(BX*1)
-	VMOVUPD      Y10, (R11)
-	VMOVUPD      Y12, (R11)(BX*2)
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VMOVUPD      Y11, (R10)(SI*1)
+	VMOVUPD      Y10, (R10)
+	VMOVUPD      Y12, (R10)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+32
@@ -26611,73 +27748,80 @@ TEXT ·avx2RowStepDistance16(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y8
 	VMULPD  Y1, Y8, Y1
 	VMULPD  Y6, Y8, Y6
-	MOVQ    values+48(FP), R8
-	MOVQ    next+56(FP), R9
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    next+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y8
-	MOVQ    centre+80(FP), R10
+	MOVQ    centre+80(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-8, R12, R12
+	ADDQ    R12, R11
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
-	VMOVUPD      (CX)(BX*1), Y11
+	VBROADCASTSD (R9)(DX*8), Y10
+	VMOVUPD      (CX)(SI*1), Y11
 	VMULPD       Y0, Y11, Y12
 	VFMADD231PD  Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*4), Y13
+	VMOVUPD      (CX)(SI*4), Y13
 	VFMADD231PD  Y2, Y13, Y12
 	VMULPD       Y3, Y11, Y11
-	VMOVUPD      (CX)(SI*1), Y14
+	VMOVUPD      (CX)(DI*1), Y14
 	VFMADD231PD  Y4, Y14, Y11
 	VMOVUPD      (CX), Y15
 	VFMADD231PD  Y5, Y15, Y11
 	VFMADD231PD  Y6, Y10, Y11
 	VFMADD231PD  Y7, Y13, Y11
-	VMOVUPD      (CX)(BX*2), Y10
+	VMOVUPD      (CX)(SI*2), Y10
 	VMOVUPD      Y11, Y13
-	VFMADD231PD  2816(DI), Y10, Y13
-	VMOVUPD      Y12, (CX)(BX*1)
+	VFMADD231PD  2816(R8), Y10, Y13
+	VMOVUPD      Y12, (CX)(SI*1)
 	VMOVUPD      Y11, (CX)
-	VMOVUPD      Y13, (CX)(BX*2)
-	VMULPD       (DI), Y12, Y10
-	VFMADD231PD  256(DI), Y14, Y10
-	VFMADD231PD  512(DI), Y11, Y10
-	VBROADCASTSD (R9), Y12
-	ADDQ         $+8, R9
+	VMOVUPD      Y13, (CX)(SI*2)
+	VMULPD       (R8), Y12, Y10
+	VFMADD231PD  256(R8), Y14, Y10
+	VFMADD231PD  512(R8), Y11, Y10
+	VBROADCASTSD (R10)(DX*8), Y12
 	VFMADD231PD  Y12, Y10, Y8
-	VBROADCASTSD (R10), Y10
-	ADDQ         $+8, R10
+	VBROADCASTSD (R11)(DX*8), Y10
 	VSUBPD       Y11, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -26703,68 +27847,73 @@ TEXT ·avx2RowStepDot16(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y9
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y9
 	VMULPD  Y1, Y9, Y1
 	VMULPD  Y6, Y9, Y6
-	MOVQ    values+48(FP), R8
-	MOVQ    next+56(FP), R9
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    next+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
-	VMOVUPD      (CX)(BX*1), Y11
+	VBROADCASTSD (R9)(DX*8), Y10
+	VMOVUPD      (CX)(SI*1), Y11
 	VMULPD       Y0, Y11, Y12
 	VFMADD231PD  Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*4), Y13
+	VMOVUPD      (CX)(SI*4), Y13
 	VFMADD231PD  Y2, Y13, Y12
 	VMULPD       Y3, Y11, Y11
-	VMOVUPD      (CX)(SI*1), Y14
+	VMOVUPD      (CX)(DI*1), Y14
 	VFMADD231PD  Y4, Y14, Y11
 	VMOVUPD      (CX), Y15
 	VFMADD231PD  Y5, Y15, Y11
 	VFMADD231PD  Y6, Y10, Y11
 	VFMADD231PD  Y7, Y13, Y11
-	VMOVUPD      (CX)(BX*2), Y10
+	VMOVUPD      (CX)(SI*2), Y10
 	VMOVUPD      Y11, Y13
 	VFMADD231PD  Y8, Y10, Y13
-	VMOVUPD      Y12, (CX)(BX*1)
+	VMOVUPD      Y12, (CX)(SI*1)
 	VMOVUPD      Y11, (CX)
-	VMOVUPD      Y13, (CX)(BX*2)
-	VMULPD       (DI), Y12, Y10
-	VFMADD231PD  256(DI), Y14, Y10
-	VFMADD231PD  512(DI), Y11, Y10
-	VBROADCASTSD (R9), Y11
-	ADDQ         $+8, R9
+	VMOVUPD      Y13, (CX)(SI*2)
+	VMULPD       (R8), Y12, Y10
+	VFMADD231PD  256(R8), Y14, Y10
+	VFMADD231PD  512(R8), Y11, Y10
+	VBROADCASTSD (R10)(DX*8), Y11
 	VFMADD231PD  Y11, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -26787,53 +27936,55 @@ TEXT ·avx2Read17(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	MOVQ    out+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	MOVQ    out+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (R11)(BX*1), Y6
-	VMOVUPD     32(R11)(BX*1), Y7
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R10)(SI*1), Y6
+	VMOVUPD     32(R10)(SI*1), Y7
 	VMULPD      Y0, Y6, Y6
 	VMULPD      Y1, Y7, Y7
-	VMOVUPD     (R11)(SI*1), Y8
-	VMOVUPD     32(R11)(SI*1), Y9
+	VMOVUPD     (R10)(DI*1), Y8
+	VMOVUPD     32(R10)(DI*1), Y9
 	VFMADD231PD Y2, Y8, Y6
 	VFMADD231PD Y3, Y9, Y7
-	VMOVUPD     (R11), Y8
-	VMOVUPD     32(R11), Y9
+	VMOVUPD     (R10), Y8
+	VMOVUPD     32(R10), Y9
 	VFMADD231PD Y4, Y8, Y6
 	VFMADD231PD Y5, Y9, Y7
-	VMOVUPD     Y6, (DI)
-	VMOVUPD     Y7, 32(DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     Y6, (R8)
+	VMOVUPD     Y7, 32(R8)
+	ADDQ        SI, R8
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -26845,43 +27996,45 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	MOVQ    out+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	MOVQ    out+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (R11)(BX*1), Y3
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R10)(SI*1), Y3
 	VMULPD      Y0, Y3, Y3
-	VMOVUPD     (R11)(SI*1), Y4
+	VMOVUPD     (R10)(DI*1), Y4
 	VFMADD231PD Y1, Y4, Y3
-	VMOVUPD     (R11), Y4
+	VMOVUPD     (R10), Y4
 	VFMADD231PD Y2, Y4, Y3
-	VMOVUPD     Y3, (DI)
-	ADDQ        BX, DI
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	VMOVUPD     Y3, (R8)
+	ADDQ        SI, R8
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -26901,55 +28054,58 @@ TEXT ·avx2Step17(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	VMOVUPD 3072(DI), Y9
-	VMOVUPD 3328(DI), Y10
-	MOVQ    gradient+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	VMOVUPD 3072(R8), Y9
+	VMOVUPD 3328(R8), Y10
+	MOVQ    gradient+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (DI), Y11
-	ADDQ        BX, DI
-	VMOVUPD     (R11)(BX*1), Y12
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R8), Y11
+	ADDQ        SI, R8
+	VMOVUPD     (R10)(SI*1), Y12
 	VMULPD      Y0, Y12, Y13
 	VFMADD231PD Y1, Y11, Y13
-	VMOVUPD     (R11)(BX*4), Y14
+	VMOVUPD     (R10)(SI*4), Y14
 	VFMADD231PD Y2, Y14, Y13
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y15
 	VMAXPD      Y13, Y15, Y15
 	VMINPD      Y3, Y15, Y15
 	VSUBPD      Y15, Y13, Y13
 	VMULPD      Y4, Y12, Y12
-	VMOVUPD     (R11)(SI*1), Y15
+	VMOVUPD     (R10)(DI*1), Y15
 	VFMADD231PD Y5, Y15, Y12
-	VMOVUPD     (R11), Y15
+	VMOVUPD     (R10), Y15
 	VFMADD231PD Y6, Y15, Y12
 	VFMADD231PD Y7, Y11, Y12
 	VFMADD231PD Y8, Y14, Y12
@@ -26957,15 +28113,14 @@ loop3:
 	VMAXPD      Y12, Y11, Y11
 	VMINPD      Y9, Y11, Y11
 	VSUBPD      Y11, Y12, Y11
-	VMOVUPD     (R11)(BX*2), Y12
+	VMOVUPD     (R10)(SI*2), Y12
 	VMOVUPD     Y11, Y14
 	VFMADD231PD Y10, Y12, Y14
-	VMOVUPD     Y13, (R11)(BX*1)
-	VMOVUPD     Y11, (R11)
-	VMOVUPD     Y14, (R11)(BX*2)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     Y13, (R10)(SI*1)
+	VMOVUPD     Y11, (R10)
+	VMOVUPD     Y14, (R10)(SI*2)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+32
@@ -26985,55 +28140,59 @@ TEXT ·avx2RowDot17(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	MOVQ    values+48(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y6
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VMOVUPD      (R11)(BX*1), Y8
-	VMOVUPD      32(R11)(BX*1), Y9
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VMOVUPD      (R10)(SI*1), Y8
+	VMOVUPD      32(R10)(SI*1), Y9
 	VMULPD       Y0, Y8, Y8
 	VMULPD       Y1, Y9, Y9
-	VMOVUPD      (R11)(SI*1), Y10
-	VMOVUPD      32(R11)(SI*1), Y11
+	VMOVUPD      (R10)(DI*1), Y10
+	VMOVUPD      32(R10)(DI*1), Y11
 	VFMADD231PD  Y2, Y10, Y8
 	VFMADD231PD  Y3, Y11, Y9
-	VMOVUPD      (R11), Y10
-	VMOVUPD      32(R11), Y11
+	VMOVUPD      (R10), Y10
+	VMOVUPD      32(R10), Y11
 	VFMADD231PD  Y4, Y10, Y8
 	VFMADD231PD  Y5, Y11, Y9
-	VBROADCASTSD (DI), Y10
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -27049,44 +28208,48 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	MOVQ    values+48(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VMOVUPD      (R11)(BX*1), Y4
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VMOVUPD      (R10)(SI*1), Y4
 	VMULPD       Y0, Y4, Y4
-	VMOVUPD      (R11)(SI*1), Y5
+	VMOVUPD      (R10)(DI*1), Y5
 	VFMADD231PD  Y1, Y5, Y4
-	VMOVUPD      (R11), Y5
+	VMOVUPD      (R10), Y5
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD (DI), Y5
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -27109,59 +28272,64 @@ TEXT ·avx2RowStep17(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	VMOVUPD 3072(DI), Y9
-	VMOVUPD 3328(DI), Y10
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y11
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	VMOVUPD 3072(R8), Y9
+	VMOVUPD 3328(R8), Y10
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y11
 	VMULPD  Y1, Y11, Y1
 	VMULPD  Y7, Y11, Y7
-	MOVQ    values+48(FP), DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y11
-	ADDQ         $+8, DI
-	VMOVUPD      (R11)(BX*1), Y12
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y11
+	VMOVUPD      (R10)(SI*1), Y12
 	VMULPD       Y0, Y12, Y13
 	VFMADD231PD  Y1, Y11, Y13
-	VMOVUPD      (R11)(BX*4), Y14
+	VMOVUPD      (R10)(SI*4), Y14
 	VFMADD231PD  Y2, Y14, Y13
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y15
 	VMAXPD       Y13, Y15, Y15
 	VMINPD       Y3, Y15, Y15
 	VSUBPD       Y15, Y13, Y13
 	VMULPD       Y4, Y12, Y12
-	VMOVUPD      (R11)(SI*1), Y15
+	VMOVUPD      (R10)(DI*1), Y15
 	VFMADD231PD  Y5, Y15, Y12
-	VMOVUPD      (R11), Y15
+	VMOVUPD      (R10), Y15
 	VFMADD231PD  Y6, Y15, Y12
 	VFMADD231PD  Y7, Y11, Y12
 	VFMADD231PD  Y8, Y14, Y12
@@ -27169,15 +28337,14 @@ loop3:
 	VMAXPD       Y12, Y11, Y11
 	VMINPD       Y9, Y11, Y11
 	VSUBPD       Y11, Y12, Y11
-	VMOVUPD      (R11)(BX*2), Y12
+	VMOVUPD      (R10)(SI*2), Y12
 	VMOVUPD      Y11, Y14
 	VFMADD231PD  Y10, Y12, Y14
-	VMOVUPD      Y13, (R11)(BX*1)
-	VMOVUPD      Y11, (R11)
-	VMOVUPD      Y14, (R11)(BX*2)
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VMOVUPD      Y13, (R10)(SI*1)
+	VMOVUPD      Y11, (R10)
+	VMOVUPD      Y14, (R10)(SI*2)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+32
@@ -27197,82 +28364,89 @@ TEXT ·avx2RowStepDistance17(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y8
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y8
 	VMULPD  Y1, Y8, Y1
 	VMULPD  Y7, Y8, Y7
-	MOVQ    values+48(FP), R8
-	MOVQ    next+56(FP), R9
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    next+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y8
-	MOVQ    centre+80(FP), R10
+	MOVQ    centre+80(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-8, R12, R12
+	ADDQ    R12, R11
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
-	VMOVUPD      (CX)(BX*1), Y11
+	VBROADCASTSD (R9)(DX*8), Y10
+	VMOVUPD      (CX)(SI*1), Y11
 	VMULPD       Y0, Y11, Y12
 	VFMADD231PD  Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*4), Y13
+	VMOVUPD      (CX)(SI*4), Y13
 	VFMADD231PD  Y2, Y13, Y12
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y14
 	VMAXPD       Y12, Y14, Y14
 	VMINPD       Y3, Y14, Y14
 	VSUBPD       Y14, Y12, Y12
 	VMULPD       Y4, Y11, Y11
-	VMOVUPD      (CX)(SI*1), Y14
+	VMOVUPD      (CX)(DI*1), Y14
 	VFMADD231PD  Y5, Y14, Y11
 	VMOVUPD      (CX), Y15
 	VFMADD231PD  Y6, Y15, Y11
 	VFMADD231PD  Y7, Y10, Y11
-	VFMADD231PD  2816(DI), Y13, Y11
-	VMOVUPD      3072(DI), Y10
+	VFMADD231PD  2816(R8), Y13, Y11
+	VMOVUPD      3072(R8), Y10
 	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
 	VMAXPD       Y11, Y10, Y10
-	VMINPD       3072(DI), Y10, Y10
+	VMINPD       3072(R8), Y10, Y10
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      (CX)(BX*2), Y11
+	VMOVUPD      (CX)(SI*2), Y11
 	VMOVUPD      Y10, Y13
-	VFMADD231PD  3328(DI), Y11, Y13
-	VMOVUPD      Y12, (CX)(BX*1)
+	VFMADD231PD  3328(R8), Y11, Y13
+	VMOVUPD      Y12, (CX)(SI*1)
 	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y13, (CX)(BX*2)
-	VMULPD       (DI), Y12, Y11
-	VFMADD231PD  256(DI), Y14, Y11
-	VFMADD231PD  512(DI), Y10, Y11
-	VBROADCASTSD (R9), Y12
-	ADDQ         $+8, R9
+	VMOVUPD      Y13, (CX)(SI*2)
+	VMULPD       (R8), Y12, Y11
+	VFMADD231PD  256(R8), Y14, Y11
+	VFMADD231PD  512(R8), Y10, Y11
+	VBROADCASTSD (R10)(DX*8), Y12
 	VFMADD231PD  Y12, Y11, Y8
-	VBROADCASTSD (R10), Y11
-	ADDQ         $+8, R10
+	VBROADCASTSD (R11)(DX*8), Y11
 	VSUBPD       Y10, Y11, Y10
 	VFMADD231PD  Y10, Y10, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -27298,77 +28472,82 @@ TEXT ·avx2RowStepDot17(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD 768(DI), Y0
-	VMOVUPD 1024(DI), Y1
-	VMOVUPD 1280(DI), Y2
-	VMOVUPD 1536(DI), Y3
-	VMOVUPD 1792(DI), Y4
-	VMOVUPD 2048(DI), Y5
-	VMOVUPD 2304(DI), Y6
-	VMOVUPD 2560(DI), Y7
-	VMOVUPD 2816(DI), Y8
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y9
+	VMOVUPD 768(R8), Y0
+	VMOVUPD 1024(R8), Y1
+	VMOVUPD 1280(R8), Y2
+	VMOVUPD 1536(R8), Y3
+	VMOVUPD 1792(R8), Y4
+	VMOVUPD 2048(R8), Y5
+	VMOVUPD 2304(R8), Y6
+	VMOVUPD 2560(R8), Y7
+	VMOVUPD 2816(R8), Y8
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y9
 	VMULPD  Y1, Y9, Y1
 	VMULPD  Y7, Y9, Y7
-	MOVQ    values+48(FP), R8
-	MOVQ    next+56(FP), R9
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    next+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y9
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (R8), Y10
-	ADDQ         $+8, R8
-	VMOVUPD      (CX)(BX*1), Y11
+	VBROADCASTSD (R9)(DX*8), Y10
+	VMOVUPD      (CX)(SI*1), Y11
 	VMULPD       Y0, Y11, Y12
 	VFMADD231PD  Y1, Y10, Y12
-	VMOVUPD      (CX)(BX*4), Y13
+	VMOVUPD      (CX)(SI*4), Y13
 	VFMADD231PD  Y2, Y13, Y12
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y14
 	VMAXPD       Y12, Y14, Y14
 	VMINPD       Y3, Y14, Y14
 	VSUBPD       Y14, Y12, Y12
 	VMULPD       Y4, Y11, Y11
-	VMOVUPD      (CX)(SI*1), Y14
+	VMOVUPD      (CX)(DI*1), Y14
 	VFMADD231PD  Y5, Y14, Y11
 	VMOVUPD      (CX), Y15
 	VFMADD231PD  Y6, Y15, Y11
 	VFMADD231PD  Y7, Y10, Y11
 	VFMADD231PD  Y8, Y13, Y11
-	VMOVUPD      3072(DI), Y10
+	VMOVUPD      3072(R8), Y10
 	VXORPD       c8000000000000000<>+0(SB), Y10, Y10
 	VMAXPD       Y11, Y10, Y10
-	VMINPD       3072(DI), Y10, Y10
+	VMINPD       3072(R8), Y10, Y10
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      (CX)(BX*2), Y11
+	VMOVUPD      (CX)(SI*2), Y11
 	VMOVUPD      Y10, Y13
-	VFMADD231PD  3328(DI), Y11, Y13
-	VMOVUPD      Y12, (CX)(BX*1)
+	VFMADD231PD  3328(R8), Y11, Y13
+	VMOVUPD      Y12, (CX)(SI*1)
 	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y13, (CX)(BX*2)
-	VMULPD       (DI), Y12, Y11
-	VFMADD231PD  256(DI), Y14, Y11
-	VFMADD231PD  512(DI), Y10, Y11
-	VBROADCASTSD (R9), Y10
-	ADDQ         $+8, R9
+	VMOVUPD      Y13, (CX)(SI*2)
+	VMULPD       (R8), Y12, Y11
+	VFMADD231PD  256(R8), Y14, Y11
+	VFMADD231PD  512(R8), Y10, Y11
+	VBROADCASTSD (R10)(DX*8), Y10
 	VFMADD231PD  Y10, Y11, Y9
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -27391,39 +28570,41 @@ TEXT ·avx2Read18(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -27435,35 +28616,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -27475,33 +28658,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -27521,69 +28706,71 @@ TEXT ·avx2Step18(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	VMOVUPD 768(DI), Y6
-	VMOVUPD 800(DI), Y7
-	MOVQ    gradient+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	MOVQ    indices+40(FP), R9
-	MOVQ    count+48(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	VMOVUPD 768(R8), Y6
+	VMOVUPD 800(R8), Y7
+	MOVQ    gradient+32(FP), R9
+	ADDQ    AX, R9
+	MOVQ    indices+40(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (R8), Y8
-	VMOVUPD     32(R8), Y9
-	ADDQ        BX, R8
-	VMOVUPD     (R12), Y10
-	VMOVUPD     32(R12), Y11
+	MOVLQSX     (R10)(DX*4), R11
+	IMULQ       BX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (R9), Y8
+	VMOVUPD     32(R9), Y9
+	ADDQ        SI, R9
+	VMOVUPD     (R11), Y10
+	VMOVUPD     32(R11), Y11
 	VMULPD      Y0, Y10, Y12
 	VMULPD      Y1, Y11, Y13
-	VMOVUPD     (R12)(BX*1), Y14
-	VMOVUPD     32(R12)(BX*1), Y15
+	VMOVUPD     (R11)(SI*1), Y14
+	VMOVUPD     32(R11)(SI*1), Y15
 	VFMADD231PD Y2, Y14, Y12
 	VFMADD231PD Y3, Y15, Y13
 	VFMADD231PD Y4, Y8, Y12
 	VFMADD231PD Y5, Y9, Y13
-	VMOVUPD     (R12)(SI*1), Y8
-	VMOVUPD     32(R12)(SI*1), Y9
+	VMOVUPD     (R11)(DI*1), Y8
+	VMOVUPD     32(R11)(DI*1), Y9
 	VFMADD231PD Y6, Y8, Y12
 	VFMADD231PD Y7, Y9, Y13
-	VMOVUPD     (R12)(BX*2), Y8
-	VMOVUPD     32(R12)(BX*2), Y9
-	VMULPD      1024(DI), Y8, Y8
-	VMULPD      1056(DI), Y9, Y9
-	VFMADD231PD 1280(DI), Y12, Y8
-	VFMADD231PD 1312(DI), Y13, Y9
+	VMOVUPD     (R11)(SI*2), Y8
+	VMOVUPD     32(R11)(SI*2), Y9
+	VMULPD      1024(R8), Y8, Y8
+	VMULPD      1056(R8), Y9, Y9
+	VFMADD231PD 1280(R8), Y12, Y8
+	VFMADD231PD 1312(R8), Y13, Y9
 	VSUBPD      Y10, Y8, Y10
 	VSUBPD      Y11, Y9, Y11
-	VMOVUPD     Y8, (R12)
-	VMOVUPD     Y9, 32(R12)
-	VMOVUPD     Y10, (R12)(BX*1)
-	VMOVUPD     Y11, 32(R12)(BX*1)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop3
+	VMOVUPD     Y8, (R11)
+	VMOVUPD     Y9, 32(R11)
+	VMOVUPD     Y10, (R11)(SI*1)
+	VMOVUPD     Y11, 32(R11)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+64
@@ -27595,51 +28782,53 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	MOVQ    gradient+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	MOVQ    indices+40(FP), R9
-	MOVQ    count+48(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	MOVQ    gradient+32(FP), R9
+	ADDQ    AX, R9
+	MOVQ    indices+40(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	IMULQ       DX, R11
-	MOVQ        CX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (R8), Y4
-	ADDQ        BX, R8
-	VMOVUPD     (R12), Y5
+	MOVLQSX     (R10)(DX*4), R11
+	IMULQ       BX, R11
+	ADDQ        CX, R11
+	VMOVUPD     (R9), Y4
+	ADDQ        SI, R9
+	VMOVUPD     (R11), Y5
 	VMULPD      Y0, Y5, Y6
-	VMOVUPD     (R12)(BX*1), Y7
+	VMOVUPD     (R11)(SI*1), Y7
 	VFMADD231PD Y1, Y7, Y6
 	VFMADD231PD Y2, Y4, Y6
-	VMOVUPD     (R12)(SI*1), Y4
+	VMOVUPD     (R11)(DI*1), Y4
 	VFMADD231PD Y3, Y4, Y6
-	VMOVUPD     (R12)(BX*2), Y4
-	VMULPD      1024(DI), Y4, Y4
-	VFMADD231PD 1280(DI), Y6, Y4
+	VMOVUPD     (R11)(SI*2), Y4
+	VMULPD      1024(R8), Y4, Y4
+	VFMADD231PD 1280(R8), Y6, Y4
 	VSUBPD      Y5, Y4, Y5
-	VMOVUPD     Y4, (R12)
-	VMOVUPD     Y5, (R12)(BX*1)
-	ADDQ        $-1, R10
-	CMPQ        R10, $+1
-	JGE         loop7
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y5, (R11)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop7
 
 done8:
 	CMPQ AX, $+32
@@ -27659,42 +28848,46 @@ TEXT ·avx2RowDot18(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -27712,36 +28905,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -27757,33 +28954,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -27806,73 +29007,77 @@ TEXT ·avx2RowStep18(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 256(DI), Y2
-	VMOVUPD 288(DI), Y3
-	VMOVUPD 512(DI), Y4
-	VMOVUPD 544(DI), Y5
-	VMOVUPD 768(DI), Y6
-	VMOVUPD 800(DI), Y7
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y8
-	VMOVUPD 32(R8), Y9
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 256(R8), Y2
+	VMOVUPD 288(R8), Y3
+	VMOVUPD 512(R8), Y4
+	VMOVUPD 544(R8), Y5
+	VMOVUPD 768(R8), Y6
+	VMOVUPD 800(R8), Y7
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y8
+	VMOVUPD 32(R9), Y9
 	VMULPD  Y4, Y8, Y4
 	VMULPD  Y5, Y9, Y5
-	MOVQ    values+48(FP), R8
-	MOVQ    indices+40(FP), R9
-	MOVQ    count+56(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    indices+40(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y9
-	VMOVUPD      32(R12), Y10
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y8
+	VMOVUPD      (R11), Y9
+	VMOVUPD      32(R11), Y10
 	VMULPD       Y0, Y9, Y11
 	VMULPD       Y1, Y10, Y12
-	VMOVUPD      (R12)(BX*1), Y13
-	VMOVUPD      32(R12)(BX*1), Y14
+	VMOVUPD      (R11)(SI*1), Y13
+	VMOVUPD      32(R11)(SI*1), Y14
 	VFMADD231PD  Y2, Y13, Y11
 	VFMADD231PD  Y3, Y14, Y12
 	VFMADD231PD  Y4, Y8, Y11
 	VFMADD231PD  Y5, Y8, Y12
-	VMOVUPD      (R12)(SI*1), Y8
-	VMOVUPD      32(R12)(SI*1), Y13
+	VMOVUPD      (R11)(DI*1), Y8
+	VMOVUPD      32(R11)(DI*1), Y13
 	VFMADD231PD  Y6, Y8, Y11
 	VFMADD231PD  Y7, Y13, Y12
-	VMOVUPD      (R12)(BX*2), Y8
-	VMOVUPD      32(R12)(BX*2), Y13
-	VMULPD       1024(DI), Y8, Y8
-	VMULPD       1056(DI), Y13, Y13
-	VFMADD231PD  1280(DI), Y11, Y8
-	VFMADD231PD  1312(DI), Y12, Y13
+	VMOVUPD      (R11)(SI*2), Y8
+	VMOVUPD      32(R11)(SI*2), Y13
+	VMULPD       1024(R8), Y8, Y8
+	VMULPD       1056(R8), Y13, Y13
+	VFMADD231PD  1280(R8), Y11, Y8
+	VFMADD231PD  1312(R8), Y12, Y13
 	VSUBPD       Y9, Y8, Y9
 	VSUBPD       Y10, Y13, Y10
-	VMOVUPD      Y8, (R12)
-	VMOVUPD      Y13, 32(R12)
-	VMOVUPD      Y9, (R12)(BX*1)
-	VMOVUPD      Y10, 32(R12)(BX*1)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	VMOVUPD      Y8, (R11)
+	VMOVUPD      Y13, 32(R11)
+	VMOVUPD      Y9, (R11)(SI*1)
+	VMOVUPD      Y10, 32(R11)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+64
@@ -27884,54 +29089,58 @@ done2:
 
 loop5:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	MOVQ    slope+32(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
 	ADDQ    AX, R8
-	VMOVUPD (R8), Y4
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	MOVQ    slope+32(FP), R9
+	ADDQ    AX, R9
+	VMOVUPD (R9), Y4
 	VMULPD  Y2, Y4, Y2
-	MOVQ    values+48(FP), R8
-	MOVQ    indices+40(FP), R9
-	MOVQ    count+56(FP), R10
-	CMPQ    R10, $+1
-	JL      done8
+	MOVQ    values+48(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
+	MOVQ    indices+40(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	VMOVUPD      (R12), Y5
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y4
+	VMOVUPD      (R11), Y5
 	VMULPD       Y0, Y5, Y6
-	VMOVUPD      (R12)(BX*1), Y7
+	VMOVUPD      (R11)(SI*1), Y7
 	VFMADD231PD  Y1, Y7, Y6
 	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPD      (R12)(SI*1), Y4
+	VMOVUPD      (R11)(DI*1), Y4
 	VFMADD231PD  Y3, Y4, Y6
-	VMOVUPD      (R12)(BX*2), Y4
-	VMULPD       1024(DI), Y4, Y4
-	VFMADD231PD  1280(DI), Y6, Y4
+	VMOVUPD      (R11)(SI*2), Y4
+	VMULPD       1024(R8), Y4, Y4
+	VFMADD231PD  1280(R8), Y6, Y4
 	VSUBPD       Y5, Y4, Y5
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, (R12)(BX*1)
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop7
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y5, (R11)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	CMPQ AX, $+32
@@ -27951,62 +29160,69 @@ TEXT ·avx2RowStepDistance18(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y6
 	VMULPD  Y2, Y6, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMULPD       Y0, Y9, Y10
-	VMOVUPD      (CX)(BX*1), Y11
+	VMOVUPD      (CX)(SI*1), Y11
 	VFMADD231PD  Y1, Y11, Y10
 	VFMADD231PD  Y2, Y8, Y10
-	VMOVUPD      (CX)(SI*1), Y8
+	VMOVUPD      (CX)(DI*1), Y8
 	VFMADD231PD  Y3, Y8, Y10
-	VMOVUPD      (CX)(BX*2), Y8
+	VMOVUPD      (CX)(SI*2), Y8
 	VMULPD       Y4, Y8, Y8
 	VFMADD231PD  Y5, Y10, Y8
 	VSUBPD       Y9, Y8, Y9
 	VMOVUPD      Y8, (CX)
-	VMOVUPD      Y9, (CX)(BX*1)
-	VBROADCASTSD (R8), Y9
-	ADDQ         $+8, R8
+	VMOVUPD      Y9, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y9
 	VFMADD231PD  Y9, Y8, Y6
-	VBROADCASTSD (R9), Y9
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y9
 	VSUBPD       Y8, Y9, Y8
 	VFMADD231PD  Y8, Y8, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -28032,56 +29248,61 @@ TEXT ·avx2RowStepDot18(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y6
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y6
 	VMULPD  Y2, Y6, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y6
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y7
 	VMOVUPD      (CX), Y8
 	VMULPD       Y0, Y8, Y9
-	VMOVUPD      (CX)(BX*1), Y10
+	VMOVUPD      (CX)(SI*1), Y10
 	VFMADD231PD  Y1, Y10, Y9
 	VFMADD231PD  Y2, Y7, Y9
-	VMOVUPD      (CX)(SI*1), Y7
+	VMOVUPD      (CX)(DI*1), Y7
 	VFMADD231PD  Y3, Y7, Y9
-	VMOVUPD      (CX)(BX*2), Y7
+	VMOVUPD      (CX)(SI*2), Y7
 	VMULPD       Y4, Y7, Y7
 	VFMADD231PD  Y5, Y9, Y7
 	VSUBPD       Y8, Y7, Y8
 	VMOVUPD      Y7, (CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VMOVUPD      Y8, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -28104,39 +29325,41 @@ TEXT ·avx2Read19(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	VMOVUPD 96(R10), Y3
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop3
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD 64(R9), Y2
+	VMOVUPD 96(R9), Y3
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop3
 
 done4:
 	CMPQ AX, $+128
@@ -28148,35 +29371,37 @@ done2:
 
 loop5:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done8
 
 loop7:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop7
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD 32(R9), Y1
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop7
 
 done8:
 	CMPQ AX, $+64
@@ -28188,33 +29413,35 @@ done6:
 
 loop9:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+32(FP), SI
-	ADDQ   AX, SI
-	MOVQ   indices+40(FP), DI
-	MOVQ   count+48(FP), R8
-	CMPQ   R8, $+1
-	JL     done12
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+32(FP), DI
+	ADDQ   AX, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done12
 
 loop11:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD Y0, (SI)
-	ADDQ    BX, SI
-	ADDQ    $-1, R8
-	CMPQ    R8, $+1
-	JGE     loop11
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	VMOVUPD (R9), Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    SI, DI
+	ADDQ    $+1, DX
+	JNZ     loop11
 
 done12:
 	CMPQ AX, $+32
@@ -28234,58 +29461,60 @@ TEXT ·avx2Step19(SB), NOSPLIT, $0-56
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+48(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	VMOVUPD 1536(DI), Y6
-	MOVQ    gradient+32(FP), DI
-	ADDQ    AX, DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+48(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	VMOVUPD 1536(R8), Y6
+	MOVQ    gradient+32(FP), R8
+	ADDQ    AX, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVUPD     (DI), Y7
-	ADDQ        BX, DI
-	VMOVUPD     (R11), Y8
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	VMOVUPD     (R8), Y7
+	ADDQ        SI, R8
+	VMOVUPD     (R10), Y8
 	VMULPD      Y0, Y8, Y9
-	VMOVUPD     (R11)(BX*1), Y10
+	VMOVUPD     (R10)(SI*1), Y10
 	VFMADD231PD Y1, Y10, Y9
 	VFMADD231PD Y2, Y7, Y9
-	VMOVUPD     (R11)(SI*1), Y7
+	VMOVUPD     (R10)(DI*1), Y7
 	VFMADD231PD Y3, Y7, Y9
 	VXORPD      c8000000000000000<>+0(SB), Y4, Y7
 	VMAXPD      Y9, Y7, Y7
 	VMINPD      Y4, Y7, Y7
 	VSUBPD      Y7, Y9, Y7
-	VMOVUPD     (R11)(BX*2), Y9
+	VMOVUPD     (R10)(SI*2), Y9
 	VMULPD      Y5, Y9, Y9
 	VFMADD231PD Y6, Y7, Y9
 	VSUBPD      Y8, Y9, Y7
-	VMOVUPD     Y9, (R11)
-	VMOVUPD     Y7, (R11)(BX*1)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVUPD     Y9, (R10)
+	VMOVUPD     Y7, (R10)(SI*1)
+	ADDQ        $+1, DX
+	JNZ         loop3
 
 done4:
 	CMPQ AX, $+32
@@ -28305,42 +29534,46 @@ TEXT ·avx2RowDot19(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done4
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VMOVUPD      64(R9), Y6
-	VMOVUPD      96(R9), Y7
-	VBROADCASTSD (BX), Y8
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VMOVUPD      64(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VBROADCASTSD (SI)(DX*8), Y8
 	VFMADD231PD  Y8, Y4, Y0
 	VFMADD231PD  Y8, Y5, Y1
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop3
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+32(FP), CX
@@ -28358,36 +29591,40 @@ done2:
 
 loop5:
 	ADDQ    $-64, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done8
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done8
 
 loop7:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (BX), Y4
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (SI)(DX*8), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop7
+	ADDQ         $+1, DX
+	JNZ          loop7
 
 done8:
 	MOVQ    out+32(FP), CX
@@ -28403,33 +29640,37 @@ done6:
 
 loop9:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    values+48(FP), BX
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	IMUL3Q  $+3, SI, SI
+	MOVQ    values+48(FP), SI
+	MOVQ    DX, DI
+	IMUL3Q  $-8, DI, DI
+	ADDQ    DI, SI
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+40(FP), SI
-	MOVQ    count+56(FP), DI
-	CMPQ    DI, $+1
-	JL      done12
+	MOVQ    indices+40(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	TESTQ   DX, DX
+	JZ      done12
 
 loop11:
-	MOVLQSX      (SI), R8
-	ADDQ         $+4, SI
-	IMULQ        DX, R8
-	MOVQ         CX, R9
-	ADDQ         R8, R9
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (BX), Y2
-	ADDQ         $+8, BX
+	MOVLQSX      (DI)(DX*4), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (SI)(DX*8), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $-1, DI
-	CMPQ         DI, $+1
-	JGE          loop11
+	ADDQ         $+1, DX
+	JNZ          loop11
 
 done12:
 	MOVQ    out+32(FP), CX
@@ -28452,61 +29693,65 @@ TEXT ·avx2RowStep19(SB), NOSPLIT, $0-64
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+56(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	VMOVUPD 1536(DI), Y6
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	VMOVUPD 1536(R8), Y6
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y7
 	VMULPD  Y2, Y7, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    indices+40(FP), R8
-	MOVQ    count+56(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    indices+40(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y7
-	ADDQ         $+8, DI
-	VMOVUPD      (R11), Y8
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y7
+	VMOVUPD      (R10), Y8
 	VMULPD       Y0, Y8, Y9
-	VMOVUPD      (R11)(BX*1), Y10
+	VMOVUPD      (R10)(SI*1), Y10
 	VFMADD231PD  Y1, Y10, Y9
 	VFMADD231PD  Y2, Y7, Y9
-	VMOVUPD      (R11)(SI*1), Y7
+	VMOVUPD      (R10)(DI*1), Y7
 	VFMADD231PD  Y3, Y7, Y9
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y7
 	VMAXPD       Y9, Y7, Y7
 	VMINPD       Y4, Y7, Y7
 	VSUBPD       Y7, Y9, Y7
-	VMOVUPD      (R11)(BX*2), Y9
+	VMOVUPD      (R10)(SI*2), Y9
 	VMULPD       Y5, Y9, Y9
 	VFMADD231PD  Y6, Y7, Y9
 	VSUBPD       Y8, Y9, Y7
-	VMOVUPD      Y9, (R11)
-	VMOVUPD      Y7, (R11)(BX*1)
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	VMOVUPD      Y9, (R10)
+	VMOVUPD      Y7, (R10)(SI*1)
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	CMPQ AX, $+32
@@ -28526,67 +29771,74 @@ TEXT ·avx2RowStepDistance19(SB), NOSPLIT, $0-88
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	VMOVUPD 1536(DI), Y6
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	VMOVUPD 1536(R8), Y6
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y7
 	VMULPD  Y2, Y7, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    centre+80(FP), R9
+	MOVQ    centre+80(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y8
-	MOVQ    count+64(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y9
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y9
 	VMOVUPD      (CX), Y10
 	VMULPD       Y0, Y10, Y11
-	VMOVUPD      (CX)(BX*1), Y12
+	VMOVUPD      (CX)(SI*1), Y12
 	VFMADD231PD  Y1, Y12, Y11
 	VFMADD231PD  Y2, Y9, Y11
-	VMOVUPD      (CX)(SI*1), Y9
+	VMOVUPD      (CX)(DI*1), Y9
 	VFMADD231PD  Y3, Y9, Y11
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y9
 	VMAXPD       Y11, Y9, Y9
 	VMINPD       Y4, Y9, Y9
 	VSUBPD       Y9, Y11, Y9
-	VMOVUPD      (CX)(BX*2), Y11
+	VMOVUPD      (CX)(SI*2), Y11
 	VMULPD       Y5, Y11, Y11
 	VFMADD231PD  Y6, Y9, Y11
 	VSUBPD       Y10, Y11, Y9
 	VMOVUPD      Y11, (CX)
-	VMOVUPD      Y9, (CX)(BX*1)
-	VBROADCASTSD (R8), Y9
-	ADDQ         $+8, R8
+	VMOVUPD      Y9, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y9
 	VFMADD231PD  Y9, Y11, Y7
-	VBROADCASTSD (R9), Y9
-	ADDQ         $+8, R9
+	VBROADCASTSD (R10)(DX*8), Y9
 	VSUBPD       Y11, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y8
-	ADDQ         DX, CX
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -28612,61 +29864,66 @@ TEXT ·avx2RowStepDot19(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ    $-32, AX
+	MOVQ    count+64(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+24(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 256(DI), Y1
-	VMOVUPD 512(DI), Y2
-	VMOVUPD 768(DI), Y3
-	VMOVUPD 1024(DI), Y4
-	VMOVUPD 1280(DI), Y5
-	VMOVUPD 1536(DI), Y6
-	MOVQ    slope+32(FP), DI
-	ADDQ    AX, DI
-	VMOVUPD (DI), Y7
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+24(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 256(R8), Y1
+	VMOVUPD 512(R8), Y2
+	VMOVUPD 768(R8), Y3
+	VMOVUPD 1024(R8), Y4
+	VMOVUPD 1280(R8), Y5
+	VMOVUPD 1536(R8), Y6
+	MOVQ    slope+32(FP), R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y7
 	VMULPD  Y2, Y7, Y2
-	MOVQ    values+48(FP), DI
-	MOVQ    next+56(FP), R8
+	MOVQ    values+48(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
+	MOVQ    next+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y7
-	MOVQ    count+64(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	VBROADCASTSD (DI), Y8
-	ADDQ         $+8, DI
+	VBROADCASTSD (R8)(DX*8), Y8
 	VMOVUPD      (CX), Y9
 	VMULPD       Y0, Y9, Y10
-	VMOVUPD      (CX)(BX*1), Y11
+	VMOVUPD      (CX)(SI*1), Y11
 	VFMADD231PD  Y1, Y11, Y10
 	VFMADD231PD  Y2, Y8, Y10
-	VMOVUPD      (CX)(SI*1), Y8
+	VMOVUPD      (CX)(DI*1), Y8
 	VFMADD231PD  Y3, Y8, Y10
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y8
 	VMAXPD       Y10, Y8, Y8
 	VMINPD       Y4, Y8, Y8
 	VSUBPD       Y8, Y10, Y8
-	VMOVUPD      (CX)(BX*2), Y10
+	VMOVUPD      (CX)(SI*2), Y10
 	VMULPD       Y5, Y10, Y10
 	VFMADD231PD  Y6, Y8, Y10
 	VSUBPD       Y9, Y10, Y8
 	VMOVUPD      Y10, (CX)
-	VMOVUPD      Y8, (CX)(BX*1)
-	VBROADCASTSD (R8), Y8
-	ADDQ         $+8, R8
+	VMOVUPD      Y8, (CX)(SI*1)
+	VBROADCASTSD (R9)(DX*8), Y8
 	VFMADD231PD  Y8, Y10, Y7
-	ADDQ         DX, CX
-	ADDQ         $-1, R9
-	CMPQ         R9, $+1
-	JGE          loop3
+	ADDQ         BX, CX
+	ADDQ         $+1, DX
+	JNZ          loop3
 
 done4:
 	MOVQ    out+40(FP), CX
@@ -28679,9 +29936,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp0(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -28689,44 +29946,51 @@ TEXT ·avx2CatchUp0(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   routes+40(FP), BX
-	MOVQ   indices+48(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+56(FP), R9
+	CMPQ       R9, $+1
 	JL         skip5
-	MOVLQSX    64(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
 
 skip5:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   DX, R8
-	MOVQ    CX, R9
-	ADDQ    R8, R9
-	MOVWQZX (BX), R8
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	MOVWQZX 2(BX), R8
-	TESTQ   R8, R8
-	JNZ     skip6
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+1, R10, R10
+	IMULQ   SI, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else6
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R9)
@@ -28739,15 +30003,14 @@ skip5:
 	VMOVUPD 96(R9), Y0
 	VMULPD  96(R10), Y0, Y0
 	VMOVUPD Y0, 96(R9)
+	JMP     done7
 
-skip6:
-	CMPQ    R8, $+1
-	JL      skip7
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R8
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R8, R11
+else6:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R12, R11
 	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R10), Y0, Y0
@@ -28765,11 +30028,9 @@ skip6:
 	VMULPD  96(R10), Y0, Y0
 	VMOVUPD Y0, 96(R9)
 
-skip7:
-	ADDQ $+4, BX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -28781,58 +30042,64 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   routes+40(FP), BX
-	MOVQ   indices+48(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+56(FP), R9
+	CMPQ       R9, $+1
 	JL         skip12
-	MOVLQSX    64(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
 
 skip12:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   DX, R8
-	MOVQ    CX, R9
-	ADDQ    R8, R9
-	MOVWQZX (BX), R8
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	MOVWQZX 2(BX), R8
-	TESTQ   R8, R8
-	JNZ     skip13
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+1, R10, R10
+	IMULQ   SI, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else13
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R9)
 	VMOVUPD 32(R9), Y0
 	VMULPD  32(R10), Y0, Y0
 	VMOVUPD Y0, 32(R9)
+	JMP     done14
 
-skip13:
-	CMPQ    R8, $+1
-	JL      skip14
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R8
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R8, R11
+else13:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R12, R11
 	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R10), Y0, Y0
@@ -28842,11 +30109,9 @@ skip13:
 	VMULPD  32(R10), Y0, Y0
 	VMOVUPD Y0, 32(R9)
 
-skip14:
-	ADDQ $+4, BX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -28858,65 +30123,69 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   routes+40(FP), BX
-	MOVQ   indices+48(FP), SI
-	MOVQ   count+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+56(FP), R9
+	CMPQ       R9, $+1
 	JL         skip19
-	MOVLQSX    64(SI), R8
-	IMULQ      DX, R8
-	ADDQ       CX, R8
-	PREFETCHT0 (R8)
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
 
 skip19:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   DX, R8
-	MOVQ    CX, R9
-	ADDQ    R8, R9
-	MOVWQZX (BX), R8
-	MOVQ    spacing+32(FP), R10
-	IMULQ   R10, R8
-	MOVQ    table+24(FP), R10
-	ADDQ    AX, R10
-	ADDQ    R8, R10
-	MOVWQZX 2(BX), R8
-	TESTQ   R8, R8
-	JNZ     skip20
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+1, R10, R10
+	IMULQ   SI, R10
+	MOVQ    table+24(FP), R11
+	ADDQ    AX, R11
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else20
 	VMOVUPD (R9), Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R9)
+	JMP     done21
 
-skip20:
-	CMPQ    R8, $+1
-	JL      skip21
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R8
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R8, R11
+else20:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R12
+	ADDQ    AX, R12
+	ADDQ    R12, R11
 	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R10), Y0, Y0
 	VMOVUPD Y0, (R9)
 
-skip21:
-	ADDQ $+4, BX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -28926,9 +30195,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot0(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -28936,51 +30205,60 @@ TEXT ·avx2CatchUpDot0(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    routes+40(FP), BX
-	MOVQ    values+72(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), DI
-	MOVQ    count+80(FP), R8
-	CMPQ    R8, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R10
+	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
 skip5:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y4
-	ADDQ         $+8, SI
-	MOVWQZX      (BX), R9
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R9
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R9, R11
-	MOVWQZX      2(BX), R9
-	TESTQ        R9, R9
-	JNZ          skip6
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y4
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+1, R11, R11
+	IMULQ        SI, R11
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else6
 	VMOVUPD      (R10), Y5
 	VMULPD       (R11), Y5, Y5
 	VMOVUPD      Y5, (R10)
@@ -28997,15 +30275,14 @@ skip5:
 	VMULPD       96(R11), Y5, Y5
 	VMOVUPD      Y5, 96(R10)
 	VFMADD231PD  Y4, Y5, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R9, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R9, R12
+else6:
+	IMUL3Q      $+1, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R12
 	VMOVUPD     (R10), Y5
 	VMULPD      (R12), Y5, Y5
 	VMULPD      (R11), Y5, Y5
@@ -29027,14 +30304,12 @@ skip6:
 	VMOVUPD     Y5, 96(R10)
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -29049,48 +30324,57 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    routes+40(FP), BX
-	MOVQ    values+72(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), DI
-	MOVQ    count+80(FP), R8
-	CMPQ    R8, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R10
+	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
 
 skip12:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y2
-	ADDQ         $+8, SI
-	MOVWQZX      (BX), R9
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R9
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R9, R11
-	MOVWQZX      2(BX), R9
-	TESTQ        R9, R9
-	JNZ          skip13
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y2
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+1, R11, R11
+	IMULQ        SI, R11
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else13
 	VMOVUPD      (R10), Y3
 	VMULPD       (R11), Y3, Y3
 	VMOVUPD      Y3, (R10)
@@ -29099,15 +30383,14 @@ skip12:
 	VMULPD       32(R11), Y3, Y3
 	VMOVUPD      Y3, 32(R10)
 	VFMADD231PD  Y2, Y3, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R9, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R9, R12
+else13:
+	IMUL3Q      $+1, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R12
 	VMOVUPD     (R10), Y3
 	VMULPD      (R12), Y3, Y3
 	VMULPD      (R11), Y3, Y3
@@ -29119,14 +30402,12 @@ skip13:
 	VMOVUPD     Y3, 32(R10)
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -29139,74 +30420,80 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	IMUL3Q  $+3, BX, BX
-	MOVQ    routes+40(FP), BX
-	MOVQ    values+72(FP), SI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), DI
-	MOVQ    count+80(FP), R8
-	CMPQ    R8, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R9
-	CMPQ       R9, $+1
+	MOVQ       far+80(FP), R10
+	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
 
 skip19:
-	MOVLQSX      (DI), R9
-	ADDQ         $+4, DI
-	IMULQ        DX, R9
-	MOVQ         CX, R10
-	ADDQ         R9, R10
-	VBROADCASTSD (SI), Y1
-	ADDQ         $+8, SI
-	MOVWQZX      (BX), R9
-	MOVQ         spacing+32(FP), R11
-	IMULQ        R11, R9
-	MOVQ         table+24(FP), R11
-	ADDQ         AX, R11
-	ADDQ         R9, R11
-	MOVWQZX      2(BX), R9
-	TESTQ        R9, R9
-	JNZ          skip20
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y1
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+1, R11, R11
+	IMULQ        SI, R11
+	MOVQ         table+24(FP), R12
+	ADDQ         AX, R12
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else20
 	VMOVUPD      (R10), Y2
 	VMULPD       (R11), Y2, Y2
 	VMOVUPD      Y2, (R10)
 	VFMADD231PD  Y1, Y2, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R9, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R9, R12
+else20:
+	IMUL3Q      $+1, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R12
 	VMOVUPD     (R10), Y2
 	VMULPD      (R12), Y2, Y2
 	VMULPD      (R11), Y2, Y2
 	VMOVUPD     Y2, (R10)
 	VFMADD231PD Y1, Y2, Y0
 
-skip21:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -29216,9 +30503,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek0(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
-TEXT ·avx2Peek0(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek0(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -29226,79 +30513,82 @@ TEXT ·avx2Peek0(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+56(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+64(FP), SI
+	MOVQ   width+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	MOVWQZX (DI)(R10*4), R11
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	MOVWQZX 2(DI)(R10*4), R10
-	TESTQ   R10, R10
-	JNZ     skip5
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+1, R12, R12
+	IMULQ   SI, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     else5
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD Y0, 32(BX)
+	VMOVUPD Y0, 32(DI)
 	VMOVUPD 64(CX), Y0
 	VMULPD  64(R12), Y0, Y0
-	VMOVUPD Y0, 64(BX)
+	VMOVUPD Y0, 64(DI)
 	VMOVUPD 96(CX), Y0
 	VMULPD  96(R12), Y0, Y0
-	VMOVUPD Y0, 96(BX)
+	VMOVUPD Y0, 96(DI)
+	JMP     done6
 
-skip5:
-	CMPQ    R10, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
+else5:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
 	VMOVUPD (CX), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R11), Y0, Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD Y0, 32(BX)
+	VMOVUPD Y0, 32(DI)
 	VMOVUPD 64(CX), Y0
 	VMULPD  64(R11), Y0, Y0
 	VMULPD  64(R12), Y0, Y0
-	VMOVUPD Y0, 64(BX)
+	VMOVUPD Y0, 64(DI)
 	VMOVUPD 96(CX), Y0
 	VMULPD  96(R11), Y0, Y0
 	VMULPD  96(R12), Y0, Y0
-	VMOVUPD Y0, 96(BX)
+	VMOVUPD Y0, 96(DI)
 
-skip6:
-	ADDQ SI, BX
-	ADDQ DX, CX
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done6:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -29310,65 +30600,68 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+56(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+64(FP), SI
+	MOVQ   width+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
-	JL     done10
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	MOVWQZX (DI)(R10*4), R11
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	MOVWQZX 2(DI)(R10*4), R10
-	TESTQ   R10, R10
-	JNZ     skip11
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+1, R12, R12
+	IMULQ   SI, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     else11
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD Y0, 32(BX)
+	VMOVUPD Y0, 32(DI)
+	JMP     done12
 
-skip11:
-	CMPQ    R10, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
+else11:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
 	VMOVUPD (CX), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R11), Y0, Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD Y0, 32(BX)
+	VMOVUPD Y0, 32(DI)
 
-skip12:
-	ADDQ SI, BX
-	ADDQ DX, CX
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop9
+done12:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -29380,58 +30673,61 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+56(FP), BX
-	ADDQ   AX, BX
-	MOVQ   outStride+64(FP), SI
+	MOVQ   width+16(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   steps+48(FP), R8
-	MOVQ   count+72(FP), R9
-	CMPQ   R9, $+1
-	JL     done16
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX (R8), R10
-	ADDQ    $+4, R8
-	MOVWQZX (DI)(R10*4), R11
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
-	MOVWQZX 2(DI)(R10*4), R10
-	TESTQ   R10, R10
-	JNZ     skip17
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+1, R12, R12
+	IMULQ   SI, R12
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
+	TESTQ   R11, R11
+	JNZ     else17
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
+	JMP     done18
 
-skip17:
-	CMPQ    R10, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
-	MOVQ    table+24(FP), R11
-	ADDQ    AX, R11
-	ADDQ    R10, R11
+else17:
+	IMUL3Q  $+1, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
 	VMOVUPD (CX), Y0
 	VMULPD  (R11), Y0, Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD Y0, (BX)
+	VMOVUPD Y0, (DI)
 
-skip18:
-	ADDQ SI, BX
-	ADDQ DX, CX
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop15
+done18:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -29441,9 +30737,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp1(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -29451,148 +30747,151 @@ TEXT ·avx2CatchUp1(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
 skip5:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (SI), R9
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+2, R10, R10
+	IMULQ   SI, R10
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R9, R11
-	MOVWQZX 2(SI), R9
-	TESTQ   R9, R9
-	JNZ     skip6
-	VMOVUPD (R10), Y0
-	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else6
+	VMOVUPD (R9), Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
-	VMOVUPD 32(R10), Y0
-	VMULPD  32(R11), Y0, Y0
-	VMOVUPD 32(R11)(BX*1), Y1
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD 32(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R11)(BX*1), Y1, Y1
+	VMINPD  32(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(R10)
-	VMOVUPD 64(R10), Y0
-	VMULPD  64(R11), Y0, Y0
-	VMOVUPD 64(R11)(BX*1), Y1
+	VMOVUPD Y0, 32(R9)
+	VMOVUPD 64(R9), Y0
+	VMULPD  64(R10), Y0, Y0
+	VMOVUPD 64(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R11)(BX*1), Y1, Y1
+	VMINPD  64(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(R10)
-	VMOVUPD 96(R10), Y0
-	VMULPD  96(R11), Y0, Y0
-	VMOVUPD 96(R11)(BX*1), Y1
+	VMOVUPD Y0, 64(R9)
+	VMOVUPD 96(R9), Y0
+	VMULPD  96(R10), Y0, Y0
+	VMOVUPD 96(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R11)(BX*1), Y1, Y1
+	VMINPD  96(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(R10)
+	VMOVUPD Y0, 96(R9)
+	JMP     done7
 
-skip6:
-	CMPQ    R9, $+1
-	JL      skip7
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R9
+else6:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R9, R12
-	VMOVUPD (R10), Y0
-	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
+	ADDQ    R12, R11
+	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	VMOVUPD (R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
-	VMOVUPD 32(R10), Y0
-	VMULPD  32(R12), Y0, Y0
-	VMOVUPD 32(R12)(BX*1), Y1
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R12)(BX*1), Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
 	VMULPD  32(R11), Y0, Y0
-	VMOVUPD 32(R11)(BX*1), Y1
+	VMOVUPD 32(R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R11)(BX*1), Y1, Y1
+	VMINPD  32(R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(R10)
-	VMOVUPD 64(R10), Y0
-	VMULPD  64(R12), Y0, Y0
-	VMOVUPD 64(R12)(BX*1), Y1
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD 32(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R12)(BX*1), Y1, Y1
+	VMINPD  32(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R9)
+	VMOVUPD 64(R9), Y0
 	VMULPD  64(R11), Y0, Y0
-	VMOVUPD 64(R11)(BX*1), Y1
+	VMOVUPD 64(R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R11)(BX*1), Y1, Y1
+	VMINPD  64(R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(R10)
-	VMOVUPD 96(R10), Y0
-	VMULPD  96(R12), Y0, Y0
-	VMOVUPD 96(R12)(BX*1), Y1
+	VMULPD  64(R10), Y0, Y0
+	VMOVUPD 64(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R12)(BX*1), Y1, Y1
+	VMINPD  64(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(R9)
+	VMOVUPD 96(R9), Y0
 	VMULPD  96(R11), Y0, Y0
-	VMOVUPD 96(R11)(BX*1), Y1
+	VMOVUPD 96(R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R11)(BX*1), Y1, Y1
+	VMINPD  96(R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(R10)
+	VMULPD  96(R10), Y0, Y0
+	VMOVUPD 96(R10)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R10)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(R9)
 
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -29604,103 +30903,106 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip12
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
 skip12:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (SI), R9
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+2, R10, R10
+	IMULQ   SI, R10
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R9, R11
-	MOVWQZX 2(SI), R9
-	TESTQ   R9, R9
-	JNZ     skip13
-	VMOVUPD (R10), Y0
-	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else13
+	VMOVUPD (R9), Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
-	VMOVUPD 32(R10), Y0
-	VMULPD  32(R11), Y0, Y0
-	VMOVUPD 32(R11)(BX*1), Y1
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD 32(R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R11)(BX*1), Y1, Y1
+	VMINPD  32(R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(R10)
+	VMOVUPD Y0, 32(R9)
+	JMP     done14
 
-skip13:
-	CMPQ    R9, $+1
-	JL      skip14
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R9
+else13:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R9, R12
-	VMOVUPD (R10), Y0
-	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
+	ADDQ    R12, R11
+	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	VMOVUPD (R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
-	VMOVUPD 32(R10), Y0
-	VMULPD  32(R12), Y0, Y0
-	VMOVUPD 32(R12)(BX*1), Y1
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R12)(BX*1), Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R9)
+	VMOVUPD 32(R9), Y0
 	VMULPD  32(R11), Y0, Y0
-	VMOVUPD 32(R11)(BX*1), Y1
+	VMOVUPD 32(R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R11)(BX*1), Y1, Y1
+	VMINPD  32(R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(R10)
+	VMULPD  32(R10), Y0, Y0
+	VMOVUPD 32(R10)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R10)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(R9)
 
-skip14:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -29712,81 +31014,84 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip19
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 
 skip19:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	IMULQ   DX, R9
-	MOVQ    CX, R10
-	ADDQ    R9, R10
-	MOVWQZX (SI), R9
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R9
+	MOVLQSX (R8)(DX*4), R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	MOVWQZX (DI)(DX*4), R10
+	IMUL3Q  $+2, R10, R10
+	IMULQ   SI, R10
 	MOVQ    table+24(FP), R11
 	ADDQ    AX, R11
-	ADDQ    R9, R11
-	MOVWQZX 2(SI), R9
-	TESTQ   R9, R9
-	JNZ     skip20
-	VMOVUPD (R10), Y0
-	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(DX*4), R11
+	TESTQ   R11, R11
+	JNZ     else20
+	VMOVUPD (R9), Y0
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
+	VMOVUPD Y0, (R9)
+	JMP     done21
 
-skip20:
-	CMPQ    R9, $+1
-	JL      skip21
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R9
+else20:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
 	MOVQ    table+24(FP), R12
 	ADDQ    AX, R12
-	ADDQ    R9, R12
-	VMOVUPD (R10), Y0
-	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
+	ADDQ    R12, R11
+	VMOVUPD (R9), Y0
 	VMULPD  (R11), Y0, Y0
-	VMOVUPD (R11)(BX*1), Y1
+	VMOVUPD (R11)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R11)(BX*1), Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (R10)
+	VMULPD  (R10), Y0, Y0
+	VMOVUPD (R10)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R10)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R9)
 
-skip21:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -29796,9 +31101,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot1(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -29806,166 +31111,171 @@ TEXT ·avx2CatchUpDot1(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
 skip5:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y4
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip6
-	VMOVUPD      (R11), Y5
-	VMULPD       (R12), Y5, Y5
-	VMOVUPD      (R12)(BX*1), Y6
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else6
+	VMOVUPD      (R10), Y5
+	VMULPD       (R11), Y5, Y5
+	VMOVUPD      (R11)(SI*1), Y6
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD       Y5, Y6, Y6
-	VMINPD       (R12)(BX*1), Y6, Y6
+	VMINPD       (R11)(SI*1), Y6, Y6
 	VSUBPD       Y6, Y5, Y5
-	VMOVUPD      Y5, (R11)
+	VMOVUPD      Y5, (R10)
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPD      32(R11), Y5
-	VMULPD       32(R12), Y5, Y5
-	VMOVUPD      32(R12)(BX*1), Y6
+	VMOVUPD      32(R10), Y5
+	VMULPD       32(R11), Y5, Y5
+	VMOVUPD      32(R11)(SI*1), Y6
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD       Y5, Y6, Y6
-	VMINPD       32(R12)(BX*1), Y6, Y6
+	VMINPD       32(R11)(SI*1), Y6, Y6
 	VSUBPD       Y6, Y5, Y5
-	VMOVUPD      Y5, 32(R11)
+	VMOVUPD      Y5, 32(R10)
 	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPD      64(R11), Y5
-	VMULPD       64(R12), Y5, Y5
-	VMOVUPD      64(R12)(BX*1), Y6
+	VMOVUPD      64(R10), Y5
+	VMULPD       64(R11), Y5, Y5
+	VMOVUPD      64(R11)(SI*1), Y6
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD       Y5, Y6, Y6
-	VMINPD       64(R12)(BX*1), Y6, Y6
+	VMINPD       64(R11)(SI*1), Y6, Y6
 	VSUBPD       Y6, Y5, Y5
-	VMOVUPD      Y5, 64(R11)
+	VMOVUPD      Y5, 64(R10)
 	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPD      96(R11), Y5
-	VMULPD       96(R12), Y5, Y5
-	VMOVUPD      96(R12)(BX*1), Y6
+	VMOVUPD      96(R10), Y5
+	VMULPD       96(R11), Y5, Y5
+	VMOVUPD      96(R11)(SI*1), Y6
 	VXORPD       c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD       Y5, Y6, Y6
-	VMINPD       96(R12)(BX*1), Y6, Y6
+	VMINPD       96(R11)(SI*1), Y6, Y6
 	VSUBPD       Y6, Y5, Y5
-	VMOVUPD      Y5, 96(R11)
+	VMOVUPD      Y5, 96(R10)
 	VFMADD231PD  Y4, Y5, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y5
-	VMULPD      (R13), Y5, Y5
-	VMOVUPD     (R13)(BX*1), Y6
-	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
-	VMAXPD      Y5, Y6, Y6
-	VMINPD      (R13)(BX*1), Y6, Y6
-	VSUBPD      Y6, Y5, Y5
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y5
 	VMULPD      (R12), Y5, Y5
-	VMOVUPD     (R12)(BX*1), Y6
+	VMOVUPD     (R12)(SI*1), Y6
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD      Y5, Y6, Y6
-	VMINPD      (R12)(BX*1), Y6, Y6
+	VMINPD      (R12)(SI*1), Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     Y5, (R11)
+	VMULPD      (R11), Y5, Y5
+	VMOVUPD     (R11)(SI*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      (R11)(SI*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, (R10)
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     32(R11), Y5
-	VMULPD      32(R13), Y5, Y5
-	VMOVUPD     32(R13)(BX*1), Y6
-	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
-	VMAXPD      Y5, Y6, Y6
-	VMINPD      32(R13)(BX*1), Y6, Y6
-	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     32(R10), Y5
 	VMULPD      32(R12), Y5, Y5
-	VMOVUPD     32(R12)(BX*1), Y6
+	VMOVUPD     32(R12)(SI*1), Y6
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD      Y5, Y6, Y6
-	VMINPD      32(R12)(BX*1), Y6, Y6
+	VMINPD      32(R12)(SI*1), Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     Y5, 32(R11)
+	VMULPD      32(R11), Y5, Y5
+	VMOVUPD     32(R11)(SI*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      32(R11)(SI*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 32(R10)
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     64(R11), Y5
-	VMULPD      64(R13), Y5, Y5
-	VMOVUPD     64(R13)(BX*1), Y6
-	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
-	VMAXPD      Y5, Y6, Y6
-	VMINPD      64(R13)(BX*1), Y6, Y6
-	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     64(R10), Y5
 	VMULPD      64(R12), Y5, Y5
-	VMOVUPD     64(R12)(BX*1), Y6
+	VMOVUPD     64(R12)(SI*1), Y6
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD      Y5, Y6, Y6
-	VMINPD      64(R12)(BX*1), Y6, Y6
+	VMINPD      64(R12)(SI*1), Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     Y5, 64(R11)
+	VMULPD      64(R11), Y5, Y5
+	VMOVUPD     64(R11)(SI*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      64(R11)(SI*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 64(R10)
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     96(R11), Y5
-	VMULPD      96(R13), Y5, Y5
-	VMOVUPD     96(R13)(BX*1), Y6
-	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
-	VMAXPD      Y5, Y6, Y6
-	VMINPD      96(R13)(BX*1), Y6, Y6
-	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     96(R10), Y5
 	VMULPD      96(R12), Y5, Y5
-	VMOVUPD     96(R12)(BX*1), Y6
+	VMOVUPD     96(R12)(SI*1), Y6
 	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
 	VMAXPD      Y5, Y6, Y6
-	VMINPD      96(R12)(BX*1), Y6, Y6
+	VMINPD      96(R12)(SI*1), Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VMOVUPD     Y5, 96(R11)
+	VMULPD      96(R11), Y5, Y5
+	VMOVUPD     96(R11)(SI*1), Y6
+	VXORPD      c8000000000000000<>+0(SB), Y6, Y6
+	VMAXPD      Y5, Y6, Y6
+	VMINPD      96(R11)(SI*1), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VMOVUPD     Y5, 96(R10)
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -29980,115 +31290,120 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 
 skip12:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y2
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip13
-	VMOVUPD      (R11), Y3
-	VMULPD       (R12), Y3, Y3
-	VMOVUPD      (R12)(BX*1), Y4
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else13
+	VMOVUPD      (R10), Y3
+	VMULPD       (R11), Y3, Y3
+	VMOVUPD      (R11)(SI*1), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD       Y3, Y4, Y4
-	VMINPD       (R12)(BX*1), Y4, Y4
+	VMINPD       (R11)(SI*1), Y4, Y4
 	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, (R11)
+	VMOVUPD      Y3, (R10)
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      32(R11), Y3
-	VMULPD       32(R12), Y3, Y3
-	VMOVUPD      32(R12)(BX*1), Y4
+	VMOVUPD      32(R10), Y3
+	VMULPD       32(R11), Y3, Y3
+	VMOVUPD      32(R11)(SI*1), Y4
 	VXORPD       c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD       Y3, Y4, Y4
-	VMINPD       32(R12)(BX*1), Y4, Y4
+	VMINPD       32(R11)(SI*1), Y4, Y4
 	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      Y3, 32(R10)
 	VFMADD231PD  Y2, Y3, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y3
-	VMULPD      (R13), Y3, Y3
-	VMOVUPD     (R13)(BX*1), Y4
-	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
-	VMAXPD      Y3, Y4, Y4
-	VMINPD      (R13)(BX*1), Y4, Y4
-	VSUBPD      Y4, Y3, Y3
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y3
 	VMULPD      (R12), Y3, Y3
-	VMOVUPD     (R12)(BX*1), Y4
+	VMOVUPD     (R12)(SI*1), Y4
 	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD      Y3, Y4, Y4
-	VMINPD      (R12)(BX*1), Y4, Y4
+	VMINPD      (R12)(SI*1), Y4, Y4
 	VSUBPD      Y4, Y3, Y3
-	VMOVUPD     Y3, (R11)
+	VMULPD      (R11), Y3, Y3
+	VMOVUPD     (R11)(SI*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      (R11)(SI*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     Y3, (R10)
 	VFMADD231PD Y2, Y3, Y0
-	VMOVUPD     32(R11), Y3
-	VMULPD      32(R13), Y3, Y3
-	VMOVUPD     32(R13)(BX*1), Y4
-	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
-	VMAXPD      Y3, Y4, Y4
-	VMINPD      32(R13)(BX*1), Y4, Y4
-	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     32(R10), Y3
 	VMULPD      32(R12), Y3, Y3
-	VMOVUPD     32(R12)(BX*1), Y4
+	VMOVUPD     32(R12)(SI*1), Y4
 	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD      Y3, Y4, Y4
-	VMINPD      32(R12)(BX*1), Y4, Y4
+	VMINPD      32(R12)(SI*1), Y4, Y4
 	VSUBPD      Y4, Y3, Y3
-	VMOVUPD     Y3, 32(R11)
+	VMULPD      32(R11), Y3, Y3
+	VMOVUPD     32(R11)(SI*1), Y4
+	VXORPD      c8000000000000000<>+0(SB), Y4, Y4
+	VMAXPD      Y3, Y4, Y4
+	VMINPD      32(R11)(SI*1), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VMOVUPD     Y3, 32(R10)
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -30101,90 +31416,95 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 
 skip19:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y1
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y1
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip20
-	VMOVUPD      (R11), Y2
-	VMULPD       (R12), Y2, Y2
-	VMOVUPD      (R12)(BX*1), Y3
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else20
+	VMOVUPD      (R10), Y2
+	VMULPD       (R11), Y2, Y2
+	VMOVUPD      (R11)(SI*1), Y3
 	VXORPD       c8000000000000000<>+0(SB), Y3, Y3
 	VMAXPD       Y2, Y3, Y3
-	VMINPD       (R12)(BX*1), Y3, Y3
+	VMINPD       (R11)(SI*1), Y3, Y3
 	VSUBPD       Y3, Y2, Y2
-	VMOVUPD      Y2, (R11)
+	VMOVUPD      Y2, (R10)
 	VFMADD231PD  Y1, Y2, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y2
-	VMULPD      (R13), Y2, Y2
-	VMOVUPD     (R13)(BX*1), Y3
-	VXORPD      c8000000000000000<>+0(SB), Y3, Y3
-	VMAXPD      Y2, Y3, Y3
-	VMINPD      (R13)(BX*1), Y3, Y3
-	VSUBPD      Y3, Y2, Y2
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y2
 	VMULPD      (R12), Y2, Y2
-	VMOVUPD     (R12)(BX*1), Y3
+	VMOVUPD     (R12)(SI*1), Y3
 	VXORPD      c8000000000000000<>+0(SB), Y3, Y3
 	VMAXPD      Y2, Y3, Y3
-	VMINPD      (R12)(BX*1), Y3, Y3
+	VMINPD      (R12)(SI*1), Y3, Y3
 	VSUBPD      Y3, Y2, Y2
-	VMOVUPD     Y2, (R11)
+	VMULPD      (R11), Y2, Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VXORPD      c8000000000000000<>+0(SB), Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VMINPD      (R11)(SI*1), Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMOVUPD     Y2, (R10)
 	VFMADD231PD Y1, Y2, Y0
 
-skip21:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -30194,9 +31514,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek1(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
-TEXT ·avx2Peek1(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek1(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -30204,140 +31524,142 @@ TEXT ·avx2Peek1(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX (R9), R11
-	ADDQ    $+4, R9
-	MOVWQZX (R8)(R11*4), R12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+2, R12, R12
+	IMULQ   SI, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R12, R13
-	MOVWQZX 2(R8)(R11*4), R11
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
 	TESTQ   R11, R11
-	JNZ     skip5
-	VMOVUPD (CX), Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
-	VMOVUPD 32(CX), Y0
-	VMULPD  32(R13), Y0, Y0
-	VMOVUPD 32(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(SI)
-	VMOVUPD 64(CX), Y0
-	VMULPD  64(R13), Y0, Y0
-	VMOVUPD 64(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(SI)
-	VMOVUPD 96(CX), Y0
-	VMULPD  96(R13), Y0, Y0
-	VMOVUPD 96(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(SI)
-
-skip5:
-	CMPQ    R11, $+1
-	JL      skip6
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
+	JNZ     else5
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
+	VMOVUPD (R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD 32(R12)(BX*1), Y1
+	VMOVUPD 32(R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R12)(BX*1), Y1, Y1
+	VMINPD  32(R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  32(R13), Y0, Y0
-	VMOVUPD 32(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(SI)
+	VMOVUPD Y0, 32(DI)
 	VMOVUPD 64(CX), Y0
 	VMULPD  64(R12), Y0, Y0
-	VMOVUPD 64(R12)(BX*1), Y1
+	VMOVUPD 64(R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R12)(BX*1), Y1, Y1
+	VMINPD  64(R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  64(R13), Y0, Y0
-	VMOVUPD 64(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  64(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(SI)
+	VMOVUPD Y0, 64(DI)
 	VMOVUPD 96(CX), Y0
 	VMULPD  96(R12), Y0, Y0
-	VMOVUPD 96(R12)(BX*1), Y1
+	VMOVUPD 96(R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R12)(BX*1), Y1, Y1
+	VMINPD  96(R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  96(R13), Y0, Y0
-	VMOVUPD 96(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  96(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(SI)
+	VMOVUPD Y0, 96(DI)
+	JMP     done6
 
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+else5:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(DI)
+	VMOVUPD 64(CX), Y0
+	VMULPD  64(R11), Y0, Y0
+	VMOVUPD 64(R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  64(R12), Y0, Y0
+	VMOVUPD 64(R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  64(R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(DI)
+	VMOVUPD 96(CX), Y0
+	VMULPD  96(R11), Y0, Y0
+	VMOVUPD 96(R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  96(R12), Y0, Y0
+	VMOVUPD 96(R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  96(R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(DI)
+
+done6:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -30349,96 +31671,98 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX (R9), R11
-	ADDQ    $+4, R9
-	MOVWQZX (R8)(R11*4), R12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+2, R12, R12
+	IMULQ   SI, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R12, R13
-	MOVWQZX 2(R8)(R11*4), R11
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
 	TESTQ   R11, R11
-	JNZ     skip11
-	VMOVUPD (CX), Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
-	VMOVUPD 32(CX), Y0
-	VMULPD  32(R13), Y0, Y0
-	VMOVUPD 32(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(SI)
-
-skip11:
-	CMPQ    R11, $+1
-	JL      skip12
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
+	JNZ     else11
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
+	VMOVUPD (R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
+	VMOVUPD Y0, (DI)
 	VMOVUPD 32(CX), Y0
 	VMULPD  32(R12), Y0, Y0
-	VMOVUPD 32(R12)(BX*1), Y1
+	VMOVUPD 32(R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R12)(BX*1), Y1, Y1
+	VMINPD  32(R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  32(R13), Y0, Y0
-	VMOVUPD 32(R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  32(R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(SI)
+	VMOVUPD Y0, 32(DI)
+	JMP     done12
 
-skip12:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop9
+else11:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)
+	VMOVUPD 32(CX), Y0
+	VMULPD  32(R11), Y0, Y0
+	VMOVUPD 32(R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  32(R12), Y0, Y0
+	VMOVUPD 32(R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  32(R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(DI)
+
+done12:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -30450,74 +31774,76 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX (R9), R11
-	ADDQ    $+4, R9
-	MOVWQZX (R8)(R11*4), R12
-	MOVQ    spacing+32(FP), R13
-	IMULQ   R13, R12
+	MOVLQSX (R10)(DX*4), R11
+	MOVWQZX (R9)(R11*4), R12
+	IMUL3Q  $+2, R12, R12
+	IMULQ   SI, R12
 	MOVQ    table+24(FP), R13
 	ADDQ    AX, R13
-	ADDQ    R12, R13
-	MOVWQZX 2(R8)(R11*4), R11
+	ADDQ    R13, R12
+	MOVWQZX 2(R9)(R11*4), R11
 	TESTQ   R11, R11
-	JNZ     skip17
-	VMOVUPD (CX), Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
-
-skip17:
-	CMPQ    R11, $+1
-	JL      skip18
-	MOVQ    spacing+32(FP), R12
-	IMULQ   R12, R11
-	MOVQ    table+24(FP), R12
-	ADDQ    AX, R12
-	ADDQ    R11, R12
+	JNZ     else17
 	VMOVUPD (CX), Y0
 	VMULPD  (R12), Y0, Y0
-	VMOVUPD (R12)(BX*1), Y1
+	VMOVUPD (R12)(SI*1), Y1
 	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
 	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R12)(BX*1), Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
 	VSUBPD  Y1, Y0, Y0
-	VMULPD  (R13), Y0, Y0
-	VMOVUPD (R13)(BX*1), Y1
-	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMINPD  (R13)(BX*1), Y1, Y1
-	VSUBPD  Y1, Y0, Y0
-	VMOVUPD Y0, (SI)
+	VMOVUPD Y0, (DI)
+	JMP     done18
 
-skip18:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop15
+else17:
+	IMUL3Q  $+2, R11, R11
+	IMULQ   SI, R11
+	MOVQ    table+24(FP), R13
+	ADDQ    AX, R13
+	ADDQ    R13, R11
+	VMOVUPD (CX), Y0
+	VMULPD  (R11), Y0, Y0
+	VMOVUPD (R11)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R11)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMULPD  (R12), Y0, Y0
+	VMOVUPD (R12)(SI*1), Y1
+	VXORPD  c8000000000000000<>+0(SB), Y1, Y1
+	VMAXPD  Y0, Y1, Y1
+	VMINPD  (R12)(SI*1), Y1, Y1
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)
+
+done18:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -30527,9 +31853,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp2(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -30537,142 +31863,145 @@ TEXT ·avx2CatchUp2(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMULPD      64(R12), Y0, Y1
-	VMOVUPD     64(R11)(BX*1), Y2
-	VFMADD231PD 64(R12)(BX*1), Y2, Y1
-	VMULPD      64(R12)(BX*2), Y0, Y0
-	VFMADD231PD 64(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y0, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMULPD      96(R12), Y0, Y1
-	VMOVUPD     96(R11)(BX*1), Y2
-	VFMADD231PD 96(R12)(BX*1), Y2, Y1
-	VMULPD      96(R12)(BX*2), Y0, Y0
-	VFMADD231PD 96(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y0, 96(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else6
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMULPD      64(R11), Y0, Y1
+	VMOVUPD     64(R10)(SI*1), Y2
+	VFMADD231PD 64(R11)(SI*1), Y2, Y1
+	VMULPD      64(R11)(SI*2), Y0, Y0
+	VFMADD231PD 64(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y0, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMULPD      96(R11), Y0, Y1
+	VMOVUPD     96(R10)(SI*1), Y2
+	VFMADD231PD 96(R11)(SI*1), Y2, Y1
+	VMULPD      96(R11)(SI*2), Y0, Y0
+	VFMADD231PD 96(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y0, 96(R10)(SI*1)
+	JMP         done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R12), Y2, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VMULPD      32(R12)(BX*2), Y2, Y2
-	VFMADD231PD 32(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y2, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMOVUPD     64(R11)(BX*1), Y1
-	VMULPD      64(R13), Y0, Y2
-	VFMADD231PD 64(R13)(BX*1), Y1, Y2
-	VMULPD      64(R13)(BX*2), Y0, Y0
-	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VMULPD      64(R12), Y2, Y1
-	VFMADD231PD 64(R12)(BX*1), Y0, Y1
-	VMULPD      64(R12)(BX*2), Y2, Y2
-	VFMADD231PD 64(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMOVUPD     96(R11)(BX*1), Y1
-	VMULPD      96(R13), Y0, Y2
-	VFMADD231PD 96(R13)(BX*1), Y1, Y2
-	VMULPD      96(R13)(BX*2), Y0, Y0
-	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VMULPD      96(R12), Y2, Y1
-	VFMADD231PD 96(R12)(BX*1), Y0, Y1
-	VMULPD      96(R12)(BX*2), Y2, Y2
-	VFMADD231PD 96(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y2, 96(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R11), Y2, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VMULPD      32(R11)(SI*2), Y2, Y2
+	VFMADD231PD 32(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y2, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(SI*1), Y1
+	VMULPD      64(R12), Y0, Y2
+	VFMADD231PD 64(R12)(SI*1), Y1, Y2
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VMULPD      64(R11), Y2, Y1
+	VFMADD231PD 64(R11)(SI*1), Y0, Y1
+	VMULPD      64(R11)(SI*2), Y2, Y2
+	VFMADD231PD 64(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y2, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(SI*1), Y1
+	VMULPD      96(R12), Y0, Y2
+	VFMADD231PD 96(R12)(SI*1), Y1, Y2
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VMULPD      96(R11), Y2, Y1
+	VFMADD231PD 96(R11)(SI*1), Y0, Y1
+	VMULPD      96(R11)(SI*2), Y2, Y2
+	VFMADD231PD 96(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y2, 96(R10)(SI*1)
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -30684,100 +32013,103 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip12:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip13
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else13
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	JMP         done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R12), Y2, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VMULPD      32(R12)(BX*2), Y2, Y2
-	VFMADD231PD 32(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y2, 32(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R11), Y2, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VMULPD      32(R11)(SI*2), Y2, Y2
+	VFMADD231PD 32(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y2, 32(R10)(SI*1)
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -30789,80 +32121,83 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip19:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip20
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else20
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	JMP         done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -30872,9 +32207,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot2(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -30882,160 +32217,165 @@ TEXT ·avx2CatchUpDot2(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 64(R11)(BX*1)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 64(R11)(SI*1)
 
 skip5:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y4
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+4, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip6
-	VMOVUPD      (R12), Y5
-	VMULPD       (R13), Y5, Y6
-	VMOVUPD      (R12)(BX*1), Y7
-	VFMADD231PD  (R13)(BX*1), Y7, Y6
-	VMULPD       (R13)(BX*2), Y5, Y5
-	VFMADD231PD  (R13)(SI*1), Y7, Y5
-	VMOVUPD      Y6, (R12)
-	VMOVUPD      Y5, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else6
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y6
+	VMOVUPD      (R11)(SI*1), Y7
+	VFMADD231PD  (R12)(SI*1), Y7, Y6
+	VMULPD       (R12)(SI*2), Y5, Y5
+	VFMADD231PD  (R12)(DI*1), Y7, Y5
+	VMOVUPD      Y6, (R11)
+	VMOVUPD      Y5, (R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPD      32(R12), Y5
-	VMULPD       32(R13), Y5, Y6
-	VMOVUPD      32(R12)(BX*1), Y7
-	VFMADD231PD  32(R13)(BX*1), Y7, Y6
-	VMULPD       32(R13)(BX*2), Y5, Y5
-	VFMADD231PD  32(R13)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 32(R12)
-	VMOVUPD      Y5, 32(R12)(BX*1)
+	VMOVUPD      32(R11), Y5
+	VMULPD       32(R12), Y5, Y6
+	VMOVUPD      32(R11)(SI*1), Y7
+	VFMADD231PD  32(R12)(SI*1), Y7, Y6
+	VMULPD       32(R12)(SI*2), Y5, Y5
+	VFMADD231PD  32(R12)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 32(R11)
+	VMOVUPD      Y5, 32(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPD      64(R12), Y5
-	VMULPD       64(R13), Y5, Y6
-	VMOVUPD      64(R12)(BX*1), Y7
-	VFMADD231PD  64(R13)(BX*1), Y7, Y6
-	VMULPD       64(R13)(BX*2), Y5, Y5
-	VFMADD231PD  64(R13)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 64(R12)
-	VMOVUPD      Y5, 64(R12)(BX*1)
+	VMOVUPD      64(R11), Y5
+	VMULPD       64(R12), Y5, Y6
+	VMOVUPD      64(R11)(SI*1), Y7
+	VFMADD231PD  64(R12)(SI*1), Y7, Y6
+	VMULPD       64(R12)(SI*2), Y5, Y5
+	VFMADD231PD  64(R12)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 64(R11)
+	VMOVUPD      Y5, 64(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPD      96(R12), Y5
-	VMULPD       96(R13), Y5, Y6
-	VMOVUPD      96(R12)(BX*1), Y7
-	VFMADD231PD  96(R13)(BX*1), Y7, Y6
-	VMULPD       96(R13)(BX*2), Y5, Y5
-	VFMADD231PD  96(R13)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 96(R12)
-	VMOVUPD      Y5, 96(R12)(BX*1)
+	VMOVUPD      96(R11), Y5
+	VMULPD       96(R12), Y5, Y6
+	VMOVUPD      96(R11)(SI*1), Y7
+	VFMADD231PD  96(R12)(SI*1), Y7, Y6
+	VMULPD       96(R12)(SI*2), Y5, Y5
+	VFMADD231PD  96(R12)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 96(R11)
+	VMOVUPD      Y5, 96(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else6:
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y5
-	VMOVUPD     (R12)(BX*1), Y6
-	VMULPD      (R14), Y5, Y7
-	VFMADD231PD (R14)(BX*1), Y6, Y7
-	VMULPD      (R14)(BX*2), Y5, Y5
-	VFMADD231PD (R14)(SI*1), Y6, Y5
-	VMULPD      (R13), Y7, Y6
-	VFMADD231PD (R13)(BX*1), Y5, Y6
-	VMULPD      (R13)(BX*2), Y7, Y7
-	VFMADD231PD (R13)(SI*1), Y5, Y7
-	VMOVUPD     Y6, (R12)
-	VMOVUPD     Y7, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y5
+	VMOVUPD     (R11)(SI*1), Y6
+	VMULPD      (R13), Y5, Y7
+	VFMADD231PD (R13)(SI*1), Y6, Y7
+	VMULPD      (R13)(SI*2), Y5, Y5
+	VFMADD231PD (R13)(DI*1), Y6, Y5
+	VMULPD      (R12), Y7, Y6
+	VFMADD231PD (R12)(SI*1), Y5, Y6
+	VMULPD      (R12)(SI*2), Y7, Y7
+	VFMADD231PD (R12)(DI*1), Y5, Y7
+	VMOVUPD     Y6, (R11)
+	VMOVUPD     Y7, (R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPD     32(R12), Y5
-	VMOVUPD     32(R12)(BX*1), Y6
-	VMULPD      32(R14), Y5, Y7
-	VFMADD231PD 32(R14)(BX*1), Y6, Y7
-	VMULPD      32(R14)(BX*2), Y5, Y5
-	VFMADD231PD 32(R14)(SI*1), Y6, Y5
-	VMULPD      32(R13), Y7, Y6
-	VFMADD231PD 32(R13)(BX*1), Y5, Y6
-	VMULPD      32(R13)(BX*2), Y7, Y7
-	VFMADD231PD 32(R13)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 32(R12)
-	VMOVUPD     Y7, 32(R12)(BX*1)
+	VMOVUPD     32(R11), Y5
+	VMOVUPD     32(R11)(SI*1), Y6
+	VMULPD      32(R13), Y5, Y7
+	VFMADD231PD 32(R13)(SI*1), Y6, Y7
+	VMULPD      32(R13)(SI*2), Y5, Y5
+	VFMADD231PD 32(R13)(DI*1), Y6, Y5
+	VMULPD      32(R12), Y7, Y6
+	VFMADD231PD 32(R12)(SI*1), Y5, Y6
+	VMULPD      32(R12)(SI*2), Y7, Y7
+	VFMADD231PD 32(R12)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 32(R11)
+	VMOVUPD     Y7, 32(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y1
-	VMOVUPD     64(R12), Y5
-	VMOVUPD     64(R12)(BX*1), Y6
-	VMULPD      64(R14), Y5, Y7
-	VFMADD231PD 64(R14)(BX*1), Y6, Y7
-	VMULPD      64(R14)(BX*2), Y5, Y5
-	VFMADD231PD 64(R14)(SI*1), Y6, Y5
-	VMULPD      64(R13), Y7, Y6
-	VFMADD231PD 64(R13)(BX*1), Y5, Y6
-	VMULPD      64(R13)(BX*2), Y7, Y7
-	VFMADD231PD 64(R13)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 64(R12)
-	VMOVUPD     Y7, 64(R12)(BX*1)
+	VMOVUPD     64(R11), Y5
+	VMOVUPD     64(R11)(SI*1), Y6
+	VMULPD      64(R13), Y5, Y7
+	VFMADD231PD 64(R13)(SI*1), Y6, Y7
+	VMULPD      64(R13)(SI*2), Y5, Y5
+	VFMADD231PD 64(R13)(DI*1), Y6, Y5
+	VMULPD      64(R12), Y7, Y6
+	VFMADD231PD 64(R12)(SI*1), Y5, Y6
+	VMULPD      64(R12)(SI*2), Y7, Y7
+	VFMADD231PD 64(R12)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 64(R11)
+	VMOVUPD     Y7, 64(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPD     96(R12), Y5
-	VMOVUPD     96(R12)(BX*1), Y6
-	VMULPD      96(R14), Y5, Y7
-	VFMADD231PD 96(R14)(BX*1), Y6, Y7
-	VMULPD      96(R14)(BX*2), Y5, Y5
-	VFMADD231PD 96(R14)(SI*1), Y6, Y5
-	VMULPD      96(R13), Y7, Y6
-	VFMADD231PD 96(R13)(BX*1), Y5, Y6
-	VMULPD      96(R13)(BX*2), Y7, Y7
-	VFMADD231PD 96(R13)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 96(R12)
-	VMOVUPD     Y7, 96(R12)(BX*1)
+	VMOVUPD     96(R11), Y5
+	VMOVUPD     96(R11)(SI*1), Y6
+	VMULPD      96(R13), Y5, Y7
+	VFMADD231PD 96(R13)(SI*1), Y6, Y7
+	VMULPD      96(R13)(SI*2), Y5, Y5
+	VFMADD231PD 96(R13)(DI*1), Y6, Y5
+	VMULPD      96(R12), Y7, Y6
+	VFMADD231PD 96(R12)(SI*1), Y5, Y6
+	VMULPD      96(R12)(SI*2), Y7, Y7
+	VFMADD231PD 96(R12)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 96(R11)
+	VMOVUPD     Y7, 96(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y3
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -31050,112 +32390,117 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip12
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(SI*1)
 
 skip12:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y2
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+4, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip13
-	VMOVUPD      (R12), Y3
-	VMULPD       (R13), Y3, Y4
-	VMOVUPD      (R12)(BX*1), Y5
-	VFMADD231PD  (R13)(BX*1), Y5, Y4
-	VMULPD       (R13)(BX*2), Y3, Y3
-	VFMADD231PD  (R13)(SI*1), Y5, Y3
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y3, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else13
+	VMOVUPD      (R11), Y3
+	VMULPD       (R12), Y3, Y4
+	VMOVUPD      (R11)(SI*1), Y5
+	VFMADD231PD  (R12)(SI*1), Y5, Y4
+	VMULPD       (R12)(SI*2), Y3, Y3
+	VFMADD231PD  (R12)(DI*1), Y5, Y3
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y3, (R11)(SI*1)
 	VFMADD231PD  Y2, Y4, Y0
-	VMOVUPD      32(R12), Y3
-	VMULPD       32(R13), Y3, Y4
-	VMOVUPD      32(R12)(BX*1), Y5
-	VFMADD231PD  32(R13)(BX*1), Y5, Y4
-	VMULPD       32(R13)(BX*2), Y3, Y3
-	VFMADD231PD  32(R13)(SI*1), Y5, Y3
-	VMOVUPD      Y4, 32(R12)
-	VMOVUPD      Y3, 32(R12)(BX*1)
+	VMOVUPD      32(R11), Y3
+	VMULPD       32(R12), Y3, Y4
+	VMOVUPD      32(R11)(SI*1), Y5
+	VFMADD231PD  32(R12)(SI*1), Y5, Y4
+	VMULPD       32(R12)(SI*2), Y3, Y3
+	VFMADD231PD  32(R12)(DI*1), Y5, Y3
+	VMOVUPD      Y4, 32(R11)
+	VMOVUPD      Y3, 32(R11)(SI*1)
 	VFMADD231PD  Y2, Y4, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R11, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else13:
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMULPD      (R14), Y3, Y5
-	VFMADD231PD (R14)(BX*1), Y4, Y5
-	VMULPD      (R14)(BX*2), Y3, Y3
-	VFMADD231PD (R14)(SI*1), Y4, Y3
-	VMULPD      (R13), Y5, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VMULPD      (R13)(BX*2), Y5, Y5
-	VFMADD231PD (R13)(SI*1), Y3, Y5
-	VMOVUPD     Y4, (R12)
-	VMOVUPD     Y5, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y3
+	VMOVUPD     (R11)(SI*1), Y4
+	VMULPD      (R13), Y3, Y5
+	VFMADD231PD (R13)(SI*1), Y4, Y5
+	VMULPD      (R13)(SI*2), Y3, Y3
+	VFMADD231PD (R13)(DI*1), Y4, Y3
+	VMULPD      (R12), Y5, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(SI*2), Y5, Y5
+	VFMADD231PD (R12)(DI*1), Y3, Y5
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y5, (R11)(SI*1)
 	VFMADD231PD Y2, Y4, Y0
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     32(R12)(BX*1), Y4
-	VMULPD      32(R14), Y3, Y5
-	VFMADD231PD 32(R14)(BX*1), Y4, Y5
-	VMULPD      32(R14)(BX*2), Y3, Y3
-	VFMADD231PD 32(R14)(SI*1), Y4, Y3
-	VMULPD      32(R13), Y5, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y4
-	VMULPD      32(R13)(BX*2), Y5, Y5
-	VFMADD231PD 32(R13)(SI*1), Y3, Y5
-	VMOVUPD     Y4, 32(R12)
-	VMOVUPD     Y5, 32(R12)(BX*1)
+	VMOVUPD     32(R11), Y3
+	VMOVUPD     32(R11)(SI*1), Y4
+	VMULPD      32(R13), Y3, Y5
+	VFMADD231PD 32(R13)(SI*1), Y4, Y5
+	VMULPD      32(R13)(SI*2), Y3, Y3
+	VFMADD231PD 32(R13)(DI*1), Y4, Y3
+	VMULPD      32(R12), Y5, Y4
+	VFMADD231PD 32(R12)(SI*1), Y3, Y4
+	VMULPD      32(R12)(SI*2), Y5, Y5
+	VFMADD231PD 32(R12)(DI*1), Y3, Y5
+	VMOVUPD     Y4, 32(R11)
+	VMOVUPD     Y5, 32(R11)(SI*1)
 	VFMADD231PD Y2, Y4, Y1
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -31168,89 +32513,94 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip19
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
+	PREFETCHT0 (R11)(SI*1)
 
 skip19:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y1
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+4, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip20
-	VMOVUPD      (R12), Y2
-	VMULPD       (R13), Y2, Y3
-	VMOVUPD      (R12)(BX*1), Y4
-	VFMADD231PD  (R13)(BX*1), Y4, Y3
-	VMULPD       (R13)(BX*2), Y2, Y2
-	VFMADD231PD  (R13)(SI*1), Y4, Y2
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      Y2, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else20
+	VMOVUPD      (R11), Y2
+	VMULPD       (R12), Y2, Y3
+	VMOVUPD      (R11)(SI*1), Y4
+	VFMADD231PD  (R12)(SI*1), Y4, Y3
+	VMULPD       (R12)(SI*2), Y2, Y2
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      Y2, (R11)(SI*1)
 	VFMADD231PD  Y1, Y3, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R11, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else20:
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y2
-	VMOVUPD     (R12)(BX*1), Y3
-	VMULPD      (R14), Y2, Y4
-	VFMADD231PD (R14)(BX*1), Y3, Y4
-	VMULPD      (R14)(BX*2), Y2, Y2
-	VFMADD231PD (R14)(SI*1), Y3, Y2
-	VMULPD      (R13), Y4, Y3
-	VFMADD231PD (R13)(BX*1), Y2, Y3
-	VMULPD      (R13)(BX*2), Y4, Y4
-	VFMADD231PD (R13)(SI*1), Y2, Y4
-	VMOVUPD     Y3, (R12)
-	VMOVUPD     Y4, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMULPD      (R13), Y2, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(SI*2), Y2, Y2
+	VFMADD231PD (R13)(DI*1), Y3, Y2
+	VMULPD      (R12), Y4, Y3
+	VFMADD231PD (R12)(SI*1), Y2, Y3
+	VMULPD      (R12)(SI*2), Y4, Y4
+	VFMADD231PD (R12)(DI*1), Y2, Y4
+	VMOVUPD     Y3, (R11)
+	VMOVUPD     Y4, (R11)(SI*1)
 	VFMADD231PD Y1, Y3, Y0
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -31260,9 +32610,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek2(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek2(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek2(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -31270,108 +32620,110 @@ TEXT ·avx2Peek2(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
-	VMOVUPD     64(CX), Y0
-	VMULPD      64(R14), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(DI)
-	VMOVUPD     96(CX), Y0
-	VMULPD      96(R14), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(DI)
-
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R14), Y2, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y0, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VMULPD      64(R13), Y0, Y2
-	VFMADD231PD 64(R13)(BX*1), Y1, Y2
-	VMULPD      64(R13)(BX*2), Y0, Y0
+	VMULPD      64(R13), Y0, Y0
+	VMOVUPD     64(CX)(SI*1), Y1
 	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VMULPD      64(R14), Y2, Y1
-	VFMADD231PD 64(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     Y0, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VMULPD      96(R13), Y0, Y2
-	VFMADD231PD 96(R13)(BX*1), Y1, Y2
-	VMULPD      96(R13)(BX*2), Y0, Y0
+	VMULPD      96(R13), Y0, Y0
+	VMOVUPD     96(CX)(SI*1), Y1
 	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VMULPD      96(R14), Y2, Y1
-	VFMADD231PD 96(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 96(DI)
+	VMOVUPD     Y0, 96(R8)
+	JMP         done6
 
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+else5:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R13), Y2, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 32(R8)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMULPD      64(R12), Y0, Y2
+	VFMADD231PD 64(R12)(SI*1), Y1, Y2
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VMULPD      64(R13), Y2, Y1
+	VFMADD231PD 64(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 64(R8)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMULPD      96(R12), Y0, Y2
+	VFMADD231PD 96(R12)(SI*1), Y1, Y2
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VMULPD      96(R13), Y2, Y1
+	VFMADD231PD 96(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 96(R8)
+
+done6:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -31383,80 +32735,82 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
-
-skip11:
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R14), Y2, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y0, 32(R8)
+	JMP         done12
 
-skip12:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop9
+else11:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R13), Y2, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 32(R8)
+
+done12:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -31468,66 +32822,68 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-
-skip17:
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
+	JMP         done18
 
-skip18:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop15
+else17:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+
+done18:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -31537,9 +32893,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp3(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -31547,142 +32903,145 @@ TEXT ·avx2CatchUp3(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMULPD      64(R12), Y0, Y1
-	VMOVUPD     64(R11)(BX*1), Y2
-	VFMADD231PD 64(R12)(BX*1), Y2, Y1
-	VMULPD      64(R12)(BX*2), Y0, Y0
-	VFMADD231PD 64(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y0, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMULPD      96(R12), Y0, Y1
-	VMOVUPD     96(R11)(BX*1), Y2
-	VFMADD231PD 96(R12)(BX*1), Y2, Y1
-	VMULPD      96(R12)(BX*2), Y0, Y0
-	VFMADD231PD 96(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y0, 96(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else6
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMULPD      64(R11), Y0, Y1
+	VMOVUPD     64(R10)(SI*1), Y2
+	VFMADD231PD 64(R11)(SI*1), Y2, Y1
+	VMULPD      64(R11)(SI*2), Y0, Y0
+	VFMADD231PD 64(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y0, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMULPD      96(R11), Y0, Y1
+	VMOVUPD     96(R10)(SI*1), Y2
+	VFMADD231PD 96(R11)(SI*1), Y2, Y1
+	VMULPD      96(R11)(SI*2), Y0, Y0
+	VFMADD231PD 96(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y0, 96(R10)(SI*1)
+	JMP         done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R12), Y2, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VMULPD      32(R12)(BX*2), Y2, Y2
-	VFMADD231PD 32(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y2, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMOVUPD     64(R11)(BX*1), Y1
-	VMULPD      64(R13), Y0, Y2
-	VFMADD231PD 64(R13)(BX*1), Y1, Y2
-	VMULPD      64(R13)(BX*2), Y0, Y0
-	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VMULPD      64(R12), Y2, Y1
-	VFMADD231PD 64(R12)(BX*1), Y0, Y1
-	VMULPD      64(R12)(BX*2), Y2, Y2
-	VFMADD231PD 64(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y2, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMOVUPD     96(R11)(BX*1), Y1
-	VMULPD      96(R13), Y0, Y2
-	VFMADD231PD 96(R13)(BX*1), Y1, Y2
-	VMULPD      96(R13)(BX*2), Y0, Y0
-	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VMULPD      96(R12), Y2, Y1
-	VFMADD231PD 96(R12)(BX*1), Y0, Y1
-	VMULPD      96(R12)(BX*2), Y2, Y2
-	VFMADD231PD 96(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y2, 96(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R11), Y2, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VMULPD      32(R11)(SI*2), Y2, Y2
+	VFMADD231PD 32(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y2, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(SI*1), Y1
+	VMULPD      64(R12), Y0, Y2
+	VFMADD231PD 64(R12)(SI*1), Y1, Y2
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VMULPD      64(R11), Y2, Y1
+	VFMADD231PD 64(R11)(SI*1), Y0, Y1
+	VMULPD      64(R11)(SI*2), Y2, Y2
+	VFMADD231PD 64(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y2, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(SI*1), Y1
+	VMULPD      96(R12), Y0, Y2
+	VFMADD231PD 96(R12)(SI*1), Y1, Y2
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VMULPD      96(R11), Y2, Y1
+	VFMADD231PD 96(R11)(SI*1), Y0, Y1
+	VMULPD      96(R11)(SI*2), Y2, Y2
+	VFMADD231PD 96(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y2, 96(R10)(SI*1)
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -31694,100 +33053,103 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip12:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip13
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else13
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	JMP         done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R12), Y2, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VMULPD      32(R12)(BX*2), Y2, Y2
-	VFMADD231PD 32(R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y2, 32(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R11), Y2, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VMULPD      32(R11)(SI*2), Y2, Y2
+	VFMADD231PD 32(R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y2, 32(R10)(SI*1)
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -31799,80 +33161,83 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip19:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+4, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip20
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else20
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	JMP         done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R12), Y2, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VMULPD      (R12)(BX*2), Y2, Y2
-	VFMADD231PD (R12)(SI*1), Y0, Y2
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y2, (R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R11), Y2, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VMULPD      (R11)(SI*2), Y2, Y2
+	VFMADD231PD (R11)(DI*1), Y0, Y2
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y2, (R10)(SI*1)
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -31882,9 +33247,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot3(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -31892,178 +33257,183 @@ TEXT ·avx2CatchUpDot3(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
-	PREFETCHT0 (R12)(BX*1)
-	PREFETCHT0 64(R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
+	PREFETCHT0 64(R12)(SI*1)
 
 skip5:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y4
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y4
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+4, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip6
-	VMOVUPD      (R13), Y5
-	VMULPD       (R14), Y5, Y6
-	VMOVUPD      (R13)(BX*1), Y7
-	VFMADD231PD  (R14)(BX*1), Y7, Y6
-	VMULPD       (R14)(BX*2), Y5, Y5
-	VFMADD231PD  (R14)(SI*1), Y7, Y5
-	VMOVUPD      Y6, (R13)
-	VMOVUPD      Y5, (R13)(BX*1)
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else6
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13), Y5, Y6
+	VMOVUPD      (R12)(SI*1), Y7
+	VFMADD231PD  (R13)(SI*1), Y7, Y6
+	VMULPD       (R13)(SI*2), Y5, Y5
+	VFMADD231PD  (R13)(DI*1), Y7, Y5
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y5, (R12)(SI*1)
 	VMOVUPD      Y6, Y6
-	VFMADD231PD  (DI), Y5, Y6
+	VFMADD231PD  (R8), Y5, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPD      32(R13), Y5
-	VMULPD       32(R14), Y5, Y6
-	VMOVUPD      32(R13)(BX*1), Y7
-	VFMADD231PD  32(R14)(BX*1), Y7, Y6
-	VMULPD       32(R14)(BX*2), Y5, Y5
-	VFMADD231PD  32(R14)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 32(R13)
-	VMOVUPD      Y5, 32(R13)(BX*1)
+	VMOVUPD      32(R12), Y5
+	VMULPD       32(R13), Y5, Y6
+	VMOVUPD      32(R12)(SI*1), Y7
+	VFMADD231PD  32(R13)(SI*1), Y7, Y6
+	VMULPD       32(R13)(SI*2), Y5, Y5
+	VFMADD231PD  32(R13)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 32(R12)
+	VMOVUPD      Y5, 32(R12)(SI*1)
 	VMOVUPD      Y6, Y6
-	VFMADD231PD  32(DI), Y5, Y6
+	VFMADD231PD  32(R8), Y5, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPD      64(R13), Y5
-	VMULPD       64(R14), Y5, Y6
-	VMOVUPD      64(R13)(BX*1), Y7
-	VFMADD231PD  64(R14)(BX*1), Y7, Y6
-	VMULPD       64(R14)(BX*2), Y5, Y5
-	VFMADD231PD  64(R14)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 64(R13)
-	VMOVUPD      Y5, 64(R13)(BX*1)
+	VMOVUPD      64(R12), Y5
+	VMULPD       64(R13), Y5, Y6
+	VMOVUPD      64(R12)(SI*1), Y7
+	VFMADD231PD  64(R13)(SI*1), Y7, Y6
+	VMULPD       64(R13)(SI*2), Y5, Y5
+	VFMADD231PD  64(R13)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 64(R12)
+	VMOVUPD      Y5, 64(R12)(SI*1)
 	VMOVUPD      Y6, Y6
-	VFMADD231PD  64(DI), Y5, Y6
+	VFMADD231PD  64(R8), Y5, Y6
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPD      96(R13), Y5
-	VMULPD       96(R14), Y5, Y6
-	VMOVUPD      96(R13)(BX*1), Y7
-	VFMADD231PD  96(R14)(BX*1), Y7, Y6
-	VMULPD       96(R14)(BX*2), Y5, Y5
-	VFMADD231PD  96(R14)(SI*1), Y7, Y5
-	VMOVUPD      Y6, 96(R13)
-	VMOVUPD      Y5, 96(R13)(BX*1)
+	VMOVUPD      96(R12), Y5
+	VMULPD       96(R13), Y5, Y6
+	VMOVUPD      96(R12)(SI*1), Y7
+	VFMADD231PD  96(R13)(SI*1), Y7, Y6
+	VMULPD       96(R13)(SI*2), Y5, Y5
+	VFMADD231PD  96(R13)(DI*1), Y7, Y5
+	VMOVUPD      Y6, 96(R12)
+	VMOVUPD      Y5, 96(R12)(SI*1)
 	VMOVUPD      Y6, Y6
-	VFMADD231PD  96(DI), Y5, Y6
+	VFMADD231PD  96(R8), Y5, Y6
 	VFMADD231PD  Y4, Y6, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R12, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else6:
+	IMUL3Q      $+4, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y5
-	VMOVUPD     (R13)(BX*1), Y6
-	VMULPD      (R15), Y5, Y7
-	VFMADD231PD (R15)(BX*1), Y6, Y7
-	VMULPD      (R15)(BX*2), Y5, Y5
-	VFMADD231PD (R15)(SI*1), Y6, Y5
-	VMULPD      (R14), Y7, Y6
-	VFMADD231PD (R14)(BX*1), Y5, Y6
-	VMULPD      (R14)(BX*2), Y7, Y7
-	VFMADD231PD (R14)(SI*1), Y5, Y7
-	VMOVUPD     Y6, (R13)
-	VMOVUPD     Y7, (R13)(BX*1)
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y5
+	VMOVUPD     (R12)(SI*1), Y6
+	VMULPD      (R14), Y5, Y7
+	VFMADD231PD (R14)(SI*1), Y6, Y7
+	VMULPD      (R14)(SI*2), Y5, Y5
+	VFMADD231PD (R14)(DI*1), Y6, Y5
+	VMULPD      (R13), Y7, Y6
+	VFMADD231PD (R13)(SI*1), Y5, Y6
+	VMULPD      (R13)(SI*2), Y7, Y7
+	VFMADD231PD (R13)(DI*1), Y5, Y7
+	VMOVUPD     Y6, (R12)
+	VMOVUPD     Y7, (R12)(SI*1)
 	VMOVUPD     Y6, Y5
-	VFMADD231PD (DI), Y7, Y5
+	VFMADD231PD (R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     32(R13), Y5
-	VMOVUPD     32(R13)(BX*1), Y6
-	VMULPD      32(R15), Y5, Y7
-	VFMADD231PD 32(R15)(BX*1), Y6, Y7
-	VMULPD      32(R15)(BX*2), Y5, Y5
-	VFMADD231PD 32(R15)(SI*1), Y6, Y5
-	VMULPD      32(R14), Y7, Y6
-	VFMADD231PD 32(R14)(BX*1), Y5, Y6
-	VMULPD      32(R14)(BX*2), Y7, Y7
-	VFMADD231PD 32(R14)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 32(R13)
-	VMOVUPD     Y7, 32(R13)(BX*1)
+	VMOVUPD     32(R12), Y5
+	VMOVUPD     32(R12)(SI*1), Y6
+	VMULPD      32(R14), Y5, Y7
+	VFMADD231PD 32(R14)(SI*1), Y6, Y7
+	VMULPD      32(R14)(SI*2), Y5, Y5
+	VFMADD231PD 32(R14)(DI*1), Y6, Y5
+	VMULPD      32(R13), Y7, Y6
+	VFMADD231PD 32(R13)(SI*1), Y5, Y6
+	VMULPD      32(R13)(SI*2), Y7, Y7
+	VFMADD231PD 32(R13)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 32(R12)
+	VMOVUPD     Y7, 32(R12)(SI*1)
 	VMOVUPD     Y6, Y5
-	VFMADD231PD 32(DI), Y7, Y5
+	VFMADD231PD 32(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     64(R13), Y5
-	VMOVUPD     64(R13)(BX*1), Y6
-	VMULPD      64(R15), Y5, Y7
-	VFMADD231PD 64(R15)(BX*1), Y6, Y7
-	VMULPD      64(R15)(BX*2), Y5, Y5
-	VFMADD231PD 64(R15)(SI*1), Y6, Y5
-	VMULPD      64(R14), Y7, Y6
-	VFMADD231PD 64(R14)(BX*1), Y5, Y6
-	VMULPD      64(R14)(BX*2), Y7, Y7
-	VFMADD231PD 64(R14)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 64(R13)
-	VMOVUPD     Y7, 64(R13)(BX*1)
+	VMOVUPD     64(R12), Y5
+	VMOVUPD     64(R12)(SI*1), Y6
+	VMULPD      64(R14), Y5, Y7
+	VFMADD231PD 64(R14)(SI*1), Y6, Y7
+	VMULPD      64(R14)(SI*2), Y5, Y5
+	VFMADD231PD 64(R14)(DI*1), Y6, Y5
+	VMULPD      64(R13), Y7, Y6
+	VFMADD231PD 64(R13)(SI*1), Y5, Y6
+	VMULPD      64(R13)(SI*2), Y7, Y7
+	VFMADD231PD 64(R13)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 64(R12)
+	VMOVUPD     Y7, 64(R12)(SI*1)
 	VMOVUPD     Y6, Y5
-	VFMADD231PD 64(DI), Y7, Y5
+	VFMADD231PD 64(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     96(R13), Y5
-	VMOVUPD     96(R13)(BX*1), Y6
-	VMULPD      96(R15), Y5, Y7
-	VFMADD231PD 96(R15)(BX*1), Y6, Y7
-	VMULPD      96(R15)(BX*2), Y5, Y5
-	VFMADD231PD 96(R15)(SI*1), Y6, Y5
-	VMULPD      96(R14), Y7, Y6
-	VFMADD231PD 96(R14)(BX*1), Y5, Y6
-	VMULPD      96(R14)(BX*2), Y7, Y7
-	VFMADD231PD 96(R14)(SI*1), Y5, Y7
-	VMOVUPD     Y6, 96(R13)
-	VMOVUPD     Y7, 96(R13)(BX*1)
+	VMOVUPD     96(R12), Y5
+	VMOVUPD     96(R12)(SI*1), Y6
+	VMULPD      96(R14), Y5, Y7
+	VFMADD231PD 96(R14)(SI*1), Y6, Y7
+	VMULPD      96(R14)(SI*2), Y5, Y5
+	VFMADD231PD 96(R14)(DI*1), Y6, Y5
+	VMULPD      96(R13), Y7, Y6
+	VFMADD231PD 96(R13)(SI*1), Y5, Y6
+	VMULPD      96(R13)(SI*2), Y7, Y7
+	VFMADD231PD 96(R13)(DI*1), Y5, Y7
+	VMOVUPD     Y6, 96(R12)
+	VMOVUPD     Y7, 96(R12)(SI*1)
 	VMOVUPD     Y6, Y5
-	VFMADD231PD 96(DI), Y7, Y5
+	VFMADD231PD 96(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -32078,122 +33448,127 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip12
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
 
 skip12:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y2
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+4, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip13
-	VMOVUPD      (R13), Y3
-	VMULPD       (R14), Y3, Y4
-	VMOVUPD      (R13)(BX*1), Y5
-	VFMADD231PD  (R14)(BX*1), Y5, Y4
-	VMULPD       (R14)(BX*2), Y3, Y3
-	VFMADD231PD  (R14)(SI*1), Y5, Y3
-	VMOVUPD      Y4, (R13)
-	VMOVUPD      Y3, (R13)(BX*1)
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else13
+	VMOVUPD      (R12), Y3
+	VMULPD       (R13), Y3, Y4
+	VMOVUPD      (R12)(SI*1), Y5
+	VFMADD231PD  (R13)(SI*1), Y5, Y4
+	VMULPD       (R13)(SI*2), Y3, Y3
+	VFMADD231PD  (R13)(DI*1), Y5, Y3
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y3, (R12)(SI*1)
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  (DI), Y3, Y4
+	VFMADD231PD  (R8), Y3, Y4
 	VFMADD231PD  Y2, Y4, Y0
-	VMOVUPD      32(R13), Y3
-	VMULPD       32(R14), Y3, Y4
-	VMOVUPD      32(R13)(BX*1), Y5
-	VFMADD231PD  32(R14)(BX*1), Y5, Y4
-	VMULPD       32(R14)(BX*2), Y3, Y3
-	VFMADD231PD  32(R14)(SI*1), Y5, Y3
-	VMOVUPD      Y4, 32(R13)
-	VMOVUPD      Y3, 32(R13)(BX*1)
+	VMOVUPD      32(R12), Y3
+	VMULPD       32(R13), Y3, Y4
+	VMOVUPD      32(R12)(SI*1), Y5
+	VFMADD231PD  32(R13)(SI*1), Y5, Y4
+	VMULPD       32(R13)(SI*2), Y3, Y3
+	VFMADD231PD  32(R13)(DI*1), Y5, Y3
+	VMOVUPD      Y4, 32(R12)
+	VMOVUPD      Y3, 32(R12)(SI*1)
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  32(DI), Y3, Y4
+	VFMADD231PD  32(R8), Y3, Y4
 	VFMADD231PD  Y2, Y4, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R12, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else13:
+	IMUL3Q      $+4, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y3
-	VMOVUPD     (R13)(BX*1), Y4
-	VMULPD      (R15), Y3, Y5
-	VFMADD231PD (R15)(BX*1), Y4, Y5
-	VMULPD      (R15)(BX*2), Y3, Y3
-	VFMADD231PD (R15)(SI*1), Y4, Y3
-	VMULPD      (R14), Y5, Y4
-	VFMADD231PD (R14)(BX*1), Y3, Y4
-	VMULPD      (R14)(BX*2), Y5, Y5
-	VFMADD231PD (R14)(SI*1), Y3, Y5
-	VMOVUPD     Y4, (R13)
-	VMOVUPD     Y5, (R13)(BX*1)
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y3
+	VMOVUPD     (R12)(SI*1), Y4
+	VMULPD      (R14), Y3, Y5
+	VFMADD231PD (R14)(SI*1), Y4, Y5
+	VMULPD      (R14)(SI*2), Y3, Y3
+	VFMADD231PD (R14)(DI*1), Y4, Y3
+	VMULPD      (R13), Y5, Y4
+	VFMADD231PD (R13)(SI*1), Y3, Y4
+	VMULPD      (R13)(SI*2), Y5, Y5
+	VFMADD231PD (R13)(DI*1), Y3, Y5
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y5, (R12)(SI*1)
 	VMOVUPD     Y4, Y3
-	VFMADD231PD (DI), Y5, Y3
+	VFMADD231PD (R8), Y5, Y3
 	VFMADD231PD Y2, Y3, Y0
-	VMOVUPD     32(R13), Y3
-	VMOVUPD     32(R13)(BX*1), Y4
-	VMULPD      32(R15), Y3, Y5
-	VFMADD231PD 32(R15)(BX*1), Y4, Y5
-	VMULPD      32(R15)(BX*2), Y3, Y3
-	VFMADD231PD 32(R15)(SI*1), Y4, Y3
-	VMULPD      32(R14), Y5, Y4
-	VFMADD231PD 32(R14)(BX*1), Y3, Y4
-	VMULPD      32(R14)(BX*2), Y5, Y5
-	VFMADD231PD 32(R14)(SI*1), Y3, Y5
-	VMOVUPD     Y4, 32(R13)
-	VMOVUPD     Y5, 32(R13)(BX*1)
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     32(R12)(SI*1), Y4
+	VMULPD      32(R14), Y3, Y5
+	VFMADD231PD 32(R14)(SI*1), Y4, Y5
+	VMULPD      32(R14)(SI*2), Y3, Y3
+	VFMADD231PD 32(R14)(DI*1), Y4, Y3
+	VMULPD      32(R13), Y5, Y4
+	VFMADD231PD 32(R13)(SI*1), Y3, Y4
+	VMULPD      32(R13)(SI*2), Y5, Y5
+	VFMADD231PD 32(R13)(DI*1), Y3, Y5
+	VMOVUPD     Y4, 32(R12)
+	VMOVUPD     Y5, 32(R12)(SI*1)
 	VMOVUPD     Y4, Y3
-	VFMADD231PD 32(DI), Y5, Y3
+	VFMADD231PD 32(R8), Y5, Y3
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -32206,95 +33581,100 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip19
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*1)
+	PREFETCHT0 (R12)(SI*1)
 
 skip19:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y1
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y1
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+4, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip20
-	VMOVUPD      (R13), Y2
-	VMULPD       (R14), Y2, Y3
-	VMOVUPD      (R13)(BX*1), Y4
-	VFMADD231PD  (R14)(BX*1), Y4, Y3
-	VMULPD       (R14)(BX*2), Y2, Y2
-	VFMADD231PD  (R14)(SI*1), Y4, Y2
-	VMOVUPD      Y3, (R13)
-	VMOVUPD      Y2, (R13)(BX*1)
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else20
+	VMOVUPD      (R12), Y2
+	VMULPD       (R13), Y2, Y3
+	VMOVUPD      (R12)(SI*1), Y4
+	VFMADD231PD  (R13)(SI*1), Y4, Y3
+	VMULPD       (R13)(SI*2), Y2, Y2
+	VFMADD231PD  (R13)(DI*1), Y4, Y2
+	VMOVUPD      Y3, (R12)
+	VMOVUPD      Y2, (R12)(SI*1)
 	VMOVUPD      Y3, Y3
-	VFMADD231PD  (DI), Y2, Y3
+	VFMADD231PD  (R8), Y2, Y3
 	VFMADD231PD  Y1, Y3, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R12, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else20:
+	IMUL3Q      $+4, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y2
-	VMOVUPD     (R13)(BX*1), Y3
-	VMULPD      (R15), Y2, Y4
-	VFMADD231PD (R15)(BX*1), Y3, Y4
-	VMULPD      (R15)(BX*2), Y2, Y2
-	VFMADD231PD (R15)(SI*1), Y3, Y2
-	VMULPD      (R14), Y4, Y3
-	VFMADD231PD (R14)(BX*1), Y2, Y3
-	VMULPD      (R14)(BX*2), Y4, Y4
-	VFMADD231PD (R14)(SI*1), Y2, Y4
-	VMOVUPD     Y3, (R13)
-	VMOVUPD     Y4, (R13)(BX*1)
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y2
+	VMOVUPD     (R12)(SI*1), Y3
+	VMULPD      (R14), Y2, Y4
+	VFMADD231PD (R14)(SI*1), Y3, Y4
+	VMULPD      (R14)(SI*2), Y2, Y2
+	VFMADD231PD (R14)(DI*1), Y3, Y2
+	VMULPD      (R13), Y4, Y3
+	VFMADD231PD (R13)(SI*1), Y2, Y3
+	VMULPD      (R13)(SI*2), Y4, Y4
+	VFMADD231PD (R13)(DI*1), Y2, Y4
+	VMOVUPD     Y3, (R12)
+	VMOVUPD     Y4, (R12)(SI*1)
 	VMOVUPD     Y3, Y2
-	VFMADD231PD (DI), Y4, Y2
+	VFMADD231PD (R8), Y4, Y2
 	VFMADD231PD Y1, Y2, Y0
 
-skip21:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -32304,9 +33684,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek3(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek3(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek3(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -32314,108 +33694,110 @@ TEXT ·avx2Peek3(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
-	VMOVUPD     64(CX), Y0
-	VMULPD      64(R14), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(DI)
-	VMOVUPD     96(CX), Y0
-	VMULPD      96(R14), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(DI)
-
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R14), Y2, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y0, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VMULPD      64(R13), Y0, Y2
-	VFMADD231PD 64(R13)(BX*1), Y1, Y2
-	VMULPD      64(R13)(BX*2), Y0, Y0
+	VMULPD      64(R13), Y0, Y0
+	VMOVUPD     64(CX)(SI*1), Y1
 	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VMULPD      64(R14), Y2, Y1
-	VFMADD231PD 64(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     Y0, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VMULPD      96(R13), Y0, Y2
-	VFMADD231PD 96(R13)(BX*1), Y1, Y2
-	VMULPD      96(R13)(BX*2), Y0, Y0
+	VMULPD      96(R13), Y0, Y0
+	VMOVUPD     96(CX)(SI*1), Y1
 	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VMULPD      96(R14), Y2, Y1
-	VFMADD231PD 96(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 96(DI)
+	VMOVUPD     Y0, 96(R8)
+	JMP         done6
 
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+else5:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R13), Y2, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 32(R8)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMULPD      64(R12), Y0, Y2
+	VFMADD231PD 64(R12)(SI*1), Y1, Y2
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VMULPD      64(R13), Y2, Y1
+	VFMADD231PD 64(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 64(R8)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMULPD      96(R12), Y0, Y2
+	VFMADD231PD 96(R12)(SI*1), Y1, Y2
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VMULPD      96(R13), Y2, Y1
+	VFMADD231PD 96(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 96(R8)
+
+done6:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -32427,80 +33809,82 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
-
-skip11:
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMULPD      32(R13), Y0, Y2
-	VFMADD231PD 32(R13)(BX*1), Y1, Y2
-	VMULPD      32(R13)(BX*2), Y0, Y0
+	VMULPD      32(R13), Y0, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
 	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VMULPD      32(R14), Y2, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     Y0, 32(R8)
+	JMP         done12
 
-skip12:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop9
+else11:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R12), Y0, Y2
+	VFMADD231PD 32(R12)(SI*1), Y1, Y2
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VMULPD      32(R13), Y2, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, 32(R8)
+
+done12:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -32512,66 +33896,68 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+4, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
-
-skip17:
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMULPD      (R13), Y0, Y2
-	VFMADD231PD (R13)(BX*1), Y1, Y2
-	VMULPD      (R13)(BX*2), Y0, Y0
+	VMULPD      (R13), Y0, Y0
+	VMOVUPD     (CX)(SI*1), Y1
 	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VMULPD      (R14), Y2, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y0, (R8)
+	JMP         done18
 
-skip18:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop15
+else17:
+	IMUL3Q      $+4, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R12), Y0, Y2
+	VFMADD231PD (R12)(SI*1), Y1, Y2
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VMULPD      (R13), Y2, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VMOVUPD     Y1, (R8)
+
+done18:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -32581,9 +33967,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp4(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -32591,110 +33977,113 @@ TEXT ·avx2CatchUp4(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip5
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
-	PREFETCHT0 (R9)(BX*1)
-	PREFETCHT0 64(R9)(BX*1)
+	PREFETCHT0 (R9)(SI*1)
+	PREFETCHT0 64(R9)(SI*1)
 
 skip5:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	MOVWQZX     (SI), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	MOVWQZX     (DI)(DX*4), R10
+	IMUL3Q      $+2, R10, R10
+	IMULQ       SI, R10
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R9, R11
-	MOVWQZX     2(SI), R9
-	TESTQ       R9, R9
-	JNZ         skip6
-	VMOVUPD     (R10), Y0
-	VMULPD      (R11), Y0, Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
-	VMOVUPD     32(R10), Y0
-	VMULPD      32(R11), Y0, Y0
-	VMOVUPD     32(R10)(BX*1), Y1
-	VFMADD231PD 32(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(R10)
-	VMOVUPD     64(R10), Y0
-	VMULPD      64(R11), Y0, Y0
-	VMOVUPD     64(R10)(BX*1), Y1
-	VFMADD231PD 64(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(R10)
-	VMOVUPD     96(R10), Y0
-	VMULPD      96(R11), Y0, Y0
-	VMOVUPD     96(R10)(BX*1), Y1
-	VFMADD231PD 96(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(R10)
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(DX*4), R11
+	TESTQ       R11, R11
+	JNZ         else6
+	VMOVUPD     (R9), Y0
+	VMULPD      (R10), Y0, Y0
+	VMOVUPD     (R9)(SI*1), Y1
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
+	VMOVUPD     32(R9), Y0
+	VMULPD      32(R10), Y0, Y0
+	VMOVUPD     32(R9)(SI*1), Y1
+	VFMADD231PD 32(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R9)
+	VMOVUPD     64(R9), Y0
+	VMULPD      64(R10), Y0, Y0
+	VMOVUPD     64(R9)(SI*1), Y1
+	VFMADD231PD 64(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(R9)
+	VMOVUPD     96(R9), Y0
+	VMULPD      96(R10), Y0, Y0
+	VMOVUPD     96(R9)(SI*1), Y1
+	VFMADD231PD 96(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(R9)
+	JMP         done7
 
-skip6:
-	CMPQ        R9, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
+else6:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R9, R12
-	VMOVUPD     (R10), Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
+	ADDQ        R12, R11
+	VMOVUPD     (R9), Y0
+	VMOVUPD     (R9)(SI*1), Y1
 	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
-	VMOVUPD     32(R10), Y0
-	VMOVUPD     32(R10)(BX*1), Y1
-	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R10), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
+	VMOVUPD     32(R9), Y0
+	VMOVUPD     32(R9)(SI*1), Y1
 	VMULPD      32(R11), Y0, Y0
-	VFMADD231PD 32(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(R10)
-	VMOVUPD     64(R10), Y0
-	VMOVUPD     64(R10)(BX*1), Y1
-	VMULPD      64(R12), Y0, Y0
-	VFMADD231PD 64(R12)(BX*1), Y1, Y0
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R10), Y0, Y0
+	VFMADD231PD 32(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R9)
+	VMOVUPD     64(R9), Y0
+	VMOVUPD     64(R9)(SI*1), Y1
 	VMULPD      64(R11), Y0, Y0
-	VFMADD231PD 64(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(R10)
-	VMOVUPD     96(R10), Y0
-	VMOVUPD     96(R10)(BX*1), Y1
-	VMULPD      96(R12), Y0, Y0
-	VFMADD231PD 96(R12)(BX*1), Y1, Y0
+	VFMADD231PD 64(R11)(SI*1), Y1, Y0
+	VMULPD      64(R10), Y0, Y0
+	VFMADD231PD 64(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(R9)
+	VMOVUPD     96(R9), Y0
+	VMOVUPD     96(R9)(SI*1), Y1
 	VMULPD      96(R11), Y0, Y0
-	VFMADD231PD 96(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(R10)
+	VFMADD231PD 96(R11)(SI*1), Y1, Y0
+	VMULPD      96(R10), Y0, Y0
+	VFMADD231PD 96(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(R9)
 
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -32706,84 +34095,87 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip12
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 (R9)(SI*1)
 
 skip12:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	MOVWQZX     (SI), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	MOVWQZX     (DI)(DX*4), R10
+	IMUL3Q      $+2, R10, R10
+	IMULQ       SI, R10
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R9, R11
-	MOVWQZX     2(SI), R9
-	TESTQ       R9, R9
-	JNZ         skip13
-	VMOVUPD     (R10), Y0
-	VMULPD      (R11), Y0, Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
-	VMOVUPD     32(R10), Y0
-	VMULPD      32(R11), Y0, Y0
-	VMOVUPD     32(R10)(BX*1), Y1
-	VFMADD231PD 32(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(R10)
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(DX*4), R11
+	TESTQ       R11, R11
+	JNZ         else13
+	VMOVUPD     (R9), Y0
+	VMULPD      (R10), Y0, Y0
+	VMOVUPD     (R9)(SI*1), Y1
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
+	VMOVUPD     32(R9), Y0
+	VMULPD      32(R10), Y0, Y0
+	VMOVUPD     32(R9)(SI*1), Y1
+	VFMADD231PD 32(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R9)
+	JMP         done14
 
-skip13:
-	CMPQ        R9, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
+else13:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R9, R12
-	VMOVUPD     (R10), Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
+	ADDQ        R12, R11
+	VMOVUPD     (R9), Y0
+	VMOVUPD     (R9)(SI*1), Y1
 	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
-	VMOVUPD     32(R10), Y0
-	VMOVUPD     32(R10)(BX*1), Y1
-	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R10), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
+	VMOVUPD     32(R9), Y0
+	VMOVUPD     32(R9)(SI*1), Y1
 	VMULPD      32(R11), Y0, Y0
-	VFMADD231PD 32(R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(R10)
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R10), Y0, Y0
+	VFMADD231PD 32(R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R9)
 
-skip14:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -32795,72 +34187,75 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+56(FP), R8
-	CMPQ   R8, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R9
+	MOVQ       far+56(FP), R9
 	CMPQ       R9, $+1
 	JL         skip19
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
-	PREFETCHT0 (R9)(BX*1)
+	PREFETCHT0 (R9)(SI*1)
 
 skip19:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       DX, R9
-	MOVQ        CX, R10
-	ADDQ        R9, R10
-	MOVWQZX     (SI), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
+	MOVLQSX     (R8)(DX*4), R9
+	IMULQ       BX, R9
+	ADDQ        CX, R9
+	MOVWQZX     (DI)(DX*4), R10
+	IMUL3Q      $+2, R10, R10
+	IMULQ       SI, R10
 	MOVQ        table+24(FP), R11
 	ADDQ        AX, R11
-	ADDQ        R9, R11
-	MOVWQZX     2(SI), R9
-	TESTQ       R9, R9
-	JNZ         skip20
-	VMOVUPD     (R10), Y0
-	VMULPD      (R11), Y0, Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(DX*4), R11
+	TESTQ       R11, R11
+	JNZ         else20
+	VMOVUPD     (R9), Y0
+	VMULPD      (R10), Y0, Y0
+	VMOVUPD     (R9)(SI*1), Y1
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
+	JMP         done21
 
-skip20:
-	CMPQ        R9, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
+else20:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R9, R12
-	VMOVUPD     (R10), Y0
-	VMOVUPD     (R10)(BX*1), Y1
-	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
+	ADDQ        R12, R11
+	VMOVUPD     (R9), Y0
+	VMOVUPD     (R9)(SI*1), Y1
 	VMULPD      (R11), Y0, Y0
-	VFMADD231PD (R11)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (R10)
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R10), Y0, Y0
+	VFMADD231PD (R10)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (R9)
 
-skip21:
-	ADDQ $+4, SI
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -32870,9 +34265,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot4(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -32880,128 +34275,133 @@ TEXT ·avx2CatchUpDot4(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
 
 skip5:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y4
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y4
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip6
-	VMOVUPD      (R11), Y5
-	VMULPD       (R12), Y5, Y5
-	VMOVUPD      (R11)(BX*1), Y6
-	VFMADD231PD  (R12)(BX*1), Y6, Y5
-	VMOVUPD      Y5, (R11)
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else6
+	VMOVUPD      (R10), Y5
+	VMULPD       (R11), Y5, Y5
+	VMOVUPD      (R10)(SI*1), Y6
+	VFMADD231PD  (R11)(SI*1), Y6, Y5
+	VMOVUPD      Y5, (R10)
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPD      32(R11), Y5
-	VMULPD       32(R12), Y5, Y5
-	VMOVUPD      32(R11)(BX*1), Y6
-	VFMADD231PD  32(R12)(BX*1), Y6, Y5
-	VMOVUPD      Y5, 32(R11)
+	VMOVUPD      32(R10), Y5
+	VMULPD       32(R11), Y5, Y5
+	VMOVUPD      32(R10)(SI*1), Y6
+	VFMADD231PD  32(R11)(SI*1), Y6, Y5
+	VMOVUPD      Y5, 32(R10)
 	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPD      64(R11), Y5
-	VMULPD       64(R12), Y5, Y5
-	VMOVUPD      64(R11)(BX*1), Y6
-	VFMADD231PD  64(R12)(BX*1), Y6, Y5
-	VMOVUPD      Y5, 64(R11)
+	VMOVUPD      64(R10), Y5
+	VMULPD       64(R11), Y5, Y5
+	VMOVUPD      64(R10)(SI*1), Y6
+	VFMADD231PD  64(R11)(SI*1), Y6, Y5
+	VMOVUPD      Y5, 64(R10)
 	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPD      96(R11), Y5
-	VMULPD       96(R12), Y5, Y5
-	VMOVUPD      96(R11)(BX*1), Y6
-	VFMADD231PD  96(R12)(BX*1), Y6, Y5
-	VMOVUPD      Y5, 96(R11)
+	VMOVUPD      96(R10), Y5
+	VMULPD       96(R11), Y5, Y5
+	VMOVUPD      96(R10)(SI*1), Y6
+	VFMADD231PD  96(R11)(SI*1), Y6, Y5
+	VMOVUPD      Y5, 96(R10)
 	VFMADD231PD  Y4, Y5, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y5
-	VMOVUPD     (R11)(BX*1), Y6
-	VMULPD      (R13), Y5, Y5
-	VFMADD231PD (R13)(BX*1), Y6, Y5
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y5
+	VMOVUPD     (R10)(SI*1), Y6
 	VMULPD      (R12), Y5, Y5
-	VFMADD231PD (R12)(BX*1), Y6, Y5
-	VMOVUPD     Y5, (R11)
+	VFMADD231PD (R12)(SI*1), Y6, Y5
+	VMULPD      (R11), Y5, Y5
+	VFMADD231PD (R11)(SI*1), Y6, Y5
+	VMOVUPD     Y5, (R10)
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     32(R11), Y5
-	VMOVUPD     32(R11)(BX*1), Y6
-	VMULPD      32(R13), Y5, Y5
-	VFMADD231PD 32(R13)(BX*1), Y6, Y5
+	VMOVUPD     32(R10), Y5
+	VMOVUPD     32(R10)(SI*1), Y6
 	VMULPD      32(R12), Y5, Y5
-	VFMADD231PD 32(R12)(BX*1), Y6, Y5
-	VMOVUPD     Y5, 32(R11)
+	VFMADD231PD 32(R12)(SI*1), Y6, Y5
+	VMULPD      32(R11), Y5, Y5
+	VFMADD231PD 32(R11)(SI*1), Y6, Y5
+	VMOVUPD     Y5, 32(R10)
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     64(R11), Y5
-	VMOVUPD     64(R11)(BX*1), Y6
-	VMULPD      64(R13), Y5, Y5
-	VFMADD231PD 64(R13)(BX*1), Y6, Y5
+	VMOVUPD     64(R10), Y5
+	VMOVUPD     64(R10)(SI*1), Y6
 	VMULPD      64(R12), Y5, Y5
-	VFMADD231PD 64(R12)(BX*1), Y6, Y5
-	VMOVUPD     Y5, 64(R11)
+	VFMADD231PD 64(R12)(SI*1), Y6, Y5
+	VMULPD      64(R11), Y5, Y5
+	VFMADD231PD 64(R11)(SI*1), Y6, Y5
+	VMOVUPD     Y5, 64(R10)
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     96(R11), Y5
-	VMOVUPD     96(R11)(BX*1), Y6
-	VMULPD      96(R13), Y5, Y5
-	VFMADD231PD 96(R13)(BX*1), Y6, Y5
+	VMOVUPD     96(R10), Y5
+	VMOVUPD     96(R10)(SI*1), Y6
 	VMULPD      96(R12), Y5, Y5
-	VFMADD231PD 96(R12)(BX*1), Y6, Y5
-	VMOVUPD     Y5, 96(R11)
+	VFMADD231PD 96(R12)(SI*1), Y6, Y5
+	VMULPD      96(R11), Y5, Y5
+	VFMADD231PD 96(R11)(SI*1), Y6, Y5
+	VMOVUPD     Y5, 96(R10)
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -33016,96 +34416,101 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip12:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y2
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y2
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip13
-	VMOVUPD      (R11), Y3
-	VMULPD       (R12), Y3, Y3
-	VMOVUPD      (R11)(BX*1), Y4
-	VFMADD231PD  (R12)(BX*1), Y4, Y3
-	VMOVUPD      Y3, (R11)
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else13
+	VMOVUPD      (R10), Y3
+	VMULPD       (R11), Y3, Y3
+	VMOVUPD      (R10)(SI*1), Y4
+	VFMADD231PD  (R11)(SI*1), Y4, Y3
+	VMOVUPD      Y3, (R10)
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      32(R11), Y3
-	VMULPD       32(R12), Y3, Y3
-	VMOVUPD      32(R11)(BX*1), Y4
-	VFMADD231PD  32(R12)(BX*1), Y4, Y3
-	VMOVUPD      Y3, 32(R11)
+	VMOVUPD      32(R10), Y3
+	VMULPD       32(R11), Y3, Y3
+	VMOVUPD      32(R10)(SI*1), Y4
+	VFMADD231PD  32(R11)(SI*1), Y4, Y3
+	VMOVUPD      Y3, 32(R10)
 	VFMADD231PD  Y2, Y3, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y3
-	VMOVUPD     (R11)(BX*1), Y4
-	VMULPD      (R13), Y3, Y3
-	VFMADD231PD (R13)(BX*1), Y4, Y3
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y3
+	VMOVUPD     (R10)(SI*1), Y4
 	VMULPD      (R12), Y3, Y3
-	VFMADD231PD (R12)(BX*1), Y4, Y3
-	VMOVUPD     Y3, (R11)
+	VFMADD231PD (R12)(SI*1), Y4, Y3
+	VMULPD      (R11), Y3, Y3
+	VFMADD231PD (R11)(SI*1), Y4, Y3
+	VMOVUPD     Y3, (R10)
 	VFMADD231PD Y2, Y3, Y0
-	VMOVUPD     32(R11), Y3
-	VMOVUPD     32(R11)(BX*1), Y4
-	VMULPD      32(R13), Y3, Y3
-	VFMADD231PD 32(R13)(BX*1), Y4, Y3
+	VMOVUPD     32(R10), Y3
+	VMOVUPD     32(R10)(SI*1), Y4
 	VMULPD      32(R12), Y3, Y3
-	VFMADD231PD 32(R12)(BX*1), Y4, Y3
-	VMOVUPD     Y3, 32(R11)
+	VFMADD231PD 32(R12)(SI*1), Y4, Y3
+	VMULPD      32(R11), Y3, Y3
+	VFMADD231PD 32(R11)(SI*1), Y4, Y3
+	VMOVUPD     Y3, 32(R10)
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -33118,81 +34523,86 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), SI
-	MOVQ    values+72(FP), DI
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), DI
+	MOVQ    DX, R8
+	IMUL3Q  $-4, R8, R8
+	ADDQ    R8, DI
+	MOVQ    values+64(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-8, R9, R9
+	ADDQ    R9, R8
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R8
-	MOVQ    count+80(FP), R9
-	CMPQ    R9, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R10
+	MOVQ       far+80(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip19:
-	MOVLQSX      (R8), R10
-	ADDQ         $+4, R8
-	IMULQ        DX, R10
-	MOVQ         CX, R11
-	ADDQ         R10, R11
-	VBROADCASTSD (DI), Y1
-	ADDQ         $+8, DI
-	MOVWQZX      (SI), R10
-	MOVQ         spacing+32(FP), R12
-	IMULQ        R12, R10
+	MOVLQSX      (R9)(DX*4), R10
+	IMULQ        BX, R10
+	ADDQ         CX, R10
+	VBROADCASTSD (R8)(DX*8), Y1
+	MOVWQZX      (DI)(DX*4), R11
+	IMUL3Q       $+2, R11, R11
+	IMULQ        SI, R11
 	MOVQ         table+24(FP), R12
 	ADDQ         AX, R12
-	ADDQ         R10, R12
-	MOVWQZX      2(SI), R10
-	TESTQ        R10, R10
-	JNZ          skip20
-	VMOVUPD      (R11), Y2
-	VMULPD       (R12), Y2, Y2
-	VMOVUPD      (R11)(BX*1), Y3
-	VFMADD231PD  (R12)(BX*1), Y3, Y2
-	VMOVUPD      Y2, (R11)
+	ADDQ         R12, R11
+	MOVWQZX      2(DI)(DX*4), R12
+	TESTQ        R12, R12
+	JNZ          else20
+	VMOVUPD      (R10), Y2
+	VMULPD       (R11), Y2, Y2
+	VMOVUPD      (R10)(SI*1), Y3
+	VFMADD231PD  (R11)(SI*1), Y3, Y2
+	VMOVUPD      Y2, (R10)
 	VFMADD231PD  Y1, Y2, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y2
-	VMOVUPD     (R11)(BX*1), Y3
-	VMULPD      (R13), Y2, Y2
-	VFMADD231PD (R13)(BX*1), Y3, Y2
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y2
+	VMOVUPD     (R10)(SI*1), Y3
 	VMULPD      (R12), Y2, Y2
-	VFMADD231PD (R12)(BX*1), Y3, Y2
-	VMOVUPD     Y2, (R11)
+	VFMADD231PD (R12)(SI*1), Y3, Y2
+	VMULPD      (R11), Y2, Y2
+	VFMADD231PD (R11)(SI*1), Y3, Y2
+	VMOVUPD     Y2, (R10)
 	VFMADD231PD Y1, Y2, Y0
 
-skip21:
-	ADDQ $+4, SI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -33202,9 +34612,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek4(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek4(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek4(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -33212,100 +34622,102 @@ TEXT ·avx2Peek4(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R13), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
-	VMOVUPD     64(CX), Y0
-	VMULPD      64(R13), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(SI)
-	VMOVUPD     96(CX), Y0
-	VMULPD      96(R13), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(SI)
-
-skip5:
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
 	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
-	VMULPD      32(R13), Y0, Y0
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
 	VMULPD      64(R12), Y0, Y0
-	VFMADD231PD 64(R12)(BX*1), Y1, Y0
-	VMULPD      64(R13), Y0, Y0
-	VFMADD231PD 64(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     64(CX)(SI*1), Y1
+	VFMADD231PD 64(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
 	VMULPD      96(R12), Y0, Y0
-	VFMADD231PD 96(R12)(BX*1), Y1, Y0
-	VMULPD      96(R13), Y0, Y0
-	VFMADD231PD 96(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(SI)
+	VMOVUPD     96(CX)(SI*1), Y1
+	VFMADD231PD 96(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
+	JMP         done6
 
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+else5:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMULPD      64(R11), Y0, Y0
+	VFMADD231PD 64(R11)(SI*1), Y1, Y0
+	VMULPD      64(R12), Y0, Y0
+	VFMADD231PD 64(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMULPD      96(R11), Y0, Y0
+	VFMADD231PD 96(R11)(SI*1), Y1, Y0
+	VMULPD      96(R12), Y0, Y0
+	VFMADD231PD 96(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
+
+done6:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -33317,76 +34729,78 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R13), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
-
-skip11:
-	CMPQ        R11, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
 	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
-	VMULPD      32(R13), Y0, Y0
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	JMP         done12
 
-skip12:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop9
+else11:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+done12:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -33398,64 +34812,66 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+2, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-
-skip17:
-	CMPQ        R11, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	JMP         done18
 
-skip18:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop15
+else17:
+	IMUL3Q      $+2, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+
+done18:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -33465,9 +34881,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2Apply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
+// func avx2Apply5(state *float64, stride int, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count int, far int)
 // Requires: AVX, BMI2, MMX+
-TEXT ·avx2Apply5(SB), NOSPLIT, $0-80
+TEXT ·avx2Apply5(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
@@ -33475,62 +34891,70 @@ TEXT ·avx2Apply5(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-64, AX
+	MOVQ   count+56(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   entries+40(FP), SI
-	MOVQ   crossed+56(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   entries+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-2, R8, R8
+	ADDQ   R8, DI
+	MOVQ   crossed+48(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip5:
-	MOVLQSX   (R8), R10
-	ADDQ      $+4, R8
-	IMULQ     DX, R10
-	MOVQ      CX, R11
-	ADDQ      R10, R11
-	MOVWQZX   (SI), R10
-	MOVQ      spacing+32(FP), R12
-	IMULQ     R12, R10
+	MOVLQSX   (R9)(DX*4), R10
+	IMULQ     BX, R10
+	ADDQ      CX, R10
+	MOVWQZX   (DI)(DX*2), R11
+	IMUL3Q    $+3, R11, R11
+	IMULQ     SI, R11
 	MOVQ      table+24(FP), R12
 	ADDQ      AX, R12
-	ADDQ      R10, R12
-	ADDQ      $+2, SI
-	VMOVUPD   (R11), Y0
-	VMOVUPD   32(R11), Y1
-	VMULPD    (R12), Y0, Y2
-	VMULPD    32(R12), Y1, Y3
-	VMOVUPD   (R11)(BX*1), Y4
-	VMOVUPD   32(R11)(BX*1), Y5
-	VMULPD    (R12)(BX*1), Y4, Y4
-	VMULPD    32(R12)(BX*1), Y5, Y5
+	ADDQ      R12, R11
+	VMOVUPD   (R10), Y0
+	VMOVUPD   32(R10), Y1
+	VMULPD    (R11), Y0, Y2
+	VMULPD    32(R11), Y1, Y3
+	VMOVUPD   (R10)(SI*1), Y4
+	VMOVUPD   32(R10)(SI*1), Y5
+	VMULPD    (R11)(SI*1), Y4, Y4
+	VMULPD    32(R11)(SI*1), Y5, Y5
 	VADDPD    Y4, Y2, Y6
 	VADDPD    Y5, Y3, Y7
-	VMOVUPD   (R12)(BX*2), Y8
+	VMOVUPD   (R11)(SI*2), Y8
 	VXORPD    c8000000000000000<>+0(SB), Y8, Y8
-	VMOVUPD   32(R12)(BX*2), Y9
+	VMOVUPD   32(R11)(SI*2), Y9
 	VXORPD    c8000000000000000<>+0(SB), Y9, Y9
 	VMAXPD    Y6, Y8, Y8
 	VMAXPD    Y7, Y9, Y9
-	VMINPD    (R12)(BX*2), Y8, Y8
-	VMINPD    32(R12)(BX*2), Y9, Y9
+	VMINPD    (R11)(SI*2), Y8, Y8
+	VMINPD    32(R11)(SI*2), Y9, Y9
 	VSUBPD    Y8, Y6, Y6
 	VSUBPD    Y9, Y7, Y7
 	VMULPD    Y4, Y0, Y8
@@ -33539,9 +34963,9 @@ skip5:
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Y9, Y9
 	VANDPD    c7fffffffffffffff<>+0(SB), Y4, Y10
 	VANDPD    c7fffffffffffffff<>+0(SB), Y5, Y11
-	VMOVUPD   (R12)(BX*2), Y12
+	VMOVUPD   (R11)(SI*2), Y12
 	VCMPPD    $0x11, Y10, Y12, Y10
-	VMOVUPD   32(R12)(BX*2), Y12
+	VMOVUPD   32(R11)(SI*2), Y12
 	VCMPPD    $0x11, Y11, Y12, Y11
 	VANDPD    Y10, Y8, Y8
 	VANDPD    Y11, Y9, Y9
@@ -33549,16 +34973,16 @@ skip5:
 	VANDPD    c7fffffffffffffff<>+0(SB), Y3, Y3
 	VANDPD    c7fffffffffffffff<>+0(SB), Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y5, Y5
-	VADDPD    (R12)(BX*2), Y4, Y4
-	VADDPD    32(R12)(BX*2), Y5, Y5
+	VADDPD    (R11)(SI*2), Y4, Y4
+	VADDPD    32(R11)(SI*2), Y5, Y5
 	VCMPPD    $0x11, Y4, Y2, Y2
 	VCMPPD    $0x11, Y5, Y3, Y3
 	VANDPD    Y2, Y8, Y2
 	VANDPD    Y3, Y9, Y3
 	VBLENDVPD Y2, Y0, Y6, Y0
 	VBLENDVPD Y3, Y1, Y7, Y1
-	VMOVUPD   Y0, (R11)
-	VMOVUPD   Y1, 32(R11)
+	VMOVUPD   Y0, (R10)
+	VMOVUPD   Y1, 32(R10)
 	MOVQ      $+0, R10
 	MOVQ      AX, R11
 	SHRQ      $0x03, R11
@@ -33572,11 +34996,9 @@ skip5:
 	VMOVMSKPD Y3, R12
 	SHLXQ     R11, R12, R12
 	ORQ       R12, R10
-	ORL       R10, (DI)
-	ADDQ      $+4, DI
-	ADDQ      $-1, R9
-	CMPQ      R9, $+1
-	JGE       loop3
+	ORL       R10, (R8)(DX*4)
+	ADDQ      $+1, DX
+	JNZ       loop3
 
 done4:
 	CMPQ AX, $+64
@@ -33588,67 +35010,75 @@ done2:
 
 loop6:
 	ADDQ   $-32, AX
+	MOVQ   count+56(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   entries+40(FP), SI
-	MOVQ   crossed+56(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+64(FP), R9
-	CMPQ   R9, $+1
-	JL     done9
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   entries+32(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-2, R8, R8
+	ADDQ   R8, DI
+	MOVQ   crossed+48(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done9
 
 loop8:
-	MOVQ       far+72(FP), R10
+	MOVQ       far+64(FP), R10
 	CMPQ       R10, $+1
 	JL         skip10
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
+	PREFETCHT0 (R10)(SI*1)
 
 skip10:
-	MOVLQSX   (R8), R10
-	ADDQ      $+4, R8
-	IMULQ     DX, R10
-	MOVQ      CX, R11
-	ADDQ      R10, R11
-	MOVWQZX   (SI), R10
-	MOVQ      spacing+32(FP), R12
-	IMULQ     R12, R10
+	MOVLQSX   (R9)(DX*4), R10
+	IMULQ     BX, R10
+	ADDQ      CX, R10
+	MOVWQZX   (DI)(DX*2), R11
+	IMUL3Q    $+3, R11, R11
+	IMULQ     SI, R11
 	MOVQ      table+24(FP), R12
 	ADDQ      AX, R12
-	ADDQ      R10, R12
-	ADDQ      $+2, SI
-	VMOVUPD   (R11), Y0
-	VMULPD    (R12), Y0, Y1
-	VMOVUPD   (R11)(BX*1), Y2
-	VMULPD    (R12)(BX*1), Y2, Y2
+	ADDQ      R12, R11
+	VMOVUPD   (R10), Y0
+	VMULPD    (R11), Y0, Y1
+	VMOVUPD   (R10)(SI*1), Y2
+	VMULPD    (R11)(SI*1), Y2, Y2
 	VADDPD    Y2, Y1, Y3
-	VMOVUPD   (R12)(BX*2), Y4
+	VMOVUPD   (R11)(SI*2), Y4
 	VXORPD    c8000000000000000<>+0(SB), Y4, Y4
 	VMAXPD    Y3, Y4, Y4
-	VMINPD    (R12)(BX*2), Y4, Y4
+	VMINPD    (R11)(SI*2), Y4, Y4
 	VSUBPD    Y4, Y3, Y3
 	VMULPD    Y2, Y0, Y4
 	VCMPPD    $0x11, c0000000000000000<>+0(SB), Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y2, Y5
-	VMOVUPD   (R12)(BX*2), Y6
+	VMOVUPD   (R11)(SI*2), Y6
 	VCMPPD    $0x11, Y5, Y6, Y5
 	VANDPD    Y5, Y4, Y4
 	VANDPD    c7fffffffffffffff<>+0(SB), Y1, Y1
 	VANDPD    c7fffffffffffffff<>+0(SB), Y2, Y2
-	VADDPD    (R12)(BX*2), Y2, Y2
+	VADDPD    (R11)(SI*2), Y2, Y2
 	VCMPPD    $0x11, Y2, Y1, Y1
 	VANDPD    Y1, Y4, Y1
 	VBLENDVPD Y1, Y0, Y3, Y0
-	VMOVUPD   Y0, (R11)
+	VMOVUPD   Y0, (R10)
 	MOVQ      $+0, R10
 	MOVQ      AX, R11
 	SHRQ      $0x03, R11
@@ -33656,11 +35086,9 @@ skip10:
 	VMOVMSKPD Y1, R12
 	SHLXQ     R11, R12, R12
 	ORQ       R12, R10
-	ORL       R10, (DI)
-	ADDQ      $+4, DI
-	ADDQ      $-1, R9
-	CMPQ      R9, $+1
-	JGE       loop8
+	ORL       R10, (R8)(DX*4)
+	ADDQ      $+1, DX
+	JNZ       loop8
 
 done9:
 	CMPQ AX, $+32
@@ -33670,9 +35098,9 @@ done7:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp6(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -33680,164 +35108,167 @@ TEXT ·avx2CatchUp6(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
-	PREFETCHT0 64(R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 64(R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 64(R10)(SI*2)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     (R11)(BX*2), Y2
-	VFMADD231PD (R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     32(R11)(BX*2), Y2
-	VFMADD231PD 32(R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*2)
-	VMOVUPD     64(R11), Y0
-	VMULPD      64(R12), Y0, Y1
-	VMOVUPD     64(R11)(BX*1), Y2
-	VFMADD231PD 64(R12)(BX*1), Y2, Y1
-	VMULPD      64(R12)(BX*2), Y0, Y0
-	VFMADD231PD 64(R12)(SI*1), Y2, Y0
-	VMOVUPD     64(R11)(BX*2), Y2
-	VFMADD231PD 64(R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y0, 64(R11)(BX*2)
-	VMOVUPD     96(R11), Y0
-	VMULPD      96(R12), Y0, Y1
-	VMOVUPD     96(R11)(BX*1), Y2
-	VFMADD231PD 96(R12)(BX*1), Y2, Y1
-	VMULPD      96(R12)(BX*2), Y0, Y0
-	VFMADD231PD 96(R12)(SI*1), Y2, Y0
-	VMOVUPD     96(R11)(BX*2), Y2
-	VFMADD231PD 96(R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y0, 96(R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else6
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     (R10)(SI*2), Y2
+	VFMADD231PD (R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     32(R10)(SI*2), Y2
+	VFMADD231PD 32(R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*2)
+	VMOVUPD     64(R10), Y0
+	VMULPD      64(R11), Y0, Y1
+	VMOVUPD     64(R10)(SI*1), Y2
+	VFMADD231PD 64(R11)(SI*1), Y2, Y1
+	VMULPD      64(R11)(SI*2), Y0, Y0
+	VFMADD231PD 64(R11)(DI*1), Y2, Y0
+	VMOVUPD     64(R10)(SI*2), Y2
+	VFMADD231PD 64(R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y0, 64(R10)(SI*2)
+	VMOVUPD     96(R10), Y0
+	VMULPD      96(R11), Y0, Y1
+	VMOVUPD     96(R10)(SI*1), Y2
+	VFMADD231PD 96(R11)(SI*1), Y2, Y1
+	VMULPD      96(R11)(SI*2), Y0, Y0
+	VFMADD231PD 96(R11)(DI*1), Y2, Y0
+	VMOVUPD     96(R10)(SI*2), Y2
+	VFMADD231PD 96(R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y0, 96(R10)(SI*2)
+	JMP         done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMULPD      (R13), Y0, Y3
-	VFMADD231PD (R13)(BX*1), Y1, Y3
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
-	VMULPD      (R12), Y3, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y3, Y3
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMULPD      (R12), Y0, Y3
 	VFMADD231PD (R12)(SI*1), Y1, Y3
-	VFMADD231PD (R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMULPD      32(R13), Y0, Y3
-	VFMADD231PD 32(R13)(BX*1), Y1, Y3
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VFMADD231PD 32(R13)(BX*4), Y2, Y0
-	VMULPD      32(R12), Y3, Y2
-	VFMADD231PD 32(R12)(BX*1), Y1, Y2
-	VMULPD      32(R12)(BX*2), Y3, Y3
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	VMULPD      (R11), Y3, Y2
+	VFMADD231PD (R11)(SI*1), Y1, Y2
+	VMULPD      (R11)(SI*2), Y3, Y3
+	VFMADD231PD (R11)(DI*1), Y1, Y3
+	VFMADD231PD (R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMULPD      32(R12), Y0, Y3
 	VFMADD231PD 32(R12)(SI*1), Y1, Y3
-	VFMADD231PD 32(R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, 32(R11)
-	VMOVUPD     Y3, 32(R11)(BX*2)
-	VMOVUPD     64(R11), Y0
-	VMOVUPD     64(R11)(BX*1), Y1
-	VMOVUPD     64(R11)(BX*2), Y2
-	VMULPD      64(R13), Y0, Y3
-	VFMADD231PD 64(R13)(BX*1), Y1, Y3
-	VMULPD      64(R13)(BX*2), Y0, Y0
-	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VFMADD231PD 64(R13)(BX*4), Y2, Y0
-	VMULPD      64(R12), Y3, Y2
-	VFMADD231PD 64(R12)(BX*1), Y1, Y2
-	VMULPD      64(R12)(BX*2), Y3, Y3
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VFMADD231PD 32(R12)(SI*4), Y2, Y0
+	VMULPD      32(R11), Y3, Y2
+	VFMADD231PD 32(R11)(SI*1), Y1, Y2
+	VMULPD      32(R11)(SI*2), Y3, Y3
+	VFMADD231PD 32(R11)(DI*1), Y1, Y3
+	VFMADD231PD 32(R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, 32(R10)
+	VMOVUPD     Y3, 32(R10)(SI*2)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(SI*1), Y1
+	VMOVUPD     64(R10)(SI*2), Y2
+	VMULPD      64(R12), Y0, Y3
 	VFMADD231PD 64(R12)(SI*1), Y1, Y3
-	VFMADD231PD 64(R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, 64(R11)
-	VMOVUPD     Y3, 64(R11)(BX*2)
-	VMOVUPD     96(R11), Y0
-	VMOVUPD     96(R11)(BX*1), Y1
-	VMOVUPD     96(R11)(BX*2), Y2
-	VMULPD      96(R13), Y0, Y3
-	VFMADD231PD 96(R13)(BX*1), Y1, Y3
-	VMULPD      96(R13)(BX*2), Y0, Y0
-	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VFMADD231PD 96(R13)(BX*4), Y2, Y0
-	VMULPD      96(R12), Y3, Y2
-	VFMADD231PD 96(R12)(BX*1), Y1, Y2
-	VMULPD      96(R12)(BX*2), Y3, Y3
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VFMADD231PD 64(R12)(SI*4), Y2, Y0
+	VMULPD      64(R11), Y3, Y2
+	VFMADD231PD 64(R11)(SI*1), Y1, Y2
+	VMULPD      64(R11)(SI*2), Y3, Y3
+	VFMADD231PD 64(R11)(DI*1), Y1, Y3
+	VFMADD231PD 64(R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, 64(R10)
+	VMOVUPD     Y3, 64(R10)(SI*2)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(SI*1), Y1
+	VMOVUPD     96(R10)(SI*2), Y2
+	VMULPD      96(R12), Y0, Y3
 	VFMADD231PD 96(R12)(SI*1), Y1, Y3
-	VFMADD231PD 96(R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, 96(R11)
-	VMOVUPD     Y3, 96(R11)(BX*2)
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VFMADD231PD 96(R12)(SI*4), Y2, Y0
+	VMULPD      96(R11), Y3, Y2
+	VFMADD231PD 96(R11)(SI*1), Y1, Y2
+	VMULPD      96(R11)(SI*2), Y3, Y3
+	VFMADD231PD 96(R11)(DI*1), Y1, Y3
+	VFMADD231PD 96(R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, 96(R10)
+	VMOVUPD     Y3, 96(R10)(SI*2)
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -33849,111 +35280,114 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
 
 skip12:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip13
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     (R11)(BX*2), Y2
-	VFMADD231PD (R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMULPD      32(R12)(BX*2), Y0, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VMOVUPD     32(R11)(BX*2), Y2
-	VFMADD231PD 32(R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else13
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     (R10)(SI*2), Y2
+	VFMADD231PD (R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMULPD      32(R11)(SI*2), Y0, Y0
+	VFMADD231PD 32(R11)(DI*1), Y2, Y0
+	VMOVUPD     32(R10)(SI*2), Y2
+	VFMADD231PD 32(R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*2)
+	JMP         done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMULPD      (R13), Y0, Y3
-	VFMADD231PD (R13)(BX*1), Y1, Y3
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
-	VMULPD      (R12), Y3, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y3, Y3
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMULPD      (R12), Y0, Y3
 	VFMADD231PD (R12)(SI*1), Y1, Y3
-	VFMADD231PD (R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMULPD      32(R13), Y0, Y3
-	VFMADD231PD 32(R13)(BX*1), Y1, Y3
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VFMADD231PD 32(R13)(BX*4), Y2, Y0
-	VMULPD      32(R12), Y3, Y2
-	VFMADD231PD 32(R12)(BX*1), Y1, Y2
-	VMULPD      32(R12)(BX*2), Y3, Y3
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	VMULPD      (R11), Y3, Y2
+	VFMADD231PD (R11)(SI*1), Y1, Y2
+	VMULPD      (R11)(SI*2), Y3, Y3
+	VFMADD231PD (R11)(DI*1), Y1, Y3
+	VFMADD231PD (R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMULPD      32(R12), Y0, Y3
 	VFMADD231PD 32(R12)(SI*1), Y1, Y3
-	VFMADD231PD 32(R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, 32(R11)
-	VMOVUPD     Y3, 32(R11)(BX*2)
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VFMADD231PD 32(R12)(SI*4), Y2, Y0
+	VMULPD      32(R11), Y3, Y2
+	VFMADD231PD 32(R11)(SI*1), Y1, Y2
+	VMULPD      32(R11)(SI*2), Y3, Y3
+	VFMADD231PD 32(R11)(DI*1), Y1, Y3
+	VFMADD231PD 32(R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, 32(R10)
+	VMOVUPD     Y3, 32(R10)(SI*2)
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -33965,86 +35399,89 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
+	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
 
 skip19:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip20
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMULPD      (R12)(BX*2), Y0, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VMOVUPD     (R11)(BX*2), Y2
-	VFMADD231PD (R12)(BX*4), Y2, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else20
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMULPD      (R11)(SI*2), Y0, Y0
+	VFMADD231PD (R11)(DI*1), Y2, Y0
+	VMOVUPD     (R10)(SI*2), Y2
+	VFMADD231PD (R11)(SI*4), Y2, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*2)
+	JMP         done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMULPD      (R13), Y0, Y3
-	VFMADD231PD (R13)(BX*1), Y1, Y3
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
-	VMULPD      (R12), Y3, Y2
-	VFMADD231PD (R12)(BX*1), Y1, Y2
-	VMULPD      (R12)(BX*2), Y3, Y3
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMULPD      (R12), Y0, Y3
 	VFMADD231PD (R12)(SI*1), Y1, Y3
-	VFMADD231PD (R12)(BX*4), Y0, Y3
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	VMULPD      (R11), Y3, Y2
+	VFMADD231PD (R11)(SI*1), Y1, Y2
+	VMULPD      (R11)(SI*2), Y3, Y3
+	VFMADD231PD (R11)(DI*1), Y1, Y3
+	VFMADD231PD (R11)(SI*4), Y0, Y3
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -34054,9 +35491,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot6(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -34064,182 +35501,187 @@ TEXT ·avx2CatchUpDot6(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 64(R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
-	PREFETCHT0 64(R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 64(R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
+	PREFETCHT0 64(R11)(SI*2)
 
 skip5:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y4
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+5, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip6
-	VMOVUPD      (R12), Y5
-	VMULPD       (R13), Y5, Y6
-	VMOVUPD      (R12)(BX*1), Y7
-	VFMADD231PD  (R13)(BX*1), Y7, Y6
-	VMULPD       (R13)(BX*2), Y5, Y5
-	VFMADD231PD  (R13)(SI*1), Y7, Y5
-	VMOVUPD      (R12)(BX*2), Y7
-	VFMADD231PD  (R13)(BX*4), Y7, Y5
-	VMOVUPD      Y6, (R12)
-	VMOVUPD      Y5, (R12)(BX*2)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else6
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y6
+	VMOVUPD      (R11)(SI*1), Y7
+	VFMADD231PD  (R12)(SI*1), Y7, Y6
+	VMULPD       (R12)(SI*2), Y5, Y5
+	VFMADD231PD  (R12)(DI*1), Y7, Y5
+	VMOVUPD      (R11)(SI*2), Y7
+	VFMADD231PD  (R12)(SI*4), Y7, Y5
+	VMOVUPD      Y6, (R11)
+	VMOVUPD      Y5, (R11)(SI*2)
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPD      32(R12), Y5
-	VMULPD       32(R13), Y5, Y6
-	VMOVUPD      32(R12)(BX*1), Y7
-	VFMADD231PD  32(R13)(BX*1), Y7, Y6
-	VMULPD       32(R13)(BX*2), Y5, Y5
-	VFMADD231PD  32(R13)(SI*1), Y7, Y5
-	VMOVUPD      32(R12)(BX*2), Y7
-	VFMADD231PD  32(R13)(BX*4), Y7, Y5
-	VMOVUPD      Y6, 32(R12)
-	VMOVUPD      Y5, 32(R12)(BX*2)
+	VMOVUPD      32(R11), Y5
+	VMULPD       32(R12), Y5, Y6
+	VMOVUPD      32(R11)(SI*1), Y7
+	VFMADD231PD  32(R12)(SI*1), Y7, Y6
+	VMULPD       32(R12)(SI*2), Y5, Y5
+	VFMADD231PD  32(R12)(DI*1), Y7, Y5
+	VMOVUPD      32(R11)(SI*2), Y7
+	VFMADD231PD  32(R12)(SI*4), Y7, Y5
+	VMOVUPD      Y6, 32(R11)
+	VMOVUPD      Y5, 32(R11)(SI*2)
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPD      64(R12), Y5
-	VMULPD       64(R13), Y5, Y6
-	VMOVUPD      64(R12)(BX*1), Y7
-	VFMADD231PD  64(R13)(BX*1), Y7, Y6
-	VMULPD       64(R13)(BX*2), Y5, Y5
-	VFMADD231PD  64(R13)(SI*1), Y7, Y5
-	VMOVUPD      64(R12)(BX*2), Y7
-	VFMADD231PD  64(R13)(BX*4), Y7, Y5
-	VMOVUPD      Y6, 64(R12)
-	VMOVUPD      Y5, 64(R12)(BX*2)
+	VMOVUPD      64(R11), Y5
+	VMULPD       64(R12), Y5, Y6
+	VMOVUPD      64(R11)(SI*1), Y7
+	VFMADD231PD  64(R12)(SI*1), Y7, Y6
+	VMULPD       64(R12)(SI*2), Y5, Y5
+	VFMADD231PD  64(R12)(DI*1), Y7, Y5
+	VMOVUPD      64(R11)(SI*2), Y7
+	VFMADD231PD  64(R12)(SI*4), Y7, Y5
+	VMOVUPD      Y6, 64(R11)
+	VMOVUPD      Y5, 64(R11)(SI*2)
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPD      96(R12), Y5
-	VMULPD       96(R13), Y5, Y6
-	VMOVUPD      96(R12)(BX*1), Y7
-	VFMADD231PD  96(R13)(BX*1), Y7, Y6
-	VMULPD       96(R13)(BX*2), Y5, Y5
-	VFMADD231PD  96(R13)(SI*1), Y7, Y5
-	VMOVUPD      96(R12)(BX*2), Y7
-	VFMADD231PD  96(R13)(BX*4), Y7, Y5
-	VMOVUPD      Y6, 96(R12)
-	VMOVUPD      Y5, 96(R12)(BX*2)
+	VMOVUPD      96(R11), Y5
+	VMULPD       96(R12), Y5, Y6
+	VMOVUPD      96(R11)(SI*1), Y7
+	VFMADD231PD  96(R12)(SI*1), Y7, Y6
+	VMULPD       96(R12)(SI*2), Y5, Y5
+	VFMADD231PD  96(R12)(DI*1), Y7, Y5
+	VMOVUPD      96(R11)(SI*2), Y7
+	VFMADD231PD  96(R12)(SI*4), Y7, Y5
+	VMOVUPD      Y6, 96(R11)
+	VMOVUPD      Y5, 96(R11)(SI*2)
 	VFMADD231PD  Y4, Y6, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else6:
+	IMUL3Q      $+5, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y5
-	VMOVUPD     (R12)(BX*1), Y6
-	VMOVUPD     (R12)(BX*2), Y7
-	VMULPD      (R14), Y5, Y8
-	VFMADD231PD (R14)(BX*1), Y6, Y8
-	VMULPD      (R14)(BX*2), Y5, Y5
-	VFMADD231PD (R14)(SI*1), Y6, Y5
-	VFMADD231PD (R14)(BX*4), Y7, Y5
-	VMULPD      (R13), Y8, Y7
-	VFMADD231PD (R13)(BX*1), Y6, Y7
-	VMULPD      (R13)(BX*2), Y8, Y8
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y5
+	VMOVUPD     (R11)(SI*1), Y6
+	VMOVUPD     (R11)(SI*2), Y7
+	VMULPD      (R13), Y5, Y8
 	VFMADD231PD (R13)(SI*1), Y6, Y8
-	VFMADD231PD (R13)(BX*4), Y5, Y8
-	VMOVUPD     Y7, (R12)
-	VMOVUPD     Y8, (R12)(BX*2)
+	VMULPD      (R13)(SI*2), Y5, Y5
+	VFMADD231PD (R13)(DI*1), Y6, Y5
+	VFMADD231PD (R13)(SI*4), Y7, Y5
+	VMULPD      (R12), Y8, Y7
+	VFMADD231PD (R12)(SI*1), Y6, Y7
+	VMULPD      (R12)(SI*2), Y8, Y8
+	VFMADD231PD (R12)(DI*1), Y6, Y8
+	VFMADD231PD (R12)(SI*4), Y5, Y8
+	VMOVUPD     Y7, (R11)
+	VMOVUPD     Y8, (R11)(SI*2)
 	VFMADD231PD Y4, Y7, Y0
-	VMOVUPD     32(R12), Y5
-	VMOVUPD     32(R12)(BX*1), Y6
-	VMOVUPD     32(R12)(BX*2), Y7
-	VMULPD      32(R14), Y5, Y8
-	VFMADD231PD 32(R14)(BX*1), Y6, Y8
-	VMULPD      32(R14)(BX*2), Y5, Y5
-	VFMADD231PD 32(R14)(SI*1), Y6, Y5
-	VFMADD231PD 32(R14)(BX*4), Y7, Y5
-	VMULPD      32(R13), Y8, Y7
-	VFMADD231PD 32(R13)(BX*1), Y6, Y7
-	VMULPD      32(R13)(BX*2), Y8, Y8
+	VMOVUPD     32(R11), Y5
+	VMOVUPD     32(R11)(SI*1), Y6
+	VMOVUPD     32(R11)(SI*2), Y7
+	VMULPD      32(R13), Y5, Y8
 	VFMADD231PD 32(R13)(SI*1), Y6, Y8
-	VFMADD231PD 32(R13)(BX*4), Y5, Y8
-	VMOVUPD     Y7, 32(R12)
-	VMOVUPD     Y8, 32(R12)(BX*2)
+	VMULPD      32(R13)(SI*2), Y5, Y5
+	VFMADD231PD 32(R13)(DI*1), Y6, Y5
+	VFMADD231PD 32(R13)(SI*4), Y7, Y5
+	VMULPD      32(R12), Y8, Y7
+	VFMADD231PD 32(R12)(SI*1), Y6, Y7
+	VMULPD      32(R12)(SI*2), Y8, Y8
+	VFMADD231PD 32(R12)(DI*1), Y6, Y8
+	VFMADD231PD 32(R12)(SI*4), Y5, Y8
+	VMOVUPD     Y7, 32(R11)
+	VMOVUPD     Y8, 32(R11)(SI*2)
 	VFMADD231PD Y4, Y7, Y1
-	VMOVUPD     64(R12), Y5
-	VMOVUPD     64(R12)(BX*1), Y6
-	VMOVUPD     64(R12)(BX*2), Y7
-	VMULPD      64(R14), Y5, Y8
-	VFMADD231PD 64(R14)(BX*1), Y6, Y8
-	VMULPD      64(R14)(BX*2), Y5, Y5
-	VFMADD231PD 64(R14)(SI*1), Y6, Y5
-	VFMADD231PD 64(R14)(BX*4), Y7, Y5
-	VMULPD      64(R13), Y8, Y7
-	VFMADD231PD 64(R13)(BX*1), Y6, Y7
-	VMULPD      64(R13)(BX*2), Y8, Y8
+	VMOVUPD     64(R11), Y5
+	VMOVUPD     64(R11)(SI*1), Y6
+	VMOVUPD     64(R11)(SI*2), Y7
+	VMULPD      64(R13), Y5, Y8
 	VFMADD231PD 64(R13)(SI*1), Y6, Y8
-	VFMADD231PD 64(R13)(BX*4), Y5, Y8
-	VMOVUPD     Y7, 64(R12)
-	VMOVUPD     Y8, 64(R12)(BX*2)
+	VMULPD      64(R13)(SI*2), Y5, Y5
+	VFMADD231PD 64(R13)(DI*1), Y6, Y5
+	VFMADD231PD 64(R13)(SI*4), Y7, Y5
+	VMULPD      64(R12), Y8, Y7
+	VFMADD231PD 64(R12)(SI*1), Y6, Y7
+	VMULPD      64(R12)(SI*2), Y8, Y8
+	VFMADD231PD 64(R12)(DI*1), Y6, Y8
+	VFMADD231PD 64(R12)(SI*4), Y5, Y8
+	VMOVUPD     Y7, 64(R11)
+	VMOVUPD     Y8, 64(R11)(SI*2)
 	VFMADD231PD Y4, Y7, Y2
-	VMOVUPD     96(R12), Y5
-	VMOVUPD     96(R12)(BX*1), Y6
-	VMOVUPD     96(R12)(BX*2), Y7
-	VMULPD      96(R14), Y5, Y8
-	VFMADD231PD 96(R14)(BX*1), Y6, Y8
-	VMULPD      96(R14)(BX*2), Y5, Y5
-	VFMADD231PD 96(R14)(SI*1), Y6, Y5
-	VFMADD231PD 96(R14)(BX*4), Y7, Y5
-	VMULPD      96(R13), Y8, Y7
-	VFMADD231PD 96(R13)(BX*1), Y6, Y7
-	VMULPD      96(R13)(BX*2), Y8, Y8
+	VMOVUPD     96(R11), Y5
+	VMOVUPD     96(R11)(SI*1), Y6
+	VMOVUPD     96(R11)(SI*2), Y7
+	VMULPD      96(R13), Y5, Y8
 	VFMADD231PD 96(R13)(SI*1), Y6, Y8
-	VFMADD231PD 96(R13)(BX*4), Y5, Y8
-	VMOVUPD     Y7, 96(R12)
-	VMOVUPD     Y8, 96(R12)(BX*2)
+	VMULPD      96(R13)(SI*2), Y5, Y5
+	VFMADD231PD 96(R13)(DI*1), Y6, Y5
+	VFMADD231PD 96(R13)(SI*4), Y7, Y5
+	VMULPD      96(R12), Y8, Y7
+	VFMADD231PD 96(R12)(SI*1), Y6, Y7
+	VMULPD      96(R12)(SI*2), Y8, Y8
+	VFMADD231PD 96(R12)(DI*1), Y6, Y8
+	VFMADD231PD 96(R12)(SI*4), Y5, Y8
+	VMOVUPD     Y7, 96(R11)
+	VMOVUPD     Y8, 96(R11)(SI*2)
 	VFMADD231PD Y4, Y7, Y3
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -34254,123 +35696,128 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip12
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
 
 skip12:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y2
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+5, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip13
-	VMOVUPD      (R12), Y3
-	VMULPD       (R13), Y3, Y4
-	VMOVUPD      (R12)(BX*1), Y5
-	VFMADD231PD  (R13)(BX*1), Y5, Y4
-	VMULPD       (R13)(BX*2), Y3, Y3
-	VFMADD231PD  (R13)(SI*1), Y5, Y3
-	VMOVUPD      (R12)(BX*2), Y5
-	VFMADD231PD  (R13)(BX*4), Y5, Y3
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y3, (R12)(BX*2)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else13
+	VMOVUPD      (R11), Y3
+	VMULPD       (R12), Y3, Y4
+	VMOVUPD      (R11)(SI*1), Y5
+	VFMADD231PD  (R12)(SI*1), Y5, Y4
+	VMULPD       (R12)(SI*2), Y3, Y3
+	VFMADD231PD  (R12)(DI*1), Y5, Y3
+	VMOVUPD      (R11)(SI*2), Y5
+	VFMADD231PD  (R12)(SI*4), Y5, Y3
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y3, (R11)(SI*2)
 	VFMADD231PD  Y2, Y4, Y0
-	VMOVUPD      32(R12), Y3
-	VMULPD       32(R13), Y3, Y4
-	VMOVUPD      32(R12)(BX*1), Y5
-	VFMADD231PD  32(R13)(BX*1), Y5, Y4
-	VMULPD       32(R13)(BX*2), Y3, Y3
-	VFMADD231PD  32(R13)(SI*1), Y5, Y3
-	VMOVUPD      32(R12)(BX*2), Y5
-	VFMADD231PD  32(R13)(BX*4), Y5, Y3
-	VMOVUPD      Y4, 32(R12)
-	VMOVUPD      Y3, 32(R12)(BX*2)
+	VMOVUPD      32(R11), Y3
+	VMULPD       32(R12), Y3, Y4
+	VMOVUPD      32(R11)(SI*1), Y5
+	VFMADD231PD  32(R12)(SI*1), Y5, Y4
+	VMULPD       32(R12)(SI*2), Y3, Y3
+	VFMADD231PD  32(R12)(DI*1), Y5, Y3
+	VMOVUPD      32(R11)(SI*2), Y5
+	VFMADD231PD  32(R12)(SI*4), Y5, Y3
+	VMOVUPD      Y4, 32(R11)
+	VMOVUPD      Y3, 32(R11)(SI*2)
 	VFMADD231PD  Y2, Y4, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R11, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else13:
+	IMUL3Q      $+5, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMOVUPD     (R12)(BX*2), Y5
-	VMULPD      (R14), Y3, Y6
-	VFMADD231PD (R14)(BX*1), Y4, Y6
-	VMULPD      (R14)(BX*2), Y3, Y3
-	VFMADD231PD (R14)(SI*1), Y4, Y3
-	VFMADD231PD (R14)(BX*4), Y5, Y3
-	VMULPD      (R13), Y6, Y5
-	VFMADD231PD (R13)(BX*1), Y4, Y5
-	VMULPD      (R13)(BX*2), Y6, Y6
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y3
+	VMOVUPD     (R11)(SI*1), Y4
+	VMOVUPD     (R11)(SI*2), Y5
+	VMULPD      (R13), Y3, Y6
 	VFMADD231PD (R13)(SI*1), Y4, Y6
-	VFMADD231PD (R13)(BX*4), Y3, Y6
-	VMOVUPD     Y5, (R12)
-	VMOVUPD     Y6, (R12)(BX*2)
+	VMULPD      (R13)(SI*2), Y3, Y3
+	VFMADD231PD (R13)(DI*1), Y4, Y3
+	VFMADD231PD (R13)(SI*4), Y5, Y3
+	VMULPD      (R12), Y6, Y5
+	VFMADD231PD (R12)(SI*1), Y4, Y5
+	VMULPD      (R12)(SI*2), Y6, Y6
+	VFMADD231PD (R12)(DI*1), Y4, Y6
+	VFMADD231PD (R12)(SI*4), Y3, Y6
+	VMOVUPD     Y5, (R11)
+	VMOVUPD     Y6, (R11)(SI*2)
 	VFMADD231PD Y2, Y5, Y0
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     32(R12)(BX*1), Y4
-	VMOVUPD     32(R12)(BX*2), Y5
-	VMULPD      32(R14), Y3, Y6
-	VFMADD231PD 32(R14)(BX*1), Y4, Y6
-	VMULPD      32(R14)(BX*2), Y3, Y3
-	VFMADD231PD 32(R14)(SI*1), Y4, Y3
-	VFMADD231PD 32(R14)(BX*4), Y5, Y3
-	VMULPD      32(R13), Y6, Y5
-	VFMADD231PD 32(R13)(BX*1), Y4, Y5
-	VMULPD      32(R13)(BX*2), Y6, Y6
+	VMOVUPD     32(R11), Y3
+	VMOVUPD     32(R11)(SI*1), Y4
+	VMOVUPD     32(R11)(SI*2), Y5
+	VMULPD      32(R13), Y3, Y6
 	VFMADD231PD 32(R13)(SI*1), Y4, Y6
-	VFMADD231PD 32(R13)(BX*4), Y3, Y6
-	VMOVUPD     Y5, 32(R12)
-	VMOVUPD     Y6, 32(R12)(BX*2)
+	VMULPD      32(R13)(SI*2), Y3, Y3
+	VFMADD231PD 32(R13)(DI*1), Y4, Y3
+	VFMADD231PD 32(R13)(SI*4), Y5, Y3
+	VMULPD      32(R12), Y6, Y5
+	VFMADD231PD 32(R12)(SI*1), Y4, Y5
+	VMULPD      32(R12)(SI*2), Y6, Y6
+	VFMADD231PD 32(R12)(DI*1), Y4, Y6
+	VFMADD231PD 32(R12)(SI*4), Y3, Y6
+	VMOVUPD     Y5, 32(R11)
+	VMOVUPD     Y6, 32(R11)(SI*2)
 	VFMADD231PD Y2, Y5, Y1
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -34383,95 +35830,100 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip19
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
+	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
 
 skip19:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y1
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+5, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip20
-	VMOVUPD      (R12), Y2
-	VMULPD       (R13), Y2, Y3
-	VMOVUPD      (R12)(BX*1), Y4
-	VFMADD231PD  (R13)(BX*1), Y4, Y3
-	VMULPD       (R13)(BX*2), Y2, Y2
-	VFMADD231PD  (R13)(SI*1), Y4, Y2
-	VMOVUPD      (R12)(BX*2), Y4
-	VFMADD231PD  (R13)(BX*4), Y4, Y2
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      Y2, (R12)(BX*2)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else20
+	VMOVUPD      (R11), Y2
+	VMULPD       (R12), Y2, Y3
+	VMOVUPD      (R11)(SI*1), Y4
+	VFMADD231PD  (R12)(SI*1), Y4, Y3
+	VMULPD       (R12)(SI*2), Y2, Y2
+	VFMADD231PD  (R12)(DI*1), Y4, Y2
+	VMOVUPD      (R11)(SI*2), Y4
+	VFMADD231PD  (R12)(SI*4), Y4, Y2
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      Y2, (R11)(SI*2)
 	VFMADD231PD  Y1, Y3, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R11, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else20:
+	IMUL3Q      $+5, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y2
-	VMOVUPD     (R12)(BX*1), Y3
-	VMOVUPD     (R12)(BX*2), Y4
-	VMULPD      (R14), Y2, Y5
-	VFMADD231PD (R14)(BX*1), Y3, Y5
-	VMULPD      (R14)(BX*2), Y2, Y2
-	VFMADD231PD (R14)(SI*1), Y3, Y2
-	VFMADD231PD (R14)(BX*4), Y4, Y2
-	VMULPD      (R13), Y5, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VMULPD      (R13)(BX*2), Y5, Y5
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(SI*2), Y4
+	VMULPD      (R13), Y2, Y5
 	VFMADD231PD (R13)(SI*1), Y3, Y5
-	VFMADD231PD (R13)(BX*4), Y2, Y5
-	VMOVUPD     Y4, (R12)
-	VMOVUPD     Y5, (R12)(BX*2)
+	VMULPD      (R13)(SI*2), Y2, Y2
+	VFMADD231PD (R13)(DI*1), Y3, Y2
+	VFMADD231PD (R13)(SI*4), Y4, Y2
+	VMULPD      (R12), Y5, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(SI*2), Y5, Y5
+	VFMADD231PD (R12)(DI*1), Y3, Y5
+	VFMADD231PD (R12)(SI*4), Y2, Y5
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y5, (R11)(SI*2)
 	VFMADD231PD Y1, Y4, Y0
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -34481,9 +35933,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek6(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek6(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek6(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -34491,100 +35943,102 @@ TEXT ·avx2Peek6(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R13), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
-	VMOVUPD     64(CX), Y0
-	VMULPD      64(R13), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(SI)
-	VMOVUPD     96(CX), Y0
-	VMULPD      96(R13), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(SI)
-
-skip5:
-	CMPQ        R11, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
 	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
-	VMULPD      32(R13), Y0, Y0
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
 	VMULPD      64(R12), Y0, Y0
-	VFMADD231PD 64(R12)(BX*1), Y1, Y0
-	VMULPD      64(R13), Y0, Y0
-	VFMADD231PD 64(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 64(SI)
+	VMOVUPD     64(CX)(SI*1), Y1
+	VFMADD231PD 64(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
 	VMULPD      96(R12), Y0, Y0
-	VFMADD231PD 96(R12)(BX*1), Y1, Y0
-	VMULPD      96(R13), Y0, Y0
-	VFMADD231PD 96(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 96(SI)
+	VMOVUPD     96(CX)(SI*1), Y1
+	VFMADD231PD 96(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
+	JMP         done6
 
-skip6:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+else5:
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMULPD      64(R11), Y0, Y0
+	VFMADD231PD 64(R11)(SI*1), Y1, Y0
+	VMULPD      64(R12), Y0, Y0
+	VFMADD231PD 64(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     96(CX), Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMULPD      96(R11), Y0, Y0
+	VFMADD231PD 96(R11)(SI*1), Y1, Y0
+	VMULPD      96(R12), Y0, Y0
+	VFMADD231PD 96(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 96(DI)
+
+done6:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -34596,76 +36050,78 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-	VMOVUPD     32(CX), Y0
-	VMULPD      32(R13), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
-
-skip11:
-	CMPQ        R11, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
 	VMULPD      32(R12), Y0, Y0
-	VFMADD231PD 32(R12)(BX*1), Y1, Y0
-	VMULPD      32(R13), Y0, Y0
-	VFMADD231PD 32(R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, 32(SI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+	JMP         done12
 
-skip12:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop9
+else11:
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	VMOVUPD     32(CX), Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMULPD      32(R11), Y0, Y0
+	VFMADD231PD 32(R11)(SI*1), Y1, Y0
+	VMULPD      32(R12), Y0, Y0
+	VFMADD231PD 32(R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, 32(DI)
+
+done12:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -34677,64 +36133,66 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), SI
-	ADDQ   AX, SI
-	MOVQ   outStride+64(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   routes+40(FP), R8
-	MOVQ   steps+48(FP), R9
-	MOVQ   count+72(FP), R10
-	CMPQ   R10, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), DI
+	ADDQ   AX, DI
+	MOVQ   outStride+56(FP), R8
+	IMUL3Q $+8, R8, R8
+	MOVQ   routes+32(FP), R9
+	MOVQ   steps+40(FP), R10
+	MOVQ   DX, R11
+	IMUL3Q $-4, R11, R11
+	ADDQ   R11, R10
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R9), R11
-	ADDQ        $+4, R9
-	MOVWQZX     (R8)(R11*4), R12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
+	MOVLQSX     (R10)(DX*4), R11
+	MOVWQZX     (R9)(R11*4), R12
+	IMUL3Q      $+5, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R12, R13
-	MOVWQZX     2(R8)(R11*4), R11
+	ADDQ        R13, R12
+	MOVWQZX     2(R9)(R11*4), R11
 	TESTQ       R11, R11
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R13), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
-
-skip17:
-	CMPQ        R11, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R11
-	MOVQ        table+24(FP), R12
-	ADDQ        AX, R12
-	ADDQ        R11, R12
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
 	VMULPD      (R12), Y0, Y0
-	VFMADD231PD (R12)(BX*1), Y1, Y0
-	VMULPD      (R13), Y0, Y0
-	VFMADD231PD (R13)(BX*1), Y1, Y0
-	VMOVUPD     Y0, (SI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+	JMP         done18
 
-skip18:
-	ADDQ DI, SI
-	ADDQ DX, CX
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop15
+else17:
+	IMUL3Q      $+5, R11, R11
+	IMULQ       SI, R11
+	MOVQ        table+24(FP), R13
+	ADDQ        AX, R13
+	ADDQ        R13, R11
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMULPD      (R11), Y0, Y0
+	VFMADD231PD (R11)(SI*1), Y1, Y0
+	VMULPD      (R12), Y0, Y0
+	VFMADD231PD (R12)(SI*1), Y1, Y0
+	VMOVUPD     Y0, (DI)
+
+done18:
+	ADDQ R8, DI
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -34744,9 +36202,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp7(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -34754,300 +36212,300 @@ TEXT ·avx2CatchUp7(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
-	PREFETCHT0 64(R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
 	PREFETCHT0 64(R10)(SI*1)
-	PREFETCHT0 (R10)(BX*4)
-	PREFETCHT0 64(R10)(BX*4)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 64(R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 64(R10)(DI*1)
+	PREFETCHT0 (R10)(SI*4)
+	PREFETCHT0 64(R10)(SI*4)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+11, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVUPD     (R11)(BX*1), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*4), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11), Y3
-	VMULPD      (R12)(BX*2), Y3, Y4
-	VFMADD231PD (R12)(SI*1), Y0, Y4
-	VMOVUPD     (R11)(SI*1), Y5
-	VFMADD231PD (R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VMULPD      (R13)(SI*1), Y3, Y3
-	VFMADD231PD (R13)(BX*4), Y0, Y3
-	VMOVUPD     (R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y0, Y3
-	VFMADD231PD (R13)(SI*1), Y5, Y3
-	VFMADD231PD (R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
-	VMOVUPD     32(R11)(BX*1), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*4), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMOVUPD     32(R11), Y3
-	VMULPD      32(R12)(BX*2), Y3, Y4
-	VFMADD231PD 32(R12)(SI*1), Y0, Y4
-	VMOVUPD     32(R11)(SI*1), Y5
-	VFMADD231PD 32(R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VMULPD      32(R13)(SI*1), Y3, Y3
-	VFMADD231PD 32(R13)(BX*4), Y0, Y3
-	VMOVUPD     32(R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y0, Y3
-	VFMADD231PD 32(R13)(SI*1), Y5, Y3
-	VFMADD231PD 32(R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y4, 32(R11)
-	VMOVUPD     Y3, 32(R11)(BX*2)
-	VMOVUPD     64(R11)(BX*1), Y0
-	VMULPD      64(R12), Y0, Y1
-	VMOVUPD     64(R11)(BX*4), Y2
-	VFMADD231PD 64(R12)(BX*1), Y2, Y1
-	VMOVUPD     64(R11), Y3
-	VMULPD      64(R12)(BX*2), Y3, Y4
-	VFMADD231PD 64(R12)(SI*1), Y0, Y4
-	VMOVUPD     64(R11)(SI*1), Y5
-	VFMADD231PD 64(R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 64(R13)(BX*2), Y2, Y4
-	VMULPD      64(R13)(SI*1), Y3, Y3
-	VFMADD231PD 64(R13)(BX*4), Y0, Y3
-	VMOVUPD     64(R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD 64(R13)(BX*2), Y0, Y3
-	VFMADD231PD 64(R13)(SI*1), Y5, Y3
-	VFMADD231PD 64(R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, 64(R11)(BX*1)
-	VMOVUPD     Y4, 64(R11)
-	VMOVUPD     Y3, 64(R11)(BX*2)
-	VMOVUPD     96(R11)(BX*1), Y0
-	VMULPD      96(R12), Y0, Y1
-	VMOVUPD     96(R11)(BX*4), Y2
-	VFMADD231PD 96(R12)(BX*1), Y2, Y1
-	VMOVUPD     96(R11), Y3
-	VMULPD      96(R12)(BX*2), Y3, Y4
-	VFMADD231PD 96(R12)(SI*1), Y0, Y4
-	VMOVUPD     96(R11)(SI*1), Y5
-	VFMADD231PD 96(R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 96(R13)(BX*2), Y2, Y4
-	VMULPD      96(R13)(SI*1), Y3, Y3
-	VFMADD231PD 96(R13)(BX*4), Y0, Y3
-	VMOVUPD     96(R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD 96(R13)(BX*2), Y0, Y3
-	VFMADD231PD 96(R13)(SI*1), Y5, Y3
-	VFMADD231PD 96(R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, 96(R11)(BX*1)
-	VMOVUPD     Y4, 96(R11)
-	VMOVUPD     Y3, 96(R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else6
+	VMOVUPD     (R10)(SI*1), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*4), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10), Y3
+	VMULPD      (R11)(SI*2), Y3, Y4
+	VFMADD231PD (R11)(DI*1), Y0, Y4
+	VMOVUPD     (R10)(DI*1), Y5
+	VFMADD231PD (R11)(SI*4), Y5, Y4
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VMULPD      (R12)(DI*1), Y3, Y3
+	VFMADD231PD (R12)(SI*4), Y0, Y3
+	VMOVUPD     (R10)(SI*2), Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y0, Y3
+	VFMADD231PD (R12)(DI*1), Y5, Y3
+	VFMADD231PD (R12)(SI*4), Y2, Y3
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
+	VMOVUPD     32(R10)(SI*1), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*4), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMOVUPD     32(R10), Y3
+	VMULPD      32(R11)(SI*2), Y3, Y4
+	VFMADD231PD 32(R11)(DI*1), Y0, Y4
+	VMOVUPD     32(R10)(DI*1), Y5
+	VFMADD231PD 32(R11)(SI*4), Y5, Y4
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y2, Y4
+	VMULPD      32(R12)(DI*1), Y3, Y3
+	VFMADD231PD 32(R12)(SI*4), Y0, Y3
+	VMOVUPD     32(R10)(SI*2), Y0
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y0, Y3
+	VFMADD231PD 32(R12)(DI*1), Y5, Y3
+	VFMADD231PD 32(R12)(SI*4), Y2, Y3
+	VMOVUPD     Y1, 32(R10)(SI*1)
+	VMOVUPD     Y4, 32(R10)
+	VMOVUPD     Y3, 32(R10)(SI*2)
+	VMOVUPD     64(R10)(SI*1), Y0
+	VMULPD      64(R11), Y0, Y1
+	VMOVUPD     64(R10)(SI*4), Y2
+	VFMADD231PD 64(R11)(SI*1), Y2, Y1
+	VMOVUPD     64(R10), Y3
+	VMULPD      64(R11)(SI*2), Y3, Y4
+	VFMADD231PD 64(R11)(DI*1), Y0, Y4
+	VMOVUPD     64(R10)(DI*1), Y5
+	VFMADD231PD 64(R11)(SI*4), Y5, Y4
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD 64(R12)(SI*2), Y2, Y4
+	VMULPD      64(R12)(DI*1), Y3, Y3
+	VFMADD231PD 64(R12)(SI*4), Y0, Y3
+	VMOVUPD     64(R10)(SI*2), Y0
+	ADDQ        DI, R12
+	VFMADD231PD 64(R12)(SI*2), Y0, Y3
+	VFMADD231PD 64(R12)(DI*1), Y5, Y3
+	VFMADD231PD 64(R12)(SI*4), Y2, Y3
+	VMOVUPD     Y1, 64(R10)(SI*1)
+	VMOVUPD     Y4, 64(R10)
+	VMOVUPD     Y3, 64(R10)(SI*2)
+	VMOVUPD     96(R10)(SI*1), Y0
+	VMULPD      96(R11), Y0, Y1
+	VMOVUPD     96(R10)(SI*4), Y2
+	VFMADD231PD 96(R11)(SI*1), Y2, Y1
+	VMOVUPD     96(R10), Y3
+	VMULPD      96(R11)(SI*2), Y3, Y4
+	VFMADD231PD 96(R11)(DI*1), Y0, Y4
+	VMOVUPD     96(R10)(DI*1), Y5
+	VFMADD231PD 96(R11)(SI*4), Y5, Y4
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y2, Y4
+	VMULPD      96(R11)(DI*1), Y3, Y3
+	VFMADD231PD 96(R11)(SI*4), Y0, Y3
+	VMOVUPD     96(R10)(SI*2), Y0
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y0, Y3
+	VFMADD231PD 96(R11)(DI*1), Y5, Y3
+	VFMADD231PD 96(R11)(SI*4), Y2, Y3
+	VMOVUPD     Y1, 96(R10)(SI*1)
+	VMOVUPD     Y4, 96(R10)
+	VMOVUPD     Y3, 96(R10)(SI*2)
+	JMP         done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMOVUPD     (R11)(BX*4), Y4
-	VMULPD      (R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y4, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VFMADD231PD (R13)(SI*1), Y1, Y6
-	VFMADD231PD (R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y6
-	VMULPD      (R10)(SI*1), Y0, Y0
-	VFMADD231PD (R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y2, Y0
-	VFMADD231PD (R10)(SI*1), Y3, Y0
-	VFMADD231PD (R10)(BX*4), Y4, Y0
-	VMULPD      (R12), Y5, Y1
-	VFMADD231PD (R12)(BX*1), Y4, Y1
-	VMULPD      (R12)(BX*2), Y6, Y2
-	VFMADD231PD (R12)(SI*1), Y5, Y2
-	VFMADD231PD (R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y2
-	VMULPD      (R10)(SI*1), Y6, Y6
-	VFMADD231PD (R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y6
-	VFMADD231PD (R10)(SI*1), Y3, Y6
-	VFMADD231PD (R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y6, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMOVUPD     32(R11)(SI*1), Y3
-	VMOVUPD     32(R11)(BX*4), Y4
-	VMULPD      32(R13), Y1, Y5
-	VFMADD231PD 32(R13)(BX*1), Y4, Y5
-	VMULPD      32(R13)(BX*2), Y0, Y6
-	VFMADD231PD 32(R13)(SI*1), Y1, Y6
-	VFMADD231PD 32(R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y4, Y6
-	VMULPD      32(R10)(SI*1), Y0, Y0
-	VFMADD231PD 32(R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y2, Y0
-	VFMADD231PD 32(R10)(SI*1), Y3, Y0
-	VFMADD231PD 32(R10)(BX*4), Y4, Y0
-	VMULPD      32(R12), Y5, Y1
-	VFMADD231PD 32(R12)(BX*1), Y4, Y1
-	VMULPD      32(R12)(BX*2), Y6, Y2
-	VFMADD231PD 32(R12)(SI*1), Y5, Y2
-	VFMADD231PD 32(R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y4, Y2
-	VMULPD      32(R10)(SI*1), Y6, Y6
-	VFMADD231PD 32(R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y0, Y6
-	VFMADD231PD 32(R10)(SI*1), Y3, Y6
-	VFMADD231PD 32(R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y2, 32(R11)
-	VMOVUPD     Y6, 32(R11)(BX*2)
-	VMOVUPD     64(R11), Y0
-	VMOVUPD     64(R11)(BX*1), Y1
-	VMOVUPD     64(R11)(BX*2), Y2
-	VMOVUPD     64(R11)(SI*1), Y3
-	VMOVUPD     64(R11)(BX*4), Y4
-	VMULPD      64(R13), Y1, Y5
-	VFMADD231PD 64(R13)(BX*1), Y4, Y5
-	VMULPD      64(R13)(BX*2), Y0, Y6
-	VFMADD231PD 64(R13)(SI*1), Y1, Y6
-	VFMADD231PD 64(R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y4, Y6
-	VMULPD      64(R10)(SI*1), Y0, Y0
-	VFMADD231PD 64(R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y2, Y0
-	VFMADD231PD 64(R10)(SI*1), Y3, Y0
-	VFMADD231PD 64(R10)(BX*4), Y4, Y0
-	VMULPD      64(R12), Y5, Y1
-	VFMADD231PD 64(R12)(BX*1), Y4, Y1
-	VMULPD      64(R12)(BX*2), Y6, Y2
-	VFMADD231PD 64(R12)(SI*1), Y5, Y2
-	VFMADD231PD 64(R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y4, Y2
-	VMULPD      64(R10)(SI*1), Y6, Y6
-	VFMADD231PD 64(R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y0, Y6
-	VFMADD231PD 64(R10)(SI*1), Y3, Y6
-	VFMADD231PD 64(R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, 64(R11)(BX*1)
-	VMOVUPD     Y2, 64(R11)
-	VMOVUPD     Y6, 64(R11)(BX*2)
-	VMOVUPD     96(R11), Y0
-	VMOVUPD     96(R11)(BX*1), Y1
-	VMOVUPD     96(R11)(BX*2), Y2
-	VMOVUPD     96(R11)(SI*1), Y3
-	VMOVUPD     96(R11)(BX*4), Y4
-	VMULPD      96(R13), Y1, Y5
-	VFMADD231PD 96(R13)(BX*1), Y4, Y5
-	VMULPD      96(R13)(BX*2), Y0, Y6
-	VFMADD231PD 96(R13)(SI*1), Y1, Y6
-	VFMADD231PD 96(R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y4, Y6
-	VMULPD      96(R10)(SI*1), Y0, Y0
-	VFMADD231PD 96(R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y2, Y0
-	VFMADD231PD 96(R10)(SI*1), Y3, Y0
-	VFMADD231PD 96(R10)(BX*4), Y4, Y0
-	VMULPD      96(R12), Y5, Y1
-	VFMADD231PD 96(R12)(BX*1), Y4, Y1
-	VMULPD      96(R12)(BX*2), Y6, Y2
-	VFMADD231PD 96(R12)(SI*1), Y5, Y2
-	VFMADD231PD 96(R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y4, Y2
-	VMULPD      96(R10)(SI*1), Y6, Y6
-	VFMADD231PD 96(R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y0, Y6
-	VFMADD231PD 96(R10)(SI*1), Y3, Y6
-	VFMADD231PD 96(R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, 96(R11)(BX*1)
-	VMOVUPD     Y2, 96(R11)
-	VMOVUPD     Y6, 96(R11)(BX*2)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMOVUPD     (R10)(SI*4), Y4
+	VMULPD      (R12), Y1, Y5
+	VFMADD231PD (R12)(SI*1), Y4, Y5
+	VMULPD      (R12)(SI*2), Y0, Y6
+	VFMADD231PD (R12)(DI*1), Y1, Y6
+	VFMADD231PD (R12)(SI*4), Y3, Y6
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y4, Y6
+	VMULPD      (R13)(DI*1), Y0, Y0
+	VFMADD231PD (R13)(SI*4), Y1, Y0
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y2, Y0
+	VFMADD231PD (R13)(DI*1), Y3, Y0
+	VFMADD231PD (R13)(SI*4), Y4, Y0
+	VMULPD      (R11), Y5, Y1
+	VFMADD231PD (R11)(SI*1), Y4, Y1
+	VMULPD      (R11)(SI*2), Y6, Y2
+	VFMADD231PD (R11)(DI*1), Y5, Y2
+	VFMADD231PD (R11)(SI*4), Y3, Y2
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y4, Y2
+	VMULPD      (R13)(DI*1), Y6, Y6
+	VFMADD231PD (R13)(SI*4), Y5, Y6
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y0, Y6
+	VFMADD231PD (R13)(DI*1), Y3, Y6
+	VFMADD231PD (R13)(SI*4), Y4, Y6
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y6, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMOVUPD     32(R10)(DI*1), Y3
+	VMOVUPD     32(R10)(SI*4), Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD 32(R12)(SI*1), Y4, Y5
+	VMULPD      32(R12)(SI*2), Y0, Y6
+	VFMADD231PD 32(R12)(DI*1), Y1, Y6
+	VFMADD231PD 32(R12)(SI*4), Y3, Y6
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y4, Y6
+	VMULPD      32(R13)(DI*1), Y0, Y0
+	VFMADD231PD 32(R13)(SI*4), Y1, Y0
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y2, Y0
+	VFMADD231PD 32(R13)(DI*1), Y3, Y0
+	VFMADD231PD 32(R13)(SI*4), Y4, Y0
+	VMULPD      32(R11), Y5, Y1
+	VFMADD231PD 32(R11)(SI*1), Y4, Y1
+	VMULPD      32(R11)(SI*2), Y6, Y2
+	VFMADD231PD 32(R11)(DI*1), Y5, Y2
+	VFMADD231PD 32(R11)(SI*4), Y3, Y2
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y4, Y2
+	VMULPD      32(R13)(DI*1), Y6, Y6
+	VFMADD231PD 32(R13)(SI*4), Y5, Y6
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y0, Y6
+	VFMADD231PD 32(R13)(DI*1), Y3, Y6
+	VFMADD231PD 32(R13)(SI*4), Y4, Y6
+	VMOVUPD     Y1, 32(R10)(SI*1)
+	VMOVUPD     Y2, 32(R10)
+	VMOVUPD     Y6, 32(R10)(SI*2)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(SI*1), Y1
+	VMOVUPD     64(R10)(SI*2), Y2
+	VMOVUPD     64(R10)(DI*1), Y3
+	VMOVUPD     64(R10)(SI*4), Y4
+	VMULPD      64(R12), Y1, Y5
+	VFMADD231PD 64(R12)(SI*1), Y4, Y5
+	VMULPD      64(R12)(SI*2), Y0, Y6
+	VFMADD231PD 64(R12)(DI*1), Y1, Y6
+	VFMADD231PD 64(R12)(SI*4), Y3, Y6
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y4, Y6
+	VMULPD      64(R13)(DI*1), Y0, Y0
+	VFMADD231PD 64(R13)(SI*4), Y1, Y0
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y2, Y0
+	VFMADD231PD 64(R13)(DI*1), Y3, Y0
+	VFMADD231PD 64(R13)(SI*4), Y4, Y0
+	VMULPD      64(R11), Y5, Y1
+	VFMADD231PD 64(R11)(SI*1), Y4, Y1
+	VMULPD      64(R11)(SI*2), Y6, Y2
+	VFMADD231PD 64(R11)(DI*1), Y5, Y2
+	VFMADD231PD 64(R11)(SI*4), Y3, Y2
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y4, Y2
+	VMULPD      64(R13)(DI*1), Y6, Y6
+	VFMADD231PD 64(R13)(SI*4), Y5, Y6
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y0, Y6
+	VFMADD231PD 64(R13)(DI*1), Y3, Y6
+	VFMADD231PD 64(R13)(SI*4), Y4, Y6
+	VMOVUPD     Y1, 64(R10)(SI*1)
+	VMOVUPD     Y2, 64(R10)
+	VMOVUPD     Y6, 64(R10)(SI*2)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(SI*1), Y1
+	VMOVUPD     96(R10)(SI*2), Y2
+	VMOVUPD     96(R10)(DI*1), Y3
+	VMOVUPD     96(R10)(SI*4), Y4
+	VMULPD      96(R12), Y1, Y5
+	VFMADD231PD 96(R12)(SI*1), Y4, Y5
+	VMULPD      96(R12)(SI*2), Y0, Y6
+	VFMADD231PD 96(R12)(DI*1), Y1, Y6
+	VFMADD231PD 96(R12)(SI*4), Y3, Y6
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y4, Y6
+	VMULPD      96(R12)(DI*1), Y0, Y0
+	VFMADD231PD 96(R12)(SI*4), Y1, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y2, Y0
+	VFMADD231PD 96(R12)(DI*1), Y3, Y0
+	VFMADD231PD 96(R12)(SI*4), Y4, Y0
+	VMULPD      96(R11), Y5, Y1
+	VFMADD231PD 96(R11)(SI*1), Y4, Y1
+	VMULPD      96(R11)(SI*2), Y6, Y2
+	VFMADD231PD 96(R11)(DI*1), Y5, Y2
+	VFMADD231PD 96(R11)(SI*4), Y3, Y2
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y4, Y2
+	VMULPD      96(R11)(DI*1), Y6, Y6
+	VFMADD231PD 96(R11)(SI*4), Y5, Y6
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y0, Y6
+	VFMADD231PD 96(R11)(DI*1), Y3, Y6
+	VFMADD231PD 96(R11)(SI*4), Y4, Y6
+	VMOVUPD     Y1, 96(R10)(SI*1)
+	VMOVUPD     Y2, 96(R10)
+	VMOVUPD     Y6, 96(R10)(SI*2)
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -35059,179 +36517,179 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
-	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R10)(SI*4)
 
 skip12:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+11, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip13
-	VMOVUPD     (R11)(BX*1), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*4), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11), Y3
-	VMULPD      (R12)(BX*2), Y3, Y4
-	VFMADD231PD (R12)(SI*1), Y0, Y4
-	VMOVUPD     (R11)(SI*1), Y5
-	VFMADD231PD (R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VMULPD      (R13)(SI*1), Y3, Y3
-	VFMADD231PD (R13)(BX*4), Y0, Y3
-	VMOVUPD     (R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y0, Y3
-	VFMADD231PD (R13)(SI*1), Y5, Y3
-	VFMADD231PD (R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
-	VMOVUPD     32(R11)(BX*1), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*4), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMOVUPD     32(R11), Y3
-	VMULPD      32(R12)(BX*2), Y3, Y4
-	VFMADD231PD 32(R12)(SI*1), Y0, Y4
-	VMOVUPD     32(R11)(SI*1), Y5
-	VFMADD231PD 32(R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VMULPD      32(R13)(SI*1), Y3, Y3
-	VFMADD231PD 32(R13)(BX*4), Y0, Y3
-	VMOVUPD     32(R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y0, Y3
-	VFMADD231PD 32(R13)(SI*1), Y5, Y3
-	VFMADD231PD 32(R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y4, 32(R11)
-	VMOVUPD     Y3, 32(R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else13
+	VMOVUPD     (R10)(SI*1), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*4), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10), Y3
+	VMULPD      (R11)(SI*2), Y3, Y4
+	VFMADD231PD (R11)(DI*1), Y0, Y4
+	VMOVUPD     (R10)(DI*1), Y5
+	VFMADD231PD (R11)(SI*4), Y5, Y4
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VMULPD      (R12)(DI*1), Y3, Y3
+	VFMADD231PD (R12)(SI*4), Y0, Y3
+	VMOVUPD     (R10)(SI*2), Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y0, Y3
+	VFMADD231PD (R12)(DI*1), Y5, Y3
+	VFMADD231PD (R12)(SI*4), Y2, Y3
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
+	VMOVUPD     32(R10)(SI*1), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*4), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMOVUPD     32(R10), Y3
+	VMULPD      32(R11)(SI*2), Y3, Y4
+	VFMADD231PD 32(R11)(DI*1), Y0, Y4
+	VMOVUPD     32(R10)(DI*1), Y5
+	VFMADD231PD 32(R11)(SI*4), Y5, Y4
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y2, Y4
+	VMULPD      32(R11)(DI*1), Y3, Y3
+	VFMADD231PD 32(R11)(SI*4), Y0, Y3
+	VMOVUPD     32(R10)(SI*2), Y0
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y0, Y3
+	VFMADD231PD 32(R11)(DI*1), Y5, Y3
+	VFMADD231PD 32(R11)(SI*4), Y2, Y3
+	VMOVUPD     Y1, 32(R10)(SI*1)
+	VMOVUPD     Y4, 32(R10)
+	VMOVUPD     Y3, 32(R10)(SI*2)
+	JMP         done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMOVUPD     (R11)(BX*4), Y4
-	VMULPD      (R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y4, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VFMADD231PD (R13)(SI*1), Y1, Y6
-	VFMADD231PD (R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y6
-	VMULPD      (R10)(SI*1), Y0, Y0
-	VFMADD231PD (R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y2, Y0
-	VFMADD231PD (R10)(SI*1), Y3, Y0
-	VFMADD231PD (R10)(BX*4), Y4, Y0
-	VMULPD      (R12), Y5, Y1
-	VFMADD231PD (R12)(BX*1), Y4, Y1
-	VMULPD      (R12)(BX*2), Y6, Y2
-	VFMADD231PD (R12)(SI*1), Y5, Y2
-	VFMADD231PD (R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y2
-	VMULPD      (R10)(SI*1), Y6, Y6
-	VFMADD231PD (R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y6
-	VFMADD231PD (R10)(SI*1), Y3, Y6
-	VFMADD231PD (R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y6, (R11)(BX*2)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMOVUPD     32(R11)(SI*1), Y3
-	VMOVUPD     32(R11)(BX*4), Y4
-	VMULPD      32(R13), Y1, Y5
-	VFMADD231PD 32(R13)(BX*1), Y4, Y5
-	VMULPD      32(R13)(BX*2), Y0, Y6
-	VFMADD231PD 32(R13)(SI*1), Y1, Y6
-	VFMADD231PD 32(R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y4, Y6
-	VMULPD      32(R10)(SI*1), Y0, Y0
-	VFMADD231PD 32(R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y2, Y0
-	VFMADD231PD 32(R10)(SI*1), Y3, Y0
-	VFMADD231PD 32(R10)(BX*4), Y4, Y0
-	VMULPD      32(R12), Y5, Y1
-	VFMADD231PD 32(R12)(BX*1), Y4, Y1
-	VMULPD      32(R12)(BX*2), Y6, Y2
-	VFMADD231PD 32(R12)(SI*1), Y5, Y2
-	VFMADD231PD 32(R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y4, Y2
-	VMULPD      32(R10)(SI*1), Y6, Y6
-	VFMADD231PD 32(R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y0, Y6
-	VFMADD231PD 32(R10)(SI*1), Y3, Y6
-	VFMADD231PD 32(R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, 32(R11)(BX*1)
-	VMOVUPD     Y2, 32(R11)
-	VMOVUPD     Y6, 32(R11)(BX*2)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMOVUPD     (R10)(SI*4), Y4
+	VMULPD      (R12), Y1, Y5
+	VFMADD231PD (R12)(SI*1), Y4, Y5
+	VMULPD      (R12)(SI*2), Y0, Y6
+	VFMADD231PD (R12)(DI*1), Y1, Y6
+	VFMADD231PD (R12)(SI*4), Y3, Y6
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y4, Y6
+	VMULPD      (R13)(DI*1), Y0, Y0
+	VFMADD231PD (R13)(SI*4), Y1, Y0
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y2, Y0
+	VFMADD231PD (R13)(DI*1), Y3, Y0
+	VFMADD231PD (R13)(SI*4), Y4, Y0
+	VMULPD      (R11), Y5, Y1
+	VFMADD231PD (R11)(SI*1), Y4, Y1
+	VMULPD      (R11)(SI*2), Y6, Y2
+	VFMADD231PD (R11)(DI*1), Y5, Y2
+	VFMADD231PD (R11)(SI*4), Y3, Y2
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y4, Y2
+	VMULPD      (R13)(DI*1), Y6, Y6
+	VFMADD231PD (R13)(SI*4), Y5, Y6
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y0, Y6
+	VFMADD231PD (R13)(DI*1), Y3, Y6
+	VFMADD231PD (R13)(SI*4), Y4, Y6
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y6, (R10)(SI*2)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMOVUPD     32(R10)(DI*1), Y3
+	VMOVUPD     32(R10)(SI*4), Y4
+	VMULPD      32(R12), Y1, Y5
+	VFMADD231PD 32(R12)(SI*1), Y4, Y5
+	VMULPD      32(R12)(SI*2), Y0, Y6
+	VFMADD231PD 32(R12)(DI*1), Y1, Y6
+	VFMADD231PD 32(R12)(SI*4), Y3, Y6
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y4, Y6
+	VMULPD      32(R12)(DI*1), Y0, Y0
+	VFMADD231PD 32(R12)(SI*4), Y1, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y2, Y0
+	VFMADD231PD 32(R12)(DI*1), Y3, Y0
+	VFMADD231PD 32(R12)(SI*4), Y4, Y0
+	VMULPD      32(R11), Y5, Y1
+	VFMADD231PD 32(R11)(SI*1), Y4, Y1
+	VMULPD      32(R11)(SI*2), Y6, Y2
+	VFMADD231PD 32(R11)(DI*1), Y5, Y2
+	VFMADD231PD 32(R11)(SI*4), Y3, Y2
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y4, Y2
+	VMULPD      32(R11)(DI*1), Y6, Y6
+	VFMADD231PD 32(R11)(SI*4), Y5, Y6
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y0, Y6
+	VFMADD231PD 32(R11)(DI*1), Y3, Y6
+	VFMADD231PD 32(R11)(SI*4), Y4, Y6
+	VMOVUPD     Y1, 32(R10)(SI*1)
+	VMOVUPD     Y2, 32(R10)
+	VMOVUPD     Y6, 32(R10)(SI*2)
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -35243,121 +36701,121 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
-	PREFETCHT0 (R10)(BX*4)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 (R10)(SI*4)
 
 skip19:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+11, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip20
-	VMOVUPD     (R11)(BX*1), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*4), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11), Y3
-	VMULPD      (R12)(BX*2), Y3, Y4
-	VFMADD231PD (R12)(SI*1), Y0, Y4
-	VMOVUPD     (R11)(SI*1), Y5
-	VFMADD231PD (R12)(BX*4), Y5, Y4
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VMULPD      (R13)(SI*1), Y3, Y3
-	VFMADD231PD (R13)(BX*4), Y0, Y3
-	VMOVUPD     (R11)(BX*2), Y0
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y0, Y3
-	VFMADD231PD (R13)(SI*1), Y5, Y3
-	VFMADD231PD (R13)(BX*4), Y2, Y3
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y4, (R11)
-	VMOVUPD     Y3, (R11)(BX*2)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else20
+	VMOVUPD     (R10)(SI*1), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*4), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10), Y3
+	VMULPD      (R11)(SI*2), Y3, Y4
+	VFMADD231PD (R11)(DI*1), Y0, Y4
+	VMOVUPD     (R10)(DI*1), Y5
+	VFMADD231PD (R11)(SI*4), Y5, Y4
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y2, Y4
+	VMULPD      (R11)(DI*1), Y3, Y3
+	VFMADD231PD (R11)(SI*4), Y0, Y3
+	VMOVUPD     (R10)(SI*2), Y0
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y0, Y3
+	VFMADD231PD (R11)(DI*1), Y5, Y3
+	VFMADD231PD (R11)(SI*4), Y2, Y3
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y4, (R10)
+	VMOVUPD     Y3, (R10)(SI*2)
+	JMP         done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMOVUPD     (R11)(BX*4), Y4
-	VMULPD      (R13), Y1, Y5
-	VFMADD231PD (R13)(BX*1), Y4, Y5
-	VMULPD      (R13)(BX*2), Y0, Y6
-	VFMADD231PD (R13)(SI*1), Y1, Y6
-	VFMADD231PD (R13)(BX*4), Y3, Y6
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y6
-	VMULPD      (R10)(SI*1), Y0, Y0
-	VFMADD231PD (R10)(BX*4), Y1, Y0
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y2, Y0
-	VFMADD231PD (R10)(SI*1), Y3, Y0
-	VFMADD231PD (R10)(BX*4), Y4, Y0
-	VMULPD      (R12), Y5, Y1
-	VFMADD231PD (R12)(BX*1), Y4, Y1
-	VMULPD      (R12)(BX*2), Y6, Y2
-	VFMADD231PD (R12)(SI*1), Y5, Y2
-	VFMADD231PD (R12)(BX*4), Y3, Y2
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y4, Y2
-	VMULPD      (R10)(SI*1), Y6, Y6
-	VFMADD231PD (R10)(BX*4), Y5, Y6
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y6
-	VFMADD231PD (R10)(SI*1), Y3, Y6
-	VFMADD231PD (R10)(BX*4), Y4, Y6
-	VMOVUPD     Y1, (R11)(BX*1)
-	VMOVUPD     Y2, (R11)
-	VMOVUPD     Y6, (R11)(BX*2)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMOVUPD     (R10)(SI*4), Y4
+	VMULPD      (R12), Y1, Y5
+	VFMADD231PD (R12)(SI*1), Y4, Y5
+	VMULPD      (R12)(SI*2), Y0, Y6
+	VFMADD231PD (R12)(DI*1), Y1, Y6
+	VFMADD231PD (R12)(SI*4), Y3, Y6
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y4, Y6
+	VMULPD      (R12)(DI*1), Y0, Y0
+	VFMADD231PD (R12)(SI*4), Y1, Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y0
+	VFMADD231PD (R12)(DI*1), Y3, Y0
+	VFMADD231PD (R12)(SI*4), Y4, Y0
+	VMULPD      (R11), Y5, Y1
+	VFMADD231PD (R11)(SI*1), Y4, Y1
+	VMULPD      (R11)(SI*2), Y6, Y2
+	VFMADD231PD (R11)(DI*1), Y5, Y2
+	VFMADD231PD (R11)(SI*4), Y3, Y2
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y4, Y2
+	VMULPD      (R11)(DI*1), Y6, Y6
+	VFMADD231PD (R11)(SI*4), Y5, Y6
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y0, Y6
+	VFMADD231PD (R11)(DI*1), Y3, Y6
+	VFMADD231PD (R11)(SI*4), Y4, Y6
+	VMOVUPD     Y1, (R10)(SI*1)
+	VMOVUPD     Y2, (R10)
+	VMOVUPD     Y6, (R10)(SI*2)
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -35367,9 +36825,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot7(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -35377,344 +36835,346 @@ TEXT ·avx2CatchUpDot7(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip5
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
-	PREFETCHT0 (R12)(BX*1)
-	PREFETCHT0 64(R12)(BX*1)
-	PREFETCHT0 (R12)(BX*2)
-	PREFETCHT0 64(R12)(BX*2)
 	PREFETCHT0 (R12)(SI*1)
 	PREFETCHT0 64(R12)(SI*1)
-	PREFETCHT0 (R12)(BX*4)
-	PREFETCHT0 64(R12)(BX*4)
+	PREFETCHT0 (R12)(SI*2)
+	PREFETCHT0 64(R12)(SI*2)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 64(R12)(DI*1)
+	PREFETCHT0 (R12)(SI*4)
+	PREFETCHT0 64(R12)(SI*4)
 
 skip5:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y4
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y4
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+11, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip6
-	VMOVUPD      (R13)(BX*1), Y5
-	VMULPD       (R14), Y5, Y6
-	VMOVUPD      (R13)(BX*4), Y7
-	VFMADD231PD  (R14)(BX*1), Y7, Y6
-	VMOVUPD      (R13), Y8
-	VMULPD       (R14)(BX*2), Y8, Y9
-	VFMADD231PD  (R14)(SI*1), Y5, Y9
-	VMOVUPD      (R13)(SI*1), Y10
-	VFMADD231PD  (R14)(BX*4), Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y7, Y9
-	VMULPD       (R15)(SI*1), Y8, Y8
-	VFMADD231PD  (R15)(BX*4), Y5, Y8
-	VMOVUPD      (R13)(BX*2), Y5
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y5, Y8
-	VFMADD231PD  (R15)(SI*1), Y10, Y8
-	VFMADD231PD  (R15)(BX*4), Y7, Y8
-	VMOVUPD      Y6, (R13)(BX*1)
-	VMOVUPD      Y9, (R13)
-	VMOVUPD      Y8, (R13)(BX*2)
-	VMULPD       (DI), Y6, Y5
-	VFMADD231PD  256(DI), Y10, Y5
-	VFMADD231PD  512(DI), Y9, Y5
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else6
+	VMOVUPD      (R12)(SI*1), Y5
+	VMULPD       (R13), Y5, Y6
+	VMOVUPD      (R12)(SI*4), Y7
+	VFMADD231PD  (R13)(SI*1), Y7, Y6
+	VMOVUPD      (R12), Y8
+	VMULPD       (R13)(SI*2), Y8, Y9
+	VFMADD231PD  (R13)(DI*1), Y5, Y9
+	VMOVUPD      (R12)(DI*1), Y10
+	VFMADD231PD  (R13)(SI*4), Y10, Y9
+	MOVQ         R13, R14
+	ADDQ         DI, R14
+	VFMADD231PD  (R14)(SI*2), Y7, Y9
+	VMULPD       (R14)(DI*1), Y8, Y8
+	VFMADD231PD  (R14)(SI*4), Y5, Y8
+	VMOVUPD      (R12)(SI*2), Y5
+	ADDQ         DI, R14
+	VFMADD231PD  (R14)(SI*2), Y5, Y8
+	VFMADD231PD  (R14)(DI*1), Y10, Y8
+	VFMADD231PD  (R14)(SI*4), Y7, Y8
+	VMOVUPD      Y6, (R12)(SI*1)
+	VMOVUPD      Y9, (R12)
+	VMOVUPD      Y8, (R12)(SI*2)
+	VMULPD       (R8), Y6, Y5
+	VFMADD231PD  256(R8), Y10, Y5
+	VFMADD231PD  512(R8), Y9, Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPD      32(R13)(BX*1), Y5
-	VMULPD       32(R14), Y5, Y6
-	VMOVUPD      32(R13)(BX*4), Y7
-	VFMADD231PD  32(R14)(BX*1), Y7, Y6
-	VMOVUPD      32(R13), Y8
-	VMULPD       32(R14)(BX*2), Y8, Y9
-	VFMADD231PD  32(R14)(SI*1), Y5, Y9
-	VMOVUPD      32(R13)(SI*1), Y10
-	VFMADD231PD  32(R14)(BX*4), Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  32(R15)(BX*2), Y7, Y9
-	VMULPD       32(R15)(SI*1), Y8, Y8
-	VFMADD231PD  32(R15)(BX*4), Y5, Y8
-	VMOVUPD      32(R13)(BX*2), Y5
-	ADDQ         SI, R15
-	VFMADD231PD  32(R15)(BX*2), Y5, Y8
-	VFMADD231PD  32(R15)(SI*1), Y10, Y8
-	VFMADD231PD  32(R15)(BX*4), Y7, Y8
-	VMOVUPD      Y6, 32(R13)(BX*1)
-	VMOVUPD      Y9, 32(R13)
-	VMOVUPD      Y8, 32(R13)(BX*2)
-	VMULPD       32(DI), Y6, Y5
-	VFMADD231PD  288(DI), Y10, Y5
-	VFMADD231PD  544(DI), Y9, Y5
+	VMOVUPD      32(R12)(SI*1), Y5
+	VMULPD       32(R13), Y5, Y6
+	VMOVUPD      32(R12)(SI*4), Y7
+	VFMADD231PD  32(R13)(SI*1), Y7, Y6
+	VMOVUPD      32(R12), Y8
+	VMULPD       32(R13)(SI*2), Y8, Y9
+	VFMADD231PD  32(R13)(DI*1), Y5, Y9
+	VMOVUPD      32(R12)(DI*1), Y10
+	VFMADD231PD  32(R13)(SI*4), Y10, Y9
+	MOVQ         R13, R14
+	ADDQ         DI, R14
+	VFMADD231PD  32(R14)(SI*2), Y7, Y9
+	VMULPD       32(R14)(DI*1), Y8, Y8
+	VFMADD231PD  32(R14)(SI*4), Y5, Y8
+	VMOVUPD      32(R12)(SI*2), Y5
+	ADDQ         DI, R14
+	VFMADD231PD  32(R14)(SI*2), Y5, Y8
+	VFMADD231PD  32(R14)(DI*1), Y10, Y8
+	VFMADD231PD  32(R14)(SI*4), Y7, Y8
+	VMOVUPD      Y6, 32(R12)(SI*1)
+	VMOVUPD      Y9, 32(R12)
+	VMOVUPD      Y8, 32(R12)(SI*2)
+	VMULPD       32(R8), Y6, Y5
+	VFMADD231PD  288(R8), Y10, Y5
+	VFMADD231PD  544(R8), Y9, Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VMOVUPD      64(R13)(BX*1), Y5
-	VMULPD       64(R14), Y5, Y6
-	VMOVUPD      64(R13)(BX*4), Y7
-	VFMADD231PD  64(R14)(BX*1), Y7, Y6
-	VMOVUPD      64(R13), Y8
-	VMULPD       64(R14)(BX*2), Y8, Y9
-	VFMADD231PD  64(R14)(SI*1), Y5, Y9
-	VMOVUPD      64(R13)(SI*1), Y10
-	VFMADD231PD  64(R14)(BX*4), Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  64(R15)(BX*2), Y7, Y9
-	VMULPD       64(R15)(SI*1), Y8, Y8
-	VFMADD231PD  64(R15)(BX*4), Y5, Y8
-	VMOVUPD      64(R13)(BX*2), Y5
-	ADDQ         SI, R15
-	VFMADD231PD  64(R15)(BX*2), Y5, Y8
-	VFMADD231PD  64(R15)(SI*1), Y10, Y8
-	VFMADD231PD  64(R15)(BX*4), Y7, Y8
-	VMOVUPD      Y6, 64(R13)(BX*1)
-	VMOVUPD      Y9, 64(R13)
-	VMOVUPD      Y8, 64(R13)(BX*2)
-	VMULPD       64(DI), Y6, Y5
-	VFMADD231PD  320(DI), Y10, Y5
-	VFMADD231PD  576(DI), Y9, Y5
+	VMOVUPD      64(R12)(SI*1), Y5
+	VMULPD       64(R13), Y5, Y6
+	VMOVUPD      64(R12)(SI*4), Y7
+	VFMADD231PD  64(R13)(SI*1), Y7, Y6
+	VMOVUPD      64(R12), Y8
+	VMULPD       64(R13)(SI*2), Y8, Y9
+	VFMADD231PD  64(R13)(DI*1), Y5, Y9
+	VMOVUPD      64(R12)(DI*1), Y10
+	VFMADD231PD  64(R13)(SI*4), Y10, Y9
+	MOVQ         R13, R14
+	ADDQ         DI, R14
+	VFMADD231PD  64(R14)(SI*2), Y7, Y9
+	VMULPD       64(R14)(DI*1), Y8, Y8
+	VFMADD231PD  64(R14)(SI*4), Y5, Y8
+	VMOVUPD      64(R12)(SI*2), Y5
+	ADDQ         DI, R14
+	VFMADD231PD  64(R14)(SI*2), Y5, Y8
+	VFMADD231PD  64(R14)(DI*1), Y10, Y8
+	VFMADD231PD  64(R14)(SI*4), Y7, Y8
+	VMOVUPD      Y6, 64(R12)(SI*1)
+	VMOVUPD      Y9, 64(R12)
+	VMOVUPD      Y8, 64(R12)(SI*2)
+	VMULPD       64(R8), Y6, Y5
+	VFMADD231PD  320(R8), Y10, Y5
+	VFMADD231PD  576(R8), Y9, Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPD      96(R13)(BX*1), Y5
-	VMULPD       96(R14), Y5, Y6
-	VMOVUPD      96(R13)(BX*4), Y7
-	VFMADD231PD  96(R14)(BX*1), Y7, Y6
-	VMOVUPD      96(R13), Y8
-	VMULPD       96(R14)(BX*2), Y8, Y9
-	VFMADD231PD  96(R14)(SI*1), Y5, Y9
-	VMOVUPD      96(R13)(SI*1), Y10
-	VFMADD231PD  96(R14)(BX*4), Y10, Y9
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  96(R15)(BX*2), Y7, Y9
-	VMULPD       96(R15)(SI*1), Y8, Y8
-	VFMADD231PD  96(R15)(BX*4), Y5, Y8
-	VMOVUPD      96(R13)(BX*2), Y5
-	ADDQ         SI, R15
-	VFMADD231PD  96(R15)(BX*2), Y5, Y8
-	VFMADD231PD  96(R15)(SI*1), Y10, Y8
-	VFMADD231PD  96(R15)(BX*4), Y7, Y8
-	VMOVUPD      Y6, 96(R13)(BX*1)
-	VMOVUPD      Y9, 96(R13)
-	VMOVUPD      Y8, 96(R13)(BX*2)
-	VMULPD       96(DI), Y6, Y5
-	VFMADD231PD  352(DI), Y10, Y5
-	VFMADD231PD  608(DI), Y9, Y5
+	VMOVUPD      96(R12)(SI*1), Y5
+	VMULPD       96(R13), Y5, Y6
+	VMOVUPD      96(R12)(SI*4), Y7
+	VFMADD231PD  96(R13)(SI*1), Y7, Y6
+	VMOVUPD      96(R12), Y8
+	VMULPD       96(R13)(SI*2), Y8, Y9
+	VFMADD231PD  96(R13)(DI*1), Y5, Y9
+	VMOVUPD      96(R12)(DI*1), Y10
+	VFMADD231PD  96(R13)(SI*4), Y10, Y9
+	ADDQ         DI, R13
+	VFMADD231PD  96(R13)(SI*2), Y7, Y9
+	VMULPD       96(R13)(DI*1), Y8, Y8
+	VFMADD231PD  96(R13)(SI*4), Y5, Y8
+	VMOVUPD      96(R12)(SI*2), Y5
+	ADDQ         DI, R13
+	VFMADD231PD  96(R13)(SI*2), Y5, Y8
+	VFMADD231PD  96(R13)(DI*1), Y10, Y8
+	VFMADD231PD  96(R13)(SI*4), Y7, Y8
+	VMOVUPD      Y6, 96(R12)(SI*1)
+	VMOVUPD      Y9, 96(R12)
+	VMOVUPD      Y8, 96(R12)(SI*2)
+	VMULPD       96(R8), Y6, Y5
+	VFMADD231PD  352(R8), Y10, Y5
+	VFMADD231PD  608(R8), Y9, Y5
 	VFMADD231PD  Y4, Y5, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R12, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else6:
+	IMUL3Q      $+11, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y5
-	VMOVUPD     (R13)(BX*1), Y6
-	VMOVUPD     (R13)(BX*2), Y7
-	VMOVUPD     (R13)(SI*1), Y8
-	VMOVUPD     (R13)(BX*4), Y9
-	VMULPD      (R15), Y6, Y10
-	VFMADD231PD (R15)(BX*1), Y9, Y10
-	VMULPD      (R15)(BX*2), Y5, Y11
-	VFMADD231PD (R15)(SI*1), Y6, Y11
-	VFMADD231PD (R15)(BX*4), Y8, Y11
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y9, Y11
-	VMULPD      (R12)(SI*1), Y5, Y5
-	VFMADD231PD (R12)(BX*4), Y6, Y5
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y7, Y5
-	VFMADD231PD (R12)(SI*1), Y8, Y5
-	VFMADD231PD (R12)(BX*4), Y9, Y5
-	VMULPD      (R14), Y10, Y6
-	VFMADD231PD (R14)(BX*1), Y9, Y6
-	VMULPD      (R14)(BX*2), Y11, Y7
-	VFMADD231PD (R14)(SI*1), Y10, Y7
-	VFMADD231PD (R14)(BX*4), Y8, Y7
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y9, Y7
-	VMULPD      (R12)(SI*1), Y11, Y11
-	VFMADD231PD (R12)(BX*4), Y10, Y11
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y5, Y11
-	VFMADD231PD (R12)(SI*1), Y8, Y11
-	VFMADD231PD (R12)(BX*4), Y9, Y11
-	VMOVUPD     Y6, (R13)(BX*1)
-	VMOVUPD     Y7, (R13)
-	VMOVUPD     Y11, (R13)(BX*2)
-	VMULPD      (DI), Y6, Y5
-	VFMADD231PD 256(DI), Y8, Y5
-	VFMADD231PD 512(DI), Y7, Y5
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y5
+	VMOVUPD     (R12)(SI*1), Y6
+	VMOVUPD     (R12)(SI*2), Y7
+	VMOVUPD     (R12)(DI*1), Y8
+	VMOVUPD     (R12)(SI*4), Y9
+	VMULPD      (R14), Y6, Y10
+	VFMADD231PD (R14)(SI*1), Y9, Y10
+	VMULPD      (R14)(SI*2), Y5, Y11
+	VFMADD231PD (R14)(DI*1), Y6, Y11
+	VFMADD231PD (R14)(SI*4), Y8, Y11
+	MOVQ        R14, R15
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y9, Y11
+	VMULPD      (R15)(DI*1), Y5, Y5
+	VFMADD231PD (R15)(SI*4), Y6, Y5
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y7, Y5
+	VFMADD231PD (R15)(DI*1), Y8, Y5
+	VFMADD231PD (R15)(SI*4), Y9, Y5
+	VMULPD      (R13), Y10, Y6
+	VFMADD231PD (R13)(SI*1), Y9, Y6
+	VMULPD      (R13)(SI*2), Y11, Y7
+	VFMADD231PD (R13)(DI*1), Y10, Y7
+	VFMADD231PD (R13)(SI*4), Y8, Y7
+	MOVQ        R13, R15
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y9, Y7
+	VMULPD      (R15)(DI*1), Y11, Y11
+	VFMADD231PD (R15)(SI*4), Y10, Y11
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y5, Y11
+	VFMADD231PD (R15)(DI*1), Y8, Y11
+	VFMADD231PD (R15)(SI*4), Y9, Y11
+	VMOVUPD     Y6, (R12)(SI*1)
+	VMOVUPD     Y7, (R12)
+	VMOVUPD     Y11, (R12)(SI*2)
+	VMULPD      (R8), Y6, Y5
+	VFMADD231PD 256(R8), Y8, Y5
+	VFMADD231PD 512(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     32(R13), Y5
-	VMOVUPD     32(R13)(BX*1), Y6
-	VMOVUPD     32(R13)(BX*2), Y7
-	VMOVUPD     32(R13)(SI*1), Y8
-	VMOVUPD     32(R13)(BX*4), Y9
-	VMULPD      32(R15), Y6, Y10
-	VFMADD231PD 32(R15)(BX*1), Y9, Y10
-	VMULPD      32(R15)(BX*2), Y5, Y11
-	VFMADD231PD 32(R15)(SI*1), Y6, Y11
-	VFMADD231PD 32(R15)(BX*4), Y8, Y11
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y9, Y11
-	VMULPD      32(R12)(SI*1), Y5, Y5
-	VFMADD231PD 32(R12)(BX*4), Y6, Y5
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y7, Y5
-	VFMADD231PD 32(R12)(SI*1), Y8, Y5
-	VFMADD231PD 32(R12)(BX*4), Y9, Y5
-	VMULPD      32(R14), Y10, Y6
-	VFMADD231PD 32(R14)(BX*1), Y9, Y6
-	VMULPD      32(R14)(BX*2), Y11, Y7
-	VFMADD231PD 32(R14)(SI*1), Y10, Y7
-	VFMADD231PD 32(R14)(BX*4), Y8, Y7
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y9, Y7
-	VMULPD      32(R12)(SI*1), Y11, Y11
-	VFMADD231PD 32(R12)(BX*4), Y10, Y11
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y5, Y11
-	VFMADD231PD 32(R12)(SI*1), Y8, Y11
-	VFMADD231PD 32(R12)(BX*4), Y9, Y11
-	VMOVUPD     Y6, 32(R13)(BX*1)
-	VMOVUPD     Y7, 32(R13)
-	VMOVUPD     Y11, 32(R13)(BX*2)
-	VMULPD      32(DI), Y6, Y5
-	VFMADD231PD 288(DI), Y8, Y5
-	VFMADD231PD 544(DI), Y7, Y5
+	VMOVUPD     32(R12), Y5
+	VMOVUPD     32(R12)(SI*1), Y6
+	VMOVUPD     32(R12)(SI*2), Y7
+	VMOVUPD     32(R12)(DI*1), Y8
+	VMOVUPD     32(R12)(SI*4), Y9
+	VMULPD      32(R14), Y6, Y10
+	VFMADD231PD 32(R14)(SI*1), Y9, Y10
+	VMULPD      32(R14)(SI*2), Y5, Y11
+	VFMADD231PD 32(R14)(DI*1), Y6, Y11
+	VFMADD231PD 32(R14)(SI*4), Y8, Y11
+	MOVQ        R14, R15
+	ADDQ        DI, R15
+	VFMADD231PD 32(R15)(SI*2), Y9, Y11
+	VMULPD      32(R15)(DI*1), Y5, Y5
+	VFMADD231PD 32(R15)(SI*4), Y6, Y5
+	ADDQ        DI, R15
+	VFMADD231PD 32(R15)(SI*2), Y7, Y5
+	VFMADD231PD 32(R15)(DI*1), Y8, Y5
+	VFMADD231PD 32(R15)(SI*4), Y9, Y5
+	VMULPD      32(R13), Y10, Y6
+	VFMADD231PD 32(R13)(SI*1), Y9, Y6
+	VMULPD      32(R13)(SI*2), Y11, Y7
+	VFMADD231PD 32(R13)(DI*1), Y10, Y7
+	VFMADD231PD 32(R13)(SI*4), Y8, Y7
+	MOVQ        R13, R15
+	ADDQ        DI, R15
+	VFMADD231PD 32(R15)(SI*2), Y9, Y7
+	VMULPD      32(R15)(DI*1), Y11, Y11
+	VFMADD231PD 32(R15)(SI*4), Y10, Y11
+	ADDQ        DI, R15
+	VFMADD231PD 32(R15)(SI*2), Y5, Y11
+	VFMADD231PD 32(R15)(DI*1), Y8, Y11
+	VFMADD231PD 32(R15)(SI*4), Y9, Y11
+	VMOVUPD     Y6, 32(R12)(SI*1)
+	VMOVUPD     Y7, 32(R12)
+	VMOVUPD     Y11, 32(R12)(SI*2)
+	VMULPD      32(R8), Y6, Y5
+	VFMADD231PD 288(R8), Y8, Y5
+	VFMADD231PD 544(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     64(R13), Y5
-	VMOVUPD     64(R13)(BX*1), Y6
-	VMOVUPD     64(R13)(BX*2), Y7
-	VMOVUPD     64(R13)(SI*1), Y8
-	VMOVUPD     64(R13)(BX*4), Y9
-	VMULPD      64(R15), Y6, Y10
-	VFMADD231PD 64(R15)(BX*1), Y9, Y10
-	VMULPD      64(R15)(BX*2), Y5, Y11
-	VFMADD231PD 64(R15)(SI*1), Y6, Y11
-	VFMADD231PD 64(R15)(BX*4), Y8, Y11
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y9, Y11
-	VMULPD      64(R12)(SI*1), Y5, Y5
-	VFMADD231PD 64(R12)(BX*4), Y6, Y5
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y7, Y5
-	VFMADD231PD 64(R12)(SI*1), Y8, Y5
-	VFMADD231PD 64(R12)(BX*4), Y9, Y5
-	VMULPD      64(R14), Y10, Y6
-	VFMADD231PD 64(R14)(BX*1), Y9, Y6
-	VMULPD      64(R14)(BX*2), Y11, Y7
-	VFMADD231PD 64(R14)(SI*1), Y10, Y7
-	VFMADD231PD 64(R14)(BX*4), Y8, Y7
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y9, Y7
-	VMULPD      64(R12)(SI*1), Y11, Y11
-	VFMADD231PD 64(R12)(BX*4), Y10, Y11
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y5, Y11
-	VFMADD231PD 64(R12)(SI*1), Y8, Y11
-	VFMADD231PD 64(R12)(BX*4), Y9, Y11
-	VMOVUPD     Y6, 64(R13)(BX*1)
-	VMOVUPD     Y7, 64(R13)
-	VMOVUPD     Y11, 64(R13)(BX*2)
-	VMULPD      64(DI), Y6, Y5
-	VFMADD231PD 320(DI), Y8, Y5
-	VFMADD231PD 576(DI), Y7, Y5
+	VMOVUPD     64(R12), Y5
+	VMOVUPD     64(R12)(SI*1), Y6
+	VMOVUPD     64(R12)(SI*2), Y7
+	VMOVUPD     64(R12)(DI*1), Y8
+	VMOVUPD     64(R12)(SI*4), Y9
+	VMULPD      64(R14), Y6, Y10
+	VFMADD231PD 64(R14)(SI*1), Y9, Y10
+	VMULPD      64(R14)(SI*2), Y5, Y11
+	VFMADD231PD 64(R14)(DI*1), Y6, Y11
+	VFMADD231PD 64(R14)(SI*4), Y8, Y11
+	MOVQ        R14, R15
+	ADDQ        DI, R15
+	VFMADD231PD 64(R15)(SI*2), Y9, Y11
+	VMULPD      64(R15)(DI*1), Y5, Y5
+	VFMADD231PD 64(R15)(SI*4), Y6, Y5
+	ADDQ        DI, R15
+	VFMADD231PD 64(R15)(SI*2), Y7, Y5
+	VFMADD231PD 64(R15)(DI*1), Y8, Y5
+	VFMADD231PD 64(R15)(SI*4), Y9, Y5
+	VMULPD      64(R13), Y10, Y6
+	VFMADD231PD 64(R13)(SI*1), Y9, Y6
+	VMULPD      64(R13)(SI*2), Y11, Y7
+	VFMADD231PD 64(R13)(DI*1), Y10, Y7
+	VFMADD231PD 64(R13)(SI*4), Y8, Y7
+	MOVQ        R13, R15
+	ADDQ        DI, R15
+	VFMADD231PD 64(R15)(SI*2), Y9, Y7
+	VMULPD      64(R15)(DI*1), Y11, Y11
+	VFMADD231PD 64(R15)(SI*4), Y10, Y11
+	ADDQ        DI, R15
+	VFMADD231PD 64(R15)(SI*2), Y5, Y11
+	VFMADD231PD 64(R15)(DI*1), Y8, Y11
+	VFMADD231PD 64(R15)(SI*4), Y9, Y11
+	VMOVUPD     Y6, 64(R12)(SI*1)
+	VMOVUPD     Y7, 64(R12)
+	VMOVUPD     Y11, 64(R12)(SI*2)
+	VMULPD      64(R8), Y6, Y5
+	VFMADD231PD 320(R8), Y8, Y5
+	VFMADD231PD 576(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     96(R13), Y5
-	VMOVUPD     96(R13)(BX*1), Y6
-	VMOVUPD     96(R13)(BX*2), Y7
-	VMOVUPD     96(R13)(SI*1), Y8
-	VMOVUPD     96(R13)(BX*4), Y9
-	VMULPD      96(R15), Y6, Y10
-	VFMADD231PD 96(R15)(BX*1), Y9, Y10
-	VMULPD      96(R15)(BX*2), Y5, Y11
-	VFMADD231PD 96(R15)(SI*1), Y6, Y11
-	VFMADD231PD 96(R15)(BX*4), Y8, Y11
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y9, Y11
-	VMULPD      96(R12)(SI*1), Y5, Y5
-	VFMADD231PD 96(R12)(BX*4), Y6, Y5
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y7, Y5
-	VFMADD231PD 96(R12)(SI*1), Y8, Y5
-	VFMADD231PD 96(R12)(BX*4), Y9, Y5
-	VMULPD      96(R14), Y10, Y6
-	VFMADD231PD 96(R14)(BX*1), Y9, Y6
-	VMULPD      96(R14)(BX*2), Y11, Y7
-	VFMADD231PD 96(R14)(SI*1), Y10, Y7
-	VFMADD231PD 96(R14)(BX*4), Y8, Y7
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y9, Y7
-	VMULPD      96(R12)(SI*1), Y11, Y11
-	VFMADD231PD 96(R12)(BX*4), Y10, Y11
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y5, Y11
-	VFMADD231PD 96(R12)(SI*1), Y8, Y11
-	VFMADD231PD 96(R12)(BX*4), Y9, Y11
-	VMOVUPD     Y6, 96(R13)(BX*1)
-	VMOVUPD     Y7, 96(R13)
-	VMOVUPD     Y11, 96(R13)(BX*2)
-	VMULPD      96(DI), Y6, Y5
-	VFMADD231PD 352(DI), Y8, Y5
-	VFMADD231PD 608(DI), Y7, Y5
+	VMOVUPD     96(R12), Y5
+	VMOVUPD     96(R12)(SI*1), Y6
+	VMOVUPD     96(R12)(SI*2), Y7
+	VMOVUPD     96(R12)(DI*1), Y8
+	VMOVUPD     96(R12)(SI*4), Y9
+	VMULPD      96(R14), Y6, Y10
+	VFMADD231PD 96(R14)(SI*1), Y9, Y10
+	VMULPD      96(R14)(SI*2), Y5, Y11
+	VFMADD231PD 96(R14)(DI*1), Y6, Y11
+	VFMADD231PD 96(R14)(SI*4), Y8, Y11
+	ADDQ        DI, R14
+	VFMADD231PD 96(R14)(SI*2), Y9, Y11
+	VMULPD      96(R14)(DI*1), Y5, Y5
+	VFMADD231PD 96(R14)(SI*4), Y6, Y5
+	ADDQ        DI, R14
+	VFMADD231PD 96(R14)(SI*2), Y7, Y5
+	VFMADD231PD 96(R14)(DI*1), Y8, Y5
+	VFMADD231PD 96(R14)(SI*4), Y9, Y5
+	VMULPD      96(R13), Y10, Y6
+	VFMADD231PD 96(R13)(SI*1), Y9, Y6
+	VMULPD      96(R13)(SI*2), Y11, Y7
+	VFMADD231PD 96(R13)(DI*1), Y10, Y7
+	VFMADD231PD 96(R13)(SI*4), Y8, Y7
+	ADDQ        DI, R13
+	VFMADD231PD 96(R13)(SI*2), Y9, Y7
+	VMULPD      96(R13)(DI*1), Y11, Y11
+	VFMADD231PD 96(R13)(SI*4), Y10, Y11
+	ADDQ        DI, R13
+	VFMADD231PD 96(R13)(SI*2), Y5, Y11
+	VFMADD231PD 96(R13)(DI*1), Y8, Y11
+	VFMADD231PD 96(R13)(SI*4), Y9, Y11
+	VMOVUPD     Y6, 96(R12)(SI*1)
+	VMOVUPD     Y7, 96(R12)
+	VMOVUPD     Y11, 96(R12)(SI*2)
+	VMULPD      96(R8), Y6, Y5
+	VFMADD231PD 352(R8), Y8, Y5
+	VFMADD231PD 608(R8), Y7, Y5
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -35729,205 +37189,207 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip12
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*1)
-	PREFETCHT0 (R12)(BX*2)
 	PREFETCHT0 (R12)(SI*1)
-	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R12)(SI*2)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(SI*4)
 
 skip12:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y2
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+11, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip13
-	VMOVUPD      (R13)(BX*1), Y3
-	VMULPD       (R14), Y3, Y4
-	VMOVUPD      (R13)(BX*4), Y5
-	VFMADD231PD  (R14)(BX*1), Y5, Y4
-	VMOVUPD      (R13), Y6
-	VMULPD       (R14)(BX*2), Y6, Y7
-	VFMADD231PD  (R14)(SI*1), Y3, Y7
-	VMOVUPD      (R13)(SI*1), Y8
-	VFMADD231PD  (R14)(BX*4), Y8, Y7
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y5, Y7
-	VMULPD       (R15)(SI*1), Y6, Y6
-	VFMADD231PD  (R15)(BX*4), Y3, Y6
-	VMOVUPD      (R13)(BX*2), Y3
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y3, Y6
-	VFMADD231PD  (R15)(SI*1), Y8, Y6
-	VFMADD231PD  (R15)(BX*4), Y5, Y6
-	VMOVUPD      Y4, (R13)(BX*1)
-	VMOVUPD      Y7, (R13)
-	VMOVUPD      Y6, (R13)(BX*2)
-	VMULPD       (DI), Y4, Y3
-	VFMADD231PD  256(DI), Y8, Y3
-	VFMADD231PD  512(DI), Y7, Y3
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else13
+	VMOVUPD      (R12)(SI*1), Y3
+	VMULPD       (R13), Y3, Y4
+	VMOVUPD      (R12)(SI*4), Y5
+	VFMADD231PD  (R13)(SI*1), Y5, Y4
+	VMOVUPD      (R12), Y6
+	VMULPD       (R13)(SI*2), Y6, Y7
+	VFMADD231PD  (R13)(DI*1), Y3, Y7
+	VMOVUPD      (R12)(DI*1), Y8
+	VFMADD231PD  (R13)(SI*4), Y8, Y7
+	MOVQ         R13, R14
+	ADDQ         DI, R14
+	VFMADD231PD  (R14)(SI*2), Y5, Y7
+	VMULPD       (R14)(DI*1), Y6, Y6
+	VFMADD231PD  (R14)(SI*4), Y3, Y6
+	VMOVUPD      (R12)(SI*2), Y3
+	ADDQ         DI, R14
+	VFMADD231PD  (R14)(SI*2), Y3, Y6
+	VFMADD231PD  (R14)(DI*1), Y8, Y6
+	VFMADD231PD  (R14)(SI*4), Y5, Y6
+	VMOVUPD      Y4, (R12)(SI*1)
+	VMOVUPD      Y7, (R12)
+	VMOVUPD      Y6, (R12)(SI*2)
+	VMULPD       (R8), Y4, Y3
+	VFMADD231PD  256(R8), Y8, Y3
+	VFMADD231PD  512(R8), Y7, Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      32(R13)(BX*1), Y3
-	VMULPD       32(R14), Y3, Y4
-	VMOVUPD      32(R13)(BX*4), Y5
-	VFMADD231PD  32(R14)(BX*1), Y5, Y4
-	VMOVUPD      32(R13), Y6
-	VMULPD       32(R14)(BX*2), Y6, Y7
-	VFMADD231PD  32(R14)(SI*1), Y3, Y7
-	VMOVUPD      32(R13)(SI*1), Y8
-	VFMADD231PD  32(R14)(BX*4), Y8, Y7
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  32(R15)(BX*2), Y5, Y7
-	VMULPD       32(R15)(SI*1), Y6, Y6
-	VFMADD231PD  32(R15)(BX*4), Y3, Y6
-	VMOVUPD      32(R13)(BX*2), Y3
-	ADDQ         SI, R15
-	VFMADD231PD  32(R15)(BX*2), Y3, Y6
-	VFMADD231PD  32(R15)(SI*1), Y8, Y6
-	VFMADD231PD  32(R15)(BX*4), Y5, Y6
-	VMOVUPD      Y4, 32(R13)(BX*1)
-	VMOVUPD      Y7, 32(R13)
-	VMOVUPD      Y6, 32(R13)(BX*2)
-	VMULPD       32(DI), Y4, Y3
-	VFMADD231PD  288(DI), Y8, Y3
-	VFMADD231PD  544(DI), Y7, Y3
+	VMOVUPD      32(R12)(SI*1), Y3
+	VMULPD       32(R13), Y3, Y4
+	VMOVUPD      32(R12)(SI*4), Y5
+	VFMADD231PD  32(R13)(SI*1), Y5, Y4
+	VMOVUPD      32(R12), Y6
+	VMULPD       32(R13)(SI*2), Y6, Y7
+	VFMADD231PD  32(R13)(DI*1), Y3, Y7
+	VMOVUPD      32(R12)(DI*1), Y8
+	VFMADD231PD  32(R13)(SI*4), Y8, Y7
+	ADDQ         DI, R13
+	VFMADD231PD  32(R13)(SI*2), Y5, Y7
+	VMULPD       32(R13)(DI*1), Y6, Y6
+	VFMADD231PD  32(R13)(SI*4), Y3, Y6
+	VMOVUPD      32(R12)(SI*2), Y3
+	ADDQ         DI, R13
+	VFMADD231PD  32(R13)(SI*2), Y3, Y6
+	VFMADD231PD  32(R13)(DI*1), Y8, Y6
+	VFMADD231PD  32(R13)(SI*4), Y5, Y6
+	VMOVUPD      Y4, 32(R12)(SI*1)
+	VMOVUPD      Y7, 32(R12)
+	VMOVUPD      Y6, 32(R12)(SI*2)
+	VMULPD       32(R8), Y4, Y3
+	VFMADD231PD  288(R8), Y8, Y3
+	VFMADD231PD  544(R8), Y7, Y3
 	VFMADD231PD  Y2, Y3, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R12, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else13:
+	IMUL3Q      $+11, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y3
-	VMOVUPD     (R13)(BX*1), Y4
-	VMOVUPD     (R13)(BX*2), Y5
-	VMOVUPD     (R13)(SI*1), Y6
-	VMOVUPD     (R13)(BX*4), Y7
-	VMULPD      (R15), Y4, Y8
-	VFMADD231PD (R15)(BX*1), Y7, Y8
-	VMULPD      (R15)(BX*2), Y3, Y9
-	VFMADD231PD (R15)(SI*1), Y4, Y9
-	VFMADD231PD (R15)(BX*4), Y6, Y9
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y7, Y9
-	VMULPD      (R12)(SI*1), Y3, Y3
-	VFMADD231PD (R12)(BX*4), Y4, Y3
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y5, Y3
-	VFMADD231PD (R12)(SI*1), Y6, Y3
-	VFMADD231PD (R12)(BX*4), Y7, Y3
-	VMULPD      (R14), Y8, Y4
-	VFMADD231PD (R14)(BX*1), Y7, Y4
-	VMULPD      (R14)(BX*2), Y9, Y5
-	VFMADD231PD (R14)(SI*1), Y8, Y5
-	VFMADD231PD (R14)(BX*4), Y6, Y5
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y7, Y5
-	VMULPD      (R12)(SI*1), Y9, Y9
-	VFMADD231PD (R12)(BX*4), Y8, Y9
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y9
-	VFMADD231PD (R12)(SI*1), Y6, Y9
-	VFMADD231PD (R12)(BX*4), Y7, Y9
-	VMOVUPD     Y4, (R13)(BX*1)
-	VMOVUPD     Y5, (R13)
-	VMOVUPD     Y9, (R13)(BX*2)
-	VMULPD      (DI), Y4, Y3
-	VFMADD231PD 256(DI), Y6, Y3
-	VFMADD231PD 512(DI), Y5, Y3
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y3
+	VMOVUPD     (R12)(SI*1), Y4
+	VMOVUPD     (R12)(SI*2), Y5
+	VMOVUPD     (R12)(DI*1), Y6
+	VMOVUPD     (R12)(SI*4), Y7
+	VMULPD      (R14), Y4, Y8
+	VFMADD231PD (R14)(SI*1), Y7, Y8
+	VMULPD      (R14)(SI*2), Y3, Y9
+	VFMADD231PD (R14)(DI*1), Y4, Y9
+	VFMADD231PD (R14)(SI*4), Y6, Y9
+	MOVQ        R14, R15
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y7, Y9
+	VMULPD      (R15)(DI*1), Y3, Y3
+	VFMADD231PD (R15)(SI*4), Y4, Y3
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y5, Y3
+	VFMADD231PD (R15)(DI*1), Y6, Y3
+	VFMADD231PD (R15)(SI*4), Y7, Y3
+	VMULPD      (R13), Y8, Y4
+	VFMADD231PD (R13)(SI*1), Y7, Y4
+	VMULPD      (R13)(SI*2), Y9, Y5
+	VFMADD231PD (R13)(DI*1), Y8, Y5
+	VFMADD231PD (R13)(SI*4), Y6, Y5
+	MOVQ        R13, R15
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y7, Y5
+	VMULPD      (R15)(DI*1), Y9, Y9
+	VFMADD231PD (R15)(SI*4), Y8, Y9
+	ADDQ        DI, R15
+	VFMADD231PD (R15)(SI*2), Y3, Y9
+	VFMADD231PD (R15)(DI*1), Y6, Y9
+	VFMADD231PD (R15)(SI*4), Y7, Y9
+	VMOVUPD     Y4, (R12)(SI*1)
+	VMOVUPD     Y5, (R12)
+	VMOVUPD     Y9, (R12)(SI*2)
+	VMULPD      (R8), Y4, Y3
+	VFMADD231PD 256(R8), Y6, Y3
+	VFMADD231PD 512(R8), Y5, Y3
 	VFMADD231PD Y2, Y3, Y0
-	VMOVUPD     32(R13), Y3
-	VMOVUPD     32(R13)(BX*1), Y4
-	VMOVUPD     32(R13)(BX*2), Y5
-	VMOVUPD     32(R13)(SI*1), Y6
-	VMOVUPD     32(R13)(BX*4), Y7
-	VMULPD      32(R15), Y4, Y8
-	VFMADD231PD 32(R15)(BX*1), Y7, Y8
-	VMULPD      32(R15)(BX*2), Y3, Y9
-	VFMADD231PD 32(R15)(SI*1), Y4, Y9
-	VFMADD231PD 32(R15)(BX*4), Y6, Y9
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y7, Y9
-	VMULPD      32(R12)(SI*1), Y3, Y3
-	VFMADD231PD 32(R12)(BX*4), Y4, Y3
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y5, Y3
-	VFMADD231PD 32(R12)(SI*1), Y6, Y3
-	VFMADD231PD 32(R12)(BX*4), Y7, Y3
-	VMULPD      32(R14), Y8, Y4
-	VFMADD231PD 32(R14)(BX*1), Y7, Y4
-	VMULPD      32(R14)(BX*2), Y9, Y5
-	VFMADD231PD 32(R14)(SI*1), Y8, Y5
-	VFMADD231PD 32(R14)(BX*4), Y6, Y5
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y7, Y5
-	VMULPD      32(R12)(SI*1), Y9, Y9
-	VFMADD231PD 32(R12)(BX*4), Y8, Y9
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y3, Y9
-	VFMADD231PD 32(R12)(SI*1), Y6, Y9
-	VFMADD231PD 32(R12)(BX*4), Y7, Y9
-	VMOVUPD     Y4, 32(R13)(BX*1)
-	VMOVUPD     Y5, 32(R13)
-	VMOVUPD     Y9, 32(R13)(BX*2)
-	VMULPD      32(DI), Y4, Y3
-	VFMADD231PD 288(DI), Y6, Y3
-	VFMADD231PD 544(DI), Y5, Y3
+	VMOVUPD     32(R12), Y3
+	VMOVUPD     32(R12)(SI*1), Y4
+	VMOVUPD     32(R12)(SI*2), Y5
+	VMOVUPD     32(R12)(DI*1), Y6
+	VMOVUPD     32(R12)(SI*4), Y7
+	VMULPD      32(R14), Y4, Y8
+	VFMADD231PD 32(R14)(SI*1), Y7, Y8
+	VMULPD      32(R14)(SI*2), Y3, Y9
+	VFMADD231PD 32(R14)(DI*1), Y4, Y9
+	VFMADD231PD 32(R14)(SI*4), Y6, Y9
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y7, Y9
+	VMULPD      32(R14)(DI*1), Y3, Y3
+	VFMADD231PD 32(R14)(SI*4), Y4, Y3
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y5, Y3
+	VFMADD231PD 32(R14)(DI*1), Y6, Y3
+	VFMADD231PD 32(R14)(SI*4), Y7, Y3
+	VMULPD      32(R13), Y8, Y4
+	VFMADD231PD 32(R13)(SI*1), Y7, Y4
+	VMULPD      32(R13)(SI*2), Y9, Y5
+	VFMADD231PD 32(R13)(DI*1), Y8, Y5
+	VFMADD231PD 32(R13)(SI*4), Y6, Y5
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y7, Y5
+	VMULPD      32(R13)(DI*1), Y9, Y9
+	VFMADD231PD 32(R13)(SI*4), Y8, Y9
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y3, Y9
+	VFMADD231PD 32(R13)(DI*1), Y6, Y9
+	VFMADD231PD 32(R13)(SI*4), Y7, Y9
+	VMOVUPD     Y4, 32(R12)(SI*1)
+	VMOVUPD     Y5, 32(R12)
+	VMOVUPD     Y9, 32(R12)(SI*2)
+	VMULPD      32(R8), Y4, Y3
+	VFMADD231PD 288(R8), Y6, Y3
+	VFMADD231PD 544(R8), Y5, Y3
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -35940,138 +37402,140 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    coefficients+48(FP), DI
-	ADDQ    AX, DI
-	MOVQ    routes+40(FP), R8
-	MOVQ    values+72(FP), R9
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    coefficients+40(FP), R8
+	ADDQ    AX, R8
+	MOVQ    routes+32(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-4, R10, R10
+	ADDQ    R10, R9
+	MOVQ    values+64(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-8, R11, R11
+	ADDQ    R11, R10
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R10
-	MOVQ    count+80(FP), R11
-	CMPQ    R11, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R11
+	MOVQ    DX, R12
+	IMUL3Q  $-4, R12, R12
+	ADDQ    R12, R11
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R12
+	MOVQ       far+80(FP), R12
 	CMPQ       R12, $+1
 	JL         skip19
-	MOVLQSX    64(R10), R12
-	IMULQ      DX, R12
+	MOVLQSX    64(R11)(DX*4), R12
+	IMULQ      BX, R12
 	ADDQ       CX, R12
 	PREFETCHT0 (R12)
-	PREFETCHT0 (R12)(BX*1)
-	PREFETCHT0 (R12)(BX*2)
 	PREFETCHT0 (R12)(SI*1)
-	PREFETCHT0 (R12)(BX*4)
+	PREFETCHT0 (R12)(SI*2)
+	PREFETCHT0 (R12)(DI*1)
+	PREFETCHT0 (R12)(SI*4)
 
 skip19:
-	MOVLQSX      (R10), R12
-	ADDQ         $+4, R10
-	IMULQ        DX, R12
-	MOVQ         CX, R13
-	ADDQ         R12, R13
-	VBROADCASTSD (R9), Y1
-	ADDQ         $+8, R9
-	MOVWQZX      (R8), R12
-	MOVQ         spacing+32(FP), R14
-	IMULQ        R14, R12
+	MOVLQSX      (R11)(DX*4), R12
+	IMULQ        BX, R12
+	ADDQ         CX, R12
+	VBROADCASTSD (R10)(DX*8), Y1
+	MOVWQZX      (R9)(DX*4), R13
+	IMUL3Q       $+11, R13, R13
+	IMULQ        SI, R13
 	MOVQ         table+24(FP), R14
 	ADDQ         AX, R14
-	ADDQ         R12, R14
-	MOVWQZX      2(R8), R12
-	TESTQ        R12, R12
-	JNZ          skip20
-	VMOVUPD      (R13)(BX*1), Y2
-	VMULPD       (R14), Y2, Y3
-	VMOVUPD      (R13)(BX*4), Y4
-	VFMADD231PD  (R14)(BX*1), Y4, Y3
-	VMOVUPD      (R13), Y5
-	VMULPD       (R14)(BX*2), Y5, Y6
-	VFMADD231PD  (R14)(SI*1), Y2, Y6
-	VMOVUPD      (R13)(SI*1), Y7
-	VFMADD231PD  (R14)(BX*4), Y7, Y6
-	MOVQ         R14, R15
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y4, Y6
-	VMULPD       (R15)(SI*1), Y5, Y5
-	VFMADD231PD  (R15)(BX*4), Y2, Y5
-	VMOVUPD      (R13)(BX*2), Y2
-	ADDQ         SI, R15
-	VFMADD231PD  (R15)(BX*2), Y2, Y5
-	VFMADD231PD  (R15)(SI*1), Y7, Y5
-	VFMADD231PD  (R15)(BX*4), Y4, Y5
-	VMOVUPD      Y3, (R13)(BX*1)
-	VMOVUPD      Y6, (R13)
-	VMOVUPD      Y5, (R13)(BX*2)
-	VMULPD       (DI), Y3, Y2
-	VFMADD231PD  256(DI), Y7, Y2
-	VFMADD231PD  512(DI), Y6, Y2
+	ADDQ         R14, R13
+	MOVWQZX      2(R9)(DX*4), R14
+	TESTQ        R14, R14
+	JNZ          else20
+	VMOVUPD      (R12)(SI*1), Y2
+	VMULPD       (R13), Y2, Y3
+	VMOVUPD      (R12)(SI*4), Y4
+	VFMADD231PD  (R13)(SI*1), Y4, Y3
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13)(SI*2), Y5, Y6
+	VFMADD231PD  (R13)(DI*1), Y2, Y6
+	VMOVUPD      (R12)(DI*1), Y7
+	VFMADD231PD  (R13)(SI*4), Y7, Y6
+	ADDQ         DI, R13
+	VFMADD231PD  (R13)(SI*2), Y4, Y6
+	VMULPD       (R13)(DI*1), Y5, Y5
+	VFMADD231PD  (R13)(SI*4), Y2, Y5
+	VMOVUPD      (R12)(SI*2), Y2
+	ADDQ         DI, R13
+	VFMADD231PD  (R13)(SI*2), Y2, Y5
+	VFMADD231PD  (R13)(DI*1), Y7, Y5
+	VFMADD231PD  (R13)(SI*4), Y4, Y5
+	VMOVUPD      Y3, (R12)(SI*1)
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y5, (R12)(SI*2)
+	VMULPD       (R8), Y3, Y2
+	VFMADD231PD  256(R8), Y7, Y2
+	VFMADD231PD  512(R8), Y6, Y2
 	VFMADD231PD  Y1, Y2, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R12, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R15
-	IMULQ       R15, R12
+else20:
+	IMUL3Q      $+11, R14, R14
+	IMULQ       SI, R14
 	MOVQ        table+24(FP), R15
 	ADDQ        AX, R15
-	ADDQ        R12, R15
-	VMOVUPD     (R13), Y2
-	VMOVUPD     (R13)(BX*1), Y3
-	VMOVUPD     (R13)(BX*2), Y4
-	VMOVUPD     (R13)(SI*1), Y5
-	VMOVUPD     (R13)(BX*4), Y6
-	VMULPD      (R15), Y3, Y7
-	VFMADD231PD (R15)(BX*1), Y6, Y7
-	VMULPD      (R15)(BX*2), Y2, Y8
-	VFMADD231PD (R15)(SI*1), Y3, Y8
-	VFMADD231PD (R15)(BX*4), Y5, Y8
-	MOVQ        R15, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y6, Y8
-	VMULPD      (R12)(SI*1), Y2, Y2
-	VFMADD231PD (R12)(BX*4), Y3, Y2
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y4, Y2
-	VFMADD231PD (R12)(SI*1), Y5, Y2
-	VFMADD231PD (R12)(BX*4), Y6, Y2
-	VMULPD      (R14), Y7, Y3
-	VFMADD231PD (R14)(BX*1), Y6, Y3
-	VMULPD      (R14)(BX*2), Y8, Y4
-	VFMADD231PD (R14)(SI*1), Y7, Y4
-	VFMADD231PD (R14)(BX*4), Y5, Y4
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y6, Y4
-	VMULPD      (R12)(SI*1), Y8, Y8
-	VFMADD231PD (R12)(BX*4), Y7, Y8
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y2, Y8
-	VFMADD231PD (R12)(SI*1), Y5, Y8
-	VFMADD231PD (R12)(BX*4), Y6, Y8
-	VMOVUPD     Y3, (R13)(BX*1)
-	VMOVUPD     Y4, (R13)
-	VMOVUPD     Y8, (R13)(BX*2)
-	VMULPD      (DI), Y3, Y2
-	VFMADD231PD 256(DI), Y5, Y2
-	VFMADD231PD 512(DI), Y4, Y2
+	ADDQ        R15, R14
+	VMOVUPD     (R12), Y2
+	VMOVUPD     (R12)(SI*1), Y3
+	VMOVUPD     (R12)(SI*2), Y4
+	VMOVUPD     (R12)(DI*1), Y5
+	VMOVUPD     (R12)(SI*4), Y6
+	VMULPD      (R14), Y3, Y7
+	VFMADD231PD (R14)(SI*1), Y6, Y7
+	VMULPD      (R14)(SI*2), Y2, Y8
+	VFMADD231PD (R14)(DI*1), Y3, Y8
+	VFMADD231PD (R14)(SI*4), Y5, Y8
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y6, Y8
+	VMULPD      (R14)(DI*1), Y2, Y2
+	VFMADD231PD (R14)(SI*4), Y3, Y2
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y4, Y2
+	VFMADD231PD (R14)(DI*1), Y5, Y2
+	VFMADD231PD (R14)(SI*4), Y6, Y2
+	VMULPD      (R13), Y7, Y3
+	VFMADD231PD (R13)(SI*1), Y6, Y3
+	VMULPD      (R13)(SI*2), Y8, Y4
+	VFMADD231PD (R13)(DI*1), Y7, Y4
+	VFMADD231PD (R13)(SI*4), Y5, Y4
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y6, Y4
+	VMULPD      (R13)(DI*1), Y8, Y8
+	VFMADD231PD (R13)(SI*4), Y7, Y8
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y2, Y8
+	VFMADD231PD (R13)(DI*1), Y5, Y8
+	VFMADD231PD (R13)(SI*4), Y6, Y8
+	VMOVUPD     Y3, (R12)(SI*1)
+	VMOVUPD     Y4, (R12)
+	VMOVUPD     Y8, (R12)(SI*2)
+	VMULPD      (R8), Y3, Y2
+	VFMADD231PD 256(R8), Y5, Y2
+	VFMADD231PD 512(R8), Y4, Y2
 	VFMADD231PD Y1, Y2, Y0
 
-skip21:
-	ADDQ $+4, R8
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -36081,9 +37545,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek7(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek7(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek7(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -36091,172 +37555,173 @@ TEXT ·avx2Peek7(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+11, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(BX*4), Y1, Y0
-	VMOVUPD     (CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, (DI)
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(SI*4), Y1, Y0
+	VMOVUPD     (CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14)(BX*2), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMULPD      32(R13)(SI*2), Y0, Y0
 	VMOVUPD     32(CX)(SI*1), Y1
-	VFMADD231PD 32(R14)(BX*4), Y1, Y0
-	VMOVUPD     32(CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
+	VFMADD231PD 32(R13)(DI*1), Y1, Y0
+	VMOVUPD     32(CX)(DI*1), Y1
+	VFMADD231PD 32(R13)(SI*4), Y1, Y0
+	VMOVUPD     32(CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMULPD      64(R14)(BX*2), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R14)(SI*1), Y1, Y0
+	VMULPD      64(R13)(SI*2), Y0, Y0
 	VMOVUPD     64(CX)(SI*1), Y1
-	VFMADD231PD 64(R14)(BX*4), Y1, Y0
-	VMOVUPD     64(CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD 64(R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, 64(DI)
+	VFMADD231PD 64(R13)(DI*1), Y1, Y0
+	VMOVUPD     64(CX)(DI*1), Y1
+	VFMADD231PD 64(R13)(SI*4), Y1, Y0
+	VMOVUPD     64(CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD 64(R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMULPD      96(R14)(BX*2), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R14)(SI*1), Y1, Y0
+	VMULPD      96(R13)(SI*2), Y0, Y0
 	VMOVUPD     96(CX)(SI*1), Y1
-	VFMADD231PD 96(R14)(BX*4), Y1, Y0
-	VMOVUPD     96(CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD 96(R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, 96(DI)
+	VFMADD231PD 96(R13)(DI*1), Y1, Y0
+	VMOVUPD     96(CX)(DI*1), Y1
+	VFMADD231PD 96(R13)(SI*4), Y1, Y0
+	VMOVUPD     96(CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, 96(R8)
+	JMP         done6
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
+else5:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
 	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(SI*1), Y2
-	VMOVUPD     (CX)(BX*4), Y3
-	VMULPD      (R13), Y1, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VFMADD231PD (R14)(SI*1), Y4, Y0
-	VFMADD231PD (R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, (DI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(DI*1), Y2
+	VMOVUPD     (CX)(SI*4), Y3
+	VMULPD      (R12), Y1, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y3, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
+	VFMADD231PD (R13)(DI*1), Y4, Y0
+	VFMADD231PD (R13)(SI*4), Y2, Y0
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y3, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMOVUPD     32(CX)(SI*1), Y2
-	VMOVUPD     32(CX)(BX*4), Y3
-	VMULPD      32(R13), Y1, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y4
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VFMADD231PD 32(R13)(BX*4), Y2, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y3, Y0
-	VMULPD      32(R14)(BX*2), Y0, Y0
-	VFMADD231PD 32(R14)(SI*1), Y4, Y0
-	VFMADD231PD 32(R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, 32(DI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(DI*1), Y2
+	VMOVUPD     32(CX)(SI*4), Y3
+	VMULPD      32(R12), Y1, Y4
+	VFMADD231PD 32(R12)(SI*1), Y3, Y4
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VFMADD231PD 32(R12)(SI*4), Y2, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y3, Y0
+	VMULPD      32(R13)(SI*2), Y0, Y0
+	VFMADD231PD 32(R13)(DI*1), Y4, Y0
+	VFMADD231PD 32(R13)(SI*4), Y2, Y0
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y3, Y0
+	VMOVUPD     Y0, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VMOVUPD     64(CX)(SI*1), Y2
-	VMOVUPD     64(CX)(BX*4), Y3
-	VMULPD      64(R13), Y1, Y4
-	VFMADD231PD 64(R13)(BX*1), Y3, Y4
-	VMULPD      64(R13)(BX*2), Y0, Y0
-	VFMADD231PD 64(R13)(SI*1), Y1, Y0
-	VFMADD231PD 64(R13)(BX*4), Y2, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y3, Y0
-	VMULPD      64(R14)(BX*2), Y0, Y0
-	VFMADD231PD 64(R14)(SI*1), Y4, Y0
-	VFMADD231PD 64(R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, 64(DI)
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMOVUPD     64(CX)(DI*1), Y2
+	VMOVUPD     64(CX)(SI*4), Y3
+	VMULPD      64(R12), Y1, Y4
+	VFMADD231PD 64(R12)(SI*1), Y3, Y4
+	VMULPD      64(R12)(SI*2), Y0, Y0
+	VFMADD231PD 64(R12)(DI*1), Y1, Y0
+	VFMADD231PD 64(R12)(SI*4), Y2, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 64(R14)(SI*2), Y3, Y0
+	VMULPD      64(R13)(SI*2), Y0, Y0
+	VFMADD231PD 64(R13)(DI*1), Y4, Y0
+	VFMADD231PD 64(R13)(SI*4), Y2, Y0
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD 64(R14)(SI*2), Y3, Y0
+	VMOVUPD     Y0, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VMOVUPD     96(CX)(SI*1), Y2
-	VMOVUPD     96(CX)(BX*4), Y3
-	VMULPD      96(R13), Y1, Y4
-	VFMADD231PD 96(R13)(BX*1), Y3, Y4
-	VMULPD      96(R13)(BX*2), Y0, Y0
-	VFMADD231PD 96(R13)(SI*1), Y1, Y0
-	VFMADD231PD 96(R13)(BX*4), Y2, Y0
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMOVUPD     96(CX)(DI*1), Y2
+	VMOVUPD     96(CX)(SI*4), Y3
+	VMULPD      96(R12), Y1, Y4
+	VFMADD231PD 96(R12)(SI*1), Y3, Y4
+	VMULPD      96(R12)(SI*2), Y0, Y0
+	VFMADD231PD 96(R12)(DI*1), Y1, Y0
+	VFMADD231PD 96(R12)(SI*4), Y2, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y3, Y0
+	VMULPD      96(R13)(SI*2), Y0, Y0
+	VFMADD231PD 96(R13)(DI*1), Y4, Y0
+	VFMADD231PD 96(R13)(SI*4), Y2, Y0
 	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y3, Y0
-	VMULPD      96(R14)(BX*2), Y0, Y0
-	VFMADD231PD 96(R14)(SI*1), Y4, Y0
-	VFMADD231PD 96(R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, 96(DI)
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y3, Y0
+	VMOVUPD     Y0, 96(R8)
 
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+done6:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -36268,112 +37733,113 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+11, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(BX*4), Y1, Y0
-	VMOVUPD     (CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, (DI)
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(SI*4), Y1, Y0
+	VMOVUPD     (CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14)(BX*2), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(SI*1), Y1, Y0
+	VMULPD      32(R13)(SI*2), Y0, Y0
 	VMOVUPD     32(CX)(SI*1), Y1
-	VFMADD231PD 32(R14)(BX*4), Y1, Y0
-	VMOVUPD     32(CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
+	VFMADD231PD 32(R13)(DI*1), Y1, Y0
+	VMOVUPD     32(CX)(DI*1), Y1
+	VFMADD231PD 32(R13)(SI*4), Y1, Y0
+	VMOVUPD     32(CX)(SI*4), Y1
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, 32(R8)
+	JMP         done12
 
-skip11:
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
+else11:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
 	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(SI*1), Y2
-	VMOVUPD     (CX)(BX*4), Y3
-	VMULPD      (R13), Y1, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VFMADD231PD (R14)(SI*1), Y4, Y0
-	VFMADD231PD (R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, (DI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(DI*1), Y2
+	VMOVUPD     (CX)(SI*4), Y3
+	VMULPD      (R12), Y1, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y3, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
+	VFMADD231PD (R13)(DI*1), Y4, Y0
+	VFMADD231PD (R13)(SI*4), Y2, Y0
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y3, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMOVUPD     32(CX)(SI*1), Y2
-	VMOVUPD     32(CX)(BX*4), Y3
-	VMULPD      32(R13), Y1, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y4
-	VMULPD      32(R13)(BX*2), Y0, Y0
-	VFMADD231PD 32(R13)(SI*1), Y1, Y0
-	VFMADD231PD 32(R13)(BX*4), Y2, Y0
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(DI*1), Y2
+	VMOVUPD     32(CX)(SI*4), Y3
+	VMULPD      32(R12), Y1, Y4
+	VFMADD231PD 32(R12)(SI*1), Y3, Y4
+	VMULPD      32(R12)(SI*2), Y0, Y0
+	VFMADD231PD 32(R12)(DI*1), Y1, Y0
+	VFMADD231PD 32(R12)(SI*4), Y2, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y3, Y0
+	VMULPD      32(R13)(SI*2), Y0, Y0
+	VFMADD231PD 32(R13)(DI*1), Y4, Y0
+	VFMADD231PD 32(R13)(SI*4), Y2, Y0
 	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y3, Y0
-	VMULPD      32(R14)(BX*2), Y0, Y0
-	VFMADD231PD 32(R14)(SI*1), Y4, Y0
-	VFMADD231PD 32(R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, 32(DI)
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y3, Y0
+	VMOVUPD     Y0, 32(R8)
 
-skip12:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop9
+done12:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -36385,82 +37851,83 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+11, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(BX*4), Y1, Y0
-	VMOVUPD     (CX)(BX*4), Y1
-	MOVQ        R14, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y1, Y0
-	VMOVUPD     Y0, (DI)
-
-skip17:
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
-	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(SI*1), Y2
-	VMOVUPD     (CX)(BX*4), Y3
-	VMULPD      (R13), Y1, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VMULPD      (R13)(BX*2), Y0, Y0
-	VFMADD231PD (R13)(SI*1), Y1, Y0
-	VFMADD231PD (R13)(BX*4), Y2, Y0
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(SI*4), Y1, Y0
+	VMOVUPD     (CX)(SI*4), Y1
 	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMULPD      (R14)(BX*2), Y0, Y0
-	VFMADD231PD (R14)(SI*1), Y4, Y0
-	VFMADD231PD (R14)(BX*4), Y2, Y0
-	MOVQ        R14, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y3, Y0
-	VMOVUPD     Y0, (DI)
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y1, Y0
+	VMOVUPD     Y0, (R8)
+	JMP         done18
 
-skip18:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop15
+else17:
+	IMUL3Q      $+11, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(DI*1), Y2
+	VMOVUPD     (CX)(SI*4), Y3
+	VMULPD      (R12), Y1, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VMULPD      (R12)(SI*2), Y0, Y0
+	VFMADD231PD (R12)(DI*1), Y1, Y0
+	VFMADD231PD (R12)(SI*4), Y2, Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y3, Y0
+	VMULPD      (R13)(SI*2), Y0, Y0
+	VFMADD231PD (R13)(DI*1), Y4, Y0
+	VFMADD231PD (R13)(SI*4), Y2, Y0
+	MOVQ        R13, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y3, Y0
+	VMOVUPD     Y0, (R8)
+
+done18:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32
@@ -36470,9 +37937,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func avx2CatchUp8(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-72
+TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-64
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -36480,234 +37947,234 @@ TEXT ·avx2CatchUp8(SB), NOSPLIT, $0-72
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip5
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 64(R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
-	PREFETCHT0 64(R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
 	PREFETCHT0 64(R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 64(R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
+	PREFETCHT0 64(R10)(DI*1)
 
 skip5:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+8, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip6
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11)(BX*2), Y3
-	VFMADD231PD (R12)(BX*2), Y3, Y1
-	VMOVUPD     (R11)(SI*1), Y4
-	VFMADD231PD (R12)(SI*1), Y4, Y1
-	VMULPD      (R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y0
-	VFMADD231PD (R13)(SI*1), Y3, Y0
-	VFMADD231PD (R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMOVUPD     32(R11)(BX*2), Y3
-	VFMADD231PD 32(R12)(BX*2), Y3, Y1
-	VMOVUPD     32(R11)(SI*1), Y4
-	VFMADD231PD 32(R12)(SI*1), Y4, Y1
-	VMULPD      32(R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y2, Y0
-	VFMADD231PD 32(R13)(SI*1), Y3, Y0
-	VFMADD231PD 32(R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMULPD      64(R12), Y0, Y1
-	VMOVUPD     64(R11)(BX*1), Y2
-	VFMADD231PD 64(R12)(BX*1), Y2, Y1
-	VMOVUPD     64(R11)(BX*2), Y3
-	VFMADD231PD 64(R12)(BX*2), Y3, Y1
-	VMOVUPD     64(R11)(SI*1), Y4
-	VFMADD231PD 64(R12)(SI*1), Y4, Y1
-	VMULPD      64(R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 64(R13)(BX*2), Y2, Y0
-	VFMADD231PD 64(R13)(SI*1), Y3, Y0
-	VFMADD231PD 64(R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y0, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMULPD      96(R12), Y0, Y1
-	VMOVUPD     96(R11)(BX*1), Y2
-	VFMADD231PD 96(R12)(BX*1), Y2, Y1
-	VMOVUPD     96(R11)(BX*2), Y3
-	VFMADD231PD 96(R12)(BX*2), Y3, Y1
-	VMOVUPD     96(R11)(SI*1), Y4
-	VFMADD231PD 96(R12)(SI*1), Y4, Y1
-	VMULPD      96(R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 96(R13)(BX*2), Y2, Y0
-	VFMADD231PD 96(R13)(SI*1), Y3, Y0
-	VFMADD231PD 96(R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y0, 96(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else6
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10)(SI*2), Y3
+	VFMADD231PD (R11)(SI*2), Y3, Y1
+	VMOVUPD     (R10)(DI*1), Y4
+	VFMADD231PD (R11)(DI*1), Y4, Y1
+	VMULPD      (R11)(SI*4), Y0, Y0
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y0
+	VFMADD231PD (R12)(DI*1), Y3, Y0
+	VFMADD231PD (R12)(SI*4), Y4, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMOVUPD     32(R10)(SI*2), Y3
+	VFMADD231PD 32(R11)(SI*2), Y3, Y1
+	VMOVUPD     32(R10)(DI*1), Y4
+	VFMADD231PD 32(R11)(DI*1), Y4, Y1
+	VMULPD      32(R11)(SI*4), Y0, Y0
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y2, Y0
+	VFMADD231PD 32(R12)(DI*1), Y3, Y0
+	VFMADD231PD 32(R12)(SI*4), Y4, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMULPD      64(R11), Y0, Y1
+	VMOVUPD     64(R10)(SI*1), Y2
+	VFMADD231PD 64(R11)(SI*1), Y2, Y1
+	VMOVUPD     64(R10)(SI*2), Y3
+	VFMADD231PD 64(R11)(SI*2), Y3, Y1
+	VMOVUPD     64(R10)(DI*1), Y4
+	VFMADD231PD 64(R11)(DI*1), Y4, Y1
+	VMULPD      64(R11)(SI*4), Y0, Y0
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD 64(R12)(SI*2), Y2, Y0
+	VFMADD231PD 64(R12)(DI*1), Y3, Y0
+	VFMADD231PD 64(R12)(SI*4), Y4, Y0
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y0, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMULPD      96(R11), Y0, Y1
+	VMOVUPD     96(R10)(SI*1), Y2
+	VFMADD231PD 96(R11)(SI*1), Y2, Y1
+	VMOVUPD     96(R10)(SI*2), Y3
+	VFMADD231PD 96(R11)(SI*2), Y3, Y1
+	VMOVUPD     96(R10)(DI*1), Y4
+	VFMADD231PD 96(R11)(DI*1), Y4, Y1
+	VMULPD      96(R11)(SI*4), Y0, Y0
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y2, Y0
+	VFMADD231PD 96(R11)(DI*1), Y3, Y0
+	VFMADD231PD 96(R11)(SI*4), Y4, Y0
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y0, 96(R10)(SI*1)
+	JMP         done7
 
-skip6:
-	CMPQ        R10, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else6:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y1, Y0
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD (R10)(BX*4), Y3, Y0
-	VMULPD      (R12), Y4, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VFMADD231PD (R12)(BX*2), Y2, Y1
-	VFMADD231PD (R12)(SI*1), Y3, Y1
-	VMULPD      (R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y4
-	VFMADD231PD (R10)(SI*1), Y2, Y4
-	VFMADD231PD (R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y4, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMOVUPD     32(R11)(SI*1), Y3
-	VMULPD      32(R13), Y0, Y4
-	VFMADD231PD 32(R13)(BX*1), Y1, Y4
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VFMADD231PD 32(R13)(SI*1), Y3, Y4
-	VMULPD      32(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y1, Y0
-	VFMADD231PD 32(R10)(SI*1), Y2, Y0
-	VFMADD231PD 32(R10)(BX*4), Y3, Y0
-	VMULPD      32(R12), Y4, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VFMADD231PD 32(R12)(BX*2), Y2, Y1
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VMULPD      32(R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y0, Y4
-	VFMADD231PD 32(R10)(SI*1), Y2, Y4
-	VFMADD231PD 32(R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y4, 32(R11)(BX*1)
-	VMOVUPD     64(R11), Y0
-	VMOVUPD     64(R11)(BX*1), Y1
-	VMOVUPD     64(R11)(BX*2), Y2
-	VMOVUPD     64(R11)(SI*1), Y3
-	VMULPD      64(R13), Y0, Y4
-	VFMADD231PD 64(R13)(BX*1), Y1, Y4
-	VFMADD231PD 64(R13)(BX*2), Y2, Y4
-	VFMADD231PD 64(R13)(SI*1), Y3, Y4
-	VMULPD      64(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y1, Y0
-	VFMADD231PD 64(R10)(SI*1), Y2, Y0
-	VFMADD231PD 64(R10)(BX*4), Y3, Y0
-	VMULPD      64(R12), Y4, Y1
-	VFMADD231PD 64(R12)(BX*1), Y0, Y1
-	VFMADD231PD 64(R12)(BX*2), Y2, Y1
-	VFMADD231PD 64(R12)(SI*1), Y3, Y1
-	VMULPD      64(R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 64(R10)(BX*2), Y0, Y4
-	VFMADD231PD 64(R10)(SI*1), Y2, Y4
-	VFMADD231PD 64(R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, 64(R11)
-	VMOVUPD     Y4, 64(R11)(BX*1)
-	VMOVUPD     96(R11), Y0
-	VMOVUPD     96(R11)(BX*1), Y1
-	VMOVUPD     96(R11)(BX*2), Y2
-	VMOVUPD     96(R11)(SI*1), Y3
-	VMULPD      96(R13), Y0, Y4
-	VFMADD231PD 96(R13)(BX*1), Y1, Y4
-	VFMADD231PD 96(R13)(BX*2), Y2, Y4
-	VFMADD231PD 96(R13)(SI*1), Y3, Y4
-	VMULPD      96(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y1, Y0
-	VFMADD231PD 96(R10)(SI*1), Y2, Y0
-	VFMADD231PD 96(R10)(BX*4), Y3, Y0
-	VMULPD      96(R12), Y4, Y1
-	VFMADD231PD 96(R12)(BX*1), Y0, Y1
-	VFMADD231PD 96(R12)(BX*2), Y2, Y1
-	VFMADD231PD 96(R12)(SI*1), Y3, Y1
-	VMULPD      96(R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 96(R10)(BX*2), Y0, Y4
-	VFMADD231PD 96(R10)(SI*1), Y2, Y4
-	VFMADD231PD 96(R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, 96(R11)
-	VMOVUPD     Y4, 96(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y1, Y0
+	VFMADD231PD (R13)(DI*1), Y2, Y0
+	VFMADD231PD (R13)(SI*4), Y3, Y0
+	VMULPD      (R11), Y4, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VFMADD231PD (R11)(SI*2), Y2, Y1
+	VFMADD231PD (R11)(DI*1), Y3, Y1
+	VMULPD      (R11)(SI*4), Y4, Y4
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y0, Y4
+	VFMADD231PD (R13)(DI*1), Y2, Y4
+	VFMADD231PD (R13)(SI*4), Y3, Y4
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y4, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMOVUPD     32(R10)(DI*1), Y3
+	VMULPD      32(R12), Y0, Y4
+	VFMADD231PD 32(R12)(SI*1), Y1, Y4
+	VFMADD231PD 32(R12)(SI*2), Y2, Y4
+	VFMADD231PD 32(R12)(DI*1), Y3, Y4
+	VMULPD      32(R12)(SI*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y1, Y0
+	VFMADD231PD 32(R13)(DI*1), Y2, Y0
+	VFMADD231PD 32(R13)(SI*4), Y3, Y0
+	VMULPD      32(R11), Y4, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VFMADD231PD 32(R11)(SI*2), Y2, Y1
+	VFMADD231PD 32(R11)(DI*1), Y3, Y1
+	VMULPD      32(R11)(SI*4), Y4, Y4
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y0, Y4
+	VFMADD231PD 32(R13)(DI*1), Y2, Y4
+	VFMADD231PD 32(R13)(SI*4), Y3, Y4
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y4, 32(R10)(SI*1)
+	VMOVUPD     64(R10), Y0
+	VMOVUPD     64(R10)(SI*1), Y1
+	VMOVUPD     64(R10)(SI*2), Y2
+	VMOVUPD     64(R10)(DI*1), Y3
+	VMULPD      64(R12), Y0, Y4
+	VFMADD231PD 64(R12)(SI*1), Y1, Y4
+	VFMADD231PD 64(R12)(SI*2), Y2, Y4
+	VFMADD231PD 64(R12)(DI*1), Y3, Y4
+	VMULPD      64(R12)(SI*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y1, Y0
+	VFMADD231PD 64(R13)(DI*1), Y2, Y0
+	VFMADD231PD 64(R13)(SI*4), Y3, Y0
+	VMULPD      64(R11), Y4, Y1
+	VFMADD231PD 64(R11)(SI*1), Y0, Y1
+	VFMADD231PD 64(R11)(SI*2), Y2, Y1
+	VFMADD231PD 64(R11)(DI*1), Y3, Y1
+	VMULPD      64(R11)(SI*4), Y4, Y4
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD 64(R13)(SI*2), Y0, Y4
+	VFMADD231PD 64(R13)(DI*1), Y2, Y4
+	VFMADD231PD 64(R13)(SI*4), Y3, Y4
+	VMOVUPD     Y1, 64(R10)
+	VMOVUPD     Y4, 64(R10)(SI*1)
+	VMOVUPD     96(R10), Y0
+	VMOVUPD     96(R10)(SI*1), Y1
+	VMOVUPD     96(R10)(SI*2), Y2
+	VMOVUPD     96(R10)(DI*1), Y3
+	VMULPD      96(R12), Y0, Y4
+	VFMADD231PD 96(R12)(SI*1), Y1, Y4
+	VFMADD231PD 96(R12)(SI*2), Y2, Y4
+	VFMADD231PD 96(R12)(DI*1), Y3, Y4
+	VMULPD      96(R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y1, Y0
+	VFMADD231PD 96(R12)(DI*1), Y2, Y0
+	VFMADD231PD 96(R12)(SI*4), Y3, Y0
+	VMULPD      96(R11), Y4, Y1
+	VFMADD231PD 96(R11)(SI*1), Y0, Y1
+	VFMADD231PD 96(R11)(SI*2), Y2, Y1
+	VFMADD231PD 96(R11)(DI*1), Y3, Y1
+	VMULPD      96(R11)(SI*4), Y4, Y4
+	ADDQ        DI, R11
+	VFMADD231PD 96(R11)(SI*2), Y0, Y4
+	VFMADD231PD 96(R11)(DI*1), Y2, Y4
+	VFMADD231PD 96(R11)(SI*4), Y3, Y4
+	VMOVUPD     Y1, 96(R10)
+	VMOVUPD     Y4, 96(R10)(SI*1)
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -36719,146 +38186,146 @@ done2:
 
 loop8:
 	ADDQ   $-64, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done11
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done11
 
 loop10:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip12
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
 
 skip12:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+8, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip13
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11)(BX*2), Y3
-	VFMADD231PD (R12)(BX*2), Y3, Y1
-	VMOVUPD     (R11)(SI*1), Y4
-	VFMADD231PD (R12)(SI*1), Y4, Y1
-	VMULPD      (R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y0
-	VFMADD231PD (R13)(SI*1), Y3, Y0
-	VFMADD231PD (R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMULPD      32(R12), Y0, Y1
-	VMOVUPD     32(R11)(BX*1), Y2
-	VFMADD231PD 32(R12)(BX*1), Y2, Y1
-	VMOVUPD     32(R11)(BX*2), Y3
-	VFMADD231PD 32(R12)(BX*2), Y3, Y1
-	VMOVUPD     32(R11)(SI*1), Y4
-	VFMADD231PD 32(R12)(SI*1), Y4, Y1
-	VMULPD      32(R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD 32(R13)(BX*2), Y2, Y0
-	VFMADD231PD 32(R13)(SI*1), Y3, Y0
-	VFMADD231PD 32(R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y0, 32(R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else13
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10)(SI*2), Y3
+	VFMADD231PD (R11)(SI*2), Y3, Y1
+	VMOVUPD     (R10)(DI*1), Y4
+	VFMADD231PD (R11)(DI*1), Y4, Y1
+	VMULPD      (R11)(SI*4), Y0, Y0
+	MOVQ        R11, R12
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y0
+	VFMADD231PD (R12)(DI*1), Y3, Y0
+	VFMADD231PD (R12)(SI*4), Y4, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMULPD      32(R11), Y0, Y1
+	VMOVUPD     32(R10)(SI*1), Y2
+	VFMADD231PD 32(R11)(SI*1), Y2, Y1
+	VMOVUPD     32(R10)(SI*2), Y3
+	VFMADD231PD 32(R11)(SI*2), Y3, Y1
+	VMOVUPD     32(R10)(DI*1), Y4
+	VFMADD231PD 32(R11)(DI*1), Y4, Y1
+	VMULPD      32(R11)(SI*4), Y0, Y0
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y2, Y0
+	VFMADD231PD 32(R11)(DI*1), Y3, Y0
+	VFMADD231PD 32(R11)(SI*4), Y4, Y0
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y0, 32(R10)(SI*1)
+	JMP         done14
 
-skip13:
-	CMPQ        R10, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else13:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y1, Y0
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD (R10)(BX*4), Y3, Y0
-	VMULPD      (R12), Y4, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VFMADD231PD (R12)(BX*2), Y2, Y1
-	VFMADD231PD (R12)(SI*1), Y3, Y1
-	VMULPD      (R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y4
-	VFMADD231PD (R10)(SI*1), Y2, Y4
-	VFMADD231PD (R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y4, (R11)(BX*1)
-	VMOVUPD     32(R11), Y0
-	VMOVUPD     32(R11)(BX*1), Y1
-	VMOVUPD     32(R11)(BX*2), Y2
-	VMOVUPD     32(R11)(SI*1), Y3
-	VMULPD      32(R13), Y0, Y4
-	VFMADD231PD 32(R13)(BX*1), Y1, Y4
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VFMADD231PD 32(R13)(SI*1), Y3, Y4
-	VMULPD      32(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y1, Y0
-	VFMADD231PD 32(R10)(SI*1), Y2, Y0
-	VFMADD231PD 32(R10)(BX*4), Y3, Y0
-	VMULPD      32(R12), Y4, Y1
-	VFMADD231PD 32(R12)(BX*1), Y0, Y1
-	VFMADD231PD 32(R12)(BX*2), Y2, Y1
-	VFMADD231PD 32(R12)(SI*1), Y3, Y1
-	VMULPD      32(R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD 32(R10)(BX*2), Y0, Y4
-	VFMADD231PD 32(R10)(SI*1), Y2, Y4
-	VFMADD231PD 32(R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, 32(R11)
-	VMOVUPD     Y4, 32(R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	MOVQ        R12, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y1, Y0
+	VFMADD231PD (R13)(DI*1), Y2, Y0
+	VFMADD231PD (R13)(SI*4), Y3, Y0
+	VMULPD      (R11), Y4, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VFMADD231PD (R11)(SI*2), Y2, Y1
+	VFMADD231PD (R11)(DI*1), Y3, Y1
+	VMULPD      (R11)(SI*4), Y4, Y4
+	MOVQ        R11, R13
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y0, Y4
+	VFMADD231PD (R13)(DI*1), Y2, Y4
+	VFMADD231PD (R13)(SI*4), Y3, Y4
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y4, (R10)(SI*1)
+	VMOVUPD     32(R10), Y0
+	VMOVUPD     32(R10)(SI*1), Y1
+	VMOVUPD     32(R10)(SI*2), Y2
+	VMOVUPD     32(R10)(DI*1), Y3
+	VMULPD      32(R12), Y0, Y4
+	VFMADD231PD 32(R12)(SI*1), Y1, Y4
+	VFMADD231PD 32(R12)(SI*2), Y2, Y4
+	VFMADD231PD 32(R12)(DI*1), Y3, Y4
+	VMULPD      32(R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y1, Y0
+	VFMADD231PD 32(R12)(DI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*4), Y3, Y0
+	VMULPD      32(R11), Y4, Y1
+	VFMADD231PD 32(R11)(SI*1), Y0, Y1
+	VFMADD231PD 32(R11)(SI*2), Y2, Y1
+	VFMADD231PD 32(R11)(DI*1), Y3, Y1
+	VMULPD      32(R11)(SI*4), Y4, Y4
+	ADDQ        DI, R11
+	VFMADD231PD 32(R11)(SI*2), Y0, Y4
+	VFMADD231PD 32(R11)(DI*1), Y2, Y4
+	VFMADD231PD 32(R11)(SI*4), Y3, Y4
+	VMOVUPD     Y1, 32(R10)
+	VMOVUPD     Y4, 32(R10)(SI*1)
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
 	CMPQ AX, $+64
@@ -36870,104 +38337,104 @@ done9:
 
 loop15:
 	ADDQ   $-32, AX
+	MOVQ   count+48(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   routes+40(FP), DI
-	MOVQ   indices+48(FP), R8
-	MOVQ   count+56(FP), R9
-	CMPQ   R9, $+1
-	JL     done18
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   routes+32(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	MOVQ   indices+40(FP), R9
+	MOVQ   DX, R10
+	IMUL3Q $-4, R10, R10
+	ADDQ   R10, R9
+	TESTQ  DX, DX
+	JZ     done18
 
 loop17:
-	MOVQ       far+64(FP), R10
+	MOVQ       far+56(FP), R10
 	CMPQ       R10, $+1
 	JL         skip19
-	MOVLQSX    64(R8), R10
-	IMULQ      DX, R10
+	MOVLQSX    64(R9)(DX*4), R10
+	IMULQ      BX, R10
 	ADDQ       CX, R10
 	PREFETCHT0 (R10)
-	PREFETCHT0 (R10)(BX*1)
-	PREFETCHT0 (R10)(BX*2)
 	PREFETCHT0 (R10)(SI*1)
+	PREFETCHT0 (R10)(SI*2)
+	PREFETCHT0 (R10)(DI*1)
 
 skip19:
-	MOVLQSX     (R8), R10
-	ADDQ        $+4, R8
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	MOVWQZX     (DI), R10
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R10
+	MOVLQSX     (R9)(DX*4), R10
+	IMULQ       BX, R10
+	ADDQ        CX, R10
+	MOVWQZX     (R8)(DX*4), R11
+	IMUL3Q      $+8, R11, R11
+	IMULQ       SI, R11
 	MOVQ        table+24(FP), R12
 	ADDQ        AX, R12
-	ADDQ        R10, R12
-	MOVWQZX     2(DI), R10
-	TESTQ       R10, R10
-	JNZ         skip20
-	VMOVUPD     (R11), Y0
-	VMULPD      (R12), Y0, Y1
-	VMOVUPD     (R11)(BX*1), Y2
-	VFMADD231PD (R12)(BX*1), Y2, Y1
-	VMOVUPD     (R11)(BX*2), Y3
-	VFMADD231PD (R12)(BX*2), Y3, Y1
-	VMOVUPD     (R11)(SI*1), Y4
-	VFMADD231PD (R12)(SI*1), Y4, Y1
-	VMULPD      (R12)(BX*4), Y0, Y0
-	MOVQ        R12, R13
-	ADDQ        SI, R13
-	VFMADD231PD (R13)(BX*2), Y2, Y0
-	VFMADD231PD (R13)(SI*1), Y3, Y0
-	VFMADD231PD (R13)(BX*4), Y4, Y0
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y0, (R11)(BX*1)
+	ADDQ        R12, R11
+	MOVWQZX     2(R8)(DX*4), R12
+	TESTQ       R12, R12
+	JNZ         else20
+	VMOVUPD     (R10), Y0
+	VMULPD      (R11), Y0, Y1
+	VMOVUPD     (R10)(SI*1), Y2
+	VFMADD231PD (R11)(SI*1), Y2, Y1
+	VMOVUPD     (R10)(SI*2), Y3
+	VFMADD231PD (R11)(SI*2), Y3, Y1
+	VMOVUPD     (R10)(DI*1), Y4
+	VFMADD231PD (R11)(DI*1), Y4, Y1
+	VMULPD      (R11)(SI*4), Y0, Y0
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y2, Y0
+	VFMADD231PD (R11)(DI*1), Y3, Y0
+	VFMADD231PD (R11)(SI*4), Y4, Y0
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y0, (R10)(SI*1)
+	JMP         done21
 
-skip20:
-	CMPQ        R10, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R10
+else20:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
 	MOVQ        table+24(FP), R13
 	ADDQ        AX, R13
-	ADDQ        R10, R13
-	VMOVUPD     (R11), Y0
-	VMOVUPD     (R11)(BX*1), Y1
-	VMOVUPD     (R11)(BX*2), Y2
-	VMOVUPD     (R11)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y1, Y0
-	VFMADD231PD (R10)(SI*1), Y2, Y0
-	VFMADD231PD (R10)(BX*4), Y3, Y0
-	VMULPD      (R12), Y4, Y1
-	VFMADD231PD (R12)(BX*1), Y0, Y1
-	VFMADD231PD (R12)(BX*2), Y2, Y1
-	VFMADD231PD (R12)(SI*1), Y3, Y1
-	VMULPD      (R12)(BX*4), Y4, Y4
-	MOVQ        R12, R10
-	ADDQ        SI, R10
-	VFMADD231PD (R10)(BX*2), Y0, Y4
-	VFMADD231PD (R10)(SI*1), Y2, Y4
-	VFMADD231PD (R10)(BX*4), Y3, Y4
-	VMOVUPD     Y1, (R11)
-	VMOVUPD     Y4, (R11)(BX*1)
+	ADDQ        R13, R12
+	VMOVUPD     (R10), Y0
+	VMOVUPD     (R10)(SI*1), Y1
+	VMOVUPD     (R10)(SI*2), Y2
+	VMOVUPD     (R10)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y1, Y0
+	VFMADD231PD (R12)(DI*1), Y2, Y0
+	VFMADD231PD (R12)(SI*4), Y3, Y0
+	VMULPD      (R11), Y4, Y1
+	VFMADD231PD (R11)(SI*1), Y0, Y1
+	VFMADD231PD (R11)(SI*2), Y2, Y1
+	VFMADD231PD (R11)(DI*1), Y3, Y1
+	VMULPD      (R11)(SI*4), Y4, Y4
+	ADDQ        DI, R11
+	VFMADD231PD (R11)(SI*2), Y0, Y4
+	VFMADD231PD (R11)(DI*1), Y2, Y4
+	VFMADD231PD (R11)(SI*4), Y3, Y4
+	VMOVUPD     Y1, (R10)
+	VMOVUPD     Y4, (R10)(SI*1)
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
 	CMPQ AX, $+32
@@ -36977,9 +38444,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func avx2CatchUpDot8(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-96
+TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-88
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -36987,252 +38454,254 @@ TEXT ·avx2CatchUpDot8(SB), NOSPLIT, $0-96
 
 loop1:
 	ADDQ    $-128, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
 	VMOVUPD c0000000000000000<>+0(SB), Y2
 	VMOVUPD c0000000000000000<>+0(SB), Y3
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done4
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done4
 
 loop3:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip5
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 64(R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
-	PREFETCHT0 64(R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
 	PREFETCHT0 64(R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
+	PREFETCHT0 64(R11)(SI*2)
+	PREFETCHT0 (R11)(DI*1)
+	PREFETCHT0 64(R11)(DI*1)
 
 skip5:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y4
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y4
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+8, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip6
-	VMOVUPD      (R12), Y5
-	VMULPD       (R13), Y5, Y6
-	VMOVUPD      (R12)(BX*1), Y7
-	VFMADD231PD  (R13)(BX*1), Y7, Y6
-	VMOVUPD      (R12)(BX*2), Y8
-	VFMADD231PD  (R13)(BX*2), Y8, Y6
-	VMOVUPD      (R12)(SI*1), Y9
-	VFMADD231PD  (R13)(SI*1), Y9, Y6
-	VMULPD       (R13)(BX*4), Y5, Y5
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Y7, Y5
-	VFMADD231PD  (R14)(SI*1), Y8, Y5
-	VFMADD231PD  (R14)(BX*4), Y9, Y5
-	VMOVUPD      Y6, (R12)
-	VMOVUPD      Y5, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else6
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y6
+	VMOVUPD      (R11)(SI*1), Y7
+	VFMADD231PD  (R12)(SI*1), Y7, Y6
+	VMOVUPD      (R11)(SI*2), Y8
+	VFMADD231PD  (R12)(SI*2), Y8, Y6
+	VMOVUPD      (R11)(DI*1), Y9
+	VFMADD231PD  (R12)(DI*1), Y9, Y6
+	VMULPD       (R12)(SI*4), Y5, Y5
+	MOVQ         R12, R13
+	ADDQ         DI, R13
+	VFMADD231PD  (R13)(SI*2), Y7, Y5
+	VFMADD231PD  (R13)(DI*1), Y8, Y5
+	VFMADD231PD  (R13)(SI*4), Y9, Y5
+	VMOVUPD      Y6, (R11)
+	VMOVUPD      Y5, (R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPD      32(R12), Y5
-	VMULPD       32(R13), Y5, Y6
-	VMOVUPD      32(R12)(BX*1), Y7
-	VFMADD231PD  32(R13)(BX*1), Y7, Y6
-	VMOVUPD      32(R12)(BX*2), Y8
-	VFMADD231PD  32(R13)(BX*2), Y8, Y6
-	VMOVUPD      32(R12)(SI*1), Y9
-	VFMADD231PD  32(R13)(SI*1), Y9, Y6
-	VMULPD       32(R13)(BX*4), Y5, Y5
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  32(R14)(BX*2), Y7, Y5
-	VFMADD231PD  32(R14)(SI*1), Y8, Y5
-	VFMADD231PD  32(R14)(BX*4), Y9, Y5
-	VMOVUPD      Y6, 32(R12)
-	VMOVUPD      Y5, 32(R12)(BX*1)
+	VMOVUPD      32(R11), Y5
+	VMULPD       32(R12), Y5, Y6
+	VMOVUPD      32(R11)(SI*1), Y7
+	VFMADD231PD  32(R12)(SI*1), Y7, Y6
+	VMOVUPD      32(R11)(SI*2), Y8
+	VFMADD231PD  32(R12)(SI*2), Y8, Y6
+	VMOVUPD      32(R11)(DI*1), Y9
+	VFMADD231PD  32(R12)(DI*1), Y9, Y6
+	VMULPD       32(R12)(SI*4), Y5, Y5
+	MOVQ         R12, R13
+	ADDQ         DI, R13
+	VFMADD231PD  32(R13)(SI*2), Y7, Y5
+	VFMADD231PD  32(R13)(DI*1), Y8, Y5
+	VFMADD231PD  32(R13)(SI*4), Y9, Y5
+	VMOVUPD      Y6, 32(R11)
+	VMOVUPD      Y5, 32(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPD      64(R12), Y5
-	VMULPD       64(R13), Y5, Y6
-	VMOVUPD      64(R12)(BX*1), Y7
-	VFMADD231PD  64(R13)(BX*1), Y7, Y6
-	VMOVUPD      64(R12)(BX*2), Y8
-	VFMADD231PD  64(R13)(BX*2), Y8, Y6
-	VMOVUPD      64(R12)(SI*1), Y9
-	VFMADD231PD  64(R13)(SI*1), Y9, Y6
-	VMULPD       64(R13)(BX*4), Y5, Y5
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  64(R14)(BX*2), Y7, Y5
-	VFMADD231PD  64(R14)(SI*1), Y8, Y5
-	VFMADD231PD  64(R14)(BX*4), Y9, Y5
-	VMOVUPD      Y6, 64(R12)
-	VMOVUPD      Y5, 64(R12)(BX*1)
+	VMOVUPD      64(R11), Y5
+	VMULPD       64(R12), Y5, Y6
+	VMOVUPD      64(R11)(SI*1), Y7
+	VFMADD231PD  64(R12)(SI*1), Y7, Y6
+	VMOVUPD      64(R11)(SI*2), Y8
+	VFMADD231PD  64(R12)(SI*2), Y8, Y6
+	VMOVUPD      64(R11)(DI*1), Y9
+	VFMADD231PD  64(R12)(DI*1), Y9, Y6
+	VMULPD       64(R12)(SI*4), Y5, Y5
+	MOVQ         R12, R13
+	ADDQ         DI, R13
+	VFMADD231PD  64(R13)(SI*2), Y7, Y5
+	VFMADD231PD  64(R13)(DI*1), Y8, Y5
+	VFMADD231PD  64(R13)(SI*4), Y9, Y5
+	VMOVUPD      Y6, 64(R11)
+	VMOVUPD      Y5, 64(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPD      96(R12), Y5
-	VMULPD       96(R13), Y5, Y6
-	VMOVUPD      96(R12)(BX*1), Y7
-	VFMADD231PD  96(R13)(BX*1), Y7, Y6
-	VMOVUPD      96(R12)(BX*2), Y8
-	VFMADD231PD  96(R13)(BX*2), Y8, Y6
-	VMOVUPD      96(R12)(SI*1), Y9
-	VFMADD231PD  96(R13)(SI*1), Y9, Y6
-	VMULPD       96(R13)(BX*4), Y5, Y5
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  96(R14)(BX*2), Y7, Y5
-	VFMADD231PD  96(R14)(SI*1), Y8, Y5
-	VFMADD231PD  96(R14)(BX*4), Y9, Y5
-	VMOVUPD      Y6, 96(R12)
-	VMOVUPD      Y5, 96(R12)(BX*1)
+	VMOVUPD      96(R11), Y5
+	VMULPD       96(R12), Y5, Y6
+	VMOVUPD      96(R11)(SI*1), Y7
+	VFMADD231PD  96(R12)(SI*1), Y7, Y6
+	VMOVUPD      96(R11)(SI*2), Y8
+	VFMADD231PD  96(R12)(SI*2), Y8, Y6
+	VMOVUPD      96(R11)(DI*1), Y9
+	VFMADD231PD  96(R12)(DI*1), Y9, Y6
+	VMULPD       96(R12)(SI*4), Y5, Y5
+	ADDQ         DI, R12
+	VFMADD231PD  96(R12)(SI*2), Y7, Y5
+	VFMADD231PD  96(R12)(DI*1), Y8, Y5
+	VFMADD231PD  96(R12)(SI*4), Y9, Y5
+	VMOVUPD      Y6, 96(R11)
+	VMOVUPD      Y5, 96(R11)(SI*1)
 	VFMADD231PD  Y4, Y6, Y3
+	JMP          done7
 
-skip6:
-	CMPQ        R11, $+1
-	JL          skip7
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else6:
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y5
-	VMOVUPD     (R12)(BX*1), Y6
-	VMOVUPD     (R12)(BX*2), Y7
-	VMOVUPD     (R12)(SI*1), Y8
-	VMULPD      (R14), Y5, Y9
-	VFMADD231PD (R14)(BX*1), Y6, Y9
-	VFMADD231PD (R14)(BX*2), Y7, Y9
-	VFMADD231PD (R14)(SI*1), Y8, Y9
-	VMULPD      (R14)(BX*4), Y5, Y5
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y6, Y5
-	VFMADD231PD (R11)(SI*1), Y7, Y5
-	VFMADD231PD (R11)(BX*4), Y8, Y5
-	VMULPD      (R13), Y9, Y6
-	VFMADD231PD (R13)(BX*1), Y5, Y6
-	VFMADD231PD (R13)(BX*2), Y7, Y6
-	VFMADD231PD (R13)(SI*1), Y8, Y6
-	VMULPD      (R13)(BX*4), Y9, Y9
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y5, Y9
-	VFMADD231PD (R11)(SI*1), Y7, Y9
-	VFMADD231PD (R11)(BX*4), Y8, Y9
-	VMOVUPD     Y6, (R12)
-	VMOVUPD     Y9, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y5
+	VMOVUPD     (R11)(SI*1), Y6
+	VMOVUPD     (R11)(SI*2), Y7
+	VMOVUPD     (R11)(DI*1), Y8
+	VMULPD      (R13), Y5, Y9
+	VFMADD231PD (R13)(SI*1), Y6, Y9
+	VFMADD231PD (R13)(SI*2), Y7, Y9
+	VFMADD231PD (R13)(DI*1), Y8, Y9
+	VMULPD      (R13)(SI*4), Y5, Y5
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y6, Y5
+	VFMADD231PD (R14)(DI*1), Y7, Y5
+	VFMADD231PD (R14)(SI*4), Y8, Y5
+	VMULPD      (R12), Y9, Y6
+	VFMADD231PD (R12)(SI*1), Y5, Y6
+	VFMADD231PD (R12)(SI*2), Y7, Y6
+	VFMADD231PD (R12)(DI*1), Y8, Y6
+	VMULPD      (R12)(SI*4), Y9, Y9
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y5, Y9
+	VFMADD231PD (R14)(DI*1), Y7, Y9
+	VFMADD231PD (R14)(SI*4), Y8, Y9
+	VMOVUPD     Y6, (R11)
+	VMOVUPD     Y9, (R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y0
-	VMOVUPD     32(R12), Y5
-	VMOVUPD     32(R12)(BX*1), Y6
-	VMOVUPD     32(R12)(BX*2), Y7
-	VMOVUPD     32(R12)(SI*1), Y8
-	VMULPD      32(R14), Y5, Y9
-	VFMADD231PD 32(R14)(BX*1), Y6, Y9
-	VFMADD231PD 32(R14)(BX*2), Y7, Y9
-	VFMADD231PD 32(R14)(SI*1), Y8, Y9
-	VMULPD      32(R14)(BX*4), Y5, Y5
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD 32(R11)(BX*2), Y6, Y5
-	VFMADD231PD 32(R11)(SI*1), Y7, Y5
-	VFMADD231PD 32(R11)(BX*4), Y8, Y5
-	VMULPD      32(R13), Y9, Y6
-	VFMADD231PD 32(R13)(BX*1), Y5, Y6
-	VFMADD231PD 32(R13)(BX*2), Y7, Y6
-	VFMADD231PD 32(R13)(SI*1), Y8, Y6
-	VMULPD      32(R13)(BX*4), Y9, Y9
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD 32(R11)(BX*2), Y5, Y9
-	VFMADD231PD 32(R11)(SI*1), Y7, Y9
-	VFMADD231PD 32(R11)(BX*4), Y8, Y9
-	VMOVUPD     Y6, 32(R12)
-	VMOVUPD     Y9, 32(R12)(BX*1)
+	VMOVUPD     32(R11), Y5
+	VMOVUPD     32(R11)(SI*1), Y6
+	VMOVUPD     32(R11)(SI*2), Y7
+	VMOVUPD     32(R11)(DI*1), Y8
+	VMULPD      32(R13), Y5, Y9
+	VFMADD231PD 32(R13)(SI*1), Y6, Y9
+	VFMADD231PD 32(R13)(SI*2), Y7, Y9
+	VFMADD231PD 32(R13)(DI*1), Y8, Y9
+	VMULPD      32(R13)(SI*4), Y5, Y5
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y6, Y5
+	VFMADD231PD 32(R14)(DI*1), Y7, Y5
+	VFMADD231PD 32(R14)(SI*4), Y8, Y5
+	VMULPD      32(R12), Y9, Y6
+	VFMADD231PD 32(R12)(SI*1), Y5, Y6
+	VFMADD231PD 32(R12)(SI*2), Y7, Y6
+	VFMADD231PD 32(R12)(DI*1), Y8, Y6
+	VMULPD      32(R12)(SI*4), Y9, Y9
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y5, Y9
+	VFMADD231PD 32(R14)(DI*1), Y7, Y9
+	VFMADD231PD 32(R14)(SI*4), Y8, Y9
+	VMOVUPD     Y6, 32(R11)
+	VMOVUPD     Y9, 32(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y1
-	VMOVUPD     64(R12), Y5
-	VMOVUPD     64(R12)(BX*1), Y6
-	VMOVUPD     64(R12)(BX*2), Y7
-	VMOVUPD     64(R12)(SI*1), Y8
-	VMULPD      64(R14), Y5, Y9
-	VFMADD231PD 64(R14)(BX*1), Y6, Y9
-	VFMADD231PD 64(R14)(BX*2), Y7, Y9
-	VFMADD231PD 64(R14)(SI*1), Y8, Y9
-	VMULPD      64(R14)(BX*4), Y5, Y5
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD 64(R11)(BX*2), Y6, Y5
-	VFMADD231PD 64(R11)(SI*1), Y7, Y5
-	VFMADD231PD 64(R11)(BX*4), Y8, Y5
-	VMULPD      64(R13), Y9, Y6
-	VFMADD231PD 64(R13)(BX*1), Y5, Y6
-	VFMADD231PD 64(R13)(BX*2), Y7, Y6
-	VFMADD231PD 64(R13)(SI*1), Y8, Y6
-	VMULPD      64(R13)(BX*4), Y9, Y9
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD 64(R11)(BX*2), Y5, Y9
-	VFMADD231PD 64(R11)(SI*1), Y7, Y9
-	VFMADD231PD 64(R11)(BX*4), Y8, Y9
-	VMOVUPD     Y6, 64(R12)
-	VMOVUPD     Y9, 64(R12)(BX*1)
+	VMOVUPD     64(R11), Y5
+	VMOVUPD     64(R11)(SI*1), Y6
+	VMOVUPD     64(R11)(SI*2), Y7
+	VMOVUPD     64(R11)(DI*1), Y8
+	VMULPD      64(R13), Y5, Y9
+	VFMADD231PD 64(R13)(SI*1), Y6, Y9
+	VFMADD231PD 64(R13)(SI*2), Y7, Y9
+	VFMADD231PD 64(R13)(DI*1), Y8, Y9
+	VMULPD      64(R13)(SI*4), Y5, Y5
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD 64(R14)(SI*2), Y6, Y5
+	VFMADD231PD 64(R14)(DI*1), Y7, Y5
+	VFMADD231PD 64(R14)(SI*4), Y8, Y5
+	VMULPD      64(R12), Y9, Y6
+	VFMADD231PD 64(R12)(SI*1), Y5, Y6
+	VFMADD231PD 64(R12)(SI*2), Y7, Y6
+	VFMADD231PD 64(R12)(DI*1), Y8, Y6
+	VMULPD      64(R12)(SI*4), Y9, Y9
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 64(R14)(SI*2), Y5, Y9
+	VFMADD231PD 64(R14)(DI*1), Y7, Y9
+	VFMADD231PD 64(R14)(SI*4), Y8, Y9
+	VMOVUPD     Y6, 64(R11)
+	VMOVUPD     Y9, 64(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y2
-	VMOVUPD     96(R12), Y5
-	VMOVUPD     96(R12)(BX*1), Y6
-	VMOVUPD     96(R12)(BX*2), Y7
-	VMOVUPD     96(R12)(SI*1), Y8
-	VMULPD      96(R14), Y5, Y9
-	VFMADD231PD 96(R14)(BX*1), Y6, Y9
-	VFMADD231PD 96(R14)(BX*2), Y7, Y9
-	VFMADD231PD 96(R14)(SI*1), Y8, Y9
-	VMULPD      96(R14)(BX*4), Y5, Y5
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD 96(R11)(BX*2), Y6, Y5
-	VFMADD231PD 96(R11)(SI*1), Y7, Y5
-	VFMADD231PD 96(R11)(BX*4), Y8, Y5
-	VMULPD      96(R13), Y9, Y6
-	VFMADD231PD 96(R13)(BX*1), Y5, Y6
-	VFMADD231PD 96(R13)(BX*2), Y7, Y6
-	VFMADD231PD 96(R13)(SI*1), Y8, Y6
-	VMULPD      96(R13)(BX*4), Y9, Y9
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD 96(R11)(BX*2), Y5, Y9
-	VFMADD231PD 96(R11)(SI*1), Y7, Y9
-	VFMADD231PD 96(R11)(BX*4), Y8, Y9
-	VMOVUPD     Y6, 96(R12)
-	VMOVUPD     Y9, 96(R12)(BX*1)
+	VMOVUPD     96(R11), Y5
+	VMOVUPD     96(R11)(SI*1), Y6
+	VMOVUPD     96(R11)(SI*2), Y7
+	VMOVUPD     96(R11)(DI*1), Y8
+	VMULPD      96(R13), Y5, Y9
+	VFMADD231PD 96(R13)(SI*1), Y6, Y9
+	VFMADD231PD 96(R13)(SI*2), Y7, Y9
+	VFMADD231PD 96(R13)(DI*1), Y8, Y9
+	VMULPD      96(R13)(SI*4), Y5, Y5
+	ADDQ        DI, R13
+	VFMADD231PD 96(R13)(SI*2), Y6, Y5
+	VFMADD231PD 96(R13)(DI*1), Y7, Y5
+	VFMADD231PD 96(R13)(SI*4), Y8, Y5
+	VMULPD      96(R12), Y9, Y6
+	VFMADD231PD 96(R12)(SI*1), Y5, Y6
+	VFMADD231PD 96(R12)(SI*2), Y7, Y6
+	VFMADD231PD 96(R12)(DI*1), Y8, Y6
+	VMULPD      96(R12)(SI*4), Y9, Y9
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y5, Y9
+	VFMADD231PD 96(R12)(DI*1), Y7, Y9
+	VFMADD231PD 96(R12)(SI*4), Y8, Y9
+	VMOVUPD     Y6, 96(R11)
+	VMOVUPD     Y9, 96(R11)(SI*1)
 	VFMADD231PD Y4, Y6, Y3
 
-skip7:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop3
+done7:
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -37247,158 +38716,160 @@ done2:
 
 loop8:
 	ADDQ    $-64, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
 	VMOVUPD c0000000000000000<>+0(SB), Y1
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done11
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done11
 
 loop10:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip12
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
+	PREFETCHT0 (R11)(DI*1)
 
 skip12:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y2
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y2
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+8, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip13
-	VMOVUPD      (R12), Y3
-	VMULPD       (R13), Y3, Y4
-	VMOVUPD      (R12)(BX*1), Y5
-	VFMADD231PD  (R13)(BX*1), Y5, Y4
-	VMOVUPD      (R12)(BX*2), Y6
-	VFMADD231PD  (R13)(BX*2), Y6, Y4
-	VMOVUPD      (R12)(SI*1), Y7
-	VFMADD231PD  (R13)(SI*1), Y7, Y4
-	VMULPD       (R13)(BX*4), Y3, Y3
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Y5, Y3
-	VFMADD231PD  (R14)(SI*1), Y6, Y3
-	VFMADD231PD  (R14)(BX*4), Y7, Y3
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y3, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else13
+	VMOVUPD      (R11), Y3
+	VMULPD       (R12), Y3, Y4
+	VMOVUPD      (R11)(SI*1), Y5
+	VFMADD231PD  (R12)(SI*1), Y5, Y4
+	VMOVUPD      (R11)(SI*2), Y6
+	VFMADD231PD  (R12)(SI*2), Y6, Y4
+	VMOVUPD      (R11)(DI*1), Y7
+	VFMADD231PD  (R12)(DI*1), Y7, Y4
+	VMULPD       (R12)(SI*4), Y3, Y3
+	MOVQ         R12, R13
+	ADDQ         DI, R13
+	VFMADD231PD  (R13)(SI*2), Y5, Y3
+	VFMADD231PD  (R13)(DI*1), Y6, Y3
+	VFMADD231PD  (R13)(SI*4), Y7, Y3
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y3, (R11)(SI*1)
 	VFMADD231PD  Y2, Y4, Y0
-	VMOVUPD      32(R12), Y3
-	VMULPD       32(R13), Y3, Y4
-	VMOVUPD      32(R12)(BX*1), Y5
-	VFMADD231PD  32(R13)(BX*1), Y5, Y4
-	VMOVUPD      32(R12)(BX*2), Y6
-	VFMADD231PD  32(R13)(BX*2), Y6, Y4
-	VMOVUPD      32(R12)(SI*1), Y7
-	VFMADD231PD  32(R13)(SI*1), Y7, Y4
-	VMULPD       32(R13)(BX*4), Y3, Y3
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  32(R14)(BX*2), Y5, Y3
-	VFMADD231PD  32(R14)(SI*1), Y6, Y3
-	VFMADD231PD  32(R14)(BX*4), Y7, Y3
-	VMOVUPD      Y4, 32(R12)
-	VMOVUPD      Y3, 32(R12)(BX*1)
+	VMOVUPD      32(R11), Y3
+	VMULPD       32(R12), Y3, Y4
+	VMOVUPD      32(R11)(SI*1), Y5
+	VFMADD231PD  32(R12)(SI*1), Y5, Y4
+	VMOVUPD      32(R11)(SI*2), Y6
+	VFMADD231PD  32(R12)(SI*2), Y6, Y4
+	VMOVUPD      32(R11)(DI*1), Y7
+	VFMADD231PD  32(R12)(DI*1), Y7, Y4
+	VMULPD       32(R12)(SI*4), Y3, Y3
+	ADDQ         DI, R12
+	VFMADD231PD  32(R12)(SI*2), Y5, Y3
+	VFMADD231PD  32(R12)(DI*1), Y6, Y3
+	VFMADD231PD  32(R12)(SI*4), Y7, Y3
+	VMOVUPD      Y4, 32(R11)
+	VMOVUPD      Y3, 32(R11)(SI*1)
 	VFMADD231PD  Y2, Y4, Y1
+	JMP          done14
 
-skip13:
-	CMPQ        R11, $+1
-	JL          skip14
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else13:
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y3
-	VMOVUPD     (R12)(BX*1), Y4
-	VMOVUPD     (R12)(BX*2), Y5
-	VMOVUPD     (R12)(SI*1), Y6
-	VMULPD      (R14), Y3, Y7
-	VFMADD231PD (R14)(BX*1), Y4, Y7
-	VFMADD231PD (R14)(BX*2), Y5, Y7
-	VFMADD231PD (R14)(SI*1), Y6, Y7
-	VMULPD      (R14)(BX*4), Y3, Y3
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y4, Y3
-	VFMADD231PD (R11)(SI*1), Y5, Y3
-	VFMADD231PD (R11)(BX*4), Y6, Y3
-	VMULPD      (R13), Y7, Y4
-	VFMADD231PD (R13)(BX*1), Y3, Y4
-	VFMADD231PD (R13)(BX*2), Y5, Y4
-	VFMADD231PD (R13)(SI*1), Y6, Y4
-	VMULPD      (R13)(BX*4), Y7, Y7
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y3, Y7
-	VFMADD231PD (R11)(SI*1), Y5, Y7
-	VFMADD231PD (R11)(BX*4), Y6, Y7
-	VMOVUPD     Y4, (R12)
-	VMOVUPD     Y7, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y3
+	VMOVUPD     (R11)(SI*1), Y4
+	VMOVUPD     (R11)(SI*2), Y5
+	VMOVUPD     (R11)(DI*1), Y6
+	VMULPD      (R13), Y3, Y7
+	VFMADD231PD (R13)(SI*1), Y4, Y7
+	VFMADD231PD (R13)(SI*2), Y5, Y7
+	VFMADD231PD (R13)(DI*1), Y6, Y7
+	VMULPD      (R13)(SI*4), Y3, Y3
+	MOVQ        R13, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y4, Y3
+	VFMADD231PD (R14)(DI*1), Y5, Y3
+	VFMADD231PD (R14)(SI*4), Y6, Y3
+	VMULPD      (R12), Y7, Y4
+	VFMADD231PD (R12)(SI*1), Y3, Y4
+	VFMADD231PD (R12)(SI*2), Y5, Y4
+	VFMADD231PD (R12)(DI*1), Y6, Y4
+	VMULPD      (R12)(SI*4), Y7, Y7
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y3, Y7
+	VFMADD231PD (R14)(DI*1), Y5, Y7
+	VFMADD231PD (R14)(SI*4), Y6, Y7
+	VMOVUPD     Y4, (R11)
+	VMOVUPD     Y7, (R11)(SI*1)
 	VFMADD231PD Y2, Y4, Y0
-	VMOVUPD     32(R12), Y3
-	VMOVUPD     32(R12)(BX*1), Y4
-	VMOVUPD     32(R12)(BX*2), Y5
-	VMOVUPD     32(R12)(SI*1), Y6
-	VMULPD      32(R14), Y3, Y7
-	VFMADD231PD 32(R14)(BX*1), Y4, Y7
-	VFMADD231PD 32(R14)(BX*2), Y5, Y7
-	VFMADD231PD 32(R14)(SI*1), Y6, Y7
-	VMULPD      32(R14)(BX*4), Y3, Y3
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD 32(R11)(BX*2), Y4, Y3
-	VFMADD231PD 32(R11)(SI*1), Y5, Y3
-	VFMADD231PD 32(R11)(BX*4), Y6, Y3
-	VMULPD      32(R13), Y7, Y4
-	VFMADD231PD 32(R13)(BX*1), Y3, Y4
-	VFMADD231PD 32(R13)(BX*2), Y5, Y4
-	VFMADD231PD 32(R13)(SI*1), Y6, Y4
-	VMULPD      32(R13)(BX*4), Y7, Y7
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD 32(R11)(BX*2), Y3, Y7
-	VFMADD231PD 32(R11)(SI*1), Y5, Y7
-	VFMADD231PD 32(R11)(BX*4), Y6, Y7
-	VMOVUPD     Y4, 32(R12)
-	VMOVUPD     Y7, 32(R12)(BX*1)
+	VMOVUPD     32(R11), Y3
+	VMOVUPD     32(R11)(SI*1), Y4
+	VMOVUPD     32(R11)(SI*2), Y5
+	VMOVUPD     32(R11)(DI*1), Y6
+	VMULPD      32(R13), Y3, Y7
+	VFMADD231PD 32(R13)(SI*1), Y4, Y7
+	VFMADD231PD 32(R13)(SI*2), Y5, Y7
+	VFMADD231PD 32(R13)(DI*1), Y6, Y7
+	VMULPD      32(R13)(SI*4), Y3, Y3
+	ADDQ        DI, R13
+	VFMADD231PD 32(R13)(SI*2), Y4, Y3
+	VFMADD231PD 32(R13)(DI*1), Y5, Y3
+	VFMADD231PD 32(R13)(SI*4), Y6, Y3
+	VMULPD      32(R12), Y7, Y4
+	VFMADD231PD 32(R12)(SI*1), Y3, Y4
+	VFMADD231PD 32(R12)(SI*2), Y5, Y4
+	VFMADD231PD 32(R12)(DI*1), Y6, Y4
+	VMULPD      32(R12)(SI*4), Y7, Y7
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y3, Y7
+	VFMADD231PD 32(R12)(DI*1), Y5, Y7
+	VFMADD231PD 32(R12)(SI*4), Y6, Y7
+	VMOVUPD     Y4, 32(R11)
+	VMOVUPD     Y7, 32(R11)(SI*1)
 	VFMADD231PD Y2, Y4, Y1
 
-skip14:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop10
+done14:
+	ADDQ $+1, DX
+	JNZ  loop10
 
 done11:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -37411,113 +38882,115 @@ done9:
 
 loop15:
 	ADDQ    $-32, AX
+	MOVQ    count+72(FP), CX
+	MOVQ    $+0, DX
+	SUBQ    CX, DX
 	MOVQ    state+0(FP), CX
 	ADDQ    AX, CX
-	MOVQ    stride+8(FP), DX
-	IMUL3Q  $+8, DX, DX
-	MOVQ    width+16(FP), BX
+	MOVQ    stride+8(FP), BX
 	IMUL3Q  $+8, BX, BX
-	MOVQ    BX, SI
-	IMUL3Q  $+3, SI, SI
-	MOVQ    routes+40(FP), DI
-	MOVQ    values+72(FP), R8
+	MOVQ    width+16(FP), SI
+	IMUL3Q  $+8, SI, SI
+	MOVQ    SI, DI
+	IMUL3Q  $+3, DI, DI
+	MOVQ    routes+32(FP), R8
+	MOVQ    DX, R9
+	IMUL3Q  $-4, R9, R9
+	ADDQ    R9, R8
+	MOVQ    values+64(FP), R9
+	MOVQ    DX, R10
+	IMUL3Q  $-8, R10, R10
+	ADDQ    R10, R9
 	VMOVUPD c0000000000000000<>+0(SB), Y0
-	MOVQ    indices+64(FP), R9
-	MOVQ    count+80(FP), R10
-	CMPQ    R10, $+1
-	JL      done18
+	MOVQ    indices+56(FP), R10
+	MOVQ    DX, R11
+	IMUL3Q  $-4, R11, R11
+	ADDQ    R11, R10
+	TESTQ   DX, DX
+	JZ      done18
 
 loop17:
-	MOVQ       far+88(FP), R11
+	MOVQ       far+80(FP), R11
 	CMPQ       R11, $+1
 	JL         skip19
-	MOVLQSX    64(R9), R11
-	IMULQ      DX, R11
+	MOVLQSX    64(R10)(DX*4), R11
+	IMULQ      BX, R11
 	ADDQ       CX, R11
 	PREFETCHT0 (R11)
-	PREFETCHT0 (R11)(BX*1)
-	PREFETCHT0 (R11)(BX*2)
 	PREFETCHT0 (R11)(SI*1)
+	PREFETCHT0 (R11)(SI*2)
+	PREFETCHT0 (R11)(DI*1)
 
 skip19:
-	MOVLQSX      (R9), R11
-	ADDQ         $+4, R9
-	IMULQ        DX, R11
-	MOVQ         CX, R12
-	ADDQ         R11, R12
-	VBROADCASTSD (R8), Y1
-	ADDQ         $+8, R8
-	MOVWQZX      (DI), R11
-	MOVQ         spacing+32(FP), R13
-	IMULQ        R13, R11
+	MOVLQSX      (R10)(DX*4), R11
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (R9)(DX*8), Y1
+	MOVWQZX      (R8)(DX*4), R12
+	IMUL3Q       $+8, R12, R12
+	IMULQ        SI, R12
 	MOVQ         table+24(FP), R13
 	ADDQ         AX, R13
-	ADDQ         R11, R13
-	MOVWQZX      2(DI), R11
-	TESTQ        R11, R11
-	JNZ          skip20
-	VMOVUPD      (R12), Y2
-	VMULPD       (R13), Y2, Y3
-	VMOVUPD      (R12)(BX*1), Y4
-	VFMADD231PD  (R13)(BX*1), Y4, Y3
-	VMOVUPD      (R12)(BX*2), Y5
-	VFMADD231PD  (R13)(BX*2), Y5, Y3
-	VMOVUPD      (R12)(SI*1), Y6
-	VFMADD231PD  (R13)(SI*1), Y6, Y3
-	VMULPD       (R13)(BX*4), Y2, Y2
-	MOVQ         R13, R14
-	ADDQ         SI, R14
-	VFMADD231PD  (R14)(BX*2), Y4, Y2
-	VFMADD231PD  (R14)(SI*1), Y5, Y2
-	VFMADD231PD  (R14)(BX*4), Y6, Y2
-	VMOVUPD      Y3, (R12)
-	VMOVUPD      Y2, (R12)(BX*1)
+	ADDQ         R13, R12
+	MOVWQZX      2(R8)(DX*4), R13
+	TESTQ        R13, R13
+	JNZ          else20
+	VMOVUPD      (R11), Y2
+	VMULPD       (R12), Y2, Y3
+	VMOVUPD      (R11)(SI*1), Y4
+	VFMADD231PD  (R12)(SI*1), Y4, Y3
+	VMOVUPD      (R11)(SI*2), Y5
+	VFMADD231PD  (R12)(SI*2), Y5, Y3
+	VMOVUPD      (R11)(DI*1), Y6
+	VFMADD231PD  (R12)(DI*1), Y6, Y3
+	VMULPD       (R12)(SI*4), Y2, Y2
+	ADDQ         DI, R12
+	VFMADD231PD  (R12)(SI*2), Y4, Y2
+	VFMADD231PD  (R12)(DI*1), Y5, Y2
+	VFMADD231PD  (R12)(SI*4), Y6, Y2
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      Y2, (R11)(SI*1)
 	VFMADD231PD  Y1, Y3, Y0
+	JMP          done21
 
-skip20:
-	CMPQ        R11, $+1
-	JL          skip21
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R11
+else20:
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R11, R14
-	VMOVUPD     (R12), Y2
-	VMOVUPD     (R12)(BX*1), Y3
-	VMOVUPD     (R12)(BX*2), Y4
-	VMOVUPD     (R12)(SI*1), Y5
-	VMULPD      (R14), Y2, Y6
-	VFMADD231PD (R14)(BX*1), Y3, Y6
-	VFMADD231PD (R14)(BX*2), Y4, Y6
-	VFMADD231PD (R14)(SI*1), Y5, Y6
-	VMULPD      (R14)(BX*4), Y2, Y2
-	MOVQ        R14, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y3, Y2
-	VFMADD231PD (R11)(SI*1), Y4, Y2
-	VFMADD231PD (R11)(BX*4), Y5, Y2
-	VMULPD      (R13), Y6, Y3
-	VFMADD231PD (R13)(BX*1), Y2, Y3
-	VFMADD231PD (R13)(BX*2), Y4, Y3
-	VFMADD231PD (R13)(SI*1), Y5, Y3
-	VMULPD      (R13)(BX*4), Y6, Y6
-	MOVQ        R13, R11
-	ADDQ        SI, R11
-	VFMADD231PD (R11)(BX*2), Y2, Y6
-	VFMADD231PD (R11)(SI*1), Y4, Y6
-	VFMADD231PD (R11)(BX*4), Y5, Y6
-	VMOVUPD     Y3, (R12)
-	VMOVUPD     Y6, (R12)(BX*1)
+	ADDQ        R14, R13
+	VMOVUPD     (R11), Y2
+	VMOVUPD     (R11)(SI*1), Y3
+	VMOVUPD     (R11)(SI*2), Y4
+	VMOVUPD     (R11)(DI*1), Y5
+	VMULPD      (R13), Y2, Y6
+	VFMADD231PD (R13)(SI*1), Y3, Y6
+	VFMADD231PD (R13)(SI*2), Y4, Y6
+	VFMADD231PD (R13)(DI*1), Y5, Y6
+	VMULPD      (R13)(SI*4), Y2, Y2
+	ADDQ        DI, R13
+	VFMADD231PD (R13)(SI*2), Y3, Y2
+	VFMADD231PD (R13)(DI*1), Y4, Y2
+	VFMADD231PD (R13)(SI*4), Y5, Y2
+	VMULPD      (R12), Y6, Y3
+	VFMADD231PD (R12)(SI*1), Y2, Y3
+	VFMADD231PD (R12)(SI*2), Y4, Y3
+	VFMADD231PD (R12)(DI*1), Y5, Y3
+	VMULPD      (R12)(SI*4), Y6, Y6
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y2, Y6
+	VFMADD231PD (R12)(DI*1), Y4, Y6
+	VFMADD231PD (R12)(SI*4), Y5, Y6
+	VMOVUPD     Y3, (R11)
+	VMOVUPD     Y6, (R11)(SI*1)
 	VFMADD231PD Y1, Y3, Y0
 
-skip21:
-	ADDQ $+4, DI
-	ADDQ $-1, R10
-	CMPQ R10, $+1
-	JGE  loop17
+done21:
+	ADDQ $+1, DX
+	JNZ  loop17
 
 done18:
-	MOVQ    out+56(FP), CX
+	MOVQ    out+48(FP), CX
 	ADDQ    AX, CX
 	VMOVUPD Y0, (CX)
 	CMPQ    AX, $+32
@@ -37527,9 +39000,9 @@ done16:
 	VZEROUPPER
 	RET
 
-// func avx2Peek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func avx2Peek8(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·avx2Peek8(SB), NOSPLIT, $0-80
+TEXT ·avx2Peek8(SB), NOSPLIT, $0-72
 	MOVQ   width+16(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
@@ -37537,164 +39010,165 @@ TEXT ·avx2Peek8(SB), NOSPLIT, $0-80
 
 loop1:
 	ADDQ   $-128, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done4
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip5
+	JNZ         else5
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     (CX)(BX*2), Y1
-	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMULPD      (R13), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*2), Y1
+	VFMADD231PD (R13)(SI*2), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     32(CX)(BX*2), Y1
-	VFMADD231PD 32(R14)(BX*2), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
 	VMOVUPD     32(CX)(SI*1), Y1
-	VFMADD231PD 32(R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*2), Y1
+	VFMADD231PD 32(R13)(SI*2), Y1, Y0
+	VMOVUPD     32(CX)(DI*1), Y1
+	VFMADD231PD 32(R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMULPD      64(R14), Y0, Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VFMADD231PD 64(R14)(BX*1), Y1, Y0
-	VMOVUPD     64(CX)(BX*2), Y1
-	VFMADD231PD 64(R14)(BX*2), Y1, Y0
+	VMULPD      64(R13), Y0, Y0
 	VMOVUPD     64(CX)(SI*1), Y1
-	VFMADD231PD 64(R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, 64(DI)
+	VFMADD231PD 64(R13)(SI*1), Y1, Y0
+	VMOVUPD     64(CX)(SI*2), Y1
+	VFMADD231PD 64(R13)(SI*2), Y1, Y0
+	VMOVUPD     64(CX)(DI*1), Y1
+	VFMADD231PD 64(R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMULPD      96(R14), Y0, Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VFMADD231PD 96(R14)(BX*1), Y1, Y0
-	VMOVUPD     96(CX)(BX*2), Y1
-	VFMADD231PD 96(R14)(BX*2), Y1, Y0
+	VMULPD      96(R13), Y0, Y0
 	VMOVUPD     96(CX)(SI*1), Y1
-	VFMADD231PD 96(R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, 96(DI)
+	VFMADD231PD 96(R13)(SI*1), Y1, Y0
+	VMOVUPD     96(CX)(SI*2), Y1
+	VFMADD231PD 96(R13)(SI*2), Y1, Y0
+	VMOVUPD     96(CX)(DI*1), Y1
+	VFMADD231PD 96(R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, 96(R8)
+	JMP         done6
 
-skip5:
-	CMPQ        R12, $+1
-	JL          skip6
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
+else5:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
 	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(BX*2), Y2
-	VMOVUPD     (CX)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD (R12)(BX*4), Y3, Y0
-	VMULPD      (R14), Y4, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VFMADD231PD (R14)(BX*2), Y2, Y1
-	VFMADD231PD (R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(SI*2), Y2
+	VMOVUPD     (CX)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y1, Y0
+	VFMADD231PD (R14)(DI*1), Y2, Y0
+	VFMADD231PD (R14)(SI*4), Y3, Y0
+	VMULPD      (R13), Y4, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VFMADD231PD (R13)(SI*2), Y2, Y1
+	VFMADD231PD (R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMOVUPD     32(CX)(BX*2), Y2
-	VMOVUPD     32(CX)(SI*1), Y3
-	VMULPD      32(R13), Y0, Y4
-	VFMADD231PD 32(R13)(BX*1), Y1, Y4
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VFMADD231PD 32(R13)(SI*1), Y3, Y4
-	VMULPD      32(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y1, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*4), Y3, Y0
-	VMULPD      32(R14), Y4, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VFMADD231PD 32(R14)(BX*2), Y2, Y1
-	VFMADD231PD 32(R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(SI*2), Y2
+	VMOVUPD     32(CX)(DI*1), Y3
+	VMULPD      32(R12), Y0, Y4
+	VFMADD231PD 32(R12)(SI*1), Y1, Y4
+	VFMADD231PD 32(R12)(SI*2), Y2, Y4
+	VFMADD231PD 32(R12)(DI*1), Y3, Y4
+	VMULPD      32(R12)(SI*4), Y0, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 32(R14)(SI*2), Y1, Y0
+	VFMADD231PD 32(R14)(DI*1), Y2, Y0
+	VFMADD231PD 32(R14)(SI*4), Y3, Y0
+	VMULPD      32(R13), Y4, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VFMADD231PD 32(R13)(SI*2), Y2, Y1
+	VFMADD231PD 32(R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, 32(R8)
 	VMOVUPD     64(CX), Y0
-	VMOVUPD     64(CX)(BX*1), Y1
-	VMOVUPD     64(CX)(BX*2), Y2
-	VMOVUPD     64(CX)(SI*1), Y3
-	VMULPD      64(R13), Y0, Y4
-	VFMADD231PD 64(R13)(BX*1), Y1, Y4
-	VFMADD231PD 64(R13)(BX*2), Y2, Y4
-	VFMADD231PD 64(R13)(SI*1), Y3, Y4
-	VMULPD      64(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 64(R12)(BX*2), Y1, Y0
-	VFMADD231PD 64(R12)(SI*1), Y2, Y0
-	VFMADD231PD 64(R12)(BX*4), Y3, Y0
-	VMULPD      64(R14), Y4, Y1
-	VFMADD231PD 64(R14)(BX*1), Y0, Y1
-	VFMADD231PD 64(R14)(BX*2), Y2, Y1
-	VFMADD231PD 64(R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, 64(DI)
+	VMOVUPD     64(CX)(SI*1), Y1
+	VMOVUPD     64(CX)(SI*2), Y2
+	VMOVUPD     64(CX)(DI*1), Y3
+	VMULPD      64(R12), Y0, Y4
+	VFMADD231PD 64(R12)(SI*1), Y1, Y4
+	VFMADD231PD 64(R12)(SI*2), Y2, Y4
+	VFMADD231PD 64(R12)(DI*1), Y3, Y4
+	VMULPD      64(R12)(SI*4), Y0, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD 64(R14)(SI*2), Y1, Y0
+	VFMADD231PD 64(R14)(DI*1), Y2, Y0
+	VFMADD231PD 64(R14)(SI*4), Y3, Y0
+	VMULPD      64(R13), Y4, Y1
+	VFMADD231PD 64(R13)(SI*1), Y0, Y1
+	VFMADD231PD 64(R13)(SI*2), Y2, Y1
+	VFMADD231PD 64(R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, 64(R8)
 	VMOVUPD     96(CX), Y0
-	VMOVUPD     96(CX)(BX*1), Y1
-	VMOVUPD     96(CX)(BX*2), Y2
-	VMOVUPD     96(CX)(SI*1), Y3
-	VMULPD      96(R13), Y0, Y4
-	VFMADD231PD 96(R13)(BX*1), Y1, Y4
-	VFMADD231PD 96(R13)(BX*2), Y2, Y4
-	VFMADD231PD 96(R13)(SI*1), Y3, Y4
-	VMULPD      96(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 96(R12)(BX*2), Y1, Y0
-	VFMADD231PD 96(R12)(SI*1), Y2, Y0
-	VFMADD231PD 96(R12)(BX*4), Y3, Y0
-	VMULPD      96(R14), Y4, Y1
-	VFMADD231PD 96(R14)(BX*1), Y0, Y1
-	VFMADD231PD 96(R14)(BX*2), Y2, Y1
-	VFMADD231PD 96(R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, 96(DI)
+	VMOVUPD     96(CX)(SI*1), Y1
+	VMOVUPD     96(CX)(SI*2), Y2
+	VMOVUPD     96(CX)(DI*1), Y3
+	VMULPD      96(R12), Y0, Y4
+	VFMADD231PD 96(R12)(SI*1), Y1, Y4
+	VFMADD231PD 96(R12)(SI*2), Y2, Y4
+	VFMADD231PD 96(R12)(DI*1), Y3, Y4
+	VMULPD      96(R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 96(R12)(SI*2), Y1, Y0
+	VFMADD231PD 96(R12)(DI*1), Y2, Y0
+	VFMADD231PD 96(R12)(SI*4), Y3, Y0
+	VMULPD      96(R13), Y4, Y1
+	VFMADD231PD 96(R13)(SI*1), Y0, Y1
+	VFMADD231PD 96(R13)(SI*2), Y2, Y1
+	VFMADD231PD 96(R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, 96(R8)
 
-skip6:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop3
+done6:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop3
 
 done4:
 	CMPQ AX, $+128
@@ -37706,108 +39180,109 @@ done2:
 
 loop7:
 	ADDQ   $-64, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done10
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done10
 
 loop9:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip11
+	JNZ         else11
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     (CX)(BX*2), Y1
-	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMULPD      (R13), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*2), Y1
+	VFMADD231PD (R13)(SI*2), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, (R8)
 	VMOVUPD     32(CX), Y0
-	VMULPD      32(R14), Y0, Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VFMADD231PD 32(R14)(BX*1), Y1, Y0
-	VMOVUPD     32(CX)(BX*2), Y1
-	VFMADD231PD 32(R14)(BX*2), Y1, Y0
+	VMULPD      32(R13), Y0, Y0
 	VMOVUPD     32(CX)(SI*1), Y1
-	VFMADD231PD 32(R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, 32(DI)
+	VFMADD231PD 32(R13)(SI*1), Y1, Y0
+	VMOVUPD     32(CX)(SI*2), Y1
+	VFMADD231PD 32(R13)(SI*2), Y1, Y0
+	VMOVUPD     32(CX)(DI*1), Y1
+	VFMADD231PD 32(R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, 32(R8)
+	JMP         done12
 
-skip11:
-	CMPQ        R12, $+1
-	JL          skip12
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
+else11:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
 	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(BX*2), Y2
-	VMOVUPD     (CX)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD (R12)(BX*4), Y3, Y0
-	VMULPD      (R14), Y4, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VFMADD231PD (R14)(BX*2), Y2, Y1
-	VFMADD231PD (R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(SI*2), Y2
+	VMOVUPD     (CX)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	MOVQ        R12, R14
+	ADDQ        DI, R14
+	VFMADD231PD (R14)(SI*2), Y1, Y0
+	VFMADD231PD (R14)(DI*1), Y2, Y0
+	VFMADD231PD (R14)(SI*4), Y3, Y0
+	VMULPD      (R13), Y4, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VFMADD231PD (R13)(SI*2), Y2, Y1
+	VFMADD231PD (R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, (R8)
 	VMOVUPD     32(CX), Y0
-	VMOVUPD     32(CX)(BX*1), Y1
-	VMOVUPD     32(CX)(BX*2), Y2
-	VMOVUPD     32(CX)(SI*1), Y3
-	VMULPD      32(R13), Y0, Y4
-	VFMADD231PD 32(R13)(BX*1), Y1, Y4
-	VFMADD231PD 32(R13)(BX*2), Y2, Y4
-	VFMADD231PD 32(R13)(SI*1), Y3, Y4
-	VMULPD      32(R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD 32(R12)(BX*2), Y1, Y0
-	VFMADD231PD 32(R12)(SI*1), Y2, Y0
-	VFMADD231PD 32(R12)(BX*4), Y3, Y0
-	VMULPD      32(R14), Y4, Y1
-	VFMADD231PD 32(R14)(BX*1), Y0, Y1
-	VFMADD231PD 32(R14)(BX*2), Y2, Y1
-	VFMADD231PD 32(R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, 32(DI)
+	VMOVUPD     32(CX)(SI*1), Y1
+	VMOVUPD     32(CX)(SI*2), Y2
+	VMOVUPD     32(CX)(DI*1), Y3
+	VMULPD      32(R12), Y0, Y4
+	VFMADD231PD 32(R12)(SI*1), Y1, Y4
+	VFMADD231PD 32(R12)(SI*2), Y2, Y4
+	VFMADD231PD 32(R12)(DI*1), Y3, Y4
+	VMULPD      32(R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD 32(R12)(SI*2), Y1, Y0
+	VFMADD231PD 32(R12)(DI*1), Y2, Y0
+	VFMADD231PD 32(R12)(SI*4), Y3, Y0
+	VMULPD      32(R13), Y4, Y1
+	VFMADD231PD 32(R13)(SI*1), Y0, Y1
+	VFMADD231PD 32(R13)(SI*2), Y2, Y1
+	VFMADD231PD 32(R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, 32(R8)
 
-skip12:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop9
+done12:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop9
 
 done10:
 	CMPQ AX, $+64
@@ -37819,80 +39294,81 @@ done8:
 
 loop13:
 	ADDQ   $-32, AX
+	MOVQ   count+64(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
 	MOVQ   state+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   stride+8(FP), DX
-	IMUL3Q $+8, DX, DX
-	MOVQ   width+16(FP), BX
+	MOVQ   stride+8(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   BX, SI
-	IMUL3Q $+3, SI, SI
-	MOVQ   out+56(FP), DI
-	ADDQ   AX, DI
-	MOVQ   outStride+64(FP), R8
-	IMUL3Q $+8, R8, R8
-	MOVQ   routes+40(FP), R9
-	MOVQ   steps+48(FP), R10
-	MOVQ   count+72(FP), R11
-	CMPQ   R11, $+1
-	JL     done16
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   SI, DI
+	IMUL3Q $+3, DI, DI
+	MOVQ   out+48(FP), R8
+	ADDQ   AX, R8
+	MOVQ   outStride+56(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   routes+32(FP), R10
+	MOVQ   steps+40(FP), R11
+	MOVQ   DX, R12
+	IMUL3Q $-4, R12, R12
+	ADDQ   R12, R11
+	TESTQ  DX, DX
+	JZ     done16
 
 loop15:
-	MOVLQSX     (R10), R12
-	ADDQ        $+4, R10
-	MOVWQZX     (R9)(R12*4), R13
-	MOVQ        spacing+32(FP), R14
-	IMULQ       R14, R13
+	MOVLQSX     (R11)(DX*4), R12
+	MOVWQZX     (R10)(R12*4), R13
+	IMUL3Q      $+8, R13, R13
+	IMULQ       SI, R13
 	MOVQ        table+24(FP), R14
 	ADDQ        AX, R14
-	ADDQ        R13, R14
-	MOVWQZX     2(R9)(R12*4), R12
+	ADDQ        R14, R13
+	MOVWQZX     2(R10)(R12*4), R12
 	TESTQ       R12, R12
-	JNZ         skip17
+	JNZ         else17
 	VMOVUPD     (CX), Y0
-	VMULPD      (R14), Y0, Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VFMADD231PD (R14)(BX*1), Y1, Y0
-	VMOVUPD     (CX)(BX*2), Y1
-	VFMADD231PD (R14)(BX*2), Y1, Y0
+	VMULPD      (R13), Y0, Y0
 	VMOVUPD     (CX)(SI*1), Y1
-	VFMADD231PD (R14)(SI*1), Y1, Y0
-	VMOVUPD     Y0, (DI)
+	VFMADD231PD (R13)(SI*1), Y1, Y0
+	VMOVUPD     (CX)(SI*2), Y1
+	VFMADD231PD (R13)(SI*2), Y1, Y0
+	VMOVUPD     (CX)(DI*1), Y1
+	VFMADD231PD (R13)(DI*1), Y1, Y0
+	VMOVUPD     Y0, (R8)
+	JMP         done18
 
-skip17:
-	CMPQ        R12, $+1
-	JL          skip18
-	MOVQ        spacing+32(FP), R13
-	IMULQ       R13, R12
-	MOVQ        table+24(FP), R13
-	ADDQ        AX, R13
-	ADDQ        R12, R13
+else17:
+	IMUL3Q      $+8, R12, R12
+	IMULQ       SI, R12
+	MOVQ        table+24(FP), R14
+	ADDQ        AX, R14
+	ADDQ        R14, R12
 	VMOVUPD     (CX), Y0
-	VMOVUPD     (CX)(BX*1), Y1
-	VMOVUPD     (CX)(BX*2), Y2
-	VMOVUPD     (CX)(SI*1), Y3
-	VMULPD      (R13), Y0, Y4
-	VFMADD231PD (R13)(BX*1), Y1, Y4
-	VFMADD231PD (R13)(BX*2), Y2, Y4
-	VFMADD231PD (R13)(SI*1), Y3, Y4
-	VMULPD      (R13)(BX*4), Y0, Y0
-	MOVQ        R13, R12
-	ADDQ        SI, R12
-	VFMADD231PD (R12)(BX*2), Y1, Y0
-	VFMADD231PD (R12)(SI*1), Y2, Y0
-	VFMADD231PD (R12)(BX*4), Y3, Y0
-	VMULPD      (R14), Y4, Y1
-	VFMADD231PD (R14)(BX*1), Y0, Y1
-	VFMADD231PD (R14)(BX*2), Y2, Y1
-	VFMADD231PD (R14)(SI*1), Y3, Y1
-	VMOVUPD     Y1, (DI)
+	VMOVUPD     (CX)(SI*1), Y1
+	VMOVUPD     (CX)(SI*2), Y2
+	VMOVUPD     (CX)(DI*1), Y3
+	VMULPD      (R12), Y0, Y4
+	VFMADD231PD (R12)(SI*1), Y1, Y4
+	VFMADD231PD (R12)(SI*2), Y2, Y4
+	VFMADD231PD (R12)(DI*1), Y3, Y4
+	VMULPD      (R12)(SI*4), Y0, Y0
+	ADDQ        DI, R12
+	VFMADD231PD (R12)(SI*2), Y1, Y0
+	VFMADD231PD (R12)(DI*1), Y2, Y0
+	VFMADD231PD (R12)(SI*4), Y3, Y0
+	VMULPD      (R13), Y4, Y1
+	VFMADD231PD (R13)(SI*1), Y0, Y1
+	VFMADD231PD (R13)(SI*2), Y2, Y1
+	VFMADD231PD (R13)(DI*1), Y3, Y1
+	VMOVUPD     Y1, (R8)
 
-skip18:
-	ADDQ R8, DI
-	ADDQ DX, CX
-	ADDQ $-1, R11
-	CMPQ R11, $+1
-	JGE  loop15
+done18:
+	ADDQ R9, R8
+	ADDQ BX, CX
+	ADDQ $+1, DX
+	JNZ  loop15
 
 done16:
 	CMPQ AX, $+32

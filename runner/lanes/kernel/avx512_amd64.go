@@ -821,76 +821,76 @@ func avx512RowStepDistance19(state *float64, stride, width int, coefficients, sl
 func avx512RowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func avx512CatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp0(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot0(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek0(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp1(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot1(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek1(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp2(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot2(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek2(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp3(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot3(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek3(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp4(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot4(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek4(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512Apply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
+func avx512Apply5(state *float64, stride, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func avx512CatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp6(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot6(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek6(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp7(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot7(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek7(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func avx512CatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func avx512CatchUp8(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func avx512CatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func avx512CatchUpDot8(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func avx512Peek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func avx512Peek8(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)

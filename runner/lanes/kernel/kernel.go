@@ -113,20 +113,20 @@ type Step struct {
 	Together        int // the lanes that RowStepDot holds in registers at once
 }
 
-// Drift is the kernels of one drift. The table's entries are spacing bytes apart. A route is two
+// Drift is the kernels of one drift. An entry of the table has a vector for each coefficient. A route is two
 // entries, the near and then the far; a far one of 0 is skipped.
 type Drift struct {
 	// CatchUp takes each listed column along its route.
-	CatchUp func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+	CatchUp func(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 	// CatchUpDot is CatchUp and then RowDot.
-	CatchUpDot func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count, far int)
+	CatchUpDot func(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count, far int)
 	// Peek gives the iterate that CatchUp would leave in the first count columns, and changes none.
 	// Their routes are picked by their steps.
-	Peek func(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+	Peek func(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 	// A drift with a pull has only Apply, which takes each listed column over one entry. It skips the
 	// lanes that cross zero, and sets their bits.
-	Apply func(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
+	Apply func(state *float64, stride, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
 }
 
 func newSet(lanes int) *Set {

@@ -821,76 +821,76 @@ func singleRowStepDistance19(state *float64, stride, width int, coefficients, sl
 func singleRowStepDot19(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
 
 //go:noescape
-func singleCatchUp0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp0(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot0(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek0(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek0(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp1(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot1(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek1(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek1(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp2(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot2(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek2(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek2(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp3(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot3(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek3(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek3(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp4(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot4(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek4(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek4(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleApply5(state *float64, stride, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count, far int)
+func singleApply5(state *float64, stride, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
 
 //go:noescape
-func singleCatchUp6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp6(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot6(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek6(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek6(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp7(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot7(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek7(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek7(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
 
 //go:noescape
-func singleCatchUp8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, indices *int32, count, far int)
+func singleCatchUp8(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
 
 //go:noescape
-func singleCatchUpDot8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
+func singleCatchUpDot8(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count int, far int)
 
 //go:noescape
-func singlePeek8(state *float64, stride, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride, count int)
+func singlePeek8(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)

@@ -605,30 +605,34 @@ loop1:
 	MOVQ   8(BX), R9
 	MOVQ   (BX), R10
 	SUBQ   R10, R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	MOVQ   R10, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, SI
+	MOVQ   R10, R9
+	IMUL3Q $-8, R9, R9
+	ADDQ   R9, DI
+	TESTQ  R10, R10
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
 	JL         skip5
-	MOVLQSX    64(SI), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
+	MOVLQSX    64(SI)(R10*4), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	VFMADD231SD (R11), X1, X0
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	MOVLQSX     (SI)(R10*4), R9
+	IMULQ       DX, R9
+	ADDQ        CX, R9
+	VMOVSD      (DI)(R10*8), X1
+	VFMADD231SD (R9), X1, X0
+	ADDQ        $+1, R10
+	JNZ         loop3
 
 done4:
 	VMOVSD X0, (AX)
@@ -663,32 +667,36 @@ loop1:
 	MOVQ   8(BX), R9
 	MOVQ   (BX), R10
 	SUBQ   R10, R9
-	CMPQ   R9, $+1
-	JL     done4
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	MOVQ   R10, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, SI
+	MOVQ   R10, R9
+	IMUL3Q $-8, R9, R9
+	ADDQ   R9, DI
+	TESTQ  R10, R10
+	JZ     done4
 
 loop3:
-	MOVQ       far+64(FP), R10
-	CMPQ       R10, $+1
+	MOVQ       far+64(FP), R9
+	CMPQ       R9, $+1
 	JL         skip5
-	MOVLQSX    64(SI), R10
-	IMULQ      DX, R10
-	ADDQ       CX, R10
-	PREFETCHT0 (R10)
+	MOVLQSX    64(SI)(R10*4), R9
+	IMULQ      DX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
 
 skip5:
-	MOVLQSX     (SI), R10
-	ADDQ        $+4, SI
-	IMULQ       DX, R10
-	MOVQ        CX, R11
-	ADDQ        R10, R11
-	VMOVSD      (DI), X1
-	ADDQ        $+8, DI
-	VMOVSD      (R11), X2
+	MOVLQSX     (SI)(R10*4), R9
+	IMULQ       DX, R9
+	ADDQ        CX, R9
+	VMOVSD      (DI)(R10*8), X1
+	VMOVSD      (R9), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R11)
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop3
+	VMOVSD      X2, (R9)
+	ADDQ        $+1, R10
+	JNZ         loop3
 
 done4:
 	ADDQ   $+8, BX
@@ -836,30 +844,34 @@ TEXT ·singleRecallingDot(SB), NOSPLIT, $0-88
 	MOVQ   indices+56(FP), DX
 	MOVQ   values+64(FP), BX
 	MOVQ   count+72(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, DX
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	TESTQ  DI, DI
+	JZ     done2
 
 loop1:
-	MOVQ       far+80(FP), DI
-	CMPQ       DI, $+1
+	MOVQ       far+80(FP), SI
+	CMPQ       SI, $+1
 	JL         skip3
-	MOVLQSX    64(DX), DI
-	IMULQ      CX, DI
-	ADDQ       AX, DI
-	PREFETCHT0 (DI)
+	MOVLQSX    64(DX)(DI*4), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
 
 skip3:
-	MOVLQSX     (DX), DI
-	ADDQ        $+4, DX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	VFMADD231SD (R8), X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	MOVLQSX     (DX)(DI*4), SI
+	IMULQ       CX, SI
+	ADDQ        AX, SI
+	VMOVSD      (BX)(DI*8), X1
+	VFMADD231SD (SI), X1, X0
+	ADDQ        $+1, DI
+	JNZ         loop1
 
 done2:
 	MOVQ        out+40(FP), AX
@@ -885,30 +897,34 @@ TEXT ·singlePlainDot(SB), NOSPLIT, $0-88
 	MOVQ   indices+56(FP), DX
 	MOVQ   values+64(FP), BX
 	MOVQ   count+72(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, DX
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	TESTQ  DI, DI
+	JZ     done2
 
 loop1:
-	MOVQ       far+80(FP), DI
-	CMPQ       DI, $+1
+	MOVQ       far+80(FP), SI
+	CMPQ       SI, $+1
 	JL         skip3
-	MOVLQSX    64(DX), DI
-	IMULQ      CX, DI
-	ADDQ       AX, DI
-	PREFETCHT0 (DI)
+	MOVLQSX    64(DX)(DI*4), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
 
 skip3:
-	MOVLQSX     (DX), DI
-	ADDQ        $+4, DX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	VFMADD231SD (R8), X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	MOVLQSX     (DX)(DI*4), SI
+	IMULQ       CX, SI
+	ADDQ        AX, SI
+	VMOVSD      (BX)(DI*8), X1
+	VFMADD231SD (SI), X1, X0
+	ADDQ        $+1, DI
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -934,23 +950,27 @@ TEXT ·singlePlainMove(SB), NOSPLIT, $0-80
 	MOVQ   indices+56(FP), DX
 	MOVQ   values+64(FP), BX
 	MOVQ   count+72(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, DX
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	TESTQ  DI, DI
+	JZ     done2
 
 loop1:
-	MOVLQSX     (DX), DI
-	ADDQ        $+4, DX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	VMOVSD      (R8), X2
+	MOVLQSX     (DX)(DI*4), SI
+	IMULQ       CX, SI
+	ADDQ        AX, SI
+	VMOVSD      (BX)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop1
 
 done2:
 	RET
@@ -972,17 +992,18 @@ TEXT ·singlePlainPeek(SB), NOSPLIT, $0-64
 	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
 	MOVQ   columns+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	TESTQ  DI, DI
+	JZ     done2
 
 loop1:
 	VMULSD (CX), X0, X1
 	VMOVSD X1, (AX)
 	ADDQ   DX, CX
 	ADDQ   BX, AX
-	ADDQ   $-1, SI
-	CMPQ   SI, $+1
-	JGE    loop1
+	ADDQ   $+1, DI
+	JNZ    loop1
 
 done2:
 	RET
@@ -1018,21 +1039,25 @@ loop1:
 	MOVQ   $+8, R10
 	IMULQ  DI, R10
 	ADDQ   R10, R9
-	CMPQ   SI, $+1
-	JL     done4
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, R8
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, R9
+	TESTQ  DI, DI
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VFMADD231SD (R10), X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop3
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VFMADD231SD (SI), X1, X0
+	ADDQ        $+1, DI
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -1109,23 +1134,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -1145,17 +1174,18 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   $+0, R9
+	SUBQ   R8, R9
+	TESTQ  R9, R9
+	JZ     done8
 
 loop7:
 	VMULSD (BX), X0, X1
 	VMOVSD X1, (DX)
 	ADDQ   SI, BX
 	ADDQ   DI, DX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
-	JGE    loop7
+	ADDQ   $+1, R9
+	JNZ    loop7
 
 done8:
 	ADDQ $+1, AX
@@ -1197,21 +1227,25 @@ loop1:
 	MOVQ   $+8, R10
 	IMULQ  DI, R10
 	ADDQ   R10, R9
-	CMPQ   SI, $+1
-	JL     done4
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, R8
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, R9
+	TESTQ  DI, DI
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VFMADD231SD (R10), X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop3
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VFMADD231SD (SI), X1, X0
+	ADDQ        $+1, DI
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -1320,23 +1354,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -1356,17 +1394,18 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   $+0, R9
+	SUBQ   R8, R9
+	TESTQ  R9, R9
+	JZ     done8
 
 loop7:
 	VMULSD (BX), X0, X1
 	VMOVSD X1, (DX)
 	ADDQ   SI, BX
 	ADDQ   DI, DX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
-	JGE    loop7
+	ADDQ   $+1, R9
+	JNZ    loop7
 
 done8:
 	ADDQ $+1, AX
@@ -1484,21 +1523,25 @@ loop1:
 	MOVQ   $+8, R10
 	IMULQ  DI, R10
 	ADDQ   R10, R9
-	CMPQ   SI, $+1
-	JL     done4
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, R8
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, R9
+	TESTQ  DI, DI
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VFMADD231SD (R10), X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop3
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VFMADD231SD (SI), X1, X0
+	ADDQ        $+1, DI
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -1602,23 +1645,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -1638,17 +1685,18 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R8
-	CMPQ   R8, $+1
-	JL     done8
+	MOVQ   $+0, R9
+	SUBQ   R8, R9
+	TESTQ  R9, R9
+	JZ     done8
 
 loop7:
 	VMULSD (BX), X0, X1
 	VMOVSD X1, (DX)
 	ADDQ   SI, BX
 	ADDQ   DI, DX
-	ADDQ   $-1, R8
-	CMPQ   R8, $+1
-	JGE    loop7
+	ADDQ   $+1, R9
+	JNZ    loop7
 
 done8:
 	ADDQ $+1, AX
@@ -1677,32 +1725,36 @@ TEXT ·singleSnapshotDot(SB), NOSPLIT, $0-88
 	MOVQ   indices+56(FP), BX
 	MOVQ   values+64(FP), SI
 	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, BX
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	TESTQ  R8, R8
+	JZ     done2
 
 loop1:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), R8
-	IMULQ      CX, R8
-	ADDQ       AX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 (R8)(DX*1)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 (DI)(DX*1)
 
 skip3:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
-	VFMADD231SD (R9), X2, X0
-	VFMADD231SD (R9)(DX*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	MOVLQSX     (BX)(R8*4), DI
+	IMULQ       CX, DI
+	ADDQ        AX, DI
+	VMOVSD      (SI)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(DX*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop1
 
 done2:
 	MOVQ        withG+48(FP), AX
@@ -1731,23 +1783,27 @@ TEXT ·singleSnapshotMove(SB), NOSPLIT, $0-80
 	MOVQ   indices+56(FP), DX
 	MOVQ   values+64(FP), BX
 	MOVQ   count+72(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   $+0, DI
+	SUBQ   SI, DI
+	MOVQ   DI, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, DX
+	MOVQ   DI, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	TESTQ  DI, DI
+	JZ     done2
 
 loop1:
-	MOVLQSX     (DX), DI
-	ADDQ        $+4, DX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	VMOVSD      (R8), X2
+	MOVLQSX     (DX)(DI*4), SI
+	IMULQ       CX, SI
+	ADDQ        AX, SI
+	VMOVSD      (BX)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop1
 
 done2:
 	RET
@@ -1769,8 +1825,10 @@ TEXT ·singleSnapshotPeek(SB), NOSPLIT, $0-64
 	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
 	MOVQ   columns+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	TESTQ  R8, R8
+	JZ     done2
 
 loop1:
 	VMULSD      (CX), X0, X2
@@ -1778,9 +1836,8 @@ loop1:
 	VMOVSD      X2, (AX)
 	ADDQ        DX, CX
 	ADDQ        BX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        $+1, R8
+	JNZ         loop1
 
 done2:
 	RET
@@ -1817,22 +1874,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -1926,23 +1987,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -1962,8 +2027,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -1971,9 +2038,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -2016,22 +2082,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -2157,23 +2227,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -2193,8 +2267,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -2202,9 +2278,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -2247,22 +2322,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -2383,23 +2462,27 @@ done4:
 	MOVQ        $+8, R10
 	IMULQ       DI, R10
 	ADDQ        R10, R9
-	CMPQ        SI, $+1
-	JL          done6
+	MOVQ        $+0, DI
+	SUBQ        SI, DI
+	MOVQ        DI, SI
+	IMUL3Q      $-4, SI, SI
+	ADDQ        SI, R8
+	MOVQ        DI, SI
+	IMUL3Q      $-8, SI, SI
+	ADDQ        SI, R9
+	TESTQ       DI, DI
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R8), DI
-	ADDQ        $+4, R8
-	IMULQ       BX, DI
-	MOVQ        DX, R10
-	ADDQ        DI, R10
-	VMOVSD      (R9), X1
-	ADDQ        $+8, R9
-	VMOVSD      (R10), X2
+	MOVLQSX     (R8)(DI*4), SI
+	IMULQ       BX, SI
+	ADDQ        DX, SI
+	VMOVSD      (R9)(DI*8), X1
+	VMOVSD      (SI), X2
 	VFMADD231SD X0, X1, X2
-	VMOVSD      X2, (R10)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop5
+	VMOVSD      X2, (SI)
+	ADDQ        $+1, DI
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -2419,8 +2502,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -2428,9 +2513,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -2455,32 +2539,36 @@ TEXT ·singleTableDot(SB), NOSPLIT, $0-88
 	MOVQ   indices+56(FP), BX
 	MOVQ   values+64(FP), SI
 	MOVQ   count+72(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, BX
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	TESTQ  R8, R8
+	JZ     done2
 
 loop1:
-	MOVQ       far+80(FP), R8
-	CMPQ       R8, $+1
+	MOVQ       far+80(FP), DI
+	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), R8
-	IMULQ      CX, R8
-	ADDQ       AX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 (R8)(DX*1)
+	MOVLQSX    64(BX)(R8*4), DI
+	IMULQ      CX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 (DI)(DX*1)
 
 skip3:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
-	VFMADD231SD (R9), X2, X0
-	VFMADD231SD (R9)(DX*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	MOVLQSX     (BX)(R8*4), DI
+	IMULQ       CX, DI
+	ADDQ        AX, DI
+	VMOVSD      (SI)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(DX*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop1
 
 done2:
 	MOVQ        withG+48(FP), AX
@@ -2517,26 +2605,30 @@ TEXT ·singleTableMove(SB), NOSPLIT, $0-80
 	MOVQ        indices+56(FP), BX
 	MOVQ        values+64(FP), SI
 	MOVQ        count+72(FP), DI
-	CMPQ        DI, $+1
-	JL          done2
+	MOVQ        $+0, R8
+	SUBQ        DI, R8
+	MOVQ        R8, DI
+	IMUL3Q      $-4, DI, DI
+	ADDQ        DI, BX
+	MOVQ        R8, DI
+	IMUL3Q      $-8, DI, DI
+	ADDQ        DI, SI
+	TESTQ       R8, R8
+	JZ          done2
 
 loop1:
-	MOVLQSX     (BX), R8
-	ADDQ        $+4, BX
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (SI), X2
-	ADDQ        $+8, SI
-	VMOVSD      (R9), X3
+	MOVLQSX     (BX)(R8*4), DI
+	IMULQ       CX, DI
+	ADDQ        AX, DI
+	VMOVSD      (SI)(R8*8), X2
+	VMOVSD      (DI), X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R9)
-	VMOVSD      (R9)(DX*1), X3
+	VMOVSD      X3, (DI)
+	VMOVSD      (DI)(DX*1), X3
 	VFMADD231SD X0, X2, X3
-	VMOVSD      X3, (R9)(DX*1)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (DI)(DX*1)
+	ADDQ        $+1, R8
+	JNZ         loop1
 
 done2:
 	RET
@@ -2558,8 +2650,10 @@ TEXT ·singleTablePeek(SB), NOSPLIT, $0-64
 	MOVQ   apart+16(FP), SI
 	IMUL3Q $+8, SI, SI
 	MOVQ   columns+56(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	TESTQ  R8, R8
+	JZ     done2
 
 loop1:
 	VMULSD      (CX), X0, X2
@@ -2567,9 +2661,8 @@ loop1:
 	VMOVSD      X2, (AX)
 	ADDQ        DX, CX
 	ADDQ        BX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        $+1, R8
+	JNZ         loop1
 
 done2:
 	RET
@@ -2606,22 +2699,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -2725,26 +2822,30 @@ done4:
 	MOVQ        $+8, R11
 	IMULQ       R8, R11
 	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done6
+	MOVQ        $+0, R8
+	SUBQ        DI, R8
+	MOVQ        R8, DI
+	IMUL3Q      $-4, DI, DI
+	ADDQ        DI, R9
+	MOVQ        R8, DI
+	IMUL3Q      $-8, DI, DI
+	ADDQ        DI, R10
+	TESTQ       R8, R8
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X1
+	VMOVSD      (DI), X3
 	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R11)
-	VMOVSD      (R11)(SI*1), X3
+	VMOVSD      X3, (DI)
+	VMOVSD      (DI)(SI*1), X3
 	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R11)(SI*1)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
+	VMOVSD      X3, (DI)(SI*1)
+	ADDQ        $+1, R8
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -2764,8 +2865,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -2773,9 +2876,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -2818,22 +2920,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -2969,26 +3075,30 @@ done4:
 	MOVQ        $+8, R11
 	IMULQ       R8, R11
 	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done6
+	MOVQ        $+0, R8
+	SUBQ        DI, R8
+	MOVQ        R8, DI
+	IMUL3Q      $-4, DI, DI
+	ADDQ        DI, R9
+	MOVQ        R8, DI
+	IMUL3Q      $-8, DI, DI
+	ADDQ        DI, R10
+	TESTQ       R8, R8
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X1
+	VMOVSD      (DI), X3
 	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R11)
-	VMOVSD      (R11)(SI*1), X3
+	VMOVSD      X3, (DI)
+	VMOVSD      (DI)(SI*1), X3
 	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R11)(SI*1)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
+	VMOVSD      X3, (DI)(SI*1)
+	ADDQ        $+1, R8
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -3008,8 +3118,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -3017,9 +3129,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -3062,22 +3173,26 @@ loop1:
 	MOVQ   $+8, R11
 	IMULQ  R8, R11
 	ADDQ   R11, R10
-	CMPQ   DI, $+1
-	JL     done4
+	MOVQ   $+0, R8
+	SUBQ   DI, R8
+	MOVQ   R8, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, R9
+	MOVQ   R8, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, R10
+	TESTQ  R8, R8
+	JZ     done4
 
 loop3:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X2
-	ADDQ        $+8, R10
-	VFMADD231SD (R11), X2, X0
-	VFMADD231SD (R11)(SI*1), X2, X1
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X2
+	VFMADD231SD (DI), X2, X0
+	VFMADD231SD (DI)(SI*1), X2, X1
+	ADDQ        $+1, R8
+	JNZ         loop3
 
 done4:
 	MOVQ        numbers+32(FP), DX
@@ -3208,26 +3323,30 @@ done4:
 	MOVQ        $+8, R11
 	IMULQ       R8, R11
 	ADDQ        R11, R10
-	CMPQ        DI, $+1
-	JL          done6
+	MOVQ        $+0, R8
+	SUBQ        DI, R8
+	MOVQ        R8, DI
+	IMUL3Q      $-4, DI, DI
+	ADDQ        DI, R9
+	MOVQ        R8, DI
+	IMUL3Q      $-8, DI, DI
+	ADDQ        DI, R10
+	TESTQ       R8, R8
+	JZ          done6
 
 loop5:
-	MOVLQSX     (R9), R8
-	ADDQ        $+4, R9
-	IMULQ       BX, R8
-	MOVQ        DX, R11
-	ADDQ        R8, R11
-	VMOVSD      (R10), X1
-	ADDQ        $+8, R10
-	VMOVSD      (R11), X3
+	MOVLQSX     (R9)(R8*4), DI
+	IMULQ       BX, DI
+	ADDQ        DX, DI
+	VMOVSD      (R10)(R8*8), X1
+	VMOVSD      (DI), X3
 	VFMADD231SD X0, X1, X3
-	VMOVSD      X3, (R11)
-	VMOVSD      (R11)(SI*1), X3
+	VMOVSD      X3, (DI)
+	VMOVSD      (DI)(SI*1), X3
 	VFMADD231SD X2, X1, X3
-	VMOVSD      X3, (R11)(SI*1)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop5
+	VMOVSD      X3, (DI)(SI*1)
+	ADDQ        $+1, R8
+	JNZ         loop5
 
 done6:
 	MOVQ   out+112(FP), DX
@@ -3247,8 +3366,10 @@ done6:
 	MOVQ   apart+16(FP), R8
 	IMUL3Q $+8, R8, R8
 	MOVQ   columns+128(FP), R9
-	CMPQ   R9, $+1
-	JL     done8
+	MOVQ   $+0, R10
+	SUBQ   R9, R10
+	TESTQ  R10, R10
+	JZ     done8
 
 loop7:
 	VMULSD      (BX), X0, X2
@@ -3256,9 +3377,8 @@ loop7:
 	VMOVSD      X2, (DX)
 	ADDQ        SI, BX
 	ADDQ        DI, DX
-	ADDQ        $-1, R9
-	CMPQ        R9, $+1
-	JGE         loop7
+	ADDQ        $+1, R10
+	JNZ         loop7
 
 done8:
 	ADDQ $+1, AX
@@ -3927,10 +4047,12 @@ loop5:
 
 done6:
 	TESTQ DX, DX
-	JNZ   skip7
+	JNZ   else7
 	MOVQ  $+0, AX
+	JMP   done8
 
-skip7:
+else7:
+done8:
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE  loop3
@@ -4406,10 +4528,12 @@ loop5:
 
 done6:
 	TESTQ DX, DX
-	JNZ   skip7
+	JNZ   else7
 	MOVQ  $+0, AX
+	JMP   done8
 
-skip7:
+else7:
+done8:
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE  loop3
@@ -4421,31 +4545,33 @@ done4:
 // Requires: AVX
 TEXT ·singleRead0(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -4454,37 +4580,39 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep0(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X2
-	ADDQ        DX, BX
-	VMOVSD      (R9), X3
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X2
+	ADDQ        BX, SI
+	VMOVSD      (R8), X3
 	VMULSD      X0, X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -4493,32 +4621,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot0(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -4529,39 +4661,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep0(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
 	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X3
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X2
+	VMOVSD      (DI), X3
 	VMULSD      X0, X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X3, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -4570,45 +4706,52 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance0(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
 	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X5, X2
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X4
 	VSUBSD      X5, X4, X4
 	VFMADD231SD X4, X4, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -4621,39 +4764,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot0(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
 	VMULSD X1, X2, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X3
 	VMOVSD      (AX), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
 	VMOVSD      X4, (AX)
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X3
 	VFMADD231SD X3, X4, X2
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -4664,31 +4812,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead1(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -4697,42 +4847,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep1(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
 	VXORPD      c8000000000000000<>+0(SB), X2, X3
 	VMAXSD      X4, X3, X3
 	VMINSD      X2, X3, X3
 	VSUBSD      X3, X4, X3
-	VMOVSD      X3, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -4741,32 +4893,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot1(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -4777,44 +4933,48 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep1(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
 	VXORPD      c8000000000000000<>+0(SB), X2, X3
 	VMAXSD      X4, X3, X3
 	VMINSD      X2, X3, X3
 	VSUBSD      X3, X4, X3
-	VMOVSD      X3, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X3, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -4823,31 +4983,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance1(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
@@ -4856,17 +5026,14 @@ loop1:
 	VMINSD      X2, X5, X5
 	VSUBSD      X5, X6, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X5, X3
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X6
 	VSUBSD      X5, X6, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -4879,29 +5046,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot1(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
@@ -4910,13 +5084,11 @@ loop1:
 	VMINSD      X2, X4, X4
 	VSUBSD      X4, X5, X4
 	VMOVSD      X4, (AX)
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X4, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -4927,31 +5099,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead2(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -4960,42 +5134,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep2(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      8(R9), X6
+	VMOVSD      8(R8), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R9)
-	VMOVSD      X3, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X5, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5004,32 +5180,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot2(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -5040,44 +5220,48 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep2(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      8(R8), X6
+	VMOVSD      8(DI), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R8)
-	VMOVSD      X3, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X5, (DI)
+	VMOVSD      X3, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5086,31 +5270,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance2(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
 	VMOVSD      8(AX), X8
@@ -5119,17 +5313,14 @@ loop1:
 	VSUBSD      X6, X7, X5
 	VMOVSD      X7, (AX)
 	VMOVSD      X5, 8(AX)
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X7, X3
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X5
 	VSUBSD      X7, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5142,29 +5333,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot2(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X6
 	VMOVSD      8(AX), X7
@@ -5173,13 +5371,11 @@ loop1:
 	VSUBSD      X5, X6, X4
 	VMOVSD      X6, (AX)
 	VMOVSD      X4, 8(AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X6, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5190,31 +5386,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead3(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -5223,119 +5421,35 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep3(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X4
-	ADDQ        DX, BX
-	VMOVSD      (R9), X5
-	VMULSD      X0, X5, X6
-	VMOVSD      8(R9), X7
-	VFMADD231SD X1, X7, X6
-	VFMADD231SD X2, X4, X6
-	VXORPD      c8000000000000000<>+0(SB), X3, X4
-	VMAXSD      X6, X4, X4
-	VMINSD      X3, X4, X4
-	VSUBSD      X4, X6, X4
-	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R9)
-	VMOVSD      X5, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot3(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot3(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep3(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep3(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X4
+	ADDQ        BX, SI
 	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X6
 	VMOVSD      8(R8), X7
@@ -5348,9 +5462,103 @@ loop1:
 	VSUBSD      X5, X4, X5
 	VMOVSD      X4, (R8)
 	VMOVSD      X5, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot3(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot3(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep3(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep3(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X4
+	VMOVSD      (DI), X5
+	VMULSD      X0, X5, X6
+	VMOVSD      8(DI), X7
+	VFMADD231SD X1, X7, X6
+	VFMADD231SD X2, X4, X6
+	VXORPD      c8000000000000000<>+0(SB), X3, X4
+	VMAXSD      X6, X4, X4
+	VMINSD      X3, X4, X4
+	VSUBSD      X4, X6, X4
+	VSUBSD      X5, X4, X5
+	VMOVSD      X4, (DI)
+	VMOVSD      X5, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5359,32 +5567,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance3(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
 	VMOVSD      8(AX), X9
@@ -5397,17 +5615,14 @@ loop1:
 	VSUBSD      X7, X6, X7
 	VMOVSD      X6, (AX)
 	VMOVSD      X7, 8(AX)
-	VMOVSD      (BX), X7
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X7
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X7
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5420,30 +5635,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot3(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
 	VMOVSD      8(AX), X8
@@ -5456,13 +5678,11 @@ loop1:
 	VSUBSD      X6, X5, X6
 	VMOVSD      X5, (AX)
 	VMOVSD      X6, 8(AX)
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5473,36 +5693,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead4(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      8(R9), X2
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (R8), X1
+	VMOVSD      8(R8), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5511,42 +5733,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep4(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 256(BX), X0
-	VMOVSD 512(BX), X1
-	VMOVSD 768(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      8(R9), X6
+	VMOVSD      8(R8), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R9)
-	VMOVSD      X3, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X5, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5555,37 +5779,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot4(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X2
-	VMOVSD      8(R8), X3
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X2
+	VMOVSD      8(DI), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X3
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -5596,44 +5824,48 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep4(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X2, X3, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X5
-	VMOVSD      8(R8), X6
+	VMOVSD      8(DI), X6
 	VFMADD231SD X1, X6, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R8)
-	VMOVSD      X3, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X5, (DI)
+	VMOVSD      X3, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5642,32 +5874,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance4(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD (DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD (BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
 	VMOVSD      8(AX), X9
@@ -5678,17 +5920,14 @@ loop1:
 	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X3, X6, X7
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X7, X4
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X6
 	VSUBSD      X8, X6, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5701,30 +5940,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot4(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD (DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD (BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X7
 	VMOVSD      8(AX), X8
@@ -5735,13 +5981,11 @@ loop1:
 	VMOVSD      X5, 8(AX)
 	VMOVUPD     X7, X6
 	VFMADD231SD X3, X5, X6
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X6, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5752,36 +5996,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead5(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      8(R9), X2
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (R8), X1
+	VMOVSD      8(R8), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5790,124 +6036,35 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep5(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 256(BX), X0
-	VMOVSD 512(BX), X1
-	VMOVSD 768(BX), X2
-	VMOVSD 1024(BX), X3
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	VMOVSD 1024(SI), X3
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X4
-	ADDQ        DX, BX
-	VMOVSD      (R9), X5
-	VMULSD      X0, X5, X6
-	VMOVSD      8(R9), X7
-	VFMADD231SD X1, X7, X6
-	VFMADD231SD X2, X4, X6
-	VXORPD      c8000000000000000<>+0(SB), X3, X4
-	VMAXSD      X6, X4, X4
-	VMINSD      X3, X4, X4
-	VSUBSD      X4, X6, X4
-	VSUBSD      X5, X4, X5
-	VMOVSD      X4, (R9)
-	VMOVSD      X5, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot5(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot5(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X2
-	VMOVSD      8(R8), X3
-	VMOVUPD     X2, X2
-	VFMADD231SD X0, X3, X2
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X1, (AX)
-	RET
-
-// func singleRowStep5(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep5(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD 1024(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	VMULSD X2, X4, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X4
+	ADDQ        BX, SI
 	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X6
 	VMOVSD      8(R8), X7
@@ -5920,9 +6077,108 @@ loop1:
 	VSUBSD      X5, X4, X5
 	VMOVSD      X4, (R8)
 	VMOVSD      X5, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot5(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot5(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X1
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X2
+	VMOVSD      8(DI), X3
+	VMOVUPD     X2, X2
+	VFMADD231SD X0, X3, X2
+	VMOVSD      (BX)(CX*8), X3
+	VFMADD231SD X3, X2, X1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X1, (AX)
+	RET
+
+// func singleRowStep5(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep5(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD 1024(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	VMULSD X2, X4, X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X4
+	VMOVSD      (DI), X5
+	VMULSD      X0, X5, X6
+	VMOVSD      8(DI), X7
+	VFMADD231SD X1, X7, X6
+	VFMADD231SD X2, X4, X6
+	VXORPD      c8000000000000000<>+0(SB), X3, X4
+	VMAXSD      X6, X4, X4
+	VMINSD      X3, X4, X4
+	VSUBSD      X4, X6, X4
+	VSUBSD      X5, X4, X5
+	VMOVSD      X4, (DI)
+	VMOVSD      X5, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -5931,33 +6187,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance5(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD 1024(DX), X3
-	VMOVSD (DX), X4
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X5
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD 1024(BX), X3
+	VMOVSD (BX), X4
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X5
 	VMULSD X2, X5, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X7
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X7
 	VMOVSD      (AX), X8
 	VMULSD      X0, X8, X9
 	VMOVSD      8(AX), X10
@@ -5972,17 +6238,14 @@ loop1:
 	VMOVSD      X8, 8(AX)
 	VMOVUPD     X7, X9
 	VFMADD231SD X4, X8, X9
-	VMOVSD      (BX), X8
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X8
 	VFMADD231SD X8, X9, X5
-	VMOVSD      (SI), X8
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X8
 	VSUBSD      X7, X8, X7
 	VFMADD231SD X7, X7, X6
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -5995,31 +6258,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot5(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD 1024(DX), X3
-	VMOVSD (DX), X4
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X5
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD 1024(BX), X3
+	VMOVSD (BX), X4
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X5
 	VMULSD X2, X5, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X8
 	VMOVSD      8(AX), X9
@@ -6034,13 +6304,11 @@ loop1:
 	VMOVSD      X7, 8(AX)
 	VMOVUPD     X6, X6
 	VFMADD231SD X4, X7, X6
-	VMOVSD      (BX), X7
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X7
 	VFMADD231SD X7, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6051,31 +6319,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead6(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -6084,36 +6354,38 @@ done2:
 // Requires: AVX
 TEXT ·singleStep6(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (BX), X1
-	ADDQ    DX, BX
-	VMOVSD  (R9), X2
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (SI), X1
+	ADDQ    BX, SI
+	VMOVSD  (R8), X2
 	VMULSD  X0, X2, X2
 	VADDSD  X1, X2, X1
-	VMOVSD  X1, (R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	VMOVSD  X1, (R8)
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -6122,32 +6394,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot6(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -6158,38 +6434,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep6(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X1
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X3
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X2
+	VMOVSD      (DI), X3
 	VMULSD      X0, X3, X3
 	VMOVUPD     X3, X3
 	VFMADD231SD X1, X2, X3
-	VMOVSD      X3, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X3, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6198,44 +6478,51 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance6(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X1
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VMOVUPD     X5, X5
 	VFMADD231SD X1, X4, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X5, X2
-	VMOVSD      (SI), X4
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X4
 	VSUBSD      X5, X4, X4
 	VFMADD231SD X4, X4, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6248,38 +6535,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot6(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X1
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X2
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X3
 	VMOVSD      (AX), X4
 	VMULSD      X0, X4, X4
 	VMOVUPD     X4, X4
 	VFMADD231SD X1, X3, X4
 	VMOVSD      X4, (AX)
-	VMOVSD      (BX), X3
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X3
 	VFMADD231SD X3, X4, X2
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6290,31 +6582,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead7(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -6323,41 +6617,43 @@ done2:
 // Requires: AVX
 TEXT ·singleStep7(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (BX), X2
-	ADDQ    DX, BX
-	VMOVSD  (R9), X3
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (SI), X2
+	ADDQ    BX, SI
+	VMOVSD  (R8), X3
 	VMULSD  X0, X3, X3
 	VXORPD  c8000000000000000<>+0(SB), X1, X4
 	VMAXSD  X3, X4, X4
 	VMINSD  X1, X4, X4
 	VSUBSD  X4, X3, X3
 	VADDSD  X2, X3, X2
-	VMOVSD  X2, (R9)
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	VMOVSD  X2, (R8)
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -6366,32 +6662,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot7(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -6402,32 +6702,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep7(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X4
 	VXORPD      c8000000000000000<>+0(SB), X1, X5
 	VMAXSD      X4, X5, X5
@@ -6435,10 +6740,9 @@ loop1:
 	VSUBSD      X5, X4, X4
 	VMOVUPD     X4, X4
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X4, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6447,29 +6751,39 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance7(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VXORPD      c8000000000000000<>+0(SB), X1, X7
@@ -6479,17 +6793,14 @@ loop1:
 	VMOVUPD     X6, X6
 	VFMADD231SD X2, X5, X6
 	VMOVSD      X6, (AX)
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X5
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6502,27 +6813,34 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot7(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VXORPD      c8000000000000000<>+0(SB), X1, X6
@@ -6532,13 +6850,11 @@ loop1:
 	VMOVUPD     X5, X5
 	VFMADD231SD X2, X4, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X5, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6549,36 +6865,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead8(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      8(R9), X2
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (R8), X1
+	VMOVSD      8(R8), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6587,42 +6905,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep8(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 256(BX), X0
-	VMOVSD 512(BX), X1
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X2
-	ADDQ        DX, BX
-	VMOVSD      (R9), X3
-	VMOVSD      8(R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X2
+	ADDQ        BX, SI
+	VMOVSD      (R8), X3
+	VMOVSD      8(R8), X4
 	VMOVUPD     X3, X5
 	VFMADD231SD X0, X4, X5
 	VMULSD      X1, X5, X4
 	VADDSD      X2, X4, X2
 	VSUBSD      X3, X2, X3
-	VMOVSD      X2, (R9)
-	VMOVSD      X3, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X2, (R8)
+	VMOVSD      X3, 8(R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6631,37 +6951,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot8(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X2
-	VMOVSD      8(R8), X3
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X2
+	VMOVSD      8(DI), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X3
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -6672,44 +6996,48 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep8(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
-	VMOVSD      8(R8), X5
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
+	VMOVSD      8(DI), X5
 	VMOVUPD     X4, X6
 	VFMADD231SD X0, X5, X6
 	VMULSD      X1, X6, X5
 	VMOVUPD     X5, X5
 	VFMADD231SD X2, X3, X5
 	VSUBSD      X4, X5, X3
-	VMOVSD      X5, (R8)
-	VMOVSD      X3, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X5, (DI)
+	VMOVSD      X3, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6718,30 +7046,40 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance8(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD (DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD (BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMOVSD      8(AX), X8
 	VMOVUPD     X7, X9
@@ -6754,17 +7092,14 @@ loop1:
 	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X2, X6, X7
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X7, X4
-	VMOVSD      (SI), X6
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X6
 	VSUBSD      X8, X6, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6777,28 +7112,35 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot8(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD (DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD (BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMOVSD      8(AX), X7
 	VMOVUPD     X6, X8
@@ -6811,13 +7153,11 @@ loop1:
 	VMOVSD      X5, 8(AX)
 	VMOVUPD     X7, X6
 	VFMADD231SD X2, X5, X6
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X6, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -6828,36 +7168,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead9(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (R9), X1
-	VMOVSD      8(R9), X2
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (R8), X1
+	VMOVSD      8(R8), X2
 	VMOVUPD     X1, X1
 	VFMADD231SD X0, X2, X1
-	VMOVSD      X1, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X1, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6866,33 +7208,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep9(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 256(BX), X0
-	VMOVSD 512(BX), X1
-	VMOVSD 768(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 256(SI), X0
+	VMOVSD 512(SI), X1
+	VMOVSD 768(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
-	VMOVSD      8(R9), X5
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
+	VMOVSD      8(R8), X5
 	VMOVUPD     X4, X6
 	VFMADD231SD X0, X5, X6
 	VMULSD      X1, X6, X5
@@ -6902,11 +7247,10 @@ loop1:
 	VSUBSD      X6, X5, X5
 	VADDSD      X3, X5, X3
 	VSUBSD      X4, X3, X4
-	VMOVSD      X3, (R9)
-	VMOVSD      X4, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (R8)
+	VMOVSD      X4, 8(R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -6915,37 +7259,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot9(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X1
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X2
-	VMOVSD      8(R8), X3
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X2
+	VMOVSD      8(DI), X3
 	VMOVUPD     X2, X2
 	VFMADD231SD X0, X3, X2
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X3
 	VFMADD231SD X3, X2, X1
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -6956,34 +7304,39 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep9(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X5
-	VMOVSD      8(R8), X6
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X4
+	VMOVSD      (DI), X5
+	VMOVSD      8(DI), X6
 	VMOVUPD     X5, X7
 	VFMADD231SD X0, X6, X7
 	VMULSD      X1, X7, X6
@@ -6994,11 +7347,10 @@ loop1:
 	VMOVUPD     X6, X6
 	VFMADD231SD X3, X4, X6
 	VSUBSD      X5, X6, X4
-	VMOVSD      X6, (R8)
-	VMOVSD      X4, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X6, (DI)
+	VMOVSD      X4, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -7007,31 +7359,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance9(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD (DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD (BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X7
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X7
 	VMOVSD      (AX), X8
 	VMOVSD      8(AX), X9
 	VMOVUPD     X8, X10
@@ -7048,17 +7410,14 @@ loop1:
 	VMOVSD      X7, 8(AX)
 	VMOVUPD     X9, X8
 	VFMADD231SD X3, X7, X8
-	VMOVSD      (BX), X7
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X7
 	VFMADD231SD X7, X8, X5
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X7
 	VSUBSD      X9, X7, X7
 	VFMADD231SD X7, X7, X6
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7071,29 +7430,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot9(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 256(DX), X0
-	VMOVSD 512(DX), X1
-	VMOVSD 768(DX), X2
-	VMOVSD (DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 256(BX), X0
+	VMOVSD 512(BX), X1
+	VMOVSD 768(BX), X2
+	VMOVSD (BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMOVSD      8(AX), X8
 	VMOVUPD     X7, X9
@@ -7110,13 +7476,11 @@ loop1:
 	VMOVSD      X6, 8(AX)
 	VMOVUPD     X8, X7
 	VFMADD231SD X3, X6, X7
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X7, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7127,31 +7491,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead10(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -7160,139 +7526,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep10(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	VMOVSD 1024(BX), X4
-	VMOVSD 1280(BX), X5
-	VMOVSD 1536(BX), X6
-	VMOVSD 1792(BX), X7
-	VMOVSD 2048(BX), X8
-	VMOVSD 2304(BX), X9
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	VMOVSD 1536(SI), X6
+	VMOVSD 1792(SI), X7
+	VMOVSD 2048(SI), X8
+	VMOVSD 2304(SI), X9
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X10
-	ADDQ        DX, BX
-	VMULSD      X0, X10, X10
-	VMOVSD      (R9), X11
-	VFMADD231SD X1, X11, X10
-	VMOVSD      8(R9), X12
-	VMULSD      X2, X12, X12
-	VFMADD231SD X3, X10, X12
-	VMULSD      X10, X10, X10
-	VMOVSD      16(R9), X13
-	VMULSD      X4, X13, X13
-	VFMADD231SD X5, X10, X13
-	VMULSD      X6, X13, X10
-	VSQRTSD     X10, X10, X10
-	VADDSD      X8, X10, X10
-	VDIVSD      X10, X7, X10
-	VMULSD      X12, X10, X10
-	VMOVUPD     X11, X11
-	VFMADD231SD X9, X10, X11
-	VMOVSD      X12, 8(R9)
-	VMOVSD      X13, 16(R9)
-	VMOVSD      X11, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot10(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep10(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep10(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	VMOVSD 2304(DX), X9
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X10
-	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X10
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X10
+	ADDQ        BX, SI
 	VMULSD      X0, X10, X10
 	VMOVSD      (R8), X11
 	VFMADD231SD X1, X11, X10
@@ -7313,9 +7581,117 @@ loop1:
 	VMOVSD      X12, 8(R8)
 	VMOVSD      X13, 16(R8)
 	VMOVSD      X11, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot10(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot10(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep10(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep10(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X10
+	VMULSD X0, X10, X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X10
+	VMULSD      X0, X10, X10
+	VMOVSD      (DI), X11
+	VFMADD231SD X1, X11, X10
+	VMOVSD      8(DI), X12
+	VMULSD      X2, X12, X12
+	VFMADD231SD X3, X10, X12
+	VMULSD      X10, X10, X10
+	VMOVSD      16(DI), X13
+	VMULSD      X4, X13, X13
+	VFMADD231SD X5, X10, X13
+	VMULSD      X6, X13, X10
+	VSQRTSD     X10, X10, X10
+	VADDSD      X8, X10, X10
+	VDIVSD      X10, X7, X10
+	VMULSD      X12, X10, X10
+	VMOVUPD     X11, X11
+	VFMADD231SD X9, X10, X11
+	VMOVSD      X12, 8(DI)
+	VMOVSD      X13, 16(DI)
+	VMOVSD      X11, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -7324,38 +7700,48 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance10(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	VMOVSD 2304(DX), X9
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X10
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X10
 	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X11
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X12
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X12
 	VMULSD      X0, X12, X12
 	VMOVSD      (AX), X13
 	VFMADD231SD X1, X13, X12
@@ -7376,17 +7762,14 @@ loop1:
 	VMOVSD      X14, 8(AX)
 	VMOVSD      X15, 16(AX)
 	VMOVSD      X13, (AX)
-	VMOVSD      (BX), X12
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X12
 	VFMADD231SD X12, X13, X10
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X12
 	VSUBSD      X13, X12, X12
 	VFMADD231SD X12, X12, X11
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7399,36 +7782,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot10(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	VMOVSD 2304(DX), X9
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X10
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X10
 	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X11
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X11
 	VMULSD      X0, X11, X11
 	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
@@ -7449,13 +7839,11 @@ loop1:
 	VMOVSD      X13, 8(AX)
 	VMOVSD      X14, 16(AX)
 	VMOVSD      X12, (AX)
-	VMOVSD      (BX), X11
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X11
 	VFMADD231SD X11, X12, X10
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7466,31 +7854,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead11(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -7499,146 +7889,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep11(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	VMOVSD 1024(BX), X4
-	VMOVSD 1280(BX), X5
-	VMOVSD 1536(BX), X6
-	VMOVSD 1792(BX), X7
-	VMOVSD 2048(BX), X8
-	VMOVSD 2304(BX), X9
-	VMOVSD 2560(BX), X10
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	VMOVSD 1536(SI), X6
+	VMOVSD 1792(SI), X7
+	VMOVSD 2048(SI), X8
+	VMOVSD 2304(SI), X9
+	VMOVSD 2560(SI), X10
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X11
-	ADDQ        DX, BX
-	VMULSD      X0, X11, X11
-	VMOVSD      (R9), X12
-	VFMADD231SD X1, X12, X11
-	VMOVSD      8(R9), X13
-	VMULSD      X2, X13, X13
-	VFMADD231SD X3, X11, X13
-	VMULSD      X11, X11, X11
-	VMOVSD      16(R9), X14
-	VMULSD      X4, X14, X14
-	VFMADD231SD X5, X11, X14
-	VMULSD      X6, X14, X11
-	VSQRTSD     X11, X11, X11
-	VADDSD      X8, X11, X11
-	VDIVSD      X11, X7, X11
-	VMULSD      X13, X11, X15
-	VMOVUPD     X12, X12
-	VFMADD231SD X9, X15, X12
-	VMULSD      X10, X11, X11
-	VXORPD      c8000000000000000<>+0(SB), X11, X15
-	VMAXSD      X12, X15, X15
-	VMINSD      X11, X15, X11
-	VSUBSD      X11, X12, X11
-	VMOVSD      X13, 8(R9)
-	VMOVSD      X14, 16(R9)
-	VMOVSD      X11, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot11(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep11(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep11(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	VMOVSD 2304(DX), X9
-	VMOVSD 2560(DX), X10
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X11
-	VMULSD X0, X11, X0
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X11
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X11
+	ADDQ        BX, SI
 	VMULSD      X0, X11, X11
 	VMOVSD      (R8), X12
 	VFMADD231SD X1, X12, X11
@@ -7664,9 +7950,123 @@ loop1:
 	VMOVSD      X13, 8(R8)
 	VMOVSD      X14, 16(R8)
 	VMOVSD      X11, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot11(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot11(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep11(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep11(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	VMOVSD 2560(BX), X10
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X11
+	VMULSD X0, X11, X0
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X11
+	VMULSD      X0, X11, X11
+	VMOVSD      (DI), X12
+	VFMADD231SD X1, X12, X11
+	VMOVSD      8(DI), X13
+	VMULSD      X2, X13, X13
+	VFMADD231SD X3, X11, X13
+	VMULSD      X11, X11, X11
+	VMOVSD      16(DI), X14
+	VMULSD      X4, X14, X14
+	VFMADD231SD X5, X11, X14
+	VMULSD      X6, X14, X11
+	VSQRTSD     X11, X11, X11
+	VADDSD      X8, X11, X11
+	VDIVSD      X11, X7, X11
+	VMULSD      X13, X11, X15
+	VMOVUPD     X12, X12
+	VFMADD231SD X9, X15, X12
+	VMULSD      X10, X11, X11
+	VXORPD      c8000000000000000<>+0(SB), X11, X15
+	VMAXSD      X12, X15, X15
+	VMINSD      X11, X15, X11
+	VSUBSD      X11, X12, X11
+	VMOVSD      X13, 8(DI)
+	VMOVSD      X14, 16(DI)
+	VMOVSD      X11, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -7675,37 +8075,47 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance11(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X9
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X9
 	VMULSD X0, X9, X0
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   centre+80(FP), DI
+	MOVQ   centre+80(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-8, R9, R9
+	ADDQ   R9, R8
 	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X11
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X11
 	VMULSD      X0, X11, X11
 	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
@@ -7722,8 +8132,8 @@ loop1:
 	VDIVSD      X11, X7, X11
 	VMULSD      X13, X11, X15
 	VMOVUPD     X12, X12
-	VFMADD231SD 2304(DX), X15, X12
-	VMULSD      2560(DX), X11, X11
+	VFMADD231SD 2304(BX), X15, X12
+	VMULSD      2560(BX), X11, X11
 	VXORPD      c8000000000000000<>+0(SB), X11, X15
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
@@ -7731,17 +8141,14 @@ loop1:
 	VMOVSD      X13, 8(AX)
 	VMOVSD      X14, 16(AX)
 	VMOVSD      X11, (AX)
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X12
 	VFMADD231SD X12, X11, X9
-	VMOVSD      (DI), X12
-	ADDQ        $+8, DI
+	VMOVSD      (R8)(CX*8), X12
 	VSUBSD      X11, X12, X11
 	VFMADD231SD X11, X11, X10
-	ADDQ        CX, AX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7754,36 +8161,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot11(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	VMOVSD 1792(DX), X7
-	VMOVSD 2048(DX), X8
-	VMOVSD 2304(DX), X9
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X10
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	VMOVSD 1792(BX), X7
+	VMOVSD 2048(BX), X8
+	VMOVSD 2304(BX), X9
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X10
 	VMULSD X0, X10, X0
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X10
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X11
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X11
 	VMULSD      X0, X11, X11
 	VMOVSD      (AX), X12
 	VFMADD231SD X1, X12, X11
@@ -7801,7 +8215,7 @@ loop1:
 	VMULSD      X13, X11, X15
 	VMOVUPD     X12, X12
 	VFMADD231SD X9, X15, X12
-	VMULSD      2560(DX), X11, X11
+	VMULSD      2560(BX), X11, X11
 	VXORPD      c8000000000000000<>+0(SB), X11, X15
 	VMAXSD      X12, X15, X15
 	VMINSD      X11, X15, X11
@@ -7809,13 +8223,11 @@ loop1:
 	VMOVSD      X13, 8(AX)
 	VMOVSD      X14, 16(AX)
 	VMOVSD      X11, (AX)
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X12
 	VFMADD231SD X12, X11, X10
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -7826,31 +8238,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead12(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -7859,40 +8273,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep12(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      8(R9), X3
+	VMOVSD      8(R8), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X4, (R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -7901,32 +8317,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot12(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -7937,42 +8357,46 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep12(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      8(R8), X3
+	VMOVSD      8(DI), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      X4, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X4, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -7981,48 +8405,55 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance12(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
 	VMOVSD      8(AX), X5
 	VFMADD231SD X2, X5, X6
 	VMOVSD      X6, (AX)
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X5
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8035,42 +8466,47 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot12(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
 	VMOVSD      8(AX), X4
 	VFMADD231SD X2, X4, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X5, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8081,31 +8517,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead13(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -8114,117 +8552,35 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep13(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X4
-	ADDQ        DX, BX
-	VMOVSD      (R9), X5
-	VMULSD      X0, X5, X5
-	VFMADD231SD X1, X4, X5
-	VMOVSD      8(R9), X4
-	VFMADD231SD X2, X4, X5
-	VXORPD      c8000000000000000<>+0(SB), X3, X4
-	VMAXSD      X5, X4, X4
-	VMINSD      X3, X4, X4
-	VSUBSD      X4, X5, X4
-	VMOVSD      X4, (R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot13(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep13(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep13(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X4
+	ADDQ        BX, SI
 	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
@@ -8235,9 +8591,101 @@ loop1:
 	VMINSD      X3, X4, X4
 	VSUBSD      X4, X5, X4
 	VMOVSD      X4, (R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot13(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot13(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep13(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep13(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X4
+	VMOVSD      (DI), X5
+	VMULSD      X0, X5, X5
+	VFMADD231SD X1, X4, X5
+	VMOVSD      8(DI), X4
+	VFMADD231SD X2, X4, X5
+	VXORPD      c8000000000000000<>+0(SB), X3, X4
+	VMAXSD      X5, X4, X4
+	VMINSD      X3, X4, X4
+	VSUBSD      X4, X5, X4
+	VMOVSD      X4, (DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -8246,32 +8694,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance13(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X7
 	VFMADD231SD X1, X6, X7
@@ -8282,17 +8740,14 @@ loop1:
 	VMINSD      X3, X6, X6
 	VSUBSD      X6, X7, X6
 	VMOVSD      X6, (AX)
-	VMOVSD      (BX), X7
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X7
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X7
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8305,30 +8760,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot13(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
@@ -8339,13 +8801,11 @@ loop1:
 	VMINSD      X3, X5, X5
 	VSUBSD      X5, X6, X5
 	VMOVSD      X5, (AX)
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8356,31 +8816,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead14(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -8389,43 +8851,45 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep14(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X3
-	ADDQ        DX, BX
-	VMOVSD      (R9), X4
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X3
+	ADDQ        BX, SI
+	VMOVSD      (R8), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      8(R9), X3
+	VMOVSD      8(R8), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      16(R9), X3
+	VMOVSD      16(R8), X3
 	VADDSD      X4, X3, X3
-	VMOVSD      X4, (R9)
-	VMOVSD      X3, 16(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X4, (R8)
+	VMOVSD      X3, 16(R8)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -8434,32 +8898,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowDot14(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
 	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+32(FP), AX
@@ -8470,45 +8938,49 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStep14(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X3
-	ADDQ        $+8, DX
-	VMOVSD      (R8), X4
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X3
+	VMOVSD      (DI), X4
 	VMULSD      X0, X4, X4
 	VFMADD231SD X1, X3, X4
-	VMOVSD      8(R8), X3
+	VMOVSD      8(DI), X3
 	VFMADD231SD X2, X3, X4
-	VMOVSD      16(R8), X3
+	VMOVSD      16(DI), X3
 	VADDSD      X4, X3, X3
-	VMOVSD      X4, (R8)
-	VMOVSD      X3, 16(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	VMOVSD      X4, (DI)
+	VMOVSD      X3, 16(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -8517,31 +8989,41 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance14(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
@@ -8551,17 +9033,14 @@ loop1:
 	VADDSD      X6, X5, X5
 	VMOVSD      X6, (AX)
 	VMOVSD      X5, 16(AX)
-	VMOVSD      (BX), X5
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X5
 	VFMADD231SD X5, X6, X3
-	VMOVSD      (SI), X5
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X5
 	VSUBSD      X6, X5, X5
 	VFMADD231SD X5, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8574,29 +9053,36 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot14(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X3
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X3
 	VMULSD X1, X3, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X4
 	VMOVSD      (AX), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
@@ -8606,13 +9092,11 @@ loop1:
 	VADDSD      X5, X4, X4
 	VMOVSD      X5, (AX)
 	VMOVSD      X4, 16(AX)
-	VMOVSD      (BX), X4
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X4
 	VFMADD231SD X4, X5, X3
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8623,31 +9107,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead15(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -8656,120 +9142,35 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep15(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X4
-	ADDQ        DX, BX
-	VMOVSD      (R9), X5
-	VMULSD      X0, X5, X5
-	VFMADD231SD X1, X4, X5
-	VMOVSD      8(R9), X4
-	VFMADD231SD X2, X4, X5
-	VXORPD      c8000000000000000<>+0(SB), X3, X4
-	VMAXSD      X5, X4, X4
-	VMINSD      X3, X4, X4
-	VSUBSD      X4, X5, X4
-	VMOVSD      16(R9), X5
-	VADDSD      X4, X5, X5
-	VMOVSD      X4, (R9)
-	VMOVSD      X5, 16(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot15(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep15(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
-	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X4
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X4
+	ADDQ        BX, SI
 	VMOVSD      (R8), X5
 	VMULSD      X0, X5, X5
 	VFMADD231SD X1, X4, X5
@@ -8783,9 +9184,104 @@ loop1:
 	VADDSD      X4, X5, X5
 	VMOVSD      X4, (R8)
 	VMOVSD      X5, 16(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot15(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot15(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep15(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep15(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
+	VMULSD X1, X4, X1
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X4
+	VMOVSD      (DI), X5
+	VMULSD      X0, X5, X5
+	VFMADD231SD X1, X4, X5
+	VMOVSD      8(DI), X4
+	VFMADD231SD X2, X4, X5
+	VXORPD      c8000000000000000<>+0(SB), X3, X4
+	VMAXSD      X5, X4, X4
+	VMINSD      X3, X4, X4
+	VSUBSD      X4, X5, X4
+	VMOVSD      16(DI), X5
+	VADDSD      X4, X5, X5
+	VMOVSD      X4, (DI)
+	VMOVSD      X5, 16(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -8794,32 +9290,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance15(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X5
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X6
 	VMOVSD      (AX), X7
 	VMULSD      X0, X7, X7
 	VFMADD231SD X1, X6, X7
@@ -8833,17 +9339,14 @@ loop1:
 	VADDSD      X6, X7, X7
 	VMOVSD      X6, (AX)
 	VMOVSD      X7, 16(AX)
-	VMOVSD      (BX), X7
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X7
 	VFMADD231SD X7, X6, X4
-	VMOVSD      (SI), X7
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X7
 	VSUBSD      X6, X7, X6
 	VFMADD231SD X6, X6, X5
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8856,30 +9359,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot15(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X4
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X4
 	VMULSD X1, X4, X1
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X4
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X5
 	VMOVSD      (AX), X6
 	VMULSD      X0, X6, X6
 	VFMADD231SD X1, X5, X6
@@ -8893,13 +9403,11 @@ loop1:
 	VADDSD      X5, X6, X6
 	VMOVSD      X5, (AX)
 	VMOVSD      X6, 16(AX)
-	VMOVSD      (BX), X6
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X6
 	VFMADD231SD X6, X5, X4
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -8910,40 +9418,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead16(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      8(R9), X3
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      8(R8), X3
 	VMULSD      X0, X3, X3
-	VMOVSD      24(R9), X4
+	VMOVSD      24(R8), X4
 	VFMADD231SD X1, X4, X3
-	VMOVSD      (R9), X4
+	VMOVSD      (R8), X4
 	VFMADD231SD X2, X4, X3
-	VMOVSD      X3, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -8952,145 +9462,40 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep16(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 768(BX), X0
-	VMOVSD 1024(BX), X1
-	VMOVSD 1280(BX), X2
-	VMOVSD 1536(BX), X3
-	VMOVSD 1792(BX), X4
-	VMOVSD 2048(BX), X5
-	VMOVSD 2304(BX), X6
-	VMOVSD 2560(BX), X7
-	VMOVSD 2816(BX), X8
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 768(SI), X0
+	VMOVSD 1024(SI), X1
+	VMOVSD 1280(SI), X2
+	VMOVSD 1536(SI), X3
+	VMOVSD 1792(SI), X4
+	VMOVSD 2048(SI), X5
+	VMOVSD 2304(SI), X6
+	VMOVSD 2560(SI), X7
+	VMOVSD 2816(SI), X8
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X9
-	ADDQ        DX, BX
-	VMOVSD      8(R9), X10
-	VMULSD      X0, X10, X11
-	VFMADD231SD X1, X9, X11
-	VMOVSD      32(R9), X12
-	VFMADD231SD X2, X12, X11
-	VMULSD      X3, X10, X10
-	VMOVSD      24(R9), X13
-	VFMADD231SD X4, X13, X10
-	VMOVSD      (R9), X13
-	VFMADD231SD X5, X13, X10
-	VFMADD231SD X6, X9, X10
-	VFMADD231SD X7, X12, X10
-	VMOVSD      16(R9), X9
-	VMOVUPD     X10, X12
-	VFMADD231SD X8, X9, X12
-	VMOVSD      X11, 8(R9)
-	VMOVSD      X10, (R9)
-	VMOVSD      X12, 16(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot16(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      8(R8), X4
-	VMULSD      X0, X4, X4
-	VMOVSD      24(R8), X5
-	VFMADD231SD X1, X5, X4
-	VMOVSD      (R8), X5
-	VFMADD231SD X2, X5, X4
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
-	VFMADD231SD X5, X4, X3
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X3, (AX)
-	RET
-
-// func singleRowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep16(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	VMOVSD 2816(DX), X8
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X9
-	VMULSD X1, X9, X1
-	VMULSD X6, X9, X6
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X9
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X9
+	ADDQ        BX, SI
 	VMOVSD      8(R8), X10
 	VMULSD      X0, X10, X11
 	VFMADD231SD X1, X9, X11
@@ -9109,9 +9514,124 @@ loop1:
 	VMOVSD      X11, 8(R8)
 	VMOVSD      X10, (R8)
 	VMOVSD      X12, 16(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot16(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot16(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      8(DI), X4
+	VMULSD      X0, X4, X4
+	VMOVSD      24(DI), X5
+	VFMADD231SD X1, X5, X4
+	VMOVSD      (DI), X5
+	VFMADD231SD X2, X5, X4
+	VMOVSD      (BX)(CX*8), X5
+	VFMADD231SD X5, X4, X3
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X3, (AX)
+	RET
+
+// func singleRowStep16(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep16(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X9
+	VMULSD X1, X9, X1
+	VMULSD X6, X9, X6
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X9
+	VMOVSD      8(DI), X10
+	VMULSD      X0, X10, X11
+	VFMADD231SD X1, X9, X11
+	VMOVSD      32(DI), X12
+	VFMADD231SD X2, X12, X11
+	VMULSD      X3, X10, X10
+	VMOVSD      24(DI), X13
+	VFMADD231SD X4, X13, X10
+	VMOVSD      (DI), X13
+	VFMADD231SD X5, X13, X10
+	VFMADD231SD X6, X9, X10
+	VFMADD231SD X7, X12, X10
+	VMOVSD      16(DI), X9
+	VMOVUPD     X10, X12
+	VFMADD231SD X8, X9, X12
+	VMOVSD      X11, 8(DI)
+	VMOVSD      X10, (DI)
+	VMOVSD      X12, 16(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -9120,37 +9640,47 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance16(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X8
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X8
 	VMULSD X1, X8, X1
 	VMULSD X6, X8, X6
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   centre+80(FP), DI
+	MOVQ   centre+80(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-8, R9, R9
+	ADDQ   R9, R8
 	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X10
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X10
 	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
@@ -9165,24 +9695,21 @@ loop1:
 	VFMADD231SD X7, X13, X11
 	VMOVSD      16(AX), X10
 	VMOVUPD     X11, X13
-	VFMADD231SD 2816(DX), X10, X13
+	VFMADD231SD 2816(BX), X10, X13
 	VMOVSD      X12, 8(AX)
 	VMOVSD      X11, (AX)
 	VMOVSD      X13, 16(AX)
-	VMULSD      (DX), X12, X10
-	VFMADD231SD 256(DX), X14, X10
-	VFMADD231SD 512(DX), X11, X10
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMULSD      (BX), X12, X10
+	VFMADD231SD 256(BX), X14, X10
+	VFMADD231SD 512(BX), X11, X10
+	VMOVSD      (DI)(CX*8), X12
 	VFMADD231SD X12, X10, X8
-	VMOVSD      (DI), X10
-	ADDQ        $+8, DI
+	VMOVSD      (R8)(CX*8), X10
 	VSUBSD      X11, X10, X10
 	VFMADD231SD X10, X10, X9
-	ADDQ        CX, AX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9195,36 +9722,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot16(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	VMOVSD 2816(DX), X8
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X9
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X9
 	VMULSD X1, X9, X1
 	VMULSD X6, X9, X6
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X10
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X10
 	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
@@ -9243,16 +9777,14 @@ loop1:
 	VMOVSD      X12, 8(AX)
 	VMOVSD      X11, (AX)
 	VMOVSD      X13, 16(AX)
-	VMULSD      (DX), X12, X10
-	VFMADD231SD 256(DX), X14, X10
-	VFMADD231SD 512(DX), X11, X10
-	VMOVSD      (SI), X11
-	ADDQ        $+8, SI
+	VMULSD      (BX), X12, X10
+	VFMADD231SD 256(BX), X14, X10
+	VFMADD231SD 512(BX), X11, X10
+	VMOVSD      (DI)(CX*8), X11
 	VFMADD231SD X11, X10, X9
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9263,40 +9795,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRead17(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      8(R9), X3
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      8(R8), X3
 	VMULSD      X0, X3, X3
-	VMOVSD      24(R9), X4
+	VMOVSD      24(R8), X4
 	VFMADD231SD X1, X4, X3
-	VMOVSD      (R9), X4
+	VMOVSD      (R8), X4
 	VFMADD231SD X2, X4, X3
-	VMOVSD      X3, (BX)
-	ADDQ        DX, BX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	VMOVSD      X3, (SI)
+	ADDQ        BX, SI
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -9305,157 +9839,42 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep17(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD 768(BX), X0
-	VMOVSD 1024(BX), X1
-	VMOVSD 1280(BX), X2
-	VMOVSD 1536(BX), X3
-	VMOVSD 1792(BX), X4
-	VMOVSD 2048(BX), X5
-	VMOVSD 2304(BX), X6
-	VMOVSD 2560(BX), X7
-	VMOVSD 2816(BX), X8
-	VMOVSD 3072(BX), X9
-	VMOVSD 3328(BX), X10
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD 768(SI), X0
+	VMOVSD 1024(SI), X1
+	VMOVSD 1280(SI), X2
+	VMOVSD 1536(SI), X3
+	VMOVSD 1792(SI), X4
+	VMOVSD 2048(SI), X5
+	VMOVSD 2304(SI), X6
+	VMOVSD 2560(SI), X7
+	VMOVSD 2816(SI), X8
+	VMOVSD 3072(SI), X9
+	VMOVSD 3328(SI), X10
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X11
-	ADDQ        DX, BX
-	VMOVSD      8(R9), X12
-	VMULSD      X0, X12, X13
-	VFMADD231SD X1, X11, X13
-	VMOVSD      32(R9), X14
-	VFMADD231SD X2, X14, X13
-	VXORPD      c8000000000000000<>+0(SB), X3, X15
-	VMAXSD      X13, X15, X15
-	VMINSD      X3, X15, X15
-	VSUBSD      X15, X13, X13
-	VMULSD      X4, X12, X12
-	VMOVSD      24(R9), X15
-	VFMADD231SD X5, X15, X12
-	VMOVSD      (R9), X15
-	VFMADD231SD X6, X15, X12
-	VFMADD231SD X7, X11, X12
-	VFMADD231SD X8, X14, X12
-	VXORPD      c8000000000000000<>+0(SB), X9, X11
-	VMAXSD      X12, X11, X11
-	VMINSD      X9, X11, X11
-	VSUBSD      X11, X12, X11
-	VMOVSD      16(R9), X12
-	VMOVUPD     X11, X14
-	VFMADD231SD X10, X12, X14
-	VMOVSD      X13, 8(R9)
-	VMOVSD      X11, (R9)
-	VMOVSD      X14, 16(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot17(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X3
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      8(R8), X4
-	VMULSD      X0, X4, X4
-	VMOVSD      24(R8), X5
-	VFMADD231SD X1, X5, X4
-	VMOVSD      (R8), X5
-	VFMADD231SD X2, X5, X4
-	VMOVSD      (DX), X5
-	ADDQ        $+8, DX
-	VFMADD231SD X5, X4, X3
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X3, (AX)
-	RET
-
-// func singleRowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep17(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	VMOVSD 2816(DX), X8
-	VMOVSD 3072(DX), X9
-	VMOVSD 3328(DX), X10
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X11
-	VMULSD X1, X11, X1
-	VMULSD X7, X11, X7
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X11
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X11
+	ADDQ        BX, SI
 	VMOVSD      8(R8), X12
 	VMULSD      X0, X12, X13
 	VFMADD231SD X1, X11, X13
@@ -9482,9 +9901,134 @@ loop1:
 	VMOVSD      X13, 8(R8)
 	VMOVSD      X11, (R8)
 	VMOVSD      X14, 16(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot17(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot17(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X3
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      8(DI), X4
+	VMULSD      X0, X4, X4
+	VMOVSD      24(DI), X5
+	VFMADD231SD X1, X5, X4
+	VMOVSD      (DI), X5
+	VFMADD231SD X2, X5, X4
+	VMOVSD      (BX)(CX*8), X5
+	VFMADD231SD X5, X4, X3
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X3, (AX)
+	RET
+
+// func singleRowStep17(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep17(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	VMOVSD 3072(BX), X9
+	VMOVSD 3328(BX), X10
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X11
+	VMULSD X1, X11, X1
+	VMULSD X7, X11, X7
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X11
+	VMOVSD      8(DI), X12
+	VMULSD      X0, X12, X13
+	VFMADD231SD X1, X11, X13
+	VMOVSD      32(DI), X14
+	VFMADD231SD X2, X14, X13
+	VXORPD      c8000000000000000<>+0(SB), X3, X15
+	VMAXSD      X13, X15, X15
+	VMINSD      X3, X15, X15
+	VSUBSD      X15, X13, X13
+	VMULSD      X4, X12, X12
+	VMOVSD      24(DI), X15
+	VFMADD231SD X5, X15, X12
+	VMOVSD      (DI), X15
+	VFMADD231SD X6, X15, X12
+	VFMADD231SD X7, X11, X12
+	VFMADD231SD X8, X14, X12
+	VXORPD      c8000000000000000<>+0(SB), X9, X11
+	VMAXSD      X12, X11, X11
+	VMINSD      X9, X11, X11
+	VSUBSD      X11, X12, X11
+	VMOVSD      16(DI), X12
+	VMOVUPD     X11, X14
+	VFMADD231SD X10, X12, X14
+	VMOVSD      X13, 8(DI)
+	VMOVSD      X11, (DI)
+	VMOVSD      X14, 16(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -9493,37 +10037,47 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance17(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X8
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X8
 	VMULSD X1, X8, X1
 	VMULSD X7, X8, X7
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   centre+80(FP), DI
+	MOVQ   centre+80(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-8, R9, R9
+	ADDQ   R9, R8
 	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X10
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X10
 	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
@@ -9539,32 +10093,29 @@ loop1:
 	VMOVSD      (AX), X15
 	VFMADD231SD X6, X15, X11
 	VFMADD231SD X7, X10, X11
-	VFMADD231SD 2816(DX), X13, X11
-	VMOVSD      3072(DX), X10
+	VFMADD231SD 2816(BX), X13, X11
+	VMOVSD      3072(BX), X10
 	VXORPD      c8000000000000000<>+0(SB), X10, X10
 	VMAXSD      X11, X10, X10
-	VMINSD      3072(DX), X10, X10
+	VMINSD      3072(BX), X10, X10
 	VSUBSD      X10, X11, X10
 	VMOVSD      16(AX), X11
 	VMOVUPD     X10, X13
-	VFMADD231SD 3328(DX), X11, X13
+	VFMADD231SD 3328(BX), X11, X13
 	VMOVSD      X12, 8(AX)
 	VMOVSD      X10, (AX)
 	VMOVSD      X13, 16(AX)
-	VMULSD      (DX), X12, X11
-	VFMADD231SD 256(DX), X14, X11
-	VFMADD231SD 512(DX), X10, X11
-	VMOVSD      (SI), X12
-	ADDQ        $+8, SI
+	VMULSD      (BX), X12, X11
+	VFMADD231SD 256(BX), X14, X11
+	VFMADD231SD 512(BX), X10, X11
+	VMOVSD      (DI)(CX*8), X12
 	VFMADD231SD X12, X11, X8
-	VMOVSD      (DI), X11
-	ADDQ        $+8, DI
+	VMOVSD      (R8)(CX*8), X11
 	VSUBSD      X10, X11, X10
 	VFMADD231SD X10, X10, X9
-	ADDQ        CX, AX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9577,36 +10128,43 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot17(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD 768(DX), X0
-	VMOVSD 1024(DX), X1
-	VMOVSD 1280(DX), X2
-	VMOVSD 1536(DX), X3
-	VMOVSD 1792(DX), X4
-	VMOVSD 2048(DX), X5
-	VMOVSD 2304(DX), X6
-	VMOVSD 2560(DX), X7
-	VMOVSD 2816(DX), X8
-	MOVQ   slope+32(FP), BX
-	VMOVSD (BX), X9
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD 768(BX), X0
+	VMOVSD 1024(BX), X1
+	VMOVSD 1280(BX), X2
+	VMOVSD 1536(BX), X3
+	VMOVSD 1792(BX), X4
+	VMOVSD 2048(BX), X5
+	VMOVSD 2304(BX), X6
+	VMOVSD 2560(BX), X7
+	VMOVSD 2816(BX), X8
+	MOVQ   slope+32(FP), SI
+	VMOVSD (SI), X9
 	VMULSD X1, X9, X1
 	VMULSD X7, X9, X7
-	MOVQ   values+48(FP), BX
-	MOVQ   next+56(FP), SI
+	MOVQ   values+48(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	MOVQ   next+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X9
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (BX), X10
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X10
 	VMOVSD      8(AX), X11
 	VMULSD      X0, X11, X12
 	VFMADD231SD X1, X10, X12
@@ -9623,27 +10181,25 @@ loop1:
 	VFMADD231SD X6, X15, X11
 	VFMADD231SD X7, X10, X11
 	VFMADD231SD X8, X13, X11
-	VMOVSD      3072(DX), X10
+	VMOVSD      3072(BX), X10
 	VXORPD      c8000000000000000<>+0(SB), X10, X10
 	VMAXSD      X11, X10, X10
-	VMINSD      3072(DX), X10, X10
+	VMINSD      3072(BX), X10, X10
 	VSUBSD      X10, X11, X10
 	VMOVSD      16(AX), X11
 	VMOVUPD     X10, X13
-	VFMADD231SD 3328(DX), X11, X13
+	VFMADD231SD 3328(BX), X11, X13
 	VMOVSD      X12, 8(AX)
 	VMOVSD      X10, (AX)
 	VMOVSD      X13, 16(AX)
-	VMULSD      (DX), X12, X11
-	VFMADD231SD 256(DX), X14, X11
-	VFMADD231SD 512(DX), X10, X11
-	VMOVSD      (SI), X10
-	ADDQ        $+8, SI
+	VMULSD      (BX), X12, X11
+	VFMADD231SD 256(BX), X14, X11
+	VFMADD231SD 512(BX), X10, X11
+	VMOVSD      (DI)(CX*8), X10
 	VFMADD231SD X10, X11, X9
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9654,31 +10210,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead18(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -9687,124 +10245,37 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep18(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	VMOVSD 1024(BX), X4
-	VMOVSD 1280(BX), X5
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X6
-	ADDQ        DX, BX
-	VMOVSD      (R9), X7
-	VMULSD      X0, X7, X8
-	VMOVSD      8(R9), X9
-	VFMADD231SD X1, X9, X8
-	VFMADD231SD X2, X6, X8
-	VMOVSD      24(R9), X6
-	VFMADD231SD X3, X6, X8
-	VMOVSD      16(R9), X6
-	VMULSD      X4, X6, X6
-	VFMADD231SD X5, X8, X6
-	VSUBSD      X7, X6, X7
-	VMOVSD      X6, (R9)
-	VMOVSD      X7, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot18(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep18(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep18(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X6
-	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X6
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X6
+	ADDQ        BX, SI
 	VMOVSD      (R8), X7
 	VMULSD      X0, X7, X8
 	VMOVSD      8(R8), X9
@@ -9818,9 +10289,106 @@ loop1:
 	VSUBSD      X7, X6, X7
 	VMOVSD      X6, (R8)
 	VMOVSD      X7, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot18(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot18(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep18(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep18(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X6
+	VMULSD X2, X6, X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X6
+	VMOVSD      (DI), X7
+	VMULSD      X0, X7, X8
+	VMOVSD      8(DI), X9
+	VFMADD231SD X1, X9, X8
+	VFMADD231SD X2, X6, X8
+	VMOVSD      24(DI), X6
+	VFMADD231SD X3, X6, X8
+	VMOVSD      16(DI), X6
+	VMULSD      X4, X6, X6
+	VFMADD231SD X5, X8, X6
+	VSUBSD      X7, X6, X7
+	VMOVSD      X6, (DI)
+	VMOVSD      X7, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -9829,34 +10397,44 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance18(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X6
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X6
 	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X8
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X8
 	VMOVSD      (AX), X9
 	VMULSD      X0, X9, X10
 	VMOVSD      8(AX), X11
@@ -9870,17 +10448,14 @@ loop1:
 	VSUBSD      X9, X8, X9
 	VMOVSD      X8, (AX)
 	VMOVSD      X9, 8(AX)
-	VMOVSD      (BX), X9
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X9
 	VFMADD231SD X9, X8, X6
-	VMOVSD      (SI), X9
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X9
 	VSUBSD      X8, X9, X8
 	VFMADD231SD X8, X8, X7
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9893,32 +10468,39 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot18(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X6
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X6
 	VMULSD X2, X6, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X6
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X7
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X7
 	VMOVSD      (AX), X8
 	VMULSD      X0, X8, X9
 	VMOVSD      8(AX), X10
@@ -9932,13 +10514,11 @@ loop1:
 	VSUBSD      X8, X7, X8
 	VMOVSD      X7, (AX)
 	VMOVSD      X8, 8(AX)
-	VMOVSD      (BX), X8
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X8
 	VFMADD231SD X8, X7, X6
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -9949,31 +10529,33 @@ done2:
 // Requires: AVX
 TEXT ·singleRead19(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   out+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   out+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (SI), R8
-	ADDQ    $+4, SI
-	IMULQ   CX, R8
-	MOVQ    AX, R9
-	ADDQ    R8, R9
-	VMOVSD  (R9), X0
-	VMOVSD  X0, (BX)
-	ADDQ    DX, BX
-	ADDQ    $-1, DI
-	CMPQ    DI, $+1
-	JGE     loop1
+	MOVLQSX (DI)(CX*4), R8
+	IMULQ   DX, R8
+	ADDQ    AX, R8
+	VMOVSD  (R8), X0
+	VMOVSD  X0, (SI)
+	ADDQ    BX, SI
+	ADDQ    $+1, CX
+	JNZ     loop1
 
 done2:
 	RET
@@ -9982,130 +10564,38 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleStep19(SB), NOSPLIT, $0-56
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	MOVQ   DX, BX
-	IMUL3Q $+3, BX, BX
-	MOVQ   coefficients+24(FP), BX
-	VMOVSD (BX), X0
-	VMOVSD 256(BX), X1
-	VMOVSD 512(BX), X2
-	VMOVSD 768(BX), X3
-	VMOVSD 1024(BX), X4
-	VMOVSD 1280(BX), X5
-	VMOVSD 1536(BX), X6
-	MOVQ   gradient+32(FP), BX
-	MOVQ   indices+40(FP), SI
-	MOVQ   count+48(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   BX, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   coefficients+24(FP), SI
+	VMOVSD (SI), X0
+	VMOVSD 256(SI), X1
+	VMOVSD 512(SI), X2
+	VMOVSD 768(SI), X3
+	VMOVSD 1024(SI), X4
+	VMOVSD 1280(SI), X5
+	VMOVSD 1536(SI), X6
+	MOVQ   gradient+32(FP), SI
+	MOVQ   indices+40(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X7
-	ADDQ        DX, BX
-	VMOVSD      (R9), X8
-	VMULSD      X0, X8, X9
-	VMOVSD      8(R9), X10
-	VFMADD231SD X1, X10, X9
-	VFMADD231SD X2, X7, X9
-	VMOVSD      24(R9), X7
-	VFMADD231SD X3, X7, X9
-	VXORPD      c8000000000000000<>+0(SB), X4, X7
-	VMAXSD      X9, X7, X7
-	VMINSD      X4, X7, X7
-	VSUBSD      X7, X9, X7
-	VMOVSD      16(R9), X9
-	VMULSD      X5, X9, X9
-	VFMADD231SD X6, X7, X9
-	VSUBSD      X8, X9, X7
-	VMOVSD      X9, (R9)
-	VMOVSD      X7, 8(R9)
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
-
-done2:
-	RET
-
-// func singleRowDot19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowDot19(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   values+48(FP), DX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (R8), X1
-	VMOVSD      (DX), X2
-	ADDQ        $+8, DX
-	VFMADD231SD X2, X1, X0
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
-
-done2:
-	MOVQ   out+32(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singleRowStep19(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
-// Requires: AVX, FMA3
-TEXT ·singleRowStep19(SB), NOSPLIT, $0-64
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X7
-	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   indices+40(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	VMOVSD      (DX), X7
-	ADDQ        $+8, DX
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI), X7
+	ADDQ        BX, SI
 	VMOVSD      (R8), X8
 	VMULSD      X0, X8, X9
 	VMOVSD      8(R8), X10
@@ -10123,9 +10613,111 @@ loop1:
 	VSUBSD      X8, X9, X7
 	VMOVSD      X9, (R8)
 	VMOVSD      X7, 8(R8)
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	RET
+
+// func singleRowDot19(state *float64, stride int, width int, coefficients *float64, out *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowDot19(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (DI), X1
+	VMOVSD      (BX)(CX*8), X2
+	VFMADD231SD X2, X1, X0
+	ADDQ        $+1, CX
+	JNZ         loop1
+
+done2:
+	MOVQ   out+32(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singleRowStep19(state *float64, stride int, width int, coefficients *float64, slope *float64, indices *int32, values *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·singleRowStep19(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X7
+	VMULSD X2, X7, X2
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	VMOVSD      (BX)(CX*8), X7
+	VMOVSD      (DI), X8
+	VMULSD      X0, X8, X9
+	VMOVSD      8(DI), X10
+	VFMADD231SD X1, X10, X9
+	VFMADD231SD X2, X7, X9
+	VMOVSD      24(DI), X7
+	VFMADD231SD X3, X7, X9
+	VXORPD      c8000000000000000<>+0(SB), X4, X7
+	VMAXSD      X9, X7, X7
+	VMINSD      X4, X7, X7
+	VSUBSD      X7, X9, X7
+	VMOVSD      16(DI), X9
+	VMULSD      X5, X9, X9
+	VFMADD231SD X6, X7, X9
+	VSUBSD      X8, X9, X7
+	VMOVSD      X9, (DI)
+	VMOVSD      X7, 8(DI)
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	RET
@@ -10134,35 +10726,45 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDistance19(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X7
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X7
 	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   centre+80(FP), SI
+	MOVQ   centre+80(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X8
-	MOVQ   count+64(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X9
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X9
 	VMOVSD      (AX), X10
 	VMULSD      X0, X10, X11
 	VMOVSD      8(AX), X12
@@ -10180,17 +10782,14 @@ loop1:
 	VSUBSD      X10, X11, X9
 	VMOVSD      X11, (AX)
 	VMOVSD      X9, 8(AX)
-	VMOVSD      (BX), X9
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X9
 	VFMADD231SD X9, X11, X7
-	VMOVSD      (SI), X9
-	ADDQ        $+8, SI
+	VMOVSD      (DI)(CX*8), X9
 	VSUBSD      X11, X9, X9
 	VFMADD231SD X9, X9, X8
-	ADDQ        CX, AX
-	ADDQ        $-1, DI
-	CMPQ        DI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
@@ -10203,33 +10802,40 @@ done2:
 // Requires: AVX, FMA3
 TEXT ·singleRowStepDot19(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+24(FP), DX
-	VMOVSD (DX), X0
-	VMOVSD 256(DX), X1
-	VMOVSD 512(DX), X2
-	VMOVSD 768(DX), X3
-	VMOVSD 1024(DX), X4
-	VMOVSD 1280(DX), X5
-	VMOVSD 1536(DX), X6
-	MOVQ   slope+32(FP), DX
-	VMOVSD (DX), X7
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+24(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 256(BX), X1
+	VMOVSD 512(BX), X2
+	VMOVSD 768(BX), X3
+	VMOVSD 1024(BX), X4
+	VMOVSD 1280(BX), X5
+	VMOVSD 1536(BX), X6
+	MOVQ   slope+32(FP), BX
+	VMOVSD (BX), X7
 	VMULSD X2, X7, X2
-	MOVQ   values+48(FP), DX
-	MOVQ   next+56(FP), BX
+	MOVQ   values+48(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-8, SI, SI
+	ADDQ   SI, BX
+	MOVQ   next+56(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X7
-	MOVQ   count+64(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	VMOVSD      (DX), X8
-	ADDQ        $+8, DX
+	VMOVSD      (BX)(CX*8), X8
 	VMOVSD      (AX), X9
 	VMULSD      X0, X9, X10
 	VMOVSD      8(AX), X11
@@ -10247,570 +10853,816 @@ loop1:
 	VSUBSD      X9, X10, X8
 	VMOVSD      X10, (AX)
 	VMOVSD      X8, 8(AX)
-	VMOVSD      (BX), X8
-	ADDQ        $+8, BX
+	VMOVSD      (SI)(CX*8), X8
 	VFMADD231SD X8, X10, X7
-	ADDQ        CX, AX
-	ADDQ        $-1, SI
-	CMPQ        SI, $+1
-	JGE         loop1
+	ADDQ        DX, AX
+	ADDQ        $+1, CX
+	JNZ         loop1
 
 done2:
 	MOVQ   out+40(FP), AX
 	VMOVSD X7, (AX)
 	RET
 
-// func singleCatchUp0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp0(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·singleCatchUp0(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp0(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 
 skip3:
-	MOVLQSX (BX), DI
-	ADDQ    $+4, BX
-	IMULQ   CX, DI
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	MOVWQZX (DX), DI
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, DI
+	MOVLQSX (SI)(CX*4), DI
+	IMULQ   DX, DI
+	ADDQ    AX, DI
+	MOVWQZX (BX)(CX*4), R8
+	IMUL3Q  $+8, R8, R8
 	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVWQZX 2(DX), DI
-	TESTQ   DI, DI
-	JNZ     skip4
-	VMOVSD  (R8), X0
-	VMULSD  (R9), X0, X0
-	VMOVSD  X0, (R8)
+	ADDQ    R9, R8
+	MOVWQZX 2(BX)(CX*4), R9
+	TESTQ   R9, R9
+	JNZ     else4
+	VMOVSD  (DI), X0
+	VMULSD  (R8), X0, X0
+	VMOVSD  X0, (DI)
+	JMP     done5
 
-skip4:
-	CMPQ   DI, $+1
-	JL     skip5
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, DI
+else4:
+	IMUL3Q $+8, R9, R9
 	MOVQ   table+24(FP), R10
-	ADDQ   DI, R10
-	VMOVSD (R8), X0
-	VMULSD (R10), X0, X0
+	ADDQ   R10, R9
+	VMOVSD (DI), X0
 	VMULSD (R9), X0, X0
-	VMOVSD X0, (R8)
+	VMULSD (R8), X0, X0
+	VMOVSD X0, (DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot0(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot0(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
 skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+8, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
-	VMOVSD      (R9), X2
-	VMULSD      (R10), X2, X2
-	VMOVSD      X2, (R9)
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X2
+	VMOVSD      X2, (R8)
 	VFMADD231SD X1, X2, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
+else4:
+	IMUL3Q      $+8, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
-	VMOVSD      (R9), X2
-	VMULSD      (R11), X2, X2
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
 	VMULSD      (R10), X2, X2
-	VMOVSD      X2, (R9)
+	VMULSD      (R9), X2, X2
+	VMOVSD      X2, (R8)
 	VFMADD231SD X1, X2, X0
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek0(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek0(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
-TEXT ·singlePeek0(SB), NOSPLIT, $0-80
+TEXT ·singlePeek0(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
+	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	MOVWQZX (SI)(R9*4), R10
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	MOVLQSX (R8)(CX*4), R9
+	MOVWQZX (DI)(R9*4), R10
+	IMUL3Q  $+8, R10, R10
 	MOVQ    table+24(FP), R11
-	ADDQ    R10, R11
-	MOVWQZX 2(SI)(R9*4), R9
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(R9*4), R9
 	TESTQ   R9, R9
-	JNZ     skip3
+	JNZ     else3
 	VMOVSD  (AX), X0
-	VMULSD  (R11), X0, X0
-	VMOVSD  X0, (DX)
+	VMULSD  (R10), X0, X0
+	VMOVSD  X0, (BX)
+	JMP     done4
 
-skip3:
-	CMPQ   R9, $+1
-	JL     skip4
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, R9
-	MOVQ   table+24(FP), R10
-	ADDQ   R9, R10
+else3:
+	IMUL3Q $+8, R9, R9
+	MOVQ   table+24(FP), R11
+	ADDQ   R11, R9
 	VMOVSD (AX), X0
+	VMULSD (R9), X0, X0
 	VMULSD (R10), X0, X0
-	VMULSD (R11), X0, X0
-	VMOVSD X0, (DX)
+	VMOVSD X0, (BX)
 
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUp1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp1(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, MMX+
-TEXT ·singleCatchUp1(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp1(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 
 skip3:
-	MOVLQSX (BX), DI
-	ADDQ    $+4, BX
-	IMULQ   CX, DI
-	MOVQ    AX, R8
-	ADDQ    DI, R8
-	MOVWQZX (DX), DI
-	MOVQ    spacing+32(FP), R9
-	IMULQ   R9, DI
+	MOVLQSX (SI)(CX*4), DI
+	IMULQ   DX, DI
+	ADDQ    AX, DI
+	MOVWQZX (BX)(CX*4), R8
+	IMUL3Q  $+16, R8, R8
 	MOVQ    table+24(FP), R9
-	ADDQ    DI, R9
-	MOVWQZX 2(DX), DI
-	TESTQ   DI, DI
-	JNZ     skip4
-	VMOVSD  (R8), X0
-	VMULSD  (R9), X0, X0
-	VMOVSD  8(R9), X1
+	ADDQ    R9, R8
+	MOVWQZX 2(BX)(CX*4), R9
+	TESTQ   R9, R9
+	JNZ     else4
+	VMOVSD  (DI), X0
+	VMULSD  (R8), X0, X0
+	VMOVSD  8(R8), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  8(R9), X1, X1
+	VMINSD  8(R8), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVSD  X0, (R8)
+	VMOVSD  X0, (DI)
+	JMP     done5
 
-skip4:
-	CMPQ   DI, $+1
-	JL     skip5
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, DI
+else4:
+	IMUL3Q $+16, R9, R9
 	MOVQ   table+24(FP), R10
-	ADDQ   DI, R10
-	VMOVSD (R8), X0
-	VMULSD (R10), X0, X0
-	VMOVSD 8(R10), X1
-	VXORPD c8000000000000000<>+0(SB), X1, X1
-	VMAXSD X0, X1, X1
-	VMINSD 8(R10), X1, X1
-	VSUBSD X1, X0, X0
+	ADDQ   R10, R9
+	VMOVSD (DI), X0
 	VMULSD (R9), X0, X0
 	VMOVSD 8(R9), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
 	VMINSD 8(R9), X1, X1
 	VSUBSD X1, X0, X0
-	VMOVSD X0, (R8)
+	VMULSD (R8), X0, X0
+	VMOVSD 8(R8), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD 8(R8), X1, X1
+	VSUBSD X1, X0, X0
+	VMOVSD X0, (DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot1(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot1(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
 skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+16, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
-	VMOVSD      (R9), X2
-	VMULSD      (R10), X2, X2
-	VMOVSD      8(R10), X3
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X2
+	VMOVSD      8(R9), X3
 	VXORPD      c8000000000000000<>+0(SB), X3, X3
 	VMAXSD      X2, X3, X3
-	VMINSD      8(R10), X3, X3
+	VMINSD      8(R9), X3, X3
 	VSUBSD      X3, X2, X2
-	VMOVSD      X2, (R9)
+	VMOVSD      X2, (R8)
 	VFMADD231SD X1, X2, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
+else4:
+	IMUL3Q      $+16, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
-	VMOVSD      (R9), X2
-	VMULSD      (R11), X2, X2
-	VMOVSD      8(R11), X3
-	VXORPD      c8000000000000000<>+0(SB), X3, X3
-	VMAXSD      X2, X3, X3
-	VMINSD      8(R11), X3, X3
-	VSUBSD      X3, X2, X2
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
 	VMULSD      (R10), X2, X2
 	VMOVSD      8(R10), X3
 	VXORPD      c8000000000000000<>+0(SB), X3, X3
 	VMAXSD      X2, X3, X3
 	VMINSD      8(R10), X3, X3
 	VSUBSD      X3, X2, X2
-	VMOVSD      X2, (R9)
+	VMULSD      (R9), X2, X2
+	VMOVSD      8(R9), X3
+	VXORPD      c8000000000000000<>+0(SB), X3, X3
+	VMAXSD      X2, X3, X3
+	VMINSD      8(R9), X3, X3
+	VSUBSD      X3, X2, X2
+	VMOVSD      X2, (R8)
 	VFMADD231SD X1, X2, X0
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek1(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek1(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX
-TEXT ·singlePeek1(SB), NOSPLIT, $0-80
+TEXT ·singlePeek1(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
+	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX (DI), R9
-	ADDQ    $+4, DI
-	MOVWQZX (SI)(R9*4), R10
-	MOVQ    spacing+32(FP), R11
-	IMULQ   R11, R10
+	MOVLQSX (R8)(CX*4), R9
+	MOVWQZX (DI)(R9*4), R10
+	IMUL3Q  $+16, R10, R10
 	MOVQ    table+24(FP), R11
-	ADDQ    R10, R11
-	MOVWQZX 2(SI)(R9*4), R9
+	ADDQ    R11, R10
+	MOVWQZX 2(DI)(R9*4), R9
 	TESTQ   R9, R9
-	JNZ     skip3
+	JNZ     else3
 	VMOVSD  (AX), X0
-	VMULSD  (R11), X0, X0
-	VMOVSD  8(R11), X1
+	VMULSD  (R10), X0, X0
+	VMOVSD  8(R10), X1
 	VXORPD  c8000000000000000<>+0(SB), X1, X1
 	VMAXSD  X0, X1, X1
-	VMINSD  8(R11), X1, X1
+	VMINSD  8(R10), X1, X1
 	VSUBSD  X1, X0, X0
-	VMOVSD  X0, (DX)
+	VMOVSD  X0, (BX)
+	JMP     done4
 
-skip3:
-	CMPQ   R9, $+1
-	JL     skip4
-	MOVQ   spacing+32(FP), R10
-	IMULQ  R10, R9
-	MOVQ   table+24(FP), R10
-	ADDQ   R9, R10
+else3:
+	IMUL3Q $+16, R9, R9
+	MOVQ   table+24(FP), R11
+	ADDQ   R11, R9
 	VMOVSD (AX), X0
+	VMULSD (R9), X0, X0
+	VMOVSD 8(R9), X1
+	VXORPD c8000000000000000<>+0(SB), X1, X1
+	VMAXSD X0, X1, X1
+	VMINSD 8(R9), X1, X1
+	VSUBSD X1, X0, X0
 	VMULSD (R10), X0, X0
 	VMOVSD 8(R10), X1
 	VXORPD c8000000000000000<>+0(SB), X1, X1
 	VMAXSD X0, X1, X1
 	VMINSD 8(R10), X1, X1
 	VSUBSD X1, X0, X0
-	VMULSD (R11), X0, X0
-	VMOVSD 8(R11), X1
-	VXORPD c8000000000000000<>+0(SB), X1, X1
-	VMAXSD X0, X1, X1
-	VMINSD 8(R11), X1, X1
-	VSUBSD X1, X0, X0
-	VMOVSD X0, (DX)
+	VMOVSD X0, (BX)
 
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUp2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp2(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp2(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp2(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 8(DI)
 
 skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+32, R8, R8
 	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      (R8), X0
-	VMULSD      (R9), X0, X1
-	VMOVSD      8(R8), X2
-	VFMADD231SD 8(R9), X2, X1
-	VMULSD      16(R9), X0, X0
-	VFMADD231SD 24(R9), X2, X0
-	VMOVSD      X1, (R8)
-	VMOVSD      X0, 8(R8)
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      (DI), X0
+	VMULSD      (R8), X0, X1
+	VMOVSD      8(DI), X2
+	VFMADD231SD 8(R8), X2, X1
+	VMULSD      16(R8), X0, X0
+	VFMADD231SD 24(R8), X2, X0
+	VMOVSD      X1, (DI)
+	VMOVSD      X0, 8(DI)
+	JMP         done5
 
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
+else4:
+	IMUL3Q      $+32, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMULSD      (R10), X0, X2
-	VFMADD231SD 8(R10), X1, X2
-	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
-	VMULSD      (R9), X2, X1
-	VFMADD231SD 8(R9), X0, X1
-	VMULSD      16(R9), X2, X2
-	VFMADD231SD 24(R9), X0, X2
-	VMOVSD      X1, (R8)
-	VMOVSD      X2, 8(R8)
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMULSD      (R9), X0, X2
+	VFMADD231SD 8(R9), X1, X2
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VMULSD      (R8), X2, X1
+	VFMADD231SD 8(R8), X0, X1
+	VMULSD      16(R8), X2, X2
+	VFMADD231SD 24(R8), X0, X2
+	VMOVSD      X1, (DI)
+	VMOVSD      X2, 8(DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot2(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot2(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 8(R8)
 
 skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+32, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X3
+	VMOVSD      8(R8), X4
+	VFMADD231SD 8(R9), X4, X3
+	VMULSD      16(R9), X2, X2
+	VFMADD231SD 24(R9), X4, X2
+	VMOVSD      X3, (R8)
+	VMOVSD      X2, 8(R8)
+	VFMADD231SD X1, X3, X0
+	JMP         done5
+
+else4:
+	IMUL3Q      $+32, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
+	VMULSD      (R10), X2, X4
+	VFMADD231SD 8(R10), X3, X4
+	VMULSD      16(R10), X2, X2
+	VFMADD231SD 24(R10), X3, X2
+	VMULSD      (R9), X4, X3
+	VFMADD231SD 8(R9), X2, X3
+	VMULSD      16(R9), X4, X4
+	VFMADD231SD 24(R9), X2, X4
+	VMOVSD      X3, (R8)
+	VMOVSD      X4, 8(R8)
+	VFMADD231SD X1, X3, X0
+
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	MOVQ   out+48(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singlePeek2(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singlePeek2(SB), NOSPLIT, $0-72
+	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+32, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         else3
+	VMOVSD      (AX), X0
+	VMULSD      (R10), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
+
+else3:
+	IMUL3Q      $+32, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R9), X0, X2
+	VFMADD231SD 8(R9), X1, X2
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VMULSD      (R10), X2, X1
+	VFMADD231SD 8(R10), X0, X1
+	VMOVSD      X1, (BX)
+
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	RET
+
+// func singleCatchUp3(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp3(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVQ       far+56(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 8(DI)
+
+skip3:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+32, R8, R8
+	MOVQ        table+24(FP), R9
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      (DI), X0
+	VMULSD      (R8), X0, X1
+	VMOVSD      8(DI), X2
+	VFMADD231SD 8(R8), X2, X1
+	VMULSD      16(R8), X0, X0
+	VFMADD231SD 24(R8), X2, X0
+	VMOVSD      X1, (DI)
+	VMOVSD      X0, 8(DI)
+	JMP         done5
+
+else4:
+	IMUL3Q      $+32, R9, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMULSD      (R9), X0, X2
+	VFMADD231SD 8(R9), X1, X2
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VMULSD      (R8), X2, X1
+	VFMADD231SD 8(R8), X0, X1
+	VMULSD      16(R8), X2, X2
+	VFMADD231SD 24(R8), X0, X2
+	VMOVSD      X1, (DI)
+	VMOVSD      X2, 8(DI)
+
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-88
+	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+40(FP), BX
+	MOVQ   routes+32(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	MOVQ   values+64(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+56(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVQ       far+80(FP), R9
+	CMPQ       R9, $+1
+	JL         skip3
+	MOVLQSX    64(R8)(CX*4), R9
+	IMULQ      DX, R9
+	ADDQ       AX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 8(R9)
+
+skip3:
+	MOVLQSX     (R8)(CX*4), R9
+	IMULQ       DX, R9
+	ADDQ        AX, R9
+	VMOVSD      (DI)(CX*8), X1
+	MOVWQZX     (SI)(CX*4), R10
+	IMUL3Q      $+32, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	MOVWQZX     2(SI)(CX*4), R11
+	TESTQ       R11, R11
+	JNZ         else4
 	VMOVSD      (R9), X2
 	VMULSD      (R10), X2, X3
 	VMOVSD      8(R9), X4
@@ -10819,15 +11671,15 @@ skip3:
 	VFMADD231SD 24(R10), X4, X2
 	VMOVSD      X3, (R9)
 	VMOVSD      X2, 8(R9)
+	VMOVUPD     X3, X3
+	VFMADD231SD (BX), X2, X3
 	VFMADD231SD X1, X3, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
-	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
+else4:
+	IMUL3Q      $+32, R11, R11
+	MOVQ        table+24(FP), R12
+	ADDQ        R12, R11
 	VMOVSD      (R9), X2
 	VMOVSD      8(R9), X3
 	VMULSD      (R11), X2, X4
@@ -10840,585 +11692,364 @@ skip4:
 	VFMADD231SD 24(R10), X2, X4
 	VMOVSD      X3, (R9)
 	VMOVSD      X4, 8(R9)
-	VFMADD231SD X1, X3, X0
-
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
-
-done2:
-	MOVQ   out+56(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singlePeek2(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·singlePeek2(SB), NOSPLIT, $0-80
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
-	TESTQ       R9, R9
-	JNZ         skip3
-	VMOVSD      (AX), X0
-	VMULSD      (R11), X0, X0
-	VMOVSD      8(AX), X1
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
-
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
-	VMOVSD      (AX), X0
-	VMOVSD      8(AX), X1
-	VMULSD      (R10), X0, X2
-	VFMADD231SD 8(R10), X1, X2
-	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
-	VMULSD      (R11), X2, X1
-	VFMADD231SD 8(R11), X0, X1
-	VMOVSD      X1, (DX)
-
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUp3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp3(SB), NOSPLIT, $0-72
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVQ       far+64(FP), DI
-	CMPQ       DI, $+1
-	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
-	ADDQ       AX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 8(DI)
-
-skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
-	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      (R8), X0
-	VMULSD      (R9), X0, X1
-	VMOVSD      8(R8), X2
-	VFMADD231SD 8(R9), X2, X1
-	VMULSD      16(R9), X0, X0
-	VFMADD231SD 24(R9), X2, X0
-	VMOVSD      X1, (R8)
-	VMOVSD      X0, 8(R8)
-
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
-	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMULSD      (R10), X0, X2
-	VFMADD231SD 8(R10), X1, X2
-	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
-	VMULSD      (R9), X2, X1
-	VFMADD231SD 8(R9), X0, X1
-	VMULSD      16(R9), X2, X2
-	VFMADD231SD 24(R9), X0, X2
-	VMOVSD      X1, (R8)
-	VMOVSD      X2, 8(R8)
-
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUpDot3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot3(SB), NOSPLIT, $0-96
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+48(FP), DX
-	MOVQ   routes+40(FP), BX
-	MOVQ   values+72(FP), SI
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), DI
-	MOVQ   count+80(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
-
-loop1:
-	MOVQ       far+88(FP), R9
-	CMPQ       R9, $+1
-	JL         skip3
-	MOVLQSX    64(DI), R9
-	IMULQ      CX, R9
-	ADDQ       AX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 8(R9)
-
-skip3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       CX, R9
-	MOVQ        AX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	MOVWQZX     (BX), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
-	MOVQ        table+24(FP), R11
-	ADDQ        R9, R11
-	MOVWQZX     2(BX), R9
-	TESTQ       R9, R9
-	JNZ         skip4
-	VMOVSD      (R10), X2
-	VMULSD      (R11), X2, X3
-	VMOVSD      8(R10), X4
-	VFMADD231SD 8(R11), X4, X3
-	VMULSD      16(R11), X2, X2
-	VFMADD231SD 24(R11), X4, X2
-	VMOVSD      X3, (R10)
-	VMOVSD      X2, 8(R10)
-	VMOVUPD     X3, X3
-	VFMADD231SD (DX), X2, X3
-	VFMADD231SD X1, X3, X0
-
-skip4:
-	CMPQ        R9, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
-	MOVQ        table+24(FP), R12
-	ADDQ        R9, R12
-	VMOVSD      (R10), X2
-	VMOVSD      8(R10), X3
-	VMULSD      (R12), X2, X4
-	VFMADD231SD 8(R12), X3, X4
-	VMULSD      16(R12), X2, X2
-	VFMADD231SD 24(R12), X3, X2
-	VMULSD      (R11), X4, X3
-	VFMADD231SD 8(R11), X2, X3
-	VMULSD      16(R11), X4, X4
-	VFMADD231SD 24(R11), X2, X4
-	VMOVSD      X3, (R10)
-	VMOVSD      X4, 8(R10)
 	VMOVUPD     X3, X2
-	VFMADD231SD (DX), X4, X2
+	VFMADD231SD (BX), X4, X2
 	VFMADD231SD X1, X2, X0
 
-skip5:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek3(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek3(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singlePeek3(SB), NOSPLIT, $0-80
+TEXT ·singlePeek3(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
-	TESTQ       R9, R9
-	JNZ         skip3
-	VMOVSD      (AX), X0
-	VMULSD      (R11), X0, X0
-	VMOVSD      8(AX), X1
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
-
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
-	VMOVSD      (AX), X0
-	VMOVSD      8(AX), X1
-	VMULSD      (R10), X0, X2
-	VFMADD231SD 8(R10), X1, X2
-	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
-	VMULSD      (R11), X2, X1
-	VFMADD231SD 8(R11), X0, X1
-	VMOVSD      X1, (DX)
-
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUp4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp4(SB), NOSPLIT, $0-72
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
-
-loop1:
-	MOVQ       far+64(FP), DI
-	CMPQ       DI, $+1
-	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
-	ADDQ       AX, DI
-	PREFETCHT0 (DI)
-	PREFETCHT0 8(DI)
-
-skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
-	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      (R8), X0
-	VMULSD      (R9), X0, X0
-	VMOVSD      8(R8), X1
-	VFMADD231SD 8(R9), X1, X0
-	VMOVSD      X0, (R8)
-
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
-	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMULSD      (R10), X0, X0
-	VFMADD231SD 8(R10), X1, X0
-	VMULSD      (R9), X0, X0
-	VFMADD231SD 8(R9), X1, X0
-	VMOVSD      X0, (R8)
-
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-96
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
-	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
-
-loop1:
-	MOVQ       far+88(FP), R8
-	CMPQ       R8, $+1
-	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
-	ADDQ       AX, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 8(R8)
-
-skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
-	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
-	VMOVSD      (R9), X2
-	VMULSD      (R10), X2, X2
-	VMOVSD      8(R9), X3
-	VFMADD231SD 8(R10), X3, X2
-	VMOVSD      X2, (R9)
-	VFMADD231SD X1, X2, X0
-
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
-	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
-	VMOVSD      (R9), X2
-	VMOVSD      8(R9), X3
-	VMULSD      (R11), X2, X2
-	VFMADD231SD 8(R11), X3, X2
-	VMULSD      (R10), X2, X2
-	VFMADD231SD 8(R10), X3, X2
-	VMOVSD      X2, (R9)
-	VFMADD231SD X1, X2, X0
-
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
-
-done2:
-	MOVQ   out+56(FP), AX
-	VMOVSD X0, (AX)
-	RET
-
-// func singlePeek4(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
-// Requires: AVX, FMA3
-TEXT ·singlePeek4(SB), NOSPLIT, $0-80
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
-	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
-	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
-
-loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
-	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
-	TESTQ       R9, R9
-	JNZ         skip3
-	VMOVSD      (AX), X0
-	VMULSD      (R11), X0, X0
-	VMOVSD      8(AX), X1
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
-
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
-	VMOVSD      (AX), X0
-	VMOVSD      8(AX), X1
-	VMULSD      (R10), X0, X0
-	VFMADD231SD 8(R10), X1, X0
-	VMULSD      (R11), X0, X0
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
-
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
-
-done2:
-	RET
-
-// func singleApply5(state *float64, stride int, width int, table *float64, spacing int, entries *uint16, indices *int32, crossed *uint32, count int, far int)
-// Requires: AVX, BMI2, MMX+
-TEXT ·singleApply5(SB), NOSPLIT, $0-80
-	MOVQ   $+0, AX
-	MOVQ   state+0(FP), CX
 	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
 	IMUL3Q $+3, BX, BX
-	MOVQ   entries+40(FP), BX
-	MOVQ   crossed+56(FP), SI
-	MOVQ   indices+48(FP), DI
-	MOVQ   count+64(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+72(FP), R9
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+32, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         else3
+	VMOVSD      (AX), X0
+	VMULSD      (R10), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
+
+else3:
+	IMUL3Q      $+32, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R9), X0, X2
+	VFMADD231SD 8(R9), X1, X2
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VMULSD      (R10), X2, X1
+	VFMADD231SD 8(R10), X0, X1
+	VMOVSD      X1, (BX)
+
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	RET
+
+// func singleCatchUp4(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUp4(SB), NOSPLIT, $0-64
+	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVQ       far+56(FP), DI
+	CMPQ       DI, $+1
+	JL         skip3
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
+	ADDQ       AX, DI
+	PREFETCHT0 (DI)
+	PREFETCHT0 8(DI)
+
+skip3:
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+16, R8, R8
+	MOVQ        table+24(FP), R9
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      (DI), X0
+	VMULSD      (R8), X0, X0
+	VMOVSD      8(DI), X1
+	VFMADD231SD 8(R8), X1, X0
+	VMOVSD      X0, (DI)
+	JMP         done5
+
+else4:
+	IMUL3Q      $+16, R9, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMULSD      (R9), X0, X0
+	VFMADD231SD 8(R9), X1, X0
+	VMULSD      (R8), X0, X0
+	VFMADD231SD 8(R8), X1, X0
+	VMOVSD      X0, (DI)
+
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	RET
+
+// func singleCatchUpDot4(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·singleCatchUpDot4(SB), NOSPLIT, $0-88
+	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
+	VMOVSD c0000000000000000<>+0(SB), X0
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVQ       far+80(FP), R8
+	CMPQ       R8, $+1
+	JL         skip3
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 8(R8)
+
+skip3:
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+16, R9, R9
+	MOVQ        table+24(FP), R10
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X2
+	VMOVSD      8(R8), X3
+	VFMADD231SD 8(R9), X3, X2
+	VMOVSD      X2, (R8)
+	VFMADD231SD X1, X2, X0
+	JMP         done5
+
+else4:
+	IMUL3Q      $+16, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
+	VMULSD      (R10), X2, X2
+	VFMADD231SD 8(R10), X3, X2
+	VMULSD      (R9), X2, X2
+	VFMADD231SD 8(R9), X3, X2
+	VMOVSD      X2, (R8)
+	VFMADD231SD X1, X2, X0
+
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	MOVQ   out+48(FP), AX
+	VMOVSD X0, (AX)
+	RET
+
+// func singlePeek4(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// Requires: AVX, FMA3
+TEXT ·singlePeek4(SB), NOSPLIT, $0-72
+	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
+	MOVQ   state+0(FP), AX
+	MOVQ   stride+8(FP), DX
+	IMUL3Q $+8, DX, DX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
+
+loop1:
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+16, R10, R10
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
+	TESTQ       R9, R9
+	JNZ         else3
+	VMOVSD      (AX), X0
+	VMULSD      (R10), X0, X0
+	VMOVSD      8(AX), X1
+	VFMADD231SD 8(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
+
+else3:
+	IMUL3Q      $+16, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
+	VMOVSD      (AX), X0
+	VMOVSD      8(AX), X1
+	VMULSD      (R9), X0, X0
+	VFMADD231SD 8(R9), X1, X0
+	VMULSD      (R10), X0, X0
+	VFMADD231SD 8(R10), X1, X0
+	VMOVSD      X0, (BX)
+
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
+
+done2:
+	RET
+
+// func singleApply5(state *float64, stride int, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count int, far int)
+// Requires: AVX, BMI2, MMX+
+TEXT ·singleApply5(SB), NOSPLIT, $0-72
+	MOVQ   $+0, AX
+	MOVQ   count+56(FP), CX
+	MOVQ   $+0, DX
+	SUBQ   CX, DX
+	MOVQ   state+0(FP), CX
+	MOVQ   stride+8(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   width+16(FP), SI
+	IMUL3Q $+8, SI, SI
+	IMUL3Q $+3, SI, SI
+	MOVQ   entries+32(FP), SI
+	MOVQ   DX, DI
+	IMUL3Q $-2, DI, DI
+	ADDQ   DI, SI
+	MOVQ   crossed+48(FP), DI
+	MOVQ   DX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	MOVQ   indices+40(FP), R8
+	MOVQ   DX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  DX, DX
+	JZ     done2
+
+loop1:
+	MOVQ       far+64(FP), R9
 	CMPQ       R9, $+1
 	JL         skip3
-	MOVLQSX    64(DI), R9
-	IMULQ      DX, R9
+	MOVLQSX    64(R8)(DX*4), R9
+	IMULQ      BX, R9
 	ADDQ       CX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 8(R9)
 
 skip3:
-	MOVLQSX   (DI), R9
-	ADDQ      $+4, DI
-	IMULQ     DX, R9
-	MOVQ      CX, R10
-	ADDQ      R9, R10
-	MOVWQZX   (BX), R9
-	MOVQ      spacing+32(FP), R11
-	IMULQ     R11, R9
+	MOVLQSX   (R8)(DX*4), R9
+	IMULQ     BX, R9
+	ADDQ      CX, R9
+	MOVWQZX   (SI)(DX*2), R10
+	IMUL3Q    $+24, R10, R10
 	MOVQ      table+24(FP), R11
-	ADDQ      R9, R11
-	ADDQ      $+2, BX
-	VMOVSD    (R10), X0
-	VMULSD    (R11), X0, X1
-	VMOVSD    8(R10), X2
-	VMULSD    8(R11), X2, X2
+	ADDQ      R11, R10
+	VMOVSD    (R9), X0
+	VMULSD    (R10), X0, X1
+	VMOVSD    8(R9), X2
+	VMULSD    8(R10), X2, X2
 	VADDSD    X2, X1, X3
-	VMOVSD    16(R11), X4
+	VMOVSD    16(R10), X4
 	VXORPD    c8000000000000000<>+0(SB), X4, X4
 	VMAXSD    X3, X4, X4
-	VMINSD    16(R11), X4, X4
+	VMINSD    16(R10), X4, X4
 	VSUBSD    X4, X3, X3
 	VMULSD    X2, X0, X4
 	VCMPSD    $0x11, c0000000000000000<>+0(SB), X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X5
-	VMOVSD    16(R11), X6
+	VMOVSD    16(R10), X6
 	VCMPSD    $0x11, X5, X6, X5
 	VANDPD    X5, X4, X4
 	VANDPD    c7fffffffffffffff<>+0(SB), X1, X1
 	VANDPD    c7fffffffffffffff<>+0(SB), X2, X2
-	VADDSD    16(R11), X2, X2
+	VADDSD    16(R10), X2, X2
 	VCMPSD    $0x11, X2, X1, X1
 	VANDPD    X1, X4, X1
 	VBLENDVPD X1, X0, X3, X0
-	VMOVSD    X0, (R10)
+	VMOVSD    X0, (R9)
 	MOVQ      $+0, R9
 	MOVQ      AX, R10
 	SHRQ      $0x03, R10
@@ -11427,819 +12058,829 @@ skip3:
 	ANDQ      $+1, R11
 	SHLXQ     R10, R11, R11
 	ORQ       R11, R9
-	ORL       R9, (SI)
-	ADDQ      $+4, SI
-	ADDQ      $-1, R8
-	CMPQ      R8, $+1
-	JGE       loop1
+	ORL       R9, (DI)(DX*4)
+	ADDQ      $+1, DX
+	JNZ       loop1
 
 done2:
 	RET
 
-// func singleCatchUp6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp6(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp6(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp6(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 16(DI)
 
 skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+40, R8, R8
 	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      (R8), X0
-	VMULSD      (R9), X0, X1
-	VMOVSD      8(R8), X2
-	VFMADD231SD 8(R9), X2, X1
-	VMULSD      16(R9), X0, X0
-	VFMADD231SD 24(R9), X2, X0
-	VMOVSD      16(R8), X2
-	VFMADD231SD 32(R9), X2, X0
-	VMOVSD      X1, (R8)
-	VMOVSD      X0, 16(R8)
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      (DI), X0
+	VMULSD      (R8), X0, X1
+	VMOVSD      8(DI), X2
+	VFMADD231SD 8(R8), X2, X1
+	VMULSD      16(R8), X0, X0
+	VFMADD231SD 24(R8), X2, X0
+	VMOVSD      16(DI), X2
+	VFMADD231SD 32(R8), X2, X0
+	VMOVSD      X1, (DI)
+	VMOVSD      X0, 16(DI)
+	JMP         done5
 
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
+else4:
+	IMUL3Q      $+40, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMOVSD      16(R8), X2
-	VMULSD      (R10), X0, X3
-	VFMADD231SD 8(R10), X1, X3
-	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
-	VFMADD231SD 32(R10), X2, X0
-	VMULSD      (R9), X3, X2
-	VFMADD231SD 8(R9), X1, X2
-	VMULSD      16(R9), X3, X3
-	VFMADD231SD 24(R9), X1, X3
-	VFMADD231SD 32(R9), X0, X3
-	VMOVSD      X2, (R8)
-	VMOVSD      X3, 16(R8)
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMOVSD      16(DI), X2
+	VMULSD      (R9), X0, X3
+	VFMADD231SD 8(R9), X1, X3
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VFMADD231SD 32(R9), X2, X0
+	VMULSD      (R8), X3, X2
+	VFMADD231SD 8(R8), X1, X2
+	VMULSD      16(R8), X3, X3
+	VFMADD231SD 24(R8), X1, X3
+	VFMADD231SD 32(R8), X0, X3
+	VMOVSD      X2, (DI)
+	VMOVSD      X3, 16(DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot6(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot6(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 16(R8)
 
 skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+40, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
-	VMOVSD      (R9), X2
-	VMULSD      (R10), X2, X3
-	VMOVSD      8(R9), X4
-	VFMADD231SD 8(R10), X4, X3
-	VMULSD      16(R10), X2, X2
-	VFMADD231SD 24(R10), X4, X2
-	VMOVSD      16(R9), X4
-	VFMADD231SD 32(R10), X4, X2
-	VMOVSD      X3, (R9)
-	VMOVSD      X2, 16(R9)
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X3
+	VMOVSD      8(R8), X4
+	VFMADD231SD 8(R9), X4, X3
+	VMULSD      16(R9), X2, X2
+	VFMADD231SD 24(R9), X4, X2
+	VMOVSD      16(R8), X4
+	VFMADD231SD 32(R9), X4, X2
+	VMOVSD      X3, (R8)
+	VMOVSD      X2, 16(R8)
 	VFMADD231SD X1, X3, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
+else4:
+	IMUL3Q      $+40, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
-	VMOVSD      (R9), X2
-	VMOVSD      8(R9), X3
-	VMOVSD      16(R9), X4
-	VMULSD      (R11), X2, X5
-	VFMADD231SD 8(R11), X3, X5
-	VMULSD      16(R11), X2, X2
-	VFMADD231SD 24(R11), X3, X2
-	VFMADD231SD 32(R11), X4, X2
-	VMULSD      (R10), X5, X4
-	VFMADD231SD 8(R10), X3, X4
-	VMULSD      16(R10), X5, X5
-	VFMADD231SD 24(R10), X3, X5
-	VFMADD231SD 32(R10), X2, X5
-	VMOVSD      X4, (R9)
-	VMOVSD      X5, 16(R9)
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
+	VMOVSD      16(R8), X4
+	VMULSD      (R10), X2, X5
+	VFMADD231SD 8(R10), X3, X5
+	VMULSD      16(R10), X2, X2
+	VFMADD231SD 24(R10), X3, X2
+	VFMADD231SD 32(R10), X4, X2
+	VMULSD      (R9), X5, X4
+	VFMADD231SD 8(R9), X3, X4
+	VMULSD      16(R9), X5, X5
+	VFMADD231SD 24(R9), X3, X5
+	VFMADD231SD 32(R9), X2, X5
+	VMOVSD      X4, (R8)
+	VMOVSD      X5, 16(R8)
 	VFMADD231SD X1, X4, X0
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek6(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek6(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singlePeek6(SB), NOSPLIT, $0-80
+TEXT ·singlePeek6(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
+	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+40, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
 	TESTQ       R9, R9
-	JNZ         skip3
+	JNZ         else3
 	VMOVSD      (AX), X0
-	VMULSD      (R11), X0, X0
+	VMULSD      (R10), X0, X0
 	VMOVSD      8(AX), X1
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
+	VFMADD231SD 8(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
 
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
+else3:
+	IMUL3Q      $+40, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
 	VMOVSD      (AX), X0
 	VMOVSD      8(AX), X1
+	VMULSD      (R9), X0, X0
+	VFMADD231SD 8(R9), X1, X0
 	VMULSD      (R10), X0, X0
 	VFMADD231SD 8(R10), X1, X0
-	VMULSD      (R11), X0, X0
-	VFMADD231SD 8(R11), X1, X0
-	VMOVSD      X0, (DX)
+	VMOVSD      X0, (BX)
 
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUp7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp7(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp7(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp7(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 32(DI)
 
 skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+88, R8, R8
 	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      8(R8), X0
-	VMULSD      (R9), X0, X1
-	VMOVSD      32(R8), X2
-	VFMADD231SD 8(R9), X2, X1
-	VMOVSD      (R8), X3
-	VMULSD      16(R9), X3, X4
-	VFMADD231SD 24(R9), X0, X4
-	VMOVSD      24(R8), X5
-	VFMADD231SD 32(R9), X5, X4
-	VFMADD231SD 40(R9), X2, X4
-	VMULSD      48(R9), X3, X3
-	VFMADD231SD 56(R9), X0, X3
-	VMOVSD      16(R8), X0
-	VFMADD231SD 64(R9), X0, X3
-	VFMADD231SD 72(R9), X5, X3
-	VFMADD231SD 80(R9), X2, X3
-	VMOVSD      X1, 8(R8)
-	VMOVSD      X4, (R8)
-	VMOVSD      X3, 16(R8)
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      8(DI), X0
+	VMULSD      (R8), X0, X1
+	VMOVSD      32(DI), X2
+	VFMADD231SD 8(R8), X2, X1
+	VMOVSD      (DI), X3
+	VMULSD      16(R8), X3, X4
+	VFMADD231SD 24(R8), X0, X4
+	VMOVSD      24(DI), X5
+	VFMADD231SD 32(R8), X5, X4
+	VFMADD231SD 40(R8), X2, X4
+	VMULSD      48(R8), X3, X3
+	VFMADD231SD 56(R8), X0, X3
+	VMOVSD      16(DI), X0
+	VFMADD231SD 64(R8), X0, X3
+	VFMADD231SD 72(R8), X5, X3
+	VFMADD231SD 80(R8), X2, X3
+	VMOVSD      X1, 8(DI)
+	VMOVSD      X4, (DI)
+	VMOVSD      X3, 16(DI)
+	JMP         done5
 
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
+else4:
+	IMUL3Q      $+88, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMOVSD      16(R8), X2
-	VMOVSD      24(R8), X3
-	VMOVSD      32(R8), X4
-	VMULSD      (R10), X1, X5
-	VFMADD231SD 8(R10), X4, X5
-	VMULSD      16(R10), X0, X6
-	VFMADD231SD 24(R10), X1, X6
-	VFMADD231SD 32(R10), X3, X6
-	VFMADD231SD 40(R10), X4, X6
-	VMULSD      48(R10), X0, X0
-	VFMADD231SD 56(R10), X1, X0
-	VFMADD231SD 64(R10), X2, X0
-	VFMADD231SD 72(R10), X3, X0
-	VFMADD231SD 80(R10), X4, X0
-	VMULSD      (R9), X5, X1
-	VFMADD231SD 8(R9), X4, X1
-	VMULSD      16(R9), X6, X2
-	VFMADD231SD 24(R9), X5, X2
-	VFMADD231SD 32(R9), X3, X2
-	VFMADD231SD 40(R9), X4, X2
-	VMULSD      48(R9), X6, X6
-	VFMADD231SD 56(R9), X5, X6
-	VFMADD231SD 64(R9), X0, X6
-	VFMADD231SD 72(R9), X3, X6
-	VFMADD231SD 80(R9), X4, X6
-	VMOVSD      X1, 8(R8)
-	VMOVSD      X2, (R8)
-	VMOVSD      X6, 16(R8)
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMOVSD      16(DI), X2
+	VMOVSD      24(DI), X3
+	VMOVSD      32(DI), X4
+	VMULSD      (R9), X1, X5
+	VFMADD231SD 8(R9), X4, X5
+	VMULSD      16(R9), X0, X6
+	VFMADD231SD 24(R9), X1, X6
+	VFMADD231SD 32(R9), X3, X6
+	VFMADD231SD 40(R9), X4, X6
+	VMULSD      48(R9), X0, X0
+	VFMADD231SD 56(R9), X1, X0
+	VFMADD231SD 64(R9), X2, X0
+	VFMADD231SD 72(R9), X3, X0
+	VFMADD231SD 80(R9), X4, X0
+	VMULSD      (R8), X5, X1
+	VFMADD231SD 8(R8), X4, X1
+	VMULSD      16(R8), X6, X2
+	VFMADD231SD 24(R8), X5, X2
+	VFMADD231SD 32(R8), X3, X2
+	VFMADD231SD 40(R8), X4, X2
+	VMULSD      48(R8), X6, X6
+	VFMADD231SD 56(R8), X5, X6
+	VFMADD231SD 64(R8), X0, X6
+	VFMADD231SD 72(R8), X3, X6
+	VFMADD231SD 80(R8), X4, X6
+	VMOVSD      X1, 8(DI)
+	VMOVSD      X2, (DI)
+	VMOVSD      X6, 16(DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot7(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot7(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   coefficients+48(FP), DX
-	MOVQ   routes+40(FP), BX
-	MOVQ   values+72(FP), SI
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   coefficients+40(FP), BX
+	MOVQ   routes+32(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	MOVQ   values+64(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-8, R8, R8
+	ADDQ   R8, DI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), DI
-	MOVQ   count+80(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	MOVQ   indices+56(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R9
+	MOVQ       far+80(FP), R9
 	CMPQ       R9, $+1
 	JL         skip3
-	MOVLQSX    64(DI), R9
-	IMULQ      CX, R9
+	MOVLQSX    64(R8)(CX*4), R9
+	IMULQ      DX, R9
 	ADDQ       AX, R9
 	PREFETCHT0 (R9)
 	PREFETCHT0 32(R9)
 
 skip3:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	IMULQ       CX, R9
-	MOVQ        AX, R10
-	ADDQ        R9, R10
-	VMOVSD      (SI), X1
-	ADDQ        $+8, SI
-	MOVWQZX     (BX), R9
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R9
+	MOVLQSX     (R8)(CX*4), R9
+	IMULQ       DX, R9
+	ADDQ        AX, R9
+	VMOVSD      (DI)(CX*8), X1
+	MOVWQZX     (SI)(CX*4), R10
+	IMUL3Q      $+88, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R9, R11
-	MOVWQZX     2(BX), R9
-	TESTQ       R9, R9
-	JNZ         skip4
-	VMOVSD      8(R10), X2
-	VMULSD      (R11), X2, X3
-	VMOVSD      32(R10), X4
-	VFMADD231SD 8(R11), X4, X3
-	VMOVSD      (R10), X5
-	VMULSD      16(R11), X5, X6
-	VFMADD231SD 24(R11), X2, X6
-	VMOVSD      24(R10), X7
-	VFMADD231SD 32(R11), X7, X6
-	VFMADD231SD 40(R11), X4, X6
-	VMULSD      48(R11), X5, X5
-	VFMADD231SD 56(R11), X2, X5
-	VMOVSD      16(R10), X2
-	VFMADD231SD 64(R11), X2, X5
-	VFMADD231SD 72(R11), X7, X5
-	VFMADD231SD 80(R11), X4, X5
-	VMOVSD      X3, 8(R10)
-	VMOVSD      X6, (R10)
-	VMOVSD      X5, 16(R10)
-	VMULSD      (DX), X3, X2
-	VFMADD231SD 256(DX), X7, X2
-	VFMADD231SD 512(DX), X6, X2
+	ADDQ        R11, R10
+	MOVWQZX     2(SI)(CX*4), R11
+	TESTQ       R11, R11
+	JNZ         else4
+	VMOVSD      8(R9), X2
+	VMULSD      (R10), X2, X3
+	VMOVSD      32(R9), X4
+	VFMADD231SD 8(R10), X4, X3
+	VMOVSD      (R9), X5
+	VMULSD      16(R10), X5, X6
+	VFMADD231SD 24(R10), X2, X6
+	VMOVSD      24(R9), X7
+	VFMADD231SD 32(R10), X7, X6
+	VFMADD231SD 40(R10), X4, X6
+	VMULSD      48(R10), X5, X5
+	VFMADD231SD 56(R10), X2, X5
+	VMOVSD      16(R9), X2
+	VFMADD231SD 64(R10), X2, X5
+	VFMADD231SD 72(R10), X7, X5
+	VFMADD231SD 80(R10), X4, X5
+	VMOVSD      X3, 8(R9)
+	VMOVSD      X6, (R9)
+	VMOVSD      X5, 16(R9)
+	VMULSD      (BX), X3, X2
+	VFMADD231SD 256(BX), X7, X2
+	VFMADD231SD 512(BX), X6, X2
 	VFMADD231SD X1, X2, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R9, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R12
-	IMULQ       R12, R9
+else4:
+	IMUL3Q      $+88, R11, R11
 	MOVQ        table+24(FP), R12
-	ADDQ        R9, R12
-	VMOVSD      (R10), X2
-	VMOVSD      8(R10), X3
-	VMOVSD      16(R10), X4
-	VMOVSD      24(R10), X5
-	VMOVSD      32(R10), X6
-	VMULSD      (R12), X3, X7
-	VFMADD231SD 8(R12), X6, X7
-	VMULSD      16(R12), X2, X8
-	VFMADD231SD 24(R12), X3, X8
-	VFMADD231SD 32(R12), X5, X8
-	VFMADD231SD 40(R12), X6, X8
-	VMULSD      48(R12), X2, X2
-	VFMADD231SD 56(R12), X3, X2
-	VFMADD231SD 64(R12), X4, X2
-	VFMADD231SD 72(R12), X5, X2
-	VFMADD231SD 80(R12), X6, X2
-	VMULSD      (R11), X7, X3
-	VFMADD231SD 8(R11), X6, X3
-	VMULSD      16(R11), X8, X4
-	VFMADD231SD 24(R11), X7, X4
-	VFMADD231SD 32(R11), X5, X4
-	VFMADD231SD 40(R11), X6, X4
-	VMULSD      48(R11), X8, X8
-	VFMADD231SD 56(R11), X7, X8
-	VFMADD231SD 64(R11), X2, X8
-	VFMADD231SD 72(R11), X5, X8
-	VFMADD231SD 80(R11), X6, X8
-	VMOVSD      X3, 8(R10)
-	VMOVSD      X4, (R10)
-	VMOVSD      X8, 16(R10)
-	VMULSD      (DX), X3, X2
-	VFMADD231SD 256(DX), X5, X2
-	VFMADD231SD 512(DX), X4, X2
+	ADDQ        R12, R11
+	VMOVSD      (R9), X2
+	VMOVSD      8(R9), X3
+	VMOVSD      16(R9), X4
+	VMOVSD      24(R9), X5
+	VMOVSD      32(R9), X6
+	VMULSD      (R11), X3, X7
+	VFMADD231SD 8(R11), X6, X7
+	VMULSD      16(R11), X2, X8
+	VFMADD231SD 24(R11), X3, X8
+	VFMADD231SD 32(R11), X5, X8
+	VFMADD231SD 40(R11), X6, X8
+	VMULSD      48(R11), X2, X2
+	VFMADD231SD 56(R11), X3, X2
+	VFMADD231SD 64(R11), X4, X2
+	VFMADD231SD 72(R11), X5, X2
+	VFMADD231SD 80(R11), X6, X2
+	VMULSD      (R10), X7, X3
+	VFMADD231SD 8(R10), X6, X3
+	VMULSD      16(R10), X8, X4
+	VFMADD231SD 24(R10), X7, X4
+	VFMADD231SD 32(R10), X5, X4
+	VFMADD231SD 40(R10), X6, X4
+	VMULSD      48(R10), X8, X8
+	VFMADD231SD 56(R10), X7, X8
+	VFMADD231SD 64(R10), X2, X8
+	VFMADD231SD 72(R10), X5, X8
+	VFMADD231SD 80(R10), X6, X8
+	VMOVSD      X3, 8(R9)
+	VMOVSD      X4, (R9)
+	VMOVSD      X8, 16(R9)
+	VMULSD      (BX), X3, X2
+	VFMADD231SD 256(BX), X5, X2
+	VFMADD231SD 512(BX), X4, X2
 	VFMADD231SD X1, X2, X0
 
-skip5:
-	ADDQ $+4, BX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek7(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek7(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singlePeek7(SB), NOSPLIT, $0-80
+TEXT ·singlePeek7(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
+	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+88, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
 	TESTQ       R9, R9
-	JNZ         skip3
+	JNZ         else3
 	VMOVSD      (AX), X0
-	VMULSD      16(R11), X0, X0
+	VMULSD      16(R10), X0, X0
 	VMOVSD      8(AX), X1
-	VFMADD231SD 24(R11), X1, X0
+	VFMADD231SD 24(R10), X1, X0
 	VMOVSD      24(AX), X1
-	VFMADD231SD 32(R11), X1, X0
+	VFMADD231SD 32(R10), X1, X0
 	VMOVSD      32(AX), X1
-	VFMADD231SD 40(R11), X1, X0
-	VMOVSD      X0, (DX)
+	VFMADD231SD 40(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
 
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
+else3:
+	IMUL3Q      $+88, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
 	VMOVSD      (AX), X0
 	VMOVSD      8(AX), X1
 	VMOVSD      24(AX), X2
 	VMOVSD      32(AX), X3
-	VMULSD      (R10), X1, X4
-	VFMADD231SD 8(R10), X3, X4
+	VMULSD      (R9), X1, X4
+	VFMADD231SD 8(R9), X3, X4
+	VMULSD      16(R9), X0, X0
+	VFMADD231SD 24(R9), X1, X0
+	VFMADD231SD 32(R9), X2, X0
+	VFMADD231SD 40(R9), X3, X0
 	VMULSD      16(R10), X0, X0
-	VFMADD231SD 24(R10), X1, X0
+	VFMADD231SD 24(R10), X4, X0
 	VFMADD231SD 32(R10), X2, X0
 	VFMADD231SD 40(R10), X3, X0
-	VMULSD      16(R11), X0, X0
-	VFMADD231SD 24(R11), X4, X0
-	VFMADD231SD 32(R11), X2, X0
-	VFMADD231SD 40(R11), X3, X0
-	VMOVSD      X0, (DX)
+	VMOVSD      X0, (BX)
 
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUp8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, indices *int32, count int, far int)
+// func singleCatchUp8(state *float64, stride int, width int, table *float64, routes *uint16, indices *int32, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUp8(SB), NOSPLIT, $0-72
+TEXT ·singleCatchUp8(SB), NOSPLIT, $0-64
 	MOVQ   $+0, AX
+	MOVQ   count+48(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   indices+48(FP), BX
-	MOVQ   count+56(FP), SI
-	CMPQ   SI, $+1
-	JL     done2
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   indices+40(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-4, DI, DI
+	ADDQ   DI, SI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+64(FP), DI
+	MOVQ       far+56(FP), DI
 	CMPQ       DI, $+1
 	JL         skip3
-	MOVLQSX    64(BX), DI
-	IMULQ      CX, DI
+	MOVLQSX    64(SI)(CX*4), DI
+	IMULQ      DX, DI
 	ADDQ       AX, DI
 	PREFETCHT0 (DI)
 	PREFETCHT0 24(DI)
 
 skip3:
-	MOVLQSX     (BX), DI
-	ADDQ        $+4, BX
-	IMULQ       CX, DI
-	MOVQ        AX, R8
-	ADDQ        DI, R8
-	MOVWQZX     (DX), DI
-	MOVQ        spacing+32(FP), R9
-	IMULQ       R9, DI
+	MOVLQSX     (SI)(CX*4), DI
+	IMULQ       DX, DI
+	ADDQ        AX, DI
+	MOVWQZX     (BX)(CX*4), R8
+	IMUL3Q      $+64, R8, R8
 	MOVQ        table+24(FP), R9
-	ADDQ        DI, R9
-	MOVWQZX     2(DX), DI
-	TESTQ       DI, DI
-	JNZ         skip4
-	VMOVSD      (R8), X0
-	VMULSD      (R9), X0, X1
-	VMOVSD      8(R8), X2
-	VFMADD231SD 8(R9), X2, X1
-	VMOVSD      16(R8), X3
-	VFMADD231SD 16(R9), X3, X1
-	VMOVSD      24(R8), X4
-	VFMADD231SD 24(R9), X4, X1
-	VMULSD      32(R9), X0, X0
-	VFMADD231SD 40(R9), X2, X0
-	VFMADD231SD 48(R9), X3, X0
-	VFMADD231SD 56(R9), X4, X0
-	VMOVSD      X1, (R8)
-	VMOVSD      X0, 8(R8)
+	ADDQ        R9, R8
+	MOVWQZX     2(BX)(CX*4), R9
+	TESTQ       R9, R9
+	JNZ         else4
+	VMOVSD      (DI), X0
+	VMULSD      (R8), X0, X1
+	VMOVSD      8(DI), X2
+	VFMADD231SD 8(R8), X2, X1
+	VMOVSD      16(DI), X3
+	VFMADD231SD 16(R8), X3, X1
+	VMOVSD      24(DI), X4
+	VFMADD231SD 24(R8), X4, X1
+	VMULSD      32(R8), X0, X0
+	VFMADD231SD 40(R8), X2, X0
+	VFMADD231SD 48(R8), X3, X0
+	VFMADD231SD 56(R8), X4, X0
+	VMOVSD      X1, (DI)
+	VMOVSD      X0, 8(DI)
+	JMP         done5
 
-skip4:
-	CMPQ        DI, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, DI
+else4:
+	IMUL3Q      $+64, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        DI, R10
-	VMOVSD      (R8), X0
-	VMOVSD      8(R8), X1
-	VMOVSD      16(R8), X2
-	VMOVSD      24(R8), X3
-	VMULSD      (R10), X0, X4
-	VFMADD231SD 8(R10), X1, X4
-	VFMADD231SD 16(R10), X2, X4
-	VFMADD231SD 24(R10), X3, X4
-	VMULSD      32(R10), X0, X0
-	VFMADD231SD 40(R10), X1, X0
-	VFMADD231SD 48(R10), X2, X0
-	VFMADD231SD 56(R10), X3, X0
-	VMULSD      (R9), X4, X1
-	VFMADD231SD 8(R9), X0, X1
-	VFMADD231SD 16(R9), X2, X1
-	VFMADD231SD 24(R9), X3, X1
-	VMULSD      32(R9), X4, X4
-	VFMADD231SD 40(R9), X0, X4
-	VFMADD231SD 48(R9), X2, X4
-	VFMADD231SD 56(R9), X3, X4
-	VMOVSD      X1, (R8)
-	VMOVSD      X4, 8(R8)
+	ADDQ        R10, R9
+	VMOVSD      (DI), X0
+	VMOVSD      8(DI), X1
+	VMOVSD      16(DI), X2
+	VMOVSD      24(DI), X3
+	VMULSD      (R9), X0, X4
+	VFMADD231SD 8(R9), X1, X4
+	VFMADD231SD 16(R9), X2, X4
+	VFMADD231SD 24(R9), X3, X4
+	VMULSD      32(R9), X0, X0
+	VFMADD231SD 40(R9), X1, X0
+	VFMADD231SD 48(R9), X2, X0
+	VFMADD231SD 56(R9), X3, X0
+	VMULSD      (R8), X4, X1
+	VFMADD231SD 8(R8), X0, X1
+	VFMADD231SD 16(R8), X2, X1
+	VFMADD231SD 24(R8), X3, X1
+	VMULSD      32(R8), X4, X4
+	VFMADD231SD 40(R8), X0, X4
+	VFMADD231SD 48(R8), X2, X4
+	VFMADD231SD 56(R8), X3, X4
+	VMOVSD      X1, (DI)
+	VMOVSD      X4, 8(DI)
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, SI
-	CMPQ SI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
 
-// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
+// func singleCatchUpDot8(state *float64, stride int, width int, table *float64, routes *uint16, coefficients *float64, out *float64, indices *int32, values *float64, count int, far int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-96
+TEXT ·singleCatchUpDot8(SB), NOSPLIT, $0-88
 	MOVQ   $+0, AX
+	MOVQ   count+72(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   routes+40(FP), DX
-	MOVQ   values+72(FP), BX
+	MOVQ   width+16(FP), BX
+	IMUL3Q $+8, BX, BX
+	IMUL3Q $+3, BX, BX
+	MOVQ   routes+32(FP), BX
+	MOVQ   CX, SI
+	IMUL3Q $-4, SI, SI
+	ADDQ   SI, BX
+	MOVQ   values+64(FP), SI
+	MOVQ   CX, DI
+	IMUL3Q $-8, DI, DI
+	ADDQ   DI, SI
 	VMOVSD c0000000000000000<>+0(SB), X0
-	MOVQ   indices+64(FP), SI
-	MOVQ   count+80(FP), DI
-	CMPQ   DI, $+1
-	JL     done2
+	MOVQ   indices+56(FP), DI
+	MOVQ   CX, R8
+	IMUL3Q $-4, R8, R8
+	ADDQ   R8, DI
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVQ       far+88(FP), R8
+	MOVQ       far+80(FP), R8
 	CMPQ       R8, $+1
 	JL         skip3
-	MOVLQSX    64(SI), R8
-	IMULQ      CX, R8
+	MOVLQSX    64(DI)(CX*4), R8
+	IMULQ      DX, R8
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 24(R8)
 
 skip3:
-	MOVLQSX     (SI), R8
-	ADDQ        $+4, SI
-	IMULQ       CX, R8
-	MOVQ        AX, R9
-	ADDQ        R8, R9
-	VMOVSD      (BX), X1
-	ADDQ        $+8, BX
-	MOVWQZX     (DX), R8
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R8
+	MOVLQSX     (DI)(CX*4), R8
+	IMULQ       DX, R8
+	ADDQ        AX, R8
+	VMOVSD      (SI)(CX*8), X1
+	MOVWQZX     (BX)(CX*4), R9
+	IMUL3Q      $+64, R9, R9
 	MOVQ        table+24(FP), R10
-	ADDQ        R8, R10
-	MOVWQZX     2(DX), R8
-	TESTQ       R8, R8
-	JNZ         skip4
-	VMOVSD      (R9), X2
-	VMULSD      (R10), X2, X3
-	VMOVSD      8(R9), X4
-	VFMADD231SD 8(R10), X4, X3
-	VMOVSD      16(R9), X5
-	VFMADD231SD 16(R10), X5, X3
-	VMOVSD      24(R9), X6
-	VFMADD231SD 24(R10), X6, X3
-	VMULSD      32(R10), X2, X2
-	VFMADD231SD 40(R10), X4, X2
-	VFMADD231SD 48(R10), X5, X2
-	VFMADD231SD 56(R10), X6, X2
-	VMOVSD      X3, (R9)
-	VMOVSD      X2, 8(R9)
+	ADDQ        R10, R9
+	MOVWQZX     2(BX)(CX*4), R10
+	TESTQ       R10, R10
+	JNZ         else4
+	VMOVSD      (R8), X2
+	VMULSD      (R9), X2, X3
+	VMOVSD      8(R8), X4
+	VFMADD231SD 8(R9), X4, X3
+	VMOVSD      16(R8), X5
+	VFMADD231SD 16(R9), X5, X3
+	VMOVSD      24(R8), X6
+	VFMADD231SD 24(R9), X6, X3
+	VMULSD      32(R9), X2, X2
+	VFMADD231SD 40(R9), X4, X2
+	VFMADD231SD 48(R9), X5, X2
+	VFMADD231SD 56(R9), X6, X2
+	VMOVSD      X3, (R8)
+	VMOVSD      X2, 8(R8)
 	VFMADD231SD X1, X3, X0
+	JMP         done5
 
-skip4:
-	CMPQ        R8, $+1
-	JL          skip5
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R8
+else4:
+	IMUL3Q      $+64, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R8, R11
-	VMOVSD      (R9), X2
-	VMOVSD      8(R9), X3
-	VMOVSD      16(R9), X4
-	VMOVSD      24(R9), X5
-	VMULSD      (R11), X2, X6
-	VFMADD231SD 8(R11), X3, X6
-	VFMADD231SD 16(R11), X4, X6
-	VFMADD231SD 24(R11), X5, X6
-	VMULSD      32(R11), X2, X2
-	VFMADD231SD 40(R11), X3, X2
-	VFMADD231SD 48(R11), X4, X2
-	VFMADD231SD 56(R11), X5, X2
-	VMULSD      (R10), X6, X3
-	VFMADD231SD 8(R10), X2, X3
-	VFMADD231SD 16(R10), X4, X3
-	VFMADD231SD 24(R10), X5, X3
-	VMULSD      32(R10), X6, X6
-	VFMADD231SD 40(R10), X2, X6
-	VFMADD231SD 48(R10), X4, X6
-	VFMADD231SD 56(R10), X5, X6
-	VMOVSD      X3, (R9)
-	VMOVSD      X6, 8(R9)
+	ADDQ        R11, R10
+	VMOVSD      (R8), X2
+	VMOVSD      8(R8), X3
+	VMOVSD      16(R8), X4
+	VMOVSD      24(R8), X5
+	VMULSD      (R10), X2, X6
+	VFMADD231SD 8(R10), X3, X6
+	VFMADD231SD 16(R10), X4, X6
+	VFMADD231SD 24(R10), X5, X6
+	VMULSD      32(R10), X2, X2
+	VFMADD231SD 40(R10), X3, X2
+	VFMADD231SD 48(R10), X4, X2
+	VFMADD231SD 56(R10), X5, X2
+	VMULSD      (R9), X6, X3
+	VFMADD231SD 8(R9), X2, X3
+	VFMADD231SD 16(R9), X4, X3
+	VFMADD231SD 24(R9), X5, X3
+	VMULSD      32(R9), X6, X6
+	VFMADD231SD 40(R9), X2, X6
+	VFMADD231SD 48(R9), X4, X6
+	VFMADD231SD 56(R9), X5, X6
+	VMOVSD      X3, (R8)
+	VMOVSD      X6, 8(R8)
 	VFMADD231SD X1, X3, X0
 
-skip5:
-	ADDQ $+4, DX
-	ADDQ $-1, DI
-	CMPQ DI, $+1
-	JGE  loop1
+done5:
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
-	MOVQ   out+56(FP), AX
+	MOVQ   out+48(FP), AX
 	VMOVSD X0, (AX)
 	RET
 
-// func singlePeek8(state *float64, stride int, width int, table *float64, spacing int, routes *uint16, steps *int32, out *float64, outStride int, count int)
+// func singlePeek8(state *float64, stride int, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride int, count int)
 // Requires: AVX, FMA3
-TEXT ·singlePeek8(SB), NOSPLIT, $0-80
+TEXT ·singlePeek8(SB), NOSPLIT, $0-72
 	MOVQ   $+0, AX
+	MOVQ   count+64(FP), AX
+	MOVQ   $+0, CX
+	SUBQ   AX, CX
 	MOVQ   state+0(FP), AX
-	MOVQ   stride+8(FP), CX
-	IMUL3Q $+8, CX, CX
-	MOVQ   width+16(FP), DX
+	MOVQ   stride+8(FP), DX
 	IMUL3Q $+8, DX, DX
-	IMUL3Q $+3, DX, DX
-	MOVQ   out+56(FP), DX
-	MOVQ   outStride+64(FP), BX
+	MOVQ   width+16(FP), BX
 	IMUL3Q $+8, BX, BX
-	MOVQ   routes+40(FP), SI
-	MOVQ   steps+48(FP), DI
-	MOVQ   count+72(FP), R8
-	CMPQ   R8, $+1
-	JL     done2
+	IMUL3Q $+3, BX, BX
+	MOVQ   out+48(FP), BX
+	MOVQ   outStride+56(FP), SI
+	IMUL3Q $+8, SI, SI
+	MOVQ   routes+32(FP), DI
+	MOVQ   steps+40(FP), R8
+	MOVQ   CX, R9
+	IMUL3Q $-4, R9, R9
+	ADDQ   R9, R8
+	TESTQ  CX, CX
+	JZ     done2
 
 loop1:
-	MOVLQSX     (DI), R9
-	ADDQ        $+4, DI
-	MOVWQZX     (SI)(R9*4), R10
-	MOVQ        spacing+32(FP), R11
-	IMULQ       R11, R10
+	MOVLQSX     (R8)(CX*4), R9
+	MOVWQZX     (DI)(R9*4), R10
+	IMUL3Q      $+64, R10, R10
 	MOVQ        table+24(FP), R11
-	ADDQ        R10, R11
-	MOVWQZX     2(SI)(R9*4), R9
+	ADDQ        R11, R10
+	MOVWQZX     2(DI)(R9*4), R9
 	TESTQ       R9, R9
-	JNZ         skip3
+	JNZ         else3
 	VMOVSD      (AX), X0
-	VMULSD      (R11), X0, X0
+	VMULSD      (R10), X0, X0
 	VMOVSD      8(AX), X1
-	VFMADD231SD 8(R11), X1, X0
+	VFMADD231SD 8(R10), X1, X0
 	VMOVSD      16(AX), X1
-	VFMADD231SD 16(R11), X1, X0
+	VFMADD231SD 16(R10), X1, X0
 	VMOVSD      24(AX), X1
-	VFMADD231SD 24(R11), X1, X0
-	VMOVSD      X0, (DX)
+	VFMADD231SD 24(R10), X1, X0
+	VMOVSD      X0, (BX)
+	JMP         done4
 
-skip3:
-	CMPQ        R9, $+1
-	JL          skip4
-	MOVQ        spacing+32(FP), R10
-	IMULQ       R10, R9
-	MOVQ        table+24(FP), R10
-	ADDQ        R9, R10
+else3:
+	IMUL3Q      $+64, R9, R9
+	MOVQ        table+24(FP), R11
+	ADDQ        R11, R9
 	VMOVSD      (AX), X0
 	VMOVSD      8(AX), X1
 	VMOVSD      16(AX), X2
 	VMOVSD      24(AX), X3
-	VMULSD      (R10), X0, X4
-	VFMADD231SD 8(R10), X1, X4
-	VFMADD231SD 16(R10), X2, X4
-	VFMADD231SD 24(R10), X3, X4
-	VMULSD      32(R10), X0, X0
-	VFMADD231SD 40(R10), X1, X0
-	VFMADD231SD 48(R10), X2, X0
-	VFMADD231SD 56(R10), X3, X0
-	VMULSD      (R11), X4, X1
-	VFMADD231SD 8(R11), X0, X1
-	VFMADD231SD 16(R11), X2, X1
-	VFMADD231SD 24(R11), X3, X1
-	VMOVSD      X1, (DX)
+	VMULSD      (R9), X0, X4
+	VFMADD231SD 8(R9), X1, X4
+	VFMADD231SD 16(R9), X2, X4
+	VFMADD231SD 24(R9), X3, X4
+	VMULSD      32(R9), X0, X0
+	VFMADD231SD 40(R9), X1, X0
+	VFMADD231SD 48(R9), X2, X0
+	VFMADD231SD 56(R9), X3, X0
+	VMULSD      (R10), X4, X1
+	VFMADD231SD 8(R10), X0, X1
+	VFMADD231SD 16(R10), X2, X1
+	VFMADD231SD 24(R10), X3, X1
+	VMOVSD      X1, (BX)
 
-skip4:
-	ADDQ BX, DX
-	ADDQ CX, AX
-	ADDQ $-1, R8
-	CMPQ R8, $+1
-	JGE  loop1
+done4:
+	ADDQ SI, BX
+	ADDQ DX, AX
+	ADDQ $+1, CX
+	JNZ  loop1
 
 done2:
 	RET
