@@ -5,9 +5,9 @@
 DATA is a folder with a9a and news20.bz2 from the LIBSVM collection. Needs Go and scikit-learn.
 
 Ours is a run with the method's defaults that stops at the tolerance, logging every iterate or every
-thousandth. The whole command also reads the data and solves for the optimum; "computing" leaves
-those out. scikit-learn's SAGA
-is timed on one fit of the same objective, told beforehand the fewest passes that reach the gap.
+thousandth. The whole command logs every iterate, and also reads the data and solves for the optimum;
+"computing" leaves those out. scikit-learn's SAGA is timed on one fit of the same objective, told
+beforehand the fewest passes that reach the gap; its "command" is that and the reading of the file.
 Our reading is a whole dry run of a finished grid: it starts, reads, scales and hashes the data.
 """
 
@@ -90,16 +90,17 @@ def scikit_saga(data: Path, problem: str, l2: float, optimum: float) -> tuple[in
 
 
 def compare_solving(tracker: Tracker, data: Path, name: str) -> None:
-    print_header(name, "Passes", "Command, s", "Computing, s", "Logging all, s", "Outcome")
+    print_header(name, "Passes", "Computing, s", "Logging all, s", "Command, s", "Outcome")
     for method in ("saga", "svrg", "katyusha"):
-        logging_all = seconds_computing(tracker.run(grid(PROBLEMS[name], method), data))
-        run = tracker.run("log_every = 1000\n" + grid(PROBLEMS[name], method), data)
+        thinned = tracker.run("log_every = 1000\n" + grid(PROBLEMS[name], method), data)
+        run = tracker.run(grid(PROBLEMS[name], method), data)
         result = tracker.row("SELECT outcome, round(passes_to_tolerance, 1) AS passes FROM runs")
-        times = (f"{seconds:.2f}" for seconds in (run.seconds, seconds_computing(run), logging_all))
+        times = (f"{seconds:.2f}" for seconds in (seconds_computing(thinned), seconds_computing(run), run.seconds))
         print_row(method, result["passes"], *times, result["outcome"])
     solved = tracker.row("SELECT l2, optimal_objective FROM problems")
     passes, seconds = scikit_saga(data, PROBLEMS[name], float(solved["l2"]), float(solved["optimal_objective"]))
-    print_row("scikit-learn's SAGA", str(passes), "", f"{seconds:.2f}", "", "converged")
+    reading = seconds_of(lambda: load_svmlight_file(str(data / tomllib.loads(PROBLEMS[name])["data"])))
+    print_row("scikit-learn's SAGA", str(passes), f"{seconds:.2f}", "", f"{reading + seconds:.2f}", "converged")
 
 
 def compare_reading(tracker: Tracker, file: Path, problem: str) -> None:

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"tracker/db/chunk"
 	"tracker/runner/record"
 )
 
@@ -44,6 +43,7 @@ type merger struct {
 	db, other  *DB
 	source     *sql.Tx
 	problems   map[record.Key]int64 // their ids here
+	disputed   map[record.Key]bool  // the problems whose runs are left out
 	provenance map[int64]int64      // ids there to ids here
 }
 
@@ -51,35 +51,6 @@ func (m *merger) planner(tx *sql.Tx) *planner {
 	p, _ := newPlanner(tx, nil)
 	p.problems = m.problems
 	return p
-}
-
-// copyProblems adds the problems that are new, or whose optimum is damaged here.
-func (m *merger) copyProblems() error {
-	problems, err := selectProblems(m.source, "name", "problems p ORDER BY id")
-	if err != nil {
-		return err
-	}
-	m.problems = map[record.Key]int64{}
-	for _, p := range problems {
-		known, found, err := m.db.SolvedProblem(m.ctx, p.Key)
-		if err != nil {
-			return err
-		}
-		if !found {
-			if p.Optimum, err = readOptimum(m.source, p.ID); err != nil && !errors.Is(err, chunk.ErrDamaged) {
-				return err
-			}
-			err := m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
-				known.ID, err = storeProblem(tx, p)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-		m.problems[p.Key] = known.ID
-	}
-	return nil
 }
 
 func (m *merger) copyExperiments() error {

@@ -73,6 +73,7 @@ func (m *merger) copyBatch(batch []stored) error {
 			switch {
 			case s.finished:
 				next.Known++
+			case m.disputed[runs[i].Problem]:
 			case !there[i].finished:
 				next.Notes = append(next.Notes, fmt.Sprintf("its run %d is damaged, and was left out", runs[i].ID))
 			case !s.claimed || s.ended:

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +40,25 @@ func TestMergeCopiesALongPlan(t *testing.T) {
 	dbtest.Compute(t, dbtest.Begin(t, shard, "first", runs), runs[4990:], 5)
 	same(t, "copied", merge(t, d, shard).Copied, 10)
 	same(t, "runs", must(d.Runs(t.Context(), 1)), must(shard.Runs(t.Context(), 1)))
+}
+
+func TestMergeKeepsOutRunsMeasuredFromAnotherOptimum(t *testing.T) {
+	for _, c := range []struct {
+		objective, weight float64
+		copied            int
+		note              string
+	}{{1e-16, 0, 2, "by rounding"}, {0, 1e-14, 2, "by rounding"}, {1e-6, 0, 0, "left out"}, {0, 0.01, 0, "left out"}} {
+		solved := dbtest.Problem
+		solved.Optimum = slices.Clone(solved.Optimum)
+		solved.OptimalObjective += c.objective
+		solved.Optimum[0].Value += c.weight
+		d, other, runs := filled(t, 1, 10), dbtest.Create(t), dbtest.Runs(0, 3)
+		dbtest.Compute(t, must(other.Record(t.Context(), record.Experiment{Name: "second"}, []record.Problem{solved}, slices.Values(runs), dbtest.By)), runs, 10)
+		if merged := merge(t, d, other); merged.Copied != c.copied || len(merged.Notes) != 1 || !strings.Contains(merged.Notes[0], c.note) {
+			t.Errorf("%+v: merged %+v", c, merged)
+		}
+		same(t, "left to compute", dbtest.Store(t, d, "second", runs, 10), 2-c.copied)
+	}
 }
 
 func TestMergeSpreadsNoDamage(t *testing.T) {

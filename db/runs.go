@@ -47,6 +47,14 @@ func (d *DB) Runs(ctx context.Context, experimentID int64) ([]Run, error) {
 	return slices.DeleteFunc(runs, func(r Run) bool { return r.ID == 0 }), err
 }
 
+// PendingRuns returns the first so many of an experiment's runs that have not ended.
+func (d *DB) PendingRuns(ctx context.Context, experimentID int64, most int) ([]Run, error) {
+	return readValue(ctx, d, func(tx *sql.Tx) ([]Run, error) {
+		return appendRuns(nil, tx, `members CROSS JOIN planned_runs r ON r.id = members.run_id`,
+			`experiment_id = ? AND outcome IS NULL ORDER BY members.run_id LIMIT ?`, experimentID, most)
+	})
+}
+
 // heldIDs returns the ids of an experiment's members and guests, in order.
 func heldIDs(tx *sql.Tx, experimentID int64) (ids []int64, err error) {
 	var members, guests string

@@ -107,7 +107,7 @@ func printMissing(ctx context.Context, database *db.DB, name string) error {
 		fmt.Printf("%s is complete, with %s.\n", name, counted(e.Runs, "run"))
 		return nil
 	}
-	runs, err := database.Runs(ctx, e.ID)
+	named, err := database.PendingRuns(ctx, e.ID, mostNamed)
 	if err != nil {
 		return err
 	}
@@ -119,13 +119,13 @@ func printMissing(ctx context.Context, database *db.DB, name string) error {
 	for _, p := range problems {
 		names[p.ID] = p.Name
 	}
-	missing := slices.DeleteFunc(runs, func(r db.Run) bool { return !r.Pending() })
-	fmt.Printf("%s has %d of %s missing:\n", name, len(missing), counted(e.Runs, "run"))
-	for _, r := range missing[:min(len(missing), mostNamed)] {
+	missing := e.Runs - e.Finished
+	fmt.Printf("%s has %d of %s missing:\n", name, missing, counted(e.Runs, "run"))
+	for _, r := range named {
 		fmt.Printf("  %.8s  %s  %s%s\n", r.Key, names[r.ProblemID], r.Method, parametersOf(r.Run))
 	}
-	if len(missing) > mostNamed {
-		fmt.Printf("  and %d more\n", len(missing)-mostNamed)
+	if missing > mostNamed {
+		fmt.Printf("  and %d more\n", missing-mostNamed)
 	}
 	fmt.Println("Merge the other shards, or run or submit the grid again.")
 	return nil
