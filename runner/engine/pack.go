@@ -47,11 +47,15 @@ func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	return new(Memory).NewPack(p, NewFormer(p.Problem, spec, p.k), runs)
 }
 
-// NewPack is the function of that name, for a Former's spec. The pack before it in the same memory,
-// or from the same Former, is then of no more use.
+// NewPack returns runs of the Former's spec at x₀, in this memory. The pack before it in the same
+// memory, or from the same Former, is then of no more use.
 func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
 	spec := former.spec
 	form, width := former.Form(runs[0]), p.k.Width(len(runs))
+	if former.mixed { // a saved state must have the layout of its own form alone
+		former = NewFormer(former.problem, spec, p.k)
+		form = former.Form(runs[0])
+	}
 	if form.program.Linear() && !spec.Unturned && p.rotated() != nil {
 		p = p.rotated()
 	}

@@ -77,6 +77,7 @@ type Former struct {
 	recorder method.Recorder
 	last     *program.Program
 	drift    *program.Drift // last's, where the steps can be lazy
+	mixed    bool           // it has seen several programs, and its recorder names the vectors of all
 }
 
 // NewFormer returns a Former, which is for one goroutine. The problem need not be solved.
@@ -91,7 +92,7 @@ func (f *Former) Form(lane Lane) Form {
 	r := &f.recorder
 	r.RecordStep(f.spec.Method, f.spec.setting(lane), method.At(0, 0, f.spec.epochLength(0)))
 	if f.last == nil || !f.last.Equal(&r.Program) {
-		f.last = r.Program.Frozen()
+		f.last, f.mixed = r.Program.Frozen(), f.last != nil
 		data := f.problem.Data
 		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch {
 			f.drift = program.DriftOf(f.last)
