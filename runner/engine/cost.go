@@ -48,7 +48,10 @@ func (f *Former) Costs(form Form) Costs {
 
 // LaneBytes is about the memory that each run of a pack takes.
 func (f *Former) LaneBytes(form Form) int64 {
-	const buffers = 3
+	buffers := 3 // the pack's point and gradient, and the iterate at which a run escaped
+	if form.laziness == eager {
+		buffers++ // the step's gradient
+	}
 	numbers := int64(f.problem.Dimension()) * int64(f.recorder.Vectors()+buffers)
 	switch {
 	case form.slope == method.LessSnapshot && form.laziness == scaled:
