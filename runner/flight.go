@@ -18,9 +18,9 @@ type flight struct {
 	live []*watch // the runs that have not ended
 
 	log      engine.Logging
-	held     []record.Tick // of the iterates that wait to be evaluated together
-	now      [1]record.Tick
-	reported int64 // the iteration up to which progress is counted
+	held     []record.Tick  // of the iterates that wait to be evaluated together
+	now      [1]record.Tick // measure's tick, kept here to spare an allocation
+	reported int64          // the iteration up to which progress is counted
 	saved    time.Time
 }
 

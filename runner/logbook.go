@@ -21,7 +21,7 @@ type series struct {
 	absent bool // it is measured, but has no meaning for users
 	ticks  []record.Tick
 	values []float64
-	latest [lanes.MaxWidth]float64 // at the last evaluated iterate, by lane
+	latest [lanes.MaxWidth]float64 // by lane, of the iterates that were last evaluated
 }
 
 // open starts a pack of so many runs, each with at most so many logged iterates.

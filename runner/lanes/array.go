@@ -115,7 +115,7 @@ var largeBytes = 768 << 10
 // LookAhead is the capacity beyond their length that lets kernels look ahead in a list of columns.
 const LookAhead = program.LookAhead
 
-// far is a kernel's argument of that name.
+// far tells a kernel to look ahead in the columns, with 1, if that pays and they have the capacity.
 func (a Array) far(columns []int32) int {
 	if a.Large() && cap(columns)-len(columns) >= LookAhead {
 		return 1

@@ -2,9 +2,9 @@ package main
 
 import "tracker/runner/lanes/program"
 
-// Kernels for a state that holds w, and beside it perhaps g, where x = scale·w + pull·g.
+// Kernels for a state that holds w and perhaps g, where x = scale·w + pull·g.
 
-// The columns are stride apart, and g lies apart from w by as much as apart.
+// Stride leads from one column to the next, and apart from a column's w to its g.
 const scaledParameters = "state *float64, stride, apart, width int, numbers *float64, "
 
 // The vectors of numbers, as package kernel lists them.
