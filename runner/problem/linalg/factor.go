@@ -13,7 +13,8 @@ import (
 // A pivot is the squared sine of the angle between a column and those taken before it. Forming a
 // Gram matrix blurs pivots by about 1e-16, reflections by about 1e-32.
 const (
-	// Exacting is the least pivot at which a Cholesky factor still has twelve digits.
+	// Exacting is the least pivot at which a Cholesky factor still has twelve digits. Runs are computed from
+	// such a factor, so its sums keep a plain order: no blocks and no pieces.
 	Exacting = 1e-4
 	// Lenient is the least pivot at which it still gives a good Newton step.
 	Lenient = 1e-11
@@ -37,7 +38,7 @@ func (f *Factor) Rank() int { return len(f.pivots) }
 // under trust. Otherwise it goes back to the data, by reflections, if that is affordable.
 func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float64) *Factor {
 	h.Form(ctx)
-	d := h.a.Columns
+	d, plain := h.a.Columns, trust == Exacting
 	entry := func(j, k int) float64 {
 		if j == k {
 			return h.row(j)[j] + ridge
@@ -45,12 +46,12 @@ func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float6
 		return h.row(j)[k]
 	}
 	if float64(h.a.Rows)*float64(d)*float64(d) > maxReflectionWork {
-		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
+		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10, plain)
 	}
-	if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
+	if f := cholesky(ctx, entry, d, rank, trust, plain); f.Rank() == rank {
 		return f
 	}
-	return h.reflected(ctx, ridge, rank)
+	return h.reflected(ctx, ridge, rank, plain)
 }
 
 // choosePivot picks from each column's pivot, or returns −1 if none is above floor. It takes the first
@@ -62,7 +63,7 @@ func choosePivot(pivots []float64, floor float64) int {
 
 // cholesky finds a row of the factor at a time. Each block of rows is then taken from the rest of the
 // matrix by the kernels, which leaves only the rows since to the products one by one.
-func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
+func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64, plain bool) *Factor {
 	const blockRows, leastBlocked = 64, 300
 	f := &Factor{columns: make([][]float64, d)}
 	diagonal, left := make([]float64, d), make([]float64, d)
@@ -94,7 +95,7 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 				left[j] -= r * r / diagonal[j]
 			}
 		}
-		if d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
+		if !plain && d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
 			if earlier == nil {
 				earlier, block = newTriangle(d), make([]float64, d*blockRows)
 			}
@@ -140,9 +141,12 @@ func triangulate(ctx context.Context, columns [][]float64) {
 }
 
 // condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I.
-func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
+func (h *Gram) condensed(ctx context.Context, ridge float64, plain bool) [][]float64 {
 	d := h.a.Columns
 	parts := make([][][]float64, max(1, min(maxPieces, h.a.Rows/max(32*d, 2048))))
+	if plain {
+		parts = parts[:1]
+	}
 	split(h.a.Rows, len(parts), func(piece, from, to int) {
 		parts[piece] = make([][]float64, d)
 		for j := 0; j < d && piece == 0 && ridge > 0; j++ {
@@ -190,8 +194,8 @@ func (h *Gram) foldRows(ctx context.Context, columns [][]float64, from, to int) 
 	}
 }
 
-func (h *Gram) reflected(ctx context.Context, ridge float64, rank int) *Factor {
-	f := &Factor{columns: h.condensed(ctx, ridge)}
+func (h *Gram) reflected(ctx context.Context, ridge float64, rank int, plain bool) *Factor {
+	f := &Factor{columns: h.condensed(ctx, ridge, plain)}
 	diagonal, left := h.Diagonal(), make([]float64, h.a.Columns)
 	taken := make([]bool, h.a.Columns)
 	for k := 0; k < rank && ctx.Err() == nil; k++ {
