@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Cross is the runs on some problems that have one of the values of η or of β as typed, or a default for either.
@@ -52,11 +54,22 @@ func (d *DB) EachComputedRun(ctx context.Context, experimentID int64, only *Cros
 		}
 		return do(&run)
 	}
-	return d.read(ctx, func(tx *sql.Tx) error {
+	inOrder := func(tx *sql.Tx) error {
 		return scan(tx, take, runRow+`, problem_id, method, batch, settings`, `(
 			SELECT r.id AS next FROM members CROSS JOIN planned_runs r ON r.id = run_id CROSS JOIN setups u ON u.id = setup_id
 			WHERE experiment_id = ? AND NOT external AND `+condition+` ORDER BY problem_id, setup_id, typed_eta, typed_beta, r.id)
 			CROSS JOIN planned_runs r ON r.id = next CROSS JOIN setups u ON u.id = setup_id`+withSummaries, append([]any{experimentID}, args...)...)
+	}
+	return d.read(ctx, func(tx *sql.Tx) error {
+		err := inOrder(tx)
+		if setupID != 0 || !hasCode(err, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) {
+			return err
+		}
+		// No run has been taken, and there was no room for the sort's temporary file.
+		if _, err := tx.Exec(`PRAGMA temp_store = MEMORY`); err != nil {
+			return err
+		}
+		return inOrder(tx)
 	})
 }
 
