@@ -197,6 +197,15 @@ func TestPublicLassos(t *testing.T) {
 	}
 }
 
+// Rounding leaves this residual near 1e-14, so that of the shortest minimiser may be a little larger.
+func TestShortestLassoIsKeptDespiteRounding(t *testing.T) {
+	p := load(t, public(t, Spec{Model: Poisson, Data: "mushrooms", L1: fixed(1e-4)}))
+	s := newSolver(t.Context(), p, true)
+	if optimum, kind, sure := s.minimise(s.at(make([]float64, s.a.Columns))); !optimum.certified() || kind != record.LeastNorm || !sure {
+		t.Errorf("the case is %q, with a residual of %g, and sure is %v", kind, optimum.relativeResidual, sure)
+	}
+}
+
 // checkOptimal checks the conditions for a minimum with plain loops that share nothing with the solver.
 func checkOptimal(t testing.TB, p *Problem) {
 	t.Helper()

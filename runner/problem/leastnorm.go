@@ -53,7 +53,9 @@ func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked
 			full[j] = y[k]
 		}
 	}
-	if shortest = s.at(full); shortest.relativeResidual > max(here.relativeResidual, certifiedResidual/100) {
+	// Rounding alone may raise the residual a little, which must not cost the certificate.
+	allowed := max(here.relativeResidual, min(4*here.relativeResidual, certifiedResidual), certifiedResidual/100)
+	if shortest = s.at(full); shortest.relativeResidual > allowed {
 		return here, true, false
 	}
 	return shortest, true, true
