@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -51,13 +52,18 @@ func (p *Plan) newFamily(from grid.Family) (*family, *engine.Former) {
 	return f, former
 }
 
-// newGroup gives the wrong schedule if ctx ends.
-func (f *family) newGroup(ctx context.Context, seed int64, first int) *group {
+// newGroup gives the wrong schedule if ctx ends. Epochs may be of random length, so the steps within a budget
+// are counted an epoch at a time. A long count is made once, by NewPlan, where it can be interrupted.
+func (p *Plan) newGroup(ctx context.Context, f *family, seed int64, first int) *group {
+	const manyPasses = 300
 	spec := f.unseeded
 	spec.Seed = seed
-	steps := f.Settings.Iterations
+	steps := cmp.Or(f.Settings.Iterations, p.counted[first])
 	if steps == 0 {
-		steps = spec.StepsWithin(ctx, f.Settings.Passes, f.typical) // epochs may be of random length
+		steps = spec.StepsWithin(ctx, f.Settings.Passes, f.typical)
+		if f.Method.EpochLength != nil && f.Settings.Passes > manyPasses {
+			p.counted[first] = steps
+		}
 	}
 	return &group{family: f, spec: &spec, first: first, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
 }
@@ -84,7 +90,7 @@ func (p *Plan) groups(chosen places) iter.Seq2[*group, int] {
 					if f == nil {
 						f, _ = p.newFamily(from)
 					}
-					if !yield(f.newGroup(context.Background(), from.Seeds.At(i), first), count) {
+					if !yield(p.newGroup(context.Background(), f, from.Seeds.At(i), first), count) {
 						return
 					}
 				}

@@ -21,6 +21,7 @@ type Plan struct {
 	prepared   []*engine.Problem // for each of the grid's problems
 	kernels    *lanes.Kernels
 	identifier identifier
+	counted    map[int]int64 // the steps of groups with many epochs, by first place
 
 	all     places
 	wanted  places // the part of all that is this process's to compute

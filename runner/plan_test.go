@@ -132,3 +132,24 @@ func TestJobsHoldEachMissingRunOnce(t *testing.T) {
 		}
 	}
 }
+
+// Only NewPlan can be interrupted, so no later walk over the plan may repeat a long count.
+func TestManyEpochsAreCountedOnce(t *testing.T) {
+	p := planOf(t, "passes = 1e4\nseeds = 2\n"+oneProblem+"[[sweep]]\nmethods = ['sgd', 'svrg']\neta = [0.1, 0.2]\n")
+	var want []int64
+	for g := range p.groups(p.all) {
+		want = append(want, g.spec.StepsWithin(t.Context(), 1e4, g.typical))
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	var got []int64
+	for g := range p.groups(p.all) {
+		if g.Method.EpochLength != nil {
+			g = p.newGroup(ended, g.family, g.spec.Seed, g.first)
+		}
+		got = append(got, g.schedule.steps)
+	}
+	if len(got) != 4 || !slices.Equal(got, want) {
+		t.Errorf("the steps are %v, want %v", got, want)
+	}
+}

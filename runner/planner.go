@@ -28,7 +28,8 @@ func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known So
 		return nil, err
 	}
 	p := &planner{
-		Plan:    &Plan{grid: g, prepared: problems, kernels: kernels, identifier: identifier{kernels: kernels}, all: newPlaces(g.Runs)},
+		Plan: &Plan{grid: g, prepared: problems, kernels: kernels, identifier: identifier{kernels: kernels},
+			counted: map[int]int64{}, all: newPlaces(g.Runs)},
 		listed:  map[record.Key]*problem.Problem{},
 		leftOut: map[string]int{},
 	}
@@ -72,14 +73,16 @@ func (p *planner) addFamily(ctx context.Context, from grid.Family, first int) {
 		return
 	}
 	for i := range f.Seeds.Count() {
-		g := f.newGroup(ctx, f.Seeds.At(i), 0)
+		g := p.newGroup(ctx, f, f.Seeds.At(i), first)
 		// A run that never moves would count as stable at any η.
 		if g.schedule.steps == 0 {
 			p.leaveOut(f, count, fmt.Sprintf("not one step fits in passes = %g", f.Settings.Passes))
 			return
 		}
-		for r := range g.among(sensible) {
-			p.all.add(first + r.place)
+		for setting := range len(f.Etas) * len(f.Betas) {
+			if sensible.has(setting) {
+				p.all.add(first + setting)
+			}
 		}
 		first += len(f.Etas) * len(f.Betas)
 	}
