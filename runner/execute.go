@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,8 +34,9 @@ type Options struct {
 // execution is what the workers share.
 type execution struct {
 	Options
-	plan  *Plan
-	store Store
+	plan    *Plan
+	store   Store
+	working atomic.Int64 // the workers that have a job
 
 	mutex       sync.Mutex
 	done, total float64
@@ -93,6 +96,11 @@ func (e *execution) round(ctx context.Context, jobs iter.Seq[[]*group]) error {
 	return cmp.Or(workers.Wait(), stopped)
 }
 
+// idleThreads is each working worker's share of the threads that have no job.
+func (e *execution) idleThreads() int {
+	return min(e.Jobs, runtime.GOMAXPROCS(0))/int(e.working.Load()) - 1
+}
+
 func (e *execution) progress(cost float64) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
@@ -122,6 +130,8 @@ type cohort struct {
 }
 
 func (w *worker) do(ctx context.Context, job []*group) error {
+	w.working.Add(1)
+	defer w.working.Add(-1)
 	var keys []record.Key
 	for _, g := range job {
 		for _, r := range g.runs {

@@ -39,6 +39,7 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	}
 	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewPack(g.problem, w.former, settings)
 	w.memory = f.pack.Memory
+	f.pack.UseIdleThreads(w.idleThreads)
 	f.log = engine.Logging{
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
 		Farthest: math.Pow(1e12*(1+g.problem.OptimumLength), 2),

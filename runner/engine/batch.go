@@ -59,29 +59,3 @@ func (b *batch) row(r *lanes.Row, i int) {
 		r.Indices = b.columns
 	}
 }
-
-// rowBlock is how many rows' products are held at once: few enough to stay in cache with the rows.
-const rowBlock = 60
-
-// sweeper walks over rows a block at a time.
-type sweeper struct {
-	k *lanes.Kernels
-	z lanes.Array
-}
-
-// products gives use each block's products with x.
-func (s *sweeper) products(a *dataset.Matrix, x lanes.Array, use func(from int, z lanes.Array)) {
-	for from := 0; from < a.Rows; from += rowBlock {
-		s.z.Resize(min(rowBlock, a.Rows-from), x.Width)
-		s.k.Dots(s.z, a, from, x)
-		use(from, s.z)
-	}
-}
-
-// gradient sets out to the sum of slope × row, where toSlopes turns a block's products into its slopes.
-func (s *sweeper) gradient(out lanes.Array, a *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
-	s.products(a, x, func(from int, z lanes.Array) {
-		toSlopes(from, z)
-		s.k.Spread(out, from == 0, a, from, z)
-	})
-}

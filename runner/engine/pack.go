@@ -86,6 +86,9 @@ func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
 	return pack
 }
 
+// UseIdleThreads lets passes over the data use as many more threads as idle says that there are.
+func (p *Pack) UseIdleThreads(idle func() int) { p.sweeper.idle = idle }
+
 // Width is the number of lanes, with those that only fill the last register.
 func (p *Pack) Width() int { return len(p.lanes) }
 

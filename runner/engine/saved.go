@@ -56,6 +56,7 @@ func (p *Pack) Narrowed(keep []int) *Pack {
 		runs[i] = p.lanes[lane]
 	}
 	narrow := NewPack(cmp.Or(p.original, p.Problem), p.spec, runs)
+	narrow.UseIdleThreads(p.sweeper.idle)
 	narrow.Restore(len(keep), func(i int) Saved { return p.Save(keep[i]) })
 	return narrow
 }
