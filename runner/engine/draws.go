@@ -63,7 +63,8 @@ func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 	return row
 }
 
-// sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one.
+// sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one,
+// except in a single lane, where the copy would cost more than it saves.
 func (t *tile) sparseRow(i int) *lanes.Row {
 	row := t.pack.find(&t.row, i)
 	if t.state.Large() && t.width > 1 {

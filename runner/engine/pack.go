@@ -80,9 +80,7 @@ func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
 	m.sweeper.k = p.k
 	m.draws.open(pack)
 	m.trail.open(pack)
-	if m.held.open(pack, lanes.MaxWidth, len(runs)); len(pack.tiles) > 1 {
-		m.held.room = 1 // the tiles do not reach an iterate together
-	}
+	m.held.open(pack, lanes.MaxWidth, len(runs))
 	return pack
 }
 

@@ -12,12 +12,13 @@ type strip struct {
 }
 
 // open makes room for so many lanes of iterates of the given width. There is room for only one
-// iterate, and the strip is of no use, if fewer than three would fit or the strip would be large.
+// iterate, and the strip is of no use, if fewer than three would fit, if the strip would be large,
+// or if the pack has several tiles, which do not reach an iterate together.
 func (s *strip) open(p *Pack, together, width int) {
 	const mostNumbers = 1 << 19
 	const gap = 8 // a cache line, which keeps one lane's entries from crowding a few sets of the cache
 	s.k, s.width, s.count, s.room = p.k, width, 0, 1
-	if 3*width <= together && together*p.Dimension() <= mostNumbers {
+	if 3*width <= together && together*p.Dimension() <= mostNumbers && len(p.tiles) == 1 {
 		s.room = together / width
 		s.x.Resize(p.Dimension(), together+gap)
 	}
