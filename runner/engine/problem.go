@@ -53,16 +53,6 @@ func Rows(p *problem.Problem) int {
 	return p.Data.Train.Rows
 }
 
-func (p *Problem) newLoss() *lanes.Loss {
-	switch p.Model {
-	case problem.Logistic:
-		return p.k.Logistic()
-	case problem.Poisson:
-		return p.k.Poisson()
-	}
-	return p.k.Linear()
-}
-
 func squaredNorms(m *dataset.Matrix) []float64 {
 	norms := make([]float64, m.Rows)
 	for i := range norms {

@@ -18,15 +18,19 @@ type losses struct {
 
 var zeros [linalg.BlockRows]float64
 
-func (m Model) losses() *losses {
-	l := &losses{m, linalg.Kernels().Linear(), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
+// Loss returns the model's ℓ on the given kernels.
+func (m Model) Loss(k *lanes.Kernels) *lanes.Loss {
 	switch m {
 	case Logistic:
-		l.kernel = linalg.Kernels().Logistic()
+		return k.Logistic()
 	case Poisson:
-		l.kernel = linalg.Kernels().Poisson()
+		return k.Poisson()
 	}
-	return l
+	return k.Linear()
+}
+
+func (m Model) losses() *losses {
+	return &losses{m, m.Loss(linalg.Kernels()), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
 }
 
 func (l *losses) hold(z []float64) lanes.Array {
