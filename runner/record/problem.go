@@ -22,6 +22,10 @@ type Solution struct {
 	Residual         float64 // the optimality residual at the optimum
 	OptimalObjective float64
 	InitialGap       float64 // F(x₀) − F*
+	// GapBound is the most by which OptimalObjective can be above F's true infimum; +Inf where that is not known.
+	GapBound float64
+	// GapRounding is the most by which rounding can put a measured gap below its true value.
+	GapRounding float64
 
 	Smoothness      float64 // L
 	RowSmoothness   float64 // L_max
@@ -68,3 +72,11 @@ func (s *Solution) RelativeGap(gap float64) float64 {
 
 // Passes converts a Tick's Work. On a quadratic, which has no rows, the two are the same.
 func (p *Problem) Passes(work int64) float64 { return float64(work) / float64(max(p.Rows, 1)) }
+
+// Within reports whether a point with the given gap is sure to be within a relative tolerance of the true optimum.
+func (s *Solution) Within(gap, tolerance float64) bool {
+	return s.RelativeGap(gap+s.GapBound) <= tolerance
+}
+
+// DisprovedBy reports whether a measured gap is further below zero than the bound and rounding allow.
+func (s *Solution) DisprovedBy(gap float64) bool { return gap < -(s.GapBound + s.GapRounding) }
