@@ -172,7 +172,7 @@ func (r *optimumRows) value(column int) any {
 	case column == 1:
 		return w.Feature
 	case column == 3:
-		return orNull(w.Value)
+		return orNull(w.Total())
 	case w.Name == "":
 		return nil
 	}

@@ -30,12 +30,13 @@ LOG_EVERY = 5
 
 @dataclass
 class Problem:
-    """F(x) = mean loss + (l2/2)·‖x‖² + l1·‖x‖₁, on the data as tracker prepared it."""
+    """F(x) = mean loss + (l2/2)·‖x − start‖² + l1·‖x − start‖₁, on the data as tracker prepared it."""
 
     name: str
     model: str
     rows: Array
     labels: Array
+    start: Array  # zero, but for an intercept's best constant prediction
     l2: float
     l1: float
 
@@ -43,7 +44,7 @@ class Problem:
     def load(cls, path: str) -> "Problem":
         with np.load(path) as file:
             name, model = str(file["problem"]), str(file["model"])
-            return cls(name, model, file["X"], file["y"], float(file["l2"]), float(file["l1"]))
+            return cls(name, model, file["X"], file["y"], file["start"], float(file["l2"]), float(file["l1"]))
 
     def link(self, z: Array) -> Array:
         if self.model == "logistic":
@@ -56,20 +57,22 @@ class Problem:
         return (np.logaddexp(0, z) if self.model == "logistic" else np.exp(z)) - self.labels * z
 
     def objective(self, x: Array) -> float:
-        penalty = self.l2 / 2 * (x @ x) + self.l1 * np.abs(x).sum()
+        moved = x - self.start
+        penalty = self.l2 / 2 * (moved @ moved) + self.l1 * np.abs(moved).sum()
         return float(self.losses(self.rows @ x).mean() + penalty)
 
     def gradient(self, x: Array, batch: NDArray[np.int64]) -> Array:
         rows = self.rows[batch]
         slopes = self.link(rows @ x) - self.labels[batch]
-        return slopes @ rows / len(batch) + self.l2 * x + self.l1 * np.sign(x)
+        moved = x - self.start
+        return slopes @ rows / len(batch) + self.l2 * moved + self.l1 * np.sign(moved)
 
 
 def iterates(problem: Problem, eta: float, beta: float, seed: int) -> Iterator[Array]:
-    """Yields x₀, x₁, … Like the built-in methods, it starts at 0."""
+    """Yields x₀, x₁, …, from where the built-in methods start."""
     nu = 0.7
     random = np.random.default_rng(seed)
-    x = average = np.zeros(problem.rows.shape[1])
+    x, average = problem.start, np.zeros_like(problem.start)
     while True:
         yield x
         gradient = problem.gradient(x, random.integers(len(problem.labels), size=BATCH))

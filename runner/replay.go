@@ -68,8 +68,8 @@ func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, er
 	}
 
 	replayed.Values = again.values
-	if data := plan.Problems[0].Data; data != nil {
-		replayed.Names, replayed.Weights = data.OriginalWeights(replayed.Weights)
+	if p := plan.Problems[0]; p.Data != nil {
+		replayed.Names, replayed.Weights = p.Data.OriginalWeights(p.Weights(replayed.Weights))
 		return replayed, nil
 	}
 	for _, weight := range stored.Problem.Optimum {

@@ -53,16 +53,16 @@ func checkGolden(t *testing.T, r results) {
 	var name string
 	var values [2]float64
 	r.each(`SELECT concat_ws(',', problem, method, eta, ifnull(beta, ''), ifnull(batch, ''), ifnull(settings ->> 'tau2', ''),
-			ifnull(settings ->> 'implicit', ''), iteration), objective, squared_distance
+			ifnull(settings ->> 'implicit', ''), ifnull(settings ->> 'rho', ''), iteration), objective, squared_distance
 		FROM iterates JOIN runs ON id = run_id WHERE iteration IN (20, 60, 120)`,
 		func() { measured[name] = values }, &name, &values[0], &values[1])
 	for _, row := range goldenRows(t, "trajectories.csv") {
 		if row[4] == "1" {
 			row[6] = "" // the two implicit steps are the same on one row
 		}
-		name := strings.Join(row[:8], ",")
+		name := strings.Join(row[:9], ",")
 		got, found := measured[name]
-		objective, distance := parse(t, row[8]), parse(t, row[9])
+		objective, distance := parse(t, row[9]), parse(t, row[10])
 		if !found || !(math.Abs(got[0]-objective) <= 1e-9*math.Abs(objective)) || !(math.Abs(got[1]-distance) <= max(1e-6*distance, 1e-18)) {
 			t.Errorf("%s: objective and distance %v, want %v and %v", name, got, objective, distance)
 		}

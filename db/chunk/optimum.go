@@ -8,7 +8,7 @@ import (
 )
 
 // EncodeOptimum packs weights: their count, then for each its Δfeature and its name's length as
-// signed varints, its name and its value; then the checksum.
+// signed varints, its name and its value; then the last one's baseline, unless that is 0; then the checksum.
 func EncodeOptimum(weights []record.Weight) []byte {
 	buffer := binary.AppendVarint(make([]byte, 0, 18*len(weights)), int64(len(weights)))
 	var feature int64
@@ -18,6 +18,9 @@ func EncodeOptimum(weights []record.Weight) []byte {
 		buffer = append(buffer, w.Name...)
 		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(w.Value))
 		feature = w.Feature
+	}
+	if last := len(weights) - 1; last >= 0 && weights[last].Baseline != 0 {
+		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(weights[last].Baseline))
 	}
 	return Seal(buffer, 0)
 }
@@ -43,6 +46,9 @@ func DecodeOptimum(data []byte) ([]record.Weight, error) {
 			return nil, ErrDamaged
 		}
 		weights[i] = record.Weight{Feature: feature, Name: string(name), Value: math.Float64frombits(binary.LittleEndian.Uint64(value))}
+	}
+	if count > 0 && len(r.rest) == 8 {
+		weights[count-1].Baseline = math.Float64frombits(binary.LittleEndian.Uint64(r.rest))
 	}
 	return weights, nil
 }

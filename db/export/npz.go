@@ -57,16 +57,17 @@ func arraysOf(p *problem.Problem) map[string]any {
 	}
 	arrays := map[string]any{
 		"problem": p.Record.Name, "model": string(p.Model), "l2": p.L2, "l1": p.L1,
-		"features": features, "optimum": p.Optimum(), "optimal_objective": p.Record.OptimalObjective,
+		"features": features, "start": p.Weights(make([]float64, p.Dimension())),
+		"optimum": p.Weights(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
 		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
 	}
 	if p.Bowl != nil {
 		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Bowl.Eigenvalues, p.Bowl.B, p.Bowl.Noise
 		return arrays
 	}
-	addExamples(arrays, &p.Data.Train, "")
-	if p.Data.Test != nil {
-		addExamples(arrays, p.Data.Test, "_test")
+	addExamples(arrays, &p.Given.Train, "")
+	if p.Given.Test != nil {
+		addExamples(arrays, p.Given.Test, "_test")
 	}
 	return arrays
 }

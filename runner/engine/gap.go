@@ -82,7 +82,7 @@ func (p *Problem) lossesAtOptimum() []float64 {
 
 // atStart returns x₀, in a pack of one lane that can measure but not step.
 func (p *Problem) atStart() Iterate {
-	lone := &Pack{Problem: p, lanes: make([]Lane, 1), loss: p.Model.Loss(p.k), Memory: &Memory{sweeper: sweeper{k: p.k}}}
+	lone := &Pack{Problem: p, lanes: make([]Lane, 1), loss: p.Model.Loss(p.k, p.Offset()), Memory: &Memory{sweeper: sweeper{k: p.k}}}
 	return Iterate{pack: lone, x: lanes.NewArray(p.Dimension(), 1)}
 }
 

@@ -74,7 +74,7 @@ func (t *tile) newlyOverflowed() bool {
 	if p, trail := t.pack, &t.pack.trail; p.singly {
 		const safe = 700 // no loss overflows at a smaller product
 		z := t.own(trail.products).At(t.slot)
-		if !slices.ContainsFunc(z, func(z float64) bool { return !(math.Abs(z) < safe) }) {
+		if !slices.ContainsFunc(z, func(z float64) bool { return !(math.Abs(z+p.Offset()) < safe) }) {
 			return false
 		}
 		p.loss.Each(lanes.One(t.batchLoss()), lanes.One(z), trail.labels[t.slot:], p.zeros)

@@ -113,7 +113,7 @@ func (it *Iterate) Test(loss, errors []float64) {
 		for i := range z.Count {
 			for lane, product := range z.At(i) {
 				var predicted float64
-				if product > 0 {
+				if product+p.Offset() > 0 {
 					predicted = 1
 				}
 				errors[lane] += math.Abs(predicted - labels[i])

@@ -61,7 +61,8 @@ func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
 	}
 	pack := &Pack{
 		Problem: p, spec: spec, form: form, recorder: &former.recorder, singly: p.Data != nil && spec.takesSingleRows(form),
-		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))), loss: p.Model.Loss(p.k), Memory: m,
+		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))), loss: p.Model.Loss(p.k, p.Offset()),
+		Memory: m,
 	}
 	coefficients, keptSlopes := len(pack.recorder.Coefficients), 0
 	if form.slope == method.LessSnapshot {

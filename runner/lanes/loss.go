@@ -1,22 +1,32 @@
 package lanes
 
-import "tracker/runner/lanes/kernel"
+import (
+	"gonum.org/v1/gonum/floats"
 
-// Loss applies one ℓ(z, b), whose slope is h(z) − b, to a vector z for each row. It is for one goroutine.
+	"tracker/runner/lanes/kernel"
+)
+
+// Loss applies one ℓ(z, b), whose slope is h(z) − b, to a vector z for each row.
+// It adds its offset to every z first. It is for one goroutine.
 type Loss struct {
-	k       *Kernels
-	model   int
-	scratch Array
+	k                *Kernels
+	model            int
+	offset           float64
+	scratch, shifted Array
 }
 
 // Linear is (z − b)²/2.
 func (k *Kernels) Linear() *Loss { return &Loss{k: k, model: kernel.Linear} }
 
 // Logistic is log(1 + eᶻ) − bz, for labels 0 and 1.
-func (k *Kernels) Logistic() *Loss { return &Loss{k: k, model: kernel.Logistic} }
+func (k *Kernels) Logistic(offset float64) *Loss {
+	return &Loss{k: k, model: kernel.Logistic, offset: offset}
+}
 
 // Poisson is eᶻ − bz.
-func (k *Kernels) Poisson() *Loss { return &Loss{k: k, model: kernel.Poisson} }
+func (k *Kernels) Poisson(offset float64) *Loss {
+	return &Loss{k: k, model: kernel.Poisson, offset: offset}
+}
 
 func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.model] }
 
@@ -24,10 +34,21 @@ func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.mo
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
 	if goesByRows(z) {
-		flatly(z.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
+		flatly(z.Flat(), l.withOffset(z).Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
 		return
 	}
-	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), n, w)
+	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), &l.offset, n, w)
+}
+
+// withOffset is for the kernels that do not add the offset themselves. It leaves z as it is.
+func (l *Loss) withOffset(z Array) Array {
+	if l.offset == 0 {
+		return z
+	}
+	l.shifted.Resize(z.Count, z.Width)
+	copy(l.shifted.Flat(), z.Flat())
+	floats.AddConst(l.offset, l.shifted.Flat())
+	return l.shifted
 }
 
 // Add adds to out each row's loss, less its reference.
@@ -52,6 +73,7 @@ func (l *Loss) Each(out, z Array, labels, reference []float64) {
 		l.addLosses(out, z, labels, reference)
 		return
 	}
+	z = l.withOffset(z)
 	l.prepare(out, z)
 	flatly(out.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
 	for i, losses := 0, out.Flat(); i < len(losses); i++ {
@@ -62,6 +84,7 @@ func (l *Loss) Each(out, z Array, labels, reference []float64) {
 func (l *Loss) addLosses(out, z Array, labels, reference []float64) {
 	n, w := z.Count, z.Width
 	l.scratch.Resize(n, w)
+	z = l.withOffset(z)
 	l.prepare(l.scratch, z)
 	l.at(w).Losses(out.start(n, w), out.step(), l.scratch.data, z.packed(n, w), first(labels, n), first(reference, n), n, w)
 }
@@ -87,10 +110,11 @@ func flatly(out, a, b []float64, at func(width int) kernel.Elementwise) {
 	}
 }
 
-// ImplicitSlopes replaces each z by the s with s = h(shrink·z − reach·norm·s) − b.
+// ImplicitSlopes replaces each z by the s with s = h(shrink·z + offset − reach·norm·s) − b.
 // Shrink and reach go by lane, and norms and labels by row.
 func (l *Loss) ImplicitSlopes(z Array, shrink, reach, labels, norms []float64) {
 	n, w := z.Count, z.Width
 	l.scratch.Resize(n*kernel.ImplicitScratch, w)
-	l.at(w).Implicit(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, n), first(norms, n), l.scratch.data, n, w)
+	l.at(w).Implicit(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, n), first(norms, n),
+		&l.offset, l.scratch.data, n, w)
 }

@@ -29,7 +29,7 @@ var (
 		curvature:  func(float64) float64 { return 1 },
 	}
 	logistic = model{
-		name: "logistic", of: (*Kernels).Logistic, labels: []float64{0, 1},
+		name: "logistic", of: func(k *Kernels) *Loss { return k.Logistic(0) }, labels: []float64{0, 1},
 		loss: func(z, b float64) float64 { return math.Log1p(math.Exp(z)) - b*z },
 		mean: sigmoid,
 		exactSlope: func(z *big.Float, b float64) *big.Float {
@@ -39,7 +39,8 @@ var (
 		curvature: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) },
 	}
 	poisson = model{
-		name: "poisson", of: (*Kernels).Poisson, labels: []float64{0, 1, 0.01, 7, 1234, 1e6},
+		name: "poisson", of: func(k *Kernels) *Loss { return k.Poisson(0) },
+		labels:     []float64{0, 1, 0.01, 7, 1234, 1e6},
 		loss:       func(z, b float64) float64 { return math.Exp(z) - b*z },
 		mean:       math.Exp,
 		exactSlope: func(z *big.Float, b float64) *big.Float { return minus(exactExp(z), exact(b)) },
@@ -67,6 +68,29 @@ func TestSlopesAndLosses(t *testing.T) {
 					p.expect("Slopes", z, func(i int) float64 { return m.mean(predictions[i]) - labels[i] })
 				}
 			})
+		})
+	}
+}
+
+func TestAnOffsetIsAddedToEveryProduct(t *testing.T) {
+	const offset = -1.3
+	for _, of := range []func(*Kernels, float64) *Loss{(*Kernels).Logistic, (*Kernels).Poisson} {
+		forEveryPack(t, func(p *pack) {
+			with, without := of(p.Kernels, offset), of(p.Kernels, 0)
+			for _, n := range append([]int{2*rowLanes + 13}, counts...) {
+				z, labels, ones := p.array(n), slices.Repeat([]float64{0, 1}, n), slices.Repeat([]float64{1}, n)
+				reach := p.positiveVector()
+				for _, f := range []func(*Loss, Array){
+					func(l *Loss, z Array) { l.Each(z, clone(z), labels, ones) },
+					func(l *Loss, z Array) { l.Slopes(z, labels) },
+					func(l *Loss, z Array) { l.ImplicitSlopes(z, Ones, reach, labels, ones) },
+				} {
+					got, want := clone(z), apply(func(z float64) float64 { return z + offset }, clone(z))
+					f(with, got)
+					f(without, want)
+					p.expectSame("a result with the offset", got, want)
+				}
+			}
 		})
 	}
 }

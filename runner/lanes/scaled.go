@@ -41,7 +41,8 @@ func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Sca
 		steps: []kernel.ScaledSteps{model.PlainSteps, model.SnapshotSteps, model.TableSteps}[correction],
 	}
 	vectors := []*[]float64{&s.Scale, &s.Pull, &s.C, &s.K, &s.Push, &s.Factor}
-	s.numbers = NewArray(len(vectors), MaxWidth)
+	s.numbers = NewArray(len(vectors)+1, MaxWidth)
+	copy(s.numbers.At(len(vectors)), NewVector(state.Width, loss.offset))
 	for i, v := range vectors {
 		*v = s.numbers.At(i)[:state.Width]
 	}

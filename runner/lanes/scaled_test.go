@@ -68,9 +68,9 @@ func TestScaledStepsAreTheirParts(t *testing.T) {
 		for _, i := range rows {
 			draws = append(draws, Draw{From: all.Starts[i], To: all.Starts[i+1], Label: [1]float64{float64(i % 2)}})
 		}
-		for _, m := range models {
+		for _, loss := range []*Loss{p.Linear(), p.Logistic(0), p.Logistic(-1.3), p.Poisson(0.4)} {
 			for _, correction := range corrections {
-				checkScaledSteps(p, all, rows, draws, m.of(p.Kernels), correction)
+				checkScaledSteps(p, all, rows, draws, loss, correction)
 			}
 		}
 	})

@@ -32,15 +32,19 @@ func (s *solver) startBounds() func() bounds {
 }
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
-func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitBounds func() bounds) {
+func (s *solver) findConstants(solution *record.Solution, start, optimum *point, awaitBounds func() bounds) {
 	least, greatest, regular := math.NaN(), math.NaN(), false
 	if solution.Case != record.Infimum || s.Model == Poisson {
 		least, greatest, regular = s.curvatures(optimum, solution.Case)
 	}
 	b := awaitBounds()
-	bound, rowBound := b.greatest, 0.0
+	atStart := 1.0 // the factor on AᵀA/n
+	if s.Model == Poisson {
+		atStart = start.curvatures[0]
+	}
+	bound, rowBound := atStart*b.greatest, 0.0
 	for i, length := range b.rowLengths {
-		rowBound = max(rowBound, length*max(1, optimum.curvatures[i]))
+		rowBound = max(rowBound, length*max(atStart, optimum.curvatures[i]))
 	}
 	switch s.Model {
 	case Logistic:

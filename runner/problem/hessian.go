@@ -58,7 +58,7 @@ func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
 	h := linalg.NewGram(s.a, here.curvatures)
 	h.Work = &s.work
 	if s.narrow {
-		if largest(here.z) == 0 {
+		if largest(here.x) == 0 {
 			h.FormAsMultiple(s.gram(), here.curvatures[0])
 		}
 		h.Form(s.ctx)

@@ -24,6 +24,7 @@ func (s *solver) interpolate() (optimum *point, escaping bool) {
 	}
 	system := linalg.NewRowSystem(s.ctx, s.a, rows)
 	x, misses, tolerance := make([]float64, s.a.Columns), slices.Clone(targets), 10*roundingResidual
+	floats.AddConst(-s.Offset(), misses)
 	for round := range 4 {
 		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance))
 		next, missed := s.at(x), floats.Norm(misses, 2)

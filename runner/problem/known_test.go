@@ -113,7 +113,7 @@ func TestPublicOptima(t *testing.T) {
 		{Spec{Model: Linear, Data: "rcv1_small.libsvm", L2: fixed(1e-5)}, 0.003027476196338646},
 		{Spec{Model: Poisson, Data: "randhie.csv", Target: "mdvis", Intercept: true}, -0.3551879267549022},
 		{Spec{Model: Linear, Data: "winequality-red.csv", Target: "quality", Scale: "columns", Intercept: true}, 0.208383583610704},
-		{Spec{Model: Logistic, Data: "penguins.csv", Target: "sex", Ignore: []string{"year"}, Scale: "columns", Intercept: true, L2: fixed(0.01)}, 0.2939900972219846},
+		{Spec{Model: Logistic, Data: "penguins.csv", Target: "sex", Ignore: []string{"year"}, Scale: "columns", Intercept: true, L2: fixed(0.01)}, 0.2939742678879156},
 	} {
 		t.Run(c.spec.Data, func(t *testing.T) {
 			p := solved(t, public(t, c.spec))
@@ -129,7 +129,7 @@ func TestPublicOptima(t *testing.T) {
 			case "randhie.csv": // as Stata prints them
 				near(t, "lncoins", weight(t, p, "lncoins"), -0.0525351, 1e-6)
 				near(t, "physlm", weight(t, p, "physlm"), 0.2717140, 1e-6)
-				near(t, "the intercept", p.Optimum()[p.Dimension()-1], 0.7003529, 1e-6)
+				near(t, "the intercept", p.Weights(p.Optimum())[p.Dimension()-1], 0.7003529, 1e-6)
 			}
 		})
 	}
@@ -139,7 +139,7 @@ func TestLongleyMatchesNIST(t *testing.T) {
 	p := solved(t, public(t, Spec{Model: Linear, Data: "longley.csv", Target: "TOTEMP", Ignore: []string{"Obs"}, Intercept: true}))
 	near(t, "GNPDEFL", weight(t, p, "GNPDEFL"), 15.0618722713733, 1e-12)
 	near(t, "YEAR", weight(t, p, "YEAR"), 1829.15146461355, 1e-12)
-	near(t, "the intercept", p.Optimum()[p.Dimension()-1], -3482258.63459582, 1e-12)
+	near(t, "the intercept", p.Weights(p.Optimum())[p.Dimension()-1], -3482258.63459582, 1e-12)
 }
 
 func TestHardToFit(t *testing.T) {
@@ -149,7 +149,7 @@ func TestHardToFit(t *testing.T) {
 	p = solved(t, Spec{Model: Poisson, Data: "testdata/large-counts.csv", Target: "claims", Intercept: true})
 	near(t, "F*", p.Record.OptimalObjective, -620.7322730493008, 1e-14)
 	near(t, "the slope", p.Optimum()[0], 0.000906968368, 1e-8)
-	near(t, "the intercept", p.Optimum()[1], 3.17654120, 1e-8)
+	near(t, "the intercept", p.Weights(p.Optimum())[1], 3.17654120, 1e-8)
 }
 
 func TestPublicDataWithoutAPenalty(t *testing.T) {

@@ -26,9 +26,10 @@ type Loader struct {
 
 // content is the part of a problem that does not depend on its penalties.
 type content struct {
-	data *dataset.Dataset
-	bowl *Bowl
-	hash [sha256.Size]byte
+	data, given *dataset.Dataset
+	baseline    float64
+	bowl        *Bowl
+	hash        [sha256.Size]byte
 }
 
 // Load reads or makes a problem's data, and fills its Record but for the Solution.
@@ -60,7 +61,7 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl}
+	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl, Baseline: c.baseline, Given: c.given}
 	r := &p.Record
 	r.Name, r.Model, r.Settings = s.Name, string(s.Model), string(settings)
 	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
@@ -69,7 +70,7 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %x %x", r.Model, r.DataHash, r.L2, r.L1))
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %s %x %x %x", record.Numerics, r.Model, r.DataHash, r.L2, r.L1, p.Baseline))
 	r.Key = record.Key(key[:])
 	return p, nil
 }
@@ -116,7 +117,15 @@ func newContent(ctx context.Context, s Spec) (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &content{data: data, hash: data.Hash()}, checkMagnitudes(data.Train.Values, data.Train.Labels)
+	if err := checkMagnitudes(data.Train.Values, data.Train.Labels); err != nil {
+		return nil, err
+	}
+	c := &content{given: data, hash: data.Hash()}
+	if s.Intercept {
+		c.baseline, err = s.Model.baseline(data.Train.Labels)
+	}
+	c.data = s.Model.fitted(data, c.baseline)
+	return c, err
 }
 
 func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.Dataset, error) {

@@ -161,15 +161,15 @@ func TestSyntheticDistributions(t *testing.T) {
 func TestSyntheticDataIsFrozen(t *testing.T) {
 	for _, c := range []struct {
 		spec Spec
-		key  string
+		hash string
 	}{
-		{Spec{Model: Quadratic, Features: 50, Condition: 7}, "3b6f204830e87838ee7767bf6888fc14"},
-		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3}, "fbbb5a327a6cd404c496db5010efc16f"},
-		{Spec{Model: Logistic, Rows: 2000, Features: 40}, "dd5fa987cb0a0deb6151c455adc5c361"},
-		{Spec{Model: Poisson, Rows: 2000, Features: 400, Density: 0.01}, "7029a0f8842f7b352857cc33f45ed9e8"},
+		{Spec{Model: Quadratic, Features: 50, Condition: 7}, "444211a519fa9106f2c9e20fe74a272c"},
+		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3}, "06cd1508e948fc46b8f217cd93c6d493"},
+		{Spec{Model: Logistic, Rows: 2000, Features: 40}, "e946aa6562d972c6316c85de6d84158a"},
+		{Spec{Model: Poisson, Rows: 2000, Features: 400, Density: 0.01}, "c4df5247b670a0ae7828865b3a0a06d9"},
 	} {
-		if key := load(t, c.spec).Record.Key.String(); key != c.key {
-			t.Errorf("the %s problem's key is %s, want %s", c.spec.Model, key, c.key)
+		if hash := load(t, c.spec).Record.DataHash[:32]; hash != c.hash {
+			t.Errorf("the %s problem's hash is %s, want %s", c.spec.Model, hash, c.hash)
 		}
 	}
 }

@@ -18,19 +18,19 @@ type losses struct {
 
 var zeros [linalg.BlockRows]float64
 
-// Loss returns the model's ℓ on the given kernels.
-func (m Model) Loss(k *lanes.Kernels) *lanes.Loss {
+// Loss returns the model's ℓ on the given kernels, for products that lack the given Problem.Offset.
+func (m Model) Loss(k *lanes.Kernels, offset float64) *lanes.Loss {
 	switch m {
 	case Logistic:
-		return k.Logistic()
+		return k.Logistic(offset)
 	case Poisson:
-		return k.Poisson()
+		return k.Poisson(offset)
 	}
 	return k.Linear()
 }
 
 func (m Model) losses() *losses {
-	return &losses{m, m.Loss(linalg.Kernels()), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
+	return &losses{m, m.Loss(linalg.Kernels(), 0), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
 }
 
 func (l *losses) hold(z []float64) lanes.Array {

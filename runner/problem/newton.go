@@ -87,8 +87,8 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 			here = s.coast(before, here, solve)
 		}
 		if margin := s.margin(here); margin >= 1 {
-			// Every row is on its side, so the loss falls to zero along x itself.
-			return s.at(here.moved(max(0, lossless/margin-1), here.x)), true
+			// Every row is on its side, so the loss falls to zero along the weights themselves.
+			return s.at(here.moved(max(0, lossless/margin-1), s.Weights(here.x))), true
 		}
 		if !s.narrow && s.L2 == 0 {
 			if far := s.separate(here); far != nil {

@@ -61,7 +61,7 @@ func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 
 // point is x with what the solver knows there.
 type point struct {
-	x, z       []float64 // z = Ax
+	x, z       []float64 // z = Ax + Offset
 	slopes     []float64 // each row's ℓ′
 	curvatures []float64 // each row's ℓ″
 	gradient   []float64 // of f + (l2/2)‖x‖²
@@ -103,7 +103,10 @@ func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 	} else {
 		rows.z, gradient = linalg.Gradient(a, x, func() func(int, []float64) []float64 {
 			l := p.Model.losses()
-			return func(from int, z []float64) []float64 { return fill(l, from, z, labels[from:]) }
+			return func(from int, z []float64) []float64 {
+				floats.AddConst(p.Offset(), z)
+				return fill(l, from, z, labels[from:])
+			}
 		})
 	}
 	var sum linalg.Sum

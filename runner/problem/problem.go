@@ -26,6 +26,11 @@ type Problem struct {
 	L2, L1 float64
 	Record record.Problem
 
+	// Baseline is the c of the predictor a·x + c, and 0 without an intercept. Data has it taken from
+	// a linear model's labels; Given is the same data with the labels as they were.
+	Baseline float64
+	Given    *dataset.Dataset
+
 	algebra  algebra
 	rootOnce sync.Once
 	root     *dataset.Matrix
@@ -46,7 +51,7 @@ func (p *Problem) Dimension() int {
 	return p.Data.Train.Columns
 }
 
-// Optimum returns x*.
+// Optimum returns x*, without the baseline.
 func (p *Problem) Optimum() []float64 {
 	x := make([]float64, len(p.Record.Optimum))
 	for j, weight := range p.Record.Optimum {

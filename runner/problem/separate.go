@@ -86,7 +86,7 @@ func (s *solver) escape(away, change []float64, few []int, small *solver, column
 	for i, z := range linalg.Times(s.a, x) {
 		if _, among := slices.BinarySearch(few, i); !among {
 			b := s.Data.Train.Labels[i]
-			t = max(t, (lossless-s.Model.rowMargin(z, b))/s.Model.rowMargin(change[i], b))
+			t = max(t, (lossless-s.Model.rowMargin(z+s.Offset(), b))/s.Model.rowMargin(change[i], b))
 		}
 	}
 	floats.AddScaled(x, t, away)
@@ -101,7 +101,7 @@ func (s *solver) onRows(rows []int) (small *solver, columns []int) {
 	data := &dataset.Dataset{}
 	data.Train.Matrix, columns = linalg.SelectRows(s.a, rows)
 	data.Train.Labels = gather(s.Data.Train.Labels, rows)
-	small = newSolver(s.ctx, &Problem{Model: s.Model, Data: data}, false)
+	small = newSolver(s.ctx, &Problem{Model: s.Model, Data: data, Baseline: s.Baseline}, false)
 	small.budget = &s.separating
 	return small, columns
 }

@@ -51,7 +51,8 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, 
 	for j, column := range p.Data.Columns {
 		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: optimum.x[j]}
 	}
-	s.findConstants(&solution, optimum, awaitBounds)
+	solution.Optimum[len(optimum.x)-1].Baseline = p.Baseline
+	s.findConstants(&solution, start, optimum, awaitBounds)
 	if !sure && (solution.Certified || kind == record.LeastNorm) {
 		return solution, []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
 	}

@@ -109,7 +109,8 @@ func TestConstantsAreTheHessiansEigenvalues(t *testing.T) {
 			case Logistic:
 				atOptimum, bound = func(z float64) float64 { return 1 / (2 + 2*math.Cosh(z)) }, func(float64) float64 { return 0.25 }
 			case Poisson:
-				atOptimum = math.Exp
+				atOptimum = func(z float64) float64 { return math.Exp(z + p.Baseline) }
+				bound = func(float64) float64 { return math.Exp(p.Baseline) }
 			}
 			spectrum := func(curvature func(z float64) float64) (values []float64, row float64) {
 				weighted := mat.DenseCopyOf(a)

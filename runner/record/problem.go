@@ -51,7 +51,13 @@ type Weight struct {
 	Feature int64 // from 1
 	Name    string
 	Value   float64
+	// Baseline is the fixed part of an intercept, which is the last weight. It is kept apart so that
+	// a large one costs Value no digits.
+	Baseline float64
 }
+
+// Total is the weight as it is shown.
+func (w Weight) Total() float64 { return w.Baseline + w.Value }
 
 // BatchSmoothness is the L of a method that samples so many rows a step.
 func (s *Solution) BatchSmoothness(batch int) float64 {

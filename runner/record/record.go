@@ -7,6 +7,10 @@ import (
 	"time"
 )
 
+// Numerics is the version of the arithmetic. It is in every key, so results of two versions are never mixed.
+// Raise it, once between releases, with any change to a bit of a run, an optimum or a constant.
+const Numerics = 2
+
 // Key is the hash of all that decides a problem or a run. It is the same in every database.
 type Key [16]byte
 

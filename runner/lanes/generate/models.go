@@ -5,6 +5,8 @@ import "math"
 // model is a loss ℓ(z, b) with slope h(z) − b.
 type model struct {
 	name string
+	// A linear model has no offset: its labels are centred instead.
+	hasOffset bool
 	// A loss may take part of its work from prepare, a kernel of its own: the processor overlaps
 	// two short chains of operations far better than one long one.
 	prepare  func(w *writer, z vector) vector
@@ -31,8 +33,9 @@ var models = []model{
 	},
 	{
 		// With the sign t = 1 − 2b, the loss is log(1 + e^(tz)), and nothing cancels for either label.
-		name:    "Models[Logistic]",
-		prepare: func(w *writer, z vector) vector { return w.exp(w.neg(w.abs(z)), 0) },
+		name:      "Models[Logistic]",
+		hasOffset: true,
+		prepare:   func(w *writer, z vector) vector { return w.exp(w.neg(w.abs(z)), 0) },
 		loss: func(w *writer, prepared, z, b vector) vector {
 			hinge := w.atLeast(w.mul(z, w.labelSign(b)), w.number(0))
 			return w.add(hinge, w.log1p(w.copyOf(prepared)))
@@ -44,7 +47,8 @@ var models = []model{
 		implicit: func(w *writer) { w.solveImplicit(true) },
 	},
 	{
-		name: "Models[Poisson]",
+		name:      "Models[Poisson]",
+		hasOffset: true,
 		loss: func(w *writer, _, z, b vector) vector {
 			return w.accumulate(w.exp(z, overflowingExponent), w.neg(b), z)
 		},
@@ -65,10 +69,13 @@ func (w *writer) labelSign(b vector) vector {
 
 func (m model) kernels() []kernel {
 	kernels := []kernel{
-		{m.name + ".Slopes", "out, z, labels *float64, rows, width int", 2, 0, func(w *writer) {
+		{m.name + ".Slopes", "out, z, labels, offset *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
 				out, stride := w.inLane("out"), w.bytes("width")
 				w.eachPrediction(func(z, b vector) {
+					if m.hasOffset {
+						z = w.add(z, w.givenOffset())
+					}
 					w.put(out, m.slope(w, z, b))
 					w.increase(out, stride)
 				})
@@ -87,13 +94,15 @@ func (m model) kernels() []kernel {
 		}},
 		elementwise(m.name+".LaneSlopes", func(w *writer, _, z, b vector) vector { return m.slope(w, z, b) }),
 		elementwise(m.name+".LaneLosses", m.loss),
-		{m.name + ".Implicit", "out, z, shrink, reach, labels, norms, scratch *float64, rows, width int", 2, 0, m.implicit},
+		{m.name + ".Implicit", "out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int", 2, 0, m.implicit},
 	}
 	if m.prepare != nil {
 		kernels = append(kernels, elementwise(m.name+".Prepare", func(w *writer, _, z, _ vector) vector { return m.prepare(w, z) }))
 	}
 	return kernels
 }
+
+func (w *writer) givenOffset() vector { return w.spread(at(w.argument("offset"), 0)) }
 
 func (w *writer) eachPrediction(body func(z, b vector)) {
 	z, labels, stride := w.inLane("z"), w.argument("labels"), w.bytes("width")
@@ -138,6 +147,7 @@ func (w *writer) solveImplicit(logistic bool) {
 
 	w.eachImplicitRow(func(_ scalar, z, q, b vector) {
 		w.putAt(field(fieldQ), q)
+		z = w.add(z, w.givenOffset())
 		if logistic {
 			mirrored := w.less(w.number(0), w.fma(q, w.sub(b, w.number(0.5)), z))
 			sign := w.choose(mirrored, w.number(-1), w.number(1))

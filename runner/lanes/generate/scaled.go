@@ -15,6 +15,7 @@ const (
 	numberK
 	numberPush
 	numberFactor
+	numberOffset
 )
 
 // correction is what a step takes from a row's slope.
@@ -193,6 +194,9 @@ func (c correction) steps(w *writer, m model) {
 	w.repeat(w.argument("count"), func() {
 		z := w.scaledProduct(c.dots(w, row, false)...)
 		w.put(item(w.inLane("products"), step, w.bytes("width")), z)
+		if m.hasOffset {
+			z = w.add(z, w.scaled(numberOffset))
+		}
 		slope := m.slope(w, z, w.spread(at(ofDraw("labels"), 0)))
 		w.scaledAdvance()
 		indices, values, _ := rowAt(program.RowsAhead)

@@ -413,7 +413,7 @@ func avx2LogisticTableSteps(state *float64, stride, apart, width int, numbers *f
 func avx2PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx2LinearSlopes(out, z, labels *float64, rows, width int)
+func avx2LinearSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx2LinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -425,10 +425,10 @@ func avx2LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int, 
 func avx2LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx2LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx2LinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
-func avx2LogisticSlopes(out, z, labels *float64, rows, width int)
+func avx2LogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx2LogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -440,13 +440,13 @@ func avx2LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride int
 func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx2LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx2PoissonSlopes(out, z, labels *float64, rows, width int)
+func avx2PoissonSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx2PoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -458,7 +458,7 @@ func avx2PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride int,
 func avx2PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx2PoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx2PoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx2Read0(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)

@@ -4498,6 +4498,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -4787,6 +4791,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -5154,6 +5161,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -5435,6 +5446,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -6828,6 +6842,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -7141,6 +7159,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -7419,6 +7440,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -7724,6 +7749,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -9161,6 +9189,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -9498,6 +9530,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -9791,6 +9826,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
 	VMOVUPD      Y1, 32(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
+	VADDPD       1568(BX), Y1, Y1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -10120,6 +10159,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Y0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Y0, Y0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -10327,10 +10369,10 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx2LinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx2LinearSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX
-TEXT ·avx2LinearSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx2LinearSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -10339,14 +10381,14 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
@@ -10377,14 +10419,14 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
@@ -10793,10 +10835,10 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx2LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx2LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX
-TEXT ·avx2LinearImplicit(SB), NOSPLIT, $0-72
-	MOVQ   width+64(FP), AX
+TEXT ·avx2LinearImplicit(SB), NOSPLIT, $0-80
+	MOVQ   width+72(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -10813,9 +10855,9 @@ loop1:
 	MOVQ   z+8(FP), DI
 	ADDQ   AX, DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
@@ -10838,7 +10880,7 @@ loop3:
 	VDIVPD       Y3, Y0, Y0
 	VMOVUPD      Y1, (CX)
 	VMOVUPD      Y0, 32(CX)
-	MOVQ         width+64(FP), R11
+	MOVQ         width+72(FP), R11
 	IMUL3Q       $+8, R11, R11
 	ADDQ         R11, CX
 	ADDQ         R9, DI
@@ -10866,9 +10908,9 @@ loop5:
 	MOVQ   z+8(FP), DI
 	ADDQ   AX, DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done8
 
@@ -10884,7 +10926,7 @@ loop7:
 	VADDPD       c3ff0000000000000<>+0(SB), Y2, Y1
 	VDIVPD       Y1, Y0, Y0
 	VMOVUPD      Y0, (CX)
-	MOVQ         width+64(FP), R11
+	MOVQ         width+72(FP), R11
 	IMUL3Q       $+8, R11, R11
 	ADDQ         R11, CX
 	ADDQ         R9, DI
@@ -10900,10 +10942,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogisticSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx2LogisticSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2LogisticSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx2LogisticSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -10912,46 +10954,50 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
 	VBROADCASTSD (SI), Y0
 	ADDQ         $+8, SI
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
-	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (BX), Y1, Y0
-	VMULPD       32(BX), Y1, Y2
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Y1
+	VADDPD       (BX), Y1, Y2
+	VADDPD       32(BX), Y1, Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y3
+	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y3
+	VMULPD       Y3, Y2, Y0
+	VMULPD       Y3, Y1, Y1
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VXORPD       c8000000000000000<>+0(SB), Y2, Y2
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y0, Y3, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y3
-	VMAXPD       Y2, Y3, Y2
-	VMOVUPD      c4075900000000000<>+0(SB), Y3
-	VMINPD       Y0, Y3, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VMOVUPD      c43380000000003ff<>+0(SB), Y3
+	VXORPD       c8000000000000000<>+0(SB), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      c43380000000003ff<>+0(SB), Y2
 	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y2, Y4
-	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
+	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y5
 	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
 	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y2
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
 	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y2
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
 	VMULPD       Y0, Y0, Y5
-	VMULPD       Y2, Y2, Y6
+	VMULPD       Y1, Y1, Y6
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
 	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
@@ -10977,19 +11023,19 @@ loop3:
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
 	VFMADD231PD  Y0, Y9, Y7
-	VFMADD231PD  Y2, Y10, Y8
+	VFMADD231PD  Y1, Y10, Y8
 	VFMADD213PD  Y0, Y5, Y7
-	VFMADD213PD  Y2, Y6, Y8
+	VFMADD213PD  Y1, Y6, Y8
 	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y2
-	VPSLLQ       $0x34, Y3, Y3
+	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y1
+	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y4, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y4, Y1, Y1
 	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VADDPD       c3ff0000000000000<>+0(SB), Y2, Y2
-	VDIVPD       Y0, Y1, Y0
-	VDIVPD       Y2, Y1, Y1
+	VADDPD       c3ff0000000000000<>+0(SB), Y1, Y1
+	VDIVPD       Y0, Y3, Y0
+	VDIVPD       Y1, Y3, Y1
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         DX, CX
@@ -11010,31 +11056,34 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
 loop7:
 	VBROADCASTSD (SI), Y0
 	ADDQ         $+8, SI
-	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
-	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y1
-	VMULPD       (BX), Y1, Y0
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Y1
+	VADDPD       (BX), Y1, Y1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y2
+	VFMADD231PD  cc000000000000000<>+0(SB), Y0, Y2
+	VMULPD       Y2, Y1, Y0
 	VXORPD       c8000000000000000<>+0(SB), Y0, Y0
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      c4075900000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      c43380000000003ff<>+0(SB), Y2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y2
-	VSUBPD       c43380000000003ff<>+0(SB), Y2, Y3
+	VMOVUPD      cc075900000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      c4075900000000000<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      c43380000000003ff<>+0(SB), Y1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y0, Y1
+	VSUBPD       c43380000000003ff<>+0(SB), Y1, Y3
 	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y3, Y0
 	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y3, Y0
 	VMULPD       Y0, Y0, Y3
@@ -11053,10 +11102,10 @@ loop7:
 	VFMADD231PD  Y0, Y5, Y4
 	VFMADD213PD  Y0, Y3, Y4
 	VADDPD       c3ff0000000000000<>+0(SB), Y4, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y0, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y0, Y0
 	VADDPD       c3ff0000000000000<>+0(SB), Y0, Y0
-	VDIVPD       Y0, Y1, Y0
+	VDIVPD       Y0, Y2, Y0
 	VMOVUPD      Y0, (CX)
 	ADDQ         DX, CX
 	ADDQ         DI, BX
@@ -11730,11 +11779,11 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx2LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2LogisticImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
+TEXT ·avx2LogisticImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
+	MOVQ   width+72(FP), CX
 	IMUL3Q $+8, CX, CX
 	CMPQ   CX, $+64
 	JL     done2
@@ -11751,9 +11800,9 @@ loop1:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
@@ -11770,6 +11819,10 @@ loop3:
 	VMULPD       32(DI), Y3, Y3
 	VMOVUPD      Y4, 128(AX)
 	VMOVUPD      Y3, 160(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
 	VSUBPD       c3fe0000000000000<>+0(SB), Y0, Y5
 	VSUBPD       c3fe0000000000000<>+0(SB), Y0, Y6
 	VMOVUPD      Y1, Y7
@@ -11847,7 +11900,7 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         $+448, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -11875,9 +11928,9 @@ loop5:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done8
 
@@ -11890,6 +11943,9 @@ loop7:
 	ADDQ         $+8, BX
 	VMULPD       (DI), Y2, Y2
 	VMOVUPD      Y2, 64(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Y3
+	VADDPD       Y3, Y1, Y1
 	VSUBPD       c3fe0000000000000<>+0(SB), Y0, Y3
 	VMOVUPD      Y1, Y4
 	VFMADD231PD  Y3, Y2, Y4
@@ -11929,7 +11985,7 @@ loop7:
 	VMINPD       Y1, Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         $+224, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -11947,9 +12003,9 @@ done6:
 	JL   done10
 
 loop9:
-	MOVQ   scratch+48(FP), CX
+	MOVQ   scratch+56(FP), CX
 	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
+	MOVQ   width+72(FP), BX
 	IMUL3Q $+8, BX, BX
 	CMPQ   BX, $+64
 	JL     done12
@@ -11958,7 +12014,7 @@ loop11:
 	ADDQ $-64, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done14
 
@@ -12090,7 +12146,7 @@ loop13:
 	VMOVMSKPD   Y3, R8
 	ORQ         R8, DX
 	ADDQ        $+448, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -12109,7 +12165,7 @@ loop15:
 	ADDQ $-32, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done18
 
@@ -12178,7 +12234,7 @@ loop17:
 	VMOVMSKPD   Y1, R8
 	ORQ         R8, DX
 	ADDQ        $+224, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -12416,10 +12472,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx2PoissonSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2PoissonSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx2PoissonSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+64
 	JL     done2
@@ -12428,40 +12484,44 @@ loop1:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
 	VBROADCASTSD (SI), Y0
 	ADDQ         $+8, SI
-	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (BX), Y1, Y1
-	VMOVUPD      cc075900000000000<>+0(SB), Y2
-	VMAXPD       32(BX), Y2, Y2
-	VMOVUPD      c4086300000000000<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Y1
+	VADDPD       (BX), Y1, Y2
+	VADDPD       32(BX), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMOVUPD      cc075900000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y3
 	VMINPD       Y2, Y3, Y2
+	VMOVUPD      c4086300000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
 	VMOVUPD      c43380000000003ff<>+0(SB), Y3
 	VMOVUPD      c43380000000003ff<>+0(SB), Y4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y2, Y4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y2, Y3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Y1, Y4
 	VSUBPD       c43380000000003ff<>+0(SB), Y3, Y5
 	VSUBPD       c43380000000003ff<>+0(SB), Y4, Y6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y1
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y2
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y2
-	VMULPD       Y1, Y1, Y5
-	VMULPD       Y2, Y2, Y6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y5, Y2
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Y6, Y1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y5, Y2
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Y6, Y1
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y7
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Y8
 	VMOVUPD      c3de6124613a86d09<>+0(SB), Y9
@@ -12486,10 +12546,10 @@ loop3:
 	VFMADD213PD  c3fe0000000000000<>+0(SB), Y6, Y8
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Y5, Y9
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Y6, Y10
-	VFMADD231PD  Y1, Y9, Y7
-	VFMADD231PD  Y2, Y10, Y8
-	VFMADD213PD  Y1, Y5, Y7
-	VFMADD213PD  Y2, Y6, Y8
+	VFMADD231PD  Y2, Y9, Y7
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD213PD  Y2, Y5, Y7
+	VFMADD213PD  Y1, Y6, Y8
 	VADDPD       c3ff0000000000000<>+0(SB), Y7, Y1
 	VADDPD       c3ff0000000000000<>+0(SB), Y8, Y2
 	VPSLLQ       $0x34, Y3, Y3
@@ -12518,22 +12578,25 @@ loop5:
 	ADDQ   $-32, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
 loop7:
 	VBROADCASTSD (SI), Y0
 	ADDQ         $+8, SI
-	VMOVUPD      cc075900000000000<>+0(SB), Y1
-	VMAXPD       (BX), Y1, Y1
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Y1
+	VADDPD       (BX), Y1, Y1
+	VMOVUPD      cc075900000000000<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
 	VMOVUPD      c4086300000000000<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPD      c43380000000003ff<>+0(SB), Y2
@@ -13097,11 +13160,11 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx2PoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·avx2PoissonImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
+TEXT ·avx2PoissonImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
+	MOVQ   width+72(FP), CX
 	IMUL3Q $+8, CX, CX
 	CMPQ   CX, $+64
 	JL     done2
@@ -13118,9 +13181,9 @@ loop1:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
@@ -13137,6 +13200,10 @@ loop3:
 	VMULPD       32(DI), Y3, Y3
 	VMOVUPD      Y4, 128(AX)
 	VMOVUPD      Y3, 160(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
 	VMOVUPD      Y1, 64(AX)
 	VMOVUPD      Y2, 96(AX)
 	VMOVUPD      Y0, 192(AX)
@@ -13184,7 +13251,7 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	ADDQ         $+448, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -13212,9 +13279,9 @@ loop5:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done8
 
@@ -13227,6 +13294,9 @@ loop7:
 	ADDQ         $+8, BX
 	VMULPD       (DI), Y2, Y2
 	VMOVUPD      Y2, 64(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Y3
+	VADDPD       Y3, Y1, Y1
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y0, 96(AX)
 	VMOVUPD      Y1, Y3
@@ -13251,7 +13321,7 @@ loop7:
 	VMINPD       Y1, Y0, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         $+224, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -13269,9 +13339,9 @@ done6:
 	JL   done10
 
 loop9:
-	MOVQ   scratch+48(FP), CX
+	MOVQ   scratch+56(FP), CX
 	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
+	MOVQ   width+72(FP), BX
 	IMUL3Q $+8, BX, BX
 	CMPQ   BX, $+64
 	JL     done12
@@ -13280,7 +13350,7 @@ loop11:
 	ADDQ $-64, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done14
 
@@ -13400,7 +13470,7 @@ loop13:
 	VMOVMSKPD   Y3, R8
 	ORQ         R8, DX
 	ADDQ        $+448, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -13419,7 +13489,7 @@ loop15:
 	ADDQ $-32, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done18
 
@@ -13482,7 +13552,7 @@ loop17:
 	VMOVMSKPD   Y1, R8
 	ORQ         R8, DX
 	ADDQ        $+224, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI

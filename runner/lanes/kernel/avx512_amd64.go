@@ -413,7 +413,7 @@ func avx512LogisticTableSteps(state *float64, stride, apart, width int, numbers 
 func avx512PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func avx512LinearSlopes(out, z, labels *float64, rows, width int)
+func avx512LinearSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx512LinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -425,10 +425,10 @@ func avx512LinearLaneSlopes(out *float64, outStride int, a *float64, aStride int
 func avx512LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx512LinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx512LinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
-func avx512LogisticSlopes(out, z, labels *float64, rows, width int)
+func avx512LogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx512LogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -440,13 +440,13 @@ func avx512LogisticLaneSlopes(out *float64, outStride int, a *float64, aStride i
 func avx512LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx512LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx512PoissonSlopes(out, z, labels *float64, rows, width int)
+func avx512PoissonSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func avx512PoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -458,7 +458,7 @@ func avx512PoissonLaneSlopes(out *float64, outStride int, a *float64, aStride in
 func avx512PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func avx512PoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func avx512PoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx512Read0(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)

@@ -4893,6 +4893,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -5182,6 +5186,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -5625,6 +5632,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -5906,6 +5917,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -7443,6 +7457,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -7756,6 +7774,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -8034,6 +8055,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -8339,6 +8364,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -10068,6 +10096,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -10405,6 +10437,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -10698,6 +10733,10 @@ done6:
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
 	VMOVUPD      Z1, 64(BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
+	VADDPD       1600(BX), Z1, Z1
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -11027,6 +11066,9 @@ done16:
 	IMULQ        CX, SI
 	ADDQ         SI, BX
 	VMOVUPD      Z0, (BX)
+	MOVQ         numbers+32(FP), BX
+	ADDQ         AX, BX
+	VADDPD       1536(BX), Z0, Z0
 	MOVQ         labels+72(FP), BX
 	MOVQ         $+32, SI
 	IMULQ        CX, SI
@@ -11234,10 +11276,10 @@ done12:
 	VZEROUPPER
 	RET
 
-// func avx512LinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx512LinearSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, AVX512F
-TEXT ·avx512LinearSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx512LinearSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -11246,14 +11288,14 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
@@ -11284,14 +11326,14 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
@@ -11700,10 +11742,10 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx512LinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX512F
-TEXT ·avx512LinearImplicit(SB), NOSPLIT, $0-72
-	MOVQ   width+64(FP), AX
+TEXT ·avx512LinearImplicit(SB), NOSPLIT, $0-80
+	MOVQ   width+72(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -11720,9 +11762,9 @@ loop1:
 	MOVQ   z+8(FP), DI
 	ADDQ   AX, DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done4
 
@@ -11745,7 +11787,7 @@ loop3:
 	VDIVPD       Z3, Z0, Z0
 	VMOVUPD      Z1, (CX)
 	VMOVUPD      Z0, 64(CX)
-	MOVQ         width+64(FP), R11
+	MOVQ         width+72(FP), R11
 	IMUL3Q       $+8, R11, R11
 	ADDQ         R11, CX
 	ADDQ         R9, DI
@@ -11773,9 +11815,9 @@ loop5:
 	MOVQ   z+8(FP), DI
 	ADDQ   AX, DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done8
 
@@ -11791,7 +11833,7 @@ loop7:
 	VADDPD       c3ff0000000000000<>+0(SB), Z2, Z1
 	VDIVPD       Z1, Z0, Z0
 	VMOVUPD      Z0, (CX)
-	MOVQ         width+64(FP), R11
+	MOVQ         width+72(FP), R11
 	IMUL3Q       $+8, R11, R11
 	ADDQ         R11, CX
 	ADDQ         R9, DI
@@ -11807,10 +11849,10 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogisticSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx512LogisticSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512LogisticSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx512LogisticSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -11819,46 +11861,50 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
 	VBROADCASTSD (SI), Z0
 	ADDQ         $+8, SI
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z1
-	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z1
-	VMULPD       (BX), Z1, Z0
-	VMULPD       64(BX), Z1, Z2
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Z1
+	VADDPD       (BX), Z1, Z2
+	VADDPD       64(BX), Z1, Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z3
+	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z3
+	VMULPD       Z3, Z2, Z0
+	VMULPD       Z3, Z1, Z1
 	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VXORPD       c8000000000000000<>+0(SB), Z2, Z2
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z0, Z3, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z3
-	VMAXPD       Z2, Z3, Z2
-	VMOVUPD      c4075900000000000<>+0(SB), Z3
-	VMINPD       Z0, Z3, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VMOVUPD      c43380000000003ff<>+0(SB), Z3
+	VXORPD       c8000000000000000<>+0(SB), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z0, Z2, Z0
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z0, Z2, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VMOVUPD      c43380000000003ff<>+0(SB), Z2
 	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z2, Z4
-	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
+	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z5
 	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
 	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z0
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z2
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
 	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z0
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z2
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
 	VMULPD       Z0, Z0, Z5
-	VMULPD       Z2, Z2, Z6
+	VMULPD       Z1, Z1, Z6
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
 	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
@@ -11884,19 +11930,19 @@ loop3:
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
 	VFMADD231PD  Z0, Z9, Z7
-	VFMADD231PD  Z2, Z10, Z8
+	VFMADD231PD  Z1, Z10, Z8
 	VFMADD213PD  Z0, Z5, Z7
-	VFMADD213PD  Z2, Z6, Z8
+	VFMADD213PD  Z1, Z6, Z8
 	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z2
-	VPSLLQ       $0x34, Z3, Z3
+	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z1
+	VPSLLQ       $0x34, Z2, Z2
 	VPSLLQ       $0x34, Z4, Z4
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z4, Z1, Z1
 	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VADDPD       c3ff0000000000000<>+0(SB), Z2, Z2
-	VDIVPD       Z0, Z1, Z0
-	VDIVPD       Z2, Z1, Z1
+	VADDPD       c3ff0000000000000<>+0(SB), Z1, Z1
+	VDIVPD       Z0, Z3, Z0
+	VDIVPD       Z1, Z3, Z1
 	VMOVUPD      Z0, (CX)
 	VMOVUPD      Z1, 64(CX)
 	ADDQ         DX, CX
@@ -11917,31 +11963,34 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
 loop7:
 	VBROADCASTSD (SI), Z0
 	ADDQ         $+8, SI
-	VMOVUPD      c3ff0000000000000<>+0(SB), Z1
-	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z1
-	VMULPD       (BX), Z1, Z0
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Z1
+	VADDPD       (BX), Z1, Z1
+	VMOVUPD      c3ff0000000000000<>+0(SB), Z2
+	VFMADD231PD  cc000000000000000<>+0(SB), Z0, Z2
+	VMULPD       Z2, Z1, Z0
 	VXORPD       c8000000000000000<>+0(SB), Z0, Z0
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      c4075900000000000<>+0(SB), Z2
-	VMINPD       Z0, Z2, Z0
-	VMOVUPD      c43380000000003ff<>+0(SB), Z2
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z2
-	VSUBPD       c43380000000003ff<>+0(SB), Z2, Z3
+	VMOVUPD      cc075900000000000<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      c4075900000000000<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      c43380000000003ff<>+0(SB), Z1
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z0, Z1
+	VSUBPD       c43380000000003ff<>+0(SB), Z1, Z3
 	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z3, Z0
 	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z3, Z0
 	VMULPD       Z0, Z0, Z3
@@ -11960,10 +12009,10 @@ loop7:
 	VFMADD231PD  Z0, Z5, Z4
 	VFMADD213PD  Z0, Z3, Z4
 	VADDPD       c3ff0000000000000<>+0(SB), Z4, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VMULPD       Z2, Z0, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       c3ff0000000000000<>+0(SB), Z0, Z0
-	VDIVPD       Z0, Z1, Z0
+	VDIVPD       Z0, Z2, Z0
 	VMOVUPD      Z0, (CX)
 	ADDQ         DX, CX
 	ADDQ         DI, BX
@@ -12871,11 +12920,11 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx512LogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512LogisticImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
+TEXT ·avx512LogisticImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
+	MOVQ   width+72(FP), CX
 	IMUL3Q $+8, CX, CX
 	CMPQ   CX, $+128
 	JL     done2
@@ -12892,9 +12941,9 @@ loop1:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
@@ -12911,6 +12960,10 @@ loop3:
 	VMULPD       64(DI), Z3, Z3
 	VMOVUPD      Z4, 256(AX)
 	VMOVUPD      Z3, 320(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Z14
+	VADDPD       Z14, Z1, Z1
+	VADDPD       Z14, Z2, Z2
 	VSUBPD       c3fe0000000000000<>+0(SB), Z0, Z14
 	VSUBPD       c3fe0000000000000<>+0(SB), Z0, Z15
 	VMOVUPD      Z1, Z16
@@ -12988,7 +13041,7 @@ loop3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	ADDQ         $+896, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -13016,9 +13069,9 @@ loop5:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done8
 
@@ -13031,6 +13084,9 @@ loop7:
 	ADDQ         $+8, BX
 	VMULPD       (DI), Z2, Z2
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Z3
+	VADDPD       Z3, Z1, Z1
 	VSUBPD       c3fe0000000000000<>+0(SB), Z0, Z3
 	VMOVUPD      Z1, Z4
 	VFMADD231PD  Z3, Z2, Z4
@@ -13070,7 +13126,7 @@ loop7:
 	VMINPD       Z1, Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         $+448, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -13088,9 +13144,9 @@ done6:
 	JL   done10
 
 loop9:
-	MOVQ   scratch+48(FP), CX
+	MOVQ   scratch+56(FP), CX
 	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
+	MOVQ   width+72(FP), BX
 	IMUL3Q $+8, BX, BX
 	CMPQ   BX, $+128
 	JL     done12
@@ -13099,7 +13155,7 @@ loop11:
 	ADDQ $-128, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done14
 
@@ -13231,7 +13287,7 @@ loop13:
 	KMOVB       K2, R8
 	ORQ         R8, DX
 	ADDQ        $+896, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -13250,7 +13306,7 @@ loop15:
 	ADDQ $-64, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done18
 
@@ -13319,7 +13375,7 @@ loop17:
 	KMOVB       K1, R8
 	ORQ         R8, DX
 	ADDQ        $+448, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -13743,10 +13799,10 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512PoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func avx512PoissonSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, AVX512F
-TEXT ·avx512PoissonSlopes(SB), NOSPLIT, $0-40
-	MOVQ   width+32(FP), AX
+TEXT ·avx512PoissonSlopes(SB), NOSPLIT, $0-48
+	MOVQ   width+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	CMPQ   AX, $+128
 	JL     done2
@@ -13755,40 +13811,44 @@ loop1:
 	ADDQ   $-128, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done4
 
 loop3:
 	VBROADCASTSD (SI), Z0
 	ADDQ         $+8, SI
-	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       (BX), Z1, Z1
-	VMOVUPD      cc075900000000000<>+0(SB), Z2
-	VMAXPD       64(BX), Z2, Z2
-	VMOVUPD      c4086300000000000<>+0(SB), Z3
-	VMINPD       Z1, Z3, Z1
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Z1
+	VADDPD       (BX), Z1, Z2
+	VADDPD       64(BX), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMOVUPD      cc075900000000000<>+0(SB), Z3
+	VMAXPD       Z1, Z3, Z1
 	VMOVUPD      c4086300000000000<>+0(SB), Z3
 	VMINPD       Z2, Z3, Z2
+	VMOVUPD      c4086300000000000<>+0(SB), Z3
+	VMINPD       Z1, Z3, Z1
 	VMOVUPD      c43380000000003ff<>+0(SB), Z3
 	VMOVUPD      c43380000000003ff<>+0(SB), Z4
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z3
-	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z2, Z4
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z2, Z3
+	VFMADD231PD  c3ff71547652b82fe<>+0(SB), Z1, Z4
 	VSUBPD       c43380000000003ff<>+0(SB), Z3, Z5
 	VSUBPD       c43380000000003ff<>+0(SB), Z4, Z6
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z1
-	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z2
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z1
-	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z2
-	VMULPD       Z1, Z1, Z5
-	VMULPD       Z2, Z2, Z6
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z5, Z2
+	VFMADD231PD  cbfe62e42fefa39ef<>+0(SB), Z6, Z1
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z5, Z2
+	VFMADD231PD  cbc7abc9e3b39803f<>+0(SB), Z6, Z1
+	VMULPD       Z2, Z2, Z5
+	VMULPD       Z1, Z1, Z6
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z7
 	VMOVUPD      c3e21eed8eff8d898<>+0(SB), Z8
 	VMOVUPD      c3de6124613a86d09<>+0(SB), Z9
@@ -13813,10 +13873,10 @@ loop3:
 	VFMADD213PD  c3fe0000000000000<>+0(SB), Z6, Z8
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Z5, Z9
 	VFMADD213PD  c3fc5555555555555<>+0(SB), Z6, Z10
-	VFMADD231PD  Z1, Z9, Z7
-	VFMADD231PD  Z2, Z10, Z8
-	VFMADD213PD  Z1, Z5, Z7
-	VFMADD213PD  Z2, Z6, Z8
+	VFMADD231PD  Z2, Z9, Z7
+	VFMADD231PD  Z1, Z10, Z8
+	VFMADD213PD  Z2, Z5, Z7
+	VFMADD213PD  Z1, Z6, Z8
 	VADDPD       c3ff0000000000000<>+0(SB), Z7, Z1
 	VADDPD       c3ff0000000000000<>+0(SB), Z8, Z2
 	VPSLLQ       $0x34, Z3, Z3
@@ -13845,22 +13905,25 @@ loop5:
 	ADDQ   $-64, AX
 	MOVQ   out+0(FP), CX
 	ADDQ   AX, CX
-	MOVQ   width+32(FP), DX
+	MOVQ   width+40(FP), DX
 	IMUL3Q $+8, DX, DX
 	MOVQ   z+8(FP), BX
 	ADDQ   AX, BX
 	MOVQ   labels+16(FP), SI
-	MOVQ   width+32(FP), DI
+	MOVQ   width+40(FP), DI
 	IMUL3Q $+8, DI, DI
-	MOVQ   rows+24(FP), R8
+	MOVQ   rows+32(FP), R8
 	CMPQ   R8, $+1
 	JL     done8
 
 loop7:
 	VBROADCASTSD (SI), Z0
 	ADDQ         $+8, SI
-	VMOVUPD      cc075900000000000<>+0(SB), Z1
-	VMAXPD       (BX), Z1, Z1
+	MOVQ         offset+24(FP), R9
+	VBROADCASTSD (R9), Z1
+	VADDPD       (BX), Z1, Z1
+	VMOVUPD      cc075900000000000<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
 	VMOVUPD      c4086300000000000<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VMOVUPD      c43380000000003ff<>+0(SB), Z2
@@ -14740,11 +14803,11 @@ done10:
 	VZEROUPPER
 	RET
 
-// func avx512PoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func avx512PoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·avx512PoissonImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
-	MOVQ   width+64(FP), CX
+TEXT ·avx512PoissonImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
+	MOVQ   width+72(FP), CX
 	IMUL3Q $+8, CX, CX
 	CMPQ   CX, $+128
 	JL     done2
@@ -14761,9 +14824,9 @@ loop1:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done4
 
@@ -14780,6 +14843,10 @@ loop3:
 	VMULPD       64(DI), Z3, Z3
 	VMOVUPD      Z4, 256(AX)
 	VMOVUPD      Z3, 320(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Z8
+	VADDPD       Z8, Z1, Z1
+	VADDPD       Z8, Z2, Z2
 	VMOVUPD      Z1, 128(AX)
 	VMOVUPD      Z2, 192(AX)
 	VMOVUPD      Z0, 384(AX)
@@ -14827,7 +14894,7 @@ loop3:
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	ADDQ         $+896, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -14855,9 +14922,9 @@ loop5:
 	MOVQ   z+8(FP), R8
 	ADDQ   CX, R8
 	MOVQ   labels+32(FP), R9
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
-	MOVQ   rows+56(FP), R11
+	MOVQ   rows+64(FP), R11
 	CMPQ   R11, $+1
 	JL     done8
 
@@ -14870,6 +14937,9 @@ loop7:
 	ADDQ         $+8, BX
 	VMULPD       (DI), Z2, Z2
 	VMOVUPD      Z2, 128(AX)
+	MOVQ         offset+48(FP), R12
+	VBROADCASTSD (R12), Z3
+	VADDPD       Z3, Z1, Z1
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z0, 192(AX)
 	VMOVUPD      Z1, Z3
@@ -14894,7 +14964,7 @@ loop7:
 	VMINPD       Z1, Z0, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         $+448, AX
-	MOVQ         width+64(FP), R12
+	MOVQ         width+72(FP), R12
 	IMUL3Q       $+8, R12, R12
 	ADDQ         R12, DX
 	ADDQ         R10, R8
@@ -14912,9 +14982,9 @@ done6:
 	JL   done10
 
 loop9:
-	MOVQ   scratch+48(FP), CX
+	MOVQ   scratch+56(FP), CX
 	MOVQ   $+0, DX
-	MOVQ   width+64(FP), BX
+	MOVQ   width+72(FP), BX
 	IMUL3Q $+8, BX, BX
 	CMPQ   BX, $+128
 	JL     done12
@@ -14923,7 +14993,7 @@ loop11:
 	ADDQ $-128, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done14
 
@@ -15043,7 +15113,7 @@ loop13:
 	KMOVB       K2, R8
 	ORQ         R8, DX
 	ADDQ        $+896, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI
@@ -15062,7 +15132,7 @@ loop15:
 	ADDQ $-64, BX
 	MOVQ out+0(FP), SI
 	ADDQ BX, SI
-	MOVQ rows+56(FP), DI
+	MOVQ rows+64(FP), DI
 	CMPQ DI, $+1
 	JL   done18
 
@@ -15125,7 +15195,7 @@ loop17:
 	KMOVB       K1, R8
 	ORQ         R8, DX
 	ADDQ        $+448, CX
-	MOVQ        width+64(FP), R8
+	MOVQ        width+72(FP), R8
 	IMUL3Q      $+8, R8, R8
 	ADDQ        R8, SI
 	ADDQ        $-1, DI

@@ -41,7 +41,8 @@ type Set struct {
 
 	Models [3]Model
 
-	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order, program.MaxWidth apart.
+	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order,
+	// and then the loss's offset, program.MaxWidth apart.
 	Plain, Snapshot, Table Scaled
 	RecallingDot           ScaledDot
 	ScaledAdvance          func(numbers *float64, width int)
@@ -66,15 +67,15 @@ const (
 
 // Model is the kernels of one loss ℓ(z, b), for a vector z and a label b in each row.
 type Model struct {
-	// Slopes sets outᵢ = h(zᵢ) − bᵢ.
-	Slopes func(out, z, labels *float64, rows, width int)
+	// Slopes sets outᵢ = h(zᵢ + offset) − bᵢ. Here and in Implicit, Linear ignores the offset.
+	Slopes func(out, z, labels, offset *float64, rows, width int)
 	// Prepare, if there is one, sets out to the first part of the work on the loss of a.
 	Prepare Elementwise
 	// Losses adds ℓ(zᵢ, bᵢ) − referenceᵢ to outᵢ.
 	Losses func(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
-	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ − reach·normsᵢ·s) − bᵢ.
+	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ + offset − reach·normsᵢ·s) − bᵢ.
 	// It takes ImplicitScratch vectors of scratch for each row.
-	Implicit func(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+	Implicit func(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 	// These give h(a) − b and ℓ(a, b), with a label for each lane. LaneLosses finds what was prepared in out.
 	LaneSlopes, LaneLosses Elementwise

@@ -413,7 +413,7 @@ func singleLogisticTableSteps(state *float64, stride, apart, width int, numbers 
 func singlePoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
-func singleLinearSlopes(out, z, labels *float64, rows, width int)
+func singleLinearSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func singleLinearLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -425,10 +425,10 @@ func singleLinearLaneSlopes(out *float64, outStride int, a *float64, aStride int
 func singleLinearLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func singleLinearImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func singleLinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
-func singleLogisticSlopes(out, z, labels *float64, rows, width int)
+func singleLogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func singleLogisticLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -440,13 +440,13 @@ func singleLogisticLaneSlopes(out *float64, outStride int, a *float64, aStride i
 func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func singleLogisticImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func singleLogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func singleLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func singlePoissonSlopes(out, z, labels *float64, rows, width int)
+func singlePoissonSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
 func singlePoissonLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
@@ -458,7 +458,7 @@ func singlePoissonLaneSlopes(out *float64, outStride int, a *float64, aStride in
 func singlePoissonLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
-func singlePoissonImplicit(out, z, shrink, reach, labels, norms, scratch *float64, rows, width int)
+func singlePoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func singleRead0(state *float64, stride, width int, coefficients, out *float64, indices *int32, count int)

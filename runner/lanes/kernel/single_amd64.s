@@ -1257,6 +1257,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -1553,6 +1555,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -2114,6 +2118,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -2354,6 +2360,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -2952,6 +2960,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -3205,6 +3215,8 @@ done4:
 	IMULQ       AX, BX
 	ADDQ        BX, DX
 	VMOVSD      X0, (DX)
+	MOVQ        numbers+32(FP), DX
+	VADDSD      1536(DX), X0, X0
 	MOVQ        labels+72(FP), DX
 	MOVQ        $+32, BX
 	IMULQ       AX, BX
@@ -3389,18 +3401,18 @@ done8:
 done2:
 	RET
 
-// func singleLinearSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func singleLinearSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX
-TEXT ·singleLinearSlopes(SB), NOSPLIT, $0-40
+TEXT ·singleLinearSlopes(SB), NOSPLIT, $0-48
 	MOVQ   $+0, AX
 	MOVQ   out+0(FP), AX
-	MOVQ   width+32(FP), CX
+	MOVQ   width+40(FP), CX
 	IMUL3Q $+8, CX, CX
 	MOVQ   z+8(FP), DX
 	MOVQ   labels+16(FP), BX
-	MOVQ   width+32(FP), SI
+	MOVQ   width+40(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   rows+24(FP), DI
+	MOVQ   rows+32(FP), DI
 	CMPQ   DI, $+1
 	JL     done2
 
@@ -3524,9 +3536,9 @@ loop1:
 done2:
 	RET
 
-// func singleLinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func singleLinearImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX
-TEXT ·singleLinearImplicit(SB), NOSPLIT, $0-72
+TEXT ·singleLinearImplicit(SB), NOSPLIT, $0-80
 	MOVQ   $+0, AX
 	MOVQ   out+0(FP), AX
 	MOVQ   norms+40(FP), CX
@@ -3534,9 +3546,9 @@ TEXT ·singleLinearImplicit(SB), NOSPLIT, $0-72
 	MOVQ   reach+24(FP), BX
 	MOVQ   z+8(FP), SI
 	MOVQ   labels+32(FP), DI
-	MOVQ   width+64(FP), R8
+	MOVQ   width+72(FP), R8
 	IMUL3Q $+8, R8, R8
-	MOVQ   rows+56(FP), R9
+	MOVQ   rows+64(FP), R9
 	CMPQ   R9, $+1
 	JL     done2
 
@@ -3552,7 +3564,7 @@ loop1:
 	VADDSD c3ff0000000000000<>+0(SB), X2, X1
 	VDIVSD X1, X0, X0
 	VMOVSD X0, (AX)
-	MOVQ   width+64(FP), R10
+	MOVQ   width+72(FP), R10
 	IMUL3Q $+8, R10, R10
 	ADDQ   R10, AX
 	ADDQ   R8, SI
@@ -3563,35 +3575,38 @@ loop1:
 done2:
 	RET
 
-// func singleLogisticSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func singleLogisticSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singleLogisticSlopes(SB), NOSPLIT, $0-40
+TEXT ·singleLogisticSlopes(SB), NOSPLIT, $0-48
 	MOVQ   $+0, AX
 	MOVQ   out+0(FP), AX
-	MOVQ   width+32(FP), CX
+	MOVQ   width+40(FP), CX
 	IMUL3Q $+8, CX, CX
 	MOVQ   z+8(FP), DX
 	MOVQ   labels+16(FP), BX
-	MOVQ   width+32(FP), SI
+	MOVQ   width+40(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   rows+24(FP), DI
+	MOVQ   rows+32(FP), DI
 	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
 	VMOVSD      (BX), X0
 	ADDQ        $+8, BX
-	VMOVSD      c3ff0000000000000<>+0(SB), X1
-	VFMADD231SD cc000000000000000<>+0(SB), X0, X1
-	VMULSD      (DX), X1, X0
+	MOVQ        offset+24(FP), R8
+	VMOVSD      (R8), X1
+	VADDSD      (DX), X1, X1
+	VMOVSD      c3ff0000000000000<>+0(SB), X2
+	VFMADD231SD cc000000000000000<>+0(SB), X0, X2
+	VMULSD      X2, X1, X0
 	VXORPD      c8000000000000000<>+0(SB), X0, X0
-	VMOVSD      cc075900000000000<>+0(SB), X2
-	VMAXSD      X0, X2, X0
-	VMOVSD      c4075900000000000<>+0(SB), X2
-	VMINSD      X0, X2, X0
-	VMOVSD      c43380000000003ff<>+0(SB), X2
-	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X2
-	VSUBSD      c43380000000003ff<>+0(SB), X2, X3
+	VMOVSD      cc075900000000000<>+0(SB), X1
+	VMAXSD      X0, X1, X0
+	VMOVSD      c4075900000000000<>+0(SB), X1
+	VMINSD      X0, X1, X0
+	VMOVSD      c43380000000003ff<>+0(SB), X1
+	VFMADD231SD c3ff71547652b82fe<>+0(SB), X0, X1
+	VSUBSD      c43380000000003ff<>+0(SB), X1, X3
 	VFMADD231SD cbfe62e42fefa39ef<>+0(SB), X3, X0
 	VFMADD231SD cbc7abc9e3b39803f<>+0(SB), X3, X0
 	VMULSD      X0, X0, X3
@@ -3610,10 +3625,10 @@ loop1:
 	VFMADD231SD X0, X5, X4
 	VFMADD213SD X0, X3, X4
 	VADDSD      c3ff0000000000000<>+0(SB), X4, X0
-	VPSLLQ      $0x34, X2, X2
-	VMULSD      X2, X0, X0
+	VPSLLQ      $0x34, X1, X1
+	VMULSD      X1, X0, X0
 	VADDSD      c3ff0000000000000<>+0(SB), X0, X0
-	VDIVSD      X0, X1, X0
+	VDIVSD      X0, X2, X0
 	VMOVSD      X0, (AX)
 	ADDQ        CX, AX
 	ADDQ        SI, DX
@@ -3884,10 +3899,10 @@ loop1:
 done2:
 	RET
 
-// func singleLogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func singleLogisticImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singleLogisticImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
+TEXT ·singleLogisticImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
 	MOVQ   $+0, CX
 	MOVQ   out+0(FP), CX
 	MOVQ   norms+40(FP), DX
@@ -3895,9 +3910,9 @@ TEXT ·singleLogisticImplicit(SB), NOSPLIT, $0-72
 	MOVQ   reach+24(FP), SI
 	MOVQ   z+8(FP), DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done2
 
@@ -3910,6 +3925,9 @@ loop1:
 	ADDQ        $+8, DX
 	VMULSD      (SI), X2, X2
 	VMOVSD      X2, 16(AX)
+	MOVQ        offset+48(FP), R11
+	VMOVSD      (R11), X3
+	VADDSD      X3, X1, X1
 	VSUBSD      c3fe0000000000000<>+0(SB), X0, X3
 	VMOVUPD     X1, X4
 	VFMADD231SD X3, X2, X4
@@ -3950,7 +3968,7 @@ loop1:
 	VMINSD      X1, X0, X0
 	VMOVSD      X0, (AX)
 	ADDQ        $+56, AX
-	MOVQ        width+64(FP), R11
+	MOVQ        width+72(FP), R11
 	IMUL3Q      $+8, R11, R11
 	ADDQ        R11, CX
 	ADDQ        R9, DI
@@ -3964,11 +3982,11 @@ done2:
 	JL   done4
 
 loop3:
-	MOVQ scratch+48(FP), CX
+	MOVQ scratch+56(FP), CX
 	MOVQ $+0, DX
 	MOVQ $+0, BX
 	MOVQ out+0(FP), BX
-	MOVQ rows+56(FP), SI
+	MOVQ rows+64(FP), SI
 	CMPQ SI, $+1
 	JL   done6
 
@@ -4038,7 +4056,7 @@ loop5:
 	ANDQ        $+1, DI
 	ORQ         DI, DX
 	ADDQ        $+56, CX
-	MOVQ        width+64(FP), DI
+	MOVQ        width+72(FP), DI
 	IMUL3Q      $+8, DI, DI
 	ADDQ        DI, BX
 	ADDQ        $-1, SI
@@ -4147,26 +4165,29 @@ loop1:
 done2:
 	RET
 
-// func singlePoissonSlopes(out *float64, z *float64, labels *float64, rows int, width int)
+// func singlePoissonSlopes(out *float64, z *float64, labels *float64, offset *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singlePoissonSlopes(SB), NOSPLIT, $0-40
+TEXT ·singlePoissonSlopes(SB), NOSPLIT, $0-48
 	MOVQ   $+0, AX
 	MOVQ   out+0(FP), AX
-	MOVQ   width+32(FP), CX
+	MOVQ   width+40(FP), CX
 	IMUL3Q $+8, CX, CX
 	MOVQ   z+8(FP), DX
 	MOVQ   labels+16(FP), BX
-	MOVQ   width+32(FP), SI
+	MOVQ   width+40(FP), SI
 	IMUL3Q $+8, SI, SI
-	MOVQ   rows+24(FP), DI
+	MOVQ   rows+32(FP), DI
 	CMPQ   DI, $+1
 	JL     done2
 
 loop1:
 	VMOVSD      (BX), X0
 	ADDQ        $+8, BX
-	VMOVSD      cc075900000000000<>+0(SB), X1
-	VMAXSD      (DX), X1, X1
+	MOVQ        offset+24(FP), R8
+	VMOVSD      (R8), X1
+	VADDSD      (DX), X1, X1
+	VMOVSD      cc075900000000000<>+0(SB), X2
+	VMAXSD      X1, X2, X1
 	VMOVSD      c4086300000000000<>+0(SB), X2
 	VMINSD      X1, X2, X1
 	VMOVSD      c43380000000003ff<>+0(SB), X2
@@ -4387,10 +4408,10 @@ loop1:
 done2:
 	RET
 
-// func singlePoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, scratch *float64, rows int, width int)
+// func singlePoissonImplicit(out *float64, z *float64, shrink *float64, reach *float64, labels *float64, norms *float64, offset *float64, scratch *float64, rows int, width int)
 // Requires: AVX, FMA3
-TEXT ·singlePoissonImplicit(SB), NOSPLIT, $0-72
-	MOVQ   scratch+48(FP), AX
+TEXT ·singlePoissonImplicit(SB), NOSPLIT, $0-80
+	MOVQ   scratch+56(FP), AX
 	MOVQ   $+0, CX
 	MOVQ   out+0(FP), CX
 	MOVQ   norms+40(FP), DX
@@ -4398,9 +4419,9 @@ TEXT ·singlePoissonImplicit(SB), NOSPLIT, $0-72
 	MOVQ   reach+24(FP), SI
 	MOVQ   z+8(FP), DI
 	MOVQ   labels+32(FP), R8
-	MOVQ   width+64(FP), R9
+	MOVQ   width+72(FP), R9
 	IMUL3Q $+8, R9, R9
-	MOVQ   rows+56(FP), R10
+	MOVQ   rows+64(FP), R10
 	CMPQ   R10, $+1
 	JL     done2
 
@@ -4413,6 +4434,9 @@ loop1:
 	ADDQ        $+8, DX
 	VMULSD      (SI), X2, X2
 	VMOVSD      X2, 16(AX)
+	MOVQ        offset+48(FP), R11
+	VMOVSD      (R11), X3
+	VADDSD      X3, X1, X1
 	VMOVSD      X1, 8(AX)
 	VMOVSD      X0, 24(AX)
 	VMOVUPD     X1, X3
@@ -4437,7 +4461,7 @@ loop1:
 	VMINSD      X1, X0, X0
 	VMOVSD      X0, (AX)
 	ADDQ        $+56, AX
-	MOVQ        width+64(FP), R11
+	MOVQ        width+72(FP), R11
 	IMUL3Q      $+8, R11, R11
 	ADDQ        R11, CX
 	ADDQ        R9, DI
@@ -4451,11 +4475,11 @@ done2:
 	JL   done4
 
 loop3:
-	MOVQ scratch+48(FP), CX
+	MOVQ scratch+56(FP), CX
 	MOVQ $+0, DX
 	MOVQ $+0, BX
 	MOVQ out+0(FP), BX
-	MOVQ rows+56(FP), SI
+	MOVQ rows+64(FP), SI
 	CMPQ SI, $+1
 	JL   done6
 
@@ -4519,7 +4543,7 @@ loop5:
 	ANDQ        $+1, DI
 	ORQ         DI, DX
 	ADDQ        $+56, CX
-	MOVQ        width+64(FP), DI
+	MOVQ        width+72(FP), DI
 	IMUL3Q      $+8, DI, DI
 	ADDQ        DI, BX
 	ADDQ        $-1, SI

@@ -1,0 +1,91 @@
+package problem
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+)
+
+// With an intercept the predictor is a·x + c. The baseline c is the best constant prediction, so x₀ = 0 starts
+// there and the penalties pull towards it. A linear model has c taken from its labels, which keeps the digits
+// that a large mean would cost every residual. The other models add it to each product.
+
+// baseline returns c for the training labels. It has the same bits on every processor.
+func (m Model) baseline(labels []float64) (float64, error) {
+	n, total := float64(len(labels)), sumLess(labels, 0)
+	switch {
+	case m == Linear:
+		mean := total / n
+		return mean + sumLess(labels, mean)/n, nil // exact for equal labels
+	case m == Logistic && (total == 0 || total == n):
+		return 0, errors.New("the training rows are all of one class, so the intercept has no finite value; " +
+			"a logistic model needs two classes")
+	case m == Logistic:
+		return portableLog(total / (n - total)), nil
+	case total/n == 0:
+		return 0, errors.New("every count in the training rows is 0, so the intercept has no finite value")
+	}
+	return portableLog(total / n), nil
+}
+
+// sumLess returns Σ (vᵢ − shift).
+func sumLess(v []float64, shift float64) float64 {
+	var sum linalg.Sum
+	for _, value := range v {
+		sum = sum.Add(value - shift)
+	}
+	return sum.Value()
+}
+
+// portableLog is log x for x > 0. The last bit of math.Log depends on the processor.
+func portableLog(x float64) float64 {
+	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		fraction, exponent = 2*fraction, exponent-1
+	}
+	// log f = 2·(s + s³/3 + s⁵/5 + …), and here |s| < 0.18.
+	s, series := (fraction-1)/(fraction+1), 0.0
+	for power := 23.0; power > 0; power -= 2 {
+		series = math.FMA(series, s*s, 2/power)
+	}
+	return math.FMA(float64(exponent), math.Ln2, s*series)
+}
+
+// fitted returns the data that the model's losses see, given its baseline. It shares the rows.
+func (m Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset {
+	if m != Linear || baseline == 0 {
+		return data
+	}
+	centre := func(e dataset.Examples) dataset.Examples {
+		e.Labels = slices.Clone(e.Labels)
+		floats.AddConst(-baseline, e.Labels)
+		return e
+	}
+	centred := *data
+	centred.Train = centre(data.Train)
+	if data.Test != nil {
+		test := centre(*data.Test)
+		centred.Test = &test
+	}
+	return &centred
+}
+
+// Offset is what the losses add to a row's product with x.
+func (p *Problem) Offset() float64 {
+	if p.Model == Linear {
+		return 0
+	}
+	return p.Baseline
+}
+
+// Weights returns x as it is shown or written: with the baseline in the intercept's weight, which is the last.
+func (p *Problem) Weights(x []float64) []float64 {
+	weights := slices.Clone(x)
+	weights[len(weights)-1] += p.Baseline
+	return weights
+}
