@@ -4,6 +4,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,8 +25,9 @@ type DB struct {
 	name    string // as the user gave it, for messages
 	path    string // absolute, without symbolic links
 	readers *sql.DB
-	reading string  // the options of a connection that reads
-	writer  *writer // nil after Open
+	reading string        // the options of a connection that reads
+	writer  *writer       // nil after Open
+	copy    *upgradedCopy // nil unless Open found an older format
 }
 
 const (
@@ -50,17 +52,30 @@ func Create(ctx context.Context, path string) (*DB, error) {
 	return d, nil
 }
 
-// Open opens a database for reading. Where there is none, the error is fs.ErrNotExist.
+// Open opens a database for reading, in the newest format, and leaves the file as it is. Where
+// there is none, the error is fs.ErrNotExist.
 func Open(ctx context.Context, path string) (*DB, error) {
+	d, format, err := openAsStored(ctx, path)
+	if err != nil || format == newestFormat {
+		return d, err
+	}
+	if err := d.upgradeInMemory(ctx); err != nil {
+		d.Close()
+		return nil, d.explain(err)
+	}
+	return d, nil
+}
+
+func openAsStored(ctx context.Context, path string) (_ *DB, format int, err error) {
 	d, err := locate(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
-		return nil, noDatabase(path)
+		return nil, 0, noDatabase(path)
 	}
 	d.readers = connect(d.path, d.reading)
-	format, err := d.format(ctx, d.readers)
+	format, err = d.format(ctx, d.readers)
 	// In a read-only folder or on a full disk, SQLite cannot make the WAL's index.
 	if hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) &&
 		fileSize(d.path+"-wal")+fileSize(d.path+"-journal") == 0 {
@@ -74,14 +89,14 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	}
 	if err != nil {
 		d.readers.Close()
-		return nil, d.explain(err)
+		return nil, 0, d.explain(err)
 	}
-	return d, nil
+	return d, format, nil
 }
 
 // Edit opens for writing a database that must exist.
 func Edit(ctx context.Context, path string) (*DB, error) {
-	d, err := Open(ctx, path)
+	d, _, err := openAsStored(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +136,9 @@ func (d *DB) Close() error {
 	err := d.readers.Close()
 	if d.writer != nil {
 		err = errors.Join(err, d.writer.close())
+	}
+	if d.copy != nil {
+		err = errors.Join(err, d.copy.close())
 	}
 	return err
 }
@@ -178,6 +196,26 @@ func connect(path, options string) *sql.DB {
 	}
 	pool.SetMaxIdleConns(idleConnections)
 	return pool
+}
+
+// connector opens connections of a given driver, and runs a statement on each before its first use.
+type connector struct {
+	driver         driver.Driver
+	address, setup string
+}
+
+func (c connector) Driver() driver.Driver { return c.driver }
+
+func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.driver.Open(c.address)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, c.setup, nil); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
 
 func address(path, options string) string {

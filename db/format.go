@@ -3,7 +3,6 @@ package db
 import (
 	"context"
 	"database/sql"
-	"fmt"
 
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -17,6 +16,8 @@ const (
 	exportID      = 0x54524b58 // "TRKX"
 )
 
+var newestFormat = len(migrations.Scripts())
+
 type rowQuerier interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
@@ -26,7 +27,7 @@ func (d *DB) format(ctx context.Context, q rowQuerier) (int, error) {
 	var id, format, tables int
 	err := q.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &tables)
-	switch known := len(migrations.Scripts()); {
+	switch {
 	case hasCode(err, sqlite3.SQLITE_NOTADB):
 		return 0, d.foreign()
 	case err != nil, id == 0 && format == 0 && tables == 0:
@@ -35,46 +36,12 @@ func (d *DB) format(ctx context.Context, q rowQuerier) (int, error) {
 		return 0, mistake.Errorf("%s is an export, not a tracker database: read it with any SQLite client, or name the working database with --db", d.name)
 	case id != applicationID || format < 1:
 		return 0, d.foreign()
-	case format > known:
-		return 0, mistake.Errorf("%s is from a newer release of tracker (format %d; this one reads up to %d): upgrade tracker to use it", d.name, format, known)
+	case format > newestFormat:
+		return 0, mistake.Errorf("%s is from a newer release of tracker (format %d; this one reads up to %d): upgrade tracker to use it", d.name, format, newestFormat)
 	}
 	return format, nil
 }
 
 func (d *DB) foreign() error {
 	return mistake.Errorf("%s is not a tracker database, and was left as it is: name another with --db", d.name)
-}
-
-// migrate brings the file to the newest format, in one transaction.
-func (d *DB) migrate(ctx context.Context, pool *sql.DB) error {
-	scripts := migrations.Scripts()
-	format, err := d.format(ctx, pool)
-	if err != nil || format == len(scripts) {
-		return err
-	}
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if format == 0 {
-		// Incremental vacuuming gives space back without needing room for a second copy.
-		if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL`); err != nil {
-			return err
-		}
-	}
-	return transact(conn, func(tx *sql.Tx) error {
-		// Another process may have got here first.
-		format, err := d.format(ctx, tx)
-		if err != nil {
-			return err
-		}
-		for _, script := range scripts[format:] {
-			if _, err := tx.Exec(script); err != nil {
-				return err
-			}
-		}
-		_, err = tx.Exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
-		return err
-	})
 }

@@ -47,10 +47,12 @@ type merger struct {
 	provenance map[int64]int64      // ids there to ids here
 }
 
-func (m *merger) planner(tx *sql.Tx) *planner {
-	p, _ := newPlanner(tx, nil)
-	p.problems = m.problems
-	return p
+func (m *merger) planner(tx *sql.Tx) (*planner, error) {
+	p, err := newPlanner(tx, nil)
+	if err == nil {
+		p.problems = m.problems
+	}
+	return p, err
 }
 
 func (m *merger) copyExperiments() error {
@@ -76,7 +78,7 @@ func (m *merger) copyExperiments() error {
 }
 
 func (m *merger) copyExperiment(p plan) (err error) {
-	p.problems, err = selectProblems(m.source, "e.name", `problems p JOIN experiment_problems e ON e.problem_id = p.id
+	p.problems, err = selectProblems(m.source, experimentDescription, `problems p JOIN experiment_problems e ON e.problem_id = p.id
 		WHERE e.experiment_id = ? ORDER BY e.position`, p.ID)
 	if err != nil {
 		return err
@@ -89,7 +91,10 @@ func (m *merger) copyExperiment(p plan) (err error) {
 	}
 	var note string
 	err = m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
-		planner := m.planner(tx)
+		planner, err := m.planner(tx)
+		if err != nil {
+			return err
+		}
 		var id int64
 		if id, note, err = m.choosePlan(tx, planner, p); err != nil || unread != nil {
 			return cmp.Or(unread, err)

@@ -12,7 +12,7 @@ import (
 
 // copyProblems adds the problems that are new, or whose optimum is damaged here.
 func (m *merger) copyProblems() error {
-	problems, err := selectProblems(m.source, "name", "problems p ORDER BY id")
+	problems, err := selectProblems(m.source, ownDescription, "problems p ORDER BY id")
 	if err != nil {
 		return err
 	}

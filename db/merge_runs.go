@@ -58,7 +58,11 @@ func (m *merger) copyBatch(batch []stored) error {
 	err = m.db.write(m.ctx, func(tx *sql.Tx) error {
 		next = *m
 		next.provenance = maps.Clone(m.provenance)
-		if _, err := m.planner(tx).store(runs); err != nil {
+		planner, err := m.planner(tx)
+		if err != nil {
+			return err
+		}
+		if _, err := planner.store(runs); err != nil {
 			return err
 		}
 		if _, err := m.db.buryOwners(tx); err != nil {

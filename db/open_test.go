@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -91,7 +92,7 @@ func TestANetworkFileSystemGetsNoWAL(t *testing.T) {
 	same(t, "files", must(filepath.Glob(d.Path()+"*")), []string{d.Path()})
 }
 
-var freeze = flag.Bool("freeze", false, "write the test database of the newest format")
+var freeze = flag.Bool("freeze", false, "write the test database of the newest format, as each release must")
 
 // sample has a long run, runs without a seed or momentum, a shared, an unused and a half-written one.
 func sample(t *testing.T) *db.DB {
@@ -119,16 +120,24 @@ func TestEveryFormatIsStillRead(t *testing.T) {
 		check(os.WriteFile(frozen(newest), packed.Bytes(), 0o644))
 	}
 	for format := 1; format <= newest; format++ {
-		path := filepath.Join(t.TempDir(), "tracker.db")
-		packed := must(os.ReadFile(frozen(format)))
+		path := filepath.Join(t.TempDir(), "it's 50%.db")
+		packed, err := os.ReadFile(frozen(format))
+		if format == newest && errors.Is(err, fs.ErrNotExist) {
+			break // it is not released yet
+		}
+		check(err)
 		check(os.WriteFile(path, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o644))
+		before := folderContents(filepath.Dir(path))
 		d := must(db.Open(t.Context(), path))
 		same(t, "values", contents(t, d), values)
 		same(t, "provenance", must(d.Run(t.Context(), "2")).Provenance, dbtest.By)
 		same(t, "outline", must(d.Series(t.Context(), 6, record.BatchLoss, db.Window{Buckets: 1})).Iterations, []int64{1, 300})
 		check(d.Close())
+		same(t, "untouched by reading", maps.Equal(folderContents(filepath.Dir(path)), before), true)
+		d = dbtest.CreateAt(t, path)
+		same(t, "values once upgraded", contents(t, d), values)
 		runs := dbtest.Runs(0, 1)
-		claims := must(dbtest.Begin(t, dbtest.CreateAt(t, path), "first", runs).Claim(t.Context(), dbtest.KeysOf(runs)))
+		claims := must(dbtest.Begin(t, d, "first", runs).Claim(t.Context(), dbtest.KeysOf(runs)))
 		same(t, "checkpoint", string(claims[0].Checkpoint.State), "the state at iterate nine")
 	}
 }

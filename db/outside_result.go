@@ -33,7 +33,7 @@ func bindProblem(tx *sql.Tx, id int64, name string) error {
 }
 
 func boundProblem(tx *sql.Tx, id int64) (against outside.Reference, err error) {
-	problems, err := selectProblems(tx, "name", `problems p WHERE key = (SELECT problem FROM outside_runs WHERE id = ?)`, id)
+	problems, err := selectProblems(tx, ownDescription, `problems p WHERE key = (SELECT problem FROM outside_runs WHERE id = ?)`, id)
 	if err != nil || len(problems) == 0 {
 		return against, err
 	}

@@ -24,11 +24,19 @@ type planner struct {
 	inserter *inserter
 
 	setupIDs map[setup]int64 // of the runs being stored
+	hadRuns  bool            // the database had some before
 }
 
 func newPlanner(tx *sql.Tx, problems []record.Problem) (*planner, error) {
+	last, err := lastRunID(tx)
+	if err != nil {
+		return nil, err
+	}
 	// SQLite numbers the runs: a statement that gave ids would journal every page of the index that it touches.
-	p := &planner{tx, map[record.Key]int64{}, setupStore{tx: tx}, newInserter(tx, "planned_runs", runColumns), map[setup]int64{}}
+	p := &planner{
+		tx: tx, problems: map[record.Key]int64{}, setups: setupStore{tx: tx},
+		inserter: newInserter(tx, "planned_runs", runColumns), setupIDs: map[setup]int64{}, hadRuns: last > 0,
+	}
 	p.inserter.onConflict = "IGNORE"
 	for _, problem := range problems {
 		id, err := storeProblem(tx, problem)
@@ -46,7 +54,12 @@ func (p *planner) store(runs []Run) ([]int64, error) {
 	for i := range runs {
 		keys[i] = runs[i].Key
 	}
-	ids, err := consecutiveIDs(p.tx, keys)
+	// An insert that is ignored uses up an id, so the known runs are looked for first.
+	find := consecutiveIDs
+	if p.hadRuns {
+		find = runIDs
+	}
+	ids, err := find(p.tx, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +91,17 @@ func (p *planner) store(runs []Run) ([]int64, error) {
 	if err := p.inserter.flush(); err != nil {
 		return nil, err
 	}
-	if last, err := lastRunID(p.tx); err != nil || last == next {
+	var added int64
+	err = p.tx.QueryRow(`SELECT count(*) FROM planned_runs WHERE id > ?`, before).Scan(&added)
+	if err != nil || added == next-before {
 		return ids, err
 	}
-	return runIDs(p.tx, keys) // some were stored already
+	return runIDs(p.tx, keys) // some were given twice
 }
 
+// lastRunID is the greatest id that a run has ever had.
 func lastRunID(tx *sql.Tx) (id int64, err error) {
-	err = tx.QueryRow(`SELECT coalesce(max(id), 0) FROM planned_runs`).Scan(&id)
+	err = tx.QueryRow(`SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'planned_runs'`).Scan(&id)
 	return id, err
 }
 
@@ -153,7 +169,8 @@ func (p *planner) storePlan(ctx context.Context, plan plan) (id int64, err error
 		return 0, err
 	}
 	for position, problem := range plan.problems {
-		_, err := p.tx.Exec(`INSERT OR IGNORE INTO experiment_problems VALUES (?, ?, ?, ?)`, id, p.problems[problem.Key], position, problem.Name)
+		_, err := p.tx.Exec(`INSERT OR IGNORE INTO experiment_problems (experiment_id, problem_id, position, name, settings, data_notes)
+			VALUES (?, ?, ?, ?, ?, ?)`, id, p.problems[problem.Key], position, problem.Name, problem.Settings, jsonText(problem.DataNotes))
 		if err != nil {
 			return 0, err
 		}

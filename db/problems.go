@@ -3,7 +3,6 @@ package db
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,30 +12,34 @@ import (
 	"tracker/runner/record"
 )
 
-const problemColumns = `key, settings, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
+// problemColumns are the same for every experiment that has the problem.
+const problemColumns = `key, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
 	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity, least_curvature, greatest_curvature`
 
+// A problem is described by its own row p, or by an experiment's row e of experiment_problems.
+const (
+	ownDescription        = `p.name, p.settings, p.data_notes`
+	experimentDescription = `coalesce(e.name, p.name), coalesce(e.settings, p.settings), coalesce(e.data_notes, p.data_notes)`
+)
+
 // selectProblems reads problems, without their optima. from must give the table as p.
-func selectProblems(tx *sql.Tx, name, from string, args ...any) (problems []record.Problem, err error) {
+func selectProblems(tx *sql.Tx, description, from string, args ...any) (problems []record.Problem, err error) {
 	err = each(tx, func(rows *sql.Rows) error {
 		var p record.Problem
-		var notes []byte
-		err := rows.Scan(&p.ID, &p.Name, (*storedKey)(&p.Key), &p.Settings, &p.Model, &p.Rows, &p.Features,
-			nullable(&p.L2), nullable(&p.L1), &p.DataHash, &notes, &p.Case, &p.Certified,
+		err := rows.Scan(&p.ID, &p.Name, &p.Settings, (*textList)(&p.DataNotes),
+			(*storedKey)(&p.Key), &p.Model, &p.Rows, &p.Features,
+			nullable(&p.L2), nullable(&p.L1), &p.DataHash, (*textList)(&p.Notes), &p.Case, &p.Certified,
 			nullable(&p.Residual), nullable(&p.OptimalObjective), nullable(&p.InitialGap),
 			nullable(&p.Smoothness), nullable(&p.RowSmoothness), nullable(&p.StrongConvexity),
 			nullable(&p.LeastCurvature), nullable(&p.GreatestCurvature))
-		if err == nil {
-			err = json.Unmarshal(notes, &p.Notes)
-		}
 		problems = append(problems, p)
 		return err
-	}, `SELECT p.id, `+name+`, `+problemColumns+` FROM `+from, args...)
+	}, `SELECT p.id, `+description+`, `+problemColumns+` FROM `+from, args...)
 	return problems, err
 }
 
 func problemByID(tx *sql.Tx, id int64) (record.Problem, error) {
-	problems, err := selectProblems(tx, "name", `problems p WHERE id = ?`, id)
+	problems, err := selectProblems(tx, ownDescription, `problems p WHERE id = ?`, id)
 	if err != nil {
 		return record.Problem{}, err
 	}
@@ -62,7 +65,7 @@ func readOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
 // SolvedProblem returns a stored problem with its optimum. One whose optimum is damaged counts as missing.
 func (d *DB) SolvedProblem(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
 	err = d.read(ctx, func(tx *sql.Tx) error {
-		problems, err := selectProblems(tx, "name", `problems p WHERE key = ?`, key[:])
+		problems, err := selectProblems(tx, ownDescription, `problems p WHERE key = ?`, key[:])
 		if err != nil || len(problems) == 0 {
 			return err
 		}
@@ -84,7 +87,7 @@ func (d *DB) Problems(ctx context.Context, experimentID int64) ([]record.Problem
 }
 
 func experimentProblems(tx *sql.Tx, experimentID int64) ([]record.Problem, error) {
-	return selectProblems(tx, "coalesce(e.name, p.name)", `problems p
+	return selectProblems(tx, experimentDescription, `problems p
 		LEFT JOIN experiment_problems e ON e.problem_id = p.id AND e.experiment_id = ?1
 		WHERE e.name IS NOT NULL OR EXISTS (SELECT 1 FROM setups WHERE external AND problem_id = p.id) AND p.id IN (
 			SELECT u.problem_id FROM members m JOIN planned_runs r ON r.id = m.run_id JOIN setups u ON u.id = r.setup_id
@@ -111,7 +114,7 @@ func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (rec
 
 // findProblem searches all experiments if experimentID is 0.
 func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Problem, error) {
-	all, err := selectProblems(tx, "e.name", `problems p JOIN experiment_problems e ON e.problem_id = p.id
+	all, err := selectProblems(tx, experimentDescription, `problems p JOIN experiment_problems e ON e.problem_id = p.id
 		WHERE ? IN (0, e.experiment_id) GROUP BY p.id, e.name`, experimentID)
 	if err != nil {
 		return record.Problem{}, err
@@ -151,11 +154,16 @@ func listProblems(problems []record.Problem) string {
 // storeProblem returns the problem's id. A known problem keeps its solution, against which its runs
 // were measured, and takes the new name and settings, since its data may have moved.
 func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
-	err = tx.QueryRow(`INSERT INTO problems (name, `+problemColumns+`) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
-		ON CONFLICT (key) DO UPDATE SET name = excluded.name, settings = excluded.settings, notes = excluded.notes RETURNING id`,
-		p.Name, p.Key[:], p.Settings, p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
+	values := []any{p.Name, p.Settings, jsonText(p.DataNotes),
+		p.Key[:], p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
 		p.Residual, p.OptimalObjective, p.InitialGap, p.Smoothness, p.RowSmoothness, p.StrongConvexity,
-		p.LeastCurvature, p.GreatestCurvature).Scan(&id)
+		p.LeastCurvature, p.GreatestCurvature}
+	// Naming a known problem's id keeps the insert from using up a new one.
+	err = tx.QueryRow(`INSERT INTO problems (name, settings, data_notes, `+problemColumns+`, id)
+		VALUES (`+strings.Repeat("?, ", len(values))+`(SELECT id FROM problems WHERE key = ?))
+		ON CONFLICT DO UPDATE SET name = excluded.name, settings = excluded.settings, data_notes = excluded.data_notes,
+			notes = excluded.notes
+		RETURNING id`, append(values, p.Key[:])...).Scan(&id)
 	if err != nil || p.Optimum == nil {
 		return id, err
 	}

@@ -132,8 +132,7 @@ func (d *DB) shrink(ctx context.Context) (size int64, err error) {
 	for free, previous := int64(1), int64(-1); err == nil && free > 0 && size != previous; {
 		previous = size
 		err = d.write(ctx, func(tx *sql.Tx) (err error) {
-			// The pragma frees a page at each step.
-			if err := each(tx, func(*sql.Rows) error { return nil }, `PRAGMA incremental_vacuum(512)`); err != nil {
+			if err := freeSomePages(tx); err != nil {
 				return err
 			}
 			size, free, err = usage(tx)
@@ -141,4 +140,9 @@ func (d *DB) shrink(ctx context.Context) (size int64, err error) {
 		})
 	}
 	return size, err
+}
+
+func freeSomePages(tx *sql.Tx) error {
+	// The pragma frees a page at each step.
+	return each(tx, func(*sql.Rows) error { return nil }, `PRAGMA incremental_vacuum(512)`)
 }

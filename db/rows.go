@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/hex"
@@ -80,6 +81,14 @@ func (k *storedKey) Scan(value any) error {
 	}
 	copy(k[:], bytes)
 	return nil
+}
+
+// textList scans a JSON array of strings, or NULL.
+type textList []string
+
+func (l *textList) Scan(value any) error {
+	text, _ := value.(string)
+	return json.Unmarshal([]byte(cmp.Or(text, "null")), (*[]string)(l))
 }
 
 func jsonText[T int64 | string](list []T) string {

@@ -3,7 +3,6 @@ package db
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"regexp"
 	"slices"
@@ -38,15 +37,6 @@ func (d *DB) Snapshot(ctx context.Context) (*Snapshot, error) {
 	return s, nil
 }
 
-// connector opens connections of a driver that is not registered by name.
-type connector struct {
-	driver  *sqlite.Driver
-	address string
-}
-
-func (c connector) Connect(context.Context) (driver.Conn, error) { return c.driver.Open(c.address) }
-func (c connector) Driver() driver.Driver                        { return c.driver }
-
 func (s *Snapshot) begin() (err error) {
 	own := &sqlite.Driver{}
 	registerQuantiles(own)
@@ -67,7 +57,11 @@ func (s *Snapshot) begin() (err error) {
 	if s.db.reading == frozenOptions {
 		options = frozenOptions
 	}
-	s.pool = sql.OpenDB(connector{own, address(s.db.path, options)})
+	source := connector{driver: own, address: address(s.db.path, options)}
+	if s.db.copy != nil {
+		source = s.db.copy.connector(own, "")
+	}
+	s.pool = sql.OpenDB(source)
 	if s.conn, err = s.pool.Conn(s.ctx); err != nil {
 		return err
 	}
@@ -78,7 +72,7 @@ func (s *Snapshot) begin() (err error) {
 	if s.chunks, err = s.db.readers.Begin(); err != nil {
 		return err
 	}
-	problems, err := selectProblems(s.chunks, "name", "problems p")
+	problems, err := selectProblems(s.chunks, ownDescription, "problems p")
 	if err != nil {
 		return err
 	}

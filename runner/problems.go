@@ -28,8 +28,7 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 		if err != nil {
 			return nil, err
 		}
-		// The notes tell of the files as well as the optimum, so they carry over only from the same ones.
-		if found && stored.Settings == p.Record.Settings {
+		if found {
 			p.Record.Notes = stored.Notes
 		} else if err := p.Solve(ctx); err != nil {
 			return nil, err

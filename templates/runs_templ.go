@@ -937,7 +937,7 @@ func Setup(p *Page) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Outline.Problem != nil {
-			templ_7745c5c3_Err = notes(p.Outline.Problem.Notes).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = notes(p.Outline.Problem.AllNotes()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

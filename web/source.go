@@ -44,6 +44,10 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 		s.last.database.Close()
 		s.last = snapshot{}
 	}
+	if old := s.last.database; old != nil && time.Since(s.opened) > ownerPatience && old.Outdated(ctx) {
+		time.AfterFunc(10*time.Second, func() { old.Close() }) // requests may still be reading it
+		s.last = snapshot{}
+	}
 	if s.last.database == nil {
 		database, err := db.Open(ctx, s.path)
 		if err != nil {

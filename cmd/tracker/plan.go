@@ -29,7 +29,7 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 			shape = counted(p.Rows, "row") + " × " + shape
 		}
 		fmt.Fprintf(out, "%s: %s, %s, F* = %.16g, L = %.4g, μ = %.4g\n", p.Name, p.Model, shape, p.OptimalObjective, p.Smoothness, p.StrongConvexity)
-		for _, note := range p.Notes {
+		for _, note := range p.AllNotes() {
 			if !said[p.DataHash+note] || !p.Certified {
 				fmt.Fprintln(out, "  "+note)
 			}

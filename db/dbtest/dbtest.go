@@ -36,7 +36,7 @@ var (
 	By      = record.Provenance{Version: "v1", Kernel: "go", Time: time.UnixMilli(1_700_000_000_000)}
 	Problem = record.Problem{
 		Key: KeyOf("problem"), Name: "ridge", Model: "linear", Rows: 8, Features: 5, L2: 0.25, DataHash: "abc",
-		Settings: `{"model":"linear"}`, Notes: []string{"a note"},
+		Settings: `{"model":"linear"}`, DataNotes: []string{"a note"},
 		Solution: record.Solution{
 			Case: record.Unique, Certified: true, Residual: 1e-17, OptimalObjective: 0.5, InitialGap: 4,
 			Smoothness: 2, RowSmoothness: 3, StrongConvexity: 0.25, LeastCurvature: nan, GreatestCurvature: nan,

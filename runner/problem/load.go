@@ -66,7 +66,7 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	r.Name, r.Model, r.Settings = s.Name, string(s.Model), string(settings)
 	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
 	if c.data != nil {
-		r.Rows, r.Features, r.Notes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
+		r.Rows, r.Features, r.DataNotes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
 	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Problem is a solved problem, without its data.
 type Problem struct {
 	ID       int64 // set by the database
@@ -11,9 +13,15 @@ type Problem struct {
 	L2, L1   float64
 	DataHash string
 	Settings string   // a flat JSON object of the [[problem]] keys that make it again
-	Notes    []string // how the data was understood, and what to know about the optimum
+	Notes    []string // what to know about the optimum
+	// DataNotes says how the files were understood. Like Name, Settings and the names in Optimum,
+	// it can differ between experiments that share the problem.
+	DataNotes []string
 	Solution
 }
+
+// AllNotes returns the notes on the data, then those on the optimum.
+func (p *Problem) AllNotes() []string { return slices.Concat(p.DataNotes, p.Notes) }
 
 // Solution is a problem's optimum and constants.
 type Solution struct {
