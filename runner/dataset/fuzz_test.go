@@ -34,7 +34,7 @@ func fuzz(f *testing.F, ending string, format Format, targets []string, seeds ..
 			err = settleLabels(train, test, s)
 		}
 		if err == nil {
-			d, err = prepare(train, test, nil, s)
+			d, err = prepare(train, test, s)
 		}
 		if err == nil {
 			checkStorage(t, d)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -45,6 +46,25 @@ func (s *sample) checkNumbers(kind LabelKind) error {
 	return nil
 }
 
+// checkVariety refuses training labels that only an infinite predictor fits.
+func (s *sample) checkVariety(kind LabelKind) error {
+	first := s.labels[0]
+	if slices.ContainsFunc(s.labels, func(label float64) bool { return label != first }) {
+		return nil
+	}
+	fact := fmt.Sprintf("%s: every row has the label %s", s.name, tidy(s.labelName(first)))
+	if s.leftOut > 0 {
+		fact += fmt.Sprintf(" after leaving out %s with missing cells", count(s.leftOut, "row"))
+	}
+	switch {
+	case kind == TwoClasses:
+		return mistake.Errorf("%s; a logistic model needs two classes", fact)
+	case kind == Counts && first == 0 && s.words == nil:
+		return mistake.Errorf("%s; a Poisson model needs a count above 0", fact)
+	}
+	return nil
+}
+
 // classes maps each training label, folded, to 0 or 1.
 type classes map[string]float64
 
@@ -60,10 +80,7 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 			chosen[fold(name)] = 1
 		}
 	}
-	switch {
-	case len(names) == 1:
-		return nil, mistake.Errorf("%s: every row has the label %s; a logistic model needs two classes", s.name, names[0])
-	case len(names) > 2 && len(positive) == 0:
+	if len(names) > 2 && len(positive) == 0 {
 		second := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] })
 		third := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] && label != s.labels[second] })
 		return nil, mistake.Errorf("%s: there are %s (%s), the third first on %s, but a logistic model needs two; choose those that count as 1 with `positive`",
@@ -115,6 +132,9 @@ func (s *sample) mapClasses(chosen classes) error {
 
 // settleLabels checks and maps the labels of the training sample and, if not nil, the test sample.
 func settleLabels(train, test *sample, source Source) error {
+	if err := train.checkVariety(source.Labels); err != nil {
+		return err
+	}
 	settle := func(s *sample) error { return s.checkNumbers(source.Labels) }
 	if source.Labels == TwoClasses {
 		chosen, err := train.chooseClasses(source.Positive)

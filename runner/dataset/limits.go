@@ -17,10 +17,6 @@ const (
 	// Compressed text may unpack to the allowance, or to so many times its size.
 	unpackAllowance = 100_000_000
 	unpackGrowth    = 200
-
-	// Centring may make sparse data as large as the allowance, or so many times larger.
-	centringAllowance = 250_000_000
-	centringGrowth    = 20
 )
 
 // What a row and a column take beside their numbers.

@@ -31,6 +31,7 @@ type sample struct {
 	labels   []float64
 	words    []string // where labels are text: the words, in order, that they index
 	lines    []int    // each row's line; nil where the file has no lines
+	leftOut  int      // rows with a missing cell
 	notes    []string
 }
 
@@ -103,7 +104,19 @@ func Load(ctx context.Context, s Source) (*Dataset, error) {
 	if err := settleLabels(train, test, s); err != nil {
 		return nil, err
 	}
-	return prepare(train, test, nil, s)
+	return prepare(train, test, s)
+}
+
+// prepare splits, scales and stores a labelled sample, and uses it up. test may be nil.
+func prepare(train, test *sample, s Source) (*Dataset, error) {
+	training, heldOut, err := splitRows(train, s)
+	if err != nil {
+		return nil, err
+	}
+	if err := scale(train, test, training, s.Scale); err != nil {
+		return nil, err
+	}
+	return store(train, test, training, heldOut, s)
 }
 
 func readTest(ctx context.Context, path string, r reader, format Format) (*sample, error) {
@@ -124,7 +137,20 @@ func FromMatrix(m Matrix, labels func(scaled *Matrix) []float64, s Source) (*Dat
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	return prepare(matrixSample("synthetic data", m), nil, labels, s)
+	// The hold-out follows the labels, and they follow the scaled rows, so all rows are measured.
+	all := matrixSample("synthetic data", m)
+	if err := scale(all, nil, allRows(all.Rows), s.Scale); err != nil {
+		return nil, err
+	}
+	all.labels = labels(&all.Matrix)
+	if err := all.checkVariety(s.Labels); err != nil {
+		return nil, mistake.Errorf("%w; give it more rows, or another data_seed", err)
+	}
+	training, heldOut, err := splitRows(all, s)
+	if err != nil {
+		return nil, err
+	}
+	return store(all, nil, training, heldOut, s)
 }
 
 func (s Source) check() error {

@@ -146,12 +146,10 @@ func TestLimits(t *testing.T) {
 	wantRefusal(t, Source{Data: save(t, "long.bz2", strings.Repeat(fixture(t, "endless.bz2"), 100))}, "line 1 is longer than the limit of 64 MB")
 	wantRefusal(t, Source{Data: save(t, "wide.csv", strings.Repeat("1,", maxColumns))}, "limit of 1,000,000 columns")
 
-	var diagonal, words strings.Builder
+	var words strings.Builder
 	for i := range 6000 {
-		fmt.Fprintf(&diagonal, "1 %d:1\n", i+1)
 		fmt.Fprintf(&words, "w%d,1\n", i%1001)
 	}
-	wantRefusal(t, Source{Data: save(t, "wide", diagonal.String()), Scale: "columns"}, `use scale = "rows"`)
 	wantRefusal(t, Source{Data: save(t, "words.csv", "word,y\n"+words.String())}, "limit of 1,000 categories")
 
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(40e6))

@@ -1,15 +1,19 @@
 package dataset
 
+// columnAt returns the column of a row's kth value, given the indices that Row returned.
+func columnAt(indices []int32, k int) int {
+	if indices == nil {
+		return k
+	}
+	return int(indices[k])
+}
+
 // each calls visit for row i's non-zeros, by rising column.
 func (m *Matrix) each(i int, visit func(column int, value float64)) {
 	indices, values := m.Row(i)
 	for k, value := range values {
-		switch {
-		case value == 0:
-		case indices == nil:
-			visit(k, value)
-		default:
-			visit(int(indices[k]), value)
+		if value != 0 {
+			visit(columnAt(indices, k), value)
 		}
 	}
 }
@@ -28,11 +32,8 @@ func (m *Matrix) columnCounts(rows []int) []int {
 	counts := make([]int, m.Columns)
 	for _, i := range rows {
 		indices, values := m.Row(i)
-		for j, value := range values {
-			if indices != nil {
-				j = int(indices[j])
-			}
-			counts[j] += int(min(sizeBits(value), 1))
+		for k, value := range values {
+			counts[columnAt(indices, k)] += int(min(sizeBits(value), 1))
 		}
 	}
 	return counts

@@ -3,8 +3,6 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"tracker/runner/mistake"
@@ -12,14 +10,9 @@ import (
 
 const interceptName = "intercept"
 
-// prepare scales, splits and stores a sample, and uses it up. test may be nil. draw, if not nil,
-// makes the labels from the scaled rows.
-func prepare(all, test *sample, draw func(*Matrix) []float64, s Source) (*Dataset, error) {
-	training, heldOut, err := splitRows(all, s)
-	if err != nil {
-		return nil, err
-	}
-	if s.Scale == "rows" {
+// scale scales a sample and its test sample, which may be nil. Columns are measured over the given rows.
+func scale(all, test *sample, measured []int, how string) error {
+	if how == "rows" {
 		all.scaleRows()
 		if test != nil {
 			test.scaleRows()
@@ -28,15 +21,14 @@ func prepare(all, test *sample, draw func(*Matrix) []float64, s Source) (*Datase
 	if test != nil {
 		test.adoptColumns(all)
 	}
-	if s.Scale == "columns" {
-		if err := standardise(all, test, training); err != nil {
-			return nil, err
-		}
+	if how == "columns" {
+		return standardise(all, test, measured)
 	}
-	if draw != nil {
-		all.labels = draw(&all.Matrix)
-	}
+	return nil
+}
 
+// store makes a data set of a scaled sample, and uses it up. It tests on the rows held out, or on test if that is not nil.
+func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, error) {
 	d := &Dataset{Features: all.features, Notes: all.notes}
 	to := d.chooseColumns(all, training, s.Intercept)
 	if to.columns == 0 {
@@ -58,32 +50,6 @@ func prepare(all, test *sample, draw func(*Matrix) []float64, s Source) (*Datase
 	return d, nil
 }
 
-// splitRows draws the rows to hold out. Both parts keep the file's order.
-func splitRows(all *sample, s Source) (training, heldOut []int, err error) {
-	if s.Holdout == 0 {
-		return allRows(all.Rows), nil, nil
-	}
-	wanted := int(math.Round(s.Holdout * float64(all.Rows)))
-	if wanted < 1 || wanted >= all.Rows {
-		return nil, nil, mistake.Errorf("%s: holdout = %g sets aside %d of %s; both parts need at least one",
-			all.name, s.Holdout, wanted, count(all.Rows, "row"))
-	}
-	// PCG's stream is fixed, where the shuffles of math/rand may change between releases.
-	random := rand.NewPCG(uint64(s.Seed), holdoutStream)
-	for i := range all.Rows {
-		if random.Uint64()%uint64(all.Rows-i) < uint64(wanted-len(heldOut)) {
-			heldOut = append(heldOut, i)
-		} else {
-			training = append(training, i)
-		}
-	}
-	all.note("%s held out for testing, %s for training", count(len(heldOut), "row"), count(len(training), "row"))
-	return training, heldOut, nil
-}
-
-// holdoutStream keeps the hold-out apart from other draws with the same seed.
-const holdoutStream = 0x686f6c646f7574
-
 // adoptColumns gives a test sample the training sample's columns, by feature number.
 func (s *sample) adoptColumns(train *sample) {
 	to := shape{target: make([]int32, s.Columns), columns: train.Columns, sparse: s.Sparse() || s.Columns < train.Columns}
@@ -102,26 +68,6 @@ func (s *sample) adoptColumns(train *sample) {
 		s.note("left out %s that the training file does not use", count(unknown, "feature"))
 	}
 	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), train.columns
-}
-
-// standardise gives the columns mean 0 and variance 1 over the training rows.
-func standardise(all, test *sample, training []int) error {
-	for _, part := range []*sample{all, test} {
-		if part == nil {
-			continue
-		}
-		if err := checkCentring(part.Rows, part.Columns, len(part.Values), part.name); err != nil {
-			return err
-		}
-		part.Matrix = part.reshape(allRows(part.Rows), shape{target: sameColumns(part.Columns), columns: part.Columns})
-		if part == all {
-			all.measureColumns(training, all.columns)
-		}
-		if err := part.scaleColumns(all.columns, part.name); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // chooseColumns keeps the columns that a training row uses, and settles the storage.

@@ -166,7 +166,7 @@ func (r *tableReader) matchColumns(t *table) (used []*tableColumn, err error) {
 
 // encode checks the cells and turns them into numbers.
 func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training bool) (*sample, error) {
-	s := &sample{name: t.name, lines: pick(t.lines, rows)}
+	s := &sample{name: t.name, lines: pick(t.lines, rows), leftOut: len(t.lines) - len(rows)}
 	var numeric []*tableColumn
 	places := make([][]int32, len(used))
 	label := len(used) - 1

@@ -74,20 +74,18 @@ func Propose(ctx context.Context, r Request) (*Proposal, error) {
 	return &Proposal{text, data.Notes}, err
 }
 
-// chooseScale standardises the columns unless that would fill in sparse data, and returns the data
-// stored as the runs will have it.
+// chooseScale gives unit length to the rows of a sparse matrix, whose entries share a unit as a table's
+// columns do not. It returns the data stored as the runs will have it.
 func (c *choices) chooseScale(ctx context.Context, format dataset.Format) (*dataset.Dataset, error) {
+	c.Scale = "columns"
 	if format == dataset.Table {
-		c.Scale = "columns"
-		if data, err := dataset.Load(ctx, c.Source); err == nil {
-			return data, nil
-		}
+		return dataset.Load(ctx, c.Source)
 	}
-	// Any fault but too many categories to centre comes again here.
-	c.Scale = "rows"
-	data, err := dataset.Load(ctx, c.Source)
-	if err == nil && format != dataset.Table && !data.Train.Sparse() {
-		c.Scale = "columns"
+	unscaled := c.Source
+	unscaled.Scale = "none"
+	data, err := dataset.Load(ctx, unscaled)
+	if err == nil && data.Train.Sparse() {
+		c.Scale = "rows"
 	}
 	return data, err
 }
