@@ -1,7 +1,9 @@
 package web
 
 import (
-	"crypto/subtle"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,10 +17,11 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 
 // guard decides which requests may reach the report.
 type guard struct {
-	host    string // as given in the address
-	exposed bool   // the server listens beyond loopback
-	token   string
-	cookie  string // named after the port, since a browser shares cookies between a host's ports
+	host        string // as given in the address
+	exposed     bool   // the server listens beyond loopback
+	admitsOwner bool   // its own user and root need no token
+	token       string
+	cookie      string // named after the port, since a browser shares cookies between a host's ports
 }
 
 // checkHost keeps other sites from reading the report by pointing a name of their own at this machine.
@@ -54,31 +57,42 @@ func firstLabel(host string) string {
 	return label
 }
 
-// checkToken moves the printed URL's token into a cookie, so that links copied from the address bar do not carry it.
-func (g guard) checkToken(next http.Handler) http.Handler {
-	if !g.exposed {
-		return next
-	}
+// checkReader admits those with the token, and on loopback the server's own user. It moves the token from
+// the address into a cookie, so that links copied from the address bar do not carry it.
+func (g guard) checkReader(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
+		query, reader := r.URL.Query(), peerOf(r)
 		cookie, err := r.Cookie(g.cookie)
 		switch {
-		case g.accepts(query.Get("token")):
-			http.SetCookie(w, &http.Cookie{Name: g.cookie, Value: g.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+		case equal(query.Get("token"), g.token):
+			http.SetCookie(w, &http.Cookie{
+				Name: g.cookie, Value: g.cookieFor(reader), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
+			})
 			query.Del("token")
 			target := url.URL{Path: "/" + strings.TrimLeft(r.URL.Path, "/"), RawQuery: query.Encode()}
 			http.Redirect(w, r, target.String(), http.StatusSeeOther)
-		case err == nil && g.accepts(cookie.Value), g.accepts(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
+		case g.admitsOwner && reader.trusted,
+			err == nil && equal(cookie.Value, g.cookieFor(reader)),
+			equal(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), g.token):
 			next.ServeHTTP(w, r)
 		default:
-			http.Error(w, "This report needs its token. Open the whole address that the server printed when it started.", http.StatusUnauthorized)
+			// The next try is then identified afresh.
+			w.Header().Set("Connection", "close")
+			http.Error(w, "This report needs its token. Open the whole address, with the token, that the server printed when it started.",
+				http.StatusUnauthorized)
 		}
 	})
 }
 
-func (g guard) accepts(token string) bool {
-	return subtle.ConstantTimeCompare([]byte(token), []byte(g.token)) == 1
+// cookieFor makes a cookie that admits only this reader, since a browser also sends it to whoever serves
+// on the host's other ports.
+func (g guard) cookieFor(reader peer) string {
+	mac := hmac.New(sha256.New, []byte(g.token))
+	mac.Write([]byte(reader.name))
+	return hex.EncodeToString(mac.Sum(nil))
 }
+
+func equal(given, secret string) bool { return hmac.Equal([]byte(given), []byte(secret)) }
 
 // reachableHost is the name to print for a listener that was asked for by the given name.
 func reachableHost(asked string, ip net.IP) string {

@@ -35,9 +35,10 @@ type Config struct {
 
 // Server is a report that is listening.
 type Server struct {
-	Origin string // such as http://127.0.0.1:8080
-	URL    string // the address to open, with the token if reading needs it
-	Token  string // empty on loopback
+	Origin    string // such as http://127.0.0.1:8080
+	URL       string // the address to open, with the token if even the server's own user needs it
+	SharedURL string // the same, always with the token
+	Token     string
 
 	listener net.Listener
 	handler  http.Handler
@@ -62,24 +63,27 @@ func Listen(config Config) (*Server, error) {
 	port := strconv.Itoa(bound.Port)
 	s := &Server{
 		Origin:   "http://" + net.JoinHostPort(reachableHost(host, bound.IP), port),
+		Token:    rand.Text(),
 		listener: listener,
 		source:   &source{path: config.Database},
 	}
 
-	g := guard{host: host, exposed: !bound.IP.IsLoopback(), cookie: "tracker-" + port}
+	g := guard{host: host, exposed: !bound.IP.IsLoopback(), token: s.Token, cookie: "tracker-" + port}
+	g.admitsOwner = !g.exposed && knowsUsers(listener)
 	start, query := "/", url.Values{}
 	if config.Experiment != "" {
 		start, query = "/overview", report.View{Experiment: config.Experiment}.Query()
 	}
-	if g.exposed {
-		s.Token = rand.Text()
-		g.token = s.Token
-		query.Set("token", s.Token)
+	address := func() string { return s.Origin + (&url.URL{Path: start, RawQuery: query.Encode()}).String() }
+	s.URL = address()
+	query.Set("token", s.Token)
+	s.SharedURL = address()
+	if !g.admitsOwner {
+		s.URL = s.SharedURL
 	}
-	s.URL = s.Origin + (&url.URL{Path: start, RawQuery: query.Encode()}).String()
 
 	mux := http.NewServeMux()
-	mux.Handle("/", g.checkToken(gzhttp.GzipHandler(routes(s.source))))
+	mux.Handle("/", g.checkReader(gzhttp.GzipHandler(routes(s.source))))
 	if config.Ingest != nil {
 		mux.Handle("/api/", config.Ingest)
 	}
@@ -94,7 +98,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer warming.Wait()
 	warming.Go(func() { s.source.warm(ctx) })
 
-	server := &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	server := &http.Server{Handler: s.handler, ConnContext: withPeer, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
 	select {

@@ -77,6 +77,21 @@ func TestBeyondLoopbackNeedsTheToken(t *testing.T) {
 	}
 }
 
+func TestWhereUsersCannotBeToldApartTheAddressHasTheToken(t *testing.T) {
+	web.HideUsers(t)
+	server := listen(t, web.Config{Database: stored(t, fixture{}), Addr: "127.0.0.1:0"})
+	jar, _ := cookiejar.New(nil)
+	browser := &http.Client{Jar: jar}
+	for _, visit := range []struct {
+		address string
+		want    int
+	}{{server.Origin, 401}, {server.URL, 200}, {server.Origin, 200}} {
+		if got := statusOf(t, browser, visit.address); got != visit.want {
+			t.Errorf("%s: status %d, want %d", visit.address, got, visit.want)
+		}
+	}
+}
+
 func TestATakenPort(t *testing.T) {
 	// Whether this or another program holds the default port, it is taken.
 	if holder, err := net.Listen("tcp", web.DefaultAddr); err == nil {

@@ -48,7 +48,7 @@ func TestTheRootGridInABrowser(t *testing.T) {
 	address := serving(t, dir, "run", rootGrid(t), "--serve")
 	page := browsertest.New(t)
 	// The list can be opened before the experiment is stored.
-	page.Start(strings.Split(address, "overview")[0])
+	page.Start(strings.Replace(address, "overview", "", 1))
 	page.Await(`document.querySelector(".state")?.innerText.includes("finished")`)
 
 	tracker(t, dir, "report", "report.html")

@@ -5,6 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -173,6 +176,13 @@ func TestTokenIsStableAndPerDatabase(t *testing.T) {
 	first := token("a.db")
 	if token("./a.db") != first || token("b.db") == first {
 		t.Error("the token must follow the database")
+	}
+	folder, _ := os.UserConfigDir()
+	if err := os.Chmod(filepath.Join(folder, "tracker", "secret"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if second := token("a.db"); runtime.GOOS != "windows" && (second == first || second != token("a.db")) {
+		t.Error("a secret that others could read must be replaced, once")
 	}
 	if newUser(); token("a.db") == first {
 		t.Error("two users have the same token")

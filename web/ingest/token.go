@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // Token returns a token that is the same whenever this user serves the database at path, so that
@@ -35,12 +36,25 @@ func userSecret() ([]byte, error) {
 	}
 	path := filepath.Join(folder, "tracker", "secret")
 	secret, err := os.ReadFile(path)
-	if len(secret) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return secret, err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if len(secret) > 0 && isPrivate(path) {
+		return secret, nil
+	}
+	// Writing over the file would keep its mode.
+	if err := os.RemoveAll(path); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
 	secret = []byte(rand.Text())
 	return secret, os.WriteFile(path, secret, 0o600)
+}
+
+// isPrivate reports whether other users are kept from the file. On Windows its folder does that.
+func isPrivate(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.Mode()&0o077 == 0 || runtime.GOOS == "windows")
 }
