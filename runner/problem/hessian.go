@@ -35,8 +35,7 @@ func (s *solver) factor() *linalg.Factor {
 
 // Root returns a dense upper-trapezoidal R of min(n, d) rows with RᵀR = AᵀA/n, so that a linear problem's
 // f has the Hessian RᵀR. Rows past A's rank are zero. It is worked out once, and needs d² numbers.
-// Calls may be concurrent with each other, but not with Solve. Stored runs and checkpoints depend on its
-// every bit: it gives their gaps, and the basis in which they step.
+// Calls may be concurrent with each other, but not with Solve.
 func (p *Problem) Root() *dataset.Matrix {
 	p.rootOnce.Do(func() {
 		s := &solver{Problem: p, ctx: context.Background(), a: &p.Data.Train.Matrix, budget: new(budget)}

@@ -24,7 +24,7 @@ func (s Sum) Value() float64 { return s.high + s.low }
 func LeastSquares(a *dataset.Matrix, x, b []float64) (residuals, gradient []float64) {
 	residuals = make([]float64, a.Rows)
 	parts := make([][]Sum, pieces(a, 2*a.Columns))
-	split(a.Rows, len(parts), func(piece, from, to int) {
+	splitRows(a, len(parts), func(piece, from, to int) {
 		part := make([]Sum, a.Columns)
 		for i := from; i < to; i++ {
 			indices, values := a.Row(i)

@@ -13,8 +13,7 @@ import (
 // A pivot is the squared sine of the angle between a column and those taken before it. Forming a
 // Gram matrix blurs pivots by about 1e-16, reflections by about 1e-32.
 const (
-	// Exacting is the least pivot at which a Cholesky factor still has twelve digits. Runs are computed from
-	// such a factor, so its sums keep a plain order: no blocks and no pieces.
+	// Exacting is the least pivot at which a Cholesky factor still has twelve digits.
 	Exacting = 1e-4
 	// Lenient is the least pivot at which it still gives a good Newton step.
 	Lenient = 1e-11
@@ -38,7 +37,7 @@ func (f *Factor) Rank() int { return len(f.pivots) }
 // under trust. Otherwise it goes back to the data, by reflections, if that is affordable.
 func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float64) *Factor {
 	h.Form(ctx)
-	d, plain := h.a.Columns, trust == Exacting
+	d := h.a.Columns
 	entry := func(j, k int) float64 {
 		if j == k {
 			return h.row(j)[j] + ridge
@@ -46,12 +45,12 @@ func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float6
 		return h.row(j)[k]
 	}
 	if float64(h.a.Rows)*float64(d)*float64(d) > maxReflectionWork {
-		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10, plain)
+		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
 	}
-	if f := cholesky(ctx, entry, d, rank, trust, plain); f.Rank() == rank {
+	if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
 		return f
 	}
-	return h.reflected(ctx, ridge, rank, plain)
+	return h.reflected(ctx, ridge, rank)
 }
 
 // choosePivot picks from each column's pivot, or returns −1 if none is above floor. It takes the first
@@ -63,7 +62,7 @@ func choosePivot(pivots []float64, floor float64) int {
 
 // cholesky finds a row of the factor at a time. Each block of rows is then taken from the rest of the
 // matrix by the kernels, which leaves only the rows since to the products one by one.
-func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64, plain bool) *Factor {
+func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
 	const blockRows, leastBlocked = 64, 300
 	f := &Factor{columns: make([][]float64, d)}
 	diagonal, left := make([]float64, d), make([]float64, d)
@@ -95,7 +94,7 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 				left[j] -= r * r / diagonal[j]
 			}
 		}
-		if !plain && d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
+		if d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
 			if earlier == nil {
 				earlier, block = newTriangle(d), make([]float64, d*blockRows)
 			}
@@ -141,12 +140,9 @@ func triangulate(ctx context.Context, columns [][]float64) {
 }
 
 // condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I.
-func (h *Gram) condensed(ctx context.Context, ridge float64, plain bool) [][]float64 {
+func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
 	d := h.a.Columns
 	parts := make([][][]float64, max(1, min(maxPieces, h.a.Rows/max(32*d, 2048))))
-	if plain {
-		parts = parts[:1]
-	}
 	split(h.a.Rows, len(parts), func(piece, from, to int) {
 		parts[piece] = make([][]float64, d)
 		for j := 0; j < d && piece == 0 && ridge > 0; j++ {
@@ -194,8 +190,8 @@ func (h *Gram) foldRows(ctx context.Context, columns [][]float64, from, to int) 
 	}
 }
 
-func (h *Gram) reflected(ctx context.Context, ridge float64, rank int, plain bool) *Factor {
-	f := &Factor{columns: h.condensed(ctx, ridge, plain)}
+func (h *Gram) reflected(ctx context.Context, ridge float64, rank int) *Factor {
+	f := &Factor{columns: h.condensed(ctx, ridge)}
 	diagonal, left := h.Diagonal(), make([]float64, h.a.Columns)
 	taken := make([]bool, h.a.Columns)
 	for k := 0; k < rank && ctx.Err() == nil; k++ {

@@ -135,7 +135,7 @@ func (h *Gram) Form(ctx context.Context) {
 	d := h.a.Columns
 	h.entries = make([]float64, d*d)
 	if h.a.Sparse() {
-		(&summer{evenRows: true}).sum(h.entries, h.a, func(part []float64, from, to int) { h.addSparseRows(ctx, part, from, to) })
+		new(summer).sum(h.entries, h.a, func(part []float64, from, to int) { h.addSparseRows(ctx, part, from, to) })
 	} else {
 		h.addDenseRows(ctx)
 	}
@@ -151,7 +151,7 @@ func (h *Gram) Form(ctx context.Context) {
 // addDenseRows fills the lower triangle, and leaves rubbish above it.
 func (h *Gram) addDenseRows(ctx context.Context) {
 	d := h.a.Columns
-	parts := make([]triangle, pieces(h.a, d*d))
+	parts := make([]triangle, pieces(h.a, 8*d*d))
 	split(h.a.Rows, len(parts), func(piece, from, to int) {
 		parts[piece] = newTriangle(d)
 		rows := &dataset.Matrix{Rows: to - from, Columns: d, Values: h.a.Values[from*d : to*d]}
@@ -221,5 +221,5 @@ func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []floa
 		}
 		return h.row(columns[j])[columns[k]]
 	}
-	return cholesky(ctx, entry, len(columns), len(columns), choleskyFloor, false).Solve(rhs)
+	return cholesky(ctx, entry, len(columns), len(columns), choleskyFloor).Solve(rhs)
 }

@@ -60,10 +60,7 @@ func splitRows(a *dataset.Matrix, count int, work func(piece, from, to int)) {
 }
 
 // summer adds up vectors to which ranges of rows contribute, reusing its scratch space.
-type summer struct {
-	parts    [][]float64
-	evenRows bool // the ranges have equal lengths, and not equal costs
-}
+type summer struct{ parts [][]float64 }
 
 func (s *summer) sum(dst []float64, a *dataset.Matrix, add func(part []float64, from, to int)) {
 	if s.parts == nil {
@@ -73,15 +70,10 @@ func (s *summer) sum(dst []float64, a *dataset.Matrix, add func(part []float64, 
 		}
 	}
 	s.parts[0] = dst
-	work := func(piece, from, to int) {
+	splitRows(a, len(s.parts), func(piece, from, to int) {
 		clear(s.parts[piece])
 		add(s.parts[piece], from, to)
-	}
-	if s.evenRows {
-		split(a.Rows, len(s.parts), work)
-	} else {
-		splitRows(a, len(s.parts), work)
-	}
+	})
 	split(len(dst), min(maxPieces, 1+len(dst)*(len(s.parts)-1)/(4*pieceWork)), func(_, from, to int) {
 		for _, part := range s.parts[1:] {
 			floats.Add(dst[from:to], part[from:to])

@@ -29,7 +29,7 @@ func (t triangle) at(j, k int) float64 {
 // add adds weight(i)·aᵢaᵢᵀ for the rows of a dense matrix that is as wide as t. Goroutines share the panels,
 // which changes no bit.
 func (t triangle) add(ctx context.Context, a *dataset.Matrix, weight func(i int) float64) {
-	const blockRows, panelsToShare = 120, 12 // a panel of the block fits the first-level cache
+	const blockRows, panelsToShare = 168, 12 // a panel of the block fits the first-level cache
 	d, most := a.Columns, min(blockRows, a.Rows)
 	shares := max(1, min(runtime.GOMAXPROCS(0), len(t)/panelsToShare))
 	split(shares, shares, func(share, _, _ int) {
