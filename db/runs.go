@@ -125,16 +125,16 @@ func findRun(tx *sql.Tx, reference string) (Run, error) {
 func readProvenance(tx *sql.Tx, runID int64) (by record.Provenance, err error) {
 	err = each(tx, func(rows *sql.Rows) error {
 		var milliseconds int64
-		err := rows.Scan(&by.Version, &by.Kernel, &milliseconds)
+		err := rows.Scan(&by.Version, &by.Numerics, &by.Kernel, &milliseconds)
 		by.Time = time.UnixMilli(milliseconds)
 		return err
-	}, `SELECT version, kernel, time FROM summaries JOIN provenance p ON p.id = provenance_id WHERE run_id = ?`, runID)
+	}, `SELECT version, numerics, kernel, time FROM summaries JOIN provenance p ON p.id = provenance_id WHERE run_id = ?`, runID)
 	return by, err
 }
 
 func storeProvenance(tx *sql.Tx, by record.Provenance) (id int64, err error) {
-	err = tx.QueryRow(`INSERT INTO provenance (version, kernel, time) VALUES (?, ?, ?) RETURNING id`,
-		by.Version, by.Kernel, by.Time.UnixMilli()).Scan(&id)
+	err = tx.QueryRow(`INSERT INTO provenance (version, numerics, kernel, time) VALUES (?, ?, ?, ?) RETURNING id`,
+		by.Version, by.Numerics, by.Kernel, by.Time.UnixMilli()).Scan(&id)
 	return id, err
 }
 

@@ -65,3 +65,7 @@ UPDATE experiments SET grid_name = name WHERE digest NOT NULL;
 
 -- Raised whenever runs are deleted, so that a process can tell that those it saw are still there.
 ALTER TABLE changes ADD COLUMN removals INTEGER NOT NULL DEFAULT 0;
+
+-- The version of the arithmetic that computed a run, and 0 for a run from outside.
+ALTER TABLE provenance ADD COLUMN numerics INTEGER NOT NULL DEFAULT 0;
+UPDATE provenance SET numerics = 1 WHERE kernel != 'mlflow';

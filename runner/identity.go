@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"tracker/runner/engine"
-	"tracker/runner/lanes"
-	"tracker/runner/problem"
 	"tracker/runner/record"
 )
 
@@ -17,9 +14,6 @@ type identity [sha256.Size]byte
 
 // identifier works out identities. It keeps the part that a family's groups mostly share.
 type identifier struct {
-	kernels   *lanes.Kernels
-	revisions map[record.Key][sha256.Size]byte // by a hash of all that one depends on
-
 	family        *family
 	evaluateEvery int64
 	shared        []byte
@@ -30,7 +24,8 @@ func (n *identifier) of(g *group) identity {
 		n.family, n.evaluateEvery = g.family, g.schedule.evaluateEvery
 		settings := g.Settings
 		settings.EvaluateEvery = n.evaluateEvery
-		n.shared = fmt.Appendf(n.shared[:0], "%s %q %x %s", g.problem.Record.Key, g.Method.Name, n.revision(g.problem.Problem, g.unseeded), settings.JSON())
+		n.shared = fmt.Appendf(n.shared[:0], "%d %s %q %x %s",
+			record.Numerics, g.problem.Record.Key, g.Method.Name, g.Method.Revision(), settings.JSON())
 	}
 	text := fmt.Appendf(n.shared, " %d %d %t", g.spec.Seed, g.schedule.steps, g.schedule.distanceAlways)
 	n.shared = text[:len(n.shared)]
@@ -48,23 +43,4 @@ func (id identity) key(r run) record.Key {
 	}
 	hash := sha256.Sum256(text)
 	return record.Key(hash[:])
-}
-
-// revision remembers engine.Revision.
-func (n *identifier) revision(p *problem.Problem, spec engine.Spec) [sha256.Size]byte {
-	const mostRemembered = 1 << 17
-	kind := fmt.Append(nil, p.Model, p.L2 > 0, p.L1 > 0, p.Data != nil && p.Data.Train.Sparse(),
-		spec.Method.Name, spec.Joint, spec.Unturned, spec.Sampling, spec.Shared.Batch > 1, spec.Shared.Parameters)
-	if p.Bowl != nil {
-		kind = fmt.Append(kind, p.Bowl.Noise)
-	}
-	hash := sha256.Sum256(kind)
-	key := record.Key(hash[:])
-	if _, has := n.revisions[key]; !has {
-		if n.revisions == nil || len(n.revisions) == mostRemembered {
-			n.revisions = map[record.Key][sha256.Size]byte{}
-		}
-		n.revisions[key] = engine.Revision(p, spec, n.kernels)
-	}
-	return n.revisions[key]
 }

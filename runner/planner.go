@@ -27,8 +27,13 @@ func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known So
 	if err != nil {
 		return nil, err
 	}
+	return planOn(ctx, g, problems, kernels)
+}
+
+// planOn lists the runs of a grid whose problems are ready.
+func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kernels *lanes.Kernels) (*Plan, error) {
 	p := &planner{
-		Plan: &Plan{grid: g, prepared: problems, kernels: kernels, identifier: identifier{kernels: kernels},
+		Plan: &Plan{grid: g, prepared: problems, kernels: kernels,
 			counted: map[int]int64{}, all: newPlaces(g.Runs)},
 		listed:  map[record.Key]*problem.Problem{},
 		leftOut: map[string]int{},

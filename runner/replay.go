@@ -2,60 +2,78 @@ package runner
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
+	"encoding/json"
 	"fmt"
-	"hash"
 	"math"
 	"slices"
 	"time"
 
+	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/mistake"
+	"tracker/runner/problem"
 	"tracker/runner/record"
 )
 
 // Stored is a run as the database has it.
 type Stored struct {
-	Run     record.Run
-	Summary record.Summary
-	Problem record.Problem // with its optimum
-	Chunks  func(each func(record.Chunk) error) error
+	Run      record.Run
+	Summary  record.Summary
+	Problem  record.Problem // with its optimum
+	Numerics int            // the version that computed it
+	Chunks   func(each func(record.Chunk) error) error
 }
 
 // Replayed is a run that came out the same again.
 type Replayed struct {
-	Values  int64    // how many were compared
-	Names   []string // of the columns
-	Weights []float64
+	Values  int64     // how many were compared
+	Notes   []string  // what else another numerics version did differently
+	Names   []string  // of the columns
+	Weights []float64 // nil if the replay ended at another iteration
 }
 
-// Replay computes a stored run again, and fails unless every logged value has the same bits.
+// Replay computes a stored run again. It fails unless every logged value has the same bits or, for a run of
+// another numerics version, unless those that both have logged are the same to rounding.
 func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, error) {
-	g, err := grid.Parse("the stored run", []byte(grid.Snippet(stored.Problem, stored.Run)))
+	p, err := problem.Restore(ctx, stored.Problem)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := NewPlan(ctx, g, k, func(_ context.Context, key record.Key) (record.Problem, bool, error) {
-		if key != stored.Problem.Key {
-			return record.Problem{}, false, mistake.Errorf("the data of problem %q has changed since the run was made", stored.Problem.Name)
+	replay := replayToRounding
+	if stored.Numerics == record.Numerics {
+		replay = replayExactly
+	}
+	replayed, err := replay(ctx, stored, engine.Prepare(p, k), k)
+	switch {
+	case err != nil || replayed.Weights == nil:
+	case p.Data != nil:
+		replayed.Names, replayed.Weights = p.Data.OriginalWeights(p.Weights(replayed.Weights))
+	default:
+		for _, weight := range stored.Problem.Optimum {
+			replayed.Names = append(replayed.Names, weight.Name)
 		}
-		return stored.Problem, true, nil
-	})
+	}
+	return replayed, err
+}
+
+func replayExactly(ctx context.Context, stored Stored, p *engine.Problem, k *lanes.Kernels) (*Replayed, error) {
+	plan, err := planOfRun(ctx, stored.Run, p, k)
 	if err != nil {
 		return nil, err
 	}
 	if runs := slices.Collect(plan.Runs()); len(runs) != 1 || runs[0].Key != stored.Run.Key {
-		return nil, fmt.Errorf("the arithmetic of %s differs from that of the program that made this run", stored.Run.Method)
+		return nil, fmt.Errorf("the rule of %s has been edited since this run was made", stored.Run.Method)
 	}
-
-	before, again, replayed := newTranscript(), newTranscript(), &Replayed{}
+	before, again := transcript{}, transcript{}
 	if err := stored.Chunks(before.add); err != nil {
 		return nil, err
 	}
-	keep := func(_ record.Key, weights []float64) { replayed.Weights = weights }
-	if _, err := plan.Execute(ctx, again, Options{Jobs: 1, SaveEvery: time.Duration(math.MaxInt64), Weights: keep}); err != nil {
+	replayed := &Replayed{}
+	end, err := compute(ctx, plan, func(chunk record.Chunk) error {
+		replayed.Values += int64(len(chunk.Values))
+		return again.add(chunk)
+	})
+	if err != nil {
 		return nil, err
 	}
 	for _, metric := range record.Metrics {
@@ -63,65 +81,102 @@ func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, er
 			return nil, fmt.Errorf("the replay's %s differs from the record", metric)
 		}
 	}
-	if fmt.Sprint(again.summary) != fmt.Sprint(stored.Summary) {
-		return nil, fmt.Errorf("the replay's summary %+v differs from the record's %+v", again.summary, stored.Summary)
+	if fmt.Sprint(end.summary) != fmt.Sprint(stored.Summary) {
+		return nil, fmt.Errorf("the replay's summary %+v differs from the record's %+v", end.summary, stored.Summary)
 	}
-
-	replayed.Values = again.values
-	if p := plan.Problems[0]; p.Data != nil {
-		replayed.Names, replayed.Weights = p.Data.OriginalWeights(p.Weights(replayed.Weights))
-		return replayed, nil
-	}
-	for _, weight := range stored.Problem.Optimum {
-		replayed.Names = append(replayed.Names, weight.Name)
-	}
+	replayed.Weights = end.weights
 	return replayed, nil
 }
 
-// transcript is a Store that keeps only a hash of each series, however it is cut into chunks.
-type transcript struct {
-	series  map[string]hash.Hash
-	values  int64
+func replayToRounding(ctx context.Context, stored Stored, p *engine.Problem, k *lanes.Kernels) (*Replayed, error) {
+	plan, err := planOfRun(ctx, forIterations(stored.Run, stored.Summary.Iterations), p, k)
+	if err != nil {
+		return nil, err
+	}
+	before := excerpt{series: map[string]*points{}}
+	if err := stored.Chunks(before.add); err != nil {
+		return nil, err
+	}
+	end, err := compute(ctx, plan, before.compare)
+	if err != nil {
+		return nil, fmt.Errorf("numerics version %d made this run, and this is version %d: %w", stored.Numerics, record.Numerics, err)
+	}
+	replayed := &Replayed{Values: before.compared}
+	if end.summary.Iterations == stored.Summary.Iterations {
+		replayed.Weights = end.weights
+	}
+	replayed.Notes, err = outdated(ctx, p.Problem)
+	return replayed, err
+}
+
+// forIterations returns a run that goes as far as it went, wherever this version would have stopped it.
+func forIterations(run record.Run, iterations int64) record.Run {
+	var settings map[string]any
+	if json.Unmarshal([]byte(run.Settings), &settings) != nil || iterations == 0 {
+		return run
+	}
+	delete(settings, "passes")
+	delete(settings, "stop_at_tolerance")
+	settings["iterations"] = iterations
+	text, _ := json.Marshal(settings)
+	run.Settings = string(text)
+	return run
+}
+
+// outdated says how this version's problem differs from a restored one, which it solves again.
+func outdated(ctx context.Context, p *problem.Problem) (notes []string, err error) {
+	stored := p.Record.Solution
+	if p.Data != nil && p.Data.Columns[p.Dimension()-1].Intercept && p.Baseline == 0 {
+		notes = append(notes, "Its intercept started at 0, and was replayed so. New runs start from the best constant prediction.")
+	}
+	if err := p.Solve(ctx); err != nil {
+		return nil, err
+	}
+	best := p.Record.OptimalObjective
+	if !(math.Abs(best-stored.OptimalObjective) <= 1e-10*max(math.Abs(best), stored.InitialGap)) {
+		notes = append(notes, fmt.Sprintf("Its gaps are measured from F* = %.12g, but this version finds %.12g. "+
+			"Run its grid again for the right gaps and outcomes.", stored.OptimalObjective, best))
+	}
+	return notes, nil
+}
+
+// planOfRun returns the plan of one run.
+func planOfRun(ctx context.Context, run record.Run, p *engine.Problem, k *lanes.Kernels) (*Plan, error) {
+	g, err := grid.Parse("the stored run", []byte(grid.Snippet(p.Record, run)))
+	if err != nil {
+		return nil, err
+	}
+	return planOn(ctx, g, []*engine.Problem{p}, k)
+}
+
+// compute takes the one run of a plan to its end, and shows each of its chunks to see.
+func compute(ctx context.Context, plan *Plan, see func(record.Chunk) error) (*listener, error) {
+	l := &listener{see: see}
+	keep := func(_ record.Key, weights []float64) { l.weights = weights }
+	_, err := plan.Execute(ctx, l, Options{Jobs: 1, SaveEvery: time.Duration(math.MaxInt64), Weights: keep})
+	return l, err
+}
+
+// listener is a Store that keeps only how a run ended.
+type listener struct {
+	see     func(record.Chunk) error
 	summary record.Summary
+	weights []float64
 }
 
-func newTranscript() *transcript { return &transcript{series: map[string]hash.Hash{}} }
-
-func (t *transcript) add(chunk record.Chunk) error {
-	if t.series[chunk.Metric] == nil {
-		t.series[chunk.Metric] = sha256.New()
-	}
-	var text []byte
-	for i, tick := range chunk.Ticks {
-		for _, word := range [...]uint64{uint64(tick.Iteration), uint64(tick.Work), math.Float64bits(chunk.Values[i])} {
-			text = binary.LittleEndian.AppendUint64(text, word)
-		}
-	}
-	t.values += int64(len(chunk.Values))
-	_, err := t.series[chunk.Metric].Write(text)
-	return err
-}
-
-func (t *transcript) digest(metric string) string {
-	if t.series[metric] == nil {
-		return ""
-	}
-	return string(t.series[metric].Sum(nil))
-}
-
-func (t *transcript) Claim(_ context.Context, keys []record.Key) ([]record.Claim, error) {
+func (l *listener) Claim(_ context.Context, keys []record.Key) ([]record.Claim, error) {
 	return make([]record.Claim, len(keys)), nil
 }
 
-func (t *transcript) Write(updates []record.Update) error {
+func (l *listener) Write(updates []record.Update) error {
 	for _, update := range updates {
 		for _, chunk := range update.Chunks {
-			if err := t.add(chunk); err != nil {
+			if err := l.see(chunk); err != nil {
 				return err
 			}
 		}
 		if update.Summary != nil {
-			t.summary = *update.Summary
+			l.summary = *update.Summary
 		}
 	}
 	return nil

@@ -22,9 +22,10 @@ func init() { commands = append(commands, replayCommand) }
 
 func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "replay RUN",
-		Short:   "Compute a run again and check it against the record, bit for bit",
-		Long:    "Compute a run again and check it against the record, bit for bit. RUN is its id, or the start of its key.",
+		Use:   "replay RUN",
+		Short: "Compute a run again and check it against the record, bit for bit",
+		Long: "Compute a run again and check it against the record, bit for bit. RUN is its id, or the start of its key.\n" +
+			"A run from another numerics version is checked to rounding.",
 		Example: "  tracker replay 42\n  tracker replay 42 --weights weights.csv",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -43,11 +44,28 @@ func replayCommand() *cobra.Command {
 		if *weights != "" && database.Is(*weights) {
 			return mistake.Errorf("%s is the working database: write the weights to another file", *weights)
 		}
-		replayed, err := replay(cmd.Context(), database, args[0])
+		kernels, err := chooseKernels()
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Run %s is the same, bit for bit, in all %s.\n", args[0], counted(replayed.Values, "value"))
+		stored, err := storedRun(cmd.Context(), database, args[0])
+		if err != nil {
+			return err
+		}
+		replayed, err := runner.Replay(cmd.Context(), *stored, kernels)
+		if err != nil {
+			return err
+		}
+		out, values := cmd.OutOrStdout(), counted(replayed.Values, "value")
+		if stored.Numerics == record.Numerics {
+			fmt.Fprintf(out, "Run %s is the same, bit for bit, in all %s.\n", args[0], values)
+		} else {
+			fmt.Fprintf(out, "Numerics version %d made run %s, and this is version %d. It is the same to rounding in the %s compared.\n",
+				stored.Numerics, args[0], record.Numerics, values)
+		}
+		for _, note := range replayed.Notes {
+			fmt.Fprintln(out, note)
+		}
 		if *weights == "" {
 			return nil
 		}
@@ -56,11 +74,7 @@ func replayCommand() *cobra.Command {
 	return cmd
 }
 
-func replay(ctx context.Context, database *db.DB, reference string) (*runner.Replayed, error) {
-	kernels, err := chooseKernels()
-	if err != nil {
-		return nil, err
-	}
+func storedRun(ctx context.Context, database *db.DB, reference string) (*runner.Stored, error) {
 	run, err := database.Run(ctx, reference)
 	switch {
 	case err != nil:
@@ -75,10 +89,15 @@ func replay(ctx context.Context, database *db.DB, reference string) (*runner.Rep
 		return nil, cmp.Or(err, fmt.Errorf("the stored optimum of run %s is damaged; run its grid again", reference))
 	}
 	chunks := func(each func(record.Chunk) error) error { return database.Chunks(ctx, run.ID, each) }
-	return runner.Replay(ctx, runner.Stored{Run: run.Run.Run, Summary: run.Summary, Problem: solved, Chunks: chunks}, kernels)
+	return &runner.Stored{
+		Run: run.Run.Run, Summary: run.Summary, Problem: solved, Numerics: run.Provenance.Numerics, Chunks: chunks,
+	}, nil
 }
 
 func writeWeights(path string, replayed *runner.Replayed) error {
+	if replayed.Weights == nil {
+		return mistake.Errorf("the replay ended at another iteration than the record, so it lacks the run's last weights")
+	}
 	rows := [][]string{{"name", "weight"}}
 	for j, weight := range replayed.Weights {
 		rows = append(rows, []string{sheet.Text(replayed.Names[j]), strconv.FormatFloat(weight, 'g', -1, 64)})

@@ -160,7 +160,7 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 
 func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, plan *runner.Plan, kernels *lanes.Kernels) error {
 	ctx, start := cmd.Context(), time.Now()
-	by := record.Provenance{Version: version(), Kernel: kernels.Name, Time: start}
+	by := record.Provenance{Version: version(), Numerics: record.Numerics, Kernel: kernels.Name, Time: start}
 	done := explainWait("Listing the runs in the database…")
 	recorder, err := database.Record(ctx, record.Experiment{Name: g.Name, Grid: g.Text}, plan.ProblemRecords(), plan.Runs(), by)
 	done()

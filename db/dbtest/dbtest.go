@@ -33,7 +33,7 @@ func KeyOf(label ...any) record.Key {
 
 var (
 	nan     = math.NaN()
-	By      = record.Provenance{Version: "v1", Kernel: "go", Time: time.UnixMilli(1_700_000_000_000)}
+	By      = record.Provenance{Version: "v1", Numerics: 1, Kernel: "go", Time: time.UnixMilli(1_700_000_000_000)}
 	Problem = record.Problem{
 		Key: KeyOf("problem"), Name: "ridge", Model: "linear", Rows: 8, Features: 5, L2: 0.25, DataHash: "abc",
 		Settings: `{"model":"linear"}`, DataNotes: []string{"a note"},

@@ -33,6 +33,11 @@ func Data(ctx context.Context, d *db.DB, path, experiment, reference string, for
 	if err != nil {
 		return "", err
 	}
+	if !problem.Current(found) { // another version's optimum may be wrong
+		if err := p.Solve(ctx); err != nil {
+			return "", err
+		}
+	}
 	arrays := arraysOf(p)
 	return found.Name, replace(d, path, force, func(file *output) error {
 		archive := zip.NewWriter(file)

@@ -5,6 +5,7 @@
 package method
 
 import (
+	"crypto/sha256"
 	"math"
 	"math/rand/v2"
 )
@@ -36,6 +37,9 @@ type Method struct {
 	// shared by the runs of a pack, so it sees neither η nor β.
 	EpochLength  func(e Epoch) int64
 	NextSnapshot func(s *Step) Vector
+
+	site     site
+	revision func() [sha256.Size]byte
 }
 
 // UsualBeta is the default momentum.

@@ -2,8 +2,10 @@ package method
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 var registry []*Method
@@ -19,6 +21,8 @@ func Register(m Method) {
 	if Lookup(m.Name) != nil {
 		panic(fmt.Sprintf("method %q is registered twice", m.Name))
 	}
+	m.site = callersSite()
+	m.revision = sync.OnceValue(func() [sha256.Size]byte { return ownDeclarations().revision(m.Name) })
 	registry = append(registry, &m)
 	// As unsigned, the −1 of a name that is not in order sorts last.
 	rank := func(m *Method) uint { return uint(slices.Index(order, m.Name)) }

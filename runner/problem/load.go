@@ -70,9 +70,13 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
-	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %s %x %x %x", record.Numerics, r.Model, r.DataHash, r.L2, r.L1, p.Baseline))
-	r.Key = record.Key(key[:])
+	r.Key = keyOf(r, p.Baseline)
 	return p, nil
+}
+
+func keyOf(r *record.Problem, baseline float64) record.Key {
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %s %x %x %x", record.Numerics, r.Model, r.DataHash, r.L2, r.L1, baseline))
+	return record.Key(key[:])
 }
 
 func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
@@ -151,29 +155,4 @@ func checkMagnitudes(lists ...[]float64) error {
 		}
 	}
 	return nil
-}
-
-// Restore loads a stored problem's data again and gives it the stored solution.
-// It refuses data that has changed since.
-func Restore(ctx context.Context, r record.Problem) (*Problem, error) {
-	s := Spec{Name: r.Name, Where: fmt.Sprintf("problem %q", r.Name)}
-	if err := json.Unmarshal([]byte(r.Settings), &s); err != nil {
-		return nil, fmt.Errorf("%s: reading its settings: %w", s.Where, err)
-	}
-	p, err := Load(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	if p.Record.Key != r.Key {
-		source := "the synthetic data"
-		if s.Data != "" {
-			source = "the data in " + s.Data
-		}
-		if s.Test != "" {
-			source += " or " + s.Test
-		}
-		return nil, mistake.Errorf("%s: %s has changed since the problem was stored", s.Where, source)
-	}
-	p.Record = r
-	return p, nil
 }

@@ -82,7 +82,8 @@ type Summary struct {
 
 // Provenance says what computed a run, and when.
 type Provenance struct {
-	Version string
-	Kernel  string
-	Time    time.Time
+	Version  string
+	Numerics int // 0 for a run from outside
+	Kernel   string
+	Time     time.Time
 }

@@ -143,6 +143,9 @@ func provenanceFacts(run *db.RunDetail) (f facts) {
 		f.text("data hash", run.Solved.DataHash)
 	}
 	f.text("version", run.Provenance.Version)
+	if run.Provenance.Numerics > 0 {
+		f.text("numerics", strconv.Itoa(run.Provenance.Numerics))
+	}
 	f.text("kernel", run.Provenance.Kernel)
 	if !run.Provenance.Time.IsZero() {
 		f.text("time", run.Provenance.Time.UTC().Format(time.DateTime)+" UTC")

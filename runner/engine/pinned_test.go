@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"tracker/runner/method"
+	"tracker/runner/problem"
+	"tracker/runner/record"
+)
+
+var update = flag.Bool("update", false, "pin the checksums of a new numerics version")
+
+// pinnedMethods are the built-in ones. An edit to a user's own changes its revision instead.
+var pinnedMethods = strings.Fields(`gd gdm nag ppa ppam sgd sgdm snag sppa sppam adam svrg svrg++ saga
+	katyusha katyusha-ns katyusha-naive katyusha-magnet`)
+
+// pinnedProblems between them take every way of stepping and measuring.
+var pinnedProblems = map[string]problem.Spec{
+	"quadratic":       {Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01},
+	"quadratic-lasso": {Model: problem.Quadratic, Features: 9, Condition: 10, L1: weight(0.1)},
+	"eigenbasis":      {Model: problem.Linear, Rows: 50, Features: 7, Noise: 0.1, Intercept: true, Holdout: 0.2, L2: weight(0.01)},
+	"wide":            {Model: problem.Linear, Rows: 12, Features: 510, Noise: 0.1},
+	"lasso":           {Model: problem.Linear, Rows: 40, Features: 7, Noise: 0.1, L1: weight(0.01)},
+	"logistic":        {Model: problem.Logistic, Rows: 40, Features: 11, Intercept: true, L2: weight(0.01)},
+	"poisson-lasso":   {Model: problem.Poisson, Rows: 50, Features: 7, Intercept: true, Holdout: 0.2, L1: weight(0.005)},
+	"sparse-linear":   {Model: problem.Linear, Rows: 40, Features: 2000, Density: 0.005, Noise: 0.1},
+	"sparse-poisson":  {Model: problem.Poisson, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.1)},
+	"sparse-logistic": {Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.001)},
+	"sparse-lasso":    {Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.001), L1: weight(0.002)},
+}
+
+// Stored runs are reused and resumed by key, so no bit may change unless record.Numerics does.
+func TestBitsArePinned(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the checksums are amd64's, and Go's library rounds differently elsewhere")
+	}
+	path := fmt.Sprintf("testdata/numerics-%d.txt", record.Numerics)
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(pinnedProblems)) {
+		p := withGivenSolution(t, pinnedProblems[name])
+		for _, m := range pinnedMethods {
+			hash := sha256.New()
+			for _, spec := range pinnedSpecs(p, m) {
+				writeBits(t, hash, p, spec, Lane{Eta: 0.05, Beta: 0.6})
+				writeBits(t, hash, p, spec, Lane{Eta: 0.7, Beta: 0.3})
+				if spec.Method.Implicit {
+					writeBits(t, hash, p, spec, Lane{Eta: 30, Beta: 0.2})
+					writeBits(t, hash, p, spec, Lane{Eta: -0.01, Beta: 0.2})
+				}
+			}
+			lines = append(lines, fmt.Sprintf("%s %s %.6x\n", name, m, hash.Sum(nil)))
+		}
+	}
+	if *update {
+		if err := os.WriteFile(path, []byte(strings.Join(lines, "")), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text, _ := os.ReadFile(path)
+	pinned := slices.Collect(strings.Lines(string(text)))
+	changed := slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(pinned, line) })
+	if len(changed) > 0 {
+		t.Errorf("these are not the bits in %s:\n%sIf version %d has been released, raise record.Numerics. "+
+			"Then: go test ./runner/engine -run Pinned -update", path, strings.Join(changed, ""), record.Numerics)
+	}
+}
+
+// withGivenSolution leaves the solver out: any point will do to measure from.
+func withGivenSolution(t *testing.T, s problem.Spec) *Problem {
+	p, err := problem.Load(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Record.Solution = record.Solution{Certified: true, InitialGap: 1, Smoothness: 2, RowSmoothness: 4, StrongConvexity: p.L2}
+	for j := range p.Dimension() {
+		p.Record.Optimum = append(p.Record.Optimum, record.Weight{Value: float64(j%5-2) / 8})
+	}
+	return Prepare(p, kernels(t, ""))
+}
+
+func pinnedSpecs(p *Problem, name string) []*Spec {
+	m, single := method.Lookup(name), specFor(p, name, 1, nil)
+	if m.FullBatch {
+		return []*Spec{single}
+	}
+	decaying, batched := specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), specFor(p, name, 4, nil)
+	decaying.Sampling, decaying.Unturned, batched.Sampling = "cyclic", true, "shuffle"
+	specs := []*Spec{single, decaying, batched}
+	if m.Implicit {
+		for _, batch := range []int{3, 70} {
+			joint := specFor(p, name, batch, nil)
+			joint.Joint = true
+			specs = append(specs, joint)
+		}
+	}
+	return specs
+}
+
+// writeBits writes all that a short run logs, measures and saves.
+func writeBits(t *testing.T, to io.Writer, p *Problem, spec *Spec, lane Lane) {
+	former := NewFormer(p.Problem, spec, p.k)
+	if former.Decline(lane, former.Form(lane)) != "" {
+		return
+	}
+	steps := int64(300)
+	if spec.joint() {
+		steps = 6
+	}
+	pack := NewPack(p, spec, []Lane{lane})
+	out := func() []float64 { return make([]float64, pack.Width()) }
+	for pack.Iteration < steps {
+		log := Logging{Every: 2, Before: steps, Distances: true, Farthest: 1e300}
+		trail, err := pack.Advance(t.Context(), min(steps, pack.Iteration+100), log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		count := len(trail.Ticks)
+		fmt.Fprint(to, trail.Ticks, trail.Losses[:count], trail.Distances[:count], trail.LastLosses())
+		iterate, gap, norm, loss, errors := pack.Iterate(), out(), out(), out(), out()
+		iterate.Gap(gap)
+		iterate.GradientNorm(norm)
+		if p.Data != nil && p.Data.Test != nil {
+			iterate.Test(loss, errors)
+		}
+		fmt.Fprint(to, gap, norm, loss, errors, iterate.Weights(0))
+	}
+	fmt.Fprint(to, pack.Save(0))
+}
