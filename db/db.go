@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -28,19 +29,36 @@ type DB struct {
 	reading string        // the options of a connection that reads
 	writer  *writer       // nil after Open
 	copy    *upgradedCopy // nil unless Open found an older format
+	shared  bool          // other machines use the file
+
+	pinned      os.FileInfo // these two are set by CloseWhenIdle
+	stopClosing func()
+
+	waitExplained atomic.Int64 // when, in Unix seconds
 }
 
 const (
-	readOptions = "mode=rw&_query_only=1&_pragma=busy_timeout(60000)"
+	readOptions = "mode=rw&_query_only=1&" + briefWait
 	// frozenOptions read the file alone, with no locks, and make no file beside it.
 	frozenOptions = "mode=ro&immutable=1"
 )
 
 // Create opens a database for writing, making it if need be.
-func Create(ctx context.Context, path string) (*DB, error) {
+func Create(ctx context.Context, path string) (*DB, error) { return create(ctx, path, false) }
+
+// CreateShared is Create for a database that other machines are going to use, wherever it lies.
+func CreateShared(ctx context.Context, path string) (*DB, error) { return create(ctx, path, true) }
+
+func create(ctx context.Context, path string, shared bool) (*DB, error) {
 	d, err := locate(ctx, path)
 	if err != nil {
 		return nil, err
+	}
+	d.shared = shared || networked(nearestExisting(d.path))
+	if d.shared {
+		if err := d.leaveWAL(ctx); err != nil {
+			return nil, d.explain(err)
+		}
 	}
 	if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
 		return nil, mistake.Errorf("cannot make %s: %w", path, err)
@@ -74,8 +92,15 @@ func openAsStored(ctx context.Context, path string) (_ *DB, format int, err erro
 	if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, noDatabase(path)
 	}
+	if networked(nearestExisting(d.path)) {
+		// One who may not write to the file can still read it, and reading will meet any other error again.
+		_ = d.leaveWAL(ctx)
+	}
 	d.readers = connect(d.path, d.reading)
-	format, err = d.format(ctx, d.readers)
+	err = d.whileBusy(ctx, forWriter, func() (err error) {
+		format, err = d.format(ctx, d.readers)
+		return err
+	})
 	// In a read-only folder or on a full disk, SQLite cannot make the WAL's index.
 	if hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) &&
 		fileSize(d.path+"-wal")+fileSize(d.path+"-journal") == 0 {
@@ -133,6 +158,9 @@ func locate(ctx context.Context, path string) (*DB, error) {
 
 // Close closes the database. The last process to do so leaves it as a single file.
 func (d *DB) Close() error {
+	if d.stopClosing != nil {
+		d.stopClosing()
+	}
 	err := d.readers.Close()
 	if d.writer != nil {
 		err = errors.Join(err, d.writer.close())
@@ -155,17 +183,13 @@ func (d *DB) Is(path string) bool {
 
 // Changes returns a number that differs after every write by any process.
 func (d *DB) Changes(ctx context.Context) (count int64, err error) {
-	err = d.readers.QueryRowContext(ctx, `SELECT count FROM changes`).Scan(&count)
-	return count, d.explain(err)
+	err = d.read(ctx, func(tx *sql.Tx) error { return tx.QueryRow(`SELECT count FROM changes`).Scan(&count) })
+	return count, err
 }
 
 // read calls do on one consistent state of the database.
 func (d *DB) read(ctx context.Context, do func(*sql.Tx) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	// The driver pays for a context that can be cancelled at every row, and reads are short.
-	tx, err := d.readers.Begin()
+	tx, err := d.beginRead(ctx)
 	if err != nil {
 		return d.explain(err)
 	}

@@ -30,7 +30,11 @@ func (d *DB) migrate(ctx context.Context, pool *sql.DB) error {
 	defer conn.Close()
 	if format == 0 {
 		// Incremental vacuuming gives space back without needing room for a second copy.
-		if _, err := conn.ExecContext(ctx, `PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL`); err != nil {
+		settings := `PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL;`
+		if !d.shared {
+			settings += `PRAGMA journal_mode = WAL`
+		}
+		if _, err := conn.ExecContext(ctx, settings); err != nil {
 			return err
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Snapshot) begin() (err error) {
 			views.WriteString(`CREATE TEMP VIEW ` + t.Name + ` AS SELECT ` + strings.Join(t.Names(), ", ") + ` FROM main.` + t.Name + `;`)
 		}
 	}
-	options := "mode=ro&_pragma=busy_timeout(60000)"
+	options := "mode=ro&" + briefWait
 	if s.db.reading == frozenOptions {
 		options = frozenOptions
 	}
@@ -62,14 +62,14 @@ func (s *Snapshot) begin() (err error) {
 		source = s.db.copy.connector(own, "")
 	}
 	s.pool = sql.OpenDB(source)
-	if s.conn, err = s.pool.Conn(s.ctx); err != nil {
+	if err := s.db.whileBusy(s.ctx, forWriter, s.lock); err != nil {
 		return err
 	}
-	if _, err := s.conn.ExecContext(s.ctx, views.String()+`PRAGMA query_only = 1; BEGIN; SELECT count FROM changes`); err != nil {
+	if _, err := s.conn.ExecContext(s.ctx, views.String()+`PRAGMA query_only = 1; SELECT count FROM changes`); err != nil {
 		return err
 	}
 	// This begins later than conn's, so it has every run that conn can ask for.
-	if s.chunks, err = s.db.readers.Begin(); err != nil {
+	if s.chunks, err = s.db.beginRead(s.ctx); err != nil {
 		return err
 	}
 	problems, err := selectProblems(s.chunks, ownDescription, "problems p")
@@ -84,6 +84,19 @@ func (s *Snapshot) begin() (err error) {
 		return err
 	}
 	return s.conn.Raw(func(conn any) error { return conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(authorize) })
+}
+
+// lock begins conn's transaction.
+func (s *Snapshot) lock() (err error) {
+	if s.conn == nil {
+		if s.conn, err = s.pool.Conn(s.ctx); err != nil {
+			return err
+		}
+	}
+	if _, err = s.conn.ExecContext(s.ctx, `BEGIN;`+s.db.lockForReading()); err != nil {
+		s.conn.ExecContext(s.ctx, `ROLLBACK`)
+	}
+	return err
 }
 
 func findPacked(t Table) (packedTable, bool) {

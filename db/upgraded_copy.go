@@ -24,7 +24,7 @@ var bulkTables = []string{"chunks", "checkpoints", "outside_values"}
 type upgradedCopy struct {
 	name    string  // connections that give it share the memory
 	file    string  // the address to attach
-	direct  *sql.DB // connections to the file itself, which close last since only they can tidy its WAL away
+	direct  *sql.DB // connections to the file itself, one of which must close last since only they can tidy its WAL away
 	pool    *sql.DB
 	keeper  *sql.Conn // the memory lasts while a connection is open
 	changes int64     // the file's count when it was copied
@@ -43,13 +43,24 @@ func (d *DB) upgradeInMemory(ctx context.Context) (err error) {
 	}
 	c := &upgradedCopy{name: rand.Text(), file: address(d.path, options+"&vfs="+files), direct: d.readers}
 	c.pool = sql.OpenDB(c.connector(d.readers.Driver(), "&_pragma=temp_store(MEMORY)"))
-	if c.keeper, err = c.pool.Conn(ctx); err != nil {
+	err = d.whileBusy(ctx, forWriter, func() (err error) {
+		c.keeper, err = c.pool.Conn(ctx)
+		return err
+	})
+	if err != nil {
 		c.pool.Close()
 		return err
 	}
 	d.copy, d.readers = c, sql.OpenDB(c.connector(c.direct.Driver(), "&_query_only=1"))
 	d.readers.SetMaxIdleConns(idleConnections)
-	err = transact(c.keeper, func(tx *sql.Tx) error { return c.fill(ctx, tx) })
+	err = d.whileBusy(ctx, forWriter, func() error {
+		return transact(c.keeper, func(tx *sql.Tx) error { return c.fill(ctx, tx) })
+	})
+	if err == nil {
+		// Only reads may hold the file, or CloseWhenIdle could not let go of it.
+		c.direct.SetMaxIdleConns(0)
+		_, err = c.keeper.ExecContext(ctx, `DETACH file`)
+	}
 	if hasCode(err, sqlite3.SQLITE_FULL) {
 		return mistake.Errorf("%[1]s is from an older release, and has too many runs to be read as it is: "+
 			"upgrade it with 'tracker merge %[1]s --db %[1]s'", d.name)
@@ -59,7 +70,7 @@ func (d *DB) upgradeInMemory(ctx context.Context) (err error) {
 
 func (c *upgradedCopy) connector(of driver.Driver, options string) connector {
 	attach := `ATTACH '` + strings.ReplaceAll(c.file, `'`, `''`) + `' AS file`
-	return connector{of, address(c.name, "vfs=memdb&_pragma=busy_timeout(60000)"+options), attach}
+	return connector{of, address(c.name, "vfs=memdb&"+briefWait+options), attach}
 }
 
 func (c *upgradedCopy) fill(ctx context.Context, tx *sql.Tx) error {
@@ -91,6 +102,7 @@ func (c *upgradedCopy) fill(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (c *upgradedCopy) close() error {
+	c.direct.Exec(`PRAGMA schema_version`)
 	return errors.Join(c.keeper.Close(), c.pool.Close(), c.direct.Close())
 }
 

@@ -45,18 +45,24 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 		s.last = snapshot{}
 	}
 	if old := s.last.database; old != nil && time.Since(s.opened) > ownerPatience && old.Outdated(ctx) {
-		time.AfterFunc(10*time.Second, func() { old.Close() }) // requests may still be reading it
-		s.last = snapshot{}
+		s.forget()
 	}
 	if s.last.database == nil {
 		database, err := db.Open(ctx, s.path)
 		if err != nil {
 			return snapshot{}, err
 		}
+		if err := database.CloseWhenIdle(); err != nil {
+			database.Close()
+			return snapshot{}, err
+		}
 		s.info, s.opened, s.last = file, time.Now(), snapshot{database: database, report: report.New(database)}
 	}
 	changes, err := s.last.database.Changes(ctx)
 	if err != nil {
+		if ctx.Err() == nil {
+			s.forget() // opening it again copes with a disk that has filled
+		}
 		return snapshot{}, err
 	}
 	if s.last.changes != "" && changes == s.changes && !(anyRunning(s.last.experiments) && time.Since(s.read) > ownerPatience) {
@@ -69,6 +75,13 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 	s.changes, s.read, s.last.experiments = changes, time.Now(), experiments
 	s.last.changes = fmt.Sprint(s.opened.UnixNano(), changes, anyRunning(experiments))
 	return s.last, nil
+}
+
+// forget makes the next request open the database again.
+func (s *source) forget() {
+	old := s.last.database
+	time.AfterFunc(10*time.Second, func() { old.Close() }) // requests may still be reading it
+	s.last = snapshot{}
 }
 
 // warm reads the newest experiment while the reader is still opening a browser. A failure can wait

@@ -18,6 +18,9 @@ func serveIngest(cmd *cobra.Command, path string, options *serveOptions) error {
 		return err
 	}
 	defer database.Close()
+	if err := database.CloseWhenIdle(); err != nil {
+		return err
+	}
 	token := os.Getenv("MLFLOW_TRACKING_TOKEN")
 	if token == "" {
 		if token, err = ingest.Token(path); err != nil {

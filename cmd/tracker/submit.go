@@ -57,7 +57,7 @@ missing. The options after -- go to sbatch, for both jobs.`,
 			return err
 		}
 		// A database that the jobs could not use is refused now, not after their wait.
-		d, err := db.Create(cmd.Context(), *database)
+		d, err := db.CreateShared(cmd.Context(), *database)
 		if err != nil {
 			return err
 		}
