@@ -11,6 +11,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/mistake"
+	"tracker/runner/wholefile"
 )
 
 // Options say what to export.
@@ -74,13 +75,14 @@ func Tables(ctx context.Context, d *db.DB, path string, o Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	if slices.ContainsFunc(tables, isIterates) {
-		if err := checkSpace(path, f.growth*float64(selection.Bytes)/float64(max(o.Every, 1))); err != nil {
-			return Result{}, err
-		}
-	}
 	result := Result{Runs: selection.Runs, Rows: map[string]int64{}}
 	return result, replace(d, path, o.Force, func(file *output) error {
+		// By now, what a killed export left takes no room.
+		if slices.ContainsFunc(tables, isIterates) {
+			if err := checkSpace(path, f.growth*float64(selection.Bytes)/float64(max(o.Every, 1))); err != nil {
+				return err
+			}
+		}
 		open, err := f.start(file, tables)
 		if err != nil {
 			return err
@@ -133,7 +135,7 @@ func copyTable(s *db.Selection, t db.Table, out tableWriter, progress func(float
 }
 
 func checkSpace(path string, needed float64) error {
-	free, err := db.FreeSpace(path)
+	free, err := db.FreeSpace(wholefile.Target(path))
 	if err == nil && needed > float64(free) {
 		return mistake.Errorf("%s needs about %s, and its disk has %s free: export less with --every, --where or --experiment",
 			path, humanize.Bytes(uint64(needed)), humanize.Bytes(uint64(free)))

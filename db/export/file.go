@@ -2,25 +2,24 @@ package export
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"tracker/db"
 	"tracker/runner/mistake"
+	"tracker/runner/wholefile"
 )
 
 // checkTarget refuses a path that an export must not replace.
 func checkTarget(d *db.DB, path string, force bool) error {
 	// SQLite would apply the old file's journal to the new file.
 	busy := slices.ContainsFunc([]string{"-wal", "-journal"}, func(suffix string) bool {
-		info, err := os.Stat(path + suffix)
+		info, err := os.Stat(wholefile.Target(path) + suffix)
 		return err == nil && (info.Size() > 0 || suffix == "-wal")
 	})
 	switch info, err := os.Stat(path); {
@@ -38,25 +37,22 @@ func checkTarget(d *db.DB, path string, force bool) error {
 
 // replace makes path the whole of what write writes, or leaves it as it was.
 func replace(d *db.DB, path string, force bool, write func(*output) error) error {
-	partial := filepath.Join(filepath.Dir(path), ".tracker-export-"+rand.Text()[:8])
-	file, err := os.OpenFile(partial, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return mistake.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	opened := false
+	err := wholefile.Write(path, func(file *os.File) error {
+		opened = true
+		out := &output{file: file}
+		out.syncs.SetLimit(1)
+		// The file may have appeared in the meantime.
+		return cmp.Or(write(out), out.syncs.Wait(), checkTarget(d, path, force))
+	})
+	failure, ok := errors.AsType[*fs.PathError](err)
+	switch {
+	case !ok || failure.Path != path:
+		return err
+	case !opened:
+		return mistake.Errorf("cannot write %s: %w", path, failure.Err)
 	}
-	defer os.Remove(partial)
-	out := &output{file: file}
-	out.syncs.SetLimit(1)
-	if err = cmp.Or(write(out), out.syncs.Wait()); err == nil {
-		err = file.Sync()
-	}
-	// The file may have appeared in the meantime.
-	if err = cmp.Or(err, file.Close(), checkTarget(d, path, force)); err == nil {
-		return os.Rename(partial, path)
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == partial {
-		return fmt.Errorf("cannot write %s: %w", path, failure.Err)
-	}
-	return err
+	return fmt.Errorf("cannot write %s: %w", path, failure.Err)
 }
 
 // output is a file that syncs beside the writing, so that the disk is busy all along and not
