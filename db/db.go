@@ -175,11 +175,7 @@ func (d *DB) Close() error {
 func (d *DB) Path() string { return d.path }
 
 // Is reports whether path names the database's file, in whatever way.
-func (d *DB) Is(path string) bool {
-	own, _ := os.Stat(d.path)
-	other, _ := os.Stat(path)
-	return os.SameFile(own, other)
-}
+func (d *DB) Is(path string) bool { return sameFile(d.path, path) }
 
 // Changes returns a number that differs after every write by any process.
 func (d *DB) Changes(ctx context.Context) (count int64, err error) {

@@ -134,3 +134,8 @@ func ensureExperiment(tx *sql.Tx, name string) (id int64, created bool, err erro
 	}
 	return id, created, err
 }
+
+func experimentName(tx *sql.Tx, id int64) (name string, err error) {
+	err = tx.QueryRow(`SELECT name FROM experiments WHERE id = ?`, id).Scan(&name)
+	return name, err
+}

@@ -22,7 +22,7 @@ func (m *merger) copyProblems() error {
 		if err != nil {
 			return err
 		}
-		if p.Optimum, err = readOptimum(m.source, p.ID); err != nil && !errors.Is(err, chunk.ErrDamaged) {
+		if p.Optimum, err = readOptimum(m.source, p.ID, 0); err != nil && !errors.Is(err, chunk.ErrDamaged) {
 			return err
 		}
 		if found {
@@ -42,12 +42,16 @@ func (m *merger) compare(here, there record.Problem) {
 	for j := range min(len(here.Optimum), len(there.Optimum)) {
 		apart, size = max(apart, math.Abs(here.Optimum[j].Value-there.Optimum[j].Value)), max(size, math.Abs(here.Optimum[j].Value))
 	}
-	lower := math.Abs(here.OptimalObjective - there.OptimalObjective)
 	switch {
-	case lower > 1e-12*max(here.InitialGap, math.Abs(here.OptimalObjective)) || here.Case != record.Infimum && apart > 1e-7*size:
+	case !sameOptimalObjective(here, there) || here.Case != record.Infimum && apart > 1e-7*size:
 		m.disputed[here.Key] = true
 		m.Notes = append(m.Notes, fmt.Sprintf("its runs on %s were measured from another optimum, and were left out; running their grid here computes them", there.Name))
-	case lower > 0 || apart > 0 || here.Smoothness != there.Smoothness || here.StrongConvexity != there.StrongConvexity:
+	case here.OptimalObjective != there.OptimalObjective || apart > 0 || here.Smoothness != there.Smoothness || here.StrongConvexity != there.StrongConvexity:
 		m.Notes = append(m.Notes, fmt.Sprintf("its optimum of %s differs by rounding from the one here, so replay its runs from that file", there.Name))
 	}
+}
+
+// sameOptimalObjective allows for rounding.
+func sameOptimalObjective(a, b record.Problem) bool {
+	return math.Abs(a.OptimalObjective-b.OptimalObjective) <= 1e-12*max(a.InitialGap, math.Abs(a.OptimalObjective))
 }

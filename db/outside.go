@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"math"
+	"time"
 
 	"tracker/runner/mistake"
 	"tracker/runner/outside"
@@ -62,7 +63,12 @@ func (d *DB) ChangeOutsideRun(ctx context.Context, key record.Key, change outsid
 		if !status.Ended() && !change.Status.Ended() {
 			return nil
 		}
-		return publish(tx, id, key)
+		if shown, err := publish(tx, id, key); !shown || err != nil {
+			return err
+		}
+		_, err = tx.Exec(`UPDATE experiments SET updated = ? WHERE id = (SELECT experiment_id FROM outside_runs WHERE id = ?)`,
+			time.Now().UnixMilli(), id)
+		return err
 	})
 }
 

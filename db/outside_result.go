@@ -48,28 +48,28 @@ func boundProblem(tx *sql.Tx, id int64) (against outside.Reference, err error) {
 	return against, err
 }
 
-// publish makes the ordinary tables show the run's result as it now stands, or none.
-func publish(tx *sql.Tx, id int64, key record.Key) error {
+// publish makes the ordinary tables show the run's result as it now stands, or none, and reports which.
+func publish(tx *sql.Tx, id int64, key record.Key) (shown bool, err error) {
 	run, err := readOutsideRun(tx, key)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := withdraw(tx, run); err != nil || !run.Status.Ended() {
-		return err
+		return false, err
 	}
 	var values []outside.Value
 	for _, latest := range run.Values {
 		if values, err = appendValues(values, tx, id, latest.Series); err != nil {
-			return err
+			return false, err
 		}
 	}
 	against, err := boundProblem(tx, id)
 	if err != nil {
-		return err
+		return false, err
 	}
 	result, ok := outside.Conclude(run, values, against)
 	if !ok {
-		return nil
+		return false, nil
 	}
 	var problemID int64
 	if result.Problem != (record.Key{}) {
@@ -77,15 +77,12 @@ func publish(tx *sql.Tx, id int64, key record.Key) error {
 	}
 	runID, err := placeOutsideRun(tx, result.Run, problemID)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := addMembers(tx, run.Experiment.ID, []int64{runID}); err != nil {
-		return err
+		return false, err
 	}
-	if _, err := tx.Exec(`UPDATE experiments SET updated = ? WHERE id = ?`, time.Now().UnixMilli(), run.Experiment.ID); err != nil {
-		return err
-	}
-	return storeResult(tx, runID, result, record.Provenance{Kernel: outside.Source, Time: time.UnixMilli(run.Start)})
+	return true, storeResult(tx, runID, result, record.Provenance{Kernel: outside.Source, Time: time.UnixMilli(run.Start)})
 }
 
 func withdraw(tx *sql.Tx, run outside.Run) error {

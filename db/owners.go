@@ -79,6 +79,8 @@ func (d *DB) buryOwners(tx *sql.Tx) (living int, err error) {
 }
 
 func dropOwner(tx *sql.Tx, id int64) error {
-	_, err := tx.Exec(`DELETE FROM claims WHERE owner_id = ?1; DELETE FROM owners WHERE id = ?1`, id)
-	return err
+	if _, err := tx.Exec(`DELETE FROM claims WHERE owner_id = ?1; DELETE FROM owners WHERE id = ?1`, id); err != nil {
+		return err
+	}
+	return dropSuperseded(tx)
 }

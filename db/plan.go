@@ -156,44 +156,42 @@ type plan struct {
 	updated  time.Time
 }
 
-// storePlan makes the experiment hold exactly the plan's runs, beside any from outside.
-func (p *planner) storePlan(ctx context.Context, plan plan) (id int64, err error) {
+// storePlan makes an experiment hold exactly the plan's runs, beside any from outside.
+func (d *DB) storePlan(ctx context.Context, p *planner, id int64, plan *plan) error {
 	var stored []byte
-	err = p.tx.QueryRow(`INSERT INTO experiments (id, name, grid, updated) VALUES ((SELECT id FROM experiments WHERE name = ?1), ?1, ?2, ?3)
-		ON CONFLICT DO UPDATE SET grid = ?2, updated = ?3 RETURNING id, digest`,
-		plan.Name, plan.Grid, plan.updated.UnixMilli()).Scan(&id, &stored)
-	if err != nil {
-		return 0, err
+	if err := p.tx.QueryRow(`SELECT digest FROM experiments WHERE id = ?`, id).Scan(&stored); err != nil {
+		return err
 	}
-	if _, err := p.tx.Exec(`DELETE FROM experiment_problems WHERE experiment_id = ?`, id); err != nil {
-		return 0, err
-	}
-	for position, problem := range plan.problems {
-		_, err := p.tx.Exec(`INSERT OR IGNORE INTO experiment_problems (experiment_id, problem_id, position, name, settings, data_notes)
-			VALUES (?, ?, ?, ?, ?, ?)`, id, p.problems[problem.Key], position, problem.Name, problem.Settings, jsonText(problem.DataNotes))
-		if err != nil {
-			return 0, err
+	edited := !slices.Equal(stored, plan.digest)
+	if edited {
+		if err := d.keepForOwners(p.tx, id); err != nil {
+			return err
 		}
 	}
-	if slices.Equal(stored, plan.digest) {
-		return id, nil
+	_, err := p.tx.Exec(`UPDATE experiments SET grid_name = ?, grid = ?, digest = ?, updated = ?, path = ?, relative_path = ?
+		WHERE id = ?`, plan.Name, plan.Grid, plan.digest, plan.updated.UnixMilli(), plan.Path, d.relativePath(plan.Path), id)
+	if err != nil {
+		return err
 	}
-	if _, err := p.tx.Exec(`UPDATE experiments SET digest = ? WHERE id = ?`, plan.digest, id); err != nil {
-		return 0, err
+	if err := storeGridProblems(p.tx, id, plan.problems, p.problems); err != nil || !edited {
+		return err
 	}
 	if err := dropComputedMembers(p.tx, id); err != nil {
-		return 0, err
+		return err
 	}
-	return id, p.storeMembers(ctx, id, plan.runs)
+	return p.storeMembers(ctx, id, plan.runs)
 }
+
+// isComputed is true of a row of members whose run is not from outside.
+const isComputed = `NOT (SELECT external FROM planned_runs r JOIN setups u ON u.id = setup_id WHERE r.id = run_id)`
 
 // dropComputedMembers goes a stretch of ids at a time, since a statement holds in memory all that it deletes.
 func dropComputedMembers(tx *sql.Tx, experimentID int64) error {
 	const stretch = 1 << 16
 	last, err := lastRunID(tx)
 	for from := int64(1); from <= last && err == nil; from += stretch {
-		_, err = tx.Exec(`DELETE FROM members WHERE experiment_id = ? AND run_id BETWEEN ? AND ? AND NOT (
-			SELECT external FROM planned_runs r JOIN setups u ON u.id = setup_id WHERE r.id = run_id)`, experimentID, from, from+stretch-1)
+		_, err = tx.Exec(`DELETE FROM members WHERE experiment_id = ? AND run_id BETWEEN ? AND ? AND `+isComputed,
+			experimentID, from, from+stretch-1)
 	}
 	return err
 }

@@ -1,10 +1,12 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tracker/db/chunk"
@@ -38,8 +40,10 @@ func selectProblems(tx *sql.Tx, description, from string, args ...any) (problems
 	return problems, err
 }
 
-func problemByID(tx *sql.Tx, id int64) (record.Problem, error) {
-	problems, err := selectProblems(tx, ownDescription, `problems p WHERE id = ?`, id)
+// problemByID describes a problem as an experiment does, if that has it.
+func problemByID(tx *sql.Tx, id, experimentID int64) (record.Problem, error) {
+	problems, err := selectProblems(tx, experimentDescription, `problems p
+		LEFT JOIN experiment_problems e ON e.problem_id = p.id AND e.experiment_id = ? WHERE p.id = ?`, experimentID, id)
 	if err != nil {
 		return record.Problem{}, err
 	}
@@ -49,7 +53,7 @@ func problemByID(tx *sql.Tx, id int64) (record.Problem, error) {
 	return problems[0], nil
 }
 
-func readOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
+func readPackedOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
 	var data []byte
 	err := tx.QueryRow(`SELECT data FROM packed_optima WHERE problem_id = ?`, problemID).Scan(&data)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
@@ -70,7 +74,7 @@ func (d *DB) SolvedProblem(ctx context.Context, key record.Key) (p record.Proble
 			return err
 		}
 		p = problems[0]
-		p.Optimum, err = readOptimum(tx, p.ID)
+		p.Optimum, err = readOptimum(tx, p.ID, 0)
 		found = err == nil
 		return err
 	})
@@ -106,30 +110,26 @@ func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (rec
 			}
 		}
 		if p, err = findProblem(tx, experimentID, reference); err == nil {
-			p.Optimum, err = readOptimum(tx, p.ID)
+			p.Optimum, err = readOptimum(tx, p.ID, experimentID)
 		}
 		return p, err
 	})
 }
 
-// findProblem searches all experiments if experimentID is 0.
+// findProblem searches all experiments if experimentID is 0. The one run last then describes the problem,
+// since its paths are the likeliest to hold.
 func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Problem, error) {
 	all, err := selectProblems(tx, experimentDescription, `problems p JOIN experiment_problems e ON e.problem_id = p.id
-		WHERE ? IN (0, e.experiment_id) GROUP BY p.id, e.name`, experimentID)
+		JOIN experiments x ON x.id = e.experiment_id WHERE ? IN (0, x.id) ORDER BY x.updated DESC, x.id DESC, p.id`, experimentID)
 	if err != nil {
 		return record.Problem{}, err
 	}
-	var matches []record.Problem
 	for _, label := range []func(record.Problem) string{
 		func(p record.Problem) string { return p.Name },
 		func(p record.Problem) string { return fmt.Sprint(p.ID) },
 		func(p record.Problem) string { return p.Key.String() },
 	} {
-		for _, p := range all {
-			if (reference == "" || label(p) == reference) && (len(matches) == 0 || matches[len(matches)-1].ID != p.ID) {
-				matches = append(matches, p)
-			}
-		}
+		matches := distinct(all, func(p record.Problem) bool { return reference == "" || label(p) == reference })
 		if len(matches) == 1 {
 			return matches[0], nil
 		}
@@ -140,19 +140,31 @@ func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Probl
 	return record.Problem{}, notFound("there is no problem %q; the problems are: %s", reference, listProblems(all))
 }
 
+// distinct keeps the first of the wanted problems that are one function, whichever version solved them.
+func distinct(problems []record.Problem, wanted func(record.Problem) bool) (kept []record.Problem) {
+	seen := map[string]bool{}
+	for _, p := range problems {
+		function := fmt.Sprintln(p.Model, p.DataHash, p.L2, p.L1)
+		if wanted(p) && !seen[function] {
+			seen[function], kept = true, append(kept, p)
+		}
+	}
+	return kept
+}
+
 func listProblems(problems []record.Problem) string {
 	if len(problems) == 0 {
 		return "none"
 	}
-	labels := make([]string, len(problems))
-	for i, p := range problems {
-		labels[i] = fmt.Sprintf("%s (id %d)", p.Name, p.ID)
+	var labels []string
+	for _, p := range slices.SortedStableFunc(slices.Values(problems), func(a, b record.Problem) int { return cmp.Compare(a.ID, b.ID) }) {
+		labels = append(labels, fmt.Sprintf("%s (id %d)", p.Name, p.ID))
 	}
-	return strings.Join(labels, ", ")
+	return strings.Join(slices.Compact(labels), ", ")
 }
 
 // storeProblem returns the problem's id. A known problem keeps its solution, against which its runs
-// were measured, and takes the new name and settings, since its data may have moved.
+// were measured, and takes the new name.
 func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
 	values := []any{p.Name, p.Settings, jsonText(p.DataNotes),
 		p.Key[:], p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
@@ -161,9 +173,7 @@ func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
 	// Naming a known problem's id keeps the insert from using up a new one.
 	err = tx.QueryRow(`INSERT INTO problems (name, settings, data_notes, `+problemColumns+`, id)
 		VALUES (`+strings.Repeat("?, ", len(values))+`(SELECT id FROM problems WHERE key = ?))
-		ON CONFLICT DO UPDATE SET name = excluded.name, settings = excluded.settings, data_notes = excluded.data_notes,
-			notes = excluded.notes
-		RETURNING id`, append(values, p.Key[:])...).Scan(&id)
+		ON CONFLICT DO UPDATE SET name = excluded.name, notes = excluded.notes RETURNING id`, append(values, p.Key[:])...).Scan(&id)
 	if err != nil || p.Optimum == nil {
 		return id, err
 	}

@@ -14,31 +14,34 @@ import (
 
 // Recorder stores the runs that one process computes for an experiment.
 type Recorder struct {
+	Name string // that the database gave the experiment
+
 	db           *DB
 	ownerID      int64
 	provenanceID int64
 	unlock       func()
 	queue        *queue
 	done         chan struct{}
-	close        func() error
+	flush, close func() error
 }
 
 // patience is how long a recorder that is closed after Ctrl-C waits for another process's write.
 const patience = 5 * time.Second
 
-// Record makes the experiment hold exactly these runs, beside any from outside, and returns the
-// recorder that stores their results. It may range over runs more than once.
+// Record makes the grid's experiment hold exactly these runs, beside any from outside, and returns the
+// recorder that stores their results. If another file has the name, the experiment gets one of its own.
+// It may range over runs more than once.
 func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.Problem, runs iter.Seq[record.Run], by record.Provenance) (*Recorder, error) {
-	plan := plan{e, problems, runs, digestOf(runs), time.Now()}
+	e.Path = resolveFolder(e.Path)
+	plan := &plan{e, problems, runs, digestOf(runs), time.Now()}
 	r := &Recorder{db: d, unlock: func() {}, queue: newQueue(), done: make(chan struct{})}
 	err := d.write(ctx, func(tx *sql.Tx) error {
 		r.unlock()
-		planner, err := newPlanner(tx, problems)
+		experimentID, err := d.storeGrid(ctx, tx, plan)
 		if err != nil {
 			return err
 		}
-		experimentID, err := planner.storePlan(ctx, plan)
-		if err != nil {
+		if r.Name, err = experimentName(tx, experimentID); err != nil {
 			return err
 		}
 		if r.provenanceID, err = storeProvenance(tx, by); err != nil {
@@ -52,23 +55,48 @@ func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.
 	}
 	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	go r.commitAll(lasting)
-	r.close = sync.OnceValue(func() error {
-		defer giveUp()
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) })()
+	limitWait := func() (stop func() bool) { return context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) }) }
+	r.flush = sync.OnceValue(func() error {
+		defer limitWait()()
 		r.queue.close()
 		<-r.done
+		return r.queue.err
+	})
+	r.close = sync.OnceValue(func() error {
+		defer giveUp()
+		defer limitWait()()
+		err := r.flush()
 		// If this fails, as on a full disk, the missing lock frees the claims all the same.
 		_ = d.write(lasting, func(tx *sql.Tx) error { return dropOwner(tx, r.ownerID) })
 		r.unlock()
-		return r.queue.err
+		return err
 	})
 	return r, nil
 }
 
-func (r *Recorder) becomeOwner(tx *sql.Tx, experimentID int64) error {
-	if _, err := r.db.buryOwners(tx); err != nil {
-		return err
+// storeGrid stores a plan that is about to be run, and returns its experiment.
+func (d *DB) storeGrid(ctx context.Context, tx *sql.Tx, plan *plan) (id int64, err error) {
+	if _, err := d.buryOwners(tx); err != nil {
+		return 0, err
 	}
+	id, err = d.earlierVersion(tx, plan)
+	if err == nil && id == 0 {
+		id, err = experimentForGrid(tx, plan.Name, plan.Path)
+	}
+	if err != nil {
+		return 0, err
+	}
+	planner, err := newPlanner(tx, plan.problems)
+	if err != nil {
+		return 0, err
+	}
+	if err := d.storePlan(ctx, planner, id, plan); err != nil {
+		return 0, err
+	}
+	return id, bringOutsideRuns(tx, id, false)
+}
+
+func (r *Recorder) becomeOwner(tx *sql.Tx, experimentID int64) error {
 	if err := tx.QueryRow(`INSERT INTO owners (experiment_id) VALUES (?) RETURNING id`, experimentID).Scan(&r.ownerID); err != nil {
 		return err
 	}
@@ -89,6 +117,25 @@ func (r *Recorder) Write(updates []record.Update) error {
 	return r.queue.put(p)
 }
 
+// Experiment names the experiment that holds the recorder's runs. That changes if an edit of its grid is run meanwhile.
+func (r *Recorder) Experiment(ctx context.Context) (string, error) {
+	return readValue(ctx, r.db, func(tx *sql.Tx) (name string, err error) {
+		err = tx.QueryRow(`SELECT name FROM owners o JOIN experiments e ON e.id = experiment_id WHERE o.id = ?`, r.ownerID).Scan(&name)
+		return name, r.explainLoss(err)
+	})
+}
+
+// explainLoss says why a query found no row for the recorder in owners.
+func (r *Recorder) explainLoss(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return fmt.Errorf("%s was deleted, so another process has taken over these runs", r.db.lockPath(r.ownerID))
+	}
+	return err
+}
+
+// Flush commits what is queued, and ends the writing. The runs cannot be removed until Close.
+func (r *Recorder) Flush() error { return r.flush() }
+
 // Close commits what is queued and gives up the claims.
 func (r *Recorder) Close() error { return r.close() }
 
@@ -107,10 +154,8 @@ func (r *Recorder) commitAll(ctx context.Context) {
 
 func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 	err := tx.QueryRow(`SELECT id FROM owners WHERE id = ?`, r.ownerID).Scan(new(int64))
-	if errors.Is(err, sql.ErrNoRows) {
-		return fmt.Errorf("%s was deleted, so another process has taken over these runs", r.db.lockPath(r.ownerID))
-	} else if err != nil {
-		return err
+	if err != nil {
+		return r.explainLoss(err)
 	}
 	chunks, summaries := newChunkInserter(tx), newSummaryInserter(tx)
 	var ended []int64

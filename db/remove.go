@@ -29,6 +29,12 @@ func (d *DB) Unused(ctx context.Context) (runs int, bytes int64, err error) {
 	return runs, bytes + Size(int64(runs), 0, 0), err
 }
 
+// Removals returns a number that differs after any run is deleted.
+func (d *DB) Removals(ctx context.Context) (count int64, err error) {
+	err = d.readers.QueryRowContext(ctx, `SELECT removals FROM changes`).Scan(&count)
+	return count, d.explain(err)
+}
+
 // Remove deletes an experiment, given by name or id, with the runs that no other holds.
 func (d *DB) Remove(ctx context.Context, reference string) (Removal, error) {
 	return d.remove(ctx, func(tx *sql.Tx) ([]int64, error) {
@@ -47,8 +53,10 @@ func (d *DB) Remove(ctx context.Context, reference string) (Removal, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, err = tx.Exec(`DELETE FROM experiments WHERE id = ?`, id)
-		return runs, err
+		if _, err := tx.Exec(`DELETE FROM experiments WHERE id = ?`, id); err != nil {
+			return nil, err
+		}
+		return runs, describeProblems(tx)
 	})
 }
 
@@ -69,6 +77,9 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 	var before int64
 	err = d.write(ctx, func(tx *sql.Tx) (err error) {
 		if before, _, err = usage(tx); err != nil {
+			return err
+		}
+		if _, err := d.buryOwners(tx); err != nil {
 			return err
 		}
 		runs, err = candidates(tx)
@@ -107,7 +118,7 @@ func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (deleted, finished int, err 
 	if err := tx.QueryRow(`SELECT count(*) FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished); err != nil {
 		return 0, 0, err
 	}
-	_, err = tx.Exec(`DELETE FROM planned_runs WHERE id`+inList, idList(unheld))
+	_, err = tx.Exec(`UPDATE changes SET removals = removals + 1; DELETE FROM planned_runs WHERE id`+inList, idList(unheld))
 	return len(unheld), finished, err
 }
 

@@ -28,7 +28,7 @@ type RunDetail struct {
 	Run
 	Provenance  record.Provenance   // zero while it is pending
 	Solved      *record.Problem     // its problem, without Optimum; nil if it has none
-	Experiments []record.Experiment // those that hold it
+	Experiments []record.Experiment // those that hold it; the first describes Solved
 	Metrics     []string            // the series that can be read, derived ones too
 }
 
@@ -74,26 +74,28 @@ func heldIDs(tx *sql.Tx, experimentID int64) (ids []int64, err error) {
 	return ids, nil
 }
 
-// Run returns the run with the given id or, failing that, the one whose key starts so.
+// Run returns the run with the given id or, unless that is a number, the one whose key starts so.
 func (d *DB) Run(ctx context.Context, reference string) (RunDetail, error) {
+	return d.RunIn(ctx, reference, "")
+}
+
+// RunIn is Run as seen from the experiment of the given name, if that holds it, and else from the oldest that does.
+func (d *DB) RunIn(ctx context.Context, reference, experiment string) (RunDetail, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (detail RunDetail, err error) {
 		if detail.Run, err = findRun(tx, reference); err != nil {
 			return detail, err
-		}
-		if detail.ProblemID != 0 {
-			p, err := problemByID(tx, detail.ProblemID)
-			if err != nil {
-				return detail, err
-			}
-			detail.Solved = &p
 		}
 		err = each(tx, func(rows *sql.Rows) error {
 			var e record.Experiment
 			err := rows.Scan(&e.ID, &e.Name, &e.Grid)
 			detail.Experiments = append(detail.Experiments, e)
 			return err
-		}, `SELECT id, name, grid FROM experiments CROSS JOIN members ON experiment_id = id WHERE run_id = ? ORDER BY id`, detail.ID)
-		if err != nil || detail.Pending() {
+		}, `SELECT id, name, grid FROM experiments CROSS JOIN members ON experiment_id = id
+			WHERE run_id = ? ORDER BY name != ?, id`, detail.ID, experiment)
+		if err != nil {
+			return detail, err
+		}
+		if detail.Solved, err = detail.problem(tx); err != nil || detail.Pending() {
 			return detail, err
 		}
 		if detail.Provenance, err = readProvenance(tx, detail.ID); err != nil {
@@ -104,10 +106,25 @@ func (d *DB) Run(ctx context.Context, reference string) (RunDetail, error) {
 	})
 }
 
-func findRun(tx *sql.Tx, reference string) (Run, error) {
+func (r *RunDetail) problem(tx *sql.Tx) (*record.Problem, error) {
+	if r.ProblemID == 0 {
+		return nil, nil
+	}
+	var experimentID int64
+	if len(r.Experiments) > 0 {
+		experimentID = r.Experiments[0].ID
+	}
+	p, err := problemByID(tx, r.ProblemID, experimentID)
+	return &p, err
+}
+
+func findRun(tx *sql.Tx, reference string) (_ Run, err error) {
 	const keyDigits, fewestDigits = 2 * len(record.Key{}), 4
-	runs, err := appendRuns(nil, tx, `planned_runs r`, `r.id = ?1 AND CAST(r.id AS TEXT) = ?1`, reference)
-	if rest := keyDigits - len(reference); err == nil && len(runs) == 0 && rest >= 0 && len(reference) >= fewestDigits {
+	var runs []Run
+	// The id of a deleted run must not lead to another whose key starts with those digits.
+	if rest := keyDigits - len(reference); rest != 0 && strings.Trim(reference, "0123456789") == "" {
+		runs, err = appendRuns(nil, tx, `planned_runs r`, `r.id = ?1 AND CAST(r.id AS TEXT) = ?1`, reference)
+	} else if rest >= 0 && len(reference) >= fewestDigits {
 		runs, err = appendRuns(nil, tx, `planned_runs r`, `key BETWEEN unhex(?) AND unhex(?) LIMIT 2`,
 			reference+strings.Repeat("0", rest), reference+strings.Repeat("f", rest))
 	}
@@ -115,7 +132,8 @@ func findRun(tx *sql.Tx, reference string) (Run, error) {
 	case err != nil:
 		return Run{}, err
 	case len(runs) == 0:
-		return Run{}, notFound("there is no run %q: give a run's id, or at least %d digits of its key", reference, fewestDigits)
+		return Run{}, notFound("there is no run %q: give a run's id, or at least %d digits of its key with a letter among them",
+			reference, fewestDigits)
 	case len(runs) > 1:
 		return Run{}, mistake.Errorf("the keys of several runs start with %s: give more digits", reference)
 	}

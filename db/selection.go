@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"tracker/runner/record"
 )
 
 // Filter narrows the tables of a snapshot. The zero Filter keeps everything.
@@ -24,7 +26,7 @@ type Selection struct {
 	every                       int64
 	experimentID                int64 // 0 for all
 	runs, problems, experiments []int64
-	names                       map[int64]string // of problems, as the chosen experiment has them
+	described                   map[int64]record.Problem // as the chosen experiment has them
 }
 
 // ids returns the first column of a query, in order and without repeats.
@@ -42,7 +44,7 @@ func (s *Snapshot) ids(query string, args ...any) ([]int64, error) {
 
 // Select applies a filter. It keeps the problems and experiments of the runs that pass.
 func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
-	c := &Selection{snapshot: s, every: max(f.Every, 1), names: map[int64]string{}}
+	c := &Selection{snapshot: s, every: max(f.Every, 1), described: map[int64]record.Problem{}}
 	query := `SELECT id FROM runs WHERE TRUE`
 	if f.Experiment != "" {
 		if err := c.chooseExperiment(s.chunks, f.Experiment); err != nil {
@@ -75,9 +77,10 @@ func (c *Selection) chooseExperiment(tx *sql.Tx, reference string) (err error) {
 	if c.experimentID, err = findExperiment(tx, reference); err != nil {
 		return err
 	}
+	c.snapshot.experimentID = c.experimentID
 	problems, err := experimentProblems(tx, c.experimentID)
 	for _, p := range problems {
-		c.names[p.ID] = p.Name
+		c.described[p.ID] = p
 	}
 	return err
 }
@@ -93,11 +96,17 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 	read := func(do rowFunc, where string, args ...any) error {
 		return c.snapshot.Query(`SELECT * FROM `+t.Name+` WHERE `+where+` ORDER BY `+t.keyColumns(), do, args...)
 	}
-	renamed := func(idColumn, nameColumn string) rowFunc {
-		from, to := slices.Index(t.Names(), idColumn), slices.Index(t.Names(), nameColumn)
+	// redescribed puts the chosen experiment's name and settings for a problem into the columns that the table has.
+	redescribed := func(idColumn, nameColumn, settingsColumn string) rowFunc {
+		names := t.Names()
+		id, name, settings := slices.Index(names, idColumn), slices.Index(names, nameColumn), slices.Index(names, settingsColumn)
 		return func(values []any) error {
-			if id, _ := values[from].(int64); c.names[id] != "" {
-				values[to] = c.names[id]
+			problemID, _ := values[id].(int64)
+			if p, found := c.described[problemID]; found {
+				values[name] = p.Name
+				if settings >= 0 {
+					values[settings] = p.Settings
+				}
 			}
 			return do(values)
 		}
@@ -108,9 +117,9 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 	case "experiment_runs":
 		return read(do, "experiment_id"+inList+" AND +run_id"+inList, idList(c.experiments), idList(c.runs))
 	case "problems":
-		return read(renamed("id", "name"), "id"+inList, idList(c.problems))
+		return read(redescribed("id", "name", "settings"), "id"+inList, idList(c.problems))
 	case "runs":
-		return read(renamed("problem_id", "problem"), "id"+inList, idList(c.runs))
+		return read(redescribed("problem_id", "problem", ""), "id"+inList, idList(c.runs))
 	case optimaTable.Name:
 		return c.unpack(t, c.problems, do)
 	case metricsTable.Name:

@@ -120,6 +120,6 @@ func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
 	if err != nil || !problemID.Valid {
 		return nil, err
 	}
-	p, err := problemByID(tx, problemID.Int64)
+	p, err := problemByID(tx, problemID.Int64, 0)
 	return &p, err
 }

@@ -18,13 +18,14 @@ import (
 // Snapshot is the public Tables as they stood at one moment. It is for one goroutine, and writers
 // cannot shorten the WAL until it is closed.
 type Snapshot struct {
-	db       *DB
-	ctx      context.Context // for the virtual tables, which SQLite calls without one
-	pool     *sql.DB
-	conn     *sql.Conn // runs users' SQL
-	chunks   *sql.Tx   // feeds the virtual tables while conn is in a statement
-	problems map[int64]*record.Problem
-	failure  error // a virtual table's, of which SQLite passes on only the text
+	db           *DB
+	ctx          context.Context // for the virtual tables, which SQLite calls without one
+	pool         *sql.DB
+	conn         *sql.Conn // runs users' SQL
+	chunks       *sql.Tx   // feeds the virtual tables while conn is in a statement
+	problems     map[int64]*record.Problem
+	experimentID int64 // whose names the optima bear; 0 for none
+	failure      error // a virtual table's, of which SQLite passes on only the text
 }
 
 // Snapshot begins a snapshot, whose work ends with ctx.

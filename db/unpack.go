@@ -37,7 +37,7 @@ var packedTables = []packedTable{
 		return &metricRows{tx: s.chunks}, nil
 	}},
 	{optimaTable, `SELECT problem_id AS id FROM packed_optima`, func(s *Snapshot) (unpacker, error) {
-		return &optimumRows{tx: s.chunks}, nil
+		return &optimumRows{tx: s.chunks, experimentID: s.experimentID}, nil
 	}},
 }
 
@@ -143,10 +143,11 @@ func (r *metricRows) close() {
 }
 
 type optimumRows struct {
-	tx        *sql.Tx
-	problemID int64
-	weights   []record.Weight
-	row       int
+	tx           *sql.Tx
+	experimentID int64
+	problemID    int64
+	weights      []record.Weight
+	row          int
 }
 
 func (r *optimumRows) start(id int64, _ span) (err error) {
@@ -154,7 +155,7 @@ func (r *optimumRows) start(id int64, _ span) (err error) {
 	if stored, err := column[int64](r.tx, `SELECT 1 FROM packed_optima WHERE problem_id = ?`, id); len(stored) == 0 {
 		return err
 	}
-	r.weights, err = readOptimum(r.tx, id)
+	r.weights, err = readOptimum(r.tx, id, r.experimentID)
 	slices.SortFunc(r.weights, func(a, b record.Weight) int { return cmp.Compare(a.Feature, b.Feature) })
 	return err
 }

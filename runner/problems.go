@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 
 	"tracker/runner/engine"
 	"tracker/runner/lanes"
@@ -29,17 +30,26 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 			return nil, err
 		}
 		if found {
-			p.Record.Notes = stored.Notes
+			adopt(p, stored)
 		} else if err := p.Solve(ctx); err != nil {
 			return nil, err
-		}
-		// Stored gaps were measured from the stored optimum, so new ones must be too.
-		if found {
-			p.Record.Solution = stored.Solution
 		}
 		if prepared[i] = engine.Prepare(p, k); !found {
 			p.Record.InitialGap = prepared[i].InitialGap()
 		}
 	}
 	return prepared, nil
+}
+
+// adopt gives a problem its stored solution, since stored gaps were measured from that and new ones must be too.
+// The columns keep the names that they have now.
+func adopt(p *problem.Problem, stored record.Problem) {
+	p.Record.Solution, p.Record.Notes = stored.Solution, stored.Notes
+	if p.Data == nil {
+		return
+	}
+	p.Record.Optimum = slices.Clone(stored.Optimum)
+	for j := range p.Record.Optimum {
+		p.Record.Optimum[j].Name = p.Data.Columns[j].Name
+	}
 }

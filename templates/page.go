@@ -56,7 +56,10 @@ func (p *Page) download(kind, format string) string {
 	return Link("/download/"+kind+"."+format, p.View)
 }
 
-func runLink(id int64) string { return fmt.Sprint("/runs/", id) }
+// runLink names the experiment, since those that share a run may have their own paths and names for its data.
+func (p *Page) runLink(id int64) string {
+	return Link(fmt.Sprint("/runs/", id), report.View{Experiment: cmp.Or(p.Experiment.Name, p.View.Experiment)})
+}
 
 // Control is a menu that sets a key of the address.
 type Control struct {

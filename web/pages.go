@@ -205,14 +205,10 @@ func runsPage(r *request) (templ.Component, error) {
 }
 
 func runPage(r *request) (templ.Component, error) {
-	stored, err := r.database.Run(r.ctx, path.Base(r.Path))
+	run, err := r.report.Details(r.ctx, path.Base(r.Path), r.View.Experiment)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil, fmt.Errorf("%w; a run that is logged from outside appears when it ends", err)
 	} else if err != nil {
-		return nil, err
-	}
-	run, err := r.report.Details(r.ctx, stored.ID)
-	if err != nil {
 		return nil, err
 	}
 	r.Title = run.Label + " " + run.Setting

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -86,7 +87,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 		return nil, err
 	}
 	done := explainWait("Reading the data, finding the optimum and checking the stored runs…")
-	plan, err := f.plan(cmd.Context(), g, kernels)
+	plan, removals, err := f.plan(cmd.Context(), g, kernels)
 	done()
 	if err != nil {
 		return nil, err
@@ -106,21 +107,34 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	if err != nil {
 		return nil, err
 	}
-	if f.serve {
-		f.server.Experiment = g.Name
+	defer func() { err = cmp.Or(err, database.Close()) }()
+	start := time.Now()
+	recorder, err := f.record(cmd, database, g, cmp.Or(f.as, path), plan, kernels)
+	if err != nil {
+		return nil, err
+	}
+	defer recorder.Close()
+	// Nothing held the runs that the plan leaves out until now, so some may have been deleted.
+	now, err := database.Removals(cmd.Context())
+	if err == nil && now != removals {
+		plan, _, err = f.plan(cmd.Context(), g, kernels)
+	}
+	if err == nil && f.serve {
+		f.server.Experiment = recorder.Name
 		_, wait, err = startServer(cmd, *f.database, f.server)
 	}
 	if err == nil {
-		err = f.compute(cmd, database, g, plan, kernels)
+		err = f.compute(cmd, recorder, plan, start)
 	}
 	if err == nil {
-		err = f.conclude(cmd, database, g.Name)
+		err = f.conclude(cmd, database, recorder)
 	}
-	return wait, cmp.Or(err, database.Close())
+	return wait, err
 }
 
-// plan lists the runs and leaves out the stored ones. It writes nothing.
-func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels) (*runner.Plan, error) {
+// plan lists the runs and leaves out the stored ones. It writes nothing. removals is the database's
+// count from before it looked.
+func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels) (_ *runner.Plan, removals int64, err error) {
 	var sources []*db.DB
 	for _, path := range []string{*f.database, f.skipDoneIn} {
 		if path == "" {
@@ -130,10 +144,15 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		defer source.Close()
 		sources = append(sources, source)
+		if path == *f.database {
+			if removals, err = source.Removals(ctx); err != nil {
+				return nil, 0, err
+			}
+		}
 	}
 
 	plan, err := runner.NewPlan(ctx, g, kernels, func(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
@@ -145,32 +164,41 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 		return p, found, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if f.shard.count > 0 {
 		plan.KeepShard(f.shard.index, f.shard.count)
 	}
 	for _, source := range sources {
 		if err := plan.Skip(func(keys []record.Key) ([]bool, error) { return source.Finished(ctx, keys) }); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
-	return plan, nil
+	return plan, removals, nil
 }
 
-func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, plan *runner.Plan, kernels *lanes.Kernels) error {
-	ctx, start := cmd.Context(), time.Now()
-	by := record.Provenance{Version: version(), Numerics: record.Numerics, Kernel: kernels.Name, Time: start}
+// record lists the plan's runs in the database.
+func (f *runFlags) record(cmd *cobra.Command, database *db.DB, g *grid.Grid, path string, plan *runner.Plan,
+	kernels *lanes.Kernels) (*db.Recorder, error) {
+	by := record.Provenance{Version: version(), Numerics: record.Numerics, Kernel: kernels.Name, Time: time.Now()}
+	e := record.Experiment{Name: g.Name, Grid: g.Text, Path: path}
 	done := explainWait("Listing the runs in the database…")
-	recorder, err := database.Record(ctx, record.Experiment{Name: g.Name, Grid: g.Text}, plan.ProblemRecords(), plan.Runs(), by)
+	recorder, err := database.Record(cmd.Context(), e, plan.ProblemRecords(), plan.Runs(), by)
 	done()
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if recorder.Name != g.Name {
+		cmd.PrintErrf("%s is the experiment %s, since another grid had the name %s first.\n", path, recorder.Name, g.Name)
+	}
+	return recorder, nil
+}
+
+func (f *runFlags) compute(cmd *cobra.Command, recorder *db.Recorder, plan *runner.Plan, start time.Time) error {
 	bar := newProgress("Running")
-	computed, err := plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
+	computed, err := plan.Execute(cmd.Context(), recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
 	bar.clear()
-	if err := cmp.Or(recorder.Close(), err); err != nil {
+	if err := cmp.Or(recorder.Flush(), err); err != nil {
 		return err
 	}
 	if computed > 0 {
@@ -180,12 +208,12 @@ func (f *runFlags) compute(cmd *cobra.Command, database *db.DB, g *grid.Grid, pl
 }
 
 // conclude prints the answer and what to do next.
-func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, experiment string) error {
+func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, recorder *db.Recorder) error {
 	if f.shard.count > 0 {
 		cmd.PrintErrf("Shard %s is done. Once all are, join their databases with: tracker merge FILE...\n", &f.shard)
 		return nil
 	}
-	if err := printAnswers(cmd.Context(), cmd.OutOrStdout(), database, experiment); err != nil {
+	if err := printOwnAnswers(cmd, database, recorder); err != nil {
 		return err
 	}
 	if f.serve {
@@ -198,4 +226,30 @@ func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, experiment stri
 	}
 	cmd.PrintErrf("Open the report with: tracker serve --open%s\n", flag)
 	return nil
+}
+
+// printOwnAnswers ranks the grid that the recorder ran, even if an edit of it is run meanwhile.
+func printOwnAnswers(cmd *cobra.Command, database *db.DB, recorder *db.Recorder) error {
+	var answers bytes.Buffer
+	var ranked string
+	var failure error
+	for {
+		experiment, err := recorder.Experiment(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if experiment == ranked {
+			break
+		}
+		answers.Reset()
+		ranked, failure = experiment, printAnswers(cmd.Context(), &answers, database, experiment)
+	}
+	if failure != nil {
+		return failure
+	}
+	if ranked != recorder.Name {
+		cmd.PrintErrf("An edit of the grid was run meanwhile, and %s now holds that. This table is of the version before.\n", recorder.Name)
+	}
+	_, err := answers.WriteTo(cmd.OutOrStdout())
+	return err
 }

@@ -101,7 +101,8 @@ func CreateAt(t testing.TB, path string) *db.DB {
 }
 
 func Begin(t testing.TB, d *db.DB, name string, runs []record.Run) *db.Recorder {
-	r := Must(d.Record(t.Context(), record.Experiment{Name: name, Grid: "# " + name}, []record.Problem{Problem}, slices.Values(runs), By))
+	e := record.Experiment{Name: name, Grid: "# " + name, Path: "/grids/" + name + ".toml"}
+	r := Must(d.Record(t.Context(), e, []record.Problem{Problem}, slices.Values(runs), By))
 	t.Cleanup(func() { r.Close() })
 	return r
 }

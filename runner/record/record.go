@@ -21,6 +21,7 @@ type Experiment struct {
 	ID   int64 // set by the database
 	Name string
 	Grid string // the grid file's text
+	Path string // where that file is; the database takes it, and does not give it back
 }
 
 // Run is one method at one setting and seed on one problem.

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -68,7 +69,7 @@ func (f *fixture) drawEverything(t *testing.T) (texts, cells []string) {
 		must(f.Outline(ctx, view))
 		must(f.MeanSquare(ctx, view))
 		for _, row := range must(f.Runs(ctx, view)).Rows {
-			must(f.Details(ctx, row.ID))
+			must(f.Details(ctx, fmt.Sprint(row.ID), ""))
 		}
 		for _, kind := range figure.Kinds {
 			if i > 2 && kind != "heatmap" {

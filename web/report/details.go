@@ -39,12 +39,7 @@ type Sibling struct {
 const maxSiblings = 100
 
 func (r *Report) runByID(ctx context.Context, id int64) (db.RunDetail, error) {
-	run, err := r.db.Run(ctx, strconv.FormatInt(id, 10))
-	if err == nil && run.ID != id {
-		// The digits were the start of another run's key.
-		err = notFound("there is no run %d", id)
-	}
-	return run, err
+	return r.db.Run(ctx, strconv.FormatInt(id, 10))
 }
 
 // alone is a setting of one run.
@@ -61,13 +56,13 @@ func alone(run *db.RunDetail) *setting {
 	return s
 }
 
-// Details describes a run.
-func (r *Report) Details(ctx context.Context, id int64) (*Details, error) {
-	run, err := r.runByID(ctx, id)
+// Details describes a run, given by its id or key, as the named experiment has it if that holds it.
+func (r *Report) Details(ctx context.Context, reference, experiment string) (*Details, error) {
+	run, err := r.db.RunIn(ctx, reference, experiment)
 	if err != nil {
 		return nil, err
 	}
-	s := alone(&run)
+	id, s := run.ID, alone(&run)
 	details := &Details{
 		ID: id, Method: run.Method, Label: s.label(), Colour: MethodColour(run.Method), Setting: s.describe(nil),
 		Problem: s.problem.name, Outcome: outcomeOf(&run.Run),
