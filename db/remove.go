@@ -31,8 +31,8 @@ func (d *DB) Unused(ctx context.Context) (runs int, bytes int64, err error) {
 
 // Removals returns a number that differs after any run is deleted.
 func (d *DB) Removals(ctx context.Context) (count int64, err error) {
-	err = d.readers.QueryRowContext(ctx, `SELECT removals FROM changes`).Scan(&count)
-	return count, d.explain(err)
+	err = d.read(ctx, func(tx *sql.Tx) error { return tx.QueryRow(`SELECT removals FROM changes`).Scan(&count) })
+	return count, err
 }
 
 // Remove deletes an experiment, given by name or id, with the runs that no other holds.

@@ -31,6 +31,7 @@ func replayCommand() *cobra.Command {
 	}
 	path := databaseFlag(cmd)
 	weights := cmd.Flags().String("weights", "", "write the final weights, in the data's own units, to this CSV `file`")
+	experiment := cmd.Flags().String("experiment", "", "read the data files of the experiment of this `name`, where several hold the run")
 	force := cmd.Flags().Bool("force", false, "overwrite that file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := os.Stat(*weights); err == nil && !*force {
@@ -48,11 +49,17 @@ func replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		stored, err := storedRun(cmd.Context(), database, args[0])
+		stored, problems, err := storedRun(cmd.Context(), database, args[0], *experiment)
 		if err != nil {
 			return err
 		}
-		replayed, err := runner.Replay(cmd.Context(), *stored, kernels)
+		// Only some of the experiments may still have their files.
+		var replayed *runner.Replayed
+		for _, stored.Problem = range problems {
+			if replayed, err = runner.Replay(cmd.Context(), *stored, kernels); !mistake.Is(err) {
+				break
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -74,24 +81,38 @@ func replayCommand() *cobra.Command {
 	return cmd
 }
 
-func storedRun(ctx context.Context, database *db.DB, reference string) (*runner.Stored, error) {
+// storedRun returns a run, and its problem as the named experiment has it, or else as each that holds the run does.
+func storedRun(ctx context.Context, database *db.DB, reference, experiment string) (*runner.Stored, []record.Problem, error) {
 	run, err := database.Run(ctx, reference)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case run.External:
-		return nil, mistake.Errorf("run %s was logged from outside, so only its own code can repeat it", reference)
+		return nil, nil, mistake.Errorf("run %s was logged from outside, so only its own code can repeat it", reference)
 	case run.Pending():
-		return nil, mistake.Errorf("run %s has not ended; run its grid first", reference)
+		return nil, nil, mistake.Errorf("run %s has not ended; run its grid first", reference)
 	}
 	solved, found, err := database.SolvedProblem(ctx, run.Run.Problem)
 	if !found {
-		return nil, cmp.Or(err, fmt.Errorf("the stored optimum of run %s is damaged; run its grid again", reference))
+		return nil, nil, cmp.Or(err, fmt.Errorf("the stored optimum of run %s is damaged; run its grid again", reference))
+	}
+	var problems []record.Problem
+	for _, e := range run.Experiments {
+		if experiment == "" || experiment == e.Name {
+			p, err := database.FindProblem(ctx, e.Name, solved.Key.String())
+			if err != nil {
+				return nil, nil, err
+			}
+			problems = append(problems, p)
+		}
+	}
+	if problems == nil && experiment != "" {
+		return nil, nil, mistake.Errorf("no experiment called %s holds run %s", experiment, reference)
+	} else if problems == nil {
+		problems = []record.Problem{solved}
 	}
 	chunks := func(each func(record.Chunk) error) error { return database.Chunks(ctx, run.ID, each) }
-	return &runner.Stored{
-		Run: run.Run.Run, Summary: run.Summary, Problem: solved, Numerics: run.Provenance.Numerics, Chunks: chunks,
-	}, nil
+	return &runner.Stored{Run: run.Run.Run, Summary: run.Summary, Numerics: run.Provenance.Numerics, Chunks: chunks}, problems, nil
 }
 
 func writeWeights(path string, replayed *runner.Replayed) error {
