@@ -36,8 +36,10 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 ReturnToService=2
+MaxArraySize=10
 NodeName=%[1]s NodeAddr=127.0.0.1 CPUs=4
 PartitionName=main Nodes=ALL Default=YES State=UP
+PartitionName=unseen Nodes=ALL Hidden=YES State=DOWN
 `
 
 // startCluster runs a one-node Slurm cluster on loopback until the test ends, and points Slurm's commands at it.
@@ -73,11 +75,11 @@ func startCluster(t *testing.T) {
 	startDaemon(t, "slurmctld", "-D")
 	startDaemon(t, "slurmd", "-D")
 	awaitCluster(t, "the node is idle", func() bool {
-		state, _ := exec.Command("sinfo", "--noheader", "--format=%t").Output()
+		state, _ := exec.Command("sinfo", "--partition=main", "--noheader", "--format=%t").Output()
 		return string(state) == "idle\n"
 	})
 	t.Cleanup(func() {
-		askSlurm(t, "scancel", "--partition=main")
+		askSlurm(t, "scancel", "--user=root")
 		awaitEmptyQueue(t)
 	})
 }

@@ -32,6 +32,7 @@ type runFlags struct {
 	shard      shard
 	skipDoneIn string
 	as         string
+	ifComplete bool
 	saveEvery  time.Duration
 }
 
@@ -53,6 +54,7 @@ func runCommand() *cobra.Command {
 	flags.Var(&f.shard, "shard", "compute only part I of N, from 0, into a database of its own")
 	flags.StringVar(&f.skipDoneIn, "skip-done-in", "", "leave out the runs that this other database `file` has")
 	flags.StringVar(&f.as, "as", "", "read the grid as if it were at this `path`, which names it and anchors its data files")
+	flags.BoolVar(&f.ifComplete, "if-complete", false, "do nothing unless the database has this version of the grid, with all its runs")
 	flags.DurationVar(&f.saveEvery, "save-every", time.Minute, "store the state of long runs this often")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if f.jobs < 1 {
@@ -91,6 +93,11 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	done()
 	if err != nil {
 		return nil, err
+	}
+	if f.ifComplete {
+		if complete, err := f.isComplete(cmd, g, plan); !complete {
+			return func() error { return nil }, err
+		}
 	}
 	// The plan is a dry run's result, and otherwise a note.
 	out := cmd.ErrOrStderr()

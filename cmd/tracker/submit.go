@@ -10,6 +10,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/grid"
+	"tracker/runner/mistake"
 	"tracker/runner/slurm"
 )
 
@@ -43,6 +44,9 @@ missing. The options after -- go to sbatch, for both jobs.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s.Options = args[1:]
+		if s.Shards > mostShards {
+			return mistake.Errorf("--shards is %d, and the limit is 100,000 or the cluster's MaxArraySize", s.Shards)
+		}
 		if err := s.Check(); err != nil {
 			return err
 		}
@@ -50,7 +54,7 @@ missing. The options after -- go to sbatch, for both jobs.`,
 			return err
 		}
 		if *dryRun {
-			fmt.Printf("%s\n%s", s.Array(""), s.Merge("ARRAY_JOB"))
+			fmt.Printf("%s\n%s", s.Array(nil), s.Merge(slurm.Queued{Number: "ARRAY_JOB"}))
 			return nil
 		}
 		if err := s.Ready(); err != nil {

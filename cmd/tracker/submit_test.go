@@ -22,8 +22,55 @@ eta = { log = [1e-3, 1], count = 4 }
 beta = [0, 0.5]
 `
 
-func TestSubmitAgainAfterACancelledTask(t *testing.T) {
+func TestOnACluster(t *testing.T) {
 	startCluster(t)
+	t.Run("a later submission waits", testALaterSubmissionWaits)
+	t.Run("submit again after a cancelled task", testSubmitAgainAfterACancelledTask)
+}
+
+func testALaterSubmissionWaits(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", gridFor("model = \"quadratic\"\nfeatures = 2"))
+	start := func(shards string, options ...string) *watched {
+		cmd := command(dir, append([]string{"submit", "grid.toml", "--shards", shards, "--", "--partition=unseen"}, options...)...)
+		cmd.Env = append(cmd.Env, "SQUEUE_STATES=RUNNING", "SQUEUE_PARTITION=main", "SQUEUE_NAMES=none", "SBATCH_ARRAY_INX=0-3")
+		return watch(t, cmd)
+	}
+	jobs := func(submission *watched) (array, merge string) {
+		return submission.await(`Job (\d+) computes`), submission.await(`Job (\d+) merges`)
+	}
+	conditions := func(job string) string {
+		return askSlurm(t, "squeue", "--all", "--noheader", "--format=%E", "--jobs="+job)
+	}
+	waits := func(job, earlier string) bool {
+		return regexp.MustCompile(`afterany:` + earlier + `\D`).MatchString(conditions(job))
+	}
+
+	one, other := start("2"), start("2")
+	first, firstMerge := jobs(one)
+	second, secondMerge := jobs(other)
+	if waits(first, second) {
+		first, second = second, first
+	}
+	if !waits(second, first) {
+		t.Errorf("of two submissions at once, neither waits: %s", conditions(first+","+second))
+	}
+	if tasks := askSlurm(t, "squeue", "--all", "--noheader", "--format=%K", "--jobs="+firstMerge); tasks != "N/A\n" {
+		t.Errorf("the merge is an array: %s", tasks)
+	}
+	askSlurm(t, "scancel", firstMerge, secondMerge, second)
+	third, _ := jobs(start("2", "-d", "singleton"))
+	if !waits(third, first) || !strings.Contains(conditions(third), "singleton") {
+		t.Errorf("with only job %s left, the next waits for %s", first, conditions(third))
+	}
+	if refused := start("11"); refused.status() != 2 || !strings.Contains(refused.String(), "MaxArraySize") {
+		t.Errorf("too many shards gave:\n%s", refused)
+	}
+	askSlurm(t, "scancel", "--partition=unseen")
+	awaitEmptyQueue(t)
+}
+
+func testSubmitAgainAfterACancelledTask(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "it's 100%j $HOME")
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		t.Fatal(err)
@@ -74,6 +121,9 @@ func TestSubmitAgainAfterACancelledTask(t *testing.T) {
 	}
 	partition("UP")
 	awaitEmptyQueue(t)
+	if log, _ := os.ReadFile(inFolder("merge.log")); !strings.Contains(string(log), "best setting") {
+		t.Errorf("the merge does not give the answer:\n%s", log)
+	}
 	for _, done := range []string{"shard-0-of-3.db", "shard-2-of-3.db"} {
 		if got := ask(inFolder(done), countRuns); got != "count(*)\n0\n" {
 			t.Errorf("%s computed runs again: %s", done, got)
@@ -89,4 +139,27 @@ func TestSubmitAgainAfterACancelledTask(t *testing.T) {
 			t.Errorf("%s\nthe cluster gave\n%.500s\nand one process\n%.500s", query, got, want)
 		}
 	}
+}
+
+func TestIfCompleteNeitherComputesNorUndoesAnEdit(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "points.libsvm", "1 1:1 2:0.5\n-1 1:0.25 2:2\n3 1:-1\n")
+	writeFile(t, dir, "copy.toml", submittedGrid)
+	writeFile(t, dir, "study.toml", submittedGrid)
+	expect := func(words string) {
+		t.Helper()
+		const state = "SELECT grid, (SELECT count(*) FROM runs) FROM experiments"
+		before := tracker(t, dir, "sql", "--format", "csv", state).stdout
+		r := tracker(t, dir, "run", "copy.toml", "--as", "study.toml", "--if-complete")
+		if !strings.Contains(r.stdout+r.stderr, words) || tracker(t, dir, "sql", "--format", "csv", state).stdout != before {
+			t.Errorf("want %q and no change, got:\n%s%s", words, r.stderr, r.stdout)
+		}
+	}
+	tracker(t, dir, "run", "study.toml", "--shard", "0/2", "--db", "tracker.db")
+	expect("runs are missing")
+	tracker(t, dir, "run", "study.toml")
+	expect("best setting")
+	writeFile(t, dir, "study.toml", strings.Replace(submittedGrid, "seeds = 2", "seeds = 3", 1))
+	tracker(t, dir, "run", "study.toml")
+	expect("another version")
 }

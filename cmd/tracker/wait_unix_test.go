@@ -79,10 +79,8 @@ func TestSubmitDoesNotWaitForTheReportToClose(t *testing.T) {
 	}
 	poll()
 
-	for name, script := range map[string]string{"sbatch": "echo 7", "squeue": "", "scontrol": ""} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
-			t.Fatal(err)
-		}
+	if err := os.WriteFile(filepath.Join(dir, "sbatch"), []byte("#!/bin/sh\necho 7"), 0o755); err != nil {
+		t.Fatal(err)
 	}
 	cmd := command(dir, "submit", "grid.toml", "--shards", "2")
 	cmd.Env = append(cmd.Env, "PATH="+dir)

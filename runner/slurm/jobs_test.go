@@ -40,9 +40,10 @@ func TestPathsStayText(t *testing.T) {
 		job  Job
 		want []string
 	}{
-		{s.Array(""), []string{"run", s.gridCopy(), "--as", s.GridPath, "--skip-done-in", s.Database,
+		{s.Array(nil), []string{"run", s.gridCopy(), "--as", s.GridPath, "--skip-done-in", s.Database,
 			"--shard", "2/4", "--db", "shard-2-of-4.db", "--jobs", "3", ""}},
-		{s.Merge("7"), []string{"merge", "--db", s.Database, "shard-0-of-4.db", ""}},
+		{s.Merge(Queued{Number: "7"}), []string{"merge", "--db", s.Database, "shard-0-of-4.db",
+			"run", s.gridCopy(), "--as", s.GridPath, "--db", s.Database, "--if-complete", "--jobs", "3", ""}},
 	} {
 		for _, script := range []string{c.job.Script, c.job.String()} {
 			cmd := exec.Command(shell, "-c", script)
@@ -57,15 +58,33 @@ func TestPathsStayText(t *testing.T) {
 
 // Of two like options sbatch takes the last, so the order decides which the user can override.
 func TestOptions(t *testing.T) {
-	s := Submission{Shards: 8, AtOnce: 2, Options: []string{"-p", "short", "--wait", "--dependency=afterok:3"}}
-	if got, want := s.Array("5").Arguments, []string{
-		s.output("shard-%a.log"), "--dependency=afterany:5", "-p", "short", "--dependency=afterok:3", "--parsable", "--array=0-7%2",
-	}; !slices.Equal(got, want) {
+	s := Submission{Shards: 8, AtOnce: 2, Options: []string{"-HWp", "short", "--dep", "afterok:3", "-Ma,b", "-J", "--wait"}}
+	passed := []string{"-H", "-p", "short", "-Ma,b", "-J", "--wait"}
+	if got, want := s.Array([]Queued{{"4", "b"}, {"5", "b"}}).Arguments, slices.Concat([]string{s.output("shard-%a.log")}, passed,
+		[]string{"--clusters=b", "--dependency=afterok:3,afterany:4:5", "--parsable", "--array=0-7%2"},
+	); !slices.Equal(got, want) {
 		t.Errorf("the array has %q, want %q", got, want)
 	}
-	if got, want := s.Merge("6").Arguments, []string{
-		s.output("merge.log"), "-p", "short", "--wait", "--dependency=afterok:3", "--parsable", "--dependency=afterany:6",
-	}; !slices.Equal(got, want) {
+	if got, want := s.Merge(Queued{"6", "b"}).Arguments, slices.Concat([]string{s.output("merge.log")}, passed,
+		[]string{"--parsable", "--clusters=b", "--dependency=afterany:6", "--wait"},
+	); !slices.Equal(got, want) {
 		t.Errorf("the merge has %q, want %q", got, want)
+	}
+}
+
+func TestUnusableOptionsAreRefusedHoweverSpelt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"--quiet": "--quiet", "--qui": "--quiet", "-Q": "--quiet", "-vQ": "--quiet", "--hold -Q": "--quiet", "-k -Q": "--quiet",
+		"--array 1-2": "--array", "--arr=1": "--array", "-a1": "--array", "-Ha 1": "--array", "--wr=ls": "--wrap",
+		"--test": "--test-only", "-h": "--help", "--usa": "--usage", "-V": "--version",
+		"job.sh": "no option", "--exclusive user": "no option", "-t 5 : -t 6": "no option", "-- -H": "no option", "-": "no option",
+		"--time": "needs a value", "-Hp": "needs a value",
+
+		"-Jquiet -pa -koff": "", "--comment -Q -A a": "", "--wait-all-nodes 1 --qos q --time 5 --mem 1G": "", "--nice --exclusive=user": "",
+	} {
+		err := Submission{Shards: 1, Options: strings.Fields(typed)}.Check()
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", typed, err, want)
+		}
 	}
 }

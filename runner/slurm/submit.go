@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"tracker/runner/mistake"
 	"tracker/runner/shell"
@@ -32,76 +34,120 @@ func (s Submission) Ready() error {
 // Submit queues the array and its merge job, and writes a line to out for each. What Slurm has to
 // say goes to notes.
 func (s Submission) Submit(ctx context.Context, out, notes io.Writer) error {
-	if err := os.MkdirAll(s.Folder(), 0o777); err != nil {
+	if err := s.makeFolder(); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(s.gridCopy(), strings.NewReader(s.GridText)); err != nil {
+	array, err := s.queueArray(ctx, out, notes)
+	if array.Number == "" {
 		return err
 	}
-	earlier, err := s.unfinished(ctx, notes)
-	if err != nil {
-		return err
-	}
-	array, err := s.sbatch(ctx, s.Array(earlier), notes)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(out, "Job %s computes %d shards in %s\n", array, s.Shards, s.Folder())
-	if earlier != "" {
-		fmt.Fprintf(notes, "It starts after job %s, of an earlier submission of this grid, has ended.\n", earlier)
-	}
-	merge, err := s.sbatch(ctx, s.Merge(array), notes)
-	if merge != "" {
-		fmt.Fprintf(out, "Job %s merges them into %s\n", merge, s.Database)
-	}
-	if err != nil && merge == "" {
+	merge, mergeErr := s.sbatch(ctx, s.Merge(array), notes)
+	if merge.Number == "" {
 		return fmt.Errorf("job %s is queued, but not its merge: %w\nWhen it has ended, run: tracker merge --db %s %s/shard-*.db",
-			array, err, shell.Words(s.Database), shell.Words(s.Folder()))
+			array.Number, mergeErr, shell.Words(s.Database), shell.Words(s.Folder()))
 	}
-	return err
+	fmt.Fprintf(out, "Job %s merges them into %s\n", merge.Number, s.Database)
+	return errors.Join(err, mergeErr, s.listJob(merge))
 }
 
-// lastJobFile holds the number of the last job queued for this folder.
-func (s Submission) lastJobFile() string { return filepath.Join(s.Folder(), "last-job") }
-
-// unfinished returns the last job of an earlier submission if it is still queued. Tasks on two nodes
-// must not write one shard at the same time.
-func (s Submission) unfinished(ctx context.Context, notes io.Writer) (string, error) {
-	last, err := os.ReadFile(s.lastJobFile())
-	if errors.Is(err, os.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	// Asking for the one job would fail once Slurm has forgotten it.
-	squeue := exec.CommandContext(ctx, "squeue", "--me", "--noheader", "--format=%F")
-	squeue.Stderr = notes
-	queued, err := squeue.Output()
+// makeFolder lets only those who can read the database into the folder.
+func (s Submission) makeFolder() error {
+	database, err := os.Stat(s.Database)
 	if err != nil {
-		return "", fmt.Errorf("asking squeue whether job %s has ended: %w", last, err)
+		return err
 	}
-	if slices.Contains(strings.Fields(string(queued)), string(last)) {
-		return string(last), nil
+	mode := os.FileMode(0o700)
+	for _, class := range []os.FileMode{0o070, 0o007} {
+		if database.Mode()&class&0o444 != 0 {
+			mode |= class
+		}
 	}
-	return "", nil
+	return os.MkdirAll(s.Folder(), mode)
+}
+
+// jobsFile lists the jobs that may be using the folder. Tasks on two nodes must not write one shard at the same time.
+func (s Submission) jobsFile() string { return filepath.Join(s.Folder(), "jobs") }
+
+func (s Submission) listJob(job Queued) error {
+	return lockedfile.Transform(s.jobsFile(), func(listed []byte) ([]byte, error) { return fmt.Appendln(listed, job), nil })
+}
+
+// queueArray queues the array behind every listed job. The list stays locked meanwhile, so that two
+// submissions at once take turns.
+func (s Submission) queueArray(ctx context.Context, out, notes io.Writer) (array Queued, err error) {
+	err = lockedfile.Transform(s.jobsFile(), func(listed []byte) (list []byte, err error) {
+		var earlier []Queued
+		for _, text := range strings.Fields(string(listed)) {
+			earlier = append(earlier, parseQueued(text))
+		}
+		if earlier, err = unfinished(ctx, earlier, notes); err != nil {
+			return nil, err
+		}
+		if err := s.checkCanWait(earlier); err != nil {
+			return nil, err
+		}
+		if err := atomic.WriteFile(s.gridCopy(), strings.NewReader(s.GridText)); err != nil {
+			return nil, err
+		}
+		if array, err = s.sbatch(ctx, s.Array(earlier), notes); array.Number == "" {
+			return nil, err
+		}
+		fmt.Fprintf(out, "Job %s computes %d shards in %s\n", array.Number, s.Shards, s.Folder())
+		if len(earlier) > 0 {
+			fmt.Fprintf(notes, "It starts after job %s, of an earlier submission of this grid.\n",
+				strings.Join(numbers(earlier), " and job "))
+		}
+		for _, job := range append(earlier, array) {
+			list = fmt.Appendln(list, job)
+		}
+		return list, nil
+	})
+	return array, err
+}
+
+// checkCanWait refuses options with which the array could start before the earlier jobs have ended.
+func (s Submission) checkCanWait(earlier []Queued) error {
+	if len(earlier) == 0 {
+		return nil
+	}
+	user, job := s.options(), earlier[0]
+	clusters := cmp.Or(user.clusters, os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS"))
+	sameCluster := clusters == "" || job.Cluster != "" && (clusters == "all" || slices.Contains(strings.Split(clusters, ","), job.Cluster))
+	var obstacle string
+	switch {
+	case strings.Contains(user.dependency, "?"):
+		obstacle = "Slurm cannot add it to a dependency with ?"
+	case !sameCluster:
+		obstacle = fmt.Sprintf("it is on %s, not on %s", cmp.Or(job.Cluster, "the default cluster"), clusters)
+	default:
+		return nil
+	}
+	return mistake.Errorf("this submission must wait for job %s, of an earlier one of this grid, but %s: "+
+		"submit once that has ended, or cancel it", job.Number, obstacle)
 }
 
 // With --parsable, sbatch prints "number" or "number;cluster". A site's wrapper may print more.
-var jobNumber = regexp.MustCompile(`(?m)^(\d+)(?:;.*)?$`)
+var jobLine = regexp.MustCompile(`(?m)^\d+(;\S*)?$`)
 
-// sbatch returns the job's number if it was queued, even beside an error, as --wait may give both.
-func (s Submission) sbatch(ctx context.Context, job Job, notes io.Writer) (string, error) {
+// sbatch returns the job if it was queued, even beside an error, as --wait may give both.
+func (s Submission) sbatch(ctx context.Context, job Job, notes io.Writer) (Queued, error) {
+	var complaints strings.Builder
 	cmd := exec.CommandContext(ctx, "sbatch", job.Arguments...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(job.Script), notes
+	cmd.Env = environmentWithout(job.unset...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(job.Script), io.MultiWriter(notes, &complaints)
 	printed, err := cmd.Output()
-	found := jobNumber.FindSubmatch(printed)
+	queued := parseQueued(string(jobLine.Find(printed)))
 	switch {
-	case found == nil && err != nil:
-		return "", fmt.Errorf("sbatch refused the job: %w", err)
-	case found == nil:
-		return "", fmt.Errorf("sbatch queued no job; it printed %q", printed)
+	case queued.Number != "" && err != nil:
+		err = fmt.Errorf("job %s did not end well (%w); its log is in %s", queued.Number, err, s.Folder())
+	case queued.Number != "":
+	case strings.Contains(complaints.String(), "Invalid job array specification"):
+		err = mistake.Errorf("the cluster takes no array of %d tasks: keep --shards within its MaxArraySize and any "+
+			"max_array_tasks, which 'scontrol show config' prints", s.Shards)
 	case err != nil:
-		err = fmt.Errorf("job %s did not end well (%w); its log is in %s", found[1], err, s.Folder())
+		err = fmt.Errorf("sbatch refused the job: %w", err)
+	default:
+		err = fmt.Errorf("sbatch named no job; it printed %q", printed)
 	}
-	return string(found[1]), errors.Join(err, os.WriteFile(s.lastJobFile(), found[1], 0o666))
+	return queued, err
 }
