@@ -52,7 +52,7 @@ func (p *Plan) newFamily(from grid.Family) (*family, *engine.Former) {
 	return f, former
 }
 
-// newGroup gives the wrong schedule if ctx ends. Epochs may be of random length, so the steps within a budget
+// newGroup gives the wrong schedule if ctx ends. Where epochs differ in length, the steps within a budget
 // are counted an epoch at a time. A long count is made once, by NewPlan, where it can be interrupted.
 func (p *Plan) newGroup(ctx context.Context, f *family, seed int64, first int) *group {
 	const manyPasses = 300
@@ -61,7 +61,7 @@ func (p *Plan) newGroup(ctx context.Context, f *family, seed int64, first int) *
 	steps := cmp.Or(f.Settings.Iterations, p.counted[first])
 	if steps == 0 {
 		steps = spec.StepsWithin(ctx, f.Settings.Passes, f.typical)
-		if f.Method.EpochLength != nil && f.Settings.Passes > manyPasses {
+		if f.Settings.Passes > manyPasses && !f.Method.HasEqualEpochs(spec.Shared, seed) {
 			p.counted[first] = steps
 		}
 	}

@@ -135,7 +135,7 @@ func TestJobsHoldEachMissingRunOnce(t *testing.T) {
 
 // Only NewPlan can be interrupted, so no later walk over the plan may repeat a long count.
 func TestManyEpochsAreCountedOnce(t *testing.T) {
-	p := planOf(t, "passes = 1e4\nseeds = 2\n"+oneProblem+"[[sweep]]\nmethods = ['sgd', 'svrg']\neta = [0.1, 0.2]\n")
+	p := planOf(t, "passes = 1e4\nseeds = 2\n"+oneProblem+"[[sweep]]\nmethods = ['sgd', 'svrg++']\neta = [0.1, 0.2]\n")
 	var want []int64
 	for g := range p.groups(p.all) {
 		want = append(want, g.spec.StepsWithin(t.Context(), 1e4, g.typical))

@@ -34,12 +34,38 @@ func (c *Clock) at(iteration int64) method.Time { return method.At(iteration, c.
 
 // StepsWithin is the number of steps that fit in so many passes. It gives up when ctx ends.
 func (s *Spec) StepsWithin(ctx context.Context, passes float64, form Form) int64 {
+	return s.Timeline(form).StepsWithin(ctx, passes)
+}
+
+// Timeline finds the iterations at which a run has done rising amounts of work, in one walk over its epochs.
+// Equal epochs take no time. Others must be counted one by one.
+type Timeline struct {
+	spec *Spec
+	form Form
+	last Clock // at the end of the last whole epoch
+}
+
+// Timeline returns that of the spec's runs.
+func (s *Spec) Timeline(form Form) *Timeline { return &Timeline{spec: s, form: form} }
+
+// StepsWithin is Spec.StepsWithin, for no fewer passes than at the last call.
+func (t *Timeline) StepsWithin(ctx context.Context, passes float64) int64 {
+	s := t.spec
 	// 0.29 passes of 100 rows are 29 rows, though the product rounds to less.
 	budget := int64(passes * float64(s.Shared.Rows) * (1 + 1e-15))
-	var c Clock
-	for c.Iteration == c.EpochEnd && ctx.Err() == nil {
-		c.beginEpoch(s, form)
+	equal := s.Method.HasEqualEpochs(s.Shared, s.Seed)
+	for {
+		c := t.last
+		c.beginEpoch(s, t.form)
 		c.advance(s, max(0, min(c.Length, (budget-c.Work)/int64(s.Shared.Batch))))
+		if c.Iteration != c.EpochEnd || ctx.Err() != nil {
+			return c.Iteration
+		}
+		if equal {
+			epochWork := c.Work - t.last.Work
+			more := (budget - c.Work) / epochWork
+			c.Iteration, c.Work, c.Epochs = c.Iteration+more*c.Length, c.Work+more*epochWork, c.Epochs+more
+		}
+		t.last = c
 	}
-	return c.Iteration
 }

@@ -50,7 +50,7 @@ func (s *Spec) epochLength(number int64) int64 {
 	if s.Method.EpochLength == nil {
 		return math.MaxInt64
 	}
-	return max(1, s.Method.EpochLength(method.Epoch{Shared: s.Shared, Number: number, Seed: s.Seed}))
+	return max(1, s.Method.EpochLength(method.NewEpoch(s.Shared, s.Seed, number)))
 }
 
 // Form is the way a run's steps are taken. The runs of a pack have the same.

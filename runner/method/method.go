@@ -69,12 +69,35 @@ type Setting struct {
 // Epoch is what the length of an epoch may depend on.
 type Epoch struct {
 	Shared
-	Number int64 // from 0
 	Seed   int64
+	number int64
+	asked  *bool // set, unless nil, once number has been read
+}
+
+// NewEpoch returns the epoch of that number, from 0.
+func NewEpoch(s Shared, seed, number int64) Epoch {
+	return Epoch{Shared: s, Seed: seed, number: number}
+}
+
+// Number counts the epochs from 0.
+func (e Epoch) Number() int64 {
+	if e.asked != nil {
+		*e.asked = true
+	}
+	return e.number
+}
+
+// HasEqualEpochs reports whether the length of an epoch depends on neither its number nor chance.
+func (m *Method) HasEqualEpochs(s Shared, seed int64) bool {
+	asked := false
+	if m.EpochLength != nil {
+		m.EpochLength(Epoch{Shared: s, Seed: seed, asked: &asked})
+	}
+	return !asked
 }
 
 // Random returns random numbers that depend only on the run's seed and the epoch's number.
-func (e Epoch) Random() *rand.Rand { return rand.New(rand.NewPCG(uint64(e.Seed), ^uint64(e.Number))) }
+func (e Epoch) Random() *rand.Rand { return rand.New(rand.NewPCG(uint64(e.Seed), ^uint64(e.Number()))) }
 
 // StepsFor is the number of steps that read the given number of passes, rounded up.
 func (s Shared) StepsFor(passes float64) int64 {

@@ -12,7 +12,7 @@ import (
 func TestAnEditRevisesTheMethodsThatItTouches(t *testing.T) {
 	for _, edit := range []struct{ what, file, from, to, revised string }{
 		{"a late step", "adam.go", "s.Iteration() + 1", "min(s.Iteration(), 100) + 1", "adam"},
-		{"one epoch", "svrg.go", "<< (e.Number + 1)", "<< min(e.Number+1, 7)", "svrg++"},
+		{"one epoch", "svrg.go", "<< (e.Number() + 1)", "<< min(e.Number()+1, 7)", "svrg++"},
 		{"a helper", "svrg.go", "s.ReducedGradient(x), x, s.Eta", "s.ReducedGradient(x), x, -s.Eta", "svrg svrg++"},
 		{"a default", "katyusha.go", "Default: 0.5", "Default: 0.4", "katyusha katyusha-ns katyusha-magnet"},
 		{"a passed function", "katyusha.go", "s.Eta/tau1*s.L2", "s.Eta/tau1*s.Mu", "katyusha katyusha-naive"},

@@ -40,7 +40,7 @@ func init() {
 			next, sum := svrgStep(s), s.Vector("sum")
 			s.Set(sum, sum.Plus(next))
 		},
-		EpochLength: func(e Epoch) int64 { return e.StepsFor(0.25) << (e.Number + 1) },
+		EpochLength: func(e Epoch) int64 { return e.StepsFor(0.25) << (e.Number() + 1) },
 		NextSnapshot: func(s *Step) Vector {
 			sum := s.Vector("sum")
 			s.Set(sum, s.Constant(0))
