@@ -50,7 +50,7 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 		if err := c.chooseExperiment(s.chunks, f.Experiment); err != nil {
 			return nil, s.db.explain(err)
 		}
-		query += fmt.Sprintf(` AND id IN (SELECT run_id FROM experiment_runs WHERE experiment_id = %d)`, c.experimentID)
+		query = `SELECT id FROM (` + runsOfExperiment(c.experimentID) + `) runs WHERE TRUE`
 	}
 	if strings.TrimSpace(f.Where) != "" {
 		query += " AND (" + strings.TrimRight(f.Where, "; \n") + "\n)"
@@ -71,6 +71,15 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 	}
 	err = s.chunks.QueryRow(`SELECT coalesce(sum(bytes), 0) FROM summaries WHERE run_id`+inList, runs).Scan(&c.Bytes)
 	return c, s.db.explain(err)
+}
+
+// runsOfExperiment is a query for an experiment's part of the table runs, with its own names for the problems.
+func runsOfExperiment(id int64) string {
+	columns := Tables[slices.IndexFunc(Tables, func(t Table) bool { return t.Name == "runs" })].Names()
+	columns[slices.Index(columns, "problem")] = `coalesce(e.name, problem) AS problem`
+	return fmt.Sprintf(`SELECT %s FROM runs
+		LEFT JOIN (SELECT problem_id, name FROM experiment_problems WHERE experiment_id = %[2]d) e USING (problem_id)
+		WHERE id IN (SELECT run_id FROM experiment_runs WHERE experiment_id = %[2]d)`, strings.Join(columns, ", "), id)
 }
 
 func (c *Selection) chooseExperiment(tx *sql.Tx, reference string) (err error) {
