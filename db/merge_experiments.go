@@ -59,7 +59,8 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 	}
 	var unread error
 	e.runs = func(yield func(record.Run) bool) { unread = m.eachComputedMember(e.ID, yield) }
-	outside, err := appendRuns(nil, m.source, outsideMembers, `experiment_id = ? AND outcome NOT NULL ORDER BY members.run_id`, e.ID)
+	outside, err := appendRuns(nil, m.source, outsideMembers,
+		`experiment_id = ? AND outcome NOT NULL ORDER BY members.run_id`, e.ID)
 	if err != nil {
 		return 0, err
 	}

@@ -157,7 +157,8 @@ func listProblems(problems []record.Problem) string {
 		return "none"
 	}
 	var labels []string
-	for _, p := range slices.SortedStableFunc(slices.Values(problems), func(a, b record.Problem) int { return cmp.Compare(a.ID, b.ID) }) {
+	slices.SortStableFunc(problems, func(a, b record.Problem) int { return cmp.Compare(a.ID, b.ID) })
+	for _, p := range problems {
 		labels = append(labels, fmt.Sprintf("%s (id %d)", p.Name, p.ID))
 	}
 	return strings.Join(slices.Compact(labels), ", ")

@@ -120,7 +120,8 @@ func (r *Recorder) Write(updates []record.Update) error {
 // Experiment names the experiment that holds the recorder's runs. That changes if an edit of its grid is run meanwhile.
 func (r *Recorder) Experiment(ctx context.Context) (string, error) {
 	return readValue(ctx, r.db, func(tx *sql.Tx) (name string, err error) {
-		err = tx.QueryRow(`SELECT name FROM owners o JOIN experiments e ON e.id = experiment_id WHERE o.id = ?`, r.ownerID).Scan(&name)
+		err = tx.QueryRow(`SELECT name FROM owners o JOIN experiments e ON e.id = experiment_id WHERE o.id = ?`,
+			r.ownerID).Scan(&name)
 		return name, r.explainLoss(err)
 	})
 }

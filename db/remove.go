@@ -118,7 +118,8 @@ func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (deleted, finished int, err 
 	if err := tx.QueryRow(`SELECT count(*) FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished); err != nil {
 		return 0, 0, err
 	}
-	_, err = tx.Exec(`UPDATE changes SET removals = removals + 1; DELETE FROM planned_runs WHERE id`+inList, idList(unheld))
+	_, err = tx.Exec(`UPDATE changes SET removals = removals + 1;
+		DELETE FROM planned_runs WHERE id`+inList, idList(unheld))
 	return len(unheld), finished, err
 }
 

@@ -111,7 +111,8 @@ func TestEachExperimentsPagesTellOfItsOwnFile(t *testing.T) {
 	writeFile(t, dir, "raw.csv", "bill,mass,y\n1,2,3\n2,NA,1\n3,1,4\n0,1,2\n")
 	writeFile(t, dir, "clean.csv", "beak,mass,y\n1,2,3\n3,1,4\n0,1,2\n")
 	for _, name := range []string{"raw", "clean"} {
-		writeFile(t, dir, name+".toml", fmt.Sprintf("[[problem]]\nmodel = 'linear'\ndata = '%s.csv'\ntarget = 'y'\n[[sweep]]\nmethods = 'gd'\n", name))
+		const grid = "[[problem]]\nmodel = 'linear'\ndata = '%s.csv'\ntarget = 'y'\n[[sweep]]\nmethods = 'gd'\n"
+		writeFile(t, dir, name+".toml", fmt.Sprintf(grid, name))
 		tracker(t, dir, "run", name+".toml")
 	}
 	address := serving(t, dir, "serve")

@@ -31,7 +31,7 @@ func replayCommand() *cobra.Command {
 	}
 	path := databaseFlag(cmd)
 	weights := cmd.Flags().String("weights", "", "write the final weights, in the data's own units, to this CSV `file`")
-	experiment := cmd.Flags().String("experiment", "", "read the data files of the experiment of this `name`, where several hold the run")
+	experiment := cmd.Flags().String("experiment", "", "read the data files of the experiment of this `name`")
 	force := cmd.Flags().Bool("force", false, "overwrite that file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := os.Stat(*weights); err == nil && !*force {

@@ -255,7 +255,8 @@ func printOwnAnswers(cmd *cobra.Command, database *db.DB, recorder *db.Recorder)
 		return failure
 	}
 	if ranked != recorder.Name {
-		cmd.PrintErrf("An edit of the grid was run meanwhile, and %s now holds that. This table is of the version before.\n", recorder.Name)
+		cmd.PrintErrf("An edit of the grid was run meanwhile, and %s now holds that. This table is of the version before.\n",
+			recorder.Name)
 	}
 	_, err := answers.WriteTo(cmd.OutOrStdout())
 	return err

@@ -61,7 +61,8 @@ func wantWhole(t *testing.T, dir string) {
 	dbtest.Must(r.db.Exec(`ATTACH ? AS old`, filepath.Join(dir, "export.sqlite")))
 	for _, table := range strings.Fields("experiments experiment_runs problems optima runs iterates metrics") {
 		var columns string
-		dbtest.Check(r.db.QueryRow(`SELECT group_concat(name) FROM pragma_table_info(?, 'old') WHERE name != 'outcome'`, table).Scan(&columns))
+		const oldColumns = `SELECT group_concat(name) FROM pragma_table_info(?, 'old') WHERE name != 'outcome'`
+		dbtest.Check(r.db.QueryRow(oldColumns, table).Scan(&columns))
 		old, now := "SELECT "+columns+" FROM old."+table, "SELECT "+columns+" FROM main."+table
 		count := func(query string) float64 { return r.number(`SELECT count(*) FROM (` + query + `)`) }
 		if lost := count(old + " EXCEPT " + now); lost > 0 || count(old) == 0 || count(old) != count(now) {
