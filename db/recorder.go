@@ -25,8 +25,16 @@ type Recorder struct {
 	flush, close func() error
 }
 
-// patience is how long a recorder that is closed after Ctrl-C waits for another process's write.
+// patience is how long a recorder's write waits for another process after Ctrl-C.
 const patience = 5 * time.Second
+
+// writeRegardless is write for what must be stored even though ctx has ended, unless the file stays locked.
+func (d *DB) writeRegardless(ctx context.Context, do func(*sql.Tx) error) error {
+	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) })()
+	return d.write(lasting, do)
+}
 
 // Record makes the grid's experiment hold exactly these runs, beside any from outside, and returns the
 // recorder that stores their results. If another file has the name, the experiment gets one of its own.
@@ -53,21 +61,18 @@ func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.
 		r.unlock()
 		return nil, err
 	}
-	lasting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	go r.commitAll(lasting)
-	limitWait := func() (stop func() bool) { return context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) }) }
+	go r.commitAll(ctx)
 	r.flush = sync.OnceValue(func() error {
-		defer limitWait()()
 		r.queue.close()
 		<-r.done
 		return r.queue.err
 	})
 	r.close = sync.OnceValue(func() error {
-		defer giveUp()
-		defer limitWait()()
 		err := r.flush()
-		// If this fails, as on a full disk, the missing lock frees the claims all the same.
-		_ = d.write(lasting, func(tx *sql.Tx) error { return dropOwner(tx, r.ownerID) })
+		// Without this, as on a full disk or a file that stays locked, the missing lock frees the claims all the same.
+		if !errors.Is(err, context.Canceled) {
+			_ = d.writeRegardless(ctx, func(tx *sql.Tx) error { return dropOwner(tx, r.ownerID) })
+		}
 		r.unlock()
 		return err
 	})
@@ -143,7 +148,7 @@ func (r *Recorder) Close() error { return r.close() }
 func (r *Recorder) commitAll(ctx context.Context) {
 	defer close(r.done)
 	for taken := r.queue.take(); len(taken) > 0; taken = r.queue.take() {
-		if err := r.db.write(ctx, func(tx *sql.Tx) error { return r.insert(tx, taken) }); err != nil {
+		if err := r.db.writeRegardless(ctx, func(tx *sql.Tx) error { return r.insert(tx, taken) }); err != nil {
 			r.queue.fail(err)
 			return
 		}

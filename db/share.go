@@ -31,8 +31,11 @@ func (d *DB) leaveWAL(ctx context.Context) error {
 		if _, err := d.format(ctx, alone); err != nil {
 			return err
 		}
-		_, err := alone.Exec(`PRAGMA journal_mode = DELETE`)
-		return err
+		if _, err := alone.Exec(`PRAGMA journal_mode = DELETE`); err != nil {
+			return err
+		}
+		os.Remove(d.path + "-shm") // in this mode SQLite passes over one that a crash left
+		return nil
 	})
 }
 

@@ -71,10 +71,10 @@ func startCluster(t *testing.T) {
 
 	startDaemon(t, "munged", "--foreground", "--key-file", in("munge.key"), "--socket", in("munge.socket"),
 		"--pid-file", in("munged.pid"), "--seed-file", in("munged.seed"))
-	awaitCluster(t, "munged listens", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
+	eventually(t, "munged listens", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
 	startDaemon(t, "slurmctld", "-D")
 	startDaemon(t, "slurmd", "-D")
-	awaitCluster(t, "the node is idle", func() bool {
+	eventually(t, "the node is idle", func() bool {
 		state, _ := exec.Command("sinfo", "--partition=main", "--noheader", "--format=%t").Output()
 		return string(state) == "idle\n"
 	})
@@ -122,16 +122,7 @@ func askSlurm(t *testing.T, name string, args ...string) string {
 	return string(printed)
 }
 
-func awaitCluster(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 func awaitEmptyQueue(t *testing.T) {
 	t.Helper()
-	awaitCluster(t, "the queue is empty", func() bool { return askSlurm(t, "squeue", "--noheader") == "" })
+	eventually(t, "the queue is empty", func() bool { return askSlurm(t, "squeue", "--noheader") == "" })
 }

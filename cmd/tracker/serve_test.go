@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,25 +13,7 @@ import (
 // serving starts a call that serves the report, and returns the address that it prints.
 func serving(t testing.TB, dir string, args ...string) string {
 	t.Helper()
-	cmd := command(dir, append(args, "--addr", "127.0.0.1:0")...)
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		cmd.Process.Kill()
-		cmd.Wait()
-	})
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if address, found := strings.CutPrefix(lines.Text(), "Report: "); found {
-			return address
-		}
-	}
-	t.Fatal("no address was printed")
-	return ""
+	return watch(t, command(dir, append(args, "--addr", "127.0.0.1:0")...)).await(`Report: (\S+)\n`)
 }
 
 func rootGrid(t testing.TB) string {
@@ -93,7 +75,7 @@ func BenchmarkFirstHeatmap(b *testing.B) {
 	page := browsertest.New(b)
 	total := 0.0
 	for b.Loop() {
-		page.Open(serving(b, dir, "serve") + "overview")
+		page.Open(regexp.MustCompile(`/(\?.*)?$`).ReplaceAllString(serving(b, dir, "serve"), "/overview$1"))
 		total += browsertest.Eval[float64](page, `Math.min(...[...document.querySelectorAll(".panel .plot")].map(plot => plot.dataset.drawn))`)
 		page.Start("about:blank")
 	}

@@ -66,6 +66,12 @@ func testALaterSubmissionWaits(t *testing.T) {
 	if refused := start("11"); refused.status() != 2 || !strings.Contains(refused.String(), "MaxArraySize") {
 		t.Errorf("too many shards gave:\n%s", refused)
 	}
+	t.Setenv("SBATCH_WAIT", "1")
+	waiting := start("2", "--job-name=waited")
+	waiting.await(`Job \d+ computes`)
+	eventually(t, "the merge is queued too", func() bool {
+		return askSlurm(t, "squeue", "--all", "--noheader", "--format=%j", "--name=waited") == "waited\nwaited\n"
+	})
 	askSlurm(t, "scancel", "--partition=unseen")
 	awaitEmptyQueue(t)
 }

@@ -60,6 +60,31 @@ func TestALongWaitIsExplainedAndCanBeEnded(t *testing.T) {
 	}
 }
 
+func TestCtrlCEndsAGridWhoseResultsCannotBeStored(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", `iterations = 1_000_000
+seeds = 1
+[[problem]]
+model = "linear"
+rows = 100
+features = 4
+[[sweep]]
+methods = "sgd"
+eta = { log = [1e-3, 1e-1], count = 16 }`)
+	run := watch(t, command(dir, "run", "grid.toml", "--jobs", "1"))
+	// Once the runs are under way, the lock lets their results fill the queue.
+	eventually(t, "results are being stored", func() bool {
+		log, err := os.Stat(filepath.Join(dir, "tracker.db-wal"))
+		return err == nil && log.Size() > 4<<20
+	})
+	lockDatabase(t, dir, "BEGIN IMMEDIATE")
+	run.await("tracker.db is locked")
+	if status := run.interrupt(); status != 130 {
+		t.Errorf("exit status %d\n%s", status, run)
+	}
+}
+
 func TestSubmitDoesNotWaitForTheReportToClose(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
