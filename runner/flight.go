@@ -17,6 +17,7 @@ type flight struct {
 	pack *engine.Pack
 	live []*watch // the runs that have not ended
 
+	goal     record.Goal
 	log      engine.Logging
 	held     []record.Tick  // of the iterates that wait to be evaluated together
 	now      [1]record.Tick // measure's tick, kept here to spare an allocation
@@ -44,7 +45,11 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
 		Farthest: math.Pow(1e12*(1+g.problem.OptimumLength), 2),
 	}
-	w.logbook.open(g.metrics(), len(c.runs), logged)
+	f.goal = record.Goal{
+		Problem: &g.problem.Record, Tolerance: g.Settings.Tolerance,
+		Steps: g.schedule.steps, FirstArrival: g.Settings.StopAtTolerance,
+	}
+	w.logbook.open(g.metrics(), len(c.runs), g.schedule.steps+1)
 	w.logbook.series[distanceAt].absent = !f.hasOptimum()
 
 	start := f.measure
@@ -66,7 +71,7 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 // advance goes as far as the next iterate that measure must see, if there is room and that is not beyond limit.
 func (f *flight) advance(ctx context.Context, limit int64) error {
 	now, room := f.pack.Iteration, min(f.logbook.room(), engine.TrailLength)
-	f.log.Before, f.log.Hold = f.schedule.nextEvaluated(now), f.holdsAll()
+	f.log.Before, f.log.Hold = f.schedule.nextEvaluated(f.pack), f.holdsAll()
 	if f.log.Hold {
 		f.log.Before, room = f.schedule.steps, min(room, f.roomToHold())
 	}

@@ -100,7 +100,7 @@ func (f *flight) measure(batchLoss []float64) error {
 	f.logHeld()
 	f.logEvaluated(&iterate, f.now[:], width)
 	return f.end(&iterate, func(run *watch) bool {
-		return last || run.diverged || f.Settings.StopAtTolerance && run.Reached != never
+		return last || run.diverged || f.Settings.StopAtTolerance && run.Settling.Arrived
 	})
 }
 
@@ -114,18 +114,17 @@ func (f *flight) logHeld() {
 
 // logEvaluated evaluates and logs the iterates at some ticks, which lie side by side with the given width.
 func (f *flight) logEvaluated(iterates *engine.Iterate, ticks []record.Tick, width int) {
-	book, solved := &f.logbook, &f.problem.Record
+	book := &f.logbook
 	f.evaluate(iterates)
 	for at := gapAt; at < len(book.series); at++ {
 		book.log(at, f.live, ticks, book.latest(at, iterates.Width()), width)
 	}
-	gaps := book.latest(gapAt, iterates.Width())
 	for _, run := range f.live {
-		for i := 0; i < len(ticks) && run.Reached == never && !(run.diverged && ticks[i].Iteration >= run.end.Iteration); i++ {
-			if solved.RelativeGap(gaps[i*width+run.lane]) <= f.Settings.Tolerance {
-				run.Reached = ticks[i]
-			}
+		count := len(ticks)
+		for run.diverged && count > 0 && ticks[count-1].Iteration >= run.end.Iteration {
+			count--
 		}
+		run.Settling.Add(f.goal, ticks[:count], book.newest(gapAt, run, len(ticks))[:count])
 	}
 }
 
@@ -163,7 +162,9 @@ func (f *flight) end(iterate *engine.Iterate, over func(*watch) bool) error {
 		if f.Weights != nil {
 			f.Weights(run.key, iterate.Weights(run.lane))
 		}
-		ended = append(ended, record.Update{Run: run.key, Chunks: book.last(run), Summary: run.summary(book, &f.problem.Record, f.Settings.Tolerance)})
+		ended = append(ended, record.Update{
+			Run: run.key, Chunks: book.last(run), Summary: run.summary(book, f.goal), Disproves: run.Settling.Disproves,
+		})
 		return true
 	})
 	if len(ended) == 0 {

@@ -1,41 +1,47 @@
 package runner
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
+	"tracker/runner/engine"
 	"tracker/runner/record"
 )
 
 // schedule says which iterates of a run are logged, and which are evaluated on all the data.
 type schedule struct {
-	steps, logEvery, evaluateEvery int64
+	steps, logEvery int64
+	evaluateEvery   int64 // 0 where the marks say
+	marks           marks
+	evaluations     int64 // after iterate 0; with marks, an estimate
 	// distanceAlways is false on wide sparse data, where only evaluated iterates get a distance.
 	distanceAlways bool
 }
 
-const (
-	// freeEvaluation is the cost, about 10 ms, that any run may spend on being evaluated.
-	freeEvaluation = 1e8
-	// A curve is smooth with smoothPoints, and has fewestPoints whatever they cost.
-	smoothPoints, fewestPoints = 100, 20
-	// narrowData is the most features on which a distance is always worth its cost.
-	narrowData = 1000
-)
+// narrowData is the most features on which a distance is always worth its cost.
+const narrowData = 1000
 
-// newSchedule takes an evaluateEvery of 0 to mean as often as costs no more than the steps do.
+// newSchedule takes an evaluateEvery of 0 to mean every iterate where that is cheap, and otherwise the marks.
 func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
+	distance, step := f.costs.Distance, f.costs.Step
+	wide := f.problem.Dimension() > narrowData && 4*distance > step*float64(logEvery) && distance > step
+	s := schedule{steps: steps, logEvery: logEvery, evaluateEvery: evaluateEvery, distanceAlways: !wide}
 	if evaluateEvery == 0 {
-		cost := f.costs.Evaluation * float64(1+len(f.Settings.Metrics))
-		// At even, evaluating costs what the steps do. A run with points to spare spends a quarter of that.
-		even := cost / f.costs.Step
-		every := min(max(float64(steps)/smoothPoints, even), 4*even, cost*float64(steps)/freeEvaluation, float64(steps/fewestPoints))
-		if f.Method.FullBatch {
-			every = 1
+		perStep := float64(f.unseeded.Shared.Batch) / float64(f.unseeded.Shared.Rows)
+		budget := cmp.Or(f.Settings.Passes, float64(f.Settings.Iterations)*perStep)
+		// The distance is left out, since its cost depends on the method.
+		cost := (f.costs.Evaluation - distance) * float64(1+len(f.Settings.Metrics))
+		wanted := max(budget*cost/freeEvaluation, float64(logEvery)*perStep)
+		s.marks = newMarks(budget, wanted)
+		if min(wanted, s.marks.spacing) > perStep {
+			s.evaluations = s.marks.count(steps, perStep)
+			return s
 		}
-		evaluateEvery = logEvery * roundUp(every/float64(logEvery))
+		s.marks, s.evaluateEvery = marks{}, 1
 	}
-	wide := f.problem.Dimension() > narrowData && 4*f.costs.Distance > f.costs.Step*float64(logEvery) && f.costs.Distance > f.costs.Step
-	return schedule{steps, logEvery, evaluateEvery, !wide}
+	s.evaluations = (steps + s.evaluateEvery - 1) / s.evaluateEvery
+	return s
 }
 
 // roundUp returns the first of 1, 2, 5, 10, 20, … that is at least x.
@@ -49,9 +55,14 @@ func roundUp(x float64) int64 {
 	}
 }
 
-// nextEvaluated returns the first evaluated iteration after the given one.
-func (s *schedule) nextEvaluated(iteration int64) int64 {
-	return min(s.steps, iteration-iteration%s.evaluateEvery+s.evaluateEvery)
+// nextEvaluated returns the first evaluated iteration after the pack's.
+func (s *schedule) nextEvaluated(pack *engine.Pack) int64 {
+	if s.evaluateEvery > 0 {
+		return min(s.steps, pack.Iteration-pack.Iteration%s.evaluateEvery+s.evaluateEvery)
+	}
+	rows := float64(engine.Rows(pack.Problem.Problem))
+	mark := s.marks.after(float64(pack.Work) / rows)
+	return pack.Reaching(int64(math.Ceil(mark*rows)), s.steps)
 }
 
 // counts returns the number of logged and of evaluated iterates of a run that goes to the end.
@@ -60,12 +71,18 @@ func (s *schedule) counts() (logged, evaluated int64) {
 	if before < 0 {
 		return 1, 1
 	}
-	divisor := s.logEvery
-	for rest := s.evaluateEvery; rest != 0; {
-		divisor, rest = rest, divisor%rest
+	both := (s.evaluations - 1) / s.logEvery
+	if s.evaluateEvery > 0 {
+		both = (s.evaluations - 1) / (s.logEvery / commonDivisor(s.logEvery, s.evaluateEvery))
 	}
-	both := before / s.evaluateEvery / (s.logEvery / divisor)
-	return 2 + before/s.logEvery + before/s.evaluateEvery - both, 2 + before/s.evaluateEvery
+	return min(s.steps, before/s.logEvery+s.evaluations-both) + 1, s.evaluations + 1
+}
+
+func commonDivisor(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // metrics lists what the runner stores for the family: batch loss, distance, then those of evaluated iterates.

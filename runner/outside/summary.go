@@ -46,13 +46,6 @@ func (c clock) work(step int64) int64 {
 	return int64(math.Round(max(c.rows(step), 0)))
 }
 
-func (c clock) passes(step int64) float64 {
-	if work := c.work(step); work != record.NoWork {
-		return c.problem.Passes(work)
-	}
-	return math.NaN()
-}
-
 func (c clock) chunk(name string, s series) record.Chunk {
 	chunk := record.Chunk{Metric: name, Ticks: make([]record.Tick, len(s)), Values: make([]float64, len(s))}
 	for i, v := range s {
@@ -66,7 +59,7 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 	s := record.Summary{
 		Outcome:               record.Stable,
 		Iterations:            cost.lastStep,
-		Passes:                cost.passes(cost.lastStep),
+		Passes:                cost.problem.Passes(cost.work(cost.lastStep)),
 		FinalObjective:        objective.last(),
 		FinalGap:              gap.last(),
 		FinalRelativeGap:      math.NaN(),
@@ -75,19 +68,21 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 		FinalTestError:        logged[record.TestError].last(),
 		IterationsToTolerance: math.NaN(),
 		PassesToTolerance:     math.NaN(),
+		IterationsToSettle:    math.NaN(),
+		PassesToSettle:        math.NaN(),
 		Rate:                  math.NaN(),
-	}
-	if p := cost.problem; p != nil {
-		s.FinalRelativeGap = p.RelativeGap(s.FinalGap)
-		s.Outcome = record.Judge(s.FinalRelativeGap, tolerance)
-		if i := slices.IndexFunc(gap, func(v Value) bool { return p.RelativeGap(v.Number) <= tolerance }); i >= 0 {
-			s.IterationsToTolerance, s.PassesToTolerance = float64(gap[i].Step), cost.passes(gap[i].Step)
-		}
-	} else if len(objective) > 0 && objective.last() > objective[0].Number {
-		s.Outcome = record.Unstable
 	}
 	if slices.ContainsFunc(objective, notFinite) {
 		s.Outcome = record.Diverged
+	}
+	if p := cost.problem; p != nil {
+		s.FinalRelativeGap = p.RelativeGap(s.FinalGap)
+		goal, gaps := record.Goal{Problem: p, Tolerance: tolerance, Steps: cost.lastStep}, cost.chunk(record.Gap, gap)
+		var settling record.Settling
+		settling.Add(goal, gaps.Ticks, gaps.Values)
+		settling.Judge(goal, &s)
+	} else if s.Outcome != record.Diverged && len(objective) > 0 && objective.last() > objective[0].Number {
+		s.Outcome = record.Unstable
 	}
 	return s
 }

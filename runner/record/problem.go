@@ -1,5 +1,7 @@
 package record
 
+import "math"
+
 import "slices"
 
 // Problem is a solved problem, without its data.
@@ -84,8 +86,14 @@ func (s *Solution) RelativeGap(gap float64) float64 {
 	return gap
 }
 
-// Passes converts a Tick's Work. On a quadratic, which has no rows, the two are the same.
-func (p *Problem) Passes(work int64) float64 { return float64(work) / float64(max(p.Rows, 1)) }
+// Passes converts a Tick's Work, and is NaN where that is not known. On a quadratic, which has no rows,
+// the two are the same. p may be nil.
+func (p *Problem) Passes(work int64) float64 {
+	if p == nil || work == NoWork {
+		return math.NaN()
+	}
+	return float64(work) / float64(max(p.Rows, 1))
+}
 
 // Within reports whether a point with the given gap is sure to be within a relative tolerance of the true optimum.
 func (s *Solution) Within(gap, tolerance float64) bool {

@@ -56,17 +56,6 @@ const (
 	Diverged  Outcome = "diverged"
 )
 
-// Judge gives the outcome of a run that was not seen to diverge.
-func Judge(lastRelativeGap, tolerance float64) Outcome {
-	switch {
-	case lastRelativeGap <= tolerance:
-		return Converged
-	case lastRelativeGap <= 1:
-		return Stable
-	}
-	return Unstable
-}
-
 // Summary is what is known of a run once it has ended.
 type Summary struct {
 	Outcome    Outcome
@@ -77,7 +66,8 @@ type Summary struct {
 	FinalSquaredDistance                       float64
 	FinalTestLoss, FinalTestError              float64
 
-	IterationsToTolerance, PassesToTolerance float64
+	IterationsToTolerance, PassesToTolerance float64 // at its first arrival
+	IterationsToSettle, PassesToSettle       float64 // NaN unless it has converged; see Settling
 	Rate                                     float64
 }
 

@@ -54,6 +54,7 @@ type Update struct {
 	Chunks     []Chunk
 	Checkpoint *Checkpoint
 	Summary    *Summary // the run has ended
+	Disproves  bool     // with a Summary: the run got below its problem's optimum
 }
 
 // Claim answers a request to compute a run.
