@@ -1,197 +1,174 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"slices"
-
-	"tracker/runner/record"
 )
-
-// The ways to rank.
-const (
-	RankBySpeed    = "speed"
-	RankByTestLoss = record.TestLoss
-)
-
-// Table is text ready to print.
-type Table struct {
-	Header []string
-	Rows   [][]string
-}
 
 // Answer ranks the methods on one problem.
 type Answer struct {
-	Problem  string
-	Headline string     // one sentence
-	Baseline string     // the label of the method that speed-ups compare with; "" if there is none
-	Methods  []Standing // best first
-	Table    Table      // a row for each of Methods
-	Warnings []string
-	Notes    []string // how to read the table
+	Problem     string
+	Headline    string     // which method is best, and how sure that is
+	Forgiveness string     // which converges at most settings; "" if none does
+	Evidence    string     // which seeds the answer rests on
+	Confirmed   bool       // every method was scored on seeds that played no part in choosing its setting
+	Measure     string     // what is ranked, as Standing.Measure names it
+	Tolerance   float64    // NaN where there is none
+	Baseline    string     // the label of the method that speed-ups compare with; "" if there is none
+	Methods     []Standing // best first
+	Table       Table      // a row for each of Methods
+	Warnings    []string
+	Notes       []string // how to read the table
 }
 
-// Standing is one method at its best.
+// Standing is one method at its recommended setting.
 type Standing struct {
 	Method, Label, Colour string
+	Rank                  int // from 1; methods that are level share one
 	Pin                   Pin
-	Setting               string // "η = 0.1, β = 0.9"
-	Eta, Beta             Number
-	Outcome               State
-	Seeds, Diverged       int
+	Setting               string // "η = 0.1, β = 0.9, batch = 10"
+	Others                string // that without η and β
+	Eta, Beta             Number // as charts show them
+	Outcome               State  // on the grid's seeds
 
-	Passes, Iterations Number // to tolerance
-	FinalGap           Number // relative; the final loss where there is no known optimum
-	TestLoss           Number
-	SpeedUp            Number
+	Measure string   // passes_to_settle, or the column or metric that stands in for it
+	Value   Estimate // of the measure; missing if that is a cost and the method does not converge
+	SpeedUp Estimate
+	// The seeds that the estimates rest on.
+	Seeds, Converged int
+	Confirmed        bool
 
-	// These two hold with every other parameter at the best setting's value.
+	FinalGap Number // relative; the final loss where there is no known optimum
+	TestLoss Number // on the grid's seeds
+
+	Margin Margin
+	// These two hold every other parameter at the setting's value.
 	LargestStable Bound
 	Converging    []Interval
+	// These two are of all the method's settings.
+	LargestStableAnywhere Bound
+	ShareConverged        Number
 
 	Warnings []string // also in the Answer's
-}
 
-// Bound is a value of η. It is open if it is only the grid's edge.
-type Bound struct {
-	Eta  Number
-	Open bool
+	finalist *finalist
 }
-
-// Interval is a stretch of neighbouring values of η.
-type Interval struct{ Low, High Bound }
 
 // Answers ranks the methods on the view's problem, or on each problem if it names none.
 func (r *Report) Answers(ctx context.Context, view View) ([]Answer, error) {
-	sc, err := r.scope(ctx, view)
+	e, err := r.experiment(ctx, view)
 	if err != nil {
 		return nil, err
 	}
-	if view.Problem != "" || len(sc.experiment.problems) == 0 {
+	return e.answers(view)
+}
+
+func (e *experiment) answers(view View) ([]Answer, error) {
+	sc, err := e.find(view)
+	if err != nil {
+		return nil, err
+	}
+	if view.Problem != "" || len(e.problems) == 0 {
 		return []Answer{sc.answer()}, nil
 	}
-	return mapped(sc.experiment.problems, func(p *contest) Answer { return sc.experiment.scope(view, p).answer() }), nil
-}
-
-// finalist is an entrant with its best setting.
-type finalist struct {
-	*entrant
-	best *setting
-}
-
-// timed reports whether the finalist has a cost that speed-ups can compare.
-func (f finalist) timed() bool {
-	return f.best.outcome == Converged && finite(f.best.passes) && !solvesExactly(f.known)
-}
-
-// finalists ranks the entrants. Exact solves go last in a race for passes, which they do not pay for.
-func (sc *scope) finalists() []finalist {
-	finalists := mapped(sc.entrants, func(m *entrant) finalist { return finalist{m, best(m.settings, sc.Rank)} })
-	tier := func(f finalist) int {
-		switch {
-		case !f.best.ranked():
-			return 2
-		case solvesExactly(f.known) && sc.Rank != RankByTestLoss:
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(finalists, func(a, b finalist) int {
-		return cmp.Or(cmp.Compare(tier(a), tier(b)), compareMerit(a.best, b.best, sc.Rank))
-	})
-	return finalists
-}
-
-// baseline is the view's choice; else sgd or gd, if it converged; else the slowest method that did.
-func (sc *scope) baseline(finalists []finalist) (base finalist, found bool) {
-	timed := filtered(finalists, finalist.timed)
-	for _, name := range []string{sc.Baseline, "sgd", "gd"} {
-		if i := named(mapped(timed, func(f finalist) *entrant { return f.entrant }), name); i >= 0 {
-			return timed[i], true
-		}
-	}
-	if len(timed) == 0 {
-		return base, false
-	}
-	return slices.MaxFunc(timed, func(a, b finalist) int { return cmp.Compare(a.best.passes, b.best.passes) }), true
+	return mapped(e.problems, func(p *contest) Answer { return e.scope(view, p).answer() }), nil
 }
 
 func (sc *scope) answer() Answer {
-	finalists := sc.finalists()
-	answer := Answer{Problem: sc.problem.name}
-	base, hasBase := sc.baseline(finalists)
-	if hasBase {
+	p, finalists := sc.problem, sc.finalists()
+	answer := Answer{Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: sc.tolerance()}
+	base := sc.baseline(finalists)
+	if base != nil {
 		answer.Baseline = base.label
 	}
-	names := sc.problem.notable()
+	names := p.notable()
 	for _, f := range finalists {
 		standing := sc.standing(f, names)
-		if hasBase && f.timed() && f.best.passes > 0 {
-			standing.SpeedUp = Number(base.best.passes / f.best.passes)
+		standing.Confirmed = f.scored || answer.Confirmed && f.basis != notYetRun
+		if base != nil && f.timed() && f.estimate.Value > 0 {
+			standing.SpeedUp = f.speedUp(base)
 		}
 		answer.Methods = append(answer.Methods, standing)
 	}
-	answer.Headline = sc.headline(finalists, &answer)
-	answer.Table = sc.table(finalists, &answer)
-	answer.Warnings = sc.warnings(finalists, &answer)
-	answer.Notes = sc.notes(finalists, &answer)
+	answer.Headline, answer.Forgiveness, answer.Evidence = sc.headline(&answer), answer.forgiveness(), sc.evidence(&answer)
+	answer.Table = sc.table(&answer)
+	answer.Warnings, answer.Notes = sc.warnings(&answer), sc.notes(&answer)
 	return answer
 }
 
-func (sc *scope) standing(f finalist, names []string) Standing {
-	s, nothing := f.best, Number(missing)
+// confirmed reports whether the grid has ended, and every method that other seeds could change has been scored on them.
+func (p *contest) confirmed() bool {
+	return p.pending+p.confirming == 0 && len(p.entrants) > 0 && !slices.ContainsFunc(p.entrants, func(m *entrant) bool {
+		return len(m.chosen.scoring) == 0 && !m.chosen.deterministic() && m.chosen.ranked()
+	}) && slices.ContainsFunc(p.entrants, func(m *entrant) bool { return m.chosen.ranked() })
+}
+
+func (sc *scope) tolerance() float64 {
+	if sc.Tolerance != 0 && sc.problem.judged {
+		return sc.Tolerance
+	}
+	return sc.problem.tolerance
+}
+
+func (sc *scope) measure() string {
+	switch {
+	case sc.problem.scored:
+		return sc.experiment.metric
+	case sc.problem.judged:
+		return passesToSettle
+	}
+	return finalObjective
+}
+
+func (sc *scope) standing(f *finalist, names []string) Standing {
+	s, nothing := f.chosen, Number(missing)
 	standing := Standing{
-		Method: f.method, Label: f.label, Colour: MethodColour(f.method), Pin: sc.experiment.pin(s),
-		Outcome: s.outcome, Seeds: s.ended, Diverged: s.diverged,
-		Eta: nothing, Beta: nothing, Passes: nothing, Iterations: nothing, SpeedUp: nothing,
-		FinalGap: Number(s.finalError()), TestLoss: Number(s.testLoss), LargestStable: Bound{Eta: nothing},
+		Method: f.method, Label: f.label, Colour: MethodColour(f.method), Rank: f.rank, Pin: sc.experiment.pin(s),
+		Eta: nothing, Beta: nothing, Outcome: s.outcome,
+		Measure: sc.measure(), Value: noEstimate, SpeedUp: noEstimate, Seeds: len(f.samples), Converged: f.successes,
+		FinalGap: f.estimateOf(byError).Value, TestLoss: Number(s.testLoss), Margin: Margin{Factor: nothing},
+		LargestStable: Bound{Eta: nothing}, LargestStableAnywhere: Bound{Eta: nothing}, ShareConverged: nothing,
+		finalist: f,
+	}
+	if f.ended > 0 && sc.problem.judged {
+		standing.ShareConverged = Number(f.converged) / Number(f.ended)
 	}
 	if !s.ranked() {
 		return standing
 	}
-	standing.Setting, standing.Eta, standing.Beta = s.describe(names), Number(s.eta), Number(s.beta)
-	if s.outcome == Converged {
-		standing.Passes, standing.Iterations = Number(s.passes), Number(s.iterations)
+	switch e := f.estimate; {
+	case f.basis == byScore && sc.experiment.highest:
+		standing.Value = Estimate{-e.Value, -e.High, -e.Low}
+	case f.basis == byScore, f.basis == byPasses && !sc.problem.scored, standing.Measure == finalObjective:
+		standing.Value = e
+	case f.basis == byIterations && !sc.problem.scored:
+		standing.Measure, standing.Value = iterationsToSettle, e
 	}
-	line := alongEta(s, sc.Rank)
-	if stable := intervals(line, (*setting).stable); len(stable) > 0 {
-		standing.LargestStable = stable[len(stable)-1].High
+	standing.Setting, standing.Others = s.describe(names), s.describeOthers(names)
+	standing.Eta, standing.Beta, standing.Margin = Number(s.eta), Number(s.beta), s.margin
+	standing.LargestStable, standing.Converging = s.ranges.largestStable, s.ranges.converging
+	if f.mostStable != nil {
+		standing.LargestStableAnywhere = f.mostStable.ranges.largestStable
 	}
-	standing.Converging = intervals(line, func(s *setting) bool { return s.outcome == Converged })
 	standing.Warnings = f.edges()
 	return standing
 }
 
-// intervals finds the stretches of a line along η that have a property. An end is open where
-// no result lies beyond it.
-func intervals(line []*setting, has func(*setting) bool) (found []Interval) {
-	bound := func(i, beyond int) Bound {
-		return Bound{Number(line[i].eta), beyond < 0 || beyond == len(line) || line[beyond].outcome == Pending}
-	}
-	for i, s := range line {
-		if !has(s) {
-			continue
-		}
-		if i == 0 || !has(line[i-1]) {
-			found = append(found, Interval{Low: bound(i, i-1)})
-		}
-		found[len(found)-1].High = bound(i, i+1)
-	}
-	return found
-}
-
 // edges warns of each parameter whose best value is the last one tried, so that a better may lie beyond.
-func (f finalist) edges() (warnings []string) {
+func (f *finalist) edges() (warnings []string) {
 	for _, name := range swept(f.entrant) {
 		fewest := 3 // two values of another parameter are a comparison, not a search
 		if name == etaName || name == betaName {
 			fewest = 2
 		}
-		v := f.best.value(name)
+		v := f.chosen.value(name)
 		if !v.numeric || name == Iterations || name == Passes {
 			continue
 		}
-		tried := filtered(distinct(through(f.best, f.settings, name), name), func(v value) bool { return v.numeric })
+		tried := filtered(f.values[name], func(v value) bool { return v.numeric })
+		if name == etaName {
+			tried = f.chosen.ranges.ends
+		}
 		atFloor := v.number == 0 || name == "batch" && v.number == 1
 		switch {
 		case len(tried) < fewest:

@@ -43,8 +43,8 @@ var measures = []measure{
 	{ByLoss, "final loss", true, func(s *setting) float64 { return s.loss }},
 	{ByOutcome, "outcome", false, (*setting).finalError},
 	{ByDistance, "final squared distance", true, func(s *setting) float64 { return s.distance }},
-	{ByPasses, "passes to tolerance", true, func(s *setting) float64 { return s.passes }},
-	{ByIterations, "iterations to tolerance", true, func(s *setting) float64 { return s.iterations }},
+	{ByPasses, "passes to settle", true, func(s *setting) float64 { return s.passes }},
+	{ByIterations, "iterations to settle", true, func(s *setting) float64 { return s.iterations }},
 	{ByRate, "measured rate per iteration", false, func(s *setting) float64 { return s.rate }},
 	{ByShare, "share of seeds converged", false, func(s *setting) float64 { return float64(s.converged) / float64(len(s.runs)) }},
 	{ByTestLoss, "final test loss", true, func(s *setting) float64 { return s.testLoss }},
@@ -80,6 +80,7 @@ func chooseMeasure(name Colouring, offered []measure) (m measure, notes []string
 // spellings lets a colouring be named by its metric or by its column in the export.
 var spellings = map[Colouring]Colouring{
 	"relative_gap": ByGap, "final_gap": ByGap, "squared_distance": ByDistance, "objective": ByLoss,
+	passesToSettle: ByPasses, iterationsToSettle: ByIterations,
 	"passes_to_tolerance": ByPasses, "iterations_to_tolerance": ByIterations,
 }
 

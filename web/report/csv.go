@@ -121,30 +121,13 @@ func (c *Convergence) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each η of each line.
 func (c *Sensitivity) WriteCSV(w io.Writer) error {
-	s := newCSV(w, "problem", "method", "held", etaName, c.Against+"_to_tolerance", "outcome")
+	s := newCSV(w, "problem", "method", "held", etaName, c.Against+"_to_settle", "outcome")
 	for _, panel := range c.Panels {
 		for _, line := range panel.Lines {
 			for i, eta := range line.Eta {
 				s.add(panel.Problem, line.Label, line.Held, eta, line.Cost[i], line.Outcomes[i])
 			}
 		}
-	}
-	return s.close()
-}
-
-// WriteCSV writes a row for each method.
-func (a *Answer) WriteCSV(w io.Writer) error {
-	s := newCSV(w, "problem", "method", "setting", etaName, betaName, "outcome", "seeds", "diverged",
-		"passes_to_tolerance", "iterations_to_tolerance", "speed_up", "final_value", "test_loss",
-		"largest_stable_eta", "largest_stable_is_open", "converging_eta")
-	for _, m := range a.Methods {
-		ranges := mapped(m.Converging, func(i Interval) string {
-			return map[bool]string{false: "[", true: "("}[i.Low.Open] + csvCell(i.Low.Eta) + ", " +
-				csvCell(i.High.Eta) + map[bool]string{false: "]", true: ")"}[i.High.Open]
-		})
-		s.add(a.Problem, m.Label, m.Setting, m.Eta, m.Beta, m.Outcome, m.Seeds, m.Diverged,
-			m.Passes, m.Iterations, m.SpeedUp, m.FinalGap, m.TestLoss,
-			m.LargestStable.Eta, m.LargestStable.Open, strings.Join(ranges, " "))
 	}
 	return s.close()
 }

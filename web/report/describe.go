@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -19,8 +20,10 @@ func symbol(name string) string {
 func (f *family) perL() bool { return f.parameters[etaUnit].word == "1/L" }
 
 // etaText writes a value of η with its unit.
-func (f *family) etaText(eta float64) string {
-	if f.perL() {
+func (f *family) etaText(eta float64) string { return etaText(eta, f.perL()) }
+
+func etaText(eta float64, perL bool) string {
+	if perL && finite(eta) {
 		return digits(eta, 3) + "/L"
 	}
 	return digits(eta, 3)
@@ -51,6 +54,21 @@ func (s *setting) describe(names []string, free ...string) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// describeOthers is describe without η and β.
+func (s *setting) describeOthers(names []string) string {
+	names = filtered(names, func(name string) bool {
+		return name != etaName && name != betaName && name != etaUnit && s.value(name) != value{}
+	})
+	return strings.Join(mapped(names, func(name string) string { return name + " = " + s.value(name).label(4) }), ", ")
+}
+
+func (s *setting) divergedText() string {
+	if len(s.grid) == 1 {
+		return "diverged"
+	}
+	return fmt.Sprintf("%d of %d seeds diverged", s.diverged, len(s.grid))
 }
 
 // notable is the parameters that tell a problem's runs apart: those swept, and a batch that differs between methods.

@@ -49,10 +49,12 @@ func alone(run *db.RunDetail) *setting {
 		f.problem = newContest(run.Solved)
 	}
 	s := newSetting(f, &run.Run)
+	var seeds tally
 	if !run.Pending() {
 		s.runs = []*db.Run{&run.Run}
+		seeds.add(s, &run.Run, missing)
 	}
-	new(tally).summarise(s)
+	seeds.finish(s)
 	return s
 }
 
@@ -77,7 +79,7 @@ func (r *Report) Details(ctx context.Context, reference, experiment string) (*De
 	if len(run.Experiments) == 0 {
 		return details, nil
 	}
-	e, err := r.experimentByID(ctx, run.Experiments[0].ID)
+	e, err := r.experimentByID(ctx, run.Experiments[0].ID, criterion{})
 	if err != nil {
 		return nil, err
 	}
@@ -120,8 +122,10 @@ func resultFacts(run *db.Run) (f facts) {
 	}
 	f.text("iterations", strconv.FormatInt(run.Iterations, 10))
 	f.number("passes", run.Passes, 6)
-	f.number("iterations to tolerance", run.IterationsToTolerance, 15)
-	f.number("passes to tolerance", run.PassesToTolerance, 6)
+	f.number("iterations to settle", run.IterationsToSettle, 15)
+	f.number("passes to settle", run.PassesToSettle, 6)
+	f.number("iterations to first reach the tolerance", run.IterationsToTolerance, 15)
+	f.number("passes to first reach the tolerance", run.PassesToTolerance, 6)
 	f.number("final objective", run.FinalObjective, 10)
 	f.number("final gap", run.FinalGap, 6)
 	f.number("final relative gap", run.FinalRelativeGap, 6)

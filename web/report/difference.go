@@ -139,7 +139,7 @@ func (m measure) paintDifference(panels []Panel, a, b string) Scale {
 	scale := Scale{Swatches: swatchesOf(panels)}
 	feat := " is stable"
 	if m.name == ByPasses || m.name == ByIterations {
-		feat = " reaches the tolerance"
+		feat = " converges"
 	}
 	for i := range scale.Swatches {
 		swatch := &scale.Swatches[i]

@@ -10,14 +10,16 @@ import (
 	"tracker/runner/record"
 )
 
-// experiment is an experiment's runs, sorted into problems, methods and settings. It never changes.
+// experiment is an experiment's runs as one criterion judges them, sorted into problems, methods and settings.
 type experiment struct {
 	record.Experiment
-	runs     []db.Run   // by rising id
-	settings []*setting // of each run
-	finished int
-	problems []*contest
-	methods  []string
+	criterion
+	runs       []db.Run   // by rising id; none where only the leaders are kept
+	settings   []*setting // of each run
+	finished   int
+	problems   []*contest
+	methods    []string
+	candidates map[settingKey]*setting // those that have, or may get, runs of confirmation
 }
 
 // contest is the runs on one problem.
@@ -27,19 +29,15 @@ type contest struct {
 	parameters parameters
 	judged     bool // the optimum is known, so runs have a gap
 	tested     bool // some run has a test loss
+	scored     bool // some run has the criterion's metric
+	divisions  map[divisionKey]*division
 	entrants   []*entrant
-	families   []*family
-	pending    int
-}
 
-// entrant is a method as it is ranked and drawn: each implicit step, and a namesake from outside, stands apart.
-type entrant struct {
-	method, label string
-	known         *method.Method // nil for a method from outside
-	implicit      string         // above batch 1
-	families      []*family
-	settings      []*setting
-	values        map[string][]value // of each parameter, in order
+	pending, confirming int // runs of the grid, and of confirmation, that have not ended
+	perL                bool
+	tolerance           float64  // that of its runs; NaN if they have none
+	stoppedAt           float64  // the tolerance at which runs were ended, or 0
+	whyNoGap            []string // of outside runs that named it
 }
 
 // family is the runs that differ only in η, β and seed.
@@ -50,13 +48,19 @@ type family struct {
 	outside    bool
 	implicit   string // above batch 1
 	parameters parameters
-	settings   []*setting
+	asRun      bool // it is judged as its grid asked
 
 	claims, whyNoGap string // for outside runs that name a problem but have no gap
 }
 
 func newContest(p *record.Problem) *contest {
-	return &contest{name: p.Name, record: p, parameters: problemParameters(p), judged: finite(p.OptimalObjective)}
+	c := unjudged("")
+	c.name, c.record, c.parameters, c.judged = p.Name, p, problemParameters(p), finite(p.OptimalObjective)
+	return c
+}
+
+func (p *contest) hasTestData() bool {
+	return p.parameters["test"] != (value{}) || p.parameters["holdout"] != (value{})
 }
 
 // newFamily has no problem yet.
@@ -88,152 +92,35 @@ func familyOf(run *db.Run) familyKey {
 	return familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}
 }
 
-func newExperiment(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
-	e := sortRuns(stored, problems, runs)
-	e.problems = filtered(e.problems, func(p *contest) bool { return len(p.families) > 0 })
-	for _, p := range e.problems {
-		p.enter()
-		for _, m := range p.entrants {
-			e.methods = append(e.methods, m.method)
-		}
-	}
-	slices.SortFunc(e.methods, compareMethods)
-	e.methods = slices.Compact(e.methods)
-	return e
-}
-
-// sortRuns makes the settings, families and contests, but no entrants yet.
-func sortRuns(stored record.Experiment, problems []record.Problem, runs []db.Run) *experiment {
-	dropRunNames(runs)
-	e := &experiment{Experiment: stored, runs: runs, settings: make([]*setting, len(runs))}
-	type contestKey struct {
-		id   int64
-		name string // that outside runs give a problem which is not stored
-	}
-	contests := map[contestKey]*contest{}
-	for i := range problems {
-		p := newContest(&problems[i])
-		contests[contestKey{id: problems[i].ID}], e.problems = p, append(e.problems, p)
-	}
-
-	type settingKey struct {
-		family    *family
-		eta, beta uint64 // as bits, since NaN equals nothing
-	}
-	families, settings := map[familyKey]*family{}, make(map[settingKey]*setting, len(runs))
-	var f *family
-	var lastKey familyKey
-	for i := range runs {
-		run := &runs[i]
-		if key := familyOf(run); f == nil || key != lastKey {
-			if f, lastKey = families[key], key; f == nil {
-				f = newFamily(run)
-				where := contestKey{run.ProblemID, f.claims}
-				if contests[where] == nil {
-					contests[where] = unjudged(f.claims)
-					e.problems = append(e.problems, contests[where])
-				}
-				f.problem = contests[where]
-				families[key] = f
-				f.problem.families = append(f.problem.families, f)
-			}
-		}
-		key := settingKey{f, math.Float64bits(run.TypedEta), math.Float64bits(run.TypedBeta)}
-		s := settings[key]
-		if s == nil {
-			s = newSetting(f, run)
-			settings[key] = s
-			f.settings = append(f.settings, s)
-		}
-		e.settings[i] = s
-		if f.problem.note(run); !run.Pending() {
-			e.finished++
-			s.runs = append(s.runs, run)
-		}
-	}
-	var seeds tally
-	for _, f := range families {
-		for _, s := range f.settings {
-			seeds.summarise(s)
-		}
-	}
-	return e
-}
-
-func (p *contest) note(run *db.Run) {
+func (p *contest) note(run *db.Run, score float64) {
 	if run.Pending() {
 		p.pending++
 	}
 	p.tested = p.tested || finite(run.FinalTestLoss)
+	p.scored = p.scored || finite(score)
 }
 
-// enter sorts a problem's families into entrants.
-func (p *contest) enter() {
-	type key struct {
-		method  string
-		outside bool
+func (p *contest) noteFamily(f *family) {
+	p.division(f).addFamily(f)
+	p.perL = p.perL || f.perL()
+	if !f.outside || math.IsNaN(p.tolerance) {
+		p.tolerance = f.tolerance()
 	}
-	p.entrants = nil
-	byMethod := map[key][]*family{}
-	for _, f := range p.families {
-		byMethod[key{f.method, f.outside}] = append(byMethod[key{f.method, f.outside}], f)
+	if f.parameters["stop_at_tolerance"].word == "true" {
+		p.stoppedAt = f.tolerance()
 	}
-	for _, families := range byMethod {
-		// At batch 1 the two implicit steps are one, so those runs count for both.
-		var readings []*family
-		for _, f := range families {
-			if f.implicit != "" && !slices.ContainsFunc(readings, func(g *family) bool { return g.implicit == f.implicit }) {
-				readings = append(readings, f)
-			}
-		}
-		if readings == nil {
-			readings = families[:1]
-		}
-		for _, reading := range readings {
-			m := &entrant{method: reading.method, label: reading.label(), known: reading.known, implicit: reading.implicit}
-			m.families = filtered(families, func(f *family) bool { return f.implicit == "" || f.implicit == m.implicit })
-			for _, f := range m.families {
-				m.settings = append(m.settings, f.settings...)
-			}
-			m.collectValues()
-			p.entrants = append(p.entrants, m)
-		}
-	}
-	slices.SortFunc(p.entrants, func(a, b *entrant) int {
-		return cmp.Or(compareMethods(a.method, b.method), cmp.Compare(a.label, b.label))
-	})
-}
-
-func (m *entrant) collectValues() {
-	m.values = map[string][]value{etaName: distinct(m.settings, etaName), betaName: distinct(m.settings, betaName)}
-	samples := mapped(m.families, func(f *family) *setting { return f.settings[0] })
-	for _, f := range m.families {
-		for name := range f.parameters {
-			if m.values[name] == nil {
-				m.values[name] = distinct(samples, name)
-			}
-		}
+	if f.whyNoGap != "" {
+		p.whyNoGap = include(p.whyNoGap, f.whyNoGap)
 	}
 }
 
-// named is the index of the entrant with a label or, failing that, of the first with a method, or -1.
-func named(entrants []*entrant, name string) int {
-	if i := slices.IndexFunc(entrants, func(m *entrant) bool { return m.label == name }); i >= 0 {
-		return i
+// tolerance is NaN for outside runs that have none.
+func (f *family) tolerance() float64 {
+	if v := f.parameters["tolerance"]; v.numeric {
+		return v.number
 	}
-	return slices.IndexFunc(entrants, func(m *entrant) bool { return m.method == name })
+	return missing
 }
-
-// compareMethods puts the registered methods in their order, before the others.
-func compareMethods(a, b string) int {
-	place := func(name string) uint {
-		return uint(slices.IndexFunc(method.All(), func(m *method.Method) bool { return m.Name == name }))
-	}
-	return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b))
-}
-
-// solvesExactly is true of the methods that are charged one pass for an exact solve on all the data.
-func solvesExactly(m *method.Method) bool { return m != nil && m.FullBatch && m.Implicit }
 
 func (f *family) label() string {
 	switch {
@@ -241,8 +128,8 @@ func (f *family) label() string {
 		return f.method + " (outside)"
 	case solvesExactly(f.known):
 		return f.method + " (exact solve)"
-	case f.implicit != "":
-		return f.method + " (" + f.implicit + ")"
+	case f.implicit == "joint":
+		return f.method + " (joint)"
 	}
 	return f.method
 }

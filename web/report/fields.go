@@ -25,7 +25,7 @@ func (e *experiment) fields() []field {
 	for _, p := range e.problems {
 		entrants = append(entrants, p.entrants...)
 		judged, unjudged, tested = judged || p.judged, unjudged || !p.judged, tested || p.tested
-		perL = perL || slices.ContainsFunc(p.families, (*family).perL)
+		perL = perL || p.perL
 		for _, name := range p.notable() {
 			names = include(names, name)
 		}
@@ -54,6 +54,8 @@ func (e *experiment) fields() []field {
 	}
 	if judged {
 		results = append(results,
+			numeric(passesToSettle, "passes to settle", func(run *db.Run) float64 { return run.PassesToSettle }),
+			numeric(iterationsToSettle, "iterations to settle", func(run *db.Run) float64 { return run.IterationsToSettle }),
 			numeric("passes_to_tolerance", "passes to tolerance", func(run *db.Run) float64 { return run.PassesToTolerance }),
 			numeric("iterations_to_tolerance", "iterations to tolerance", func(run *db.Run) float64 { return run.IterationsToTolerance }),
 			numeric("final_relative_gap", "final relative gap", func(run *db.Run) float64 { return run.FinalRelativeGap }),

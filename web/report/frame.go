@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -80,7 +81,7 @@ func (c *Convergence) frame(view View, subjects []subject) {
 		tolerance := subjects[0].parameters["tolerance"]
 		shared := !slices.ContainsFunc(subjects, func(s subject) bool { return s.parameters["tolerance"] != tolerance })
 		if shared && tolerance.numeric && c.Metric == record.RelativeGap {
-			c.Tolerance = Number(tolerance.number)
+			c.Tolerance = Number(cmp.Or(view.Tolerance, tolerance.number))
 		}
 	}
 }

@@ -25,6 +25,7 @@ type Outline struct {
 	Facts          []Fact       // of the view's problem
 	Methods        []MethodName // all that ran on the view's problem
 	Rankings       []Option
+	Tolerances     []Option // from the loosest; the value of the grid's own is ""
 }
 
 // MethodName is a method with its colour.
@@ -44,13 +45,20 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
 		Methods:  slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, MethodColour(m.method)} })),
-		Rankings: []Option{{RankBySpeed, "passes to tolerance"}},
+		Rankings: []Option{{RankBySpeed, "passes to settle"}},
 	}
 	if !p.judged {
 		outline.Rankings[0].Label = "final loss"
 	}
 	if p.tested {
-		outline.Rankings = append(outline.Rankings, Option{RankByTestLoss, "test loss"})
+		outline.Rankings = append(outline.Rankings, Option{RankByTestLoss, "test loss"}, Option{record.TestError, "test error"})
+	}
+	for _, tolerance := range p.tolerances() {
+		option := Option{exact(tolerance), shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))}
+		if tolerance == p.tolerance {
+			option = Option{"", option.Label + " (the grid's)"}
+		}
+		outline.Tolerances = append(outline.Tolerances, option)
 	}
 	return outline, nil
 }

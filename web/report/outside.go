@@ -6,10 +6,11 @@ import (
 
 // unjudged is a contest of outside runs that have no gap. They may have named their problem.
 func unjudged(name string) *contest {
+	p := &contest{name: name + " (outside)", divisions: map[divisionKey]*division{}, tolerance: missing}
 	if name == "" {
-		return &contest{name: "outside runs"}
+		p.name = "outside runs"
 	}
-	return &contest{name: name + " (outside)"}
+	return p
 }
 
 // readOutside takes from an outside family's parameters those that are no choice of its method.

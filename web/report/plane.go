@@ -91,15 +91,15 @@ func (sc *scope) planes(m *entrant, x, y string) (planes []*plane) {
 	for _, apart := range []bool{false, true} {
 		belongs := func(s *setting) bool { return apart == (s.betaFollows && (x == betaName || y == betaName)) }
 		if own := filtered(m.settings, belongs); own != nil {
-			anchor := sc.anchor(own, x, y)
+			anchor := sc.anchor(m, own, x, y)
 			settings := through(anchor, append(own, filtered(elsewhere, belongs)...), x, y)
-			planes = append(planes, newPlane(m, anchor, settings, x, y, sc.Rank))
+			planes = append(planes, newPlane(m, anchor, settings, x, y))
 		}
 	}
 	return planes
 }
 
-func newPlane(m *entrant, anchor *setting, settings []*setting, x, y, rank string) *plane {
+func newPlane(m *entrant, anchor *setting, settings []*setting, x, y string) *plane {
 	p := &plane{entrant: m, anchor: anchor, x: x, y: y, columns: distinct(settings, x), rows: distinct(settings, y)}
 	if len(p.rows) == 1 {
 		p.y = ""
@@ -114,7 +114,7 @@ func newPlane(m *entrant, anchor *setting, settings []*setting, x, y, rank strin
 		if order := compareTiles(a, b); order != 0 {
 			return order
 		}
-		return compareMerit(a.setting, b.setting, rank)
+		return compareMerit(a.setting, b.setting)
 	})
 	p.tiles = slices.CompactFunc(p.tiles, func(a, b tile) bool { return compareTiles(a, b) == 0 })
 	return p

@@ -5,6 +5,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -30,11 +31,18 @@ type Report struct {
 	mutex   sync.Mutex
 	changes int64 // the database's counter, read before any of what follows
 	list    []record.Experiment
-	loaded  map[int64]*experiment
+	loaded  map[loadKey][]*experiment
+}
+
+// loadKey names an experiment under one criterion, with every run, or under several tolerances, with only the leaders.
+type loadKey struct {
+	id int64
+	criterion
+	tolerances string
 }
 
 // maxLoadedRuns bounds the memory that the loaded experiments take, at about 500 bytes a run.
-const maxLoadedRuns = 500_000
+const maxLoadedRuns, maxLoads = 500_000, 64
 
 // New reads nothing yet.
 func New(database *db.DB) *Report {
@@ -46,7 +54,11 @@ func (r *Report) experiment(ctx context.Context, view View) (*experiment, error)
 	if err := view.check(); err != nil {
 		return nil, err
 	}
-	return r.load(ctx, view.chooseExperiment)
+	c, err := view.criterion()
+	if err != nil {
+		return nil, err
+	}
+	return r.whole(ctx, view.chooseExperiment, c)
 }
 
 func (v View) chooseExperiment(list []record.Experiment) (int, error) {
@@ -63,16 +75,37 @@ func (v View) chooseExperiment(list []record.Experiment) (int, error) {
 	return 0, notFound("there is no experiment %q; the database has %s", v.Experiment, some(names))
 }
 
-func (r *Report) experimentByID(ctx context.Context, id int64) (*experiment, error) {
-	return r.load(ctx, func(list []record.Experiment) (int, error) {
+func (r *Report) experimentByID(ctx context.Context, id int64, c criterion) (*experiment, error) {
+	return r.whole(ctx, withID(id), c)
+}
+
+// chooser finds an experiment in the list.
+type chooser func([]record.Experiment) (int, error)
+
+func withID(id int64) chooser {
+	return func(list []record.Experiment) (int, error) {
 		if i := slices.IndexFunc(list, func(e record.Experiment) bool { return e.ID == id }); i >= 0 {
 			return i, nil
 		}
 		return 0, notFound("there is no experiment %d", id)
-	})
+	}
 }
 
-func (r *Report) load(ctx context.Context, choose func([]record.Experiment) (int, error)) (*experiment, error) {
+func (r *Report) whole(ctx context.Context, choose chooser, c criterion) (*experiment, error) {
+	loaded, err := r.cached(ctx, choose, loadKey{criterion: c}, everyRun, c)
+	if err != nil {
+		return nil, err
+	}
+	return loaded[0], nil
+}
+
+// atTolerances gives an experiment's leaders at each tolerance.
+func (r *Report) atTolerances(ctx context.Context, e *experiment, tolerances []float64) ([]*experiment, error) {
+	criteria := mapped(tolerances, func(tolerance float64) criterion { return criterion{tolerance: tolerance} })
+	return r.cached(ctx, withID(e.ID), loadKey{tolerances: fmt.Sprint(tolerances)}, onlyLeaders, criteria...)
+}
+
+func (r *Report) cached(ctx context.Context, choose chooser, key loadKey, whole bool, criteria ...criterion) ([]*experiment, error) {
 	// Read before the wait, so that callers who wait together share one load even while a grid runs.
 	changes, err := r.db.Changes(ctx)
 	if err != nil {
@@ -85,33 +118,28 @@ func (r *Report) load(ctx context.Context, choose func([]record.Experiment) (int
 		if err != nil {
 			return nil, err
 		}
-		r.changes, r.list, r.loaded = changes, list, map[int64]*experiment{}
+		r.changes, r.list, r.loaded = changes, list, map[loadKey][]*experiment{}
 	}
 	i, err := choose(r.list)
 	if err != nil {
 		return nil, err
 	}
-	stored := r.list[i]
-	if e := r.loaded[stored.ID]; e != nil {
-		return e, nil
+	if key.id = r.list[i].ID; r.loaded[key] != nil {
+		return r.loaded[key], nil
 	}
-	runs, err := r.db.Runs(ctx, stored.ID)
+	loaded, err := load(ctx, r.db, r.list[i], whole, criteria...)
 	if err != nil {
 		return nil, err
 	}
-	problems, err := r.db.Problems(ctx, stored.ID)
-	if err != nil {
-		return nil, err
+	held := len(loaded[0].runs)
+	for _, others := range r.loaded {
+		held += len(others[0].runs)
 	}
-	held := 0
-	for _, e := range r.loaded {
-		held += len(e.runs)
-	}
-	if held+len(runs) > maxLoadedRuns {
+	if held > maxLoadedRuns || len(r.loaded) == maxLoads {
 		clear(r.loaded)
 	}
-	r.loaded[stored.ID] = newExperiment(stored, problems, runs)
-	return r.loaded[stored.ID], nil
+	r.loaded[key] = loaded
+	return loaded, nil
 }
 
 // scope is the part of an experiment that a view looks at.
@@ -126,6 +154,16 @@ func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
 	e, err := r.experiment(ctx, view)
 	if err != nil {
 		return nil, err
+	}
+	return e.find(view)
+}
+
+// find checks a view against the experiment.
+func (e *experiment) find(view View) (*scope, error) {
+	for _, p := range e.problems {
+		if view.Tolerance != 0 && view.Tolerance < p.stoppedAt {
+			return nil, mistake.Errorf("the runs of %s were stopped at a tolerance of %g, so they cannot be judged by %g", e.Name, p.stoppedAt, view.Tolerance)
+		}
 	}
 	for _, name := range view.Methods {
 		if !slices.Contains(e.methods, name) {
@@ -144,9 +182,6 @@ func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
 }
 
 func (e *experiment) scope(view View, p *contest) *scope {
-	if !p.tested {
-		view.Rank = RankBySpeed
-	}
 	return &scope{view, e, p, filtered(p.entrants, func(m *entrant) bool {
 		return len(view.Methods) == 0 || slices.Contains(view.Methods, m.method)
 	})}

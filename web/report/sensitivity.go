@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Sensitivity is the cost of reaching the tolerance against η.
+// Sensitivity is the cost of settling within the tolerance against η.
 type Sensitivity struct {
 	Against string             `json:"against"`
 	YTitle  string             `json:"yTitle"`
@@ -32,7 +32,7 @@ type SensitivityLine struct {
 	Label    string    `json:"label"`
 	Held     string    `json:"held"` // "β = 0.9"
 	Eta      []float64 `json:"eta"`
-	Cost     []Number  `json:"cost"` // not finite where the tolerance was never reached
+	Cost     []Number  `json:"cost"` // not finite where the median seed does not converge
 	Outcomes []State   `json:"outcomes"`
 	Pins     []Pin     `json:"pins"`
 }
@@ -45,7 +45,7 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 		return nil, err
 	}
 	against := cmp.Or(view.Against, Iterations)
-	chart := &Sensitivity{Against: against, YTitle: against + " to tolerance", Panels: []SensitivityPanel{}, Notes: []string{}}
+	chart := &Sensitivity{Against: against, YTitle: against + " to settle", Panels: []SensitivityPanel{}, Notes: []string{}}
 	var entrants []*entrant
 	for _, p := range first.experiment.problems {
 		if !p.judged {
@@ -79,9 +79,9 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 func (sc *scope) sensitivity(chart *Sensitivity) (panels []SensitivityPanel) {
 	names := sc.problem.notable()
 	for _, m := range sc.entrants {
-		anchor := sc.anchor(m.settings, etaName)
+		anchor := sc.anchor(m, m.settings, etaName)
 		line := SensitivityLine{Method: m.method, Label: m.label, Held: anchor.describe(names, etaName)}
-		for _, s := range alongEta(anchor, sc.Rank) {
+		for _, s := range m.alongEta(anchor) {
 			cost := s.iterations
 			if chart.Against == Passes {
 				cost = s.passes
@@ -96,7 +96,7 @@ func (sc *scope) sensitivity(chart *Sensitivity) (panels []SensitivityPanel) {
 			chart.Notes = include(chart.Notes, exactSolveNote+".")
 		}
 		if slices.ContainsFunc(line.Cost, func(cost Number) bool { return !cost.Finite() }) {
-			chart.Notes = include(chart.Notes, "A line has no point where the median seed has not reached the tolerance.")
+			chart.Notes = include(chart.Notes, "A line has no point where the median seed does not converge.")
 		}
 		title := anchor.axisTitle(etaName)
 		i := slices.IndexFunc(panels, func(p SensitivityPanel) bool { return p.XTitle == title })

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"math"
 
 	"tracker/db"
@@ -32,12 +31,21 @@ type setting struct {
 	eta, beta   float64 // as charts show them; NaN where the method lacks them
 	betaFollows bool    // β follows from η by the method's rule
 	first       *db.Run
-	runs        []*db.Run // those that have ended; Rankings keeps none
+	runs        []*db.Run // those that have ended, where every run is kept
 
-	outcome                    State
-	ended, converged, diverged int
-	// These are medians. passes and iterations are to tolerance, gap is relative, and loss is the objective.
+	// These are of the grid's seeds alone.
+	outcome             State
+	converged, diverged int
+	allStable           bool
+	// These are medians. passes and iterations are to settle, gap is relative, and loss is the objective.
 	passes, iterations, gap, distance, rate, testLoss, loss float64
+
+	ranges *etaRanges
+	margin Margin
+
+	grid, choosing, scoring []sample // of the seeds that have ended
+	unconfirmed             int      // runs of confirmation that have not
+	gridMerit, merit        merit    // the second is on the choosing seeds too
 }
 
 // shown is a number as typed or, where the default applied, as used.
@@ -50,6 +58,7 @@ func shown(typed, used float64) float64 {
 
 func newSetting(f *family, run *db.Run) *setting {
 	s := &setting{family: f, first: run, eta: shown(run.TypedEta, run.Eta), beta: shown(run.TypedBeta, run.Beta)}
+	s.margin.Factor = Number(missing)
 	if f.known != nil && f.known.Momentum && f.known.DefaultBeta != nil && math.IsNaN(run.TypedBeta) {
 		s.betaFollows = run.Beta != method.UsualBeta || f.problem.record.StrongConvexity > 0
 	}
@@ -69,41 +78,5 @@ func (s *setting) finalError() float64 {
 	return s.loss
 }
 
-// merit orders settings, the best first: by class, then by cost.
-func (s *setting) merit(rank string) (class int, cost float64) {
-	switch {
-	case s.outcome == Pending:
-		return 6, 0
-	case s.outcome == Diverged:
-		return 5, 0
-	case rank == RankByTestLoss && finite(s.testLoss):
-		return 0, s.testLoss
-	case s.outcome == Converged && finite(s.passes):
-		return 1, s.passes
-	case s.outcome == Converged:
-		return 2, s.iterations
-	case !math.IsNaN(s.finalError()):
-		return 3, s.finalError()
-	}
-	return 4, 0
-}
-
-func compareMerit(a, b *setting, rank string) int {
-	classA, costA := a.merit(rank)
-	classB, costB := b.merit(rank)
-	if order := cmp.Or(classA-classB, cmp.Compare(costA, costB)); order != 0 {
-		return order
-	}
-	return cmp.Or(a.diverged-b.diverged, cmp.Compare(a.finalError(), b.finalError()))
-}
-
-// best is the first of the best of some settings. It may be one that is not ranked.
-func best(settings []*setting, rank string) *setting {
-	winner := settings[0]
-	for _, s := range settings[1:] {
-		if compareMerit(s, winner, rank) < 0 {
-			winner = s
-		}
-	}
-	return winner
-}
+// deterministic is true of a setting that no seed would change.
+func (s *setting) deterministic() bool { return !s.outside && s.first.Seed == record.NoSeed }

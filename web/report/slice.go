@@ -14,9 +14,9 @@ type Selector struct {
 	Options []Option `json:"options"` // the first is "", each method's best
 }
 
-// anchor is the best of the settings that have the view's selected values. A selection that
+// anchor is the one to recommend of an entrant's settings that have the view's selected values. A selection that
 // none of them has is passed over: the method lacks the parameter, or never ran with that value.
-func (sc *scope) anchor(settings []*setting, free ...string) *setting {
+func (sc *scope) anchor(m *entrant, settings []*setting, free ...string) *setting {
 	for _, name := range slices.SortedFunc(maps.Keys(sc.Select), compareNames) {
 		if slices.Contains(free, name) {
 			continue
@@ -29,7 +29,10 @@ func (sc *scope) anchor(settings []*setting, free ...string) *setting {
 			settings = chosen
 		}
 	}
-	return best(settings, sc.Rank)
+	if slices.Contains(settings, m.chosen) {
+		return m.chosen
+	}
+	return recommend(settings)
 }
 
 // through is the settings that differ from the anchor only in the free parameters.
@@ -53,15 +56,9 @@ func inLineWith(anchor *setting, free ...string) func(*setting) bool {
 }
 
 // alongEta is the settings that differ from the anchor only in η, by rising η.
-func alongEta(anchor *setting, rank string) []*setting {
-	line := filtered(through(anchor, anchor.settings, etaName), func(s *setting) bool { return finite(s.eta) })
-	slices.SortFunc(line, func(a, b *setting) int {
-		if order := compareValues(number(a.eta), number(b.eta)); order != 0 {
-			return order
-		}
-		return compareMerit(a, b, rank)
-	})
-	return slices.CompactFunc(line, func(a, b *setting) bool { return a.eta == b.eta })
+func (m *entrant) alongEta(anchor *setting) []*setting {
+	own := filtered(m.settings, func(s *setting) bool { return s.family == anchor.family })
+	return byEta(through(anchor, own, etaName))
 }
 
 // selectors offers the values of each swept parameter that is not free.

@@ -25,10 +25,10 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 		chart.Problem = sc.problem.name
 		names := sc.problem.notable()
 		for _, m := range sc.entrants {
-			s := sc.anchor(m.settings)
+			s := sc.anchor(m, m.settings)
 			if s.outcome == Diverged {
 				// The smallest step is the nearest miss.
-				s = append(filtered(alongEta(s, sc.Rank), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
+				s = append(filtered(m.alongEta(s), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
 			}
 			if s.outcome != Pending && !slices.ContainsFunc(subjects, func(other subject) bool { return other.setting == s }) {
 				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s)})
@@ -41,9 +41,13 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 	if len(subjects) > 0 {
 		experiments = append(experiments, subjects[0].pin.Experiment)
 	}
+	c, err := view.criterion()
+	if err != nil {
+		return nil, err
+	}
 	origins := map[Pin]string{}
 	for _, pin := range view.Pins {
-		s, origin, err := r.pinned(ctx, pin)
+		s, origin, err := r.pinned(ctx, pin, c)
 		if errors.Is(err, ErrNotFound) {
 			chart.note("The pinned run %d is no longer there.", pin.Run)
 			continue
@@ -88,7 +92,7 @@ func (s *setting) title(names []string) string {
 }
 
 // pinned finds a pin's setting, and the name of its experiment.
-func (r *Report) pinned(ctx context.Context, pin Pin) (s subject, origin string, err error) {
+func (r *Report) pinned(ctx context.Context, pin Pin, c criterion) (s subject, origin string, err error) {
 	s = subject{pin: pin, pinned: true}
 	if pin.Alone {
 		run, err := r.runByID(ctx, pin.Run)
@@ -104,7 +108,7 @@ func (r *Report) pinned(ctx context.Context, pin Pin) (s subject, origin string,
 		}
 		return s, origin, nil
 	}
-	e, err := r.experimentByID(ctx, pin.Experiment)
+	e, err := r.experimentByID(ctx, pin.Experiment, c)
 	if err != nil {
 		return s, "", err
 	}

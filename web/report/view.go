@@ -17,8 +17,12 @@ type View struct {
 	Experiment string   // experiment: a name or an id; the newest by default
 	Problem    string   // problem: a name; the first by default
 	Methods    []string // method, repeated; all by default
-	Rank       string   // rank: "test_loss"; by default passes to tolerance, then the final gap
-	Baseline   string   // baseline: the method that speed-ups compare with
+
+	Tolerance  float64 // tolerance: judge the stored gaps by this one; the grid's own by default
+	Rank       string  // rank: a metric, such as "test_loss"; by default passes to settle, then the final gap
+	RankAtBest bool    // rank_at=best: take that metric's best value, not its last
+	RankOrder  string  // rank_order: Highest or Lowest is best; by default the metric's name says
+	Baseline   string  // baseline: the method that speed-ups compare with
 
 	Colour   Colouring         // colour
 	X, Y     string            // x, y: the parameters on a heatmap's axes
@@ -49,6 +53,12 @@ const (
 	Passes     = "passes"
 )
 
+// The two ends of a metric that can be best.
+const (
+	Highest = "highest"
+	Lowest  = "lowest"
+)
+
 const selectPrefix = "at."
 
 // maxPins bounds the work that one URL can ask for.
@@ -56,7 +66,8 @@ const maxPins = 64
 
 func (v *View) texts() map[string]*string {
 	return map[string]*string{
-		"experiment": &v.Experiment, "problem": &v.Problem, "rank": &v.Rank, "baseline": &v.Baseline,
+		"experiment": &v.Experiment, "problem": &v.Problem, 
+		"rank": &v.Rank, "rank_order": &v.RankOrder, "baseline": &v.Baseline,
 		"colour": (*string)(&v.Colour), "x": &v.X, "y": &v.Y, "a": &v.A, "b": &v.B,
 		"metric": &v.Metric, "against": &v.Against,
 		"outcome": &v.Outcome, "filter": &v.Filter, "sort": &v.Sort,
@@ -71,6 +82,7 @@ type toggle struct {
 
 func (v *View) toggles() []toggle {
 	return []toggle{
+		{"rank_at", "last", "best", &v.RankAtBest},
 		{"theory", "on", "off", &v.NoTheory},
 		{"xscale", "linear", "log", &v.LogX},
 		{"yscale", "log", "linear", &v.LinearY},
@@ -103,6 +115,12 @@ func ParseView(query url.Values) (View, error) {
 			return View{}, mistake.Errorf("%s is %q; expected a number", key, query.Get(key))
 		}
 		*field = math.Max(number, 0)
+	}
+	if text := query.Get("tolerance"); text != "" {
+		var err error
+		if v.Tolerance, err = strconv.ParseFloat(text, 64); err != nil || !finite(v.Tolerance) || v.Tolerance <= 0 {
+			return View{}, mistake.Errorf("tolerance is %q; expected a number above 0, such as 1e-6", text)
+		}
 	}
 	if text := query.Get("page"); text != "" {
 		var err error
@@ -150,7 +168,7 @@ func (v View) check() error {
 	return cmp.Or(
 		v.Colour.check(),
 		oneOf("against", v.Against, Iterations, Passes),
-		oneOf("rank", v.Rank, RankBySpeed, RankByTestLoss),
+		oneOf("rank_order", v.RankOrder, Highest, Lowest),
 	)
 }
 
@@ -178,6 +196,9 @@ func (v View) Query() url.Values {
 		if *field != 0 {
 			query.Set(key, strconv.FormatFloat(*field, 'f', -1, 64))
 		}
+	}
+	if v.Tolerance != 0 {
+		query.Set("tolerance", exact(v.Tolerance))
 	}
 	if v.Page > 0 {
 		query.Set("page", strconv.Itoa(v.Page))

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"tracker/runner/record"
+)
+
+// warnings is what a reader should know before acting on an answer.
+func (sc *scope) warnings(answer *Answer) (warnings []string) {
+	p := sc.problem
+	warn := func(applies bool, format string, args ...any) {
+		if applies {
+			warnings = append(warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	who := func(is func(Standing) bool) []string {
+		return mapped(filtered(answer.Methods, is), func(m Standing) string { return m.Label })
+	}
+	ended := who(func(m Standing) bool { return m.Outcome != Pending })
+	ranked := who(func(m Standing) bool { return m.finalist.chosen.ranked() })
+	converging := who(func(m Standing) bool { return m.finalist.basis.converges() })
+	measurable := p.judged && p.record.Within(0, answer.Tolerance)
+
+	warn(p.pending > 0, "The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", ""))
+	warn(sc.experiment.metric != "" && !p.scored && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
+	warn(len(ended) > 0 && len(ranked) == 0, "No setting converged, and all diverged: try smaller values of η.")
+	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored,
+		"No method converges, so the ranking is by final gap: raise the budget or the tolerance.")
+	warn(p.judged && finite(answer.Tolerance) && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
+	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
+
+	brink := who(func(m Standing) bool { return m.Margin.Factor == 1 && m.Margin.Beyond == Diverged })
+	warn(len(brink) > 0, "The next η up diverges for %s.", some(brink))
+	var edges []string
+	for _, m := range answer.Methods {
+		for _, edge := range m.Warnings {
+			edges = include(edges, edge)
+		}
+	}
+	for _, edge := range edges {
+		warn(true, "%s for %s: a wider range may do better.", edge, some(who(func(m Standing) bool { return slices.Contains(m.Warnings, edge) })))
+	}
+	warnings = append(warnings, p.whyNoGap...)
+	warn(measurable && !p.record.Certified, "The optimum could not be certified: F* may be too high by up to %s.", digits(p.gapBound(), 2))
+	warn(p.judged && !(p.record.InitialGap > 0), "The starting point is already optimal, so the relative gap divides by 1.")
+	return warnings
+}
+
+func (p *contest) gapBound() float64 {
+	if p.record == nil {
+		return infinity
+	}
+	return p.record.GapBound
+}
+
+func (sc *scope) whyNoBaseline() string {
+	switch i := named(sc.entrants, sc.Baseline); {
+	case i < 0 && named(sc.problem.entrants, sc.Baseline) >= 0:
+		return "it is not among the chosen methods"
+	case i < 0:
+		return "it did not run on this problem"
+	case sc.problem.scored:
+		return "speed-ups go with a ranking by passes"
+	case solvesExactly(sc.entrants[i].known):
+		return "it is not charged for its passes"
+	}
+	return "it does not converge"
+}
+
+const exactSolveNote = "An exact solve on all the data is charged as one pass, however long it takes"
+
+// notes says how to read the table.
+func (sc *scope) notes(answer *Answer) (notes []string) {
+	note := func(applies bool, text string) {
+		if applies {
+			notes = append(notes, text)
+		}
+	}
+	has := func(title string) bool { return slices.Contains(answer.Table.Header, title) }
+	some := func(is func(Standing) bool) bool { return slices.ContainsFunc(answer.Methods, is) }
+	settles := answer.Measure == passesToSettle
+	note(settles, "A run settles once its relative gap stays within "+digits(answer.Tolerance, 3)+"; seeds counts the runs that do.")
+	note(true, "Values are medians, with 95% intervals. Methods that the seeds cannot tell apart share a rank.")
+	note(answer.Baseline != "", "Speed-ups are over "+answer.Baseline+", seed by seed.")
+	note(has("margin"), "margin is the factor by which η can grow on the grid with every seed still stable.")
+	note(has("converge"), "converge is the share of a method's settings that do.")
+	note(some(func(m Standing) bool { return m.Margin.Open || m.LargestStable.Open }), "≥ marks an end that is only the grid's edge.")
+	note(settles && some(func(m Standing) bool { return solvesExactly(m.finalist.known) }), exactSolveNote+", so such methods are listed last.")
+	note(sc.problem.judged && sc.problem.record.Case == record.Infimum, "The problem has no minimiser, so gaps are measured against the infimum.")
+	return notes
+}

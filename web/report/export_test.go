@@ -1,3 +1,0 @@
-package report
-
-var RankingsWithin = rankings

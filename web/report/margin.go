@@ -1,0 +1,91 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Bound is a value of η. It is open if it is only the grid's edge.
+type Bound struct {
+	Eta  Number
+	Open bool
+	PerL bool // it is in units of 1/L
+}
+
+// Interval is a stretch of neighbouring values of η.
+type Interval struct{ Low, High Bound }
+
+// Margin is the factor by which a setting's η can grow, on the grid, with every seed still stable.
+type Margin struct {
+	Factor Number // NaN unless η is positive and the setting's own seeds are all stable
+	Open   bool   // it ends only at the grid's edge
+	Beyond State  // how the next η beyond it fails: Diverged if any seed does, or else Unstable
+}
+
+// etaRanges is what the settings that differ only in η share.
+type etaRanges struct {
+	largestStable Bound
+	converging    []Interval
+	ends          []value // the least and the greatest η, if they differ
+}
+
+// byEta sorts settings that differ only in η, and keeps one for each η: a default and the same number typed are two settings.
+func byEta(line []*setting) []*setting {
+	line = filtered(line, func(s *setting) bool { return finite(s.eta) })
+	slices.SortFunc(line, func(a, b *setting) int {
+		if a.eta != b.eta {
+			return cmp.Compare(a.eta, b.eta)
+		}
+		return compareMerit(a, b)
+	})
+	return slices.CompactFunc(line, func(a, b *setting) bool { return a.eta == b.eta })
+}
+
+// measureLine gives their margins and ranges to settings that differ only in η.
+func measureLine(settings []*setting) {
+	line := byEta(settings)
+	ranges := &etaRanges{largestStable: Bound{Eta: Number(missing)}}
+	ranges.converging = intervals(line, func(s *setting) bool { return s.outcome == Converged })
+	if len(line) > 1 {
+		ranges.ends = []value{number(line[0].eta), number(line[len(line)-1].eta)}
+	}
+	if stable := intervals(line, (*setting).stable); len(stable) > 0 {
+		ranges.largestStable = stable[len(stable)-1].High
+	}
+	for _, s := range settings {
+		s.ranges = ranges
+	}
+	beyond := len(line) // the nearest setting further up that has a seed which is not stable
+	for i, s := range slices.Backward(line) {
+		if !s.allStable || s.eta <= 0 {
+			beyond = i
+			continue
+		}
+		s.margin = Margin{Factor: Number(line[beyond-1].eta / s.eta)}
+		switch {
+		case isEdge(line, beyond):
+			s.margin.Open = true
+		case line[beyond].diverged > 0:
+			s.margin.Beyond = Diverged
+		default:
+			s.margin.Beyond = Unstable
+		}
+	}
+}
+
+// isEdge reports whether a line has no result at an index.
+func isEdge(line []*setting, i int) bool { return i < 0 || i == len(line) || line[i].outcome == Pending }
+
+// intervals finds the stretches of a line that have a property.
+func intervals(line []*setting, has func(*setting) bool) (found []Interval) {
+	for i, s := range line {
+		if !has(s) {
+			continue
+		}
+		if i == 0 || !has(line[i-1]) {
+			found = append(found, Interval{Low: Bound{Number(s.eta), isEdge(line, i-1), s.perL()}})
+		}
+		found[len(found)-1].High = Bound{Number(s.eta), isEdge(line, i+1), s.perL()}
+	}
+	return found
+}
