@@ -2,7 +2,6 @@ package db
 
 import (
 	"database/sql"
-	"math"
 	"slices"
 
 	"tracker/runner/record"
@@ -45,12 +44,4 @@ func readableMetrics(tx *sql.Tx, runID int64, p *record.Problem) (metrics []stri
 		}
 	}
 	return append(metrics, slices.DeleteFunc(stored, among(record.Metrics))...), err
-}
-
-// passes is NaN where it is not known. p may be nil.
-func passes(p *record.Problem, work int64) float64 {
-	if p == nil || work == record.NoWork {
-		return math.NaN()
-	}
-	return p.Passes(work)
 }

@@ -99,7 +99,8 @@ func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experimen
 		e.Running = slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == e.ID })
 		experiments = append(experiments, e)
 		return err
-	}, `SELECT e.id, e.name, e.grid, e.updated, count(m.run_id), count(s.run_id), coalesce(sum(s.bytes), 0)
+	}, `SELECT e.id, e.name, e.grid, e.updated, count(m.run_id), count(s.run_id), coalesce(sum(s.bytes), 0) +
+			(SELECT coalesce(sum(bytes), 0) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id)
 		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
 		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
 	return experiments, err

@@ -169,7 +169,7 @@ func (r *iterateReader) join(upTo int64) bool {
 	b := &r.block
 	b.Iterations, b.Values[0] = b.Iterations[:0], b.Values[0][:0]
 	for _, tick := range r.ticks {
-		b.Iterations, b.Values[0] = append(b.Iterations, tick.Iteration), append(b.Values[0], passes(r.problem, tick.Work))
+		b.Iterations, b.Values[0] = append(b.Iterations, tick.Iteration), append(b.Values[0], r.problem.Passes(tick.Work))
 	}
 	columns := b.Values[1:]
 	for m, p := range r.waiting {

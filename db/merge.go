@@ -26,6 +26,9 @@ func (d *DB) Merge(ctx context.Context, other *DB, progress func(share float64))
 		if err := m.copyExperiments(); err != nil {
 			return err
 		}
+		if err := m.copyOffGrid(); err != nil {
+			return err
+		}
 		return m.copyRuns(progress)
 	})
 	return m.Merged, err
@@ -38,6 +41,7 @@ type merger struct {
 	source     *sql.Tx
 	problems   map[record.Key]int64 // their ids here
 	disputed   map[record.Key]bool  // the problems whose runs are left out
+	offGrid    map[int64]bool       // by id there: the confirmation runs, which are not counted
 	provenance map[int64]int64      // ids there to ids here
 }
 

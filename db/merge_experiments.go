@@ -82,6 +82,9 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 				return err
 			}
 		}
+		if err := m.copyConfirmations(planner, id, e); err != nil {
+			return err
+		}
 		if err := bringOutsideRuns(tx, id, true); err != nil {
 			return err
 		}

@@ -1,10 +1,12 @@
 package db
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"tracker/db/chunk"
 	"tracker/runner/record"
@@ -31,6 +33,11 @@ func (m *merger) copyProblems() error {
 			return err
 		}
 		m.problems[p.Key] = known.ID
+		if found && slices.Contains(p.Notes, withdrawnNote) {
+			if err := m.db.write(m.ctx, func(tx *sql.Tx) error { return cmp.Or(withdrawOptima(tx, "?", known.ID), demoteRuns(tx, nil)) }); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

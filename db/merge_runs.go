@@ -74,17 +74,21 @@ func (m *merger) copyBatch(batch []stored) error {
 		}
 		var copies []runCopy
 		for i, s := range here {
+			counted := 1
+			if m.offGrid[runs[i].ID] {
+				counted = 0
+			}
 			switch {
 			case s.finished:
-				next.Known++
+				next.Known += counted
 			case m.disputed[runs[i].Problem]:
 			case !there[i].finished:
 				next.Notes = append(next.Notes, fmt.Sprintf("its run %d is damaged, and was left out", runs[i].ID))
 			case !s.claimed || s.ended:
 				copies = append(copies, runCopy{batch[i], &runs[i].Summary, s.id})
+				next.Copied += counted
 			}
 		}
-		next.Copied += len(copies)
 		return next.copySeries(tx, copies)
 	})
 	if err == nil {
@@ -132,7 +136,10 @@ func (m *merger) copySeries(tx *sql.Tx, copies []runCopy) error {
 			return err
 		}
 	}
-	return summaries.flush()
+	if err := summaries.flush(); err != nil {
+		return err
+	}
+	return checkOptima(tx, to, nil)
 }
 
 // copyProvenance returns the id here of a run's provenance, or nil if it has none.

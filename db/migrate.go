@@ -14,7 +14,7 @@ import (
 // every script and in their transaction, so they see the newest schema, as the rest of the package does.
 // Scripts and steps may read the bulkTables, but not change them.
 var migrationSteps = map[int][]func(context.Context, *sql.Tx) error{
-	2: {separateDataNotes},
+	2: {separateDataNotes, settleOldRuns},
 }
 
 // migrate brings the file to the newest format, in one transaction.

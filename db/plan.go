@@ -176,6 +176,9 @@ func (d *DB) storePlan(ctx context.Context, p *planner, id int64, plan *plan) er
 	if err := storeGridProblems(p.tx, id, plan.problems, p.problems); err != nil || !edited {
 		return err
 	}
+	if _, err := p.tx.Exec(`DELETE FROM confirming WHERE experiment_id = ?`, id); err != nil {
+		return err
+	}
 	if err := dropComputedMembers(p.tx, id); err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ type packedUpdate struct {
 	state     []byte // nil without a checkpoint
 	summary   record.Summary
 	ended     bool
+	disproves bool
 }
 
 // parcels keeps buffers for reuse, which spares clearing and faulting in new memory.
@@ -66,7 +67,7 @@ func newParcel(updates []record.Update) (_ *parcel, err error) {
 		}
 		out := packedUpdate{key: u.Run, chunks: p.chunks[from:]}
 		if u.Summary != nil {
-			out.summary, out.ended = *u.Summary, true
+			out.summary, out.ended, out.disproves = *u.Summary, true, u.Disproves
 		} else if u.Checkpoint != nil {
 			from := len(packer.buffer)
 			packer.buffer = chunk.Seal(append(packer.buffer, u.Checkpoint.State...), from)
@@ -87,6 +88,7 @@ type queue struct {
 	size    int
 	updates int
 	due     bool // the oldest parcel has waited for commitDelay
+	taken   bool // some parcels are being committed
 	closed  bool
 	err     error
 }
@@ -107,6 +109,7 @@ func (q *queue) change(apply func()) {
 
 func (q *queue) grant(runs map[record.Key]*progress) { q.change(func() { maps.Copy(q.owned, runs) }) }
 func (q *queue) close()                              { q.change(func() { q.closed = true }) }
+func (q *queue) committed()                          { q.change(func() { q.taken = false }) }
 func (q *queue) fail(err error)                      { q.change(func() { q.err = err }) }
 
 func (q *queue) put(p *parcel) error {
@@ -158,7 +161,18 @@ func (q *queue) take() []*parcel {
 	taken := append([]*parcel(nil), q.waiting[:count]...)
 	clear(q.waiting[:count])
 	q.waiting, q.size = q.waiting[count:], q.size-size
-	q.due = len(q.waiting) > 0
+	q.due, q.taken = len(q.waiting) > 0, count > 0
 	q.changed.Broadcast()
 	return taken
+}
+
+// drain waits until all that is queued has been committed.
+func (q *queue) drain() error {
+	q.change(func() { q.due = len(q.waiting) > 0 })
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	for (len(q.waiting) > 0 || q.taken) && q.err == nil {
+		q.changed.Wait()
+	}
+	return q.err
 }

@@ -22,7 +22,7 @@ type Recorder struct {
 	unlock       func()
 	queue        *queue
 	done         chan struct{}
-	flush, close func() error
+	close        func() error
 }
 
 // patience is how long a recorder's write waits for another process after Ctrl-C.
@@ -62,19 +62,15 @@ func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.
 		return nil, err
 	}
 	go r.commitAll(ctx)
-	r.flush = sync.OnceValue(func() error {
+	r.close = sync.OnceValue(func() error {
 		r.queue.close()
 		<-r.done
-		return r.queue.err
-	})
-	r.close = sync.OnceValue(func() error {
-		err := r.flush()
 		// Without this, as on a full disk or a file that stays locked, the missing lock frees the claims all the same.
-		if !errors.Is(err, context.Canceled) {
+		if !errors.Is(r.queue.err, context.Canceled) {
 			_ = d.writeRegardless(ctx, func(tx *sql.Tx) error { return dropOwner(tx, r.ownerID) })
 		}
 		r.unlock()
-		return err
+		return r.queue.err
 	})
 	return r, nil
 }
@@ -139,8 +135,8 @@ func (r *Recorder) explainLoss(err error) error {
 	return err
 }
 
-// Flush commits what is queued, and ends the writing. The runs cannot be removed until Close.
-func (r *Recorder) Flush() error { return r.flush() }
+// Flush commits what is queued. The runs cannot be removed until Close.
+func (r *Recorder) Flush() error { return r.queue.drain() }
 
 // Close commits what is queued and gives up the claims.
 func (r *Recorder) Close() error { return r.close() }
@@ -155,6 +151,7 @@ func (r *Recorder) commitAll(ctx context.Context) {
 		for _, p := range taken {
 			parcels.Put(p)
 		}
+		r.queue.committed()
 	}
 }
 
@@ -164,7 +161,7 @@ func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 		return r.explainLoss(err)
 	}
 	chunks, summaries := newChunkInserter(tx), newSummaryInserter(tx)
-	var ended []int64
+	var ended, disproving []int64
 	for _, p := range taken {
 		for i := range p.updates {
 			u := &p.updates[i]
@@ -179,6 +176,9 @@ func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 				}
 				ended = append(ended, u.run.id)
 			}
+			if u.disproves {
+				disproving = append(disproving, u.run.id)
+			}
 			if u.state != nil {
 				if _, err := tx.Exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, u.run.id, u.iteration, u.run.bytes, u.state); err != nil {
 					return err
@@ -190,6 +190,9 @@ func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 		return err
 	}
 	if err := summaries.flush(); err != nil {
+		return err
+	}
+	if err := checkOptima(tx, ended, disproving); err != nil {
 		return err
 	}
 	_, err = tx.Exec(`DELETE FROM checkpoints WHERE run_id IN (SELECT value FROM json_each(?))`, idList(ended))

@@ -16,15 +16,22 @@ type Removal struct {
 }
 
 const (
-	unusedRuns = `SELECT id FROM planned_runs WHERE id NOT IN (SELECT run_id FROM members)`
-	// isHeld looks a run up in each experiment, since members has no index by run.
-	isHeld = `EXISTS (SELECT 1 FROM experiments e CROSS JOIN members m ON m.experiment_id = e.id AND m.run_id = j.value)`
+	unusedRuns = `SELECT id FROM planned_runs WHERE id NOT IN (SELECT run_id FROM members UNION ALL SELECT run_id FROM confirming)`
+	// gridRuns counts rows with a run_id as users count runs, without those of confirmation.
+	gridRuns = `count(*) FILTER (WHERE run_id NOT IN (SELECT run_id FROM off_grid))`
 )
+
+// holds is true where the experiment e has a run, in its grid or to confirm it. Neither table has an index by run.
+func holds(runID string) string {
+	row := ` WHERE experiment_id = e.id AND run_id = ` + runID
+	return `EXISTS (SELECT 1 FROM members` + row + ` UNION ALL SELECT 1 FROM confirming` + row + `)`
+}
 
 // Unused returns the count and size of the finished runs that no experiment holds.
 func (d *DB) Unused(ctx context.Context) (runs int, bytes int64, err error) {
 	err = d.read(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRow(`SELECT count(*), coalesce(sum(bytes), 0) FROM summaries WHERE run_id IN (`+unusedRuns+`)`).Scan(&runs, &bytes)
+		return tx.QueryRow(`SELECT `+gridRuns+`, coalesce(sum(bytes), 0) FROM summaries WHERE run_id IN (`+unusedRuns+`)`).
+			Scan(&runs, &bytes)
 	})
 	return runs, bytes + Size(int64(runs), 0, 0), err
 }
@@ -49,7 +56,8 @@ func (d *DB) Remove(ctx context.Context, reference string) (Removal, error) {
 		if slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == id }) {
 			return nil, mistake.Errorf("the experiment %s is running: stop it or let it finish first", reference)
 		}
-		runs, err := column[int64](tx, `SELECT run_id FROM members WHERE experiment_id = ?`, id)
+		runs, err := column[int64](tx, `SELECT run_id FROM members WHERE experiment_id = ?1
+			UNION SELECT run_id FROM confirming WHERE experiment_id = ?1`, id)
 		if err != nil {
 			return nil, err
 		}
@@ -89,15 +97,15 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 		return removal, err
 	}
 	for some := range slices.Chunk(runs, runsAtOnce) {
-		var deleted, finished int
+		var kept, finished int
 		err := d.write(ctx, func(tx *sql.Tx) (err error) {
-			deleted, finished, err = d.deleteUnheld(tx, some)
+			kept, finished, err = d.deleteUnheld(tx, some)
 			return err
 		})
 		if err != nil {
 			return removal, err
 		}
-		removal.Runs, removal.Shared = removal.Runs+finished, removal.Shared+len(some)-deleted
+		removal.Runs, removal.Shared = removal.Runs+finished, removal.Shared+kept
 	}
 	if err := d.write(ctx, deleteOrphans); err != nil {
 		return removal, err
@@ -107,20 +115,25 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 	return removal, err
 }
 
-func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (deleted, finished int, err error) {
+func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (kept, finished int, err error) {
 	if _, err := d.buryOwners(tx); err != nil {
 		return 0, 0, err
 	}
-	unheld, err := column[int64](tx, `SELECT value FROM json_each(?) j WHERE NOT `+isHeld+` AND value NOT IN (SELECT run_id FROM claims)`, idList(runs))
+	unheld, err := column[int64](tx, `SELECT value FROM json_each(?) j
+		WHERE NOT EXISTS (SELECT 1 FROM experiments e WHERE `+holds("j.value")+`) AND value NOT IN (SELECT run_id FROM claims)`, idList(runs))
 	if err != nil {
 		return 0, 0, err
 	}
-	if err := tx.QueryRow(`SELECT count(*) FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished); err != nil {
+	if err := tx.QueryRow(`SELECT `+gridRuns+` FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished); err != nil {
 		return 0, 0, err
 	}
 	_, err = tx.Exec(`UPDATE changes SET removals = removals + 1;
 		DELETE FROM planned_runs WHERE id`+inList, idList(unheld))
-	return len(unheld), finished, err
+	if err != nil {
+		return 0, 0, err
+	}
+	err = tx.QueryRow(`SELECT `+gridRuns+` FROM (SELECT id AS run_id FROM planned_runs WHERE id`+inList+`)`, idList(runs)).Scan(&kept)
+	return kept, finished, err
 }
 
 func deleteOrphans(tx *sql.Tx) error {

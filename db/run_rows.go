@@ -14,31 +14,32 @@ import (
 const (
 	runColumns     = `key, setup_id, typed_eta, typed_beta, eta, eta_scaled, beta, seed`
 	summaryColumns = `outcome, iterations, passes, final_objective, final_gap, final_relative_gap,
-		final_squared_distance, final_test_loss, final_test_error, iterations_to_tolerance, passes_to_tolerance, rate`
+		final_squared_distance, final_test_loss, final_test_error, iterations_to_tolerance, passes_to_tolerance, rate,
+		iterations_to_settle, passes_to_settle`
 	// runRow is what runList.add takes, of planned_runs as r joined with its summaries.
 	runRow        = `r.id, ` + runColumns + `, ` + summaryColumns
-	runRowWidth   = 21
+	runRowWidth   = 23
 	withSummaries = ` LEFT JOIN summaries s ON s.run_id = r.id`
 )
 
 // runList turns rows into runs.
 type runList struct {
-	runs     []Run
-	setupIDs []int64 // of each run that was added
+	runs  []Run
+	added int
 }
 
 var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Unstable, record.Diverged}
 
 // add keeps nothing of row, whose text and bytes may be SQLite's own.
 func (l *runList) add(row []driver.Value) error {
-	setupID, _ := row[2].(int64)
-	l.runs, l.setupIDs = append(l.runs, Run{}), append(l.setupIDs, setupID)
+	l.runs, l.added = append(l.runs, Run{}), l.added+1
 	return l.runs[len(l.runs)-1].scan(row)
 }
 
 // scan reads a runRow, and leaves alone what the setup gives.
 func (r *Run) scan(row []driver.Value) error {
 	r.ID, _ = row[0].(int64)
+	r.SetupID, _ = row[2].(int64)
 	if err := (*storedKey)(&r.Key).Scan(row[1]); err != nil {
 		return err
 	}
@@ -56,7 +57,8 @@ func (r *Run) scan(row []driver.Value) error {
 	return errors.Join(
 		scanNumbers(row[3:], &r.TypedEta, &r.TypedBeta, &r.Eta, &r.EtaScaled, &r.Beta),
 		scanNumbers(row[11:], &r.Passes, &r.FinalObjective, &r.FinalGap, &r.FinalRelativeGap, &r.FinalSquaredDistance,
-			&r.FinalTestLoss, &r.FinalTestError, &r.IterationsToTolerance, &r.PassesToTolerance, &r.Rate))
+			&r.FinalTestLoss, &r.FinalTestError, &r.IterationsToTolerance, &r.PassesToTolerance, &r.Rate,
+			&r.IterationsToSettle, &r.PassesToSettle))
 }
 
 func scanNumbers(values []driver.Value, numbers ...*float64) error {
@@ -71,8 +73,9 @@ func scanNumbers(values []driver.Value, numbers ...*float64) error {
 // addSetups completes the runs that were added.
 func (l *runList) addSetups(tx *sql.Tx) (err error) {
 	setups := map[int64]*setup{}
-	added := l.runs[len(l.runs)-len(l.setupIDs):]
-	for i, id := range l.setupIDs {
+	added := l.runs[len(l.runs)-l.added:]
+	for i := range added {
+		id := added[i].SetupID
 		u := setups[id]
 		if u == nil {
 			if u, err = readSetup(tx, id); err != nil {
@@ -106,7 +109,7 @@ func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run,
 
 // fillRuns reads the runs with the given ids, in order, into the start of runs, which has room for all.
 func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
-	list := &runList{runs: runs[:0], setupIDs: make([]int64, 0, len(ids))}
+	list := &runList{runs: runs[:0]}
 	if err := scan(tx, list.add, runRow, inRanges("planned_runs r", "r.id")+withSummaries, sql.Named("ranges", idRanges(ids))); err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ type Run struct {
 	record.Run
 	record.Summary
 	ProblemID int64 // 0 for a run from outside that names no problem
+	SetupID   int64 // the same for runs that differ only in η, β and seed
 	External  bool  // logged from outside
 }
 
@@ -34,13 +35,17 @@ type RunDetail struct {
 
 // Runs returns an experiment's runs by rising id, pending ones too, with all outside runs on its problems.
 func (d *DB) Runs(ctx context.Context, experimentID int64) ([]Run, error) {
-	const runsPerPart = 8192
 	ids, err := readValue(ctx, d, func(tx *sql.Tx) ([]int64, error) { return heldIDs(tx, experimentID) })
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]Run, len(ids))
-	err = d.readParts(ctx, len(ids), runsPerPart, func(tx *sql.Tx, from, to int) error {
+	return d.fillRuns(ctx, make([]Run, len(ids)), ids)
+}
+
+// fillRuns reads the runs with the given ids, which rise, into as many empty ones.
+func (d *DB) fillRuns(ctx context.Context, runs []Run, ids []int64) ([]Run, error) {
+	const runsPerPart = 4096
+	err := d.readParts(ctx, len(ids), runsPerPart, func(tx *sql.Tx, from, to int) error {
 		return fillRuns(runs[from:to:to], tx, ids[from:to])
 	})
 	// A run that was deleted meanwhile leaves its place empty.
@@ -90,8 +95,7 @@ func (d *DB) RunIn(ctx context.Context, reference, experiment string) (RunDetail
 			err := rows.Scan(&e.ID, &e.Name, &e.Grid)
 			detail.Experiments = append(detail.Experiments, e)
 			return err
-		}, `SELECT id, name, grid FROM experiments CROSS JOIN members ON experiment_id = id
-			WHERE run_id = ? ORDER BY name != ?, id`, detail.ID, experiment)
+		}, `SELECT id, name, grid FROM experiments e WHERE `+holds("?1")+` ORDER BY name != ?2, id`, detail.ID, experiment)
 		if err != nil {
 			return detail, err
 		}
@@ -162,5 +166,6 @@ func newSummaryInserter(tx *sql.Tx) *inserter {
 
 func addSummary(in *inserter, runID int64, provenanceID any, bytes int64, s *record.Summary) error {
 	return in.add(runID, provenanceID, bytes, string(s.Outcome), s.Iterations, s.Passes, s.FinalObjective, s.FinalGap, s.FinalRelativeGap,
-		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate)
+		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate,
+		s.IterationsToSettle, s.PassesToSettle)
 }

@@ -26,6 +26,7 @@ type Selection struct {
 	every                       int64
 	experimentID                int64 // 0 for all
 	runs, problems, experiments []int64
+	confirmations               []int64
 	described                   map[int64]record.Problem // as the chosen experiment has them
 }
 
@@ -52,10 +53,14 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 		}
 		query = `SELECT id FROM (` + runsOfExperiment(c.experimentID) + `) runs WHERE TRUE`
 	}
+	condition := ""
 	if strings.TrimSpace(f.Where) != "" {
-		query += " AND (" + strings.TrimRight(f.Where, "; \n") + "\n)"
+		condition = " AND (" + strings.TrimRight(f.Where, "; \n") + "\n)"
 	}
-	if c.runs, err = s.ids(query); err != nil {
+	if c.runs, err = s.ids(query + condition); err != nil {
+		return nil, err
+	}
+	if c.confirmations, err = s.ids(`SELECT id FROM confirmations runs WHERE TRUE` + condition); err != nil {
 		return nil, err
 	}
 	c.Runs = len(c.runs)
@@ -129,6 +134,8 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 		return read(redescribed("id", "name", "settings"), "id"+inList, idList(c.problems))
 	case "runs":
 		return read(redescribed("problem_id", "problem", ""), "id"+inList, idList(c.runs))
+	case "confirmations":
+		return read(redescribed("problem_id", "problem", ""), "experiment_id"+inList+" AND +id"+inList, idList(c.experiments), idList(c.confirmations))
 	case optimaTable.Name:
 		return c.unpack(t, c.problems, do)
 	case metricsTable.Name:

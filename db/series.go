@@ -52,7 +52,7 @@ func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (
 		}
 		s = Series{make([]int64, len(t.kept.Ticks)), make([]float64, len(t.kept.Ticks)), t.kept.Values, t.thinned}
 		for i, tick := range t.kept.Ticks {
-			s.Iterations[i], s.Passes[i] = tick.Iteration, passes(p, tick.Work)
+			s.Iterations[i], s.Passes[i] = tick.Iteration, p.Passes(tick.Work)
 			if convert != nil {
 				s.Values[i] = convert(s.Values[i])
 			}
@@ -113,7 +113,7 @@ func blame(err error, runID int64, metric string) error {
 // endedRunProblem returns nil for a run without a problem, and an error for one that has not ended.
 func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
 	var problemID sql.NullInt64
-	err := tx.QueryRow(`SELECT problem_id FROM runs WHERE id = ?`, runID).Scan(&problemID)
+	err := tx.QueryRow(`SELECT problem_id FROM ended_runs WHERE id = ?`, runID).Scan(&problemID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound("there is no finished run %d", runID)
 	}

@@ -25,6 +25,7 @@ func (d *DB) keepForOwners(tx *sql.Tx, id int64) error {
 		INSERT INTO experiment_problems (experiment_id, `+experimentProblemColumns+`)
 			SELECT ?2, `+experimentProblemColumns+` FROM experiment_problems WHERE experiment_id = ?1;
 		INSERT INTO members SELECT ?2, run_id FROM members WHERE experiment_id = ?1 AND `+isComputed+`;
+		INSERT INTO confirming SELECT ?2, run_id, stage FROM confirming WHERE experiment_id = ?1;
 		UPDATE owners SET experiment_id = ?2 WHERE experiment_id = ?1`, id, copyID)
 	return err
 }
@@ -38,7 +39,7 @@ func dropSuperseded(tx *sql.Tx) error {
 	}
 	for _, id := range ids {
 		_, err := tx.Exec(`DELETE FROM members WHERE experiment_id = ?1; DELETE FROM experiment_problems WHERE experiment_id = ?1;
-			DELETE FROM experiments WHERE id = ?1`, id)
+			DELETE FROM confirming WHERE experiment_id = ?1; DELETE FROM experiments WHERE id = ?1`, id)
 		if err != nil {
 			return err
 		}

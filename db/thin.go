@@ -30,7 +30,7 @@ func newThinner(w Window, p *record.Problem) *thinner {
 
 func (t *thinner) place(tick record.Tick) float64 {
 	if t.ByPasses {
-		return passes(t.problem, tick.Work)
+		return t.problem.Passes(tick.Work)
 	}
 	return float64(tick.Iteration)
 }

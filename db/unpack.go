@@ -28,7 +28,7 @@ type packedTable struct {
 }
 
 var packedTables = []packedTable{
-	{IteratesTable, `SELECT run_id AS id FROM summaries`, func(s *Snapshot) (unpacker, error) {
+	{IteratesTable, `SELECT id FROM main.runs`, func(s *Snapshot) (unpacker, error) {
 		reader, err := newIterateReader(s.chunks, s.problems)
 		return &iterateRows{iterateReader: reader}, err
 	}},

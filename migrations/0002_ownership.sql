@@ -69,3 +69,44 @@ ALTER TABLE changes ADD COLUMN removals INTEGER NOT NULL DEFAULT 0;
 -- The version of the arithmetic that computed a run, and 0 for a run from outside.
 ALTER TABLE provenance ADD COLUMN numerics INTEGER NOT NULL DEFAULT 0;
 UPDATE provenance SET numerics = 1 WHERE kernel != 'mlflow';
+
+-- How well the optimum is known; see record.Solution. Format 1 knew only whether it was certified.
+ALTER TABLE problems ADD COLUMN gap_bound REAL;
+ALTER TABLE problems ADD COLUMN gap_rounding REAL;
+UPDATE problems SET gap_bound = iif(certified, 0, 9e999), gap_rounding = 1e-10 * (abs(optimal_objective) + initial_gap);
+
+-- A run converges when it settles. A step in Go works these and the outcome out from the stored gaps.
+ALTER TABLE summaries ADD COLUMN iterations_to_settle INTEGER;
+ALTER TABLE summaries ADD COLUMN passes_to_settle REAL;
+
+-- The runs on fresh seeds that confirm an experiment's answer.
+CREATE TABLE confirming (
+    experiment_id INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
+    run_id        INTEGER NOT NULL, -- of planned_runs, like a member's
+    stage         TEXT NOT NULL,
+    PRIMARY KEY (experiment_id, run_id)
+) WITHOUT ROWID;
+
+-- The runs that were made for that. They stay out of the view runs, even once no experiment needs them.
+CREATE TABLE off_grid (run_id INTEGER PRIMARY KEY REFERENCES planned_runs ON DELETE CASCADE);
+
+CREATE VIEW ended_runs AS
+SELECT r.id, lower(hex(r.key)) AS key, u.problem_id, p.name AS problem, u.method,
+       r.eta, r.eta_scaled, r.beta, nullif(u.batch, 0) AS batch, r.seed, u.settings,
+       s.outcome, s.iterations, s.passes, s.final_objective, s.final_gap, s.final_relative_gap,
+       s.final_squared_distance, s.final_test_loss, s.final_test_error,
+       s.iterations_to_tolerance, s.passes_to_tolerance, s.rate, r.typed_eta, r.typed_beta,
+       s.iterations_to_settle, s.passes_to_settle
+FROM planned_runs r
+JOIN summaries s ON s.run_id = r.id
+JOIN setups u ON u.id = r.setup_id
+LEFT JOIN problems p ON p.id = u.problem_id;
+
+DROP VIEW runs;
+CREATE VIEW runs AS
+SELECT * FROM ended_runs r
+WHERE r.id NOT IN (SELECT run_id FROM off_grid)
+   OR EXISTS (SELECT 1 FROM experiments e CROSS JOIN members m ON m.experiment_id = e.id AND m.run_id = r.id);
+
+CREATE VIEW confirmations AS
+SELECT c.experiment_id, c.stage, r.* FROM confirming c JOIN ended_runs r ON r.id = c.run_id;

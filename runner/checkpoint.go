@@ -18,7 +18,7 @@ type savedRun struct {
 
 // save hands over all that is logged, with each live run's state.
 func (f *flight) save() error {
-	updates := f.logbook.take(f.live, 1)
+	updates := f.take(1)
 	for i, run := range f.live {
 		var state bytes.Buffer
 		if err := gob.NewEncoder(&state).Encode(savedRun{f.pack.Save(run.lane), run.seen}); err != nil {

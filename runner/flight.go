@@ -86,7 +86,16 @@ func (f *flight) advance(ctx context.Context, limit int64) error {
 	if err != nil || f.logbook.room() > 0 || len(f.live) == 0 {
 		return err
 	}
-	return f.store.Write(f.logbook.take(f.live, record.ChunkLength))
+	return f.store.Write(f.take(record.ChunkLength))
+}
+
+// take is logbook.take for the live runs.
+func (f *flight) take(least int) []record.Update {
+	updates := f.logbook.take(f.live, least)
+	for i, run := range f.live {
+		run.follow(f.goal, updates[i].Chunks)
+	}
+	return updates
 }
 
 // pause does the chores that need not be done at any fixed iteration.

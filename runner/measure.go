@@ -100,7 +100,7 @@ func (f *flight) measure(batchLoss []float64) error {
 	f.logHeld()
 	f.logEvaluated(&iterate, f.now[:], width)
 	return f.end(&iterate, func(run *watch) bool {
-		return last || run.diverged || f.Settings.StopAtTolerance && run.Settling.Arrived
+		return last || run.diverged || f.goal.FirstArrival && f.goal.Within(book.value(record.Gap, run), f.goal.Tolerance)
 	})
 }
 
@@ -118,13 +118,6 @@ func (f *flight) logEvaluated(iterates *engine.Iterate, ticks []record.Tick, wid
 	f.evaluate(iterates)
 	for at := gapAt; at < len(book.series); at++ {
 		book.log(at, f.live, ticks, book.latest(at, iterates.Width()), width)
-	}
-	for _, run := range f.live {
-		count := len(ticks)
-		for run.diverged && count > 0 && ticks[count-1].Iteration >= run.end.Iteration {
-			count--
-		}
-		run.Settling.Add(f.goal, ticks[:count], book.newest(gapAt, run, len(ticks))[:count])
 	}
 }
 
@@ -162,8 +155,10 @@ func (f *flight) end(iterate *engine.Iterate, over func(*watch) bool) error {
 		if f.Weights != nil {
 			f.Weights(run.key, iterate.Weights(run.lane))
 		}
+		chunks := book.last(run)
+		run.follow(f.goal, chunks)
 		ended = append(ended, record.Update{
-			Run: run.key, Chunks: book.last(run), Summary: run.summary(book, f.goal), Disproves: run.Settling.Disproves,
+			Run: run.key, Chunks: chunks, Summary: run.summary(book, f.goal), Disproves: run.Settling.Disproves && !run.diverged,
 		})
 		return true
 	})

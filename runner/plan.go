@@ -26,6 +26,8 @@ type Plan struct {
 	all     places
 	wanted  places // the part of all that is this process's to compute
 	missing places // the part of wanted that is not stored
+
+	stages map[int]record.Stage // by place, in a plan of confirmation
 }
 
 // runs yields the chosen runs with their keys, in the grid's order.
@@ -59,7 +61,7 @@ func (p *Plan) Runs() iter.Seq[record.Run] {
 			if !yield(record.Run{
 				Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name,
 				TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
-				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings,
+				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings, Stage: p.stages[r.place],
 			}) {
 				return
 			}

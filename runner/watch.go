@@ -24,6 +24,15 @@ func newWatch(key record.Key, lane int, logged int64) *watch {
 	return &watch{key: key, lane: lane, row: lane, seen: seen{Fit: fit}}
 }
 
+// follow takes note of chunks that are about to be stored, so that a run is judged by its stored gaps alone.
+func (w *watch) follow(goal record.Goal, chunks []record.Chunk) {
+	for _, c := range chunks {
+		if c.Metric == record.Gap {
+			w.Settling.Add(goal, c.Ticks, c.Values)
+		}
+	}
+}
+
 // summary describes a run that has ended, from the logbook's latest values.
 func (w *watch) summary(book *logbook, goal record.Goal) *record.Summary {
 	gap := book.value(record.Gap, w)

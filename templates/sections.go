@@ -87,7 +87,7 @@ func (c Comparison) control() Control {
 func (p *Page) AnswerControls(answer *report.Answer) []Control {
 	baseline := Control{Key: "baseline", Label: "Speed-up over", Chosen: answer.Baseline}
 	for _, standing := range answer.Methods {
-		if standing.SpeedUp.Finite() {
+		if standing.SpeedUp.Value.Finite() {
 			baseline.Options = append(baseline.Options, report.Option{Value: standing.Label, Label: standing.Label})
 		}
 	}

@@ -60,7 +60,8 @@ func diskBytes(s runner.Size) int64 {
 }
 
 // checkSize refuses a plan that would write more than max_size, or than the disk has free.
-func checkSize(plan *runner.Plan, missing runner.Size, g *grid.Grid, path, database string) error {
+// reserved is for the confirmation runs that the grid asks for.
+func checkSize(plan *runner.Plan, missing runner.Size, reserved int64, g *grid.Grid, path, database string) error {
 	if missing.Runs == 0 {
 		return nil
 	}
@@ -68,7 +69,7 @@ func checkSize(plan *runner.Plan, missing runner.Size, g *grid.Grid, path, datab
 	if err != nil {
 		return err
 	}
-	need, room := diskBytes(missing), min(g.MaxSize, free)
+	need, room := diskBytes(missing)+reserved, min(g.MaxSize, free)
 	if need <= room {
 		return nil
 	}
@@ -77,7 +78,9 @@ func checkSize(plan *runner.Plan, missing runner.Size, g *grid.Grid, path, datab
 		limit, otherwise = "the disk has only", "free some space"
 	}
 	problem := fmt.Sprintf("%s would write %s, but %s %s", path, humanize.Bytes(uint64(need)), limit, humanize.Bytes(uint64(room)))
-	logEvery, evaluateToo := plan.Thinning(func(s runner.Size) bool { return diskBytes(s) <= room })
+	logEvery, evaluateToo := plan.Thinning(func(s runner.Size) bool {
+		return float64(diskBytes(s))*float64(need)/float64(need-reserved) <= float64(room)
+	})
 	if logEvery == 0 {
 		return mistake.Errorf("%s. Make fewer runs, or %s.", problem, otherwise)
 	}

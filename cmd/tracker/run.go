@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,6 +18,7 @@ import (
 	"tracker/runner/memory"
 	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/web/report"
 )
 
 func init() { commands = append(commands, runCommand) }
@@ -34,13 +34,16 @@ type runFlags struct {
 	as         string
 	ifComplete bool
 	saveEvery  time.Duration
+
+	effort record.Effort // of confirmation, once the grid is planned
 }
 
 func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run GRID",
 		Short: "Compute the runs of a grid that the database lacks",
-		Long: "Compute the runs of a grid that the database lacks, and print each method's best setting.\n" +
+		Long: "Compute the runs of a grid that the database lacks, confirm each method's best setting on fresh seeds,\n" +
+			"and print the ranking. " +
 			"However it is stopped, the same command goes on from there and gives the same bits.",
 		Example:           "  tracker run grid.toml --serve\n  tracker run grid.toml --dry-run\n  tracker run grid.toml --shard 0/4",
 		Args:              cobra.ExactArgs(1),
@@ -104,9 +107,15 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	if f.dryRun {
 		out = cmd.OutOrStdout()
 	}
-	missing := printPlan(out, plan, f, kernels)
+	missing, reserved := printPlan(out, plan, f, kernels), int64(0)
+	if f.shard.count == 0 {
+		var confirming runner.Size
+		if f.effort, confirming = planConfirmation(out, plan, g); g.Confirm > 0 && missing.Runs > 0 {
+			reserved = diskBytes(confirming)
+		}
+	}
 	wait = func() error { return nil }
-	if err := cmp.Or(checkSize(plan, missing, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
+	if err := cmp.Or(checkSize(plan, missing, reserved, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
 		return wait, err
 	}
 
@@ -134,7 +143,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 		err = f.compute(cmd, recorder, plan, start)
 	}
 	if err == nil {
-		err = f.conclude(cmd, database, recorder)
+		err = f.conclude(cmd, database, recorder, plan)
 	}
 	return wait, err
 }
@@ -202,10 +211,8 @@ func (f *runFlags) record(cmd *cobra.Command, database *db.DB, g *grid.Grid, pat
 }
 
 func (f *runFlags) compute(cmd *cobra.Command, recorder *db.Recorder, plan *runner.Plan, start time.Time) error {
-	bar := newProgress("Running")
-	computed, err := plan.Execute(cmd.Context(), recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
-	bar.clear()
-	if err := cmp.Or(recorder.Flush(), err); err != nil {
+	computed, err := f.execute(cmd.Context(), "Running", recorder, plan)
+	if err != nil {
 		return err
 	}
 	if computed > 0 {
@@ -214,13 +221,21 @@ func (f *runFlags) compute(cmd *cobra.Command, recorder *db.Recorder, plan *runn
 	return nil
 }
 
-// conclude prints the answer and what to do next.
-func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, recorder *db.Recorder) error {
+// execute computes and commits what a plan lacks, and returns the count of the runs that it took on.
+func (f *runFlags) execute(ctx context.Context, label string, recorder *db.Recorder, plan *runner.Plan) (int, error) {
+	bar := newProgress(label)
+	computed, err := plan.Execute(ctx, recorder, runner.Options{Jobs: f.jobs, SaveEvery: f.saveEvery, Progress: bar.show})
+	bar.clear()
+	return computed, cmp.Or(recorder.Flush(), err)
+}
+
+// conclude confirms the answer, and prints it with what to do next.
+func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan) error {
 	if f.shard.count > 0 {
 		cmd.PrintErrf("Shard %s is done. Once all are, join their databases with: tracker merge FILE...\n", &f.shard)
 		return nil
 	}
-	if err := printOwnAnswers(cmd, database, recorder); err != nil {
+	if err := f.answer(cmd, database, recorder, plan); err != nil {
 		return err
 	}
 	if f.serve {
@@ -235,9 +250,9 @@ func (f *runFlags) conclude(cmd *cobra.Command, database *db.DB, recorder *db.Re
 	return nil
 }
 
-// printOwnAnswers ranks the grid that the recorder ran, even if an edit of it is run meanwhile.
-func printOwnAnswers(cmd *cobra.Command, database *db.DB, recorder *db.Recorder) error {
-	var answers bytes.Buffer
+// answer ranks the grid that the recorder ran, even if an edit of it is run meanwhile.
+func (f *runFlags) answer(cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan) error {
+	var ranking *report.Ranking
 	var ranked string
 	var failure error
 	for {
@@ -248,8 +263,10 @@ func printOwnAnswers(cmd *cobra.Command, database *db.DB, recorder *db.Recorder)
 		if experiment == ranked {
 			break
 		}
-		answers.Reset()
-		ranked, failure = experiment, printAnswers(cmd.Context(), &answers, database, experiment)
+		ranked = experiment
+		if ranking, failure = report.Rank(cmd.Context(), database, report.View{Experiment: experiment}); failure == nil {
+			failure = f.confirm(cmd, database, recorder, plan, ranking)
+		}
 	}
 	if failure != nil {
 		return failure
@@ -258,6 +275,7 @@ func printOwnAnswers(cmd *cobra.Command, database *db.DB, recorder *db.Recorder)
 		cmd.PrintErrf("An edit of the grid was run meanwhile, and %s now holds that. This table is of the version before.\n",
 			recorder.Name)
 	}
-	_, err := answers.WriteTo(cmd.OutOrStdout())
-	return err
+	cmd.PrintErrln()
+	defer cmd.PrintErrln()
+	return ranking.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), report.Layout{Format: "table"})
 }

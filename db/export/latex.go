@@ -21,6 +21,9 @@ var latexEscaper = strings.NewReplacer(
 	// At the start of a row, these would be read as arguments of the \\ before.
 	`[`, `{[}`, `*`, `{*}`, "\n", " ", "\r", " ")
 
+// LaTeX escapes text.
+func LaTeX(text string) string { return latexEscaper.Replace(text) }
+
 func latexValue(value any) string {
 	switch v := value.(type) {
 	case nil:
@@ -37,7 +40,7 @@ func latexValue(value any) string {
 		}
 		return "$" + digits + "$"
 	}
-	return latexEscaper.Replace(plain(value))
+	return LaTeX(plain(value))
 }
 
 func (p *latexPrinter) Header(columns []string) error {

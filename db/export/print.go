@@ -49,6 +49,14 @@ func isNumber(value any) bool {
 	return false
 }
 
+// Printable quotes text that would move a terminal's cursor.
+func Printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
 // NewTablePrinter returns the printer that aligns columns for a terminal.
 func NewTablePrinter(w io.Writer) Printer { return &tablePrinter{out: bufio.NewWriter(w)} }
 
@@ -79,10 +87,8 @@ func (p *tablePrinter) Row(values []any) error {
 	const batchRows = 1000
 	cells := make([]string, len(values))
 	for i, value := range values {
-		if cells[i] = plain(value); value == nil {
+		if cells[i] = Printable(plain(value)); value == nil {
 			cells[i] = "NULL"
-		} else if strings.ContainsFunc(cells[i], unicode.IsControl) {
-			cells[i] = strconv.QuoteToGraphic(cells[i])
 		}
 		p.widths[i] = max(p.widths[i], uniseg.StringWidth(cells[i]))
 		p.numeric[i] = p.numeric[i] || isNumber(value)

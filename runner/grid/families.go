@@ -30,7 +30,7 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 		}
 		places[i] = r.where(sweeps[i].table.line)
 	}
-	g.Runs = int(total)
+	g.Runs, g.FreshSeed = int(total), freshSeed(sweeps)
 	g.Families = func(yield func(Family) bool) {
 		for i := range sweeps {
 			for p := range sweeps[i].pairs(g.Problems) {
@@ -41,6 +41,23 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 			}
 		}
 	}
+}
+
+// freshSeed follows from the grid's first seed, so that a grid with other seeds is an independent trial
+// of the answer, while one with more seeds or settings can use the confirmation runs that it has.
+func freshSeed(sweeps []sweep) int64 {
+	const start, block, blocks = 1e9, record.ConfirmationSeeds, 1e9 / record.ConfirmationSeeds
+	used := map[int64]bool{}
+	for _, s := range sweeps {
+		for _, seed := range s.seeds.list {
+			used[seed/block] = true
+		}
+	}
+	fresh := start/block + sweeps[0].seeds.At(0)%blocks
+	for used[fresh] {
+		fresh++
+	}
+	return fresh * block
 }
 
 // pair is one method of a sweep on one problem. Its axes hold only the values that make a difference.

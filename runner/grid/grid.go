@@ -10,15 +10,21 @@ import (
 
 // Grid is a grid file with its problems, methods and axes expanded.
 type Grid struct {
-	Name     string
-	Text     string
-	MaxSize  int64 // bytes
-	Problems []problem.Spec
+	Name    string
+	Text    string
+	MaxSize int64 // bytes
+	Confirm int   // the number of scoring seeds, or DefaultConfirm
+	// FreshSeed is the first of record.ConfirmationSeeds seeds that the grid does not use.
+	FreshSeed int64
+	Problems  []problem.Spec
 	// Families makes each family afresh, always in the same order, since there may be millions.
 	Families iter.Seq[Family]
 	Runs     int  // of all the families
 	Overlaps bool // a method is in several sweeps, so they may hold the same run
 }
+
+// DefaultConfirm stands for as many scoring seeds as there is time for.
+const DefaultConfirm = -1
 
 // Family is the runs that differ only in η, β and seed. Sweeps that overlap give families that do.
 type Family struct {
@@ -36,6 +42,9 @@ type Seeds struct {
 	upTo int
 	list []int64
 }
+
+// SeedList returns the given seeds.
+func SeedList(seeds []int64) Seeds { return Seeds{list: seeds} }
 
 // Count returns the number of seeds.
 func (s Seeds) Count() int { return s.upTo + len(s.list) }

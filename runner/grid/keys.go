@@ -21,7 +21,7 @@ func (p place) keys() []string {
 	switch p {
 	case topLevel:
 		return []string{
-			"name", "iterations", "passes", "seeds", "tolerance", "stop_at_tolerance", "sampling",
+			"name", "iterations", "passes", "seeds", "confirm", "tolerance", "stop_at_tolerance", "sampling",
 			"log_every", "evaluate_every", "max_size", "metrics", "problem", "sweep",
 		}
 	case inProblem:

@@ -70,6 +70,9 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 	}
 	top := r.section(r.document(text), topLevel)
 	g := &Grid{Name: r.experimentName(top), Text: string(text), MaxSize: r.size(top.get("max_size"), 5e9)}
+	scoringSeeds := wholeNumbers(0, record.MostScoringSeeds)
+	scoringSeeds.what = "how many fresh seeds score each method's choice, " + scoringSeeds.what
+	g.Confirm = int(r.number(top.get("confirm"), scoringSeeds, DefaultConfirm))
 	base := r.overridden(sweep{
 		settings:  r.settings(top),
 		seeds:     Seeds{upTo: 1},

@@ -41,6 +41,8 @@ type Run struct {
 	// Settings is a flat JSON object of every other grid key that applies to the run.
 	// Runs that differ only in η, β and seed share it.
 	Settings string
+
+	Stage Stage // in the experiment that it confirms; "" for a run of a grid
 }
 
 // NoSeed is the seed of a run without randomness.

@@ -1,6 +1,10 @@
 package record
 
-import "math"
+import (
+	"math"
+	"slices"
+	"sort"
+)
 
 // Goal is what a run must do to converge.
 type Goal struct {
@@ -24,20 +28,29 @@ type Settling struct {
 
 // Add takes the next gaps.
 func (s *Settling) Add(goal Goal, ticks []Tick, gaps []float64) {
-	lateFrom := goal.Steps - goal.Steps/5
-	for i, gap := range gaps {
-		within := goal.Within(gap, goal.Tolerance)
-		if within && !s.Within {
-			s.Since = ticks[i]
+	within := func(gap float64) bool { return goal.Within(gap, goal.Tolerance) }
+	least := math.Inf(1)
+	for _, gap := range gaps {
+		if gap < least {
+			least = gap
 		}
-		if within && !s.Arrived {
-			s.Arrived, s.Arrival = true, ticks[i]
-		}
-		s.Within = within
-		s.Disproves = s.Disproves || goal.DisprovedBy(gap)
-		if ticks[i].Iteration >= lateFrom {
-			s.Late.add(gap)
-		}
+	}
+	s.Disproves = s.Disproves || goal.DisprovedBy(least)
+	if !s.Arrived && within(least) {
+		s.Arrived, s.Arrival = true, ticks[slices.IndexFunc(gaps, within)]
+	}
+	since := len(gaps)
+	for since > 0 && within(gaps[since-1]) {
+		since--
+	}
+	if since < len(gaps) && (since > 0 || !s.Within) {
+		s.Since = ticks[since]
+	}
+	s.Within = since < len(gaps) || len(gaps) == 0 && s.Within
+
+	late := sort.Search(len(ticks), func(i int) bool { return ticks[i].Iteration >= goal.Steps-goal.Steps/5 })
+	for _, gap := range gaps[late:] {
+		s.Late.add(gap)
 	}
 	newest := gaps[max(0, len(gaps)-fewestTrendGaps):]
 	kept := copy(s.Latest[:], s.Latest[len(newest):])
@@ -76,7 +89,9 @@ func (s *Settling) Judge(goal Goal, summary *Summary) {
 	at, settled := s.settled(goal)
 	settled = settled && summary.Outcome != Diverged
 	summary.IterationsToSettle, summary.PassesToSettle = cost(at, settled)
-	summary.IterationsToTolerance, summary.PassesToTolerance = cost(s.Arrival, s.Arrived)
+	// The iterate at which a run diverged is too far out for its gap to mean anything.
+	arrived := s.Arrived && !(summary.Outcome == Diverged && s.Arrival.Iteration == summary.Iterations)
+	summary.IterationsToTolerance, summary.PassesToTolerance = cost(s.Arrival, arrived)
 	switch {
 	case summary.Outcome == Diverged:
 	case settled:

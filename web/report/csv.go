@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"math"
 	"strconv"
@@ -36,6 +37,10 @@ func csvCell(cell any) string {
 	switch v := cell.(type) {
 	case string:
 		return sheet.Text(v)
+	case json.RawMessage:
+		return string(v)
+	case []Number:
+		return strings.Join(mapped(v, func(n Number) string { return csvCell(n) }), " ")
 	case State:
 		return string(v)
 	case value:

@@ -153,6 +153,9 @@ func newEntrant(key divisionKey, parts []*division) *entrant {
 func (m *entrant) choose() *setting {
 	tested := filtered(m.tested, func(s *setting) bool { return len(s.choosing)+len(s.scoring) > 0 })
 	if len(tested) > 0 && tested[0].asRun {
+		if scored := filtered(tested, func(s *setting) bool { return len(s.scoring) > 0 }); scored != nil {
+			return recommend(scored)
+		}
 		return recommend(slices.Concat(tested, filtered(m.leaders, (*setting).deterministic)))
 	}
 	return recommend(slices.Concat(tested, m.leaders))

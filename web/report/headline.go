@@ -118,7 +118,9 @@ func (a *Answer) forgiveness() string {
 	if len(methods) == 0 || len(a.Methods) == 1 {
 		return ""
 	}
-	slices.SortStableFunc(methods, func(a, b Standing) int { return compareValues(number(float64(b.ShareConverged)), number(float64(a.ShareConverged))) })
+	slices.SortStableFunc(methods, func(a, b Standing) int {
+		return compareValues(number(float64(b.ShareConverged)), number(float64(a.ShareConverged)))
+	})
 	methods = filtered(methods, func(m Standing) bool { return levelRatio*m.ShareConverged >= methods[0].ShareConverged })
 	most, least := percent(methods[0].ShareConverged), percent(methods[len(methods)-1].ShareConverged)
 	if len(methods) == 1 {

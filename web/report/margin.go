@@ -74,7 +74,9 @@ func measureLine(settings []*setting) {
 }
 
 // isEdge reports whether a line has no result at an index.
-func isEdge(line []*setting, i int) bool { return i < 0 || i == len(line) || line[i].outcome == Pending }
+func isEdge(line []*setting, i int) bool {
+	return i < 0 || i == len(line) || line[i].outcome == Pending
+}
 
 // intervals finds the stretches of a line that have a property.
 func intervals(line []*setting, has func(*setting) bool) (found []Interval) {

@@ -2,8 +2,12 @@ package report
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 
 	"tracker/db"
+	"tracker/runner/record"
 )
 
 // Ranking is an experiment loaded for its answers alone. They are those of a Report, but the memory
@@ -32,6 +36,9 @@ func Rank(ctx context.Context, database *db.DB, view View) (*Ranking, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e := loaded[0]; c.metric != "" && e.finished > 0 && !slices.ContainsFunc(e.problems, func(p *contest) bool { return p.scored }) {
+		return nil, e.noSuchMetric(ctx, database)
+	}
 	return &Ranking{database, view, loaded[0]}, nil
 }
 
@@ -40,3 +47,22 @@ func (r *Ranking) Answers() ([]Answer, error) { return r.experiment.answers(r.vi
 
 // Summary is Report.Summary.
 func (r *Ranking) Summary() (*Summary, error) { return r.experiment.summary(r.view) }
+
+// noSuchMetric lists what the methods' chosen runs do have.
+func (e *experiment) noSuchMetric(ctx context.Context, database *db.DB) error {
+	var names []string
+	for _, m := range e.problems[0].entrants {
+		run, err := database.Run(ctx, fmt.Sprint(m.chosen.first.ID))
+		if err != nil {
+			return err
+		}
+		for _, name := range run.Metrics {
+			names = include(names, name)
+		}
+	}
+	if e.problems[0].judged {
+		costs := filtered(slices.Sorted(maps.Keys(summarised)), func(name string) bool { return !slices.Contains(record.Metrics, name) })
+		names = slices.Concat([]string{passesToSettle}, names, costs)
+	}
+	return notFound("no run of %s has a value of %q; you can rank by %s", e.Name, e.metric, some(filtered(names, func(name string) bool { return name != e.metric })))
+}

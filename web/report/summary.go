@@ -172,11 +172,15 @@ func (s *Summary) headline() string {
 		return "No run has ended yet."
 	}
 	first, problems := s.Methods[0], english.Plural(s.Problems, "problem", "")
-	// One rank on one problem is as little as other seeds can change.
-	level := filtered(s.Methods, func(m Overall) bool { return m.MeanRank <= first.MeanRank+1/float64(max(s.Problems, 2))+1e-9 })
+	level := filtered(s.Methods, s.leads)
 	if len(level) > 1 {
 		names := mapped(level, func(m Overall) Standing { return Standing{Label: m.Label} })
 		return fmt.Sprintf("Over %s, %s, with a mean rank of %s.", problems, areLevel(names), between(Number(first.MeanRank), Number(level[len(level)-1].MeanRank), 3))
 	}
 	return fmt.Sprintf("Over %s, %s has the best mean rank, %s, and solves %d.", problems, first.Label, digits(first.MeanRank, 3), first.Solved)
+}
+
+// leads allows for one rank on one problem, which is as little as other seeds can change.
+func (s *Summary) leads(m Overall) bool {
+	return m.MeanRank <= s.Methods[0].MeanRank+1/float64(max(s.Problems, 2))+1e-9
 }

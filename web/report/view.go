@@ -66,7 +66,7 @@ const maxPins = 64
 
 func (v *View) texts() map[string]*string {
 	return map[string]*string{
-		"experiment": &v.Experiment, "problem": &v.Problem, 
+		"experiment": &v.Experiment, "problem": &v.Problem,
 		"rank": &v.Rank, "rank_order": &v.RankOrder, "baseline": &v.Baseline,
 		"colour": (*string)(&v.Colour), "x": &v.X, "y": &v.Y, "a": &v.A, "b": &v.B,
 		"metric": &v.Metric, "against": &v.Against,

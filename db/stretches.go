@@ -1,0 +1,70 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+
+	"tracker/db/chunk"
+	"tracker/runner/record"
+)
+
+// EachStretch calls do on one metric of many runs, a stretch at a time, with the run's index. A run's stretches
+// come in order, but different runs' may come at once. The slices last only for the call.
+func (d *DB) EachStretch(ctx context.Context, runs []Run, metric string, do func(i int, ticks []record.Tick, values []float64)) error {
+	runsPerPart := min(max(len(runs)/16, 16), 1024)
+	return d.readParts(ctx, len(runs), runsPerPart, func(tx *sql.Tx, from, to int) error {
+		return eachStretch(ctx, tx, runs[from:to], metric, func(i int, p chunk.Points) { do(from+i, p.Ticks, p.Values) })
+	})
+}
+
+func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do func(i int, p chunk.Points)) error {
+	type reading struct {
+		index   int
+		from    string
+		convert func(float64) float64
+	}
+	readings, problems := map[int64]reading{}, map[int64]*record.Problem{0: nil}
+	var ids []int64
+	for i, run := range runs {
+		if run.Pending() {
+			continue
+		}
+		if _, known := problems[run.ProblemID]; !known {
+			p, err := problemByID(tx, run.ProblemID, 0)
+			if err != nil {
+				return err
+			}
+			problems[run.ProblemID] = &p
+		}
+		// Only a run from outside stores its objective, and none stores its relative gap.
+		stored := func(name string) bool {
+			return name != record.RelativeGap && (name != record.Objective || run.External)
+		}
+		if from, convert, ok := source(metric, stored, problems[run.ProblemID]); ok {
+			readings[run.ID], ids = reading{i, from, convert}, append(ids, run.ID)
+		}
+	}
+	derivedFrom := metric
+	if metric == record.Objective || metric == record.RelativeGap {
+		derivedFrom = record.Gap
+	}
+	var points chunk.Points
+	return scan(tx, func(row []driver.Value) error {
+		id, _ := row[0].(int64)
+		data, _ := row[2].([]byte)
+		r := readings[id]
+		if row[1] != r.from {
+			return nil
+		}
+		if err := points.Decode(data); err != nil {
+			return blame(err, id, r.from)
+		}
+		for i := 0; r.convert != nil && i < len(points.Values); i++ {
+			points.Values[i] = r.convert(points.Values[i])
+		}
+		do(r.index, points)
+		return ctx.Err()
+	}, `run_id, metric, data`, inRanges("chunks INDEXED BY chunks_by_run", "run_id")+` WHERE metric IN (:metric, :source)`,
+		sql.Named("ranges", idRanges(ids)), sql.Named("metric", metric), sql.Named("source", derivedFrom))
+}
