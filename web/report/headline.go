@@ -100,6 +100,9 @@ func (e Estimate) text(count int, unit string) string {
 		return none
 	}
 	value, low, high := digits(float64(e.Value), count), digits(float64(e.Low), count), digits(float64(e.High), count)
+	if low == high && e.Low < e.High && count < 6 {
+		return e.text(count+1, unit)
+	}
 	if low == high {
 		return map[bool]string{true: "1 pass", false: value + unit}[value+unit == "1 passes"]
 	}

@@ -13,16 +13,20 @@ type sample struct {
 	seed  int64
 	score float64 // the reader's metric, negated if more is better; NaN where there is none
 	cost  float64 // to settle, in passes or, where those are not known, in iterations
+	spent float64 // the whole run's, in the same unit
 	error float64 // the final relative gap or, where no optimum is known, the final loss
 }
 
 func newSample(run *db.Run, score float64, p *contest) sample {
-	s := sample{run.Seed, score, shown(shown(run.PassesToSettle, run.IterationsToSettle), infinity), run.FinalRelativeGap}
+	s := sample{
+		seed: run.Seed, score: score, error: run.FinalRelativeGap,
+		cost: shown(shown(run.PassesToSettle, run.IterationsToSettle), infinity), spent: shown(run.Passes, float64(run.Iterations)),
+	}
 	if !p.judged {
 		s.error = run.FinalObjective
 	}
 	if outcome := outcomeOf(run); outcome == Diverged || outcome == Unstable && math.IsNaN(s.error) {
-		s.score, s.error = infinity, infinity
+		s.score, s.spent, s.error = infinity, infinity, infinity
 	}
 	return s
 }

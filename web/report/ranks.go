@@ -97,11 +97,21 @@ func (f *finalist) shownWorse(better *finalist) bool {
 	case b.converges() && !f.basis.converges() && (f.chosen.deterministic() || shownUnreliable(f.successes, len(f.samples))):
 		return true
 	case b.converges():
-		return f.against(better, b).Low > levelRatio
+		return f.atBest().against(better, b).Low > levelRatio
 	case f.chosen.problem.comparesByRatio(b):
 		return f.against(better, b).Low > gapRatio
 	}
 	return f.against(better, b).Low > 0
+}
+
+// atBest is f as if each seed that did not converge had done so at the end of its budget.
+func (f *finalist) atBest() *finalist {
+	kind := *f
+	kind.samples = mapped(f.samples, func(s sample) sample {
+		s.cost = min(s.cost, s.spent)
+		return s
+	})
+	return &kind
 }
 
 // against estimates f's value over another's or, where ratios mean nothing, less it. Runs of one seed read the same
