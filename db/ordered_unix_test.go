@@ -20,7 +20,7 @@ func TestRunsAreSortedWithoutRoomForATemporaryFile(t *testing.T) {
 	dbtest.Check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before))
 	dbtest.Check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: before.Max}))
 	taken := 0
-	err := d.EachComputedRun(t.Context(), e.ID, nil, func(*db.Run) error { taken++; return nil })
+	err := d.EachComputedBatch(t.Context(), e.ID, 1<<14, func(runs []db.Run) error { taken += len(runs); return nil })
 	dbtest.Check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before))
 	same(t, "the runs taken, and the error", []any{taken, err}, []any{count, nil})
 }

@@ -26,21 +26,25 @@ const narrowData = 1000
 func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	distance, step := f.costs.Distance, f.costs.Step
 	wide := f.problem.Dimension() > narrowData && 4*distance > step*float64(logEvery) && distance > step
-	s := schedule{steps: steps, logEvery: logEvery, evaluateEvery: evaluateEvery, distanceAlways: !wide}
-	if evaluateEvery == 0 {
-		perStep := float64(f.unseeded.Shared.Batch) / float64(f.unseeded.Shared.Rows)
-		budget := cmp.Or(f.Settings.Passes, float64(f.Settings.Iterations)*perStep)
-		// The distance is left out, since its cost depends on the method.
-		cost := (f.costs.Evaluation - distance) * float64(1+len(f.Settings.Metrics))
-		wanted := max(budget*cost/freeEvaluation, float64(logEvery)*perStep)
-		s.marks = newMarks(budget, wanted)
-		if min(wanted, s.marks.spacing) > perStep {
-			s.evaluations = s.marks.count(steps, perStep)
-			return s
-		}
-		s.marks, s.evaluateEvery = marks{}, 1
+	s := schedule{steps: steps, logEvery: logEvery, distanceAlways: !wide}
+	if evaluateEvery > 0 {
+		return s.every(evaluateEvery)
 	}
-	s.evaluations = (steps + s.evaluateEvery - 1) / s.evaluateEvery
+	perStep := float64(f.unseeded.Shared.Batch) / float64(f.unseeded.Shared.Rows) // in passes
+	budget := cmp.Or(f.Settings.Passes, float64(f.Settings.Iterations)*perStep)
+	// The distance is left out, since its cost depends on the method.
+	cost := (f.costs.Evaluation - distance) * float64(1+len(f.Settings.Metrics))
+	wanted := max(budget*cost/freeEvaluation, float64(logEvery)*perStep)
+	marks := newMarks(budget, wanted)
+	if min(wanted, marks.spacing) <= perStep {
+		return s.every(1)
+	}
+	s.marks, s.evaluations = marks, marks.count(steps, perStep)
+	return s
+}
+
+func (s schedule) every(evaluateEvery int64) schedule {
+	s.evaluateEvery, s.evaluations = evaluateEvery, (s.steps+evaluateEvery-1)/evaluateEvery
 	return s
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"tracker/runner/engine"
 	"tracker/runner/record"
 )
 
@@ -12,10 +13,10 @@ import (
 func TestCountsAreThoseOfTheWalk(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		s := schedule{steps: random.Int64N(200), logEvery: 1 + random.Int64N(30), evaluateEvery: 1 + random.Int64N(30)}
+		s := schedule{steps: random.Int64N(200), logEvery: 1 + random.Int64N(30)}.every(1 + random.Int64N(30))
 		logged, evaluated := int64(1), int64(1)
 		for at := range s.steps {
-			if s.nextEvaluated(at) == at+1 {
+			if s.nextEvaluated(&engine.Pack{Clock: engine.Clock{Iteration: at}}) == at+1 {
 				logged, evaluated = logged+1, evaluated+1
 			} else if (at+1)%s.logEvery == 0 {
 				logged++
@@ -23,6 +24,20 @@ func TestCountsAreThoseOfTheWalk(t *testing.T) {
 		}
 		if gotLogged, gotEvaluated := s.counts(); gotLogged != logged || gotEvaluated != evaluated {
 			t.Fatalf("%+v: counted %d and %d, walked %d and %d", s, gotLogged, gotEvaluated, logged, evaluated)
+		}
+	}
+}
+
+func TestMarksAreCountedAsTheyFall(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		rows, passes := float64(1+random.IntN(2000)), float64(1+random.IntN(100))
+		m, walked := newMarks(passes, math.Pow(10, -2*random.Float64())), 0.0
+		for work := 0.0; work < passes*rows; walked++ {
+			work = max(work+1, math.Ceil(m.after(work/rows)*rows))
+		}
+		if counted := float64(m.count(int64(passes*rows), 1/rows)); math.Abs(counted-walked) > 2+walked/20 {
+			t.Errorf("%g passes of %g rows at %+v: counted %g, walked %g", passes, rows, m, counted, walked)
 		}
 	}
 }

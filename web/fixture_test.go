@@ -131,22 +131,23 @@ func (r *recording) end(runs []record.Run) {
 
 func (r *recording) result(run record.Run) record.Update {
 	nan := math.NaN()
-	summary := record.Summary{FinalTestLoss: nan, FinalTestError: nan, IterationsToTolerance: nan, PassesToTolerance: nan, Rate: nan}
+	summary := record.Summary{FinalTestLoss: nan, FinalTestError: nan, Rate: nan}
 	var ticks []record.Tick
 	var gaps []float64
 	for iteration := range r.iterations + 1 {
 		gap := r.gap(run, iteration)
 		ticks, gaps = append(ticks, record.Tick{Iteration: iteration, Work: iteration}), append(gaps, gap)
-		summary.Iterations, summary.Passes, summary.Outcome = iteration, float64(iteration)/10, record.Judge(gap, tolerance)
+		summary.Iterations, summary.Passes = iteration, float64(iteration)/10
 		summary.FinalObjective, summary.FinalGap, summary.FinalRelativeGap, summary.FinalSquaredDistance = gap, gap, gap, gap
-		if gap <= tolerance && math.IsNaN(summary.IterationsToTolerance) {
-			summary.IterationsToTolerance, summary.PassesToTolerance = float64(iteration), summary.Passes
-		}
 		if math.IsInf(gap, 0) {
 			summary.Outcome = record.Diverged
 			break
 		}
 	}
+	goal := record.Goal{Problem: &record.Problem{Rows: 10}, Tolerance: tolerance, Steps: r.iterations}
+	var settling record.Settling
+	settling.Add(goal, ticks, gaps)
+	settling.Judge(goal, &summary)
 	update := record.Update{Run: run.Key, Summary: &summary}
 	for start := 0; start < len(ticks); start += record.ChunkLength {
 		end := min(start+record.ChunkLength, len(ticks))

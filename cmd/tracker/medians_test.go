@@ -45,6 +45,7 @@ func equalNumbers(t *testing.T, what string, got report.Number, want float64) {
 func TestTheReportEqualsTheExport(t *testing.T) {
 	source, export := reported(t, `iterations = 300
 seeds = 5
+confirm = 5
 tolerance = 1e-5
 [[problem]]
 model = "linear"
@@ -69,7 +70,7 @@ beta = [0, 0.4, 0.8]
 	var mixed []report.Pin
 	for colouring, expression := range map[report.Colouring]string{
 		report.ByGap: fmt.Sprintf(last, "relative_gap"), report.ByDistance: fmt.Sprintf(last, "squared_distance"),
-		report.ByIterations: "iterations_to_tolerance", report.ByPasses: "passes_to_tolerance", report.ByShare: "",
+		report.ByIterations: "iterations_to_settle", report.ByPasses: "passes_to_settle", report.ByShare: "",
 	} {
 		chart, err := source.Heatmaps(ctx, report.View{Colour: colouring})
 		if err != nil {
@@ -102,19 +103,16 @@ beta = [0, 0.4, 0.8]
 	if err != nil {
 		t.Fatal(err)
 	}
-	fewest := map[string]float64{}
-	var method string
-	var run int64
-	export.each(`SELECT method, min(id) FROM runs GROUP BY method, eta, beta HAVING sum(outcome = 'converged') >= 3`, func() {
-		if passes, known := median("passes_to_tolerance", run), fewest[method]; known == 0 || passes < known {
-			fewest[method] = passes
-		}
-	}, &method, &run)
+	scored := func(method string) float64 {
+		return export.middle(`SELECT passes_to_settle FROM confirmations WHERE stage = 'scoring' AND method = '` + method + `'`)
+	}
 	methods := answers[0].Methods
 	for i, m := range methods {
-		equalNumbers(t, m.Method+"'s passes", m.Passes, fewest[m.Method])
-		equalNumbers(t, m.Method+"'s best setting's passes", m.Passes, median("passes_to_tolerance", m.Pin.Run))
-		equalNumbers(t, m.Method+"'s speed-up", m.SpeedUp, fewest["sgd"]/fewest[m.Method])
+		equalNumbers(t, m.Method+"'s passes", m.Value.Value, scored(m.Method))
+		equalNumbers(t, m.Method+"'s scored η", m.Eta, export.number(`SELECT eta FROM confirmations WHERE stage = 'scoring' AND method = ?`, m.Method))
+		equalNumbers(t, m.Method+"'s speed-up", m.SpeedUp.Value, scored("sgd")/scored(m.Method))
+		equalNumbers(t, m.Method+"'s share", m.ShareConverged, export.number(`SELECT avg(most) FROM (
+			SELECT sum(outcome = 'converged') >= 3 AS most FROM runs WHERE method = ? GROUP BY eta, beta)`, m.Method))
 		const along = `SELECT %s(eta) FROM (SELECT eta FROM runs WHERE method = ? AND beta IS ? GROUP BY eta HAVING sum(outcome IN (%s)) >= 3)`
 		edge := func(which, outcomes string) float64 {
 			return export.number(fmt.Sprintf(along, which, outcomes), m.Method, float64(m.Beta))
@@ -122,7 +120,7 @@ beta = [0, 0.4, 0.8]
 		equalNumbers(t, m.Method+"'s largest stable η", m.LargestStable.Eta, edge("max", `'converged', 'stable'`))
 		equalNumbers(t, m.Method+"'s least converging η", m.Converging[0].Low.Eta, edge("min", `'converged'`))
 		equalNumbers(t, m.Method+"'s greatest converging η", m.Converging[len(m.Converging)-1].High.Eta, edge("max", `'converged'`))
-		if i > 0 && m.Passes < methods[i-1].Passes {
+		if i > 0 && m.Value.Value < methods[i-1].Value.Value {
 			t.Errorf("%s is ranked under a slower method", m.Method)
 		}
 	}

@@ -80,6 +80,7 @@ func SummaryOf(r record.Run, iterations int64) *record.Summary {
 		Outcome: record.Stable, Iterations: iterations, Passes: float64(iterations) / 4,
 		FinalObjective: 0.5 + gap, FinalGap: gap, FinalRelativeGap: gap / 4, FinalSquaredDistance: gap,
 		FinalTestLoss: nan, FinalTestError: nan, IterationsToTolerance: nan, PassesToTolerance: nan, Rate: 0.99,
+		IterationsToSettle: nan, PassesToSettle: nan,
 	}
 }
 

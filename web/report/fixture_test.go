@@ -50,9 +50,9 @@ func problemNamed(name string, l2 float64) record.Problem {
 func (m made) summary() *record.Summary {
 	last := m.gaps[len(m.gaps)-1]
 	s := &record.Summary{
-		Outcome: record.Judge(last, tolerance), Iterations: int64(len(m.gaps)), Passes: float64(len(m.gaps)) / 10,
+		Iterations: int64(len(m.gaps)), Passes: float64(len(m.gaps)) / 10,
 		FinalObjective: last, FinalGap: last, FinalRelativeGap: last, FinalSquaredDistance: last,
-		FinalTestLoss: nan, FinalTestError: nan, IterationsToTolerance: nan, PassesToTolerance: nan, Rate: 0.5,
+		FinalTestLoss: nan, FinalTestError: nan, Rate: 0.5,
 	}
 	if m.testLoss != 0 {
 		s.FinalTestLoss = m.testLoss
@@ -60,9 +60,12 @@ func (m made) summary() *record.Summary {
 	if math.IsNaN(last) {
 		s.Outcome = record.Diverged
 	}
-	if i := slices.IndexFunc(m.gaps, func(gap float64) bool { return gap <= tolerance }); i >= 0 {
-		s.IterationsToTolerance, s.PassesToTolerance = float64(i+1), float64(i+1)/10
+	goal := record.Goal{Problem: &record.Problem{Rows: 10}, Tolerance: tolerance, Steps: s.Iterations}
+	var settling record.Settling
+	for _, chunk := range m.chunks() {
+		settling.Add(goal, chunk.Ticks, chunk.Values)
 	}
+	settling.Judge(goal, s)
 	return s
 }
 

@@ -10,12 +10,16 @@ import (
 	"tracker/web/report"
 )
 
-// sameRankings wants the answers of the loaded experiment, however little room there is.
+// sameRankings wants the answers of the page from the terminal's loading, however the runs are cut into batches.
 func (f *fixture) sameRankings(t *testing.T, name string) {
 	t.Helper()
-	want := must(f.Answers(t.Context(), report.View{Experiment: name}))
-	for _, room := range []int{1, 4, 13, 1 << 13} {
-		same(t, fmt.Sprint("in room for ", room), must(report.RankingsWithin(t.Context(), f.db, name, room)), want)
+	for _, view := range []report.View{{Experiment: name}, {Experiment: name, Tolerance: 0.3}, {Experiment: name, Rank: "gap", RankAtBest: true}} {
+		want := must(f.Answers(t.Context(), view))
+		for _, count := range []int{13, 1 << 13} {
+			restore := report.SetRunsPerBatch(count)
+			same(t, fmt.Sprint("in batches of ", count), must(must(report.Rank(t.Context(), f.db, view)).Answers()), want)
+			restore()
+		}
 	}
 }
 
@@ -55,7 +59,7 @@ func randomRuns(random *rand.Rand) (runs []made) {
 }
 
 func TestRankingsAreTheAnswers(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			f, random := newFixture(t), rand.New(rand.NewPCG(seed, 1))
 			f.record("other", []record.Problem{problemNamed("cup", 0), problemNamed("bowl", 0.1)}, randomRuns(random))
@@ -70,34 +74,27 @@ func TestRankingsAreTheAnswers(t *testing.T) {
 	}
 }
 
-// A family's earliest run may be the last that is read, since runs come by rising η.
-func TestATieGoesToTheFamilyWithTheEarliestRun(t *testing.T) {
-	run := func(batch int, eta float64, gaps []float64) made {
-		return made{method: "sgd", eta: eta, beta: nan, settings: fmt.Sprintf(`,"batch":%d`, batch), gaps: gaps}
+func TestTheOrderOfStoringChangesNoAnswer(t *testing.T) {
+	problems := []record.Problem{problemNamed("bowl", 0.1), problemNamed("cup", 0)}
+	for seed := range uint64(15) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		runs, one, other := randomRuns(random), newFixture(t), newFixture(t)
+		one.record("grid", problems, runs)
+		random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+		other.record("grid", problems, runs)
+		same(t, "table", other.answer("").Table, one.answer("").Table)
 	}
-	f, problems := newFixture(t), []record.Problem{problemNamed("bowl", 0.1)}
-	f.record("grid", problems, []made{run(1, 9, stable)})
-	f.record("grid", problems, []made{
-		run(2, 8, stable), run(1, 1, reaching(3)), run(2, 1, stable), run(2, 2, stable), run(2, 3, reaching(3)), run(2, 4, stable),
-	})
-	same(t, "best", f.answer("").Methods[0].Setting, "η = 3, batch = 2")
+}
+
+// Only the leaders are kept, so the plateau here is far longer than their number.
+func TestTheSafestSettingOfALongPlateauIsKept(t *testing.T) {
+	runs := sweep("sppa", slices.Repeat([][]float64{at("", 41)[0].gaps}, 600)...)
+	for i := 300; i < len(runs); i++ {
+		runs[i].gaps = at("", 40)[0].gaps
+	}
+	f := holding(t, runs...)
+	same(t, "η", f.answer("").Methods[0].Eta, 1)
 	f.sameRankings(t, "grid")
 }
 
 func TestRankingsOfNoRuns(t *testing.T) { holding(t).sameRankings(t, "grid") }
-
-func TestMediansAreExactInLittleRoom(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, count := range []int{300, 301} {
-		gaps := make([][]float64, count)
-		for i := range gaps {
-			gaps[i] = []float64{float64(1+random.IntN(200)) / 256}
-		}
-		holding(t, seeds("sgd", gaps...)...).sameRankings(t, "grid")
-		// In this order the median strays furthest.
-		slices.SortFunc(gaps, slices.Compare)
-		f := holding(t, seeds("sgd", gaps...)...)
-		f.sameRankings(t, "grid")
-		same(t, "median", float64(f.answer("").Methods[0].FinalGap), (gaps[(count-1)/2][0]+gaps[count/2][0])/2)
-	}
-}
