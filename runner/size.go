@@ -16,6 +16,10 @@ func (s *Size) add(count, metrics int, when schedule) {
 	if when.distanceAlways {
 		values += float64(logged - evaluated)
 	}
+	if when.evaluateEvery == 0 {
+		// Marks fall unevenly, so their places take about as much room as their values.
+		values += (series + 2) * float64(evaluated)
+	}
 	s.Runs += runs
 	s.Iterates += runs * float64(when.steps+1)
 	s.Logged += runs * float64(logged)

@@ -49,9 +49,9 @@ func TestFigure(t *testing.T) {
 
 	t.Run("labels", func(t *testing.T) {
 		holds(t, draw(t, "heatmap", "a.svg", "--metric", "passes_to_tolerance", "--at", "batch=5"),
-			">η<", ">β<", "&lt;b&gt;&amp;: passes to tolerance", "sppam (averaged)", "batch = 5", "mean square: ", "best setting")
+			">η<", ">β<", "&lt;b&gt;&amp;: passes to settle", ">sppam<", "batch = 5", "mean square: ", "best setting")
 		holds(t, draw(t, "convergence", "a.svg", "--metric", "squared_distance"), "squared distance", "lowest to highest seed", "sgdm, η = ")
-		holds(t, draw(t, "sensitivity", "a.svg", "--at", "beta=0.5"), "iterations to tolerance", "sgdm, β = 0.5")
+		holds(t, draw(t, "sensitivity", "a.svg", "--at", "beta=0.5"), "iterations to settle", "sgdm, β = 0.5")
 		holds(t, draw(t, "difference", "a.svg", "--methods", "sgdm,sgd"), "sgdm against sgd")
 	})
 	t.Run("a URL gives the same figure as flags, which override it", func(t *testing.T) {

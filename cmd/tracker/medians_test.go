@@ -147,6 +147,8 @@ beta = [0, 0.4, 0.8]
 func TestTheoryOverlaysAgreeWithRuns(t *testing.T) {
 	source, _ := reported(t, `iterations = 1500
 log_every = 50
+evaluate_every = 50
+confirm = 0
 seeds = 3
 [[problem]]
 name = "rows"

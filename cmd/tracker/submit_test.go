@@ -127,8 +127,8 @@ func testSubmitAgainAfterACancelledTask(t *testing.T) {
 	}
 	partition("UP")
 	awaitEmptyQueue(t)
-	if log, _ := os.ReadFile(inFolder("merge.log")); !strings.Contains(string(log), "best setting") {
-		t.Errorf("the merge does not give the answer:\n%s", log)
+	if log, _ := os.ReadFile(inFolder("merge.log")); !strings.Contains(string(log), "Confirmed: each setting") {
+		t.Errorf("the merge does not give the confirmed answer:\n%s", log)
 	}
 	for _, done := range []string{"shard-0-of-3.db", "shard-2-of-3.db"} {
 		if got := ask(inFolder(done), countRuns); got != "count(*)\n0\n" {

@@ -134,3 +134,13 @@ func StoreOne(t testing.TB, d *db.DB, name string, run record.Run, iterations in
 	Check(r.Write([]record.Update{{Run: run.Key, Chunks: chunks, Summary: SummaryOf(run, iterations)}}))
 	Check(r.Close())
 }
+
+// Confirm gives the experiment of a grid's runs some scoring runs, and finishes those.
+func Confirm(t testing.TB, d *db.DB, name string, grid, scoring []record.Run) (computed int) {
+	for i := range scoring {
+		scoring[i].Stage = record.Scoring
+	}
+	r := Begin(t, d, name, grid)
+	Check(r.Confirm(t.Context(), scoring))
+	return Compute(t, r, scoring, 10)
+}

@@ -39,6 +39,7 @@ func TestRunOnAStoredProblem(t *testing.T) {
 		Settings: `{"batch":10,"beta":4,"decay":0.5,"note":"nan","source":"mlflow","tolerance":0.001}`})
 	equal(t, "summary", run.Summary, record.Summary{Outcome: record.Converged, Iterations: 3, Passes: 0.3,
 		FinalObjective: 1 + near/2, FinalGap: near / 2, FinalRelativeGap: near / 4, IterationsToTolerance: 2, PassesToTolerance: 0.2,
+		IterationsToSettle: 2, PassesToSettle: 0.2,
 		FinalSquaredDistance: nan, FinalTestLoss: nan, FinalTestError: nan, Rate: nan})
 	equal(t, "relative gap", c.series(run, record.RelativeGap), db.Series{Iterations: []int64{0, 1, 2, 3},
 		Passes: []float64{0, 0.1, 0.2, 0.3}, Values: []float64{1, 0.5, near / 2, near / 4}})

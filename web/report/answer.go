@@ -13,7 +13,7 @@ type Answer struct {
 	Evidence    string     // which seeds the answer rests on
 	Confirmed   bool       // every method was scored on seeds that played no part in choosing its setting
 	Measure     string     // what is ranked, as Standing.Measure names it
-	Tolerance   float64    // NaN where there is none
+	Tolerance   Number     // NaN where there is none
 	Baseline    string     // the label of the method that speed-ups compare with; "" if there is none
 	Methods     []Standing // best first
 	Table       Table      // a row for each of Methods
@@ -76,7 +76,7 @@ func (e *experiment) answers(view View) ([]Answer, error) {
 
 func (sc *scope) answer() Answer {
 	p, finalists := sc.problem, sc.finalists()
-	answer := Answer{Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: sc.tolerance()}
+	answer := Answer{Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: Number(sc.tolerance())}
 	base := sc.baseline(finalists)
 	if base != nil {
 		answer.Baseline = base.label

@@ -145,7 +145,7 @@ func TestOnlyTheSeedsPartTwoRanks(t *testing.T) {
 		same(t, name, ranks, c.want)
 	}
 	level := holding(t, slices.Concat(at("a", 40, 40), at("b", 43, 43), at("sgd", 86, 86))...).answer("")
-	same(t, "headline", level.Headline, "a and b are level: they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
+	same(t, "headline", level.Headline, "a and b are level, as far as the seeds can tell: they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
 }
 
 func TestTheSafestOfTheLevelSettingsIsRecommended(t *testing.T) {

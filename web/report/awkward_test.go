@@ -99,7 +99,7 @@ func TestOneRun(t *testing.T) {
 	f := holding(t, sweep("sgd", reaching(10))...)
 	texts, _ := f.drawEverything(t)
 	mentions(t, texts, "best setting")
-	same(t, "row", f.answer("").Table.Rows, [][]string{{"sgd", "η = 1", "1", "1×", "1e-9", "≥ 1", "≤ 1 to ≥ 1"}})
+	same(t, "row", f.answer("").Table.Rows, [][]string{{"1", "sgd", "1", "1", "1/1", "≥1×", "100%", "≥ 1", "≥ 1", "≤ 1 to ≥ 1", "1e-9"}})
 	same(t, "band", f.convergence("").Curves[0].Band, nil)
 }
 

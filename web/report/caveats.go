@@ -24,14 +24,14 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	ended := who(func(m Standing) bool { return m.Outcome != Pending })
 	ranked := who(func(m Standing) bool { return m.finalist.chosen.ranked() })
 	converging := who(func(m Standing) bool { return m.finalist.basis.converges() })
-	measurable := p.judged && p.record.Within(0, answer.Tolerance)
+	measurable := p.judged && p.record.Within(0, sc.tolerance())
 
 	warn(p.pending > 0, "The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", ""))
 	warn(sc.experiment.metric != "" && !p.scored && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
 	warn(len(ended) > 0 && len(ranked) == 0, "No setting converged, and all diverged: try smaller values of η.")
 	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored,
 		"No method converges, so the ranking is by final gap: raise the budget or the tolerance.")
-	warn(p.judged && finite(answer.Tolerance) && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
+	warn(p.judged && answer.Tolerance.Finite() && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
 	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
 
 	brink := who(func(m Standing) bool { return m.Margin.Factor == 1 && m.Margin.Beyond == Diverged })
@@ -84,9 +84,9 @@ func (sc *scope) notes(answer *Answer) (notes []string) {
 	has := func(title string) bool { return slices.Contains(answer.Table.Header, title) }
 	some := func(is func(Standing) bool) bool { return slices.ContainsFunc(answer.Methods, is) }
 	settles := answer.Measure == passesToSettle
-	note(settles, "A run settles once its relative gap stays within "+digits(answer.Tolerance, 3)+"; seeds counts the runs that do.")
+	note(settles, "A run settles once its relative gap stays within "+answer.Tolerance.String()+"; seeds counts the runs that do.")
 	note(true, "Values are medians, with 95% intervals. Methods that the seeds cannot tell apart share a rank.")
-	note(answer.Baseline != "", "Speed-ups are over "+answer.Baseline+", seed by seed.")
+	note(has("speed-up"), "Speed-ups are over "+answer.Baseline+", seed by seed.")
 	note(has("margin"), "margin is the factor by which η can grow on the grid with every seed still stable.")
 	note(has("converge"), "converge is the share of a method's settings that do.")
 	note(some(func(m Standing) bool { return m.Margin.Open || m.LargestStable.Open }), "≥ marks an end that is only the grid's edge.")

@@ -64,7 +64,11 @@ func headlineOnCost(answer *Answer, leaders []Standing) string {
 		}
 		return text + "."
 	}
-	text := fmt.Sprintf("%s: they settle in %s %s", areLevel(converging), between(first.Value.Value, last.Value.Value, 3), unit)
+	level := areLevel(converging)
+	if !answer.Confirmed {
+		level += ", as far as the seeds can tell"
+	}
+	text := fmt.Sprintf("%s: they settle in %s %s", level, between(first.Value.Value, last.Value.Value, 3), unit)
 	if ahead {
 		text += fmt.Sprintf(", %s times as fast as %s", between(last.SpeedUp.Value, first.SpeedUp.Value, 2), answer.Baseline)
 	}

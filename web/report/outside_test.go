@@ -59,7 +59,7 @@ func TestOutsideRunsWithNoProblemGoByTheirLoss(t *testing.T) {
 	f.drawEverything(t)
 	chart := f.heatmaps("")
 	same(t, "heatmap", []any{chart.Colouring, chart.X, chart.Y, values(chart.Panels[0])}, []any{report.ByLoss, "eta", "decay", []float64{-1, -3, -3, -7}})
-	same(t, "headline", f.answer("").Headline, "mine at η = 0.5, decay = 2 has the lowest final loss, -7.")
+	same(t, "headline", f.answer("").Headline, "mine at η = 0.5, decay = 2 has the lowest final loss, -7 (-9.484 to -4.516).")
 	curves := f.convergence("")
 	same(t, "curve", []any{curves.Against, curves.LogY, curves.Curves[0].Lines[0].Y}, []any{"iterations", false, []report.Number{9, 5, -7}})
 	mentions(t, f.answer("problem=images+(outside)").Warnings, "no stored problem")
@@ -87,7 +87,7 @@ func TestOutsideRunsStandBesideTheBuiltInMethods(t *testing.T) {
 	for _, lr := range []string{"1", "2"} {
 		f.log("problem=bowl method=sgd batch_size=1 lr="+lr, "objective", 1, 0.5, 1e-9)
 	}
-	same(t, "headline", f.answer("experiment=grid").Headline, "sgd (outside) at η = 1 reaches the tolerance in 0.2 passes, 4 times as fast as sgd.")
+	same(t, "headline", f.answer("experiment=grid").Headline, "sgd (outside) and sgd are level, as far as the seeds can tell: they settle in 0.2 to 0.8 passes.")
 	panels := f.heatmaps("experiment=grid").Panels
 	same(t, "overlays", []int{len(panels[0].Overlays), len(panels[1].Overlays)}, []int{1, 0})
 	same(t, "curves", len(f.convergence("experiment=grid").Curves), 2)

@@ -74,7 +74,7 @@ func answerRecords(answers []Answer) records {
 		{"speed_up", func(r row) any { return r.SpeedUp.Value }},
 		{"speed_up_low", func(r row) any { return r.SpeedUp.Low }},
 		{"speed_up_high", func(r row) any { return r.SpeedUp.High }},
-		{"tolerance", func(r row) any { return Number(r.Tolerance) }},
+		{"tolerance", func(r row) any { return r.Tolerance }},
 		{"eta_used", ofSetting(func(s *setting) any { return Number(s.first.Eta) })},
 		{"beta_used", ofSetting(func(s *setting) any { return Number(s.first.Beta) })},
 		{"outcome", func(r row) any { return r.Outcome }},
