@@ -41,7 +41,8 @@ type execution struct {
 	mutex       sync.Mutex
 	done, total float64
 	granted     int
-	busy        places // runs that another process holds
+	busy        places   // runs that another process holds
+	abandoned   []string // each names a run and says why
 }
 
 // Execute computes the missing runs. It waits for those that another process holds, and takes them
@@ -55,7 +56,7 @@ func (p *Plan) Execute(ctx context.Context, store Store, options Options) (grant
 			return e.granted, err
 		}
 		if p.missing = e.busy; p.missing.count(0, p.grid.Runs) == 0 {
-			return e.granted, nil
+			return e.granted, e.reportAbandoned()
 		}
 		select {
 		case <-ctx.Done():

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"tracker/runner/engine"
@@ -43,7 +42,7 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	f.pack.UseIdleThreads(w.idleThreads)
 	f.log = engine.Logging{
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
-		Farthest: math.Pow(1e12*(1+g.problem.OptimumLength), 2),
+		Farthest: g.problem.Farthest(),
 	}
 	f.goal = record.Goal{
 		Problem: &g.problem.Record, Tolerance: g.Settings.Tolerance,
@@ -77,7 +76,10 @@ func (f *flight) advance(ctx context.Context, limit int64) error {
 	}
 	until := min(limit, f.log.Before, (now/f.log.Every+int64(room))*f.log.Every)
 	trail, err := f.pack.Advance(ctx, until, f.log)
-	if err == nil && len(trail.Ticks) > 0 {
+	if err == nil && len(trail.Failures) > 0 {
+		f.abandon(trail.Failures)
+	}
+	if err == nil && len(trail.Ticks) > 0 && len(f.live) > 0 {
 		err = f.logTrail(trail)
 	}
 	if err == nil && f.pack.Iteration == f.log.Before && len(f.live) > 0 {

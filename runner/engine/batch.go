@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"tracker/runner/dataset"
@@ -12,6 +13,10 @@ type batch struct {
 	dataset.Examples
 	norms   []float64 // each row's squared length
 	columns []int32   // the problem's column for each of the batch's
+
+	// In a counted batch, how often each row was drawn; otherwise nil.
+	counts []float64
+	total  float64 // the rows drawn; 0 for all the data
 
 	place []int32 // scratch for gather: one more than a problem's column's place in columns
 }
@@ -52,10 +57,46 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 	}
 }
 
-// row sets r to row i. A dense row lists every column.
-func (b *batch) row(r *lanes.Row, i int) {
-	r.Indices, r.Values = b.Row(i)
+// entries returns row i. A dense row lists every column.
+func (b *batch) entries(i int) (columns []int32, values []float64) {
+	columns, values = b.Row(i)
 	if !b.Sparse() {
-		r.Indices = b.columns
+		columns = b.columns
+	}
+	return columns, values
+}
+
+// row sets r to row i.
+func (b *batch) row(r *lanes.Row, i int) { r.Indices, r.Values = b.entries(i) }
+
+// weight is how often row i counts.
+func (b *batch) weight(i int) float64 {
+	if b.counts == nil {
+		return 1
+	}
+	return b.counts[i]
+}
+
+// drawn is the sum of the weights.
+func (b *batch) drawn() float64 { return cmp.Or(b.total, float64(b.Rows)) }
+
+// weigh multiplies a vector for each row, from the given one on, by the row's weight.
+func (p *Pack) weigh(perRow lanes.Array, b *batch, from int) {
+	if b.counts != nil {
+		p.k.Affine(perRow, perRow, b.counts[from:], p.zeros)
+	}
+}
+
+// sumLosses adds to out the weighted losses of the rows from the given one on, whose products are z.
+func (p *Pack) sumLosses(out []float64, z lanes.Array, b *batch, from int) {
+	if b.counts == nil {
+		p.loss.Add(out, z, b.Labels[from:], p.zeros)
+		return
+	}
+	p.losses.Resize(z.Count, z.Width)
+	p.loss.Each(p.losses, z, b.Labels[from:], p.zeros)
+	p.weigh(p.losses, b, from)
+	for i := range z.Count {
+		p.k.AddScaled(lanes.One(out), lanes.Ones, p.losses.Slice(i, 1))
 	}
 }

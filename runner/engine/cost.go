@@ -28,7 +28,10 @@ func (f *Former) Costs(form Form) Costs {
 		c.Distance *= float64(1 + 2*f.drift.Coefficients) // the iterate must be brought up to date
 	}
 	c.Evaluation = c.Distance + columns
-	c.Step = 2*entries + float64(f.spec.Shared.Batch)*perRow + 2*touched*float64(len(form.program.Instructions))
+	c.Step = 2*entries + float64(f.spec.rowsHeld())*perRow + 2*touched*float64(len(form.program.Instructions))
+	if f.spec.counted() {
+		c.Step += float64(f.spec.Shared.Batch)
+	}
 	if form.slope == method.Solved && p.Data != nil {
 		c.Step += 20 * entries
 	}
@@ -59,7 +62,7 @@ func (f *Former) LaneBytes(form Form) int64 {
 	case form.slope.Corrected():
 		numbers += int64(Rows(f.problem))
 	case form.slope == method.Solved:
-		numbers += 2*int64(f.spec.Shared.Batch) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
+		numbers += 2*int64(f.spec.rowsHeld()) + 10*int64(min(float64(f.problem.Dimension()), batchEntries(f.problem, f.spec)))
 	}
 	if !f.spec.Method.FullBatch {
 		numbers += 2 * int64(batchEntries(f.problem, f.spec)) / int64(f.k.Register()) // the copy of a batch
@@ -104,7 +107,7 @@ func (f *Former) Decline(lane Lane, form Form) string {
 		return "a negative η has no meaning with l1"
 	case f.spec.Method.Implicit && (p.Model == problem.Logistic || p.Model == problem.Poisson):
 		return "an implicit step with a negative η is defined only for quadratic and linear models"
-	case form.backward && p.Data != nil && min(f.spec.Shared.Batch, p.Dimension()) > largestBackwardSolve:
+	case form.backward && p.Data != nil && min(f.spec.rowsHeld(), p.Dimension()) > largestBackwardSolve:
 		return "a joint step with a negative η is limited to 2,000 rows or features"
 	}
 	return ""

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"context"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/lanes"
 )
@@ -50,6 +53,45 @@ func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
 		}
 	}
 	return d.rows, d.found
+}
+
+// counted reports whether a batch is held as its different rows and how often each was drawn.
+// Such a batch is larger than the data, and takes no more memory than that.
+func (s *Spec) counted() bool { return s.Shared.Batch > max(s.Shared.Rows, stretchRows) }
+
+// countRows sets rows and counts to those of the next step.
+func (p *Pack) countRows(ctx context.Context) error {
+	const mostRows = 1 << 14
+	d, left := &p.draws, int64(p.spec.Shared.Batch)
+	position := p.Iteration * left
+	p.counts, d.rows = resized(p.counts, int(d.size)), resized(d.rows, int(min(left, mostRows)))
+	for left > 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		some := min(left, mostRows)
+		if d.byPasses() {
+			some = min(some, d.size-position%d.size)
+		}
+		if d.byPasses() && position%d.size == 0 && left >= d.size {
+			some = left - left%d.size
+			floats.AddConst(float64(left/d.size), p.counts)
+		} else {
+			d.fill(d.rows[:some], position)
+			for _, row := range d.rows[:some] {
+				p.counts[row]++
+			}
+		}
+		position, left = position+some, left-some
+	}
+	p.rows = p.rows[:0]
+	for row, count := range p.counts {
+		if count > 0 {
+			p.counts[len(p.rows)], p.rows = count, append(p.rows, int32(row))
+		}
+	}
+	p.counts = p.counts[:len(p.rows)]
+	return nil
 }
 
 // find sets row to the one at place i among the pack's.

@@ -12,15 +12,17 @@ import (
 // batchLoss is the place for the loss of the step being taken.
 func (t *tile) batchLoss() []float64 { return t.pack.trail.losses.At(t.slot)[t.first:][:t.width] }
 
-// addLoss adds rows' share of the batch loss, from their products z.
-func (t *tile) addLoss(z lanes.Array, labels []float64) {
-	if trail := &t.pack.trail; t.pack.singly {
-		copy(trail.products.At(t.slot)[t.first:], z.At(0))
-		trail.labels[t.slot] = labels[0]
-		return
-	}
+// keepProduct leaves a single row's product in the trail, which works out its loss later.
+func (t *tile) keepProduct(label float64) {
+	trail := &t.pack.trail
+	copy(trail.products.At(t.slot)[t.first:], t.z.At(0))
+	trail.labels[t.slot] = label
+}
+
+// addLoss adds the share of the batch loss of b's rows from the given one on, whose products are z.
+func (t *tile) addLoss(z lanes.Array, b *batch, from int) {
 	clear(t.change)
-	t.pack.loss.Add(t.change, z, labels, t.pack.zeros)
+	t.pack.sumLosses(t.change, z, b, from)
 	loss := t.batchLoss()
 	for lane, sum := range t.change {
 		loss[lane] += sum / float64(t.pack.spec.Shared.Batch)

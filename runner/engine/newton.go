@@ -29,6 +29,7 @@ type newton struct {
 
 type newtonLane struct {
 	done        bool
+	exact       bool    // its error is known to be within jointError
 	value, size float64 // the objective, and the length of the last step
 }
 
@@ -36,13 +37,15 @@ const (
 	mostNewtonSteps = 300
 	// After a step this short, relative to the point, the error left is lost in rounding.
 	shortStep = 1e-10
+	// Every loss is nearly quadratic over this change of a product.
+	quadraticRange = 0.1
 )
 
-// solve sets end.
-func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array) error {
+// solve sets end. It leaves the lanes that are not wanted at their starting point.
+func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array, wanted laneSet) error {
 	n.b, n.start, n.share = b, start, n.share[:0]
 	for lane, reach := range n.reach {
-		n.share, n.lanes[lane] = append(n.share, reach/float64(b.Rows)), newtonLane{size: math.Inf(1)}
+		n.share, n.lanes[lane] = append(n.share, reach/b.drawn()), newtonLane{size: math.Inf(1), done: !wanted.has(lane)}
 	}
 	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
 		a.Resize(b.Columns, n.Width())
@@ -51,10 +54,10 @@ func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array) error {
 	n.curvature.Resize(b.Rows, n.Width())
 
 	n.chooseStart()
-	for range mostNewtonSteps {
-		if !n.linearise() {
-			break
-		}
+	if n.lanesWhere(wanted.has) == 0 {
+		return nil
+	}
+	for steps := 0; n.linearise(wanted) && steps < mostNewtonSteps; steps++ {
 		for {
 			if err := n.findDirection(ctx); err != nil {
 				return err
@@ -77,8 +80,9 @@ func (n *newton) chooseStart() {
 	zero, _ := n.objective(n.trial)
 	for lane := range n.Width() {
 		state := &n.lanes[lane]
-		state.value, state.done = near[lane], !(zero[lane] < math.Inf(1))
-		if !state.done && !(near[lane] <= zero[lane]) {
+		lost := !(zero[lane] < math.Inf(1))
+		state.value, state.done = near[lane], state.done || lost
+		if !lost && !(near[lane] <= zero[lane]) {
 			n.end.SetLane(lane, n.zeros)
 			state.value = zero[lane]
 		}
@@ -91,7 +95,7 @@ type perLane = [lanes.MaxWidth]float64
 func (n *newton) objective(x lanes.Array) (value, moved perLane) {
 	width := n.Width()
 	n.sweeper.products(&n.b.Matrix, x, func(from int, z lanes.Array) {
-		n.loss.Add(value[:width], z, n.b.Labels[from:], n.zeros)
+		n.sumLosses(value[:width], z, n.b, from)
 		for i := range z.Count {
 			before := n.z.At(from + i)
 			for lane, now := range z.At(i) {
@@ -114,18 +118,24 @@ func (n *newton) objective(x lanes.Array) (value, moved perLane) {
 
 // linearise sets the residual, which is minus the least subgradient, and the curvatures at end.
 // It reports whether any lane has further to go.
-func (n *newton) linearise() (more bool) {
+func (n *newton) linearise(wanted laneSet) (more bool) {
+	var squared, length, energy perLane
 	n.sweeper.gradient(n.residual, &n.b.Matrix, n.end, func(from int, z lanes.Array) {
 		copy(n.z.Slice(from, z.Count).Flat(), z.Flat())
 		n.loss.Slopes(z, n.b.Labels[from:])
 		for i := range z.Count {
-			curvature, label := n.curvature.At(from+i), n.b.Labels[from+i]
+			curvature, products := n.curvature.At(from+i), n.z.At(from+i)
+			label, weight := n.b.Labels[from+i], n.b.weight(from+i)
 			for lane, slope := range z.At(i) {
-				curvature[lane] = n.share[lane] * secondDerivative(n.Model, slope, label)
+				share, second := n.share[lane]*weight, secondDerivative(n.Model, slope, label)
+				curvature[lane] = share * second
+				energy[lane] = math.FMA(share, n.stepEnergy(products[lane], slope, second), energy[lane])
 			}
 		}
+		n.weigh(z, n.b, from)
 	})
-	var squared, length perLane
+	var started perLane
+	n.k.Inner(started[:n.Width()], n.start, n.start)
 	for j := range n.b.Columns {
 		residual, start, orthant, free := n.residual.At(j), n.start.At(j), n.orthant.At(j), n.free.At(j)
 		for lane, x := range n.end.At(j) {
@@ -149,6 +159,8 @@ func (n *newton) linearise() (more bool) {
 		// The Hessian is at least the identity, so the residual bounds the error.
 		state := &n.lanes[lane]
 		state.done = state.done || !(squared[lane] > 1e-30*length[lane])
+		allowed := jointError * jointError * (energy[lane] + length[lane] + started[lane])
+		state.exact = wanted.has(lane) && squared[lane] <= allowed && !overflowed(allowed)
 		more = more || !state.done
 	}
 	return more
@@ -207,7 +219,7 @@ func (n *newton) search() {
 			}
 			// Where the quadratic model holds the step is good, though rounding may hide the fall.
 			state := &n.lanes[lane]
-			modelHolds := step[lane] <= kink[lane] && (n.Model == problem.Linear || moved[lane] < 0.1)
+			modelHolds := step[lane] <= kink[lane] && (n.Model == problem.Linear || moved[lane] < quadraticRange)
 			fell := value[lane] < state.value-1e-14*math.Abs(state.value)
 			switch {
 			case modelHolds || fell:

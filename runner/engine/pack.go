@@ -22,7 +22,9 @@ type Pack struct {
 	singly   bool         // each step reads one row, and takes a slope from it
 	rows     []int32      // of the steps being taken, and some more
 	found    []lanes.Draw // the same, for steps that take them one at a time
+	counts   []float64    // of rows, where the batch is counted
 	loss     *lanes.Loss
+	losses   lanes.Array // scratch for sumLosses
 	*Memory
 }
 
@@ -117,7 +119,11 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, e
 		if lazy := p.tiles[0].lazy; lazy != nil {
 			steps = min(steps, lazy.stepsLeft())
 		}
-		if p.Data != nil && !p.spec.Method.FullBatch {
+		if p.spec.counted() {
+			if err := p.countRows(ctx); err != nil {
+				return nil, err
+			}
+		} else if p.Data != nil && !p.spec.Method.FullBatch {
 			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)
 		}
 		slot := p.trail.extend(&p.Clock, steps, p.Iteration+steps == until)

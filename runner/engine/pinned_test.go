@@ -54,6 +54,7 @@ func TestBitsArePinned(t *testing.T) {
 				writeBits(t, hash, p, spec, Lane{Eta: 0.7, Beta: 0.3})
 				if spec.Method.Implicit {
 					writeBits(t, hash, p, spec, Lane{Eta: 30, Beta: 0.2})
+					writeBits(t, hash, p, spec, Lane{Eta: 1e19, Beta: 0.2})
 					writeBits(t, hash, p, spec, Lane{Eta: -0.01, Beta: 0.2})
 				}
 			}
@@ -94,9 +95,9 @@ func pinnedSpecs(p *Problem, name string) []*Spec {
 	}
 	decaying, batched := specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), specFor(p, name, 4, nil)
 	decaying.Sampling, decaying.Unturned, batched.Sampling = "cyclic", true, "shuffle"
-	specs := []*Spec{single, decaying, batched}
+	specs := []*Spec{single, decaying, batched, specFor(p, name, 130, nil)}
 	if m.Implicit {
-		for _, batch := range []int{3, 70} {
+		for _, batch := range []int{3, 70, 130} {
 			joint := specFor(p, name, batch, nil)
 			joint.Joint = true
 			specs = append(specs, joint)
@@ -112,7 +113,7 @@ func writeBits(t *testing.T, to io.Writer, p *Problem, spec *Spec, lane Lane) {
 		return
 	}
 	steps := int64(300)
-	if spec.joint() {
+	if spec.joint() || spec.counted() {
 		steps = 6
 	}
 	pack := NewPack(p, spec, []Lane{lane})

@@ -17,13 +17,14 @@ type Problem struct {
 	OptimumLength float64
 	k             *lanes.Kernels
 
-	optimum     []float64
-	train       *batch    // all the rows
-	columns     []int32   // 0, 1, 2, …
-	ones, zeros []float64 // one for each column and each row
-	gap         func() *gapForm
-	start       func() snapshot
-	spectrum    func() *spectrum
+	optimum       []float64
+	train         *batch    // all the rows
+	columns       []int32   // 0, 1, 2, …
+	ones, zeros   []float64 // one for each column and each row
+	gap           func() *gapForm
+	start         func() snapshot
+	spectrum      func() *spectrum
+	unevenColumns func() bool
 
 	rotated     func() *Problem // nil where there is none
 	original    *Problem        // of a rotated problem, with the basis that it is in
@@ -38,11 +39,17 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	size := max(p.Dimension(), Rows(solved), rowBlock, TrailLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
-	p.start = sync.OnceValue(p.newStart)
+	p.start, p.unevenColumns = sync.OnceValue(p.newStart), sync.OnceValue(p.hasUnevenColumns)
 	if p.Data != nil {
 		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
 	}
 	return p
+}
+
+// Farthest is the squared distance from x* beyond which a run has diverged.
+func (p *Problem) Farthest() float64 {
+	distance := 1e12 * (1 + p.OptimumLength)
+	return distance * distance
 }
 
 // Rows is the work of one pass. A quadratic counts as one row.

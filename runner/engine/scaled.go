@@ -23,9 +23,8 @@ type scaledColumns struct {
 	// Where it pays, each row's product with a snapshot's g is kept in the pack's withG for the epoch.
 	knowsWithG []bool
 
-	oneStep       []float64 // c, then k
-	z             lanes.Array
-	labels, norms []float64
+	oneStep []float64 // c, then k
+	z       lanes.Array
 }
 
 const leastScale, greatestScale = 1e-100, 1e100
@@ -76,14 +75,18 @@ func (s *scaledColumns) step(first int, measure bool) {
 	}
 	t, p := s.tile, s.tile.pack
 	rows := p.rows[first:][:s.z.Count]
-	s.labels, s.norms = s.labels[:0], s.norms[:0]
+	b := &t.batch // only its labels and norms
+	b.Labels, b.norms = b.Labels[:0], b.norms[:0]
 	for i, found := range p.found[first:][:len(rows)] {
 		t.prefetch(first + i)
 		s.dot(s.z.At(i), first+i)
-		s.labels, s.norms = append(s.labels, found.Label[0]), append(s.norms, found.Norm[0])
+		b.Labels, b.norms = append(b.Labels, found.Label[0]), append(b.norms, found.Norm[0])
 	}
 	s.advance()
-	t.toSlopes(s.z, s.labels, s.norms, rows, measure)
+	if measure {
+		t.addLoss(s.z, b, 0)
+	}
+	t.toSlopes(s.z, b.Labels, b.norms, rows)
 	for i, row := range rows {
 		if p.form.slope == method.LessTable {
 			t.keepSlope(i, row, t.change)

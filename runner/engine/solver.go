@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"tracker/runner/lanes"
-	"tracker/runner/problem"
 )
 
 // solver finds implicit steps on a batch's own columns. With l2 folded into start and reach, each is
@@ -19,7 +18,9 @@ type solver struct {
 	start, move          lanes.Array
 	shrink, reach, limit []float64
 
+	live    laneSet // of a joint step: those that have not diverged
 	newton  *newton
+	precise precise
 	span    span
 	row     lanes.Row
 	spare   lanes.Array
@@ -27,7 +28,7 @@ type solver struct {
 }
 
 func newSolver(p *Pack) *solver {
-	s := &solver{Pack: p}
+	s := &solver{Pack: p, precise: precise{Pack: p}}
 	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.limit, &s.scratch[0], &s.scratch[1], &s.scratch[2], &s.scratch[3]} {
 		*v = lanes.NewVector(p.Width(), 0)
 	}
@@ -46,29 +47,14 @@ func (s *solver) foldInL2(etas []float64) {
 	s.move.Resize(s.start.Count, s.Width())
 }
 
-// largestSpectrum bounds the features of a problem whose exact steps use one factorisation.
-const largestSpectrum = 500
-
 func (s *solver) solve(ctx context.Context, b *batch) error {
-	plainLinear := s.Model == problem.Linear && s.L1 == 0
 	switch {
 	case b.Columns == 0:
-	case !s.spec.joint():
-		s.averaged(b)
-	case plainLinear && b == s.train && (s.form.backward || b.Columns <= largestSpectrum):
-		s.spectral(s.spectrum())
-	case s.form.backward:
-		s.spectral(spectrumOfBatch(b))
-	case s.L1 == 0 && worthSpanning(b):
-		return s.jointInSpan(ctx, b)
-	default:
-		err := s.newton.solve(ctx, b, s.start)
-		s.k.Copy(s.move, s.newton.end)
-		s.k.Threshold(s.start, s.start, s.limit)
-		s.k.Subtract(s.move, s.start)
-		return err
+		return nil
+	case s.spec.joint():
+		return s.joint(ctx, b)
 	}
-	return nil
+	return s.averaged(ctx, b)
 }
 
 // diagonal is the step on a quadratic whose gradient is curvature·x + shift in each column.
@@ -83,17 +69,36 @@ func (s *solver) diagonal(curvatures, shift []float64) {
 }
 
 // averaged takes the mean of the rows' own steps, each of which is S(start − push·a, limit).
-func (s *solver) averaged(b *batch) {
+func (s *solver) averaged(ctx context.Context, b *batch) error {
 	clear(s.move.Flat())
 	for i := range b.Rows {
+		if i%rowBlock == rowBlock-1 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		b.row(&s.row, i)
-		s.k.AddThresholdedMove(s.move, s.start, s.rowPush(b.Labels[i:]), s.limit, &s.row)
+		s.addRowMove(s.rowPush(b.Labels[i:]), b.weight(i))
 	}
-	if rows := s.scratch[0]; b.Rows > 1 {
+	if rows := s.scratch[0]; b.drawn() > 1 {
 		for lane := range rows {
-			rows[lane] = float64(b.Rows)
+			rows[lane] = b.drawn()
 		}
 		s.k.Divide(s.move, s.move, lanes.Repeat(rows, b.Columns))
+	}
+	return nil
+}
+
+// addRowMove adds the current row's own move to the step's, so many times.
+func (s *solver) addRowMove(push []float64, times float64) {
+	if times == 1 {
+		s.k.AddThresholdedMove(s.move, s.start, push, s.limit, &s.row)
+		return
+	}
+	for k, a := range s.row.Values {
+		move := s.move.At(int(s.row.Indices[k]))
+		for lane, start := range s.start.At(int(s.row.Indices[k])) {
+			own := shrink(math.FMA(-push[lane], a, start), s.limit[lane]) - shrink(start, s.limit[lane])
+			move[lane] = math.FMA(times, own, move[lane])
+		}
 	}
 }
 

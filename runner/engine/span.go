@@ -24,6 +24,7 @@ func (p *span) find(b *batch) {
 	p.basis = dataset.Matrix{Columns: b.Columns, Values: p.basis.Values[:0]}
 	turned := &p.batch
 	turned.Rows, turned.Columns, turned.Labels = b.Rows, b.Rows, b.Labels
+	turned.norms, turned.counts, turned.total = b.norms, b.counts, b.total
 	turned.Values = append(turned.Values[:0], make([]float64, b.Rows*b.Rows)...)
 	for i := range b.Rows {
 		p.basis.Values = append(p.basis.Values, make([]float64, b.Columns)...)
@@ -56,13 +57,14 @@ func (p *span) find(b *batch) {
 	p.basis.Rows = b.Rows
 }
 
-// jointInSpan sets move to the joint step's.
-func (s *solver) jointInSpan(ctx context.Context, b *batch) error {
+// jointInSpan sets the wanted lanes of move to the joint step's.
+func (s *solver) jointInSpan(ctx context.Context, b *batch, wanted laneSet) error {
 	p := &s.span
 	p.find(b)
+	p.batch.columns = s.columns
 	p.start.Resize(b.Rows, s.Width())
 	s.k.Dots(p.start, &p.basis, 0, s.start)
-	if err := s.newton.solve(ctx, &p.batch, p.start); err != nil {
+	if err := s.newtonStep(ctx, &p.batch, p.start, wanted); err != nil {
 		return err
 	}
 	s.k.Subtract(s.newton.end, p.start)

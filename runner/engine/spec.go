@@ -94,11 +94,19 @@ func (f *Former) Form(lane Lane) Form {
 	if f.last == nil || !f.last.Equal(&r.Program) {
 		f.last, f.mixed = r.Program.Frozen(), f.last != nil
 		data := f.problem.Data
-		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch {
+		if f.drift = nil; data != nil && data.Train.Sparse() && !f.spec.Eager && !f.spec.Method.FullBatch && !f.spec.counted() {
 			f.drift = program.DriftOf(f.last)
 		}
 	}
 	return Form{program: f.last, slope: r.Slope, varies: r.Varies, laziness: f.chooseLaziness(), backward: r.Slope == method.Solved && r.Reach[0] < 0}
+}
+
+// rowsHeld is the most rows that a step works on.
+func (s *Spec) rowsHeld() int {
+	if s.counted() {
+		return s.Shared.Rows
+	}
+	return s.Shared.Batch
 }
 
 // batchEntries is the mean number of stored values in a step's rows.
@@ -106,5 +114,5 @@ func batchEntries(p *problem.Problem, s *Spec) float64 {
 	if p.Data == nil {
 		return float64(p.Dimension())
 	}
-	return float64(s.Shared.Batch) * float64(len(p.Data.Train.Values)) / float64(p.Data.Train.Rows)
+	return float64(s.rowsHeld()) * float64(len(p.Data.Train.Values)) / float64(p.Data.Train.Rows)
 }

@@ -18,6 +18,7 @@ func (t *tile) batchOf(rows []int32, compact bool) *batch {
 		return t.pack.train
 	}
 	t.batch.gather(t.pack.train, rows, compact)
+	t.batch.counts, t.batch.total = t.pack.counts, float64(t.pack.spec.Shared.Batch)
 	return &t.batch
 }
 
@@ -39,7 +40,11 @@ func (t *tile) batchStep(b *batch, rows []int32, measure bool) {
 		if rows != nil {
 			block = rows[from:][:z.Count]
 		}
-		t.toSlopes(z, b.Labels[from:], b.norms[from:], block, measure)
+		if measure {
+			t.addLoss(z, b, from)
+		}
+		t.toSlopes(z, b.Labels[from:], b.norms[from:], block)
+		t.pack.weigh(z, b, from)
 	})
 	t.take(t.gradient, b.columns)
 }
@@ -63,7 +68,7 @@ func (t *tile) solvedStep(ctx context.Context, rows []int32, measure bool) error
 	s.start.Resize(b.Columns, t.width)
 	t.step.Read(s.start, b.columns)
 	if measure {
-		p.sweeper.products(&b.Matrix, s.start, func(from int, z lanes.Array) { t.addLoss(z, b.Labels[from:]) })
+		p.sweeper.products(&b.Matrix, s.start, func(from int, z lanes.Array) { t.addLoss(z, b, from) })
 	}
 	s.foldInL2(t.reach)
 	if err := s.solve(ctx, b); err != nil {

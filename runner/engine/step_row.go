@@ -12,7 +12,10 @@ import (
 // toSlope replaces the product in t.z, of the row at step i, by what the step takes from it.
 func (t *tile) toSlope(i int, measure bool) {
 	row := &t.pack.found[i]
-	t.toSlopes(t.z, row.Label[:], row.Norm[:], t.pack.rows[i:i+1], measure)
+	if measure {
+		t.keepProduct(row.Label[0])
+	}
+	t.toSlopes(t.z, row.Label[:], row.Norm[:], t.pack.rows[i:i+1])
 }
 
 // chains reports whether the tile's steps can be chainedRowStep.

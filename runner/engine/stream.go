@@ -17,6 +17,9 @@ type stream struct {
 	pass     int64
 }
 
+// byPasses reports whether each pass reads every row once.
+func (s *stream) byPasses() bool { return s.sampling == "cyclic" || s.sampling == "shuffle" }
+
 // fill sets rows to the stream from a position on.
 func (s *stream) fill(rows []int32, position int64) {
 	switch s.sampling {

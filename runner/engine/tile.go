@@ -119,7 +119,9 @@ func (t *tile) takeStep(ctx context.Context, i int, measure bool) error {
 	}
 	var rows []int32
 	first := i * p.spec.Shared.Batch
-	if len(p.rows) > 0 {
+	if p.counts != nil {
+		rows = p.rows
+	} else if len(p.rows) > 0 {
 		rows = p.rows[first:][:p.spec.Shared.Batch]
 	}
 	switch {
@@ -170,11 +172,8 @@ func (t *tile) iterate() lanes.Array {
 }
 
 // toSlopes replaces the products z of the given rows by what the step takes from them.
-func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32, measure bool) {
+func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32) {
 	p := t.pack
-	if measure {
-		t.addLoss(z, labels)
-	}
 	if p.form.slope == method.Implicit {
 		p.loss.ImplicitSlopes(z, t.shrink, t.reach, labels, norms)
 		return

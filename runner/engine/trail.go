@@ -27,6 +27,7 @@ type Trail struct {
 	// These go by tick, then by lane. Losses has one more tick if the last step was not logged.
 	Losses, Distances []float64
 	Escapes           []Escape // only a lane's first is listed
+	Failures          []Failure
 
 	pack     *Pack
 	log      Logging
@@ -44,6 +45,13 @@ type Trail struct {
 
 // Escape is a lane that went beyond Farthest at one of the ticks.
 type Escape struct{ Lane, Tick int }
+
+// Failure is a lane whose step could not be taken. Nothing that the trail or the pack holds of it means anything.
+type Failure struct {
+	Lane  int
+	Eta   float64
+	Cause error
+}
 
 // LastLosses returns each lane's batch loss at the last step, if the pack went the whole way.
 func (t *Trail) LastLosses() []float64 { return t.losses.At(len(t.measured) - 1) }
@@ -64,6 +72,7 @@ func (t *Trail) open(p *Pack) {
 
 func (t *Trail) begin(log Logging, iteration int64) {
 	t.log, t.next, t.Ticks, t.measured, t.Escapes = log, math.MaxInt64, t.Ticks[:0], t.measured[:0], t.Escapes[:0]
+	t.Failures = t.Failures[:0]
 	if log.Every > 0 {
 		t.next = iteration - iteration%log.Every + log.Every
 	}
