@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"tracker/runner/dataset"
@@ -13,6 +14,7 @@ import (
 // mean of each row's loss less its loss at x*.
 type gapForm struct {
 	bowl         lanes.Bowl
+	hasBowl      bool // it is not zero
 	root         *dataset.Matrix
 	rootScale    float64
 	triangular   bool
@@ -62,12 +64,32 @@ func (p *Problem) newGapForm() *gapForm {
 	default:
 		g.bestLosses = p.lossesAtOptimum()
 	}
-	if p.L1 > 0 || g.bestLosses != nil || !p.Record.Certified {
+	// Where x* is exact but for its last bits, the slope is rounding, and without it no gap is negative.
+	// So it is in the eigenbasis, which only well-conditioned problems have.
+	sloped := p.eigenbasis == nil && !(p.Record.GapBound <= 1e-22*p.Record.InitialGap)
+	g.hasBowl = p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || sloped && g.bestLosses == nil
+	if p.L1 > 0 || g.bestLosses != nil || sloped {
 		for j, x := range p.optimum {
 			g.bowl.Slope[j] = slope[j] + float64(p.L2*x)
 		}
 	}
 	return g
+}
+
+// onlyRounding reports whether rounding explains a negative gap at a lane's x. It grows with the distance from x*:
+// far along collinear columns, F is no more than the rounding of large terms that cancel.
+func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
+	rounding := p.Record.GapRounding
+	if p.Record.Certified {
+		rounding += p.Record.GapBound
+	}
+	if -gap <= rounding {
+		return true
+	}
+	for j, rate := range p.roundingRates() {
+		rounding += float64(rate * math.Abs(x.At(j)[lane]-p.optimum[j]))
+	}
+	return -gap <= rounding && !math.IsInf(gap, -1)
 }
 
 // lossesAtOptimum uses the kernels, so that their rounding cancels.

@@ -46,7 +46,7 @@ func (it *Iterate) SquaredDistance(out []float64) {
 	}
 }
 
-// Gap is F(x) − F*.
+// Gap is F(x) − F*. It is negative only if x is lower than x* by more than rounding.
 func (it *Iterate) Gap(out []float64) {
 	p, x, form := it.pack, it.point(), it.pack.gap()
 	width, scale := x.Width, form.rootScale
@@ -82,12 +82,12 @@ func (it *Iterate) Gap(out []float64) {
 	}
 
 	clear(out)
-	if p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || !p.Record.Certified {
+	if form.hasBowl {
 		p.k.AddBowl(out, x, &form.bowl)
 	}
-	rounding := 1e-14 * math.Abs(p.Record.OptimalObjective)
 	for lane := range out {
-		if out[lane] = math.FMA(sum[lane], scale, out[lane]); out[lane] < 0 && out[lane] > -rounding {
+		out[lane] = math.FMA(sum[lane], scale, out[lane])
+		if out[lane] < 0 && p.onlyRounding(out[lane], x, lane) {
 			out[lane] = 0
 		}
 		if p.turnedStart > 0 && p.Record.InitialGap > 0 {

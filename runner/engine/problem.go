@@ -25,6 +25,7 @@ type Problem struct {
 	start         func() snapshot
 	spectrum      func() *spectrum
 	unevenColumns func() bool
+	roundingRates func() []float64
 
 	rotated     func() *Problem // nil where there is none
 	original    *Problem        // of a rotated problem, with the basis that it is in
@@ -40,6 +41,7 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
 	p.start, p.unevenColumns = sync.OnceValue(p.newStart), sync.OnceValue(p.hasUnevenColumns)
+	p.roundingRates = sync.OnceValue(solved.RoundingRates)
 	if p.Data != nil {
 		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
 	}

@@ -52,5 +52,18 @@ func (p *Problem) solveBowl() record.Solution {
 	}
 	solution.InitialGap = gap.Value()
 	solution.OptimalObjective = 0 - solution.InitialGap
+	// Each weight is within three roundings of its true value.
+	solution.GapBound = 16 * roundoff * roundoff * solution.InitialGap
+	for j, rate := range p.bowlRoundingRates() {
+		solution.GapRounding += rate * 4 * roundoff * math.Abs(solution.Optimum[j].Value)
+	}
 	return solution
+}
+
+func (p *Problem) bowlRoundingRates() []float64 {
+	rates := make([]float64, len(p.Bowl.B))
+	for j, b := range p.Bowl.B {
+		rates[j] = 8 * roundoff * (math.Abs(b) + p.L1)
+	}
+	return rates
 }

@@ -13,9 +13,9 @@ func (s *solver) spent() bool { return s.ctx.Err() != nil || s.work > s.allowanc
 // would end short of a certificate. workBefore is the work done before it.
 func (b *budget) hopeless(before, after *point, workBefore int) bool {
 	cost := b.work - workBefore
-	if after.certified() || cost < b.allowance/10 {
+	if after.stationary() || cost < b.allowance/10 {
 		return false
 	}
 	stepsLeft := float64(b.allowance-b.work) / float64(cost)
-	return after.relativeResidual*math.Pow(min(1, after.relativeResidual/before.relativeResidual), stepsLeft) > certifiedResidual
+	return after.relativeResidual*math.Pow(min(1, after.relativeResidual/before.relativeResidual), stepsLeft) > stationaryResidual
 }

@@ -28,7 +28,7 @@ func (s *solver) coast(start, here *point, solve inverse) *point {
 		step := corrected(solve, moves, turns, here.gradient)
 		next := s.at(here.moved(-1, step))
 		overshot := !(floats.Dot(next.gradient, step) > -0.8*floats.Dot(here.gradient, step))
-		if overshot || here.below(next) || here.certified() && !next.better(here) {
+		if overshot || here.below(next) || here.stationary() && !next.better(here) {
 			break
 		}
 		before, here = here, next

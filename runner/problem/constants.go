@@ -32,7 +32,7 @@ func (s *solver) startBounds() func() bounds {
 }
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
-func (s *solver) findConstants(solution *record.Solution, start, optimum *point, awaitBounds func() bounds) {
+func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitBounds func() bounds) {
 	least, greatest, regular := math.NaN(), math.NaN(), false
 	if solution.Case != record.Infimum || s.Model == Poisson {
 		least, greatest, regular = s.curvatures(optimum, solution.Case)
@@ -40,7 +40,7 @@ func (s *solver) findConstants(solution *record.Solution, start, optimum *point,
 	b := awaitBounds()
 	atStart := 1.0 // the factor on AᵀA/n
 	if s.Model == Poisson {
-		atStart = start.curvatures[0]
+		atStart = s.start.curvatures[0]
 	}
 	bound, rowBound := atStart*b.greatest, 0.0
 	for i, length := range b.rowLengths {

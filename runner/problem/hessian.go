@@ -18,6 +18,7 @@ type algebra struct {
 func (s *solver) gram() *linalg.Gram {
 	if s.algebra.gram == nil {
 		s.algebra.gram = linalg.NewGram(s.a, nil)
+		s.algebra.gram.Shifts = s.shifts()
 		if s.narrow {
 			s.algebra.gram.Form(s.ctx)
 		}

@@ -7,20 +7,29 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
 )
 
-// interpolate solves a wide, sparse linear or Poisson problem without a penalty, if its different rows are
-// independent. Then h(aᵢ·x) can be the mean label of row i's copies, and x* is the shortest x that makes it so.
-// It returns nil unless that point is certified. A mean count of zero makes it the way to an infimum.
-func (s *solver) interpolate() (optimum *point, escaping bool) {
-	rows, targets := s.distinctRows()
-	for k, mean := range targets {
-		if s.Model == Poisson && mean == 0 {
-			targets[k], escaping = -lossless, true
-		} else if s.Model == Poisson {
-			targets[k] = math.Log(mean)
+// interpolable reports whether interpolate is worth trying.
+func (s *solver) interpolable() bool {
+	return !s.narrow && s.a.Sparse() && s.a.Columns > s.a.Rows && s.L1+s.L2 == 0
+}
+
+// interpolate solves a wide, sparse problem without a penalty, if its different rows are independent. Then
+// h(aᵢ·x) can be the mean label of row i's copies, and x* is the shortest x that makes it so. A mean that h
+// only tends to makes it the way to an infimum. It reports whether it got near.
+func (s *solver) interpolate() (found answer, near bool) {
+	found = answer{kind: record.LeastNorm, sure: true}
+	var rows []int
+	var targets []float64
+	for _, group := range s.distinctRows() {
+		target := s.Model.link(group.meanLabel.High)
+		if math.IsInf(target, 0) {
+			target, found.kind = math.Copysign(lossless, target), record.Infimum
 		}
+		rows, targets = append(rows, group.first), append(targets, target)
 	}
 	system := linalg.NewRowSystem(s.ctx, s.a, rows)
 	x, misses, tolerance := make([]float64, s.a.Columns), slices.Clone(targets), 10*roundingResidual
@@ -36,41 +45,50 @@ func (s *solver) interpolate() (optimum *point, escaping bool) {
 		if !(floats.Norm(misses, 2) < missed/2) {
 			break
 		}
-		if optimum = next; round > 0 && optimum.relativeResidual <= roundingResidual {
+		found.point = next
+		if round > 0 && next.relativeResidual <= roundingResidual {
 			break
 		}
-		tolerance = optimum.tolerance(0) / 10
+		tolerance = next.tolerance(0) / 10
 	}
-	if optimum == nil || !optimum.certified() {
-		return nil, false
-	}
-	return optimum, escaping
+	return found, found.point != nil && (found.stationary() || largest(misses) <= 1e-6*largest(targets))
 }
 
-// distinctRows returns the first copy of each row that is not empty, and the mean label of its copies.
-func (s *solver) distinctRows() (rows []int, means []float64) {
-	var copies []float64
-	seed, alike := maphash.MakeSeed(), map[uint64][]int{} // places in rows
+// rowGroup is the copies of one row.
+type rowGroup struct {
+	first     int
+	copies    float64
+	meanLabel dd.Number
+}
+
+// distinctRows groups the rows that are not empty.
+func (s *solver) distinctRows() (groups []rowGroup) {
+	seed, alike := maphash.MakeSeed(), map[uint64][]int{} // places in groups
 	for i, label := range s.Data.Train.Labels {
 		indices, values := s.a.Row(i)
-		if len(indices) == 0 {
+		if largest(values) == 0 {
 			continue
 		}
 		key := uint64(0)
-		for k, j := range indices {
-			key = maphash.Comparable(seed, [2]uint64{key + uint64(j), math.Float64bits(values[k])})
+		for _, value := range values {
+			key = maphash.Comparable(seed, [2]uint64{key, math.Float64bits(value)})
+		}
+		for _, j := range indices {
+			key = 1_000_003*key + uint64(j)
 		}
 		at := slices.IndexFunc(alike[key], func(place int) bool {
-			otherIndices, otherValues := s.a.Row(rows[place])
+			otherIndices, otherValues := s.a.Row(groups[place].first)
 			return slices.Equal(indices, otherIndices) && slices.Equal(values, otherValues)
 		})
 		if at < 0 {
-			at, alike[key] = len(alike[key]), append(alike[key], len(rows))
-			rows, means, copies = append(rows, i), append(means, 0), append(copies, 0)
+			at, alike[key] = len(alike[key]), append(alike[key], len(groups))
+			groups = append(groups, rowGroup{first: i})
 		}
-		means[alike[key][at]] += label
-		copies[alike[key][at]]++
+		group := &groups[alike[key][at]]
+		group.copies, group.meanLabel = group.copies+1, group.meanLabel.Add(dd.From(label))
 	}
-	floats.Div(means, copies)
-	return rows, means
+	for k, group := range groups {
+		groups[k].meanLabel = group.meanLabel.Div(dd.From(group.copies))
+	}
+	return groups
 }

@@ -32,7 +32,7 @@ func certified(t testing.TB, p *Problem) *Problem {
 		t.Fatal(err)
 	}
 	if !p.Record.Certified {
-		t.Fatalf("not certified: the residual is %g", p.Record.Residual)
+		t.Fatalf("not certified: the bound is %g", p.Record.GapBound)
 	}
 	return p
 }
@@ -201,8 +201,8 @@ func TestPublicLassos(t *testing.T) {
 func TestShortestLassoIsKeptDespiteRounding(t *testing.T) {
 	p := load(t, public(t, Spec{Model: Poisson, Data: "mushrooms", L1: fixed(1e-4)}))
 	s := newSolver(t.Context(), p, true)
-	if optimum, kind, sure := s.minimise(s.at(make([]float64, s.a.Columns))); !optimum.certified() || kind != record.LeastNorm || !sure {
-		t.Errorf("the case is %q, with a residual of %g, and sure is %v", kind, optimum.relativeResidual, sure)
+	if a, _ := s.minimise(); !a.stationary() || a.kind != record.LeastNorm || !a.sure {
+		t.Errorf("the case is %q, with a residual of %g, and sure is %v", a.kind, a.relativeResidual, a.sure)
 	}
 }
 

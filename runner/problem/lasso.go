@@ -37,7 +37,7 @@ func (s *solver) proximalNewton(here *point) *point {
 			t = s.lineSearch(here, step, linalg.Times(s.a, step), false)
 		}
 		if t == 0 {
-			if damping *= 8; here.certified() || progress.stalled(here) {
+			if damping *= 8; here.stationary() || progress.stalled(here) {
 				break
 			}
 			continue
@@ -45,7 +45,7 @@ func (s *solver) proximalNewton(here *point) *point {
 		before := here
 		here = s.at(here.moved(t, step))
 		// A damped step is short along flat directions, so slow progress proves nothing until it has faded.
-		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.certified()) {
+		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.stationary()) {
 			break
 		}
 		fading := 10.0

@@ -8,23 +8,40 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// shortestLasso returns the minimiser of least norm, given any. All minimisers share Ax, and use only the
-// columns whose gradient has reached l1, each with one sign. It reports whether those columns are
-// dependent, without which the minimiser is unique, and whether there were few enough to tell.
-func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked bool) {
+// shortenLasso returns the minimiser of least norm, given any. It reports whether there may be several,
+// and whether it is sure of the answer.
+func (s *solver) shortenLasso(here *point) (shortest *point, dependent, sure bool) {
+	x, sure := s.shortestLasso(here.x, here.gradient)
+	if x == nil {
+		return here, false, sure
+	}
+	// Rounding alone may raise the residual a little.
+	allowed := max(here.relativeResidual, min(4*here.relativeResidual, stationaryResidual), stationaryResidual/100)
+	if shortest = s.at(x); shortest.relativeResidual > allowed {
+		return here, true, false
+	}
+	return shortest, true, sure
+}
+
+// shortestLasso returns the minimiser of least norm, or nil if there is no other than the one given. All minimisers
+// share Ax, and use only the columns whose gradient has reached l1, each with one sign. So there are several only
+// if those columns are dependent. It reports whether there were few enough to tell.
+func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float64, sure bool) {
 	var tied []int
 	var x []float64
-	for j, g := range here.gradient {
-		if here.x[j] != 0 || math.Abs(g) >= s.L1*(1-1e-9) {
-			tied, x = append(tied, j), append(x, here.x[j])
+	for j, g := range gradient {
+		if minimiser[j] != 0 || math.Abs(g) >= s.L1*(1-1e-9) {
+			tied, x = append(tied, j), append(x, minimiser[j])
 		}
 	}
-	if len(tied) > linalg.MaxFactored {
-		return here, len(tied) > s.a.Rows, false
+	if len(tied) > max(linalg.MaxFactored, s.a.Rows) {
+		return minimiser, false
+	} else if len(tied) > linalg.MaxFactored {
+		return nil, false
 	}
 	factor := linalg.NewGram(linalg.Select(s.a, tied), nil).Factor(s.ctx, 0, min(s.a.Rows, len(tied)), 1e-8)
 	if factor.Rank() == len(tied) {
-		return here, false, true
+		return nil, true
 	}
 
 	// Dykstra's projections, from zero, onto the points with this Ax and onto those with these signs.
@@ -38,7 +55,7 @@ func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked
 		moved := 0.0
 		for k, j := range tied {
 			y[k], cut[k] = next[k]+cut[k], 0
-			if y[k]*here.gradient[j] > 0 {
+			if y[k]*gradient[j] > 0 {
 				y[k], cut[k] = 0, y[k]
 			}
 			moved = max(moved, math.Abs(y[k]-next[k]))
@@ -47,23 +64,18 @@ func (s *solver) shortestLasso(here *point) (shortest *point, dependent, checked
 			break
 		}
 	}
-	full := make([]float64, len(here.x))
+	full := make([]float64, len(minimiser))
 	for k, j := range tied {
-		if math.Abs(y[k]) > tiny || here.x[j] != 0 {
+		if math.Abs(y[k]) > tiny || minimiser[j] != 0 {
 			full[j] = y[k]
 		}
 	}
-	// Rounding alone may raise the residual a little, which must not cost the certificate.
-	allowed := max(here.relativeResidual, min(4*here.relativeResidual, certifiedResidual), certifiedResidual/100)
-	if shortest = s.at(full); shortest.relativeResidual > allowed {
-		return here, true, false
-	}
-	return shortest, true, true
+	return full, true
 }
 
-// shortestWide is shortestLasso for data that has no penalty and is too wide to factor.
+// shortestWide is shortenLasso for data that has no penalty and is too wide to factor.
 func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked bool) {
-	if !here.certified() {
+	if !here.stationary() {
 		return here, s.a.Columns > s.a.Rows, false
 	}
 	dependent, checked = true, true
@@ -80,7 +92,7 @@ func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked 
 	if !converged {
 		return here, true, false
 	}
-	if shortest, _ = s.smooth(s.at(x)); !shortest.certified() { // the projection cost a few digits
+	if shortest, _ = s.smooth(s.at(x)); !shortest.stationary() { // the projection cost a few digits
 		return here, true, false
 	}
 	return shortest, true, true

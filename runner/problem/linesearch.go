@@ -19,17 +19,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 			slope += s.L2 * t * length
 		}
 		if t != 0 {
-			slope += linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
-				l, room := s.Model.losses(), make([]float64, linalg.BlockRows)
-				for ; from < to; from += len(room) {
-					end := min(from+len(room), to)
-					z := floats.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
-					for k, slope := range l.slopes(z, s.Data.Train.Labels[from:]) {
-						sum += (slope - here.slopes[from+k]) * change[from+k]
-					}
-				}
-				return sum
-			})
+			slope += s.slopeChange(here, change, t)
 		}
 		if s.L1 == 0 {
 			return slope
@@ -58,6 +48,21 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 		longest = 4
 	}
 	return descend(slopeAt, start, longest)
+}
+
+// slopeChange is how much f's slope grows between x and x + t·step; change is A·step.
+func (s *solver) slopeChange(here *point, change []float64, t float64) float64 {
+	return linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
+		l, room := s.Model.losses(), make([]float64, linalg.BlockRows)
+		for ; from < to; from += len(room) {
+			end := min(from+len(room), to)
+			z := floats.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
+			for k, slope := range l.slopes(z, s.Data.Train.Labels[from:]) {
+				sum += (slope - here.slopes[from+k]) * change[from+k]
+			}
+		}
+		return sum
+	})
 }
 
 // descend returns a t in [0, longest] near the minimum of a convex function with the given slope, which is

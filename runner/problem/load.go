@@ -61,7 +61,7 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl, Baseline: c.baseline, Given: c.given}
+	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl, Baseline: c.baseline, Given: c.given, where: s.Where}
 	r := &p.Record
 	r.Name, r.Model, r.Settings = s.Name, string(s.Model), string(settings)
 	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])

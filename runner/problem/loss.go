@@ -2,6 +2,7 @@ package problem
 
 import (
 	"math"
+	"slices"
 
 	"tracker/runner/lanes"
 	"tracker/runner/problem/linalg"
@@ -66,6 +67,42 @@ func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
 			curvatures[i] = leastRowCurvature
 		}
 	}
+}
+
+// link returns the z at which h(z) is the given mean. It is infinite at an end of h's range.
+func (m Model) link(mean float64) float64 {
+	switch {
+	case m == Linear:
+		return mean
+	case mean == 0:
+		return math.Inf(-1)
+	case m == Poisson:
+		return portableLog(mean)
+	case mean == 1:
+		return math.Inf(1)
+	}
+	return portableLog(mean / (1 - mean))
+}
+
+// trueCurvatures returns each row's ℓ″ to its last digits, however small it is.
+func (m Model) trueCurvatures(z []float64) []float64 {
+	if m == Linear {
+		return slices.Repeat([]float64{1}, len(z))
+	}
+	curvatures, l := slices.Clone(z), m.losses()
+	for block := range slices.Chunk(curvatures, linalg.BlockRows) {
+		if m == Poisson {
+			copy(block, l.slopes(block, zeros[:]))
+			continue
+		}
+		for i, value := range block {
+			block[i] = -math.Abs(value)
+		}
+		for i, rarer := range l.slopes(block, zeros[:]) {
+			block[i] = rarer * (1 - rarer)
+		}
+	}
+	return curvatures
 }
 
 // shrink is soft thresholding.

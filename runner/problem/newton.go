@@ -40,7 +40,7 @@ func (s *solver) leastSquares(here *point) *point {
 			break
 		}
 		here, lastLength, lastGain = s.at(x), length, min(gain, lastGain)
-		if here.certified() || here.better(best) {
+		if here.stationary() || here.better(best) {
 			best = here
 		}
 		if s.spent() || s.L2 == 0 && s.hopeless(before, here, work) {
@@ -64,7 +64,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		before, work := here, s.work
 		// Solve more exactly as the optimum nears.
 		tolerance := here.tolerance(math.Sqrt(here.relativeResidual / start))
-		if escaping && here.certified() {
+		if escaping && here.stationary() {
 			tolerance = 1e-8 // what is left of the gap lies along directions with hardly any gradient
 		}
 		slack := 0.0 // without l2, only exact steps tell an optimum from an infimum
@@ -81,14 +81,13 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 			escaping = false // an exact step has vanished after all
 		}
 		// A long step saves several early ones. In an escape it unsettles the other weights, so a plain one follows it.
-		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*certifiedResidual)
+		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*stationaryResidual)
 		here = s.at(here.moved(t, step))
 		if s.narrow && !escaping {
 			here = s.coast(before, here, solve)
 		}
-		if margin := s.margin(here); margin >= 1 {
-			// Every row is on its side, so the loss falls to zero along the weights themselves.
-			return s.at(here.moved(max(0, lossless/margin-1), s.Weights(here.x))), true
+		if far := s.beyondLoss(here); far != nil {
+			return s.at(far), true
 		}
 		if !s.narrow && s.L2 == 0 {
 			if far := s.separate(here); far != nil {

@@ -8,13 +8,14 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
 
 // Residuals, as shares of the size of the terms that make up the gradient.
 const (
-	certifiedResidual = 1e-12
-	roundingResidual  = 1e-16
+	stationaryResidual = 1e-12
+	roundingResidual   = 1e-16
 )
 
 // leastRowCurvature keeps Newton's method from chasing the gradient's rounding along rows that have no loss left.
@@ -26,6 +27,7 @@ type solver struct {
 	ctx    context.Context
 	a      *dataset.Matrix
 	narrow bool
+	start  *point // x₀
 	// columnSizes holds each column's root mean square, and labelSize the labels'.
 	columnSizes []float64
 	labelSize   float64
@@ -52,11 +54,17 @@ func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
 	s.separating.allowance = s.allowance / 10
 	s.labelSize = rootMeanProduct(p.Data.Train.Labels, nil)
-	s.columnSizes = s.gram().Diagonal()
-	for j, square := range s.columnSizes {
-		s.columnSizes[j] = math.Sqrt(square)
-	}
+	s.columnSizes = columnSizes(s.gram())
+	s.start = s.at(make([]float64, s.a.Columns))
 	return s
+}
+
+func columnSizes(gram *linalg.Gram) []float64 {
+	sizes := gram.Diagonal()
+	for j, square := range sizes {
+		sizes[j] = math.Sqrt(square)
+	}
+	return sizes
 }
 
 // point is x with what the solver knows there.
@@ -86,41 +94,66 @@ func (p *Problem) Gradient(x []float64) []float64 {
 // fit returns the losses' state at x, and ∇f(x).
 func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 	a, labels := &p.Data.Train.Matrix, p.Data.Train.Labels
-	rows.slopes, rows.curvatures = make([]float64, a.Rows), make([]float64, a.Rows)
-	values := make([]float64, a.Rows)
-	fill := func(l *losses, from int, z, labels []float64) []float64 {
-		to := from + len(z)
-		l.fill(values[from:to], rows.slopes[from:to], rows.curvatures[from:to], z, labels)
-		return rows.slopes[from:to]
-	}
 	if p.Model == Linear {
-		// ℓ(z, b) = ℓ(z − b, 0), and z − b is known more exactly than z.
-		rows.z, gradient = linalg.LeastSquares(a, x, labels)
-		for from, l := 0, p.Model.losses(); from < a.Rows; from += linalg.BlockRows {
-			fill(l, from, rows.z[from:min(from+linalg.BlockRows, a.Rows)], zeros[:])
+		residuals, gradient := linalg.LeastSquares(a, x, labels)
+		return p.rowsAt(residuals), gradient
+	}
+	rows = newRowLosses(a.Rows)
+	rows.z, gradient = linalg.Gradient(a, x, func() func(int, []float64) []float64 {
+		l := p.Model.losses()
+		return func(from int, z []float64) []float64 {
+			floats.AddConst(p.Offset(), z)
+			return rows.fill(l, from, z, labels[from:])
 		}
-		floats.Add(rows.z, labels)
-	} else {
-		rows.z, gradient = linalg.Gradient(a, x, func() func(int, []float64) []float64 {
-			l := p.Model.losses()
-			return func(from int, z []float64) []float64 {
-				floats.AddConst(p.Offset(), z)
-				return fill(l, from, z, labels[from:])
-			}
-		})
-	}
-	var sum linalg.Sum
-	for _, value := range values {
-		sum = sum.Add(value)
-	}
-	rows.mean = sum.Value() / float64(a.Rows)
+	})
 	return rows, gradient
 }
 
-type rowLosses struct {
-	z, slopes, curvatures []float64
-	mean                  float64
+// exactRows returns the losses' state at x, from products in twice the precision.
+func (p *Problem) exactRows(x []float64) rowLosses {
+	z := linalg.ExactTimes(&p.Data.Train.Matrix, x)
+	for i, label := range p.Data.Train.Labels {
+		if p.Model == Linear {
+			z[i] = z[i].Sub(dd.From(label))
+		} else {
+			z[i] = z[i].Add(dd.From(p.Offset()))
+		}
+	}
+	return p.rowsAt(dd.Rounded(z))
 }
+
+// rowsAt returns the losses' state at z. A linear model gives z − b, which is known more exactly.
+func (p *Problem) rowsAt(z []float64) rowLosses {
+	rows, l := newRowLosses(len(z)), p.Model.losses()
+	for from := 0; from < len(z); from += linalg.BlockRows {
+		labels := p.Data.Train.Labels[from:]
+		if p.Model == Linear {
+			labels = zeros[:]
+		}
+		rows.fill(l, from, z[from:min(from+linalg.BlockRows, len(z))], labels)
+	}
+	rows.z = z
+	if p.Model == Linear {
+		floats.Add(rows.z, p.Data.Train.Labels)
+	}
+	return rows
+}
+
+// rowLosses holds each row's z, ℓ, ℓ′ and ℓ″.
+type rowLosses struct{ z, values, slopes, curvatures []float64 }
+
+func newRowLosses(n int) rowLosses {
+	return rowLosses{values: make([]float64, n), slopes: make([]float64, n), curvatures: make([]float64, n)}
+}
+
+// fill works out the rows from the given one on, and returns their slopes.
+func (r *rowLosses) fill(l *losses, from int, z, labels []float64) []float64 {
+	to := from + len(z)
+	l.fill(r.values[from:to], r.slopes[from:to], r.curvatures[from:to], z, labels)
+	return r.slopes[from:to]
+}
+
+func (r *rowLosses) mean() float64 { return sumLess(r.values, 0) / float64(len(r.values)) }
 
 func (p *Problem) penalty(x []float64) float64 {
 	var sum linalg.Sum
@@ -133,7 +166,12 @@ func (p *Problem) penalty(x []float64) float64 {
 func (s *solver) at(x []float64) *point {
 	rows, gradient := s.fit(x)
 	floats.AddScaled(gradient, s.L2, x)
-	here := &point{x: x, z: rows.z, slopes: rows.slopes, curvatures: rows.curvatures, gradient: gradient, objective: rows.mean + s.penalty(x)}
+	return s.newPoint(x, rows, gradient)
+}
+
+func (s *solver) newPoint(x []float64, rows rowLosses, gradient []float64) *point {
+	here := &point{x: x, z: rows.z, slopes: rows.slopes, curvatures: rows.curvatures, gradient: gradient}
+	here.objective = rows.mean() + s.penalty(x)
 
 	// Each |z| is a lower bound on the terms that it is summed from, whose size matters only near the optimum.
 	if s.judge(here, here.z); here.relativeResidual < 1e-6 {
@@ -205,17 +243,18 @@ func largest(v []float64) float64 {
 	return math.Float64frombits(most)
 }
 
-func (p *point) certified() bool { return p.relativeResidual <= certifiedResidual }
+// stationary reports whether the residual is near rounding. That ends a descent, but proves nothing about F.
+func (p *point) stationary() bool { return p.relativeResidual <= stationaryResidual }
 
 // below reports whether F is lower at p than at other by more than rounding.
 func (p *point) below(other *point) bool {
 	return p.objective < other.objective-max(p.blur, other.blur)
 }
 
-// better ranks points by whether they are certified, then by F and, where rounding hides that, by residual.
+// better ranks points by whether they are stationary, then by F and, where rounding hides that, by residual.
 func (p *point) better(other *point) bool {
-	if p.certified() != other.certified() {
-		return p.certified()
+	if p.stationary() != other.stationary() {
+		return p.stationary()
 	}
 	return p.below(other) || !other.below(p) && p.relativeResidual < other.relativeResidual
 }
@@ -223,7 +262,7 @@ func (p *point) better(other *point) bool {
 // settled reports whether the step from before to p found nothing left to gain.
 func (p *point) settled(before *point) bool {
 	return p.relativeResidual <= roundingResidual ||
-		p.certified() && p.relativeResidual > 0.7*before.relativeResidual
+		p.stationary() && p.relativeResidual > 0.7*before.relativeResidual
 }
 
 // tolerance is the factor by which an iterative solver should shrink the gradient: the one wanted,

@@ -31,6 +31,7 @@ type Problem struct {
 	Baseline float64
 	Given    *dataset.Dataset
 
+	where    string // in the grid, for messages
 	algebra  algebra
 	rootOnce sync.Once
 	root     *dataset.Matrix

@@ -26,7 +26,7 @@ func (m Model) rowMargin(z, b float64) float64 {
 
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
-	if s.L2 > 0 {
+	if s.L1+s.L2 > 0 || s.Model == Linear {
 		return 0
 	}
 	least := math.Inf(1)
@@ -36,7 +36,17 @@ func (s *solver) margin(here *point) float64 {
 	return least
 }
 
-// separate returns a certified point at the infimum if all but a few rows can be separated, and nil
+// beyondLoss returns a point with no loss left if every row is well on its side, and nil otherwise.
+// The loss then falls to zero along the weights themselves.
+func (s *solver) beyondLoss(here *point) []float64 {
+	margin := s.margin(here)
+	if !(margin >= 1) {
+		return nil
+	}
+	return here.moved(max(0, lossless/margin-1), s.Weights(here.x))
+}
+
+// separate returns a stationary point at the infimum if all but a few rows can be separated, and nil
 // otherwise. Newton's method would creep there, through ever worse systems. But the part of x that
 // the few do not see drives the others' loss to zero, which leaves a small problem on the few alone.
 func (s *solver) separate(here *point) *point {
@@ -75,10 +85,10 @@ func (s *solver) separate(here *point) *point {
 }
 
 // escape solves the problem on the few rows, and goes along away, which adds change to Ax, until
-// the other rows have no loss. It returns nil unless that point is certified.
+// the other rows have no loss. It returns nil unless that point is stationary.
 func (s *solver) escape(away, change []float64, few []int, small *solver, columns []int) *point {
 	x := make([]float64, len(away))
-	optimum, _ := small.newton(small.at(make([]float64, len(columns))))
+	optimum, _ := small.newton(small.start)
 	for k, j := range columns {
 		x[j] = optimum.x[k]
 	}
@@ -90,7 +100,7 @@ func (s *solver) escape(away, change []float64, few []int, small *solver, column
 		}
 	}
 	floats.AddScaled(x, t, away)
-	if far := s.at(x); far.certified() {
+	if far := s.at(x); far.stationary() {
 		return far
 	}
 	return nil

@@ -1,8 +1,9 @@
 package problem
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"slices"
 
 	"tracker/runner/problem/linalg"
@@ -10,16 +11,18 @@ import (
 )
 
 // Solve finds the optimum and the constants: it fills Record.Solution and adds to Record.Notes.
-// An answer that could not be certified is no error; the Solution and a note say so.
+// It refuses a problem of few columns whose optimum it cannot certify. On any other that is no error;
+// the Solution and a note say how far off it may be.
 func (p *Problem) Solve(ctx context.Context) error {
 	var solution record.Solution
 	var notes []string
+	var refusal error
 	if p.Bowl != nil {
 		solution = p.solveBowl()
 	} else {
-		solution, notes = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
+		solution, notes, refusal = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), refusal); err != nil {
 		p.algebra = algebra{}
 		return err
 	}
@@ -31,93 +34,97 @@ func (p *Problem) Solve(ctx context.Context) error {
 	return nil
 }
 
-func (p *Problem) solveData(ctx context.Context, narrow bool) (record.Solution, []string) {
+// answer is a candidate for x*.
+type answer struct {
+	*point
+	kind  record.Case
+	sure  bool    // that it is the only or the shortest minimiser
+	bound float64 // on F(x) − inf F
+}
+
+func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.Solution, notes []string, err error) {
 	s := newSolver(ctx, p, narrow)
 	awaitBounds := s.startBounds()
-	start := s.at(make([]float64, s.a.Columns))
-	optimum, kind, sure := s.minimise(start)
-
-	solution := record.Solution{
-		Case:             kind,
-		Certified:        optimum.certified(),
-		Residual:         optimum.residual,
-		OptimalObjective: optimum.objective,
-		InitialGap:       max(0, start.objective-optimum.objective),
-		Optimum:          make([]record.Weight, len(optimum.x)),
+	best := s.search()
+	if !s.certified(best) && s.a.Columns <= alwaysSettled {
+		awaitBounds()
+		return solution, nil, s.refusal(best.x)
 	}
-	if kind == record.Infimum && s.margin(optimum) > 0 {
+
+	solution = record.Solution{
+		Case:             best.kind,
+		Certified:        s.certified(best),
+		Residual:         best.residual,
+		OptimalObjective: best.objective,
+		InitialGap:       max(0, s.start.objective-best.objective),
+		GapBound:         best.bound,
+		GapRounding:      s.gapRounding(best.point),
+		Optimum:          make([]record.Weight, len(best.x)),
+	}
+	if solution.Certified && s.margin(best.point) > 0 {
 		solution.OptimalObjective = 0
 	}
 	for j, column := range p.Data.Columns {
-		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: optimum.x[j]}
+		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: best.x[j]}
 	}
-	solution.Optimum[len(optimum.x)-1].Baseline = p.Baseline
-	s.findConstants(&solution, start, optimum, awaitBounds)
-	if !sure && (solution.Certified || kind == record.LeastNorm) {
-		return solution, []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
+	solution.Optimum[len(best.x)-1].Baseline = p.Baseline
+	s.findConstants(&solution, best.point, awaitBounds)
+	if !best.sure && (solution.Certified || best.kind == record.LeastNorm) {
+		notes = []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
 	}
-	return solution, nil
+	return solution, notes, nil
 }
 
-// minimise returns x*, its kind, and whether it is sure to be the only or the shortest minimiser.
-func (s *solver) minimise(start *point) (optimum *point, kind record.Case, sure bool) {
-	escaping := false
-	if !s.narrow && s.a.Sparse() && s.a.Columns > s.a.Rows && s.L1+s.L2 == 0 && s.Model != Logistic {
-		if optimum, escaping = s.interpolate(); escaping {
-			return optimum, record.Infimum, true
-		} else if optimum != nil {
-			return optimum, record.LeastNorm, true
+// search tries ever slower methods until one gives a certified answer.
+func (s *solver) search() answer {
+	methods := []func() (answer, bool){s.minimise}
+	if s.interpolable() && s.Model == Logistic {
+		methods = append(methods, s.interpolate) // separating is quicker, where it works
+	} else if s.interpolable() {
+		methods = slices.Insert(methods, 0, s.interpolate)
+	}
+	best := answer{point: s.start, kind: record.Unique, bound: math.Inf(1)}
+	for _, method := range methods {
+		if found, ok := method(); ok {
+			found = s.certify(found)
+			if found.bound <= best.bound {
+				best = found
+			}
+		}
+		if s.certified(best) {
+			break
 		}
 	}
+	return s.improve(best)
+}
+
+// minimise finds x* by Newton's method in ordinary precision. It reports false if that went astray.
+func (s *solver) minimise() (found answer, ok bool) {
+	var optimum *point
+	escaping := false
 	if s.L1 > 0 {
-		optimum = s.proximalNewton(start)
+		optimum = s.proximalNewton(s.start)
 	} else {
-		optimum, escaping = s.smooth(start)
+		optimum, escaping = s.smooth(s.start)
+	}
+	if !(optimum.objective <= s.start.objective+s.start.blur) {
+		return found, false
 	}
 	if escaping {
-		return optimum, record.Infimum, true
+		return answer{point: optimum, kind: record.Infimum, sure: true}, true
 	}
 	dependent, sure := false, true
 	switch {
 	case s.L2 > 0:
 	case s.L1 > 0:
-		optimum, dependent, sure = s.shortestLasso(optimum)
+		optimum, dependent, sure = s.shortenLasso(optimum)
 	case s.narrow:
 		dependent = s.factor().Rank() < s.a.Columns
 	default:
 		optimum, dependent, sure = s.shortestWide(optimum)
 	}
 	if dependent {
-		return optimum, record.LeastNorm, sure
+		return answer{point: optimum, kind: record.LeastNorm, sure: sure}, true
 	}
-	return optimum, record.Unique, sure
-}
-
-// describe says in words what a user should know about a solution.
-func (p *Problem) describe(solution *record.Solution) (notes []string) {
-	switch solution.Case {
-	case record.LeastNorm:
-		cause := "Some columns are collinear"
-		if p.Bowl != nil {
-			cause = "An eigenvalue is 0"
-		}
-		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
-	case record.Infimum:
-		cause := "The data is partly separable"
-		if p.Model == Poisson {
-			cause = "Some zero counts can be fitted exactly"
-		} else if solution.OptimalObjective == 0 {
-			cause = "The data is separable"
-		}
-		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
-			"and there is no squared_distance. Any l2 above 0 gives it one.", cause, solution.OptimalObjective))
-	}
-	if p.Model == Poisson {
-		notes = append(notes, "The Poisson loss has no global L: L and L_max are the larger of the curvatures at x₀ and x*.")
-	}
-	if !solution.Certified {
-		notes = append(notes, fmt.Sprintf("The solver could not certify the optimum: its residual is %.2g, so small gaps "+
-			"may be wrong. Scaling the data or a larger l2 makes the problem easier.", solution.Residual))
-	}
-	return notes
+	return answer{point: optimum, kind: record.Unique, sure: sure}, true
 }

@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"tracker/runner/dataset"
+	"tracker/runner/mistake"
 	"tracker/runner/record"
 )
 
@@ -359,11 +360,16 @@ func TestSolveCanBeCancelledAtAnyMoment(t *testing.T) {
 	}
 }
 
-func TestSolverSaysWhenItGivesUp(t *testing.T) {
-	// The second column's square underflows, so the solver cannot see its curvature.
-	p := fromRows(t, Linear, mat.NewDense(2, 2, []float64{1, 0, 0, 1e-200}), []float64{1, 1}, 0, 0)
-	if err := p.Solve(t.Context()); err != nil || p.Record.Certified || !strings.Contains(strings.Join(p.Record.Notes, " "), "could not certify") {
-		t.Errorf("the record is %+v, and the error %v", p.Record, err)
+func TestColumnsThatCannotBeSettledAreNamed(t *testing.T) {
+	for want, rows := range map[string][]float64{
+		`the values of the column "3" are too small`: {1, 1, 0, 1, 2, 0, 0, 0, 1e-200},
+		`the last digits of the columns "1" and "3", which cancel each other; leave one out`: {
+			1, 1, 1.7000000000011, 2, -1, 3.4, 3, 0, 5.1},
+	} {
+		p := fromRows(t, Linear, mat.NewDense(3, 3, rows), []float64{1, 3, 1}, 0, 0)
+		if err := p.Solve(t.Context()); !mistake.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want %q", err, want)
+		}
 	}
 }
 
@@ -371,9 +377,9 @@ func TestSolverSaysWhenItGivesUp(t *testing.T) {
 func TestIteratingAgreesWithFactoring(t *testing.T) {
 	for seed := range uint64(*randomProblems) {
 		p := awkwardProblem(t, rand.New(rand.NewPCG(seed, 10)))
-		want, _ := p.solveData(t.Context(), true)
+		want, _, _ := p.solveData(t.Context(), true)
 		p.algebra = algebra{}
-		got, _ := p.solveData(t.Context(), false)
+		got, _, _ := p.solveData(t.Context(), false)
 		if !got.Certified && want.GreatestCurvature > 1e6*want.LeastCurvature {
 			continue // it may give up on a hard problem, but must say so
 		}

@@ -3,6 +3,7 @@ package problem
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -41,7 +42,7 @@ func TestWideDataWithoutAPenaltyIsInterpolated(t *testing.T) {
 	}
 	for _, kind := range []record.Case{record.LeastNorm, record.Infimum} {
 		p = fromRows(t, Poisson, a, counts, 0, 0)
-		if optimum, escaping := newSolver(t.Context(), p, false).interpolate(); optimum == nil || escaping != (kind == record.Infimum) {
+		if found, near := newSolver(t.Context(), p, false).interpolate(); !near || found.kind != kind {
 			t.Errorf("%s: the rows were not interpolated", kind)
 		}
 		if checkOptimal(t, certified(t, p)); p.Record.Case != kind {
@@ -68,10 +69,42 @@ func TestWideDataInExtremeUnits(t *testing.T) {
 	for _, unit := range []float64{1e-200, 1e-60, 1e60} {
 		a, counts := texts(120, 4000)
 		a.Scale(unit, a)
-		p := fromRows(t, Linear, a, counts, 0, 0)
-		// Squares that underflow hide the curvature, and the solver must then say that it failed.
-		if err := p.Solve(t.Context()); err != nil || p.Record.Certified != (unit > 1e-150) {
-			t.Errorf("in units of %g, certified is %v and the error %v", unit, p.Record.Certified, err)
+		near(t, "F*", certified(t, fromRows(t, Linear, a, counts, 0, 0)).Record.OptimalObjective, 0.275, 1e-14)
+	}
+}
+
+// Two rows that nearly agree can still be told apart, by huge weights that hardly show in the gradient.
+func TestWideDataWithNearlyEqualRows(t *testing.T) {
+	for _, model := range []Model{Linear, Logistic, Poisson} {
+		for _, difference := range []float64{1e-5, 1e-7, 1e-9, 1e-12} {
+			a, labels := texts(400, 20_000)
+			for i := range labels {
+				a.Set(i, 19_000+i, 1) // so no other row is a copy
+				if model == Logistic {
+					labels[i] = float64(i % 2)
+				}
+			}
+			a.SetRow(1, a.RawRowView(0))
+			a.Set(1, 19_000, 1+difference)
+			labels[0], labels[1] = 0, 1
+			infimum := 0.0
+			for _, b := range labels {
+				if model == Poisson && b > 0 {
+					infimum += (b - b*math.Log(b)) / 400
+				}
+			}
+			p := fromRows(t, model, a, labels, 0, 0)
+			if err := p.Solve(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			r := p.Record
+			off := r.OptimalObjective - infimum
+			if !(off <= r.GapBound+1e-14 && r.GapBound < 0.01) || !r.Certified && difference >= 1e-7 {
+				t.Errorf("%s, rows %g apart: F* is %g too high, and the bound is %g", model, difference, off, r.GapBound)
+			}
+			if !r.Certified && !strings.Contains(strings.Join(r.Notes, " "), "F* may be up to") {
+				t.Errorf("the notes are %q", r.Notes)
+			}
 		}
 	}
 }

@@ -11,17 +11,16 @@ import (
 )
 
 // A pivot is the squared sine of the angle between a column and those taken before it. Forming a
-// Gram matrix blurs pivots by about 1e-16, reflections by about 1e-32.
+// Gram matrix blurs pivots by about 1e-16.
 const (
 	// Exacting is the least pivot at which a Cholesky factor still has twelve digits.
 	Exacting = 1e-4
 	// Lenient is the least pivot at which it still gives a good Newton step.
 	Lenient = 1e-11
 
-	choleskyFloor   = 1e-14
-	reflectionFloor = 1e-24
-	// maxReflectionWork bounds rows × columns² for a factor by reflections.
-	maxReflectionWork = 2e10
+	choleskyFloor = 1e-14
+	// quickExactWork is the ExactWork up to which any doubt is settled in twice the precision.
+	quickExactWork = 1e9
 )
 
 // Factor is R with RᵀR = H. It has as many rows as H's rank, and is triangular in the order of its pivots.
@@ -34,7 +33,8 @@ type Factor struct {
 func (f *Factor) Rank() int { return len(f.pivots) }
 
 // Factor factors H + ridge·I, whose rank is at most rank. It takes the Cholesky factor where no pivot is
-// under trust. Otherwise it goes back to the data, by reflections, if that is affordable.
+// under trust. Otherwise it goes back to the data in twice the precision or, where that is slow, makes do with
+// smaller pivots. An Exacting factor never does so at the cost of a column.
 func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float64) *Factor {
 	h.Form(ctx)
 	d := h.a.Columns
@@ -44,13 +44,33 @@ func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float6
 		}
 		return h.row(j)[k]
 	}
-	if float64(h.a.Rows)*float64(d)*float64(d) > maxReflectionWork {
-		return cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
-	}
-	if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
+	if ExactWork(h.a) > quickExactWork {
+		f := cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
+		if f.Rank() == rank || trust != Exacting || h.spans(f) {
+			return f
+		}
+	} else if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
 		return f
 	}
-	return h.reflected(ctx, ridge, rank)
+	return h.FactorExactly(ctx, ridge, rank).rounded
+}
+
+// spans reports whether the columns that f leaves out are collinear with its pivots, by fitting a mix of them all.
+func (h *Gram) spans(f *Factor) bool {
+	mix, sizes := Probe(h.a.Columns), h.Diagonal()
+	for j, square := range sizes {
+		sizes[j] = math.Sqrt(square)
+		mix[j] /= max(sizes[j], LeastSize)
+	}
+	for range 4 {
+		misses, gradient := LeastSquares(h.a, mix, make([]float64, h.a.Rows))
+		terms := floats.Norm(floats.MulTo(make([]float64, len(mix)), mix, sizes), 2)
+		if floats.Norm(misses, 2) <= Collinear*terms*math.Sqrt(float64(h.a.Rows)) {
+			return true
+		}
+		floats.Sub(mix, f.Solve(gradient))
+	}
+	return false
 }
 
 // choosePivot picks from each column's pivot, or returns −1 if none is above floor. It takes the first
@@ -112,114 +132,37 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 	return f
 }
 
-// reflect applies the Householder reflection that clears columns[pivot] below row k to the columns not done.
-func reflect(columns [][]float64, pivot, k int, done func(j int) bool) {
-	v := columns[pivot][k:]
-	below := floats.Dot(v[1:], v[1:])
-	if below < 1e-290 {
-		clear(v[1:])
-		return
-	}
-	root := -math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
-	v[0] -= root
-	c := 1 / (root * v[0])
-	for j, column := range columns {
-		if j != pivot && !done(j) {
+// triangulate makes the matrix with the given columns upper trapezoidal by Householder reflections,
+// which keep its Gram matrix.
+func triangulate(columns [][]float64) {
+	for k := 0; k < len(columns) && k < len(columns[k]); k++ {
+		v := columns[k][k:]
+		below := floats.Dot(v[1:], v[1:])
+		if below < 1e-290 {
+			clear(v[1:])
+			continue
+		}
+		root := -math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
+		v[0] -= root
+		c := 1 / (root * v[0])
+		for _, column := range columns[k+1:] {
 			floats.AddScaled(column[k:], c*floats.Dot(v, column[k:]), v)
 		}
+		clear(v)
+		v[0] = root
 	}
-	clear(v)
-	v[0] = root
-}
-
-// triangulate makes the matrix with the given columns upper trapezoidal, keeping its Gram matrix.
-func triangulate(ctx context.Context, columns [][]float64) {
-	for k := 0; k < len(columns) && k < len(columns[k]) && ctx.Err() == nil; k++ {
-		reflect(columns[k:], 0, k, func(int) bool { return false })
-	}
-}
-
-// condensed returns the columns of a matrix of few rows whose Gram matrix is H + ridge·I.
-func (h *Gram) condensed(ctx context.Context, ridge float64) [][]float64 {
-	d := h.a.Columns
-	parts := make([][][]float64, max(1, min(maxPieces, h.a.Rows/max(32*d, 2048))))
-	split(h.a.Rows, len(parts), func(piece, from, to int) {
-		parts[piece] = make([][]float64, d)
-		for j := 0; j < d && piece == 0 && ridge > 0; j++ {
-			parts[piece][j] = make([]float64, d)
-			parts[piece][j][j] = math.Sqrt(ridge)
-		}
-		h.foldRows(ctx, parts[piece], from, to)
-	})
-	columns := parts[0]
-	for _, part := range parts[1:] {
-		for j := range columns {
-			columns[j] = append(columns[j], part[j]...)
-		}
-		fold(ctx, columns)
-	}
-	return columns
-}
-
-// fold cuts a tall matrix down to a square one, keeping its Gram matrix.
-func fold(ctx context.Context, columns [][]float64) {
-	if d := len(columns); len(columns[0]) > d {
-		triangulate(ctx, columns)
-		for j := range columns {
-			columns[j] = columns[j][:d]
-		}
-	}
-}
-
-// foldRows folds some of the data's rows into the columns, a block at a time.
-func (h *Gram) foldRows(ctx context.Context, columns [][]float64, from, to int) {
-	for from < to && ctx.Err() == nil {
-		height, rows := len(columns[0]), min(max(2*len(columns), 512), to-from)
-		for j := range columns {
-			columns[j] = append(columns[j], make([]float64, rows)...)
-		}
-		for i := range rows {
-			indices, values := h.a.Row(from + i)
-			c := math.Sqrt(h.weight(from + i))
-			for k, value := range values {
-				columns[column(indices, k)][height+i] = c * value
-			}
-		}
-		from += rows
-		fold(ctx, columns)
-	}
-}
-
-func (h *Gram) reflected(ctx context.Context, ridge float64, rank int) *Factor {
-	f := &Factor{columns: h.condensed(ctx, ridge)}
-	diagonal, left := h.Diagonal(), make([]float64, h.a.Columns)
-	taken := make([]bool, h.a.Columns)
-	for k := 0; k < rank && ctx.Err() == nil; k++ {
-		for j, column := range f.columns {
-			if left[j] = 0; !taken[j] && diagonal[j]+ridge > 0 {
-				left[j] = floats.Dot(column[k:], column[k:]) / (diagonal[j] + ridge)
-			}
-		}
-		pivot := choosePivot(left, reflectionFloor)
-		if pivot < 0 {
-			break
-		}
-		reflect(f.columns, pivot, k, func(j int) bool { return taken[j] })
-		taken[pivot], f.pivots = true, append(f.pivots, pivot)
-	}
-	for j, column := range f.columns {
-		f.columns[j] = column[:f.Rank()]
-	}
-	return f
 }
 
 // Solve returns a solution of Hp = rhs: the one that is zero outside the pivots' columns.
-func (f *Factor) Solve(rhs []float64) []float64 {
+func (f *Factor) Solve(rhs []float64) []float64 { return f.substitute(f.forward(rhs)) }
+
+// forward solves Rᵀy = rhs on the pivots' columns.
+func (f *Factor) forward(rhs []float64) []float64 {
 	y := make([]float64, f.Rank())
 	for k, j := range f.pivots {
 		y[k] = (rhs[j] - floats.Dot(f.columns[j][:k], y[:k])) / f.columns[j][k]
 	}
-	return f.substitute(y)
+	return y
 }
 
 // substitute solves Rp = y for a p that is zero outside the pivots' columns. It overwrites y.
@@ -247,7 +190,7 @@ func (f *Factor) Trapezoid(rows int) *dataset.Matrix {
 	for j := range columns {
 		columns[j] = f.padded(j)
 	}
-	triangulate(context.Background(), columns)
+	triangulate(columns)
 	r := &dataset.Matrix{Rows: rows, Columns: d, Values: make([]float64, rows*d)}
 	for j, column := range columns {
 		for i, value := range column {

@@ -32,6 +32,8 @@ func FactoringCost(a *dataset.Matrix) float64 {
 type Gram struct {
 	// Work, if set, adds up the ProductWork of the products taken through A.
 	Work *int
+	// Shifts, if set, holds what centring took from each column.
+	Shifts []float64
 
 	a       *dataset.Matrix
 	weights []float64

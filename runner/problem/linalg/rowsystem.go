@@ -62,6 +62,7 @@ func commonColumns(a *dataset.Matrix) (common []int) {
 // addOrthonormal adds a group of a's rows to mixed, by Gram–Schmidt with weighted columns, and to mix how it
 // made them. It leaves out a row that depends on the others.
 func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weights []float64) {
+	const leastPivot = 1e-22
 	part, columns := SelectRows(a, group)
 	dot := func(u, v []float64) (sum float64) {
 		for k, j := range columns {
@@ -78,7 +79,7 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 		for _, other := range done {
 			floats.AddScaled(row, -dot(row, other), other)
 		}
-		if left := dot(row, row); left > Lenient*square {
+		if left := dot(row, row); left > leastPivot*square {
 			floats.Scale(1/math.Sqrt(left), row)
 			done = append(done, row)
 			appendRow(mixed, columns, row)

@@ -1,0 +1,263 @@
+package problem
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"tracker/runner/mistake"
+	"tracker/runner/record"
+)
+
+var (
+	awkwardTables = flag.Int("tables", 200, "how many awkward tables to check against the oracle")
+	firstTable    = flag.Int("first-table", 0, "the seed of the first of them")
+)
+
+// table is columns of numbers, with the labels last.
+type table [][]float64
+
+func (t *table) add(n int, value func(i int) float64) []float64 {
+	column := make([]float64, n)
+	for i := range column {
+		column[i] = value(i)
+	}
+	*t = append(*t, column)
+	return column
+}
+
+func toDigits(x float64, digits int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
+	return x
+}
+
+// addAwkward adds a column or a few, of a kind that real tables have.
+func (t *table) addAwkward(random *rand.Rand, n int) {
+	earlier := (*t)[random.IntN(len(*t))]
+	switch random.IntN(10) {
+	case 0: // in other units, and perhaps rounded
+		factor, digits := pick(random, 1, -2, 10.7639104167, math.Pi*1e6), pick(random, 17, 17, 15, 9, 7, 4)
+		t.add(n, func(i int) float64 { return toDigits(factor*earlier[i], digits) })
+	case 1:
+		t.add(n, func(i int) float64 { return float64(float32(1.8*earlier[i] + 32)) })
+	case 2: // times in milliseconds
+		span := pick(random, 1e5, 1e7, 1e9)
+		t.add(n, func(int) float64 { return 1.7e12 + math.Floor(span*random.Float64()) })
+	case 3:
+		start := t.add(n, func(int) float64 { return 1.7e12 + 1000*float64(random.IntN(1e6)) })
+		duration := t.add(n, func(int) float64 { return 1000 * float64(random.IntN(4000)) })
+		t.add(n, func(i int) float64 { return start[i] + duration[i] })
+	case 4, 5: // one-hot, with rare values
+		count, values := 2+random.IntN(4), make([]int, n)
+		for i := range values {
+			values[i] = min(random.IntN(count), random.IntN(count))
+		}
+		for k := range count {
+			t.add(n, func(i int) float64 { return float64(1 - min(1, max(values[i]-k, k-values[i]))) })
+		}
+	case 6:
+		base := t.add(n, func(int) float64 { return float64(18 + random.IntN(60)) })
+		for power := range 1 + random.IntN(3) {
+			t.add(n, func(i int) float64 { return math.Pow(base[i], float64(power+2)) })
+		}
+	case 7:
+		t.add(n, func(int) float64 { return float64(1990 + random.IntN(35)) })
+	case 8:
+		t.add(n, func(i int) float64 { return earlier[i] + (*t)[0][i] })
+	default:
+		unit := pick(random, 1e-9, 1e-3, 1, 1e9)
+		t.add(n, func(int) float64 { return unit * random.NormFloat64() })
+	}
+}
+
+// awkwardTable draws features and labels. A strong signal leaves the classes nearly or wholly separable.
+func awkwardTable(random *rand.Rand, model Model) (t table) {
+	n, width := pick(random, 6, 20, 20, 40, 40, 100), pick(random, 2, 3, 5, 5, 8, 8, 12)
+	if random.IntN(100) == 0 {
+		n, width = 100, 54
+	}
+	t.add(n, func(int) float64 { return random.NormFloat64() })
+	for len(t) < width {
+		t.addAwkward(random, n)
+	}
+	z, strength := make([]float64, n), pick(random, 0.3, 1, 1, 4, 20)/math.Sqrt(float64(len(t)))
+	for _, column := range t {
+		mean, deviation := stat.MeanStdDev(column, nil)
+		weight := strength * random.NormFloat64() / max(deviation, 1e-12*math.Abs(mean), 1e-300)
+		for i, value := range column {
+			z[i] += weight * (value - mean)
+		}
+	}
+	unit := pick(random, 1, 1, 1e5)
+	labels := t.add(n, func(i int) float64 {
+		switch model {
+		case Linear:
+			return unit * (3 + z[i] + random.NormFloat64())
+		case Poisson:
+			return math.Floor(math.Exp(min(z[i], 8)) * random.ExpFloat64())
+		}
+		return max(0, math.Copysign(1, model.mean(z[i])-random.Float64()))
+	})
+	if model != Linear && slices.Max(labels) == slices.Min(labels) {
+		labels[0], labels[1] = 0, 1
+	}
+	return t
+}
+
+// write returns the path of the table as a file.
+func (t table) write(test *testing.T) string {
+	var text strings.Builder
+	for j := range len(t) - 1 {
+		fmt.Fprintf(&text, "c%d,", j)
+	}
+	text.WriteString("y\n")
+	for i := range t[0] {
+		var cells []string
+		for _, column := range t {
+			cells = append(cells, fmt.Sprint(column[i]))
+		}
+		text.WriteString(strings.Join(cells, ",") + "\n")
+	}
+	path := filepath.Join(test.TempDir(), "table.csv")
+	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
+		test.Fatal(err)
+	}
+	return path
+}
+
+func awkwardSpec(t *testing.T, seed int) (Spec, table) {
+	random := rand.New(rand.NewPCG(uint64(seed), 11))
+	s := Spec{
+		Model: pick(random, Linear, Logistic, Poisson), Target: "y", Intercept: random.IntN(3) > 0,
+		L2: fixed(pick(random, 0, 0, 0, 1e-8, 1e-3)), L1: fixed(pick(random, 0, 0, 0, 1e-6, 1e-4, 0.01)),
+		Scale: pick(random, "none", "none", "none", "columns"),
+	}
+	columns := awkwardTable(random, s.Model)
+	s.Data = columns.write(t)
+	return s, columns
+}
+
+// checkAgainstOracle checks a solved problem's F* and its bound.
+func checkAgainstOracle(t *testing.T, p *Problem) {
+	t.Helper()
+	r, o, x := p.Record, newOracle(p), exactVector(p.Optimum())
+	scale := math.Abs(r.OptimalObjective) + r.InitialGap
+	for _, value := range []float64{scale, r.GapBound, r.GapRounding, r.Smoothness, r.RowSmoothness, r.StrongConvexity} {
+		if !(value >= 0 && value < math.Inf(1)) {
+			t.Fatalf("the record is %+v", r.Solution)
+		}
+	}
+	objective, slopes, _ := o.at(x)
+	infimum, settled := o.infimum(x, max(1e-3*r.GapBound, 1e-36*scale))
+	if !settled {
+		t.Errorf("the oracle did not settle")
+	}
+	open := 0.0 // what the rounding of collinear columns leaves open
+	if o.mended {
+		for j, weight := range p.Optimum() {
+			open += 2e-14 * math.Abs(weight) * o.magnitudes[j] * o.rootMeanSquare(slopes) * float64(r.Rows)
+		}
+		open += 1e-20 * scale
+	}
+	if gap := rounded(less(objective, infimum)); gap > r.GapBound+open {
+		t.Errorf("x* is %g above the infimum, and the bound is %g", gap, r.GapBound)
+	}
+	open += r.GapBound + 1e-14*scale
+	if off := r.OptimalObjective - rounded(infimum); math.Abs(off) > open {
+		t.Errorf("F* = %v is off by %g, and the bound is %g", r.OptimalObjective, off, r.GapBound)
+	}
+}
+
+func TestAwkwardTablesAreCertifiedOrRefused(t *testing.T) {
+	counts := map[string]int{}
+	for seed := *firstTable; seed < *firstTable+*awkwardTables; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s, _ := awkwardSpec(t, seed)
+			p := load(t, s)
+			t.Logf("%s, %d × %d, l2 %g, l1 %g, scale %s", p.Model, p.Record.Rows, p.Dimension(), p.L2, p.L1, s.Scale)
+			if err := p.Solve(t.Context()); err != nil {
+				t.Log(err)
+				counts["refused"]++
+				if !mistake.Is(err) || !strings.Contains(err.Error(), `the columns "c`) {
+					t.Errorf("the error is %q", err)
+				}
+				return
+			}
+			if !p.Record.Certified {
+				t.Error("neither certified nor refused")
+			}
+			counts[string(p.Record.Case)]++
+			checkAgainstOracle(t, p)
+		})
+	}
+	t.Log(counts)
+	if counts["refused"] > max(1, *awkwardTables/50) {
+		t.Errorf("too many tables were refused: %v", counts)
+	}
+}
+
+func TestAColumnsUnitsDoNotChangeTheOptimum(t *testing.T) {
+	for seed := *firstTable; seed < *firstTable+*awkwardTables; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s, columns := awkwardSpec(t, seed)
+			s.L2, s.L1 = Penalty{}, Penalty{}
+			before := load(t, s)
+			column := columns[seed%(len(columns)-1)]
+			for i := range column {
+				column[i] *= 1e9
+			}
+			s.Data = columns.write(t)
+			after := load(t, s)
+			if err := cmp.Or(before.Solve(t.Context()), after.Solve(t.Context())); err != nil {
+				t.Skip(err)
+			}
+			// The product is rounded, which moves F as much as any rounding of the data.
+			b, a := before.Record, after.Record
+			open := b.GapBound + a.GapBound + 1e-14*(math.Abs(b.OptimalObjective)+b.InitialGap)
+			x, o := before.Optimum(), newOracle(before)
+			_, slopes, _ := o.at(exactVector(x))
+			for j, column := range before.Data.Columns {
+				magnitude := o.magnitudes[j] + math.Abs(column.Shift/column.Scale)
+				open += 4e-16 * magnitude * math.Abs(x[j]) * o.rootMeanSquare(slopes) * float64(b.Rows)
+			}
+			if math.Abs(a.OptimalObjective-b.OptimalObjective) > open {
+				t.Errorf("F* went from %v (%s) to %v (%s)", b.OptimalObjective, b.Case, a.OptimalObjective, a.Case)
+			}
+		})
+	}
+}
+
+func TestTablesThatMisleadASmallGradient(t *testing.T) {
+	for _, c := range []struct {
+		spec Spec
+		kind record.Case
+		want float64
+	}{
+		{Spec{Model: Linear, Data: "twice-measured.csv", L1: fixed(1e-4)}, record.Unique, 408033882.4808976},
+		{Spec{Model: Linear, Data: "rounded-copy.csv", L1: fixed(0.01)}, record.Unique, 13713.876402752392},
+		{Spec{Model: Logistic, Data: "timestamps.csv"}, record.Infimum, 0},
+		{Spec{Model: Poisson, Data: "timestamps.csv"}, record.LeastNorm, 0.7099050326252943},
+		{Spec{Model: Poisson, Data: "start-end-duration.csv"}, record.LeastNorm, 0.6302869481044481},
+		{Spec{Model: Poisson, Data: "start-end-duration.csv", Scale: "columns"}, record.LeastNorm, 0.6302869481044481},
+	} {
+		t.Run(string(c.spec.Model)+" "+c.spec.Data, func(t *testing.T) {
+			c.spec.Data, c.spec.Target, c.spec.Intercept = "testdata/"+c.spec.Data, "y", true
+			p := solved(t, c.spec)
+			checkAgainstOracle(t, p)
+			near(t, "F*", p.Record.OptimalObjective, c.want, 1e-13)
+			if p.Record.Case != c.kind {
+				t.Errorf("the case is %q", p.Record.Case)
+			}
+		})
+	}
+}

@@ -1,0 +1,91 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracker/runner/mistake"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// describe says in words what a user should know about a solution.
+func (p *Problem) describe(solution *record.Solution) (notes []string) {
+	switch solution.Case {
+	case record.LeastNorm:
+		cause := "Some columns are collinear"
+		if p.Bowl != nil {
+			cause = "An eigenvalue is 0"
+		}
+		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
+	case record.Infimum:
+		cause := "The data is partly separable"
+		if p.Model == Poisson {
+			cause = "Some zero counts can be fitted exactly"
+		} else if solution.OptimalObjective == 0 {
+			cause = "The data is separable"
+		}
+		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
+			"and there is no squared_distance. Any l2 above 0 gives it one.", cause, solution.OptimalObjective))
+	}
+	if p.Model == Poisson {
+		notes = append(notes, "The Poisson loss has no global L: L and L_max are the larger of the curvatures at x₀ and x*.")
+	}
+	return append(notes, describeBound(solution)...)
+}
+
+// describeBound states the bound, unless it is too small for a tolerance to meet.
+func describeBound(solution *record.Solution) []string {
+	const (
+		failure = "The solver could not certify the optimum: "
+		advice  = " Scaling the data or a larger l2 makes the problem easier."
+	)
+	share := solution.RelativeGap(solution.GapBound)
+	bound := fmt.Sprintf("F* may be up to %.2g above the true minimum, so no run counts as converged at a tolerance under %.2g.",
+		solution.GapBound, share)
+	switch {
+	case math.IsInf(share, 1):
+		return []string{failure + "F* may be any amount above the true minimum, so no run counts as converged." + advice}
+	case !solution.Certified:
+		return []string{failure + bound + advice}
+	case share > 1e-14:
+		return []string{bound}
+	}
+	return nil
+}
+
+// refusal names the columns that keep the solver from certifying x.
+func (s *solver) refusal(x []float64) error {
+	place := cmp.Or(s.where, fmt.Sprintf("problem %q", s.Record.Name))
+	if slices.Min(s.columnSizes) < linalg.LeastSize {
+		tiny := s.nameColumns(func(j int) bool { return s.columnSizes[j] < linalg.LeastSize })
+		return mistake.Errorf("%s: the optimum cannot be found, because the values of %s are too small to square; use larger units",
+			place, tiny)
+	}
+	terms := product(x, s.columnSizes)
+	cancelling := s.nameColumns(func(j int) bool { return !(math.Abs(terms[j]) < largest(terms)/100) })
+	advice := "leave one out with ignore, or raise l2"
+	if s.shifts() == nil {
+		advice = `leave one out with ignore, set scale = "columns", or raise l2`
+	}
+	return mistake.Errorf("%s: the optimum cannot be held in double precision, because it rests on the last digits of %s, "+
+		"which cancel each other; %s", place, cancelling, advice)
+}
+
+func (s *solver) nameColumns(chosen func(j int) bool) string {
+	var names []string
+	for j, column := range s.Data.Columns {
+		if chosen(j) {
+			names = append(names, strconv.Quote(column.Name))
+		}
+	}
+	last := len(names) - 1
+	if last == 0 {
+		return "the column " + names[0]
+	}
+	return "the columns " + strings.Join(names[:last], ", ") + " and " + names[last]
+}

@@ -1,0 +1,224 @@
+package problem
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/problem/dd"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+const (
+	// alwaysSettled is the most columns with which a problem is either certified or refused.
+	alwaysSettled = 60
+	// maxPreciseWork bounds the operations in twice the precision on any other problem.
+	maxPreciseWork = 1e10
+	// cheapPreciseWork is the linalg.ExactWork up to which they are spent on merely tightening a bound.
+	cheapPreciseWork = 2e6
+	maxPreciseSteps  = 300
+)
+
+// precise is Newton's method, proximal if there is l1, with its linear algebra in twice the precision.
+// It is slow, but neither the columns' units nor their nearly repeating each other can mislead it.
+type precise struct {
+	*solver
+	basis *linalg.Basis
+	// linearFactor is a linear model's Hessian on the basis, which never changes.
+	linearFactor *linalg.ExactFactor
+	workLeft     float64
+}
+
+// improve returns a better answer than the one given, if that needs it and can have it.
+func (s *solver) improve(best answer) answer {
+	work, workLeft := linalg.ExactWork(s.a), maxPreciseWork
+	switch {
+	case best.bound <= s.goal(best.point), s.certified(best) && work > cheapPreciseWork:
+		return best
+	case s.a.Columns <= alwaysSettled:
+		workLeft = math.Inf(1)
+	case s.a.Columns > linalg.MaxFactored || 4*work > maxPreciseWork:
+		return best
+	}
+	p := &precise{solver: s, basis: s.gram().Basis(s.ctx), workLeft: workLeft - work}
+	starts := [][]float64{best.x, s.start.x}
+	if !(best.objective < s.start.objective) {
+		starts = starts[1:]
+	}
+	for _, x := range starts {
+		found := p.solve(x)
+		if found.bound < best.bound || p.basis.Deficient() && s.certified(found) {
+			best = found
+		}
+		if s.certified(best) {
+			break
+		}
+	}
+	return best
+}
+
+// solve goes from x to the shortest minimiser.
+func (p *precise) solve(x []float64) answer {
+	if p.L1+p.L2 == 0 {
+		x = p.basis.Basic(x)
+	}
+	here := p.descend(x)
+	found := answer{point: here.point, kind: record.Unique, sure: true, bound: p.bound(here)}
+	if p.L2 > 0 {
+		return found
+	}
+
+	var shortest []float64
+	last := p.newtonStep(here, p.keep(here, vanishedLoss))
+	if p.L1 > 0 && last.solved {
+		shortest, found.sure = p.shortestLasso(here.x, last.gradient)
+	} else if p.L1 == 0 && p.basis.Deficient() {
+		shortest = p.basis.Shortest(p.ctx, here.x)
+	}
+	if shortest != nil {
+		found = p.preferShortest(found, shortest)
+	}
+	if p.L1 == 0 && p.Model != Linear && last.rank < p.basis.Matrix.Columns {
+		found.kind, found.sure = record.Infimum, true // only rows with no loss left see some direction
+	}
+	return found
+}
+
+// preferShortest returns the answer at the shortest minimiser, unless rounding that costs the certificate.
+func (p *precise) preferShortest(found answer, x []float64) answer {
+	here := p.exactAt(x)
+	if p.L1 == 0 {
+		here = p.descend(x)
+	}
+	shortest := answer{point: here.point, kind: record.LeastNorm, sure: found.sure, bound: p.bound(here)}
+	if !p.certified(shortest) {
+		found.kind, found.sure = record.LeastNorm, false
+		return found
+	}
+	if found.bound <= max(shortest.bound, p.goal(found.point)) {
+		// Where columns are collinear only up to rounding, F at the first point depends least on their units.
+		shortest.objective, shortest.bound = found.objective, max(shortest.bound, found.bound)
+	}
+	return shortest
+}
+
+// descend takes Newton steps until only the rounding of x is left to gain.
+func (p *precise) descend(x []float64) dual {
+	here, lastGain := p.exactAt(x), math.Inf(1)
+	for range maxPreciseSteps {
+		if p.workLeft < 2*linalg.ExactWork(p.a) || p.ctx.Err() != nil {
+			break
+		}
+		if far := p.beyondLoss(here.point); far != nil {
+			return p.exactAt(far)
+		}
+		step := p.newtonStep(here, p.keep(here, 1e-30))
+		t, moved := 1.0, p.greatestMove(here, step.change)
+		if p.Model != Linear && !(largest(step.change) < 1e-3) {
+			t = descend(func(t float64) float64 { return step.slope + p.slopeChange(here.point, step.change, t) }, step.slope, 1)
+		}
+		next := dd.Vector(here.x)
+		dd.AddScaled(next, dd.From(t), step.move)
+		x = dd.Rounded(next)
+		if !(step.slope < 0) || floats.Equal(x, here.x) || floats.HasNaN(x) {
+			break
+		}
+		here = p.exactAt(x)
+		if moved < 1e-3 && -step.slope > lastGain/4 {
+			break
+		}
+		lastGain = -step.slope
+	}
+	return here
+}
+
+// greatestMove is the most by which a step moves a row whose curvature matters, before or after it.
+func (p *precise) greatestMove(here dual, change []float64) (most float64) {
+	if p.Model == Linear {
+		return 0
+	}
+	least := vanishedLoss / 100 * p.scale(here.point)
+	after := p.Model.trueCurvatures(floats.AddTo(make([]float64, len(change)), here.z, change))
+	for i, c := range change {
+		if max(here.weights[i], after[i]) > least {
+			most = max(most, math.Abs(c))
+		}
+	}
+	return most
+}
+
+// preciseStep leads to the minimiser of f's quadratic model plus the penalty.
+type preciseStep struct {
+	move   []dd.Number
+	solved bool
+	correction
+	slope    float64   // F's along it, with the penalty's chord in place of its slope
+	gradient []float64 // of the model's smooth terms, at its end
+	factor   *linalg.ExactFactor
+	rank     int
+}
+
+func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
+	a := p.basis.Matrix
+	factor, gradient := p.linearFactor, linalg.ExactGradient(a, rows.slopes)
+	if factor == nil {
+		factor = linalg.NewGram(a, rows.weights).FactorExactly(p.ctx, 0, a.Columns)
+		p.workLeft -= linalg.ExactWork(a)
+	}
+	if p.Model == Linear {
+		p.linearFactor = factor
+	}
+	step := preciseStep{factor: factor, rank: len(factor.Pivots), solved: true}
+	residual := factor.Forward(gradient)
+	if p.L1+p.L2 == 0 {
+		step.move = make([]dd.Number, len(here.x))
+		dd.AddScaled(step.move, dd.From(-1), p.basis.Spread(factor.Backward(residual)))
+	} else {
+		lasso := linalg.Lasso{
+			Columns: p.basis.AllColumns(factor), C: residual, X: here.x,
+			L2: p.L2, L1: p.L1, Sizes: p.columnSizes, Work: &p.workLeft,
+		}
+		step.move, step.gradient, step.solved = lasso.Minimise(p.ctx)
+	}
+
+	folded := p.basis.Fold(step.move)
+	step.change = linalg.RoundedTimes(a, folded)
+	step.gap = floats.Dot(step.change, product(rows.weights, step.change)) / float64(a.Rows)
+	slope := dd.Dot(gradient, folded)
+	for j, move := range step.move {
+		x := dd.From(here.x[j])
+		end := x.Add(move)
+		slope = slope.Add(move.Mul(x.Add(end)).Mul(dd.From(p.L2 / 2))).Add(end.Abs().Sub(x.Abs()).Mul(dd.From(p.L1)))
+		step.gap += p.L2 / 2 * move.High * move.High
+		if p.L1 > 0 && step.solved && !(end.High*x.High > 0) {
+			step.gap += max(0, p.L1*math.Abs(x.High)+step.gradient[j]*x.High) + 4*roundoff*p.L1*math.Abs(x.High)
+		}
+	}
+	step.slope = slope.High
+	return step
+}
+
+// bound is the gap of the dual point that the next step gives, or of a cheaper one if that is less.
+func (p *precise) bound(here dual) float64 {
+	for j, size := range p.columnSizes {
+		if size < linalg.LeastSize && math.Abs(here.gradient[j]) > p.L1 {
+			return p.boundWithoutSystem(here) // the steps cannot see this column
+		}
+	}
+	return least(p.boundWithoutSystem(here), p.boundByCorrection(here, func(here dual, rows *keptRows) correction {
+		step := p.newtonStep(here, rows)
+		if !step.solved {
+			step.gap = math.Inf(1)
+		}
+		// The factor's least pivots have but a few digits. It may also have lost a direction that only rows of
+		// tiny curvature see, and then the step says nothing of those.
+		step.gap *= 1.5
+		for i, seen := range step.factor.RowsOutsideRank(p.basis.Matrix) {
+			if seen && (rows.slopes[i] != 0 || rows.weights[i] != 0) {
+				step.change[i] = math.NaN()
+			}
+		}
+		return step.correction
+	}))
+}

@@ -1,0 +1,78 @@
+package problem
+
+import (
+	"math"
+
+	"tracker/runner/problem/linalg"
+)
+
+// productErrors bounds the error of each row's a·x + c in ordinary precision.
+func (s *solver) productErrors(x []float64) []float64 {
+	errors := make([]float64, s.a.Rows)
+	for i, terms := range s.termSizes(x) {
+		_, values := s.a.Row(i)
+		errors[i] = float64(len(values)+2) * roundoff * (1.05*terms + math.Abs(s.Offset()))
+	}
+	return errors
+}
+
+// gapRounding bounds the error of a gap that is measured near the optimum. A linear model's gap is worked out
+// from x − x*, so its error vanishes with that. The others subtract two losses for each row.
+func (s *solver) gapRounding(optimum *point) float64 {
+	rounding := 0.0
+	for j, rate := range s.roundingRates(optimum.x, optimum.slopes, s.columnSizes) {
+		rounding += rate * 4 * roundoff * math.Abs(optimum.x[j])
+	}
+	if s.L1 > 0 {
+		rounding += 4 * roundoff * s.penalty(optimum.x)
+	}
+	if s.Model == Linear {
+		return rounding
+	}
+	rows := 0.0
+	for i, productError := range s.productErrors(optimum.x) {
+		slope, z := math.Abs(optimum.slopes[i]), optimum.z[i]
+		terms := 2*slope + slope*math.Abs(z) // no less than a logistic loss
+		if s.Model == Poisson {
+			terms = optimum.curvatures[i] + s.Data.Train.Labels[i]*math.Abs(z)
+		}
+		rows += slope*productError + 4*roundoff*terms
+	}
+	return rounding + 2*rows/float64(s.a.Rows)
+}
+
+// RoundingRates returns how much more than GapRounding a gap may be too low for each unit by which a weight
+// differs from x*'s. A run can go far along collinear columns, where F changes by nothing but rounding.
+func (p *Problem) RoundingRates() []float64 {
+	x := p.Optimum()
+	if p.Bowl != nil {
+		return p.bowlRoundingRates()
+	}
+	return p.roundingRates(x, p.exactRows(x).slopes, columnSizes(linalg.NewGram(&p.Data.Train.Matrix, nil)))
+}
+
+func (p *Problem) roundingRates(x, slopes, columnSizes []float64) []float64 {
+	// The errors of a sum grow as the root of its length.
+	share := 2*linalg.Collinear + 4*roundoff*math.Sqrt(float64(len(x)))
+	rates, slopeSize, shifts := make([]float64, len(x)), rootMeanProduct(slopes, nil), p.shifts()
+	for j, size := range columnSizes {
+		if shifts != nil {
+			size = linalg.Magnitude(size, shifts[j])
+		}
+		rates[j] = share * (size*slopeSize + p.L1 + p.L2*math.Abs(x[j]))
+	}
+	return rates
+}
+
+// shifts returns what centring took from each column, in its present units, or nil if none was centred.
+func (p *Problem) shifts() (shifts []float64) {
+	for j, column := range p.Data.Columns {
+		if column.Shift != 0 {
+			if shifts == nil {
+				shifts = make([]float64, len(p.Data.Columns))
+			}
+			shifts[j] = column.Shift / column.Scale
+		}
+	}
+	return shifts
+}
