@@ -21,7 +21,7 @@ const maxMagnitude = 1e70
 // which it holds for as long as it lives. Its zero value is ready. It is not safe for concurrent use.
 type Loader struct {
 	loaded map[string]*content
-	bytes  int64
+	taken  footprint
 }
 
 // content is the part of a problem that does not depend on its penalties.
@@ -79,30 +79,32 @@ func keyOf(r *record.Problem, baseline float64) record.Key {
 	return record.Key(key[:])
 }
 
+// content returns a problem's data, once it is sure that there is room to solve it too.
 func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
-	s.L2, s.L1 = Penalty{}, Penalty{}
-	key, err := json.Marshal(s)
+	unpenalised := s
+	unpenalised.L2, unpenalised.L1 = Penalty{}, Penalty{}
+	key, err := json.Marshal(unpenalised)
 	if err != nil {
 		return nil, err
 	}
-	if c := l.loaded[string(key)]; c != nil {
-		return c, nil
+	c, taken := l.loaded[string(key)], l.taken
+	if c == nil {
+		if err := taken.with(s.drawing()).with(s.syntheticShape().solving(s)).check(); err != nil {
+			return nil, err
+		}
+		if c, err = newContent(ctx, s); err != nil {
+			return nil, err
+		}
+		taken.kept += c.bytes()
 	}
-	if err := checkRoom(l.bytes + s.syntheticBytes()); err != nil {
+	taken = taken.with(c.shape().solving(s))
+	if err := taken.check(); err != nil {
 		return nil, err
 	}
-	c, err := newContent(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkRoom(l.bytes + c.bytes()); err != nil {
-		return nil, err
-	}
-	l.bytes += c.bytes()
 	if l.loaded == nil {
 		l.loaded = map[string]*content{}
 	}
-	l.loaded[string(key)] = c
+	l.loaded[string(key)], l.taken = c, taken
 	return c, nil
 }
 

@@ -8,31 +8,117 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/memory"
+	"tracker/runner/problem/linalg"
 )
 
-// checkRoom refuses the data of a loader's problems once they take, together, half of the memory.
-// The packs may take the other half.
-func checkRoom(bytes int64) error {
-	if limit := memory.Limit() / 2; bytes > limit {
-		return fmt.Errorf("with this problem the grid's data needs %s, and the limit is %s, half of the memory that tracker may use here; use fewer or smaller problems, or more memory",
-			humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(limit)))
+// footprint is the memory that problems take, in bytes.
+type footprint struct {
+	kept      float64 // while they run
+	workspace float64 // on top of that, while one of them is made or solved
+}
+
+func (f footprint) with(other footprint) footprint {
+	return footprint{f.kept + other.kept, max(f.workspace, other.workspace)}
+}
+
+// check refuses problems that keep over half of the memory, since the packs may take the other half.
+// Solving comes before the packs, and leaves a quarter for garbage.
+func (f footprint) check() error {
+	const advice = "use fewer or smaller problems, or more memory"
+	limit := float64(memory.Limit())
+	inWords := func(bytes float64) string { return humanize.Bytes(uint64(bytes)) }
+	switch peak := f.kept + f.workspace; {
+	case f.kept > limit/2:
+		return fmt.Errorf("with this problem the grid's data needs %s, and the limit is %s, "+
+			"half of the memory that tracker may use here; %s", inWords(f.kept), inWords(limit/2), advice)
+	case peak > limit*3/4:
+		return fmt.Errorf("with this problem, finding the optima needs %s, and the limit is %s, "+
+			"three quarters of the memory that tracker may use here; %s", inWords(peak), inWords(limit*3/4), advice)
 	}
 	return nil
 }
 
-// syntheticBytes is the least memory that drawing the spec's data takes, or 0 if it draws none.
-func (s Spec) syntheticBytes() int64 {
-	return int64(8 * float64(s.Rows) * (1 + float64(s.Features)*cmp.Or(s.Density, 1)))
+// shape is the size of a problem's data. A quadratic has only columns.
+type shape struct {
+	rows, columns, values int
+	sparse                bool
 }
 
-func (c *content) bytes() (bytes int64) {
+func shapeOf(m *dataset.Matrix) shape { return shape{m.Rows, m.Columns, len(m.Values), m.Sparse()} }
+
+// syntheticShape is the shape of the data that a spec draws, or zero if it reads a file.
+func (s Spec) syntheticShape() shape {
+	switch {
+	case s.Model == Quadratic:
+		return shape{columns: max(s.Features, len(s.Eigenvalues))}
+	case s.Data != "":
+		return shape{}
+	case s.Condition > 0:
+		return shape{s.Rows, s.Features, s.Rows * s.Features, false}
+	}
+	values := int(float64(s.Rows) * float64(s.Features) * cmp.Or(s.Density, 1))
+	return shape{s.Rows, min(s.Features, values), values, s.sparse()}
+}
+
+func (s shape) matrixBytes() float64 {
+	if s.sparse {
+		return 12*float64(s.values) + 8*float64(s.rows)
+	}
+	return 8 * float64(s.values)
+}
+
+// The figures below are the peaks measured on many shapes, rounded up.
+
+// dataBytes counts the matrix, the labels as given and as fitted, and the columns' descriptions.
+func (s shape) dataBytes() float64 {
+	return s.matrixBytes() + 16*float64(s.rows) + 64*float64(s.columns)
+}
+
+// drawing is the footprint of the data that a spec draws, which is copied as it is prepared.
+func (s Spec) drawing() footprint {
+	drawn := s.syntheticShape()
+	return footprint{kept: drawn.dataBytes(), workspace: 1.25*drawn.matrixBytes() + 160*float64(s.Features)}
+}
+
+// solving is what one problem takes beside its data, which it may share with others.
+func (s shape) solving(spec Spec) footprint {
+	n, d := float64(s.rows), float64(s.columns)
+	f := footprint{kept: 40*n + 128*d, workspace: 240 * (n + d)} // vectors
+	if spec.Model == Quadratic {
+		return f
+	}
+	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight > 0
+	copies := 3.0 // of the matrix: transposed, sorted and cut down
+	switch {
+	case narrow && !lasso:
+		copies = 1
+	case s.sparse && d > n && !lasso && spec.L2.Weight == 0:
+		copies = 6 // interpolate's
+	}
+	f.workspace += copies * s.matrixBytes()
+	switch { // Gram matrices and their factors
+	case d <= linalg.MaxFactored:
+		f.workspace += 16*d*d + 64*d*min(n, d)
+	case lasso:
+		f.workspace += 24 * linalg.MaxFactored * min(n+1000, linalg.MaxFactored)
+	}
+	if narrow && spec.Model == Linear {
+		f.kept += 16 * d * min(n, d) // the factor and the root
+	}
+	return f
+}
+
+// shape is that of the training data.
+func (c *content) shape() shape {
 	if c.data == nil {
-		return 8 * int64(len(c.bowl.Eigenvalues)+len(c.bowl.B))
+		return shape{columns: len(c.bowl.Eigenvalues)}
 	}
-	for _, part := range []*dataset.Examples{&c.data.Train, c.data.Test} {
-		if part != nil {
-			bytes += 8*int64(len(part.Values)+len(part.Starts)+len(part.Labels)) + 4*int64(len(part.Indices))
-		}
+	return shapeOf(&c.data.Train.Matrix)
+}
+
+func (c *content) bytes() float64 {
+	if c.data == nil || c.data.Test == nil {
+		return c.shape().dataBytes()
 	}
-	return bytes
+	return c.shape().dataBytes() + shapeOf(&c.data.Test.Matrix).dataBytes()
 }

@@ -1,6 +1,9 @@
 package problem
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -22,6 +25,28 @@ func TestDataBeyondTheMemoryIsRefused(t *testing.T) {
 		_, err := loader.Load(t.Context(), Spec{Model: Linear, Rows: 10_000, Features: 100, DataSeed: seed})
 		if last := seed == 2; last && !refused(err) || !last && err != nil {
 			t.Errorf("problem %d of 8 MB gave the error %v", seed+1, err)
+		}
+	}
+}
+
+func TestTheSolversMemoryIsCounted(t *testing.T) {
+	var line strings.Builder
+	for j := range 2000 {
+		fmt.Fprintf(&line, " %d:%d", j+1, j%7+1)
+	}
+	path := filepath.Join(t.TempDir(), "square.libsvm")
+	if err := os.WriteFile(path, []byte(strings.Repeat("1"+line.String()+"\n", 300)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	memory.Limit()
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(80e6))
+	for _, s := range []Spec{
+		{Model: Linear, Rows: 20, Features: 100_000},  // 16 MB
+		{Model: Logistic, Rows: 300_000, Features: 2}, // 5 MB
+		{Model: Linear, Data: path},                   // 5 MB
+	} {
+		if _, err := Load(t.Context(), s); !mistake.Is(err) || !strings.Contains(err.Error(), "finding the optima needs") {
+			t.Errorf("%d × %d %s: the error is %v", s.Rows, s.Features, s.Data, err)
 		}
 	}
 }

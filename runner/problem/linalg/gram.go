@@ -12,10 +12,10 @@ import (
 const MaxFactored = 2500
 
 // Narrow reports whether forming a's Gram matrix is likely to be cheaper than iterating with a.
-func Narrow(a *dataset.Matrix) bool {
-	d := a.Columns
-	return d <= 600 || d <= MaxFactored && len(a.Values) >= d*d/8
-}
+func Narrow(a *dataset.Matrix) bool { return NarrowShape(a.Columns, len(a.Values)) }
+
+// NarrowShape is Narrow for a matrix of so many columns and stored values.
+func NarrowShape(d, values int) bool { return d <= 600 || d <= MaxFactored && values >= d*d/8 }
 
 // FactoringCost is roughly how many gradients take as long as forming and factoring a's Gram matrix.
 // The weights are nanoseconds on one machine, but fixed, so that no result depends on a clock.
