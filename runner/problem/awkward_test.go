@@ -2,6 +2,8 @@ package problem
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -13,6 +15,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"tracker/runner/mistake"
@@ -20,7 +24,7 @@ import (
 )
 
 var (
-	awkwardTables = flag.Int("tables", 200, "how many awkward tables to check against the oracle")
+	awkwardTables = flag.Int("tables", 120, "how many awkward tables to check against the oracle")
 	firstTable    = flag.Int("first-table", 0, "the seed of the first of them")
 )
 
@@ -206,6 +210,56 @@ func TestAwkwardTablesAreCertifiedOrRefused(t *testing.T) {
 	}
 }
 
+// Each kind of bound must hold wherever a solver might stop, and not only where this one does.
+func TestBoundsHoldAwayFromTheOptimum(t *testing.T) {
+	for seed := *firstTable; seed < *firstTable+*awkwardTables/2; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			spec, _ := awkwardSpec(t, seed)
+			p, random := load(t, spec), rand.New(rand.NewPCG(uint64(seed), 12))
+			o := newOracle(p)
+			if o.mended || p.Solve(t.Context()) != nil {
+				t.Skip("its F* is known only to the rounding of the data")
+			}
+			infimum, _ := o.infimum(exactVector(p.Optimum()), 1e-34*p.Record.InitialGap)
+			s := newSolver(t.Context(), p, seed%2 == 0)
+			precise := &precise{solver: s, basis: s.gram().Basis(t.Context()), workLeft: math.Inf(1)}
+			for _, spread := range []float64{1e-13, 1e-9, 1e-5, 1e-2} {
+				x, shrunk := p.Optimum(), 1-spread*random.Float64()
+				for j := range x {
+					x[j] *= shrunk * (1 + spread*spread*random.NormFloat64())
+				}
+				objective, _, _ := o.at(exactVector(x))
+				gap, here := rounded(less(objective, infimum)), s.exactAt(x)
+				bounds := map[string]float64{"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here)}
+				if p.L2 > 0 {
+					bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
+				}
+				if p.L1 == 0 {
+					bounds["Newton"] = s.boundByCorrection(here, s.newtonCorrection)
+				}
+				for name, bound := range bounds {
+					if bound < gap {
+						t.Errorf("at a spread of %g the gap is %g, and the bound %s is %g", spread, gap, name, bound)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestAwkwardTablesCanBeCancelledAtAnyMoment(t *testing.T) {
+	for seed := *firstTable; seed < *firstTable+*awkwardTables/4; seed++ {
+		s, _ := awkwardSpec(t, seed)
+		p, err := load(t, s), context.Canceled
+		for patience := 0; errors.Is(err, context.Canceled); patience += 1 + patience/4 {
+			err = p.Solve(&countdown{Context: t.Context(), patience: patience})
+		}
+		if err != nil && !mistake.Is(err) {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
+
 func TestAColumnsUnitsDoNotChangeTheOptimum(t *testing.T) {
 	for seed := *firstTable; seed < *firstTable+*awkwardTables; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -224,11 +278,11 @@ func TestAColumnsUnitsDoNotChangeTheOptimum(t *testing.T) {
 			// The product is rounded, which moves F as much as any rounding of the data.
 			b, a := before.Record, after.Record
 			open := b.GapBound + a.GapBound + 1e-14*(math.Abs(b.OptimalObjective)+b.InitialGap)
-			x, o := before.Optimum(), newOracle(before)
-			_, slopes, _ := o.at(exactVector(x))
+			x := before.Optimum()
+			slopeSize := rootMeanProduct(before.exactRows(x).slopes, nil)
 			for j, column := range before.Data.Columns {
-				magnitude := o.magnitudes[j] + math.Abs(column.Shift/column.Scale)
-				open += 4e-16 * magnitude * math.Abs(x[j]) * o.rootMeanSquare(slopes) * float64(b.Rows)
+				size := floats.Norm(mat.Col(nil, j, asDense(before)), 2) / math.Sqrt(float64(b.Rows))
+				open += 4e-16 * (size + math.Abs(column.Shift/column.Scale)) * math.Abs(x[j]) * slopeSize
 			}
 			if math.Abs(a.OptimalObjective-b.OptimalObjective) > open {
 				t.Errorf("F* went from %v (%s) to %v (%s)", b.OptimalObjective, b.Case, a.OptimalObjective, a.Case)

@@ -11,9 +11,9 @@ import (
 
 const leastSweeps, mostSweeps = 10, 2560
 
-// descendByWeights solves a problem with l1 by Newton steps whose models are minimised roughly, a weight at a time.
+// descendByCoordinates solves a problem with l1 by Newton steps whose models are minimised roughly, a weight at a time.
 // That costs far less than the active-set method, to which it leaves what it cannot finish.
-func (s *solver) descendByWeights(here *point) *point {
+func (s *solver) descendByCoordinates(here *point) *point {
 	columns, random := linalg.Transpose(s.a, nil), rand.New(rand.NewPCG(1, 2))
 	patience, stuck := leastSweeps, 0
 	limit := s.allowance / 5 * 4
@@ -29,7 +29,7 @@ func (s *solver) descendByWeights(here *point) *point {
 		}
 		random.Shuffle(len(movable), func(j, k int) { movable[j], movable[k] = movable[k], movable[j] })
 		movable = linalg.ByLength(columns, movable)
-		m := &sweeper{solver: s, limit: limit, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
+		m := &coordinateDescent{solver: s, limit: limit, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
 			h: linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)}
 		moves, converged := m.minimise(here.tolerance(0.03), patience)
 		step := make([]float64, len(here.x))
@@ -59,8 +59,8 @@ func (s *solver) descendByWeights(here *point) *point {
 	return here
 }
 
-// sweeper minimises gᵀp + pᵀ(H + l2·I)p/2 + l1‖x + p‖₁ over the step p of some weights.
-type sweeper struct {
+// coordinateDescent minimises gᵀp + pᵀ(H + l2·I)p/2 + l1‖x + p‖₁ over the step p of some weights.
+type coordinateDescent struct {
 	*solver
 	h           *linalg.Coordinates
 	random      *rand.Rand
@@ -71,7 +71,7 @@ type sweeper struct {
 // minimise sweeps until the moves have shrunk by the factor tolerance, and reports whether they did. A random
 // order makes it blind to the great eigenvalues that common words cause. Nesterov's momentum from sweep to
 // sweep, dropped whenever the model rises, brings the cost of the small ones down to its square root.
-func (m *sweeper) minimise(tolerance float64, patience int) (step []float64, converged bool) {
+func (m *coordinateDescent) minimise(tolerance float64, patience int) (step []float64, converged bool) {
 	step, before := make([]float64, len(m.x)), make([]float64, len(m.x))
 	var order []int
 	for j, curvature := range m.h.Diagonal {
@@ -109,7 +109,7 @@ func (m *sweeper) minimise(tolerance float64, patience int) (step []float64, con
 }
 
 // move takes weight j's step from p to its best value. It reports whether the weight rests at zero by a clear margin.
-func (m *sweeper) move(j int, p float64) (moved float64, idle bool) {
+func (m *coordinateDescent) move(j int, p float64) (moved float64, idle bool) {
 	curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+p
 	slope := m.gradient[j] + m.L2*p + m.h.Pull(j)
 	moved = -m.x[j]
@@ -123,7 +123,7 @@ func (m *sweeper) move(j int, p float64) (moved float64, idle bool) {
 }
 
 // value is the model less its value at p = 0.
-func (m *sweeper) value(step []float64) float64 {
+func (m *coordinateDescent) value(step []float64) float64 {
 	value := m.h.Energy()
 	for j, p := range step {
 		x := m.x[j]

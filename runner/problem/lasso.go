@@ -22,7 +22,7 @@ const (
 func (s *solver) proximalNewton(here *point) *point {
 	damping := 1.0
 	if !s.narrow || linalg.FactoringCost(s.a) > costlyFactoring {
-		if here, damping = s.descendByWeights(here), 1e-3; here.relativeResidual <= roundingResidual {
+		if here, damping = s.descendByCoordinates(here), 1e-3; here.relativeResidual <= roundingResidual {
 			return here
 		}
 	}

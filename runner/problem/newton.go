@@ -84,7 +84,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*stationaryResidual)
 		here = s.at(here.moved(t, step))
 		if s.narrow && !escaping {
-			here = s.coast(before, here, solve)
+			here = s.quasiNewton(before, here, solve)
 		}
 		if far := s.beyondLoss(here); far != nil {
 			return s.at(far), true

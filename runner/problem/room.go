@@ -76,8 +76,11 @@ func (s shape) dataBytes() float64 {
 
 // drawing is the footprint of the data that a spec draws, which is copied as it is prepared.
 func (s Spec) drawing() footprint {
-	drawn := s.syntheticShape()
-	return footprint{kept: drawn.dataBytes(), workspace: 1.25*drawn.matrixBytes() + 160*float64(s.Features)}
+	drawn, copies := s.syntheticShape(), 1.25
+	if s.Condition > 0 || drawn.sparse {
+		copies = 3 // singular vectors, or slices that grow
+	}
+	return footprint{kept: drawn.dataBytes(), workspace: copies*drawn.matrixBytes() + 160*float64(s.Rows+s.Features)}
 }
 
 // solving is what one problem takes beside its data, which it may share with others.

@@ -46,7 +46,7 @@ func (s *solver) gapRounding(optimum *point) float64 {
 func (p *Problem) RoundingRates() []float64 {
 	x := p.Optimum()
 	if p.Bowl != nil {
-		return p.bowlRoundingRates()
+		return p.quadraticRoundingRates()
 	}
 	return p.roundingRates(x, p.exactRows(x).slopes, columnSizes(linalg.NewGram(&p.Data.Train.Matrix, nil)))
 }

@@ -18,7 +18,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 	var notes []string
 	var refusal error
 	if p.Bowl != nil {
-		solution = p.solveBowl()
+		solution = p.solveQuadratic()
 	} else {
 		solution, notes, refusal = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	}

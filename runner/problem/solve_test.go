@@ -248,6 +248,26 @@ func TestInfimumOrMinimum(t *testing.T) {
 	}
 }
 
+func TestOrdinaryBoundsAreFarBelowAnyTolerance(t *testing.T) {
+	for _, c := range []struct {
+		spec Spec
+		most float64
+	}{
+		{Spec{Model: Quadratic, Features: 100, Condition: 1e6, L1: fixed(1)}, 1e-30},
+		{Spec{Model: Linear, Rows: 500, Features: 50, Noise: 1}, 1e-24},
+		{Spec{Model: Linear, Rows: 100, Features: 100, Condition: 1000}, 1e-24},
+		{Spec{Model: Linear, Rows: 3000, Features: 700, Density: 0.01, Noise: 1}, 1e-22},
+		{Spec{Model: Logistic, Rows: 500, Features: 50, L2: fixed(1e-4)}, 1e-18},
+		{Spec{Model: Poisson, Rows: 500, Features: 50, Intercept: true}, 1e-18},
+		{Spec{Model: Logistic, Rows: 500, Features: 3000, Density: 0.01, L1: fixed(1e-4)}, 1e-14},
+	} {
+		r := solved(t, c.spec).Record
+		if !(r.GapBound <= c.most*r.InitialGap && r.GapRounding <= 1e-12*r.InitialGap) {
+			t.Errorf("%+v: the bound is %g, the rounding %g and the initial gap %g", c.spec, r.GapBound, r.GapRounding, r.InitialGap)
+		}
+	}
+}
+
 func TestQuadratic(t *testing.T) {
 	p := solved(t, Spec{Model: Quadratic, Features: 100, Condition: 10})
 	if r := p.Record; r.Smoothness != 10 || r.StrongConvexity != 1 || r.Rows != 0 || r.Features != 100 || r.InitialGap != -r.OptimalObjective {
@@ -315,6 +335,7 @@ func TestThreadsDoNotChangeABit(t *testing.T) {
 		{Model: Poisson, Rows: 5000, Features: 3000, Density: 0.01, L2: fixed(1e-3), L1: fixed(1e-3)},
 		{Model: Logistic, Rows: 600, Features: 420, L2: fixed(1e-3)},
 		{Model: Poisson, Rows: 1500, Features: 6000, Density: 0.01},
+		{Model: Linear, Rows: 5000, Features: 30, Condition: 1e7, Noise: 1, L1: fixed(1e-9)},
 	} {
 		var results []string
 		for _, threads := range []int{1, 5} {

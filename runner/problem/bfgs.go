@@ -9,9 +9,9 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// coast follows the Newton step from start to here by quasi-Newton steps, which correct the same inverse
+// quasiNewton follows the Newton step from start to here by steps that correct the same inverse
 // by BFGS and cost a gradient each. It stops when their pace no longer beats forming the Hessian anew.
-func (s *solver) coast(start, here *point, solve inverse) *point {
+func (s *solver) quasiNewton(start, here *point, solve inverse) *point {
 	affordable := 6 + 2*linalg.FactoringCost(s.a) // in gradients, what Newton's method would need to finish
 	var moves, turns [][]float64                  // of x, and of the gradient
 	for before := start; !here.settled(before) && !s.spent(); {

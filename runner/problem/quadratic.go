@@ -21,8 +21,8 @@ func newBowl(s Spec) *Bowl {
 	return bowl
 }
 
-// solveBowl solves a quadratic, one coordinate at a time.
-func (p *Problem) solveBowl() record.Solution {
+// solveQuadratic solves a quadratic, one coordinate at a time.
+func (p *Problem) solveQuadratic() record.Solution {
 	greatest := slices.Max(p.Bowl.Eigenvalues) + p.L2
 	solution := record.Solution{
 		Case:              record.Unique,
@@ -54,13 +54,13 @@ func (p *Problem) solveBowl() record.Solution {
 	solution.OptimalObjective = 0 - solution.InitialGap
 	// Each weight is within three roundings of its true value.
 	solution.GapBound = 16 * roundoff * roundoff * solution.InitialGap
-	for j, rate := range p.bowlRoundingRates() {
+	for j, rate := range p.quadraticRoundingRates() {
 		solution.GapRounding += rate * 4 * roundoff * math.Abs(solution.Optimum[j].Value)
 	}
 	return solution
 }
 
-func (p *Problem) bowlRoundingRates() []float64 {
+func (p *Problem) quadraticRoundingRates() []float64 {
 	rates := make([]float64, len(p.Bowl.B))
 	for j, b := range p.Bowl.B {
 		rates[j] = 8 * roundoff * (math.Abs(b) + p.L1)
