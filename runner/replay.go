@@ -99,7 +99,8 @@ func replayToRounding(ctx context.Context, stored Stored, p *engine.Problem, k *
 	}
 	end, err := compute(ctx, plan, before.compare)
 	if err != nil {
-		return nil, fmt.Errorf("numerics version %d made this run, and this is version %d: %w", stored.Numerics, record.Numerics, err)
+		return nil, fmt.Errorf("numerics version %d made this run, and this is version %d: %w",
+			stored.Numerics, record.Numerics, err)
 	}
 	replayed := &Replayed{Values: before.compared}
 	if end.summary.Iterations == stored.Summary.Iterations {

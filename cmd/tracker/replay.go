@@ -67,7 +67,8 @@ func replayCommand() *cobra.Command {
 		if stored.Numerics == record.Numerics {
 			fmt.Fprintf(out, "Run %s is the same, bit for bit, in all %s.\n", args[0], values)
 		} else {
-			fmt.Fprintf(out, "Numerics version %d made run %s, and this is version %d. It is the same to rounding in the %s compared.\n",
+			fmt.Fprintf(out, "Numerics version %d made run %s, and this is version %d. "+
+				"It is the same to rounding in the %s compared.\n",
 				stored.Numerics, args[0], record.Numerics, values)
 		}
 		for _, note := range replayed.Notes {
