@@ -20,15 +20,20 @@ type Experiment struct {
 	Bytes    int64 // about what its finished runs take on disk, shared ones too
 	Running  bool  // a live process is computing its runs
 	Updated  time.Time
+
+	// The runs that confirm its answer, which are no part of Runs, and those of them that have ended.
+	Confirmations, Confirmed int
 }
 
-// State is "running", "finished" or "incomplete".
+// State is "running", "confirming", "finished" or "incomplete".
 func (e *Experiment) State() string {
 	switch {
-	case e.Finished == e.Runs:
-		return "finished"
+	case e.Running && e.Finished == e.Runs && e.Confirmations > 0:
+		return "confirming"
 	case e.Running:
 		return "running"
+	case e.Finished == e.Runs && e.Confirmed == e.Confirmations:
+		return "finished"
 	}
 	return "incomplete"
 }
@@ -93,14 +98,16 @@ func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experimen
 	err = each(tx, func(rows *sql.Rows) error {
 		var e Experiment
 		var updated int64
-		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes)
+		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes, &e.Confirmations, &e.Confirmed)
 		e.Bytes += Size(int64(e.Finished), 0, 0)
 		e.Updated = time.UnixMilli(updated)
 		e.Running = slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == e.ID })
 		experiments = append(experiments, e)
 		return err
 	}, `SELECT e.id, e.name, e.grid, e.updated, count(m.run_id), count(s.run_id), coalesce(sum(s.bytes), 0) +
-			(SELECT coalesce(sum(bytes), 0) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id)
+			(SELECT coalesce(sum(bytes), 0) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id),
+			(SELECT count(*) FROM confirming c WHERE c.experiment_id = e.id),
+			(SELECT count(*) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id)
 		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
 		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
 	return experiments, err
