@@ -30,6 +30,7 @@ type AccuracyPoint struct {
 	Setting   string   `json:"setting"`
 	Seeds     int      `json:"seeds"`
 	Confirmed bool     `json:"confirmed"`
+	Exact     bool     `json:"exact"` // no seed could change it
 	Pin       Pin      `json:"pin"`
 }
 
@@ -96,7 +97,7 @@ func (c *Accuracy) add(answer Answer) (reached bool) {
 	for i := range c.Lines {
 		line, point := &c.Lines[i], AccuracyPoint{Passes: noEstimate}
 		for _, m := range filtered(answer.Methods, func(m Standing) bool { return m.Label == line.Label }) {
-			point = AccuracyPoint{noEstimate, m.Rank, m.Setting, m.Seeds, m.Confirmed, m.Pin}
+			point = AccuracyPoint{noEstimate, m.Rank, m.Setting, m.Seeds, m.Confirmed, m.finalist.chosen.deterministic(), m.Pin}
 			if m.finalist.timed() {
 				point.Passes, reached = m.Value, true
 			}

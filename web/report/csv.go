@@ -137,6 +137,30 @@ func (c *Sensitivity) WriteCSV(w io.Writer) error {
 	return s.close()
 }
 
+// WriteCSV writes a row for each method at each tolerance.
+func (c *Accuracy) WriteCSV(w io.Writer) error {
+	s := newCSV(w, "problem", "method", "tolerance", "rank", "setting", "run_id",
+		passesToSettle, passesToSettle+"_low", passesToSettle+"_high", "seeds", "confirmed")
+	for _, line := range c.Lines {
+		for i, p := range line.Points {
+			s.add(c.Problem, line.Label, c.Tolerances[i], p.Rank, p.Setting, p.Pin.Run,
+				p.Passes.Value, p.Passes.Low, p.Passes.High, p.Seeds, !p.Tentative())
+		}
+	}
+	return s.close()
+}
+
+// WriteCSV writes a row for each step of each line.
+func (p *Profile) WriteCSV(w io.Writer) error {
+	s := newCSV(w, "method", "factor", "problems_within", "share_within")
+	for _, m := range p.Methods {
+		for _, factor := range stepsOf(m) {
+			s.add(m.Label, factor, m.Within(factor), p.share(m, factor))
+		}
+	}
+	return s.close()
+}
+
 // RunsCSV writes every page of Runs, with exact numbers.
 func (r *Report) RunsCSV(ctx context.Context, view View, w io.Writer) error {
 	l, err := r.listRuns(ctx, view)
