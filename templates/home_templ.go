@@ -42,7 +42,7 @@ func Home(experiments []db.Experiment) templ.Component {
 		}
 		for _, e := range experiments {
 			view := report.View{Experiment: e.Name}
-			thumbnail := fmt.Sprintf("%s&version=%d.%d", Link("/thumbnail.png", view), e.Updated.UnixMilli(), e.Finished)
+			thumbnail := fmt.Sprintf("%s&version=%d.%d", Link("/thumbnail.png", view), e.Updated.UnixMilli(), e.Finished+e.Confirmed)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<li id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -58,7 +58,7 @@ func (p *Page) download(kind, format string) string {
 
 // runLink names the experiment, since those that share a run may have their own paths and names for its data.
 func (p *Page) runLink(id int64) string {
-	return Link(fmt.Sprint("/runs/", id), report.View{Experiment: cmp.Or(p.Experiment.Name, p.View.Experiment)})
+	return Link(fmt.Sprint("/runs/", id), report.View{Experiment: cmp.Or(p.Experiment.Name, p.View.Experiment), Tolerance: p.View.Tolerance})
 }
 
 // Control is a menu that sets a key of the address.
@@ -88,16 +88,41 @@ func selector(s report.Selector) Control {
 	return Control{Key: s.Key, Label: s.Label, Chosen: s.Chosen, Options: s.Options}
 }
 
-// Problems is the menu of an experiment's problems.
+// Problems is the menu of an experiment's problems. It is empty on a page that shows them all.
 func (p *Page) Problems() Control {
 	c := Control{Key: "problem", Label: "Problem", Chosen: p.Outline.ProblemName, Options: options(p.Outline.Problems...),
-		Clears: "at. x y a b from to cells page pin method metric colour baseline rank"}
-	if p.Path == "/runs" && len(c.Options) > 1 {
+		Clears: "at. x y a b from to cells page pin method metric colour baseline rank rank_at rank_order"}
+	switch {
+	case p.Path == "/sensitivity", p.Path == "/summary":
+		return Control{}
+	case p.Path == "/runs" && len(c.Options) > 1:
 		c.Chosen = p.View.Problem
 		c.Options = append([]report.Option{{Label: "all"}}, c.Options...)
 	}
 	return c
 }
+
+// Criteria are the menus that say what makes a run good, as far as they act on this page.
+func (p *Page) Criteria() []Control {
+	tolerance := selector(p.Outline.Tolerance)
+	tolerance.Clears = "page"
+	if p.Path == "/runs" || p.Path == "/accuracy" {
+		return []Control{tolerance}
+	}
+	return append([]Control{tolerance}, p.RankControls()...)
+}
+
+// RankControls are the menus that say what to rank by.
+func (p *Page) RankControls() (controls []Control) {
+	for _, menu := range p.Outline.Ranking {
+		controls = append(controls, selector(menu))
+	}
+	controls[0].Clears = "rank_at rank_order baseline"
+	return controls
+}
+
+// Retreat is a link from a view that cannot be shown to one that can.
+type Retreat struct{ Label, URL string }
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 

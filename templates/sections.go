@@ -76,6 +76,7 @@ type Comparison struct {
 	Experiments []string
 	Chosen      string
 	Answers     []report.Answer
+	Failure     error // in place of the answers
 }
 
 func (c Comparison) control() Control {
@@ -83,16 +84,28 @@ func (c Comparison) control() Control {
 		Options: append([]report.Option{{Label: "choose an experiment"}}, options(c.Experiments...)...)}
 }
 
-// AnswerControls are the menus that choose how methods are ranked.
-func (p *Page) AnswerControls(answer *report.Answer) []Control {
-	baseline := Control{Key: "baseline", Label: "Speed-up over", Chosen: answer.Baseline}
-	for _, standing := range answer.Methods {
-		if standing.SpeedUp.Value.Finite() {
-			baseline.Options = append(baseline.Options, report.Option{Value: standing.Label, Label: standing.Label})
+func baselineMenu(chosen string, labels []string) Control {
+	return Control{Key: "baseline", Label: "Speed-up over", Chosen: chosen, Options: options(labels...)}
+}
+
+// AnswerBaseline is the menu of the methods that an answer's speed-ups can be over.
+func AnswerBaseline(answer *report.Answer) Control {
+	var labels []string
+	for _, m := range answer.Methods {
+		if m.SpeedUp.Value.Finite() {
+			labels = append(labels, m.Label)
 		}
 	}
-	rank := Control{Key: "rank", Label: "Rank by", Chosen: cmp.Or(p.View.Rank, report.RankBySpeed), Options: p.Outline.Rankings}
-	return []Control{rank, baseline}
+	return baselineMenu(answer.Baseline, labels)
+}
+
+// SummaryBaseline is the menu of the methods that a summary's speed-ups can be over.
+func SummaryBaseline(summary *report.Summary) Control {
+	var labels []string
+	for _, m := range summary.Profile().Methods {
+		labels = append(labels, m.Label)
+	}
+	return baselineMenu(summary.Baseline, labels)
 }
 
 // RivalControls are the menus that choose the methods of a difference map.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"tracker/runner/mistake"
 	"tracker/templates"
@@ -26,6 +27,7 @@ type archive struct {
 	rendered int
 	pins     map[string][]report.Pin // of the cells, by problem
 	packer   *gzip.Writer
+	drawn    sync.Map // the curves, which many pages share, by their view
 }
 
 type savedPage struct {
@@ -42,9 +44,14 @@ type curveBatch struct {
 
 // The sizes are before base 64, which adds a third; scripts and styles take 1.7 MB more.
 const (
-	sizeForCurves = 3_000_000
-	sizeInAll     = 5_600_000
-	mostPages     = 400
+	sizeForCurves     = 3_000_000
+	sizeForTolerances = 1_000_000
+	sizeInAll         = 5_600_000
+	mostPages         = 400
+
+	// Each tolerance reads all the stored gaps again, so a large experiment gets only as many as read so many bytes.
+	readForTolerances = 2e9
+	fewestTolerances  = 2
 
 	cellBuckets = 40
 	pinsAtOnce  = 64
@@ -77,7 +84,7 @@ type stop struct {
 func (s stop) url() string { return templates.Link(s.path, s.view) }
 
 // newArchive saves every page of an experiment for each problem. Then, while there is room, it saves
-// the cells' curves, the pages that are one choice away, and those that are two away.
+// the cells' curves, every page at other tolerances, the pages that are one choice away, and those that are two away.
 func newArchive(ctx context.Context, source snapshot, experiment string) (*archive, error) {
 	a := &archive{Curves: []curveBatch{}, source: source, numbers: map[string]int{}, pins: map[string][]report.Pin{}, packer: gzip.NewWriter(nil)}
 	outline, err := source.report.Outline(ctx, report.View{Experiment: experiment})
@@ -87,12 +94,7 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 	if outline.Finished == 0 {
 		return nil, mistake.Errorf("no run of the experiment %q has ended yet", outline.Experiment.Name)
 	}
-	var first []stop
-	for _, problem := range outline.Problems {
-		for _, path := range []string{"/overview", "/convergence", "/sensitivity", "/difference", "/setup"} {
-			first = append(first, stop{path, report.View{Experiment: outline.Experiment.Name, Problem: problem}})
-		}
-	}
+	first := tabsOf(outline, 0)
 	next, err := a.savePages(ctx, first, true)
 	if err != nil {
 		return nil, err
@@ -102,14 +104,71 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 			return nil, err
 		}
 	}
+	if err := a.saveTolerances(ctx, outline); err != nil {
+		return nil, err
+	}
 	if next, err = a.savePages(ctx, next, false); err == nil {
 		_, err = a.savePages(ctx, slices.DeleteFunc(next, func(s stop) bool { return s.path != "/convergence" }), false)
 	}
 	return a, err
 }
 
-// savePages returns the pages that the saved ones lead to. It leaves out a page that makes no sense,
-// such as the difference between a method and itself.
+// tabsOf is an experiment's pages for each problem, at a tolerance.
+func tabsOf(outline *report.Outline, tolerance float64) (stops []stop) {
+	paths := []string{"/overview", "/convergence", "/accuracy", "/sensitivity", "/difference", "/setup"}
+	if len(outline.Problems) > 1 {
+		paths = append(paths, "/summary")
+	}
+	for _, problem := range outline.Problems {
+		for _, path := range paths {
+			stops = append(stops, stop{path, report.View{Experiment: outline.Experiment.Name, Problem: problem, Tolerance: tolerance}})
+		}
+	}
+	return stops
+}
+
+// saveTolerances saves all the tabs for a tolerance or none, so that a reader who has chosen one can keep it.
+// Every second tolerance has its turn first, so that where room runs out the rest still cover the range.
+func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) error {
+	room, left := a.size+sizeForTolerances, fewestTolerances
+	for _, e := range a.source.experiments {
+		if e.ID == outline.Experiment.ID {
+			left = max(left, int(readForTolerances/(e.Bytes+1)))
+		}
+	}
+	for _, turn := range []int{1, 0} {
+		for i, option := range outline.Tolerance.Options {
+			if i%2 != turn || option.Value == "" || a.size > room || left == 0 {
+				continue
+			}
+			left--
+			view, err := report.View{}.With(outline.Tolerance.Key, option.Value)
+			if err != nil {
+				return err
+			}
+			for _, s := range tabsOf(outline, view.Tolerance) {
+				if _, err := a.save(ctx, s); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// save returns no request for a page that makes no sense, such as the difference between a method and itself.
+func (a *archive) save(ctx context.Context, s stop) (*request, error) {
+	r, parts, err := a.render(ctx, s)
+	if mistake.Is(err) && len(a.Pages) > 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	a.Pages = append(a.Pages, savedPage{s.url(), parts})
+	return r, nil
+}
+
+// savePages returns the pages that the saved ones lead to.
 func (a *archive) savePages(ctx context.Context, stops []stop, needed bool) (next []stop, err error) {
 	for _, s := range stops {
 		if !needed && (a.size > sizeInAll || a.rendered >= mostPages) {
@@ -118,13 +177,14 @@ func (a *archive) savePages(ctx context.Context, stops []stop, needed bool) (nex
 		if a.holds(s) {
 			continue
 		}
-		r, parts, err := a.render(ctx, s)
-		if mistake.Is(err) && len(a.Pages) > 0 {
-			continue
-		} else if err != nil {
+		a.rendered++
+		r, err := a.save(ctx, s)
+		if err != nil {
 			return nil, err
+		} else if r == nil {
+			continue
 		}
-		a.Pages = append(a.Pages, savedPage{s.url(), parts})
+		parts := a.Pages[len(a.Pages)-1].Parts
 		if needed && r.heatmaps != nil {
 			a.notePins(s.view.Problem, r.heatmaps)
 		}
@@ -146,7 +206,7 @@ func rank(s stop) int {
 	if s.view.Colour != "" {
 		return -1
 	}
-	return slices.Index([]string{"/sensitivity", "/convergence", "/overview", "/difference"}, s.path)
+	return slices.Index([]string{"/summary", "/sensitivity", "/convergence", "/overview", "/difference"}, s.path)
 }
 
 func (a *archive) holds(s stop) bool {
@@ -156,8 +216,7 @@ func (a *archive) holds(s stop) bool {
 
 // render cuts a page at its charts' data, most of which other pages have too.
 func (a *archive) render(ctx context.Context, s stop) (r *request, parts []int, err error) {
-	r = &request{snapshot: a.source, Page: &templates.Page{Path: s.path, View: s.view, Saved: true}, ctx: ctx}
-	a.rendered++
+	r = &request{snapshot: a.source, Page: &templates.Page{Path: s.path, View: s.view, Saved: true}, ctx: ctx, drawn: &a.drawn}
 	content, err := experimentPages[s.path](r)
 	if err != nil {
 		return nil, nil, err

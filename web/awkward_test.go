@@ -13,7 +13,7 @@ import (
 
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `</script><img src=x onerror=alert(1)>"'&amp;{a}<!--`
-	database := stored(t, fixture{name: "e" + markup, problem: "p" + markup, methods: []string{"sgdm", "m" + markup}})
+	database := stored(t, fixture{name: "e" + markup, problem: "p" + markup, others: []string{"q"}, methods: []string{"sgdm", "m" + markup}})
 	origin := serve(t, database)
 	page := browsertest.New(t)
 	for _, start := range []string{origin + "/overview", saved(t, database, "")} {
@@ -24,6 +24,9 @@ func TestMarkupStaysText(t *testing.T) {
 		page.ClickAt(`[data-label^="Heatmap of m"] .area`, 0.5, 0.5)
 		wantText(t, page, ".legend .pinned", "m"+markup)
 		page.Hover(curves, 0.1, 0.5)
+		wantText(t, page, "#tooltip", "m"+markup)
+		page.Click(`nav a[href^="/accuracy"]`)
+		page.Hover("#accuracy .area", 0.5, 0.5)
 		wantText(t, page, "#tooltip", "m"+markup)
 		for i := range page.Count("#masthead nav a") {
 			page.Click(fmt.Sprintf("#masthead nav a:nth-child(%d)", i+1))

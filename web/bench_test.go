@@ -47,6 +47,8 @@ func BenchmarkPagesOf100000Runs(b *testing.B) {
 		{"experiments", "/"},
 		{"thumbnail", "/thumbnail.png"},
 		{"convergence", "/convergence?pin=1.500&pin=1.70000"},
+		{"another tolerance", "/overview?tolerance=1e-3"},
+		{"accuracy", "/accuracy"},
 		{"difference", "/difference"},
 		{"sensitivity", "/sensitivity"},
 		{"runs", "/runs"},

@@ -18,7 +18,7 @@ const (
 	curves    = "#convergence .area"
 )
 
-var experimentPages = []string{"/overview", "/convergence", "/difference", "/sensitivity", "/runs", "/setup"}
+var experimentPages = []string{"/overview", "/summary", "/convergence", "/accuracy", "/difference", "/sensitivity", "/runs", "/setup"}
 
 func wantText(t *testing.T, page *browsertest.Page, selector string, texts ...string) {
 	t.Helper()
@@ -120,7 +120,7 @@ func TestReading(t *testing.T) {
 	page.Click(`th a[title="Sort by beta"]`)
 	wantText(t, page, "tbody tr:first-child", "0.9", "diverged")
 
-	run := key("trial", "sgdm", 0.1, 0.5, 1)
+	run := key("trial", "toy", "sgdm", 0.1, 0.5, 1)
 	page.Start("about:blank")
 	page.Open(origin + "/#/experiments/2/runs/" + run.String())
 	wantText(t, page, "h1", "sgdm", "η = 0.1, β = 0.5")

@@ -16,11 +16,16 @@ import (
 )
 
 var contentTypes = map[string]string{
-	"csv": "text/csv; charset=utf-8",
-	"pdf": "application/pdf",
-	"png": "image/png",
-	"svg": "image/svg+xml",
+	"csv":  "text/csv; charset=utf-8",
+	"json": "application/json",
+	"tex":  "application/x-tex",
+	"pdf":  "application/pdf",
+	"png":  "image/png",
+	"svg":  "image/svg+xml",
 }
+
+// tableFormats names the formats of a ranking, by extension.
+var tableFormats = map[string]string{"csv": "csv", "json": "json", "tex": "latex"}
 
 // download writes the numbers or the figure of a chart, for a path such as /download/heatmap.csv.
 func download(r *request, header http.Header, w io.Writer) error {
@@ -29,6 +34,8 @@ func download(r *request, header http.Header, w io.Writer) error {
 	err := r.enter(name)
 	switch {
 	case err != nil:
+	case (kind == "answer" || kind == "summary") && tableFormats[format] != "":
+		err = writeTable(r, kind, report.Layout{Format: tableFormats[format]}, w)
 	case format == "csv":
 		err = writeCSV(r, kind, w)
 	case slices.Contains(figure.Kinds, kind) && slices.Contains(figure.Formats, format):
@@ -44,13 +51,29 @@ func download(r *request, header http.Header, w io.Writer) error {
 	return nil
 }
 
+// writeTable writes what tracker rank would.
+func writeTable(r *request, kind string, layout report.Layout, w io.Writer) error {
+	view := r.View
+	view.Problem = r.Outline.ProblemName
+	ranking, err := report.Rank(r.ctx, r.database, view)
+	if err != nil {
+		return err
+	}
+	if kind == "summary" {
+		return ranking.WriteSummary(w, io.Discard, layout)
+	}
+	return ranking.Write(w, io.Discard, layout)
+}
+
 func writeCSV(r *request, kind string, w io.Writer) (err error) {
 	var numbers interface{ WriteCSV(io.Writer) error }
 	switch kind {
 	case "runs":
 		return r.report.RunsCSV(r.ctx, r.View, w)
-	case "answer":
-		numbers, err = r.answer()
+	case "accuracy":
+		numbers, err = r.report.Accuracy(r.ctx, r.View)
+	case "profile":
+		numbers, err = r.report.Profile(r.ctx, r.View)
 	case "heatmap":
 		numbers, err = r.report.Heatmaps(r.ctx, r.View)
 	case "difference":

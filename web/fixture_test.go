@@ -15,11 +15,14 @@ import (
 	"tracker/db"
 	"tracker/runner/record"
 	"tracker/web"
+	"tracker/web/report"
 )
 
 // fixture is an experiment whose runs follow a formula. Zero fields take defaults.
 type fixture struct {
 	name, problem string
+	others        []string // further problems, on each of which every method is slower than on the one before
+	stopped       bool     // the runs were stopped at the tolerance
 	methods       []string
 	etas, betas   []float64
 	seeds         int
@@ -73,6 +76,7 @@ type recording struct {
 	fixture
 	t        testing.TB
 	runs     []record.Run
+	slowness map[record.Key]int64 // of each problem
 	database *db.DB
 	recorder *db.Recorder
 }
@@ -80,16 +84,32 @@ type recording struct {
 func (f fixture) plan(t testing.TB, path string) *recording {
 	t.Helper()
 	f = f.filled()
-	problem := record.Problem{
-		Key: key(f.name, f.problem), Name: f.problem, Model: "logistic", Rows: 10, Features: 1,
-		Settings: `{"model":"logistic","rows":10,"features":1}`, Notes: []string{"A column is called " + f.problem},
-		Solution: record.Solution{
-			Case: record.Unique, Certified: true, InitialGap: 1, Smoothness: 1, RowSmoothness: 1,
-			LeastCurvature: math.NaN(), GreatestCurvature: math.NaN(), Optimum: []record.Weight{{Feature: 1, Name: f.problem, Value: 1}},
-		},
+	r := &recording{fixture: f, t: t, slowness: map[record.Key]int64{}}
+	var problems []record.Problem
+	for i, name := range append([]string{f.problem}, f.others...) {
+		problem := record.Problem{
+			Key: key(f.name, name), Name: name, Model: "logistic", Rows: 10, Features: 1,
+			Settings: `{"model":"logistic","rows":10,"features":1}`, Notes: []string{"A column is called " + name},
+			Solution: record.Solution{
+				Case: record.Unique, Certified: true, InitialGap: 1, Smoothness: 1, RowSmoothness: 1,
+				LeastCurvature: math.NaN(), GreatestCurvature: math.NaN(), Optimum: []record.Weight{{Feature: 1, Name: name, Value: 1}},
+			},
+		}
+		problems, r.slowness[problem.Key] = append(problems, problem), int64(1+9*i)
+		r.runs = append(r.runs, f.runsOn(problem)...)
 	}
-	r := &recording{fixture: f, t: t}
-	settings := fmt.Sprintf(`{"batch":1,"iterations":%d,"log_every":1,"sampling":"uniform","tolerance":%g}`, f.iterations, tolerance)
+	var err error
+	r.database, err = db.Create(t.Context(), path)
+	must(t, err)
+	r.recorder, err = r.database.Record(t.Context(), record.Experiment{Name: f.name, Grid: "# " + f.name},
+		problems, slices.Values(r.runs), record.Provenance{Version: "test", Kernel: "go"})
+	must(t, err)
+	return r
+}
+
+func (f fixture) runsOn(problem record.Problem) (runs []record.Run) {
+	stop := map[bool]string{true: `"stop_at_tolerance":true,`}[f.stopped]
+	settings := fmt.Sprintf(`{"batch":1,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`, f.iterations, stop, tolerance)
 	for _, method := range f.methods {
 		betas := f.betas
 		if method == "sgd" {
@@ -98,21 +118,32 @@ func (f fixture) plan(t testing.TB, path string) *recording {
 		for _, eta := range f.etas {
 			for _, beta := range betas {
 				for seed := range int64(f.seeds) {
-					r.runs = append(r.runs, record.Run{
-						Key: key(f.name, method, eta, beta, seed), Problem: problem.Key, Method: method, Batch: 1, Seed: seed + 1,
+					runs = append(runs, record.Run{
+						Key: key(f.name, problem.Name, method, eta, beta, seed), Problem: problem.Key, Method: method, Batch: 1, Seed: seed + 1,
 						TypedEta: eta, Eta: eta, EtaScaled: eta, TypedBeta: beta, Beta: beta, Settings: settings,
 					})
 				}
 			}
 		}
 	}
-	var err error
-	r.database, err = db.Create(t.Context(), path)
-	must(t, err)
-	r.recorder, err = r.database.Record(t.Context(), record.Experiment{Name: f.name, Grid: "# " + f.name},
-		[]record.Problem{problem}, slices.Values(r.runs), record.Provenance{Version: "test", Kernel: "go"})
-	must(t, err)
-	return r
+	return runs
+}
+
+// planConfirmation lists the runs that score each method's choice on the first problem, and returns them.
+func (r *recording) planConfirmation() (runs []record.Run) {
+	r.t.Helper()
+	must(r.t, r.recorder.Flush())
+	ranking, err := report.Rank(r.t.Context(), r.database, report.View{Experiment: r.name})
+	must(r.t, err)
+	for _, trial := range ranking.Trials(record.Effort{Settings: 1, Scoring: 8, FirstSeed: 4 - record.MostScoringSeeds}) {
+		for _, seed := range trial.Seeds {
+			run := trial.Setting
+			run.Key, run.Problem, run.Seed, run.Stage = key(r.name, run.Method, seed), r.runs[0].Problem, seed, trial.Stage
+			runs = append(runs, run)
+		}
+	}
+	must(r.t, r.recorder.Confirm(r.t.Context(), runs))
+	return runs
 }
 
 // end stores the results of some runs.
@@ -135,7 +166,7 @@ func (r *recording) result(run record.Run) record.Update {
 	var ticks []record.Tick
 	var gaps []float64
 	for iteration := range r.iterations + 1 {
-		gap := r.gap(run, iteration)
+		gap := r.gap(run, iteration/r.slowness[run.Problem])
 		ticks, gaps = append(ticks, record.Tick{Iteration: iteration, Work: iteration}), append(gaps, gap)
 		summary.Iterations, summary.Passes = iteration, float64(iteration)/10
 		summary.FinalObjective, summary.FinalGap, summary.FinalRelativeGap, summary.FinalSquaredDistance = gap, gap, gap, gap

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -32,11 +34,39 @@ func homePage(r *request, database string) templ.Component {
 func failurePage(r *request, err error) templ.Component {
 	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
 	r.Title = cmp.Or(r.Title, "Something went wrong")
-	retreat := ""
-	if experimentPages[r.Path] != nil && len(r.query) > 1 {
-		retreat = templates.Link(r.Path, report.View{Experiment: r.query.Get("experiment")})
+	return templates.Failure(r.Title, err.Error(), r.retreats())
+}
+
+// retreats are the ways out of a view that cannot be shown. The first keep all but the choice that is at fault.
+func (r *request) retreats() (retreats []templates.Retreat) {
+	ofExperiment := experimentPages[r.Path] != nil
+	if r.report == nil || !ofExperiment && !strings.HasPrefix(r.Path, "/runs/") {
+		return nil
 	}
-	return templates.Failure(r.Title, err.Error(), retreat)
+	usable := func(query url.Values) bool {
+		view, err := report.ParseView(query)
+		if err == nil {
+			_, err = r.report.Outline(r.ctx, view)
+		}
+		return err == nil
+	}
+	for _, mend := range []struct{ key, value, label string }{
+		{"tolerance", "", "Use the grid's own tolerance"},
+		{"rank_order", report.Lowest, "Rank by its lowest"},
+		{"rank_order", report.Highest, "Rank by its highest"},
+	} {
+		query := maps.Clone(r.query)
+		query.Set(mend.key, mend.value)
+		if !usable(r.query) && usable(query) {
+			view, _ := report.ParseView(query)
+			retreats = append(retreats, templates.Retreat{Label: mend.label, URL: templates.Link(r.Path, view)})
+		}
+	}
+	if ofExperiment && len(r.query) > 1 {
+		fresh := templates.Link(r.Path, report.View{Experiment: r.query.Get("experiment")})
+		retreats = append(retreats, templates.Retreat{Label: "Start this page afresh", URL: fresh})
+	}
+	return retreats
 }
 
 // enter starts a page of the view's experiment.
@@ -75,10 +105,21 @@ const (
 
 // curves fails on its own, so that the rest of a page still shows.
 func (r *request) curves(view report.View, buckets int) templates.Curves {
-	view.Buckets = buckets
-	if r.Saved {
-		view.Buckets = savedBuckets
+	if !r.Saved {
+		return r.drawCurves(view, buckets)
 	}
+	view.Colour, view.Baseline, view.X, view.Y, view.A, view.B = "", "", "", "", "", ""
+	key := view.Query().Encode()
+	curves, drawn := r.drawn.Load(key)
+	if !drawn {
+		curves = r.drawCurves(view, savedBuckets)
+		r.drawn.Store(key, curves)
+	}
+	return curves.(templates.Curves)
+}
+
+func (r *request) drawCurves(view report.View, buckets int) templates.Curves {
+	view.Buckets = buckets
 	convergence, err := r.report.Convergence(r.ctx, view)
 	if err != nil {
 		return templates.Curves{Failure: err}
@@ -106,7 +147,8 @@ func overviewPage(r *request) (templ.Component, error) {
 	}
 	shown := <-curves
 	r.heatmaps = heatmaps
-	r.offer(slices.Concat(stability.Controls(), r.AnswerControls(answer), shown.Controls()), shown.Switches(r.View))
+	r.offer(slices.Concat(stability.Controls(), shown.Controls()), shown.Switches(r.View))
+	r.offer(append(r.RankControls(), templates.AnswerBaseline(answer)), nil)
 	return templates.Overview(r.Page, answer, stability, shown), nil
 }
 
@@ -120,7 +162,10 @@ func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, er
 		return s, nil
 	}
 	v := r.View
-	v = report.View{Experiment: v.Experiment, Problem: v.Problem, Methods: v.Methods, Rank: v.Rank, X: v.X, Y: v.Y, Select: v.Select}
+	v = report.View{
+		Experiment: v.Experiment, Problem: v.Problem, Methods: v.Methods, X: v.X, Y: v.Y, Select: v.Select,
+		Tolerance: v.Tolerance, Rank: v.Rank, RankAtBest: v.RankAtBest, RankOrder: v.RankOrder,
+	}
 	if !r.Saved {
 		s.SlowTheory = templates.Link("/theory", v)
 		return s, nil
@@ -145,7 +190,10 @@ func convergencePage(r *request) (templ.Component, error) {
 	}
 	if slices.Contains(other.Experiments, other.Chosen) {
 		var err error
-		if other.Answers, err = r.report.Answers(r.ctx, report.View{Experiment: other.Chosen}); err != nil {
+		other.Answers, err = r.report.Answers(r.ctx, report.View{Experiment: other.Chosen, Tolerance: r.View.Tolerance})
+		if mistake.Is(err) {
+			other.Failure = err
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -186,6 +234,29 @@ func sensitivityPage(r *request) (templ.Component, error) {
 	return templates.Sensitivity(r.Page, sensitivity), nil
 }
 
+func accuracyPage(r *request) (templ.Component, error) {
+	if err := r.enter("Accuracy"); err != nil {
+		return nil, err
+	}
+	accuracy, err := r.report.Accuracy(r.ctx, r.View)
+	if err != nil {
+		return nil, err
+	}
+	return templates.Accuracy(r.Page, accuracy), nil
+}
+
+func summaryPage(r *request) (templ.Component, error) {
+	if err := r.enter("Summary"); err != nil {
+		return nil, err
+	}
+	summary, err := r.report.Summary(r.ctx, r.View)
+	if err != nil {
+		return nil, err
+	}
+	r.offer(append(r.RankControls(), templates.SummaryBaseline(summary)), nil)
+	return templates.Summary(r.Page, summary), nil
+}
+
 func runsPage(r *request) (templ.Component, error) {
 	if err := r.enter("Runs"); err != nil {
 		return nil, err
@@ -205,7 +276,7 @@ func runsPage(r *request) (templ.Component, error) {
 }
 
 func runPage(r *request) (templ.Component, error) {
-	run, err := r.report.Details(r.ctx, path.Base(r.Path), r.View.Experiment)
+	run, err := r.report.Details(r.ctx, path.Base(r.Path), r.View)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil, fmt.Errorf("%w; a run that is logged from outside appears when it ends", err)
 	} else if err != nil {

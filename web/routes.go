@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/a-h/templ"
 
@@ -27,6 +28,7 @@ type request struct {
 	// What the page offers, for a saved report to follow.
 	choices  []choice
 	heatmaps *report.Heatmaps
+	drawn    *sync.Map // the curves that its other pages have drawn
 }
 
 // A builder makes the content of a page, and fills in the request's Page.
@@ -35,6 +37,8 @@ type builder func(*request) (templ.Component, error)
 // experimentPages are the pages of an experiment, by path.
 var experimentPages = map[string]builder{
 	"/overview":    overviewPage,
+	"/summary":     summaryPage,
+	"/accuracy":    accuracyPage,
 	"/convergence": convergencePage,
 	"/difference":  differencePage,
 	"/sensitivity": sensitivityPage,

@@ -164,6 +164,9 @@ func TestWrongAddressesAreExplained(t *testing.T) {
 		{"/overview?pin=x", 400, "such as 1.17"},
 		{"/runs/99999", 404, "99999"},
 		{"/runs?filter=etta>1", 200, "etta"},
+		{"/overview?tolerance=0", 400, "own tolerance"},
+		{"/overview?rank=odd", 400, "Rank by its highest"},
+		{"/download/heatmap.json", 404, "no page"},
 		{"/download/heatmap.doc", 404, "no page"},
 	} {
 		if response, body := get(t, origin+c.path); response.StatusCode != c.status || !strings.Contains(body, c.text) {
@@ -176,6 +179,8 @@ func TestDownloads(t *testing.T) {
 	origin := serve(t, stored(t, fixture{problem: "=1+1"}))
 	for file, text := range map[string]string{
 		"answer.csv": "sppam", "heatmap.csv": "sppam", "difference.csv": "eta", "convergence.csv": "sppam", "sensitivity.csv": "sppam", "runs.csv": "sppam",
+		"answer.json": `"method": "sppam"`, "answer.tex": `\toprule`, "summary.csv": "mean_rank", "summary.json": "mean_rank", "summary.tex": "mean rank",
+		"accuracy.csv": "sppam,1e-06,1,", "profile.csv": "sppam,1,1,1", "accuracy.pdf": "%PDF", "profile.svg": "<svg",
 		"heatmap.pdf": "%PDF", "difference.pdf": "%PDF", "convergence.svg": "<svg", "sensitivity.png": "\x89PNG",
 	} {
 		response, body := get(t, origin+"/download/"+file)

@@ -18,13 +18,17 @@ import (
 
 func init() { commands = append(commands, figureCommand) }
 
-// viewFlags are the flags that set the key of the same name in a view's query.
+// viewFlags are the flags that set the key of the same name, with _ for -, in a view's query.
 var viewFlags = map[string]string{
 	"experiment": "the experiment's `name` (default: the one run last)",
-	"problem":    "the problem's `name` (default: the first; for sensitivity, all)",
+	"problem":    "the problem's `name` (default: the first; for sensitivity and profile, all)",
 	"x":          "the `parameter` across a heatmap (default: eta)",
 	"y":          "the `parameter` up a heatmap (default: beta)",
-	"rank":       "what makes a setting the best: `speed` or test_loss",
+	"tolerance":  "the relative `gap` that counts as converged (default: the grid's)",
+	"baseline":   "the `method` that a profile's speed-ups are over (default: sgd or gd)",
+	"rank":       "choose the best settings by this `metric` (default: passes_to_settle)",
+	"rank-at":    "with --rank: take the metric's `last` value, or its best",
+	"rank-order": "with --rank: whether the `lowest` or the highest is best (default: as the name says)",
 	"against":    "count `passes` or iterations (default: passes; for sensitivity, iterations)",
 	"xscale":     "the x axis of convergence: `linear` or log",
 	"yscale":     "the y axis of convergence: `log` or linear",
@@ -42,6 +46,7 @@ func figureCommand() *cobra.Command {
 			". FILE's extension chooses the format.\nA difference map compares the two --methods. Other flags override --view.",
 		Example: "  tracker figure heatmap stability.pdf --methods sgdm,sppam --metric passes\n" +
 			"  tracker figure convergence curves.svg --at batch=10 --width 3.25\n" +
+			"  tracker figure profile profile.pdf --tolerance 1e-2 --baseline saga\n" +
 			"  tracker figure convergence curves.pdf --view 'http://127.0.0.1:8080/convergence?experiment=grid&pin=1.17'",
 		Args: cobra.ExactArgs(2),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
@@ -114,7 +119,7 @@ func figureView(flags *pflag.FlagSet, kind string) (report.View, error) {
 	}
 	for name := range viewFlags {
 		if flags.Changed(name) {
-			query.Set(name, text(name))
+			query.Set(strings.ReplaceAll(name, "-", "_"), text(name))
 		}
 	}
 	if methods := list("methods"); kind == "difference" && len(methods) == 2 {
@@ -125,9 +130,12 @@ func figureView(flags *pflag.FlagSet, kind string) (report.View, error) {
 	} else if len(methods) > 0 {
 		query["method"] = methods
 	}
+	metricKey := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "against"}[kind]
+	if metricKey == "" && (flags.Changed("metric") || flags.Changed("at")) {
+		return report.View{}, mistake.Errorf("the %s figure shows each method's passes to settle at its best, so it takes no --metric or --at", kind)
+	}
 	if flags.Changed("metric") {
-		key := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "against"}[kind]
-		query.Set(key, text("metric"))
+		query.Set(metricKey, text("metric"))
 	}
 	for _, choice := range list("at") {
 		name, value, _ := strings.Cut(choice, "=")

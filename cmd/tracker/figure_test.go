@@ -53,6 +53,9 @@ func TestFigure(t *testing.T) {
 		holds(t, draw(t, "convergence", "a.svg", "--metric", "squared_distance"), "squared distance", "lowest to highest seed", "sgdm, η = ")
 		holds(t, draw(t, "sensitivity", "a.svg", "--at", "beta=0.5"), "iterations to settle", "sgdm, β = 0.5")
 		holds(t, draw(t, "difference", "a.svg", "--methods", "sgdm,sgd"), "sgdm against sgd")
+		holds(t, draw(t, "accuracy", "a.svg"), "&lt;b&gt;&amp;", "passes to settle", "95% interval", "not confirmed", ">sppam<")
+		holds(t, draw(t, "profile", "a.svg", "--tolerance", "0.1", "--baseline", "sppam"),
+			"over 1 problem", "sppam, 1× on 1", "speed-up over sppam", "The tolerance on the relative gap is 1e-1.")
 	})
 	t.Run("a URL gives the same figure as flags, which override it", func(t *testing.T) {
 		byURL := draw(t, "heatmap", "a.svg", "--view", "http://127.0.0.1:8080/overview?experiment=grid&method=sgdm&colour=rate&y=batch#top", "--metric", "share")
@@ -84,6 +87,9 @@ func TestFigure(t *testing.T) {
 	t.Run("mistakes", func(t *testing.T) {
 		for call, want := range map[string]string{
 			"pie b.pdf":                          "heatmap, difference, convergence, sensitivity",
+			"accuracy b.pdf --metric gap":        "no --metric",
+			"profile b.pdf --tolerance 1e-300":   "nothing to draw",
+			"heatmap b.pdf --tolerance -1":       "above 0",
 			"heatmap tracker.db":                 "pdf, svg, png",
 			"heatmap b.pdf --methods adam":       "it has sgd, sgdm, sppam",
 			"heatmap b.pdf --problem x":          "it has <b>&",

@@ -29,6 +29,8 @@ type trace struct {
 	Group string    `json:"group"` // its entry in the legend
 	Dash  []float64 `json:"dash"`
 	Faint bool      `json:"faint"`
+	Steps bool      `json:"steps,omitempty"` // a value holds until the next point
+	Shift float64   `json:"shift,omitempty"` // it is drawn this far above its values
 }
 
 type span struct {
@@ -36,7 +38,15 @@ type span struct {
 	Low   report.Number `json:"low"`
 	High  report.Number `json:"high"`
 	Log   bool          `json:"log"`
+
+	Reversed bool `json:"reversed,omitempty"`
 }
+
+func spanOf(title string, r report.Range) span {
+	return span{Title: title, Low: report.Number(r.Low), High: report.Number(r.High), Log: r.Log}
+}
+
+var levelStroke = report.Stroke{Dash: []float64{2, 3}}
 
 func (l *Lines) add(name string, stroke report.Stroke, width float32, t trace, data any) {
 	t.Dash = stroke.Dash
@@ -71,7 +81,7 @@ func NewConvergence(c *report.Convergence, from, to float64) Lines {
 	if c.LogX && from == 0 {
 		from = firstPositive(c.Curves)
 	}
-	l := newLines(span{c.XTitle, report.Number(from), report.Number(to), c.LogX}, span{c.YTitle, c.Low, c.High, c.LogY})
+	l := newLines(spanOf(c.XTitle, report.Range{Low: from, High: to, Log: c.LogX}), span{Title: c.YTitle, Low: c.Low, High: c.High, Log: c.LogY})
 	l.Zoomable = true
 
 	digits := Digits(c, 4)
@@ -97,7 +107,7 @@ func NewConvergence(c *report.Convergence, from, to float64) Lines {
 	}
 	if c.Tolerance.Finite() && c.Tolerance >= c.Low && c.Tolerance <= c.High {
 		level := report.Line{X: []float64{from, to}, Y: []report.Number{c.Tolerance, c.Tolerance}}
-		l.add("tolerance", report.Stroke{Dash: []float64{2, 3}}, 1, trace{Role: "level"}, Points(level, exactly))
+		l.add("tolerance", levelStroke, 1, trace{Role: "level"}, Points(level, exactly))
 	}
 	return l.finished()
 }

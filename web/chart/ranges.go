@@ -1,43 +1,58 @@
 package chart
 
 import (
-	"math"
+	"slices"
 
 	"tracker/web/report"
 )
 
-// EtaAxis places step sizes on one axis for all rows of an answer.
-type EtaAxis struct {
-	Low, High report.Number
-	log       bool
+// Axis places numbers on one scale for all rows of an answer.
+type Axis struct{ report.Range }
+
+// newAxis spans the finite values. It is logarithmic if they are all positive.
+func newAxis(values []report.Number) Axis {
+	values = slices.DeleteFunc(values, func(n report.Number) bool { return !n.Finite() })
+	if len(values) == 0 {
+		return Axis{}
+	}
+	low, high := float64(slices.Min(values)), float64(slices.Max(values))
+	return Axis{report.Range{Low: low, High: high, Log: low > 0}}
 }
 
-// NewEtaAxis spans every η that the standings mention. It is logarithmic if all are positive.
-func NewEtaAxis(standings []report.Standing) EtaAxis {
-	a := EtaAxis{Low: report.Number(math.Inf(1)), High: report.Number(math.Inf(-1))}
+// NewEtaAxis spans every η that the standings mention.
+func NewEtaAxis(standings []report.Standing) Axis {
+	var etas []report.Number
 	for _, s := range standings {
-		etas := []report.Number{s.Eta, s.LargestStable.Eta}
+		etas = append(etas, s.Eta, s.LargestStable.Eta)
 		for _, interval := range s.Converging {
 			etas = append(etas, interval.Low.Eta, interval.High.Eta)
 		}
-		for _, eta := range etas {
-			if eta.Finite() {
-				a.Low, a.High = min(a.Low, eta), max(a.High, eta)
-			}
+	}
+	return newAxis(etas)
+}
+
+// NewValueAxis spans the intervals of the values that can be compared. With fewer than two it has no spread.
+func NewValueAxis(answer *report.Answer) Axis {
+	var ends []report.Number
+	count := 0
+	for _, s := range answer.Methods {
+		if Comparable(answer, s) {
+			ends, count = append(ends, s.Value.Low, s.Value.Value, s.Value.High), count+1
 		}
 	}
-	a.log = a.Low > 0
-	return a
+	if count < 2 {
+		return Axis{}
+	}
+	return newAxis(ends)
+}
+
+// Comparable is false of a value that is missing or in another unit, and of passes that are not paid for.
+func Comparable(answer *report.Answer, s report.Standing) bool {
+	return s.Value.Value.Finite() && s.Measure == answer.Measure && (answer.Baseline == "" || s.SpeedUp.Value.Finite())
 }
 
 // Spread reports whether there are different values to tell apart.
-func (a EtaAxis) Spread() bool { return a.Low < a.High }
+func (a Axis) Spread() bool { return a.Low < a.High }
 
-// Place runs from 0 to 1.
-func (a EtaAxis) Place(eta report.Number) float64 {
-	if a.log {
-		start := math.Log(float64(a.Low))
-		return (math.Log(float64(eta)) - start) / (math.Log(float64(a.High)) - start)
-	}
-	return float64((eta - a.Low) / (a.High - a.Low))
-}
+// At runs from 0 to 1.
+func (a Axis) At(n report.Number) float64 { return min(max(a.Place(float64(n)), 0), 1) }

@@ -32,7 +32,6 @@ func (s *sheet) convergence(chart *report.Convergence, view report.View) error {
 	if banded {
 		legend = append(legend, patchEntry("lowest to highest seed, around the median", translucent(rgb("#555555"))))
 	}
-	toleranceStyle := draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: []vg.Length{1, 1.5}}
 	place := y.Place(float64(chart.Tolerance))
 	showTolerance := place >= 0 && place <= 1
 	if showTolerance {
@@ -43,7 +42,7 @@ func (s *sheet) convergence(chart *report.Convergence, view report.View) error {
 		guides = append(guides, lineEntry(guide.Name+": "+guide.Assumes, lineStyle(guide.Stroke, 0.7)))
 	}
 
-	height := min(0.68*s.width, 3.1*vg.Inch)
+	height := s.wideHeight()
 	frames := []frame{{
 		heading: chart.Problem, grid: true,
 		xTitle: chart.XTitle, xTicks: x.Ticks(int(s.width / 45)),

@@ -20,7 +20,7 @@ import (
 
 // Kinds and Formats are what Write accepts.
 var (
-	Kinds   = []string{"heatmap", "difference", "convergence", "sensitivity"}
+	Kinds   = []string{"heatmap", "difference", "convergence", "sensitivity", "accuracy", "profile"}
 	Formats = []string{"pdf", "svg", "png"}
 )
 
@@ -64,6 +64,9 @@ func Write(ctx context.Context, w io.Writer, source *report.Report, view report.
 	if err := s.compose(ctx, source, view, options); err != nil {
 		return err
 	}
+	if view.Tolerance != 0 {
+		s.notes([]string{"The tolerance on the relative gap is " + report.ToleranceText(view.Tolerance) + "."})
+	}
 	return s.write(w, options.Format)
 }
 
@@ -84,6 +87,18 @@ func (s *sheet) compose(ctx context.Context, source *report.Report, view report.
 			chart.Panels = slices.DeleteFunc(chart.Panels, func(p report.SensitivityPanel) bool { return p.Problem != view.Problem })
 		}
 		return cmp.Or(options.refuse(chart.Ignored), s.sensitivity(chart))
+	case "accuracy":
+		chart, err := source.Accuracy(ctx, view)
+		if err != nil {
+			return err
+		}
+		return s.accuracy(chart)
+	case "profile":
+		chart, err := source.Profile(ctx, view)
+		if err != nil {
+			return err
+		}
+		return s.profile(chart)
 	}
 	heatmaps := source.Heatmaps
 	if options.Kind == "difference" {

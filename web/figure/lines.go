@@ -51,8 +51,11 @@ func (p plane) line(style draw.LineStyle, xs []float64, ys []report.Number) {
 	end()
 }
 
-func (p plane) dot(colour color.Color, at vg.Point) {
-	const r = 2
+var toleranceStyle = draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: []vg.Length{1, 1.5}}
+
+func (p plane) dot(colour color.Color, at vg.Point) { p.diamond(colour, at, 2) }
+
+func (p plane) diamond(colour color.Color, at vg.Point, r vg.Length) {
 	if p.Contains(at) {
 		p.FillPolygon(colour, []vg.Point{{X: at.X - r, Y: at.Y}, {X: at.X, Y: at.Y + r}, {X: at.X + r, Y: at.Y}, {X: at.X, Y: at.Y - r}})
 	}

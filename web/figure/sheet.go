@@ -52,6 +52,9 @@ func (s *sheet) columns(panels int, narrowest vg.Length) int {
 	return (panels + rows - 1) / rows
 }
 
+// wideHeight is that of a drawing area which has the whole width.
+func (s *sheet) wideHeight() vg.Length { return min(0.68*s.width, 3.1*vg.Inch) }
+
 // tile adds frames in rows, with drawing areas of one size.
 func (s *sheet) tile(frames []frame, columns int, width, left, height vg.Length) {
 	for row := range slices.Chunk(frames, columns) {

@@ -60,16 +60,18 @@ func (f *fixture) drawEverything(t *testing.T) (texts, cells []string) {
 		view := viewOf(query)
 		heatmaps := must(f.Heatmaps(ctx, view))
 		for _, chart := range []interface{ WriteCSV(io.Writer) error }{
-			heatmaps, must(f.Difference(ctx, view)), must(f.Convergence(ctx, view)), must(f.Sensitivity(ctx, view)), &must(f.Answers(ctx, view))[0],
+			heatmaps, must(f.Difference(ctx, view)), must(f.Convergence(ctx, view)), must(f.Sensitivity(ctx, view)),
+			must(f.Accuracy(ctx, view)), must(f.Profile(ctx, view)),
 		} {
 			must(json.Marshal(chart))
 			read(chart.WriteCSV)
 		}
 		read(func(w io.Writer) error { return f.RunsCSV(ctx, view, w) })
+		must(json.Marshal(must(f.Answers(ctx, view))))
 		must(f.Outline(ctx, view))
 		must(f.MeanSquare(ctx, view))
 		for _, row := range must(f.Runs(ctx, view)).Rows {
-			must(f.Details(ctx, fmt.Sprint(row.ID), ""))
+			must(f.Details(ctx, fmt.Sprint(row.ID), report.View{}))
 		}
 		for _, kind := range figure.Kinds {
 			if i > 2 && kind != "heatmap" {

@@ -38,7 +38,7 @@ func BenchmarkHundredThousandRuns(b *testing.B) {
 			{"convergence", func() any { return must(f.Convergence(ctx, view)) }},
 			{"sensitivity", func() any { return must(f.Sensitivity(ctx, view)) }},
 			{"runs", func() any { return must(f.Runs(ctx, view)) }},
-			{"details", func() any { return must(f.Details(ctx, "50000", "")) }},
+			{"details", func() any { return must(f.Details(ctx, "50000", report.View{})) }},
 		} {
 			must(f.Outline(ctx, view))
 			b.Run(shape.name+"/"+call.name, func(b *testing.B) {

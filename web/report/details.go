@@ -27,6 +27,11 @@ type Details struct {
 	Provenance        []Fact
 	Snippet           string // a grid that repeats it; "" for an outside run
 	Siblings          []Sibling
+	Tolerance         Selector
+
+	// A confirmation run has a stage, and tries the setting of a run of the grid.
+	Stage   record.Stage
+	GridRun int64
 }
 
 // Sibling is a run of the same setting.
@@ -58,10 +63,13 @@ func alone(run *db.RunDetail) *setting {
 	return s
 }
 
-// Details describes a run, given by its id or key, as the named experiment has it if that holds it.
-func (r *Report) Details(ctx context.Context, reference, experiment string) (*Details, error) {
-	run, err := r.db.RunIn(ctx, reference, experiment)
+// Details describes a run, given by its id or key, at the view's tolerance, and as the view's experiment has it if that holds it.
+func (r *Report) Details(ctx context.Context, reference string, view View) (*Details, error) {
+	run, err := r.db.RunIn(ctx, reference, view.Experiment)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.rejudge(ctx, &run, view.Tolerance); err != nil {
 		return nil, err
 	}
 	id, s := run.ID, alone(&run)
@@ -79,18 +87,71 @@ func (r *Report) Details(ctx context.Context, reference, experiment string) (*De
 	if len(run.Experiments) == 0 {
 		return details, nil
 	}
-	e, err := r.experimentByID(ctx, run.Experiments[0].ID, criterion{})
+	e, err := r.experimentByID(ctx, run.Experiments[0].ID, criterion{tolerance: view.Tolerance})
 	if err != nil {
 		return nil, err
 	}
 	details.View.Experiment, details.View.Pins[0].Experiment = e.Name, e.ID
-	if whole := e.settingOf(id); whole != nil {
-		details.Problem, details.View.Problem = whole.problem.name, whole.problem.name
-		for _, other := range whole.runs[:min(len(whole.runs), maxSiblings)] {
-			details.Siblings = append(details.Siblings, Sibling{other.ID, other.Seed, outcomeOf(other)})
+	var siblings []*db.Run
+	whole := e.settingOf(id)
+	if whole != nil {
+		siblings = whole.runs
+	} else if whole = e.candidates[keyOf(&run.Run)]; whole != nil {
+		details.GridRun = whole.first.ID
+		if details.Stage, siblings, err = r.trialOf(ctx, e, &run.Run); err != nil {
+			return nil, err
 		}
+	} else {
+		return details, nil
 	}
+	details.Problem, details.View.Problem = whole.problem.name, whole.problem.name
+	for _, other := range siblings[:min(len(siblings), maxSiblings)] {
+		details.Siblings = append(details.Siblings, Sibling{other.ID, other.Seed, outcomeOf(other)})
+	}
+	sc, err := e.find(View{Problem: whole.problem.name, Tolerance: view.Tolerance})
+	if err != nil {
+		return nil, err
+	}
+	details.Tolerance = sc.toleranceMenu()
 	return details, nil
+}
+
+// rejudge gives a run its outcome and costs at a tolerance, unless that is 0.
+func (r *Report) rejudge(ctx context.Context, run *db.RunDetail, tolerance float64) error {
+	runs := []db.Run{run.Run}
+	err := r.judgeAt(ctx, runs, map[int64]*record.Problem{run.ProblemID: run.Solved}, tolerance)
+	run.Run = runs[0]
+	return err
+}
+
+func (r *Report) judgeAt(ctx context.Context, runs []db.Run, problems map[int64]*record.Problem, tolerance float64) error {
+	if tolerance == 0 {
+		return nil
+	}
+	verdicts, err := r.db.Rejudge(ctx, runs, problems, []float64{tolerance})
+	if err == nil {
+		verdicts.Apply(0)
+	}
+	return err
+}
+
+// trialOf returns a confirmation run's stage, and all the runs of its setting at that stage.
+func (r *Report) trialOf(ctx context.Context, e *experiment, run *db.Run) (record.Stage, []*db.Run, error) {
+	all, err := r.db.Confirmations(ctx, e.ID)
+	i := slices.IndexFunc(all, func(other db.Run) bool { return other.ID == run.ID })
+	if err != nil || i < 0 {
+		return "", nil, err
+	}
+	trial := filtered(all, func(other db.Run) bool { return keyOf(&other) == keyOf(run) && other.Stage == all[i].Stage })
+	problems := map[int64]*record.Problem{run.ProblemID: e.candidates[keyOf(run)].problem.record}
+	if err := r.judgeAt(ctx, trial, problems, e.tolerance); err != nil {
+		return "", nil, err
+	}
+	runs := make([]*db.Run, len(trial))
+	for i := range trial {
+		runs[i] = &trial[i]
+	}
+	return all[i].Stage, runs, nil
 }
 
 func settingFacts(run *db.Run) (f facts) {

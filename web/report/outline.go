@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -24,8 +25,9 @@ type Outline struct {
 	ProblemName    string
 	Facts          []Fact       // of the view's problem
 	Methods        []MethodName // all that ran on the view's problem
-	Rankings       []Option
-	Tolerances     []Option // from the loosest; the value of the grid's own is ""
+	Measure        string       // the title of what is ranked, as in an Answer's table
+	Tolerance      Selector     // from the loosest; the value of the grid's own is ""
+	Ranking        []Selector   // what to rank by and, if that is a metric, how
 }
 
 // MethodName is a method with its colour.
@@ -44,23 +46,87 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 	outline := &Outline{
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
-		Methods:  slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, MethodColour(m.method)} })),
-		Rankings: []Option{{RankBySpeed, "passes to settle"}},
+		Methods: slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, MethodColour(m.method)} })),
+		Measure: sc.measureTitle(), Tolerance: sc.toleranceMenu(),
 	}
-	if !p.judged {
-		outline.Rankings[0].Label = "final loss"
+	logged, err := r.outsideMetrics(ctx, p)
+	outline.Ranking = sc.rankMenus(logged)
+	return outline, err
+}
+
+// toleranceMenu holds the view's tolerance, whatever that is.
+func (sc *scope) toleranceMenu() Selector {
+	p, menu := sc.problem, Selector{Key: "tolerance", Label: "Tolerance"}
+	tolerances := p.tolerances()
+	for _, other := range sc.experiment.problems {
+		tolerances = filtered(tolerances, func(t float64) bool { return t >= other.stoppedAt || t == p.tolerance })
 	}
-	if p.tested {
-		outline.Rankings = append(outline.Rankings, Option{RankByTestLoss, "test loss"}, Option{record.TestError, "test error"})
+	if sc.Tolerance != 0 && sc.Tolerance != p.tolerance {
+		tolerances, menu.Chosen = include(tolerances, sc.Tolerance), exact(sc.Tolerance)
 	}
-	for _, tolerance := range p.tolerances() {
-		option := Option{exact(tolerance), shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))}
+	if !slices.Contains(tolerances, p.tolerance) {
+		menu.Options = []Option{{"", "the runs' own"}}
+	}
+	slices.Sort(tolerances)
+	for _, tolerance := range slices.Backward(tolerances) {
+		option := Option{exact(tolerance), ToleranceText(tolerance)}
 		if tolerance == p.tolerance {
 			option = Option{"", option.Label + " (the grid's)"}
 		}
-		outline.Tolerances = append(outline.Tolerances, option)
+		menu.Options = append(menu.Options, option)
 	}
-	return outline, nil
+	return menu
+}
+
+// ToleranceText writes a tolerance with all its digits: "2.5e-4".
+func ToleranceText(tolerance float64) string {
+	return shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))
+}
+
+// outsideMetrics is those that runs from outside have logged, and whose names say which end is best.
+func (r *Report) outsideMetrics(ctx context.Context, p *contest) (names []string, err error) {
+	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside }) {
+		run, err := r.runByID(ctx, m.chosen.first.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range run.Metrics {
+			if _, unclear := (View{Rank: name}).criterion(); unclear == nil && !slices.Contains(record.Metrics, name) {
+				names = include(names, name)
+			}
+		}
+	}
+	return names, nil
+}
+
+// rankMenus hold the view's metric, whatever that is.
+func (sc *scope) rankMenus(metrics []string) []Selector {
+	e, usual := sc.experiment, Option{RankBySpeed, "passes to settle"}
+	if !sc.problem.judged {
+		usual.Label = "final loss"
+	}
+	if sc.problem.tested {
+		metrics = append([]string{record.TestLoss, record.TestError}, metrics...)
+	}
+	if e.metric != "" {
+		metrics = include(metrics, e.metric)
+	}
+	rank := Selector{Key: "rank", Label: "Rank by", Chosen: cmp.Or(e.metric, RankBySpeed), Options: []Option{usual}}
+	for _, name := range metrics {
+		rank.Options = append(rank.Options, Option{name, cmp.Or(metricTitles[name], name)})
+	}
+	if e.metric == "" {
+		return []Selector{rank}
+	}
+	at := Selector{Key: "rank_at", Label: "at its", Options: []Option{{"", "last value"}, {"best", "best value"}}}
+	if e.atBest {
+		at.Chosen = "best"
+	}
+	order := Selector{Key: "rank_order", Label: "Best is", Chosen: Lowest, Options: []Option{{Lowest, Lowest}, {Highest, Highest}}}
+	if e.highest {
+		order.Chosen = Highest
+	}
+	return []Selector{rank, at, order}
 }
 
 type facts []Fact

@@ -92,5 +92,5 @@ func TestOutsideRunsStandBesideTheBuiltInMethods(t *testing.T) {
 	same(t, "overlays", []int{len(panels[0].Overlays), len(panels[1].Overlays)}, []int{1, 0})
 	same(t, "curves", len(f.convergence("experiment=grid").Curves), 2)
 	same(t, "difference", states(must(f.Difference(t.Context(), viewOf("experiment=grid"))).Panels[0]), []report.State{report.Shaded, report.OnlyA})
-	same(t, "snippet", must(f.Details(t.Context(), "3", "")).Snippet, "")
+	same(t, "snippet", must(f.Details(t.Context(), "3", report.View{})).Snippet, "")
 }

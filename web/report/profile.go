@@ -42,7 +42,7 @@ func (s *Summary) Profile() *Profile {
 		p.Methods, p.Factors.High = append(p.Methods, m), max(p.Factors.High, 1.2*slices.Max(m.Factors))
 	}
 	if p.Methods == nil {
-		p.Notes = []string{"The profile compares passes to settle, and no method is ranked by them here."}
+		p.Notes = []string{"A profile needs a ranking by passes to settle, and a method that converges."}
 		return p
 	}
 	p.Notes = []string{"At a factor of 1 a line gives the share of problems on which its method is the fastest, " +

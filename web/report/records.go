@@ -114,9 +114,6 @@ func (s *Summary) records() records {
 }
 
 // WriteCSV writes a row for each method.
-func (a *Answer) WriteCSV(w io.Writer) error { return writeCSV(w, answerRecords([]Answer{*a})) }
-
-// WriteCSV writes a row for each method.
 func (s *Summary) WriteCSV(w io.Writer) error { return writeCSV(w, s.records()) }
 
 func writeCSV(w io.Writer, r records) error {

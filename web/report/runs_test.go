@@ -49,7 +49,7 @@ func TestRunsAreFilteredSortedAndPaged(t *testing.T) {
 
 func TestARunsDetails(t *testing.T) {
 	f := holding(t, seeds("sgd", stable, diverged)...)
-	details := must(f.Details(t.Context(), "2", ""))
+	details := must(f.Details(t.Context(), "2", report.View{}))
 	same(t, "siblings", details.Siblings, []report.Sibling{{ID: 1, Seed: 1, Outcome: report.Stable}, {ID: 2, Seed: 2, Outcome: report.Diverged}})
 	family := slices.Collect(must(grid.Parse("grid.toml", []byte(details.Snippet))).Families)[0]
 	same(t, "snippet", []any{family.Method.Name, family.Etas, family.Seeds.Count(), family.Seeds.At(0)}, []any{"sgd", []float64{1}, 1, int64(2)})
@@ -60,7 +60,7 @@ func TestARunsDetails(t *testing.T) {
 func TestWhatIsNotThere(t *testing.T) {
 	_, empty := newFixture(t).Outline(t.Context(), report.View{})
 	f := holding(t, sweep("sgd", stable)...)
-	_, run := f.Details(t.Context(), "7", "")
+	_, run := f.Details(t.Context(), "7", report.View{})
 	_, rival := f.Difference(t.Context(), viewOf("a=sdg"))
 	errs := []error{empty, run, rival}
 	for _, query := range []string{"experiment=x", "problem=x", "method=x"} {

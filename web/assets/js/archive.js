@@ -12,7 +12,7 @@ import { all, element, one } from "./dom.js";
  */
 /** @typedef {{label: string, colour: string, points: [number, number | null][]}} SavedCurve */
 
-const appliedHere = ["pin", "from", "to", "cells", "theory", "ranks"];
+const appliedHere = ["pin", "from", "to", "cells", "theory", "ranks", "details"];
 
 /** @type {Archive} */
 const archive = JSON.parse(document.getElementById("archive")?.textContent ?? '{"pages": []}');
@@ -38,10 +38,11 @@ function unpack(part) {
  */
 function nearest(wanted, key) {
   const query = wanted.searchParams;
-  const needed = key && !appliedHere.includes(key) && query.has(key) ? key : "experiment";
+  // No other choice may cost the reader the tolerance.
+  const needed = [key ?? "", "tolerance"].filter((name) => query.has(name) && !appliedHere.includes(name));
   const fitting = pages.filter(({ url }) => {
     const agrees = [...url.searchParams].every(([name, value]) => query.get(name) === value || (!query.has(name) && ["experiment", "problem"].includes(name)));
-    return url.pathname === wanted.pathname && url.searchParams.has(needed) && agrees;
+    return url.pathname === wanted.pathname && needed.every((name) => url.searchParams.has(name)) && agrees;
   });
   return fitting.sort((a, b) => b.url.searchParams.size - a.url.searchParams.size)[0];
 }

@@ -1,18 +1,21 @@
-// Curves: a metric along runs, or the cost of a method against η.
+// Curves: a metric along runs, the cost of a method against η or the tolerance, or a performance profile.
 
 import { changed, toggled, visit } from "./address.js";
 import { Plot, cover, ink, styledAxis } from "./plot.js";
 import { Scale, clamp, format } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
-/** @typedef {[x: number, y: number | null, pin?: string, note?: string]} Point */
-/** @typedef {{title: string, low: number | null, high: number | null, log: boolean}} Range */
+/** @typedef {{value: string, detail: string, tentative: boolean}} Reading what the tooltip says of a point */
+/** @typedef {[x: number, y: number | null, pin?: string, note?: string, reading?: Reading]} Point */
+/** @typedef {{title: string, low: number | null, high: number | null, log: boolean, reversed?: boolean}} Range */
 /**
  * @typedef {object} Trace what a series is
  * @property {"line" | "band" | "guide" | "level"} role
  * @property {string} group its entry in the legend
  * @property {number[] | null} [dash]
  * @property {boolean} [faint]
+ * @property {boolean} [steps] a value holds until the next point
+ * @property {number} [shift] it is drawn this far above its values
  */
 /**
  * @typedef {object} LinesData see web/chart
@@ -42,7 +45,7 @@ export class Lines extends Plot {
   /** @param {LinesData} data */
   draw(data) {
     this.data = data;
-    this.x = new Scale(data.x.low ?? NaN, data.x.high ?? NaN, data.x.log);
+    this.x = new Scale(data.x.low ?? NaN, data.x.high ?? NaN, data.x.log, data.x.reversed);
     this.y = new Scale(data.y.low ?? NaN, data.y.high ?? NaN, data.y.log);
     const across = this.x.ticks(Math.max(this.host.clientWidth / (data.x.log ? 58 : 85), 5));
     const up = this.y.ticks(Math.max(this.host.clientHeight / 42, 4));
@@ -68,13 +71,17 @@ export class Lines extends Plot {
   styled(series, trace) {
     /** @type {Point[]} */
     const points = series.data;
+    const color = series.lineStyle.color ?? ink("soft");
+    const hollow = { color: ink("paper"), borderColor: color, borderWidth: 1.25 };
     const data = points
       .filter(([x]) => !this.x.log || x > 0)
-      .map(([x, y]) => [clamp(this.x.place(x), -reach, reach), y !== null ? this.height(y, trace) : trace.role === "band" ? reach : null]);
+      .map(([x, y, , , reading]) => {
+        const value = [clamp(this.x.place(x), -reach, reach), y !== null ? this.height(y, trace) : trace.role === "band" ? reach : null];
+        return reading ? { value, symbolSize: 7, itemStyle: reading.tentative ? hollow : {} } : value;
+      });
     const lit = this.spotlight !== "" && this.spotlight === trace.group;
     const strength = lit ? 1 : this.spotlight ? 0.12 : trace.faint ? 0.28 : 1;
-    const color = series.lineStyle.color ?? ink("soft");
-    const sparse = trace.role === "line" && (!this.data.zoomable || points.length < 40);
+    const sparse = trace.role === "line" && !trace.steps && (!this.data.zoomable || points.length < 40);
     return {
       ...series,
       data,
@@ -96,7 +103,7 @@ export class Lines extends Plot {
    */
   height(y, trace) {
     if (this.y.log && y <= 0 && trace.role !== "guide") return 0.002;
-    return clamp(this.y.place(y), -reach, reach);
+    return clamp(this.y.place(y + (trace.shift ?? 0)), -reach, reach);
   }
 
   /** @param {string} group */
@@ -120,7 +127,7 @@ export class Lines extends Plot {
     const away = (point) => Math.abs(this.x.place(point[0]) - place.u);
     const readings = this.lines()
       .map(({ series, trace, points }) => {
-        const point = points.reduce((nearest, next) => (away(next) < away(nearest) ? next : nearest));
+        const point = trace.steps ? stepAt(points, this.x.value(place.u)) : points.reduce((nearest, next) => (away(next) < away(nearest) ? next : nearest));
         const beyond = (point === points[0] || point === points.at(-1)) && away(point) > 0.04;
         const rise = point[1] === null ? 2 * reach : this.height(point[1], trace) - place.v;
         return { series, point, beyond, distance: Math.hypot(away(point), rise) };
@@ -137,10 +144,10 @@ export class Lines extends Plot {
       .slice(0, tooltipRows)
       .sort((a, b) => (b.point[1] ?? Infinity) - (a.point[1] ?? Infinity))
       .map((reading) => {
-        const [x, y, , note] = reading.point;
+        const [x, y, , note, said] = reading.point;
         const elsewhere = away(reading.point) - away(nearest.point) > 0.01 ? ` at ${format(x, 3)}` : "";
-        const value = (y === null ? (note ?? "not finite") : format(y, 4)) + elsewhere;
-        return { label: reading.series.name, colour: reading.series.lineStyle.color, value, strong: reading === nearest };
+        const value = (y === null ? (note ?? "not finite") : (said?.value ?? format(y, 4))) + elsewhere;
+        return { label: reading.series.name, colour: reading.series.lineStyle.color, value, detail: said?.detail, strong: reading === nearest };
       });
     const more = readings.length > tooltipRows ? `The nearest ${tooltipRows} of ${readings.length}. ` : "";
     const hint = more + (this.pin ? "Click or Enter to pin the marked one's curve" : "");
@@ -188,6 +195,16 @@ export class Lines extends Plot {
   unzoom() {
     if (this.data.zoomable) visit(changed({ from: "", to: "" }), "to");
   }
+}
+
+/**
+ * @param {Point[]} corners of a line that rises in steps
+ * @param {number} x
+ * @returns {Point} the line's, near x
+ */
+function stepAt(corners, x) {
+  const rounded = Number(x.toPrecision(3));
+  return [rounded, (corners.findLast((corner) => corner[0] <= rounded) ?? corners[0])[1]];
 }
 
 /**

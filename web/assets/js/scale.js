@@ -7,9 +7,11 @@ export class Scale {
    * @param {number} low
    * @param {number} high
    * @param {boolean} log
+   * @param {boolean} [reversed] whether the high end comes first
    */
-  constructor(low, high, log) {
+  constructor(low, high, log, reversed = false) {
     this.log = log;
+    this.reversed = reversed;
     this.start = log ? Math.log10(low) : low;
     this.end = log ? Math.log10(high) : high;
     if (!Number.isFinite(this.start) || !Number.isFinite(this.end)) [this.start, this.end] = [0, 1];
@@ -24,7 +26,8 @@ export class Scale {
    * @returns {number} -Infinity for a value that a log axis lacks
    */
   place(value) {
-    return ((this.log ? Math.log10(Math.max(value, 0)) : value) - this.start) / (this.end - this.start);
+    const place = ((this.log ? Math.log10(Math.max(value, 0)) : value) - this.start) / (this.end - this.start);
+    return this.reversed ? 1 - place : place;
   }
 
   /**
@@ -32,7 +35,7 @@ export class Scale {
    * @returns {number}
    */
   value(place) {
-    const at = this.start + place * (this.end - this.start);
+    const at = this.start + (this.reversed ? 1 - place : place) * (this.end - this.start);
     return this.log ? 10 ** at : at;
   }
 
@@ -49,10 +52,11 @@ export class Scale {
       const factors = span * 3 <= most ? [1, 2, 5] : span < 2 ? [1, 3] : [1];
       values = multiples(this.start - step, this.end, step).flatMap((power) => factors.map((f) => Number(`${f}e${power}`)));
     } else {
-      const [low, high] = [this.value(0), this.value(1)];
+      const [low, high] = [this.value(0), this.value(1)].sort((a, b) => a - b);
       values = multiples(low, high, roundStep((high - low) / most));
     }
     const shown = values.filter((value) => Math.abs(this.place(value) - 0.5) < 0.5 + 1e-9);
+    if (this.reversed) shown.reverse();
     return new Map(shown.map((value) => [clamp(this.place(value), 0, 1), format(value, 12)]));
   }
 }

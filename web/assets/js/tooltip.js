@@ -6,6 +6,7 @@ import { element, one } from "./dom.js";
  * @typedef {object} Row
  * @property {string} label
  * @property {string} value
+ * @property {string} [detail] a line of small print under it
  * @property {string} [colour]
  * @property {boolean} [strong]
  */
@@ -37,12 +38,14 @@ export function hideTooltip() {
  * @param {Row} row
  * @returns {HTMLElement}
  */
-function line({ label, value, colour, strong }) {
+function line({ label, value, detail, colour, strong }) {
   const name = element("span", "", label);
   if (colour) {
     const dot = element("i", "dot");
     dot.style.background = colour;
     name.prepend(dot);
   }
-  return element("div", strong ? "nearest" : "", name, " ", element("b", "", value));
+  const row = element("div", strong ? "nearest" : "", name, " ", element("b", "", value));
+  if (detail) row.append(element("small", "", detail));
+  return row;
 }

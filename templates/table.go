@@ -1,0 +1,118 @@
+package templates
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"tracker/web/chart"
+	"tracker/web/report"
+)
+
+// ranking is an answer's table as the page lays it out.
+type ranking struct {
+	*report.Answer
+	measure      int // the column of what is ranked
+	values, etas chart.Axis
+	levels       []level
+	unfolded     int // so many rows show before the reader asks for all
+}
+
+// level is the rows from first up to end, which share a rank.
+type level struct{ first, end int }
+
+// The columns that every answer's table starts with.
+const rankColumn, methodColumn = 0, 1
+
+// shownRanks is how much of a long ranking leaves room for the heatmaps on a laptop's screen.
+const shownRanks = 6
+
+func newRanking(p *Page, answer *report.Answer) ranking {
+	r := ranking{
+		Answer: answer, values: chart.NewValueAxis(answer), etas: chart.NewEtaAxis(answer.Methods), unfolded: len(answer.Methods),
+		measure: methodColumn + 1 + slices.Index(answer.Table.Header[methodColumn+1:], p.Outline.Measure),
+	}
+	for i, m := range answer.Methods {
+		if i == 0 || m.Rank != answer.Methods[i-1].Rank {
+			r.levels = append(r.levels, level{first: i})
+		}
+		r.levels[len(r.levels)-1].end = i + 1
+	}
+	// The fold parts no methods that are level, and is not worth a click for a few rows.
+	const fewestFolded = 4
+	for _, l := range r.levels {
+		if l.end >= shownRanks && len(answer.Methods)-l.end >= fewestFolded {
+			r.unfolded = l.end
+			break
+		}
+	}
+	return r
+}
+
+// cell says when a column shows: a phone has room for only the rank, the method and the measure.
+func (r ranking) cell(column int) templ.Attributes {
+	switch {
+	case column == rankColumn:
+		return templ.Attributes{"class": "rank"}
+	case column == methodColumn:
+		return templ.Attributes{"class": "method"}
+	case column == r.measure:
+		return templ.Attributes{"class": "measure"}
+	case column < r.Table.Brief:
+		return templ.Attributes{"class": "secondary"}
+	}
+	return templ.Attributes{"class": "detail", "data-needs": "details", "hidden": true}
+}
+
+const brinkWarning = "The next η up diverges"
+
+func onTheBrink(s report.Standing) bool {
+	return s.Margin.Factor == 1 && s.Margin.Beyond == report.Diverged
+}
+
+// cautions is what the mark beside a method's name stands for.
+func cautions(s report.Standing) string {
+	if onTheBrink(s) {
+		return strings.Join(append([]string{brinkWarning}, s.Warnings...), ". ")
+	}
+	return strings.Join(s.Warnings, ". ")
+}
+
+var verdictText = regexp.MustCompile(`^(Confirmed|Not confirmed yet|Not confirmed)`)
+
+// cutVerdict parts an answer's evidence after the words that say whether it is confirmed.
+func cutVerdict(evidence string) (verdict, grounds string) {
+	verdict = verdictText.FindString(evidence)
+	return verdict, strings.TrimLeft(evidence[len(verdict):], ":, ")
+}
+
+// intervalText matches the bracket in "15.6 passes (14.8–16.3)".
+var intervalText = regexp.MustCompile(`\(-?[\d.e∞-]+(–| to )-?[\d.e∞-]+\)`)
+
+// splitAtIntervals returns a text's intervals at the odd indexes, and the rest around them.
+func splitAtIntervals(text string) (parts []string) {
+	from := 0
+	for _, match := range intervalText.FindAllStringIndex(text, -1) {
+		parts, from = append(parts, text[from:match[0]], text[match[0]:match[1]]), match[1]
+	}
+	return append(parts, text[from:])
+}
+
+// term is an entry of a table's glossary.
+type term struct{ name, meaning string }
+
+var rankingTerms = []term{
+	{"pass", "As much work as reading every row of the data once."},
+	{"tolerance", "The relative gap that counts as solved: F(x) − F*, over its value at the start."},
+	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
+	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
+	{"margin", "How many times larger η can be, on the grid, with every seed still stable. At 1× the next η up is not."},
+	{"=", "Level with the method above: the order within a rank means nothing."},
+	{"no: gap …", "Too few seeds settle for the method to have a cost. The number is its median final relative gap."},
+	{"–", "There is no such value: a method without momentum has no β, and one that does not converge has no speed-up."},
+	{"!", "The next η up diverges, or the best value of a parameter is at the grid's edge."},
+	{"range of η", "The bar covers the η that converge, the dot is the chosen η, and the tick is the largest stable one. " +
+		"An arrow is an end that is only the grid's edge."},
+}
