@@ -19,7 +19,7 @@ import (
 
 // planConfirmation says how much confirmation a grid gets, and returns that with the most that it stores.
 func planConfirmation(out io.Writer, plan *runner.Plan, g *grid.Grid) (record.Effort, runner.Size) {
-	const smallOnAnyDisk = 100e6
+	const smallOnAnyDisk = 200e6
 	whole, _ := plan.Sizes()
 	room := min(max(diskBytes(whole)/2, smallOnAnyDisk), g.MaxSize-diskBytes(whole))
 	effort, size := plan.Effort(func(s runner.Size) bool { return diskBytes(s) <= room })
