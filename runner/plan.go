@@ -27,7 +27,8 @@ type Plan struct {
 	wanted  places // the part of all that is this process's to compute
 	missing places // the part of wanted that is not stored
 
-	stages map[int]record.Stage // by place, in a plan of confirmation
+	found  map[familyKey]*grid.Family // see findFamilies
+	stages map[int]record.Stage       // by place, in a plan of confirmation
 }
 
 // runs yields the chosen runs with their keys, in the grid's order.

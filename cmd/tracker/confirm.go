@@ -17,29 +17,35 @@ import (
 	"tracker/web/report"
 )
 
-// planConfirmation says how much confirmation a grid gets, and returns that with the most that it stores.
-func planConfirmation(out io.Writer, plan *runner.Plan, g *grid.Grid) (record.Effort, runner.Size) {
+// confirmationRoom is the most that confirmation may store by default.
+func confirmationRoom(plan *runner.Plan, g *grid.Grid) int64 {
 	const smallOnAnyDisk = 200e6
 	whole, _ := plan.Sizes()
-	room := min(max(diskBytes(whole)/2, smallOnAnyDisk), g.MaxSize-diskBytes(whole))
-	effort, size := plan.Effort(func(s runner.Size) bool { return diskBytes(s) <= room })
+	return max(0, min(max(diskBytes(whole)/2, smallOnAnyDisk), g.MaxSize-diskBytes(whole)))
+}
+
+// planConfirmation says what follows the grid, and returns the bytes that the scoring seeds it asks for need.
+func planConfirmation(out io.Writer, plan *runner.Plan, g *grid.Grid) int64 {
+	confirms, asked := plan.Confirms()
 	switch {
-	case size.Runs > 0:
-		fmt.Fprintf(out, "To confirm: each method's choice is scored on %s, in up to %s and %s.\n",
-			counted(effort.Scoring, "fresh seed"), counted(size.Runs, "more run"), humanize.Bytes(uint64(diskBytes(size))))
-	case g.Confirm == grid.DefaultConfirm && effort.Scoring == 0:
-		fmt.Fprintf(out, "The answer will not be confirmed, since that would add too much to the grid's time or size. "+
-			"Put confirm = %d at the top of the file to do it all the same.\n", runner.LeastScoringSeeds)
+	case confirms && g.Confirm == grid.DefaultConfirm:
+		fmt.Fprintf(out, "Then the best settings are confirmed on fresh seeds, in at most %s more.\n", humanize.Bytes(uint64(confirmationRoom(plan, g))))
+	case confirms:
+		fmt.Fprintf(out, "Then the best settings are scored on %s, in about %s more.\n", counted(g.Confirm, "fresh seed"), humanize.Bytes(uint64(diskBytes(asked))))
 	}
-	return effort, size
+	return diskBytes(asked)
 }
 
 // confirm takes each method's leading settings to fresh seeds, a stage at a time, and leaves the results in the ranking.
 func (f *runFlags) confirm(cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan, ranking *report.Ranking) error {
 	ctx, start, computed := cmd.Context(), time.Now(), 0
+	effort := plan.Effort(ranking.Foresee, func(s runner.Size) float64 { return float64(diskBytes(s)) / float64(f.confirmationRoom) })
+	if effort.Scoring == 0 && effort.Share != nil {
+		cmd.PrintErrln("Confirming would add too much to this grid's time or size. To do it all the same, put confirm = 10 at the top of the file.")
+	}
 	var last []record.Run
 	for stage := 0; ; stage++ {
-		fresh := plan.Confirmation(ranking.Trials(f.effort))
+		fresh := plan.Confirmation(ranking.Trials(effort))
 		runs := slices.Collect(fresh.Runs())
 		if stage > 0 && slices.EqualFunc(runs, last, func(a, b record.Run) bool { return a.Key == b.Key && a.Stage == b.Stage }) {
 			break

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,9 +27,14 @@ func example(t *testing.T, name string) string {
 // summaries runs a grid and exports its runs with few of their iterates.
 func summaries(t *testing.T, grid string) results {
 	dir := t.TempDir()
-	writeFile(t, dir, "grid.toml", grid)
+	writeFile(t, dir, "grid.toml", unconfirmed(grid))
 	tracker(t, dir, "run", "grid.toml")
 	return exported(t, dir, "--every", "1000000")
+}
+
+// unconfirmed spares a test that reads only the grid's runs the time of confirming them.
+func unconfirmed(grid string) string {
+	return "confirm = 0\n" + regexp.MustCompile(`(?m)^confirm = .*$`).ReplaceAllString(grid, "")
 }
 
 // median is over an odd number of seeds.

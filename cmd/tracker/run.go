@@ -35,7 +35,7 @@ type runFlags struct {
 	ifComplete bool
 	saveEvery  time.Duration
 
-	effort record.Effort // of confirmation, once the grid is planned
+	confirmationRoom int64 // once the grid is planned
 }
 
 func runCommand() *cobra.Command {
@@ -108,11 +108,8 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 		out = cmd.OutOrStdout()
 	}
 	missing, reserved := printPlan(out, plan, f, kernels), int64(0)
-	if f.shard.count == 0 {
-		var confirming runner.Size
-		if f.effort, confirming = planConfirmation(out, plan, g); g.Confirm > 0 && missing.Runs > 0 {
-			reserved = diskBytes(confirming)
-		}
+	if f.confirmationRoom = confirmationRoom(plan, g); f.shard.count == 0 && missing.Runs > 0 {
+		reserved = planConfirmation(out, plan, g)
 	}
 	wait = func() error { return nil }
 	if err := cmp.Or(checkSize(plan, missing, reserved, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {

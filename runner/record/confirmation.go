@@ -19,8 +19,11 @@ type Trial struct {
 type Effort struct {
 	Settings          int // of each method, that go to fresh seeds
 	Choosing, Scoring int // seeds
-	Retries           int // further scorings, among all the methods, for choices that fail theirs
+	Trailing          int // scoring seeds for a method that converges on no seed of the grid, where another does
 	FirstSeed         int64
+	// Share is how much of the allowance some trials take, and Spare how much is left for scoring again after a failure.
+	Share func(...Trial) float64
+	Spare float64
 }
 
 const (
@@ -32,12 +35,9 @@ const (
 	ConfirmationSeeds = (1 + MostAttempts) * MostScoringSeeds
 )
 
-// Seeds returns the choosing seeds for attempt 0, and the scoring seeds of a later one.
-func (e Effort) Seeds(attempt int) []int64 {
-	seeds := make([]int64, e.Scoring)
-	if attempt == 0 {
-		seeds = make([]int64, e.Choosing)
-	}
+// Seeds returns so many of a block of fresh seeds: 0 for choosing, and from 1 for each attempt at scoring.
+func (e Effort) Seeds(attempt, count int) []int64 {
+	seeds := make([]int64, count)
 	for i := range seeds {
 		seeds[i] = e.FirstSeed + int64(attempt*MostScoringSeeds+i)
 	}

@@ -14,7 +14,7 @@ type size struct {
 
 // A rough model of the runner on two cores.
 const (
-	entriesPerSecond = 2e9 // runs × steps × stored entries in a row
+	entriesPerSecond = 5e9 // runs × steps × stored entries in a row
 	stepOverhead     = 40  // in entries
 	sparseFactor     = 1.5 // what catching up on a column adds
 	wideFactor       = 4   // what it adds that the weights no longer fit in the cache
@@ -22,7 +22,7 @@ const (
 	evaluationFactor = 2  // whole-data metrics cost about as much as the steps
 	bytesPerIterate  = 32 // with test metrics
 
-	wantedSeconds = 45
+	wantedSeconds = 40 // confirmation adds up to half
 	wantedBytes   = 150e6
 
 	// The template's methods, with and without β.

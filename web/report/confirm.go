@@ -59,64 +59,102 @@ func (r *Ranking) Refresh(ctx context.Context) error {
 	return err
 }
 
+// Foresee returns the trials that an effort takes if each method's choice on the grid stands.
+func (r *Ranking) Foresee(effort record.Effort) []record.Trial {
+	all := r.confirmations(effort)
+	for _, c := range all {
+		if safest := c.candidates[0]; !safest.deterministic() {
+			c.try(safest, record.Scoring, effort.Seeds(1, c.scoringSeeds))
+		}
+	}
+	return trialsOf(all)
+}
+
 // Trials returns all the confirmation runs that are wanted, as far as the results so far can say. Once those have ended
 // it may want more. It depends only on the results, so it comes to the same end however often it is stopped.
-func (r *Ranking) Trials(effort record.Effort) (trials []record.Trial) {
-	var contests []*confirmation
-	for _, p := range r.experiment.problems {
-		for _, m := range p.entrants {
-			if c := newConfirmation(m, effort); p.pending == 0 && effort.Scoring > 0 && len(c.candidates) > 0 {
-				contests = append(contests, c)
-			}
-		}
-	}
-	spare := effort.Retries
+func (r *Ranking) Trials(effort record.Effort) []record.Trial {
+	all := r.confirmations(effort)
 	for attempt := 1; attempt <= record.MostAttempts; attempt++ {
-		for _, c := range contests {
-			if c.wantsScoring() && (attempt == 1 || spare > 0) {
-				if c.score(effort.Seeds(attempt)); attempt > 1 {
-					spare--
+		if slices.ContainsFunc(all, func(c *confirmation) bool { return c.waiting }) {
+			break
+		}
+		for _, c := range all {
+			seeds := effort.Seeds(attempt, c.scoringSeeds)
+			if attempt > 1 {
+				if !c.canDoBetter() {
+					continue
 				}
+				share := effort.Share(record.Trial{Setting: c.scored.first.Run, Seeds: seeds})
+				if share > effort.Spare {
+					continue
+				}
+				effort.Spare -= share
 			}
+			c.score(seeds)
 		}
 	}
-	for _, c := range contests {
-		trials = append(trials, c.trials...)
-	}
-	return trials
+	return trialsOf(all)
+}
+
+func trialsOf(all []*confirmation) []record.Trial {
+	return slices.Concat(mapped(all, func(c *confirmation) []record.Trial { return c.trials })...)
 }
 
 // confirmation takes one method through its stages: its leading settings go to fresh seeds, the best of them
 // there is scored on further seeds, and if it fails on those they count as more evidence for another choice.
 type confirmation struct {
-	candidates []*setting // copies, whose merit is on the seeds of the stages so far
-	trials     []record.Trial
-	waiting    bool // for runs to end
-	scored     *setting
-	failed     []sample // the scoring seeds, where too few of them converged
+	candidates   []*setting // copies, whose merit is on the seeds of the stages so far; the first is the grid's choice
+	scoringSeeds int
+	trials       []record.Trial
+	waiting      bool // for runs to end
+	scored       *setting
+	failed       []sample // the scoring seeds, where too few of them converged
 }
 
-func newConfirmation(m *entrant, effort record.Effort) *confirmation {
-	c := &confirmation{}
-	var leaders []*setting
-	for _, s := range filtered(m.leaders, func(s *setting) bool { return s.ranked() && !s.outside }) {
+// confirmations begins one for each method that other seeds could change, once the grid has ended.
+func (r *Ranking) confirmations(effort record.Effort) (all []*confirmation) {
+	if effort.Scoring == 0 || slices.ContainsFunc(r.experiment.problems, func(p *contest) bool { return p.pending > 0 }) {
+		return nil
+	}
+	for _, p := range r.experiment.problems {
+		someConverge := slices.ContainsFunc(p.entrants, func(m *entrant) bool { return m.hopeful() && !solvesExactly(m.known) })
+		for _, m := range p.entrants {
+			leaders := filtered(m.leaders, func(s *setting) bool { return s.ranked() && !s.outside })
+			if !slices.ContainsFunc(leaders, func(s *setting) bool { return !s.deterministic() }) {
+				continue
+			}
+			own := effort
+			if someConverge && !m.hopeful() {
+				own.Settings, own.Scoring = 1, effort.Trailing
+			}
+			all = append(all, newConfirmation(leaders, own))
+		}
+	}
+	return all
+}
+
+func (m *entrant) hopeful() bool {
+	return slices.ContainsFunc(m.leaders, func(s *setting) bool { return s.converged > 0 })
+}
+
+func newConfirmation(leaders []*setting, effort record.Effort) *confirmation {
+	leaders = mapped(leaders, func(s *setting) *setting {
 		own := *s
 		own.merit = s.gridMerit
-		leaders = append(leaders, &own)
-	}
-	if len(leaders) == 0 || !slices.ContainsFunc(leaders, func(s *setting) bool { return !s.deterministic() }) {
-		return c
-	}
-	safest := recommend(leaders)
-	converging := filtered(leaders, func(s *setting) bool { return s.gridMerit.basis.converges() })
-	const hopefuls = 4 // settings that miss on a seed of the grid are worth trying only where few do better
-	for _, s := range slices.Concat([]*setting{safest}, leaders) {
-		if len(c.candidates) < min(effort.Settings, max(len(converging), hopefuls)) {
+		return &own
+	})
+	const fewest = 4 // settings that miss on a seed of the grid are worth trying only where few do better
+	converging := filtered(leaders, func(s *setting) bool { return s.merit.basis.converges() })
+	c := &confirmation{candidates: []*setting{recommend(leaders)}, scoringSeeds: effort.Scoring}
+	for _, s := range leaders {
+		if len(c.candidates) < min(effort.Settings, max(len(converging), fewest)) {
 			c.candidates = include(c.candidates, s)
 		}
 	}
-	for _, s := range filtered(c.candidates, func(s *setting) bool { return !s.deterministic() && len(c.candidates) > 1 }) {
-		c.weigh(s, c.try(s, record.Choosing, effort.Seeds(0)))
+	for _, s := range c.candidates {
+		if len(c.candidates) > 1 && !s.deterministic() {
+			c.weigh(s, c.try(s, record.Choosing, effort.Seeds(0, effort.Choosing)))
+		}
 	}
 	return c
 }
@@ -141,11 +179,8 @@ func (c *confirmation) weigh(s *setting, results []sample) {
 	s.merit = s.meritOn(s.grid)
 }
 
-// wantsScoring is true at first, and after a failure if some setting still looks likely to pass.
-func (c *confirmation) wantsScoring() bool {
-	if c.waiting || c.scored == nil {
-		return !c.waiting && !recommend(c.candidates).deterministic()
-	}
+// canDoBetter is true after a failure, if another setting still looks likely to pass.
+func (c *confirmation) canDoBetter() bool {
 	return c.failed != nil && slices.ContainsFunc(c.candidates, func(s *setting) bool { return s != c.scored && s.merit.basis.converges() })
 }
 
