@@ -105,7 +105,11 @@ func printMissing(ctx context.Context, database *db.DB, name string) error {
 	}
 	if e.Finished == e.Runs {
 		fmt.Printf("%s is complete, with %s.\n", name, counted(e.Runs, "run"))
-		return nil
+		confirmations, err := database.Confirmations(ctx, e.ID)
+		if len(confirmations) == 0 && e.Grid != "" {
+			fmt.Println("Run its grid once more to confirm the answer and print it.")
+		}
+		return err
 	}
 	named, err := database.PendingRuns(ctx, e.ID, mostNamed)
 	if err != nil {

@@ -14,8 +14,11 @@ import (
 )
 
 // withOldRuns returns a folder whose database has 32 runs that numerics version 1 computed.
-func withOldRuns(t *testing.T) string {
-	packed, err := os.ReadFile("testdata/numerics-1.db.gz")
+func withOldRuns(t *testing.T) string { return withDatabase(t, "numerics-1.db.gz") }
+
+// withDatabase returns a folder whose tracker.db is a packed file of testdata.
+func withDatabase(t *testing.T, name string) string {
+	packed, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -148,6 +148,16 @@ func TestOnlyTheSeedsPartTwoRanks(t *testing.T) {
 	same(t, "headline", level.Headline, "a and b are level, as far as the seeds can tell: they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
 }
 
+// Other seeds could have chosen b's quick setting, and put b ahead.
+func TestAMethodIsNotBehindForItsCaution(t *testing.T) {
+	quick := at("b", 20, 20, 20, 20, 20, 0)
+	for i := range quick {
+		quick[i].eta = 2
+	}
+	methods := holding(t, slices.Concat(at("a", 30, 30, 30, 30, 30, 30), at("b", 50, 50, 50, 50, 50, 50), quick)...).answer("").Methods
+	same(t, "b's η and rank", []any{methods[1].Eta, methods[1].Rank}, []any{report.Number(1), 1})
+}
+
 func TestTheSafestOfTheLevelSettingsIsRecommended(t *testing.T) {
 	var runs []made
 	for i, step := range []int{60, 42, 41, 40} {

@@ -161,6 +161,27 @@ func (m *entrant) choose() *setting {
 	return recommend(slices.Concat(tested, m.leaders))
 }
 
+// quickest is the median cost of the quickest setting that the chosen one beat, as a share of that one's. It is at most 1.
+// A setting loses by one failed seed or for a wider margin, so on other seeds it might have won.
+func (m *entrant) quickest() float64 {
+	cost := func(s *setting) float64 {
+		seeds := slices.Concat(s.grid, s.choosing)
+		if len(seeds) == 0 || shownUnreliable(byPasses.successes(seeds), len(seeds)) {
+			return infinity
+		}
+		return median(byPasses.values(seeds))
+	}
+	rivals := m.leaders
+	if len(m.chosen.choosing) > 0 {
+		rivals = m.tested
+	}
+	least := slices.Min(append(mapped(rivals, cost), infinity))
+	if own := cost(m.chosen); finite(own) && least < own {
+		return least / own
+	}
+	return 1
+}
+
 // named is the index of the entrant with a label or, failing that, of the first with a method, or -1.
 func named(entrants []*entrant, name string) int {
 	if i := slices.IndexFunc(entrants, func(m *entrant) bool { return m.label == name }); i >= 0 {

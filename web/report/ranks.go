@@ -16,6 +16,7 @@ type finalist struct {
 	basis     basis
 	successes int // of the seeds, those that converge
 	estimate  Estimate
+	quickest  Number // see entrant.quickest
 	rank      int
 }
 
@@ -26,7 +27,7 @@ func newFinalist(m *entrant) *finalist {
 		f.samples = slices.Concat(s.grid, s.choosing)
 	}
 	f.basis, f.successes = s.basisOn(f.samples), byPasses.successes(f.samples)
-	f.estimate = f.estimateOf(f.basis)
+	f.estimate, f.quickest = f.estimateOf(f.basis), Number(m.quickest())
 	return f
 }
 
@@ -86,7 +87,8 @@ func (sc *scope) finalists() []*finalist {
 // gapRatio is the factor within which two final gaps are level: a tenth more budget can change one by as much.
 const gapRatio = 3
 
-// shownWorse reports whether the seeds show that f is worse than one that is listed before it.
+// shownWorse reports whether the seeds show that f is worse than one that is listed before it,
+// and would be at any setting that other seeds might have chosen for it.
 func (f *finalist) shownWorse(better *finalist) bool {
 	b := better.basis
 	switch {
@@ -97,7 +99,7 @@ func (f *finalist) shownWorse(better *finalist) bool {
 	case b.converges() && !f.basis.converges() && (f.chosen.deterministic() || shownUnreliable(f.successes, len(f.samples))):
 		return true
 	case b.converges():
-		return f.atBest().against(better, b).Low > levelRatio
+		return f.atBest().against(better, b).Low*f.quickest > levelRatio
 	case f.chosen.problem.comparesByRatio(b):
 		return f.against(better, b).Low > gapRatio
 	}
