@@ -31,7 +31,7 @@ func fetchPage(address, page string) (status int, body string) {
 }
 
 func sweepOf(method string) string {
-	return "seeds = 4\n" + twelveRows + "[[sweep]]\nmethods = '" + method + "'\neta = [0.01, 0.1]\n"
+	return "seeds = 4\nconfirm = 0\n" + twelveRows + "[[sweep]]\nmethods = '" + method + "'\neta = [0.01, 0.1]\n"
 }
 
 func TestAGridKeepsItsRunsAndItsTableWhileAnEditRuns(t *testing.T) {

@@ -32,7 +32,7 @@ func exported(t testing.TB, dir string, flags ...string) results {
 func ran(t testing.TB, grid string) results {
 	t.Helper()
 	dir := t.TempDir()
-	writeFile(t, dir, "grid.toml", grid)
+	writeFile(t, dir, "grid.toml", unconfirmed(grid))
 	tracker(t, dir, "run", "grid.toml")
 	return exported(t, dir)
 }

@@ -17,6 +17,7 @@ import (
 func mixedGrid(top, eta string) string {
 	return top + `
 seeds = 2
+confirm = 0
 
 [[problem]]
 model = "linear"

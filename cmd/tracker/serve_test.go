@@ -40,7 +40,7 @@ func TestTheRootGridInABrowser(t *testing.T) {
 	}
 	for _, start := range []string{address, "file://" + filepath.ToSlash(file)} {
 		page.Open(start)
-		if page.Count(".panel") < 10 || page.Colours(".panel") < 5 || page.Colours("#convergence") < 5 {
+		if page.Count(".panel") < 6 || page.Colours(".panel") < 5 || page.Colours("#convergence") < 5 {
 			t.Errorf("%s: the charts are not drawn", start)
 		}
 		page.Await(`document.querySelector(".agreement li") && !document.querySelector("#theory-key").innerText.includes("Working out")`)

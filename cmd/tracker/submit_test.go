@@ -164,7 +164,7 @@ func TestIfCompleteNeitherComputesNorUndoesAnEdit(t *testing.T) {
 	tracker(t, dir, "run", "study.toml", "--shard", "0/2", "--db", "tracker.db")
 	expect("runs are missing")
 	tracker(t, dir, "run", "study.toml")
-	expect("best setting")
+	expect("Confirmed: each setting")
 	writeFile(t, dir, "study.toml", strings.Replace(submittedGrid, "seeds = 2", "seeds = 3", 1))
 	tracker(t, dir, "run", "study.toml")
 	expect("another version")
