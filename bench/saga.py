@@ -41,6 +41,7 @@ PROBLEMS = {
 
 def grid(problem: str, method: str, passes: int = MOST_PASSES) -> str:
     return f"""passes = {passes}
+        confirm = 0
         tolerance = {TOLERANCE}
         stop_at_tolerance = true
         [[problem]]

@@ -28,6 +28,7 @@ class Grid:
         beta = f"{{ linear = [0, 0.9], count = {betas} }}" if betas > 1 else "0.5"
         return f"""iterations = {self.iterations}
             seeds = {self.seeds}
+            confirm = 0
             log_every = {self.log_every}
             [[problem]]
             model = "logistic"
