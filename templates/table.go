@@ -109,7 +109,7 @@ var rankingTerms = []term{
 	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
 	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
 	{"margin", "How many times larger η can be, on the grid, with every seed still stable. At 1× the next η up is not."},
-	{"=", "Level with the method above: the order within a rank means nothing."},
+	{"=", "Shares the rank above. A rank ends only where the seeds show that every method after it is worse."},
 	{"no: gap …", "Too few seeds settle for the method to have a cost. The number is its median final relative gap."},
 	{"–", "There is no such value: a method without momentum has no β, and one that does not converge has no speed-up."},
 	{"!", "The next η up diverges, or the best value of a parameter is at the grid's edge."},
