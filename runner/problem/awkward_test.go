@@ -291,6 +291,22 @@ func TestAColumnsUnitsDoNotChangeTheOptimum(t *testing.T) {
 	}
 }
 
+// The factor's own rounding must not pass for a part of an exact dependence, or the shortest x is a wild one.
+func TestExactDependenceBesideANearOne(t *testing.T) {
+	const n = 300
+	random, columns := rand.New(rand.NewPCG(1, 2)), table{}
+	start := columns.add(n, func(int) float64 { return 1.7e12 + float64(random.IntN(1e7)) })
+	duration := columns.add(n, func(int) float64 { return float64(random.IntN(4e6)) })
+	columns.add(n, func(i int) float64 { return start[i] + duration[i] })
+	celsius := columns.add(n, func(int) float64 { return random.NormFloat64() })
+	columns.add(n, func(i int) float64 { return float64(float32(1.8*celsius[i] + 32)) })
+	columns.add(n, func(int) float64 { return float64(random.IntN(2)) })
+	p := solved(t, Spec{Model: Logistic, Data: columns.write(t), Target: "y", Intercept: true})
+	checkAgainstOracle(t, p)
+	x := p.Optimum()
+	near(t, "the end's weight", x[2], x[0]+x[1], 1e-6) // x is orthogonal to (1, 1, −1, 0, …)
+}
+
 func TestTablesThatMisleadASmallGradient(t *testing.T) {
 	for _, c := range []struct {
 		spec Spec

@@ -98,6 +98,9 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		if level++; here.objective < lowest {
 			level, lowest = 0, here.objective
 		}
+		if s.narrow && level > 2*maxIdleSteps && here.relativeResidual > 1e-7 {
+			break // rounding spoils the steps, which only more precision can mend
+		}
 		if progress.stalled(here) || here.settled(before) && (!escaping || level >= 2) {
 			break
 		}

@@ -67,13 +67,15 @@ func (s *solver) refusal(x []float64) error {
 			place, tiny)
 	}
 	terms := product(x, s.columnSizes)
-	cancelling := s.nameColumns(func(j int) bool { return !(math.Abs(terms[j]) < largest(terms)/100) })
+	cancels := func(j int) bool { return !(math.Abs(terms[j]) < largest(terms)/100) }
 	advice := "leave one out with ignore, or raise l2"
-	if s.shifts() == nil {
-		advice = `leave one out with ignore, set scale = "columns", or raise l2`
+	for j, mean := range linalg.ExactGradient(s.a, slices.Repeat([]float64{1}, s.a.Rows)) {
+		if cancels(j) && math.Abs(mean.High) > 0.999*s.columnSizes[j] { // centring takes most of it away
+			advice = `set scale = "columns", leave one out with ignore, or raise l2`
+		}
 	}
 	return mistake.Errorf("%s: the optimum cannot be held in double precision, because it rests on the last digits of %s, "+
-		"which cancel each other; %s", place, cancelling, advice)
+		"which cancel each other; %s", place, s.nameColumns(cancels), advice)
 }
 
 func (s *solver) nameColumns(chosen func(j int) bool) string {

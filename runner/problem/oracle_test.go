@@ -76,7 +76,7 @@ type oracle struct {
 	columns [][]number
 	// magnitudes is the size of the numbers that each column was rounded from.
 	magnitudes []float64
-	// mended says that some columns were collinear only up to rounding, and are now exactly so.
+	// mended says that some columns may be collinear only up to rounding. Those that were seen are now exactly so.
 	mended bool
 }
 
@@ -120,6 +120,8 @@ func (o *oracle) mendCollinear() {
 			if rest > 1e-50*terms {
 				o.columns[j], o.mended = o.fitByFew(j, taken, 1e-14*terms), true
 			}
+			// Once the rows are used up, a copy's rounding is no longer seen, yet a penalty could gain by it.
+			o.mended = o.mended || len(taken) == o.Data.Train.Rows && o.L1+o.L2 > 0
 			continue
 		}
 		taken = append(taken, o.columns[j])

@@ -70,8 +70,8 @@ func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64)
 	}
 	null := slices.Clone(multiples)
 	null[j] = dd.From(-1)
-	if floats.Norm(RoundedTimes(a, null), 2) <= 1e-7*rounding*math.Sqrt(float64(a.Rows)) {
-		return multiples // there is no rounding to fit
+	if exact := 1e-7 * rounding; floats.Norm(RoundedTimes(a, null), 2) <= exact*math.Sqrt(float64(a.Rows)) {
+		rounding = exact // the data has none, so even a small term is meant; only the factor's own is left
 	}
 
 	// Fit j anew: by the needed columns, and then by the most useful of the others until it is met.
