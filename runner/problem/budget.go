@@ -10,12 +10,13 @@ type budget struct{ work, allowance int }
 func (s *solver) spent() bool { return s.ctx.Err() != nil || s.work > s.allowance }
 
 // hopeless reports whether a step was so costly, and gained so little, that at its pace the allowance
-// would end short of a certificate. workBefore is the work done before it.
+// would end short of a stationary point. workBefore is the work done before it.
 func (b *budget) hopeless(before, after *point, workBefore int) bool {
 	cost := b.work - workBefore
 	if after.stationary() || cost < b.allowance/10 {
 		return false
 	}
 	stepsLeft := float64(b.allowance-b.work) / float64(cost)
-	return after.relativeResidual*math.Pow(min(1, after.relativeResidual/before.relativeResidual), stepsLeft) > stationaryResidual
+	pace := min(1, after.relativeResidual/before.relativeResidual)
+	return after.relativeResidual*math.Pow(pace, stepsLeft) > stationaryResidual
 }

@@ -29,7 +29,8 @@ func (s *solver) descendByCoordinates(here *point) *point {
 		}
 		random.Shuffle(len(movable), func(j, k int) { movable[j], movable[k] = movable[k], movable[j] })
 		movable = linalg.ByLength(columns, movable)
-		m := &coordinateDescent{solver: s, limit: limit, random: random, x: gather(here.x, movable), gradient: gather(here.gradient, movable),
+		m := &coordinateDescent{solver: s, limit: limit, random: random,
+			x: gather(here.x, movable), gradient: gather(here.gradient, movable),
 			h: linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)}
 		moves, converged := m.minimise(here.tolerance(0.03), patience)
 		step := make([]float64, len(here.x))

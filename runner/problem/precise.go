@@ -116,7 +116,8 @@ func (p *precise) descend(x []float64) dual {
 		step := p.newtonStep(here, p.keep(here, 1e-30))
 		t, moved := 1.0, p.greatestMove(here, step.change)
 		if p.Model != Linear && !(largest(step.change) < 1e-3) {
-			t = descend(func(t float64) float64 { return step.slope + p.slopeChange(here.point, step.change, t) }, step.slope, 1)
+			slopeAt := func(t float64) float64 { return step.slope + p.slopeChange(here.point, step.change, t) }
+			t = descend(slopeAt, step.slope, 1)
 		}
 		next := dd.Vector(here.x)
 		dd.AddScaled(next, dd.From(t), step.move)
