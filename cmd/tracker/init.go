@@ -55,7 +55,7 @@ func initCommand() *cobra.Command {
 	flags.StringVar(&request.Data, "data", "", "fit the grid to this `file`: LIBSVM, CSV, TSV or .npz, plain or compressed")
 	flags.StringVar(&request.Target, "target", "", "with --data: the label's `column`, by name or number")
 	flags.StringArrayVar(&request.Ignore, "ignore", nil, "with --data: a `column` to leave out; may be repeated")
-	flags.StringVar(&request.Model, "model", "", "with --data: the `model`, linear, logistic or poisson")
+	flags.StringVar(&request.Model, "model", "", "with --data: the `model`, "+starter.ModelChoice)
 	flags.StringVar(&request.Decimal, "decimal", "", "with --data: a table's decimal `mark`, . or ,")
 	flags.StringVarP(&request.Grid, "output", "o", "grid.toml", "the `file` to write")
 	flags.BoolVar(&list, "list", false, "list the examples")

@@ -61,7 +61,7 @@ func arraysOf(p *problem.Problem) map[string]any {
 		features[j] = weight.Feature
 	}
 	arrays := map[string]any{
-		"problem": p.Record.Name, "model": string(p.Model), "l2": p.L2, "l1": p.L1,
+		"problem": p.Record.Name, "model": p.Model.Name, "l2": p.L2, "l1": p.L1,
 		"features": features, "start": p.Weights(make([]float64, p.Dimension())),
 		"optimum": p.Weights(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
 		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,

@@ -12,16 +12,10 @@ type Costs struct {
 	Step, Distance, Evaluation float64
 }
 
-// linkCost stands for an exponential and a logarithm.
-const linkCost = 40
-
 // Costs returns the costs of a run of the given form.
 func (f *Former) Costs(form Form) Costs {
 	p, columns := f.problem, float64(f.problem.Dimension())
-	entries, perRow := batchEntries(p, f.spec), float64(linkCost)
-	if p.Model == problem.Linear || p.Model == problem.Quadratic {
-		perRow = 2
-	}
+	entries, perRow := batchEntries(p, f.spec), p.Model.RowCost
 	c, touched := Costs{Distance: columns}, columns
 	if form.laziness != eager {
 		touched = 2 * entries
@@ -105,7 +99,7 @@ func (f *Former) Decline(lane Lane, form Form) string {
 	case lane.Eta >= 0:
 	case p.L1 > 0:
 		return "a negative η has no meaning with l1"
-	case f.spec.Method.Implicit && (p.Model == problem.Logistic || p.Model == problem.Poisson):
+	case f.spec.Method.Implicit && !p.Model.NegativeImplicitStep:
 		return "an implicit step with a negative η is defined only for quadratic and linear models"
 	case form.backward && p.Data != nil && min(f.spec.rowsHeld(), p.Dimension()) > largestBackwardSolve:
 		return "a joint step with a negative η is limited to 2,000 rows or features"

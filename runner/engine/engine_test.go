@@ -39,11 +39,11 @@ func solved(t testing.TB, s problem.Spec) *Problem {
 func weight(w float64) problem.Penalty { return problem.Penalty{Weight: w} }
 
 // wide is sparse enough for lazy steps, and some of its columns are in one row only.
-func wide(t testing.TB, model problem.Model, l2, l1 float64) *Problem {
+func wide(t testing.TB, model *problem.Model, l2, l1 float64) *Problem {
 	return solved(t, problem.Spec{Model: model, Rows: 300, Features: 1200, Density: 0.004, Noise: noiseFor(model), L2: weight(l2), L1: weight(l1)})
 }
 
-func noiseFor(model problem.Model) float64 {
+func noiseFor(model *problem.Model) float64 {
 	if model == problem.Linear {
 		return 0.1
 	}

@@ -28,7 +28,7 @@ type gapForm struct {
 func hasSmallRoot(p *problem.Problem) bool {
 	const mostFeatures = 1000
 	d, r := p.Dimension(), min(p.Dimension(), Rows(p))
-	return p.Model == problem.Linear && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
+	return p.Model.LeastSquares && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
 }
 
 func (p *Problem) newGapForm() *gapForm {
@@ -38,15 +38,15 @@ func (p *Problem) newGapForm() *gapForm {
 	}}
 	// The slope at x* of the terms that are written as a bowl; zero if they are all of F.
 	slope := make([]float64, d)
-	switch p.Model {
-	case problem.Quadratic:
+	switch {
+	case p.Model.Rowless:
 		g.loss.Centre = p.zeros
 		for j, curvature := range p.Bowl.Eigenvalues {
 			g.bowl.HalfCurvature[j] += curvature / 2
 			g.loss.HalfCurvature, g.loss.Slope = append(g.loss.HalfCurvature, curvature/2), append(g.loss.Slope, -p.Bowl.B[j])
 			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
 		}
-	case problem.Linear:
+	case p.Model.LeastSquares:
 		slope = p.Gradient(p.optimum)
 		if p.eigenbasis != nil {
 			for j, curvature := range p.eigenbasis.curvatures {

@@ -57,7 +57,7 @@ func TestRoundingNearTheOptimumDisprovesNothing(t *testing.T) {
 }
 
 func TestMovingAlongCollinearColumnsDisprovesNothing(t *testing.T) {
-	for _, model := range []problem.Model{problem.Linear, problem.Poisson} {
+	for _, model := range []*problem.Model{problem.Linear, problem.Poisson} {
 		for _, scale := range []string{"none", "columns"} {
 			p := preparedTable(t, problem.Spec{Model: model, Data: "start-end-duration.csv", Scale: scale})
 			for far := 1e-12; far < 1e3; far *= -1.5 {

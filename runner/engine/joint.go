@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tracker/runner/lanes"
-	"tracker/runner/problem"
 )
 
 // A joint step is taken the fastest way that is sure to be right: in a spectrum, in the span of a few rows, or by
@@ -41,7 +40,7 @@ func (s *solver) joint(ctx context.Context, b *batch) error {
 	s.k.Inner(lengths, s.start, s.start)
 	s.live = s.lanesWhere(func(lane int) bool { return lengths[lane] <= s.Farthest() })
 
-	plainLinear := s.Model == problem.Linear && s.L1 == 0
+	plainLinear := s.Model.LeastSquares && s.L1 == 0
 	left := ^laneSet(0)
 	switch {
 	case plainLinear && b == s.train && (s.form.backward || b.Columns <= largestSpectrum):
@@ -77,9 +76,7 @@ func (s *solver) joint(ctx context.Context, b *batch) error {
 func (s *solver) stifferThan(b *batch, limit float64) laneSet {
 	trace := 0.0
 	for i, norm := range b.norms {
-		if s.Model == problem.Poisson {
-			norm *= max(1, b.Labels[i])
-		}
+		norm *= s.Model.ExpectedCurvature(b.Labels[i])
 		trace += float64(b.weight(i) * norm)
 	}
 	return s.lanesWhere(func(lane int) bool { return s.reach[lane]*trace > limit*b.drawn() })
@@ -125,7 +122,7 @@ func (s *solver) newtonStep(ctx context.Context, b *batch, start lanes.Array, wa
 // stepEnergy is a row's part of a step's energy: the squared size of its terms in the Hessian's norm, to which
 // its error is relative. The rest is the squared lengths of its start and its end.
 func (p *Pack) stepEnergy(z, slope, curvature float64) float64 {
-	if p.Model == problem.Linear {
+	if p.Model.LeastSquares {
 		return math.FMA(z, z, slope*slope)
 	}
 	if curvature > 1 {

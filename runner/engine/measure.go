@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"tracker/runner/lanes"
-	"tracker/runner/problem"
 )
 
 // Iterate is a pack's current iterates, or some that it has kept, to be measured. It lasts until the
@@ -96,7 +95,7 @@ func (it *Iterate) Gap(out []float64) {
 	}
 }
 
-// Test gives the mean loss on the test rows, and the error there: the share that a logistic model
+// Test gives the mean loss on the test rows, and the error there: the share that a classifier
 // gets wrong, and for the others the mean squared error of the predicted mean.
 func (it *Iterate) Test(loss, errors []float64) {
 	p, test := it.pack, it.pack.Data.Test
@@ -105,18 +104,16 @@ func (it *Iterate) Test(loss, errors []float64) {
 	p.sweeper.products(&test.Matrix, it.point(), func(from int, z lanes.Array) {
 		labels := test.Labels[from:]
 		p.loss.Add(loss, z, labels, p.zeros)
-		if p.Model != problem.Logistic {
+		if !p.Model.Classifies() {
 			p.loss.Slopes(z, labels)
 			p.k.AddDistance(errors, z, p.zeros)
 			return
 		}
 		for i := range z.Count {
 			for lane, product := range z.At(i) {
-				var predicted float64
-				if product+p.Offset() > 0 {
-					predicted = 1
+				if p.Model.Classify(product+p.Offset()) != labels[i] {
+					errors[lane]++
 				}
-				errors[lane] += math.Abs(predicted - labels[i])
 			}
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"tracker/runner/lanes"
-	"tracker/runner/problem"
 )
 
 // newton takes a joint implicit step by Newton's method with conjugate gradients. With l1 each
@@ -127,7 +126,7 @@ func (n *newton) linearise(wanted laneSet) (more bool) {
 			curvature, products := n.curvature.At(from+i), n.z.At(from+i)
 			label, weight := n.b.Labels[from+i], n.b.weight(from+i)
 			for lane, slope := range z.At(i) {
-				share, second := n.share[lane]*weight, secondDerivative(n.Model, slope, label)
+				share, second := n.share[lane]*weight, n.Model.Curvature(slope, label)
 				curvature[lane] = share * second
 				energy[lane] = math.FMA(share, n.stepEnergy(products[lane], slope, second), energy[lane])
 			}
@@ -164,16 +163,6 @@ func (n *newton) linearise(wanted laneSet) (more bool) {
 		more = more || !state.done
 	}
 	return more
-}
-
-func secondDerivative(model problem.Model, slope, label float64) float64 {
-	switch model {
-	case problem.Logistic:
-		return math.Abs(slope) * (1 - math.Abs(slope))
-	case problem.Poisson:
-		return slope + label
-	}
-	return 1
 }
 
 // blockWrongSigns holds at zero the entries that the direction would take out of their orthant at
@@ -219,7 +208,7 @@ func (n *newton) search() {
 			}
 			// Where the quadratic model holds the step is good, though rounding may hide the fall.
 			state := &n.lanes[lane]
-			modelHolds := step[lane] <= kink[lane] && (n.Model == problem.Linear || moved[lane] < quadraticRange)
+			modelHolds := step[lane] <= kink[lane] && (n.Model.LeastSquares || moved[lane] < quadraticRange)
 			fell := value[lane] < state.value-1e-14*math.Abs(state.value)
 			switch {
 			case modelHolds || fell:

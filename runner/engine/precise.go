@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tracker/runner/lanes"
-	"tracker/runner/problem"
 )
 
 // precise takes one lane's joint step by Newton's method in double-double arithmetic. It is for the steps whose
@@ -50,7 +49,7 @@ func (s *precise) solve(ctx context.Context, b *batch, x, start []float64, share
 	}
 	s.factors = b.Columns <= mostFactored
 	// What is kept must be the same whichever lanes and steps came before.
-	if s.Model != problem.Linear || b != s.train {
+	if !s.Model.LeastSquares || b != s.train {
 		s.gram.of = nil
 	}
 
@@ -100,7 +99,7 @@ func (s *precise) linearise() {
 		s.z[i] = s.b.dotDoubled(i, s.x).high
 	}
 	for i, slope := range s.slopesAt(0) {
-		weight, curvature := s.b.weight(i), secondDerivative(s.Model, slope, s.b.Labels[i])
+		weight, curvature := s.b.weight(i), s.Model.Curvature(slope, s.b.Labels[i])
 		s.curvatures[i] = weight * curvature
 		s.energy += math.Abs(s.share) * weight * s.stepEnergy(s.z[i], slope, curvature)
 		s.b.spreadDoubled(s.residual, i, doubled{high: -s.share * weight * slope})
@@ -172,7 +171,7 @@ func (s *precise) move() (whole bool) {
 // nearly quadratic. It goes by the objective's slope, which rounding blurs far less than its value.
 func (s *precise) search(longest float64) float64 {
 	fine := quadraticRange / max(slices.Max(s.change), -slices.Min(s.change))
-	if s.Model == problem.Linear || longest <= fine {
+	if s.Model.LeastSquares || longest <= fine {
 		return longest
 	}
 	var penalty doubled // the slope of all but the losses, at x

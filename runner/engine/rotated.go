@@ -16,7 +16,7 @@ import (
 func (p *Problem) newRotated() *Problem {
 	const mostFeatures, mostWork, mostCurvatureRatio = 256, 2e8, 1e6
 	d := p.Dimension()
-	if p.Model != problem.Linear || p.L1 > 0 || p.train.Sparse() || d > mostFeatures || float64(p.train.Rows)*float64(d*d) > mostWork {
+	if !p.Model.LeastSquares || p.L1 > 0 || p.train.Sparse() || d > mostFeatures || float64(p.train.Rows)*float64(d*d) > mostWork {
 		return nil
 	}
 	h := p.spectrum()

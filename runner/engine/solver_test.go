@@ -14,7 +14,7 @@ import (
 )
 
 // randomRows returns an unsolved problem, with Poisson counts of up to most.
-func randomRows(t *testing.T, random *rand.Rand, model problem.Model, rows, columns int, most, l2, l1 float64) *Problem {
+func randomRows(t *testing.T, random *rand.Rand, model *problem.Model, rows, columns int, most, l2, l1 float64) *Problem {
 	train := dataset.Examples{Matrix: dataset.Matrix{Rows: rows, Columns: columns}}
 	for range rows * columns {
 		train.Values = append(train.Values, random.NormFloat64())
@@ -31,7 +31,7 @@ func randomRows(t *testing.T, random *rand.Rand, model problem.Model, rows, colu
 	return Prepare(p, kernels(t, ""))
 }
 
-func link(model problem.Model, z float64) (mean, derivative float64) {
+func link(model *problem.Model, z float64) (mean, derivative float64) {
 	switch model {
 	case problem.Logistic:
 		return 1 / (1 + math.Exp(-z)), 1 / (2 + 2*math.Cosh(z))
@@ -48,7 +48,7 @@ var decades = func() (runs []Lane) {
 	return runs
 }()
 
-var rowModels = []problem.Model{problem.Linear, problem.Logistic, problem.Poisson}
+var rowModels = []*problem.Model{problem.Linear, problem.Logistic, problem.Poisson}
 
 // The one-row step is checked against bisection on its defining equation, by the error in a·x.
 func TestImplicitStepIsAccurate(t *testing.T) {

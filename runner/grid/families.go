@@ -103,7 +103,7 @@ func (s *sweep) pairs(specs []problem.Spec) iter.Seq[pair] {
 				if !m.Momentum {
 					p.betas = []float64{math.NaN()}
 				}
-				if m.FullBatch || specs[i].Model == problem.Quadratic {
+				if m.FullBatch || specs[i].Model.Rowless {
 					p.samplings, p.steps = []string{""}, []batchStep{{}}
 					p.noisy = !m.FullBatch && specs[i].Noise > 0
 				} else if m.Implicit {

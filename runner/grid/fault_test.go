@@ -88,7 +88,7 @@ var faulty = [][2]string{
 	{problemOf("model = 'linear'\ndata = 'a'\ntest = 'b'\nholdout = 0.1"), "5: holdout: the problem has a test file already"},
 	{problemOf("model = 'linear'\n" + `data = "C:\new"`), `3: data: "C:\new" holds a control character`},
 	{problemOf("model = 'linear'\n" + `data = "C:\data"`), "3: cannot read `data = \"C:\\data\"`: write a path with /"},
-	{problemOf("model = 'poisson'\nrows = 3\nfeatures = 3\nnoise = 1"), "5: noise: logistic and Poisson labels"},
+	{problemOf("model = 'poisson'\nrows = 3\nfeatures = 3\nnoise = 1"), "5: noise: poisson labels are random draws"},
 	{problemOf("model = 'quadratic'\nfeatures = 3\nrows = 3"), "4: rows: a quadratic has no rows"},
 	{problemOf("model = 'quadratic'\nfeatures = 3\nl2 = '1/n'"), "4: l2: a quadratic has no rows"},
 	{problemOf("model = 'quadratic'\nfeatures = 3\neigenvalues = [1]"), "3: features: eigenvalues settles this"},

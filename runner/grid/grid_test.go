@@ -193,7 +193,8 @@ beta = { linear = [0.0, 0.5], count = 3 }
 	}
 	for _, text := range texts {
 		got := parse(t, text)
-		if diff := cmp.Diff(want.Problems, got.Problems) + cmp.Diff(outline(want), outline(got)); diff != "" || got.MaxSize != want.MaxSize {
+		diff := cmp.Diff(want.Problems, got.Problems, sameModel) + cmp.Diff(outline(want), outline(got))
+		if diff != "" || got.MaxSize != want.MaxSize {
 			t.Errorf("%s\nreads differently:\n%s", text, diff)
 		}
 	}
@@ -291,7 +292,8 @@ func TestEveryKeyTellsProblemsApart(t *testing.T) {
 		if key == "-" {
 			continue
 		}
-		specs := []problem.Spec{{Where: "grid.toml:1"}, {Where: "grid.toml:2"}}
+		none := problem.ModelNamed("")
+		specs := []problem.Spec{{Where: "grid.toml:1", Model: none}, {Where: "grid.toml:2", Model: none}}
 		for _, value := range []string{`"x"`, `["x"]`, "true", "1", "[1]"} {
 			if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", key, value), &specs[1]) == nil {
 				break

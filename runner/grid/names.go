@@ -93,7 +93,7 @@ func label(s problem.Spec, key string, brief bool) string {
 	}
 	switch key {
 	case "model":
-		return string(s.Model)
+		return s.Model.Name
 	case "data":
 		return file(s.Data)
 	case "test":

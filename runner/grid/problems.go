@@ -3,6 +3,7 @@ package grid
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -42,12 +43,22 @@ func (r *reader) problems(tables []*node) (specs []problem.Spec, named map[strin
 	return specs, named
 }
 
+var modelNames = problem.ModelNames((*problem.Model).Known)
+
+func quotedChoice(words []string) string {
+	choices := make([]string, len(words))
+	for i, word := range words {
+		choices[i] = strconv.Quote(word)
+	}
+	return oneOf(choices)
+}
+
 // problem expands one table into no more problems than there is room for.
 func (r *reader) problem(t *node, room int) []problem.Spec {
 	base := problem.Spec{
 		Name:      r.text(t.get("name")),
 		Where:     r.where(t.line),
-		Model:     problem.Model(r.word(t.get("model"), "quadratic", "linear", "logistic", "poisson")),
+		Model:     problem.ModelNamed(r.word(t.get("model"), modelNames...)),
 		Data:      r.file(t.get("data")),
 		Test:      r.file(t.get("test")),
 		Holdout:   r.number(t.get("holdout"), heldOut, 0),
@@ -58,7 +69,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		Positive:  axis(r, t.get("positive"), func(n *node) []string { return []string{r.text(n)} }),
 	}
 	if base.Name == "" {
-		base.Name = string(base.Model)
+		base.Name = base.Model.Name
 	}
 	if base.Scale == "none" {
 		base.Scale = ""
@@ -118,7 +129,7 @@ func (r *reader) spectrum(n *node) []float64 {
 	return values
 }
 
-func (r *reader) penalties(n *node, model problem.Model) []problem.Penalty {
+func (r *reader) penalties(n *node, model *problem.Model) []problem.Penalty {
 	weights := notNegative
 	weights.what = penaltyWhat
 	return axis(r, n, func(item *node) []problem.Penalty {
@@ -128,7 +139,7 @@ func (r *reader) penalties(n *node, model problem.Model) []problem.Penalty {
 				r.expected(item, penaltyWhat)
 				return nil
 			}
-			if model == problem.Quadratic {
+			if model.Rowless {
 				r.fail(item, "a quadratic has no rows to divide by; give a number")
 			}
 			return []problem.Penalty{{Weight: w, PerRow: w > 0}}
@@ -155,9 +166,9 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 			r.fail(t, "it needs %s", what)
 		}
 	}
-	require(t.has("model"), `a model: "quadratic", "linear", "logistic" or "poisson"`)
+	require(t.has("model"), "a model: "+quotedChoice(modelNames))
 
-	if s.Model == problem.Quadratic {
+	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
 		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density")
 		refuse(s.Holdout > 0, noRows, "holdout")
@@ -167,8 +178,9 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		require(t.has("features") || t.has("eigenvalues"), "features or eigenvalues")
 		return
 	}
-	refuse(s.Model != "", `only model = "quadratic" takes a spectrum; for synthetic data give condition`, "eigenvalues")
-	refuse(s.Model != "" && s.Model != problem.Logistic, `only model = "logistic" has positive labels`, "positive")
+	classifiers := quotedChoice(problem.ModelNames((*problem.Model).Classifies))
+	refuse(s.Model.Known(), `only model = "quadratic" takes a spectrum; for synthetic data give condition`, "eigenvalues")
+	refuse(s.Model.Known() && !s.Model.Classifies(), "only model = "+classifiers+" has positive labels", "positive")
 	if t.has("data") {
 		refuse(true, "this key describes synthetic data, and the problem has a data file; keep one of the two",
 			"rows", "features", "condition", "noise", "density")
@@ -177,7 +189,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	}
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
 	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal")
-	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
+	refuse(!t.damaged && s.Model.Classifies(), "this key needs a data file, and the problem has none", "positive")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
-	refuse(noisy && s.Model != "" && s.Model != problem.Linear, "logistic and Poisson labels are random draws and take no further noise", "noise")
+	refuse(noisy && s.Model.Known() && !s.Model.LeastSquares, s.Model.Name+" labels are random draws and take no further noise", "noise")
 }

@@ -83,7 +83,7 @@ func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 	}
 	g := parse(t, text)
 	sameSeeds := cmp.Comparer(func(a, b Seeds) bool { return a.Count() == b.Count() && a.At(0) == b.At(0) })
-	if diff := cmp.Diff([]any{[]problem.Spec{spec}, []Family{f}}, []any{g.Problems, slices.Collect(g.Families)},
+	if diff := cmp.Diff([]any{[]problem.Spec{spec}, []Family{f}}, []any{g.Problems, slices.Collect(g.Families)}, sameModel,
 		cmpopts.EquateNaNs(), cmpopts.EquateComparable(f.Method), sameSeeds,
 		cmpopts.IgnoreFields(problem.Spec{}, "Where"), cmpopts.IgnoreFields(Family{}, "Where", "Problem")); diff != "" {
 		t.Fatalf("%s\ngives another run:\n%s", text, diff)
@@ -156,3 +156,5 @@ func ExampleSnippet() {
 	// beta = 0.9
 	// batch = 10
 }
+
+var sameModel = cmp.Comparer(func(a, b *problem.Model) bool { return a == b })

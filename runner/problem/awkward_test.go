@@ -85,7 +85,7 @@ func (t *table) addAwkward(random *rand.Rand, n int) {
 }
 
 // awkwardTable draws features and labels. A strong signal leaves the classes nearly or wholly separable.
-func awkwardTable(random *rand.Rand, model Model) (t table) {
+func awkwardTable(random *rand.Rand, model *Model) (t table) {
 	n, width := pick(random, 6, 20, 20, 40, 40, 100), pick(random, 2, 3, 5, 5, 8, 8, 12)
 	if random.IntN(100) == 0 {
 		n, width = 100, 54
@@ -110,7 +110,7 @@ func awkwardTable(random *rand.Rand, model Model) (t table) {
 		case Poisson:
 			return math.Floor(math.Exp(min(z[i], 8)) * random.ExpFloat64())
 		}
-		return max(0, math.Copysign(1, model.mean(z[i])-random.Float64()))
+		return max(0, math.Copysign(1, 1/(1+math.Exp(-z[i]))-random.Float64()))
 	})
 	if model != Linear && slices.Max(labels) == slices.Min(labels) {
 		labels[0], labels[1] = 0, 1
@@ -320,7 +320,7 @@ func TestTablesThatMisleadASmallGradient(t *testing.T) {
 		{Spec{Model: Poisson, Data: "start-end-duration.csv"}, record.LeastNorm, 0.6302869481044481},
 		{Spec{Model: Poisson, Data: "start-end-duration.csv", Scale: "columns"}, record.LeastNorm, 0.6302869481044481},
 	} {
-		t.Run(string(c.spec.Model)+" "+c.spec.Data, func(t *testing.T) {
+		t.Run(c.spec.Model.Name+" "+c.spec.Data, func(t *testing.T) {
 			c.spec.Data, c.spec.Target, c.spec.Intercept = "testdata/"+c.spec.Data, "y", true
 			p := solved(t, c.spec)
 			checkAgainstOracle(t, p)

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -15,24 +14,6 @@ import (
 // there and the penalties pull towards it. A linear model has c taken from its labels, which keeps the digits
 // that a large mean would cost every residual. The other models add it to each product.
 
-// baseline returns c for the training labels. It has the same bits on every processor.
-func (m Model) baseline(labels []float64) (float64, error) {
-	n, total := float64(len(labels)), sumLess(labels, 0)
-	switch {
-	case m == Linear:
-		mean := total / n
-		return mean + sumLess(labels, mean)/n, nil // exact for equal labels
-	case m == Logistic && (total == 0 || total == n):
-		return 0, errors.New("the training rows are all of one class, so the intercept has no finite value; " +
-			"a logistic model needs two classes")
-	case m == Logistic:
-		return portableLog(total / (n - total)), nil
-	case total/n == 0:
-		return 0, errors.New("every count in the training rows is 0, so the intercept has no finite value")
-	}
-	return portableLog(total / n), nil
-}
-
 // sumLess returns Σ (vᵢ − shift).
 func sumLess(v []float64, shift float64) float64 {
 	var sum linalg.Sum
@@ -42,8 +23,11 @@ func sumLess(v []float64, shift float64) float64 {
 	return sum.Value()
 }
 
-// portableLog is log x for x > 0. The last bit of math.Log depends on the processor.
+// portableLog is log x for x ≥ 0. The last bit of math.Log depends on the processor.
 func portableLog(x float64) float64 {
+	if x == 0 || math.IsInf(x, 1) {
+		return math.Log(x)
+	}
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
 		fraction, exponent = 2*fraction, exponent-1
@@ -57,8 +41,8 @@ func portableLog(x float64) float64 {
 }
 
 // fitted returns the data that the model's losses see, given its baseline. It shares the rows.
-func (m Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset {
-	if m != Linear || baseline == 0 {
+func (m *Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset {
+	if !m.LeastSquares || baseline == 0 {
 		return data
 	}
 	centre := func(e dataset.Examples) dataset.Examples {
@@ -77,7 +61,7 @@ func (m Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset 
 
 // Offset is what the losses add to a row's product with x.
 func (p *Problem) Offset() float64 {
-	if p.Model == Linear {
+	if p.Model.LeastSquares {
 		return 0
 	}
 	return p.Baseline

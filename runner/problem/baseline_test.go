@@ -18,7 +18,7 @@ func TestPortableLog(t *testing.T) {
 
 func TestBaseline(t *testing.T) {
 	for _, c := range []struct {
-		model  Model
+		model  *Model
 		labels []float64
 		want   float64 // NaN if there is none
 	}{
@@ -31,7 +31,7 @@ func TestBaseline(t *testing.T) {
 		{Logistic, []float64{0, 0}, math.NaN()},
 		{Poisson, []float64{0, 0}, math.NaN()},
 	} {
-		got, err := c.model.baseline(c.labels)
+		got, err := c.model.bestConstant(c.labels)
 		if (err != nil) != math.IsNaN(c.want) || err == nil && got != c.want {
 			t.Errorf("%s of %v: %v, %v; want %v", c.model, c.labels, got, err, c.want)
 		}

@@ -23,7 +23,7 @@ func (s *solver) startBounds() func() bounds {
 	gram, found := s.gram().Twin(), make(chan bounds, 1)
 	go func() {
 		b := bounds{rowLengths: linalg.SquaredRowLengths(s.a)}
-		if s.Model != Linear {
+		if !s.Model.LeastSquares {
 			b.greatest = gram.Greatest(s.ctx)
 		}
 		found <- b
@@ -34,22 +34,19 @@ func (s *solver) startBounds() func() bounds {
 // findConstants fills in L, L_max, μ and the extreme curvatures.
 func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitBounds func() bounds) {
 	least, greatest, regular := math.NaN(), math.NaN(), false
-	if solution.Case != record.Infimum || s.Model == Poisson {
+	if solution.Case != record.Infimum || !s.Model.smooth() {
 		least, greatest, regular = s.curvatures(optimum, solution.Case)
 	}
 	b := awaitBounds()
-	atStart := 1.0 // the factor on AᵀA/n
-	if s.Model == Poisson {
+	atStart := s.Model.maxCurvature // the factor on AᵀA/n
+	if !s.Model.smooth() {
 		atStart = s.start.curvatures[0]
 	}
 	bound, rowBound := atStart*b.greatest, 0.0
 	for i, length := range b.rowLengths {
 		rowBound = max(rowBound, length*max(atStart, optimum.curvatures[i]))
 	}
-	switch s.Model {
-	case Logistic:
-		bound, rowBound = bound/4, rowBound/4
-	default:
+	if s.Model.LeastSquares || !s.Model.smooth() {
 		bound = max(bound, greatest)
 	}
 	solution.Smoothness, solution.RowSmoothness = bound+s.L2, rowBound+s.L2
@@ -61,7 +58,7 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitB
 	}
 	solution.GreatestCurvature = greatest + s.L2
 	solution.LeastCurvature = min(least, solution.GreatestCurvature)
-	if s.Model == Linear && regular {
+	if s.Model.LeastSquares && regular {
 		solution.StrongConvexity = max(s.L2, solution.LeastCurvature)
 	}
 }

@@ -48,7 +48,7 @@ func (s *solver) keep(here dual, share float64) *keptRows {
 }
 
 func (s *solver) canVanish(here dual, i int) bool {
-	return s.Model != Linear && s.Model.rowMargin(here.z[i], s.Data.Train.Labels[i]) > 0
+	return s.Model.rowMargin(here.z[i], s.Data.Train.Labels[i]) > 0
 }
 
 // setAside drops row i if its loss can vanish. Any other row keeps its slope, but takes no correction.
@@ -95,13 +95,13 @@ func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count
 	for i, weight := range rows.weights {
 		change := c.change[i]
 		overrun := math.IsNaN(change)
-		if weight > 0 && s.Model != Linear {
+		if weight > 0 && !s.Model.LeastSquares {
 			doubt := c.doubt * math.Sqrt(float64(s.a.Rows)/weight) // no row's leverage exceeds 1
 			outwards := -change
-			if s.Model == Logistic && here.z[i] > 0 {
+			if s.Model.meanIsShare && here.z[i] > 0 {
 				outwards = change
 			}
-			overrun = !(outwards+doubt <= 0.5) || s.Model == Logistic && weight*(doubt-outwards) > 0.25
+			overrun = !(outwards+doubt <= 0.5) || s.Model.meanIsShare && weight*(doubt-outwards) > 0.25
 		}
 		if overrun {
 			s.setAside(here, rows, i)

@@ -38,7 +38,8 @@ func (s *solver) interpolate() (found answer, near bool) {
 		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance))
 		next, missed := s.at(x), floats.Norm(misses, 2)
 		for k, i := range rows {
-			if misses[k] = targets[k] - next.z[i]; s.Model == Linear {
+			misses[k] = targets[k] - next.z[i]
+			if s.Model.LeastSquares {
 				misses[k] = targets[k] - s.Data.Train.Labels[i] - next.slopes[i] // z − b is known more exactly than z
 			}
 		}

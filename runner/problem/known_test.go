@@ -165,7 +165,7 @@ func TestPublicDataWithoutAPenalty(t *testing.T) {
 		{Spec{Model: Linear, Data: "rcv1_small.libsvm"}, record.LeastNorm, "least norm"},
 		{Spec{Model: Logistic, Data: "heart_scale"}, record.Unique, ""},
 	} {
-		t.Run(string(c.spec.Model)+" "+c.spec.Data, func(t *testing.T) {
+		t.Run(c.spec.Model.Name+" "+c.spec.Data, func(t *testing.T) {
 			r := solved(t, public(t, c.spec)).Record
 			if r.Case != c.kind || !strings.Contains(strings.Join(r.Notes, "\n"), c.note) {
 				t.Errorf("the case is %q with the notes %q, want %q and %q", r.Case, r.Notes, c.kind, c.note)
@@ -193,7 +193,7 @@ func TestPublicLassos(t *testing.T) {
 		{Model: Logistic, Data: "mushrooms", L1: perRow(1)},
 		{Model: Linear, Data: "longley.csv", Target: "TOTEMP", Intercept: true, L1: fixed(1e-3)},
 	} {
-		t.Run(string(s.Model)+" "+s.Data, func(t *testing.T) { checkOptimal(t, solved(t, public(t, s))) })
+		t.Run(s.Model.Name+" "+s.Data, func(t *testing.T) { checkOptimal(t, solved(t, public(t, s))) })
 	}
 }
 
@@ -217,7 +217,7 @@ func checkOptimal(t testing.TB, p *Problem) {
 		for j, a := range row {
 			z, terms = z+a*x[j], terms+math.Abs(a*x[j])
 		}
-		mean := map[Model]float64{Linear: z, Logistic: 1 / (1 + math.Exp(-z)), Poisson: math.Exp(z)}[p.Model]
+		mean := map[*Model]float64{Linear: z, Logistic: 1 / (1 + math.Exp(-z)), Poisson: math.Exp(z)}[p.Model]
 		if p.Model == Poisson {
 			terms *= 1 + mean
 		}

@@ -1,11 +1,11 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -63,7 +63,7 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	}
 	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl, Baseline: c.baseline, Given: c.given, where: s.Where}
 	r := &p.Record
-	r.Name, r.Model, r.Settings = s.Name, string(s.Model), string(settings)
+	r.Name, r.Model, r.Settings = s.Name, s.Model.Name, string(settings)
 	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
 	if c.data != nil {
 		r.Rows, r.Features, r.DataNotes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
@@ -109,7 +109,7 @@ func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 }
 
 func newContent(ctx context.Context, s Spec) (*content, error) {
-	if s.Model == Quadratic {
+	if s.Model.Rowless {
 		bowl := newBowl(s)
 		hash := sha256.New()
 		fmt.Fprintf(hash, "%x %x %x", bowl.Eigenvalues, bowl.B, bowl.Noise)
@@ -128,7 +128,7 @@ func newContent(ctx context.Context, s Spec) (*content, error) {
 	}
 	c := &content{given: data, hash: data.Hash()}
 	if s.Intercept {
-		c.baseline, err = s.Model.baseline(data.Train.Labels)
+		c.baseline, err = s.Model.bestConstant(data.Train.Labels)
 	}
 	c.data = s.Model.fitted(data, c.baseline)
 	return c, err
@@ -139,15 +139,12 @@ func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.D
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	drawn := true
+	var notDrawn error
 	data, err := dataset.FromMatrix(*m, func(scaled *dataset.Matrix) (labels []float64) {
-		labels, drawn = syntheticLabels(s, scaled)
+		labels, notDrawn = syntheticLabels(s, scaled)
 		return labels
 	}, source)
-	if !drawn {
-		return nil, errors.New(`some Poisson counts would exceed 1e15; lower condition, or set scale = "rows"`)
-	}
-	return data, err
+	return data, cmp.Or(notDrawn, err)
 }
 
 func checkMagnitudes(lists ...[]float64) error {

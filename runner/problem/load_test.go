@@ -100,7 +100,7 @@ func TestRestore(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, s := range map[string]Spec{
-		"no model":                 {Model: "cubic"},
+		"no model":                 {Model: ModelNamed("cubic")},
 		"needs its size":           {Model: Linear, Features: 3},
 		"no rows to divide":        {Model: Quadratic, Features: 3, L1: perRow(1)},
 		"features is 20,000,000":   {Model: Quadratic, Features: 20_000_000},

@@ -23,17 +23,12 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 		}
 		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
 	case record.Infimum:
-		cause := "The data is partly separable"
-		if p.Model == Poisson {
-			cause = "Some zero counts can be fitted exactly"
-		} else if solution.OptimalObjective == 0 {
-			cause = "The data is separable"
-		}
+		cause := p.Model.whyNoMinimiser(solution.OptimalObjective)
 		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
 			"and there is no squared_distance. Any l2 above 0 gives it one.", cause, solution.OptimalObjective))
 	}
-	if p.Model == Poisson {
-		notes = append(notes, "The Poisson loss has no global L: L and L_max are the larger of the curvatures at x₀ and x*.")
+	if p.Model.caveat != "" {
+		notes = append(notes, p.Model.caveat)
 	}
 	return append(notes, describeBound(solution)...)
 }

@@ -79,7 +79,7 @@ func (p *precise) solve(x []float64) answer {
 	if shortest != nil {
 		found = p.preferShortest(found, shortest)
 	}
-	if p.L1 == 0 && p.Model != Linear && last.rank < p.basis.Matrix.Columns {
+	if p.L1 == 0 && !p.Model.LeastSquares && last.rank < p.basis.Matrix.Columns {
 		found.kind, found.sure = record.Infimum, true // only rows with no loss left see some direction
 	}
 	return found
@@ -115,7 +115,7 @@ func (p *precise) descend(x []float64) dual {
 		}
 		step := p.newtonStep(here, p.keep(here, 1e-30))
 		t, moved := 1.0, p.greatestMove(here, step.change)
-		if p.Model != Linear && !(largest(step.change) < 1e-3) {
+		if !p.Model.LeastSquares && !(largest(step.change) < 1e-3) {
 			slopeAt := func(t float64) float64 { return step.slope + p.slopeChange(here.point, step.change, t) }
 			t = descend(slopeAt, step.slope, 1)
 		}
@@ -136,7 +136,7 @@ func (p *precise) descend(x []float64) dual {
 
 // greatestMove is the most by which a step moves a row whose curvature matters, before or after it.
 func (p *precise) greatestMove(here dual, change []float64) (most float64) {
-	if p.Model == Linear {
+	if p.Model.LeastSquares {
 		return 0
 	}
 	least := vanishedLoss / 100 * p.scale(here.point)
@@ -167,7 +167,7 @@ func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
 		factor = linalg.NewGram(a, rows.weights).FactorExactly(p.ctx, 0, a.Columns)
 		p.workLeft -= linalg.ExactWork(a)
 	}
-	if p.Model == Linear {
+	if p.Model.LeastSquares {
 		p.linearFactor = factor
 	}
 	step := preciseStep{factor: factor, rank: len(factor.Pivots), solved: true}

@@ -8,19 +8,9 @@ import (
 	"tracker/runner/record"
 )
 
-// Model names a loss.
-type Model string
-
-const (
-	Quadratic Model = "quadratic"
-	Linear    Model = "linear"
-	Logistic  Model = "logistic"
-	Poisson   Model = "poisson"
-)
-
 // Problem is F(x) = f(x) + (L2/2)‖x‖² + L1‖x‖₁, ready to run once its Record has a Solution.
 type Problem struct {
-	Model  Model
+	Model  *Model
 	Data   *dataset.Dataset // nil for a quadratic
 	Bowl   *Bowl            // a quadratic only
 	L2, L1 float64

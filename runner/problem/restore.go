@@ -52,7 +52,7 @@ func (s Spec) explainOtherData(r record.Problem) string {
 	switch {
 	case Current(r) || s.Intercept && r.Optimum == nil: // without its baseline, its version cannot be told
 		return source + " has changed since the problem was stored"
-	case s.Holdout > 0 && s.Model == Logistic:
+	case s.Holdout > 0 && s.Model.Classifies():
 		return "another version of tracker stored it, and held out other rows than this one, which keeps each class's " +
 			"share; run its grid again"
 	}

@@ -49,7 +49,7 @@ func shapeOf(m *dataset.Matrix) shape { return shape{m.Rows, m.Columns, len(m.Va
 // syntheticShape is the shape of the data that a spec draws, or zero if it reads a file.
 func (s Spec) syntheticShape() shape {
 	switch {
-	case s.Model == Quadratic:
+	case s.Model.Rowless:
 		return shape{columns: max(s.Features, len(s.Eigenvalues))}
 	case s.Data != "":
 		return shape{}
@@ -87,7 +87,7 @@ func (s Spec) drawing() footprint {
 func (s shape) solving(spec Spec) footprint {
 	n, d := float64(s.rows), float64(s.columns)
 	f := footprint{kept: 40*n + 128*d, workspace: 240 * (n + d)} // vectors
-	if spec.Model == Quadratic {
+	if spec.Model.Rowless {
 		return f
 	}
 	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight > 0
@@ -105,7 +105,7 @@ func (s shape) solving(spec Spec) footprint {
 	case lasso:
 		f.workspace += 24 * linalg.MaxFactored * min(n+1000, linalg.MaxFactored)
 	}
-	if narrow && spec.Model == Linear {
+	if narrow && spec.Model.LeastSquares {
 		f.kept += 16 * d * min(n, d) // the factor and the root
 	}
 	return f

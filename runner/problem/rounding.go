@@ -26,17 +26,13 @@ func (s *solver) gapRounding(optimum *point) float64 {
 	if s.L1 > 0 {
 		rounding += 4 * roundoff * s.penalty(optimum.x)
 	}
-	if s.Model == Linear {
+	if s.Model.LeastSquares {
 		return rounding
 	}
 	rows := 0.0
 	for i, productError := range s.productErrors(optimum.x) {
-		slope, z := math.Abs(optimum.slopes[i]), optimum.z[i]
-		terms := 2*slope + slope*math.Abs(z) // no less than a logistic loss
-		if s.Model == Poisson {
-			terms = optimum.curvatures[i] + s.Data.Train.Labels[i]*math.Abs(z)
-		}
-		rows += slope*productError + 4*roundoff*terms
+		terms := s.Model.lossTerms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
+		rows += math.Abs(optimum.slopes[i])*productError + 4*roundoff*terms
 	}
 	return rounding + 2*rows/float64(s.a.Rows)
 }

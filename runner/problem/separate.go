@@ -13,20 +13,9 @@ import (
 // lossless is a margin at which a row's loss is lost in rounding.
 const lossless = 45
 
-// rowMargin is how far z is on the side where the loss vanishes, or 0 if the row has no such side.
-func (m Model) rowMargin(z, b float64) float64 {
-	switch {
-	case b == 0:
-		return -z
-	case m == Logistic:
-		return z
-	}
-	return 0
-}
-
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
-	if s.L1+s.L2 > 0 || s.Model == Linear {
+	if s.L1+s.L2 > 0 || s.Model.LeastSquares {
 		return 0
 	}
 	least := math.Inf(1)

@@ -26,7 +26,8 @@ func (p *Problem) Solve(ctx context.Context) error {
 		p.algebra = algebra{}
 		return err
 	}
-	if p.algebra.gram = nil; p.Model != Linear { // only Root has a use for the factor now
+	p.algebra.gram = nil
+	if !p.Model.LeastSquares { // only Root has a use for the factor now
 		p.algebra.factor = nil
 	}
 	p.Record.Solution = solution
@@ -78,7 +79,7 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.S
 // search tries ever slower methods until one gives a certified answer.
 func (s *solver) search() answer {
 	methods := []func() (answer, bool){s.minimise}
-	if s.interpolable() && s.Model == Logistic {
+	if s.interpolable() && s.Model.Classifies() {
 		methods = append(methods, s.interpolate) // separating is quicker, where it works
 	} else if s.interpolable() {
 		methods = slices.Insert(methods, 0, s.interpolate)

@@ -24,7 +24,7 @@ import (
 var randomProblems = flag.Int("problems", 250, "how many random problems to solve")
 
 // fromRows makes a problem from a dense matrix and its labels.
-func fromRows(t testing.TB, model Model, a *mat.Dense, labels []float64, l2, l1 float64) *Problem {
+func fromRows(t testing.TB, model *Model, a *mat.Dense, labels []float64, l2, l1 float64) *Problem {
 	t.Helper()
 	n, d := a.Dims()
 	m := dataset.Matrix{Rows: n, Columns: d, Values: slices.Clone(a.RawMatrix().Data)}
@@ -68,7 +68,7 @@ func awkwardProblem(t *testing.T, random *rand.Rand) *Problem {
 	model, size := pick(random, Linear, Logistic, Poisson), pick(random, 2, 5, 1000)
 	labels := make([]float64, n)
 	for i := range labels {
-		labels[i] = map[Model]float64{
+		labels[i] = map[*Model]float64{
 			Linear: float64(size) * random.NormFloat64(), Logistic: float64(random.IntN(2)), Poisson: float64(random.IntN(size)),
 		}[model]
 	}
@@ -167,7 +167,7 @@ func TestLeastNormIsThePseudoInverses(t *testing.T) {
 
 func TestRepeatedColumnsShareTheirWeight(t *testing.T) {
 	for _, c := range []struct {
-		model    Model
+		model    *Model
 		features int
 		l1       float64
 	}{{Logistic, 5, 0}, {Poisson, 5, 0}, {Linear, 5, 0.01}, {Logistic, 5, 0.001}, {Poisson, 305, 0}} {

@@ -25,7 +25,7 @@ const (
 type Spec struct {
 	Name  string `json:"-"`
 	Where string `json:"-"` // "grid.toml:12", for messages
-	Model Model  `json:"model"`
+	Model *Model `json:"model"`
 
 	Data      string   `json:"data,omitempty"` // absolute
 	Test      string   `json:"test,omitempty"` // absolute
@@ -47,6 +47,18 @@ type Spec struct {
 	Density     float64   `json:"density,omitempty"` // 0 where not given
 	DataSeed    int64     `json:"data_seed,omitempty"`
 	Eigenvalues []float64 `json:"eigenvalues,omitempty"`
+}
+
+// UnmarshalJSON reads a record's Settings, which hold the model by name.
+func (s *Spec) UnmarshalJSON(text []byte) error {
+	type fields Spec
+	stored := struct {
+		*fields
+		Model string `json:"model"`
+	}{fields: (*fields)(s)}
+	err := json.Unmarshal(text, &stored)
+	s.Model = ModelNamed(stored.Model)
+	return err
 }
 
 // Penalty is a penalty's weight as typed: a number, or a number over the count of rows.
@@ -80,19 +92,16 @@ func (p Penalty) resolve(rows int) float64 {
 func (s Spec) sparse() bool { return s.Density > 0 && s.Density < 1 }
 
 func (s Spec) source() dataset.Source {
-	labels := map[Model]dataset.LabelKind{Logistic: dataset.TwoClasses, Poisson: dataset.Counts}
 	return dataset.Source{
 		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
 		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Positive: s.Positive,
-		Scale: s.Scale, Intercept: s.Intercept, Labels: labels[s.Model],
+		Scale: s.Scale, Intercept: s.Intercept, Labels: s.Model.Labels,
 	}
 }
 
 // check refuses a problem that cannot be made. Keys that merely do not fit each other are the grid's to report.
 func (s Spec) check() error {
-	switch s.Model {
-	case Quadratic, Linear, Logistic, Poisson:
-	default:
+	if !s.Model.Known() {
 		return fmt.Errorf("there is no model called %q", s.Model)
 	}
 	rows, features := float64(s.Rows), float64(max(s.Features, len(s.Eigenvalues)))
@@ -101,11 +110,11 @@ func (s Spec) check() error {
 		values *= s.Density
 	}
 	switch {
-	case s.Model == Quadratic && (s.L2.PerRow || s.L1.PerRow):
+	case s.Model.Rowless && (s.L2.PerRow || s.L1.PerRow):
 		return errors.New("a quadratic has no rows to divide a penalty by")
-	case s.Model != Quadratic && s.Data != "":
+	case !s.Model.Rowless && s.Data != "":
 		return nil
-	case features < 1 || s.Model != Quadratic && rows < 1:
+	case features < 1 || !s.Model.Rowless && rows < 1:
 		return errors.New("a synthetic problem needs its size: features and, but for a quadratic, rows")
 	case rows > MaxSyntheticRows:
 		return pastLimit("rows", rows, MaxSyntheticRows)

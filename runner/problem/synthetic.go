@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"tracker/runner/dataset"
 	"tracker/runner/problem/linalg"
@@ -21,9 +20,6 @@ const (
 	weightStream
 	labelStream
 )
-
-// maxPoissonMean keeps counts exact in a float64.
-const maxPoissonMean = 1e15
 
 func stream(seed int64, part uint64) *rand.Rand {
 	mixer := rand.NewPCG(uint64(seed), part)
@@ -99,21 +95,8 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 	return linalg.Product(ctx, linalg.Transpose(left, nil), right)
 }
 
-// mean is h(z) for the models whose labels are drawn from it. Its rounding is part of the data.
-func (m Model) mean(z float64) float64 {
-	if m != Logistic {
-		return math.Exp(z)
-	}
-	e := math.Exp(-math.Abs(z))
-	if z > 0 {
-		return 1 / (1 + e)
-	}
-	return e / (1 + e)
-}
-
-// syntheticLabels draws true weights, and labels from the model with them. It reports false
-// if a Poisson mean is past maxPoissonMean.
-func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, ok bool) {
+// syntheticLabels draws true weights, and labels from the model with them.
+func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
 	weights, random := normals(stream(s.DataSeed, weightStream), m.Columns), stream(s.DataSeed, labelStream)
 	labels = make([]float64, m.Rows)
 	for i := range labels {
@@ -125,17 +108,10 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, ok bool) {
 		for k, j := range indices {
 			z += float64(values[k] * weights[j])
 		}
-		mean := s.Model.mean(z)
-		switch {
-		case s.Model == Linear:
-			labels[i] = z + float64(s.Noise*normal(random))
-		case s.Model == Poisson && mean > maxPoissonMean:
-			return labels, false
-		case s.Model == Poisson:
-			labels[i] = distuv.Poisson{Lambda: mean, Src: random}.Rand()
-		case random.Float64() < mean:
-			labels[i] = 1
+		labels[i], err = s.Model.drawLabel(z, s.Noise, random)
+		if err != nil {
+			break
 		}
 	}
-	return labels, true
+	return labels, err
 }

@@ -55,7 +55,7 @@ func TestWideDataWithoutAPenaltyIsInterpolated(t *testing.T) {
 func TestWideDataWithDependentRows(t *testing.T) {
 	a, counts := texts(120, 4000)
 	floats.AddTo(a.RawRowView(0), a.RawRowView(20), a.RawRowView(40))
-	for _, model := range []Model{Linear, Poisson} {
+	for _, model := range []*Model{Linear, Poisson} {
 		checkOptimal(t, certified(t, fromRows(t, model, a, counts, 0, 0)))
 	}
 }
@@ -75,7 +75,7 @@ func TestWideDataInExtremeUnits(t *testing.T) {
 
 // Two rows that nearly agree can still be told apart, by huge weights that hardly show in the gradient.
 func TestWideDataWithNearlyEqualRows(t *testing.T) {
-	for _, model := range []Model{Linear, Logistic, Poisson} {
+	for _, model := range []*Model{Linear, Logistic, Poisson} {
 		for _, difference := range []float64{1e-5, 1e-7, 1e-9, 1e-12} {
 			a, labels := texts(400, 20_000)
 			for i := range labels {

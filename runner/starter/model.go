@@ -8,11 +8,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tracker/runner/dataset"
 	"tracker/runner/mistake"
+	"tracker/runner/problem"
 )
 
-var labelKinds = map[string]dataset.LabelKind{"linear": dataset.AnyNumber, "logistic": dataset.TwoClasses, "poisson": dataset.Counts}
+// ModelChoice lists the models that a data file can have.
+var ModelChoice = english.WordSeries(problem.ModelNames((*problem.Model).FitsData), "or")
 
 func key(column dataset.ColumnSurvey) string { return cmp.Or(column.Name, strconv.Itoa(column.Number)) }
 
@@ -86,18 +90,18 @@ func (c *choices) chooseModel(label dataset.ColumnSurvey, format dataset.Format,
 	classes := len(label.Classes)
 	switch {
 	case given != "":
-		c.Model, c.ModelWhy = given, "linear, logistic or poisson"
+		c.Model, c.ModelWhy = problem.ModelNamed(given), ModelChoice
 	case classes == 2:
-		c.Model, c.ModelWhy = "logistic", fmt.Sprintf("the labels are %s and %s", value(label.Classes[0]), value(label.Classes[1]))
+		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels are %s and %s", value(label.Classes[0]), value(label.Classes[1]))
 	case label.Text || numbersClasses(label, format):
-		c.Model, c.ModelWhy = "logistic", fmt.Sprintf("the labels look like %d classes", classes)
+		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels look like %d classes", classes)
 	case label.Whole && label.HasZero && label.Variance >= 0.8*label.Mean && classes != 1:
-		c.Model, c.ModelWhy = "poisson", "the labels look like counts"
+		c.Model, c.ModelWhy = problem.Poisson, "the labels look like counts"
 	default:
-		c.Model, c.ModelWhy = "linear", "the labels look like measurements"
+		c.Model, c.ModelWhy = problem.Linear, "the labels look like measurements"
 	}
-	c.Labels = labelKinds[c.Model]
-	if c.Model == "logistic" && classes > 2 {
+	c.Labels = c.Model.Labels
+	if c.Model.Classifies() && classes > 2 {
 		c.Positive = firstHalf(label)
 	}
 }

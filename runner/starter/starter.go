@@ -10,6 +10,7 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/mistake"
+	"tracker/runner/problem"
 )
 
 // Request names the data, and the choices that the user has already made.
@@ -31,7 +32,8 @@ type Proposal struct {
 // choices is all that the grid file says, each with its reason.
 type choices struct {
 	dataset.Source
-	Name, Path, Model   string
+	Name, Path          string
+	Model               *problem.Model
 	TargetWhy, ModelWhy string
 	IgnoreWhy           []string
 	Size                size
@@ -42,8 +44,8 @@ const minHoldoutRows = 50
 
 // Propose reads the data and writes a grid that runs on it in about a minute at most.
 func Propose(ctx context.Context, r Request) (*Proposal, error) {
-	if _, known := labelKinds[r.Model]; r.Model != "" && !known {
-		return nil, mistake.Errorf("--model is %q, but must be linear, logistic or poisson", r.Model)
+	if r.Model != "" && !problem.ModelNamed(r.Model).FitsData() {
+		return nil, mistake.Errorf("--model is %q, but must be %s", r.Model, ModelChoice)
 	}
 	c := &choices{Source: dataset.Source{Data: r.Data, Target: r.Target, Ignore: r.Ignore, Decimal: r.Decimal, Intercept: true}}
 	survey, err := dataset.Describe(ctx, c.Source)

@@ -132,7 +132,7 @@ func (s stepPlane) overlays(ctx context.Context) ([]Overlay, error) {
 // spectrum is a quadratic's sorted eigenvalues where the inner ones matter: at a proximal method's negative η.
 func (s stepPlane) spectrum(ctx context.Context) ([]float64, error) {
 	stored := s.anchor.problem.record
-	if s.family != theory.Proximal || s.etas.at(-0.5) >= 0 || problem.Model(stored.Model) != problem.Quadratic {
+	if s.family != theory.Proximal || s.etas.at(-0.5) >= 0 || !problem.ModelNamed(stored.Model).Rowless {
 		return nil, nil
 	}
 	p, err := problem.Restore(ctx, *stored)
@@ -167,5 +167,5 @@ func (s *setting) sppam() (theory.SPPAM, bool) {
 	}
 	p := s.problem.record
 	return theory.SPPAM{Eta: s.first.Eta, Beta: shown(s.beta, 0), Mu: p.StrongConvexity, Noise: s.problem.parameters["noise"].number},
-		problem.Model(p.Model) == problem.Quadratic && p.L1 == 0
+		problem.ModelNamed(p.Model).Rowless && p.L1 == 0
 }
