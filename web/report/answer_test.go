@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -224,11 +225,35 @@ func TestTheSummaryOverProblems(t *testing.T) {
 	summary := must(f.Summary(t.Context(), report.View{}))
 	same(t, "headline", summary.Headline, "Over 3 problems, svrg has the best mean rank, 1.33, and solves 3.")
 	same(t, "rows", summary.Table.Rows, [][]string{
-		{"svrg", "1.33", "3/3", "3.2×", "3", "2", "3", "3", "3"},
-		{"saga", "2", "2/3", "2.8×", "2", "1", "1", "2", "2"},
-		{"sgd", "2.67", "3/3", "1×", "3", "0", "1", "2", "3"},
+		{"svrg", "1.33", "3/3", "3.2×", "3", "2", "3", "3"},
+		{"saga", "2", "2/3", "2.8×", "2", "1", "1", "2"},
+		{"sgd", "2.67", "3/3", "1×", "3", "0", "1", "3"},
 	})
 	same(t, "sgd's profile", summary.Methods[2].Factors, []float64{2, 4, 8})
+}
+
+func TestANoteOnOneProblemStaysUnderItsTable(t *testing.T) {
+	second := slices.Concat(sweep("svrg", reaching(8)), sweep("saga", reaching(2)))
+	for i := range second {
+		second[i].problem = 1
+	}
+	f := newFixture(t)
+	f.record("grid", []record.Problem{problemNamed("bowl", 1), problemNamed("cup", 2)},
+		slices.Concat(sweep("sgd", reaching(8)), sweep("saga", reaching(2)), second))
+	var out strings.Builder
+	must(0, must(report.Rank(t.Context(), f.db, report.View{})).Write(&out, &out, report.Layout{Format: "table"}))
+	landmarks := regexp.MustCompile(`(?m)^(bowl:|cup:|Speed-ups are over \w+|A run settles)`)
+	same(t, "the order", landmarks.FindAllString(out.String(), -1),
+		[]string{"bowl:", "Speed-ups are over sgd", "cup:", "Speed-ups are over svrg", "A run settles"})
+}
+
+func TestAMarginHasFewDigits(t *testing.T) {
+	for largest, want := range map[float64]string{2.154: "≥2.2×", 464.16: "≥464×", 1000: "≥1000×", 46416: "≥4.6e4×"} {
+		runs := sweep("sppa", reaching(2), stable)
+		runs[1].eta = largest
+		table := holding(t, runs...).answer("").Table
+		same(t, "margin", table.Rows[0][slices.Index(table.Header, "margin")], want)
+	}
 }
 
 func TestAnEndBesideAPendingRunIsOpen(t *testing.T) {

@@ -51,6 +51,14 @@ func digits(x float64, count int) string {
 	return shortExponent.Replace(strconv.FormatFloat(x, 'g', count, 64))
 }
 
+// roughly is digits(x, 2), but writes no more than four digits in full.
+func roughly(x float64) string {
+	if x < 9999.5 {
+		return digits(x, 2)
+	}
+	return shortExponent.Replace(strconv.FormatFloat(x, 'g', 2, 64))
+}
+
 var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // exact writes x so that it reads back as the same number.

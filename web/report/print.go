@@ -52,14 +52,11 @@ func (r *Ranking) Write(out, aside io.Writer, layout Layout) error {
 		return writeLaTeX(out, mapped(answers, func(a Answer) latexTable { return a.latex(layout.Details) })...)
 	}
 	t := terminal{out: out}
-	var notes []string
+	shared := sharedNotes(answers)
 	for _, answer := range answers {
-		t.answer(answer, layout.Details)
-		for _, note := range answer.Notes {
-			notes = include(notes, note)
-		}
+		t.answer(answer, layout.Details, shared)
 	}
-	t.paragraph(notes...)
+	t.paragraph(shared...)
 	if len(answers) > 1 {
 		summary, err := r.Summary()
 		if err != nil {
@@ -68,6 +65,14 @@ func (r *Ranking) Write(out, aside io.Writer, layout Layout) error {
 		t.summary(summary)
 	}
 	return t.err
+}
+
+// sharedNotes are those that hold for every answer, and so need saying only once.
+func sharedNotes(answers []Answer) (shared []string) {
+	for i, answer := range answers {
+		shared = filtered(answer.Notes, func(note string) bool { return i == 0 || slices.Contains(shared, note) })
+	}
+	return shared
 }
 
 // WriteSummary is Write for the summary over problems.
@@ -123,12 +128,13 @@ func (t *terminal) paragraph(sentences ...string) {
 	}
 }
 
-func (t *terminal) answer(a Answer, details bool) {
+func (t *terminal) answer(a Answer, details bool, sharedNotes []string) {
 	t.paragraph(a.Problem+": "+a.Headline, a.Forgiveness)
 	if len(a.Methods) > 0 {
 		t.table(a.Table, details)
 	}
-	t.paragraph(append([]string{a.Evidence}, mapped(a.Warnings, warned)...)...)
+	ownNotes := filtered(a.Notes, func(note string) bool { return !slices.Contains(sharedNotes, note) })
+	t.paragraph(slices.Concat([]string{a.Evidence}, ownNotes, mapped(a.Warnings, warned))...)
 }
 
 func warned(text string) string { return "Warning: " + text }

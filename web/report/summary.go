@@ -132,8 +132,8 @@ func (o *Overall) compareWith(base Overall, answers []Answer) {
 	o.SpeedUp = Estimate{mean(value), mean(low), mean(high)}
 }
 
-// ProfileFactors are those at which a summary's table reads the performance profile.
-var ProfileFactors = []float64{1, 2, 4, 10}
+// profileFactors are those at which a summary's table reads the performance profile.
+var profileFactors = []float64{1, 2, 10}
 
 func (s *Summary) describe(view View) {
 	columns := []column[Overall]{
@@ -141,9 +141,9 @@ func (s *Summary) describe(view View) {
 		{"mean rank", true, func(m Overall) string { return digits(m.MeanRank, 3) }},
 		{"solved", true, func(m Overall) string { return fmt.Sprintf("%d/%d", m.Solved, m.Entered) }},
 		{"speed-up", s.Baseline != "", func(m Overall) string { return m.SpeedUp.text(2, "×") }},
-		{"on", s.Baseline != "", func(m Overall) string { return fmt.Sprint(m.Compared) }},
+		{"both solve", s.Baseline != "", func(m Overall) string { return fmt.Sprint(m.Compared) }},
 	}
-	for _, factor := range ProfileFactors {
+	for _, factor := range profileFactors {
 		title := map[bool]string{true: "fastest", false: "within " + exact(factor) + "×"}[factor == 1]
 		columns = append(columns, column[Overall]{title, s.Baseline != "", func(m Overall) string { return fmt.Sprint(m.Within(factor)) }})
 	}

@@ -109,9 +109,9 @@ func (m Margin) text() string {
 	case !m.Factor.Finite():
 		return none
 	case m.Open:
-		return "≥" + digits(float64(m.Factor), 2) + "×"
+		return "≥" + roughly(float64(m.Factor)) + "×"
 	}
-	return digits(float64(m.Factor), 2) + "×"
+	return roughly(float64(m.Factor)) + "×"
 }
 
 func (b Bound) text(mark string) string {
