@@ -1,23 +1,23 @@
 """Checks that an answer holds: on other seeds, at a slightly other budget, and on seeds that played no part.
 
-    python bench/answers.py grid.toml
-    python bench/answers.py --data heart_scale housing_scale
+    python bench/answers.py [GRID...] [--data FILE...]
 
 Each grid is run on ten disjoint sets of seeds. A budget of 30 passes also takes the values 29 to 32.
+Needs only Go.
 """
 
 import argparse
 import itertools
 import json
+import math
 import re
 import statistics
-import subprocess
-import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-Record = dict[str, Any]
+from harness import Record, Tracker, built, print_header, print_row
+
 UNSEEN_SEEDS = 100
 
 
@@ -44,10 +44,6 @@ class Tally:
         return sorted((problem, a, b) for problem, a, b in self.orders if a < b and (problem, b, a) in self.orders)
 
 
-def tracker(program: str, folder: Path, *arguments: str) -> str:
-    return subprocess.run([program, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
-
-
 def with_keys(grid: str, **keys: object) -> str:
     """Sets top-level keys."""
     for key, value in keys.items():
@@ -55,40 +51,44 @@ def with_keys(grid: str, **keys: object) -> str:
     return grid
 
 
-def unseen_costs(program: str, folder: Path, grid: str, chosen: list[Record], first_seed: int) -> list[list[float]]:
+def run_afresh(tracker: Tracker, grid: str) -> None:
+    tracker.remove("tracker.db*")
+    (tracker.folder / "grid.toml").write_text(grid, encoding="utf-8")
+    tracker.call("run", "grid.toml")
+
+
+def unseen_costs(tracker: Tracker, grid: str, chosen: list[Record], first_seed: int) -> list[list[float]]:
     """Runs each chosen setting on seeds that played no part in choosing or scoring it."""
-    text = with_keys(grid[: grid.index("[[sweep]]")], confirm=0, seeds=list(range(first_seed, first_seed + UNSEEN_SEEDS)))
+    seeds = list(range(first_seed, first_seed + UNSEEN_SEEDS))
+    text = with_keys(grid[: grid.index("[[sweep]]")], confirm=0, seeds=seeds)
     for m in chosen:
         keys = {"methods": m["method"], "problems": m["problem"], "eta": m["eta"], "beta": m["beta"]}
         keys |= {key: m["settings"].get(key) for key in ("eta_unit", "batch", "implicit")}
         text += "[[sweep]]\n" + "".join(f"{key} = {json.dumps(v)}\n" for key, v in keys.items() if v is not None)
-    (folder / "unseen.toml").write_text(text)
-    tracker(program, folder, "run", "unseen.toml", "--db", "unseen.db")
-    query = "SELECT problem, method, coalesce(passes_to_settle, 9e999) AS cost FROM runs"
-    runs = json.loads(tracker(program, folder, "sql", query, "--db", "unseen.db", "--format", "json"))
-    return [[r["cost"] for r in runs if (r["problem"], r["method"]) == (m["problem"], m["method"])] for m in chosen]
+    run_afresh(tracker, text)
+    costs = defaultdict(list)
+    for run in tracker.records("sql", "SELECT problem, method, passes_to_settle AS cost FROM runs"):
+        costs[run["problem"], run["method"]].append(math.inf if run["cost"] is None else run["cost"])
+    return [costs[m["problem"], m["method"]] for m in chosen]
 
 
-def check(program: str, grid: str, trials: int, verbose: bool) -> Tally:
+def check(tracker: Tracker, grid: str, trials: int, verbose: bool) -> Tally:
     tally = Tally()
     seeds = int(re.findall(r"(?m)^seeds = (\d+)", grid)[0])
     for trial in range(trials):
         text = with_keys(grid, seeds=list(range(trial * seeds + 1, (trial + 1) * seeds + 1)))
         if re.search(r"(?m)^passes = 30\b", text):
             text = with_keys(text, passes=29 + trial % 4)
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            (folder / "grid.toml").write_text(text)
-            tracker(program, folder, "run", "grid.toml")
-            answer = json.loads(tracker(program, folder, "rank", "--format", "json"))
-            tally.add_ranks(answer)
-            tally.scoring_seeds = max(m["seeds"] for m in answer)
-            chosen = [m for m in answer if m["value"] is not None]
-            all_costs = unseen_costs(program, folder, text, chosen, 1000 * (trial + 1)) if chosen else []
+        run_afresh(tracker, text)
+        answer = tracker.records("rank")
+        tally.add_ranks(answer)
+        tally.scoring_seeds = max(tally.scoring_seeds, *(m["seeds"] for m in answer))
+        chosen = [m for m in answer if m["value"] is not None]
+        all_costs = unseen_costs(tracker, text, chosen, 1000 * (trial + 1)) if chosen else []
         for m, costs in zip(chosen, all_costs, strict=True):
-            tally.shares.append(sum(cost < float("inf") for cost in costs) / len(costs))
+            m["unseen"] = statistics.mean(map(math.isfinite, costs))
+            tally.shares.append(m["unseen"])
             tally.covered += m["value_low"] <= statistics.median(costs) <= m["value_high"]
-            m["unseen"] = tally.shares[-1]
         if verbose:
             print(" ", "  ".join(describe(m) for m in answer), flush=True)
     return tally
@@ -99,28 +99,34 @@ def describe(m: Record) -> str:
     return f"{m['rank']}.{m['label']} {cost}"
 
 
+def proposed_grid(tracker: Tracker, data: Path) -> str:
+    tracker.remove("grid.toml")
+    tracker.call("init", "--data", data.resolve())
+    return (tracker.folder / "grid.toml").read_text(encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("grids", nargs="*", type=Path, help="grids on synthetic data, or with absolute paths")
     parser.add_argument("--data", nargs="+", type=Path, default=[], help="files for tracker init --data")
-    parser.add_argument("--tracker", default="tracker")
     parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--verbose", action="store_true", help="print every answer")
     options = parser.parse_args()
 
-    grids = {path.name: path.read_text() for path in options.grids}
-    for path in options.data:
-        with tempfile.TemporaryDirectory() as name:
-            tracker(options.tracker, Path(name), "init", "--data", str(path.resolve()))
-            grids[path.name] = (Path(name) / "grid.toml").read_text()
-    print("| Grid | Scoring seeds | Pairs in opposite order | Pairs told apart | Least share converged | Covered |")
-    for name, grid in grids.items():
-        t = check(options.tracker, grid, options.trials, options.verbose)
-        print(
-            f"| {name} | {t.scoring_seeds} | {t.swaps() or 0} | {t.apart / t.pairs:.0%} "
-            f"| {min(t.shares, default=1):.0%} | {t.covered} of {len(t.shares)} |",
-            flush=True,
-        )
+    with built() as tracker:
+        grids = {path.name: path.read_text(encoding="utf-8") for path in options.grids}
+        grids |= {path.name: proposed_grid(tracker, path) for path in options.data}
+        print_header("Grid", "Scoring seeds", "Pairs swapped", "Told apart", "Least share", "Covered")
+        for name, grid in grids.items():
+            tally = check(tracker, grid, options.trials, options.verbose)
+            print_row(
+                name,
+                str(tally.scoring_seeds),
+                str(tally.swaps() or 0),
+                f"{tally.apart / tally.pairs:.0%}",
+                f"{min(tally.shares):.0%}" if tally.shares else "–",
+                f"{tally.covered} of {len(tally.shares)}",
+            )
 
 
 if __name__ == "__main__":

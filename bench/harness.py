@@ -1,6 +1,6 @@
 """Builds tracker and times whole commands. Importing it also lets OpenBLAS choose its fastest kernels."""
 
-import csv
+import json
 import os
 import re
 import subprocess
@@ -11,9 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 REPEATS = 3
+
+Record = dict[str, Any]
 
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TRACKER_DB"):
     os.environ.pop(variable, None)
@@ -60,12 +63,17 @@ class Tracker:
             sys.exit(f"{process.args!r} failed:\n{output}")
         return Timed(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
 
+    def remove(self, pattern: str) -> None:
+        """Deletes the files of the folder that match."""
+        for file in self.folder.glob(pattern):
+            file.unlink()
+
     def repeat(self, *args: str | Path, without: str | None = None) -> Timed:
         """Returns the median of several calls, before each of which the files that match `without` are removed."""
         calls = []
         for _ in range(REPEATS):
-            for file in self.folder.glob(without) if without else []:
-                file.unlink()
+            if without:
+                self.remove(without)
             calls.append(self.call(*args))
         return sorted(calls, key=lambda call: call.seconds)[REPEATS // 2]
 
@@ -75,9 +83,18 @@ class Tracker:
         anchor = (data or self.folder).resolve() / "grid.toml"
         return self.repeat("run", "grid.toml", "--as", anchor, without="tracker.db*")
 
-    def row(self, query: str) -> dict[str, str]:
+    def records(self, *args: str) -> list[Record]:
+        """Returns what a command prints as JSON, without its warnings."""
+        command = [str(self.program), *args, "--format", "json"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8")
+        if done.returncode:
+            sys.exit(f"{command!r} failed:\n{done.stderr}")
+        records: list[Record] = json.loads(done.stdout)
+        return records
+
+    def row(self, query: str) -> Record:
         """Returns the first row of a query on the last run's database."""
-        return next(csv.DictReader(self.call("sql", query, "--format", "csv").output.splitlines()))
+        return self.records("sql", query)[0]
 
 
 @contextmanager

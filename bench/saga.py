@@ -97,9 +97,9 @@ def compare_solving(tracker: Tracker, data: Path, name: str) -> None:
         run = tracker.run(grid(PROBLEMS[name], method), data)
         result = tracker.row("SELECT outcome, round(passes_to_tolerance, 1) AS passes FROM runs")
         times = (f"{seconds:.2f}" for seconds in (seconds_computing(thinned), seconds_computing(run), run.seconds))
-        print_row(method, result["passes"], *times, result["outcome"])
+        print_row(method, str(result["passes"] or "–"), *times, result["outcome"])
     solved = tracker.row("SELECT l2, optimal_objective FROM problems")
-    passes, seconds = scikit_saga(data, PROBLEMS[name], float(solved["l2"]), float(solved["optimal_objective"]))
+    passes, seconds = scikit_saga(data, PROBLEMS[name], solved["l2"], solved["optimal_objective"])
     reading = seconds_of(lambda: load_svmlight_file(str(data / tomllib.loads(PROBLEMS[name])["data"])))
     print_row("scikit-learn's SAGA", str(passes), f"{seconds:.2f}", "", f"{reading + seconds:.2f}", "converged")
 

@@ -90,7 +90,7 @@ def a_million_runs(tracker: Tracker, shrink: int) -> None:
 
 def other_commands(tracker: Tracker, shrink: int) -> None:
     tracker.run(str(Grid(1000, 10, 256, 20_000 // shrink)))
-    rows = int(tracker.row("SELECT count(*) AS n FROM iterates")["n"])
+    rows = tracker.row("SELECT count(*) AS n FROM iterates")["n"]
     print_header(f"On {rows:,} iterates", "Seconds", "Peak MB", "M rows/s")
     print_timed("--help", tracker.repeat("--help"), "")
     print_timed("list", tracker.repeat("list"), "")
