@@ -14,9 +14,9 @@ import (
 // newRotated returns the problem in that basis, or nil where turning the data would take long or,
 // by mixing directions of very different size, lose digits.
 func (p *Problem) newRotated() *Problem {
-	const mostFeatures, mostWork, mostCurvatureRatio = 256, 2e8, 1e6
+	const mostCurvatureRatio = 1e6
 	d := p.Dimension()
-	if !p.Model.LeastSquares || p.L1 > 0 || p.train.Sparse() || d > mostFeatures || float64(p.train.Rows)*float64(d*d) > mostWork {
+	if !p.Rotatable() {
 		return nil
 	}
 	h := p.spectrum()

@@ -42,9 +42,10 @@ func (f footprint) check() error {
 type shape struct {
 	rows, columns, values int
 	sparse                bool
+	testRows              int
 }
 
-func shapeOf(m *dataset.Matrix) shape { return shape{m.Rows, m.Columns, len(m.Values), m.Sparse()} }
+func shapeOf(m *dataset.Matrix) shape { return shape{m.Rows, m.Columns, len(m.Values), m.Sparse(), 0} }
 
 // syntheticShape is the shape of the data that a spec draws, or zero if it reads a file.
 func (s Spec) syntheticShape() shape {
@@ -54,10 +55,10 @@ func (s Spec) syntheticShape() shape {
 	case s.Data != "":
 		return shape{}
 	case s.Condition > 0:
-		return shape{s.Rows, s.Features, s.Rows * s.Features, false}
+		return shape{s.Rows, s.Features, s.Rows * s.Features, false, 0}
 	}
 	values := int(float64(s.Rows) * float64(s.Features) * cmp.Or(s.Density, 1))
-	return shape{s.Rows, min(s.Features, values), values, s.sparse()}
+	return shape{s.Rows, min(s.Features, values), values, s.sparse(), 0}
 }
 
 func (s shape) matrixBytes() float64 {
@@ -108,7 +109,22 @@ func (s shape) solving(spec Spec) footprint {
 	if narrow && spec.Model.LeastSquares {
 		f.kept += 16 * d * min(n, d) // the factor and the root
 	}
+	if s.rotatable(spec.Model, lasso) {
+		f.kept += 8*(n+float64(s.testRows))*min(n, d) + 24*n // the rows in the eigenbasis, and their vectors
+	}
 	return f
+}
+
+// Rotatable reports whether runs may work on a copy of the data in the Hessian's eigenbasis: it is dense least
+// squares without l1, and quick to turn. Loading a problem leaves room for that copy.
+func (p *Problem) Rotatable() bool {
+	return p.Data != nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1 > 0)
+}
+
+func (s shape) rotatable(m *Model, lasso bool) bool {
+	const mostFeatures, mostWork = 256, 2e8
+	n, d := float64(s.rows), float64(s.columns)
+	return m.LeastSquares && !lasso && !s.sparse && d <= mostFeatures && n*d*d <= mostWork
 }
 
 // shape is that of the training data.
@@ -116,7 +132,11 @@ func (c *content) shape() shape {
 	if c.data == nil {
 		return shape{columns: len(c.bowl.Eigenvalues)}
 	}
-	return shapeOf(&c.data.Train.Matrix)
+	s := shapeOf(&c.data.Train.Matrix)
+	if c.data.Test != nil {
+		s.testRows = c.data.Test.Rows
+	}
+	return s
 }
 
 func (c *content) bytes() float64 {

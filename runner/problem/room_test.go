@@ -22,7 +22,7 @@ func TestDataBeyondTheMemoryIsRefused(t *testing.T) {
 	}
 	var loader Loader
 	for seed := range int64(3) {
-		_, err := loader.Load(t.Context(), Spec{Model: Linear, Rows: 10_000, Features: 100, DataSeed: seed})
+		_, err := loader.Load(t.Context(), Spec{Model: Logistic, Rows: 10_000, Features: 100, DataSeed: seed})
 		if last := seed == 2; last && !refused(err) || !last && err != nil {
 			t.Errorf("problem %d of 8 MB gave the error %v", seed+1, err)
 		}
@@ -47,6 +47,22 @@ func TestTheSolversMemoryIsCounted(t *testing.T) {
 	} {
 		if _, err := Load(t.Context(), s); !mistake.Is(err) || !strings.Contains(err.Error(), "finding the optima needs") {
 			t.Errorf("%d × %d %s: the error is %v", s.Rows, s.Features, s.Data, err)
+		}
+	}
+}
+
+// Problems that differ in l2 share their data, but not its copy in the eigenbasis.
+func TestEachCopyInTheEigenbasisIsCounted(t *testing.T) {
+	memory.Limit()
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(60e6))
+	for _, model := range []*Model{Linear, Logistic} {
+		var loader Loader
+		var err error
+		for k := 1.0; k <= 8 && err == nil; k++ {
+			_, err = loader.Load(t.Context(), Spec{Model: model, Rows: 10_000, Features: 50, Holdout: 0.5, L2: fixed(k)}) // 4 MB
+		}
+		if (err != nil) != model.LeastSquares {
+			t.Errorf("8 %s problems gave the error %v", model, err)
 		}
 	}
 }
