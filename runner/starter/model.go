@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tracker/runner/dataset"
+	"tracker/runner/grid"
 	"tracker/runner/mistake"
 	"tracker/runner/problem"
 )
@@ -92,7 +93,7 @@ func (c *choices) chooseModel(label dataset.ColumnSurvey, format dataset.Format,
 	case given != "":
 		c.Model, c.ModelWhy = problem.ModelNamed(given), ModelChoice
 	case classes == 2:
-		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels are %s and %s", value(label.Classes[0]), value(label.Classes[1]))
+		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels are %s and %s", grid.Quote(label.Classes[0]), grid.Quote(label.Classes[1]))
 	case label.Text || numbersClasses(label, format):
 		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels look like %d classes", classes)
 	case label.Whole && label.HasZero && label.Variance >= 0.8*label.Mean && classes != 1:
