@@ -73,7 +73,7 @@ UPDATE provenance SET numerics = 1 WHERE kernel != 'mlflow';
 -- How well the optimum is known; see record.Solution. Format 1 knew only whether it was certified.
 ALTER TABLE problems ADD COLUMN gap_bound REAL;
 ALTER TABLE problems ADD COLUMN gap_rounding REAL;
-UPDATE problems SET gap_bound = iif(certified, 0, 9e999), gap_rounding = 1e-10 * (abs(optimal_objective) + initial_gap);
+UPDATE problems SET gap_bound = iif(certified, 0, 9e999);
 
 -- A run converges when it settles. A step in Go works these and the outcome out from the stored gaps.
 ALTER TABLE summaries ADD COLUMN iterations_to_settle INTEGER;

@@ -79,7 +79,7 @@ func (p *Problem) newGapForm() *gapForm {
 // onlyRounding reports whether rounding explains a negative gap at a lane's x. It grows with the distance from x*:
 // far along collinear columns, F is no more than the rounding of large terms that cancel.
 func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
-	rounding := p.Record.GapRounding
+	rounding := p.Record.RoundingAllowance()
 	if p.Record.Certified {
 		rounding += p.Record.GapBound
 	}

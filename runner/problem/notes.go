@@ -33,20 +33,23 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 	return append(notes, describeBound(solution)...)
 }
 
-// describeBound states the bound, unless it is too small for a tolerance to meet.
+// describeBound states the bound or the rounding, unless both are too small for a tolerance to meet.
 func describeBound(solution *record.Solution) []string {
 	const (
 		failure = "The solver could not certify the optimum: "
 		advice  = " Scaling the data or a larger l2 makes the problem easier."
 	)
-	share := solution.RelativeGap(solution.GapBound)
+	share, rounding := solution.RelativeGap(solution.GapBound), solution.RelativeGap(solution.GapRounding)
 	bound := fmt.Sprintf("F* may be up to %.2g above the true minimum, so no run counts as converged at a tolerance under %.2g.",
-		solution.GapBound, share)
+		solution.GapBound, share+rounding)
 	switch {
 	case math.IsInf(share, 1):
 		return []string{failure + "F* may be any amount above the true minimum, so no run counts as converged." + advice}
 	case !solution.Certified:
 		return []string{failure + bound + advice}
+	case rounding > max(1e-11, share):
+		return []string{fmt.Sprintf("Rounding can move a gap by up to %.2g, so no run counts as converged at a tolerance under %.2g.",
+			solution.GapRounding, share+rounding)}
 	case share > 1e-14:
 		return []string{bound}
 	}

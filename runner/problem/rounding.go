@@ -16,8 +16,8 @@ func (s *solver) productErrors(x []float64) []float64 {
 	return errors
 }
 
-// gapRounding bounds the error of a gap that is measured near the optimum. A linear model's gap is worked out
-// from x − x*, so its error vanishes with that. The others subtract two losses for each row.
+// gapRounding is the error to allow for in a gap that is measured near the optimum. A linear model's gap is worked
+// out from x − x*, so its error vanishes with that. The others subtract two losses for each row.
 func (s *solver) gapRounding(optimum *point) float64 {
 	rounding := 0.0
 	for j, rate := range s.roundingRates(optimum.x, optimum.slopes, s.columnSizes) {
@@ -31,6 +31,8 @@ func (s *solver) gapRounding(optimum *point) float64 {
 	}
 	rows := 0.0
 	for i, productError := range s.productErrors(optimum.x) {
+		_, values := s.a.Row(i)
+		productError /= math.Sqrt(float64(len(values) + 2)) // the errors of a sum grow as the root of its length
 		terms := s.Model.lossTerms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
 		rows += math.Abs(optimum.slopes[i])*productError + 4*roundoff*terms
 	}

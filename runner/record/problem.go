@@ -34,7 +34,8 @@ type Solution struct {
 	InitialGap       float64 // F(x₀) − F*
 	// GapBound is the most by which OptimalObjective can be above F's true infimum; +Inf where that is not known.
 	GapBound float64
-	// GapRounding is the most by which rounding can put a measured gap below its true value.
+	// GapRounding is how far rounding can put a measured gap below its true value, if a sum's errors are independent.
+	// It is NaN for a problem of format 1, which did not work it out.
 	GapRounding float64
 
 	Smoothness      float64 // L
@@ -95,10 +96,27 @@ func (p *Problem) Passes(work int64) float64 {
 	return float64(work) / float64(max(p.Rows, 1))
 }
 
+// Uncertainty is the most by which a true gap can be above a measured one.
+func (s *Solution) Uncertainty() float64 {
+	if math.IsNaN(s.GapRounding) {
+		return s.GapBound
+	}
+	return s.GapBound + s.GapRounding
+}
+
 // Within reports whether a point with the given gap is sure to be within a relative tolerance of the true optimum.
 func (s *Solution) Within(gap, tolerance float64) bool {
-	return s.RelativeGap(gap+s.GapBound) <= tolerance
+	return s.RelativeGap(gap+s.Uncertainty()) <= tolerance
+}
+
+// RoundingAllowance is how far below zero rounding may put a gap. It errs on the high side, since a gap beyond it
+// withdraws the optimum: a sum of equal terms can round the same way each time.
+func (p *Problem) RoundingAllowance() float64 {
+	if math.IsNaN(p.GapRounding) {
+		return 1e-10 * (math.Abs(p.OptimalObjective) + p.InitialGap)
+	}
+	return p.GapRounding * math.Sqrt(float64(p.Features+2))
 }
 
 // DisprovedBy reports whether a measured gap is further below zero than the bound and rounding allow.
-func (s *Solution) DisprovedBy(gap float64) bool { return gap < -(s.GapBound + s.GapRounding) }
+func (p *Problem) DisprovedBy(gap float64) bool { return gap < -(p.GapBound + p.RoundingAllowance()) }
