@@ -55,6 +55,7 @@ const (
 	Unique    Case = "unique"
 	LeastNorm Case = "least norm"
 	Infimum   Case = "infimum" // there is no minimiser; the solver's last point stands in
+	Unknown   Case = "unknown" // a network: OptimalObjective is the least loss that any prediction could have
 )
 
 // Weight is one coordinate of a point.
