@@ -49,7 +49,7 @@ func adopt(p *problem.Problem, stored record.Problem) {
 		return
 	}
 	p.Record.Optimum = slices.Clone(stored.Optimum)
-	for j := range p.Record.Optimum {
-		p.Record.Optimum[j].Name = p.Data.Columns[j].Name
+	for j, weight := range p.Named(p.Optimum()) {
+		p.Record.Optimum[j].Name = weight.Name
 	}
 }

@@ -58,5 +58,6 @@ type Dataset struct {
 	Test     *Examples // nil without test data; it has Train's columns
 	Columns  []Column
 	Features int64    // counts the columns that no row uses too
+	Classes  []string // the names of the labels 0, 1, … of many classes; else nil
 	Notes    []string // how the files were understood
 }

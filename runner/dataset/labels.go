@@ -12,9 +12,10 @@ import (
 type LabelKind int
 
 const (
-	AnyNumber  LabelKind = iota
-	TwoClasses           // mapped to 0 and 1
-	Counts               // not negative
+	AnyNumber   LabelKind = iota
+	TwoClasses            // mapped to 0 and 1
+	Counts                // not negative
+	ManyClasses           // mapped to 0, 1, … in sorted order
 )
 
 // distinctLabels returns the labels that occur, rising.
@@ -37,7 +38,7 @@ func (s *sample) labelName(label float64) string {
 // checkNumbers refuses labels that a model of numbers cannot take.
 func (s *sample) checkNumbers(kind LabelKind) error {
 	if s.words != nil {
-		return mistake.Errorf(`%s: %s has the label %s, which is not a number; for classes use model = "logistic"`,
+		return mistake.Errorf(`%s: %s has the label %s, which is not a number; for classes use model = "logistic" or "softmax"`,
 			s.name, s.place(0), quote(s.labelName(s.labels[0])))
 	}
 	if i := slices.IndexFunc(s.labels, func(label float64) bool { return label < 0 }); kind == Counts && i >= 0 {
@@ -59,6 +60,8 @@ func (s *sample) checkVariety(kind LabelKind) error {
 	switch {
 	case kind == TwoClasses:
 		return mistake.Errorf("%s; a logistic model needs two classes", fact)
+	case kind == ManyClasses:
+		return mistake.Errorf("%s; a softmax model needs two classes or more", fact)
 	case kind == Counts && first == 0 && s.words == nil:
 		return mistake.Errorf("%s; a Poisson model needs a count above 0", fact)
 	}
@@ -83,7 +86,7 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 	if len(names) > 2 && len(positive) == 0 {
 		second := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] })
 		third := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] && label != s.labels[second] })
-		return nil, mistake.Errorf("%s: there are %s (%s), the third first on %s, but a logistic model needs two; choose those that count as 1 with `positive`",
+		return nil, mistake.Errorf("%s: there are %s (%s), the third first on %s, but a logistic model needs two; choose those that count as 1 with `positive`, or use model = \"softmax\"",
 			s.name, count(len(names), "label"), list(names), s.place(third))
 	}
 	for _, name := range positive {
@@ -134,6 +137,9 @@ func (s *sample) mapClasses(chosen classes) error {
 func settleLabels(train, test *sample, source Source) error {
 	if err := train.checkVariety(source.Labels); err != nil {
 		return err
+	}
+	if source.Labels == ManyClasses {
+		return settleClasses(train, test)
 	}
 	settle := func(s *sample) error { return s.checkNumbers(source.Labels) }
 	if source.Labels == TwoClasses {

@@ -30,6 +30,7 @@ type sample struct {
 	features int64
 	labels   []float64
 	words    []string // where labels are text: the words, in order, that they index
+	classes  []string // the names of many classes, once the labels number them
 	lines    []int    // each row's line; nil where the file has no lines
 	leftOut  int      // rows with a missing cell
 	notes    []string
@@ -145,6 +146,11 @@ func FromMatrix(m Matrix, labels func(scaled *Matrix) []float64, s Source) (*Dat
 	all.labels = labels(&all.Matrix)
 	if err := all.checkVariety(s.Labels); err != nil {
 		return nil, mistake.Errorf("%w; give it more rows, or another data_seed", err)
+	}
+	if s.Labels == ManyClasses {
+		for _, label := range all.distinctLabels() {
+			all.classes = append(all.classes, spell(label))
+		}
 	}
 	training, heldOut, err := splitRows(all, s)
 	if err != nil {

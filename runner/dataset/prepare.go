@@ -29,7 +29,7 @@ func scale(all, test *sample, measured []int, how string) error {
 
 // store makes a data set of a scaled sample, and uses it up. It tests on the rows held out, or on test if that is not nil.
 func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, error) {
-	d := &Dataset{Features: all.features, Notes: all.notes}
+	d := &Dataset{Features: all.features, Classes: all.classes, Notes: all.notes}
 	to := d.chooseColumns(all, training, s.Intercept)
 	if to.columns == 0 {
 		return nil, mistake.Errorf("%s: no feature varies in the training rows, so there is nothing to fit", all.name)

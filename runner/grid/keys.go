@@ -27,7 +27,7 @@ func (p place) keys() []string {
 	case inProblem:
 		return []string{
 			"name", "model", "data", "test", "holdout", "target", "ignore", "decimal", "positive", "scale",
-			"intercept", "rows", "features", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
+			"intercept", "rows", "features", "classes", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
 		}
 	case inSweep:
 		return slices.Concat(

@@ -116,6 +116,8 @@ func label(s problem.Spec, key string, brief bool) string {
 		return given(float64(s.Rows))
 	case "features":
 		return given(float64(s.Features))
+	case "classes":
+		return given(float64(s.Classes))
 	case "condition":
 		return given(s.Condition)
 	case "eigenvalues":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tracker/runner/dataset"
 	"tracker/runner/problem"
 )
 
@@ -81,6 +82,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 
 	rows := r.numbers(t.get("rows"), dimension, 0)
 	features := r.numbers(t.get("features"), dimension, 0)
+	classes := r.numbers(t.get("classes"), wholeNumbers(2, dataset.MaxClasses), defaultClasses(base))
 	condition := r.numbers(t.get("condition"), conditions, 0)
 	noise := r.numbers(t.get("noise"), notNegative, 0)
 	density := r.numbers(t.get("density"), densities, 0)
@@ -92,7 +94,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	}
 
 	count := 1.0
-	for _, n := range []int{len(rows), len(features), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1)} {
+	for _, n := range []int{len(rows), len(features), len(classes), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1)} {
 		count *= float64(n)
 	}
 	specs := []problem.Spec{base}
@@ -105,12 +107,20 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	}
 	specs = cross(specs, rows, func(s *problem.Spec, v float64) { s.Rows = int(v) })
 	specs = cross(specs, features, func(s *problem.Spec, v float64) { s.Features = int(v) })
+	specs = cross(specs, classes, func(s *problem.Spec, v float64) { s.Classes = int(v) })
 	specs = cross(specs, condition, func(s *problem.Spec, v float64) { s.Condition = v })
 	specs = cross(specs, noise, func(s *problem.Spec, v float64) { s.Noise = v })
 	specs = cross(specs, density, func(s *problem.Spec, v float64) { s.Density = v })
 	specs = cross(specs, dataSeed, func(s *problem.Spec, v float64) { s.DataSeed = int64(v) })
 	specs = cross(specs, l2, func(s *problem.Spec, v problem.Penalty) { s.L2 = v })
 	return cross(specs, l1, func(s *problem.Spec, v problem.Penalty) { s.L1 = v })
+}
+
+func defaultClasses(s problem.Spec) float64 {
+	if s.Model == problem.Softmax && s.Data == "" {
+		return problem.DefaultClasses
+	}
+	return 0
 }
 
 // spectrum reads eigenvalues, which unlike an axis may repeat.
@@ -167,6 +177,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		}
 	}
 	require(t.has("model"), "a model: "+quotedChoice(modelNames))
+	refuse(s.Model.Known() && s.Model != problem.Softmax, `only model = "softmax" takes a number of classes`, "classes")
 
 	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
@@ -178,18 +189,18 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		require(t.has("features") || t.has("eigenvalues"), "features or eigenvalues")
 		return
 	}
-	classifiers := quotedChoice(problem.ModelNames((*problem.Model).Classifies))
 	refuse(s.Model.Known(), `only model = "quadratic" takes a spectrum; for synthetic data give condition`, "eigenvalues")
-	refuse(s.Model.Known() && !s.Model.Classifies(), "only model = "+classifiers+" has positive labels", "positive")
+	refuse(s.Model.Known() && s.Model != problem.Logistic, `only model = "logistic" has positive labels`, "positive")
 	if t.has("data") {
 		refuse(true, "this key describes synthetic data, and the problem has a data file; keep one of the two",
 			"rows", "features", "condition", "noise", "density")
+		refuse(s.Model == problem.Softmax, "the data file's labels settle the classes; remove this key", "classes")
 		refuse(t.has("test") && s.Holdout > 0, "the problem has a test file already; keep one of the two", "holdout")
 		return
 	}
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
 	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal")
-	refuse(!t.damaged && s.Model.Classifies(), "this key needs a data file, and the problem has none", "positive")
+	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
 	refuse(noisy && s.Model.Known() && !s.Model.LeastSquares, s.Model.Name+" labels are random draws and take no further noise", "noise")
 }

@@ -67,9 +67,11 @@ func (p *Problem) Offset() float64 {
 	return p.Baseline
 }
 
-// Weights returns x as it is shown or written: with the baseline in the intercept's weight, which is the last.
+// Weights returns x as it is shown or written: with the baseline in the intercept's weight, each output's last.
 func (p *Problem) Weights(x []float64) []float64 {
 	weights := slices.Clone(x)
-	weights[len(weights)-1] += p.Baseline
+	for output, baseline := range p.Baselines() {
+		weights[(output+1)*p.Columns()-1] += baseline
+	}
 	return weights
 }

@@ -26,10 +26,11 @@ type Loader struct {
 
 // content is the part of a problem that does not depend on its penalties.
 type content struct {
-	data, given *dataset.Dataset
-	baseline    float64
-	bowl        *Bowl
-	hash        [sha256.Size]byte
+	data, given    *dataset.Dataset
+	baseline       float64
+	classBaselines []float64
+	bowl           *Bowl
+	hash           [sha256.Size]byte
 }
 
 // Load reads or makes a problem's data, and fills its Record but for the Solution.
@@ -67,10 +68,11 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
 	if c.data != nil {
 		r.Rows, r.Features, r.DataNotes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
+		p.Classes, p.ClassBaselines = len(c.data.Classes), c.classBaselines
 	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
-	r.Key = keyOf(r, p.Baseline)
+	r.Key = keyOf(r, p.Baselines()[p.Outputs()-1]) // the last class's and the labels settle the others'
 	return p, nil
 }
 
@@ -127,7 +129,9 @@ func newContent(ctx context.Context, s Spec) (*content, error) {
 		return nil, err
 	}
 	c := &content{given: data, hash: data.Hash()}
-	if s.Intercept {
+	if s.Intercept && s.Model == Softmax {
+		c.classBaselines = logShares(data)
+	} else if s.Intercept {
 		c.baseline, err = s.Model.bestConstant(data.Train.Labels)
 	}
 	c.data = s.Model.fitted(data, c.baseline)

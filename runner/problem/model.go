@@ -3,6 +3,7 @@ package problem
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
@@ -30,7 +31,7 @@ type Model struct {
 	Curvature func(slope, label float64) float64
 	// ExpectedCurvature is the most ℓ″ to expect, before a row's slope is known.
 	ExpectedCurvature func(label float64) float64
-	// Classify returns the label that z predicts, and is nil unless the labels are classes. The test error is
+	// Classify returns the label that z predicts, and is nil unless there are two classes. The test error is
 	// the share of wrong predictions, or else the mean of (h(z) − b)².
 	Classify func(z float64) float64
 
@@ -61,7 +62,7 @@ type Model struct {
 }
 
 // Models lists every model, in the manual's order.
-var Models = []*Model{Quadratic, Linear, Logistic, Poisson}
+var Models = []*Model{Quadratic, Linear, Logistic, Poisson, Softmax}
 
 // ModelNamed returns the model with a name. Records from other programs may name any model, so an unknown
 // name gives one that claims nothing and cannot be loaded.
@@ -85,13 +86,15 @@ func ModelNames(chosen func(*Model) bool) (names []string) {
 }
 
 // Known reports whether the model is one of Models.
-func (m *Model) Known() bool { return m.Loss != nil }
+func (m *Model) Known() bool { return slices.Contains(Models, m) }
 
 // FitsData reports whether the model is known and has rows.
 func (m *Model) FitsData() bool { return m.Known() && !m.Rowless }
 
 // Classifies reports whether the labels are classes.
-func (m *Model) Classifies() bool { return m.Classify != nil }
+func (m *Model) Classifies() bool {
+	return m.Labels == dataset.TwoClasses || m.Labels == dataset.ManyClasses
+}
 
 // smooth reports whether the loss has a global L.
 func (m *Model) smooth() bool { return !math.IsInf(m.maxCurvature, 1) }

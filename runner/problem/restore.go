@@ -23,7 +23,7 @@ func Restore(ctx context.Context, r record.Problem) (*Problem, error) {
 	if p.Record.DataHash != r.DataHash {
 		return nil, mistake.Errorf("%s: %s", s.Where, s.explainOtherData(r))
 	}
-	if p.Record.Key != r.Key {
+	if p.Record.Key != r.Key && p.Classes == 0 {
 		p.Baseline = storedBaseline(r)
 		p.Data = p.Model.fitted(p.Given, p.Baseline)
 	}

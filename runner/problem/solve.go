@@ -3,6 +3,7 @@ package problem
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -19,6 +20,8 @@ func (p *Problem) Solve(ctx context.Context) error {
 	var refusal error
 	if p.Bowl != nil {
 		solution = p.solveQuadratic()
+	} else if p.Classes > 0 {
+		refusal = errors.New("softmax has no solver")
 	} else {
 		solution, notes, refusal = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	}
@@ -60,15 +63,11 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.S
 		InitialGap:       max(0, s.start.objective-best.objective),
 		GapBound:         best.bound,
 		GapRounding:      s.gapRounding(best.point),
-		Optimum:          make([]record.Weight, len(best.x)),
+		Optimum:          p.Named(best.x),
 	}
 	if solution.Certified && s.margin(best.point) > 0 {
 		solution.OptimalObjective = 0
 	}
-	for j, column := range p.Data.Columns {
-		solution.Optimum[j] = record.Weight{Feature: column.Feature, Name: column.Name, Value: best.x[j]}
-	}
-	solution.Optimum[len(best.x)-1].Baseline = p.Baseline
 	s.findConstants(&solution, best.point, awaitBounds)
 	if !best.sure && (solution.Certified || best.kind == record.LeastNorm) {
 		notes = []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}

@@ -42,6 +42,7 @@ type Spec struct {
 
 	Rows        int       `json:"rows,omitempty"`
 	Features    int       `json:"features,omitempty"`
+	Classes     int       `json:"classes,omitempty"`
 	Condition   float64   `json:"condition,omitempty"` // 0 where not given
 	Noise       float64   `json:"noise,omitempty"`
 	Density     float64   `json:"density,omitempty"` // 0 where not given
@@ -116,6 +117,8 @@ func (s Spec) check() error {
 		return nil
 	case features < 1 || !s.Model.Rowless && rows < 1:
 		return errors.New("a synthetic problem needs its size: features and, but for a quadratic, rows")
+	case s.Model == Softmax && (s.Classes < 2 || s.Classes > dataset.MaxClasses):
+		return fmt.Errorf("synthetic softmax data needs from 2 to %d classes", dataset.MaxClasses)
 	case rows > MaxSyntheticRows:
 		return pastLimit("rows", rows, MaxSyntheticRows)
 	case features > MaxSyntheticFeatures:

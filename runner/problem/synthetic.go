@@ -97,18 +97,13 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 
 // syntheticLabels draws true weights, and labels from the model with them.
 func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
+	if s.Model == Softmax {
+		return syntheticClasses(s, m)
+	}
 	weights, random := normals(stream(s.DataSeed, weightStream), m.Columns), stream(s.DataSeed, labelStream)
 	labels = make([]float64, m.Rows)
 	for i := range labels {
-		indices, values := m.Row(i)
-		z := 0.0
-		if !m.Sparse() {
-			z = linalg.PortableDot(values, weights)
-		}
-		for k, j := range indices {
-			z += float64(values[k] * weights[j])
-		}
-		labels[i], err = s.Model.drawLabel(z, s.Noise, random)
+		labels[i], err = s.Model.drawLabel(portableProduct(m, i, weights), s.Noise, random)
 		if err != nil {
 			break
 		}

@@ -102,7 +102,7 @@ func (c *choices) chooseModel(label dataset.ColumnSurvey, format dataset.Format,
 		c.Model, c.ModelWhy = problem.Linear, "the labels look like measurements"
 	}
 	c.Labels = c.Model.Labels
-	if c.Model.Classifies() && classes > 2 {
+	if c.Model == problem.Logistic && classes > 2 {
 		c.Positive = firstHalf(label)
 	}
 }

@@ -1,0 +1,96 @@
+package problem
+
+import (
+	"fmt"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// DefaultClasses is how many classes synthetic softmax data has, unless the grid says.
+const DefaultClasses = 3
+
+// Softmax has the loss log Σₖ exp(zₖ) − z_label, of an output for each class. So it has none of the functions of one z.
+var Softmax = &Model{
+	Name:    "softmax",
+	Labels:  dataset.ManyClasses,
+	RowCost: linkCost,
+
+	maxCurvature:   0.5,
+	nonNegative:    true,
+	whyNoMinimiser: Logistic.whyNoMinimiser,
+}
+
+// logShares returns the log of each class's share of the training rows, which is the best constant prediction.
+func logShares(data *dataset.Dataset) []float64 {
+	shares := make([]float64, len(data.Classes))
+	for _, label := range data.Train.Labels {
+		shares[int(label)]++
+	}
+	for class, rows := range shares {
+		shares[class] = portableLog(rows / float64(data.Train.Rows))
+	}
+	return shares
+}
+
+// Baselines returns the c of each output, which is 0 without an intercept.
+func (p *Problem) Baselines() []float64 {
+	baselines := make([]float64, p.Outputs())
+	baselines[0] = p.Baseline
+	copy(baselines, p.ClassBaselines)
+	return baselines
+}
+
+// Named returns x with each weight's feature, name and baseline. A class's weights are named "class: column".
+func (p *Problem) Named(x []float64) []record.Weight {
+	weights := make([]record.Weight, 0, len(x))
+	for output, baseline := range p.Baselines() {
+		prefix := ""
+		if p.Classes > 0 {
+			prefix = p.Data.Classes[output] + ": "
+		}
+		for _, column := range p.Data.Columns {
+			weights = append(weights, record.Weight{Feature: column.Feature, Name: prefix + column.Name, Value: x[len(weights)]})
+		}
+		weights[len(weights)-1].Baseline = baseline
+	}
+	return weights
+}
+
+// syntheticClasses draws true weights for each class, and labels from the softmax model with them.
+func syntheticClasses(s Spec, m *dataset.Matrix) ([]float64, error) {
+	weights, random := stream(s.DataSeed, weightStream), stream(s.DataSeed, labelStream)
+	labels, best := make([]float64, m.Rows), make([]float64, m.Rows)
+	for class := range s.Classes {
+		x := normals(weights, m.Columns)
+		for i := range labels {
+			// The largest of the outputs, each with Gumbel noise, is a draw from their softmax.
+			z := portableProduct(m, i, x) - portableLog(-portableLog(random.Float64()))
+			if class == 0 || z > best[i] {
+				labels[i], best[i] = float64(class), z
+			}
+		}
+	}
+	drawn := map[float64]bool{}
+	for _, label := range labels {
+		drawn[label] = true
+	}
+	if len(drawn) < s.Classes {
+		return labels, fmt.Errorf("the synthetic rows have only %d of the %d classes; give it more rows, or another data_seed",
+			len(drawn), s.Classes)
+	}
+	return labels, nil
+}
+
+// portableProduct is row i's product with x.
+func portableProduct(m *dataset.Matrix, i int, x []float64) (z float64) {
+	indices, values := m.Row(i)
+	if !m.Sparse() {
+		return linalg.PortableDot(values, x)
+	}
+	for k, j := range indices {
+		z += float64(values[k] * x[j])
+	}
+	return z
+}
