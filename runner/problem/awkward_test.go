@@ -169,7 +169,7 @@ func checkAgainstOracle(t *testing.T, p *Problem) {
 	open := 0.0 // what the rounding of collinear columns leaves open
 	if o.mended {
 		for j, weight := range p.Optimum() {
-			open += 2e-14 * math.Abs(weight) * o.magnitudes[j] * o.rootMeanSquare(slopes) * float64(r.Rows)
+			open += 2e-14 * math.Abs(weight) * o.magnitudes[j] * o.rootMeanSquare(slopes) * float64(len(slopes))
 		}
 		open += 1e-20 * scale
 	}
@@ -222,7 +222,7 @@ func TestBoundsHoldAwayFromTheOptimum(t *testing.T) {
 			}
 			infimum, _ := o.infimum(exactVector(p.Optimum()), 1e-34*p.Record.InitialGap)
 			s := newSolver(t.Context(), p, seed%2 == 0)
-			precise := &precise{solver: s, basis: s.gram().Basis(t.Context()), workLeft: math.Inf(1)}
+			precise := s.newPrecise(math.Inf(1))
 			for _, spread := range []float64{1e-13, 1e-9, 1e-5, 1e-2} {
 				x, shrunk := p.Optimum(), 1-spread*random.Float64()
 				for j := range x {

@@ -56,16 +56,16 @@ func (s *solver) certify(a answer) answer {
 	a.bound = math.Inf(1)
 	goal := s.goal(a.point)
 	if s.L2 > 0 && a.blur <= 1e-14*s.scale(a.point) {
-		a.bound = least(a.bound, s.boundByPenalty(s.plainDual(a.point)))
+		a.bound = least(a.bound, s.boundByPenalty(s.f.plainDual(a.point)))
 		if a.bound <= goal {
 			return a
 		}
 	}
-	here := s.exactAt(a.x)
+	here := s.f.exactAt(a.x)
 	a.point = here.point
 	a.bound = least(a.bound, s.boundWithoutSystem(here))
 	if a.bound > goal && s.L1 == 0 && here.stationary() {
-		a.bound = least(a.bound, s.boundByCorrection(here, s.newtonCorrection))
+		a.bound = least(a.bound, s.boundByCorrection(here, s.f.newtonCorrection))
 	}
 	return a
 }
@@ -79,7 +79,7 @@ func (s *solver) boundWithoutSystem(here dual) float64 {
 	switch {
 	case s.L1+s.L2 > 0:
 		return least(bound, s.boundByPenalty(here))
-	case bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
+	case s.Classes == 0 && bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
 		return least(bound, s.boundByDistinctRows(here))
 	}
 	return bound
@@ -171,7 +171,11 @@ func (s *solver) boundByPenalty(here dual) float64 {
 		}
 		rows += gap
 	}
-	return least(bound, 2*(here.slopeGap+rows/float64(s.a.Rows))+unbalanced+cut*s.penalty(here.x))
+	rows /= float64(s.a.Rows)
+	if s.Classes > 0 {
+		rows = least(cut*here.objective, rows) // the gap is convex in the cut, and at 1 it is the loss
+	}
+	return least(bound, 2*(here.slopeGap+rows)+unbalanced+cut*s.penalty(here.x))
 }
 
 // squareOver returns v²/weight, which is 0 for 0/0.

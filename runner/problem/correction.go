@@ -40,7 +40,7 @@ func (s *solver) keep(here dual, share float64) *keptRows {
 	rows := &keptRows{slopes: slices.Clone(here.slopes), weights: slices.Clone(here.weights)}
 	limit := share * s.scale(here.point)
 	for i, slope := range here.slopes {
-		if math.Abs(slope) < limit && s.canVanish(here, i) {
+		if math.Abs(slope) < limit && s.f.canVanish(here, i) {
 			s.setAside(here, rows, i)
 		}
 	}
@@ -53,9 +53,9 @@ func (s *solver) canVanish(here dual, i int) bool {
 
 // setAside drops row i if its loss can vanish. Any other row keeps its slope, but takes no correction.
 func (s *solver) setAside(here dual, rows *keptRows, i int) {
-	if s.canVanish(here, i) {
+	if s.f.canVanish(here, i) {
 		slope := math.Abs(rows.slopes[i])
-		rows.droppedLoss += slope * (1 + 2*slope) / float64(s.a.Rows)
+		rows.droppedLoss += slope * (1 + 2*slope*float64(s.Outputs()*s.Outputs())) / float64(s.a.Rows)
 		rows.slopes[i] = 0
 	}
 	rows.weights[i], rows.changed = 0, true
@@ -111,18 +111,33 @@ func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count
 	return count
 }
 
-// newtonCorrection solves for the step in ordinary precision, and refines it with exact residuals. What is left
-// of those is charged at the least curvature that there can be: l2, or else that of columns that only just
-// fail to be collinear. So the bound rests on neither the system's solver nor an estimate of its condition.
 func (s *solver) newtonCorrection(here dual, rows *keptRows) correction {
-	n := float64(s.a.Rows)
 	h, residual := s.hessian(here.point, 1e-12), slices.Clone(here.exactGradient)
 	if rows.changed {
 		h = linalg.NewGram(s.a, rows.weights)
 		dd.AddScaled(residual, dd.From(1), linalg.ExactGradient(s.a, difference(rows.slopes, here.slopes)))
 	}
-	solve, diagonal := s.inverse(here.point, h), h.Diagonal()
+	return s.refine(here, rows, residual, newtonSystem{
+		diagonal: h.Diagonal(),
+		solve:    s.inverse(here.point, h),
+		times:    func(step []float64) []float64 { return linalg.Times(s.a, step) },
+		gradient: func(slopes []float64) []dd.Number { return linalg.ExactGradient(s.a, slopes) },
+	})
+}
 
+// newtonSystem is the Hessian of the kept rows.
+type newtonSystem struct {
+	diagonal []float64
+	solve    inverse
+	times    func(step []float64) (change []float64)
+	gradient func(slopes []float64) []dd.Number
+}
+
+// refine solves for the step in ordinary precision, and refines it with exact residuals. What is left
+// of those is charged at the least curvature that there can be: l2, or else that of columns that only just
+// fail to be collinear. So the bound rests on neither the system's solver nor an estimate of its condition.
+func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system newtonSystem) correction {
+	n, diagonal := float64(s.a.Rows), system.diagonal
 	slopeSquare := 0.0
 	for i, weight := range rows.weights {
 		if weight > 0 {
@@ -142,15 +157,15 @@ func (s *solver) newtonCorrection(here dual, rows *keptRows) correction {
 		return math.Sqrt(square)
 	}
 
-	best := correction{change: make([]float64, s.a.Rows), doubt: doubtOf(residual)}
+	best := correction{change: make([]float64, len(rows.weights)), doubt: doubtOf(residual)}
 	best.gap = best.doubt * best.doubt
-	enough, total := 1e-14*math.Sqrt(s.scale(here.point)), make([]float64, s.a.Columns)
+	enough, total := 1e-14*math.Sqrt(s.scale(here.point)), make([]float64, len(residual))
 	for range 4 {
-		step := solve(dd.Rounded(residual), max(1e-10, enough/best.doubt/10))
+		step := system.solve(dd.Rounded(residual), max(1e-10, enough/best.doubt/10))
 		floats.Scale(-1, step)
 		floats.Add(total, step)
-		change := linalg.Times(s.a, step)
-		dd.AddScaled(residual, dd.From(1), linalg.ExactGradient(s.a, product(rows.weights, change)))
+		change := system.times(step)
+		dd.AddScaled(residual, dd.From(1), system.gradient(product(rows.weights, change)))
 		dd.AddScaled(residual, dd.From(s.L2), dd.Vector(step))
 		doubt := doubtOf(residual)
 		if !(doubt < best.doubt/4) {

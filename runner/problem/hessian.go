@@ -100,11 +100,7 @@ func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	switch {
 	case !s.narrow:
 		if s.jacobi == nil || !s.Model.LeastSquares && (s.L2 == 0 || here.distance(s.jacobiAt) > 1) {
-			// On text the whole diagonal overstates a common word's curvature, which its neighbours share.
-			diagonal := h.Diagonal()
-			floats.Scale(0.15, diagonal)
-			floats.AddConst(s.L2, diagonal)
-			s.jacobi, s.jacobiAt = linalg.Jacobi(diagonal), here
+			s.jacobi, s.jacobiAt = s.diagonalInverse(h.Diagonal()), here
 		}
 		return func(rhs []float64, tolerance float64) []float64 {
 			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), s.jacobi, rhs, tolerance, linalg.Patience(s.a))
@@ -115,6 +111,14 @@ func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	}
 	factor, space := s.factorOf(h), s.rowSpace()
 	return func(rhs []float64, _ float64) []float64 { return space.Project(factor.Solve(rhs)) }
+}
+
+// diagonalInverse returns the preconditioner for wide data, and uses up the Hessian's diagonal.
+func (s *solver) diagonalInverse(diagonal []float64) linalg.Operator {
+	// On text the whole diagonal overstates a common word's curvature, which its neighbours share.
+	floats.Scale(0.15, diagonal)
+	floats.AddConst(s.L2, diagonal)
+	return linalg.Jacobi(diagonal)
 }
 
 func (s *solver) rowSpace() *linalg.RowSpace {

@@ -74,6 +74,8 @@ func perRow(weight float64) Penalty { return Penalty{Weight: weight, PerRow: tru
 
 var news20 = Spec{Model: Logistic, Data: "news20.bz2", Positive: strings.Fields("1 2 3 4 5 6 7 8 9 10"), Scale: "rows", L2: fixed(1e-5)}
 
+var fashion = Spec{Model: Softmax, Data: "fashion.npz", Scale: "rows", L2: fixed(1e-4)}
+
 func TestGoldenOptima(t *testing.T) {
 	const folder = "../testdata/golden/"
 	specs := map[string]Spec{
@@ -114,6 +116,8 @@ func TestPublicOptima(t *testing.T) {
 		{Spec{Model: Poisson, Data: "randhie.csv", Target: "mdvis", Intercept: true}, -0.3551879267549022},
 		{Spec{Model: Linear, Data: "winequality-red.csv", Target: "quality", Scale: "columns", Intercept: true}, 0.208383583610704},
 		{Spec{Model: Logistic, Data: "penguins.csv", Target: "sex", Ignore: []string{"year"}, Scale: "columns", Intercept: true, L2: fixed(0.01)}, 0.2939742678879156},
+		{Spec{Model: Softmax, Data: "digits.npz", Scale: "rows", L2: fixed(1e-4)}, 0.3176366926745161},
+		{fashion, 0.6839646588813899},
 	} {
 		t.Run(c.spec.Data, func(t *testing.T) {
 			p := solved(t, public(t, c.spec))
@@ -242,7 +246,7 @@ func denseRow(p *Problem, i int) []float64 {
 	if !p.Data.Train.Sparse() {
 		return values
 	}
-	row := make([]float64, p.Dimension())
+	row := make([]float64, p.Columns())
 	for k, j := range indices {
 		row[j] = values[k]
 	}
@@ -251,10 +255,12 @@ func denseRow(p *Problem, i int) []float64 {
 
 func BenchmarkSolve(b *testing.B) {
 	for name, s := range map[string]Spec{
-		"news20":    news20,
-		"a9a":       {Model: Logistic, Data: "a9a", Scale: "rows", L2: fixed(1e-5)},
-		"dense":     {Model: Logistic, Rows: 20_000, Features: 200, Scale: "rows", L2: fixed(1e-5)},
-		"wideLasso": {Model: Linear, Data: "rcv1_small.libsvm", L1: perRow(0.1)},
+		"news20":     news20,
+		"fashion":    fashion,
+		"newsGroups": {Model: Softmax, Data: "news20.bz2", Scale: "rows", L2: fixed(1e-5)},
+		"a9a":        {Model: Logistic, Data: "a9a", Scale: "rows", L2: fixed(1e-5)},
+		"dense":      {Model: Logistic, Rows: 20_000, Features: 200, Scale: "rows", L2: fixed(1e-5)},
+		"wideLasso":  {Model: Linear, Data: "rcv1_small.libsvm", L1: perRow(0.1)},
 	} {
 		b.Run(name, func(b *testing.B) {
 			if s.Data != "" {

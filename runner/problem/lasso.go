@@ -26,6 +26,10 @@ func (s *solver) proximalNewton(here *point) *point {
 			return here
 		}
 	}
+	return s.dampedNewton(here, damping)
+}
+
+func (s *solver) dampedNewton(here *point, damping float64) *point {
 	progress := newProgress(here)
 	for range maxNewtonSteps {
 		if here.relativeResidual == 0 || s.spent() {
@@ -34,7 +38,7 @@ func (s *solver) proximalNewton(here *point) *point {
 		step, rounds := s.newModel(here, damping).minimise()
 		t := 0.0
 		if rounds <= maxActiveSetRounds {
-			t = s.lineSearch(here, step, linalg.Times(s.a, step), false)
+			t = s.lineSearch(here, step, s.f.times(here, step), false)
 		}
 		if t == 0 {
 			if damping *= 8; here.stationary() || progress.stalled(here) {
@@ -43,7 +47,7 @@ func (s *solver) proximalNewton(here *point) *point {
 			continue
 		}
 		before := here
-		here = s.at(here.moved(t, step))
+		here = s.f.at(here.moved(t, step))
 		// A damped step is short along flat directions, so slow progress proves nothing until it has faded.
 		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.stationary()) {
 			break
@@ -63,12 +67,12 @@ func (s *solver) proximalNewton(here *point) *point {
 type model struct {
 	*solver
 	here    *point
-	h       *linalg.Gram
+	h       curvature
 	damping []float64 // D + l2
 }
 
 func (s *solver) newModel(here *point, damping float64) *model {
-	m := &model{solver: s, here: here, h: s.hessian(here, here.slack())}
+	m := &model{solver: s, here: here, h: s.f.curvature(here)}
 	m.damping = m.h.Diagonal()
 	for j, curvature := range m.damping {
 		m.damping[j] = damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280) + s.L2

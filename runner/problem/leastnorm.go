@@ -17,7 +17,7 @@ func (s *solver) shortenLasso(here *point) (shortest *point, dependent, sure boo
 	}
 	// Rounding alone may raise the residual a little.
 	allowed := max(here.relativeResidual, min(4*here.relativeResidual, stationaryResidual), stationaryResidual/100)
-	if shortest = s.at(x); shortest.relativeResidual > allowed {
+	if shortest = s.f.at(x); shortest.relativeResidual > allowed {
 		return here, true, false
 	}
 	return shortest, true, sure
@@ -34,12 +34,16 @@ func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float6
 			tied, x = append(tied, j), append(x, minimiser[j])
 		}
 	}
-	if len(tied) > max(linalg.MaxFactored, s.a.Rows) {
+	if len(tied) > max(linalg.MaxFactored, s.a.Rows*s.Outputs()) {
 		return minimiser, false
 	} else if len(tied) > linalg.MaxFactored {
 		return nil, false
 	}
-	factor := linalg.NewGram(linalg.Select(s.a, tied), nil).Factor(s.ctx, 0, min(s.a.Rows, len(tied)), 1e-8)
+	columns := s.f.tiedColumns(tied)
+	if columns == nil {
+		return nil, false
+	}
+	factor := linalg.NewGram(columns, nil).Factor(s.ctx, 0, min(columns.Rows, len(tied)), 1e-8)
 	if factor.Rank() == len(tied) {
 		return nil, true
 	}

@@ -19,7 +19,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 			slope += s.L2 * t * length
 		}
 		if t != 0 {
-			slope += s.slopeChange(here, change, t)
+			slope += s.f.slopeChange(here, change, t)
 		}
 		if s.L1 == 0 {
 			return slope

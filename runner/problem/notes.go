@@ -20,6 +20,8 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 		cause := "Some columns are collinear"
 		if p.Bowl != nil {
 			cause = "An eigenvalue is 0"
+		} else if p.Classes > 0 {
+			cause = "A shift common to all classes changes no loss"
 		}
 		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
 	case record.Infimum:

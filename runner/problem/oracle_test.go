@@ -64,7 +64,7 @@ func exp(z number) number {
 	return sum
 }
 
-// logOnePlus takes 0 ≤ e ≤ 1, and corrects the float64 answer by a series.
+// logOnePlus takes e ≥ 0, and corrects the float64 answer by a series.
 func logOnePlus(e number) number {
 	guess := exact(math.Log1p(rounded(e)))
 	r := less(over(plus(exact(1), e), exp(guess)), exact(1))
@@ -74,6 +74,8 @@ func logOnePlus(e number) number {
 type oracle struct {
 	*Problem
 	columns [][]number
+	// features is the columns of a softmax model's data.
+	features [][]number
 	// magnitudes is the size of the numbers that each column was rounded from.
 	magnitudes []float64
 	// mended says that some columns may be collinear only up to rounding. Those that were seen are now exactly so.
@@ -81,7 +83,7 @@ type oracle struct {
 }
 
 func newOracle(p *Problem) *oracle {
-	o := &oracle{Problem: p, columns: make([][]number, p.Dimension())}
+	o := &oracle{Problem: p, columns: make([][]number, p.Columns())}
 	for i := range p.Data.Train.Rows {
 		for j, a := range denseRow(p, i) {
 			o.columns[j] = append(o.columns[j], exact(a))
@@ -92,6 +94,9 @@ func newOracle(p *Problem) *oracle {
 		o.magnitudes = append(o.magnitudes, size+min(math.Abs(column.Shift/column.Scale), 1e6*size))
 	}
 	o.mendCollinear()
+	if p.Classes > 0 {
+		o.pairClasses()
+	}
 	return o
 }
 
@@ -155,6 +160,9 @@ func (o *oracle) at(x []number) (objective number, slopes, curvatures []number) 
 	objective = times(exact(o.L2/2), inner(x, x))
 	for _, weight := range x {
 		objective = plus(objective, times(exact(o.L1), size(weight)))
+	}
+	if o.Classes > 0 {
+		return o.addClassLosses(objective, x)
 	}
 	for i, label := range o.Data.Train.Labels {
 		z, b := exact(o.Offset()), exact(label)

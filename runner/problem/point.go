@@ -24,6 +24,7 @@ const leastRowCurvature = 1e-16
 // solver finds the optimum of a problem with data. When ctx ends its loops stop early, with nonsense.
 type solver struct {
 	*Problem
+	f      landscape
 	ctx    context.Context
 	a      *dataset.Matrix
 	narrow bool
@@ -51,6 +52,7 @@ type solver struct {
 
 func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
+	s.f = s
 	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
 	s.separating.allowance = s.allowance / 10
 	s.labelSize = rootMeanProduct(p.Data.Train.Labels, nil)
@@ -72,6 +74,7 @@ type point struct {
 	x, z       []float64 // z = Ax + Offset
 	slopes     []float64 // each row's ℓ′
 	curvatures []float64 // each row's ℓ″
+	shares     []float64 // each row's softmax, for that model
 	gradient   []float64 // of f + (l2/2)‖x‖²
 	objective  float64
 	blur       float64 // the rounding error to expect in objective
@@ -85,6 +88,10 @@ func (p *Problem) Gradient(x []float64) []float64 {
 	if p.Bowl != nil {
 		gradient := floats.MulTo(make([]float64, len(x)), p.Bowl.Eigenvalues, x)
 		floats.Sub(gradient, p.Bowl.B)
+		return gradient
+	}
+	if p.Classes > 0 {
+		_, gradient := p.fitClasses(linalg.NewOutputs(&p.Data.Train.Matrix, p.Classes), x)
 		return gradient
 	}
 	_, gradient := p.fit(x)
@@ -175,7 +182,7 @@ func (s *solver) newPoint(x []float64, rows rowLosses, gradient []float64) *poin
 
 	// Each |z| is a lower bound on the terms that it is summed from, whose size matters only near the optimum.
 	if s.judge(here, here.z); here.relativeResidual < 1e-6 {
-		s.judge(here, s.termSizes(x))
+		s.judge(here, s.f.termSizes(x))
 	}
 	return here
 }

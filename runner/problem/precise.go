@@ -24,10 +24,24 @@ const (
 // It is slow, but neither the columns' units nor their nearly repeating each other can mislead it.
 type precise struct {
 	*solver
+	steps preciseSteps
 	basis *linalg.Basis
 	// linearFactor is a linear model's Hessian on the basis, which never changes.
-	linearFactor *linalg.ExactFactor
-	workLeft     float64
+	linearFactor       *linalg.ExactFactor
+	workLeft, stepWork float64
+}
+
+// preciseSteps is the part of the method that depends on the landscape. The method itself has that of one output.
+type preciseSteps interface {
+	newtonStep(here dual, rows *keptRows) preciseStep
+	greatestMove(here dual, change []float64) float64
+	correction(here dual, rows *keptRows, step preciseStep) correction
+}
+
+func (s *solver) newPrecise(work float64) *precise {
+	p := &precise{solver: s, basis: s.gram().Basis(s.ctx), stepWork: linalg.ExactWork(s.a)}
+	p.steps, p.workLeft = p, work-p.stepWork
+	return p
 }
 
 // improve returns a better answer than the one given, if that needs it and can have it.
@@ -41,17 +55,20 @@ func (s *solver) improve(best answer) answer {
 	case s.a.Columns > linalg.MaxFactored || 4*work > maxPreciseWork:
 		return best
 	}
-	p := &precise{solver: s, basis: s.gram().Basis(s.ctx), workLeft: workLeft - work}
-	starts := [][]float64{best.x, s.start.x}
-	if !(best.objective < s.start.objective) {
+	return s.newPrecise(workLeft).improve(best)
+}
+
+func (p *precise) improve(best answer) answer {
+	starts := [][]float64{best.x, p.start.x}
+	if !(best.objective < p.start.objective) {
 		starts = starts[1:]
 	}
 	for _, x := range starts {
 		found := p.solve(x)
-		if found.bound < best.bound || p.basis.Deficient() && s.certified(found) {
+		if found.bound < best.bound || p.basis.Deficient() && p.certified(found) {
 			best = found
 		}
-		if s.certified(best) {
+		if p.certified(best) {
 			break
 		}
 	}
@@ -70,7 +87,7 @@ func (p *precise) solve(x []float64) answer {
 	}
 
 	var shortest []float64
-	last := p.newtonStep(here, p.keep(here, vanishedLoss))
+	last := p.steps.newtonStep(here, p.keep(here, vanishedLoss))
 	if p.L1 > 0 && last.solved {
 		shortest, found.sure = p.shortestLasso(here.x, last.gradient)
 	} else if p.L1 == 0 && p.basis.Deficient() {
@@ -87,7 +104,7 @@ func (p *precise) solve(x []float64) answer {
 
 // preferShortest returns the answer at the shortest minimiser, unless rounding that costs the certificate.
 func (p *precise) preferShortest(found answer, x []float64) answer {
-	here := p.exactAt(x)
+	here := p.f.exactAt(x)
 	if p.L1 == 0 {
 		here = p.descend(x)
 	}
@@ -105,18 +122,18 @@ func (p *precise) preferShortest(found answer, x []float64) answer {
 
 // descend takes Newton steps until only the rounding of x is left to gain.
 func (p *precise) descend(x []float64) dual {
-	here, lastGain := p.exactAt(x), math.Inf(1)
+	here, lastGain := p.f.exactAt(x), math.Inf(1)
 	for range maxPreciseSteps {
-		if p.workLeft < 2*linalg.ExactWork(p.a) || p.ctx.Err() != nil {
+		if p.workLeft < 2*p.stepWork || p.ctx.Err() != nil {
 			break
 		}
 		if far := p.beyondLoss(here.point); far != nil {
-			return p.exactAt(far)
+			return p.f.exactAt(far)
 		}
-		step := p.newtonStep(here, p.keep(here, 1e-30))
-		t, moved := 1.0, p.greatestMove(here, step.change)
+		step := p.steps.newtonStep(here, p.keep(here, 1e-30))
+		t, moved := 1.0, p.steps.greatestMove(here, step.change)
 		if !p.Model.LeastSquares && !(largest(step.change) < 1e-3) {
-			slopeAt := func(t float64) float64 { return step.slope + p.slopeChange(here.point, step.change, t) }
+			slopeAt := func(t float64) float64 { return step.slope + p.f.slopeChange(here.point, step.change, t) }
 			t = descend(slopeAt, step.slope, 1)
 		}
 		next := dd.Vector(here.x)
@@ -125,7 +142,7 @@ func (p *precise) descend(x []float64) dual {
 		if !(step.slope < 0) || floats.Equal(x, here.x) || floats.HasNaN(x) {
 			break
 		}
-		here = p.exactAt(x)
+		here = p.f.exactAt(x)
 		if moved < 1e-3 && -step.slope > lastGain/4 {
 			break
 		}
@@ -161,10 +178,14 @@ type preciseStep struct {
 }
 
 func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
-	a := p.basis.Matrix
-	factor, gradient := p.linearFactor, linalg.ExactGradient(a, rows.slopes)
+	return p.stepFrom(here.x, linalg.ExactGradient(p.basis.Matrix, rows.slopes), rows.weights)
+}
+
+// stepFrom takes f's gradient on the basis, and the weights of the basis's rows in its Hessian.
+func (p *precise) stepFrom(from []float64, gradient []dd.Number, weights []float64) preciseStep {
+	a, factor := p.basis.Matrix, p.linearFactor
 	if factor == nil {
-		factor = linalg.NewGram(a, rows.weights).FactorExactly(p.ctx, 0, a.Columns)
+		factor = linalg.NewGram(a, weights).FactorExactly(p.ctx, 0, a.Columns)
 		p.workLeft -= linalg.ExactWork(a)
 	}
 	if p.Model.LeastSquares {
@@ -173,11 +194,11 @@ func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
 	step := preciseStep{factor: factor, rank: len(factor.Pivots), solved: true}
 	residual := factor.Forward(gradient)
 	if p.L1+p.L2 == 0 {
-		step.move = make([]dd.Number, len(here.x))
+		step.move = make([]dd.Number, len(from))
 		dd.AddScaled(step.move, dd.From(-1), p.basis.Spread(factor.Backward(residual)))
 	} else {
 		lasso := linalg.Lasso{
-			Columns: p.basis.AllColumns(factor), C: residual, X: here.x,
+			Columns: p.basis.AllColumns(factor), C: residual, X: from,
 			L2: p.L2, L1: p.L1, Sizes: p.columnSizes, Work: &p.workLeft,
 		}
 		step.move, step.gradient, step.solved = lasso.Minimise(p.ctx)
@@ -185,10 +206,10 @@ func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
 
 	folded := p.basis.Fold(step.move)
 	step.change = linalg.RoundedTimes(a, folded)
-	step.gap = floats.Dot(step.change, product(rows.weights, step.change)) / float64(a.Rows)
+	step.gap = floats.Dot(step.change, product(weights, step.change)) / float64(a.Rows)
 	slope := dd.Dot(gradient, folded)
 	for j, move := range step.move {
-		x := dd.From(here.x[j])
+		x := dd.From(from[j])
 		end := x.Add(move)
 		slope = slope.Add(move.Mul(x.Add(end)).Mul(dd.From(p.L2 / 2))).Add(end.Abs().Sub(x.Abs()).Mul(dd.From(p.L1)))
 		step.gap += p.L2 / 2 * move.High * move.High
@@ -208,18 +229,22 @@ func (p *precise) bound(here dual) float64 {
 		}
 	}
 	return least(p.boundWithoutSystem(here), p.boundByCorrection(here, func(here dual, rows *keptRows) correction {
-		step := p.newtonStep(here, rows)
+		step := p.steps.newtonStep(here, rows)
 		if !step.solved {
 			step.gap = math.Inf(1)
 		}
-		// The factor's least pivots have but a few digits. It may also have lost a direction that only rows of
-		// tiny curvature see, and then the step says nothing of those.
-		step.gap *= 1.5
-		for i, seen := range step.factor.RowsOutsideRank(p.basis.Matrix) {
-			if seen && (rows.slopes[i] != 0 || rows.weights[i] != 0) {
-				step.change[i] = math.NaN()
-			}
-		}
-		return step.correction
+		step.gap *= 1.5 // the factor's least pivots have but a few digits
+		return p.steps.correction(here, rows, step)
 	}))
+}
+
+// correction marks the rows of which a step says nothing: the factor may have lost a direction
+// that only rows of tiny curvature see.
+func (p *precise) correction(_ dual, rows *keptRows, step preciseStep) correction {
+	for i, seen := range step.factor.RowsOutsideRank(p.basis.Matrix) {
+		if seen && (rows.slopes[i] != 0 || rows.weights[i] != 0) {
+			step.change[i] = math.NaN()
+		}
+	}
+	return step.correction
 }

@@ -42,10 +42,12 @@ func (f footprint) check() error {
 type shape struct {
 	rows, columns, values int
 	sparse                bool
-	testRows              int
+	testRows, classes     int
 }
 
-func shapeOf(m *dataset.Matrix) shape { return shape{m.Rows, m.Columns, len(m.Values), m.Sparse(), 0} }
+func shapeOf(m *dataset.Matrix) shape {
+	return shape{rows: m.Rows, columns: m.Columns, values: len(m.Values), sparse: m.Sparse()}
+}
 
 // syntheticShape is the shape of the data that a spec draws, or zero if it reads a file.
 func (s Spec) syntheticShape() shape {
@@ -55,10 +57,10 @@ func (s Spec) syntheticShape() shape {
 	case s.Data != "":
 		return shape{}
 	case s.Condition > 0:
-		return shape{s.Rows, s.Features, s.Rows * s.Features, false, 0}
+		return shape{rows: s.Rows, columns: s.Features, values: s.Rows * s.Features, classes: s.Classes}
 	}
 	values := int(float64(s.Rows) * float64(s.Features) * cmp.Or(s.Density, 1))
-	return shape{s.Rows, min(s.Features, values), values, s.sparse(), 0}
+	return shape{rows: s.Rows, columns: min(s.Features, values), values: values, sparse: s.sparse(), classes: s.Classes}
 }
 
 func (s shape) matrixBytes() float64 {
@@ -109,8 +111,25 @@ func (s shape) solving(spec Spec) footprint {
 	if narrow && spec.Model.LeastSquares {
 		f.kept += 16 * d * min(n, d) // the factor and the root
 	}
+	if s.classes > 0 {
+		f = s.withClasses(f)
+	}
 	if s.rotatable(spec.Model, lasso) {
 		f.kept += 8*(n+float64(s.testRows))*min(n, d) + 24*n // the rows in the eigenbasis, and their vectors
+	}
+	return f
+}
+
+// withClasses adds to the footprint of one output what those of a softmax model take.
+func (s shape) withClasses(f footprint) footprint {
+	n, d, k := float64(s.rows), float64(s.columns), float64(s.classes)
+	f.kept += k * (8*n + 128*d)
+	f.workspace += 240*k*(n+d) + s.matrixBytes() // vectors, and the squares behind the Hessian's diagonal
+	if k*d <= linalg.MaxFactored {
+		f.workspace += 48 * k * d * k * d // the Hessian and its factors
+		if contrasts := k * (k - 1) * max(float64(s.values), n); contrasts <= maxContrasts {
+			f.workspace += 48 * contrasts
+		}
 	}
 	return f
 }
@@ -133,6 +152,7 @@ func (c *content) shape() shape {
 		return shape{columns: len(c.bowl.Eigenvalues)}
 	}
 	s := shapeOf(&c.data.Train.Matrix)
+	s.classes = len(c.data.Classes)
 	if c.data.Test != nil {
 		s.testRows = c.data.Test.Rows
 	}

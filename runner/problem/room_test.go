@@ -43,7 +43,8 @@ func TestTheSolversMemoryIsCounted(t *testing.T) {
 	for _, s := range []Spec{
 		{Model: Linear, Rows: 20, Features: 100_000},  // 16 MB
 		{Model: Logistic, Rows: 300_000, Features: 2}, // 5 MB
-		{Model: Linear, Data: path},                   // 5 MB
+		{Model: Softmax, Rows: 10_000, Features: 2, Classes: 200},
+		{Model: Linear, Data: path}, // 5 MB
 	} {
 		if _, err := Load(t.Context(), s); !mistake.Is(err) || !strings.Contains(err.Error(), "finding the optima needs") {
 			t.Errorf("%d × %d %s: the error is %v", s.Rows, s.Features, s.Data, err)

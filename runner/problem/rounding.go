@@ -8,10 +8,14 @@ import (
 
 // productErrors bounds the error of each row's a·x + c in ordinary precision.
 func (s *solver) productErrors(x []float64) []float64 {
+	return s.errorsOfProducts(s.termSizes(x), s.Offset())
+}
+
+func (s *solver) errorsOfProducts(termSizes []float64, offset float64) []float64 {
 	errors := make([]float64, s.a.Rows)
-	for i, terms := range s.termSizes(x) {
+	for i, terms := range termSizes {
 		_, values := s.a.Row(i)
-		errors[i] = float64(len(values)+2) * roundoff * (1.05*terms + math.Abs(s.Offset()))
+		errors[i] = float64(len(values)+2) * roundoff * (1.05*terms + math.Abs(offset))
 	}
 	return errors
 }
@@ -19,13 +23,7 @@ func (s *solver) productErrors(x []float64) []float64 {
 // gapRounding is the error to allow for in a gap that is measured near the optimum. A linear model's gap is worked
 // out from x − x*, so its error vanishes with that. The others subtract two losses for each row.
 func (s *solver) gapRounding(optimum *point) float64 {
-	rounding := 0.0
-	for j, rate := range s.roundingRates(optimum.x, optimum.slopes, s.columnSizes) {
-		rounding += rate * 4 * roundoff * math.Abs(optimum.x[j])
-	}
-	if s.L1 > 0 {
-		rounding += 4 * roundoff * s.penalty(optimum.x)
-	}
+	rounding := s.weightRounding(optimum.x, optimum.slopes)
 	if s.Model.LeastSquares {
 		return rounding
 	}
@@ -39,12 +37,26 @@ func (s *solver) gapRounding(optimum *point) float64 {
 	return rounding + 2*rows/float64(s.a.Rows)
 }
 
+// weightRounding is the part of gapRounding that comes from rounding x*.
+func (s *solver) weightRounding(x, slopes []float64) float64 {
+	rounding := 0.0
+	for j, rate := range s.roundingRates(x, slopes, s.columnSizes) {
+		rounding += rate * 4 * roundoff * math.Abs(x[j])
+	}
+	if s.L1 > 0 {
+		rounding += 4 * roundoff * s.penalty(x)
+	}
+	return rounding
+}
+
 // RoundingRates returns how much more than GapRounding a gap may be too low for each unit by which a weight
 // differs from x*'s. A run can go far along collinear columns, where F changes by nothing but rounding.
 func (p *Problem) RoundingRates() []float64 {
 	x := p.Optimum()
 	if p.Bowl != nil {
 		return p.quadraticRoundingRates()
+	} else if p.Classes > 0 {
+		return p.softmaxRoundingRates(x)
 	}
 	return p.roundingRates(x, p.exactRows(x).slopes, columnSizes(linalg.NewGram(&p.Data.Train.Matrix, nil)))
 }
@@ -55,7 +67,7 @@ func (p *Problem) roundingRates(x, slopes, columnSizes []float64) []float64 {
 	rates, slopeSize, shifts := make([]float64, len(x)), rootMeanProduct(slopes, nil), p.shifts()
 	for j, size := range columnSizes {
 		if shifts != nil {
-			size = linalg.Magnitude(size, shifts[j])
+			size = linalg.Magnitude(size, shifts[j%len(shifts)])
 		}
 		rates[j] = share * (size*slopeSize + p.L1 + p.L2*math.Abs(x[j]))
 	}

@@ -28,7 +28,7 @@ func (s *solver) margin(here *point) float64 {
 // beyondLoss returns a point with no loss left if every row is well on its side, and nil otherwise.
 // The loss then falls to zero along the weights themselves.
 func (s *solver) beyondLoss(here *point) []float64 {
-	margin := s.margin(here)
+	margin := s.f.margin(here)
 	if !(margin >= 1) {
 		return nil
 	}

@@ -3,7 +3,6 @@ package problem
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -21,7 +20,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 	if p.Bowl != nil {
 		solution = p.solveQuadratic()
 	} else if p.Classes > 0 {
-		refusal = errors.New("softmax has no solver")
+		solution, notes = p.solveSoftmax(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	} else {
 		solution, notes, refusal = p.solveData(ctx, linalg.Narrow(&p.Data.Train.Matrix))
 	}
@@ -55,24 +54,34 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.S
 		return solution, nil, s.refusal(best.x)
 	}
 
-	solution = record.Solution{
+	solution = s.solution(best, s.gapRounding(best.point))
+	s.findConstants(&solution, best.point, awaitBounds)
+	return solution, best.doubts(&solution), nil
+}
+
+// solution is the record of an answer, without the constants.
+func (s *solver) solution(best answer, gapRounding float64) record.Solution {
+	solution := record.Solution{
 		Case:             best.kind,
 		Certified:        s.certified(best),
 		Residual:         best.residual,
 		OptimalObjective: best.objective,
 		InitialGap:       max(0, s.start.objective-best.objective),
 		GapBound:         best.bound,
-		GapRounding:      s.gapRounding(best.point),
-		Optimum:          p.Named(best.x),
+		GapRounding:      gapRounding,
+		Optimum:          s.Named(best.x),
 	}
-	if solution.Certified && s.margin(best.point) > 0 {
+	if solution.Certified && s.f.margin(best.point) > 0 {
 		solution.OptimalObjective = 0
 	}
-	s.findConstants(&solution, best.point, awaitBounds)
-	if !best.sure && (solution.Certified || best.kind == record.LeastNorm) {
-		notes = []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
+	return solution
+}
+
+func (a answer) doubts(solution *record.Solution) []string {
+	if !a.sure && (solution.Certified || a.kind == record.LeastNorm) {
+		return []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
 	}
-	return solution, notes, nil
+	return nil
 }
 
 // search tries ever slower methods until one gives a certified answer.

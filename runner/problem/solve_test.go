@@ -336,6 +336,8 @@ func TestThreadsDoNotChangeABit(t *testing.T) {
 		{Model: Logistic, Rows: 600, Features: 420, L2: fixed(1e-3)},
 		{Model: Poisson, Rows: 1500, Features: 6000, Density: 0.01},
 		{Model: Linear, Rows: 5000, Features: 30, Condition: 1e7, Noise: 1, L1: fixed(1e-9)},
+		{Model: Softmax, Rows: 3000, Features: 50, Classes: 5, L2: fixed(1e-4)},
+		{Model: Softmax, Rows: 3000, Features: 1000, Classes: 35, Density: 0.05, L2: fixed(1e-2)},
 	} {
 		var results []string
 		for _, threads := range []int{1, 5} {

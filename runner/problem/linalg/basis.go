@@ -32,7 +32,7 @@ func (h *Gram) Basis(ctx context.Context) *Basis {
 	for _, j := range b.dependent {
 		multiples := make([]dd.Number, len(b.columns))
 		if ctx.Err() == nil {
-			multiples = b.gather(f.combination(h.a, j, distances))
+			multiples = b.Gather(f.combination(h.a, j, distances))
 		}
 		b.multiples = append(b.multiples, multiples)
 	}
@@ -109,7 +109,8 @@ func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64)
 // Deficient reports whether A has dependent columns.
 func (b *Basis) Deficient() bool { return len(b.dependent) > 0 }
 
-func (b *Basis) gather(x []dd.Number) []dd.Number {
+// Gather returns the entries of x for B's columns.
+func (b *Basis) Gather(x []dd.Number) []dd.Number {
 	y := make([]dd.Number, len(b.columns))
 	for k, j := range b.columns {
 		y[k] = x[j]
@@ -119,7 +120,7 @@ func (b *Basis) gather(x []dd.Number) []dd.Number {
 
 // Fold returns Ex, the weights of B's columns that give Ax.
 func (b *Basis) Fold(x []dd.Number) []dd.Number {
-	y := b.gather(x)
+	y := b.Gather(x)
 	for k, j := range b.dependent {
 		dd.AddScaled(y, x[j], b.multiples[k])
 	}

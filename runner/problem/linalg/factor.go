@@ -156,6 +156,16 @@ func triangulate(columns [][]float64) {
 // Solve returns a solution of Hp = rhs: the one that is zero outside the pivots' columns.
 func (f *Factor) Solve(rhs []float64) []float64 { return f.substitute(f.forward(rhs)) }
 
+// SolveEach is Solve for right-hand sides that follow each other.
+func (f *Factor) SolveEach(dst, rhs []float64) {
+	d := len(f.columns)
+	split(len(rhs)/d, min(len(rhs)/d, 1+len(rhs)*d/(8*pieceWork)), func(_, from, to int) {
+		for k := from; k < to; k++ {
+			copy(dst[k*d:], f.Solve(rhs[k*d:][:d]))
+		}
+	})
+}
+
 // forward solves Rᵀy = rhs on the pivots' columns.
 func (f *Factor) forward(rhs []float64) []float64 {
 	y := make([]float64, f.Rank())

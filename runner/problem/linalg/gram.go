@@ -21,11 +21,19 @@ func NarrowShape(d, values int) bool { return d <= 600 || d <= MaxFactored && va
 // The weights are nanoseconds on one machine, but fixed, so that no result depends on a clock.
 func FactoringCost(a *dataset.Matrix) float64 {
 	n, d, values := float64(a.Rows), float64(a.Columns), float64(len(a.Values))
-	forming, gradient := values*(1.5+d/45), 1.5*values
+	gradient := 1.5 * values
 	if a.Sparse() {
-		forming, gradient = values*(2+values/n/2), 2.5*values
+		gradient = 2.5 * values
 	}
-	return (forming + d*d*(20+d/100)) / (gradient + 15*n + 2*d*d)
+	return (formingTime(a) + d*d*(20+d/100)) / (gradient + 15*n + 2*d*d)
+}
+
+func formingTime(a *dataset.Matrix) float64 {
+	values := float64(len(a.Values))
+	if a.Sparse() {
+		return values * (2 + values/float64(a.Rows)/2)
+	}
+	return values * (1.5 + float64(a.Columns)/45)
 }
 
 // Gram is H = AᵀWA/n for a diagonal W ≥ 0. It is not safe for concurrent use.
@@ -217,11 +225,16 @@ func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []floa
 			}
 		}, Jacobi(scale), rhs, tolerance, Patience(part.a))
 	}
+	return solveFormed(ctx, h.entries, h.a.Columns, columns, shift, rhs)
+}
+
+// solveFormed is SolveWithin for the entries of a matrix of d columns.
+func solveFormed(ctx context.Context, entries []float64, d int, columns []int, shift, rhs []float64) []float64 {
 	entry := func(j, k int) float64 {
 		if j == k {
-			return h.row(columns[j])[columns[j]] + shift[j]
+			return entries[columns[j]*d+columns[j]] + shift[j]
 		}
-		return h.row(columns[j])[columns[k]]
+		return entries[columns[j]*d+columns[k]]
 	}
 	return cholesky(ctx, entry, len(columns), len(columns), choleskyFloor).Solve(rhs)
 }

@@ -1,0 +1,204 @@
+package linalg
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+)
+
+// ClassGram is the Hessian of a softmax model: the mean over the rows, and sum over pairs of classes k < l,
+// of pₖpₗ·bbᵀ, where b holds the row among class k's weights and its negative among class l's.
+// It is not safe for concurrent use.
+type ClassGram struct {
+	outputs *Outputs
+	shares  []float64 // p, by row and then by class
+	work    *int
+	entries []float64 // row after row, once formed
+}
+
+// NewClassGram returns the Hessian as an operator. It adds the cost of its products to work.
+func NewClassGram(outputs *Outputs, shares []float64, work *int) *ClassGram {
+	return &ClassGram{outputs: outputs, shares: shares, work: work}
+}
+
+// ClassProductWork is ProductWork for so many classes, of which lanes take about four for the cost of one.
+func ClassProductWork(a *dataset.Matrix, classes int) int {
+	return len(a.Values)*(1+classes/4) + 4*classes*(a.Rows+a.Columns)
+}
+
+// ClassFactoringCost is roughly how many products with a ClassGram take as long as forming and factoring it.
+func ClassFactoringCost(a *dataset.Matrix, classes int) float64 {
+	k, d := float64(classes), float64(classes*a.Columns)
+	return (k*(k-1)/2*(formingTime(a)+2000) + d*d*(20+d/100)) / float64(ClassProductWork(a, classes))
+}
+
+func (h *ClassGram) size() int { return h.outputs.count * h.outputs.a.Columns }
+
+// Centre replaces the changes δ of a row's outputs by Σₗ pₗ(δₖ − δₗ), the share by which each pₖ then changes.
+// Measuring from the likeliest class keeps the digits of the others.
+func Centre(changes, shares []float64) {
+	base, mean, total := changes[floats.MaxIdx(shares)], 0.0, 0.0
+	for k, share := range shares {
+		mean += share * (changes[k] - base)
+		total += share
+	}
+	for k := range shares {
+		changes[k] = total*(changes[k]-base) - mean
+	}
+}
+
+// Apply sets dst to Hv.
+func (h *ClassGram) Apply(dst, v []float64) {
+	classes := h.outputs.count
+	*h.work += ClassProductWork(h.outputs.a, classes)
+	h.outputs.Pass(dst, v, func() func(int, []float64) {
+		return func(from int, z []float64) {
+			shares := h.shares[from*classes:][:len(z)]
+			for at := 0; at < len(z); at += classes {
+				Centre(z[at:at+classes], shares[at:at+classes])
+			}
+			floats.Mul(z, shares)
+		}
+	})
+}
+
+// Diagonal returns H's diagonal.
+func (h *ClassGram) Diagonal() []float64 {
+	classes, squares := h.outputs.count, *h.outputs.a
+	squares.Values = floats.MulTo(make([]float64, len(squares.Values)), squares.Values, squares.Values)
+	outputs, diagonal := *h.outputs, make([]float64, h.size())
+	outputs.a = &squares
+	outputs.Pass(diagonal, nil, func() func(int, []float64) {
+		return func(from int, z []float64) {
+			for at := 0; at < len(z); at += classes {
+				Variances(z[at:at+classes], h.shares[from*classes+at:][:classes])
+			}
+		}
+	})
+	return diagonal
+}
+
+// Variances sets each pₖ times the sum of the other shares, to its last digits.
+func Variances(dst, shares []float64) {
+	before, after := 0.0, 0.0
+	for k, share := range shares {
+		dst[k] = before
+		before += share
+	}
+	for k, share := range slices.Backward(shares) {
+		dst[k] = share * (dst[k] + after)
+		after += share
+	}
+}
+
+// Form works out H's entries, from a Gram matrix for each pair of classes. They are wrong if ctx ends.
+func (h *ClassGram) Form(ctx context.Context) {
+	a, classes, size := h.outputs.a, h.outputs.count, h.size()
+	h.entries = make([]float64, size*size)
+	block := func(k, l, j int) []float64 { return h.entries[(k*a.Columns+j)*size+l*a.Columns:][:a.Columns] }
+	weights := make([]float64, a.Rows)
+	for k := 0; k < classes && ctx.Err() == nil; k++ {
+		for l := range k {
+			for i := range weights {
+				weights[i] = h.shares[i*classes+k] * h.shares[i*classes+l]
+			}
+			pair := NewGram(a, weights)
+			pair.Form(ctx)
+			for j := range a.Columns {
+				floats.Add(block(k, k, j), pair.row(j))
+				floats.Add(block(l, l, j), pair.row(j))
+				floats.Sub(block(k, l, j), pair.row(j))
+				floats.Sub(block(l, k, j), pair.row(j))
+			}
+		}
+	}
+}
+
+// Factor factors H + ridge·I, whose rank is at most rank, as far as ordinary precision can.
+func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int) *Factor {
+	h.Form(ctx)
+	size := h.size()
+	defer func() { h.entries = nil }()
+	for j := range size {
+		h.entries[j*size+j] += ridge
+	}
+	return cholesky(ctx, func(j, k int) float64 { return h.entries[j*size+k] }, size, rank, choleskyFloor)
+}
+
+// SolveWithin is Gram's, for the given weights.
+func (h *ClassGram) SolveWithin(ctx context.Context, weights []int, shift, rhs []float64, tolerance float64) []float64 {
+	if h.entries != nil {
+		return solveFormed(ctx, h.entries, h.size(), weights, shift, rhs)
+	} else if len(weights) == 0 {
+		return nil
+	}
+	part, places := h.within(weights)
+	v, image := make([]float64, part.size()), part.Diagonal()
+	gather := func(dst, scale []float64) {
+		for k, place := range places {
+			dst[k] = image[place] + shift[k]*scale[k]
+		}
+	}
+	diagonal := slices.Repeat([]float64{1}, len(places))
+	gather(diagonal, diagonal)
+	return ConjugateGradients(ctx, func(dst, p []float64) {
+		for k, place := range places {
+			v[place] = p[k]
+		}
+		part.Apply(image, v)
+		gather(dst, p)
+	}, Jacobi(diagonal), rhs, tolerance, part.Patience())
+}
+
+// within returns H on the columns that some weights use, and those weights' places in it.
+func (h *ClassGram) within(weights []int) (part *ClassGram, places []int) {
+	d := h.outputs.a.Columns
+	columns := make([]int, len(weights))
+	for k, weight := range weights {
+		columns[k] = weight % d
+	}
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
+	for _, weight := range weights {
+		column, _ := slices.BinarySearch(columns, weight%d)
+		places = append(places, weight/d*len(columns)+column)
+	}
+	return NewClassGram(NewOutputs(Select(h.outputs.a, columns), h.outputs.count), h.shares, h.work), places
+}
+
+// Patience is the package's, for this operator.
+func (h *ClassGram) Patience() int {
+	return min(20*h.size()+100, max(500, 2e9/ClassProductWork(h.outputs.a, h.outputs.count)))
+}
+
+// Contrasts returns the rows b of ClassGram for each row of a and then each pair of classes. If chosen is not nil,
+// it has only those weights, in rising order, as its columns.
+func Contrasts(a *dataset.Matrix, classes int, pairs [][2]int, chosen []int) *dataset.Matrix {
+	b := &dataset.Matrix{Rows: a.Rows * len(pairs), Columns: classes * a.Columns, Starts: []int{0}}
+	if chosen != nil {
+		b.Columns = len(chosen)
+	}
+	add := func(i, class int, sign float64) {
+		indices, values := a.Row(i)
+		for k, value := range values {
+			place, wanted := class*a.Columns+column(indices, k), value != 0
+			if wanted && chosen != nil {
+				place, wanted = slices.BinarySearch(chosen, place)
+			}
+			if wanted {
+				b.Indices, b.Values = append(b.Indices, int32(place)), append(b.Values, sign*value)
+			}
+		}
+	}
+	for i := range a.Rows {
+		for _, pair := range pairs {
+			add(i, pair[0], 1)
+			add(i, pair[1], -1)
+			b.Starts = append(b.Starts, len(b.Values))
+		}
+	}
+	return b
+}

@@ -1,0 +1,221 @@
+package problem
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// maxContrasts is the most values in a matrix of rows for pairs of classes.
+const maxContrasts = 8_000_000
+
+func (p *Problem) solveSoftmax(ctx context.Context, narrow bool) (solution record.Solution, notes []string) {
+	s := newSoftmax(ctx, p, narrow)
+	awaitBounds := s.startBounds()
+	best := s.improve(s.certify(s.minimise()))
+	solution = s.solution(best, s.gapRounding(best.point))
+	s.findConstants(&solution, best.point, awaitBounds())
+	return solution, best.doubts(&solution)
+}
+
+// minimise finds x* by Newton's method in ordinary precision.
+func (s *softmax) minimise() answer {
+	found := answer{kind: record.Unique, sure: true}
+	escaping, dependent := false, false
+	if s.L1 > 0 {
+		found.point = s.dampedNewton(s.start, 1)
+	} else {
+		found.point, escaping = s.newton(s.start)
+	}
+	switch {
+	case !(found.objective <= s.start.objective+s.start.blur):
+		found.point = s.start
+	case escaping:
+		found.kind = record.Infimum
+	case s.L2 > 0:
+	case s.L1 > 0:
+		found.point, dependent, found.sure = s.shortenLasso(found.point)
+	default:
+		found.point, found.sure = s.shortest(found.point)
+		dependent = true
+	}
+	if dependent {
+		found.kind = record.LeastNorm
+	}
+	return found
+}
+
+// newton solves a problem without l1, by conjugate gradients. Like the solver's own, it reports
+// whether the iterates were escaping to infinity.
+func (s *softmax) newton(here *point) (last *point, escaping bool) {
+	start, progress := s.start.relativeResidual, newProgress(here)
+	pushed, t := 0, 1.0
+	for range maxNewtonSteps {
+		// With l2, the gradient bounds the gap. So much of it may be left.
+		enough := math.Sqrt(s.L2*s.goal(here)) / floats.Norm(here.gradient, 2)
+		if here.relativeResidual == 0 || enough >= 1 || s.spent() {
+			break
+		}
+		before, work := here, s.work
+		tolerance := here.tolerance(max(math.Sqrt(here.relativeResidual/start), enough/3))
+		if escaping {
+			tolerance = min(tolerance, 1e-4) // what is left of the gap lies along directions with hardly any gradient
+		}
+		step := s.solve(s.classGram(here.shares), here, here.gradient, tolerance)
+		floats.Scale(-1, step)
+		change := s.times(here, step)
+		if entry, found := pushedRow(here, change); found && s.L2 == 0 {
+			pushed, escaping = entry, true
+		} else if largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
+			escaping = false
+		}
+		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*stationaryResidual)
+		here = s.at(here.moved(t, step))
+		if far := s.beyondLoss(here); far != nil {
+			return s.at(far), true
+		}
+		if progress.stalled(here) || t == 0 || here.settled(before) && !(escaping && here.objective < before.objective) {
+			break
+		}
+		if s.L2 == 0 && t <= 1 && s.hopeless(before, here, work) {
+			break
+		}
+	}
+	return progress.best, escaping
+}
+
+// preconditioner stands in for the inverse of a softmax model's Hessian.
+type preconditioner struct {
+	// whole is the factor of a Hessian, once the products since the last one have cost as much as that does.
+	whole    *linalg.Factor
+	products int
+	// Until then, all classes of narrow data share the factor of AᵀA/n + sharedRidge·I.
+	shared      *linalg.Factor
+	sharedRidge float64
+}
+
+// factoringCost is that of the whole Hessian, in products with it.
+func (s *softmax) factoringCost() float64 {
+	if !s.narrow || s.Dimension() > linalg.MaxFactored {
+		return math.Inf(1)
+	}
+	return linalg.ClassFactoringCost(s.a, s.Classes)
+}
+
+// solve solves a system with h + l2·I, where h is the Hessian here or near here.
+func (s *softmax) solve(h *linalg.ClassGram, here *point, rhs []float64, tolerance float64) []float64 {
+	cost, patience := s.factoringCost(), h.Patience()
+	if float64(s.products) >= cost {
+		s.whole, s.products = s.factorWhole(h, s.L2), 0
+	}
+	patience = int(min(float64(patience), 30+2*cost))
+	apply := func(dst, v []float64) {
+		s.products++
+		h.Apply(dst, v)
+		floats.AddScaled(dst, s.L2, v)
+	}
+	inverse := s.approximateInverse(h, here)
+	rhs = slices.Clone(rhs)
+	s.centre(rhs)
+	return linalg.ConjugateGradients(s.ctx, apply, func(dst, v []float64) {
+		inverse(dst, v)
+		s.centre(dst)
+	}, rhs, tolerance, patience)
+}
+
+func (s *softmax) factorWhole(h *linalg.ClassGram, ridge float64) *linalg.Factor {
+	if ridge > 0 {
+		return h.Factor(s.ctx, ridge, s.Dimension())
+	}
+	return h.Factor(s.ctx, 0, (s.Classes-1)*s.factor().Rank())
+}
+
+func (s *softmax) approximateInverse(h *linalg.ClassGram, here *point) linalg.Operator {
+	switch {
+	case !s.narrow:
+		return s.diagonalInverse(h.Diagonal())
+	case s.whole != nil:
+		return func(dst, v []float64) { copy(dst, s.whole.Solve(v)) }
+	case s.L2 == 0:
+		s.shared = s.factor()
+	default:
+		ridge := s.L2 * float64(len(here.curvatures)) / max(sumLess(here.curvatures, 0), 1e-100)
+		if s.shared == nil || ridge > 3*s.sharedRidge {
+			s.shared, s.sharedRidge = s.gram().Factor(s.ctx, ridge, s.a.Columns, linalg.Lenient), ridge
+		}
+	}
+	return s.shared.SolveEach
+}
+
+// centre takes from each column's weights their mean over the classes, which changes no loss.
+func (s *softmax) centre(x []float64) {
+	mean := make([]float64, s.a.Columns)
+	for weights := range slices.Chunk(x, len(mean)) {
+		floats.AddScaled(mean, 1/float64(s.Classes), weights)
+	}
+	for weights := range slices.Chunk(x, len(mean)) {
+		floats.Sub(weights, mean)
+	}
+}
+
+// shortest returns the minimiser of least norm without a penalty, given one that is centred, and whether it is sure of it.
+func (s *softmax) shortest(here *point) (shortest *point, sure bool) {
+	if !here.stationary() || s.narrow && s.factor().Rank() == s.a.Columns {
+		return here, here.stationary()
+	}
+	var x []float64
+	for weights := range slices.Chunk(here.x, s.a.Columns) {
+		converged := true
+		if s.narrow {
+			weights = s.rowSpace().Project(weights)
+		} else if weights, converged = linalg.ProjectIteratively(s.ctx, s.gram(), weights); !converged {
+			return here, false
+		}
+		x = append(x, weights...)
+	}
+	if shortest, _ = s.newton(s.at(x)); !shortest.stationary() { // the projection cost a few digits
+		return here, false
+	}
+	return shortest, true
+}
+
+// tiedColumns returns a matrix that is zero along just those mixes of some weights that change no loss,
+// or nil if it would be too large.
+func (s *softmax) tiedColumns(tied []int) *dataset.Matrix {
+	if len(tied) == 0 {
+		return linalg.Select(s.a, nil)
+	} else if 2*min(len(tied)*s.a.Rows, s.Classes*len(s.a.Values)) > maxContrasts {
+		return nil
+	}
+	var neighbours [][2]int
+	for k := range s.Classes - 1 {
+		neighbours = append(neighbours, [2]int{k, k + 1})
+	}
+	return linalg.Contrasts(s.a, s.Classes, neighbours, tied)
+}
+
+// findConstants fills in L, L_max, μ and the extreme curvatures.
+func (s *softmax) findConstants(solution *record.Solution, optimum *point, b bounds) {
+	solution.Smoothness = s.Model.maxCurvature*b.greatest + s.L2
+	solution.RowSmoothness = s.Model.maxCurvature*slices.Max(b.rowLengths) + s.L2
+	solution.StrongConvexity = s.L2
+	solution.LeastCurvature, solution.GreatestCurvature = math.NaN(), math.NaN()
+	if solution.Case == record.Infimum {
+		return
+	}
+	h := s.classGram(optimum.shares)
+	solution.GreatestCurvature = linalg.Greatest(s.ctx, h.Apply, s.Dimension()) + s.L2
+	switch {
+	case s.L2 > 0:
+		solution.LeastCurvature = s.L2 // along a shift common to all classes
+	case s.factoringCost() < 150:
+		factor := s.factorWhole(h, 0)
+		solution.LeastCurvature = min(factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)), solution.GreatestCurvature)
+	}
+}
