@@ -101,10 +101,10 @@ func (t *tile) endEpoch() {
 	}
 	r.RecordEpochEnd(p.spec.Method, t.settings[0], p.at(p.Iteration))
 	if t.epochEnd == nil {
-		t.epochEnd = p.k.NewStep(r.Program.Clone(), len(r.Coefficients), t.state)
+		t.epochEnd = p.k.NewStep(r.Program.Clone(), t.numbers, t.state)
 	}
 	r.Repeat(t.settings, p.at(p.Iteration))
-	t.epochEnd.SetCoefficients(r.Coefficients)
+	t.setCoefficients(r.Coefficients)
 	t.epochEnd.Sweep()
 }
 

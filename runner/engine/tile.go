@@ -15,6 +15,7 @@ type tile struct {
 	settings     []*method.Setting
 
 	state          lanes.State
+	numbers        lanes.Array
 	step, epochEnd *lanes.Step
 	lazy           lazySteps      // nil where steps are eager
 	moving         *movingColumns // for eager steps that read few of the columns
@@ -45,7 +46,8 @@ func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *til
 	for _, lane := range p.lanes[first:][:width] {
 		t.settings = append(t.settings, p.spec.setting(lane))
 	}
-	t.step = p.k.NewStep(p.form.program, coefficients, t.state)
+	t.numbers = lanes.NewArray(coefficients+8, lanes.MaxWidth)
+	t.step = p.k.NewStep(p.form.program, t.numbers, t.state)
 	t.lazy = newLazySteps(t, drift)
 	if t.lazy == nil && readsFewColumns(p.Problem.Problem, p.spec, p.form) {
 		t.moving = newMovingColumns(t)
@@ -66,7 +68,7 @@ func (t *tile) own(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width)
 func (t *tile) record(iteration int64) {
 	r := t.pack.recorder
 	r.Repeat(t.settings, t.pack.at(iteration))
-	t.step.SetCoefficients(r.Coefficients)
+	t.setCoefficients(r.Coefficients)
 	copy(t.shrink, r.Shrink[:])
 	copy(t.reach, r.Reach[:])
 	if t.lazy != nil {
@@ -181,5 +183,11 @@ func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32) {
 	p.loss.Slopes(z, labels)
 	if p.form.slope.Corrected() {
 		t.correct(z, rows)
+	}
+}
+
+func (t *tile) setCoefficients(coefficients []float64) {
+	for c := range len(coefficients) / t.width {
+		copy(t.numbers.At(c), coefficients[c*t.width:][:t.width])
 	}
 }

@@ -129,7 +129,7 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 	}
 	in := &d.interpreter
 	in.state = state
-	in.coefficient = func(c int16, _ int) Array { return (&State{Array: d.gathered, Vectors: d.size}).Vector(int(c)) }
+	in.coefficient = func(c int32, _ int) Array { return (&State{Array: d.gathered, Vectors: d.size}).Vector(int(c)) }
 	in.eachPart(columns, func(from, count int) {
 		d.gathered.Resize(count*d.size, state.Width)
 		for j, entry := range entries[from:][:count] {

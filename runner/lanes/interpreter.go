@@ -7,7 +7,8 @@ type interpreter struct {
 	k           *Kernels
 	program     *program.Program
 	state       State
-	coefficient func(c int16, count int) Array
+	coefficient func(c int32, count int) Array
+	targets     Array // the coefficients that totals and keeps set
 
 	part            State
 	results, point  Array
@@ -65,21 +66,52 @@ func (in *interpreter) compute(count int) {
 	in.results.Resize(len(in.program.Instructions)*count, in.state.Width)
 	for i, instruction := range in.program.Instructions {
 		out := in.value(program.Results+program.Value(i), count)
-		if instruction.Op == program.Sum {
+		var operands [3]Array
+		for k, v := range []program.Value{instruction.A, instruction.B, instruction.C} {
+			if operands[k] = out; k < instruction.Op.Operands() {
+				operands[k] = in.value(v, count)
+			}
+		}
+		a, b, c := operands[0], operands[1], operands[2]
+		switch set := in.k.sets[out.Width]; instruction.Op {
+		case program.Sum:
 			in.sum(out, instruction.Terms)
-			continue
-		}
-		set := in.k.sets[out.Width]
-		f := set.Threshold
-		switch instruction.Op {
+		case program.Threshold:
+			elementwise(set.Threshold, out, a, b)
 		case program.Product:
-			f = set.Multiply
+			elementwise(set.Multiply, out, a, b)
 		case program.Quotient:
-			f = set.Divide
+			elementwise(set.Divide, out, a, b)
 		case program.Root:
-			f = set.Root
+			elementwise(set.Root, out, a, a)
+		case program.Total:
+			elementwise(set.MultiplyAdd, Repeat(in.target(instruction), count), a, b)
+		case program.Keep:
+			copy(in.target(instruction), a.At(0))
+		default:
+			apply(instruction.Op, out, a, b, c)
 		}
-		elementwise(f, out, in.value(instruction.A, out.Count), in.value(instruction.B, out.Count))
+	}
+}
+
+func apply(op program.Op, out, a, b, c Array) {
+	for j := range out.Count {
+		result, x, y, z := out.At(j), a.At(j), b.At(j), c.At(j)
+		for lane := range result {
+			result[lane] = op.Apply(x[lane], y[lane], z[lane])
+		}
+	}
+}
+
+func (in *interpreter) target(of program.Instruction) []float64 {
+	return in.targets.At(int(of.Target))[:in.state.Width]
+}
+
+func (in *interpreter) clearTotals() {
+	for _, instruction := range in.program.Instructions {
+		if instruction.Op == program.Total {
+			clear(in.target(instruction))
+		}
 	}
 }
 
@@ -96,6 +128,9 @@ func (in *interpreter) value(v program.Value, count int) Array {
 }
 
 func (in *interpreter) sum(out Array, terms []program.Term) {
+	if len(terms) == 0 {
+		in.k.Copy(out, like(out, Zeros))
+	}
 	for i, term := range terms {
 		factor := like(out, Ones)
 		if term.Coefficient == program.Minus {

@@ -17,9 +17,11 @@ type Step struct {
 	interpreter  interpreter
 }
 
-// NewStep prepares a program that has so many coefficients.
-func (k *Kernels) NewStep(p *program.Program, coefficients int, state State) *Step {
-	return &Step{state, NewArray(coefficients, MaxWidth), k.sets[state.Width].Steps[p.String()], interpreter{k: k, program: p, state: state}}
+// NewStep prepares a program. Its coefficients are vectors of MaxWidth lanes, which several steps may share.
+func (k *Kernels) NewStep(p *program.Program, coefficients Array, state State) *Step {
+	s := &Step{state: state, coefficients: coefficients, measured: k.sets[state.Width].Steps[p.String()]}
+	s.interpreter = interpreter{k: k, program: p, state: state, targets: coefficients}
+	return s
 }
 
 // Together is the number of lanes that a program's dense kernel works on at once.
@@ -30,14 +32,7 @@ func (k *Kernels) Together(p *program.Program) int {
 	return MaxWidth
 }
 
-// SetCoefficients takes the numbers as [coefficient][lane].
-func (s *Step) SetCoefficients(coefficients []float64) {
-	for c, w := 0, s.state.Width; c < s.coefficients.Count; c++ {
-		copy(s.coefficients.At(c), coefficients[c*w:][:w])
-	}
-}
-
-func (s *Step) coefficient(c int16, count int) Array {
+func (s *Step) coefficient(c int32, count int) Array {
 	return Repeat(s.coefficients.At(int(c))[:s.state.Width], count)
 }
 
@@ -65,9 +60,16 @@ func (s *Step) Take(gradient Array, columns []int32) {
 	in.eachPart(columns, func(from, count int) { in.run(columns[from:][:count], gradient.Slice(from, count), nil) })
 }
 
-// Sweep runs a program that reads no rows in every column.
+// Compute runs, once, a program that reads only coefficients and keeps others.
+func (s *Step) Compute() {
+	s.interpreter.coefficient = s.coefficient
+	s.interpreter.compute(1)
+}
+
+// Sweep runs a program that reads no rows in every column, and sets its totals.
 func (s *Step) Sweep() {
 	s.interpreter.coefficient = s.coefficient
+	s.interpreter.clearTotals()
 	s.interpreter.sweep()
 }
 
@@ -84,7 +86,7 @@ func (s *Step) RowDot(out []float64, row *Row) {
 	s.interpreter.k.product(One(out), One(Zeros[:w]), row.Values, 0, 1, *point)
 }
 
-// RowStep takes the step in the row's columns, with the gradient slope × row.
+// RowStep takes the step in the row's columns, with the gradient slope × row, and sets its totals.
 func (s *Step) RowStep(slope []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
 	if s.measured != nil {
@@ -93,6 +95,7 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 	}
 	in := &s.interpreter
 	in.coefficient = s.coefficient
+	in.clearTotals()
 	in.eachPart(row.Indices[:n], func(from, count int) {
 		in.point.Resize(count, w)
 		in.k.Broadcast(in.point, row.Values[from:])

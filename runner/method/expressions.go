@@ -72,12 +72,12 @@ func (r *Recorder) programTerms(v Vector) []program.Term {
 	start := len(r.recorded)
 	for _, t := range r.sums[v.sum] {
 		if t.weight <= minusOne {
-			r.recorded = append(r.recorded, program.Term{Value: t.value, Coefficient: [...]int16{one: program.Plus, minusOne: program.Minus}[t.weight]})
+			r.recorded = append(r.recorded, program.Term{Value: t.value, Coefficient: [...]int32{one: program.Plus, minusOne: program.Minus}[t.weight]})
 		}
 	}
 	for _, t := range r.sums[v.sum] {
 		if t.weight > minusOne {
-			r.recorded = append(r.recorded, program.Term{Value: t.value, Coefficient: int16(len(r.weights.outputs))})
+			r.recorded = append(r.recorded, program.Term{Value: t.value, Coefficient: int32(len(r.weights.outputs))})
 			r.weights.outputs = append(r.weights.outputs, t.weight)
 		}
 	}

@@ -128,7 +128,7 @@ func (e *evaluator) stretch(d *program.Drift, entry scalar) scalar {
 // useStretch takes the coefficients from a place in the table. A drift uses them in order.
 func (e *evaluator) useStretch(place scalar) {
 	passed := 0
-	e.coefficient = func(c int16) vector {
+	e.coefficient = func(c int32) vector {
 		for ; int(c)-passed > 4 && !e.alone(); passed += 3 {
 			place = e.moved(place, e.threeWidths)
 		}

@@ -14,8 +14,8 @@ type evaluator struct {
 	program     *program.Program
 	column      scalar
 	values      map[program.Value]vector
-	coefficient func(int16) vector
-	slope       map[int16]vector // in a row's step: each coefficient of the gradient, times the slope
+	coefficient func(int32) vector
+	slope       map[int32]vector // in a row's step: each coefficient of the gradient, times the slope
 }
 
 func allTerms(p *program.Program) (terms []program.Term) {
@@ -37,8 +37,8 @@ func (w *writer) newEvaluator(p *program.Program, terms []program.Term) *evaluat
 	if terms = coefficientsOf(terms); len(terms) == 0 {
 		return e
 	}
-	base, held := w.inLane("coefficients"), map[int16]vector{}
-	e.coefficient = func(c int16) vector {
+	base, held := w.inLane("coefficients"), map[int32]vector{}
+	e.coefficient = func(c int32) vector {
 		if held[c] != nil {
 			return held[c]
 		}
@@ -53,7 +53,7 @@ func (w *writer) newEvaluator(p *program.Program, terms []program.Term) *evaluat
 // newRowEvaluator is for a gradient that is slope × one row. The slope goes into the coefficients once.
 func (w *writer) newRowEvaluator(p *program.Program, terms []program.Term) *evaluator {
 	e := w.newEvaluator(p, terms)
-	e.slope = map[int16]vector{}
+	e.slope = map[int32]vector{}
 	slope := w.get(w.inLane("slope"))
 	for _, term := range terms {
 		if term.Value == program.Gradient {

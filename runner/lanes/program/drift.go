@@ -56,7 +56,7 @@ func DriftOf(step *Program) *Drift {
 		var terms []Term
 		for from, used := range feeds[store.Vector] {
 			if used {
-				terms = append(terms, Term{Value(from), int16(len(d.entries))})
+				terms = append(terms, Term{Value(from), int32(len(d.entries))})
 				d.entries = append(d.entries, entry{store.Vector, Value(from)})
 				d.weights = append(d.weights, step.weight(store.Value, Value(from)))
 			}
@@ -70,7 +70,7 @@ func DriftOf(step *Program) *Drift {
 			return nil
 		}
 		d.Instructions = append(d.Instructions,
-			Instruction{Terms: []Term{{One, int16(d.Coefficients)}}},
+			Instruction{Terms: []Term{{One, int32(d.Coefficients)}}},
 			Instruction{Op: Threshold, A: Results, B: Results + 1})
 		d.Stores[0].Value = Results + 2
 		d.Coefficients++

@@ -5,7 +5,7 @@ type polynomial []monomial
 
 type monomial struct {
 	sign         float64
-	coefficients []int16
+	coefficients []int32
 }
 
 // weight returns the weight of source in v, which must be linear in it.

@@ -9,11 +9,11 @@ import (
 )
 
 // Value names a state vector (from 0), an input, or the result of an instruction.
-type Value int16
+type Value int32
 
 const (
 	// MaxVectors is the most state vectors that a program can have.
-	MaxVectors = 16
+	MaxVectors = 32
 	// MaxWidth is the most lanes that a program runs on. Its coefficients are that far apart.
 	MaxWidth = 32
 	// LookAhead is how many indices beyond its last a kernel reads, if it is told that its columns are far.
@@ -32,7 +32,7 @@ func (v Value) IsVector() bool { return v < MaxVectors }
 // Term is a value times a coefficient.
 type Term struct {
 	Value       Value
-	Coefficient int16 // its index, or Plus or Minus
+	Coefficient int32 // its index, or Plus or Minus
 }
 
 // Plus and Minus stand for the coefficients ±1, which cost no multiplication.
@@ -41,25 +41,24 @@ const (
 	Minus = -2
 )
 
-// Op is what an instruction computes.
-type Op uint8
-
-const (
-	Sum       Op = iota // of Terms, from the left, by fused multiply-add
-	Threshold           // A moved towards zero by B
-	Product             // A·B
-	Quotient            // A/B
-	Root                // √A
-)
-
 // Instruction computes one value from earlier ones.
 type Instruction struct {
-	Op    Op
-	Terms []Term
-	A, B  Value
+	Op      Op
+	Terms   []Term
+	A, B, C Value // earlier results
+	Target  int32
 }
 
-// Store gives a state vector its next value. Stores take effect together, after all instructions.
+// Operands lists the values that the instruction reads.
+func (in Instruction) Operands() []Value {
+	values := []Value{in.A, in.B, in.C}[:in.Op.Operands()]
+	for _, term := range in.Terms {
+		values = append(values, term.Value)
+	}
+	return values
+}
+
+// Store gives a state vector the value of a result. Stores take effect together, after all instructions.
 type Store struct{ Vector, Value Value }
 
 // Program is one step.
@@ -75,7 +74,7 @@ type Program struct {
 func (p *Program) Equal(q *Program) bool {
 	return slices.Equal(p.Read, q.Read) && slices.Equal(p.Stores, q.Stores) &&
 		slices.EqualFunc(p.Instructions, q.Instructions, func(a, b Instruction) bool {
-			return a.Op == b.Op && a.A == b.A && a.B == b.B && slices.Equal(a.Terms, b.Terms)
+			return a.Op == b.Op && a.A == b.A && a.B == b.B && a.C == b.C && a.Target == b.Target && slices.Equal(a.Terms, b.Terms)
 		})
 }
 
@@ -88,14 +87,13 @@ func (p *Program) Linear() bool {
 
 // Reads reports whether v is computed from a vector, or is that vector.
 func (p *Program) Reads(v, vector Value) bool {
-	if v < Results {
-		return v == vector
+	reads := make([]bool, max(v+1, Results))
+	reads[vector] = true
+	for result := Results; result <= v; result++ {
+		operands := p.Instructions[result-Results].Operands()
+		reads[result] = slices.ContainsFunc(operands, func(operand Value) bool { return reads[operand] })
 	}
-	in := p.Instructions[v-Results]
-	if in.Op != Sum {
-		return p.Reads(in.A, vector) || in.Op != Root && p.Reads(in.B, vector)
-	}
-	return slices.ContainsFunc(in.Terms, func(t Term) bool { return p.Reads(t.Value, vector) })
+	return reads[v]
 }
 
 // Clone returns a copy that shares nothing with p.
@@ -121,11 +119,14 @@ func (p *Program) String() string {
 	}
 	parts := []string{"read " + spellSum(p.Read)}
 	for i, in := range p.Instructions {
-		right := spellSum(in.Terms)
+		left, right := (Results + Value(i)).String(), spellSum(in.Terms)
 		if in.Op != Sum {
-			right = fmt.Sprintf([]string{Threshold: "S(%v, %v)", Product: "%v*%v", Quotient: "%v/%v", Root: "sqrt(%[1]v)"}[in.Op], in.A, in.B)
+			right = fmt.Sprint(in.Op, in.Operands())
 		}
-		parts = append(parts, fmt.Sprintf("%v = %s", Results+Value(i), right))
+		if in.Op == Total || in.Op == Keep {
+			left = fmt.Sprint("c", in.Target)
+		}
+		parts = append(parts, left+" = "+right)
 	}
 	for _, store := range p.Stores {
 		parts = append(parts, fmt.Sprintf("%v = %v", store.Vector, store.Value))
