@@ -49,7 +49,7 @@ func (f *Former) chooseLaziness() laziness {
 		return scaled
 	}
 	// A pulled column that changes sign at every step has no short cut.
-	if _, pulled := d.Pull(); pulled && (first[0] <= 0 || r.Varies) || !f.k.CanDrift(d) {
+	if _, pulled := d.Pull(); pulled && (first[0] <= 0 || r.Varies) {
 		return eager
 	}
 	// In steps of one column: a catch-up costs about three, and keeping a varying table many more.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/program"
 )
 
@@ -13,10 +13,11 @@ type Drift struct {
 	// Cross finishes the lanes that a drift with a pull has skipped because they cross zero.
 	Cross func(state State, columns []int32, entries []Entry, crossed []uint32)
 
-	state    State
-	table    Array
-	size     int // of an entry, in vectors
-	measured kernel.Drift
+	emitted
+	table  Array
+	size   int // of an entry, in vectors
+	pulled bool
+	pull   program.Value
 
 	// For a drift that is taken a stretch at a time.
 	routes           []Route
@@ -33,21 +34,14 @@ type Entry = uint16
 // Route is two stretches, of which the far one is taken first.
 type Route struct{ Near, Far Entry }
 
-// CanDrift reports whether NewDrift can run d. The interpreter does not look for crossings.
-func (k *Kernels) CanDrift(d *program.Drift) bool {
-	_, pulled := d.Pull()
-	return !pulled || k.sets[1].Drifts[d.String()] != nil
-}
-
 // NewDrift returns a drift with a table of so many entries.
 func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
 	drift := &Drift{
-		state: state, table: NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
+		emitted: emitted{k: k, program: &d.Program, state: state},
+		table:   NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
 		interpreter: interpreter{k: k, program: &d.Program},
 	}
-	if measured := k.sets[state.Width].Drifts[d.String()]; measured != nil {
-		drift.measured = *measured
-	}
+	drift.pull, drift.pulled = d.Pull()
 	return drift
 }
 
@@ -61,23 +55,27 @@ func entriesOf(routes []Route, count int) *Entry {
 // CatchUp takes each listed column along its route.
 func (d *Drift) CatchUp(columns []int32, routes []Route) {
 	s, n := &d.state, len(columns)
-	if d.measured.CatchUp == nil {
+	if d.pulled || !d.has(compiler.CatchUp) {
 		d.byStretches(*s, columns, routes)
 		return
 	}
-	d.measured.CatchUp(s.data, s.columnStride(), s.Width, d.table.data, entriesOf(routes, n), first(columns, n), n, s.far(columns))
+	d.run(compiler.CatchUp, nil, &compiler.Arguments{
+		Table: d.table.data, Routes: entriesOf(routes, n), Indices: first(columns, n), Count: n, Far: s.far(columns),
+	})
 }
 
 // CatchUpDot is CatchUp on the row's columns and then step.RowDot.
 func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) {
 	s, n := &d.state, len(row.Values)
-	if d.measured.CatchUpDot == nil {
+	if d.pulled || !d.has(compiler.CatchUpDot) {
 		d.CatchUp(row.Indices, routes)
 		step.RowDot(out, row)
 		return
 	}
-	d.measured.CatchUpDot(s.data, s.columnStride(), s.Width, d.table.data, entriesOf(routes, n),
-		step.coefficients.data, first(out, s.Width), row.indices(), row.values(), n, s.far(row.Indices))
+	d.run(compiler.CatchUpDot, step.coefficients.data, &compiler.Arguments{
+		Table: d.table.data, Routes: entriesOf(routes, n), Out: first(out, s.Width),
+		Indices: row.indices(), Values: row.values(), Count: n, Far: s.far(row.Indices),
+	})
 }
 
 // Peek sets out to the iterate that CatchUp would leave in the columns from the given one on.
@@ -85,8 +83,11 @@ func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) 
 func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int32) {
 	n, w, vectors := out.Count, d.state.Width, d.state.Vectors
 	part := d.state.Slice(from*vectors, n*vectors)
-	if d.measured.Peek != nil {
-		d.measured.Peek(part.data, vectors*w, w, d.table.data, entriesOf(routes, 0), first(steps, n), out.start(n, w), out.step(), n)
+	if !d.pulled && d.has(compiler.Peek) {
+		d.kernels[compiler.Peek].Run(&compiler.Arguments{
+			State: part.data, Stride: vectors * w, Spill: d.spill.data, Table: d.table.data, Routes: entriesOf(routes, 0),
+			Steps: first(steps, n), Out: out.start(n, w), OutStride: out.step(), Count: n,
+		})
 		return
 	}
 	d.peeked.Resize(part.Count, w)
@@ -97,7 +98,7 @@ func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int3
 	}
 	peeked := State{Array: d.peeked, Vectors: vectors}
 	d.byStretches(peeked, counting[:n], d.routes)
-	d.interpreter.k.Copy(out, peeked.Vector(0))
+	d.k.Copy(out, peeked.Vector(0))
 }
 
 // byStretches is CatchUp in two walks: over the far stretches, and then over the near ones.
@@ -118,9 +119,10 @@ func (d *Drift) byStretches(state State, columns []int32, routes []Route) {
 
 func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 	n := len(columns)
-	if d.measured.Apply != nil {
+	if d.pulled {
 		crossed := d.crossed[:n]
-		d.measured.Apply(state.data, state.columnStride(), state.Width, d.table.data, first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
+		d.k.sets[state.Width].PulledCatchUp(state.data, state.columnStride(), int(d.pull)*state.Width, state.Width,
+			d.table.data, first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
 		if slices.ContainsFunc(crossed, func(lanes uint32) bool { return lanes != 0 }) {
 			d.Cross(state, columns, entries, crossed)
 			clear(crossed)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/machine"
 	"tracker/runner/lanes/program"
 	"tracker/runner/mistake"
 )
@@ -21,6 +22,8 @@ const MaxWidth = program.MaxWidth
 type Kernels struct {
 	Name string
 	sets [MaxWidth + 1]*kernel.Set // for each width, the one with the widest registers that it fills
+
+	assembler func(lanes int, parameters []string) machine.Assembler // nil where programs are interpreted
 }
 
 // Available lists the instruction sets that this processor has.
@@ -30,7 +33,7 @@ func Available() []string { return slices.Sorted(maps.Keys(kernel.Available)) }
 func Choose(name string) (*Kernels, error) {
 	for _, candidate := range []string{"avx512", "avx2", "go"} {
 		if family, has := kernel.Available[candidate]; has && (name == candidate || name == "") {
-			k := &Kernels{Name: candidate}
+			k := &Kernels{Name: candidate, assembler: family.Assembler}
 			for _, build := range family.Vectors {
 				for set, width := build(), 0; width <= MaxWidth; width += set.Lanes {
 					k.sets[width] = set

@@ -4,30 +4,29 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/program"
 )
 
-// Step runs a program on a state: by the kernels made to measure for it, or else by the interpreter,
+// Step runs a program on a state: by the kernels emitted for it, or else by the interpreter,
 // with the same bits.
 type Step struct {
-	state        State
+	emitted
 	coefficients Array
-	measured     *kernel.Step
 	interpreter  interpreter
 }
 
 // NewStep prepares a program. Its coefficients are vectors of MaxWidth lanes, which several steps may share.
 func (k *Kernels) NewStep(p *program.Program, coefficients Array, state State) *Step {
-	s := &Step{state: state, coefficients: coefficients, measured: k.sets[state.Width].Steps[p.String()]}
+	s := &Step{emitted: emitted{k: k, program: p, state: state}, coefficients: coefficients}
 	s.interpreter = interpreter{k: k, program: p, state: state, targets: coefficients}
 	return s
 }
 
 // Together is the number of lanes that a program's dense kernel works on at once.
 func (k *Kernels) Together(p *program.Program) int {
-	if measured := k.sets[MaxWidth].Steps[p.String()]; measured != nil {
-		return measured.Together
+	if dense := k.emit(compiler.RowStepDot, p, MaxWidth); dense != nil {
+		return dense.Together
 	}
 	return MaxWidth
 }
@@ -39,8 +38,8 @@ func (s *Step) coefficient(c int32, count int) Array {
 // Read sets out to the read point in the listed columns.
 func (s *Step) Read(out Array, columns []int32) {
 	n, w := len(columns), s.state.Width
-	if s.measured != nil {
-		s.measured.Read(s.state.data, s.state.columnStride(), w, s.coefficients.data, out.packed(n, w), first(columns, n), n)
+	if s.has(compiler.Read) {
+		s.run(compiler.Read, s.coefficients.data, &compiler.Arguments{Out: out.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
 	in := &s.interpreter
@@ -48,26 +47,39 @@ func (s *Step) Read(out Array, columns []int32) {
 	in.eachPart(columns, func(from, count int) { in.sum(out.Slice(from, count), in.program.Read) })
 }
 
-// Take takes the step in the listed columns, given the gradient there.
+// Take takes the step in the listed columns, given the gradient there, and sets its totals.
 func (s *Step) Take(gradient Array, columns []int32) {
 	n, w := len(columns), s.state.Width
-	if s.measured != nil {
-		s.measured.Step(s.state.data, s.state.columnStride(), w, s.coefficients.data, gradient.packed(n, w), first(columns, n), n)
+	if s.has(compiler.Take) {
+		s.run(compiler.Take, s.coefficients.data, &compiler.Arguments{Gradient: gradient.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
 	in := &s.interpreter
 	in.coefficient = s.coefficient
+	in.clearTotals()
 	in.eachPart(columns, func(from, count int) { in.run(columns[from:][:count], gradient.Slice(from, count), nil) })
 }
 
 // Compute runs, once, a program that reads only coefficients and keeps others.
 func (s *Step) Compute() {
+	if s.has(compiler.Compute) {
+		s.run(compiler.Compute, s.coefficients.data, &compiler.Arguments{})
+		return
+	}
 	s.interpreter.coefficient = s.coefficient
 	s.interpreter.compute(1)
 }
 
 // Sweep runs a program that reads no rows in every column, and sets its totals.
 func (s *Step) Sweep() {
+	task := compiler.Sweep
+	if s.state.Planar {
+		task = compiler.PlanarSweep
+	}
+	if s.has(task) {
+		s.run(task, s.coefficients.data, &compiler.Arguments{Apart: s.state.vectorStride(), Count: s.state.Columns()})
+		return
+	}
 	s.interpreter.coefficient = s.coefficient
 	s.interpreter.clearTotals()
 	s.interpreter.sweep()
@@ -76,21 +88,25 @@ func (s *Step) Sweep() {
 // RowDot sets out to row · read point.
 func (s *Step) RowDot(out []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
-	if s.measured != nil {
-		s.measured.RowDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(out, w), row.indices(), row.values(), n)
+	if s.has(compiler.RowDot) {
+		s.run(compiler.RowDot, s.coefficients.data, &compiler.Arguments{
+			Out: first(out, w), Indices: row.indices(), Values: row.values(), Count: n,
+		})
 		return
 	}
 	point := &s.interpreter.point
 	point.Resize(n, w)
 	s.Read(*point, row.Indices[:n])
-	s.interpreter.k.product(One(out), One(Zeros[:w]), row.Values, 0, 1, *point)
+	s.k.product(One(out), One(Zeros[:w]), row.Values, 0, 1, *point)
 }
 
 // RowStep takes the step in the row's columns, with the gradient slope × row, and sets its totals.
 func (s *Step) RowStep(slope []float64, row *Row) {
 	n, w := len(row.Values), s.state.Width
-	if s.measured != nil {
-		s.measured.RowStep(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), row.indices(), row.values(), n)
+	if s.has(compiler.RowStep) {
+		s.run(compiler.RowStep, s.coefficients.data, &compiler.Arguments{
+			Slope: first(slope, w), Indices: row.indices(), Values: row.values(), Count: n,
+		})
 		return
 	}
 	in := &s.interpreter
@@ -107,30 +123,36 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 // Unless distance is nil, it also sets that to the new iterate's squared distance from centre.
 func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre []float64) {
 	n, w := len(row.Values), s.state.Width
-	switch {
-	case s.measured == nil:
-		s.RowStep(slope, row)
-		if s.RowDot(out, next); distance != nil {
-			clear(distance)
-			s.interpreter.k.AddDistance(distance, s.state.Vector(0), centre)
-		}
-	case distance == nil:
-		s.measured.RowStepDot(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), row.values(), first(next.Values, n), n)
-	default:
-		s.measured.RowStepDistance(s.state.data, s.state.columnStride(), w, s.coefficients.data, first(slope, w), first(out, w), row.values(), first(next.Values, n), n,
-			first(distance, w), first(centre, n))
+	task := compiler.RowStepDot
+	if distance != nil {
+		task = compiler.RowStepDistance
 	}
+	if !s.has(task) {
+		s.RowStep(slope, row)
+		s.RowDot(out, next)
+		if distance != nil {
+			clear(distance)
+			s.k.AddDistance(distance, s.state.Vector(0), centre)
+		}
+		return
+	}
+	a := compiler.Arguments{Slope: first(slope, w), Out: first(out, w), Values: row.values(), Next: first(next.Values, n), Count: n}
+	if distance != nil {
+		a.Distance, a.Centre = first(distance, w), first(centre, n)
+	}
+	s.run(task, s.coefficients.data, &a)
 }
 
 // Moves reports, for each listed column, whether a step without gradient would change any bit of it.
 func (s *Step) Moves(columns []int32, report func(column int32, moves bool)) {
 	const part = 32
-	trial := *s
-	trial.state.Array = NewArray(2*part*s.state.Vectors, s.state.Width)
-	trial.interpreter = interpreter{k: s.interpreter.k, program: s.interpreter.program, state: trial.state}
+	// The trial has coefficients of its own, since it sets the totals.
+	coefficients := NewArray(s.coefficients.Count, MaxWidth)
+	copy(coefficients.Flat(), s.coefficients.Flat())
+	trial := s.k.NewStep(s.program, coefficients, State{Array: NewArray(2*part*s.state.Vectors, s.state.Width), Vectors: s.state.Vectors})
 	// A row's slope times its zeros may be a zero of either sign, so each column is tried with both.
 	zeros := NewArray(2*part, s.state.Width)
-	s.interpreter.k.Broadcast(zeros, slices.Repeat([]float64{0, math.Copysign(0, -1)}, part))
+	s.k.Broadcast(zeros, slices.Repeat([]float64{0, math.Copysign(0, -1)}, part))
 	all := Counting(2 * part)
 	for columns := range slices.Chunk(columns, part) {
 		for j, column := range columns {

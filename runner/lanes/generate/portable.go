@@ -3,14 +3,16 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"tracker/runner/lanes/machine"
 )
 
 // portable writes plain Go, with one lane to a variable.
 type portable struct {
-	text       strings.Builder
-	lines      []string // of the function being written
+	lines      []string
 	parameters string
 	variables  int
 }
@@ -18,7 +20,7 @@ type portable struct {
 // cursor is an integer variable or, with a base, a pointer: Go may not hold one past its array's end.
 type cursor struct{ base, name string }
 
-func (m *portable) lanes() int { return 1 }
+func (m *portable) Lanes() int { return 1 }
 
 func (m *portable) line(format string, arguments ...any) {
 	m.lines = append(m.lines, fmt.Sprintf(format, arguments...))
@@ -31,16 +33,10 @@ func (m *portable) declare(prefix, format string, arguments ...any) string {
 	return name
 }
 
-func (m *portable) begin(name, parameters string) {
-	m.lines, m.parameters, m.variables = nil, parameters, 0
-	m.line("\nfunc %s(%s) {", name, parameters)
-}
-
 var variable = regexp.MustCompile(`\b[nv]\d+\b`)
 
-// end leaves out the variables that are never read, which Go refuses.
-func (m *portable) end() {
-	m.line("}")
+// function returns what was written, without the variables that are never read, which Go refuses.
+func (m *portable) function(name string) string {
 	read := map[string]bool{}
 	for i := len(m.lines) - 1; i >= 0; i-- {
 		if name, _, declares := strings.Cut(m.lines[i], " := "); declares && !read[name] {
@@ -50,66 +46,63 @@ func (m *portable) end() {
 			read[name] = true
 		}
 	}
-	for _, line := range m.lines {
-		if line != "" {
-			m.text.WriteString(line + "\n")
-		}
-	}
+	lines := slices.DeleteFunc(m.lines, func(line string) bool { return line == "" })
+	return fmt.Sprintf("\nfunc %s(%s) {\n%s\n}\n", name, m.parameters, strings.Join(lines, "\n"))
 }
 
-func name(s scalar) string { return s.(cursor).name }
+func name(s machine.Scalar) string { return s.(cursor).name }
 
-func (m *portable) argument(parameter string) scalar {
+func (m *portable) Argument(parameter string) machine.Scalar {
 	if regexp.MustCompile(`\b` + parameter + `(, \w+)* \*`).MatchString(m.parameters) {
 		return cursor{parameter, m.declare("n", "0")}
 	}
 	return cursor{"", m.declare("n", "%s", parameter)}
 }
 
-func (m *portable) integer(n int) scalar { return cursor{"", m.declare("n", "%d", n)} }
+func (m *portable) Integer(n int) machine.Scalar { return cursor{"", m.declare("n", "%d", n)} }
 
-func (m *portable) copyScalar(s scalar) scalar {
+func (m *portable) CopyScalar(s machine.Scalar) machine.Scalar {
 	return cursor{s.(cursor).base, m.declare("n", "%s", name(s))}
 }
 
-func (m *portable) loadInteger(at address, _ int) scalar {
+func (m *portable) LoadInteger(at machine.Address, _ int) machine.Scalar {
 	return cursor{"", m.declare("n", "int(%s)", spell(at))}
 }
 
-func (m *portable) increase(s, by scalar) {
+func (m *portable) Increase(s, by machine.Scalar) {
 	if by.(cursor).base != "" {
 		panic("add the offset to the pointer, not the pointer to the offset")
 	}
 	m.line("%s += %s", name(s), name(by))
 }
 
-func (m *portable) increaseBy(s scalar, n int)    { m.line("%s += %d", name(s), n) }
-func (m *portable) decrease(s, by scalar)         { m.line("%s -= %s", name(s), name(by)) }
-func (m *portable) scale(s, by scalar)            { m.line("%s *= %s", name(s), name(by)) }
-func (m *portable) scaleBy(s scalar, n int)       { m.line("%s *= %d", name(s), n) }
-func (m *portable) shiftRight(s scalar, bits int) { m.line("%s >>= %d", name(s), bits) }
-func (m *portable) zero(s scalar)                 { m.line("%s = 0", name(s)) }
-func (m *portable) prefetch(address, bool)        {}
+func (m *portable) IncreaseBy(s machine.Scalar, n int)    { m.line("%s += %d", name(s), n) }
+func (m *portable) Decrease(s, by machine.Scalar)         { m.line("%s -= %s", name(s), name(by)) }
+func (m *portable) Scale(s, by machine.Scalar)            { m.line("%s *= %s", name(s), name(by)) }
+func (m *portable) ScaleBy(s machine.Scalar, n int)       { m.line("%s *= %d", name(s), n) }
+func (m *portable) ShiftRight(s machine.Scalar, bits int) { m.line("%s >>= %d", name(s), bits) }
+func (m *portable) Prefetches() bool                      { return false }
+func (m *portable) Prefetch(machine.Address, bool)        {}
 
-func (m *portable) whileAtLeast(s scalar, n int, body func()) {
+func (m *portable) WhileAtLeast(s machine.Scalar, n int, body func()) {
 	m.line("for %s >= %d {", name(s), n)
 	body()
 	m.line("}")
 }
 
-func (m *portable) offsetFrom(base, offset scalar) scalar {
-	moved := m.copyScalar(base)
-	m.increase(moved, offset)
+func (m *portable) OffsetFrom(base, offset machine.Scalar) machine.Scalar {
+	moved := m.CopyScalar(base)
+	m.Increase(moved, offset)
 	return moved
 }
 
-func (m *portable) countUp(s scalar, body func()) {
+func (m *portable) CountUp(s machine.Scalar, body func()) {
 	m.line("for ; %s < 0; %[1]s++ {", name(s))
 	body()
 	m.line("}")
 }
 
-func (m *portable) ifZeroElse(s scalar, then, otherwise func()) {
+func (m *portable) IfZeroElse(s machine.Scalar, then, otherwise func()) {
 	m.line("if %s == 0 {", name(s))
 	then()
 	m.line("} else {")
@@ -117,45 +110,50 @@ func (m *portable) ifZeroElse(s scalar, then, otherwise func()) {
 	m.line("}")
 }
 
-func (m *portable) ifAtLeast(s scalar, n int, body func()) {
+func (m *portable) IfAtLeast(s machine.Scalar, n int, body func()) {
 	m.line("if %s >= %d {", name(s), n)
 	body()
 	m.line("}")
 }
 
-func spell(v operand) string {
-	a, ok := v.(address)
+func spell(v machine.Operand) string {
+	a, ok := v.(machine.Address)
 	if !ok {
 		return v.(string)
 	}
-	offset := name(a.base)
-	if a.index != nil {
-		offset += fmt.Sprintf("+%d*%s", a.scale, name(a.index))
+	offset := name(a.Base)
+	if a.Index != nil {
+		offset += fmt.Sprintf("+%d*%s", a.Scale, name(a.Index))
 	}
-	if a.offset != 0 {
-		offset += fmt.Sprintf("+%d", a.offset)
+	if a.Offset != 0 {
+		offset += fmt.Sprintf("+%d", a.Offset)
 	}
-	return fmt.Sprintf("*at(%s, %s)", a.base.(cursor).base, offset)
+	return fmt.Sprintf("*at(%s, %s)", a.Base.(cursor).base, offset)
 }
 
-func (m *portable) constant(c float64) operand {
+func (m *portable) Constant(c float64) machine.Operand {
 	return "float64(" + strconv.FormatFloat(c, 'g', -1, 64) + ")"
 }
 
-func (m *portable) load(from operand) operand    { return m.declare("v", "%s", spell(from)) }
-func (m *portable) broadcast(at address) operand { return m.load(at) }
-func (m *portable) store(at address, v operand)  { m.line("%s = %s", spell(at), spell(v)) }
-
-// The conversion of a product keeps the compiler from fusing it with a later sum.
-var formats = map[operation]string{
-	opAdd: "%s + %s", opSubtract: "%s - %s", opMultiply: "float64(%s * %s)", opDivide: "%s / %s",
-	opMin: "lesser(%s, %s)", opMax: "greater(%s, %s)", opRoot: "math.Sqrt(%s)", opAbs: "math.Abs(%s)",
-	opNegate: "-%s", opLess: "%s < %s", opBoth: "%s && %s", opSelect: "choose(%s, %s, %s)",
-	opExponent:  "math.Float64frombits(math.Float64bits(%s) << 52)",
-	opBitsAsLog: "math.Float64frombits(math.Float64bits(%s)>>12 | 0x433<<52)",
+func (m *portable) Load(from machine.Operand) machine.Operand {
+	return m.declare("v", "%s", spell(from))
+}
+func (m *portable) Broadcast(at machine.Address) machine.Operand { return m.Load(at) }
+func (m *portable) Store(at machine.Address, v machine.Operand) {
+	m.line("%s = %s", spell(at), spell(v))
 }
 
-func (m *portable) compute(op operation, v ...operand) operand {
+// The conversion of a product keeps the compiler from fusing it with a later sum.
+var formats = map[machine.Operation]string{
+	machine.Add: "%s + %s", machine.Subtract: "%s - %s", machine.Multiply: "float64(%s * %s)", machine.Divide: "%s / %s",
+	machine.Min: "lesser(%s, %s)", machine.Max: "greater(%s, %s)", machine.Root: "math.Sqrt(%s)", machine.Abs: "math.Abs(%s)",
+	machine.Negate: "-%s", machine.Less: "%s < %s", machine.LessEqual: "%s <= %s", machine.Equal: "%s == %s",
+	machine.Both: "%s && %s", machine.Select: "choose(%s, %s, %s)",
+	machine.Exponent:  "math.Float64frombits(math.Float64bits(%s) << 52)",
+	machine.BitsAsLog: "math.Float64frombits(math.Float64bits(%s)>>12 | 0x433<<52)",
+}
+
+func (m *portable) Compute(op machine.Operation, v ...machine.Operand) machine.Operand {
 	spelt := make([]any, len(v))
 	for i := range v {
 		spelt[i] = spell(v[i])
@@ -163,15 +161,15 @@ func (m *portable) compute(op operation, v ...operand) operand {
 	return m.declare("v", formats[op], spelt...)
 }
 
-func (m *portable) addProduct(sum, a, b operand) {
+func (m *portable) AddProduct(sum, a, b machine.Operand) {
 	m.line("%s = math.FMA(%s, %s, %[1]s)", sum, spell(a), spell(b))
 }
 
-func (m *portable) multiplyAdd(p, factor, c operand) {
+func (m *portable) MultiplyAdd(p, factor, c machine.Operand) {
 	m.line("%s = math.FMA(%[1]s, %s, %s)", p, spell(factor), spell(c))
 }
 
-func (m *portable) markLanes(bits, first scalar, mask operand) {
+func (m *portable) MarkLanes(bits, first machine.Scalar, mask machine.Operand) {
 	bit := "1"
 	if first != nil {
 		bit += " << " + name(first)
@@ -179,6 +177,6 @@ func (m *portable) markLanes(bits, first scalar, mask operand) {
 	m.line("if %s { %s |= %s }", mask, name(bits), bit)
 }
 
-func (m *portable) storeOr(at address, bits scalar) {
+func (m *portable) StoreOr(at machine.Address, bits machine.Scalar) {
 	m.line("%s |= uint32(%s)", spell(at), name(bits))
 }

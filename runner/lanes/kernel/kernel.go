@@ -1,4 +1,4 @@
-// Package kernel holds the generated vector kernels, for each instruction set.
+// Package kernel holds the static vector kernels of each instruction set, and emits those of a program.
 //
 // A kernel works on arrays of vectors. A vector has width lanes, a multiple of Set.Lanes; a stride is
 // the number of float64s from one vector to the next, and is the width where no other is given.
@@ -6,7 +6,9 @@
 // Nothing here checks bounds: use package lanes.
 package kernel
 
-//go:generate go run -C ../generate .
+import "tracker/runner/lanes/machine"
+
+//go:generate go run ../generate
 
 // Set is the kernels of one instruction set.
 type Set struct {
@@ -47,9 +49,9 @@ type Set struct {
 	RecallingDot           ScaledDot
 	ScaledAdvance          func(numbers *float64, width int)
 
-	// Steps and Drifts hold the kernels made to measure for a program, by its spelling.
-	Steps  map[string]*Step
-	Drifts map[string]*Drift
+	// PulledCatchUp is x ← S(c·x + k·g, t) in each listed column, where g lies apart from x and the column's
+	// entry of the table holds c, k and t. It skips the lanes that cross zero, and sets their bits.
+	PulledCatchUp func(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
 }
 
 // Elementwise combines count vectors. A stride of 0 uses one vector throughout.
@@ -101,54 +103,13 @@ type ScaledSteps func(state *float64, stride, apart, width int, numbers, kept, s
 // ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
 const ImplicitScratch = 7
 
-// Step is the kernels of one program. Each column of the state holds its vectors side by side.
-type Step struct {
-	// Read gives the read point in the listed columns, and Step takes a step there.
-	Read, Step func(state *float64, stride, width int, coefficients, perColumn *float64, indices *int32, count int)
-	// RowDot gives row · read point, and RowStep takes a step in the row's columns with the gradient slope × row.
-	RowDot, RowStep func(state *float64, stride, width int, coefficients, perRow *float64, indices *int32, values *float64, count int)
-	// RowStepDot is RowStep and then RowDot on the next row, in one walk over all columns.
-	RowStepDot func(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int)
-	// RowStepDistance is RowStepDot that also gives the new iterate's squared distance from a centre.
-	RowStepDistance func(state *float64, stride, width int, coefficients, slope, out, values, next *float64, count int, distance, centre *float64)
-	Together        int // the lanes that RowStepDot holds in registers at once
-}
-
-// Drift is the kernels of one drift. An entry of the table has a vector for each coefficient. A route is two
-// entries, the near and then the far; a far one of 0 is skipped.
-type Drift struct {
-	// CatchUp takes each listed column along its route.
-	CatchUp func(state *float64, stride, width int, table *float64, routes *uint16, indices *int32, count, far int)
-	// CatchUpDot is CatchUp and then RowDot.
-	CatchUpDot func(state *float64, stride, width int, table *float64, routes *uint16, coefficients, out *float64, indices *int32, values *float64, count, far int)
-	// Peek gives the iterate that CatchUp would leave in the first count columns, and changes none.
-	// Their routes are picked by their steps.
-	Peek func(state *float64, stride, width int, table *float64, routes *uint16, steps *int32, out *float64, outStride, count int)
-
-	// A drift with a pull has only Apply, which takes each listed column over one entry. It skips the
-	// lanes that cross zero, and sets their bits.
-	Apply func(state *float64, stride, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
-}
-
-func newSet(lanes int) *Set {
-	return &Set{Lanes: lanes, Steps: map[string]*Step{}, Drifts: map[string]*Drift{}}
-}
-
-func (s *Set) newStep(program string) *Step {
-	s.Steps[program] = &Step{}
-	return s.Steps[program]
-}
-
-func (s *Set) newDrift(program string) *Drift {
-	s.Drifts[program] = &Drift{}
-	return s.Drifts[program]
-}
-
 // Family is the constructors of the sets that one instruction set can run.
 type Family struct {
 	Vectors []func() *Set // the narrowest first, which has one lane
 	Alone   func() *Set   // for a width of 1 and no other
+	// Assembler is for the kernels of programs, with as many lanes as a set has. Without one they are interpreted.
+	Assembler func(lanes int, parameters []string) machine.Assembler
 }
 
 // Available holds the family of each instruction set that this processor has, by name.
-var Available = map[string]Family{"go": {[]func() *Set{portable}, portable}}
+var Available = map[string]Family{"go": {[]func() *Set{portable}, portable, nil}}

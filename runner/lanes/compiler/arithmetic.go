@@ -1,29 +1,31 @@
-package main
+package compiler
+
+import "tracker/runner/lanes/machine"
 
 // Kernels on arrays of lanes. Package kernel says what each computes.
 
 const elementwiseParameters = "out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int"
 
-func elementwise(name string, f func(w *writer, out, a, b vector) vector) kernel {
-	return kernel{name, elementwiseParameters, 4, 0, func(w *writer) {
+func elementwise(name string, f func(w *writer, out, a, b vector) vector) Kernel {
+	return Kernel{name, elementwiseParameters, 4, 0, func(w *writer) {
 		w.eachBundle(func() {
 			out, a, b := w.inLane("out"), w.inLane("a"), w.inLane("b")
 			outStride, aStride, bStride := w.bytes("outStride"), w.bytes("aStride"), w.bytes("bStride")
 			w.repeat(w.argument("count"), func() {
 				w.put(out, f(w, w.memory(at(out, 0)), w.get(a), w.memory(at(b, 0))))
-				w.increase(out, outStride)
-				w.increase(a, aStride)
-				w.increase(b, bStride)
+				w.Increase(out, outStride)
+				w.Increase(a, aStride)
+				w.Increase(b, bStride)
 			})
 		})
 	}}
 }
 
-var arithmeticKernels = []kernel{
+var arithmeticKernels = []Kernel{
 	elementwise("Multiply", func(w *writer, _, a, b vector) vector { return w.mul(a, b) }),
 	elementwise("MultiplyAdd", func(w *writer, out, a, b vector) vector { return w.fma(a, b, out) }),
 	elementwise("Divide", func(w *writer, _, a, b vector) vector { return w.div(a, b) }),
-	elementwise("Root", func(w *writer, _, a, _ vector) vector { return w.apply(opRoot, a) }),
+	elementwise("Root", func(w *writer, _, a, _ vector) vector { return w.apply(machine.Root, a) }),
 	elementwise("Threshold", func(w *writer, _, a, b vector) vector { return w.threshold(a, b) }),
 	elementwise("Flush", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.abs(a), b), w.number(0), a) }),
 
@@ -33,7 +35,7 @@ var arithmeticKernels = []kernel{
 			scale, shift := w.argument("scale"), w.argument("shift")
 			w.eachEntry(func(x vector) {
 				w.put(out, w.horner(x, w.nextNumber(scale), w.nextNumber(shift)))
-				w.increase(out, outStride)
+				w.Increase(out, outStride)
 			})
 		})
 	}},
@@ -43,8 +45,8 @@ var arithmeticKernels = []kernel{
 			sum, x, stride, y, yStride := w.copyOf(w.number(0)), w.inLane("x"), w.bytes("stride"), w.inLane("y"), w.bytes("yStride")
 			w.repeat(w.argument("count"), func() {
 				w.accumulate(sum, w.memory(at(x, 0)), w.memory(at(y, 0)))
-				w.increase(x, stride)
-				w.increase(y, yStride)
+				w.Increase(x, stride)
+				w.Increase(y, yStride)
 			})
 			w.put(w.inLane("out"), sum)
 		})
@@ -56,7 +58,7 @@ var arithmeticKernels = []kernel{
 			x, stride := w.inLane("x"), w.bytes("stride")
 			w.repeat(w.argument("count"), func() {
 				w.addSquaredDifference(sum, w.nextNumber(centre), w.memory(at(x, 0)))
-				w.increase(x, stride)
+				w.Increase(x, stride)
 			})
 			w.put(w.inLane("out"), sum)
 		})
@@ -68,7 +70,7 @@ var arithmeticKernels = []kernel{
 			centre, halfCurvature, slope := w.argument("centre"), w.argument("halfCurvature"), w.argument("slope")
 			w.eachEntry(func(x vector) {
 				c := w.nextNumber(centre)
-				kink := w.mul(w.sub(w.abs(x), w.same(w.compute(opAbs, c[0]))), l1)
+				kink := w.mul(w.sub(w.abs(x), w.same(w.Compute(machine.Abs, c[0]))), l1)
 				e := w.sub(x, c)
 				term := w.accumulate(kink, e, w.horner(w.copyOf(e), w.nextNumber(halfCurvature), w.nextNumber(slope)))
 				w.accumulate(sum, term, w.number(1))
@@ -80,12 +82,12 @@ var arithmeticKernels = []kernel{
 	{"Prefetch", "a *float64, aCount int, b *float64, bCount int, c *float64, cCount int", 1, 0, func(w *writer) {
 		for _, name := range []string{"a", "b", "c"} {
 			from, left := w.argument(name), w.bytes(name+"Count")
-			w.ifAtLeast(left, 1, func() {
-				w.prefetch(address{from, left, 1, -1}, false) // from need not begin a line
-				w.whileAtLeast(left, 1, func() {
-					w.prefetch(at(from, 0), false)
-					w.increaseBy(from, lineBytes)
-					w.increaseBy(left, -lineBytes)
+			w.IfAtLeast(left, 1, func() {
+				w.Prefetch(address{Base: from, Index: left, Scale: 1, Offset: -1}, false) // from need not begin a line
+				w.WhileAtLeast(left, 1, func() {
+					w.Prefetch(at(from, 0), false)
+					w.IncreaseBy(from, lineBytes)
+					w.IncreaseBy(left, -lineBytes)
 				})
 			})
 		}
@@ -95,8 +97,8 @@ var arithmeticKernels = []kernel{
 // addSquaredDifference takes a register at a time, and so needs only one spare.
 func (w *writer) addSquaredDifference(sum, a, b vector) {
 	for i := range sum {
-		e := w.compute(opSubtract, a[i], b[i])
-		w.addProduct(sum[i], e, e)
+		e := w.Compute(machine.Subtract, a[i], b[i])
+		w.AddProduct(sum[i], e, e)
 	}
 }
 
@@ -105,6 +107,6 @@ func (w *writer) eachEntry(body func(x vector)) {
 	x, stride := w.inLane("x"), w.bytes("stride")
 	w.repeat(w.argument("count"), func() {
 		body(w.get(x))
-		w.increase(x, stride)
+		w.Increase(x, stride)
 	})
 }

@@ -1,8 +1,8 @@
-package main
+package compiler
 
 // Kernels that apply rows of data to the lanes.
 
-var productKernels = []kernel{
+var productKernels = []Kernel{
 	{"Product", "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int", 4, 0, product},
 
 	{"SparseProduct", "out, x *float64, stride int, " + sparseRows, 8, 0, func(w *writer) {
@@ -41,7 +41,7 @@ var productKernels = []kernel{
 		w.eachBundle(func() {
 			out := w.inLane("out")
 			w.eachMovedEntry(func(offset scalar, _, v, moved, limit vector) {
-				entry := address{base: out, index: offset, scale: 1}
+				entry := address{Base: out, Index: offset, Scale: 1}
 				w.putAt(entry, w.add(w.sub(w.threshold(moved, limit), w.threshold(v, limit)), w.memory(entry)))
 			})
 		})
@@ -53,30 +53,30 @@ func product(w *writer) {
 	w.eachBundle(func() {
 		out, start, a := w.inLane("out"), w.inLane("start"), w.argument("a")
 		rows, rowStride, innerStride, stride := w.argument("rows"), w.bytes("rowStride"), w.bytes("innerStride"), w.bytes("stride")
-		threeRows := w.copyScalar(rowStride)
-		w.scaleBy(threeRows, 3)
+		threeRows := w.CopyScalar(rowStride)
+		w.ScaleBy(threeRows, 3)
 		for _, block := range []int{5, 2, 1} {
-			w.whileAtLeast(rows, block, func() {
+			w.WhileAtLeast(rows, block, func() {
 				sums := make([]vector, block)
 				for r := range sums {
 					sums[r] = w.get(start)
-					w.increase(start, w.bytes("startStride"))
+					w.Increase(start, w.bytes("startStride"))
 				}
-				entry, x := w.copyScalar(a), w.inLane("x")
+				entry, x := w.CopyScalar(a), w.inLane("x")
 				w.repeat(w.argument("inner"), func() {
 					lanes := w.get(x)
 					for r := range sums {
 						w.accumulate(sums[r], w.spread(multiple(entry, rowStride, threeRows, r)), lanes)
 					}
-					w.increase(entry, innerStride)
-					w.increase(x, stride)
+					w.Increase(entry, innerStride)
+					w.Increase(x, stride)
 				})
 				for _, sum := range sums {
 					w.put(out, sum)
-					w.increase(out, w.bytes("width"))
-					w.increase(a, rowStride)
+					w.Increase(out, w.bytes("width"))
+					w.Increase(a, rowStride)
 				}
-				w.increaseBy(rows, -block)
+				w.IncreaseBy(rows, -block)
 			})
 		}
 	})
@@ -88,9 +88,9 @@ func multiple(base, step, threeSteps scalar, k int) address {
 	case k == 0:
 		return at(base, 0)
 	case k%3 == 0:
-		return address{base: base, index: threeSteps, scale: k / 3}
+		return address{Base: base, Index: threeSteps, Scale: k / 3}
 	}
-	return address{base: base, index: step, scale: k}
+	return address{Base: base, Index: step, Scale: k}
 }
 
 const sparseRows = "starts *int, indices *int32, values *float64, rows, width, far int"
@@ -102,8 +102,8 @@ func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachVal
 		starts, indices, values := w.argument("starts"), w.argument("indices"), w.argument("values")
 		w.repeat(w.argument("rows"), func() {
 			body(rowLanes, func(use func(column scalar, a vector)) {
-				count := w.loadInteger(at(starts, wordBytes), wordBytes)
-				w.decrease(count, w.loadInteger(at(starts, 0), wordBytes))
+				count := w.LoadInteger(at(starts, wordBytes), wordBytes)
+				w.Decrease(count, w.LoadInteger(at(starts, 0), wordBytes))
 				walk := w.newWalk(count)
 				index, value := walk.list(indices, 4), walk.list(values, wordBytes)
 				walk.run(func() {
@@ -111,8 +111,8 @@ func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachVal
 					use(w.columnAt(x, index, stride), w.spread(value))
 				})
 			})
-			w.increaseBy(starts, wordBytes)
-			w.increase(rowLanes, w.bytes("width"))
+			w.IncreaseBy(starts, wordBytes)
+			w.Increase(rowLanes, w.bytes("width"))
 		})
 	})
 }
@@ -125,8 +125,8 @@ func (w *writer) eachMovedEntry(body func(offset scalar, a, v, moved, limit vect
 	pull, limit := w.neg(w.get(w.inLane("push"))), w.memory(at(w.inLane("limit"), 0))
 	w.repeat(w.argument("count"), func() {
 		offset := w.nextIndex(indices)
-		w.scale(offset, stride)
-		a, v := w.nextNumber(values), w.memory(address{base: x, index: offset, scale: 1})
+		w.Scale(offset, stride)
+		a, v := w.nextNumber(values), w.memory(address{Base: x, Index: offset, Scale: 1})
 		body(offset, a, v, w.fma(pull, a, v), limit)
 	})
 }

@@ -1,4 +1,4 @@
-package main
+package compiler
 
 import "tracker/runner/lanes/program"
 
@@ -10,41 +10,41 @@ type walk struct {
 }
 
 func (w *writer) newWalk(count scalar) walk {
-	index := w.integer(0)
-	w.decrease(index, count)
+	index := w.Integer(0)
+	w.Decrease(index, count)
 	return walk{w, index}
 }
 
 // list returns the place of the current element. It moves the pointer to the list's end.
 func (k walk) list(pointer scalar, elementBytes int) address {
-	length := k.copyScalar(k.index)
-	k.scaleBy(length, -elementBytes)
-	k.increase(pointer, length)
-	return address{base: pointer, index: k.index, scale: elementBytes}
+	length := k.CopyScalar(k.index)
+	k.ScaleBy(length, -elementBytes)
+	k.Increase(pointer, length)
+	return address{Base: pointer, Index: k.index, Scale: elementBytes}
 }
 
 func (k walk) numbers(name string) address { return k.list(k.argument(name), wordBytes) }
 
-func (k walk) run(body func()) { k.countUp(k.index, body) }
+func (k walk) run(body func()) { k.CountUp(k.index, body) }
 
 // columnAt returns base + stride × the index at an address.
 func (w *writer) columnAt(base scalar, index address, stride scalar) scalar {
-	offset := w.loadInteger(index, 4)
-	w.scale(offset, stride)
-	return w.offsetFrom(base, offset)
+	offset := w.LoadInteger(index, 4)
+	w.Scale(offset, stride)
+	return w.OffsetFrom(base, offset)
 }
 
 // lookAhead starts to load places in a column further down the indices, if the argument "far" asks
 // for that. Left alone, the processor runs too few entries ahead to overlap the waits.
 func (w *writer) lookAhead(base scalar, index address, stride scalar, places func(column scalar) []address) {
-	if _, plain := w.machine.(*portable); plain {
+	if !w.Prefetches() {
 		return
 	}
-	w.ifAtLeast(w.argument("far"), 1, func() {
-		index.offset += 4 * program.LookAhead
+	w.IfAtLeast(w.argument("far"), 1, func() {
+		index.Offset += 4 * program.LookAhead
 		for _, place := range places(w.columnAt(base, index, stride)) {
-			for end := place.offset + w.bundle*w.registerBytes(); place.offset < end; place.offset += lineBytes {
-				w.prefetch(place, true)
+			for end := place.Offset + w.bundle*w.registerBytes(); place.Offset < end; place.Offset += lineBytes {
+				w.Prefetch(place, true)
 			}
 		}
 	})

@@ -1,6 +1,10 @@
-package main
+package compiler
 
-import "math"
+import (
+	"math"
+
+	"tracker/runner/lanes/machine"
+)
 
 // leastExponent keeps eˣ above 1e-150, so that nothing it multiplies becomes a slow subnormal.
 const leastExponent = -345
@@ -26,7 +30,7 @@ func (w *writer) exp(x vector, most float64) vector {
 		series = append(series, 1/factorial)
 	}
 	tail, square := w.polynomial(r, series)
-	return w.mul(w.add(w.horner(tail, square, r), w.number(1)), w.apply(opExponent, rounded))
+	return w.mul(w.add(w.horner(tail, square, r), w.number(1)), w.apply(machine.Exponent, rounded))
 }
 
 // polynomial takes an even number of coefficients from the constant up, and also returns x².
@@ -63,6 +67,6 @@ const roughLogError = 0.06
 
 // roughLog reads the logarithm of a positive number off its bits.
 func (w *writer) roughLog(x vector) vector {
-	whole := w.sub(w.apply(opBitsAsLog, x), w.number(1<<52+1023<<40))
+	whole := w.sub(w.apply(machine.BitsAsLog, x), w.number(1<<52+1023<<40))
 	return w.mul(whole, w.number(math.Ln2/(1<<40)))
 }

@@ -1,4 +1,4 @@
-package main
+package compiler
 
 import "tracker/runner/lanes/program"
 
@@ -49,7 +49,7 @@ func (w *writer) scaled(i int) vector { return w.memory(w.scaledNumber(i)) }
 // places gives those of a column's w and, if there is one, its g.
 func (c correction) places(column, apart scalar) []address {
 	if c.fixed {
-		return []address{at(column, 0), {base: column, index: apart, scale: 1}}
+		return []address{at(column, 0), {Base: column, Index: apart, Scale: 1}}
 	}
 	return []address{at(column, 0)}
 }
@@ -120,14 +120,17 @@ func (c correction) peek(w *writer, out scalar) {
 	}
 	w.newWalk(w.argument("columns")).run(func() {
 		w.put(out, w.unscaled(scale, pull, parts...))
-		w.increase(column, stride)
-		w.increase(out, outStride)
+		w.Increase(column, stride)
+		w.Increase(out, outStride)
 	})
 }
 
-func scaledKernels() []kernel {
+// rowParameters are those of one sparse row.
+const rowParameters = "indices *int32, values *float64, count int"
+
+func scaledKernels() []Kernel {
 	const dotParameters = scaledParameters + "out, withG *float64, " + rowParameters + ", far int"
-	kernels := []kernel{
+	kernels := []Kernel{
 		{"ScaledAdvance", "numbers *float64, width int", 2, 0, func(w *writer) { w.eachBundle(w.scaledAdvance) }},
 		{"RecallingDot", dotParameters, 8, 0, func(w *writer) {
 			w.eachBundle(func() {
@@ -138,7 +141,7 @@ func scaledKernels() []kernel {
 	}
 	for _, c := range corrections {
 		kernels = append(kernels,
-			kernel{c.name + ".Dot", dotParameters, 8, 0, func(w *writer) {
+			Kernel{c.name + ".Dot", dotParameters, 8, 0, func(w *writer) {
 				w.eachBundle(func() {
 					dots := c.dots(w, w.givenRow, true)
 					if c.fixed {
@@ -147,7 +150,7 @@ func scaledKernels() []kernel {
 					w.put(w.inLane("out"), w.scaledProduct(dots...))
 				})
 			}},
-			kernel{c.name + ".Move", scaledParameters + "slope, change *float64, " + rowParameters, 8, 0, func(w *writer) {
+			Kernel{c.name + ".Move", scaledParameters + "slope, change *float64, " + rowParameters, 8, 0, func(w *writer) {
 				w.eachBundle(func() {
 					var change vector
 					if c.updates {
@@ -156,13 +159,13 @@ func scaledKernels() []kernel {
 					c.move(w, w.givenRow, w.memory(at(w.inLane("slope"), 0)), change)
 				})
 			}},
-			kernel{c.name + ".Peek", scaledParameters + "out *float64, outStride, columns int", 4, 0, func(w *writer) {
+			Kernel{c.name + ".Peek", scaledParameters + "out *float64, outStride, columns int", 4, 0, func(w *writer) {
 				w.eachBundle(func() { c.peek(w, w.inLane("out")) })
 			}})
 		for _, m := range models {
 			const parameters = scaledParameters + "kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, " +
 				"products, out *float64, outStride, columns int"
-			kernels = append(kernels, kernel{m.name + "." + c.name + "Steps", parameters, 2, 0, func(w *writer) { w.eachBundle(func() { c.steps(w, m) }) }})
+			kernels = append(kernels, Kernel{m.name + "." + c.name + "Steps", parameters, 2, 0, func(w *writer) { w.eachBundle(func() { c.steps(w, m) }) }})
 		}
 	}
 	return kernels
@@ -170,24 +173,24 @@ func scaledKernels() []kernel {
 
 // steps joins the parts of a step, for packs so narrow that calls would cost more than the work.
 func (c correction) steps(w *writer, m model) {
-	step := w.integer(0)
+	step := w.Integer(0)
 	// item is the place in an array of this step's element, or of an index's.
 	item := func(array, index, bytes scalar) scalar {
-		w.scale(bytes, index)
-		w.increase(array, bytes)
+		w.Scale(bytes, index)
+		w.Increase(array, bytes)
 		return array
 	}
-	ofDraw := func(name string) scalar { return item(w.argument(name), step, w.integer(program.DrawBytes)) }
+	ofDraw := func(name string) scalar { return item(w.argument(name), step, w.Integer(program.DrawBytes)) }
 	keptAt := func(ahead int) scalar {
-		return item(w.inLane("kept"), w.loadInteger(address{w.argument("rows"), step, 4, 4 * ahead}, 4), w.bytes("width"))
+		return item(w.inLane("kept"), w.LoadInteger(address{Base: w.argument("rows"), Index: step, Scale: 4, Offset: 4 * ahead}, 4), w.bytes("width"))
 	}
 	rowAt := func(ahead int) (indices, values, count scalar) {
 		bounds := at(ofDraw("bounds"), ahead*program.DrawBytes)
-		start := w.loadInteger(bounds, wordBytes)
-		bounds.offset += wordBytes
-		count = w.loadInteger(bounds, wordBytes)
-		w.decrease(count, start)
-		return item(w.argument("indices"), start, w.integer(4)), item(w.argument("values"), start, w.integer(wordBytes)), count
+		start := w.LoadInteger(bounds, wordBytes)
+		bounds.Offset += wordBytes
+		count = w.LoadInteger(bounds, wordBytes)
+		w.Decrease(count, start)
+		return item(w.argument("indices"), start, w.Integer(4)), item(w.argument("values"), start, w.Integer(wordBytes)), count
 	}
 	row := func() (indices, values, count scalar) { return rowAt(0) }
 
@@ -201,11 +204,11 @@ func (c correction) steps(w *writer, m model) {
 		w.scaledAdvance()
 		indices, values, _ := rowAt(program.RowsAhead)
 		for _, line := range []address{at(indices, 0), at(indices, 64), at(values, 0), at(values, 64), at(values, 128)} {
-			w.prefetch(line, true)
+			w.Prefetch(line, true)
 		}
 		var change vector
 		if c.fixed {
-			w.prefetch(at(keptAt(program.RowsAhead), 0), true)
+			w.Prefetch(at(keptAt(program.RowsAhead), 0), true)
 			kept, fresh := keptAt(0), slope
 			if slope = w.sub(fresh, w.memory(at(kept, 0))); c.updates {
 				change = w.mul(slope, w.spread(at(w.argument("share"), 0)))
@@ -214,6 +217,6 @@ func (c correction) steps(w *writer, m model) {
 		}
 		c.move(w, row, slope, change)
 		c.peek(w, item(w.inLane("out"), step, w.bytes("width")))
-		w.increaseBy(step, 1)
+		w.IncreaseBy(step, 1)
 	})
 }

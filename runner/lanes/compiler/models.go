@@ -1,4 +1,4 @@
-package main
+package compiler
 
 import "math"
 
@@ -62,13 +62,13 @@ func (w *writer) labelSign(b vector) vector {
 	if b[0] != b[len(b)-1] {
 		return w.fma(b, w.number(-2), w.number(1))
 	}
-	t := w.load(w.constant(1))
-	w.addProduct(t, b[0], w.constant(-2))
+	t := w.Load(w.Constant(1))
+	w.AddProduct(t, b[0], w.Constant(-2))
 	return w.same(t)
 }
 
-func (m model) kernels() []kernel {
-	kernels := []kernel{
+func (m model) kernels() []Kernel {
+	kernels := []Kernel{
 		{m.name + ".Slopes", "out, z, labels, offset *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
 				out, stride := w.inLane("out"), w.bytes("width")
@@ -77,7 +77,7 @@ func (m model) kernels() []kernel {
 						z = w.add(z, w.givenOffset())
 					}
 					w.put(out, m.slope(w, z, b))
-					w.increase(out, stride)
+					w.Increase(out, stride)
 				})
 			})
 		}},
@@ -87,8 +87,8 @@ func (m model) kernels() []kernel {
 				prepared := w.inLane("prepared")
 				w.eachPrediction(func(z, b vector) {
 					w.put(out, w.add(w.sub(m.loss(w, w.memory(at(prepared, 0)), z, b), w.nextNumber(reference)), w.memory(at(out, 0))))
-					w.increase(out, outStride)
-					w.increase(prepared, w.bytes("width"))
+					w.Increase(out, outStride)
+					w.Increase(prepared, w.bytes("width"))
 				})
 			})
 		}},
@@ -108,7 +108,7 @@ func (w *writer) eachPrediction(body func(z, b vector)) {
 	z, labels, stride := w.inLane("z"), w.argument("labels"), w.bytes("width")
 	w.repeat(w.argument("rows"), func() {
 		body(w.memory(at(z, 0)), w.nextNumber(labels))
-		w.increase(z, stride)
+		w.Increase(z, stride)
 	})
 }
 
@@ -118,7 +118,7 @@ func (w *writer) eachImplicitRow(body func(out scalar, z, q, b vector)) {
 		out, norms, shrink, reach := w.inLane("out"), w.argument("norms"), w.inLane("shrink"), w.inLane("reach")
 		w.eachPrediction(func(z, b vector) {
 			body(out, w.mul(z, w.memory(at(shrink, 0))), w.mul(w.nextNumber(norms), w.memory(at(reach, 0))), b)
-			w.increase(out, w.bytes("width"))
+			w.Increase(out, w.bytes("width"))
 		})
 	})
 }
@@ -171,13 +171,13 @@ func (w *writer) solveImplicit(logistic bool) {
 		}
 		w.putAt(field(fieldBound), bound)
 		w.putAt(field(fieldU), w.atMost(z, bound))
-		w.increaseBy(scratch, field(fields).offset)
+		w.IncreaseBy(scratch, field(fields).Offset)
 	})
 
-	rounds := w.integer(mostRounds)
+	rounds := w.Integer(mostRounds)
 	w.repeat(rounds, func() {
 		scratch = w.argument("scratch")
-		moving := w.integer(0)
+		moving := w.Integer(0)
 		w.eachBundle(func() {
 			out := w.inLane("out")
 			w.repeat(w.argument("rows"), func() {
@@ -204,12 +204,12 @@ func (w *writer) solveImplicit(logistic bool) {
 				far := w.less(w.fma(w.abs(u), w.number(1e-15), w.number(1e-8)), w.abs(step))
 				w.putAt(field(fieldU), w.choose(far, w.atMost(w.sub(u, step), read(fieldBound)), u))
 				for _, mask := range far {
-					w.markLanes(moving, nil, mask)
+					w.MarkLanes(moving, nil, mask)
 				}
-				w.increaseBy(scratch, field(fields).offset)
-				w.increase(out, w.bytes("width"))
+				w.IncreaseBy(scratch, field(fields).Offset)
+				w.Increase(out, w.bytes("width"))
 			})
 		})
-		w.ifZeroElse(moving, func() { w.zero(rounds) }, func() {})
+		w.IfZeroElse(moving, func() { w.ScaleBy(rounds, 0) }, func() {})
 	})
 }

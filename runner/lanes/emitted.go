@@ -1,0 +1,51 @@
+package lanes
+
+import (
+	"slices"
+
+	"tracker/runner/lanes/compiler"
+	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/program"
+)
+
+// emit returns the kernel of a task, or nil if the program must be interpreted.
+func (k *Kernels) emit(task compiler.Task, p *program.Program, width int) *kernel.Emitted {
+	slow := func(in program.Instruction) bool { return in.Op.Slow() }
+	if k.assembler == nil || slices.ContainsFunc(p.Instructions, slow) {
+		return nil
+	}
+	return kernel.Emit(compiler.Target{Assembler: k.assembler, Lanes: k.sets[width].Lanes, Width: width}, task, p)
+}
+
+// emitted is the kernels of one program on one state. Each is emitted when it is first needed.
+type emitted struct {
+	k       *Kernels
+	program *program.Program
+	state   State
+
+	kernels [compiler.Tasks]*kernel.Emitted
+	asked   [compiler.Tasks]bool
+	spill   Array
+}
+
+// has reports whether there is a kernel for the task.
+func (e *emitted) has(task compiler.Task) bool {
+	if !e.asked[task] {
+		e.ask(task)
+	}
+	return e.kernels[task] != nil
+}
+
+func (e *emitted) ask(task compiler.Task) {
+	found := e.k.emit(task, e.program, e.state.Width)
+	e.kernels[task], e.asked[task] = found, true
+	if found != nil && found.Spill > e.spill.Count {
+		e.spill = NewArray(found.Spill, 1)
+	}
+}
+
+// run calls a task's kernel on the state, with the given coefficients.
+func (e *emitted) run(task compiler.Task, coefficients *float64, a *compiler.Arguments) {
+	a.State, a.Stride, a.Coefficients, a.Spill = e.state.data, e.state.columnStride(), coefficients, e.spill.data
+	e.kernels[task].Run(a)
+}
