@@ -13,6 +13,7 @@ require (
 	github.com/chromedp/chromedp v0.24.0
 	github.com/cli/browser v1.3.0
 	github.com/dustin/go-humanize v1.1.0
+	github.com/expr-lang/expr v1.18.1
 	github.com/go-echarts/go-echarts/v2 v2.6.0
 	github.com/google/go-cmp v0.7.0
 	github.com/klauspost/compress v1.20.5

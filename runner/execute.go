@@ -115,11 +115,6 @@ type worker struct {
 	*execution
 	logbook logbook
 	memory  *engine.Memory // of its last pack
-
-	// A family's seeds share a Former, which costs as much to start as a short run.
-	former     *engine.Former
-	formerSpec engine.Spec
-	formed     *family
 }
 
 // cohort is runs that can share a pack: they have one form and start at one iteration.
@@ -156,9 +151,6 @@ func (w *worker) do(ctx context.Context, job []*group) error {
 
 // sort returns the group's granted runs in cohorts, and sets the busy ones aside.
 func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
-	if w.formerSpec = *g.spec; w.formed != g.family {
-		w.former, w.formed = engine.NewFormer(g.problem.Problem, &w.formerSpec, w.plan.kernels), g.family
-	}
 	var busy []run
 	for i, r := range g.runs {
 		switch claim := claims[i]; claim.Status {
@@ -167,11 +159,11 @@ func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
 		case record.Finished:
 			w.progress(g.cost())
 		case record.Granted:
-			form, iteration := w.former.Form(g.lane(g.spec, r)), int64(-1)
+			form, iteration := g.spec.Form(g.lane(g.spec, r)), int64(-1)
 			if claim.Checkpoint != nil {
 				iteration = claim.Checkpoint.Iteration
 			}
-			at := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.iteration == iteration && c.form.Equal(form) })
+			at := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.iteration == iteration && c.form == form })
 			if at < 0 {
 				at, cohorts = len(cohorts), append(cohorts, &cohort{form: form, iteration: iteration})
 			}

@@ -37,7 +37,7 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	for lane, r := range c.runs {
 		settings, f.live = append(settings, g.lane(g.spec, r)), append(f.live, newWatch(r.key, lane, logged))
 	}
-	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewPack(g.problem, w.former, settings)
+	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewPack(g.problem, g.spec, settings)
 	w.memory = f.pack.Memory
 	f.pack.UseIdleThreads(w.idleThreads)
 	f.log = engine.Logging{

@@ -8,7 +8,6 @@ import (
 
 	"tracker/runner/engine"
 	"tracker/runner/grid"
-	"tracker/runner/method"
 	"tracker/runner/record"
 )
 
@@ -16,8 +15,7 @@ import (
 type family struct {
 	*grid.Family
 	problem  *engine.Problem
-	unseeded engine.Spec
-	typical  engine.Form // what is logged must not depend on the runs' own η and β
+	unseeded *engine.Spec
 	costs    engine.Costs
 	// laneBytes is the memory that each run of a pack takes.
 	laneBytes int64
@@ -39,43 +37,43 @@ type run struct {
 	typedEta, typedBeta float64
 }
 
-func (p *Plan) newFamily(from grid.Family) (*family, *engine.Former) {
-	f := &family{Family: &from, problem: p.prepared[from.Problem]}
-	f.unseeded = engine.Spec{
-		Method: f.Method, Joint: f.Settings.Implicit == "joint", Sampling: f.Settings.Sampling,
-		Unturned: slices.Contains(f.Settings.Metrics, record.Nonzeros),
-		Shared:   engine.NewShared(f.problem.Problem, f.Method, f.Settings.Batch, f.Settings.Parameters),
-	}
-	former := engine.NewFormer(f.problem.Problem, &f.unseeded, p.kernels)
-	f.typical = former.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
-	f.costs, f.laneBytes, f.packWidth = former.Costs(f.typical), former.LaneBytes(f.typical), former.PackWidth(f.typical)
-	return f, former
+func (p *Plan) newFamily(from grid.Family) *family {
+	f, s := &family{Family: &from, problem: p.prepared[from.Problem]}, from.Settings
+	f.unseeded = engine.NewSpec(f.problem.Problem, f.Method, engine.Options{
+		Batch: s.Batch, Parameters: s.Parameters, Schedule: s.Schedule, Joint: s.Implicit == "joint", Sampling: s.Sampling,
+		OwnBasis: slices.Contains(s.Metrics, record.Nonzeros),
+	})
+	// What is logged must not depend on the runs' own η and β.
+	spec, typical := f.unseeded, f.unseeded.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
+	f.costs, f.laneBytes, f.packWidth = spec.Costs(typical), spec.LaneBytes(typical, p.kernels), spec.PackWidth(typical, p.kernels)
+	return f
 }
 
 // newGroup gives the wrong schedule if ctx ends. Where epochs differ in length, the steps within a budget
 // are counted an epoch at a time. A long count is made once, by NewPlan, where it can be interrupted.
 func (p *Plan) newGroup(ctx context.Context, f *family, seed int64, first int) *group {
 	const manyPasses = 300
-	spec := f.unseeded
+	spec := *f.unseeded
 	spec.Seed = seed
 	steps := cmp.Or(f.Settings.Iterations, p.counted[first])
 	if steps == 0 {
-		steps = spec.StepsWithin(ctx, f.Settings.Passes, f.typical)
-		if f.Settings.Passes > manyPasses && !f.Method.HasEqualEpochs(spec.Shared, seed) {
+		steps = spec.StepsWithin(ctx, f.Settings.Passes)
+		if f.Settings.Passes > manyPasses && !spec.Plan.HasEqualEpochs() {
 			p.counted[first] = steps
 		}
 	}
+	spec.Steps = steps
 	return &group{family: f, spec: &spec, first: first, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
 }
 
 // lane returns the numbers that a run uses.
 func (f *family) lane(spec *engine.Spec, r run) engine.Lane {
-	setting := method.Setting{Shared: spec.Shared, Eta: r.typedEta, Beta: r.typedBeta}
+	eta := r.typedEta
 	if f.Settings.EtaUnit != "" {
-		setting.Eta /= setting.L
+		eta /= spec.Shared.L
 	}
-	setting = f.Method.Complete(setting)
-	return engine.Lane{Eta: setting.Eta, Beta: setting.Beta}
+	eta, beta := spec.Plan.Complete(eta, r.typedBeta)
+	return engine.Lane{Eta: eta, Beta: beta}
 }
 
 // groups yields, in the grid's order, each group that has chosen runs, and their number.
@@ -88,7 +86,7 @@ func (p *Plan) groups(chosen places) iter.Seq2[*group, int] {
 			for i := range from.Seeds.Count() {
 				if count := chosen.count(first, first+size); count > 0 {
 					if f == nil {
-						f, _ = p.newFamily(from)
+						f = p.newFamily(from)
 					}
 					if !yield(p.newGroup(context.Background(), f, from.Seeds.At(i), first), count) {
 						return

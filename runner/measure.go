@@ -1,7 +1,10 @@
 package runner
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/engine"
 	"tracker/runner/record"
@@ -18,7 +21,7 @@ func (f *flight) hasOptimum() bool { return f.problem.Record.Case != record.Infi
 
 // roomToHold is how many more iterates can wait to be evaluated together.
 func (f *flight) roomToHold() int {
-	if f.Settings.StopAtTolerance {
+	if f.Settings.StopAtTolerance || len(f.Method.Log) > 0 { // a rule's numbers cannot wait
 		return 0
 	}
 	return min(f.pack.RoomToHold(), f.logbook.roomIn(gapAt)-len(f.held))
@@ -56,6 +59,9 @@ func (f *flight) logTrail(trail *engine.Trail) error {
 	escaped := trail.Escaped()
 	escaped.SquaredDistance(book.latest(distanceAt, width))
 	f.evaluate(&escaped)
+	for at := f.firstOwn(); at < len(book.series); at++ {
+		floats.AddConst(math.NaN(), book.latest(at, width)) // the pack has gone past the iterate
+	}
 	return f.end(&escaped, func(run *watch) bool { return run.diverged })
 }
 
@@ -116,7 +122,11 @@ func (f *flight) logHeld() {
 func (f *flight) logEvaluated(iterates *engine.Iterate, ticks []record.Tick, width int) {
 	book := &f.logbook
 	f.evaluate(iterates)
-	for at := gapAt; at < len(book.series); at++ {
+	end := len(book.series)
+	if f.pack.Iteration == 0 {
+		end = f.firstOwn() // no step has set them yet
+	}
+	for at := gapAt; at < end; at++ {
 		book.log(at, f.live, ticks, book.latest(at, iterates.Width()), width)
 	}
 }
@@ -142,7 +152,13 @@ func (f *flight) evaluate(iterate *engine.Iterate) {
 			iterate.Nonzeros(out)
 		}
 	}
+	for i := range f.Method.Log {
+		f.pack.Logged(i, book.latest(f.firstOwn()+i, width))
+	}
 }
+
+// firstOwn is the place among the metrics of the first that the rule logs.
+func (f *flight) firstOwn() int { return len(f.logbook.series) - len(f.Method.Log) }
 
 // end hands over the runs that are over. The logbook's latest values must be those of their last iterates.
 func (f *flight) end(iterate *engine.Iterate, over func(*watch) bool) error {

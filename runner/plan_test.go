@@ -138,13 +138,13 @@ func TestManyEpochsAreCountedOnce(t *testing.T) {
 	p := planOf(t, "passes = 1e4\nseeds = 2\n"+oneProblem+"[[sweep]]\nmethods = ['sgd', 'svrg++']\neta = [0.1, 0.2]\n")
 	var want []int64
 	for g := range p.groups(p.all) {
-		want = append(want, g.spec.StepsWithin(t.Context(), 1e4, g.typical))
+		want = append(want, g.spec.StepsWithin(t.Context(), 1e4))
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	var got []int64
 	for g := range p.groups(p.all) {
-		if g.Method.EpochLength != nil {
+		if g.Method.EpochLength != "" {
 			g = p.newGroup(ended, g.family, g.spec.Seed, g.first)
 		}
 		got = append(got, g.schedule.steps)

@@ -15,7 +15,6 @@ import (
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/method"
 	"tracker/runner/mistake"
 	"tracker/runner/problem"
 	"tracker/runner/record"
@@ -72,8 +71,8 @@ type planner struct {
 
 // addFamily adds the runs that make sense, of a family that starts at the given place.
 func (p *planner) addFamily(ctx context.Context, from grid.Family, first int) {
-	f, former := p.newFamily(from)
-	sensible, count := p.sensibleRuns(f, former)
+	f := p.newFamily(from)
+	sensible, count := p.sensibleRuns(f)
 	if count == 0 {
 		return
 	}
@@ -141,8 +140,8 @@ func (p *planner) explain(line string, runs int) {
 }
 
 // sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
-func (p *planner) sensibleRuns(f *family, former *engine.Former) (sensible places, count int) {
-	spec, sensible := &f.unseeded, newPlaces(len(f.Etas)*len(f.Betas))
+func (p *planner) sensibleRuns(f *family) (sensible places, count int) {
+	spec, sensible := f.unseeded, newPlaces(len(f.Etas)*len(f.Betas))
 	for i, eta := range f.Etas {
 		for j, beta := range f.Betas {
 			lane, reason := f.lane(spec, run{typedEta: eta, typedBeta: beta}), ""
@@ -150,11 +149,8 @@ func (p *planner) sensibleRuns(f *family, former *engine.Former) (sensible place
 				reason = "its η is not a finite number here"
 			} else if math.IsNaN(eta) && lane.Eta <= 0 {
 				reason = "its default η is not positive at this β, so give eta"
-			} else if f.Method.Decline != nil {
-				reason = f.Method.Decline(method.Setting{Shared: spec.Shared, Eta: lane.Eta, Beta: lane.Beta})
-			}
-			if reason == "" {
-				reason = former.Decline(lane, former.Form(lane))
+			} else {
+				reason = cmp.Or(spec.Plan.Decline(lane.Eta, lane.Beta), spec.Decline(lane))
 			}
 			if reason == "" {
 				sensible.add(i*len(f.Betas) + j)

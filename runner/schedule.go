@@ -30,7 +30,7 @@ func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	if evaluateEvery > 0 {
 		return s.every(evaluateEvery)
 	}
-	perStep := float64(f.unseeded.Shared.Batch) / float64(f.unseeded.Shared.Rows) // in passes
+	perStep := float64(f.unseeded.Plan.Step.Work) / float64(f.unseeded.Shared.Rows) // in passes
 	budget := cmp.Or(f.Settings.Passes, float64(f.Settings.Iterations)*perStep)
 	// The distance is left out, since its cost depends on the method.
 	cost := (f.costs.Evaluation - distance) * float64(1+len(f.Settings.Metrics))
@@ -89,13 +89,14 @@ func commonDivisor(a, b int64) int64 {
 	return a
 }
 
-// metrics lists what the runner stores for the family: batch loss, distance, then those of evaluated iterates.
+// metrics lists what the runner stores for the family: batch loss, distance, then those of evaluated
+// iterates, of which the rule's own come last.
 func (f *family) metrics() []string {
 	names := []string{record.BatchLoss, record.SquaredDistance, record.Gap}
 	if data := f.problem.Data; data != nil && data.Test != nil {
 		names = append(names, record.TestLoss, record.TestError)
 	}
-	return slices.Concat(names, f.Settings.Metrics)
+	return slices.Concat(names, f.Settings.Metrics, f.Method.Log)
 }
 
 // cost is the work of one of the group's runs, in engine.Costs' units.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,19 +17,9 @@ func methodsCommand() *cobra.Command {
 		Example: "  tracker methods",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			out := cmd.OutOrStdout()
-			fmt.Fprint(out, method.Notation)
 			for _, m := range method.All() {
-				printMethod(out, m)
+				fmt.Fprintln(cmd.OutOrStdout(), m.Text)
 			}
 		},
-	}
-}
-
-func printMethod(out io.Writer, m *method.Method) {
-	fmt.Fprintf(out, "\n%s: %s (%s)\n    %s\n    axes: %s\n", m.Name, m.Title, m.Source,
-		strings.ReplaceAll(m.Rule, "\n", "\n    "), strings.Join(m.Axes(), ", "))
-	for _, p := range m.Parameters {
-		fmt.Fprintf(out, "    %s = %g: %s\n", p.Name, p.Default, p.Meaning)
 	}
 }

@@ -21,12 +21,12 @@ type draws struct {
 }
 
 func (d *draws) open(p *Pack) {
-	d.stream = stream{sampling: p.spec.Sampling, seed: uint64(p.spec.Seed), size: int64(p.spec.Shared.Rows)}
+	d.stream = stream{sampling: p.spec.options.Sampling, seed: uint64(p.spec.Seed), size: int64(p.spec.Shared.Rows)}
 	d.ahead, d.position, d.rows, d.all, d.found = lanes.RowsAhead, 0, d.rows[:0], nil, d.found[:0]
 	if len(p.tiles) > 1 {
 		d.ahead = stretchRows
 	}
-	if p.singly || p.form.laziness == scaled {
+	if p.singly || p.form.keeping == scaledKept {
 		d.all = p.train
 	}
 }

@@ -1,48 +1,100 @@
 package engine
 
 import (
+	"slices"
+
 	"tracker/runner/lanes"
 	"tracker/runner/method"
 )
 
-// nextEpoch ends the epoch, if one has begun, and prepares the next.
+// nextEpoch starts the run or ends its epoch, and prepares the next.
 func (p *Pack) nextEpoch() {
-	if p.Epochs > 0 {
+	first := p.Epochs == 0
+	if !first {
 		for _, t := range p.tiles {
-			t.endEpoch()
+			t.keeper.settle()
 		}
+		p.run(&p.plan.EpochEnd)
 	}
-	p.beginEpoch(p.spec, p.form)
+	p.beginEpoch(p.spec)
+	if first {
+		p.run(&p.plan.Start)
+	}
+	p.run(&p.plan.EpochStart)
+	p.prepareSteps()
+}
+
+// prepareSteps works out all that stays the same through the epoch.
+func (p *Pack) prepareSteps() {
+	p.run(&p.plan.Prepare)
 	for _, t := range p.tiles {
-		t.beginEpoch()
-	}
-	if p.form.slope.Corrected() {
-		p.takeSnapshot()
+		if o := p.plan.OnePass; o != nil && !o.Varies {
+			t.keeper.setCoefficients()
+		}
+		t.keeper.beginEpoch()
 	}
 }
 
-// takeSnapshot replaces the point in the mean gradient's vector by the mean gradient there, and
-// keeps each row's slope.
-func (p *Pack) takeSnapshot() {
-	if p.Epochs == 1 {
+// run runs a block between two steps. The tiles read the data together.
+func (p *Pack) run(b *method.Block) {
+	p.findUniform(b, p.Iteration, 1)
+	for _, t := range p.tiles {
+		t.setUniform(b, 0)
+	}
+	for i, s := range b.Stages {
+		for _, t := range p.tiles {
+			t.stagesOf(b)[i].sweep()
+		}
+		for _, r := range s.Reads {
+			p.readAllRows(r)
+		}
+	}
+}
+
+func (t *tile) stagesOf(b *method.Block) []stage {
+	if t.blocks[b] == nil {
+		t.blocks[b] = t.newStages(b)
+	}
+	return t.blocks[b]
+}
+
+// readAllRows takes a full gradient. For a snapshot or a table, it also keeps each row's slope.
+func (p *Pack) readAllRows(r method.Read) {
+	point, keeps := p.vector(int(r.Point)), r.Slope == method.Kept
+	switch {
+	case keeps && p.Epochs == 1 && isZero(point):
 		start := p.start()
 		p.k.Broadcast(p.slopes, start.slopes)
-		for _, t := range p.tiles {
-			p.k.Broadcast(t.state.Vector(p.mean), start.gradient)
-		}
-		return
+		p.gradient.Resize(p.Dimension(), p.Width())
+		p.k.Broadcast(p.gradient, start.gradient)
+	case keeps:
+		p.sumGradients(point, p.keepSlopes)
+	default:
+		p.sumGradients(point, func(int, lanes.Array) {})
 	}
-	p.sumGradients(p.vector(p.mean), p.keepSlopes)
 	for _, t := range p.tiles {
-		p.toMean(t.state.Vector(p.mean), t.own(p.gradient))
+		if out := t.state.Vector(int(r.Gradient)); keeps {
+			p.toMean(out, t.own(p.gradient))
+		} else {
+			p.k.Copy(out, t.own(p.gradient))
+		}
 	}
+}
+
+func isZero(a lanes.Array) bool {
+	for j := range a.Count {
+		if slices.ContainsFunc(a.At(j), func(x float64) bool { return x != 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *Pack) keepSlopes(from int, slopes lanes.Array) {
 	copy(p.slopes.Slice(from, slopes.Count).Flat(), slopes.Flat())
 }
 
-// snapshot is the one at x₀, which all runs on a problem share.
+// snapshot is the slopes and their summed gradient at x₀, which all runs on a problem share.
 type snapshot struct{ slopes, gradient []float64 }
 
 func (p *Problem) newStart() snapshot {
@@ -50,13 +102,16 @@ func (p *Problem) newStart() snapshot {
 	lone := start.pack
 	lone.slopes.Resize(p.train.Rows, 1)
 	lone.sumGradients(start.x, lone.keepSlopes)
-	lone.toMean(lone.gradient, lone.gradient)
 	return snapshot{lone.slopes.Flat(), lone.gradient.Flat()}
 }
 
 // sumGradients sets p.gradient to n·∇f(x), and shows the rows' slopes to see.
 func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array)) {
 	p.gradient.Resize(p.Dimension(), x.Width)
+	if p.Data == nil {
+		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
+		return
+	}
 	p.sweeper.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
 		p.loss.Slopes(z, p.train.Labels[from:])
 		see(from, z)
@@ -64,7 +119,7 @@ func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array
 }
 
 func (p *Pack) toMean(out, sum lanes.Array) {
-	p.k.Scale(out, lanes.NewVector(sum.Width, 1/float64(p.train.Rows)), sum)
+	p.k.Scale(out, lanes.NewVector(sum.Width, 1/float64(Rows(p.Problem.Problem))), sum)
 }
 
 // vector returns a state vector as it is stored, across the tiles. It may use p.point.
@@ -78,70 +133,4 @@ func (p *Pack) vector(v int) lanes.Array {
 		p.k.Copy(t.own(p.point), t.state.Vector(v))
 	}
 	return p.point
-}
-
-func (t *tile) beginEpoch() {
-	p := t.pack
-	p.recorder.RecordStep(p.spec.Method, t.settings[0], p.at(p.Iteration))
-	if !p.recorder.Program.Equal(p.form.program) {
-		panic(p.spec.Method.Name + ": the form of a step must not change from epoch to epoch")
-	}
-	t.record(p.Iteration)
-	if t.lazy != nil {
-		t.lazy.beginEpoch()
-	} else if t.moving != nil {
-		t.moving.wakeAll()
-	}
-}
-
-func (t *tile) endEpoch() {
-	p, r := t.pack, t.pack.recorder
-	if t.lazy != nil {
-		t.lazy.settle()
-	}
-	r.RecordEpochEnd(p.spec.Method, t.settings[0], p.at(p.Iteration))
-	if t.epochEnd == nil {
-		t.epochEnd = p.k.NewStep(r.Program.Clone(), t.numbers, t.state)
-	}
-	r.Repeat(t.settings, p.at(p.Iteration))
-	t.setCoefficients(r.Coefficients)
-	t.epochEnd.Sweep()
-}
-
-// correct turns the slopes of the given rows into their differences from the kept ones.
-// The kept ones stay as they are until updateTable.
-func (t *tile) correct(slopes lanes.Array, rows []int32) {
-	for i, row := range rows {
-		slope := slopes.At(i)
-		if t.pack.form.slope == method.LessTable {
-			t.fresh = append(t.fresh, slope...)
-		}
-		for lane, kept := range t.kept.At(int(row))[:len(slope)] {
-			slope[lane] -= kept
-		}
-	}
-}
-
-// updateTable keeps the step's slopes and moves their mean, for a method that has a table.
-func (t *tile) updateTable(rows []int32) {
-	p := t.pack
-	if p.form.slope != method.LessTable {
-		return
-	}
-	mean := t.state.Vector(p.mean)
-	for i, row := range rows {
-		t.keepSlope(i, row, t.change)
-		p.train.row(&t.row, int(row))
-		p.k.SpreadRow(mean, &t.row, t.change)
-	}
-}
-
-// keepSlope puts the step's slope number i in the table, and sets change to the multiple of that row
-// which the mean must gain. A row drawn twice has no change left the second time.
-func (t *tile) keepSlope(i int, row int32, change []float64) {
-	fresh, share := t.fresh[i*t.width:][:t.width], 1/float64(t.kept.Count)
-	kept, change := t.kept.At(int(row))[:len(fresh)], change[:len(fresh)]
-	for lane, slope := range fresh {
-		change[lane], kept[lane] = (slope-kept[lane])*share, slope
-	}
 }

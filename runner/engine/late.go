@@ -21,7 +21,8 @@ type lateColumns struct {
 	now     int32   // steps since every column was last up to date
 	window  int32   // the most that now may be
 
-	routes []lanes.Route // of the columns of the step being taken
+	firstNumbers lanes.Array   // the rule's state numbers when now was 0, from which a varying table can be built again
+	routes       []lanes.Route // of the columns of the step being taken
 }
 
 // stretches keeps the table.
@@ -33,15 +34,16 @@ type stretches interface {
 	routes(now int32) []lanes.Route
 }
 
-func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
-	p := t.pack
+func newLateColumns(t *tile) *lateColumns {
+	p, drift := t.pack, t.pack.spec.drift
 	l := &lateColumns{
 		tile: t, drift: drift, reached: make([]int32, p.Dimension()),
 		oneStep: make([]float64, drift.Coefficients*t.width),
 	}
-	if p.form.varies {
+	if p.plan.OnePass.Varies {
+		l.firstNumbers = lanes.NewArray(p.plan.StateNumbers, t.width)
 		// Long enough that bringing every column up to date costs less than the steps between.
-		steps := 4 * float64(p.Dimension()) / max(1, batchEntries(p.Problem.Problem, p.spec))
+		steps := 4 * float64(p.Dimension()) / max(1, p.spec.batchEntries())
 		l.window = 1 << min(max(bits.Len(uint(steps)), 8), 14)
 		l.kernel = p.k.NewDrift(drift, t.state, firstSinceEntry+int(l.window))
 		l.table = &products{late: l, from: make([]lanes.Route, l.window+1)}
@@ -54,11 +56,21 @@ func newLateColumns(t *tile, drift *program.Drift) *lateColumns {
 	return l
 }
 
-func (l *lateColumns) setCoefficients(coefficients []float64) {
-	l.drift.OneStep(l.oneStep, l.tile.width, coefficients)
+func (l *lateColumns) setCoefficients() {
+	t := l.tile
+	l.drift.OneStep(l.oneStep, t.width, t.numbers.Flat(), lanes.MaxWidth)
+	if l.now == 0 && l.firstNumbers.Count > 0 {
+		t.pack.k.Copy(l.firstNumbers, t.stateNumbers())
+	}
 }
 
 func (l *lateColumns) stepsLeft() int64 { return int64(l.window - l.now) }
+
+func (l *lateColumns) tidy(int64) {
+	if l.stepsLeft() == 0 {
+		l.settle()
+	}
+}
 
 func (l *lateColumns) beginEpoch() { l.table.beginEpoch() }
 
@@ -79,36 +91,28 @@ func (l *lateColumns) visit(columns []int32) []lanes.Route {
 	return routes
 }
 
-// catchUp readies the listed columns for the step.
-func (l *lateColumns) catchUp(columns []int32) { l.kernel.CatchUp(columns, l.visit(columns)) }
+func (l *lateColumns) ready(columns []int32) { l.kernel.CatchUp(columns, l.visit(columns)) }
 
-func (l *lateColumns) step(first int, measure bool) {
-	t, p := l.tile, l.tile.pack
-	rows := p.rows[first:][:p.spec.Shared.Batch]
-	if len(rows) == 1 {
-		l.rowStep(first, measure)
-	} else {
-		b := t.batchOf(rows, true)
-		l.catchUp(b.columns)
-		t.batchStep(b, rows, measure)
-	}
-	t.updateTable(rows)
+func (l *lateColumns) take(gradient lanes.Array, columns []int32) {
+	l.tile.walk.Take(gradient, columns)
 	l.stepTaken()
 }
 
-func (l *lateColumns) rowStep(i int, measure bool) {
-	t := l.tile
-	z, row := t.z.At(0), t.sparseRow(i)
-	l.kernel.CatchUpDot(t.step, z, row, l.visit(row.Indices))
-	t.toSlope(i, measure)
-	t.prefetch(i) // while the slope is on its way
-	t.step.RowStep(z, row)
+func (l *lateColumns) rowDot(z []float64, i int) *lanes.Row {
+	row := l.tile.sparseRow(i)
+	l.kernel.CatchUpDot(l.tile.walk, z, row, l.visit(row.Indices))
+	return row
+}
+
+func (l *lateColumns) rowStep(slope []float64, row *lanes.Row) {
+	l.tile.walk.RowStep(slope, row)
+	l.stepTaken()
 }
 
 func (l *lateColumns) settle() {
 	p, state := l.tile.pack, l.tile.state
 	l.tile.eachBlock(func(from, count int) {
-		l.catchUp(p.columns[from:][:count])
+		l.ready(p.columns[from:][:count])
 		p.k.Flush(state.Slice(from*state.Vectors, count*state.Vectors))
 	})
 	clear(l.reached)
@@ -121,18 +125,31 @@ func (l *lateColumns) peek(out lanes.Array) {
 	})
 }
 
-func (l *lateColumns) save(_ int, to *Saved) { to.Reached, to.Now = l.reached, l.now }
-
-// restore builds the table again. The lanes have all that it needs in common.
-func (l *lateColumns) restore(lane int, from *Saved) {
-	if lane > 0 {
-		return
+func (l *lateColumns) save(lane int, to *Saved) {
+	to.Reached, to.Now = l.reached, l.now
+	if l.now > 0 && l.firstNumbers.Count > 0 {
+		to.Numbers = l.firstNumbers.Lane(lane)
 	}
-	p := l.tile.pack
-	copy(l.reached, from.Reached)
-	for iteration := p.Iteration - int64(from.Now); iteration < p.Iteration; iteration++ {
-		if p.form.varies {
-			l.tile.record(iteration)
+}
+
+// restore takes what the lanes have in common from the first.
+func (l *lateColumns) restore(lane int, from *Saved) {
+	if lane == 0 {
+		copy(l.reached, from.Reached)
+		l.now = from.Now
+	}
+}
+
+// resume builds the table again. A varying one brings the rule's numbers up to date on its way.
+func (l *lateColumns) resume() {
+	t, p := l.tile, l.tile.pack
+	first := p.Iteration - int64(l.now)
+	l.now = 0
+	for iteration := first; iteration < p.Iteration; iteration++ {
+		if p.plan.OnePass.Varies {
+			p.findUniform(&p.plan.Step, iteration, 1)
+			t.numbersBefore(0)
+			t.numbersAfter(iteration + 1)
 		}
 		l.stepTaken()
 	}

@@ -12,19 +12,26 @@ import (
 // batchLoss is the place for the loss of the step being taken.
 func (t *tile) batchLoss() []float64 { return t.pack.trail.losses.At(t.slot)[t.first:][:t.width] }
 
-// keepProduct leaves a single row's product in the trail, which works out its loss later.
-func (t *tile) keepProduct(label float64) {
-	trail := &t.pack.trail
-	copy(trail.products.At(t.slot)[t.first:], t.z.At(0))
-	trail.labels[t.slot] = label
+// wantedLoss is batchLoss, or nil if the step's loss is not wanted.
+func (t *tile) wantedLoss(turn turn) []float64 {
+	if !turn.wantLoss {
+		return nil
+	}
+	return t.batchLoss()
 }
 
-// addLoss adds the share of the batch loss of b's rows from the given one on, whose products are z.
-func (t *tile) addLoss(z lanes.Array, b *batch, from int) {
-	clear(t.change)
-	t.pack.sumLosses(t.change, z, b, from)
-	loss := t.batchLoss()
-	for lane, sum := range t.change {
+// keepProduct leaves the product of step i's one row in the trail, which works out its loss later.
+func (t *tile) keepProduct(z lanes.Array, i int) {
+	trail := &t.pack.trail
+	copy(trail.products.At(t.slot)[t.first:], z.At(0))
+	trail.labels[t.slot] = t.pack.found[i].Label[0]
+}
+
+// addLoss adds to a batch's mean loss the share of its rows from the given one on, whose products are z.
+func (t *tile) addLoss(loss []float64, z lanes.Array, b *batch, from int) {
+	clear(t.sum)
+	t.pack.sumLosses(t.sum, z, b, from)
+	for lane, sum := range t.sum {
 		loss[lane] += sum / float64(t.pack.spec.Shared.Batch)
 	}
 }
@@ -60,7 +67,8 @@ func (t *tile) logIterate(measured bool) {
 		t.findEscapes(x, t.slot, 1)
 	case trail.log.Distances && trail.strip.room > 1:
 		x = trail.strip.next(1)
-		if t.peek(x); trail.strip.full() {
+		t.keeper.peek(x)
+		if trail.strip.full() {
 			t.measureStrip(t.slot + 1)
 		}
 	case trail.log.Distances || t.newlyOverflowed():

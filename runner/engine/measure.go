@@ -126,13 +126,8 @@ func (it *Iterate) Test(loss, errors []float64) {
 // GradientNorm is the length of F's gradient, or with l1 of its least subgradient.
 func (it *Iterate) GradientNorm(out []float64) {
 	p, x := it.pack, it.point()
-	if p.Bowl != nil {
-		p.gradient.Resize(x.Count, x.Width)
-		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
-	} else {
-		p.sumGradients(x, func(int, lanes.Array) {})
-		p.toMean(p.gradient, p.gradient)
-	}
+	p.sumGradients(x, func(int, lanes.Array) {})
+	p.toMean(p.gradient, p.gradient)
 	clear(out)
 	for j := range x.Count {
 		gradient := p.gradient.At(j)
@@ -151,7 +146,7 @@ func (it *Iterate) GradientNorm(out []float64) {
 	}
 }
 
-// Nonzeros counts the weights that are not zero. The spec must be Unturned.
+// Nonzeros counts the weights that are not zero. The spec must keep to its OwnBasis.
 func (it *Iterate) Nonzeros(out []float64) {
 	clear(out)
 	x := it.point()

@@ -7,10 +7,10 @@ import (
 	"tracker/runner/lanes"
 )
 
-// movingColumns takes eager steps on sparse data. With l1 most columns come to rest at zero, where a
+// movingColumns takes steps on sparse data. With l1 most columns come to rest at zero, where a
 // step that does not touch them changes no bit. They are left out until a row or an epoch wakes them.
 type movingColumns struct {
-	tile    *tile
+	everyColumn
 	columns []int32
 	place   []int32 // for each of the problem's columns, one more than its place among those
 
@@ -22,7 +22,10 @@ type movingColumns struct {
 
 func newMovingColumns(t *tile) *movingColumns {
 	columns := t.pack.Dimension()
-	return &movingColumns{tile: t, columns: make([]int32, 0, columns), place: make([]int32, columns), values: make([]float64, columns)}
+	return &movingColumns{
+		everyColumn: everyColumn{t},
+		columns:     make([]int32, 0, columns), place: make([]int32, columns), values: make([]float64, columns),
+	}
 }
 
 // wake returns a column's place.
@@ -44,12 +47,18 @@ func (m *movingColumns) wakeAll() {
 	}
 }
 
+func (m *movingColumns) beginEpoch() { m.wakeAll() }
+
+func (m *movingColumns) tidy(iteration int64) {
+	m.everyColumn.tidy(iteration)
+	if iteration%flushEvery == 0 && !m.tile.pack.plan.OnePass.Varies {
+		m.review()
+	}
+}
+
 // review leaves out the columns at rest, and puts the others in order.
 func (m *movingColumns) review() {
-	if m.tile.pack.form.varies {
-		return
-	}
-	m.tile.step.Moves(m.columns, func(column int32, moves bool) {
+	m.tile.walk.Moves(m.columns, func(column int32, moves bool) {
 		if !moves {
 			m.place[column] = 0
 		}
@@ -72,7 +81,7 @@ func (m *movingColumns) rowStep(slope []float64, row *lanes.Row) {
 		m.values[m.wake(column)] = row.Values[k]
 	}
 	m.row.Indices, m.row.Values = m.columns, m.values[:len(m.columns)]
-	m.tile.step.RowStep(slope, &m.row)
+	m.tile.walk.RowStep(slope, &m.row)
 	for _, column := range row.Indices {
 		m.values[m.wake(column)] = 0
 	}
@@ -84,7 +93,7 @@ func (m *movingColumns) take(gradient lanes.Array, columns []int32) {
 	for j, column := range columns {
 		copy(m.gradient.At(m.wake(column)), gradient.At(j))
 	}
-	m.tile.step.Take(m.gradient, m.columns)
+	m.tile.walk.Take(m.gradient, m.columns)
 	for _, column := range columns {
 		clear(m.gradient.At(m.wake(column)))
 	}

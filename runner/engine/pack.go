@@ -13,24 +13,25 @@ type Pack struct {
 	Clock
 	*Problem
 	spec  *Spec
+	plan  *method.Plan
 	form  Form
 	lanes []Lane // the last is repeated to fill the width
 	tiles []*tile
 
-	recorder *method.Recorder
-	mean     int          // the state vector that holds a correction's mean gradient
-	singly   bool         // each step reads one row, and takes a slope from it
-	rows     []int32      // of the steps being taken, and some more
-	found    []lanes.Draw // the same, for steps that take them one at a time
-	counts   []float64    // of rows, where the batch is counted
-	loss     *lanes.Loss
-	losses   lanes.Array // scratch for sumLosses
+	singly bool         // see Spec.singly
+	rows   []int32      // of the steps being taken, and some more
+	found  []lanes.Draw // the same, for steps that take them one at a time
+	counts []float64    // of rows, where the batch is counted
+	loss   *lanes.Loss
+	losses lanes.Array // scratch for sumLosses
 	*Memory
 }
 
 // Memory is a pack's large arrays. Handing it from one pack to the next spares the system's work on new pages.
 type Memory struct {
 	states  lanes.Array
+	numbers lanes.Array // the plan's, for one tile after another
+	uniform []float64   // those that all lanes share, for each of the steps being taken
 	slopes  lanes.Array // each row's, at the snapshot or when it was last read
 	withG   lanes.Array // see scaledColumns
 	draws   draws
@@ -45,40 +46,28 @@ type Memory struct {
 type buffers struct{ point, gradient lanes.Array }
 
 // NewPack returns the runs at x₀. They must have the same Form.
-func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
-	return new(Memory).NewPack(p, NewFormer(p.Problem, spec, p.k), runs)
-}
+func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack { return new(Memory).NewPack(p, spec, runs) }
 
-// NewPack returns runs of the Former's spec at x₀, in this memory. The pack before it in the same
-// memory, or from the same Former, is then of no more use.
-func (m *Memory) NewPack(p *Problem, former *Former, runs []Lane) *Pack {
-	spec := former.spec
-	form, width := former.Form(runs[0]), p.k.Width(len(runs))
-	if former.mixed { // a saved state must have the layout of its own form alone
-		former = NewFormer(former.problem, spec, p.k)
-		form = former.Form(runs[0])
-	}
-	if form.program.Linear() && !spec.Unturned && p.rotated() != nil {
+// NewPack is the function of that name, in this memory. The pack before it there is then of no more use.
+func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
+	plan, width := spec.Plan, p.k.Width(len(runs))
+	if !spec.options.OwnBasis && plan.Linear() && p.rotated() != nil {
 		p = p.rotated()
 	}
 	pack := &Pack{
-		Problem: p, spec: spec, form: form, recorder: &former.recorder, singly: p.Data != nil && spec.takesSingleRows(form),
-		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))), loss: p.Model.Loss(p.k, p.Offset()),
-		Memory: m,
+		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singly: spec.singly(),
+		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
+		loss:  p.Model.Loss(p.k, p.Offset()), Memory: m,
 	}
-	coefficients, keptSlopes := len(pack.recorder.Coefficients), 0
-	if form.slope == method.LessSnapshot {
-		// The end of an epoch may name vectors that a step does not.
-		pack.recorder.RecordEpochEnd(spec.Method, spec.setting(runs[0]), method.At(0, 0, 1))
-	}
-	if form.slope.Corrected() {
-		keptSlopes, pack.mean = spec.Shared.Rows, pack.recorder.MeanGradient()
+	keptSlopes, widest := 0, tileWidth(p, spec)
+	if plan.Correction != 0 {
+		keptSlopes = spec.Shared.Rows
 	}
 	m.slopes.Reset(keptSlopes, width)
-	m.states.Reset(p.Dimension()*pack.recorder.Vectors(), width)
-	widest := tileWidth(p, spec, form, pack.recorder.Vectors())
+	m.states.Reset(p.Dimension()*plan.Vectors, width)
+	m.numbers.Resize(len(plan.Numbers)*((width+widest-1)/widest), lanes.MaxWidth)
 	for first := 0; first < width; first += widest {
-		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first), coefficients, former.drift))
+		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first)))
 	}
 	m.sweeper.k = p.k
 	m.draws.open(pack)
@@ -112,20 +101,18 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, e
 			p.nextEpoch()
 		}
 		steps := min(until, p.EpochEnd) - p.Iteration
-		steps = min(steps, flushEvery-p.Iteration%flushEvery)
+		steps = min(steps, flushEvery-p.Iteration%flushEvery, p.tiles[0].keeper.stepsLeft())
 		if steps*int64(size) > stretchRows {
 			steps = int64(max(1, stretchRows/size))
-		}
-		if lazy := p.tiles[0].lazy; lazy != nil {
-			steps = min(steps, lazy.stepsLeft())
 		}
 		if p.spec.counted() {
 			if err := p.countRows(ctx); err != nil {
 				return nil, err
 			}
-		} else if p.Data != nil && !p.spec.Method.FullBatch {
+		} else if p.spec.samples() {
 			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)
 		}
+		p.findUniform(&p.plan.Step, p.Iteration, steps)
 		slot := p.trail.extend(&p.Clock, steps, p.Iteration+steps == until)
 		for _, t := range p.tiles {
 			if err := t.takeSteps(ctx, int(steps), slot); err != nil {

@@ -7,6 +7,8 @@ type Saved struct {
 	Clock  Clock
 	State  []float64
 	Slopes []float64
+	// Numbers are those of the rule. Where lateColumns must build a varying table again, they are from its start.
+	Numbers []float64
 
 	// Of lazy steps: see lateColumns and scaledColumns.
 	Now         int32
@@ -23,10 +25,8 @@ func (p *Pack) tileOf(lane int) (*tile, int) {
 // Save returns a lane's state. It shares Reached with the pack, until that next moves.
 func (p *Pack) Save(lane int) Saved {
 	t, place := p.tileOf(lane)
-	s := Saved{Clock: p.Clock, State: t.state.Lane(place), Slopes: p.slopes.Lane(lane)}
-	if t.lazy != nil {
-		t.lazy.save(place, &s)
-	}
+	s := Saved{Clock: p.Clock, State: t.state.Lane(place), Slopes: p.slopes.Lane(lane), Numbers: t.stateNumbers().Lane(place)}
+	t.keeper.save(place, &s)
 	return s
 }
 
@@ -40,12 +40,15 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 		t, place := p.tileOf(lane)
 		t.state.SetLane(place, s.State)
 		p.slopes.SetLane(lane, s.Slopes)
-		if p.Clock = s.Clock; p.Epochs > 0 && place == 0 {
-			t.beginEpoch()
-		}
-		if t.lazy != nil {
-			t.lazy.restore(place, &s)
-		}
+		t.stateNumbers().SetLane(place, s.Numbers)
+		t.keeper.restore(place, &s)
+	}
+	p.Clock = s.Clock
+	if p.Epochs > 0 {
+		p.prepareSteps()
+	}
+	for _, t := range p.tiles {
+		t.keeper.resume()
 	}
 }
 

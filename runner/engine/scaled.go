@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -34,47 +35,59 @@ func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 
 // spareG reports whether steps should keep away from g. They then wait on half as much memory, if a
 // column's w fills cache lines of its own.
-func spareG(form Form, state lanes.Array) bool {
-	return form.laziness == scaled && form.slope == method.LessSnapshot && state.Large() && state.Width >= 8
+func spareG(p *Pack, state lanes.Array) bool {
+	return p.form.keeping == scaledKept && p.plan.Correction == method.LessSnapshot && state.Large() && state.Width >= 8
 }
 
-func newScaledColumns(t *tile, drift *program.Drift) *scaledColumns {
-	p := t.pack
-	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.form.slope]
+func newScaledColumns(t *tile) *scaledColumns {
+	p, drift := t.pack, t.pack.spec.drift
+	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.plan.Correction]
 	s := &scaledColumns{
 		Scaled: p.k.NewScaled(t.state, correction, p.loss), tile: t, drift: drift, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
 	}
 	if correction != lanes.Plain {
-		s.g = t.state.Vector(1)
+		s.g = t.state.Vector(method.MeanVector)
 	}
 	if t.state.Planar {
 		s.knowsWithG = make([]bool, p.train.Rows)
 		p.withG.Resize(p.train.Rows, t.width)
 	}
+	// A wide pack or a large state gains nothing by running ahead: the time goes to memory.
+	if p.singly && t.width <= 8 && !t.state.Large() && t.link.slope != method.Implicit && !p.plan.NumbersEveryStep() {
+		t.runAhead = s.runAhead
+	}
 	return s
 }
 
-func (s *scaledColumns) setCoefficients(coefficients []float64) {
-	s.drift.OneStep(s.oneStep, s.tile.width, coefficients)
+func (s *scaledColumns) setCoefficients() {
+	numbers := s.tile.numbers.Flat()
+	s.drift.OneStep(s.oneStep, s.tile.width, numbers, lanes.MaxWidth)
 	copy(s.K, s.oneStep[copy(s.C, s.oneStep):])
-	s.drift.Push(s.Push, coefficients)
+	s.drift.Push(s.Push, numbers, lanes.MaxWidth)
 }
 
 func (s *scaledColumns) beginEpoch() {
 	clear(s.knowsWithG)
-	s.steady = !s.tile.pack.form.varies && !slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
+	strays := slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
+	s.steady = !s.tile.pack.plan.OnePass.Varies && !strays
 }
 
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
-func (s *scaledColumns) step(first int, measure bool) {
-	if s.z.Count == 1 {
-		s.rowStep(first, measure)
-		return
+func (s *scaledColumns) tidy(int64) {
+	if s.stepsLeft() == 0 {
+		s.settle()
 	}
-	t, p := s.tile, s.tile.pack
-	rows := p.rows[first:][:s.z.Count]
+}
+
+func (s *scaledColumns) step(_ context.Context, turn turn) (bool, error) {
+	if s.z.Count == 1 {
+		s.rowStep(turn)
+		return false, nil
+	}
+	t, p, first := s.tile, s.tile.pack, turn.index*s.z.Count
+	rows := p.rowsOf(turn.index)
 	b := &t.batch // only its labels and norms
 	b.Labels, b.norms = b.Labels[:0], b.norms[:0]
 	for i, found := range p.found[first:][:len(rows)] {
@@ -83,27 +96,28 @@ func (s *scaledColumns) step(first int, measure bool) {
 		b.Labels, b.norms = append(b.Labels, found.Label[0]), append(b.norms, found.Norm[0])
 	}
 	s.advance()
-	if measure {
-		t.addLoss(s.z, b, 0)
+	if turn.wantLoss {
+		t.addLoss(t.batchLoss(), s.z, b, 0)
 	}
-	t.toSlopes(s.z, b.Labels, b.norms, rows)
+	t.toSlopes(&t.link, s.z, b.Labels, b.norms, rows)
 	for i, row := range rows {
-		if p.form.slope == method.LessTable {
-			t.keepSlope(i, row, t.change)
+		if t.link.slope == method.LessTable {
+			t.keepSlope(i, row)
 		}
 		s.Move(s.z.At(i), t.change, p.find(&t.row, first+i))
 	}
+	return false, nil
 }
 
-func (s *scaledColumns) rowStep(i int, measure bool) {
+func (s *scaledColumns) rowStep(turn turn) {
 	t := s.tile
 	z := t.z.At(0)
-	row := s.dot(z, i)
+	row := s.dot(z, turn.index)
 	s.advance()
-	t.toSlope(i, measure)
-	t.prefetch(i) // while the slope is on its way
-	if t.pack.form.slope == method.LessTable {
-		t.keepSlope(0, t.pack.rows[i], t.change)
+	t.toRowSlope(turn, row)
+	t.prefetch(turn.index) // while the slope is on its way
+	if t.link.slope == method.LessTable {
+		t.keepSlope(0, t.pack.rows[turn.index])
 	}
 	s.Move(z, t.change, row)
 }
@@ -113,7 +127,7 @@ func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
 	t, p := s.tile, s.tile.pack
 	row := t.sparseRow(i)
 	if s.knowsWithG == nil {
-		s.Dot(z, row, t.change, false)
+		s.Dot(z, row, t.sum, false)
 		return row
 	}
 	known, withG := &s.knowsWithG[p.rows[i]], p.withG.At(int(p.rows[i]))
@@ -123,11 +137,9 @@ func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
 	return row
 }
 
-// hurry takes up to so many steps from step i on in one call, and returns how many. A wide pack or a
-// large state gains nothing by it: the time goes to memory.
-func (s *scaledColumns) hurry(i, most int) int {
+func (s *scaledColumns) runAhead(i, most int) int {
 	t, p := s.tile, s.tile.pack
-	if !p.singly || t.width > 8 || t.state.Large() || !s.steady || p.form.slope == method.Implicit {
+	if !s.steady {
 		return 0
 	}
 	products, iterates := t.reserve(i, most)
@@ -182,3 +194,5 @@ func (s *scaledColumns) save(lane int, to *Saved) {
 func (s *scaledColumns) restore(lane int, from *Saved) {
 	s.Scale[lane], s.Pull[lane], s.now = from.Scale, from.Pull, int64(from.Now)
 }
+
+func (s *scaledColumns) resume() {}

@@ -36,7 +36,7 @@ func newSolver(p *Pack) *solver {
 	return s
 }
 
-// foldInL2 takes each lane's η, with the step's v in start. It rounds as method.Step.Prox does.
+// foldInL2 takes each lane's η, with the step's v in start. It rounds as a rule's prox does.
 func (s *solver) foldInL2(etas []float64) {
 	for lane, eta := range etas {
 		s.shrink[lane] = 1 / (1 + float64(eta*s.L2))

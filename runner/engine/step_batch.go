@@ -3,14 +3,18 @@ package engine
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
-	"tracker/runner/method"
 )
 
-// Steps that form their gradient, or their end point, in memory.
+// rowsOf returns the rows of step i, or none if it reads them all.
+func (p *Pack) rowsOf(i int) []int32 {
+	if p.counts != nil || len(p.rows) == 0 {
+		return p.rows
+	}
+	return p.rows[i*p.spec.Shared.Batch:][:p.spec.Shared.Batch]
+}
 
 // batchOf returns the given rows, or all of them for none.
 func (t *tile) batchOf(rows []int32, compact bool) *batch {
@@ -22,94 +26,99 @@ func (t *tile) batchOf(rows []int32, compact bool) *batch {
 	return &t.batch
 }
 
-// readPoint returns the point at which the step reads its rows, in the listed columns.
+// readPoint returns the point at which a one-pass step reads its rows, in the listed columns.
 func (t *tile) readPoint(columns []int32) lanes.Array {
-	if read := t.pack.form.program.Read; t.lazy == nil && t.moving == nil && len(read) == 1 && read[0].Coefficient == program.Plus {
+	read := t.pack.plan.OnePass.Program.Read
+	if t.pack.form.keeping == everyKept && len(read) == 1 && read[0].Coefficient == program.Plus {
 		return t.state.Vector(int(read[0].Value))
 	}
 	t.point.Resize(len(columns), t.width)
-	t.step.Read(t.point, columns)
+	t.walk.Read(t.point, columns)
 	return t.point
 }
 
-// batchStep takes a step in b's columns.
-func (t *tile) batchStep(b *batch, rows []int32, measure bool) {
+// sumGradient sets t.gradient to the sum of slope × row over a batch, in its columns, and adds its mean
+// loss to loss unless that is nil. Adjust, unless it is nil, may change a block's slopes.
+func (t *tile) sumGradient(l *link, b *batch, rows []int32, point lanes.Array, loss []float64, adjust func(from int, slopes lanes.Array)) {
 	t.gradient.Resize(b.Columns, t.width)
-	t.pack.sweeper.gradient(t.gradient, &b.Matrix, t.readPoint(b.columns), func(from int, z lanes.Array) {
+	t.pack.sweeper.gradient(t.gradient, &b.Matrix, point, func(from int, z lanes.Array) {
 		var block []int32
 		if rows != nil {
 			block = rows[from:][:z.Count]
 		}
-		if measure {
-			t.addLoss(z, b, from)
+		if loss != nil {
+			t.addLoss(loss, z, b, from)
 		}
-		t.toSlopes(z, b.Labels[from:], b.norms[from:], block)
+		t.toSlopes(l, z, b.Labels[from:], b.norms[from:], block)
+		if adjust != nil {
+			adjust(from, z)
+		}
 		t.pack.weigh(z, b, from)
 	})
-	t.take(t.gradient, b.columns)
 }
 
-// take takes a step whose gradient is zero but in the listed columns.
-func (t *tile) take(gradient lanes.Array, columns []int32) {
-	if t.moving != nil {
-		t.moving.take(gradient, columns)
-	} else {
-		t.step.Take(gradient, columns)
+// addLossAt adds a batch's mean loss at a point to loss, unless that is nil.
+func (t *tile) addLossAt(loss []float64, b *batch, point lanes.Array) {
+	if loss != nil {
+		t.pack.sweeper.products(&b.Matrix, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
 	}
 }
 
-// solvedStep is an implicit step that has no short form: a joint one, or one with l1.
-func (t *tile) solvedStep(ctx context.Context, rows []int32, measure bool) error {
-	p, s, b := t.pack, t.solver, t.batchOf(rows, true)
-	late, _ := t.lazy.(*lateColumns)
-	if late != nil {
-		late.catchUp(b.columns)
-	}
-	s.start.Resize(b.Columns, t.width)
-	t.step.Read(s.start, b.columns)
-	if measure {
-		p.sweeper.products(&b.Matrix, s.start, func(from int, z lanes.Array) { t.addLoss(z, b, from) })
-	}
-	s.foldInL2(t.reach)
-	if err := s.solve(ctx, b); err != nil {
-		return err
-	}
-
-	if t.take(s.move, b.columns); late != nil {
-		late.stepTaken()
-	}
-	return nil
+// batchSteps forms each step's gradient in memory.
+type batchSteps struct {
+	*tile
+	columns columnStepper
 }
 
-// quadraticStep sees the gradient Au − b + ε.
-func (t *tile) quadraticStep(iteration int64, measure bool) {
-	p, bowl := t.pack, t.pack.Bowl
-	u := t.readPoint(p.columns)
-	if measure {
-		p.k.AddBowl(t.batchLoss(), u, &p.gap().loss)
+func (s batchSteps) step(_ context.Context, turn turn) (bool, error) {
+	rows := s.pack.rowsOf(turn.index)
+	b := s.batchOf(rows, s.pack.form.keeping != everyKept)
+	s.columns.ready(b.columns)
+	s.sumGradient(&s.link, b, rows, s.readPoint(b.columns), s.wantedLoss(turn), s.readOthers(b))
+	s.columns.take(s.gradient, b.columns)
+	s.updateTable(rows)
+	return false, nil
+}
+
+// readOthers returns what adds the other points' slopes to a block's, or nil if there are none.
+func (s batchSteps) readOthers(b *batch) func(from int, slopes lanes.Array) {
+	if s.others == nil {
+		return nil
 	}
-	shift := p.gap().loss.Slope
-	if bowl.Noise > 0 && !p.spec.Method.FullBatch {
-		random, deviation := rand.New(p.draws.source(iteration)), bowl.Noise/math.Sqrt(float64(len(shift)))
-		t.shift = t.shift[:0]
-		for _, minusB := range shift {
-			t.shift = append(t.shift, math.FMA(deviation, random.NormFloat64(), minusB))
+	for i := range s.others {
+		other := &s.others[i]
+		other.point.Resize(b.Columns, s.width)
+		other.read.Read(other.point, b.columns)
+	}
+	return func(from int, slopes lanes.Array) {
+		for i := range s.others {
+			other := &s.others[i]
+			other.z.Resize(slopes.Count, s.width)
+			s.pack.k.Dots(other.z, &b.Matrix, from, other.point)
 		}
-		shift = t.shift
+		s.addOthers(slopes, b.Labels[from:])
 	}
+}
 
-	if p.form.slope != method.Solved {
-		t.gradient.Resize(len(shift), t.width)
-		p.k.Affine(t.gradient, u, bowl.Eigenvalues, shift)
-		t.step.Take(t.gradient, p.columns)
-		return
+// solvedSteps takes implicit steps that have no short form: joint ones, and those with l1.
+type solvedSteps struct {
+	*tile
+	columns columnStepper
+	solver  *solver
+}
+
+func (s solvedSteps) step(ctx context.Context, turn turn) (bool, error) {
+	b, solver := s.batchOf(s.pack.rowsOf(turn.index), true), s.solver
+	s.columns.ready(b.columns)
+	solver.start.Resize(b.Columns, s.width)
+	s.walk.Read(solver.start, b.columns)
+	s.addLossAt(s.wantedLoss(turn), b, solver.start)
+	solver.foldInL2(s.link.reach)
+	if err := solver.solve(ctx, b); err != nil {
+		return false, err
 	}
-	s := t.solver
-	s.start.Resize(len(shift), t.width)
-	p.k.Copy(s.start, u)
-	s.foldInL2(t.reach)
-	s.diagonal(bowl.Eigenvalues, shift)
-	t.step.Take(s.move, p.columns)
+	s.columns.take(solver.move, b.columns)
+	return false, nil
 }
 
 // shrink moves v towards zero by t.

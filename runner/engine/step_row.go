@@ -1,60 +1,112 @@
 package engine
 
 import (
-	"slices"
+	"context"
 
-	"tracker/runner/lanes/program"
-	"tracker/runner/method"
+	"tracker/runner/lanes"
 )
 
-// Steps that read one row. They need no gradient in memory: it is the row times a slope.
+// onePass is what the steppers of a one-pass rule share.
+type onePass struct {
+	walk          *lanes.Step
+	link          link
+	before, after arithmetic
+	z             lanes.Array // one row's product, and then its slope
 
-// toSlope replaces the product in t.z, of the row at step i, by what the step takes from it.
-func (t *tile) toSlope(i int, measure bool) {
-	row := &t.pack.found[i]
-	if measure {
-		t.keepProduct(row.Label[0])
-	}
-	t.toSlopes(t.z, row.Label[:], row.Norm[:], t.pack.rows[i:i+1])
+	// Of a step that reads at several points: the first one's weight, and the others.
+	weight []float64
+	others []otherPoint
 }
 
-// chains reports whether the tile's steps can be chainedRowStep.
-func (t *tile) chains() bool {
-	p := t.pack
-	if !p.singly || p.train.Sparse() || p.form.varies {
-		return false
-	}
-	// A table's mean moves after the step, too late for the next row to read it.
-	return p.form.slope != method.LessTable ||
-		!slices.ContainsFunc(p.form.program.Read, func(term program.Term) bool { return int(term.Value) == p.mean })
+type otherPoint struct {
+	read     *lanes.Step
+	weight   []float64
+	point, z lanes.Array
 }
 
-// chainedRowStep takes dense step i of so many in one walk, which also reads the next row, and sets
-// distance unless that is nil. The last step does neither.
-func (t *tile) chainedRowStep(i, steps int, measure bool, distance []float64) {
+func (t *tile) newOnePass() onePass {
+	plan := t.pack.plan.OnePass
+	o := onePass{
+		walk: t.newStep(plan.Program), link: t.newLink(plan.Slope, plan.Shrink, plan.Reach),
+		before: t.newArithmetic(plan.Before), after: t.newArithmetic(plan.After), z: lanes.NewArray(1, t.width),
+	}
+	for i, point := range plan.Points {
+		if i == 0 {
+			o.weight = t.number(point.Weight)
+		} else {
+			o.others = append(o.others, otherPoint{read: t.newStep(point.Program), weight: t.number(point.Weight)})
+		}
+	}
+	return o
+}
+
+// addOthers turns the slopes at the first point into the weighted sum over all, given the others' products.
+func (t *tile) addOthers(slopes lanes.Array, labels []float64) {
 	p := t.pack
-	z, row := t.z.At(0), p.find(&t.row, i)
+	p.k.Scale(slopes, t.weight, slopes)
+	for i := range t.others {
+		other := &t.others[i]
+		p.loss.Slopes(other.z, labels)
+		p.k.AddScaled(slopes, other.weight, other.z)
+	}
+}
+
+// toRowSlope replaces the product in t.z, of a step's one row, by the slope of its gradient.
+func (t *tile) toRowSlope(turn turn, row *lanes.Row) {
+	if turn.wantLoss {
+		t.keepProduct(t.z, turn.index)
+	}
+	t.toSlope(&t.link, t.z, turn.index)
+	if t.others == nil {
+		return
+	}
+	for i := range t.others {
+		other := &t.others[i]
+		other.z.Resize(1, t.width)
+		other.read.RowDot(other.z.At(0), row)
+	}
+	t.addOthers(t.z, t.pack.found[turn.index].Label[:])
+}
+
+// rowSteps reads one row a step. It needs no gradient in memory: that is the row times a slope.
+type rowSteps struct {
+	*tile
+	columns columnStepper
+}
+
+func (s rowSteps) step(_ context.Context, turn turn) (bool, error) {
+	z := s.z.At(0)
+	row := s.columns.rowDot(z, turn.index)
+	s.toRowSlope(turn, row)
+	s.prefetch(turn.index) // while the slope is on its way
+	s.columns.rowStep(z, row)
+	s.updateTable(s.pack.rows[turn.index:][:1])
+	return false, nil
+}
+
+// chainedSteps reads one dense row a step. One walk takes the step, measures it and reads the next row.
+type chainedSteps struct {
+	*tile
+	nextRow lanes.Row
+}
+
+func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
+	p, i := s.pack, turn.index
+	z, row := s.z.At(0), p.find(&s.row, i)
 	if i == 0 {
-		t.step.RowDot(z, row)
+		s.walk.RowDot(z, row)
 	}
-	t.toSlope(i, measure)
-	t.prefetch(i)
-	if i < steps-1 {
-		t.step.RowStepDot(z, z, row, p.find(&t.nextRow, i+1), distance, p.optimum)
+	s.toRowSlope(turn, row)
+	s.prefetch(i)
+	var distance []float64
+	if turn.last {
+		s.walk.RowStep(z, row)
 	} else {
-		t.step.RowStep(z, row)
+		if turn.wantDistance {
+			distance = s.distances(s.slot, s.width)
+		}
+		s.walk.RowStepDot(z, z, row, p.find(&s.nextRow, i+1), distance, p.optimum)
 	}
-	t.updateTable(p.rows[i : i+1])
-}
-
-// rowStep takes step i in every column.
-func (t *tile) rowStep(i int, measure bool) {
-	z, row := t.z.At(0), t.pack.find(&t.row, i)
-	t.prefetch(i)
-	t.step.RowDot(z, row)
-	if t.toSlope(i, measure); t.moving != nil {
-		t.moving.rowStep(z, row)
-	} else {
-		t.step.RowStep(z, row)
-	}
+	s.updateTable(p.rows[i : i+1])
+	return distance != nil, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"tracker/runner/lanes"
-	"tracker/runner/lanes/program"
 	"tracker/runner/method"
 )
 
@@ -12,100 +11,131 @@ import (
 type tile struct {
 	pack         *Pack
 	first, width int
-	settings     []*method.Setting
 
-	state          lanes.State
-	numbers        lanes.Array
-	step, epochEnd *lanes.Step
-	lazy           lazySteps      // nil where steps are eager
-	moving         *movingColumns // for eager steps that read few of the columns
-	shrink, reach  []float64      // of an implicit step
-	slot           int            // in the trail, of the next measured step
+	state   lanes.State
+	numbers lanes.Array // the plan's, each with room for the widest pack
+	stepper stepper
+	keeper  keeper
+	// runAhead, unless it is nil, takes some steps from step i on in one call, and returns how many.
+	runAhead func(i, most int) int
+	blocks   map[*method.Block][]stage // those that run between steps
+	slot     int                       // in the trail, of the next measured step
+	onePass
 
 	kept   lanes.Array // the pack's slopes
 	fresh  []float64   // the slopes of this step, for the table
-	change []float64
+	change []float64   // the multiple of a row that the table's mean gains
+	sum    []float64   // scratch for addLoss
 
-	row, nextRow lanes.Row
-	columns      []int32 // a row's, and the first of the next one's
-	z            lanes.Array
-	shift        []float64 // of a noisy quadratic's gradient
-	batch        batch
-	solver       *solver
+	row     lanes.Row
+	columns []int32 // a row's, and the first of the next one's
+	batch   batch
 	buffers
 }
 
-func newTile(p *Pack, first, width, coefficients int, drift *program.Drift) *tile {
+// A stepper takes a tile's steps, each on the pack's current rows.
+type stepper interface {
+	// step reports whether it has also set the turn's distance.
+	step(ctx context.Context, turn turn) (hasDistance bool, err error)
+}
+
+// turn is one of the steps being taken.
+type turn struct {
+	index        int
+	last         bool
+	wantLoss     bool
+	wantDistance bool
+}
+
+func newTile(p *Pack, first, width int) *tile {
+	count := len(p.plan.Numbers)
 	t := &tile{
 		pack: p, first: first, width: width,
-		state:  lanes.State{Array: p.states.Part(first, width), Vectors: p.recorder.Vectors()},
-		shrink: lanes.NewVector(width, 1), reach: lanes.NewVector(width, 0), change: lanes.NewVector(width, 0),
-		z: lanes.NewArray(1, width),
+		state:   lanes.State{Array: p.states.Part(first, width), Vectors: p.plan.Vectors},
+		numbers: p.numbers.Slice(len(p.tiles)*count, count),
+		blocks:  map[*method.Block][]stage{},
+		change:  lanes.NewVector(width, 0), sum: lanes.NewVector(width, 0),
 	}
-	t.state.Planar = spareG(p.form, t.state.Array)
-	for _, lane := range p.lanes[first:][:width] {
-		t.settings = append(t.settings, p.spec.setting(lane))
+	t.state.Planar = spareG(p, t.state.Array)
+	p.k.Broadcast(t.numbers, p.plan.Numbers)
+	for i, lane := range p.lanes[first:][:width] {
+		t.number(method.EtaNumber)[i], t.number(method.BetaNumber)[i] = lane.Eta, lane.Beta
 	}
-	t.numbers = lanes.NewArray(coefficients+8, lanes.MaxWidth)
-	t.step = p.k.NewStep(p.form.program, t.numbers, t.state)
-	t.lazy = newLazySteps(t, drift)
-	if t.lazy == nil && readsFewColumns(p.Problem.Problem, p.spec, p.form) {
-		t.moving = newMovingColumns(t)
-	}
-	if p.form.slope.Corrected() {
+	if p.plan.Correction != 0 {
 		t.kept = t.own(p.slopes)
 	}
-	if p.form.slope == method.Solved {
-		t.solver = newSolver(p)
+	if p.plan.OnePass != nil {
+		t.onePass = t.newOnePass()
 	}
+	t.stepper, t.keeper = t.newStepper()
 	return t
+}
+
+func (t *tile) newStepper() (stepper, keeper) {
+	var columns columnStepper
+	switch t.pack.form.keeping {
+	case scaledKept:
+		scaled := newScaledColumns(t)
+		return scaled, scaled
+	case lateKept:
+		columns = newLateColumns(t)
+	case movingKept:
+		columns = newMovingColumns(t)
+	default:
+		columns = everyColumn{t}
+	}
+	switch t.pack.form.stepping {
+	case byStages:
+		return newStagedSteps(t), columns
+	case byStagesOnRow:
+		return newStagedRowSteps(t), columns
+	case byRow:
+		return rowSteps{t, columns}, columns
+	case byChainedRow:
+		return &chainedSteps{tile: t}, columns
+	case bySolver:
+		return solvedSteps{t, columns, newSolver(t.pack)}, columns
+	case onQuadratic:
+		return &quadraticSteps{quadratic: quadratic{tile: t}, solver: newSolver(t.pack)}, columns
+	}
+	return batchSteps{t, columns}, columns
 }
 
 // own views the tile's lanes of an array as wide as the pack.
 func (t *tile) own(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width) }
 
-// record works out the coefficients for one iteration. The recorder must hold the step.
-func (t *tile) record(iteration int64) {
-	r := t.pack.recorder
-	r.Repeat(t.settings, t.pack.at(iteration))
-	t.setCoefficients(r.Coefficients)
-	copy(t.shrink, r.Shrink[:])
-	copy(t.reach, r.Reach[:])
-	if t.lazy != nil {
-		t.lazy.setCoefficients(r.Coefficients)
-	}
-}
-
 // takeSteps takes steps on the pack's current rows, and measures those that the trail lists from a slot on.
 func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 	p, trail := t.pack, &t.pack.trail
-	chains := t.chains()
+	hasNumbers := p.plan.NumbersEveryStep()
 	t.slot = slot
-	scaled, _ := t.lazy.(*scaledColumns)
 	for i := 0; i < steps; i++ {
-		if scaled != nil {
-			i += scaled.hurry(i, steps-1-i)
+		if t.runAhead != nil {
+			i += t.runAhead(i, steps-1-i)
 		}
 		iteration := p.Iteration + int64(i)
-		measure := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
-		if measure && !p.singly {
+		measured := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
+		if measured && !p.singly {
 			clear(t.batchLoss())
 		}
-		logged, last := measure && t.slot < len(trail.Ticks), i == steps-1
-		var distance []float64 // if the step itself measures it
-		if t.fresh = t.fresh[:0]; chains {
-			if logged && !last && trail.log.Distances {
-				distance = t.distances(t.slot, t.width)
-			}
-			t.chainedRowStep(i, steps, measure, distance)
-		} else if err := t.takeStep(ctx, i, measure); err != nil {
+		logged, last := measured && t.slot < len(trail.Ticks), i == steps-1
+		t.fresh = t.fresh[:0]
+
+		if hasNumbers {
+			t.numbersBefore(i)
+		}
+		hasDistance, err := t.stepper.step(ctx, turn{i, last, measured, logged && trail.log.Distances})
+		if err != nil {
 			return err
 		}
+		if hasNumbers {
+			t.numbersAfter(iteration + 1)
+		}
 		if last {
-			t.tidy(iteration + 1)
+			t.keeper.tidy(iteration + 1)
 		}
 		if logged {
-			t.logIterate(distance != nil)
+			t.logIterate(hasDistance)
 			t.slot++
 		}
 	}
@@ -113,81 +143,12 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 	return nil
 }
 
-// takeStep takes step i of the current ones. With measure, it keeps the batch loss.
-func (t *tile) takeStep(ctx context.Context, i int, measure bool) error {
-	p := t.pack
-	if p.form.varies {
-		t.record(p.Iteration + int64(i))
-	}
-	var rows []int32
-	first := i * p.spec.Shared.Batch
-	if p.counts != nil {
-		rows = p.rows
-	} else if len(p.rows) > 0 {
-		rows = p.rows[first:][:p.spec.Shared.Batch]
-	}
-	switch {
-	case p.Data == nil:
-		t.quadraticStep(p.Iteration+int64(i), measure)
-	case p.form.slope == method.Solved:
-		return t.solvedStep(ctx, rows, measure)
-	case t.lazy != nil:
-		t.lazy.step(first, measure)
-	case p.singly:
-		t.rowStep(i, measure)
-		t.updateTable(rows)
-	default:
-		t.batchStep(t.batchOf(rows, t.moving != nil), rows, measure)
-		t.updateTable(rows)
-	}
-	return nil
-}
-
-// tidy does what falls due at fixed iterations.
-func (t *tile) tidy(iteration int64) {
-	if t.lazy != nil && t.lazy.stepsLeft() == 0 {
-		t.lazy.settle()
-	} else if t.lazy == nil && iteration%flushEvery == 0 {
-		if t.pack.k.Flush(t.state.Array); t.moving != nil {
-			t.moving.review()
-		}
-	}
-}
-
-// peek sets out to the tile's iterate.
-func (t *tile) peek(out lanes.Array) {
-	if t.lazy != nil {
-		t.lazy.peek(out)
-	} else {
-		t.pack.k.Copy(out, t.state.Vector(0))
-	}
-}
-
 // iterate returns the tile's iterate. It may use the pack's point.
 func (t *tile) iterate() lanes.Array {
-	if t.lazy == nil {
+	if !t.pack.form.lazy() {
 		return t.state.Vector(0)
 	}
 	t.pack.point.Resize(t.pack.Dimension(), t.width)
-	t.lazy.peek(t.pack.point)
+	t.keeper.peek(t.pack.point)
 	return t.pack.point
-}
-
-// toSlopes replaces the products z of the given rows by what the step takes from them.
-func (t *tile) toSlopes(z lanes.Array, labels, norms []float64, rows []int32) {
-	p := t.pack
-	if p.form.slope == method.Implicit {
-		p.loss.ImplicitSlopes(z, t.shrink, t.reach, labels, norms)
-		return
-	}
-	p.loss.Slopes(z, labels)
-	if p.form.slope.Corrected() {
-		t.correct(z, rows)
-	}
-}
-
-func (t *tile) setCoefficients(coefficients []float64) {
-	for c := range len(coefficients) / t.width {
-		copy(t.numbers.At(c), coefficients[c*t.width:][:t.width])
-	}
 }

@@ -80,9 +80,9 @@ func (t *Trail) begin(log Logging, iteration int64) {
 
 // extend lists what is measured in the next steps, and returns the slot of the first.
 func (t *Trail) extend(now *Clock, steps int64, final bool) (slot int) {
-	slot, end, batch := len(t.measured), now.Iteration+steps, int64(t.pack.spec.Shared.Batch)
+	slot, end, perStep := len(t.measured), now.Iteration+steps, t.pack.plan.Step.Work
 	for ; t.next <= end && t.next < t.log.Before; t.next += t.log.Every {
-		t.Ticks = append(t.Ticks, record.Tick{Iteration: t.next, Work: now.Work + (t.next-now.Iteration)*batch})
+		t.Ticks = append(t.Ticks, record.Tick{Iteration: t.next, Work: now.Work + (t.next-now.Iteration)*perStep})
 		t.measured = append(t.measured, t.next)
 	}
 	if last := len(t.measured) - 1; final && (last < 0 || t.measured[last] != end) {

@@ -35,7 +35,7 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 		for i := range sweeps {
 			for p := range sweeps[i].pairs(g.Problems) {
 				f := Family{Where: places[i], Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas}
-				if !p.families(f, p.method.Parameters, yield) {
+				if !p.families(f, p.method.ParameterNames(), yield) {
 					return
 				}
 			}
@@ -121,11 +121,11 @@ func (p pair) random(sampling string) bool {
 	return p.noisy || sampling == "uniform" || sampling == "shuffle"
 }
 
-func (p pair) values(parameter method.Parameter) []float64 {
-	if given, ok := p.parameters[parameter.Name]; ok {
+func (p pair) values(parameter string) []float64 {
+	if given, ok := p.parameters[parameter]; ok {
 		return given
 	}
-	return []float64{parameter.Default}
+	return []float64{p.method.Parameters[parameter]}
 }
 
 // runs counts in floating point, which cannot overflow.
@@ -138,7 +138,7 @@ func (p pair) runs() float64 {
 			runs++
 		}
 	}
-	for _, parameter := range p.method.Parameters {
+	for parameter := range p.method.Parameters {
 		runs *= float64(len(p.values(parameter)))
 	}
 	return runs * float64(len(p.steps)) * float64(len(p.etas)) * float64(len(p.betas))
@@ -147,11 +147,11 @@ func (p pair) runs() float64 {
 var unseeded = Seeds{list: []int64{record.NoSeed}}
 
 // families yields f at each value of the given parameters, then of the batch, then of the sampling.
-func (p pair) families(f Family, parameters []method.Parameter, yield func(Family) bool) bool {
+func (p pair) families(f Family, parameters []string, yield func(Family) bool) bool {
 	if len(parameters) > 0 {
 		earlier := f.Settings.Parameters
 		for _, v := range p.values(parameters[0]) {
-			f.Settings.Parameters = map[string]float64{parameters[0].Name: v}
+			f.Settings.Parameters = map[string]float64{parameters[0]: v}
 			maps.Copy(f.Settings.Parameters, earlier)
 			if !p.families(f, parameters[1:], yield) {
 				return false

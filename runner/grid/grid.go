@@ -70,6 +70,7 @@ type Settings struct {
 	Sampling        string   // "uniform", "shuffle" or "cyclic"
 	Batch           int
 	Implicit        string // "averaged" or "joint"
+	Schedule        method.Schedule
 	// Parameters holds each of the method's own parameters, as typed or at its default.
 	Parameters map[string]float64
 }

@@ -42,9 +42,7 @@ func (p place) keys() []string {
 func parameterNames() []string {
 	var names []string
 	for _, m := range method.All() {
-		for _, p := range m.Parameters {
-			names = append(names, p.Name)
-		}
+		names = append(names, m.ParameterNames()...)
 	}
 	return distinct(names)
 }

@@ -59,7 +59,7 @@ func shown(typed, used float64) float64 {
 func newSetting(f *family, run *db.Run) *setting {
 	s := &setting{family: f, first: run, eta: shown(run.TypedEta, run.Eta), beta: shown(run.TypedBeta, run.Beta)}
 	s.margin.Factor = Number(missing)
-	if f.known != nil && f.known.Momentum && f.known.DefaultBeta != nil && math.IsNaN(run.TypedBeta) {
+	if f.known != nil && f.known.Momentum && f.known.DefaultBeta != "" && math.IsNaN(run.TypedBeta) {
 		s.betaFollows = run.Beta != method.UsualBeta || f.problem.record.StrongConvexity > 0
 	}
 	return s

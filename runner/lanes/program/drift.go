@@ -26,6 +26,9 @@ type entry struct{ to, from Value }
 // path adds later·earlier to a coefficient. An earlier of −1 is a vector that does not move.
 type path struct{ coefficient, later, earlier int }
 
+// mostCoefficients bounds the size of a table of stretches.
+const mostCoefficients = 36
+
 // DriftOf returns the drift of a step, or nil if it has no fixed shape.
 func DriftOf(step *Program) *Drift {
 	d, limit := &Drift{}, Value(0)
@@ -36,11 +39,20 @@ func DriftOf(step *Program) *Drift {
 			stores = []Store{{stores[0].Vector, in.A}}
 		}
 	}
+	var weights [Results][]polynomial
+	for source := range Results {
+		var fits bool
+		if weights[source], fits = step.weights(source); !fits {
+			return nil
+		}
+	}
 	var feeds [MaxVectors][MaxVectors]bool
 	for _, store := range stores {
-		feeds[store.Vector][store.Vector] = true
-		if !markSources(step, store.Value, &feeds[store.Vector]) {
+		if !step.isLinear(store.Value) {
 			return nil
+		}
+		for from := range Value(MaxVectors) {
+			feeds[store.Vector][from] = from == store.Vector || weights[from][store.Value] != nil
 		}
 	}
 	for via := range MaxVectors {
@@ -58,13 +70,16 @@ func DriftOf(step *Program) *Drift {
 			if used {
 				terms = append(terms, Term{Value(from), int32(len(d.entries))})
 				d.entries = append(d.entries, entry{store.Vector, Value(from)})
-				d.weights = append(d.weights, step.weight(store.Value, Value(from)))
+				d.weights = append(d.weights, weights[from][store.Value])
 			}
 		}
 		d.Stores = append(d.Stores, Store{store.Vector, Results + Value(len(d.Instructions))})
 		d.Instructions = append(d.Instructions, Instruction{Terms: terms})
 	}
 	d.Coefficients = len(d.entries)
+	if d.Coefficients == 0 || d.Coefficients > mostCoefficients {
+		return nil
+	}
 	if d.Shrinks {
 		if len(d.entries) > 2 || d.entries[0] != (entry{}) {
 			return nil
@@ -74,10 +89,10 @@ func DriftOf(step *Program) *Drift {
 			Instruction{Op: Threshold, A: Results, B: Results + 1})
 		d.Stores[0].Value = Results + 2
 		d.Coefficients++
-		d.weights = append(d.weights, step.weight(limit, One))
+		d.weights = append(d.weights, weights[One][limit])
 	}
 	if d.Scales() {
-		d.push = step.weight(stores[0].Value, Gradient)
+		d.push = weights[Gradient][stores[0].Value]
 	}
 	d.findPaths()
 	d.spelling = d.String()
@@ -97,16 +112,19 @@ func isConstant(p *Program, v Value) bool {
 	return v >= Results && len(p.Instructions[v-Results].Terms) == 1 && p.Instructions[v-Results].Terms[0].Value == One
 }
 
-// markSources marks the vectors that v is a linear combination of, and reports whether it is one.
-func markSources(p *Program, v Value, sources *[MaxVectors]bool) bool {
-	if v.IsVector() {
-		sources[v] = true
+// isLinear reports whether a result is a linear combination of vectors and the gradient.
+func (p *Program) isLinear(v Value) bool {
+	needed := map[Value]bool{v: true}
+	for ; v >= Results; v-- {
+		in := p.Instructions[v-Results]
+		if needed[v] && in.Op != Sum {
+			return false
+		}
+		for _, term := range in.Terms {
+			needed[term.Value] = needed[term.Value] || needed[v]
+		}
 	}
-	if v < Results {
-		return v != One
-	}
-	in := p.Instructions[v-Results]
-	return in.Op == Sum && !slices.ContainsFunc(in.Terms, func(t Term) bool { return !markSources(p, t.Value, sources) })
+	return !needed[One]
 }
 
 func (d *Drift) findPaths() {
@@ -158,15 +176,17 @@ func (d *Drift) NoSteps(stretch []float64, width int) {
 	}
 }
 
-// OneStep sets the coefficients for a single step, from the step's own.
-func (d *Drift) OneStep(stretch []float64, width int, coefficients []float64) {
+// OneStep sets the coefficients for a single step, from the step's own, which lie stride apart.
+func (d *Drift) OneStep(stretch []float64, width int, coefficients []float64, stride int) {
 	for c, w := range d.weights {
-		w.evaluate(stretch[c*width:][:width], coefficients)
+		w.evaluate(stretch[c*width:][:width], coefficients, stride)
 	}
 }
 
 // Push sets out to the gradient's weight in a step that Scales.
-func (d *Drift) Push(out, coefficients []float64) { d.push.evaluate(out, coefficients) }
+func (d *Drift) Push(out, coefficients []float64, stride int) {
+	d.push.evaluate(out, coefficients, stride)
+}
 
 // Negligible is the size under which a number counts as zero, so that none lingers as a slow subnormal.
 const Negligible = 1e-150

@@ -1,0 +1,210 @@
+package engine
+
+import (
+	"context"
+
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+)
+
+// stage is a method.Stage, made ready for one tile.
+type stage struct {
+	numbers arithmetic
+	walk    *lanes.Step
+	reads   []read
+}
+
+type read struct {
+	method.Read
+	link link
+}
+
+func (t *tile) newStages(b *method.Block) (stages []stage) {
+	for _, s := range b.Stages {
+		made := stage{numbers: t.newArithmetic(s.Numbers), walk: t.newStep(s.Walk)}
+		for _, r := range s.Reads {
+			made.reads = append(made.reads, read{r, t.newLink(r.Slope, r.Shrink, r.Reach)})
+		}
+		stages = append(stages, made)
+	}
+	return stages
+}
+
+// sweep does all of the stage but its reads.
+func (s *stage) sweep() {
+	s.numbers.compute()
+	if s.walk != nil {
+		s.walk.Sweep()
+	}
+}
+
+// stagedSteps takes steps of any form, with each point and gradient in memory. It has the pack's only tile.
+type stagedSteps struct {
+	quadratic
+	stages []stage
+	solver *solver
+	loss   []float64
+}
+
+func newStagedSteps(t *tile) *stagedSteps {
+	return &stagedSteps{
+		quadratic: quadratic{tile: t}, stages: t.newStages(&t.pack.plan.Step),
+		solver: newSolver(t.pack), loss: lanes.NewVector(t.width, 0),
+	}
+}
+
+func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
+	var b *batch
+	rows := s.pack.rowsOf(turn.index)
+	if s.pack.Data != nil {
+		b = s.batchOf(rows, true)
+	} else {
+		s.drawNoise(turn.index)
+	}
+	for i := range s.stages {
+		s.stages[i].sweep()
+		for j := range s.stages[i].reads {
+			if err := s.take(ctx, &s.stages[i].reads[j], b, rows, turn); err != nil {
+				return false, err
+			}
+		}
+	}
+	s.updateTable(rows)
+	return false, nil
+}
+
+// take does one read. A quadratic has no batch.
+func (s *stagedSteps) take(ctx context.Context, r *read, b *batch, rows []int32, turn turn) error {
+	if r.Full {
+		s.pack.readAllRows(r.Read)
+		return nil
+	}
+	var loss []float64
+	logged := r.First && turn.wantLoss
+	if logged || r.Loss != method.None {
+		loss = s.loss
+		clear(loss)
+	}
+
+	point, columns := s.state.Vector(int(r.Point)), s.pack.columns
+	if b != nil {
+		point, columns = s.gather(point, b.columns), b.columns
+	}
+	var gradient lanes.Array
+	switch {
+	case b == nil:
+		gradient = s.read(&r.link, point, loss, s.solver)
+	case r.Gradient == method.None:
+		s.addLossAt(loss, b, point)
+	case r.Slope == method.Solved:
+		s.addLossAt(loss, b, point)
+		s.solver.start.Resize(point.Count, s.width)
+		s.pack.k.Copy(s.solver.start, point)
+		s.solver.foldInL2(r.link.reach)
+		if err := s.solver.solve(ctx, b); err != nil {
+			return err
+		}
+		gradient = s.solver.move
+	default:
+		s.sumGradient(&r.link, b, rows, point, loss, nil)
+		gradient = s.gradient
+	}
+
+	if r.Gradient != method.None {
+		s.scatter(s.state.Vector(int(r.Gradient)), gradient, columns)
+	}
+	if r.Loss != method.None {
+		copy(s.number(r.Loss), loss)
+	}
+	if logged {
+		copy(s.batchLoss(), loss)
+	}
+	return nil
+}
+
+// compact reports whether a batch has only the columns that its rows use.
+func (s *stagedSteps) compact() bool { return s.pack.spec.samplesSparseRows() }
+
+// gather returns a vector in a batch's columns.
+func (s *stagedSteps) gather(vector lanes.Array, columns []int32) lanes.Array {
+	if !s.compact() {
+		return vector
+	}
+	s.point.Resize(len(columns), s.width)
+	for j, column := range columns {
+		copy(s.point.At(j), vector.At(int(column)))
+	}
+	return s.point
+}
+
+// scatter is the reverse of gather, with zeros in the other columns.
+func (s *stagedSteps) scatter(vector, from lanes.Array, columns []int32) {
+	if !s.compact() {
+		s.pack.k.Copy(vector, from)
+		return
+	}
+	s.pack.k.Copy(vector, lanes.Repeat(lanes.Zeros[:s.width], vector.Count))
+	for j, column := range columns {
+		copy(vector.At(int(column)), from.At(j))
+	}
+}
+
+// stagedRowSteps takes steps of any form on one row. Its walks see the row itself, and each gradient is a
+// multiple of it.
+type stagedRowSteps struct {
+	*tile
+	stages []stage
+	dense  lanes.Row // a sparse row with its zeros
+}
+
+func newStagedRowSteps(t *tile) *stagedRowSteps {
+	s := &stagedRowSteps{tile: t, stages: t.newStages(&t.pack.plan.Step)}
+	if t.pack.train.Sparse() {
+		s.dense = lanes.Row{Indices: t.pack.columns, Values: make([]float64, t.pack.Dimension())}
+	}
+	return s
+}
+
+func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
+	p, i := s.pack, turn.index
+	stored := p.find(&s.row, i)
+	row, sparse := stored, s.dense.Values != nil
+	if sparse {
+		row = &s.dense
+		for k, column := range stored.Indices {
+			row.Values[column] = stored.Values[k]
+		}
+	}
+	s.prefetch(i)
+	for j := range s.stages {
+		stage := &s.stages[j]
+		stage.numbers.compute()
+		if stage.walk != nil {
+			stage.walk.RowStep(lanes.Ones, row)
+		}
+		for k := range stage.reads {
+			s.take(&stage.reads[k], turn)
+		}
+	}
+	if sparse {
+		for _, column := range stored.Indices {
+			row.Values[column] = 0
+		}
+	}
+	s.updateTable(p.rows[i : i+1])
+	return false, nil
+}
+
+// take turns the row's product with a point into the loss and the slope there.
+func (s *stagedRowSteps) take(r *read, turn turn) {
+	p, z := s.pack, lanes.One(s.number(r.Point))
+	if r.First && turn.wantLoss {
+		s.keepProduct(z, turn.index)
+	}
+	if r.Loss != method.None {
+		p.loss.Each(lanes.One(s.number(r.Loss)), z, p.found[turn.index].Label[:], p.zeros)
+	}
+	if r.Gradient != method.None {
+		s.toSlope(&r.link, z, turn.index)
+	}
+}

@@ -1,0 +1,53 @@
+package method
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Mistake is what is wrong with a definition, and where.
+type Mistake struct {
+	Place
+	Text string
+}
+
+// Place is a line of a definition.
+type Place struct {
+	Key  string
+	Line int // from 0, within the key's text; for a list, the item
+}
+
+func (m *Mistake) Error() string { return fmt.Sprintf("%s, line %d: %s", m.Key, m.Line+1, m.Text) }
+
+func (p Place) mistake(format string, args ...any) error {
+	return &Mistake{p, fmt.Sprintf(format, args...)}
+}
+
+// synonyms are other tools' words for ours, which no edit distance would find.
+var synonyms = map[string]string{
+	"lr": "eta", "learning_rate": "eta", "step_size": "eta", "momentum": "beta", "batch": "b", "batch_size": "b",
+	"iteration": "t", "k": "t", "lambda": "l2", "μ": "mu", "π": "pi",
+	"grad": "gradient", "f": "loss", "minimum": "min", "maximum": "max", "ln": "log", "inner": "dot", "vdot": "dot",
+	"soft_threshold": "shrink",
+}
+
+// suggest names the known word that a user most likely meant, or else lists them all.
+func suggest(typed string, known []string) string {
+	if synonym := synonyms[typed]; slices.Contains(known, synonym) {
+		return "did you mean " + synonym + "?"
+	}
+	distance := func(word string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word))
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= min(len([]rune(typed))/2, 3) {
+		return "did you mean " + nearest + "?"
+	}
+	return "there are " + strings.Join(known, ", ")
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

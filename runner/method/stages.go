@@ -1,0 +1,158 @@
+package method
+
+import (
+	"slices"
+
+	"tracker/runner/lanes/program"
+)
+
+// staged lowers a block of any form. Each stage works out what it needs afresh from the state as the block
+// found it, so only gradients are kept between stages, and the state changes in the last walk.
+func (l *lowering) staged(b *block) Block {
+	var stages []Stage
+	spare := int32(l.stateVectors)
+	for left := b.ends; len(left) > 0; {
+		w := b.newWalk()
+		var reads []pointRead
+		var later []id
+		for _, v := range left {
+			switch n := l.nodes[v]; {
+			case l.facts[v].stage > len(stages)+1:
+				later = append(later, v)
+			case n.kind == dotted:
+				w.total(b.assign(v), w.value(n.a), w.value(n.b))
+			case n.kind == read:
+				reads = append(reads, w.read(v, &spare))
+			}
+		}
+		for _, v := range left {
+			if l.nodes[v].kind == lost && !slices.Contains(later, v) {
+				reads = w.withLoss(reads, v, &spare)
+			}
+		}
+		stage := Stage{Numbers: b.flush(nil), Walk: w.finish()}
+		for _, r := range reads {
+			stage.Reads = append(stage.Reads, r.Read)
+		}
+		stages, left = append(stages, stage), later
+	}
+	l.plan.Vectors = max(l.plan.Vectors, int(spare))
+
+	w := b.newWalk()
+	w.storeVectors()
+	stages = append(stages, Stage{Numbers: b.flush(nil), Walk: w.finish()}, Stage{Numbers: b.flush(b.changes)})
+	return b.finish(stages, b.work())
+}
+
+type pointRead struct {
+	Read
+	point id
+}
+
+// read leaves the point where the engine will read it, and gives the gradient a place.
+func (w *walk) read(v id, spare *int32) pointRead {
+	n := w.nodes[v]
+	r := Read{Slope: Slope(n.index), Full: n.full, Loss: None, First: v == w.lowering.firstRead}
+	if n.kind == lost {
+		r.Slope = Explicit
+	}
+	if r.Slope == Implicit || r.Slope == Solved {
+		r.Reach, r.Shrink = w.number(n.b), w.number(n.c)
+	}
+	switch {
+	case w.rowWise:
+		r.Gradient = w.assign(w.intern(node{kind: sloped, a: v}, facts{}))
+		r.Point = r.Gradient
+		w.total(r.Point, w.value(w.intern(node{kind: row}, facts{vector: true})), w.value(n.a))
+		return pointRead{r, n.a}
+	case r.Slope == Kept:
+		r.Gradient = MeanVector
+	default:
+		r.Gradient = *spare
+		*spare++
+	}
+	w.gradients[v], r.Point = program.Value(r.Gradient), r.Gradient
+	if point := w.nodes[n.a]; point.kind == state {
+		r.Point = w.lowering.places[int(point.index)]
+	} else {
+		w.store(r.Point, n.a)
+	}
+	return pointRead{r, n.a}
+}
+
+// withLoss has a loss taken along with a gradient at its point, if there is one.
+func (w *walk) withLoss(reads []pointRead, v id, spare *int32) []pointRead {
+	i := slices.IndexFunc(reads, func(r pointRead) bool { return r.point == w.nodes[v].a && !r.Full })
+	if i < 0 {
+		i, reads = len(reads), append(reads, w.read(v, spare))
+		reads[i].Gradient = None
+	}
+	reads[i].Loss = w.assign(v)
+	reads[i].First = reads[i].First || v == w.lowering.firstRead
+	return reads
+}
+
+// takesOnePass reports whether the step can be a OnePass.
+func (b *block) takesOnePass() bool {
+	for _, v := range b.ends {
+		n := b.nodes[v]
+		if n.kind != read || n.full || b.facts[v].stage > 1 || b.ofState(n.a) == nil {
+			return false
+		}
+		if len(b.ends) > 1 && Slope(n.index) != Explicit {
+			return false
+		}
+	}
+	return len(b.ends) == 1 || len(b.sumsOfGradients()) == 1
+}
+
+// sumsOfGradients lists the instructions that have a gradient among their terms.
+func (b *block) sumsOfGradients() (sums []id) {
+	for _, v := range b.all {
+		if !b.isVector(v) || b.nodes[v].kind == applied || b.nodes[v].kind == read && !b.computed[v] {
+			continue
+		}
+		whole := slices.Equal(b.terms(v), []term{{v, one}})
+		if whole && slices.ContainsFunc(b.ownTerms(v), b.isGradient) {
+			sums = append(sums, v)
+		}
+	}
+	return sums
+}
+
+func (b *block) isGradient(t term) bool { return b.nodes[t.vector].kind == read }
+
+func (b *block) onePass() *OnePass {
+	first := b.nodes[b.lowering.firstRead]
+	o, w := &OnePass{Slope: Slope(first.index)}, b.newWalk()
+	b.gradients[b.lowering.firstRead] = program.Gradient
+	if len(b.ends) > 1 {
+		o.Points = w.mergeGradients()
+	}
+	w.Read = w.programTerms(b.ofState(first.a))
+	o.ReadVaries = b.varying
+	if o.Slope == Implicit || o.Slope == Solved {
+		o.Reach, o.Shrink = b.number(first.b), b.number(first.c)
+	}
+	w.storeVectors()
+	o.Program, o.Varies, o.Steady = w.Program.Frozen(), b.varying, !b.unsteady
+	o.Before, o.After = b.flush(nil), b.flush(b.changes)
+	return o
+}
+
+// mergeGradients replaces the gradients, which are all in one sum, by that of their weighted slopes.
+func (w *walk) mergeGradients() (points []Point) {
+	sum, first := w.sumsOfGradients()[0], w.lowering.firstRead
+	terms := w.ownTerms(sum)
+	others := slices.DeleteFunc(slices.Clone(w.ends), func(v id) bool { return v == first })
+	for _, v := range append([]id{first}, others...) {
+		weight := zero
+		if i := slices.IndexFunc(terms, func(t term) bool { return t.vector == v }); i >= 0 {
+			weight = terms[i].weight
+		}
+		point := &program.Program{Read: w.programTerms(w.ofState(w.nodes[v].a))}
+		points = append(points, Point{point.Frozen(), w.number(weight)})
+	}
+	w.own[sum] = append(slices.DeleteFunc(slices.Clone(terms), w.isGradient), term{first, one})
+	return points
+}

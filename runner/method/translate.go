@@ -1,0 +1,167 @@
+package method
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// stateVariable is a name that lasts from one block to the next.
+type stateVariable struct {
+	name   string
+	vector bool
+}
+
+// meanState is the vector, which has no name, that holds the mean gradient of a snapshot or a table.
+const meanState = 63
+
+// translator turns a rule's statements into nodes of a graph. It keeps the first mistake, and goes on.
+type translator struct {
+	*graph
+	method        *Method
+	given         map[string]id
+	solveProximal bool
+
+	results [blockCount][]id // of each state, as a block leaves it
+	reads   []id             // of the data, in order
+
+	at     Place
+	values map[string]id // of the names that the block has set
+	err    error
+}
+
+// meanings has the names that are given to every rule.
+var meanings = map[string]string{
+	"eta": "the step size", "beta": "the momentum", "t": "the step's number", "steps": "the steps in the budget",
+	"n": "the number of rows", "b": "the batch size", "l1": "a penalty", "l2": "a penalty",
+	"L": "the smoothness constant", "mu": "the strong convexity", "pi": "π",
+	"epoch_number": "the epoch's number", "epoch_length": "the epoch's steps", "random": "the epoch's random number",
+}
+
+// newTranslator gives a rule the numbers of a setting or, with none, inputs that stand for any.
+func newTranslator(m *Method, s *Shared) *translator {
+	t := &translator{graph: newGraph(), method: m, solveProximal: true}
+	t.given = map[string]id{
+		"eta": t.input(etaInput), "beta": t.input(betaInput), "t": t.input(stepInput), "steps": t.input(stepsInput),
+		"epoch_number": t.input(epochInput), "epoch_length": t.input(epochLengthInput), "random": t.input(randomInput),
+		"pi": t.constant(math.Pi),
+	}
+	if s == nil {
+		t.given["l1"], t.given["l2"] = t.input(l1Input), t.input(l2Input)
+		for _, name := range append(m.ParameterNames(), "n", "b", "L", "mu") {
+			t.given[name] = t.input(otherInput)
+		}
+		return t
+	}
+	t.given["n"], t.given["b"] = t.constant(float64(s.Rows)), t.constant(float64(s.Batch))
+	t.given["l1"], t.given["l2"] = t.constant(s.L1), t.constant(s.L2)
+	t.given["L"], t.given["mu"] = t.constant(s.L), t.constant(s.Mu)
+	for _, name := range m.ParameterNames() {
+		t.given[name] = t.constant(s.Parameters[name])
+	}
+	return t
+}
+
+func (t *translator) fail(format string, args ...any) {
+	if t.err == nil {
+		t.err = t.at.mistake(format, args...)
+	}
+}
+
+// blocks translates them all. A state vector that a block sets to a number gets it in every entry.
+func (t *translator) blocks() {
+	for block, statements := range t.method.blocks {
+		t.values = map[string]id{}
+		for _, s := range statements {
+			t.at = s.Place
+			t.values[s.target] = t.value(s.value)
+			if s.target == "x" && !t.isVector(t.values["x"]) {
+				t.fail("x must be a vector, and this is a number")
+			}
+		}
+		for _, s := range t.method.states {
+			result := t.named(s.name)
+			if s.vector {
+				result = t.asVector(result)
+			}
+			t.results[block] = append(t.results[block], result)
+		}
+	}
+}
+
+func (t *translator) named(name string) id {
+	if v, set := t.values[name]; set {
+		return v
+	}
+	if v, isGiven := t.given[name]; isGiven {
+		return v
+	}
+	index := t.method.stateIndex(name)
+	return t.state(index, t.method.states[index].vector)
+}
+
+func (m *Method) stateIndex(name string) int {
+	return slices.IndexFunc(m.states, func(s stateVariable) bool { return s.name == name })
+}
+
+func (t *translator) value(e *expression) id {
+	switch {
+	case e.name != "":
+		return t.named(e.name)
+	case e.function == "":
+		return t.constant(e.number)
+	}
+	f, operands := functions[e.function], make([]id, len(e.operands))
+	for i, operand := range e.operands {
+		operands[i] = t.value(operand)
+	}
+	for i, letter := range f.operands {
+		switch vector := t.isVector(operands[i]); {
+		case strings.ContainsRune("uvw", letter) && !vector:
+			t.fail("%s needs a vector for %c, and %s is a number", f.usage(e.function), letter, describe(e.operands[i]))
+			operands[i] = t.asVector(operands[i])
+		case letter == 'h' && vector:
+			t.fail("%s needs a number for h, and %s is a vector", f.usage(e.function), describe(e.operands[i]))
+			operands[i] = one
+		}
+	}
+	for len(operands) > len(f.operands) {
+		operands = slices.Replace(operands, 0, 2, f.build(t, operands[:2]))
+	}
+	return f.build(t, operands)
+}
+
+func describe(e *expression) string {
+	if e.function != "" {
+		return "this one"
+	}
+	return e.String()
+}
+
+func (t *translator) noteRead(v id) id {
+	if !slices.Contains(t.reads, v) {
+		t.reads = append(t.reads, v)
+	}
+	if len(t.reads) > MaxReads {
+		t.fail("a rule may take at most %d different gradients and losses", MaxReads)
+	}
+	return v
+}
+
+// dependencies returns what some states depend on, through every block, with the states themselves.
+func (t *translator) dependencies(states uint64) (all facts) {
+	for all.states != states {
+		all.states = states
+		for index, s := range t.method.states {
+			if s.name == t.method.snapshot && states&(1<<meanState) != 0 {
+				states |= t.facts[t.results[epochStartBlock][index]].states
+			}
+			for block := 0; block < blockCount && states&(1<<index) != 0; block++ {
+				f := t.facts[t.results[block][index]]
+				states |= f.states
+				all.inputs |= f.inputs
+			}
+		}
+	}
+	return all
+}
