@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"tracker/runner/method"
 	"tracker/runner/problem"
 )
 
@@ -29,28 +28,27 @@ func BenchmarkStep(b *testing.B) {
 }
 
 func benchmarkMethods(b *testing.B, p *Problem) {
-	for _, m := range method.All() {
+	for _, m := range testedMethods() {
 		if m.FullBatch {
-			b.Run(m.Name+"/all", func(b *testing.B) { benchmarkPack(b, p, specFor(p, m.Name, 0, nil)) })
+			b.Run(m.Name+"/all", func(b *testing.B) { benchmarkPack(b, p, specOf(p, m, 0, nil)) })
 			continue
 		}
 		for _, batch := range []int{1, 10, 256} {
-			spec := specFor(p, m.Name, batch, nil)
+			spec := specOf(p, m, batch, nil)
 			b.Run(fmt.Sprint(m.Name, "/", batch), func(b *testing.B) { benchmarkPack(b, p, spec) })
-			if joint := *spec; m.Implicit && batch > 1 {
-				joint.Joint = true
-				b.Run(fmt.Sprint(m.Name, "/", batch, "-joint"), func(b *testing.B) { benchmarkPack(b, p, &joint) })
+			if m.Implicit && batch > 1 {
+				joint := changed(spec, func(o *Options) { o.Joint = true })
+				b.Run(fmt.Sprint(m.Name, "/", batch, "-joint"), func(b *testing.B) { benchmarkPack(b, p, joint) })
 			}
-			if _, decays := spec.Shared.Parameters["eta_decay"]; decays && batch == 1 {
-				b.Run(m.Name+"/1-decay", func(b *testing.B) { benchmarkPack(b, p, specFor(p, m.Name, 1, map[string]float64{"eta_decay": 0.5})) })
+			if batch == 1 {
+				b.Run(m.Name+"/1-cosine", func(b *testing.B) { benchmarkPack(b, p, scheduled(spec, 1e12)) })
 			}
 		}
 	}
 }
 
 func benchmarkPack(b *testing.B, p *Problem, spec *Spec) {
-	former := NewFormer(p.Problem, spec, p.k)
-	runs := make([]Lane, former.PackWidth(former.Form(usualLane(spec))))
+	runs := make([]Lane, spec.PackWidth(spec.Form(usualLane(spec)), p.k))
 	for i := range runs {
 		runs[i] = usualLane(spec)
 		runs[i].Eta *= float64(i+1) / float64(len(runs))

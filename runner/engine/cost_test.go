@@ -18,10 +18,10 @@ func TestLaneBytesCoversAPackWhoseRunsEscape(t *testing.T) {
 	// These belong to the problem.
 	p.gap()
 	p.start()
-	for _, name := range []string{"sgd", "svrg", "sgdm", "sppam", "adam", "katyusha"} {
+	for _, name := range []string{"sgd", "svrg", "sgdm", "sppam", "adam", "katyusha", "sarah", "sharpness-aware"} {
 		for _, batch := range []int{1, 4} {
 			spec := specFor(p, name, batch, nil)
-			former, lane, before := NewFormer(p.Problem, spec, p.k), usualLane(spec), heap()
+			lane, before := usualLane(spec), heap()
 			pack := NewPack(p, spec, []Lane{lane, lane, lane, lane})
 			advance(t, pack, 210)
 			if trail, _ := pack.Advance(t.Context(), 212, Logging{Every: 1, Before: 212, Distances: true}); len(trail.Escapes) == 0 {
@@ -29,7 +29,7 @@ func TestLaneBytesCoversAPackWhoseRunsEscape(t *testing.T) {
 			}
 			iterate := pack.Iterate()
 			iterate.GradientNorm(make([]float64, pack.Width()))
-			used, estimate := heap()-before, int64(pack.Width())*former.LaneBytes(former.Form(lane))
+			used, estimate := heap()-before, int64(pack.Width())*spec.LaneBytes(spec.Form(lane), p.k)
 			if used > estimate*115/100 { // it leaves out what the lanes share
 				t.Errorf("%s, batch %d: the pack takes %d bytes, but the estimate is %d", name, batch, used, estimate)
 			}

@@ -15,7 +15,7 @@ import (
 // spelledOut returns a problem whose rows are the first so many that a spec draws.
 func spelledOut(p *Problem, spec *Spec, count int) *Problem {
 	rows, all := make([]int32, count), &batch{}
-	(&stream{sampling: spec.Sampling, seed: uint64(spec.Seed), size: int64(p.train.Rows)}).fill(rows, 0)
+	(&stream{sampling: spec.options.Sampling, seed: uint64(spec.Seed), size: int64(p.train.Rows)}).fill(rows, 0)
 	all.gather(p.train, rows, false)
 	data := &dataset.Dataset{Train: all.Examples}
 	return Prepare(&problem.Problem{Model: p.Model, Data: data, L2: p.L2, L1: p.L1, Baseline: p.Baseline, Record: p.Record}, p.k)
@@ -31,20 +31,22 @@ func TestACountedBatchTakesTheStepOfItsRows(t *testing.T) {
 		{Model: problem.Logistic, Rows: 20, Features: 900, Density: 0.01, L1: weight(0.001)},
 	} {
 		p := solved(t, s)
-		for i, kind := range slices.Repeat([]string{"sgd", "adam", "sppam", "joint"}, 3) {
+		for i, kind := range slices.Repeat([]string{"sgd", "adam", "sppam", "joint", "normalised-proximal"}, 3) {
 			spec := specFor(p, map[bool]string{false: kind, true: "sppam"}[kind == "joint"], batch, nil)
-			spec.Joint, spec.Sampling = kind == "joint", []string{"uniform", "shuffle", "cyclic"}[i%3]
-			long, inOrder := spelledOut(p, spec, batch*steps), *spec
-			inOrder.Sampling, inOrder.Shared.Rows = "cyclic", batch*steps
+			sampling := []string{"uniform", "shuffle", "cyclic"}[i%3]
+			spec = changed(spec, func(o *Options) { o.Joint, o.Sampling = kind == "joint", sampling })
+			long := spelledOut(p, spec, batch*steps)
+			inOrder := NewSpec(long.Problem, spec.Method, spec.options)
+			inOrder.options.Sampling = "cyclic"
 			for _, eta := range []float64{0.3, -0.1} {
-				former, lane := NewFormer(p.Problem, spec, p.k), Lane{Eta: eta, Beta: 0.5}
-				if former.Decline(lane, former.Form(lane)) != "" {
+				lane := Lane{Eta: eta, Beta: 0.5}
+				if spec.Decline(lane) != "" {
 					continue
 				}
-				got, want := advance(t, NewPack(p, spec, []Lane{lane}), steps), advance(t, NewPack(long, &inOrder, []Lane{lane}), steps)
+				got, want := advance(t, NewPack(p, spec, []Lane{lane}), steps), advance(t, NewPack(long, inOrder, []Lane{lane}), steps)
 				d, e := difference(weights(got, 0), weights(want, 0)), difference(got.trail.LastLosses(), want.trail.LastLosses())
 				if !spec.counted() || inOrder.counted() || !(d < 1e-10 && e < 1e-10) {
-					t.Errorf("%s: the weights differ by %g and the loss by %g", fmt.Sprint(s.Model, s.Features, kind, spec.Sampling, eta), d, e)
+					t.Errorf("%s: the weights differ by %g and the loss by %g", fmt.Sprint(s.Model, s.Features, kind, sampling, eta), d, e)
 				}
 			}
 		}
@@ -59,7 +61,7 @@ func TestCountedCorrectionsCancel(t *testing.T) {
 		want := weights(advance(t, NewPack(p, specFor(p, "gd", 0, nil), runs), 5), 0)
 		for _, name := range []string{"saga", "svrg"} {
 			spec := specFor(p, name, 2000, map[string]float64{"epoch": 300})
-			spec.Sampling = "shuffle"
+			spec = changed(spec, func(o *Options) { o.Sampling = "shuffle" })
 			if d := difference(weights(advance(t, NewPack(p, spec, runs), 5), 0), want); !(d < 1e-12) {
 				t.Errorf("%s at density %g differs from gd by %g", name, density, d)
 			}
@@ -74,7 +76,7 @@ func TestAHugeBatchTakesLittleMemoryAndCanBeInterrupted(t *testing.T) {
 		p := solved(t, problem.Spec{Model: problem.Linear, Rows: 20, Features: 200, Density: density})
 		for i, name := range []string{"sgd", "saga", "sppam", "sppam"} {
 			spec := specFor(p, name, 2_000_000, nil)
-			spec.Joint = i == 3
+			spec = changed(spec, func(o *Options) { o.Joint = i == 3 })
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			pack := advance(t, NewPack(p, spec, slices.Repeat([]Lane{{Eta: 0.1, Beta: 0.5}}, 8)), 1)

@@ -1,13 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"math"
-	"math/rand/v2"
+	"slices"
 	"testing"
-
-	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
@@ -65,12 +64,43 @@ func densely(p *Problem) *Problem {
 }
 
 func specFor(p *Problem, name string, batch int, parameters map[string]float64) *Spec {
-	m := method.Lookup(name)
-	all := m.Defaults()
-	for name, value := range parameters {
-		all[name] = value
-	}
-	return &Spec{Method: m, Shared: NewShared(p.Problem, m, batch, all), Sampling: "uniform", Seed: 1}
+	all := testedMethods()
+	return specOf(p, all[slices.IndexFunc(all, func(m *method.Method) bool { return m.Name == name })], batch, parameters)
+}
+
+func specOf(p *Problem, m *method.Method, batch int, parameters map[string]float64) *Spec {
+	all := map[string]float64{}
+	maps.Copy(all, m.Parameters)
+	maps.Copy(all, parameters)
+	spec := NewSpec(p.Problem, m, Options{Batch: batch, Parameters: all, Sampling: "uniform"})
+	spec.Seed, spec.Steps = 1, 300
+	return spec
+}
+
+// changed returns a spec with other options.
+func changed(spec *Spec, change func(*Options)) *Spec {
+	options := spec.options
+	change(&options)
+	other := NewSpec(spec.problem, spec.Method, options)
+	other.Seed, other.Steps = spec.Seed, spec.Steps
+	return other
+}
+
+// on returns the same spec for another problem.
+func on(p *Problem, spec *Spec) *Spec {
+	other := *spec
+	other.problem = p.Problem
+	return changed(&other, func(*Options) {})
+}
+
+func scheduled(spec *Spec, steps int64) *Spec {
+	spec = changed(spec, func(o *Options) { o.Schedule = method.Schedule{Shape: "cosine", Warmup: 10 / float64(steps)} })
+	spec.Steps = steps
+	return spec
+}
+
+func declined(spec *Spec, lane Lane) string {
+	return cmp.Or(spec.Plan.Decline(lane.Eta, lane.Beta), spec.Decline(lane))
 }
 
 func advance(t testing.TB, pack *Pack, until int64) *Pack {
@@ -95,116 +125,6 @@ func difference(got, want []float64) float64 {
 }
 
 func usualLane(spec *Spec) Lane {
-	s := spec.Method.Complete(*spec.setting(Lane{math.NaN(), math.NaN()}))
-	return Lane{s.Eta, s.Beta}
-}
-
-// everyKind calls test with every registered method on each kind of problem that it takes.
-func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
-	problems := map[string]*Problem{
-		"quadratic":    solved(t, problem.Spec{Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01}),
-		"dense":        solved(t, problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}),
-		"dense lasso":  solved(t, problem.Spec{Model: problem.Poisson, Rows: 60, Features: 7, L1: weight(0.005)}),
-		"sparse":       solved(t, problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.01)}),
-		"sparse lasso": solved(t, problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.001), L1: weight(0.002)}),
-	}
-	for _, m := range method.All() {
-		for kind, p := range problems {
-			for _, batch := range []int{1, 4} {
-				spec := specFor(p, m.Name, batch, nil)
-				former, lane := NewFormer(p.Problem, spec, p.k), usualLane(spec)
-				if batch > 1 && (m.FullBatch || p.Data == nil) || former.Decline(lane, former.Form(lane)) != "" {
-					continue
-				}
-				t.Run(fmt.Sprintf("%s/%s/batch %d", m.Name, kind, batch), func(t *testing.T) { test(t, p, spec) })
-			}
-		}
-	}
-}
-
-func stepsFor(spec *Spec) int64 {
-	if spec.Method.FullBatch {
-		return 12
-	}
-	return 300
-}
-
-func TestConformanceReducesTheGap(t *testing.T) {
-	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		if spec.Method.Name == "katyusha-naive" {
-			return // it can diverge at the paper's settings, which is why it is here
-		}
-		lane := usualLane(spec)
-		pack := NewPack(p, spec, []Lane{lane})
-		gap := make([]float64, pack.Width())
-		// A constant step leaves plain stochastic methods in a noise ball, so look at the whole curve.
-		least := math.Inf(1)
-		for steps, i := spec.StepsWithin(t.Context(), 30, pack.form), int64(1); i <= 30; i++ {
-			iterate := advance(t, pack, steps*i/30).Iterate()
-			iterate.Gap(gap)
-			least = min(least, gap[0])
-		}
-		if start := p.InitialGap(); !(least < start) || !(gap[0] < 10*start) {
-			t.Errorf("the gap began at %g, was %g at least and ended at %g", start, least, gap[0])
-		}
-	})
-}
-
-// A run's bits depend on neither the kernel, its neighbours, its lane, when it is measured, nor
-// whether it was saved and resumed.
-func TestConformanceBitsAreItsOwn(t *testing.T) {
-	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		lane, steps := usualLane(spec), stepsFor(spec)
-		want := weights(advance(t, NewPack(p, spec, []Lane{lane}), steps), 0)
-		random, former := rand.New(rand.NewPCG(1, 2)), NewFormer(p.Problem, spec, p.k)
-		for _, kernel := range lanes.Available() {
-			crowd := make([]Lane, 5+random.IntN(14))
-			for i := range crowd {
-				crowd[i] = Lane{lane.Eta * math.Pow(10, 2*random.Float64()-1.5), random.Float64()}
-				if !former.Form(crowd[i]).Equal(former.Form(lane)) {
-					crowd[i].Eta = lane.Eta
-				}
-			}
-			place := random.IntN(len(crowd))
-			crowd[place] = lane
-			pack := NewPack(Prepare(p.Problem, kernels(t, kernel)), spec, crowd)
-			for at := int64(0); at < steps/2; at += 1 + random.Int64N(steps/6) {
-				weights(advance(t, pack, at), 0)
-			}
-			if got := weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1); !floats.Same(got, want) {
-				t.Errorf("%s: the weights differ by %g", kernel, difference(got, want))
-			}
-		}
-	})
-}
-
-func TestConformanceStorageDoesNotMatter(t *testing.T) {
-	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		if p.Data == nil || !p.Data.Train.Sparse() {
-			return
-		}
-		runs, steps := []Lane{usualLane(spec)}, stepsFor(spec)
-		got, want := weights(advance(t, NewPack(p, spec, runs), steps), 0), weights(advance(t, NewPack(densely(p), spec, runs), steps), 0)
-		if d := difference(got, want); !(d < 1e-10) {
-			t.Errorf("sparse and dense storage differ by %g", d)
-		}
-	})
-}
-
-func TestConformanceBasisDoesNotMatter(t *testing.T) {
-	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		unturned, runs, steps := *spec, []Lane{usualLane(spec)}, stepsFor(spec)
-		unturned.Unturned = true
-		pack := NewPack(p, spec, runs)
-		if pack.eigenbasis == nil {
-			return
-		}
-		got, want := advance(t, pack, steps).Iterate(), advance(t, NewPack(p, &unturned, runs), steps).Iterate()
-		gaps := [2][]float64{make([]float64, pack.Width()), make([]float64, pack.Width())}
-		got.Gap(gaps[0])
-		want.Gap(gaps[1])
-		if d, e := difference(got.Weights(0), want.Weights(0)), difference(gaps[0], gaps[1]); !(d < 1e-12 && e < 1e-9) {
-			t.Errorf("in the eigenbasis the weights differ by %g and the gap by %g", d, e)
-		}
-	})
+	eta, beta := spec.Plan.Complete(math.NaN(), math.NaN())
+	return Lane{eta, beta}
 }

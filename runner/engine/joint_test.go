@@ -84,7 +84,7 @@ func stepError(p *Problem, rows dataset.Examples, eta float64, v, x []float64) f
 			terms += math.Abs(a[j]) * (math.Abs(x[j]) + math.Abs(v[j]))
 		}
 		z := rounded(product)
-		mean, curvature := link(p.Model, z)
+		mean, curvature := meanOf(p.Model, z)
 		slope := mean - label
 		if p.Model == problem.Logistic && label == 1 {
 			slope = -1 / (1 + math.Exp(z))
@@ -163,7 +163,7 @@ func checkAwkwardTables(t *testing.T) {
 		l2, l1 := []float64{0, 0, 1e-3}[random.IntN(3)], []float64{0, 0, 1e-2}[random.IntN(3)]
 		p := spoil(randomRows(t, random, model, rows, columns, 100, l2, l1), random)
 		spec := specFor(p, name, rows/2, nil)
-		spec.Sampling, spec.Joint = "cyclic", true
+		spec = changed(spec, func(o *Options) { o.Sampling, o.Joint = "cyclic", true })
 		runs := []Lane{{Eta: 1e-12}, {Eta: 1e-6}, {Eta: 1e-2}, {Eta: 100}, {Eta: 1e6}, {Eta: 1e12}}
 		if model == problem.Linear && l1 == 0 && random.IntN(3) == 0 {
 			runs = []Lane{{Eta: -1e-9}, {Eta: -0.013}, {Eta: -170}}

@@ -6,25 +6,23 @@ import (
 	"slices"
 	"testing"
 
-	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/testkit"
 )
 
-// lazyMatchesEager fails unless the runs take lazy steps, and those give the iterates of dense ones.
+// lazyMatchesEager fails unless the runs take lazy steps, and those give the iterates of the general stepper.
 func lazyMatchesEager(t *testing.T, p *Problem, spec *Spec, runs []Lane, tolerance float64, iterations ...int64) {
 	t.Helper()
-	everyColumn := *spec
-	everyColumn.Eager = true
-	former := NewFormer(p.Problem, spec, p.k)
-	for _, kind := range []laziness{eager, late, scaled} {
-		alike := slices.DeleteFunc(slices.Clone(runs), func(run Lane) bool { return former.Form(run).laziness != kind })
-		if len(alike) == 0 {
-			continue
-		} else if kind == eager {
+	general := changed(spec, func(o *Options) { o.General = true })
+	byForm := map[Form][]Lane{}
+	for _, run := range runs {
+		byForm[spec.Form(run)] = append(byForm[spec.Form(run)], run)
+	}
+	for form, alike := range byForm {
+		if !form.lazy() {
 			t.Fatalf("%+v do not take lazy steps", alike)
 		}
-		lazy, dense := NewPack(p, spec, alike), NewPack(p, &everyColumn, alike)
+		lazy, dense := NewPack(p, spec, alike), NewPack(p, general, alike)
 		for _, iteration := range iterations {
 			advance(t, lazy, iteration)
 			advance(t, dense, iteration)
@@ -42,16 +40,22 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 	p := wide(t, problem.Logistic, l2, 0)
 	doubleRoot := func(beta float64) Lane { return Lane{math.Pow(1-math.Sqrt(beta), 2) / l2, beta} }
 	runs := []Lane{{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}, {0.4, 0.3}}
-	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet"} {
+	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet",
+		"katyusha-x", "sarah", "torch-momentum"} {
 		for _, batch := range []int{1, 6} {
 			t.Run(fmt.Sprint(name, " batch ", batch), func(t *testing.T) {
 				lazyMatchesEager(t, p, specFor(p, name, batch, nil), runs, 1e-10, 1, 257, 3000)
 			})
 		}
 	}
-	joint := specFor(p, "sppam", 6, nil)
-	joint.Joint = true
+	joint := changed(specFor(p, "sppam", 6, nil), func(o *Options) { o.Joint = true })
 	lazyMatchesEager(t, p, joint, runs, 1e-10, 300)
+	wider := solved(t, problem.Spec{Model: problem.Logistic, Rows: 300, Features: 2400, Density: 0.002, L2: weight(l2)})
+	for _, name := range []string{"sgd", "svrg", "saga", "katyusha", "fista"} {
+		t.Run(name+" with a schedule", func(t *testing.T) {
+			lazyMatchesEager(t, wider, scheduled(specFor(wider, name, 1, nil), 3000), runs[:3], 1e-10, 1, 257, 3000)
+		})
+	}
 	for _, name := range []string{"sgd", "sgdm", "sppam"} {
 		t.Run(name+" with decay", func(t *testing.T) {
 			lazyMatchesEager(t, p, specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), runs, 1e-10, 1, 257, 3000)
@@ -96,22 +100,20 @@ func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
 	p := wide(t, problem.Logistic, 0.5, 0)
 	lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": -1}), []Lane{{Eta: 0.001}, {Eta: 0.0005}}, 1e-10, 1500, 2100)
 
-	spec := specFor(p, "svrg", 1, nil)
-	growing := *spec.Method
-	growing.Step = func(s *method.Step) {
-		x := s.Iterate()
-		s.Set(x, s.Descend(x, s.ReducedGradient(x), x, s.Eta+0.5*float64(s.Epoch)))
-	}
-	spec.Method = &growing
+	spec := specOf(p, rule(`name = "growing"
+		epoch_length = "2 * n"
+		epoch_start = "w = x"
+		step = "x = x - (eta + 0.5 * epoch_number) * reduced_gradient(x, w)"`), 1, nil)
 	lazyMatchesEager(t, p, spec, []Lane{{Eta: 0.001}}, 1e-10, 2399)
 }
 
-func TestResumingDecayingLazySteps(t *testing.T) {
-	p := wide(t, problem.Logistic, 0.01, 0)
-	spec, runs := specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), []Lane{{1, 0.9}}
-	resumed := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{0})
-	if resumed.form.laziness != late || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, NewPack(p, spec, runs), 2500), 0)) {
-		t.Error("a resumed run differs from an unbroken one")
+func TestResumingVaryingLazySteps(t *testing.T) {
+	p, runs := wide(t, problem.Logistic, 0.01, 0), []Lane{{0.3, 0.9}, {0.1, 0.5}}
+	for _, spec := range []*Spec{specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), specFor(p, "fista", 1, nil)} {
+		resumed, unbroken := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{1}), NewPack(p, spec, runs)
+		if resumed.form.keeping != lateKept || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, unbroken, 2500), 1)) {
+			t.Errorf("%s: a resumed run differs from an unbroken one", spec.Method.Name)
+		}
 	}
 }
 

@@ -21,11 +21,11 @@ func TestColumnsAtRestChangeNoBits(t *testing.T) {
 				spec := specFor(p, name, batch, nil)
 				// A neighbour that overflows keeps every column awake.
 				for _, runs := range [][]Lane{{{0.02, 0.5}, {0.1, 0.1}}, {{0.02, 0.5}, {1e90, 0.5}}} {
-					pack, all, fewest := NewPack(p, spec, runs), NewPack(dense, spec, runs), p.Dimension()
+					pack, all, fewest := NewPack(p, spec, runs), NewPack(dense, on(dense, spec), runs), p.Dimension()
 					for iteration := int64(128); iteration <= 1280; iteration += 128 {
 						advance(t, pack, iteration)
 						advance(t, all, iteration)
-						fewest = min(fewest, len(pack.tiles[0].moving.columns))
+						fewest = min(fewest, len(pack.tiles[0].keeper.(*movingColumns).columns))
 						if got, want := weights(pack, 0), weights(all, 0); !floats.Same(got, want) {
 							t.Fatalf("%v: after %d steps the weights differ by %g", runs, iteration, difference(got, want))
 						}
@@ -43,10 +43,11 @@ func TestAnOverflowReachesColumnsAtRest(t *testing.T) {
 	p := wide(t, problem.Linear, 0, 0.003)
 	pack := advance(t, NewPack(p, specFor(p, "sgdm", 1, nil), []Lane{{0.02, 0.5}}), flushEvery)
 	tile := pack.tiles[0]
-	if len(tile.moving.columns) == p.Dimension() {
+	moving := tile.keeper.(*movingColumns)
+	if len(moving.columns) == p.Dimension() {
 		t.Fatal("no column is at rest")
 	}
-	tile.moving.rowStep([]float64{math.Inf(1)}, pack.find(&tile.row, 0))
+	moving.rowStep([]float64{math.Inf(1)}, pack.find(&tile.row, 0))
 	if slices.Contains(weights(pack, 0), 0) {
 		t.Error("a column stayed at zero, where zero times the slope is NaN")
 	}

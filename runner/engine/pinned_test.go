@@ -12,16 +12,16 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/record"
 )
 
 var update = flag.Bool("update", false, "pin the checksums of a new numerics version")
 
-// pinnedMethods are the built-in ones. An edit to a user's own changes its revision instead.
-var pinnedMethods = strings.Fields(`gd gdm nag ppa ppam sgd sgdm snag sppa sppam adam svrg svrg++ saga
-	katyusha katyusha-ns katyusha-naive katyusha-magnet`)
+// pinnedMethods between them have every form of rule. A new built-in need not be among them.
+var pinnedMethods = strings.Fields(`gd gdm nag ppa ppam sgd sgdm snag sppa sppam adam svrg svrg++ saga sarah
+	katyusha katyusha-ns katyusha-naive katyusha-magnet katyusha-x
+	sharpness-aware polyak-momentum normalised-proximal clipped-saga anchored fista`)
 
 // pinnedProblems between them take every way of stepping and measuring.
 var pinnedProblems = map[string]problem.Spec{
@@ -89,18 +89,16 @@ func withGivenSolution(t *testing.T, s problem.Spec) *Problem {
 }
 
 func pinnedSpecs(p *Problem, name string) []*Spec {
-	m, single := method.Lookup(name), specFor(p, name, 1, nil)
-	if m.FullBatch {
+	single := specFor(p, name, 1, nil)
+	if single.Method.FullBatch {
 		return []*Spec{single}
 	}
-	decaying, batched := specFor(p, name, 1, map[string]float64{"eta_decay": 0.5}), specFor(p, name, 4, nil)
-	decaying.Sampling, decaying.Unturned, batched.Sampling = "cyclic", true, "shuffle"
-	specs := []*Spec{single, decaying, batched, specFor(p, name, 130, nil)}
-	if m.Implicit {
+	varying := changed(scheduled(single, 300), func(o *Options) { o.Sampling, o.OwnBasis = "cyclic", true })
+	batched := changed(single, func(o *Options) { o.Batch, o.Sampling = 4, "shuffle" })
+	specs := []*Spec{single, varying, batched, specFor(p, name, 130, nil)}
+	if single.Method.Implicit {
 		for _, batch := range []int{3, 70, 130} {
-			joint := specFor(p, name, batch, nil)
-			joint.Joint = true
-			specs = append(specs, joint)
+			specs = append(specs, changed(single, func(o *Options) { o.Batch, o.Joint = batch, true }))
 		}
 	}
 	return specs
@@ -108,8 +106,7 @@ func pinnedSpecs(p *Problem, name string) []*Spec {
 
 // writeBits writes all that a short run logs, measures and saves.
 func writeBits(t *testing.T, to io.Writer, p *Problem, spec *Spec, lane Lane) {
-	former := NewFormer(p.Problem, spec, p.k)
-	if former.Decline(lane, former.Form(lane)) != "" {
+	if declined(spec, lane) != "" {
 		return
 	}
 	steps := int64(300)

@@ -31,7 +31,7 @@ func randomRows(t *testing.T, random *rand.Rand, model *problem.Model, rows, col
 	return Prepare(p, kernels(t, ""))
 }
 
-func link(model *problem.Model, z float64) (mean, derivative float64) {
+func meanOf(model *problem.Model, z float64) (mean, derivative float64) {
 	switch model {
 	case problem.Logistic:
 		return 1 / (1 + math.Exp(-z)), 1 / (2 + 2*math.Cosh(z))
@@ -57,7 +57,7 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 		model, l2, l1 := rowModels[trial%3], []float64{0, 0.1}[trial%2], []float64{0, 0, 0.01, 0.3, 0}[trial%5]
 		p := randomRows(t, random, model, 3, 5, 1e6, l2, l1)
 		spec := specFor(p, "sppa", 1, nil)
-		spec.Sampling = "cyclic"
+		spec = changed(spec, func(o *Options) { o.Sampling = "cyclic" })
 		before, pack := advance(t, NewPack(p, spec, decades), 2), advance(t, NewPack(p, spec, decades), 3)
 		_, a := p.train.Row(2)
 		for lane, run := range decades {
@@ -71,7 +71,7 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 			low, high := -1e30, 1e30
 			for range 400 {
 				s := low/2 + high/2
-				if mean, _ := link(model, product(s)); s > mean-p.train.Labels[2] {
+				if mean, _ := meanOf(model, product(s)); s > mean-p.train.Labels[2] {
 					high = s
 				} else {
 					low = s
@@ -79,7 +79,7 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 			}
 			// Rounding s, or the mean beside its label, moves the product by this much.
 			got, want := floats.Dot(a, weights(pack, lane)), product(low)
-			_, derivative := link(model, want)
+			_, derivative := meanOf(model, want)
 			rounding := floats.Norm(v, 1) + math.Abs(want) + eta*math.Abs(low)/(1+eta*l2) + p.train.Labels[2]/(1/eta+derivative)
 			if !(math.Abs(got-want) <= 1e-14*floats.Dot(a, a)*rounding+1e-14*rounding) {
 				t.Errorf("%s, l2 %g, l1 %g, η %g: a·x = %v, want %v", model, l2, l1, eta, got, want)
@@ -98,7 +98,7 @@ func TestJointStepIsOptimal(t *testing.T) {
 		name := []string{"sppa", "ppa", "sppa"}[trial/24]
 		p := randomRows(t, random, model, rows, columns, []float64{10, 10, 1e6}[trial/24], l2, l1)
 		spec := specFor(p, name, rows, nil)
-		spec.Sampling, spec.Joint = "cyclic", true
+		spec = changed(spec, func(o *Options) { o.Sampling, o.Joint = "cyclic", true })
 		before, pack := advance(t, NewPack(p, spec, decades), 1), advance(t, NewPack(p, spec, decades), 2)
 		for lane, run := range decades {
 			for _, step := range [][2][]float64{{make([]float64, columns), weights(before, lane)}, {weights(before, lane), weights(pack, lane)}} {
@@ -115,7 +115,7 @@ func jointMiss(p *Problem, eta float64, v, x []float64) (worst float64) {
 		g, curvature, size := p.L2*x[j]+(x[j]-v[j])/eta, p.L2+1/eta, 0.0
 		for i, label := range p.train.Labels {
 			_, a := p.train.Row(i)
-			mean, derivative := link(p.Model, floats.Dot(a, x))
+			mean, derivative := meanOf(p.Model, floats.Dot(a, x))
 			share := a[j] / float64(p.train.Rows)
 			g, curvature, size = g+share*(mean-label), curvature+share*a[j]*derivative, size+math.Abs(share*label)
 		}
@@ -135,7 +135,7 @@ func TestNegativeStepSolvesItsEquation(t *testing.T) {
 		for _, name := range []string{"ppa", "sppa"} {
 			p := randomRows(t, random, problem.Linear, rows, 6, 10, 0.1, 0)
 			spec, runs := specFor(p, name, rows, nil), []Lane{{Eta: -0.01}, {Eta: -3}, {Eta: -1000}}
-			spec.Sampling, spec.Joint = "cyclic", true
+			spec = changed(spec, func(o *Options) { o.Sampling, o.Joint = "cyclic", true })
 			before, after := advance(t, NewPack(p, spec, runs), 1), advance(t, NewPack(p, spec, runs), 2)
 			for lane, run := range runs {
 				x := weights(after, lane)

@@ -18,8 +18,8 @@ type Options struct {
 	Joint      bool // an implicit step solves for its whole batch at once
 	Sampling   string
 
-	EveryColumn bool // step every column of sparse data, even where the row's would do
-	OwnBasis    bool // keep to the data's own columns, even where the eigenbasis is cheaper
+	General  bool // take the general stepper, against which the faster ones are tested
+	OwnBasis bool // keep to the data's own columns, even where the eigenbasis is cheaper
 }
 
 // Spec is all that the runs of a pack share. Copies that differ in Seed and Steps share the plan.
@@ -51,9 +51,10 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
 		SolveProximal: p.Data == nil || p.L1 > 0 || s.joint(),
-		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1,
+		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && !o.General,
+		Staged: o.General,
 	})
-	if s.Plan.OnePass != nil && s.samplesSparseRows() && !o.EveryColumn && !s.counted() {
+	if s.Plan.OnePass != nil && s.samplesSparseRows() && !s.counted() {
 		s.drift = program.DriftOf(s.Plan.OnePass.Program)
 	}
 	return s

@@ -180,7 +180,7 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 		stage := &s.stages[j]
 		stage.numbers.compute()
 		if stage.walk != nil {
-			stage.walk.RowStep(lanes.Ones, row)
+			stage.walk.RowStep(lanes.Ones[:s.width], row)
 		}
 		for k := range stage.reads {
 			s.take(&stage.reads[k], turn)

@@ -12,10 +12,11 @@ import (
 
 // spread gives runs of one form, with steps from far too short to far too long.
 func spread(p *Problem, spec *Spec, count int) []Lane {
-	usual, former := usualLane(spec), NewFormer(p.Problem, spec, p.k)
+	usual := usualLane(spec)
 	runs := slices.Repeat([]Lane{usual}, count)
 	for i := range runs {
-		if runs[i].Eta *= math.Pow(30, 1-float64(i%5)/2); !former.Form(runs[i]).Equal(former.Form(usual)) {
+		runs[i].Eta *= math.Pow(30, 1-float64(i%5)/2)
+		if spec.Form(runs[i]) != spec.Form(usual) {
 			runs[i] = usual
 		}
 	}
@@ -30,7 +31,7 @@ func TestConformanceTrailIsWhatStoppingShows(t *testing.T) {
 		for i, count := range []int{1, 3, 19} {
 			runs := spread(p, spec, count)
 			log := Logging{Every: int64(3 - i), Before: stepsFor(spec), Distances: true, Farthest: 1.01 * p.OptimumLength * p.OptimumLength}
-			pack, stopping := memory.NewPack(p, NewFormer(p.Problem, spec, p.k), runs), NewPack(p, spec, runs)
+			pack, stopping := memory.NewPack(p, spec, runs), NewPack(p, spec, runs)
 			width, escaped := pack.Width(), map[int]bool{}
 			for pack.Iteration < log.Before {
 				trail, _ := pack.Advance(t.Context(), min(log.Before, pack.Iteration+TrailLength-1), log)

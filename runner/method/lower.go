@@ -11,6 +11,7 @@ type Options struct {
 	SolveProximal bool // implicit steps are left to a solver: for l1, joint steps and quadratics
 	HasRows       bool // the problem is not a quadratic
 	SingleRows    bool // a batch is one row of data
+	Staged        bool // even a step that could take one pass
 }
 
 // Plan lowers the rule for one setting.
@@ -179,7 +180,7 @@ func (b *block) work() (rows int64) {
 // lowerStep takes one pass where the step allows, and otherwise stages.
 func (l *lowering) lowerStep(o Options) {
 	p, b := l.plan, l.newBlock(stepBlock, false)
-	onePass := b.takesOnePass() && (o.HasRows || len(b.ends) == 1)
+	onePass := !o.Staged && b.takesOnePass() && (o.HasRows || len(b.ends) == 1)
 	p.RowWise = !onePass && o.SingleRows && !slices.ContainsFunc(b.ends, func(v id) bool {
 		n := l.nodes[v]
 		return n.full || n.kind == read && Slope(n.index) == Solved

@@ -10,11 +10,27 @@ import (
 	"tracker/runner/method"
 )
 
-func record(m *method.Method, eta, beta, l2, l1 float64) *method.Recorder {
-	r := &method.Recorder{SolveProximal: l1 > 0}
-	shared := method.Shared{Rows: 50, Batch: 1, L2: l2, L1: l1, L: 1, Mu: l2, Parameters: m.Defaults()}
-	r.RecordStep(m, &method.Setting{Shared: shared, Eta: eta, Beta: beta}, method.At(0, 0, 100))
-	return r
+// step is a built-in method's, with the numbers of one run.
+type step struct {
+	Program      *program.Program
+	Coefficients []float64
+	Vectors      int
+}
+
+// record returns nil for a method that does not take one pass.
+func record(m *method.Method, eta, beta, l2, l1 float64) *step {
+	shared := method.Shared{Rows: 50, Batch: 1, L2: l2, L1: l1, L: 1, Mu: l2, Parameters: m.Parameters}
+	plan := m.Plan(shared, method.Options{SolveProximal: l1 > 0, HasRows: true})
+	if plan.OnePass == nil {
+		return nil
+	}
+	return &step{plan.OnePass.Program, plan.NumbersAt(eta, beta, method.Time{Steps: 100, EpochLength: 100}, nil), plan.Vectors}
+}
+
+func (s *step) known() bool {
+	return !slices.ContainsFunc(s.Program.Instructions, func(in program.Instruction) bool {
+		return slices.ContainsFunc(in.Terms, func(t program.Term) bool { return t.Coefficient >= 0 && math.IsNaN(s.Coefficients[t.Coefficient]) })
+	})
 }
 
 // run applies sums and thresholds to one column that has no gradient.
@@ -63,7 +79,7 @@ func TestWhichStepsHaveADrift(t *testing.T) {
 		{"svrg++", 1, false, false, false},
 		{"adam", 0, false, false, false},
 	} {
-		d := program.DriftOf(&record(method.Lookup(c.method), 0.1, 0.5, 0.1, c.l1).Program)
+		d := program.DriftOf(record(method.Lookup(c.method), 0.1, 0.5, 0.1, c.l1).Program)
 		if (d != nil) != c.drifts {
 			t.Errorf("%+v: the drift is %v", c, d)
 		} else if d != nil {
@@ -83,11 +99,15 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 			for _, c := range []struct{ eta, beta, decay float64 }{
 				{0.5, 0, 0}, {0.5, 0.999, 0}, {doubleRoot, 0.9, 0}, {2, 0.5, 0.7}, {1 / l2, 0.1, 0}, {1.5 / l2, 0.1, 0}, {2.1 / l2, 0.5, 0},
 			} {
-				var steps []*method.Recorder
+				var steps []*step
 				for i := range 100 {
 					steps = append(steps, record(m, c.eta/math.Pow(float64(1+i), c.decay), c.beta, l2, l1))
 				}
-				d := program.DriftOf(&steps[0].Program)
+				// The numbers of a rule's own state are not known here.
+				if steps[0] == nil || !steps[0].known() {
+					continue
+				}
+				d := program.DriftOf(steps[0].Program)
 				if d == nil {
 					continue
 				}
@@ -96,7 +116,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 					continue
 				}
 				for _, count := range []int{0, 1, 2, 7, len(steps)} {
-					got, want := joinedAndStepped(d, steps[:count], steps[0].Vectors())
+					got, want := joinedAndStepped(d, steps[:count], steps[0].Vectors)
 					scale := 1 + max(slices.Max(want), -slices.Min(want))
 					if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*scale }) {
 						t.Errorf("%s, l1 = %v, %+v: %d steps give %v, but their drift %v", m.Name, l1, c, count, want, got)
@@ -107,7 +127,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 	}
 }
 
-func joinedAndStepped(d *program.Drift, steps []*method.Recorder, vectors int) (joined, stepped []float64) {
+func joinedAndStepped(d *program.Drift, steps []*step, vectors int) (joined, stepped []float64) {
 	random := rand.New(rand.NewPCG(1, uint64(len(steps))))
 	for range vectors {
 		stepped = append(stepped, random.NormFloat64())
@@ -117,19 +137,19 @@ func joinedAndStepped(d *program.Drift, steps []*method.Recorder, vectors int) (
 	}
 	joined = run(&d.Program, join(d, steps), stepped)
 	for _, step := range steps {
-		stepped = run(&step.Program, step.Coefficients, stepped)
+		stepped = run(step.Program, step.Coefficients, stepped)
 	}
 	return joined, stepped
 }
 
 // join returns the coefficients of a stretch, from those of its two halves.
-func join(d *program.Drift, steps []*method.Recorder) []float64 {
+func join(d *program.Drift, steps []*step) []float64 {
 	stretch := slices.Repeat([]float64{math.NaN()}, d.Coefficients)
 	switch half := len(steps) / 2; len(steps) {
 	case 0:
 		d.NoSteps(stretch, 1)
 	case 1:
-		d.OneStep(stretch, 1, steps[0].Coefficients)
+		d.OneStep(stretch, 1, steps[0].Coefficients, 1)
 	default:
 		d.Join(stretch, join(d, steps[:half]), join(d, steps[half:]), 1)
 	}
@@ -140,21 +160,33 @@ func TestPushIsTheGradientsWeight(t *testing.T) {
 	const eta, l2 = 0.25, 4
 	for name, want := range map[string]float64{"sgd": -eta, "saga": -eta, "sppa": -eta / (1 + eta*l2)} {
 		step := record(method.Lookup(name), eta, 0, l2, 0)
-		d, push := program.DriftOf(&step.Program), []float64{math.NaN()}
-		if d.Push(push, step.Coefficients); !d.Scales() || push[0] != want {
+		d, push := program.DriftOf(step.Program), []float64{math.NaN()}
+		if d.Push(push, step.Coefficients, 1); !d.Scales() || push[0] != want {
 			t.Errorf("%s: scales is %v and the push %v, want %v", name, d.Scales(), push[0], want)
 		}
 	}
 }
 
 func TestLongStretchesHoldNoSubnormals(t *testing.T) {
-	step := record(method.Lookup("sgdm"), 1, 0.5, 0.1, 0)
-	d := program.DriftOf(&step.Program)
+	one := record(method.Lookup("sgdm"), 1, 0.5, 0.1, 0)
+	d := program.DriftOf(one.Program)
 	for count := 256; count <= 4096; count += 256 {
-		for _, c := range join(d, slices.Repeat([]*method.Recorder{step}, count)) {
+		for _, c := range join(d, slices.Repeat([]*step{one}, count)) {
 			if c != 0 && math.Abs(c) < program.Negligible {
 				t.Fatalf("%d steps have the coefficient %v", count, c)
 			}
 		}
+	}
+}
+
+// Each instruction doubles the monomials of x's weight.
+func TestAProgramThatReusesItsResultsIsGivenUpQuickly(t *testing.T) {
+	p := &program.Program{Instructions: []program.Instruction{{Terms: []program.Term{{Value: 0, Coefficient: 0}}}}}
+	for last := program.Results; len(p.Instructions) < 200; last++ {
+		terms := []program.Term{{Value: last, Coefficient: 0}, {Value: last, Coefficient: 1}}
+		p.Instructions, p.Stores = append(p.Instructions, program.Instruction{Terms: terms}), []program.Store{{Value: last + 1}}
+	}
+	if d := program.DriftOf(p); d != nil {
+		t.Errorf("the drift is %v", d)
 	}
 }

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+func kindsOfProblem(t *testing.T) map[string]*Problem {
+	sparse := problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.01)}
+	sparseLasso := sparse
+	sparseLasso.L2, sparseLasso.L1 = weight(0.001), weight(0.002)
+	return map[string]*Problem{
+		"quadratic":    solved(t, problem.Spec{Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01}),
+		"dense":        solved(t, problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}),
+		"dense lasso":  solved(t, problem.Spec{Model: problem.Poisson, Rows: 60, Features: 7, L1: weight(0.005)}),
+		"sparse":       solved(t, sparse),
+		"sparse lasso": solved(t, sparseLasso),
+	}
+}
+
+// everyKind calls test with every method on each kind of problem. It fails if they were all skipped.
+func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
+	tried, finished := 0, 0
+	problems := kindsOfProblem(t)
+	for _, m := range testedMethods() {
+		for kind, p := range problems {
+			specs := map[string]*Spec{"batch 1": specOf(p, m, 1, nil)}
+			if specs["batch 1"].samples() {
+				specs["batch 4"], specs["schedule"] = specOf(p, m, 4, nil), scheduled(specs["batch 1"], 2000)
+			}
+			for variant, spec := range specs {
+				t.Run(fmt.Sprintf("%s/%s/%s", m.Name, kind, variant), func(t *testing.T) {
+					tried++
+					if reason := declined(spec, usualLane(spec)); reason != "" {
+						t.Skip(reason)
+					}
+					test(t, p, spec)
+					finished++
+				})
+			}
+		}
+	}
+	if tried > 100 && finished == 0 {
+		t.Error("no case applied")
+	}
+}
+
+func stepsFor(spec *Spec) int64 {
+	if spec.Method.FullBatch {
+		return 12
+	}
+	return 300
+}
+
+func TestConformanceReducesTheGap(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		if spec.Method.Name == "katyusha-naive" {
+			t.Skip("it can diverge at the paper's settings, which is the paper's point")
+		}
+		budgeted := *spec
+		budgeted.Steps = spec.StepsWithin(t.Context(), 30)
+		pack := NewPack(p, &budgeted, []Lane{usualLane(spec)})
+		gap := make([]float64, pack.Width())
+		// A constant step leaves plain stochastic methods in a noise ball, so look at the whole curve.
+		least := math.Inf(1)
+		for i := int64(1); i <= 30; i++ {
+			iterate := advance(t, pack, budgeted.Steps*i/30).Iterate()
+			iterate.Gap(gap)
+			least = min(least, gap[0])
+		}
+		if start := p.InitialGap(); !(least < start) || !(gap[0] < 10*start) {
+			t.Errorf("the gap began at %g, was %g at least and ended at %g", start, least, gap[0])
+		}
+	})
+}
+
+// A run's bits depend on neither the kernel, its neighbours, its lane, when it is measured, nor
+// whether it was saved and resumed.
+func TestConformanceBitsAreItsOwn(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		lane, steps := usualLane(spec), stepsFor(spec)
+		want := weights(advance(t, NewPack(p, spec, []Lane{lane}), steps), 0)
+		random := rand.New(rand.NewPCG(1, 2))
+		for _, kernel := range lanes.Available() {
+			crowd := make([]Lane, 5+random.IntN(14))
+			for i := range crowd {
+				crowd[i] = Lane{lane.Eta * math.Pow(10, 2*random.Float64()-1.5), random.Float64()}
+				if spec.Form(crowd[i]) != spec.Form(lane) {
+					crowd[i] = lane
+				}
+			}
+			place := random.IntN(len(crowd))
+			crowd[place] = lane
+			pack := NewPack(Prepare(p.Problem, kernels(t, kernel)), spec, crowd)
+			for at := int64(0); at < steps/2; at += 1 + random.Int64N(steps/6) {
+				weights(advance(t, pack, at), 0)
+			}
+			if got := weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1); !floats.Same(got, want) {
+				t.Errorf("%s: the weights differ by %g", kernel, difference(got, want))
+			}
+		}
+	})
+}
+
+// agree fails unless two packs reach the same iterate, with the same last loss and work.
+func agree(t *testing.T, got, want *Pack, tolerance float64) {
+	t.Helper()
+	steps := stepsFor(got.spec)
+	d := difference(weights(advance(t, got, steps), 0), weights(advance(t, want, steps), 0))
+	loss, wantedLoss := got.trail.LastLosses()[0], want.trail.LastLosses()[0]
+	if overflowed(loss) && overflowed(wantedLoss) {
+		t.Skip("both diverge")
+	}
+	if !(d < tolerance) || !(math.Abs(loss-wantedLoss) < 100*tolerance*max(1, wantedLoss)) || got.Work != want.Work {
+		t.Errorf("the weights differ by %g; the losses are %g and %g, and the work %d and %d", d, loss, wantedLoss, got.Work, want.Work)
+	}
+}
+
+func TestConformanceSteppersMatchTheGeneralOne(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		runs := []Lane{usualLane(spec)}
+		if spec.Form(runs[0]).stepping == byStages {
+			t.Skip("it takes the general stepper")
+		}
+		general := NewPack(p, changed(spec, func(o *Options) { o.General = true }), runs)
+		if general.form.stepping != byStages {
+			t.Fatalf("the general stepper has the form %+v", general.form)
+		}
+		agree(t, NewPack(p, spec, runs), general, 1e-10)
+	})
+}
+
+func TestConformanceStorageDoesNotMatter(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		if p.Data == nil || !p.Data.Train.Sparse() {
+			t.Skip("the data is not sparse")
+		}
+		runs, dense := []Lane{usualLane(spec)}, densely(p)
+		agree(t, NewPack(p, spec, runs), NewPack(dense, on(dense, spec), runs), 1e-10)
+	})
+}
+
+func TestConformanceBasisDoesNotMatter(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		if p.Model != problem.Linear || !spec.Plan.Linear() {
+			t.Skip("only a linear rule on least squares has another basis")
+		}
+		runs := []Lane{usualLane(spec)}
+		rotated, own := NewPack(p, spec, runs), NewPack(p, changed(spec, func(o *Options) { o.OwnBasis = true }), runs)
+		if rotated.eigenbasis == nil || own.eigenbasis != nil {
+			t.Fatal("the two packs are not in different bases")
+		}
+		agree(t, rotated, own, 1e-12)
+		got, want := rotated.Iterate(), own.Iterate()
+		gaps := [2][]float64{make([]float64, own.Width()), make([]float64, own.Width())}
+		got.Gap(gaps[0])
+		want.Gap(gaps[1])
+		if d := difference(gaps[0], gaps[1]); !(d < 1e-9) {
+			t.Errorf("in the eigenbasis the gap differs by %g", d)
+		}
+	})
+}
+
+// The conformance tests would pass on the general stepper alone, so this says which rules must take each faster one.
+func TestEachFastPathIsTaken(t *testing.T) {
+	problems := kindsOfProblem(t)
+	for _, c := range []struct {
+		problem, method string
+		batch           int
+		stepping        stepping
+		keeping         keeping
+		rotated         bool
+	}{
+		{"dense", "sgdm", 1, byChainedRow, everyKept, true},
+		{"dense", "torch-momentum", 1, byChainedRow, everyKept, true},
+		{"dense", "katyusha", 1, byChainedRow, everyKept, true},
+		{"dense", "sarah", 1, byChainedRow, everyKept, true},
+		{"dense", "signum", 1, byChainedRow, everyKept, false},
+		{"dense", "adam", 1, byChainedRow, everyKept, false},
+		{"dense", "fista", 1, byRow, everyKept, true},
+		{"dense", "sppam", 4, byBatch, everyKept, true},
+		{"dense", "ppa", 1, bySolver, everyKept, true},
+		{"dense", "polyak-momentum", 1, byStagesOnRow, everyKept, false},
+		{"dense", "polyak-momentum", 4, byStages, everyKept, false},
+		{"dense", "anchored", 1, byStages, everyKept, false},
+		{"quadratic", "sgdm", 1, onQuadratic, everyKept, false},
+		{"quadratic", "sarah", 1, byStages, everyKept, false},
+		{"sparse", "sgd", 1, byScaling, scaledKept, false},
+		{"sparse", "saga", 4, byScaling, scaledKept, false},
+		{"sparse", "katyusha-x", 1, byScaling, scaledKept, false},
+		{"sparse", "sgdm", 1, byRow, lateKept, false},
+		{"sparse", "torch-momentum", 1, byRow, lateKept, false},
+		{"sparse", "sarah", 1, byRow, lateKept, false},
+		{"sparse", "katyusha", 4, byBatch, lateKept, false},
+		{"sparse", "adam", 1, byRow, movingKept, false},
+		{"sparse lasso", "svrg", 1, byRow, lateKept, false},
+		{"sparse lasso", "sppa", 1, bySolver, lateKept, false},
+		{"sparse lasso", "sgdm", 1, byRow, movingKept, false},
+	} {
+		p := problems[c.problem]
+		pack := NewPack(p, specFor(p, c.method, c.batch, nil), []Lane{{0.01, 0.5}})
+		if f := pack.form; f.stepping != c.stepping || f.keeping != c.keeping || (pack.eigenbasis != nil) != c.rotated {
+			t.Errorf("%+v has the form %+v, and rotated is %t", c, f, pack.eigenbasis != nil)
+		}
+		if c.stepping == byScaling && c.batch == 1 && pack.tiles[0].runAhead == nil {
+			t.Errorf("%+v takes its steps one call at a time", c)
+		}
+	}
+	dense := problems["dense"]
+	if spec := scheduled(specFor(dense, "sgdm", 1, nil), 100); spec.Form(Lane{}).stepping != byChainedRow {
+		t.Error("a schedule stops steps from being chained")
+	}
+}
