@@ -50,7 +50,7 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 	}
 	joint := changed(specFor(p, "sppam", 6, nil), func(o *Options) { o.Joint = true })
 	lazyMatchesEager(t, p, joint, runs, 1e-10, 300)
-	wider := solved(t, problem.Spec{Model: problem.Logistic, Rows: 300, Features: 2400, Density: 0.002, L2: weight(l2)})
+	wider := solved(t, problem.Spec{Model: problem.Logistic, Rows: 600, Features: 2400, Density: 0.002, L2: weight(l2)})
 	for _, name := range []string{"sgd", "svrg", "saga", "katyusha", "fista"} {
 		t.Run(name+" with a schedule", func(t *testing.T) {
 			lazyMatchesEager(t, wider, scheduled(specFor(wider, name, 1, nil), 3000), runs[:3], 1e-10, 1, 257, 3000)

@@ -10,7 +10,7 @@ import (
 // found it, so only gradients are kept between stages, and the state changes in the last walk.
 func (l *lowering) staged(b *block) Block {
 	var stages []Stage
-	spare := int32(l.stateVectors)
+	spare := b.spareVectors()
 	for left := b.ends; len(left) > 0; {
 		w := b.newWalk()
 		var reads []pointRead
@@ -22,12 +22,12 @@ func (l *lowering) staged(b *block) Block {
 			case n.kind == dotted:
 				w.total(b.assign(v), w.value(n.a), w.value(n.b))
 			case n.kind == read:
-				reads = append(reads, w.read(v, &spare))
+				reads = append(reads, w.read(v, spare))
 			}
 		}
 		for _, v := range left {
 			if l.nodes[v].kind == lost && !slices.Contains(later, v) {
-				reads = w.withLoss(reads, v, &spare)
+				reads = w.withLoss(reads, v, spare)
 			}
 		}
 		stage := Stage{Numbers: b.flush(nil), Walk: w.finish()}
@@ -36,12 +36,36 @@ func (l *lowering) staged(b *block) Block {
 		}
 		stages, left = append(stages, stage), later
 	}
-	l.plan.Vectors = max(l.plan.Vectors, int(spare))
 
 	w := b.newWalk()
 	w.storeVectors()
 	stages = append(stages, Stage{Numbers: b.flush(nil), Walk: w.finish()}, Stage{Numbers: b.flush(b.changes)})
 	return b.finish(stages, b.work())
+}
+
+// spareVectors returns what hands out the vectors for points and gradients. The first are the state vectors
+// that the block sets without reading, since a narrow state stays in cache.
+func (b *block) spareVectors() func() int32 {
+	l, read := b.lowering, uint64(0)
+	for _, v := range b.all {
+		read |= l.facts[v].states
+	}
+	var unread []int32
+	for _, c := range b.changes {
+		if l.isVector(c.value) && read&(1<<c.state) == 0 {
+			unread = append(unread, l.places[c.state])
+		}
+	}
+	taken := 0
+	return func() int32 {
+		taken++
+		if taken <= len(unread) {
+			return unread[taken-1]
+		}
+		vectors := l.stateVectors + taken - len(unread)
+		l.plan.Vectors = max(l.plan.Vectors, vectors)
+		return int32(vectors - 1)
+	}
 }
 
 type pointRead struct {
@@ -50,7 +74,7 @@ type pointRead struct {
 }
 
 // read leaves the point where the engine will read it, and gives the gradient a place.
-func (w *walk) read(v id, spare *int32) pointRead {
+func (w *walk) read(v id, spare func() int32) pointRead {
 	n := w.nodes[v]
 	r := Read{Slope: Slope(n.index), Full: n.full, Loss: None, First: v == w.lowering.firstRead}
 	if n.kind == lost {
@@ -68,8 +92,7 @@ func (w *walk) read(v id, spare *int32) pointRead {
 	case r.Slope == Kept:
 		r.Gradient = MeanVector
 	default:
-		r.Gradient = *spare
-		*spare++
+		r.Gradient = spare()
 	}
 	w.gradients[v], r.Point = program.Value(r.Gradient), r.Gradient
 	if point := w.nodes[n.a]; point.kind == state {
@@ -81,7 +104,7 @@ func (w *walk) read(v id, spare *int32) pointRead {
 }
 
 // withLoss has a loss taken along with a gradient at its point, if there is one.
-func (w *walk) withLoss(reads []pointRead, v id, spare *int32) []pointRead {
+func (w *walk) withLoss(reads []pointRead, v id, spare func() int32) []pointRead {
 	i := slices.IndexFunc(reads, func(r pointRead) bool { return r.point == w.nodes[v].a && !r.Full })
 	if i < 0 {
 		i, reads = len(reads), append(reads, w.read(v, spare))
