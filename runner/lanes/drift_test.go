@@ -15,7 +15,7 @@ func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
 	width := step.state.Width
 	drift := k.NewDrift(d, step.state, longestStretch+1)
 	d.NoSteps(drift.Stretch(0), width)
-	d.OneStep(drift.Stretch(1), width, clone(step.coefficients.Lanes(0, width)).Flat())
+	d.OneStep(drift.Stretch(1), width, step.coefficients.Flat(), MaxWidth)
 	for i := 2; i <= longestStretch; i++ {
 		d.Join(drift.Stretch(i), drift.Stretch(i-1), drift.Stretch(1), width)
 	}
@@ -65,9 +65,6 @@ func TestDrifts(t *testing.T) {
 		}
 		t.Run(r.name, func(t *testing.T) {
 			forEveryPack(t, func(p *pack) {
-				if !p.CanDrift(d) {
-					p.Skip("no kernel has been generated for this drift")
-				}
 				for _, count := range []int{0, stateColumns - 2} {
 					if g, pulled := d.Pull(); pulled {
 						p.tryPulledDrift(p.twins(r), d, g, count)
@@ -103,9 +100,6 @@ func (p *pack) tryDrift(s twins, d *program.Drift, count int) {
 
 // A lane is either caught up, or marked and left as it was; and it is marked only if it reaches zero.
 func (p *pack) tryPulledDrift(s twins, d *program.Drift, g program.Value, count int) {
-	if interpreted(p.Kernels).CanDrift(d) {
-		p.Fatal("the interpreter accepts a drift with a pull")
-	}
 	drift := tabulate(p.Kernels, d, s.measured)
 	late, before, crossed := p.lateColumns(count, allRoutes[:longestStretch+1]), s.snapshot(), make([]uint32, count)
 	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }

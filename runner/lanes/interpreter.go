@@ -89,12 +89,12 @@ func (in *interpreter) compute(count int) {
 		case program.Keep:
 			copy(in.target(instruction), a.At(0))
 		default:
-			apply(instruction.Op, out, a, b, c)
+			applyEach(instruction.Op, out, a, b, c)
 		}
 	}
 }
 
-func apply(op program.Op, out, a, b, c Array) {
+func applyEach(op program.Op, out, a, b, c Array) {
 	for j := range out.Count {
 		result, x, y, z := out.At(j), a.At(j), b.At(j), c.At(j)
 		for lane := range result {

@@ -11,37 +11,33 @@ import (
 
 // recording is a program, named after the first method that has it.
 type recording struct {
-	name string
-	*method.Recorder
+	name         string
+	Program      program.Program
+	Coefficients []float64
+	vectors      int
 }
 
-// recordings returns the distinct programs of the registered methods.
+func (r recording) Vectors() int { return r.vectors }
+
+// recordings returns the programs of some built-in methods.
 func recordings() (all []recording) {
-	for _, m := range method.All() {
-		for _, variant := range []struct {
-			name   string
-			l1     float64
-			solved bool
-		}{{"", 0, false}, {" solved", 0, true}, {" with l1", 0.1, true}} {
-			r := &method.Recorder{SolveProximal: variant.solved}
-			shared := method.Shared{Rows: 50, Batch: 2, L2: 0.2, L1: variant.l1, L: 1, Mu: 0.2, Parameters: m.Defaults()}
-			r.RecordStep(m, &method.Setting{Shared: shared, Eta: 0.3, Beta: 0.8}, method.At(3, 1, 10))
-			if !slices.ContainsFunc(all, func(other recording) bool { return other.Program.Equal(&r.Program) }) {
-				all = append(all, recording{m.Name + variant.name, r})
-			}
+	for _, name := range []string{"sgd", "sgdm", "snag", "sppam", "adam", "svrg", "svrg++", "katyusha"} {
+		for _, l1 := range []float64{0, 0.1} {
+			m := method.Lookup(name)
+			shared := method.Shared{Rows: 50, Batch: 2, L2: 0.2, L1: l1, L: 1, Mu: 0.2, Parameters: m.Parameters}
+			plan := m.Plan(shared, method.Options{SolveProximal: l1 > 0, HasRows: true})
+			numbers := plan.NumbersAt(0.3, 0.8, method.Time{Step: 3}, nil)
+			all = append(all, recording{name, *plan.OnePass.Program, numbers, plan.Vectors})
 		}
 	}
 	return all
 }
 
-// interpreted returns the same instruction set without its kernels made to measure.
+// interpreted returns the same instruction set without emitted kernels.
 func interpreted(k *Kernels) *Kernels {
-	bare := &Kernels{Name: k.Name}
-	for width, set := range k.sets {
-		bare.sets[width] = new(*set)
-		bare.sets[width].Steps, bare.sets[width].Drifts = nil, nil
-	}
-	return bare
+	bare := *k
+	bare.assembler = nil
+	return &bare
 }
 
 // plainly works out a program on one column of one lane.
@@ -104,11 +100,11 @@ func (p *pack) twins(r recording) twins {
 			apply(math.Abs, state.Array)
 		}
 	}
+	coefficients := NewArray(len(r.Coefficients), MaxWidth)
 	s := twins{
-		measured:    p.NewStep(&r.Program, len(r.Coefficients), state),
-		interpreted: interpreted(p.Kernels).NewStep(&r.Program, len(r.Coefficients), State{Array: clone(state.Array), Vectors: state.Vectors}),
+		measured:    p.NewStep(&r.Program, coefficients, state),
+		interpreted: interpreted(p.Kernels).NewStep(&r.Program, coefficients, State{Array: clone(state.Array), Vectors: state.Vectors}),
 	}
-	coefficients := NewArray(len(r.Coefficients), state.Width)
 	for lane, random := range slices.Backward(p.own) {
 		s.plainly = plainly{&r.Program, slices.Clone(r.Coefficients)}
 		for c := range s.coefficients {
@@ -116,8 +112,6 @@ func (p *pack) twins(r recording) twins {
 		}
 		coefficients.SetLane(lane, s.coefficients)
 	}
-	s.measured.SetCoefficients(coefficients.Flat())
-	s.interpreted.SetCoefficients(coefficients.Flat())
 	return s
 }
 
