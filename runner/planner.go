@@ -37,6 +37,7 @@ func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kerne
 		listed:  map[record.Key]*problem.Problem{},
 		leftOut: map[string]int{},
 	}
+	p.LeftOut = slices.Clone(g.Unused)
 	first, where := 0, ""
 	for f := range g.Families {
 		p.addFamily(ctx, f, first)

@@ -141,12 +141,13 @@ func (p pair) runs() float64 {
 	for parameter := range p.method.Parameters {
 		runs *= float64(len(p.values(parameter)))
 	}
+	runs *= float64(len(p.shapes)) * float64(len(p.warmups))
 	return runs * float64(len(p.steps)) * float64(len(p.etas)) * float64(len(p.betas))
 }
 
 var unseeded = Seeds{list: []int64{record.NoSeed}}
 
-// families yields f at each value of the given parameters, then of the batch, then of the sampling.
+// families yields f at each value of the given parameters, then of the schedule, the batch and the sampling.
 func (p pair) families(f Family, parameters []string, yield func(Family) bool) bool {
 	if len(parameters) > 0 {
 		earlier := f.Settings.Parameters
@@ -159,6 +160,21 @@ func (p pair) families(f Family, parameters []string, yield func(Family) bool) b
 		}
 		return true
 	}
+	for _, shape := range p.shapes {
+		for _, warmup := range p.warmups {
+			f.Settings.Schedule = method.Schedule{Shape: shape, Warmup: warmup}
+			if shape == "constant" {
+				f.Settings.Schedule.Shape = ""
+			}
+			if !p.sampled(f, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p pair) sampled(f Family, yield func(Family) bool) bool {
 	for _, step := range p.steps {
 		for _, sampling := range p.samplings {
 			f.Settings.Batch, f.Settings.Implicit, f.Settings.Sampling, f.Seeds = step.batch, step.implicit, sampling, unseeded

@@ -15,12 +15,14 @@ import (
 type fault struct {
 	line int // 0 for the file as a whole
 	text string
+	// elsewhere is the place of a fault in a file that the line names.
+	elsewhere string
 }
 
 const mostFaultsShown = 30
 
 func (r *reader) fail(n *node, format string, args ...any) {
-	r.faults = append(r.faults, fault{n.line, n.key + ": " + fmt.Sprintf(format, args...)})
+	r.faults = append(r.faults, fault{line: n.line, text: n.key + ": " + fmt.Sprintf(format, args...)})
 }
 
 func (r *reader) expected(n *node, what string) {
@@ -34,15 +36,17 @@ func (r *reader) where(line int) string {
 	return fmt.Sprintf("%s:%d", r.path, line)
 }
 
+func byLine(a, b fault) int { return cmp.Compare(a.line, b.line) }
+
 func (r *reader) report() error {
 	faults := distinct(r.faults)
-	slices.SortStableFunc(faults, func(a, b fault) int { return cmp.Compare(a.line, b.line) })
+	slices.SortStableFunc(faults, byLine)
 	var lines []string
 	if len(faults) > 1 {
 		lines = append(lines, fmt.Sprintf("%s has %d errors", r.path, len(faults)))
 	}
 	for _, f := range faults[:min(len(faults), mostFaultsShown)] {
-		lines = append(lines, r.where(f.line)+": "+f.text)
+		lines = append(lines, cmp.Or(f.elsewhere, r.where(f.line))+": "+f.text)
 	}
 	if more := len(faults) - mostFaultsShown; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))

@@ -10,10 +10,13 @@ import (
 
 // Grid is a grid file with its problems, methods and axes expanded.
 type Grid struct {
-	Name    string
-	Text    string
-	MaxSize int64 // bytes
-	Confirm int   // the number of scoring seeds, or DefaultConfirm
+	Name string
+	Text string
+	// MethodFiles has the text of each file that a [[method]] names, in order.
+	MethodFiles []string
+	Unused      []string // what the file defines or gives to no effect, and why
+	MaxSize     int64    // bytes
+	Confirm     int      // the number of scoring seeds, or DefaultConfirm
 	// FreshSeed is the first of record.ConfirmationSeeds seeds that the grid does not use.
 	FreshSeed int64
 	Problems  []problem.Spec
@@ -69,8 +72,8 @@ type Settings struct {
 	EtaUnit         string   // "" or "1/L"
 	Sampling        string   // "uniform", "shuffle" or "cyclic"
 	Batch           int
-	Implicit        string // "averaged" or "joint"
-	Schedule        method.Schedule
+	Implicit        string          // "averaged" or "joint"
+	Schedule        method.Schedule // its Shape is "" for "constant"
 	// Parameters holds each of the method's own parameters, as typed or at its default.
 	Parameters map[string]float64
 }

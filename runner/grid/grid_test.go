@@ -15,22 +15,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"tracker/runner/method"
 	"tracker/runner/problem"
 )
 
 const (
 	aProblem = "[[problem]]\nmodel = 'linear'\nrows = 10\nfeatures = 2\n"
+	aMethod  = "[[method]]\nname = 'own'\nparameters = { restart = 7 }\nstep = 'x = x - eta * gradient(x)'\n"
 	aSweep   = "[[sweep]]\nmethods = 'sgd'\n"
 )
-
-func init() {
-	method.Register(method.Method{
-		Name:       "own",
-		Parameters: []method.Parameter{{Name: "restart", Default: 7}},
-		Step:       method.Lookup("sgd").Step,
-	})
-}
 
 func parse(t rapid.TB, text string) *Grid {
 	t.Helper()
@@ -70,7 +62,8 @@ func TestFamilies(t *testing.T) {
 			beta = -0.5
 			batch = [1, 4]
 			implicit = ["averaged", "joint"]
-			restart = 3`, []string{
+			restart = 3
+` + aMethod, []string{
 				"linear ppam {iterations:5} [1 2] [-0.5] [-1]",
 				"linear sppa {batch:1,eta_decay:0,iterations:5,sampling:uniform} [1 2] [NaN] [1 2]",
 				"linear sppa {batch:4,eta_decay:0,implicit:averaged,iterations:5,sampling:uniform} [1 2] [NaN] [1 2]",
@@ -91,7 +84,8 @@ func TestFamilies(t *testing.T) {
 			[[sweep]]
 			methods = "own"
 			problems = "all"
-			eta_unit = "1/L"`, []string{
+			eta_unit = "1/L"
+` + aMethod, []string{
 				"linear saga {batch:1,eta_unit:1/L,passes:1.5,sampling:cyclic} [1] [NaN] [-1]",
 				"linear saga {batch:1,eta_unit:1/L,passes:1.5,sampling:uniform} [1] [NaN] [0 9]",
 				"linear own {batch:1,iterations:5,restart:7,sampling:shuffle} [NaN] [NaN] [1 2]",

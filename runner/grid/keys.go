@@ -14,15 +14,17 @@ const (
 	topLevel  place = "the top level"
 	inProblem place = "[[problem]]"
 	inSweep   place = "[[sweep]]"
+	inMethod  place = "[[method]]"
 	inRange   place = "a range"
 )
 
-func (p place) keys() []string {
+// keys lists those of a place, in a grid that has these methods.
+func (p place) keys(methods []*method.Method) []string {
 	switch p {
 	case topLevel:
 		return []string{
 			"name", "iterations", "passes", "seeds", "confirm", "tolerance", "stop_at_tolerance", "sampling",
-			"log_every", "evaluate_every", "max_size", "metrics", "problem", "sweep",
+			"log_every", "evaluate_every", "max_size", "metrics", "method", "problem", "sweep",
 		}
 	case inProblem:
 		return []string{
@@ -31,17 +33,21 @@ func (p place) keys() []string {
 		}
 	case inSweep:
 		return slices.Concat(
-			[]string{"methods", "problems", "eta", "eta_unit", "beta", "batch", "implicit"},
-			parameterNames(),
+			[]string{"methods", "problems", "eta", "eta_unit", "beta", "batch", "implicit", "schedule", "warmup"},
+			parameterNames(methods),
 			[]string{"iterations", "passes", "seeds", "sampling"})
+	case inMethod:
+		return []string{
+			"name", "title", "source", "parameters", "full_batch", "default_eta", "default_beta", "requires",
+			"epoch_length", "start", "epoch_start", "step", "epoch_end", "log", "file",
+		}
 	}
 	return []string{"linear", "log", "count", "step"}
 }
 
-// parameterNames lists the parameters of every registered method.
-func parameterNames() []string {
+func parameterNames(methods []*method.Method) []string {
 	var names []string
-	for _, m := range method.All() {
+	for _, m := range methods {
 		names = append(names, m.ParameterNames()...)
 	}
 	return distinct(names)
@@ -56,33 +62,53 @@ var synonyms = map[string]string{
 	"file": "data", "path": "data", "dataset": "data", "train": "data",
 	"optimizer": "methods", "optimiser": "methods", "optimizers": "methods", "optimisers": "methods",
 	"num": "count", "n": "count", "logspace": "log", "linspace": "linear",
+	"scheduler": "schedule", "lr_schedule": "schedule", "warm_up": "warmup", "warmup_steps": "warmup",
+}
+
+// methodSynonyms take their place in a [[method]].
+var methodSynonyms = map[string]string{
+	"update": "step", "rule": "step", "init": "start", "state": "start", "params": "parameters",
+	"hyperparameters": "parameters", "metrics": "log", "path": "file", "description": "title",
 }
 
 // section reports the keys of a table that its place does not have, and returns the table.
 func (r *reader) section(t *node, in place) *node {
-	known := in.keys()
+	if in == inSweep && r.methodsDamaged {
+		t.damaged = true // any key may be a parameter of a method that could not be read
+		return t
+	}
+	known := in.keys(r.methods)
 	for _, field := range t.items {
 		if !slices.Contains(known, field.name) {
-			r.faults = append(r.faults, fault{field.line, field.key + ": " + t.explain(field.name, in, known)})
+			r.fail(field, "%s", r.explain(t, field.name, in, known))
 		}
 	}
 	return t
 }
 
 // explain says what to do about an unknown key. The key that it suggests no longer counts as missing.
-func (t *node) explain(name string, in place, known []string) string {
+func (r *reader) explain(t *node, name string, in place, known []string) string {
 	meant := strings.ToLower(name)
-	if synonym, ok := synonyms[meant]; ok {
+	synonym := synonyms[meant]
+	if in == inMethod {
+		synonym = methodSynonyms[meant]
+	}
+	switch isParameter := slices.Contains(parameterNames(r.methods), name); {
+	case isParameter && slices.Contains(known, synonym):
+		return "as a method's parameter, this key belongs under a [[sweep]] heading; or did you mean " + synonym + "?"
+	case isParameter:
+		meant = name
+	case synonym != "":
 		meant = synonym
 	}
 	best, near := nearest(meant, known)
 	if best != meant && in != inRange && best != meant+"s" && meant != best+"s" {
 		switch {
-		case slices.Contains(topLevel.keys(), meant):
+		case slices.Contains(topLevel.keys(nil), meant):
 			return misplaced(name, meant) + "at the top of the file, above the first [[problem]] or [[sweep]]"
-		case slices.Contains(inProblem.keys(), meant):
+		case slices.Contains(inProblem.keys(nil), meant):
 			return misplaced(name, meant) + "under a [[problem]] heading"
-		case slices.Contains(inSweep.keys(), meant):
+		case slices.Contains(inSweep.keys(r.methods), meant):
 			return misplaced(name, meant) + "under a [[sweep]] heading"
 		}
 	}

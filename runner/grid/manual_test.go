@@ -23,11 +23,7 @@ func TestManual(t *testing.T) {
 		return found
 	}
 
-	// A researcher's own parameters need no entry.
-	keys := slices.DeleteFunc(slices.Concat(topLevel.keys(), inProblem.keys(), inSweep.keys()), func(key string) bool {
-		return slices.Contains(parameterNames(), key)
-	})
-	for _, key := range keys {
+	for _, key := range slices.Concat(topLevel.keys(nil), inProblem.keys(nil), inSweep.keys(nil)) {
 		find("`\\[*" + key + "\\]*`")
 	}
 	for _, row := range find("(?m)^\\| `([\\[{].*)` \\| (.*) \\|$") {

@@ -23,7 +23,7 @@ func nameApart(specs []problem.Spec) (kept []problem.Spec, named map[string][]in
 	for _, name := range order {
 		group := namesakes[name]
 		labels := make([][]string, len(group))
-		for _, key := range inProblem.keys() {
+		for _, key := range inProblem.keys(nil) {
 			for i, value := range differences(group, key) {
 				if value != "" {
 					labels[i] = append(labels[i], key+"="+value)

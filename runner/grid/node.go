@@ -16,6 +16,18 @@ type node struct {
 	fields map[string]*node // a table's values
 	// damaged marks a table with a reported fault that may be why one of its keys is missing.
 	damaged bool
+
+	raw   string // a string with its quotes and escapes
+	typed typed
+}
+
+// typed is how a key or a heading stood in the file.
+type typed struct {
+	pair   string // key = value, from the last part of a dotted key
+	headed bool   // it is a table with a heading
+	above  string // the comments and blank lines since the statement before
+	beside string // the rest of its last line
+	below  string // of a table: the comments that follow its last statement, up to a blank line
 }
 
 type kind int
@@ -40,7 +52,7 @@ func (n *node) child(name string, line int) *node {
 	if !bareKey.MatchString(name) {
 		key = strconv.Quote(shorten(name))
 	}
-	if n.key != "" && n.key != "problem" && n.key != "sweep" {
+	if n.key != "" && n.key != "problem" && n.key != "sweep" && n.key != "method" {
 		key = n.key + "." + key
 	}
 	return &node{kind: table, name: name, key: shorten(key), line: line}

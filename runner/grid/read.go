@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"tracker/runner/method"
 	"tracker/runner/mistake"
 	"tracker/runner/record"
 )
@@ -32,18 +33,38 @@ func Read(path string) (*Grid, error) { return ReadAs(path, path) }
 
 // ReadAs reads a copy of a grid file as if it were at path, which names it and anchors its data files.
 func ReadAs(copied, path string) (*Grid, error) {
-	file, err := os.Open(copied)
+	text, err := readLimited(copied)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, mistake.Errorf("%s: no such grid file; 'tracker init' writes one", copied)
 	} else if err != nil {
 		return nil, mistake.Errorf("%w", err)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, mistake.Errorf("%w", err)
+	r := &reader{path: path, findFiles: true}
+	if copied != path {
+		r.copied = copied
 	}
-	return (&reader{path: path, findFiles: true}).read(text)
+	return r.read(text)
+}
+
+// readLimited reads enough of a file to tell whether it is too large.
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// decode gives UTF-8 without a byte-order mark.
+func decode(saved []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
+	return text, err
 }
 
 // Parse reads a grid from its text. The path names it and anchors its data files, which need not exist.
@@ -54,9 +75,15 @@ func Parse(path string, text []byte) (*Grid, error) {
 // reader reads one file. It notes each fault and goes on, so that all are reported at once.
 type reader struct {
 	path        string
+	copied      string // the copy that is read in its place, if any
 	findFiles   bool
 	faults      []fault
 	rangeValues int
+
+	methods        []*method.Method // all that a sweep may name
+	own            []ownMethod
+	methodFiles    []string
+	methodsDamaged bool // a reported fault may be why a method or a parameter is unknown
 }
 
 func (r *reader) read(saved []byte) (*Grid, error) {
@@ -64,11 +91,13 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 		return nil, mistake.Errorf("%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
 			r.path, humanize.IBytes(maxFileSize))
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
+	text, err := decode(saved)
 	if err != nil {
 		return nil, mistake.Errorf("%s: %w", r.path, err)
 	}
-	top := r.section(r.document(text), topLevel)
+	top := r.document(text)
+	r.readMethods(top)
+	r.section(top, topLevel)
 	g := &Grid{Name: r.experimentName(top), Text: string(text), MaxSize: r.size(top.get("max_size"), 5e9)}
 	scoringSeeds := wholeNumbers(0, record.MostScoringSeeds)
 	scoringSeeds.what = "how many fresh seeds score each method's choice, " + scoringSeeds.what
@@ -91,6 +120,7 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 	if len(r.faults) > 0 {
 		return nil, r.report()
 	}
+	g.MethodFiles, g.Unused = r.methodFiles, r.unused(sweeps)
 	return g, nil
 }
 
@@ -124,14 +154,20 @@ func (r *reader) settings(top *node) Settings {
 
 // sections returns the tables of one name, however they were written: [[name]], [name] or inline.
 func (r *reader) sections(top *node, name string, in place) []*node {
-	all := top.get(name).list()
-	if len(all) == 0 && !top.damaged {
+	if len(top.get(name).list()) == 0 && !top.damaged {
 		r.faults = append(r.faults, fault{text: fmt.Sprintf("there is no %s; a grid needs at least one", in)})
 	}
-	var tables []*node
-	for _, n := range all {
+	tables := r.tables(top.get(name), in)
+	for _, t := range tables {
+		r.section(t, in)
+	}
+	return tables
+}
+
+func (r *reader) tables(all *node, in place) (tables []*node) {
+	for _, n := range all.list() {
 		if n.kind == table {
-			tables = append(tables, r.section(n, in))
+			tables = append(tables, n)
 		} else {
 			r.expected(n, fmt.Sprintf("a section headed %s", in))
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"tracker/runner/method"
 	"tracker/runner/record"
 )
 
@@ -25,6 +26,8 @@ func (s Settings) JSON() string {
 	put(keys, "sampling", s.Sampling)
 	put(keys, "batch", s.Batch)
 	put(keys, "implicit", s.Implicit)
+	put(keys, "schedule", s.Schedule.Shape)
+	put(keys, "warmup", s.Schedule.Warmup)
 	if len(s.Metrics) > 0 {
 		keys["metrics"] = s.Metrics
 	}
@@ -77,11 +80,11 @@ func Snippet(p record.Problem, r record.Run) string {
 			}
 		}
 	}
-	move(ofRun, topLevel.keys())
+	move(ofRun, topLevel.keys(nil))
 	text.WriteString("\n[[problem]]\n")
-	move(ofProblem, slices.Concat(inProblem.keys(), slices.Sorted(maps.Keys(ofProblem))))
+	move(ofProblem, slices.Concat(inProblem.keys(nil), slices.Sorted(maps.Keys(ofProblem))))
 	text.WriteString("\n[[sweep]]\n")
-	move(ofRun, slices.Concat(inSweep.keys(), slices.Sorted(maps.Keys(ofRun))))
+	move(ofRun, slices.Concat(inSweep.keys(method.All()), slices.Sorted(maps.Keys(ofRun))))
 	return text.String()
 }
 

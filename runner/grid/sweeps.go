@@ -13,6 +13,7 @@ import (
 var (
 	passes  = domain{"a number above 0 and at most 1e9", tiny, 1e9, false}
 	batches = wholeNumbers(1, 10_000_000)
+	warmups = domain{"the share of the steps over which η rises, from 0 to 1", 0, 1, false}
 )
 
 // sweep is a [[sweep]] with its axes read but not yet crossed.
@@ -25,6 +26,8 @@ type sweep struct {
 
 	etas, betas, batches []float64
 	samplings, implicits []string
+	shapes               []string
+	warmups              []float64
 	parameters           map[string][]float64 // those that it gives
 }
 
@@ -54,7 +57,7 @@ func (r *reader) overridden(s sweep, t *node) sweep {
 func (r *reader) sweep(base sweep, t *node, named map[string][]int) sweep {
 	s := r.overridden(base, t)
 	s.table = t
-	s.methods = r.methods(t)
+	s.methods = r.sweptMethods(t)
 	if n := t.get("problems"); n != nil && (n.text != "all" || named["all"] != nil) {
 		for _, name := range axis(r, n, func(item *node) []string { return []string{r.problemName(item, named)} }) {
 			s.problems = append(s.problems, named[name])
@@ -64,12 +67,14 @@ func (r *reader) sweep(base sweep, t *node, named map[string][]int) sweep {
 	s.betas = r.numbers(t.get("beta"), anyNumber, math.NaN())
 	s.batches = r.numbers(t.get("batch"), batches, 1)
 	s.implicits = r.words(t.get("implicit"), []string{"averaged", "joint"}, "averaged")
+	s.shapes = r.words(t.get("schedule"), method.Shapes, "constant")
+	s.warmups = r.numbers(t.get("warmup"), warmups, 0)
 	// A default η has no unit.
 	if unit := r.word(t.get("eta_unit"), "1/L", "absolute"); unit == "1/L" && t.has("eta") {
 		s.settings.EtaUnit = unit
 	}
 	s.parameters = map[string][]float64{}
-	for _, name := range parameterNames() {
+	for _, name := range parameterNames(r.methods) {
 		if t.has(name) {
 			s.parameters[name] = r.numbers(t.get(name), anyNumber)
 		}
@@ -77,12 +82,15 @@ func (r *reader) sweep(base sweep, t *node, named map[string][]int) sweep {
 	return s
 }
 
-func (r *reader) methods(t *node) []*method.Method {
+func (r *reader) sweptMethods(t *node) []*method.Method {
 	if !t.has("methods") && !t.damaged {
 		r.fail(t, `it needs methods, such as ["sgd", "sgdm"] or "all"`)
 	}
+	if r.methodsDamaged {
+		return nil
+	}
 	var names []string
-	for _, m := range method.All() {
+	for _, m := range r.methods {
 		names = append(names, m.Name)
 	}
 	names = append(names, "all")
@@ -91,9 +99,9 @@ func (r *reader) methods(t *node) []*method.Method {
 		case "":
 			return nil
 		case "all":
-			return method.All()
+			return r.methods
 		default:
-			return []*method.Method{method.Lookup(name)}
+			return []*method.Method{r.methods[slices.Index(names, name)]}
 		}
 	})
 }

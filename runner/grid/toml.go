@@ -19,12 +19,16 @@ type builder struct {
 	text          []byte
 	lineStarts    []int
 	from          int // where in the text the parser began
+	taken         int // where in the text the line after the last statement begins
 	root, current *node
 }
 
 var (
 	bareKey   = regexp.MustCompile(`^[\w-]+$`)
 	statement = regexp.MustCompile(`^\s*(?:([\w.-]+)\s*[=:]|\[\[?\s*[A-Za-z])`)
+
+	headingEnd      = regexp.MustCompile(`^[ \t]*\]+`)
+	closingComments = regexp.MustCompile(`^((?:[ \t]*#.*\n)+)[ \t\r]*\n`)
 )
 
 // document parses a file. After a syntax error it goes on at the next line that starts a key or a heading.
@@ -53,6 +57,7 @@ func (r *reader) document(text []byte) *node {
 			line++
 		}
 	}
+	b.closeTable(string(text[b.taken:]) + "\n\n")
 	return b.root
 }
 
@@ -67,7 +72,7 @@ func (b *builder) syntaxError(first int) int {
 		line--
 	}
 	source := strings.TrimSpace(b.source(line))
-	b.faults = append(b.faults, fault{line, fmt.Sprintf("cannot read %#q: %s", shorten(source), syntaxAdvice(source, cause))})
+	b.faults = append(b.faults, fault{line: line, text: fmt.Sprintf("cannot read %#q: %s", shorten(source), syntaxAdvice(source, cause))})
 
 	b.root.damaged, b.current.damaged = true, true
 	if start := statement.FindStringSubmatch(source); start != nil && start[1] == "" {
@@ -88,12 +93,16 @@ func (b *builder) lineOf(raw unstable.Range) int {
 
 func (b *builder) expression(e *unstable.Node) {
 	if e.Kind == unstable.KeyValue {
-		b.keyValue(b.current, e)
+		field := b.keyValue(b.current, e)
+		field.typed.above, field.typed.beside = b.surroundings(field.line, e.Raw)
 		return
 	}
 	// A heading always opens a new table, so [problem] twice means what [[problem]] twice does.
 	parent, name, line := b.descend(b.root, e)
+	above, beside := b.surroundings(line, lastKey(e).Raw)
+	b.closeTable(above)
 	b.current = parent.child(name, line)
+	b.current.typed = typed{headed: true, above: above, beside: strings.TrimPrefix(beside, headingEnd.FindString(beside))}
 	switch earlier := parent.get(name); {
 	case earlier == nil:
 		parent.set(b.current)
@@ -103,6 +112,29 @@ func (b *builder) expression(e *unstable.Node) {
 		first := *earlier
 		earlier.kind, earlier.items, earlier.fields = list, []*node{&first, b.current}, nil
 	}
+}
+
+// surroundings returns what lies between the last statement and this one's line, and what follows it on its own.
+func (b *builder) surroundings(line int, last unstable.Range) (above, beside string) {
+	start, end := b.lineStarts[line-1], b.from+int(last.Offset+last.Length)
+	rest, _, _ := bytes.Cut(b.text[end:], []byte("\n"))
+	above = string(b.text[min(b.taken, start):start])
+	b.taken = min(end+len(rest)+1, len(b.text))
+	return above, string(rest)
+}
+
+// closeTable gives the current table the comments that follow it, unless they touch the next heading.
+func (b *builder) closeTable(following string) {
+	if found := closingComments.FindStringSubmatch(following); found != nil {
+		b.current.typed.below = found[1]
+	}
+}
+
+func lastKey(e *unstable.Node) (last *unstable.Node) {
+	for parts := e.Key(); parts.Next(); {
+		last = parts.Node()
+	}
+	return last
 }
 
 // descend follows a dotted key from t, and returns the table that its last part names a value of.
@@ -126,15 +158,17 @@ func (b *builder) descend(t *node, e *unstable.Node) (parent *node, name string,
 	return t, name, line
 }
 
-func (b *builder) keyValue(t *node, e *unstable.Node) {
+func (b *builder) keyValue(t *node, e *unstable.Node) *node {
 	parent, name, line := b.descend(t, e)
 	field := parent.child(name, line)
+	field.typed.pair = string(b.text[b.from:][lastKey(e).Raw.Offset : e.Raw.Offset+e.Raw.Length])
 	b.fill(field, e.Value())
 	if earlier := parent.get(name); earlier != nil {
 		b.repeated(field, earlier)
 	} else {
 		parent.set(field)
 	}
+	return field
 }
 
 func (b *builder) repeated(n, earlier *node) {
@@ -145,8 +179,8 @@ func (b *builder) fill(n *node, value *unstable.Node) {
 	n.text = string(value.Data)
 	switch value.Kind {
 	case unstable.String:
-		n.kind = quoted
-		if bytes.ContainsRune(b.parser.Raw(value.Raw), '\uFFFD') {
+		n.kind, n.raw = quoted, string(b.parser.Raw(value.Raw))
+		if strings.ContainsRune(n.raw, '\uFFFD') {
 			b.fail(n, "%s is not UTF-8 text; save the file as UTF-8", n)
 		}
 	case unstable.Integer, unstable.Float:

@@ -38,9 +38,8 @@ func (m *Method) parse() error {
 }
 
 func (m *Method) checkParameters() error {
-	at := Place{Key: "parameters"}
-	for _, name := range m.ParameterNames() {
-		switch {
+	for i, name := range m.ParameterNames() {
+		switch at := (Place{"parameters", i}); {
 		case !isName(name):
 			return at.mistake("%q cannot be a name in a rule; use letters, digits and _", name)
 		case meanings[latin(name)] != "":

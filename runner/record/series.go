@@ -19,6 +19,14 @@ var Metrics = []string{
 	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros,
 }
 
+// Columns are the names, beside the metrics and final_*, of the columns in which results are shown and queried.
+// A method's parameters and logged numbers stand beside them, and so cannot take them.
+var Columns = []string{
+	"id", "key", "run", "run_id", "experiment", "experiment_id", "problem_id", "method_id", "stage", "settings",
+	"eta_scaled", "typed_eta", "typed_beta", "seed", "outcome", "iteration", "metric", "value", "rate",
+	"iterations_to_tolerance", "passes_to_tolerance", "iterations_to_settle", "passes_to_settle",
+}
+
 // OptionalMetrics are those that a grid asks for with its metrics key.
 var OptionalMetrics = []string{GradientNorm, Nonzeros}
 
