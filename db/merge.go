@@ -23,6 +23,9 @@ func (d *DB) Merge(ctx context.Context, other *DB, progress func(share float64))
 		if err := m.copyProblems(); err != nil {
 			return err
 		}
+		if err := m.copyRules(); err != nil {
+			return err
+		}
 		if err := m.copyExperiments(); err != nil {
 			return err
 		}

@@ -24,7 +24,8 @@ type planner struct {
 	inserter *inserter
 
 	setupIDs map[setup]int64 // of the runs being stored
-	hadRuns  bool            // the database had some before
+	ruleIDs  map[*record.Rule]int64
+	hadRuns  bool // the database had some before
 }
 
 func newPlanner(tx *sql.Tx, problems []record.Problem) (*planner, error) {
@@ -36,6 +37,7 @@ func newPlanner(tx *sql.Tx, problems []record.Problem) (*planner, error) {
 	p := &planner{
 		tx: tx, problems: map[record.Key]int64{}, setups: setupStore{tx: tx},
 		inserter: newInserter(tx, "planned_runs", runColumns), setupIDs: map[setup]int64{}, hadRuns: last > 0,
+		ruleIDs: map[*record.Rule]int64{},
 	}
 	p.inserter.onConflict = "IGNORE"
 	for _, problem := range problems {
@@ -68,6 +70,7 @@ func (p *planner) store(runs []Run) ([]int64, error) {
 		return nil, err
 	}
 	clear(p.setupIDs)
+	clear(p.ruleIDs)
 	next := before
 	for i := range runs {
 		if ids[i] != 0 {
@@ -106,7 +109,12 @@ func lastRunID(tx *sql.Tx) (id int64, err error) {
 }
 
 func (p *planner) setupOf(r *Run) (id int64, err error) {
-	u := setup{p.problems[r.Problem], r.Problem, r.Method, r.Batch, r.Settings, r.External}
+	if r.Rule != nil && p.ruleIDs[r.Rule] == 0 {
+		if p.ruleIDs[r.Rule], err = storeRule(p.tx, r.Rule); err != nil {
+			return 0, err
+		}
+	}
+	u := setup{p.problems[r.Problem], r.Problem, r.Method, p.ruleIDs[r.Rule], r.Batch, r.Settings, r.External}
 	if u.problemID == 0 && !u.external {
 		return 0, fmt.Errorf("the problem of run %s was not given", r.Key)
 	}
@@ -137,14 +145,27 @@ func (p *planner) storeMembers(ctx context.Context, experimentID int64, runs ite
 	return flush()
 }
 
-func digestOf(runs iter.Seq[record.Run]) []byte {
+// survey returns the digest of some runs, and their rules.
+func survey(runs iter.Seq[record.Run]) (digest []byte, rules []*record.Rule) {
 	hash := sha256.New()
 	var key record.Key
 	for r := range runs {
 		key = r.Key
 		hash.Write(key[:])
+		if r.Rule != nil && !slices.Contains(rules, r.Rule) {
+			rules = append(rules, r.Rule)
+		}
 	}
-	return hash.Sum(nil)
+	return hash.Sum(nil), rules
+}
+
+// Follows reports whether some experiment has this text of a grid, and exactly these runs.
+func (d *DB) Follows(ctx context.Context, grid string, runs iter.Seq[record.Run]) (bool, error) {
+	digest, _ := survey(runs)
+	return readValue(ctx, d, func(tx *sql.Tx) (found bool, err error) {
+		err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM experiments WHERE grid = ? AND digest = ? AND NOT superseded)`, grid, digest).Scan(&found)
+		return found, err
+	})
 }
 
 // plan is what a grid makes of an experiment.
@@ -153,6 +174,7 @@ type plan struct {
 	problems []record.Problem
 	runs     iter.Seq[record.Run]
 	digest   []byte
+	rules    []*record.Rule // as the grid words them
 	updated  time.Time
 }
 
@@ -161,6 +183,11 @@ func (d *DB) storePlan(ctx context.Context, p *planner, id int64, plan *plan) er
 	var stored []byte
 	if err := p.tx.QueryRow(`SELECT digest FROM experiments WHERE id = ?`, id).Scan(&stored); err != nil {
 		return err
+	}
+	for _, rule := range plan.rules {
+		if err := reword(p.tx, rule, plan.updated.UnixMilli()); err != nil {
+			return err
+		}
 	}
 	edited := !slices.Equal(stored, plan.digest)
 	if edited {

@@ -41,7 +41,8 @@ func (d *DB) writeRegardless(ctx context.Context, do func(*sql.Tx) error) error 
 // It may range over runs more than once.
 func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.Problem, runs iter.Seq[record.Run], by record.Provenance) (*Recorder, error) {
 	e.Path = resolveFolder(e.Path)
-	plan := &plan{e, problems, runs, digestOf(runs), time.Now()}
+	digest, rules := survey(runs)
+	plan := &plan{e, problems, runs, digest, rules, time.Now()}
 	r := &Recorder{db: d, unlock: func() {}, queue: newQueue(), done: make(chan struct{})}
 	err := d.write(ctx, func(tx *sql.Tx) error {
 		r.unlock()

@@ -138,6 +138,7 @@ func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (kept, finished int, err err
 
 func deleteOrphans(tx *sql.Tx) error {
 	_, err := tx.Exec(`DELETE FROM setups WHERE id NOT IN (SELECT setup_id FROM planned_runs);
+		DELETE FROM methods WHERE id NOT IN (SELECT method_id FROM setups WHERE method_id NOT NULL);
 		DELETE FROM problems WHERE id NOT IN (
 			SELECT problem_id FROM experiment_problems UNION SELECT problem_id FROM setups WHERE problem_id NOT NULL);
 		DELETE FROM provenance WHERE NOT EXISTS (SELECT 1 FROM owners) AND id NOT IN (

@@ -72,7 +72,7 @@ func scanNumbers(values []driver.Value, numbers ...*float64) error {
 
 // addSetups completes the runs that were added.
 func (l *runList) addSetups(tx *sql.Tx) (err error) {
-	setups := map[int64]*setup{}
+	setups, rules := map[int64]*setup{}, map[int64]*record.Rule{0: nil}
 	added := l.runs[len(l.runs)-l.added:]
 	for i := range added {
 		id := added[i].SetupID
@@ -83,7 +83,13 @@ func (l *runList) addSetups(tx *sql.Tx) (err error) {
 			}
 			setups[id] = u
 		}
+		if _, read := rules[u.methodID]; !read {
+			if rules[u.methodID], err = readRule(tx, u.methodID); err != nil {
+				return err
+			}
+		}
 		r := &added[i]
+		r.Rule = rules[u.methodID]
 		r.ProblemID, r.Problem, r.Method, r.Batch, r.Settings, r.External = u.problemID, u.problem, u.method, u.batch, u.settings, u.external
 	}
 	return nil

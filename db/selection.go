@@ -132,6 +132,8 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 		return read(do, "experiment_id"+inList+" AND +run_id"+inList, idList(c.experiments), idList(c.runs))
 	case "problems":
 		return read(redescribed("id", "name", "settings"), "id"+inList, idList(c.problems))
+	case "methods":
+		return read(do, "id IN (SELECT method_id FROM ended_runs WHERE id"+inList+")", idList(slices.Concat(c.runs, c.confirmations)))
 	case "runs":
 		return read(redescribed("problem_id", "problem", ""), "id"+inList, idList(c.runs))
 	case "confirmations":

@@ -12,6 +12,7 @@ type setup struct {
 	problemID int64 // 0 for none
 	problem   record.Key
 	method    string
+	methodID  int64 // 0 for none
 	batch     int
 	settings  string
 	external  bool
@@ -19,9 +20,9 @@ type setup struct {
 
 func readSetup(tx *sql.Tx, id int64) (*setup, error) {
 	var u setup
-	err := tx.QueryRow(`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, batch, u.settings, external
+	err := tx.QueryRow(`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, coalesce(method_id, 0), batch, u.settings, external
 		FROM setups u LEFT JOIN problems p ON p.id = problem_id WHERE u.id = ?`, id).
-		Scan(&u.problemID, (*storedKey)(&u.problem), &u.method, &u.batch, &u.settings, &u.external)
+		Scan(&u.problemID, (*storedKey)(&u.problem), &u.method, &u.methodID, &u.batch, &u.settings, &u.external)
 	return &u, err
 }
 
@@ -35,16 +36,18 @@ type setupStore struct {
 func (s *setupStore) store(u setup) (id int64, err error) {
 	if s.add == nil {
 		s.find, err = s.tx.Prepare(`SELECT id FROM setups
-			WHERE problem_id IS nullif(?, 0) AND method = ? AND batch = ? AND settings = ? AND external = ?`)
+			WHERE problem_id IS nullif(?, 0) AND method = ? AND method_id IS nullif(?, 0)
+				AND batch = ? AND settings = ? AND external = ?`)
 		if err != nil {
 			return 0, err
 		}
-		s.add, err = s.tx.Prepare(`INSERT OR FAIL INTO setups (problem_id, method, batch, settings, external) VALUES (nullif(?, 0), ?, ?, ?, ?)`)
+		s.add, err = s.tx.Prepare(`INSERT OR FAIL INTO setups (problem_id, method, method_id, batch, settings, external)
+			VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)`)
 		if err != nil {
 			return 0, err
 		}
 	}
-	args := []any{u.problemID, u.method, u.batch, u.settings, u.external}
+	args := []any{u.problemID, u.method, u.methodID, u.batch, u.settings, u.external}
 	if err := s.find.QueryRow(args...).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
 		return id, err
 	}

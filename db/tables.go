@@ -26,6 +26,7 @@ var Tables = []Table{
 		optimal_objective, smoothness, strong_convexity, settings TEXT, row_smoothness, initial_gap,
 		optimum_case TEXT, certified INTEGER, residual, data_hash TEXT, gap_bound`),
 	optimaTable,
+	newTable("methods", 1, "id INTEGER, name TEXT, revision TEXT, text TEXT"),
 	newTable("runs", 1, "id INTEGER, "+publicRunColumns),
 	newTable("confirmations", 2, "experiment_id INTEGER, id INTEGER, stage TEXT, "+publicRunColumns),
 	IteratesTable,
@@ -35,7 +36,8 @@ var Tables = []Table{
 const publicRunColumns = `key TEXT, problem_id INTEGER, problem TEXT, method TEXT, eta, eta_scaled, beta,
 	batch INTEGER, seed INTEGER, settings TEXT, outcome TEXT, iterations INTEGER, final_objective, final_gap,
 	iterations_to_tolerance INTEGER, passes_to_tolerance, rate, passes, final_relative_gap, final_squared_distance,
-	final_test_loss, final_test_error, typed_eta, typed_beta, iterations_to_settle INTEGER, passes_to_settle`
+	final_test_loss, final_test_error, typed_eta, typed_beta, iterations_to_settle INTEGER, passes_to_settle,
+	method_id INTEGER`
 
 // The tables that are unpacked from chunks.
 var (

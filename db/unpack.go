@@ -32,8 +32,9 @@ var packedTables = []packedTable{
 		reader, err := newIterateReader(s.chunks, s.problems)
 		return &iterateRows{iterateReader: reader}, err
 	}},
-	{metricsTable, `SELECT id FROM planned_runs JOIN summaries ON run_id = id
-		WHERE setup_id IN (SELECT id FROM setups WHERE external)`, func(s *Snapshot) (unpacker, error) {
+	{metricsTable, `SELECT id FROM planned_runs p
+		WHERE setup_id IN (SELECT id FROM setups WHERE external OR method_id IN (SELECT id FROM main.methods WHERE logs))
+		AND EXISTS (SELECT 1 FROM main.runs r WHERE r.id = p.id)`, func(s *Snapshot) (unpacker, error) {
 		return &metricRows{tx: s.chunks}, nil
 	}},
 	{optimaTable, `SELECT problem_id AS id FROM packed_optima`, func(s *Snapshot) (unpacker, error) {

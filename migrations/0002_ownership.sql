@@ -90,13 +90,25 @@ CREATE TABLE confirming (
 -- The runs that were made for that. They stay out of the view runs, even once no experiment needs them.
 CREATE TABLE off_grid (run_id INTEGER PRIMARY KEY REFERENCES planned_runs ON DELETE CASCADE);
 
+-- The rule of each run, in its latest wording. Runs from outside and of format 1 have none.
+CREATE TABLE methods (
+    id       INTEGER PRIMARY KEY,
+    name     TEXT NOT NULL,
+    revision TEXT NOT NULL, -- see record.Rule
+    text     TEXT NOT NULL,
+    logs     INTEGER NOT NULL, -- it has metrics of its own
+    updated  INTEGER NOT NULL,
+    UNIQUE (name, revision)
+);
+ALTER TABLE setups ADD COLUMN method_id INTEGER; -- of methods
+
 CREATE VIEW ended_runs AS
 SELECT r.id, lower(hex(r.key)) AS key, u.problem_id, p.name AS problem, u.method,
        r.eta, r.eta_scaled, r.beta, nullif(u.batch, 0) AS batch, r.seed, u.settings,
        s.outcome, s.iterations, s.passes, s.final_objective, s.final_gap, s.final_relative_gap,
        s.final_squared_distance, s.final_test_loss, s.final_test_error,
        s.iterations_to_tolerance, s.passes_to_tolerance, s.rate, r.typed_eta, r.typed_beta,
-       s.iterations_to_settle, s.passes_to_settle
+       s.iterations_to_settle, s.passes_to_settle, u.method_id
 FROM planned_runs r
 JOIN summaries s ON s.run_id = r.id
 JOIN setups u ON u.id = r.setup_id

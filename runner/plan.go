@@ -7,6 +7,7 @@ import (
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
+	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/record"
 )
@@ -50,9 +51,13 @@ func (p *Plan) Runs() iter.Seq[record.Run] {
 	return func(yield func(record.Run) bool) {
 		var last *family
 		var settings string
+		rules := map[*method.Method]*record.Rule{}
 		for g, r := range p.runs(p.all) {
 			if g.family != last {
 				last, settings = g.family, g.Settings.JSON()
+			}
+			if rules[g.Method] == nil {
+				rules[g.Method] = grid.RuleOf(g.Method)
 			}
 			lane := g.lane(g.spec, r)
 			scaled := lane.Eta * g.spec.Shared.L
@@ -60,7 +65,7 @@ func (p *Plan) Runs() iter.Seq[record.Run] {
 				scaled = r.typedEta
 			}
 			if !yield(record.Run{
-				Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name,
+				Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name, Rule: rules[g.Method],
 				TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
 				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings, Stage: p.stages[r.place],
 			}) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
+	"tracker/runner/method"
 	"tracker/runner/problem"
 	"tracker/runner/record"
 )
@@ -62,7 +64,7 @@ func replayExactly(ctx context.Context, stored Stored, p *engine.Problem, k *lan
 		return nil, err
 	}
 	if runs := slices.Collect(plan.Runs()); len(runs) != 1 || runs[0].Key != stored.Run.Key {
-		return nil, fmt.Errorf("the rule of %s has been edited since this run was made", stored.Run.Method)
+		return nil, fmt.Errorf("the stored rule and settings of %s no longer give this run's key", stored.Run.Method)
 	}
 	before, again := transcript{}, transcript{}
 	if err := stored.Chunks(before.add); err != nil {
@@ -76,7 +78,7 @@ func replayExactly(ctx context.Context, stored Stored, p *engine.Problem, k *lan
 	if err != nil {
 		return nil, err
 	}
-	for _, metric := range record.Metrics {
+	for _, metric := range slices.Concat(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(again))) {
 		if before.digest(metric) != again.digest(metric) {
 			return nil, fmt.Errorf("the replay's %s differs from the record", metric)
 		}
@@ -147,6 +149,16 @@ func planOfRun(ctx context.Context, run record.Run, p *engine.Problem, k *lanes.
 	if err != nil {
 		return nil, err
 	}
+	// The text is the rule's latest wording, whose conditions may be stricter than those that the run met.
+	families := slices.Collect(g.Families)
+	for i, f := range families {
+		unconditional := f.Method.Definition
+		unconditional.Requires = nil
+		if families[i].Method, err = method.Compile(unconditional); err != nil {
+			return nil, err
+		}
+	}
+	g.Families = slices.Values(families)
 	return planOn(ctx, g, []*engine.Problem{p}, k)
 }
 

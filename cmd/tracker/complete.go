@@ -1,14 +1,11 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"tracker/db"
 	"tracker/runner"
 	"tracker/runner/grid"
-	"tracker/runner/record"
 )
 
 // isComplete decides --if-complete, and says why not. A merge job must neither do its shards' work nor
@@ -23,11 +20,10 @@ func (f *runFlags) isComplete(cmd *cobra.Command, g *grid.Grid, plan *runner.Pla
 		return false, err
 	}
 	defer database.Close()
-	experiments, err := database.BareExperiments(cmd.Context())
+	current, err := database.Follows(cmd.Context(), g.Text, plan.Runs())
 	if err != nil {
 		return false, err
 	}
-	current := slices.ContainsFunc(experiments, func(e record.Experiment) bool { return e.Grid == g.Text })
 	if !current {
 		cmd.PrintErrf("%s now follows another version of the grid, and was left as it is.\n", *f.database)
 	}

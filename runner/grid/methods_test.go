@@ -141,7 +141,7 @@ func TestMistakesInMethodsAreOnTheirLines(t *testing.T) {
 	const name, step, mark = "name = 'own'\n", "step = 'x = x - eta * gradient(x)'\n", "#!"
 	for text, want := range map[string]string{
 		name + "step = \"\"\"\ng = gradient(x)\n\n# so\nx = x - eat * g #!\n\"\"\"":                     "step: eat is read but never set",
-		name + "step = '''g = gradient(x) # \\n\nx = x - eat * g #!\n'''":                               "did you mean eta?",
+		name + "step = '''g = gradient(x) # \\n\nx = x - etta * g #!\n'''":                              "did you mean eta?",
 		name + "step = \"\"\"\\\n  g = \\\n\n gradient(x)\\nh = 1 # \\\\n\nx = x ^ g #!\nh = 2\n\"\"\"": "write a power",
 		name + "step = \"g = gradient(x)\\nx = norm(g)\" #!\ntitle = 'a'":                               "x must be a vector",
 		name + "step = [\n'g = gradient(x)',\n\n'''\nh = 1\nx = dot(h, g) * x #!\n''',\n]":              "dot(u, v) needs a vector",
@@ -149,7 +149,7 @@ func TestMistakesInMethodsAreOnTheirLines(t *testing.T) {
 		name + step + "log = [\n'x', #!\n]":                                                             "log: x is a vector",
 		name + step + "start = 'gap = 1'\nlog = 'gap' #!":                                               "gap is already a metric",
 		name + step + "start = 'Rate = 1'\nlog = 'Rate' #!":                                             "rate is kept for a column",
-		name + step + "default_eta = '1 / LL' #!":                                                       "did you mean L?",
+		name + step + "default_eta = '1 / muu' #!":                                                      "did you mean mu?",
 		name + step + "default_eta = inf #!":                                                            "expected a finite number",
 		name + step + "[method.parameters]\nz = 1\nmu = 1 #!\na = 1":                                    "mu is given to every rule",
 		name + step + "parameters = { warmup = 1 } #!":                                                  "warmup is already a key of a grid",

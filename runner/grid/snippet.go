@@ -50,7 +50,7 @@ func put[T comparable](keys map[string]any, name string, value T) {
 	}
 }
 
-// Snippet writes a whole grid file that repeats exactly one run.
+// Snippet writes a whole grid file that repeats exactly one run. It defines the method, unless that is built in.
 func Snippet(p record.Problem, r record.Run) string {
 	// Settings that are not JSON give a grid that lacks keys, which Parse then names.
 	ofProblem, ofRun := map[string]any{}, map[string]any{}
@@ -81,6 +81,9 @@ func Snippet(p record.Problem, r record.Run) string {
 		}
 	}
 	move(ofRun, topLevel.keys(nil))
+	if builtin := method.Lookup(r.Method); r.Rule != nil && (builtin == nil || builtin.Text != r.Rule.Text) {
+		text.WriteString("\n" + r.Rule.Text)
+	}
 	text.WriteString("\n[[problem]]\n")
 	move(ofProblem, slices.Concat(inProblem.keys(nil), slices.Sorted(maps.Keys(ofProblem))))
 	text.WriteString("\n[[sweep]]\n")

@@ -89,11 +89,7 @@ func (r *reader) sweptMethods(t *node) []*method.Method {
 	if r.methodsDamaged {
 		return nil
 	}
-	var names []string
-	for _, m := range r.methods {
-		names = append(names, m.Name)
-	}
-	names = append(names, "all")
+	names := append(methodNames(r.methods), "all")
 	return axis(r, t.get("methods"), func(n *node) []*method.Method {
 		switch name := r.word(n, names...); name {
 		case "":

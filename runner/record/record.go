@@ -30,6 +30,7 @@ type Run struct {
 	Key     Key
 	Problem Key
 	Method  string
+	Rule    *Rule // nil for a run from outside, or from before rules were text
 
 	// TypedEta and TypedBeta are the grid's numbers, which charts use; NaN where the default applied.
 	TypedEta, TypedBeta float64
@@ -43,6 +44,13 @@ type Run struct {
 	Settings string
 
 	Stage Stage // in the experiment that it confirms; "" for a run of a grid
+}
+
+// Rule is a method as it is stored. Texts that differ only in their wording have one revision.
+type Rule struct {
+	Name, Revision string
+	Text           string // a [[method]] table
+	Logs           bool   // it has metrics of its own
 }
 
 // NoSeed is the seed of a run without randomness.

@@ -15,10 +15,11 @@ import (
 
 // Submission is a grid to be run on a cluster. Its paths are absolute, and the same on every node.
 type Submission struct {
-	Program  string // tracker itself
-	GridPath string
-	GridText string
-	Database string
+	Program     string // tracker itself
+	GridPath    string
+	GridText    string
+	MethodFiles []string // the text of each that the grid names
+	Database    string
 
 	Shards  int
 	AtOnce  int      // the most shards to run at one time; 0 for no limit
@@ -57,10 +58,10 @@ func (s Submission) options() options {
 	return parsed
 }
 
-// Folder holds the grid's copy, the shards and the logs. Each version of a grid has its own, so
-// that a merge never meets the shards of another.
+// Folder holds the grid's copy, the shards and the logs. Each version of a grid and of its methods
+// has its own, so that a merge never meets the shards of another.
 func (s Submission) Folder() string {
-	digest := sha256.Sum256([]byte(s.GridPath + "\x00" + s.GridText))
+	digest := sha256.Sum256([]byte(strings.Join(append([]string{s.GridPath, s.GridText}, s.MethodFiles...), "\x00")))
 	return filepath.Join(s.Database+".shards", fmt.Sprintf("%x", digest[:6]))
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"tracker/runner/grid"
 	"tracker/runner/mistake"
 	"tracker/runner/shell"
 )
@@ -86,7 +87,7 @@ func (s Submission) queueArray(ctx context.Context, out, notes io.Writer) (array
 		if err := s.checkCanWait(earlier); err != nil {
 			return nil, err
 		}
-		if err := atomic.WriteFile(s.gridCopy(), strings.NewReader(s.GridText)); err != nil {
+		if err := s.copyGrid(); err != nil {
 			return nil, err
 		}
 		if array, err = s.sbatch(ctx, s.Array(earlier), notes); array.Number == "" {
@@ -103,6 +104,15 @@ func (s Submission) queueArray(ctx context.Context, out, notes io.Writer) (array
 		return list, nil
 	})
 	return array, err
+}
+
+func (s Submission) copyGrid() error {
+	for i, text := range s.MethodFiles {
+		if err := atomic.WriteFile(grid.MethodCopy(s.gridCopy(), i), strings.NewReader(text)); err != nil {
+			return err
+		}
+	}
+	return atomic.WriteFile(s.gridCopy(), strings.NewReader(s.GridText))
 }
 
 // checkCanWait refuses options with which the array could start before the earlier jobs have ended.

@@ -70,7 +70,7 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 		return nil, err
 	}
 	entrants := filtered(sc.entrants, func(m *entrant) bool { return !solvesExactly(m.known) })
-	for i, stroke := range strokes(mapped(entrants, func(m *entrant) string { return m.method })) {
+	for i, stroke := range strokes(mapped(entrants, func(m *entrant) look { return m.chosen.look() })) {
 		chart.Lines = append(chart.Lines, AccuracyLine{Stroke: stroke, Method: entrants[i].method, Label: entrants[i].label})
 	}
 	reached := 0

@@ -82,7 +82,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		}
 		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
 	}
-	for i, stroke := range strokes(mapped(drawn, func(s subject) string { return s.method })) {
+	for i, stroke := range strokes(mapped(drawn, func(s subject) look { return s.look() })) {
 		chart.Curves[i].Stroke = stroke
 	}
 	if t.approximate {

@@ -71,17 +71,20 @@ func (s *setting) divergedText() string {
 	return fmt.Sprintf("%d of %d seeds diverged", s.diverged, len(s.grid))
 }
 
-// notable is the parameters that tell a problem's runs apart: those swept, and a batch that differs between methods.
+// notable is the parameters that tell a problem's runs apart: those swept, and a batch or schedule that differs
+// between methods.
 func (p *contest) notable() []string {
 	names := swept(p.entrants...)
-	var batches []value
-	for _, m := range p.entrants {
-		for _, v := range m.values["batch"] {
-			batches = include(batches, v)
+	for _, name := range []string{"batch", "schedule", "warmup"} {
+		var values []value
+		for _, m := range p.entrants {
+			for _, v := range m.values[name] {
+				values = include(values, v)
+			}
 		}
-	}
-	if len(batches) > 1 {
-		names = include(names, "batch")
+		if len(values) > 1 {
+			names = include(names, name)
+		}
 	}
 	return names
 }

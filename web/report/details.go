@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ type Details struct {
 	Settings, Results []Fact
 	ProblemFacts      []Fact
 	Provenance        []Fact
+	Rule              string // its method's text; "" for an outside run
 	Snippet           string // a grid that repeats it; "" for an outside run
 	Siblings          []Sibling
 	Tolerance         Selector
@@ -79,7 +81,10 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 		Experiments: mapped(run.Experiments, func(e record.Experiment) string { return e.Name }),
 		View:        View{PinsOnly: true, Pins: []Pin{{Run: id, Alone: true}}},
 		Settings:    settingFacts(&run.Run), Results: resultFacts(&run.Run), ProblemFacts: s.problem.facts(),
-		Provenance: provenanceFacts(&run),
+		Provenance: provenanceFacts(&run), Rule: ruleText(&run.Run),
+	}
+	if err := r.addOwnMetrics(ctx, &run, details); err != nil {
+		return nil, err
 	}
 	if run.Solved != nil && !run.External {
 		details.Snippet = grid.Snippet(*run.Solved, run.Run.Run)
@@ -91,6 +96,7 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	if err != nil {
 		return nil, err
 	}
+	details.Colour = e.palette.look(run.Method).colour
 	details.View.Experiment, details.View.Pins[0].Experiment = e.Name, e.ID
 	var siblings []*db.Run
 	whole := e.settingOf(id)
@@ -114,6 +120,25 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	}
 	details.Tolerance = sc.toleranceMenu()
 	return details, nil
+}
+
+// addOwnMetrics adds to the results the last value of each number that the run's rule logs.
+func (r *Report) addOwnMetrics(ctx context.Context, run *db.RunDetail, details *Details) error {
+	if run.Rule == nil || !run.Rule.Logs {
+		return nil
+	}
+	results := facts(details.Results)
+	for _, name := range filtered(run.Metrics, func(name string) bool { return !slices.Contains(record.Metrics, name) }) {
+		last, err := r.db.Series(ctx, run.ID, name, db.Window{From: float64(run.Iterations), To: infinity})
+		if damaged := new(db.DamagedError); err != nil && !errors.As(err, &damaged) { // the curves tell of damage
+			return err
+		}
+		for _, value := range last.Values {
+			results.number("final "+name, value, 6)
+		}
+	}
+	details.Results = results
+	return nil
 }
 
 // rejudge gives a run its outcome and costs at a tolerance, unless that is 0.

@@ -190,7 +190,7 @@ func named(entrants []*entrant, name string) int {
 	return slices.IndexFunc(entrants, func(m *entrant) bool { return m.method == name })
 }
 
-// compareMethods puts the registered methods in their order, before the others.
+// compareMethods puts the built-in methods in their order, before the others.
 func compareMethods(a, b string) int {
 	place := func(name string) uint {
 		return uint(slices.IndexFunc(method.All(), func(m *method.Method) bool { return m.Name == name }))

@@ -19,6 +19,7 @@ type experiment struct {
 	finished   int
 	problems   []*contest
 	methods    []string
+	palette    palette
 	candidates map[settingKey]*setting // those that have, or may get, runs of confirmation
 }
 
@@ -32,6 +33,7 @@ type contest struct {
 	scored     bool // some run has the criterion's metric
 	divisions  map[divisionKey]*division
 	entrants   []*entrant
+	palette    palette // its experiment's
 
 	pending, confirming int // runs of the grid, and of confirmation, that have not ended
 	perL                bool
@@ -63,6 +65,16 @@ func (p *contest) hasTestData() bool {
 	return p.parameters["test"] != (value{}) || p.parameters["holdout"] != (value{})
 }
 
+// computes reports whether a method of that name has runs here that are not from outside.
+func (p *contest) computes(name string) bool {
+	for key := range p.divisions {
+		if key.method == name && !key.outside {
+			return true
+		}
+	}
+	return false
+}
+
 // newFamily has no problem yet.
 func newFamily(run *db.Run) *family {
 	f := &family{method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
@@ -73,7 +85,10 @@ func newFamily(run *db.Run) *family {
 		f.readOutside(run)
 		return f
 	}
-	f.known = method.Lookup(run.Method)
+	f.known = ruleOf(run)
+	for name, usual := range noSchedule {
+		f.parameters[name] = cmp.Or(f.parameters[name], usual)
+	}
 	if run.Batch > 1 {
 		f.implicit = f.parameters["implicit"].word
 	}
@@ -84,12 +99,17 @@ func newFamily(run *db.Run) *family {
 type familyKey struct {
 	problem          int64
 	method, settings string
+	revision         string
 	batch            int
 	outside          bool
 }
 
 func familyOf(run *db.Run) familyKey {
-	return familyKey{run.ProblemID, run.Method, run.Settings, run.Batch, run.External}
+	key := familyKey{problem: run.ProblemID, method: run.Method, settings: run.Settings, batch: run.Batch, outside: run.External}
+	if run.Rule != nil {
+		key.revision = run.Rule.Revision
+	}
+	return key
 }
 
 func (p *contest) note(run *db.Run, score float64) {
@@ -122,9 +142,11 @@ func (f *family) tolerance() float64 {
 	return missing
 }
 
+func (f *family) look() look { return f.problem.palette.look(f.method) }
+
 func (f *family) label() string {
 	switch {
-	case f.outside && method.Lookup(f.method) != nil:
+	case f.outside && (method.Lookup(f.method) != nil || f.problem.computes(f.method)):
 		return f.method + " (outside)"
 	case solvesExactly(f.known):
 		return f.method + " (exact solve)"

@@ -24,7 +24,7 @@ func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []s
 	var slopes []theory.Slope
 	for i, s := range subjects {
 		curve := chart.Curves[i]
-		if len(curve.Lines) == 0 || s.known == nil {
+		if len(curve.Lines) == 0 {
 			continue
 		}
 		if analysis, ok := s.sppam(); ok && analysis.Bounded() && chart.Metric == record.SquaredDistance {
@@ -36,7 +36,7 @@ func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []s
 				chart.addBound(curve, analysis, start.Values[0])
 			}
 		}
-		slope, ok := theory.SlopeOf(s.method)
+		slope, ok := theory.SlopeOf(s.analysed())
 		applies := ok && s.stable() && (slope != theory.DecayingSGD || s.parameters["eta_decay"].number > 0)
 		if applies && chart.LogX && chart.LogY && chart.showsGap() && !slices.Contains(slopes, slope) {
 			slopes = append(slopes, slope)

@@ -132,7 +132,7 @@ func (p *plane) key() string {
 // panel has no cells yet.
 func (p *plane) panel(notable []string) Panel {
 	return Panel{
-		Key: p.key(), Method: p.method, Label: p.label, Colour: MethodColour(p.method),
+		Key: p.key(), Method: p.method, Label: p.label, Colour: p.anchor.look().colour,
 		Held:  p.anchor.describe(notable, p.x, p.y),
 		Strip: p.y == "", X: p.axis(p.x, p.columns), Y: p.axis(p.y, p.rows),
 		Cells: make([]Cell, 0, len(p.tiles)), Best: -1, Overlays: []Overlay{},

@@ -249,9 +249,14 @@ func (b *builder) endLine() {
 func (b *builder) finish() {
 	b.endLine()
 	b.problems = filtered(b.problems, func(p *contest) bool { return len(p.divisions) > 0 })
+	fullBatch := map[string]bool{}
 	for _, p := range b.problems {
 		for key, d := range p.divisions {
 			b.methods = include(b.methods, key.method)
+			fullBatch[key.method] = fullBatch[key.method] || d.known != nil && d.known.FullBatch
+			if key.outside { // only now is it known whether it has a namesake
+				d.label = (&family{problem: p, method: key.method, outside: true}).label()
+			}
 			d.leaders = leading(d.leaders)
 			for _, s := range d.leaders {
 				if !s.outside {
@@ -261,4 +266,8 @@ func (b *builder) finish() {
 		}
 	}
 	slices.SortFunc(b.methods, compareMethods)
+	b.palette = newPalette(b.methods, fullBatch)
+	for _, p := range b.problems {
+		p.palette = b.palette
+	}
 }

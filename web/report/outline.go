@@ -25,6 +25,7 @@ type Outline struct {
 	ProblemName    string
 	Facts          []Fact       // of the view's problem
 	Methods        []MethodName // all that ran on the view's problem
+	Rules          []Rule       // of those that were computed here
 	Measure        string       // the title of what is ranked, as in an Answer's table
 	Tolerance      Selector     // from the loosest; the value of the grid's own is ""
 	Ranking        []Selector   // what to rank by and, if that is a metric, how
@@ -46,10 +47,11 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 	outline := &Outline{
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
-		Methods: slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, MethodColour(m.method)} })),
+		Methods: slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, m.chosen.look().colour} })),
+		Rules:   p.rules(),
 		Measure: sc.measureTitle(), Tolerance: sc.toleranceMenu(),
 	}
-	logged, err := r.outsideMetrics(ctx, p)
+	logged, err := r.ownMetrics(ctx, p)
 	outline.Ranking = sc.rankMenus(logged)
 	return outline, err
 }
@@ -83,9 +85,9 @@ func ToleranceText(tolerance float64) string {
 	return shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))
 }
 
-// outsideMetrics is those that runs from outside have logged, and whose names say which end is best.
-func (r *Report) outsideMetrics(ctx context.Context, p *contest) (names []string, err error) {
-	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside }) {
+// ownMetrics is those that rules or runs from outside have logged, and whose names say which end is best.
+func (r *Report) ownMetrics(ctx context.Context, p *contest) (names []string, err error) {
+	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside || m.known != nil && len(m.known.Log) > 0 }) {
 		run, err := r.runByID(ctx, m.chosen.first.ID)
 		if err != nil {
 			return nil, err

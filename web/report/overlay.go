@@ -37,12 +37,12 @@ type stepPlane struct {
 // steps is false where no theory covers the plane. All of it assumes a constant η and no l1.
 func (p *plane) steps() (s stepPlane, ok bool) {
 	s = stepPlane{plane: p, transposed: p.y == etaName, unit: missing}
-	s.family, ok = theory.FamilyOf(p.method)
+	s.family, ok = theory.FamilyOf(p.anchor.analysed())
 	etaAxis, betaAxis, etas, betas := p.x, p.y, p.columns, p.rows
 	if s.transposed {
 		etaAxis, betaAxis, etas, betas = p.y, p.x, p.rows, p.columns
 	}
-	if !ok || p.known == nil || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
+	if !ok || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
 		p.anchor.problem.record.L1 != 0 || p.anchor.parameters["eta_decay"].number != 0 {
 		return s, false
 	}
@@ -161,8 +161,8 @@ func deciding(p *record.Problem, spectrum []float64, eta float64) []float64 {
 
 // sppam is the analysis of SPPA or SPPAM under additive noise, if that is what the setting ran.
 func (s *setting) sppam() (theory.SPPAM, bool) {
-	family, _ := theory.FamilyOf(s.method)
-	if family != theory.Proximal || s.known == nil || s.known.FullBatch || s.parameters["eta_decay"].number != 0 {
+	family, _ := theory.FamilyOf(s.analysed())
+	if family != theory.Proximal || s.known.FullBatch || s.parameters["eta_decay"].number != 0 {
 		return theory.SPPAM{}, false
 	}
 	p := s.problem.record

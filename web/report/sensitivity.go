@@ -63,7 +63,7 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 			labels, methods = append(labels, m.label), append(methods, m.method)
 		}
 	}
-	chosen := strokes(methods)
+	chosen := strokes(mapped(methods, first.experiment.palette.look))
 	for _, panel := range chart.Panels {
 		for i, line := range panel.Lines {
 			panel.Lines[i].Stroke = chosen[slices.Index(labels, line.Label)]

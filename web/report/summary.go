@@ -71,7 +71,7 @@ func (e *experiment) summary(view View) (*Summary, error) {
 	}
 	slices.SortStableFunc(s.Methods, func(a, b Overall) int { return cmp.Or(cmp.Compare(a.MeanRank, b.MeanRank), b.Solved-a.Solved) })
 	base := s.baseline(view.Baseline)
-	for i, stroke := range strokes(mapped(s.Methods, func(m Overall) string { return m.Method })) {
+	for i, stroke := range strokes(mapped(s.Methods, func(m Overall) look { return e.palette.look(m.Method) })) {
 		s.Methods[i].Stroke = stroke
 		s.Methods[i].compareWith(base, answers)
 	}
