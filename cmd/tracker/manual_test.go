@@ -73,9 +73,6 @@ func withoutBlocks(text string) string {
 
 func TestManualGrids(t *testing.T) {
 	eachPage(t, func(t *testing.T, page, _ string) {
-		if filepath.Base(page) == "own-method.md" {
-			return // its grid needs its method; see TestOwnMethod
-		}
 		dir := t.TempDir()
 		for _, block := range codeBlocks(t, page, "toml") {
 			switch {

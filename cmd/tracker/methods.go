@@ -22,6 +22,7 @@ func methodsCommand() *cobra.Command {
 		Long: "List the built-in methods. With names, print the very text that runs for each, ready to be pasted\n" +
 			"into a grid and edited.",
 		Example: "  tracker methods\n  tracker methods sgdm >> grid.toml",
+		Args:    cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if len(names) == 0 {
 				listMethods(cmd.OutOrStdout())
@@ -58,15 +59,15 @@ func listMethods(out io.Writer) {
 		fmt.Fprintf(out, "%-*s%s (%s)\n", nameWidth, m.Name, m.Title, m.Source)
 		indent := strings.Repeat(" ", nameWidth+1)
 		line := indent
-		for _, axis := range strings.SplitAfter(strings.Join(axesWithDefaults(m), ",\n"), "\n") {
-			axis = strings.TrimSuffix(axis, "\n")
-			if line != indent && len(line)+1+len(axis) > width {
+		for _, axis := range axesWithDefaults(m) {
+			item := " " + axis + ","
+			if len(line)+len(item) > width {
 				fmt.Fprintln(out, line)
 				line = indent
 			}
-			line += " " + axis
+			line += item
 		}
-		fmt.Fprintln(out, line)
+		fmt.Fprintln(out, strings.TrimSuffix(line, ","))
 	}
 	fmt.Fprint(out, "\nUnder each are its keys of [[sweep]], with their defaults. All take schedule and warmup too.\n"+
 		"'tracker methods sgdm' prints a rule, to paste into a grid and edit. See 'tracker init own-method'.\n")

@@ -82,7 +82,11 @@ func testSubmitAgainAfterACancelledTask(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeFile(t, dir, "points.libsvm", "1 1:1 2:0.5\n-1 1:0.25 2:2\n3 1:-1\n")
-	writeFile(t, dir, "study.toml", submittedGrid)
+	writeStudy := func() {
+		writeFile(t, dir, "study.toml", submittedGrid+"[[method]]\nfile = 'mine.toml'\n")
+		writeFile(t, dir, "mine.toml", "name = 'sgdm'\nstep = 'm = beta * m + gradient(x); x = x - eta * m'\n")
+	}
+	writeStudy()
 	submit := func(options ...string) (array string, r result) {
 		r = tracker(t, dir, append([]string{"submit", "study.toml", "--shards", "3", "--"}, options...)...)
 		return regexp.MustCompile(`\d+`).FindString(r.stdout), r
@@ -105,6 +109,7 @@ func testSubmitAgainAfterACancelledTask(t *testing.T) {
 	array, _ := submit("--time=5")
 	askSlurm(t, "scancel", array+"_1")
 	writeFile(t, dir, "study.toml", "half an edit")
+	writeFile(t, dir, "mine.toml", "half an edit")
 	partition("UP")
 	awaitEmptyQueue(t)
 	if log, _ := os.ReadFile(inFolder("merge.log")); !strings.Contains(string(log), "runs missing") {
@@ -119,7 +124,7 @@ func testSubmitAgainAfterACancelledTask(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(dir, "tracker.db.shards")); err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, dir, "study.toml", submittedGrid)
+	writeStudy()
 	partition("DOWN")
 	submit()
 	if _, r := submit(); !strings.Contains(r.stderr, "It starts after job") {

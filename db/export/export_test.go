@@ -101,6 +101,7 @@ func same(t *testing.T, what string, got, want grid) {
 // varied has awkward values, a grid's text that takes several pages, and a run from outside.
 func varied(t *testing.T) *db.DB {
 	d, runs := dbtest.Create(t), dbtest.Runs(0, 5)
+	runs[3].Rule = &record.Rule{Name: "sgdm", Revision: "1f", Text: "[[method]]\nname = \"sgdm\"  # η\n"}
 	dbtest.Store(t, d, "first", runs[:3], 4200)
 	odd := dbtest.Stretch(runs[3], record.TestLoss, 1<<40, 1<<40+7, 1)
 	copy(odd.Values, []float64{math.Inf(1), math.Inf(-1), math.NaN(), 5e-324, math.MaxFloat64, 0, math.Copysign(0, -1)})

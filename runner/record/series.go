@@ -23,7 +23,7 @@ var Metrics = []string{
 // A method's parameters and logged numbers stand beside them, and so cannot take them.
 var Columns = []string{
 	"id", "key", "run", "run_id", "experiment", "experiment_id", "problem_id", "method_id", "stage", "settings",
-	"eta_scaled", "typed_eta", "typed_beta", "seed", "outcome", "iteration", "metric", "value", "rate",
+	"eta_scaled", "typed_eta", "typed_beta", "seed", "outcome", "iteration", "metric", "value", "rate", "speed",
 	"iterations_to_tolerance", "passes_to_tolerance", "iterations_to_settle", "passes_to_settle",
 }
 

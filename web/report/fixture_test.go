@@ -29,6 +29,7 @@ type made struct {
 	gaps      []float64 // after each step; none for a run that has not ended, and a last NaN for one that diverged
 	ruleBeta  bool
 	testLoss  float64
+	rule      *record.Rule
 }
 
 func keyOf(parts ...any) (key record.Key) {
@@ -109,7 +110,7 @@ func (f *fixture) record(name string, problems []record.Problem, runs []made) {
 	for _, m := range runs {
 		run := record.Run{
 			Key: keyOf(problems[m.problem].Name, m.method, m.eta, m.beta, m.seed, m.settings), Problem: problems[m.problem].Key,
-			Method: m.method, TypedEta: m.eta, Eta: m.eta, EtaScaled: m.eta, TypedBeta: m.beta, Beta: m.beta, Seed: m.seed,
+			Method: m.method, Rule: m.rule, TypedEta: m.eta, Eta: m.eta, EtaScaled: m.eta, TypedBeta: m.beta, Beta: m.beta, Seed: m.seed,
 			Settings: `{"iterations":10,"tolerance":1e-6` + m.settings + `}`,
 		}
 		fmt.Sscanf(m.settings, `,"batch":%d`, &run.Batch)
