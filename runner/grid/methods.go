@@ -24,6 +24,9 @@ const (
 // methodName leaves out what has a meaning in a label or a list: spaces, commas and brackets.
 var methodName = regexp.MustCompile(`^[\pL\p{Nd}][\pL\p{Nd}_+.-]*$`)
 
+// latexInComment finds the \nabla or \nu that TOML takes for a line break.
+var latexInComment = regexp.MustCompile(`"""[^"]*#.*[^\\]\\n(?:abla|u)\b`)
+
 // ownMethod is a method that a grid defines. One with a fault has only its name and parameters.
 type ownMethod struct {
 	*method.Method
@@ -47,6 +50,9 @@ func ParseMethod(text string) (*method.Method, error) {
 // readMethods gives the grid its set of methods: the built-in ones and its own, which may stand in for them.
 func (r *reader) readMethods(top *node) {
 	r.methods = method.All()
+	if misspelt := top.get("methods").list(); len(misspelt) > 0 && misspelt[0].kind == table {
+		r.methodsDamaged = true
+	}
 	for _, t := range r.tables(top.get("method"), inMethod) {
 		if t.has("file") {
 			r.readMethodFile(t)
@@ -125,6 +131,9 @@ func (r *reader) define(t *node) ownMethod {
 	compiled, err := method.Compile(d)
 	var wrong *method.Mistake
 	if errors.As(err, &wrong) {
+		if latexInComment.MatchString(d.Text) {
+			wrong.Text += " (" + backslashAdvice + ")"
+		}
 		r.fail(&node{key: wrong.Key, line: lines.find(wrong.Place, t.line)}, "%s", wrong.Text)
 		return own
 	} else if err != nil {

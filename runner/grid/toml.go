@@ -2,8 +2,6 @@ package grid
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,33 +59,17 @@ func (r *reader) document(text []byte) *node {
 	return b.root
 }
 
-// syntaxError reports the parser's error and returns its line, which is not before first.
-func (b *builder) syntaxError(first int) int {
-	line, cause := len(b.lineStarts), b.parser.Error()
-	var at *unstable.ParserError
-	if errors.As(cause, &at) && len(at.Highlight) > 0 {
-		line = b.lineOf(b.parser.Range(at.Highlight))
-	}
-	for line > first && strings.TrimSpace(b.source(line)) == "" {
-		line--
-	}
-	source := strings.TrimSpace(b.source(line))
-	b.faults = append(b.faults, fault{line: line, text: fmt.Sprintf("cannot read %#q: %s", shorten(source), syntaxAdvice(source, cause))})
-
-	b.root.damaged, b.current.damaged = true, true
-	if start := statement.FindStringSubmatch(source); start != nil && start[1] == "" {
-		b.current = &node{kind: table} // the keys under a broken heading belong nowhere
-	}
-	return line
-}
-
 func (b *builder) source(line int) string {
 	text, _, _ := bytes.Cut(b.text[b.lineStarts[line-1]:], []byte("\n"))
 	return string(text)
 }
 
 func (b *builder) lineOf(raw unstable.Range) int {
-	line, _ := slices.BinarySearch(b.lineStarts, b.from+int(raw.Offset)+1)
+	return b.lineAt(b.from + int(raw.Offset))
+}
+
+func (b *builder) lineAt(offset int) int {
+	line, _ := slices.BinarySearch(b.lineStarts, offset+1)
 	return line
 }
 
@@ -205,29 +187,4 @@ func (b *builder) fill(n *node, value *unstable.Node) {
 	default:
 		n.kind = date
 	}
-}
-
-// syntaxAdvice names the usual causes of a line that is not TOML, and otherwise gives the parser's words.
-func syntaxAdvice(source string, cause error) string {
-	for _, usual := range [][2]string{
-		{`^[^#]*[“”‘’]`, `use straight quotes (")`},
-		{`^[^#]*[−–]`, "use a plain hyphen (-) as the minus sign"},
-		{`^[^#]*\x{A0}`, "it holds a no-break space; use a plain one"},
-		{`\r`, "it holds a lone carriage return; save the file with LF or CRLF line ends"},
-		{"^```", "remove the Markdown fence around the grid"},
-		{`=\s*"[^"]*\\`, `write a path with / or in single quotes, as in 'C:\data\train.csv'`},
-		{`^[\w.-]+\s*:|{\s*\w+\s*:`, "write key = value"},
-		{`=\s*(?:True|False|TRUE|FALSE)\b`, "write true or false in lower case"},
-		{`=\s*(?:#.*)?$`, "the value is missing"},
-		{`=\s*-?\d+,\d+\s*(?:#.*)?$`, "write numbers as 0.5 or 10_000, and lists in brackets, as in [1, 2]"},
-		{`^\w+\s*=\s*[^\[{#]*,`, "put a list in brackets, as in [1, 2]"},
-		{`^[^#"']*[=\[,\s]-?(?:\.\d|\d+\.(?:\D|$))`, "a number needs a digit on each side of its point, as in 0.5 or 1.0"},
-		{`^[^#"']*(?:\^|\*\*)`, "write powers of ten as 1e-3"},
-		{`^[^#"'{]*=[\s\[]*(?:[A-Za-z]|[\d.e-]+\s*(?:/\s*[nL]|[kKMGT]i?B))`, `put text in quotes, as in "sgd" or "1/n"`},
-	} {
-		if regexp.MustCompile(usual[0]).MatchString(source) {
-			return usual[1]
-		}
-	}
-	return cause.Error()
 }
