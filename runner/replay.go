@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"time"
 
@@ -112,10 +113,16 @@ func replayToRounding(ctx context.Context, stored Stored, p *engine.Problem, k *
 	return replayed, err
 }
 
+var readsSteps = regexp.MustCompile(`(?m)^[^#]*\bsteps\b`).MatchString
+
 // forIterations returns a run that goes as far as it went, wherever this version would have stopped it.
 func forIterations(run record.Run, iterations int64) record.Run {
 	var settings map[string]any
 	if json.Unmarshal([]byte(run.Settings), &settings) != nil || iterations == 0 {
+		return run
+	}
+	// A schedule, and a rule that reads steps, take other steps within another budget.
+	if settings["schedule"] != nil || settings["warmup"] != nil || run.Rule != nil && readsSteps(run.Rule.Text) {
 		return run
 	}
 	delete(settings, "passes")

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"pgregory.net/rapid"
 
+	"tracker/runner/method"
 	"tracker/runner/mistake"
 	"tracker/runner/problem"
 	"tracker/runner/record"
@@ -77,14 +78,15 @@ func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 	}
 	text := Snippet(
 		record.Problem{Name: spec.Name, Settings: string(settings)},
-		record.Run{Method: f.Method.Name, TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds.At(0), Settings: f.Settings.JSON()})
+		record.Run{Method: f.Method.Name, Rule: RuleOf(f.Method), TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds.At(0), Settings: f.Settings.JSON()})
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
 	g := parse(t, text)
+	sameRule := cmp.Comparer(func(a, b *method.Method) bool { return *RuleOf(a) == *RuleOf(b) })
 	sameSeeds := cmp.Comparer(func(a, b Seeds) bool { return a.Count() == b.Count() && a.At(0) == b.At(0) })
 	if diff := cmp.Diff([]any{[]problem.Spec{spec}, []Family{f}}, []any{g.Problems, slices.Collect(g.Families)}, sameModel,
-		cmpopts.EquateNaNs(), cmpopts.EquateComparable(f.Method), sameSeeds,
+		cmpopts.EquateNaNs(), sameRule, sameSeeds,
 		cmpopts.IgnoreFields(problem.Spec{}, "Where"), cmpopts.IgnoreFields(Family{}, "Where", "Problem")); diff != "" {
 		t.Fatalf("%s\ngives another run:\n%s", text, diff)
 	}
@@ -111,6 +113,9 @@ func TestSnippetKeepsTextAndNumbers(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
 	f.Add("problem = [{ model = 'linear', rows = 1, features = 1 }]\n[sweep]\nmethods = 'gd'\n[sweep.eta]\nlinear = [0, 1]\nstep = 0.5")
+	f.Add(typedRule + aProblem + sweepOfOwn + "radius = [1, 2]\nschedule = 'steps'\nwarmup = 0.5")
+	f.Add("method = { name = 'own', step = ['x -= gradient(x)'], parameters.r = 1 }\n" + aProblem + sweepOfOwn)
+	f.Add(aProblem + sweepOfOwn + "[method]\nname = 'own'\nstep = '''\nx -= r * gradient(x)'''\n[method.parameters]\nr = 1")
 	for _, c := range faulty {
 		f.Add(c[0])
 	}
