@@ -38,12 +38,18 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Python returns the interpreter TRACKER_PYTHON, which has NumPy, pandas and mlflow.
-func Python(t testing.TB) string {
+// Python returns the interpreter TRACKER_PYTHON, which has NumPy, pandas, mlflow and any more that are named.
+func Python(t testing.TB, more ...string) string {
 	t.Helper()
 	path := os.Getenv("TRACKER_PYTHON")
 	if path == "" {
 		Lack(t, "needs Python with NumPy, pandas and mlflow: set TRACKER_PYTHON to its path")
+	}
+	const find = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
+	for _, name := range more {
+		if exec.Command(path, "-c", find, name).Run() != nil {
+			Lack(t, "needs the package "+name+" in TRACKER_PYTHON")
+		}
 	}
 	return path
 }
