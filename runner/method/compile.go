@@ -11,7 +11,7 @@ import (
 // Compile checks a definition. Its error is a *Mistake.
 func Compile(d Definition) (*Method, error) {
 	m := &Method{Definition: d}
-	for _, check := range []func() error{m.parse, m.checkParameters, m.checkCalls, m.findStates, m.checkFormulas, m.findTypes} {
+	for _, check := range []func() error{m.parse, m.checkParameters, m.findStates, m.checkCalls, m.checkFormulas, m.findTypes} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -22,12 +22,13 @@ func Compile(d Definition) (*Method, error) {
 
 func (m *Method) parse() error {
 	r := &reader{}
+	// The defaults come first, so that the limit on terms is not met in one that nobody typed.
+	m.defaultEta = r.formula(Place{Key: "default_eta"}, cmp.Or(m.DefaultEta, "1 / L"))
+	m.defaultBeta = r.formula(Place{Key: "default_beta"}, cmp.Or(m.DefaultBeta, fmt.Sprint(UsualBeta)))
 	m.blocks[startBlock] = r.block("start", m.Start)
 	m.blocks[epochStartBlock] = r.block("epoch_start", m.EpochStart)
 	m.blocks[stepBlock] = r.block("step", m.Step)
 	m.blocks[epochEndBlock] = r.block("epoch_end", m.EpochEnd)
-	m.defaultEta = r.formula(Place{Key: "default_eta"}, cmp.Or(m.DefaultEta, "1 / L"))
-	m.defaultBeta = r.formula(Place{Key: "default_beta"}, cmp.Or(m.DefaultBeta, fmt.Sprint(UsualBeta)))
 	if m.EpochLength != "" {
 		m.epochLength = r.formula(Place{Key: "epoch_length"}, m.EpochLength)
 	}
@@ -151,6 +152,8 @@ func (m *Method) findStates() error {
 func (m *Method) checkTarget(s statement) error {
 	_, isParameter := m.Parameters[s.target]
 	switch {
+	case s.target == "t":
+		return s.mistake("t is given, as %s from 0, and counts by itself; leave this line out", meanings["t"])
 	case meanings[s.target] != "":
 		return s.mistake("%s is given, as %s, and cannot be set; choose another name", s.target, meanings[s.target])
 	case isParameter:
@@ -177,7 +180,8 @@ func (m *Method) noteRead(name string, at Place) error {
 		return at.mistake("%s is a function; write %s", name, functions[name].usage(name))
 	case !m.sets(name, m.statements()):
 		known := slices.Concat(m.targets(), m.ParameterNames(), sortedKeys(meanings))
-		return at.mistake("%s is read but never set, and is not among the parameters; %s", name, suggest(name, known))
+		advice := fmt.Sprintf("set it in a line, or give it a default with parameters = { %s = 1 }", name)
+		return at.mistake("%s is read but never set; %s", name, cmp.Or(nearest(name, known), advice))
 	case len(m.states) == MaxStates:
 		return at.mistake("a rule may keep at most %d names between steps", MaxStates)
 	default:
@@ -265,9 +269,9 @@ func (m *Method) findTypes() error {
 }
 
 func (m *Method) hash() [sha256.Size]byte {
-	text := fmt.Sprintf("%t %q %v; %v; %v", m.FullBatch, m.Log, m.defaultEta.value, m.defaultBeta.value, m.epochLength.value)
+	text := fmt.Appendf(nil, "%t %q %v; %v; %v", m.FullBatch, m.Log, m.defaultEta.value, m.defaultBeta.value, m.epochLength.value)
 	for _, s := range m.statements() {
-		text += fmt.Sprintf("; %s: %s = %v", s.Key, s.target, s.value)
+		text = fmt.Appendf(text, "; %s: %s = %v", s.Key, s.target, s.value)
 	}
-	return sha256.Sum256([]byte(text))
+	return sha256.Sum256(text)
 }

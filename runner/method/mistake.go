@@ -1,6 +1,7 @@
 package method
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,17 +38,31 @@ var synonyms = map[string]string{
 
 // suggest names the known word that a user most likely meant, or else lists them all.
 func suggest(typed string, known []string) string {
+	return cmp.Or(nearest(typed, known), "there are "+strings.Join(known, ", "))
+}
+
+// nearest is suggest, but "" where no word is near.
+func nearest(typed string, known []string) string {
 	if synonym := synonyms[typed]; slices.Contains(known, synonym) {
 		return "did you mean " + synonym + "?"
 	}
+	const longest = 100 // a distance takes time as the square of this
+	known = slices.DeleteFunc(slices.Clone(known), func(word string) bool { return len(word) > longest })
+	if len(known) == 0 || len(typed) > longest {
+		return ""
+	}
+	letters := func(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }
 	distance := func(word string) int {
+		if letters(word) == letters(typed) {
+			return 0 // they were typed in the wrong order
+		}
 		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(word))
 	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) <= min(len([]rune(typed))/2, 3) {
-		return "did you mean " + nearest + "?"
+	word := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(word) > min(len([]rune(typed))/2, 3) {
+		return ""
 	}
-	return "there are " + strings.Join(known, ", ")
+	return "did you mean " + word + "?"
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
