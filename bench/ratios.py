@@ -20,7 +20,7 @@ from typing import Any
 
 from harness import BENCH, built, print_header, print_row
 
-GRIDS = ["small-batch", "dense", "a9a", "text", "text-momentum", "logging"]
+GRIDS = ["small-batch", "dense", "a9a", "text", "text-momentum", "logging", "rules"]
 
 
 def ask_peer(script: str, *args: str | Path) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Times what a user would otherwise write for a grid file: Numba loops and JAX vmap.
 
-    python bench/peers/optimisers.py DATA GRID.toml [numba|jax]
+    python bench/peers/optimisers.py DATA GRID.toml [numba|jax|jax-one-device]
 
 DATA is the folder of the grid's data file.
 Prints a JSON line per method and peer with the iterates per second on all cores.
@@ -57,7 +57,7 @@ def main(data: Path, path: Path, names: list[str]) -> None:
     grid = tomllib.loads(path.read_text())
     (problem,), (sweep,) = grid["problem"], grid["sweep"]
     a, b = load(problem, data)
-    peers = {"numba": with_numba.prepare, "jax": with_jax.prepare}
+    peers = {"numba": with_numba.prepare, "jax": with_jax.prepare, "jax-one-device": with_jax.prepare_on_one_device}
     for method in sweep["methods"]:
         betas = axis(sweep.get("beta", 0.0)) if method not in ("sgd", "sppa", "svrg") else [0.0]
         eta, beta = (v.ravel() for v in np.meshgrid(axis(sweep["eta"]), betas))

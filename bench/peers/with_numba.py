@@ -229,6 +229,8 @@ def build(method: str, dot: Dot, add: Add, logistic: bool, batch: int, lazy: boo
 def prepare(job: Job) -> Run | None:
     """Compiles the job, or returns None where this peer does not have the method."""
     method, a, b, logistic, l2, eta, beta, batch, steps, log_every, evaluate_every = job
+    if method not in ("sgd", "sgdm", "sppa", "sppam", "svrg", "katyusha"):
+        return None
     if batch > 1 and (method in ("svrg", "katyusha") or (logistic and method in ("sppa", "sppam"))):
         return None
     sparse, p = sp.issparse(a), a.shape[1]
