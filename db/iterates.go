@@ -68,7 +68,7 @@ type iterateReader struct {
 func newIterateReader(tx *sql.Tx, problems map[int64]*record.Problem) (r *iterateReader, err error) {
 	r = &iterateReader{problems: problems, waiting: make([]chunk.Points, len(record.Metrics))}
 	r.block.Values = make([][]float64, 1+len(record.Metrics))
-	r.about, err = tx.Prepare(`SELECT coalesce(problem_id, 0), iterations, bytes
+	r.about, err = tx.Prepare(`SELECT coalesce(problem_id, 0), iterations, bytes, initial_gap
 		FROM summaries JOIN planned_runs r ON r.id = run_id JOIN setups u ON u.id = setup_id WHERE run_id = ?`)
 	if err != nil {
 		return nil, err
@@ -96,7 +96,9 @@ func (r *iterateReader) close() {
 func (r *iterateReader) start(runID, from int64) error {
 	r.endRun()
 	var problemID int64
-	if err := r.about.QueryRow(runID).Scan(&problemID, &r.last, &r.promised); errors.Is(err, sql.ErrNoRows) {
+	var initialGap float64
+	err := r.about.QueryRow(runID).Scan(&problemID, &r.last, &r.promised, nullable(&initialGap))
+	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	} else if err != nil {
 		return err
@@ -104,11 +106,10 @@ func (r *iterateReader) start(runID, from int64) error {
 	if from != everything.from {
 		r.promised = -1
 	}
-	r.block.RunID, r.problem, r.found, r.seen = runID, r.problems[problemID], 0, r.seen[:0]
+	r.block.RunID, r.problem, r.found, r.seen = runID, r.problems[problemID].StartingAt(initialGap), 0, r.seen[:0]
 	for m := range r.waiting {
 		r.waiting[m] = r.waiting[m].Slice(0, 0)
 	}
-	var err error
 	r.rows, err = r.chunks.Query(runID, from)
 	return blame(err, runID, "")
 }

@@ -60,5 +60,5 @@ func (m *merger) compare(here, there record.Problem) {
 
 // sameOptimalObjective allows for rounding.
 func sameOptimalObjective(a, b record.Problem) bool {
-	return math.Abs(a.OptimalObjective-b.OptimalObjective) <= 1e-12*max(a.InitialGap, math.Abs(a.OptimalObjective))
+	return a.Case == record.Unknown || math.Abs(a.OptimalObjective-b.OptimalObjective) <= 1e-12*max(a.InitialGap, math.Abs(a.OptimalObjective))
 }

@@ -17,7 +17,7 @@ import (
 // problemColumns are the same for every experiment that has the problem.
 const problemColumns = `key, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
 	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity, least_curvature, greatest_curvature,
-	gap_bound, gap_rounding`
+	gap_bound, gap_rounding, constant_gap`
 
 // A problem is described by its own row p, or by an experiment's row e of experiment_problems.
 const (
@@ -34,7 +34,8 @@ func selectProblems(tx *sql.Tx, description, from string, args ...any) (problems
 			nullable(&p.L2), nullable(&p.L1), &p.DataHash, (*textList)(&p.Notes), &p.Case, &p.Certified,
 			nullable(&p.Residual), nullable(&p.OptimalObjective), nullable(&p.InitialGap),
 			nullable(&p.Smoothness), nullable(&p.RowSmoothness), nullable(&p.StrongConvexity),
-			nullable(&p.LeastCurvature), nullable(&p.GreatestCurvature), nullable(&p.GapBound), nullable(&p.GapRounding))
+			nullable(&p.LeastCurvature), nullable(&p.GreatestCurvature), nullable(&p.GapBound), nullable(&p.GapRounding),
+			nullable(&p.ConstantGap))
 		problems = append(problems, p)
 		return err
 	}, `SELECT p.id, `+description+`, `+problemColumns+` FROM `+from, args...)
@@ -56,7 +57,12 @@ func problemByID(tx *sql.Tx, id, experimentID int64) (record.Problem, error) {
 
 func readPackedOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
 	var data []byte
-	err := tx.QueryRow(`SELECT data FROM packed_optima WHERE problem_id = ?`, problemID).Scan(&data)
+	var kind record.Case
+	err := tx.QueryRow(`SELECT data, optimum_case FROM problems LEFT JOIN packed_optima ON problem_id = id WHERE id = ?`,
+		problemID).Scan(&data, &kind)
+	if kind == record.Unknown {
+		return nil, nil
+	}
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}
@@ -171,7 +177,7 @@ func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
 	values := []any{p.Name, p.Settings, jsonText(p.DataNotes),
 		p.Key[:], p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
 		p.Residual, p.OptimalObjective, p.InitialGap, p.Smoothness, p.RowSmoothness, p.StrongConvexity,
-		p.LeastCurvature, p.GreatestCurvature, p.GapBound, p.GapRounding}
+		p.LeastCurvature, p.GreatestCurvature, p.GapBound, p.GapRounding, p.ConstantGap}
 	// Naming a known problem's id keeps the insert from using up a new one.
 	err = tx.QueryRow(`INSERT INTO problems (name, settings, data_notes, `+problemColumns+`, id)
 		VALUES (`+strings.Repeat("?, ", len(values))+`(SELECT id FROM problems WHERE key = ?))

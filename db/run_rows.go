@@ -15,10 +15,10 @@ const (
 	runColumns     = `key, setup_id, typed_eta, typed_beta, eta, eta_scaled, beta, seed`
 	summaryColumns = `outcome, iterations, passes, final_objective, final_gap, final_relative_gap,
 		final_squared_distance, final_test_loss, final_test_error, iterations_to_tolerance, passes_to_tolerance, rate,
-		iterations_to_settle, passes_to_settle`
+		iterations_to_settle, passes_to_settle, initial_gap`
 	// runRow is what runList.add takes, of planned_runs as r joined with its summaries.
 	runRow        = `r.id, ` + runColumns + `, ` + summaryColumns
-	runRowWidth   = 23
+	runRowWidth   = 24
 	withSummaries = ` LEFT JOIN summaries s ON s.run_id = r.id`
 )
 
@@ -28,7 +28,7 @@ type runList struct {
 	added int
 }
 
-var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Unstable, record.Diverged}
+var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Untrained, record.Unstable, record.Diverged}
 
 // add keeps nothing of row, whose text and bytes may be SQLite's own.
 func (l *runList) add(row []driver.Value) error {
@@ -58,7 +58,7 @@ func (r *Run) scan(row []driver.Value) error {
 		scanNumbers(row[3:], &r.TypedEta, &r.TypedBeta, &r.Eta, &r.EtaScaled, &r.Beta),
 		scanNumbers(row[11:], &r.Passes, &r.FinalObjective, &r.FinalGap, &r.FinalRelativeGap, &r.FinalSquaredDistance,
 			&r.FinalTestLoss, &r.FinalTestError, &r.IterationsToTolerance, &r.PassesToTolerance, &r.Rate,
-			&r.IterationsToSettle, &r.PassesToSettle))
+			&r.IterationsToSettle, &r.PassesToSettle, &r.InitialGap))
 }
 
 func scanNumbers(values []driver.Value, numbers ...*float64) error {

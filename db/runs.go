@@ -167,5 +167,5 @@ func newSummaryInserter(tx *sql.Tx) *inserter {
 func addSummary(in *inserter, runID int64, provenanceID any, bytes int64, s *record.Summary) error {
 	return in.add(runID, provenanceID, bytes, string(s.Outcome), s.Iterations, s.Passes, s.FinalObjective, s.FinalGap, s.FinalRelativeGap,
 		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate,
-		s.IterationsToSettle, s.PassesToSettle)
+		s.IterationsToSettle, s.PassesToSettle, s.InitialGap)
 }

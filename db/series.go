@@ -113,7 +113,8 @@ func blame(err error, runID int64, metric string) error {
 // endedRunProblem returns nil for a run without a problem, and an error for one that has not ended.
 func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
 	var problemID sql.NullInt64
-	err := tx.QueryRow(`SELECT problem_id FROM ended_runs WHERE id = ?`, runID).Scan(&problemID)
+	var initialGap float64
+	err := tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID).Scan(&problemID, nullable(&initialGap))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound("there is no finished run %d", runID)
 	}
@@ -121,5 +122,5 @@ func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
 		return nil, err
 	}
 	p, err := problemByID(tx, problemID.Int64, 0)
-	return &p, err
+	return p.StartingAt(initialGap), err
 }

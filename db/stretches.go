@@ -41,7 +41,7 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		stored := func(name string) bool {
 			return name != record.RelativeGap && (name != record.Objective || run.External)
 		}
-		if from, convert, ok := source(metric, stored, problems[run.ProblemID]); ok {
+		if from, convert, ok := source(metric, stored, problems[run.ProblemID].StartingAt(run.InitialGap)); ok {
 			readings[run.ID], ids = reading{i, from, convert}, append(ids, run.ID)
 		}
 	}

@@ -24,7 +24,7 @@ var Tables = []Table{
 	newTable("experiment_runs", 2, "experiment_id INTEGER, run_id INTEGER"),
 	newTable("problems", 1, `id INTEGER, name TEXT, model TEXT, rows INTEGER, features INTEGER, l2, l1,
 		optimal_objective, smoothness, strong_convexity, settings TEXT, row_smoothness, initial_gap,
-		optimum_case TEXT, certified INTEGER, residual, data_hash TEXT, gap_bound`),
+		optimum_case TEXT, certified INTEGER, residual, data_hash TEXT, gap_bound, constant_gap`),
 	optimaTable,
 	newTable("methods", 1, "id INTEGER, name TEXT, revision TEXT, text TEXT"),
 	newTable("runs", 1, "id INTEGER, "+publicRunColumns),
@@ -37,7 +37,7 @@ const publicRunColumns = `key TEXT, problem_id INTEGER, problem TEXT, method TEX
 	batch INTEGER, seed INTEGER, settings TEXT, outcome TEXT, iterations INTEGER, final_objective, final_gap,
 	iterations_to_tolerance INTEGER, passes_to_tolerance, rate, passes, final_relative_gap, final_squared_distance,
 	final_test_loss, final_test_error, typed_eta, typed_beta, iterations_to_settle INTEGER, passes_to_settle,
-	method_id INTEGER`
+	method_id INTEGER, initial_gap`
 
 // The tables that are unpacked from chunks.
 var (

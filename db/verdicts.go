@@ -63,7 +63,7 @@ func goalsOf(runs []Run, problems map[int64]*record.Problem) []record.Goal {
 			bySettings[run.Settings] = own
 		}
 		goals[i] = record.Goal{
-			Problem: problems[run.ProblemID], Tolerance: own.Tolerance,
+			Problem: problems[run.ProblemID].StartingAt(run.InitialGap), Tolerance: own.Tolerance,
 			Steps: run.Iterations, FirstArrival: own.StopAtTolerance && !run.External,
 		}
 	}

@@ -79,6 +79,10 @@ UPDATE problems SET gap_bound = iif(certified, 0, 9e999);
 ALTER TABLE summaries ADD COLUMN iterations_to_settle INTEGER;
 ALTER TABLE summaries ADD COLUMN passes_to_settle REAL;
 
+-- A network has no known optimum, and each of its runs has its own start. Both are 0 for other problems.
+ALTER TABLE problems ADD COLUMN constant_gap REAL DEFAULT 0;
+ALTER TABLE summaries ADD COLUMN initial_gap REAL DEFAULT 0;
+
 -- The runs on fresh seeds that confirm an experiment's answer.
 CREATE TABLE confirming (
     experiment_id INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
@@ -108,7 +112,8 @@ SELECT r.id, lower(hex(r.key)) AS key, u.problem_id, p.name AS problem, u.method
        s.outcome, s.iterations, s.passes, s.final_objective, s.final_gap, s.final_relative_gap,
        s.final_squared_distance, s.final_test_loss, s.final_test_error,
        s.iterations_to_tolerance, s.passes_to_tolerance, s.rate, r.typed_eta, r.typed_beta,
-       s.iterations_to_settle, s.passes_to_settle, u.method_id
+       s.iterations_to_settle, s.passes_to_settle, u.method_id,
+       iif(p.optimum_case = 'unknown', s.initial_gap, p.initial_gap) AS initial_gap
 FROM planned_runs r
 JOIN summaries s ON s.run_id = r.id
 JOIN setups u ON u.id = r.setup_id

@@ -17,7 +17,9 @@ const (
 	gapAt
 )
 
-func (f *flight) hasOptimum() bool { return f.problem.Record.Case != record.Infimum }
+func (f *flight) hasOptimum() bool {
+	return f.problem.Record.Case != record.Infimum && f.problem.Record.Case != record.Unknown
+}
 
 // roomToHold is how many more iterates can wait to be evaluated together.
 func (f *flight) roomToHold() int {
@@ -142,7 +144,7 @@ func (f *flight) evaluate(iterate *engine.Iterate) {
 				break
 			}
 			for lane := range out {
-				out[lane] = f.problem.Record.InitialGap
+				out[lane] = f.goal.InitialGap
 			}
 		case record.TestLoss:
 			iterate.Test(out, book.latest(at+1, width))

@@ -34,7 +34,7 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 		} else if err := p.Solve(ctx); err != nil {
 			return nil, err
 		}
-		if prepared[i] = engine.Prepare(p, k); !found {
+		if prepared[i] = engine.Prepare(p, k); !found && p.Network == nil {
 			p.Record.InitialGap = prepared[i].InitialGap()
 		}
 	}
@@ -45,7 +45,7 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 // The columns keep the names that they have now.
 func adopt(p *problem.Problem, stored record.Problem) {
 	p.Record.Solution, p.Record.Notes = stored.Solution, stored.Notes
-	if p.Data == nil {
+	if p.Data == nil || p.Network != nil {
 		return
 	}
 	p.Record.Optimum = slices.Clone(stored.Optimum)

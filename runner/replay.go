@@ -29,10 +29,10 @@ type Stored struct {
 
 // Replayed is a run that came out the same again.
 type Replayed struct {
-	Values  int64     // how many were compared
-	Notes   []string  // what else another numerics version did differently
-	Names   []string  // of the columns
-	Weights []float64 // nil if the replay ended at another iteration
+	Values  int64    // how many were compared
+	Notes   []string // what else another numerics version did differently
+	Problem *problem.Problem
+	Weights []float64 // the last iterate; nil if the replay ended at another iteration
 }
 
 // Replay computes a stored run again. It fails unless every logged value has the same bits or, for a run of
@@ -47,14 +47,8 @@ func Replay(ctx context.Context, stored Stored, k *lanes.Kernels) (*Replayed, er
 		replay = replayExactly
 	}
 	replayed, err := replay(ctx, stored, engine.Prepare(p, k), k)
-	switch {
-	case err != nil || replayed.Weights == nil:
-	case p.Data != nil:
-		replayed.Names, replayed.Weights = p.Data.OriginalWeights(p.Weights(replayed.Weights))
-	default:
-		for _, weight := range stored.Problem.Optimum {
-			replayed.Names = append(replayed.Names, weight.Name)
-		}
+	if err == nil {
+		replayed.Problem = p
 	}
 	return replayed, err
 }

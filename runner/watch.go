@@ -37,7 +37,7 @@ func (w *watch) follow(goal record.Goal, chunks []record.Chunk) {
 func (w *watch) summary(book *logbook, goal record.Goal) *record.Summary {
 	gap := book.value(record.Gap, w)
 	s := &record.Summary{
-		Iterations: w.end.Iteration, Passes: goal.Passes(w.end.Work), Rate: w.Fit.rate(),
+		Iterations: w.end.Iteration, Passes: goal.Passes(w.end.Work), Rate: w.Fit.rate(), InitialGap: goal.OwnInitialGap(),
 		FinalGap: gap, FinalObjective: goal.Objective(gap), FinalRelativeGap: goal.RelativeGap(gap),
 		FinalSquaredDistance: book.value(record.SquaredDistance, w),
 		FinalTestLoss:        book.value(record.TestLoss, w), FinalTestError: book.value(record.TestError, w),

@@ -108,6 +108,7 @@ var rankingTerms = []term{
 	{"tolerance", "The relative gap that counts as solved: F(x) − F*, over its value at the start."},
 	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
 	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
+	{"untrained", "A network that ends about where a constant prediction would did not learn, and is not stable."},
 	{"margin", "How many times larger η can be, on the grid, with every seed still stable. At 1× the next η up is not."},
 	{"=", "Shares the rank above. A rank ends only where the seeds show that every method after it is worse."},
 	{"no: gap …", "Too few seeds settle for the method to have a cost. The number is its median final relative gap."},

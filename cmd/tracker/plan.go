@@ -12,6 +12,7 @@ import (
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
 	"tracker/runner/mistake"
+	"tracker/runner/record"
 )
 
 // mostProblemsShown keeps the plan of a sweep over many problems to a screen.
@@ -21,16 +22,22 @@ const mostProblemsShown = 12
 func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Kernels) runner.Size {
 	said := map[string]bool{}
 	for i, p := range plan.ProblemRecords() {
-		if i >= mostProblemsShown && p.Certified {
+		doubtful := !p.Certified && p.Case != record.Unknown
+		if i >= mostProblemsShown && !doubtful {
 			continue
 		}
 		shape := counted(p.Features, "feature")
 		if p.Rows > 0 {
 			shape = counted(p.Rows, "row") + " × " + shape
 		}
-		fmt.Fprintf(out, "%s: %s, %s, F* = %.16g, L = %.4g, μ = %.4g\n", p.Name, p.Model, shape, p.OptimalObjective, p.Smoothness, p.StrongConvexity)
+		constants := fmt.Sprintf("F* = %.16g, L = %.4g, μ = %.4g", p.OptimalObjective, p.Smoothness, p.StrongConvexity)
+		if network := plan.Problems[i].Network; network != nil {
+			constants = fmt.Sprintf("a %s network of %s, no known optimum, L ≈ %.3g at the start",
+				network.Activation, counted(network.Dimension(), "weight"), p.Smoothness)
+		}
+		fmt.Fprintf(out, "%s: %s, %s, %s\n", p.Name, p.Model, shape, constants)
 		for _, note := range p.AllNotes() {
-			if !said[p.DataHash+note] || !p.Certified {
+			if !said[p.DataHash+note] || doubtful {
 				fmt.Fprintln(out, "  "+note)
 			}
 			said[p.DataHash+note] = true

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +12,6 @@ import (
 	"tracker/runner"
 	"tracker/runner/mistake"
 	"tracker/runner/record"
-	"tracker/runner/sheet"
 )
 
 func init() { commands = append(commands, replayCommand) }
@@ -26,11 +22,11 @@ func replayCommand() *cobra.Command {
 		Short: "Compute a run again and check it against the record, bit for bit",
 		Long: "Compute a run again and check it against the record, bit for bit. RUN is its id, or the start of its key.\n" +
 			"A run from another numerics version is checked to rounding.",
-		Example: "  tracker replay 42\n  tracker replay 42 --weights weights.csv",
+		Example: "  tracker replay 42\n  tracker replay 42 --weights weights.csv\n  tracker replay 42 --weights weights.npz",
 		Args:    cobra.ExactArgs(1),
 	}
 	path := databaseFlag(cmd)
-	weights := cmd.Flags().String("weights", "", "write the final weights, in the data's own units, to this CSV `file`")
+	weights := cmd.Flags().String("weights", "", "write the final weights to this `file`: CSV in the data's own units, or .npz as a grid's start")
 	experiment := cmd.Flags().String("experiment", "", "read the data files of the experiment of this `name`")
 	force := cmd.Flags().Bool("force", false, "overwrite that file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -52,6 +48,9 @@ func replayCommand() *cobra.Command {
 		stored, problems, err := storedRun(cmd.Context(), database, args[0], *experiment)
 		if err != nil {
 			return err
+		}
+		if *weights != "" && !isArchive(*weights) && problems[0].Case == record.Unknown {
+			return mistake.Errorf("a network's weights are an array for each layer, so give --weights a name that ends in .npz")
 		}
 		// Only some of the experiments may still have their files.
 		var replayed *runner.Replayed
@@ -77,7 +76,7 @@ func replayCommand() *cobra.Command {
 		if *weights == "" {
 			return nil
 		}
-		return writeWeights(*weights, replayed)
+		return writeWeights(cmd.Context(), *weights, replayed)
 	}
 	return cmd
 }
@@ -114,19 +113,4 @@ func storedRun(ctx context.Context, database *db.DB, reference, experiment strin
 	}
 	chunks := func(each func(record.Chunk) error) error { return database.Chunks(ctx, run.ID, each) }
 	return &runner.Stored{Run: run.Run.Run, Summary: run.Summary, Numerics: run.Provenance.Numerics, Chunks: chunks}, problems, nil
-}
-
-func writeWeights(path string, replayed *runner.Replayed) error {
-	if replayed.Weights == nil {
-		return mistake.Errorf("the replay ended at another iteration than the record, so it lacks the run's last weights")
-	}
-	rows := [][]string{{"name", "weight"}}
-	for j, weight := range replayed.Weights {
-		rows = append(rows, []string{sheet.Text(replayed.Names[j]), strconv.FormatFloat(weight, 'g', -1, 64)})
-	}
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
-	}
-	return saveFile(path, "weights", text.Bytes())
 }

@@ -1,14 +1,9 @@
 package export
 
 import (
-	"archive/zip"
-	"bufio"
-	"cmp"
 	"context"
 	"maps"
-	"slices"
 
-	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
 
 	"tracker/db"
@@ -39,42 +34,44 @@ func Data(ctx context.Context, d *db.DB, path, experiment, reference string, for
 		}
 	}
 	arrays := arraysOf(p)
-	return found.Name, replace(d, path, force, func(file *output) error {
-		archive := zip.NewWriter(file)
-		for _, name := range slices.Sorted(maps.Keys(arrays)) {
-			member, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
-			if err != nil {
-				return err
-			}
-			out := bufio.NewWriterSize(member, 1<<20)
-			if err := cmp.Or(npy.Write(out, arrays[name]), out.Flush(), ctx.Err()); err != nil {
-				return err
-			}
-		}
-		return archive.Close()
-	})
+	return found.Name, replace(d, path, force, func(file *output) error { return writeArchive(ctx, file, arrays) })
 }
 
 func arraysOf(p *problem.Problem) map[string]any {
-	features := make([]int64, len(p.Record.Optimum))
-	for j, weight := range p.Record.Optimum {
-		features[j] = weight.Feature
-	}
 	arrays := map[string]any{
 		"problem": p.Record.Name, "model": p.Model.Name, "l2": p.L2, "l1": p.L1,
-		"features": features, "start": p.Weights(make([]float64, p.Dimension())),
-		"optimum": p.Weights(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
-		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
+	}
+	if p.Network == nil {
+		addSolution(arrays, p)
+	} else {
+		arrays["baseline"] = p.Baselines()
 	}
 	if p.Bowl != nil {
 		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Bowl.Eigenvalues, p.Bowl.B, p.Bowl.Noise
 		return arrays
 	}
+	var shifts, scales []float64
+	for _, column := range p.Data.Columns {
+		shifts, scales = append(shifts, column.Shift), append(scales, column.Scale)
+	}
+	arrays["shift"], arrays["scale"] = shifts, scales
 	addExamples(arrays, &p.Given.Train, "")
 	if p.Given.Test != nil {
 		addExamples(arrays, p.Given.Test, "_test")
 	}
 	return arrays
+}
+
+func addSolution(arrays map[string]any, p *problem.Problem) {
+	features := make([]int64, len(p.Record.Optimum))
+	for j, weight := range p.Record.Optimum {
+		features[j] = weight.Feature
+	}
+	maps.Copy(arrays, map[string]any{
+		"features": features, "start": p.Weights(make([]float64, p.Dimension())),
+		"optimum": p.Weights(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
+		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
+	})
 }
 
 func addExamples(arrays map[string]any, e *dataset.Examples, suffix string) {

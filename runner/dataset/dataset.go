@@ -42,7 +42,7 @@ type Examples struct {
 	Labels []float64
 }
 
-// Column describes one stored column. Columns that no training row uses are not stored.
+// Column describes one stored column. Columns that no training row uses are not stored, but for a network.
 type Column struct {
 	Feature int64 // from 1
 	Name    string

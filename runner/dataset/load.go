@@ -20,6 +20,8 @@ type Source struct {
 	Scale      string // "", "none", "rows" or "columns"
 	Intercept  bool
 	Labels     LabelKind
+	// EveryFeature stores a column for the features that no training row uses too.
+	EveryFeature bool
 }
 
 // sample is one file's rows as read, before they are prepared.
@@ -113,6 +115,11 @@ func prepare(train, test *sample, s Source) (*Dataset, error) {
 	training, heldOut, err := splitRows(train, s)
 	if err != nil {
 		return nil, err
+	}
+	if s.EveryFeature {
+		if err := train.addUnusedFeatures(); err != nil {
+			return nil, err
+		}
 	}
 	if err := scale(train, test, training, s.Scale); err != nil {
 		return nil, err

@@ -84,6 +84,7 @@ func openArchive(f *file, room *budget) (*zip.Reader, error) {
 // array is a NumPy array of one or two dimensions, row after row.
 type array struct {
 	rows, columns int
+	shape         []int // as it was saved
 	values        []float64
 }
 
@@ -110,7 +111,7 @@ func readArray(ctx context.Context, member *zip.File, name string, room *budget)
 	case len(shape) != 2 || shape[0] < 1 || shape[1] < 1:
 		return array{}, mistake.Errorf("%s has the shape %v, but needs one or two dimensions and at least one number", name, header.Descr.Shape)
 	}
-	a := array{rows: shape[0], columns: shape[1]}
+	a := array{rows: shape[0], columns: shape[1], shape: header.Descr.Shape}
 	if err := room.spend(int64(min(8*float64(a.rows)*float64(a.columns), 1<<62))); err != nil {
 		return array{}, err
 	}

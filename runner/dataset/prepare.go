@@ -30,7 +30,7 @@ func scale(all, test *sample, measured []int, how string) error {
 // store makes a data set of a scaled sample, and uses it up. It tests on the rows held out, or on test if that is not nil.
 func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, error) {
 	d := &Dataset{Features: all.features, Classes: all.classes, Notes: all.notes}
-	to := d.chooseColumns(all, training, s.Intercept)
+	to := d.chooseColumns(all, training, s)
 	if to.columns == 0 {
 		return nil, mistake.Errorf("%s: no feature varies in the training rows, so there is nothing to fit", all.name)
 	}
@@ -70,26 +70,44 @@ func (s *sample) adoptColumns(train *sample) {
 	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), train.columns
 }
 
+// addUnusedFeatures gives a column to each feature number that the file skips.
+func (s *sample) addUnusedFeatures() error {
+	if int64(s.Columns) == s.features {
+		return nil
+	}
+	if err := newBudget(s.name).spend(columnBytes * s.features); err != nil {
+		return err
+	}
+	to := shape{target: make([]int32, s.Columns), columns: int(s.features), sparse: true}
+	columns := matrixSample(s.name, Matrix{Columns: to.columns}).columns
+	for j, column := range s.columns {
+		to.target[j], columns[column.Feature-1] = int32(column.Feature-1), column
+	}
+	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), columns
+	return nil
+}
+
 // chooseColumns keeps the columns that a training row uses, and settles the storage.
-func (d *Dataset) chooseColumns(all *sample, training []int, intercept bool) shape {
-	to := shape{target: make([]int32, all.Columns), intercept: intercept}
+func (d *Dataset) chooseColumns(all *sample, training []int, s Source) shape {
+	to := shape{target: make([]int32, all.Columns), intercept: s.Intercept}
 	d.Columns = make([]Column, 0, all.Columns+1)
 	var nonzeros int
 	var constant []string
 	for j, used := range all.columnCounts(training) {
 		to.target[j] = dropped
-		if used > 0 {
+		if used > 0 || s.EveryFeature {
 			to.target[j] = int32(len(d.Columns))
 			d.Columns = append(d.Columns, all.columns[j])
 			nonzeros += used
-		} else if all.columns[j].Shift != 0 {
+		}
+		if used == 0 && all.columns[j].Shift != 0 {
 			constant = append(constant, all.columns[j].Name)
 		}
 	}
 	if len(constant) > 0 {
 		d.Notes = append(d.Notes, fmt.Sprintf("%s: constant, and so zero once centred: %s", all.name, list(constant)))
 	}
-	if intercept {
+	if s.Intercept {
 		d.Features++
 		d.Columns = append(d.Columns, Column{Feature: d.Features, Name: interceptName, Scale: 1, Intercept: true})
 		nonzeros += len(training)

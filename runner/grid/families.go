@@ -35,6 +35,7 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 		for i := range sweeps {
 			for p := range sweeps[i].pairs(g.Problems) {
 				f := Family{Where: places[i], Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas}
+				f.Settings.Tolerance = toleranceOn(&g.Problems[p.problem], f.Settings.Tolerance)
 				if !p.families(f, p.method.ParameterNames(), yield) {
 					return
 				}
@@ -65,7 +66,7 @@ type pair struct {
 	*sweep
 	problem int
 	method  *method.Method
-	noisy   bool // it is random even though it samples no rows
+	noisy   bool // it is random even where it samples no rows
 
 	betas     []float64
 	samplings []string
@@ -109,6 +110,7 @@ func (s *sweep) pairs(specs []problem.Spec) iter.Seq[pair] {
 				} else if m.Implicit {
 					p.steps = implicit
 				}
+				p.noisy = p.noisy || specs[i].DrawsStart()
 				if !yield(p) {
 					return
 				}

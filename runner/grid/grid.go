@@ -64,7 +64,7 @@ func (s Seeds) At(i int) int64 {
 type Settings struct {
 	Iterations      int64   // the budget, unless Passes is
 	Passes          float64 // the budget, unless Iterations is
-	Tolerance       float64
+	Tolerance       float64 // NaN for none
 	StopAtTolerance bool
 	LogEvery        int64
 	EvaluateEvery   int64    // 0 leaves it to the runner

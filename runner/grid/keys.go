@@ -30,6 +30,7 @@ func (p place) keys(methods []*method.Method) []string {
 		return []string{
 			"name", "model", "data", "test", "holdout", "target", "ignore", "decimal", "positive", "scale",
 			"intercept", "rows", "features", "classes", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
+			"teacher", "hidden", "activation", "start",
 		}
 	case inSweep:
 		return slices.Concat(
@@ -61,6 +62,7 @@ var synonyms = map[string]string{
 	"lambda": "l2", "weight_decay": "l2", "label": "target", "loss": "model",
 	"file": "data", "path": "data", "dataset": "data", "train": "data",
 	"optimizer": "methods", "optimiser": "methods", "optimizers": "methods", "optimisers": "methods",
+	"layers": "hidden", "hidden_layer_sizes": "hidden", "init": "start", "weights": "start",
 	"num": "count", "n": "count", "logspace": "log", "linspace": "linear",
 	"scheduler": "schedule", "lr_schedule": "schedule", "warm_up": "warmup", "warmup_steps": "warmup",
 }

@@ -130,6 +130,14 @@ func label(s problem.Spec, key string, brief bool) string {
 		return given(s.Density)
 	case "data_seed":
 		return number(float64(s.DataSeed))
+	case "teacher":
+		return given(float64(s.Teacher))
+	case "hidden":
+		return layersLabel(s.Hidden)
+	case "activation":
+		return string(s.Activation)
+	case "start":
+		return file(s.Start)
 	case "l2":
 		return penalty(s.L2)
 	case "l1":

@@ -62,6 +62,8 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		Model:     problem.ModelNamed(r.word(t.get("model"), modelNames...)),
 		Data:      r.file(t.get("data")),
 		Test:      r.file(t.get("test")),
+		Start:     r.file(t.get("start")),
+		Teacher:   int(r.number(t.get("teacher"), wholeNumbers(1, problem.MaxTeacherUnits), 0)),
 		Holdout:   r.number(t.get("holdout"), heldOut, 0),
 		Target:    r.text(t.get("target")),
 		Decimal:   r.word(t.get("decimal"), ".", ","),
@@ -93,7 +95,8 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		dataSeed = []float64{0}
 	}
 
-	count := 1.0
+	networks := r.layers(t)
+	count := float64(len(networks))
 	for _, n := range []int{len(rows), len(features), len(classes), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1)} {
 		count *= float64(n)
 	}
@@ -112,6 +115,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	specs = cross(specs, noise, func(s *problem.Spec, v float64) { s.Noise = v })
 	specs = cross(specs, density, func(s *problem.Spec, v float64) { s.Density = v })
 	specs = cross(specs, dataSeed, func(s *problem.Spec, v float64) { s.DataSeed = int64(v) })
+	specs = cross(specs, networks, func(s *problem.Spec, v layers) { v.set(s) })
 	specs = cross(specs, l2, func(s *problem.Spec, v problem.Penalty) { s.L2 = v })
 	return cross(specs, l1, func(s *problem.Spec, v problem.Penalty) { s.L1 = v })
 }
@@ -181,7 +185,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 
 	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
-		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density")
+		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density", "teacher", "hidden")
 		refuse(s.Holdout > 0, noRows, "holdout")
 		refuse(s.Scale != "", noRows, "scale")
 		refuse(s.Intercept, noRows, "intercept")
@@ -193,7 +197,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	refuse(s.Model.Known() && s.Model != problem.Logistic, `only model = "logistic" has positive labels`, "positive")
 	if t.has("data") {
 		refuse(true, "this key describes synthetic data, and the problem has a data file; keep one of the two",
-			"rows", "features", "condition", "noise", "density")
+			"rows", "features", "condition", "noise", "density", "teacher")
 		refuse(s.Model == problem.Softmax, "the data file's labels settle the classes; remove this key", "classes")
 		refuse(t.has("test") && s.Holdout > 0, "the problem has a test file already; keep one of the two", "holdout")
 		return

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,7 +137,7 @@ func (r *reader) experimentName(top *node) string {
 func (r *reader) settings(top *node) Settings {
 	s := Settings{
 		Passes:          30,
-		Tolerance:       r.number(top.get("tolerance"), notNegative, 1e-6),
+		Tolerance:       r.number(top.get("tolerance"), notNegative, math.NaN()), // see toleranceOn
 		StopAtTolerance: r.flag(top.get("stop_at_tolerance")),
 		LogEvery:        int64(r.number(top.get("log_every"), steps, 1)),
 		EvaluateEvery:   int64(r.number(top.get("evaluate_every"), steps, 0)),

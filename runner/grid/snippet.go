@@ -16,7 +16,10 @@ import (
 // JSON writes the settings as a flat object under the grid's key names, sorted, without the keys
 // that do not apply. It is part of a run's identity, so its form must not change.
 func (s Settings) JSON() string {
-	keys := map[string]any{"tolerance": s.Tolerance}
+	keys := map[string]any{}
+	if !math.IsNaN(s.Tolerance) {
+		keys["tolerance"] = s.Tolerance
+	}
 	put(keys, "iterations", s.Iterations)
 	put(keys, "passes", s.Passes)
 	put(keys, "stop_at_tolerance", s.StopAtTolerance)

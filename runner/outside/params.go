@@ -1,7 +1,6 @@
 package outside
 
 import (
-	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -82,12 +81,12 @@ func describe(labels []Label, tolerance float64, noGap string) (record.Run, floa
 		Seed:   take(&p, count, record.NoSeed, "seed", "random_seed"),
 	}
 	run.TypedEta, run.TypedBeta = run.Eta, run.Beta
-	tolerance = take(&p, number, cmp.Or(tolerance, defaultTolerance), "tolerance")
+	tolerance = take(&p, number, tolerance, "tolerance")
 
 	settings := map[string]any{"source": Source}
 	if noGap != "" {
 		settings["problem"], settings["no_gap"] = problem, noGap
-	} else if problem != "" {
+	} else if problem != "" && !math.IsNaN(tolerance) {
 		settings["tolerance"] = tolerance
 	}
 	if run.Batch > 0 {

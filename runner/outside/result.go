@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -42,7 +43,11 @@ func Conclude(run Run, values []Value, against Reference) (Result, bool) {
 			p = nil
 		}
 	}
-	r, tolerance := describe(run.Params, against.Tolerance, noGap)
+	usual := cmp.Or(against.Tolerance, defaultTolerance)
+	if p != nil && p.Case == record.Unknown {
+		p, usual = p.StartingAt(gaps(p, logged[record.Objective])[0].Number), cmp.Or(against.Tolerance, math.NaN())
+	}
+	r, tolerance := describe(run.Params, usual, noGap)
 	r.Key, r.EtaScaled = run.Key, math.NaN()
 	if loss := lossOf(logged); loss != nil {
 		logged[record.Objective] = loss

@@ -76,7 +76,7 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 		s.Outcome = record.Diverged
 	}
 	if p := cost.problem; p != nil {
-		s.FinalRelativeGap = p.RelativeGap(s.FinalGap)
+		s.FinalRelativeGap, s.InitialGap = p.RelativeGap(s.FinalGap), p.OwnInitialGap()
 		goal, gaps := record.Goal{Problem: p, Tolerance: tolerance, Steps: cost.lastStep}, cost.chunk(record.Gap, gap)
 		var settling record.Settling
 		settling.Add(goal, gaps.Ticks, gaps.Values)

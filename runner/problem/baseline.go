@@ -67,11 +67,19 @@ func (p *Problem) Offset() float64 {
 	return p.Baseline
 }
 
-// Weights returns x as it is shown or written: with the baseline in the intercept's weight, each output's last.
+// Weights returns x as it is shown or written: with the baseline in each output's intercept or bias.
 func (p *Problem) Weights(x []float64) []float64 {
 	weights := slices.Clone(x)
 	for output, baseline := range p.Baselines() {
-		weights[(output+1)*p.Columns()-1] += baseline
+		weights[p.constantAt(output)] += baseline
 	}
 	return weights
+}
+
+// constantAt is the place of the weight that an output's baseline is shown in.
+func (p *Problem) constantAt(output int) int {
+	if p.Network != nil {
+		return p.Dimension() - p.Outputs() + output
+	}
+	return (output+1)*p.Columns() - 1
 }

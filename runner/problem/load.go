@@ -70,9 +70,15 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 		r.Rows, r.Features, r.DataNotes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
 		p.Classes, p.ClassBaselines = len(c.data.Classes), c.classBaselines
 	}
+	if err := p.addLayersAndStart(ctx, s); err != nil {
+		return nil, err
+	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
 	r.Key = keyOf(r, p.Baselines()[p.Outputs()-1]) // the last class's and the labels settle the others'
+	if p.Network != nil {
+		r.Key = keyOf(r, 0) // it has no optimum to store a baseline in, so its hash covers that
+	}
 	return p, nil
 }
 
@@ -85,6 +91,8 @@ func keyOf(r *record.Problem, baseline float64) record.Key {
 func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 	unpenalised := s
 	unpenalised.L2, unpenalised.L1 = Penalty{}, Penalty{}
+	// The data depends only on whether there are layers.
+	unpenalised.Hidden, unpenalised.Activation, unpenalised.Start = make([]int, min(len(s.Hidden), 1)), "", ""
 	key, err := json.Marshal(unpenalised)
 	if err != nil {
 		return nil, err

@@ -49,6 +49,9 @@ func (s Spec) explainOtherData(r record.Problem) string {
 	if s.Test != "" {
 		source += " or " + s.Test
 	}
+	if s.Start != "" {
+		source += ", or the start in " + s.Start + ","
+	}
 	switch {
 	case Current(r) || s.Intercept && r.Optimum == nil: // without its baseline, its version cannot be told
 		return source + " has changed since the problem was stored"

@@ -83,14 +83,14 @@ func (s Spec) drawing() footprint {
 	if s.Condition > 0 || drawn.sparse {
 		copies = 3 // singular vectors, or slices that grow
 	}
-	return footprint{kept: drawn.dataBytes(), workspace: copies*drawn.matrixBytes() + 160*float64(s.Rows+s.Features)}
+	return footprint{kept: drawn.dataBytes(), workspace: copies*drawn.matrixBytes() + float64(160*(s.Rows+s.Features)+8*s.Rows*s.Teacher)}
 }
 
 // solving is what one problem takes beside its data, which it may share with others.
 func (s shape) solving(spec Spec) footprint {
 	n, d := float64(s.rows), float64(s.columns)
 	f := footprint{kept: 40*n + 128*d, workspace: 240 * (n + d)} // vectors
-	if spec.Model.Rowless {
+	if spec.Model.Rowless || spec.hasLayers() {
 		return f
 	}
 	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight > 0
@@ -137,7 +137,7 @@ func (s shape) withClasses(f footprint) footprint {
 // Rotatable reports whether runs may work on a copy of the data in the Hessian's eigenbasis: it is dense least
 // squares without l1, and quick to turn. Loading a problem leaves room for that copy.
 func (p *Problem) Rotatable() bool {
-	return p.Data != nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1 > 0)
+	return p.Data != nil && p.Network == nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1 > 0)
 }
 
 func (s shape) rotatable(m *Model, lasso bool) bool {

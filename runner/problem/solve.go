@@ -14,6 +14,10 @@ import (
 // It refuses a problem of few columns whose optimum it cannot certify. On any other that is no error;
 // the Solution and a note say how far off it may be.
 func (p *Problem) Solve(ctx context.Context) error {
+	if p.Network != nil {
+		p.Record.Solution = p.unknownOptimum()
+		return ctx.Err()
+	}
 	var solution record.Solution
 	var notes []string
 	var refusal error

@@ -37,6 +37,10 @@ type Spec struct {
 	Scale     string   `json:"scale,omitempty"` // "", "rows" or "columns"
 	Intercept bool     `json:"intercept,omitempty"`
 
+	Hidden     []int      `json:"hidden,omitempty"`
+	Activation Activation `json:"activation,omitempty"`
+	Start      string     `json:"start,omitempty"` // absolute
+
 	L2 Penalty `json:"l2,omitzero"`
 	L1 Penalty `json:"l1,omitzero"`
 
@@ -46,6 +50,7 @@ type Spec struct {
 	Condition   float64   `json:"condition,omitempty"` // 0 where not given
 	Noise       float64   `json:"noise,omitempty"`
 	Density     float64   `json:"density,omitempty"` // 0 where not given
+	Teacher     int       `json:"teacher,omitempty"`
 	DataSeed    int64     `json:"data_seed,omitempty"`
 	Eigenvalues []float64 `json:"eigenvalues,omitempty"`
 }
@@ -96,7 +101,7 @@ func (s Spec) source() dataset.Source {
 	return dataset.Source{
 		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
 		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Positive: s.Positive,
-		Scale: s.Scale, Intercept: s.Intercept, Labels: s.Model.Labels,
+		Scale: s.Scale, Intercept: s.Intercept && !s.hasLayers(), Labels: s.Model.Labels, EveryFeature: s.hasLayers(),
 	}
 }
 
@@ -125,6 +130,8 @@ func (s Spec) check() error {
 		return pastLimit("features", features, MaxSyntheticFeatures)
 	case values > MaxSyntheticValues:
 		return pastLimit("rows × features × density", values, MaxSyntheticValues)
+	case rows*float64(s.Teacher) > MaxSyntheticValues:
+		return pastLimit("rows × teacher", rows*float64(s.Teacher), MaxSyntheticValues)
 	case s.Condition > 0 && values*min(rows, features) > MaxConditionedWork:
 		return pastLimit("with a condition, rows × features × the lesser of the two", values*min(rows, features), MaxConditionedWork)
 	}

@@ -19,6 +19,7 @@ const (
 	matrixStream = iota + 1
 	weightStream
 	labelStream
+	teacherStream
 )
 
 func stream(seed int64, part uint64) *rand.Rand {
@@ -97,6 +98,9 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 
 // syntheticLabels draws true weights, and labels from the model with them.
 func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
+	if s.Teacher > 0 {
+		m = teacherOutputs(s, m)
+	}
 	if s.Model == Softmax {
 		return syntheticClasses(s, m)
 	}

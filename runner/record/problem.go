@@ -31,7 +31,9 @@ type Solution struct {
 	Certified        bool
 	Residual         float64 // the optimality residual at the optimum
 	OptimalObjective float64
-	InitialGap       float64 // F(x₀) − F*
+	InitialGap       float64 // F(x₀) − F*; NaN for a network, whose runs each have their own
+	// ConstantGap is the gap of the best constant prediction, without penalties. It is 0 but for a network.
+	ConstantGap float64
 	// GapBound is the most by which OptimalObjective can be above F's true infimum; +Inf where that is not known.
 	GapBound float64
 	// GapRounding is how far rounding can put a measured gap below its true value, if a sum's errors are independent.
@@ -88,6 +90,32 @@ func (s *Solution) RelativeGap(gap float64) float64 {
 	return gap
 }
 
+// Untrained reports whether a network that ends at a gap is about where a constant prediction is,
+// or between there and its start.
+func (s *Solution) Untrained(gap float64) bool {
+	const about = 0.02
+	return s.ConstantGap > 0 && gap >= (1-about)*s.ConstantGap && gap <= max((1+about)*s.ConstantGap, s.InitialGap)
+}
+
+// StartingAt returns the problem as a run with the given initial gap sees it. Only a network's runs differ in that.
+// p may be nil.
+func (p *Problem) StartingAt(initialGap float64) *Problem {
+	if p == nil || p.Case != Unknown {
+		return p
+	}
+	own := *p
+	own.InitialGap = initialGap
+	return &own
+}
+
+// OwnInitialGap is what a Summary keeps for StartingAt.
+func (p *Problem) OwnInitialGap() float64 {
+	if p.Case != Unknown {
+		return 0
+	}
+	return p.InitialGap
+}
+
 // Passes converts a Tick's Work, and is NaN where that is not known. On a quadratic, which has no rows,
 // the two are the same. p may be nil.
 func (p *Problem) Passes(work int64) float64 {
@@ -120,4 +148,6 @@ func (p *Problem) RoundingAllowance() float64 {
 }
 
 // DisprovedBy reports whether a measured gap is further below zero than the bound and rounding allow.
-func (p *Problem) DisprovedBy(gap float64) bool { return gap < -(p.GapBound + p.RoundingAllowance()) }
+func (p *Problem) DisprovedBy(gap float64) bool {
+	return p.Case != Unknown && gap < -(p.GapBound+p.RoundingAllowance())
+}

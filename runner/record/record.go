@@ -62,6 +62,7 @@ type Outcome string
 const (
 	Converged Outcome = "converged"
 	Stable    Outcome = "stable"
+	Untrained Outcome = "untrained" // a network that ends about where a constant prediction would
 	Unstable  Outcome = "unstable"
 	Diverged  Outcome = "diverged"
 )
@@ -71,6 +72,7 @@ type Summary struct {
 	Outcome    Outcome
 	Iterations int64
 	Passes     float64
+	InitialGap float64 // of a network's run, and else 0; see Problem.StartingAt
 
 	FinalObjective, FinalGap, FinalRelativeGap float64
 	FinalSquaredDistance                       float64

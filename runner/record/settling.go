@@ -87,13 +87,16 @@ func (s *Settling) Judge(goal Goal, summary *Summary) {
 		return float64(at.Iteration), goal.Passes(at.Work)
 	}
 	at, settled := s.settled(goal)
-	settled = settled && summary.Outcome != Diverged
+	untrained := goal.Untrained(summary.FinalGap)
+	settled = settled && summary.Outcome != Diverged && !untrained
 	summary.IterationsToSettle, summary.PassesToSettle = cost(at, settled)
 	// The iterate at which a run diverged is too far out for its gap to mean anything.
 	arrived := s.Arrived && !(summary.Outcome == Diverged && s.Arrival.Iteration == summary.Iterations)
 	summary.IterationsToTolerance, summary.PassesToTolerance = cost(s.Arrival, arrived)
 	switch {
 	case summary.Outcome == Diverged:
+	case untrained:
+		summary.Outcome = Untrained
 	case settled:
 		summary.Outcome = Converged
 	case summary.FinalRelativeGap <= 1:

@@ -37,10 +37,12 @@ type AccuracyPoint struct {
 // tolerances is those that a problem's runs can be judged by, from the loosest: their own, and each power of ten
 // down to where rounding would decide.
 func (p *contest) tolerances() (offered []float64) {
-	if !p.judged {
+	finest := -14
+	if p.network() {
+		finest = -6
+	} else if !p.judged {
 		return nil
 	}
-	const finest = -14
 	for power := -1; power >= finest && math.Pow10(power) >= p.stoppedAt; power-- {
 		offered = append(offered, math.Pow10(power))
 	}
@@ -61,7 +63,7 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 	}
 	chart := &Accuracy{Problem: sc.problem.name, Tolerance: Number(sc.tolerance()), Tolerances: []float64{}, Lines: []AccuracyLine{}, Notes: []string{}}
 	if !sc.problem.judged {
-		chart.Notes = append(chart.Notes, "The optimum of "+sc.problem.name+" is not known, so it has no tolerance to reach.")
+		chart.Notes = append(chart.Notes, sc.problem.whyNoTolerance())
 		return chart, nil
 	}
 	tolerances := sc.problem.tolerances()

@@ -34,6 +34,8 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	warn(p.judged && answer.Tolerance.Finite() && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
 	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
 
+	untrained := who(func(m Standing) bool { return m.Outcome == Untrained })
+	warn(len(untrained) > 0, "Even at its best setting, the network did not learn under %s.", some(untrained))
 	brink := who(func(m Standing) bool { return m.Margin.Factor == 1 && m.Margin.Beyond == Diverged })
 	warn(len(brink) > 0, "The next η up diverges for %s.", some(brink))
 	var edges []string
@@ -46,8 +48,8 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 		warn(true, "%s for %s: a wider range may do better.", edge, some(who(func(m Standing) bool { return slices.Contains(m.Warnings, edge) })))
 	}
 	warnings = append(warnings, p.whyNoGap...)
-	warn(measurable && !p.record.Certified, "The optimum could not be certified: F* may be too high by up to %s.", digits(p.gapBound(), 2))
-	warn(p.judged && !(p.record.InitialGap > 0), "The starting point is already optimal, so the relative gap divides by 1.")
+	warn(measurable && !p.network() && !p.record.Certified, "The optimum could not be certified: F* may be too high by up to %s.", digits(p.gapBound(), 2))
+	warn(p.judged && p.record.InitialGap <= 0, "The starting point is already optimal, so the relative gap divides by 1.")
 	return warnings
 }
 
@@ -92,5 +94,7 @@ func (sc *scope) notes(answer *Answer) (notes []string) {
 	note(some(func(m Standing) bool { return m.Margin.Open || m.LargestStable.Open }), "≥ marks an end that is only the grid's edge.")
 	note(settles && some(func(m Standing) bool { return solvesExactly(m.finalist.known) }), exactSolveNote+", so such methods are listed last.")
 	note(sc.problem.judged && sc.problem.record.Case == record.Infimum, "The problem has no minimiser, so gaps are measured against the infimum.")
+	note(sc.problem.network() && sc.problem.judged, "No optimum is known, so a gap is from the least possible loss, relative to the run's own start.")
+	note(sc.problem.network() && sc.problem.perL, "L is an estimate at the start, and may grow as the network learns.")
 	return notes
 }

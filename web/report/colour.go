@@ -160,6 +160,7 @@ type Swatch struct {
 var swatches = []Swatch{
 	{Converged, "converged", "#1b6cb3", "#3f93dc"},
 	{Stable, "stable", "#a6cee8", "#27506f"},
+	{Untrained, "untrained: no better than a constant", "#c9bfd9", "#5d5275"},
 	{Unstable, "unstable", "#f3b65f", "#d9a04a"},
 	{OnlyA, "only A", "#08305c", "#0b3f78"},
 	{OnlyB, "only B", "#662a00", "#7a3300"},

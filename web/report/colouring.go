@@ -19,7 +19,7 @@ const (
 	ByRate       Colouring = "rate"
 	ByShare      Colouring = "share"
 	ByTestLoss   Colouring = "test_loss"
-	ByLoss       Colouring = "loss" // the final loss of outside runs with no known optimum
+	ByLoss       Colouring = "loss" // the final objective, where no optimum is known
 )
 
 // Scale is a heatmap's legend.
@@ -55,15 +55,23 @@ func Colourings() []string { return mapped(measures, func(m measure) string { re
 
 // measures is those that the problem's runs can have, the default first.
 func (p *contest) measures() []measure {
-	return filtered(measures, func(m measure) bool {
+	offered := filtered(measures, func(m measure) bool {
 		switch m.name {
 		case ByOutcome:
 			return true
 		case ByTestLoss:
 			return p.tested
+		case ByLoss:
+			return !p.judged || p.network()
+		case ByDistance, ByRate:
+			return p.judged && !p.network()
 		}
-		return p.judged != (m.name == ByLoss)
+		return p.judged
 	})
+	if i := slices.IndexFunc(offered, func(m measure) bool { return m.name == ByLoss }); i >= 0 {
+		offered[i].title = p.lossTitle()
+	}
+	return offered
 }
 
 // chooseMeasure falls back to the first, with a note, since a view outlives a change of problem.
@@ -98,7 +106,7 @@ func measureOptions(offered []measure) []Option {
 // state says how a setting's cell looks, given its value.
 func (m measure) state(s *setting, value float64) State {
 	switch {
-	case m.name == ByOutcome || !s.ranked() && (m.name != ByShare || s.converged == 0):
+	case m.name == ByOutcome || s.outcome == Untrained || !s.ranked() && (m.name != ByShare || s.converged == 0):
 		return s.outcome
 	case math.IsNaN(value):
 		return Unmeasured

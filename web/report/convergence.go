@@ -117,7 +117,7 @@ func (r *Report) chooseAxes(ctx context.Context, view View, subjects []subject, 
 			return err
 		}
 		for _, name := range run.Metrics {
-			if s.problem.judged || name != record.Gap && name != record.RelativeGap {
+			if s.problem.judged || s.problem.network() || name != record.Gap && name != record.RelativeGap {
 				names = include(names, name)
 			}
 		}
@@ -125,9 +125,17 @@ func (r *Report) chooseAxes(ctx context.Context, view View, subjects []subject, 
 			chart.Against = cmp.Or(view.Against, Iterations)
 		}
 	}
-	title := func(name string) string { return cmp.Or(metricTitles[name], name) }
+	title := func(name string) string {
+		if name == record.Gap && slices.ContainsFunc(subjects, func(s subject) bool { return s.problem.network() }) {
+			return "gap to the least possible loss"
+		}
+		return cmp.Or(metricTitles[name], name)
+	}
 	chart.Metrics = mapped(names, func(name string) Option { return Option{name, title(name)} })
 	usual := filtered([]string{record.RelativeGap, record.Objective}, func(name string) bool { return slices.Contains(names, name) })
+	if len(subjects) > 0 && !subjects[0].problem.judged {
+		slices.Reverse(usual)
+	}
 	chart.Metric = cmp.Or(view.Metric, slices.Concat(usual, names, []string{record.RelativeGap})[0])
 	if len(names) > 0 && !slices.Contains(names, chart.Metric) {
 		chart.note("These runs logged %s.", some(names))

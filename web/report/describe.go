@@ -30,6 +30,9 @@ func etaText(eta float64, perL bool) string {
 }
 
 func (f *family) axisTitle(name string) string {
+	if name == etaName && f.perL() && f.problem.network() {
+		return "η (in units of 1/L at the start)"
+	}
 	if name == etaName && f.perL() {
 		return "η (in units of 1/L)"
 	}

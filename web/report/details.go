@@ -80,7 +80,7 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 		Problem: s.problem.name, Outcome: outcomeOf(&run.Run),
 		Experiments: mapped(run.Experiments, func(e record.Experiment) string { return e.Name }),
 		View:        View{PinsOnly: true, Pins: []Pin{{Run: id, Alone: true}}},
-		Settings:    settingFacts(&run.Run), Results: resultFacts(&run.Run), ProblemFacts: s.problem.facts(),
+		Settings:    settingFacts(&run.Run, s.problem), Results: resultFacts(&run.Run), ProblemFacts: s.problem.facts(),
 		Provenance: provenanceFacts(&run), Rule: ruleText(&run.Run),
 	}
 	if err := r.addOwnMetrics(ctx, &run, details); err != nil {
@@ -179,7 +179,7 @@ func (r *Report) trialOf(ctx context.Context, e *experiment, run *db.Run) (recor
 	return all[i].Stage, runs, nil
 }
 
-func settingFacts(run *db.Run) (f facts) {
+func settingFacts(run *db.Run, p *contest) (f facts) {
 	used := func(label string, typed, value float64) {
 		if finite(value) && !finite(typed) && !run.External {
 			f.text(label, exact(value)+" (the default)")
@@ -189,7 +189,11 @@ func settingFacts(run *db.Run) (f facts) {
 	}
 	f.text("method", run.Method)
 	used("η", run.TypedEta, run.Eta)
-	f.number("η·L", run.EtaScaled, 6)
+	if p.network() {
+		f.number("η·L, with L at the start", run.EtaScaled, 6)
+	} else {
+		f.number("η·L", run.EtaScaled, 6)
+	}
 	used("β", run.TypedBeta, run.Beta)
 	if run.Seed != record.NoSeed {
 		f.text("seed", strconv.FormatInt(run.Seed, 10))

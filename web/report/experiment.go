@@ -28,7 +28,7 @@ type contest struct {
 	name       string
 	record     *record.Problem // nil for outside runs that name none
 	parameters parameters
-	judged     bool // the optimum is known, so runs have a gap
+	judged     bool // runs have a gap to close: the optimum is known, or a network was given a tolerance
 	tested     bool // some run has a test loss
 	scored     bool // some run has the criterion's metric
 	divisions  map[divisionKey]*division
@@ -57,8 +57,28 @@ type family struct {
 
 func newContest(p *record.Problem) *contest {
 	c := unjudged("")
-	c.name, c.record, c.parameters, c.judged = p.Name, p, problemParameters(p), finite(p.OptimalObjective)
+	c.name, c.record, c.parameters = p.Name, p, problemParameters(p)
+	c.judged = finite(p.OptimalObjective) && !c.network()
 	return c
+}
+
+// network reports whether the problem's gaps are from the least possible loss, for want of an optimum.
+func (p *contest) network() bool { return p.record != nil && p.record.Case == record.Unknown }
+
+// lossTitle names the final objective, which runs from outside know as their loss.
+func (p *contest) lossTitle() string {
+	if p.network() {
+		return "final objective"
+	}
+	return "final loss"
+}
+
+// whyNoTolerance is for a problem that is not judged.
+func (p *contest) whyNoTolerance() string {
+	if p.network() {
+		return "The optimum of " + p.name + " is not known, so it has no tolerance to reach unless you choose one."
+	}
+	return "The optimum of " + p.name + " is not known, so it has no tolerance to reach."
 }
 
 func (p *contest) hasTestData() bool {

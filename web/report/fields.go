@@ -24,7 +24,7 @@ func (e *experiment) fields() []field {
 	judged, unjudged, tested, perL := false, false, false, false
 	for _, p := range e.problems {
 		entrants = append(entrants, p.entrants...)
-		judged, unjudged, tested = judged || p.judged, unjudged || !p.judged, tested || p.tested
+		judged, unjudged, tested = judged || p.judged, unjudged || !p.judged || p.network(), tested || p.tested
 		perL = perL || p.perL
 		for _, name := range p.notable() {
 			names = include(names, name)
@@ -62,7 +62,7 @@ func (e *experiment) fields() []field {
 			numeric("rate", "rate", func(run *db.Run) float64 { return run.Rate }))
 	}
 	if unjudged {
-		results = append(results, numeric("final_objective", "final loss", func(run *db.Run) float64 { return run.FinalObjective }))
+		results = append(results, numeric("final_objective", "final objective", func(run *db.Run) float64 { return run.FinalObjective }))
 	}
 	if tested {
 		results = append(results, numeric("final_test_loss", "test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))

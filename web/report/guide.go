@@ -37,7 +37,8 @@ func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []s
 			}
 		}
 		slope, ok := theory.SlopeOf(s.analysed())
-		applies := ok && s.stable() && (slope != theory.DecayingSGD || s.parameters["eta_decay"].number > 0)
+		applies := ok && !s.problem.network() && s.stable() &&
+			(slope != theory.DecayingSGD || s.parameters["eta_decay"].number > 0)
 		if applies && chart.LogX && chart.LogY && chart.showsGap() && !slices.Contains(slopes, slope) {
 			slopes = append(slopes, slope)
 			chart.addSlope(curve.Lines[0], slope, dashes[len(dashes)-len(slopes)])

@@ -17,6 +17,9 @@ func (sc *scope) headline(answer *Answer) string {
 	switch b := first.finalist.basis; {
 	case b == allDiverged:
 		return "Every setting diverged."
+	case !slices.ContainsFunc(answer.Methods, func(m Standing) bool { return m.Outcome == Converged || m.Outcome == Stable }) &&
+		sc.problem.network():
+		return "No method trains the network: none ends below both its start and a constant prediction."
 	case b == byNothing:
 		return "No run has a final value to rank it by."
 	case b == byScore || !sc.problem.judged:

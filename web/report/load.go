@@ -230,6 +230,9 @@ func (b *builder) beginFamily(run *db.Run) (known bool) {
 	f.problem = b.contests[where]
 	f.asRun = b.metric == "" && (b.tolerance == 0 || b.tolerance == f.tolerance())
 	f.problem.noteFamily(f)
+	if f.problem.network() && (b.tolerance != 0 || finite(f.tolerance()) && !f.outside) {
+		f.problem.judged = true
+	}
 	b.family, b.key = f, familyOf(run)
 	return true
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tracker/runner/record"
 )
@@ -69,6 +70,9 @@ func (sc *scope) toleranceMenu() Selector {
 	if !slices.Contains(tolerances, p.tolerance) {
 		menu.Options = []Option{{"", "the runs' own"}}
 	}
+	if p.network() && math.IsNaN(p.tolerance) {
+		menu.Options[0].Label = "none"
+	}
 	slices.Sort(tolerances)
 	for _, tolerance := range slices.Backward(tolerances) {
 		option := Option{exact(tolerance), ToleranceText(tolerance)}
@@ -105,7 +109,7 @@ func (r *Report) ownMetrics(ctx context.Context, p *contest) (names []string, er
 func (sc *scope) rankMenus(metrics []string) []Selector {
 	e, usual := sc.experiment, Option{RankBySpeed, "passes to settle"}
 	if !sc.problem.judged {
-		usual.Label = "final loss"
+		usual.Label = sc.problem.lossTitle()
 	}
 	if sc.problem.tested {
 		metrics = append([]string{record.TestLoss, record.TestError}, metrics...)
@@ -147,7 +151,7 @@ func (f *facts) text(label, text string) {
 }
 
 func (c *contest) facts() (f facts) {
-	if !c.judged {
+	if !c.judged && !c.network() {
 		return facts{{"optimum", "not known, so runs are compared by their final loss"}}
 	}
 	p := c.record
@@ -161,6 +165,16 @@ func (c *contest) facts() (f facts) {
 	}
 	if p.L1 != 0 {
 		f.number("l1", p.L1, 4)
+	}
+	if c.network() {
+		f.text("hidden layers", strings.Trim(strings.ReplaceAll(c.parameters["hidden"].String(), ",", ", "), "[]"))
+		f.text("activation", c.parameters["activation"].word)
+		f.number("L, estimated at the start", p.Smoothness, 4)
+		f.number("L of one row, estimated at the start", p.RowSmoothness, 4)
+		f.number("least possible loss", p.OptimalObjective, 10)
+		f.number("loss of the best constant", p.Objective(p.ConstantGap), 6)
+		f.text("optimum", string(p.Case))
+		return f
 	}
 	f.number("L", p.Smoothness, 4)
 	if p.Rows > 0 {

@@ -34,7 +34,7 @@ type stepPlane struct {
 	unit       float64 // the absolute η of a typed 1
 }
 
-// steps is false where no theory covers the plane. All of it assumes a constant η and no l1.
+// steps is false where no theory covers the plane. All of it assumes a constant η, no l1 and no hidden layers.
 func (p *plane) steps() (s stepPlane, ok bool) {
 	s = stepPlane{plane: p, transposed: p.y == etaName, unit: missing}
 	s.family, ok = theory.FamilyOf(p.anchor.analysed())
@@ -42,7 +42,7 @@ func (p *plane) steps() (s stepPlane, ok bool) {
 	if s.transposed {
 		etaAxis, betaAxis, etas, betas = p.y, p.x, p.rows, p.columns
 	}
-	if !ok || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
+	if !ok || p.anchor.problem.network() || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
 		p.anchor.problem.record.L1 != 0 || p.anchor.parameters["eta_decay"].number != 0 {
 		return s, false
 	}

@@ -76,7 +76,7 @@ func (sc *scope) relatives(free ...string) []*contest {
 	own := sc.problem
 	return filtered(sc.experiment.problems, func(p *contest) bool {
 		moved := slices.ContainsFunc(free, func(name string) bool { return p.axisValue(name) != own.axisValue(name) })
-		return p == own || moved && p.judged && own.judged && p.parameters.sameBut(own.parameters, free)
+		return p == own || moved && p.record != nil && own.record != nil && p.parameters.sameBut(own.parameters, free)
 	})
 }
 

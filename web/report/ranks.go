@@ -100,6 +100,8 @@ func (f *finalist) shownWorse(better *finalist) bool {
 		return true
 	case b.converges():
 		return f.atBest().against(better, b).Low*f.quickest > levelRatio
+	case f.chosen.problem.comparesByRatio(b) && f.chosen.problem.network(): // its gap does not fall by decades
+		return f.against(better, b).Low > 1
 	case f.chosen.problem.comparesByRatio(b):
 		return f.against(better, b).Low > gapRatio
 	}

@@ -49,7 +49,7 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 	var entrants []*entrant
 	for _, p := range first.experiment.problems {
 		if !p.judged {
-			chart.Notes = append(chart.Notes, "The optimum of "+p.name+" is not known, so it has no tolerance to reach.")
+			chart.Notes = append(chart.Notes, p.whyNoTolerance())
 			continue
 		}
 		sc := first.experiment.scope(view, p)

@@ -14,6 +14,7 @@ type State string
 const (
 	Converged          = State(record.Converged)
 	Stable             = State(record.Stable)
+	Untrained          = State(record.Untrained)
 	Unstable           = State(record.Unstable)
 	Diverged           = State(record.Diverged)
 	Pending      State = "pending"

@@ -20,6 +20,8 @@ type Summary struct {
 	Table     Table     `json:"-"`
 	Warnings  []string  `json:"warnings"`
 	Notes     []string  `json:"notes"`
+
+	solvable bool // some problem has a tolerance to reach
 }
 
 // Overall is one method over the problems.
@@ -60,7 +62,7 @@ func (e *experiment) summary(view View) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Problems: len(e.problems), Confirmed: true, Methods: []Overall{}, Warnings: []string{}}
+	s := &Summary{Problems: len(e.problems), Confirmed: true, Methods: []Overall{}, Warnings: []string{}, Notes: []string{}}
 	for _, answer := range answers {
 		s.add(answer)
 	}
@@ -81,7 +83,7 @@ func (e *experiment) summary(view View) (*Summary, error) {
 }
 
 func (s *Summary) add(answer Answer) {
-	s.Confirmed = s.Confirmed && answer.Confirmed
+	s.Confirmed, s.solvable = s.Confirmed && answer.Confirmed, s.solvable || answer.Tolerance.Finite()
 	fewest := infinity
 	for _, m := range filtered(answer.Methods, func(m Standing) bool { return m.finalist.timed() }) {
 		fewest = min(fewest, float64(m.Value.Value))
@@ -139,7 +141,7 @@ func (s *Summary) describe(view View) {
 	columns := []column[Overall]{
 		{"method", true, func(m Overall) string { return m.Label }},
 		{"mean rank", true, func(m Overall) string { return digits(m.MeanRank, 3) }},
-		{"solved", true, func(m Overall) string { return fmt.Sprintf("%d/%d", m.Solved, m.Entered) }},
+		{"solved", s.solvable, func(m Overall) string { return fmt.Sprintf("%d/%d", m.Solved, m.Entered) }},
 		{"speed-up", s.Baseline != "", func(m Overall) string { return m.SpeedUp.text(2, "×") }},
 		{"both solve", s.Baseline != "", func(m Overall) string { return fmt.Sprint(m.Compared) }},
 	}
@@ -159,7 +161,9 @@ func (s *Summary) describe(view View) {
 		names := mapped(partial, func(m Overall) string { return m.Label })
 		s.Warnings = append(s.Warnings, "The mean rank is of only the problems that it ran on for "+some(names)+".")
 	}
-	s.Notes = []string{"A method solves a problem if it converges there."}
+	if s.solvable {
+		s.Notes = append(s.Notes, "A method solves a problem if it converges there.")
+	}
 	if s.Baseline != "" {
 		s.Notes = append(s.Notes,
 			"Speed-ups are geometric means over "+s.Baseline+", on the problems that both solve.",
@@ -176,6 +180,9 @@ func (s *Summary) headline() string {
 	if len(level) > 1 {
 		names := mapped(level, func(m Overall) Standing { return Standing{Label: m.Label} })
 		return fmt.Sprintf("Over %s, %s, with a mean rank of %s.", problems, areLevel(names), between(Number(first.MeanRank), Number(level[len(level)-1].MeanRank), 3))
+	}
+	if !s.solvable {
+		return fmt.Sprintf("Over %s, %s has the best mean rank, %s.", problems, first.Label, digits(first.MeanRank, 3))
 	}
 	return fmt.Sprintf("Over %s, %s has the best mean rank, %s, and solves %d.", problems, first.Label, digits(first.MeanRank, 3), first.Solved)
 }

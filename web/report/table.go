@@ -67,7 +67,7 @@ func (sc *scope) measureTitle() string {
 	case name == passesToSettle:
 		return "passes to settle"
 	case name == finalObjective:
-		return "final loss"
+		return sc.problem.lossTitle()
 	case e.atBest:
 		return "best " + cmp.Or(metricTitles[name], name)
 	default:
@@ -82,6 +82,8 @@ func (m Standing) valueText() string {
 		return "not yet run"
 	case b == allDiverged:
 		return "diverged"
+	case m.Outcome == Untrained && m.Measure == passesToSettle:
+		return string(Untrained)
 	case m.Measure == iterationsToSettle && b == byIterations:
 		return m.Value.text(3, " iterations")
 	case m.Measure != passesToSettle:

@@ -8,7 +8,7 @@ import (
 
 // tally combines the seeds of one setting after another.
 type tally struct {
-	unstable int
+	untrained, unstable int
 
 	passes, iterations, gap, distance, rate, testLoss, loss []float64
 }
@@ -20,6 +20,8 @@ func (t *tally) add(s *setting, run *db.Run, score float64) {
 	switch outcome {
 	case Converged:
 		s.converged++
+	case Untrained:
+		t.untrained++
 	case Unstable:
 		t.unstable++
 	case Diverged:
@@ -58,12 +60,15 @@ func (t *tally) finish(s *setting) {
 		s.outcome = Diverged
 	case 2*(s.diverged+t.unstable) >= n:
 		s.outcome = Unstable
+	case 2*(s.diverged+t.unstable+t.untrained) >= n:
+		s.outcome = Untrained
 	case 2*s.converged > n:
 		s.outcome = Converged
 	default:
 		s.outcome = Stable
 	}
-	s.allStable, t.unstable = n > 0 && s.diverged+t.unstable == 0, 0
+	s.allStable = n > 0 && s.diverged+t.unstable+t.untrained == 0
+	t.unstable, t.untrained = 0, 0
 	take := func(kept *[]float64) float64 {
 		values := *kept
 		*kept = values[:0]

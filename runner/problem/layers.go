@@ -1,0 +1,111 @@
+package problem
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"tracker/runner/memory"
+	"tracker/runner/problem/linalg"
+	"tracker/runner/record"
+)
+
+// MaxHiddenLayers is far more than train without skip connections.
+const MaxHiddenLayers = 100
+
+// hasLayers reports whether the spec is of a network.
+func (s Spec) hasLayers() bool { return len(s.Hidden) > 0 }
+
+// DrawsStart reports whether a run's seed draws its x₀.
+func (s Spec) DrawsStart() bool { return s.hasLayers() && s.Start == "" }
+
+// addLayersAndStart gives a problem what the spec says of them, and makes them part of its data's hash.
+func (p *Problem) addLayersAndStart(ctx context.Context, s Spec) (err error) {
+	if !s.hasLayers() && s.Start == "" {
+		return nil
+	}
+	if s.hasLayers() {
+		p.Network = &Network{slices.Concat([]int{p.Columns()}, s.Hidden, []int{p.Outputs()}), s.Activation}
+		if err := p.Network.checkSize(); err != nil {
+			return err
+		}
+	}
+	if s.Start != "" {
+		if p.GivenStart, err = p.readStart(ctx, s.Start); err != nil {
+			return err
+		}
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%s %v %s %x", p.Record.DataHash, s.Hidden, s.Activation, p.Baselines())
+	err = binary.Write(hash, binary.LittleEndian, p.GivenStart)
+	p.Record.DataHash = hex.EncodeToString(hash.Sum(nil))
+	return err
+}
+
+// checkSize refuses a network that not even one run could hold. The plan checks its packs later.
+func (n *Network) checkSize() error {
+	// A run's iterate, gradient and momentum, and as many vectors that the runs share.
+	const bytesPerWeight = 8 * 8
+	weights := 0.0 // which cannot overflow
+	for i, outputs := range n.Widths[1:] {
+		weights += (float64(n.Widths[i]) + 1) * float64(outputs)
+	}
+	if limit := min(float64(memory.Limit())/2, bytesPerWeight*math.MaxInt32); bytesPerWeight*weights > limit {
+		return fmt.Errorf("the network has %s weights, so one run needs at least %s, and the limit here is %s; "+
+			"use fewer or narrower layers, or more memory",
+			humanize.Commaf(weights), humanize.SIWithDigits(bytesPerWeight*weights, 1, "B"), humanize.Bytes(uint64(limit)))
+	}
+	return nil
+}
+
+// unknownOptimum is what stands in for a network's solution. Its L is left for the engine to estimate.
+func (p *Problem) unknownOptimum() record.Solution {
+	unknown := math.NaN()
+	least, constant := p.Model.referenceLosses(p.Data.Train.Labels, p.Classes)
+	return record.Solution{
+		Case: record.Unknown, OptimalObjective: least, ConstantGap: constant - least,
+		Residual: unknown, InitialGap: unknown, Smoothness: unknown, RowSmoothness: unknown,
+		LeastCurvature: unknown, GreatestCurvature: unknown,
+	}
+}
+
+// referenceLosses returns the least mean loss that any predictions could have, and that of the best constant one.
+func (m *Model) referenceLosses(labels []float64, classes int) (least, constant float64) {
+	n := float64(len(labels))
+	mean := sumLess(labels, 0) / n
+	meanOf := func(f func(label float64) float64) float64 {
+		var sum linalg.Sum
+		for _, label := range labels {
+			sum = sum.Add(f(label))
+		}
+		return sum.Value() / n
+	}
+	switch {
+	case m.LeastSquares:
+		return 0, meanOf(func(label float64) float64 { return float64((label-mean)*(label-mean)) / 2 })
+	case m.Classifies():
+		rows := make([]float64, max(classes, 2))
+		for _, label := range labels {
+			rows[int(label)]++
+		}
+		for _, count := range rows {
+			constant -= timesLog(count / n)
+		}
+		return 0, constant
+	}
+	return meanOf(func(count float64) float64 { return count - timesLog(count) }), mean - timesLog(mean)
+}
+
+// timesLog is x·log x, and 0 at 0.
+func timesLog(x float64) float64 {
+	if x == 0 {
+		return 0
+	}
+	return float64(x * portableLog(x))
+}
