@@ -51,7 +51,7 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
 		SolveProximal: p.Data == nil || p.L1 > 0 || s.joint(),
-		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && !o.General,
+		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1,
 		Staged: o.General,
 	})
 	if s.Plan.OnePass != nil && s.samplesSparseRows() && !s.counted() {

@@ -38,7 +38,7 @@ func (g *graph) multiply(a, b id) id {
 	case b == one:
 		return a
 	case g.isVector(b) && !g.isVector(a):
-		return g.intern(node{kind: scaled, a: a, b: b}, facts{vector: true})
+		return g.intern(node{kind: scaled, a: a, b: b}, facts{space: g.spaceOf(b)})
 	}
 	return g.apply(program.Product, a, b)
 }
@@ -108,7 +108,7 @@ func (g *graph) combine(n node) id {
 	if knowsA && knowsB && knowsC {
 		return g.constant(n.compute(a, b, c))
 	}
-	return g.intern(n, facts{vector: g.isVector(n.a)})
+	return g.intern(n, facts{space: g.spaceOf(n.a)})
 }
 
 // compute is the value of a number that combine made.
@@ -125,5 +125,10 @@ func (n node) compute(a, b, c float64) float64 {
 func (g *graph) dot(a, b id) id { return g.intern(node{kind: dotted, a: a, b: b}, facts{stage: 1}) }
 
 func (g *graph) wrap(how kind, vector id) id {
-	return g.intern(node{kind: how, a: vector}, facts{vector: true})
+	return g.intern(node{kind: how, a: vector}, facts{space: g.spaceOf(vector)})
+}
+
+// mapTo applies D, which leads to the edges, or Dᵀ.
+func (g *graph) mapTo(s space, vector id) id {
+	return g.intern(node{kind: mapped, a: vector}, facts{space: s, stage: 1})
 }

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"sync"
 
@@ -43,13 +44,29 @@ func Lookup(name string) *Method {
 
 // Parse compiles the Text of a definition. What users type is read by package grid, which places its mistakes.
 func Parse(text string) (*Method, error) {
-	var file struct{ Method []Definition }
+	var file struct {
+		Method []struct {
+			Definition
+			Defaults map[string]any `toml:"parameters"`
+		}
+	}
 	if err := toml.Unmarshal([]byte(text), &file); err != nil {
 		return nil, err
 	}
 	if len(file.Method) != 1 {
 		return nil, fmt.Errorf("the text defines %d methods, not one", len(file.Method))
 	}
-	file.Method[0].Text = text
-	return Compile(file.Method[0])
+	d := file.Method[0].Definition
+	d.Text, d.Parameters, d.ParameterFormulas = text, map[string]float64{}, map[string]string{}
+	for name, value := range file.Method[0].Defaults {
+		switch value := value.(type) {
+		case int64:
+			d.Parameters[name] = float64(value)
+		case float64:
+			d.Parameters[name] = value
+		default:
+			d.Parameters[name], d.ParameterFormulas[name] = math.NaN(), fmt.Sprint(value)
+		}
+	}
+	return Compile(d)
 }

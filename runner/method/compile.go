@@ -32,6 +32,10 @@ func (m *Method) parse() error {
 	if m.EpochLength != "" {
 		m.epochLength = r.formula(Place{Key: "epoch_length"}, m.EpochLength)
 	}
+	m.parameterDefaults = map[string]statement{}
+	for _, name := range sortedKeys(m.ParameterFormulas) {
+		m.parameterDefaults[name] = r.formula(Place{Key: "parameters"}, m.ParameterFormulas[name])
+	}
 	for i, condition := range m.Requires {
 		m.requires = append(m.requires, r.formula(Place{"requires", i}, condition))
 	}
@@ -78,6 +82,7 @@ func (m *Method) checkCalls() error {
 	readsBatch := false
 	for _, s := range m.statements() {
 		err := eachCall(s.value, func(e *expression) error {
+			m.usesGraph = m.usesGraph || e.function == "D" || e.function == "Dt"
 			if functions[e.function].reads != theBatch {
 				return nil
 			}
@@ -120,7 +125,7 @@ func (m *Method) checkCalls() error {
 
 // findStates lists the names that some block reads before it sets them.
 func (m *Method) findStates() error {
-	m.states = []stateVariable{{"x", true}}
+	m.states = []stateVariable{{"x", weights}}
 	for _, block := range m.blocks {
 		for i, s := range block {
 			err := m.checkTarget(s)
@@ -201,7 +206,7 @@ func (m *Method) targets() (names []string) {
 
 // checkFormulas sees that each is a number that is known before a run starts.
 func (m *Method) checkFormulas() error {
-	shared := append([]string{"n", "b", "l1", "l2", "L", "mu", "pi"}, m.ParameterNames()...)
+	shared := []string{"n", "b", "l1", "l2", "fused", "graph_norm", "L", "mu", "pi"}
 	check := func(s statement, more ...string) (err error) {
 		if s.value == nil {
 			return nil
@@ -218,6 +223,12 @@ func (m *Method) checkFormulas() error {
 		}
 		return cmp.Or(err, t.err)
 	}
+	for _, name := range sortedKeys(m.parameterDefaults) {
+		if err := check(m.parameterDefaults[name]); err != nil {
+			return err
+		}
+	}
+	shared = append(shared, m.ParameterNames()...)
 	eta, beta := []string{"eta"}, []string{"beta"}
 	if !m.Momentum {
 		beta = nil
@@ -242,8 +253,8 @@ func (m *Method) findTypes() error {
 		t.blocks()
 		for _, results := range t.results {
 			for i, result := range results {
-				if t.isVector(result) && !m.states[i].vector {
-					m.states[i].vector, changed = true, true
+				if t.isVector(result) && m.states[i].space == number {
+					m.states[i].space, changed = t.spaceOf(result), true
 				}
 			}
 		}
@@ -253,7 +264,7 @@ func (m *Method) findTypes() error {
 	}
 	vectors := 0
 	for _, s := range m.states {
-		if !s.vector {
+		if s.space == number {
 			continue
 		}
 		vectors++
@@ -270,6 +281,9 @@ func (m *Method) findTypes() error {
 
 func (m *Method) hash() [sha256.Size]byte {
 	text := fmt.Appendf(nil, "%t %q %v; %v; %v", m.FullBatch, m.Log, m.defaultEta.value, m.defaultBeta.value, m.epochLength.value)
+	for _, name := range sortedKeys(m.parameterDefaults) {
+		text = fmt.Appendf(text, "; %s is %v", name, m.parameterDefaults[name].value)
+	}
 	for _, s := range m.statements() {
 		text = fmt.Appendf(text, "; %s: %s = %v", s.Key, s.target, s.value)
 	}

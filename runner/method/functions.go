@@ -9,10 +9,15 @@ import (
 
 // function is an operator or a function of the language.
 type function struct {
-	operands string // a letter for each: u, v or w must be a vector, h a number, and any other may be either
+	operands string // a letter for each: see operandSpaces
 	folds    bool   // it takes more operands too, two at a time
 	reads    reading
 	build    func(t *translator, v []id) id
+}
+
+// operandSpaces says what an operand must be. One that has another letter may be anything.
+var operandSpaces = map[rune][]space{
+	'u': {weights}, 'w': {weights}, 'e': {edges}, 'h': {number}, 'p': {weights, edges}, 'q': {weights, edges}, 'v': {weights},
 }
 
 // reading is which rows a function reads.
@@ -54,7 +59,12 @@ func gradientBy(slope Slope, reads reading, withL2 bool) function {
 		f.operands = "uw"
 	}
 	f.build = func(t *translator, v []id) id {
-		g := t.meanGradient(slope, reads == allRows, v[0])
+		var g id
+		if slope == LessSnapshot && !t.keepsSlopes {
+			g = t.twoPointGradient(v[0], v[1])
+		} else {
+			g = t.meanGradient(slope, reads == allRows, v[0])
+		}
 		if withL2 {
 			g = t.add(g, t.multiply(t.given["l2"], v[0]))
 		}
@@ -96,12 +106,16 @@ var functions = map[string]function{
 	"floor": entrywise(program.Floor),
 	"ceil":  unary(func(g *graph, a id) id { return g.negate(g.apply(program.Floor, g.negate(a))) }),
 
-	"dot":  {operands: "uv", build: func(t *translator, v []id) id { return t.dot(v[0], v[1]) }},
-	"norm": {operands: "v", build: func(t *translator, v []id) id { return t.apply(program.Root, t.dot(v[0], v[0])) }},
-	"sum":  {operands: "v", build: func(t *translator, v []id) id { return t.dot(v[0], t.asVector(one)) }},
+	"dot":  {operands: "pq", build: func(t *translator, v []id) id { return t.dot(v[0], v[1]) }},
+	"norm": {operands: "p", build: func(t *translator, v []id) id { return t.apply(program.Root, t.dot(v[0], v[0])) }},
+	"sum":  {operands: "p", build: func(t *translator, v []id) id { return t.dot(v[0], t.like(one, v[0])) }},
 
-	"shrink": {operands: "vt", build: func(t *translator, v []id) id { return t.shrink(v[0], v[1]) }},
-	"prox":   {operands: "vt", build: func(t *translator, v []id) id { return t.prox(v[0], v[1]) }},
+	"D":  {operands: "v", build: func(t *translator, v []id) id { return t.noteRead(t.mapTo(edges, v[0])) }},
+	"Dt": {operands: "e", build: func(t *translator, v []id) id { return t.noteRead(t.mapTo(weights, v[0])) }},
+
+	"threshold": {operands: "at", build: func(t *translator, v []id) id { return t.threshold(v[0], v[1]) }},
+	"shrink":    {operands: "vt", build: func(t *translator, v []id) id { return t.shrink(v[0], v[1]) }},
+	"prox":      {operands: "vt", build: func(t *translator, v []id) id { return t.prox(v[0], v[1]) }},
 
 	"gradient":              gradientBy(Explicit, theBatch, true),
 	"data_gradient":         gradientBy(Explicit, theBatch, false),
@@ -139,14 +153,20 @@ func (t *translator) meanGradient(slope Slope, full bool, at id) id {
 	}
 	g := t.divide(t.read(node{index: int32(slope), full: full, a: at}), rows)
 	if slope.Corrected() {
-		g = t.add(g, t.state(meanState, true))
+		g = t.add(g, t.state(meanState, weights))
 	}
 	return g
 }
 
+// twoPointGradient is the reduced gradient where no slopes are kept, so that the snapshot's is taken afresh.
+func (t *translator) twoPointGradient(at, snapshot id) id {
+	here, there := t.read(node{index: int32(Explicit), a: at}), t.read(node{index: int32(Explicit), a: snapshot})
+	return t.add(t.divide(t.wrap(rounded, t.subtract(here, there)), t.given["b"]), t.state(meanState, weights))
+}
+
 func (t *translator) read(n node) id {
 	n.kind = read
-	return t.noteRead(t.intern(n, facts{vector: true, stage: 1}))
+	return t.noteRead(t.intern(n, facts{space: weights, stage: 1}))
 }
 
 func (t *translator) dataLoss(at id) id {

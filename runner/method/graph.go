@@ -22,7 +22,7 @@ const zero, one, minusOne id = 0, 1, 2
 type node struct {
 	kind    kind
 	op      program.Op // of an applied node
-	index   int32      // which input or state; of a read, its Slope
+	index   int32      // which input or state; of a read, its Slope; of a spread number or of ones, the space
 	full    bool       // a read of all the rows
 	bits    uint64     // of a constant
 	a, b, c id
@@ -45,6 +45,7 @@ const (
 	// Each of these takes a pass over its vectors, which ends a stage.
 	dotted // a·b
 	read   // the sum of slope × row at the point a; an implicit step's reach is b, and its shrink c
+	mapped // D or Dᵀ times the vector a
 	lost   // the batch's mean loss at a
 
 	// For a batch of one row.
@@ -53,9 +54,23 @@ const (
 	ones
 )
 
+// space says what a value has an entry for.
+type space uint8
+
+const (
+	number space = iota
+	weights
+	edges
+	spaceCount
+)
+
+func (s space) String() string {
+	return [...]string{"a number", "a vector", "a vector on the graph's edges"}[s]
+}
+
 // facts follow from a node and its operands.
 type facts struct {
-	vector bool
+	space  space
 	stage  int      // the passes that come before it
 	inputs inputSet // those it depends on
 	states uint64   // likewise
@@ -76,6 +91,7 @@ const (
 	// These are inputs only while a rule is checked. In a plan they are constants.
 	l1Input
 	l2Input
+	fusedInput
 	otherInput
 	inputCount
 )
@@ -120,9 +136,13 @@ func (g *graph) intern(n node, own facts) id {
 
 func (n node) operands() [3]id { return [3]id{n.a, n.b, n.c} }
 
-func (n node) endsStage() bool { return n.kind == dotted || n.kind == read || n.kind == lost }
+func (n node) endsStage() bool {
+	return n.kind == dotted || n.kind == read || n.kind == lost || n.kind == mapped
+}
 
-func (g *graph) isVector(v id) bool { return g.facts[v].vector }
+func (g *graph) isVector(v id) bool { return g.spaceOf(v) != number }
+
+func (g *graph) spaceOf(v id) space { return g.facts[v].space }
 
 // isUniform reports whether a number is the same in every lane.
 func (g *graph) isUniform(v id) bool {
@@ -149,24 +169,22 @@ func (g *graph) input(in input) id {
 	return g.intern(node{kind: given, index: int32(in)}, facts{inputs: 1 << in})
 }
 
-func (g *graph) state(index int, vector bool) id {
-	return g.intern(node{kind: state, index: int32(index)}, facts{vector: vector, states: 1 << index})
+func (g *graph) state(index int, in space) id {
+	return g.intern(node{kind: state, index: int32(index)}, facts{space: in, states: 1 << index})
 }
 
-// asVector spreads a number over a vector's entries.
-func (g *graph) asVector(v id) id {
-	if g.isVector(v) {
+// in spreads a number over the entries of a space.
+func (g *graph) in(s space, v id) id {
+	if g.isVector(v) || s == number {
 		return v
 	}
-	return g.intern(node{kind: spread, a: v}, facts{vector: true})
+	return g.intern(node{kind: spread, index: int32(s), a: v}, facts{space: s})
 }
 
 // like returns v as a vector if any of the others is one.
 func (g *graph) like(v id, others ...id) id {
 	for _, other := range others {
-		if g.isVector(other) {
-			return g.asVector(v)
-		}
+		v = g.in(g.spaceOf(other), v)
 	}
 	return v
 }

@@ -61,10 +61,10 @@ func (c *combinations) ownTerms(v id) []term {
 	case n.kind == flattened && c.ofState(n.a) != nil:
 		terms = c.ofState(n.a)
 	case n.kind == read && c.rowWise:
-		theRow := c.intern(node{kind: row}, facts{vector: true})
+		theRow := c.intern(node{kind: row}, facts{space: weights})
 		terms = []term{{theRow, c.intern(node{kind: sloped, a: v}, facts{})}}
 	case n.kind == spread:
-		terms = c.sum(nil, n.a, []term{{c.intern(node{kind: ones}, facts{vector: true}), one}})
+		terms = c.sum(nil, n.a, []term{{c.intern(node{kind: ones, index: n.index}, facts{space: c.spaceOf(v)}), one}})
 	default:
 		terms = c.combination(v, c.terms)
 	}

@@ -11,6 +11,7 @@ type Options struct {
 	SolveProximal bool // implicit steps are left to a solver: for l1, joint steps and quadratics
 	HasRows       bool // the problem is not a quadratic
 	SingleRows    bool // a batch is one row of data
+	NoSlopes      bool // a row's gradient is more than a slope times the row, so none can be kept
 	Staged        bool // even a step that could take one pass
 }
 
@@ -29,7 +30,7 @@ func (m *Method) Plan(s Shared, o Options) *Plan {
 	if !s.Schedule.Constant() {
 		t.given["eta"] = t.multiply(t.input(scheduleInput), t.given["eta"])
 	}
-	t.solveProximal = o.SolveProximal
+	t.solveProximal, t.keepsSlopes = o.SolveProximal, !o.NoSlopes
 	t.blocks()
 	l := newLowering(t, p)
 	p.Start = l.staged(l.newBlock(startBlock, false))
@@ -48,13 +49,13 @@ type lowering struct {
 	live         uint64        // the states that x or the log depend on
 	firstRead    id            // of the batch; its loss is logged, so it is read even if nothing uses it
 	places       map[int]int32 // of each live state, among the vectors or the numbers
-	stateVectors int
+	stateVectors [spaceCount]int
 	numberNodes  []id // the value of each number
 }
 
 func newLowering(t *translator, p *Plan) *lowering {
 	l := &lowering{translator: t, plan: p, places: map[int]int32{}}
-	l.firstRead = t.reads[slices.IndexFunc(t.reads, func(v id) bool { return !t.nodes[v].full })]
+	l.firstRead = t.reads[slices.IndexFunc(t.reads, func(v id) bool { return !t.nodes[v].full && t.nodes[v].kind != mapped })]
 	l.live = 1 | t.facts[l.firstRead].states
 	for _, name := range t.method.Log {
 		l.live |= 1 << t.method.stateIndex(name)
@@ -69,27 +70,29 @@ func newLowering(t *translator, p *Plan) *lowering {
 
 	l.newNumber(t.input(etaInput))
 	l.newNumber(t.input(betaInput))
-	l.stateVectors = 1
-	if p.Correction != 0 {
-		l.places[meanState], l.stateVectors = MeanVector, 2
+	l.stateVectors[weights] = 1
+	if l.hasMean() {
+		l.places[meanState], l.stateVectors[weights] = MeanVector, 2
 	}
 	for i, s := range t.method.states {
 		switch {
 		case i == 0 || l.live&(1<<i) == 0:
-		case s.vector:
-			l.places[i] = int32(l.stateVectors)
-			l.stateVectors++
+		case s.space != number:
+			l.places[i] = int32(l.stateVectors[s.space])
+			l.stateVectors[s.space]++
 		default:
-			l.places[i] = l.newNumber(t.state(i, false))
+			l.places[i] = l.newNumber(t.state(i, number))
 			p.StateNumbers++
 		}
 	}
-	p.Vectors = l.stateVectors
+	p.Vectors, p.EdgeVectors = l.stateVectors[weights], l.stateVectors[edges]
 	for _, name := range t.method.Log {
 		p.Logged = append(p.Logged, l.places[t.method.stateIndex(name)])
 	}
 	return l
 }
+
+func (l *lowering) hasMean() bool { return l.live&(1<<meanState) != 0 }
 
 func (l *lowering) newNumber(v id) int32 {
 	first, _ := l.valueOf(v)
@@ -121,14 +124,14 @@ func (l *lowering) nodesOf(block int) []id {
 	}
 	keepSlopesAt := func(name string) {
 		point := l.results[block][l.method.stateIndex(name)]
-		roots = append(roots, l.intern(node{kind: read, index: int32(Kept), full: true, a: point}, facts{vector: true, stage: 1}))
+		roots = append(roots, l.intern(node{kind: read, index: int32(Kept), full: true, a: point}, facts{space: weights, stage: 1}))
 	}
 	switch {
 	case block == stepBlock:
 		roots = append(roots, l.firstRead)
-	case block == startBlock && l.plan.Correction == LessTable:
+	case block == startBlock && l.hasMean() && l.method.snapshot == "":
 		keepSlopesAt("x")
-	case block == epochStartBlock && l.plan.Correction == LessSnapshot:
+	case block == epochStartBlock && l.hasMean() && l.method.snapshot != "":
 		keepSlopesAt(l.method.snapshot)
 	}
 	return l.reachable(roots, nil)
@@ -143,11 +146,11 @@ type block struct {
 	ends     []id // the nodes that end a stage
 	changes  []change
 
-	gradients map[id]program.Value // where each read's gradient is
+	results map[id]program.Value // the vector that has the result of each read and each product with D
 }
 
 func (l *lowering) newBlock(which int, rowWise bool) *block {
-	b := &block{lowering: l, all: l.nodesOf(which), changes: l.changes(which), gradients: map[id]program.Value{}}
+	b := &block{lowering: l, all: l.nodesOf(which), changes: l.changes(which), results: map[id]program.Value{}}
 	var stored []id
 	for _, c := range b.changes {
 		stored = append(stored, c.value)
@@ -164,7 +167,7 @@ func (b *block) work() (rows int64) {
 	for _, v := range b.ends {
 		n := b.nodes[v]
 		point := node{full: n.full, a: n.a, b: n.b}
-		if n.kind == dotted || seen[point] {
+		if n.kind == dotted || n.kind == mapped || seen[point] {
 			continue
 		}
 		seen[point] = true
@@ -180,8 +183,9 @@ func (b *block) work() (rows int64) {
 // lowerStep takes one pass where the step allows, and otherwise stages.
 func (l *lowering) lowerStep(o Options) {
 	p, b := l.plan, l.newBlock(stepBlock, false)
+	o.Staged = o.Staged || l.method.usesGraph
 	onePass := !o.Staged && b.takesOnePass() && (o.HasRows || len(b.ends) == 1)
-	p.RowWise = !onePass && o.SingleRows && !slices.ContainsFunc(b.ends, func(v id) bool {
+	p.RowWise = !onePass && !o.Staged && o.SingleRows && !slices.ContainsFunc(b.ends, func(v id) bool {
 		n := l.nodes[v]
 		return n.full || n.kind == read && Slope(n.index) == Solved
 	})

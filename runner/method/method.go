@@ -15,12 +15,15 @@ type Definition struct {
 	Title  string `toml:"title"`
 	Source string `toml:"source"`
 
-	Parameters  map[string]float64 `toml:"parameters"` // with their defaults; each is an axis
-	FullBatch   bool               `toml:"full_batch"` // every step reads all rows, so it has no batch, sampling or seed
-	DefaultEta  string             `toml:"default_eta"`
-	DefaultBeta string             `toml:"default_beta"`
-	Requires    []string           `toml:"requires"` // conditions on a setting
-	EpochLength string             `toml:"epoch_length"`
+	// Parameters has their defaults; each is an axis. One that depends on the problem is NaN, and has a formula.
+	Parameters        map[string]float64 `toml:"-"`
+	ParameterFormulas map[string]string  `toml:"-"`
+
+	FullBatch   bool     `toml:"full_batch"` // every step reads all rows, so it has no batch, sampling or seed
+	DefaultEta  string   `toml:"default_eta"`
+	DefaultBeta string   `toml:"default_beta"`
+	Requires    []string `toml:"requires"` // conditions on a setting
+	EpochLength string   `toml:"epoch_length"`
 
 	Start      string   `toml:"start"`
 	EpochStart string   `toml:"epoch_start"`
@@ -38,10 +41,11 @@ type Method struct {
 	Implicit bool // it takes proximal steps; with FullBatch, exact solves on all the data
 
 	syntax
-	states   []stateVariable // x first
-	snapshot string          // the state vector at which reduced gradients are anchored, if any
-	applies  inputSet        // the given numbers that x depends on
-	revision [sha256.Size]byte
+	states    []stateVariable // x first
+	snapshot  string          // the state vector at which reduced gradients are anchored, if any
+	usesGraph bool
+	applies   inputSet // the given numbers that x depends on
+	revision  [sha256.Size]byte
 }
 
 // UsualBeta is β where neither a sweep nor the method gives one.
@@ -72,6 +76,8 @@ func (m *Method) Axes() []string {
 type Shared struct {
 	Rows, Batch int
 	L2, L1      float64
+	Fused       float64
+	GraphNorm   float64            // at least ‖D‖²
 	L, Mu       float64            // the method's smoothness constant, and the strong convexity
 	Parameters  map[string]float64 // the method's own
 	Schedule    Schedule

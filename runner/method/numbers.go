@@ -144,6 +144,8 @@ func (s *numbers) finish(stages []Stage, work int64) Block {
 	for _, v := range s.uniform {
 		b.Uniform = append(b.Uniform, s.places[v])
 	}
-	b.Stages = slices.DeleteFunc(stages, func(s Stage) bool { return s.Numbers == nil && s.Walk == nil && s.Reads == nil })
+	b.Stages = slices.DeleteFunc(stages, func(s Stage) bool {
+		return s.Numbers == nil && s.Walk == nil && s.EdgeWalk == nil && s.Reads == nil && s.Maps == nil
+	})
 	return b
 }

@@ -13,7 +13,8 @@ import (
 // Its programs work on a state of Vectors vectors, with x first, and share one list of numbers,
 // each of which has a value for every lane.
 type Plan struct {
-	Vectors int
+	Vectors     int
+	EdgeVectors int // these are in a state of their own, whose columns are the graph's edges
 	// Correction is LessSnapshot or LessTable if a slope is kept for every row. MeanVector then has their mean gradient.
 	Correction Slope
 
@@ -55,11 +56,19 @@ type Block struct {
 	uniform formula
 }
 
-// Stage works out numbers, walks over the columns, and then reads the data. Any part may be missing.
+// Stage works out numbers, walks over the columns and the edges, and then reads the data and applies
+// the graph. Any part may be missing.
 type Stage struct {
-	Numbers []*program.Program
-	Walk    *program.Program
-	Reads   []Read
+	Numbers        []*program.Program
+	Walk, EdgeWalk *program.Program
+	Reads          []Read
+	Maps           []Map
+}
+
+// Map sets an edge vector to D times a vector or, transposed, that vector to Dᵀ times the edge vector.
+type Map struct {
+	Vector, EdgeVector int32
+	Transposed         bool
 }
 
 // Read takes a gradient or a loss, or both, at one point.
@@ -83,7 +92,7 @@ const (
 	LessTable                     // that, less its slope when the row was last read
 	Implicit                      // the slope where the row's own step of size Reach ends, from Shrink times the point
 	Solved                        // no slope: the gradient is what the rows add to the penalty's own implicit step
-	Kept                          // Explicit, but each slope is kept, and the gradient is their mean
+	Kept                          // Explicit, but the gradient is the mean, and with a Correction each slope is kept
 )
 
 // Corrected reports whether a slope is kept for every row, and taken from the one that a step reads.
@@ -182,6 +191,10 @@ func (p *Plan) Decline(eta, beta float64) string {
 		return "its rule never applies l1, as shrink, prox and proximal do"
 	case p.shared.L2 > 0 && !m.applies.has(l2Input):
 		return "its rule never applies l2, as gradient, prox and proximal do"
+	case p.shared.Fused > 0 && !m.applies.has(fusedInput):
+		return "its rule never applies fused, as the ADMM methods do"
+	case p.shared.Fused == 0 && m.usesGraph:
+		return "it needs a problem with a fused penalty on a graph"
 	case m.Momentum && (math.IsNaN(beta) || math.IsInf(beta, 0)):
 		return "its default β is not a finite number here, so give beta"
 	}
@@ -206,7 +219,7 @@ func (p *Plan) Linear() bool {
 			}
 		}
 	}
-	return p.OnePass != nil && p.OnePass.Program.Linear()
+	return p.OnePass != nil && p.OnePass.Program.Linear() && !p.method.usesGraph
 }
 
 // NumbersEveryStep reports whether some number changes from one step to the next.
@@ -220,8 +233,10 @@ func (p *Plan) Instructions() (count int) {
 		return len(p.OnePass.Program.Instructions)
 	}
 	for _, stage := range p.Step.Stages {
-		if stage.Walk != nil {
-			count += len(stage.Walk.Instructions)
+		for _, walk := range []*program.Program{stage.Walk, stage.EdgeWalk} {
+			if walk != nil {
+				count += len(walk.Instructions)
+			}
 		}
 	}
 	return count

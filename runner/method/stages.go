@@ -12,59 +12,95 @@ func (l *lowering) staged(b *block) Block {
 	var stages []Stage
 	spare := b.spareVectors()
 	for left := b.ends; len(left) > 0; {
-		w := b.newWalk()
-		var reads []pointRead
-		var later []id
-		for _, v := range left {
-			switch n := l.nodes[v]; {
-			case l.facts[v].stage > len(stages)+1:
-				later = append(later, v)
-			case n.kind == dotted:
-				w.total(b.assign(v), w.value(n.a), w.value(n.b))
-			case n.kind == read:
-				reads = append(reads, w.read(v, spare))
-			}
-		}
-		for _, v := range left {
-			if l.nodes[v].kind == lost && !slices.Contains(later, v) {
-				reads = w.withLoss(reads, v, spare)
-			}
-		}
-		stage := Stage{Numbers: b.flush(nil), Walk: w.finish()}
-		for _, r := range reads {
-			stage.Reads = append(stage.Reads, r.Read)
-		}
-		stages, left = append(stages, stage), later
+		due := func(v id) bool { return l.facts[v].stage <= len(stages)+1 }
+		now := slices.DeleteFunc(slices.Clone(left), func(v id) bool { return !due(v) })
+		left = slices.DeleteFunc(slices.Clone(left), due)
+		stages = append(stages, b.stage(now, spare))
 	}
-
-	w := b.newWalk()
-	w.storeVectors()
-	stages = append(stages, Stage{Numbers: b.flush(nil), Walk: w.finish()}, Stage{Numbers: b.flush(b.changes)})
+	walks := b.newWalks()
+	for _, c := range b.changes {
+		if l.isVector(c.value) {
+			walks[l.spaceOf(c.value)].store(l.places[c.state], c.value)
+		}
+	}
+	stages = append(stages, b.finishStage(Stage{}, walks), Stage{Numbers: b.flush(b.changes)})
 	return b.finish(stages, b.work())
+}
+
+func (b *block) newWalks() [spaceCount]*walk {
+	return [...]*walk{weights: b.newWalk(), edges: b.newWalk()}
+}
+
+func (b *block) finishStage(s Stage, walks [spaceCount]*walk) Stage {
+	s.Numbers, s.Walk, s.EdgeWalk = b.flush(nil), walks[weights].finish(), walks[edges].finish()
+	return s
+}
+
+// stage lowers the one that the given nodes end.
+func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
+	walks := b.newWalks()
+	var reads []pointRead
+	for _, v := range ends {
+		n := b.nodes[v]
+		switch w := walks[b.spaceOf(n.a)]; n.kind {
+		case dotted:
+			w.total(b.assign(v), w.value(n.a), w.value(n.b))
+		case read:
+			reads = append(reads, w.read(v, spare))
+		case mapped:
+			from, to := w.inMemory(n.a, func() int32 { return spare(b.spaceOf(n.a)) }), spare(b.spaceOf(v))
+			b.results[v] = program.Value(to)
+			if b.spaceOf(v) == edges {
+				s.Maps = append(s.Maps, Map{Vector: from, EdgeVector: to})
+			} else {
+				s.Maps = append(s.Maps, Map{Vector: to, EdgeVector: from, Transposed: true})
+			}
+		}
+	}
+	for _, v := range ends {
+		if b.nodes[v].kind == lost {
+			reads = walks[weights].withLoss(reads, v, spare)
+		}
+	}
+	for _, r := range reads {
+		s.Reads = append(s.Reads, r.Read)
+	}
+	return b.finishStage(s, walks)
+}
+
+// inMemory returns the state vector that v is, or else stores it in the one that room gives.
+func (w *walk) inMemory(v id, room func() int32) int32 {
+	if n := w.nodes[v]; n.kind == state {
+		return w.lowering.places[int(n.index)]
+	}
+	vector := room()
+	w.store(vector, v)
+	return vector
 }
 
 // spareVectors returns what hands out the vectors for points and gradients. The first are the state vectors
 // that the block sets without reading, since a narrow state stays in cache.
-func (b *block) spareVectors() func() int32 {
+func (b *block) spareVectors() func(space) int32 {
 	l, read := b.lowering, uint64(0)
 	for _, v := range b.all {
 		read |= l.facts[v].states
 	}
-	var unread []int32
+	var unread [spaceCount][]int32
 	for _, c := range b.changes {
-		if l.isVector(c.value) && read&(1<<c.state) == 0 {
-			unread = append(unread, l.places[c.state])
+		if s := l.spaceOf(c.value); read&(1<<c.state) == 0 {
+			unread[s] = append(unread[s], l.places[c.state])
 		}
 	}
-	taken := 0
-	return func() int32 {
-		taken++
-		if taken <= len(unread) {
-			return unread[taken-1]
+	used := l.stateVectors
+	return func(s space) int32 {
+		if len(unread[s]) > 0 {
+			vector := unread[s][0]
+			unread[s] = unread[s][1:]
+			return vector
 		}
-		vectors := l.stateVectors + taken - len(unread)
-		l.plan.Vectors = max(l.plan.Vectors, vectors)
-		return int32(vectors - 1)
+		used[s]++
+		l.plan.Vectors, l.plan.EdgeVectors = max(l.plan.Vectors, used[weights]), max(l.plan.EdgeVectors, used[edges])
+		return int32(used[s] - 1)
 	}
 }
 
@@ -74,7 +110,7 @@ type pointRead struct {
 }
 
 // read leaves the point where the engine will read it, and gives the gradient a place.
-func (w *walk) read(v id, spare func() int32) pointRead {
+func (w *walk) read(v id, spare func(space) int32) pointRead {
 	n := w.nodes[v]
 	r := Read{Slope: Slope(n.index), Full: n.full, Loss: None, First: v == w.lowering.firstRead}
 	if n.kind == lost {
@@ -87,24 +123,20 @@ func (w *walk) read(v id, spare func() int32) pointRead {
 	case w.rowWise:
 		r.Gradient = w.assign(w.intern(node{kind: sloped, a: v}, facts{}))
 		r.Point = r.Gradient
-		w.total(r.Point, w.value(w.intern(node{kind: row}, facts{vector: true})), w.value(n.a))
+		w.total(r.Point, w.value(w.intern(node{kind: row}, facts{space: weights})), w.value(n.a))
 		return pointRead{r, n.a}
 	case r.Slope == Kept:
 		r.Gradient = MeanVector
 	default:
-		r.Gradient = spare()
+		r.Gradient = spare(weights)
 	}
-	w.gradients[v], r.Point = program.Value(r.Gradient), r.Gradient
-	if point := w.nodes[n.a]; point.kind == state {
-		r.Point = w.lowering.places[int(point.index)]
-	} else {
-		w.store(r.Point, n.a)
-	}
+	w.results[v] = program.Value(r.Gradient)
+	r.Point = w.inMemory(n.a, func() int32 { return r.Gradient })
 	return pointRead{r, n.a}
 }
 
 // withLoss has a loss taken along with a gradient at its point, if there is one.
-func (w *walk) withLoss(reads []pointRead, v id, spare func() int32) []pointRead {
+func (w *walk) withLoss(reads []pointRead, v id, spare func(space) int32) []pointRead {
 	i := slices.IndexFunc(reads, func(r pointRead) bool { return r.point == w.nodes[v].a && !r.Full })
 	if i < 0 {
 		i, reads = len(reads), append(reads, w.read(v, spare))
@@ -148,7 +180,7 @@ func (b *block) isGradient(t term) bool { return b.nodes[t.vector].kind == read 
 func (b *block) onePass() *OnePass {
 	first := b.nodes[b.lowering.firstRead]
 	o, w := &OnePass{Slope: Slope(first.index)}, b.newWalk()
-	b.gradients[b.lowering.firstRead] = program.Gradient
+	b.results[b.lowering.firstRead] = program.Gradient
 	if len(b.ends) > 1 {
 		o.Points = w.mergeGradients()
 	}
@@ -157,7 +189,11 @@ func (b *block) onePass() *OnePass {
 	if o.Slope == Implicit || o.Slope == Solved {
 		o.Reach, o.Shrink = b.number(first.b), b.number(first.c)
 	}
-	w.storeVectors()
+	for _, c := range b.changes {
+		if b.isVector(c.value) {
+			w.store(b.lowering.places[c.state], c.value)
+		}
+	}
 	o.Program, o.Varies, o.Steady = w.Program.Frozen(), b.varying, !b.unsteady
 	o.Before, o.After = b.flush(nil), b.flush(b.changes)
 	return o

@@ -45,6 +45,7 @@ type syntax struct {
 	blocks                               [blockCount][]statement
 	defaultEta, defaultBeta, epochLength statement // the last has no value if there are no epochs
 	requires                             []statement
+	parameterDefaults                    map[string]statement
 }
 
 func (e *expression) String() string {

@@ -1,15 +1,15 @@
 package method
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // stateVariable is a name that lasts from one block to the next.
 type stateVariable struct {
-	name   string
-	vector bool
+	name  string
+	space space
 }
 
 // meanState is the vector, which has no name, that holds the mean gradient of a snapshot or a table.
@@ -21,6 +21,7 @@ type translator struct {
 	method        *Method
 	given         map[string]id
 	solveProximal bool
+	keepsSlopes   bool
 
 	results [blockCount][]id // of each state, as a block leaves it
 	reads   []id             // of the data, in order
@@ -35,12 +36,13 @@ var meanings = map[string]string{
 	"eta": "the step size", "beta": "the momentum", "t": "the step's number", "steps": "the steps in the budget",
 	"n": "the number of rows", "b": "the batch size", "l1": "a penalty", "l2": "a penalty",
 	"L": "the smoothness constant", "mu": "the strong convexity", "pi": "π",
+	"fused": "a penalty", "graph_norm": "a bound on the square of D's norm",
 	"epoch_number": "the epoch's number", "epoch_length": "the epoch's steps", "random": "the epoch's random number",
 }
 
 // newTranslator gives a rule the numbers of a setting or, with none, inputs that stand for any.
 func newTranslator(m *Method, s *Shared) *translator {
-	t := &translator{graph: newGraph(), method: m, solveProximal: true}
+	t := &translator{graph: newGraph(), method: m, solveProximal: true, keepsSlopes: true}
 	t.given = map[string]id{
 		"eta": t.input(etaInput), "beta": t.input(betaInput), "t": t.input(stepInput), "steps": t.input(stepsInput),
 		"epoch_number": t.input(epochInput), "epoch_length": t.input(epochLengthInput), "random": t.input(randomInput),
@@ -48,7 +50,8 @@ func newTranslator(m *Method, s *Shared) *translator {
 	}
 	if s == nil {
 		t.given["l1"], t.given["l2"] = t.input(l1Input), t.input(l2Input)
-		for _, name := range append(m.ParameterNames(), "n", "b", "L", "mu") {
+		t.given["fused"] = t.input(fusedInput)
+		for _, name := range append(m.ParameterNames(), "n", "b", "L", "mu", "graph_norm") {
 			t.given[name] = t.input(otherInput)
 		}
 		return t
@@ -56,8 +59,12 @@ func newTranslator(m *Method, s *Shared) *translator {
 	t.given["n"], t.given["b"] = t.constant(float64(s.Rows)), t.constant(float64(s.Batch))
 	t.given["l1"], t.given["l2"] = t.constant(s.L1), t.constant(s.L2)
 	t.given["L"], t.given["mu"] = t.constant(s.L), t.constant(s.Mu)
+	t.given["fused"], t.given["graph_norm"] = t.constant(s.Fused), t.constant(s.GraphNorm)
 	for _, name := range m.ParameterNames() {
 		t.given[name] = t.constant(s.Parameters[name])
+		if formula, has := m.parameterDefaults[name]; has && math.IsNaN(s.Parameters[name]) {
+			t.given[name] = t.value(formula.value)
+		}
 	}
 	return t
 }
@@ -75,14 +82,14 @@ func (t *translator) blocks() {
 		for _, s := range statements {
 			t.at = s.Place
 			t.values[s.target] = t.value(s.value)
-			if s.target == "x" && !t.isVector(t.values["x"]) {
-				t.fail("x must be a vector, and this is a number")
+			if got := t.spaceOf(t.values[s.target]); s.target == "x" && got != weights {
+				t.fail("x must be a vector, and this is %s", got)
 			}
 		}
 		for _, s := range t.method.states {
-			result := t.named(s.name)
-			if s.vector {
-				result = t.asVector(result)
+			result := t.in(s.space, t.named(s.name))
+			if got := t.spaceOf(result); got != s.space && s.space != number {
+				t.fail("%s is %s elsewhere, and these lines leave %s in it", s.name, s.space, got)
 			}
 			t.results[block] = append(t.results[block], result)
 		}
@@ -97,7 +104,7 @@ func (t *translator) named(name string) id {
 		return v
 	}
 	index := t.method.stateIndex(name)
-	return t.state(index, t.method.states[index].vector)
+	return t.state(index, t.method.states[index].space)
 }
 
 func (m *Method) stateIndex(name string) int {
@@ -115,15 +122,18 @@ func (t *translator) value(e *expression) id {
 	for i, operand := range e.operands {
 		operands[i] = t.value(operand)
 	}
-	for i, letter := range f.operands {
-		switch vector := t.isVector(operands[i]); {
-		case strings.ContainsRune("uvw", letter) && !vector:
-			t.fail("%s needs a vector for %c, and %s is a number", f.usage(e.function), letter, describe(e.operands[i]))
-			operands[i] = t.asVector(operands[i])
-		case letter == 'h' && vector:
-			t.fail("%s needs a number for h, and %s is a vector", f.usage(e.function), describe(e.operands[i]))
+	found := number
+	for i, operand := range operands {
+		letter, got := rune(f.operands[min(i, len(f.operands)-1)]), t.spaceOf(operand)
+		if wanted := operandSpaces[letter]; wanted != nil && !slices.Contains(wanted, got) {
+			t.fail("%s needs %s for %c, and %s is %s", f.usage(e.function), wanted[0], letter, describe(e.operands[i]), got)
+			operands[i], got = t.in(wanted[0], one), wanted[0]
+		}
+		if got != number && found != number && got != found {
+			t.fail("%s joins a vector on the weights with one on the graph's edges; D and Dt lead from one to the other", e.function)
 			operands[i] = one
 		}
+		found = cmp.Or(found, got)
 	}
 	for len(operands) > len(f.operands) {
 		operands = slices.Replace(operands, 0, 2, f.build(t, operands[:2]))
@@ -143,7 +153,7 @@ func (t *translator) noteRead(v id) id {
 		t.reads = append(t.reads, v)
 	}
 	if len(t.reads) > MaxReads {
-		t.fail("a rule may take at most %d different gradients and losses", MaxReads)
+		t.fail("a rule may take at most %d different gradients, losses and products with D", MaxReads)
 	}
 	return v
 }

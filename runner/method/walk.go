@@ -62,8 +62,8 @@ func (w *walk) operand(v id) program.Value {
 	switch n := w.nodes[v]; {
 	case n.kind == state:
 		return program.Value(w.lowering.places[int(n.index)])
-	case n.kind == read && !w.rowWise:
-		return w.gradients[v]
+	case n.kind == read && !w.rowWise, n.kind == mapped:
+		return w.results[v]
 	case n.kind == row:
 		return program.Gradient
 	case n.kind == ones:
@@ -78,14 +78,6 @@ func (w *walk) total(number int32, a, b program.Value) {
 
 func (w *walk) store(vector int32, v id) {
 	w.Stores = append(w.Stores, program.Store{Vector: program.Value(vector), Value: w.value(v)})
-}
-
-func (w *walk) storeVectors() {
-	for _, c := range w.changes {
-		if w.isVector(c.value) {
-			w.store(w.lowering.places[c.state], c.value)
-		}
-	}
 }
 
 // finish returns the program, or nil if it does nothing.
