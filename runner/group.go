@@ -46,6 +46,11 @@ func (p *Plan) newFamily(from grid.Family) *family {
 	// What is logged must not depend on the runs' own η and β.
 	spec, typical := f.unseeded, f.unseeded.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
 	f.costs, f.laneBytes, f.packWidth = spec.Costs(typical), spec.LaneBytes(typical, p.kernels), spec.PackWidth(typical, p.kernels)
+	if slices.Contains(s.Metrics, record.Sharpness) {
+		const vectors = 3 // of Lanczos's method
+		f.costs.Evaluation *= engine.SharpnessCost
+		f.laneBytes += 8 * vectors * int64(f.problem.Dimension())
+	}
 	return f
 }
 

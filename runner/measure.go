@@ -152,6 +152,8 @@ func (f *flight) evaluate(iterate *engine.Iterate) {
 			iterate.GradientNorm(out)
 		case record.Nonzeros:
 			iterate.Nonzeros(out)
+		case record.Sharpness:
+			iterate.Sharpness(out)
 		}
 	}
 	for i := range f.Method.Log {

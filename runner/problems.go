@@ -34,8 +34,9 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 		} else if err := p.Solve(ctx); err != nil {
 			return nil, err
 		}
-		if prepared[i] = engine.Prepare(p, k); !found && p.Network == nil {
-			p.Record.InitialGap = prepared[i].InitialGap()
+		prepared[i] = engine.Prepare(p, k)
+		if !found && p.Network == nil {
+			p.Record.InitialGap = prepared[i].InitialGap(record.NoSeed)
 		}
 	}
 	return prepared, nil

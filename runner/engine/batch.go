@@ -13,12 +13,14 @@ type batch struct {
 	dataset.Examples
 	norms   []float64 // each row's squared length
 	columns []int32   // the problem's column for each of the batch's
+	weights []int32   // the problem's weights that these rows act on, in order
 
 	// In a counted batch, how often each row was drawn; otherwise nil.
 	counts []float64
 	total  float64 // the rows drawn; 0 for all the data
 
-	place []int32 // scratch for gather: one more than a problem's column's place in columns
+	listed []int32 // room for weights
+	place  []int32 // scratch for gather: one more than a problem's column's place in columns
 }
 
 // gather copies rows from all. With compact, a sparse batch keeps only the columns that its rows use.
@@ -36,7 +38,7 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 		}
 	}
 	if !compact || !all.Sparse() {
-		b.columns = all.columns
+		b.columns, b.weights = all.columns, all.weights
 		return
 	}
 
@@ -55,6 +57,19 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 	for _, column := range b.columns {
 		b.place[column] = 0
 	}
+	b.weights = b.columns
+}
+
+// listWeights follows a compact gather, for a model that has several weights for a column.
+func (b *batch) listWeights(all *batch, units int) {
+	b.listed = b.listed[:0]
+	for unit := range units {
+		for _, column := range b.columns {
+			b.listed = append(b.listed, int32(unit*all.Columns)+column)
+		}
+	}
+	b.listed = slices.Grow(append(b.listed, all.weights[units*all.Columns:]...), lanes.LookAhead)
+	b.weights = b.listed
 }
 
 // entries returns row i. A dense row lists every column.
@@ -87,16 +102,21 @@ func (p *Pack) weigh(perRow lanes.Array, b *batch, from int) {
 	}
 }
 
+// rowsIn is the number of rows whose outputs z holds, and output is one of those for every row.
+func (p *Pack) rowsIn(z lanes.Array) int { return z.Count / p.outputs }
+
+func (p *Pack) output(z lanes.Array, i int) lanes.Array { return z.Slice(i*p.rowsIn(z), p.rowsIn(z)) }
+
 // sumLosses adds to out the weighted losses of the rows from the given one on, whose products are z.
 func (p *Pack) sumLosses(out []float64, z lanes.Array, b *batch, from int) {
 	if b.counts == nil {
-		p.loss.Add(out, z, b.Labels[from:], p.zeros)
+		p.rowLoss.Add(out, z, b.Labels[from:], p.zeros)
 		return
 	}
-	p.losses.Resize(z.Count, z.Width)
-	p.loss.Each(p.losses, z, b.Labels[from:], p.zeros)
+	p.losses.Resize(p.rowsIn(z), z.Width)
+	p.rowLoss.Each(p.losses, z, b.Labels[from:], p.zeros)
 	p.weigh(p.losses, b, from)
-	for i := range z.Count {
+	for i := range p.losses.Count {
 		p.k.AddScaled(lanes.One(out), lanes.Ones, p.losses.Slice(i, 1))
 	}
 }

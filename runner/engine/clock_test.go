@@ -11,6 +11,9 @@ func TestStepsWithinAreThoseThatAPackTakes(t *testing.T) {
 	p, random := solved(t, problem.Spec{Model: problem.Linear, Rows: 23, Features: 2}), rand.New(rand.NewPCG(1, 2))
 	for _, m := range testedMethods() {
 		spec := specOf(p, m, 1+random.IntN(30), nil)
+		if declined(spec, usualLane(spec)) != "" {
+			continue
+		}
 		for passes := int64(0); passes < 200; passes += random.Int64N(25) {
 			steps := spec.StepsWithin(t.Context(), float64(passes))
 			pack := advance(t, NewPack(p, spec, []Lane{usualLane(spec)}), steps)

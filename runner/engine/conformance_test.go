@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -16,13 +17,27 @@ func kindsOfProblem(t *testing.T) map[string]*Problem {
 	sparse := problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.01)}
 	sparseLasso := sparse
 	sparseLasso.L2, sparseLasso.L1 = weight(0.001), weight(0.002)
+	sparseClasses := problem.Spec{Model: problem.Softmax, Classes: 3, Rows: 40, Features: 200, Density: 0.01, L2: weight(0.01), Intercept: true}
 	return map[string]*Problem{
-		"quadratic":    solved(t, problem.Spec{Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01}),
-		"dense":        solved(t, problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}),
-		"dense lasso":  solved(t, problem.Spec{Model: problem.Poisson, Rows: 60, Features: 7, L1: weight(0.005)}),
-		"sparse":       solved(t, sparse),
-		"sparse lasso": solved(t, sparseLasso),
+		"sparse classes": layered(t, sparseClasses, ""),
+		"network":        layered(t, problem.Spec{Model: problem.Softmax, Classes: 3, Rows: 40, Features: 4}, problem.Tanh, 5, 3),
+		"sparse network": layered(t, problem.Spec{Model: problem.Linear, Rows: 40, Features: 200, Density: 0.01, L1: weight(1e-3)}, problem.ReLU, 2),
+		"fused":          chained(layered(t, problem.Spec{Model: problem.Logistic, Rows: 40, Features: 6, L1: weight(1e-3)}, "")),
+		"quadratic":      solved(t, problem.Spec{Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01}),
+		"dense":          solved(t, problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}),
+		"dense lasso":    solved(t, problem.Spec{Model: problem.Poisson, Rows: 60, Features: 7, L1: weight(0.005)}),
+		"sparse":         solved(t, sparse),
+		"sparse lasso":   solved(t, sparseLasso),
 	}
+}
+
+// chained adds a fused penalty on each column and the next.
+func chained(p *Problem) *Problem {
+	p.Fused, p.Graph = 0.01, &problem.Graph{Bound: 4}
+	for j := range int32(p.Columns() - 1) {
+		p.Graph.Edges = append(p.Graph.Edges, [2]int32{j, j + 1})
+	}
+	return Prepare(p.Problem, p.k)
 }
 
 // everyKind calls test with every method on each kind of problem. It fails if they were all skipped.
@@ -64,6 +79,9 @@ func TestConformanceReducesTheGap(t *testing.T) {
 		if spec.Method.Name == "katyusha-naive" {
 			t.Skip("it can diverge at the paper's settings, which is the paper's point")
 		}
+		if p.Model.Rowless && (spec.Method.Name == "sps" || spec.Method.Name == "momo") {
+			t.Skip("their default lower bound of 0 is a quadratic's loss at the start")
+		}
 		budgeted := *spec
 		budgeted.Steps = spec.StepsWithin(t.Context(), 30)
 		pack := NewPack(p, &budgeted, []Lane{usualLane(spec)})
@@ -75,7 +93,8 @@ func TestConformanceReducesTheGap(t *testing.T) {
 			iterate.Gap(gap)
 			least = min(least, gap[0])
 		}
-		if start := p.InitialGap(); !(least < start) || !(gap[0] < 10*start) {
+		// A problem that was not solved has its gaps measured from the start.
+		if start := p.InitialGap(spec.Seed); !(least < start) || !(gap[0] < 10*cmp.Or(start, 1)) {
 			t.Errorf("the gap began at %g, was %g at least and ended at %g", start, least, gap[0])
 		}
 	})
@@ -149,7 +168,7 @@ func TestConformanceStorageDoesNotMatter(t *testing.T) {
 
 func TestConformanceBasisDoesNotMatter(t *testing.T) {
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		if p.Model != problem.Linear || !spec.Plan.Linear() {
+		if p.Model != problem.Linear || p.Network != nil || !spec.Plan.Linear() {
 			t.Skip("only a linear rule on least squares has another basis")
 		}
 		runs := []Lane{usualLane(spec)}
@@ -200,6 +219,10 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		{"sparse", "sarah", 1, byRow, lateKept, false},
 		{"sparse", "katyusha", 4, byBatch, lateKept, false},
 		{"sparse", "adam", 1, byRow, movingKept, false},
+		{"sparse classes", "sgdm", 1, byBatch, lateKept, false},
+		{"sparse classes", "saga", 4, byBatch, lateKept, false},
+		{"network", "katyusha", 4, byBatch, everyKept, false},
+		{"sparse network", "sgd", 1, byBatch, lateKept, false},
 		{"sparse lasso", "svrg", 1, byRow, lateKept, false},
 		{"sparse lasso", "sppa", 1, bySolver, lateKept, false},
 		{"sparse lasso", "sgdm", 1, byRow, movingKept, false},

@@ -14,15 +14,16 @@ type Costs struct {
 // Costs returns the costs of a run of the given form.
 func (s *Spec) Costs(form Form) Costs {
 	p, columns := s.problem, float64(s.problem.Dimension())
-	entries, perRow := s.batchEntries(), p.Model.RowCost
+	entries, perRow := s.rowWork(s.rowsHeld(), s.batchEntries()), p.Model.RowCost*float64(s.units())
 	c, touched := Costs{Distance: columns}, columns
 	if form.lazy() {
-		touched = 2 * entries
+		touched = 2 * s.batchWeights()
 		c.Distance *= float64(1 + 2*s.drift.Coefficients) // the iterate must be brought up to date
 	}
 	c.Evaluation = c.Distance + columns
 	points := float64(s.Plan.Step.Work) / float64(s.Shared.Batch)
 	c.Step = points*(2*entries+float64(s.rowsHeld())*perRow) + 2*touched*float64(s.Plan.Instructions())
+	c.Step += 2 * float64(s.edges()*s.Plan.Instructions())
 	if s.counted() {
 		c.Step += float64(s.Shared.Batch)
 	}
@@ -35,12 +36,30 @@ func (s *Spec) Costs(form Form) Costs {
 	if hasSmallRoot(p) {
 		c.Evaluation += columns * min(columns, float64(Rows(p))) / 2
 	} else {
-		c.Evaluation += float64(len(p.Data.Train.Values)) + float64(Rows(p))*perRow
+		c.Evaluation += s.rowWork(Rows(p), float64(len(p.Data.Train.Values))) + float64(Rows(p))*perRow
 	}
 	if test := p.Data.Test; test != nil {
-		c.Evaluation += float64(len(test.Values)) + 2*float64(test.Rows)*perRow
+		c.Evaluation += s.rowWork(test.Rows, float64(len(test.Values))) + 2*float64(test.Rows)*perRow
 	}
 	return c
+}
+
+// units counts a row's outputs and hidden values.
+func (s *Spec) units() (count int) {
+	if s.problem.Network == nil {
+		return s.problem.Outputs()
+	}
+	for _, width := range s.problem.Network.Widths[1:] {
+		count += width
+	}
+	return count
+}
+
+func (s *Spec) edges() int {
+	if s.problem.Graph == nil {
+		return 0
+	}
+	return len(s.problem.Graph.Edges)
 }
 
 // LaneBytes is about the memory that each run of a pack takes.
@@ -49,12 +68,18 @@ func (s *Spec) LaneBytes(form Form, k *lanes.Kernels) int64 {
 	if !form.lazy() {
 		buffers++ // the step's gradient
 	}
-	numbers := int64(s.problem.Dimension()) * int64(s.Plan.Vectors+buffers)
+	if o := s.Plan.OnePass; o != nil && o.Points != nil {
+		buffers += 2 // another point and its gradient
+	}
+	numbers := int64(s.problem.Dimension())*int64(s.Plan.Vectors+buffers) + int64(s.edges())*int64(s.Plan.EdgeVectors+1)
+	if !isScalar(s.problem) {
+		numbers += 2 * layerBlock * int64(s.units())
+	}
 	switch {
 	case s.Plan.Correction == method.LessSnapshot && form.keeping == scaledKept:
 		numbers += 2 * int64(Rows(s.problem))
 	case s.Plan.Correction != 0:
-		numbers += int64(Rows(s.problem))
+		numbers += int64(Rows(s.problem)) * int64(s.problem.Outputs())
 	case s.solves():
 		numbers += 2*int64(s.rowsHeld()) + 10*int64(min(float64(s.problem.Dimension()), s.batchEntries()))
 	}
@@ -69,7 +94,7 @@ func (s *Spec) PackWidth(form Form, k *lanes.Kernels) int {
 	// A step that walks all of a wide state is fastest where a column is a few cache lines.
 	const mostBytes, walkedColumnBytes, narrowData = 96 << 20, 192, 1000
 	p, width := s.problem, lanes.MaxWidth
-	walks := !form.lazy() && s.samplesSparseRows() && float64(p.Dimension()) > max(narrowData, s.batchEntries())
+	walks := !form.lazy() && s.samplesSparseRows() && float64(p.Dimension()) > max(narrowData, s.batchWeights())
 	for width > k.Register() && int64(width)*s.LaneBytes(form, k) > mostBytes {
 		width /= 2
 	}
@@ -94,9 +119,15 @@ func (s *Spec) Decline(lane Lane) string {
 	switch {
 	case p.Data == nil && s.Plan.Correction != 0:
 		return "a quadratic has no rows, so there is no variance to reduce"
+	case s.Method.Implicit && p.Network != nil:
+		return "an implicit step has no unique solution on hidden layers, which are not convex"
+	case s.Method.Implicit && !isScalar(p):
+		return "an implicit step is solved only for models with one output"
+	case s.Plan.Correction == method.LessTable && p.Network != nil:
+		return "with hidden layers a row's gradient is not one slope, so a table cannot keep it"
 	case lane.Eta >= 0:
-	case p.L1 > 0:
-		return "a negative η has no meaning with l1"
+	case p.L1 > 0 || p.Fused > 0:
+		return "a negative η has no meaning with l1 or fused"
 	case s.Method.Implicit && !p.Model.NegativeImplicitStep:
 		return "an implicit step with a negative η is defined only for quadratic and linear models"
 	case s.Form(lane).backward && p.Data != nil && min(s.rowsHeld(), p.Dimension()) > largestBackwardSolve:

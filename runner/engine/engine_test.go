@@ -60,7 +60,10 @@ func densely(p *Problem) *Problem {
 		}
 	}
 	data := &dataset.Dataset{Train: dataset.Examples{Matrix: dense, Labels: rows.Labels}}
-	return Prepare(&problem.Problem{Model: p.Model, Data: data, L2: p.L2, L1: p.L1, Baseline: p.Baseline, Record: p.Record}, p.k)
+	return Prepare(&problem.Problem{
+		Model: p.Model, Data: data, L2: p.L2, L1: p.L1, Baseline: p.Baseline, Record: p.Record,
+		Classes: p.Classes, ClassBaselines: p.ClassBaselines, Network: p.Network,
+	}, p.k)
 }
 
 func specFor(p *Problem, name string, batch int, parameters map[string]float64) *Spec {

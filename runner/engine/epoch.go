@@ -43,7 +43,7 @@ func (p *Pack) run(b *method.Block) {
 	}
 	for i, s := range b.Stages {
 		for _, t := range p.tiles {
-			t.stagesOf(b)[i].sweep()
+			t.sweep(&t.stagesOf(b)[i])
 		}
 		for _, r := range s.Reads {
 			p.readAllRows(r)
@@ -60,7 +60,7 @@ func (t *tile) stagesOf(b *method.Block) []stage {
 
 // readAllRows takes a full gradient. For a snapshot or a table, it also keeps each row's slope.
 func (p *Pack) readAllRows(r method.Read) {
-	point, keeps := p.vector(int(r.Point)), r.Slope == method.Kept
+	point, keeps := p.vector(int(r.Point)), r.Slope == method.Kept && p.plan.Correction != 0
 	switch {
 	case keeps && p.Epochs == 1 && isZero(point):
 		start := p.start()
@@ -73,7 +73,7 @@ func (p *Pack) readAllRows(r method.Read) {
 		p.sumGradients(point, func(int, lanes.Array) {})
 	}
 	for _, t := range p.tiles {
-		if out := t.state.Vector(int(r.Gradient)); keeps {
+		if out := t.state.Vector(int(r.Gradient)); r.Slope == method.Kept {
 			p.toMean(out, t.own(p.gradient))
 		} else {
 			p.k.Copy(out, t.own(p.gradient))
@@ -91,16 +91,18 @@ func isZero(a lanes.Array) bool {
 }
 
 func (p *Pack) keepSlopes(from int, slopes lanes.Array) {
-	copy(p.slopes.Slice(from, slopes.Count).Flat(), slopes.Flat())
+	for i := range p.outputs {
+		copy(p.output(p.slopes, i).Slice(from, p.rowsIn(slopes)).Flat(), p.output(slopes, i).Flat())
+	}
 }
 
-// snapshot is the slopes and their summed gradient at x₀, which all runs on a problem share.
+// snapshot is the slopes and their summed gradient at zero, which all runs on a problem share.
 type snapshot struct{ slopes, gradient []float64 }
 
 func (p *Problem) newStart() snapshot {
-	start := p.atStart()
+	start := p.alone(nil)
 	lone := start.pack
-	lone.slopes.Resize(p.train.Rows, 1)
+	lone.slopes.Resize(p.train.Rows*p.Outputs(), 1)
 	lone.sumGradients(start.x, lone.keepSlopes)
 	return snapshot{lone.slopes.Flat(), lone.gradient.Flat()}
 }
@@ -112,8 +114,8 @@ func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array
 		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
 		return
 	}
-	p.sweeper.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
-		p.loss.Slopes(z, p.train.Labels[from:])
+	p.predictor.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
+		p.rowLoss.Slopes(z, p.train.Labels[from:])
 		see(from, z)
 	})
 }

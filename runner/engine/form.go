@@ -47,7 +47,7 @@ func (f Form) lazy() bool { return f.keeping == lateKept || f.keeping == scaledK
 // singly reports whether each step reads one row, and takes a slope from it.
 func (s *Spec) singly() bool {
 	if o := s.Plan.OnePass; o != nil {
-		return s.samples() && s.Shared.Batch == 1 && o.Slope != method.Solved
+		return s.samples() && s.Shared.Batch == 1 && isScalar(s.problem) && o.Slope != method.Solved
 	}
 	return s.Plan.RowWise
 }
@@ -107,7 +107,7 @@ func (s *Spec) chooseKeeping(numbers []float64) keeping {
 		_, pulled := d.Pull()
 		canCatchUp := !pulled || o.Steady && first[0] > 0
 		// In steps of one column: a catch-up costs about three, and keeping a varying table many more.
-		cost := 3 * s.batchEntries()
+		cost := 3 * s.batchWeights()
 		if o.Varies {
 			cost += float64(100 * d.Coefficients)
 		}
@@ -115,7 +115,7 @@ func (s *Spec) chooseKeeping(numbers []float64) keeping {
 			return lateKept
 		}
 	}
-	readsFewColumns := s.Shared.Batch == 1 || o.Slope == method.Solved || 3*s.batchEntries() < columns
+	readsFewColumns := s.singly() || o.Slope == method.Solved || 3*s.batchWeights() < columns
 	if s.samplesSparseRows() && readsFewColumns {
 		return movingKept
 	}
@@ -126,6 +126,6 @@ func (s *Spec) chooseKeeping(numbers []float64) keeping {
 func (s *Spec) canScale() bool {
 	o := s.Plan.OnePass
 	g, fixed := s.drift.Fixed()
-	return s.drift.Scales() && o.Slope != method.Solved && o.Points == nil &&
+	return s.drift.Scales() && isScalar(s.problem) && o.Slope != method.Solved && o.Points == nil &&
 		fixed == o.Slope.Corrected() && (!fixed || g == method.MeanVector)
 }

@@ -21,14 +21,15 @@ type gapForm struct {
 	minusOptimum []float64
 	bestLosses   []float64
 
-	loss lanes.Bowl // a quadratic's f itself
+	fused lanes.Bowl
+	loss  lanes.Bowl // a quadratic's f itself
 }
 
 // hasSmallRoot reports whether a linear model's triangular root has fewer entries than its rows have.
 func hasSmallRoot(p *problem.Problem) bool {
 	const mostFeatures = 1000
 	d, r := p.Dimension(), min(p.Dimension(), Rows(p))
-	return p.Model.LeastSquares && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
+	return p.Model.LeastSquares && isScalar(p) && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
 }
 
 func (p *Problem) newGapForm() *gapForm {
@@ -46,6 +47,8 @@ func (p *Problem) newGapForm() *gapForm {
 			g.loss.HalfCurvature, g.loss.Slope = append(g.loss.HalfCurvature, curvature/2), append(g.loss.Slope, -p.Bowl.B[j])
 			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
 		}
+	case p.Network != nil:
+		g.bestLosses = slices.Repeat([]float64{p.Record.OptimalObjective}, p.train.Rows)
 	case p.Model.LeastSquares:
 		slope = p.Gradient(p.optimum)
 		if p.eigenbasis != nil {
@@ -68,7 +71,10 @@ func (p *Problem) newGapForm() *gapForm {
 	// So it is in the eigenbasis, which only well-conditioned problems have.
 	sloped := p.eigenbasis == nil && !(p.Record.GapBound <= 1e-22*p.Record.InitialGap)
 	g.hasBowl = p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || sloped && g.bestLosses == nil
-	if p.L1 > 0 || g.bestLosses != nil || sloped {
+	if p.Graph != nil {
+		g.fused, g.hasBowl = p.fusedBowl(), true
+	}
+	if p.L1 > 0 || p.Graph != nil || g.bestLosses != nil || sloped {
 		for j, x := range p.optimum {
 			g.bowl.Slope[j] = slope[j] + float64(p.L2*x)
 		}
@@ -79,6 +85,9 @@ func (p *Problem) newGapForm() *gapForm {
 // onlyRounding reports whether rounding explains a negative gap at a lane's x. It grows with the distance from x*:
 // far along collinear columns, F is no more than the rounding of large terms that cancel.
 func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
+	if p.Network != nil {
+		return true // no prediction can have a lower loss
+	}
 	rounding := p.Record.RoundingAllowance()
 	if p.Record.Certified {
 		rounding += p.Record.GapBound
@@ -94,23 +103,30 @@ func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
 
 // lossesAtOptimum uses the kernels, so that their rounding cancels.
 func (p *Problem) lossesAtOptimum() []float64 {
-	best, losses := p.atStart(), lanes.NewArray(p.train.Rows, 1)
-	copy(best.x.Flat(), p.optimum)
-	best.pack.sweeper.products(&p.train.Matrix, best.x, func(from int, z lanes.Array) {
-		best.pack.loss.Each(losses.Slice(from, z.Count), z, p.train.Labels[from:], p.zeros)
+	best, losses := p.alone(p.optimum), lanes.NewArray(p.train.Rows, 1)
+	lone := best.pack
+	lone.predictor.products(&p.train.Matrix, best.x, func(from int, z lanes.Array) {
+		lone.rowLoss.Each(losses.Slice(from, lone.rowsIn(z)), z, p.train.Labels[from:], p.zeros)
 	})
 	return losses.Flat()
 }
 
-// atStart returns x₀, in a pack of one lane that can measure but not step.
-func (p *Problem) atStart() Iterate {
-	lone := &Pack{Problem: p, lanes: make([]Lane, 1), loss: p.Model.Loss(p.k, p.Offset()), Memory: &Memory{sweeper: sweeper{k: p.k}}}
-	return Iterate{pack: lone, x: lanes.NewArray(p.Dimension(), 1)}
+// alone returns a point, or for nil zero, in a pack of one lane that can measure but not step.
+func (p *Problem) alone(x []float64) Iterate {
+	lone := &Pack{Problem: p, lanes: make([]Lane, 1), Memory: &Memory{}}
+	lone.model = newModel(p, &lone.sweeper)
+	it := Iterate{pack: lone, x: lanes.NewArray(p.Dimension(), 1)}
+	copy(it.x.Flat(), x)
+	return it
 }
 
-// InitialGap is the gap at x₀ as a pack measures it, so that a run that stays there has a relative gap of exactly 1.
-func (p *Problem) InitialGap() float64 {
-	start, gap := p.atStart(), make([]float64, 1)
+// AtStart returns a seed's x₀, to be measured in one lane.
+func (p *Problem) AtStart(seed int64) Iterate { return p.alone(p.Start(seed)) }
+
+// InitialGap is the gap at a seed's x₀ as a pack measures it, so that a run that stays there has a relative gap
+// of exactly 1.
+func (p *Problem) InitialGap(seed int64) float64 {
+	start, gap := p.AtStart(seed), make([]float64, 1)
 	start.Gap(gap)
 	return gap[0]
 }

@@ -26,7 +26,7 @@ func preparedTable(t *testing.T, s problem.Spec) *Problem {
 }
 
 func gapAt(p *Problem, x []float64) float64 {
-	it, gap := p.atStart(), make([]float64, 1)
+	it, gap := p.alone(nil), make([]float64, 1)
 	copy(it.x.Flat(), x)
 	it.Gap(gap)
 	return gap[0]

@@ -56,6 +56,7 @@ func (everyColumn) ready([]int32)       {}
 func (e everyColumn) tidy(iteration int64) {
 	if iteration%flushEvery == 0 {
 		e.tile.pack.k.Flush(e.tile.state.Array)
+		e.tile.pack.k.Flush(e.tile.edges.Array)
 	}
 }
 

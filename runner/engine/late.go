@@ -43,7 +43,7 @@ func newLateColumns(t *tile) *lateColumns {
 	if p.plan.OnePass.Varies {
 		l.firstNumbers = lanes.NewArray(p.plan.StateNumbers, t.width)
 		// Long enough that bringing every column up to date costs less than the steps between.
-		steps := 4 * float64(p.Dimension()) / max(1, p.spec.batchEntries())
+		steps := 4 * float64(p.Dimension()) / max(1, p.spec.batchWeights())
 		l.window = 1 << min(max(bits.Len(uint(steps)), 8), 14)
 		l.kernel = p.k.NewDrift(drift, t.state, firstSinceEntry+int(l.window))
 		l.table = &products{late: l, from: make([]lanes.Route, l.window+1)}

@@ -60,8 +60,8 @@ func (it *Iterate) Gap(out []float64) {
 	switch {
 	case form.bestLosses != nil:
 		scale = 1 / float64(p.train.Rows)
-		p.sweeper.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
-			p.loss.Add(block, z, p.train.Labels[from:], form.bestLosses[from:])
+		p.predictor.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
+			p.rowLoss.Add(block, z, p.train.Labels[from:], form.bestLosses[from:])
 			addBlock()
 		})
 	case form.root != nil:
@@ -84,6 +84,11 @@ func (it *Iterate) Gap(out []float64) {
 	if form.hasBowl {
 		p.k.AddBowl(out, x, &form.bowl)
 	}
+	if p.Graph != nil {
+		p.onEdges.Resize(p.differences.Rows, width)
+		p.k.Dots(p.onEdges, p.differences, 0, x)
+		p.k.AddBowl(out, p.onEdges, &form.fused)
+	}
 	for lane := range out {
 		out[lane] = math.FMA(sum[lane], scale, out[lane])
 		if out[lane] < 0 && p.onlyRounding(out[lane], x, lane) {
@@ -101,17 +106,17 @@ func (it *Iterate) Test(loss, errors []float64) {
 	p, test := it.pack, it.pack.Data.Test
 	clear(loss)
 	clear(errors)
-	p.sweeper.products(&test.Matrix, it.point(), func(from int, z lanes.Array) {
+	p.predictor.products(&test.Matrix, it.point(), func(from int, z lanes.Array) {
 		labels := test.Labels[from:]
-		p.loss.Add(loss, z, labels, p.zeros)
-		if !p.Model.Classifies() {
+		p.rowLoss.Add(loss, z, labels, p.zeros)
+		if p.softmax == nil && p.Model.Classify == nil {
 			p.loss.Slopes(z, labels)
 			p.k.AddDistance(errors, z, p.zeros)
 			return
 		}
-		for i := range z.Count {
-			for lane, product := range z.At(i) {
-				if p.Model.Classify(product+p.Offset()) != labels[i] {
+		for i := range p.rowsIn(z) {
+			for lane, class := range p.classify(z, i) {
+				if lane < z.Width && class != labels[i] {
 					errors[lane]++
 				}
 			}
@@ -123,9 +128,34 @@ func (it *Iterate) Test(loss, errors []float64) {
 	}
 }
 
+// classify returns each lane's class for row i of a block. Of several equal outputs, the first wins.
+func (p *Pack) classify(z lanes.Array, i int) (classes perLane) {
+	if p.softmax == nil {
+		for lane, product := range z.At(i) {
+			classes[lane] = p.Model.Classify(product + p.Offset())
+		}
+		return classes
+	}
+	var greatest perLane
+	copy(greatest[:], z.At(i))
+	for class := 1; class < p.outputs; class++ {
+		for lane, output := range p.output(z, class).At(i) {
+			if output > greatest[lane] {
+				greatest[lane], classes[lane] = output, float64(class)
+			}
+		}
+	}
+	return classes
+}
+
 // GradientNorm is the length of F's gradient, or with l1 of its least subgradient.
+// With a fused penalty that has no short form, and it is NaN.
 func (it *Iterate) GradientNorm(out []float64) {
 	p, x := it.pack, it.point()
+	if p.Graph != nil {
+		copy(out, lanes.NewVector(len(out), math.NaN()))
+		return
+	}
 	p.sumGradients(x, func(int, lanes.Array) {})
 	p.toMean(p.gradient, p.gradient)
 	clear(out)

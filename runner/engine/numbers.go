@@ -26,10 +26,13 @@ func (p *Pack) findUniform(b *method.Block, from, count int64) {
 // setUniform takes those of the iteration with the given index among them.
 func (t *tile) setUniform(b *method.Block, index int) {
 	for k, place := range b.Uniform {
-		value, number := t.pack.uniform[index*len(b.Uniform)+k], t.number(place)
-		for lane := range number {
-			number[lane] = value
-		}
+		fill(t.number(place), t.pack.uniform[index*len(b.Uniform)+k])
+	}
+}
+
+func fill(number []float64, value float64) {
+	for lane := range number {
+		number[lane] = value
 	}
 }
 

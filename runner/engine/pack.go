@@ -22,17 +22,45 @@ type Pack struct {
 	rows   []int32      // of the steps being taken, and some more
 	found  []lanes.Draw // the same, for steps that take them one at a time
 	counts []float64    // of rows, where the batch is counted
-	loss   *lanes.Loss
-	losses lanes.Array // scratch for sumLosses
+	losses lanes.Array  // scratch for sumLosses
+	model
 	*Memory
+}
+
+// model gives a pack the losses and gradients of its problem.
+type model struct {
+	outputs   int
+	predictor predictor
+	rowLoss   rowLoss
+	// One of these is the rowLoss.
+	loss    *lanes.Loss
+	softmax *lanes.Softmax
+}
+
+func newModel(p *Problem, s *sweeper) model {
+	s.k = p.k
+	m := model{outputs: p.Outputs(), predictor: s}
+	if !isScalar(p.Problem) {
+		m.predictor = newLayers(p)
+	}
+	if p.Classes > 0 {
+		m.softmax = p.k.Softmax(p.Classes)
+		m.rowLoss = m.softmax
+	} else {
+		m.loss = p.Model.Loss(p.k, p.Offset())
+		m.rowLoss = m.loss
+	}
+	return m
 }
 
 // Memory is a pack's large arrays. Handing it from one pack to the next spares the system's work on new pages.
 type Memory struct {
 	states  lanes.Array
+	edges   lanes.Array // the state of the vectors on a graph's edges
+	onEdges lanes.Array // scratch for one of those
 	numbers lanes.Array // the plan's, for one tile after another
 	uniform []float64   // those that all lanes share, for each of the steps being taken
-	slopes  lanes.Array // each row's, at the snapshot or when it was last read
+	slopes  lanes.Array // of each output and row, at the snapshot or when it was last read
 	withG   lanes.Array // see scaledColumns
 	draws   draws
 	sweeper sweeper
@@ -57,19 +85,24 @@ func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	pack := &Pack{
 		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singly: spec.singly(),
 		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
-		loss:  p.Model.Loss(p.k, p.Offset()), Memory: m,
+		model: newModel(p, &m.sweeper), Memory: m,
 	}
 	keptSlopes, widest := 0, tileWidth(p, spec)
 	if plan.Correction != 0 {
-		keptSlopes = spec.Shared.Rows
+		keptSlopes = spec.Shared.Rows * pack.outputs
 	}
 	m.slopes.Reset(keptSlopes, width)
 	m.states.Reset(p.Dimension()*plan.Vectors, width)
+	m.edges.Reset(p.differences.Rows*plan.EdgeVectors, width)
 	m.numbers.Resize(len(plan.Numbers)*((width+widest-1)/widest), lanes.MaxWidth)
 	for first := 0; first < width; first += widest {
 		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first)))
 	}
-	m.sweeper.k = p.k
+	if start := p.Start(spec.Seed); start != nil {
+		for _, t := range pack.tiles {
+			p.k.Broadcast(t.state.Vector(0), start)
+		}
+	}
 	m.draws.open(pack)
 	m.trail.open(pack)
 	m.held.open(pack, lanes.MaxWidth, len(runs))

@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "pin the checksums of a new numerics ver
 
 // pinnedMethods between them have every form of rule. A new built-in need not be among them.
 var pinnedMethods = strings.Fields(`gd gdm nag ppa ppam sgd sgdm snag sppa sppam adam svrg svrg++ saga sarah
-	katyusha katyusha-ns katyusha-naive katyusha-magnet katyusha-x
+	katyusha katyusha-ns katyusha-naive katyusha-magnet katyusha-x asvrg-admm
 	sharpness-aware polyak-momentum normalised-proximal clipped-saga anchored fista`)
 
 // pinnedProblems between them take every way of stepping and measuring.
@@ -45,8 +45,15 @@ func TestBitsArePinned(t *testing.T) {
 	}
 	path := fmt.Sprintf("testdata/numerics-%d.txt", record.Numerics)
 	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(pinnedProblems)) {
-		p := withGivenSolution(t, pinnedProblems[name])
+	problems, kinds := map[string]*Problem{}, kindsOfProblem(t)
+	for name, s := range pinnedProblems {
+		problems[name] = withGivenSolution(t, s)
+	}
+	for _, name := range []string{"sparse classes", "network", "sparse network", "fused"} {
+		problems[strings.ReplaceAll(name, " ", "-")] = kinds[name]
+	}
+	for _, name := range slices.Sorted(maps.Keys(problems)) {
+		p := problems[name]
 		for _, m := range pinnedMethods {
 			hash := sha256.New()
 			for _, spec := range pinnedSpecs(p, m) {
@@ -58,7 +65,9 @@ func TestBitsArePinned(t *testing.T) {
 					writeBits(t, hash, p, spec, Lane{Eta: -0.01, Beta: 0.2})
 				}
 			}
-			lines = append(lines, fmt.Sprintf("%s %s %.6x\n", name, m, hash.Sum(nil)))
+			if nothing := sha256.Sum256(nil); !slices.Equal(hash.Sum(nil), nothing[:]) {
+				lines = append(lines, fmt.Sprintf("%s %s %.6x\n", name, m, hash.Sum(nil)))
+			}
 		}
 	}
 	if *update {

@@ -18,8 +18,9 @@ type Problem struct {
 	k             *lanes.Kernels
 
 	optimum       []float64
-	train         *batch    // all the rows
-	columns       []int32   // 0, 1, 2, …
+	train         *batch  // all the rows
+	columns       []int32 // 0, 1, 2, …: one for each weight
+	differences   *dataset.Matrix
 	ones, zeros   []float64 // one for each column and each row
 	gap           func() *gapForm
 	start         func() snapshot
@@ -36,14 +37,18 @@ type Problem struct {
 // Prepare makes a solved problem ready to run on the given kernels.
 func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p := &Problem{Problem: solved, k: k, optimum: solved.Optimum(), columns: lanes.Counting(solved.Dimension())}
+	if len(p.optimum) == 0 { // none is known, so a run has diverged when it is far from zero
+		p.optimum = make([]float64, p.Dimension())
+	}
+	p.differences = differences(solved)
 	p.OptimumLength = floats.Norm(p.optimum, 2)
-	size := max(p.Dimension(), Rows(solved), rowBlock, TrailLength+1)
+	size := max(p.Dimension(), Rows(solved), layerBlock, TrailLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
 	p.start, p.unevenColumns = sync.OnceValue(p.newStart), sync.OnceValue(p.hasUnevenColumns)
 	p.roundingRates = sync.OnceValue(solved.RoundingRates)
 	if p.Data != nil {
-		p.train = &batch{Examples: p.Data.Train, columns: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
+		p.train = &batch{Examples: p.Data.Train, columns: p.columns[:p.Columns()], weights: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
 	}
 	return p
 }
@@ -71,4 +76,12 @@ func squaredNorms(m *dataset.Matrix) []float64 {
 		}
 	}
 	return norms
+}
+
+// firstUnits is the number of weights for each column: they come first, a unit after another.
+func firstUnits(p *problem.Problem) int {
+	if p.Network != nil {
+		return p.Network.Widths[1]
+	}
+	return p.Outputs()
 }

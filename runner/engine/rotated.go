@@ -16,7 +16,7 @@ import (
 func (p *Problem) newRotated() *Problem {
 	const mostCurvatureRatio = 1e6
 	d := p.Dimension()
-	if !p.Rotatable() {
+	if !p.Rotatable() || p.Network != nil || p.GivenStart != nil || p.Graph != nil {
 		return nil
 	}
 	h := p.spectrum()
@@ -41,7 +41,7 @@ func (p *Problem) newRotated() *Problem {
 	}
 	rotated := Prepare(turned, p.k)
 	rotated.original, rotated.eigenbasis = p, h
-	rotated.turnedStart = rotated.InitialGap()
+	rotated.turnedStart = rotated.InitialGap(record.NoSeed)
 	return rotated
 }
 

@@ -34,7 +34,7 @@ var testedMethods = sync.OnceValue(func() []*method.Method {
 		step = """
 		g = gradient(x)
 		m = beta * m + (1 - beta) * g
-		size = min(eta, (abs(loss(x)) + 0.1) / (dot(g, g) + 1e-9))
+		size = min(eta, 1 / 0, (abs(loss(x)) + 0.1) / (dot(g, g) + 1e-9))
 		x = shrink(x - size * m, size)
 		"""`),
 		// A second gradient at a point that depends on the first.

@@ -6,6 +6,7 @@ import "cmp"
 type Saved struct {
 	Clock  Clock
 	State  []float64
+	Edges  []float64
 	Slopes []float64
 	// Numbers are those of the rule. Where lateColumns must build a varying table again, they are from its start.
 	Numbers []float64
@@ -25,7 +26,10 @@ func (p *Pack) tileOf(lane int) (*tile, int) {
 // Save returns a lane's state. It shares Reached with the pack, until that next moves.
 func (p *Pack) Save(lane int) Saved {
 	t, place := p.tileOf(lane)
-	s := Saved{Clock: p.Clock, State: t.state.Lane(place), Slopes: p.slopes.Lane(lane), Numbers: t.stateNumbers().Lane(place)}
+	s := Saved{
+		Clock: p.Clock, State: t.state.Lane(place), Edges: t.edges.Lane(place),
+		Slopes: p.slopes.Lane(lane), Numbers: t.stateNumbers().Lane(place),
+	}
 	t.keeper.save(place, &s)
 	return s
 }
@@ -39,6 +43,7 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 		}
 		t, place := p.tileOf(lane)
 		t.state.SetLane(place, s.State)
+		t.edges.SetLane(place, s.Edges)
 		p.slopes.SetLane(lane, s.Slopes)
 		t.stateNumbers().SetLane(place, s.Numbers)
 		t.keeper.restore(place, &s)

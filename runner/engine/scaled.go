@@ -102,7 +102,7 @@ func (s *scaledColumns) step(_ context.Context, turn turn) (bool, error) {
 	t.toSlopes(&t.link, s.z, b.Labels, b.norms, rows)
 	for i, row := range rows {
 		if t.link.slope == method.LessTable {
-			t.keepSlope(i, row)
+			t.keepSlope(i, int(row))
 		}
 		s.Move(s.z.At(i), t.change, p.find(&t.row, first+i))
 	}
@@ -117,7 +117,7 @@ func (s *scaledColumns) rowStep(turn turn) {
 	t.toRowSlope(turn, row)
 	t.prefetch(turn.index) // while the slope is on its way
 	if t.link.slope == method.LessTable {
-		t.keepSlope(0, t.pack.rows[turn.index])
+		t.keepSlope(0, int(t.pack.rows[turn.index]))
 	}
 	s.Move(z, t.change, row)
 }

@@ -21,7 +21,7 @@ func (t *tile) toSlopes(l *link, z lanes.Array, labels, norms []float64, rows []
 		t.pack.loss.ImplicitSlopes(z, l.shrink, l.reach, labels, norms)
 		return
 	}
-	t.pack.loss.Slopes(z, labels)
+	t.pack.rowLoss.Slopes(z, labels)
 	if l.slope.Corrected() {
 		t.correct(z, rows)
 	}
@@ -36,13 +36,16 @@ func (t *tile) toSlope(l *link, z lanes.Array, i int) {
 // correct turns the slopes of the given rows into their differences from the kept ones.
 // The kept ones stay as they are until updateTable.
 func (t *tile) correct(slopes lanes.Array, rows []int32) {
+	p := t.pack
 	for i, row := range rows {
-		slope := slopes.At(i)
-		if t.pack.plan.Correction == method.LessTable {
-			t.fresh = append(t.fresh, slope...)
-		}
-		for lane, kept := range t.kept.At(int(row))[:len(slope)] {
-			slope[lane] -= kept
+		for output := range p.outputs {
+			slope := slopes.At(output*len(rows) + i)
+			if p.plan.Correction == method.LessTable {
+				t.fresh = append(t.fresh, slope...)
+			}
+			for lane, kept := range t.kept.At(output*p.train.Rows + int(row))[:len(slope)] {
+				slope[lane] -= kept
+			}
 		}
 	}
 }
@@ -53,19 +56,21 @@ func (t *tile) updateTable(rows []int32) {
 	if p.plan.Correction != method.LessTable {
 		return
 	}
-	mean := t.state.Vector(method.MeanVector)
+	mean, columns := t.state.Vector(method.MeanVector), p.train.Columns
 	for i, row := range rows {
-		t.keepSlope(i, row)
 		p.train.row(&t.row, int(row))
-		p.k.SpreadRow(mean, &t.row, t.change)
+		for output := range p.outputs {
+			t.keepSlope(i*p.outputs+output, output*p.train.Rows+int(row))
+			p.k.SpreadRow(mean.Slice(output*columns, columns), &t.row, t.change)
+		}
 	}
 }
 
-// keepSlope puts the step's slope number i in the table, and sets change to the multiple of that row
+// keepSlope puts the step's slope number i at a place in the table, and sets change to the multiple of that row
 // which the mean must gain. A row drawn twice has no change left the second time.
-func (t *tile) keepSlope(i int, row int32) {
-	fresh, share := t.fresh[i*t.width:][:t.width], 1/float64(t.kept.Count)
-	kept, change := t.kept.At(int(row))[:len(fresh)], t.change[:len(fresh)]
+func (t *tile) keepSlope(i, place int) {
+	fresh, share := t.fresh[i*t.width:][:t.width], 1/float64(t.pack.train.Rows)
+	kept, change := t.kept.At(place)[:len(fresh)], t.change[:len(fresh)]
 	for lane, slope := range fresh {
 		change[lane], kept[lane] = (slope-kept[lane])*share, slope
 	}

@@ -44,15 +44,18 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 	s := &Spec{Method: m, options: o, problem: p}
 	s.Shared = method.Shared{
 		Rows: Rows(p), Batch: Rows(p), L2: p.L2, L1: p.L1, L: p.Record.Smoothness, Mu: p.Record.StrongConvexity,
-		Parameters: o.Parameters, Schedule: o.Schedule,
+		Fused: p.Fused, Parameters: o.Parameters, Schedule: o.Schedule,
+	}
+	if p.Graph != nil {
+		s.Shared.GraphNorm = p.Graph.Bound
 	}
 	if s.samples() {
 		s.Shared.Batch, s.Shared.L = o.Batch, p.Record.BatchSmoothness(o.Batch)
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
 		SolveProximal: p.Data == nil || p.L1 > 0 || s.joint(),
-		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1,
-		Staged: o.General,
+		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && isScalar(p),
+		NoSlopes: p.Network != nil, Staged: o.General,
 	})
 	if s.Plan.OnePass != nil && s.samplesSparseRows() && !s.counted() {
 		s.drift = program.DriftOf(s.Plan.OnePass.Program)
@@ -83,3 +86,12 @@ func (s *Spec) batchEntries() float64 {
 	}
 	return float64(s.rowsHeld()) * float64(len(data.Train.Values)) / float64(data.Train.Rows)
 }
+
+// rowWork is the multiplications that give the outputs of so many rows, which hold so many values.
+func (s *Spec) rowWork(rows int, values float64) float64 {
+	units := firstUnits(s.problem)
+	return float64(units)*values + float64(rows)*float64(s.problem.Dimension()-units*s.problem.Columns())
+}
+
+// batchWeights is about the number of weights that a step's sparse rows act on.
+func (s *Spec) batchWeights() float64 { return s.rowWork(1, s.batchEntries()) }

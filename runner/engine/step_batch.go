@@ -22,6 +22,9 @@ func (t *tile) batchOf(rows []int32, compact bool) *batch {
 		return t.pack.train
 	}
 	t.batch.gather(t.pack.train, rows, compact)
+	if solved := t.pack.Problem.Problem; compact && t.batch.Sparse() && !isScalar(solved) {
+		t.batch.listWeights(t.pack.train, firstUnits(solved))
+	}
 	t.batch.counts, t.batch.total = t.pack.counts, float64(t.pack.spec.Shared.Batch)
 	return &t.batch
 }
@@ -37,67 +40,58 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 	return t.point
 }
 
-// sumGradient sets t.gradient to the sum of slope × row over a batch, in its columns, and adds its mean
-// loss to loss unless that is nil. Adjust, unless it is nil, may change a block's slopes.
-func (t *tile) sumGradient(l *link, b *batch, rows []int32, point lanes.Array, loss []float64, adjust func(from int, slopes lanes.Array)) {
-	t.gradient.Resize(b.Columns, t.width)
-	t.pack.sweeper.gradient(t.gradient, &b.Matrix, point, func(from int, z lanes.Array) {
+// sumGradient sets out to the sum of a batch's gradients, in its weights, and adds its mean loss to loss
+// unless that is nil.
+func (t *tile) sumGradient(out *lanes.Array, l *link, b *batch, rows []int32, point lanes.Array, loss []float64) {
+	p := t.pack
+	out.Resize(len(b.weights), t.width)
+	p.predictor.gradient(*out, &b.Matrix, point, func(from int, z lanes.Array) {
 		var block []int32
 		if rows != nil {
-			block = rows[from:][:z.Count]
+			block = rows[from:][:p.rowsIn(z)]
 		}
 		if loss != nil {
 			t.addLoss(loss, z, b, from)
 		}
 		t.toSlopes(l, z, b.Labels[from:], b.norms[from:], block)
-		if adjust != nil {
-			adjust(from, z)
+		for i := range p.outputs {
+			p.weigh(p.output(z, i), b, from)
 		}
-		t.pack.weigh(z, b, from)
 	})
 }
 
 // addLossAt adds a batch's mean loss at a point to loss, unless that is nil.
 func (t *tile) addLossAt(loss []float64, b *batch, point lanes.Array) {
 	if loss != nil {
-		t.pack.sweeper.products(&b.Matrix, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
+		t.pack.predictor.products(&b.Matrix, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
 	}
 }
 
 // batchSteps forms each step's gradient in memory.
 type batchSteps struct {
 	*tile
-	columns columnStepper
+	columns       columnStepper
+	otherGradient lanes.Array
 }
 
-func (s batchSteps) step(_ context.Context, turn turn) (bool, error) {
-	rows := s.pack.rowsOf(turn.index)
-	b := s.batchOf(rows, s.pack.form.keeping != everyKept)
-	s.columns.ready(b.columns)
-	s.sumGradient(&s.link, b, rows, s.readPoint(b.columns), s.wantedLoss(turn), s.readOthers(b))
-	s.columns.take(s.gradient, b.columns)
+func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
+	p := s.pack
+	rows := p.rowsOf(turn.index)
+	b := s.batchOf(rows, p.form.keeping != everyKept)
+	s.columns.ready(b.weights)
+	s.sumGradient(&s.gradient, &s.link, b, rows, s.readPoint(b.weights), s.wantedLoss(turn))
+	if s.others != nil {
+		p.k.Scale(s.gradient, s.weight, s.gradient)
+	}
+	for _, other := range s.others {
+		s.point.Resize(len(b.weights), s.width)
+		other.read.Read(s.point, b.weights)
+		s.sumGradient(&s.otherGradient, &s.link, b, rows, s.point, nil)
+		p.k.AddScaled(s.gradient, other.weight, s.otherGradient)
+	}
+	s.columns.take(s.gradient, b.weights)
 	s.updateTable(rows)
 	return false, nil
-}
-
-// readOthers returns what adds the other points' slopes to a block's, or nil if there are none.
-func (s batchSteps) readOthers(b *batch) func(from int, slopes lanes.Array) {
-	if s.others == nil {
-		return nil
-	}
-	for i := range s.others {
-		other := &s.others[i]
-		other.point.Resize(b.Columns, s.width)
-		other.read.Read(other.point, b.columns)
-	}
-	return func(from int, slopes lanes.Array) {
-		for i := range s.others {
-			other := &s.others[i]
-			other.z.Resize(slopes.Count, s.width)
-			s.pack.k.Dots(other.z, &b.Matrix, from, other.point)
-		}
-		s.addOthers(slopes, b.Labels[from:])
-	}
 }
 
 // solvedSteps takes implicit steps that have no short form: joint ones, and those with l1.

@@ -19,9 +19,9 @@ type onePass struct {
 }
 
 type otherPoint struct {
-	read     *lanes.Step
-	weight   []float64
-	point, z lanes.Array
+	read   *lanes.Step
+	weight []float64
+	z      lanes.Array // one row's product, and then its slope
 }
 
 func (t *tile) newOnePass() onePass {
@@ -34,21 +34,10 @@ func (t *tile) newOnePass() onePass {
 		if i == 0 {
 			o.weight = t.number(point.Weight)
 		} else {
-			o.others = append(o.others, otherPoint{read: t.newStep(point.Program), weight: t.number(point.Weight)})
+			o.others = append(o.others, otherPoint{read: t.newStep(point.Program), weight: t.number(point.Weight), z: lanes.NewArray(1, t.width)})
 		}
 	}
 	return o
-}
-
-// addOthers turns the slopes at the first point into the weighted sum over all, given the others' products.
-func (t *tile) addOthers(slopes lanes.Array, labels []float64) {
-	p := t.pack
-	p.k.Scale(slopes, t.weight, slopes)
-	for i := range t.others {
-		other := &t.others[i]
-		p.loss.Slopes(other.z, labels)
-		p.k.AddScaled(slopes, other.weight, other.z)
-	}
 }
 
 // toRowSlope replaces the product in t.z, of a step's one row, by the slope of its gradient.
@@ -60,12 +49,13 @@ func (t *tile) toRowSlope(turn turn, row *lanes.Row) {
 	if t.others == nil {
 		return
 	}
-	for i := range t.others {
-		other := &t.others[i]
-		other.z.Resize(1, t.width)
+	p := t.pack
+	p.k.Scale(t.z, t.weight, t.z)
+	for _, other := range t.others {
 		other.read.RowDot(other.z.At(0), row)
+		t.toSlope(&t.link, other.z, turn.index)
+		p.k.AddScaled(t.z, other.weight, other.z)
 	}
-	t.addOthers(t.z, t.pack.found[turn.index].Label[:])
 }
 
 // rowSteps reads one row a step. It needs no gradient in memory: that is the row times a slope.

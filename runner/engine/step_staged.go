@@ -9,9 +9,10 @@ import (
 
 // stage is a method.Stage, made ready for one tile.
 type stage struct {
-	numbers arithmetic
-	walk    *lanes.Step
-	reads   []read
+	numbers        arithmetic
+	walk, edgeWalk *lanes.Step
+	reads          []read
+	maps           []method.Map
 }
 
 type read struct {
@@ -21,7 +22,10 @@ type read struct {
 
 func (t *tile) newStages(b *method.Block) (stages []stage) {
 	for _, s := range b.Stages {
-		made := stage{numbers: t.newArithmetic(s.Numbers), walk: t.newStep(s.Walk)}
+		made := stage{numbers: t.newArithmetic(s.Numbers), walk: t.newStep(s.Walk), maps: s.Maps}
+		if s.EdgeWalk != nil {
+			made.edgeWalk = t.pack.k.NewStep(s.EdgeWalk, t.numbers, t.edges)
+		}
 		for _, r := range s.Reads {
 			made.reads = append(made.reads, read{r, t.newLink(r.Slope, r.Shrink, r.Reach)})
 		}
@@ -30,11 +34,17 @@ func (t *tile) newStages(b *method.Block) (stages []stage) {
 	return stages
 }
 
-// sweep does all of the stage but its reads.
-func (s *stage) sweep() {
+// sweep does all of a stage but its reads.
+func (t *tile) sweep(s *stage) {
 	s.numbers.compute()
 	if s.walk != nil {
 		s.walk.Sweep()
+	}
+	if s.edgeWalk != nil {
+		s.edgeWalk.Sweep()
+	}
+	for _, m := range s.maps {
+		t.applyGraph(m)
 	}
 }
 
@@ -62,7 +72,7 @@ func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
 		s.drawNoise(turn.index)
 	}
 	for i := range s.stages {
-		s.stages[i].sweep()
+		s.sweep(&s.stages[i])
 		for j := range s.stages[i].reads {
 			if err := s.take(ctx, &s.stages[i].reads[j], b, rows, turn); err != nil {
 				return false, err
@@ -88,7 +98,7 @@ func (s *stagedSteps) take(ctx context.Context, r *read, b *batch, rows []int32,
 
 	point, columns := s.state.Vector(int(r.Point)), s.pack.columns
 	if b != nil {
-		point, columns = s.gather(point, b.columns), b.columns
+		point, columns = s.gather(point, b.weights), b.weights
 	}
 	var gradient lanes.Array
 	switch {
@@ -106,7 +116,7 @@ func (s *stagedSteps) take(ctx context.Context, r *read, b *batch, rows []int32,
 		}
 		gradient = s.solver.move
 	default:
-		s.sumGradient(&r.link, b, rows, point, loss, nil)
+		s.sumGradient(&s.gradient, &r.link, b, rows, point, loss)
 		gradient = s.gradient
 	}
 
@@ -143,7 +153,7 @@ func (s *stagedSteps) scatter(vector, from lanes.Array, columns []int32) {
 		s.pack.k.Copy(vector, from)
 		return
 	}
-	s.pack.k.Copy(vector, lanes.Repeat(lanes.Zeros[:s.width], vector.Count))
+	s.pack.k.Copy(vector, zeros(vector))
 	for j, column := range columns {
 		copy(vector.At(int(column)), from.At(j))
 	}

@@ -13,6 +13,7 @@ type tile struct {
 	first, width int
 
 	state   lanes.State
+	edges   lanes.State
 	numbers lanes.Array // the plan's, each with room for the widest pack
 	stepper stepper
 	keeper  keeper
@@ -52,12 +53,15 @@ func newTile(p *Pack, first, width int) *tile {
 	t := &tile{
 		pack: p, first: first, width: width,
 		state:   lanes.State{Array: p.states.Part(first, width), Vectors: p.plan.Vectors},
+		edges:   lanes.State{Array: p.edges.Part(first, width), Vectors: p.plan.EdgeVectors},
 		numbers: p.numbers.Slice(len(p.tiles)*count, count),
 		blocks:  map[*method.Block][]stage{},
 		change:  lanes.NewVector(width, 0), sum: lanes.NewVector(width, 0),
 	}
 	t.state.Planar = spareG(p, t.state.Array)
-	p.k.Broadcast(t.numbers, p.plan.Numbers)
+	for place, value := range p.plan.Numbers {
+		fill(t.number(int32(place)), value)
+	}
 	for i, lane := range p.lanes[first:][:width] {
 		t.number(method.EtaNumber)[i], t.number(method.BetaNumber)[i] = lane.Eta, lane.Beta
 	}
@@ -98,7 +102,7 @@ func (t *tile) newStepper() (stepper, keeper) {
 	case onQuadratic:
 		return &quadraticSteps{quadratic: quadratic{tile: t}, solver: newSolver(t.pack)}, columns
 	}
-	return batchSteps{t, columns}, columns
+	return &batchSteps{tile: t, columns: columns}, columns
 }
 
 // own views the tile's lanes of an array as wide as the pack.

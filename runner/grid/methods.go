@@ -3,6 +3,7 @@ package grid
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -98,7 +99,6 @@ func (r *reader) define(t *node) ownMethod {
 	before := len(r.faults)
 	lines := ruleLines{}
 	d := method.Definition{
-		Parameters:  r.parameters(t.get("parameters"), lines),
 		FullBatch:   r.flag(t.get("full_batch")),
 		DefaultEta:  r.formula(t.get("default_eta"), lines),
 		DefaultBeta: r.formula(t.get("default_beta"), lines),
@@ -111,6 +111,7 @@ func (r *reader) define(t *node) ownMethod {
 		Log:         r.items(t.get("log"), lines),
 		Text:        t.methodText(),
 	}
+	d.Parameters, d.ParameterFormulas = r.parameters(t.get("parameters"), lines)
 	if !t.has("step") && !t.damaged {
 		r.fail(t, `it needs a step, such as "x = x - eta * gradient(x)", or else a file`)
 	}
@@ -176,26 +177,31 @@ func (r *reader) caption(n *node) string {
 	return text
 }
 
-func (r *reader) parameters(n *node, lines ruleLines) map[string]float64 {
+func (r *reader) parameters(n *node, lines ruleLines) (defaults map[string]float64, formulas map[string]string) {
 	if n == nil {
-		return nil
+		return nil, nil
 	}
 	if n.kind != table || len(n.items) > maxParameters {
 		r.expected(n, fmt.Sprintf("at most %d names with their defaults, as in { radius = 1.0 }", maxParameters))
 		r.methodsDamaged = true
-		return nil
+		return nil, nil
 	}
 	aDefault := anyNumber
-	aDefault.what = "its default, one finite number (a [[sweep]] takes a list)"
-	defaults := map[string]float64{}
+	aDefault.what = "its default, one finite number or a formula in quotes (a [[sweep]] takes a list)"
+	defaults, formulas = map[string]float64{}, map[string]string{}
 	byName := func(a, b *node) int { return strings.Compare(a.name, b.name) }
 	for _, field := range slices.SortedFunc(slices.Values(n.items), byName) {
-		if r.checkOwnName(field, field.name) {
+		if !r.checkOwnName(field, field.name) {
+			continue
+		}
+		lines[n.name] = append(lines[n.name], field.line)
+		if field.kind == quoted {
+			defaults[field.name], formulas[field.name] = math.NaN(), field.text
+		} else {
 			defaults[field.name] = r.number(field, aDefault, 0)
-			lines[n.name] = append(lines[n.name], field.line)
 		}
 	}
-	return defaults
+	return defaults, formulas
 }
 
 // checkOwnName sees that a parameter or a logged number can stand beside ours in a sweep, a table or a query.

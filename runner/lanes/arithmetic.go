@@ -64,7 +64,7 @@ func (k *Kernels) Affine(out, x Array, scale, shift []float64) {
 	k.sets[w].Affine(out.start(n, w), out.step(), x.start(n, w), x.step(), first(scale, n), first(shift, n), n, w)
 }
 
-// Broadcast sets every lane of outⱼ to numbersⱼ.
+// Broadcast sets every lane of outⱼ to numbersⱼ, which must be finite.
 func (k *Kernels) Broadcast(out Array, numbers []float64) {
 	k.Affine(out, like(out, Zeros), numbers, numbers)
 }

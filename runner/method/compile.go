@@ -34,7 +34,7 @@ func (m *Method) parse() error {
 	}
 	m.parameterDefaults = map[string]statement{}
 	for _, name := range sortedKeys(m.ParameterFormulas) {
-		m.parameterDefaults[name] = r.formula(Place{Key: "parameters"}, m.ParameterFormulas[name])
+		m.parameterDefaults[name] = r.formula(Place{"parameters", slices.Index(m.ParameterNames(), name)}, m.ParameterFormulas[name])
 	}
 	for i, condition := range m.Requires {
 		m.requires = append(m.requires, r.formula(Place{"requires", i}, condition))

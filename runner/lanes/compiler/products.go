@@ -2,8 +2,10 @@ package compiler
 
 // Kernels that apply rows of data to the lanes.
 
+const productParameters = "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int"
+
 var productKernels = []Kernel{
-	{"Product", "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int", 4, 0, product},
+	{"Product", productParameters, 4, 0, func(w *writer) { product(w, false) }},
 
 	{"SparseProduct", "out, x *float64, stride int, " + sparseRows, 8, 0, func(w *writer) {
 		w.eachSparseRow("out", func(out scalar, eachValue func(func(column scalar, a vector))) {
@@ -49,9 +51,14 @@ var productKernels = []Kernel{
 }
 
 // product keeps a block of rows × lanes in registers, so that it loads less than it multiplies.
-func product(w *writer) {
+// With byLane, the entries of a are vectors too.
+func product(w *writer, byLane bool) {
 	w.eachBundle(func() {
-		out, start, a := w.inLane("out"), w.inLane("start"), w.argument("a")
+		matrix, entryAt := w.argument, w.spread
+		if byLane {
+			matrix, entryAt = w.inLane, w.memory
+		}
+		out, start, a := w.inLane("out"), w.inLane("start"), matrix("a")
 		rows, rowStride, innerStride, stride := w.argument("rows"), w.bytes("rowStride"), w.bytes("innerStride"), w.bytes("stride")
 		threeRows := w.CopyScalar(rowStride)
 		w.ScaleBy(threeRows, 3)
@@ -66,7 +73,7 @@ func product(w *writer) {
 				w.repeat(w.argument("inner"), func() {
 					lanes := w.get(x)
 					for r := range sums {
-						w.accumulate(sums[r], w.spread(multiple(entry, rowStride, threeRows, r)), lanes)
+						w.accumulate(sums[r], entryAt(multiple(entry, rowStride, threeRows, r)), lanes)
 					}
 					w.Increase(entry, innerStride)
 					w.Increase(x, stride)

@@ -20,6 +20,13 @@ func avx2() *Set {
 	s.SparseSpread = avx2SparseSpread
 	s.Piece = avx2Piece
 	s.AddThresholdedMove = avx2AddThresholdedMove
+	s.LaneProduct = avx2LaneProduct
+	s.Greater = avx2Greater
+	s.WherePositive = avx2WherePositive
+	s.TimesTanhSlope = avx2TimesTanhSlope
+	s.ExpOfDifference = avx2ExpOfDifference
+	s.LogOfSum = avx2LogOfSum
+	s.Tanh = avx2Tanh
 	s.ScaledAdvance = avx2ScaledAdvance
 	s.RecallingDot = avx2RecallingDot
 	s.Plain.Dot = avx2PlainDot
@@ -107,6 +114,27 @@ func avx2Piece(offset, weight, x, push, limit *float64, indices *int32, values *
 
 //go:noescape
 func avx2AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+//go:noescape
+func avx2LaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+
+//go:noescape
+func avx2Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2WherePositive(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2TimesTanhSlope(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2ExpOfDifference(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2LogOfSum(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2Tanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2ScaledAdvance(numbers *float64, width int)

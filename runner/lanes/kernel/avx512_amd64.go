@@ -20,6 +20,13 @@ func avx512() *Set {
 	s.SparseSpread = avx512SparseSpread
 	s.Piece = avx512Piece
 	s.AddThresholdedMove = avx512AddThresholdedMove
+	s.LaneProduct = avx512LaneProduct
+	s.Greater = avx512Greater
+	s.WherePositive = avx512WherePositive
+	s.TimesTanhSlope = avx512TimesTanhSlope
+	s.ExpOfDifference = avx512ExpOfDifference
+	s.LogOfSum = avx512LogOfSum
+	s.Tanh = avx512Tanh
 	s.ScaledAdvance = avx512ScaledAdvance
 	s.RecallingDot = avx512RecallingDot
 	s.Plain.Dot = avx512PlainDot
@@ -107,6 +114,27 @@ func avx512Piece(offset, weight, x, push, limit *float64, indices *int32, values
 
 //go:noescape
 func avx512AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+//go:noescape
+func avx512LaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+
+//go:noescape
+func avx512Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512WherePositive(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512TimesTanhSlope(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512ExpOfDifference(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512LogOfSum(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512Tanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512ScaledAdvance(numbers *float64, width int)

@@ -21,6 +21,13 @@ type Set struct {
 	Threshold   Elementwise // out = a, moved towards zero by b
 	Flush       Elementwise // out = a, or zero where |a| < b
 
+	Greater         Elementwise // out = the greater of a and b, or a if that is NaN
+	WherePositive   Elementwise // out = b where a > 0, and otherwise 0
+	Tanh            Elementwise // out = tanh a
+	TimesTanhSlope  Elementwise // out = (1 − a²)·b
+	ExpOfDifference Elementwise // out = exp(a − b), for a ≤ b
+	LogOfSum        Elementwise // out = log a, for a ≥ 1
+
 	// Affine sets outⱼ = scaleⱼ·xⱼ + shiftⱼ.
 	Affine func(out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int)
 	// Inner sets out = Σ xⱼ·yⱼ.
@@ -33,7 +40,8 @@ type Set struct {
 	Prefetch func(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 	// Product sets outᵢ = startᵢ + Σ a[i·rowStride + k·innerStride]·xₖ.
-	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+	// LaneProduct is the same for an a that has a vector at each place.
+	Product, LaneProduct func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 	// SparseProduct sets outᵢ = row i · x, and SparseSpread adds slopesᵢ × row i to x.
 	SparseProduct, SparseSpread Sparse
 	// Piece gives the line offset − push·weight on which a·S(x − push·a, limit) lies, for a row a.

@@ -20,6 +20,13 @@ func single() *Set {
 	s.SparseSpread = singleSparseSpread
 	s.Piece = singlePiece
 	s.AddThresholdedMove = singleAddThresholdedMove
+	s.LaneProduct = singleLaneProduct
+	s.Greater = singleGreater
+	s.WherePositive = singleWherePositive
+	s.TimesTanhSlope = singleTimesTanhSlope
+	s.ExpOfDifference = singleExpOfDifference
+	s.LogOfSum = singleLogOfSum
+	s.Tanh = singleTanh
 	s.ScaledAdvance = singleScaledAdvance
 	s.RecallingDot = singleRecallingDot
 	s.Plain.Dot = singlePlainDot
@@ -107,6 +114,27 @@ func singlePiece(offset, weight, x, push, limit *float64, indices *int32, values
 
 //go:noescape
 func singleAddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
+
+//go:noescape
+func singleLaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+
+//go:noescape
+func singleGreater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleWherePositive(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleTimesTanhSlope(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleExpOfDifference(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleLogOfSum(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleTanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singleScaledAdvance(numbers *float64, width int)

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"tracker/runner/dataset"
+	"tracker/runner/lanes"
+	"tracker/runner/method"
+	"tracker/runner/problem"
+)
+
+// differences returns D, which has no rows without a graph.
+func differences(p *problem.Problem) *dataset.Matrix {
+	d := &dataset.Matrix{Columns: p.Dimension(), Starts: []int{0}}
+	if p.Graph != nil {
+		for _, edge := range p.Graph.Edges {
+			d.Indices, d.Values = append(d.Indices, edge[0], edge[1]), append(d.Values, 1, -1)
+			d.Rows, d.Starts = d.Rows+1, append(d.Starts, len(d.Values))
+		}
+	}
+	return d
+}
+
+// applyGraph multiplies one of the tile's vectors by D or Dᵀ. The kernels need the edges' side without gaps.
+func (t *tile) applyGraph(m method.Map) {
+	p := t.pack
+	vector, onEdges := t.state.Vector(int(m.Vector)), t.edges.Vector(int(m.EdgeVector))
+	p.onEdges.Resize(p.differences.Rows, t.width)
+	if !m.Transposed {
+		p.k.Dots(p.onEdges, p.differences, 0, vector)
+		p.k.Copy(onEdges, p.onEdges)
+		return
+	}
+	p.k.Copy(p.onEdges, onEdges)
+	p.k.Copy(vector, zeros(vector))
+	p.k.Spread(vector, false, p.differences, 0, p.onEdges)
+}
+
+// fusedBowl is the fused penalty less its value at x*, as a function of Dx.
+func (p *Problem) fusedBowl() lanes.Bowl {
+	none := make([]float64, p.differences.Rows)
+	bowl := lanes.Bowl{HalfCurvature: none, Slope: none, L1: p.Fused}
+	for _, edge := range p.Graph.Edges {
+		bowl.Centre = append(bowl.Centre, p.optimum[edge[0]]-p.optimum[edge[1]])
+	}
+	return bowl
+}
