@@ -42,7 +42,7 @@ type Examples struct {
 	Labels []float64
 }
 
-// Column describes one stored column. Columns that no training row uses are not stored, but for a network.
+// Column describes one stored column. Columns that no training row uses are not stored, but for a network or an edge.
 type Column struct {
 	Feature int64 // from 1
 	Name    string
@@ -57,7 +57,8 @@ type Dataset struct {
 	Train    Examples
 	Test     *Examples // nil without test data; it has Train's columns
 	Columns  []Column
-	Features int64    // counts the columns that no row uses too
-	Classes  []string // the names of the labels 0, 1, … of many classes; else nil
-	Notes    []string // how the files were understood
+	Features int64      // counts the columns that no row uses too
+	Classes  []string   // the names of the labels 0, 1, … of many classes; else nil
+	Edges    [][2]int32 // pairs of columns, where the source has a chain or a file of edges
+	Notes    []string   // how the files were understood
 }

@@ -40,7 +40,7 @@ func TestHoldoutKeepsEachShare(t *testing.T) {
 			m.Values = append(m.Values, float64(i+1))
 			fmt.Fprintf(&text, "%g 1:%d\n", labels[i], i+1)
 		}
-		synthetic, err := FromMatrix(m, func(*Matrix) []float64 { return labels }, s)
+		synthetic, err := FromMatrix(t.Context(), m, func(*Matrix) []float64 { return labels }, s)
 		if err != nil {
 			r.Fatal(err)
 		}
@@ -71,7 +71,7 @@ func TestTrainingLabelsMustVary(t *testing.T) {
 	}
 	for _, kind := range []LabelKind{TwoClasses, Counts} {
 		m := Matrix{Rows: 2, Columns: 1, Values: []float64{1, 2}}
-		_, err := FromMatrix(m, func(*Matrix) []float64 { return []float64{0, 0} }, Source{Labels: kind})
+		_, err := FromMatrix(t.Context(), m, func(*Matrix) []float64 { return []float64{0, 0} }, Source{Labels: kind})
 		if !mistake.Is(err) || !strings.Contains(err.Error(), "another data_seed") {
 			t.Errorf("synthetic labels that are all 0 gave %v", err)
 		}

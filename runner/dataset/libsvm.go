@@ -40,7 +40,7 @@ func (r *libsvmReader) read(ctx context.Context, f *file) (*sample, error) {
 	if fromZero && !r.trained {
 		r.offset = 1
 	}
-	s.features = highest + r.offset
+	s.features, s.indexOffset = highest+r.offset, r.offset
 	s.columns = make([]Column, len(indices))
 	for j, index := range indices {
 		s.columns[j] = numberedColumn(int64(index)+r.offset, int64(index))

@@ -22,6 +22,8 @@ type Source struct {
 	Labels     LabelKind
 	// EveryFeature stores a column for the features that no training row uses too.
 	EveryFeature bool
+	Chain        bool   // joins each feature to the next
+	Edges        string // a table of the pairs of features to join
 }
 
 // sample is one file's rows as read, before they are prepared.
@@ -36,6 +38,10 @@ type sample struct {
 	lines    []int    // each row's line; nil where the file has no lines
 	leftOut  int      // rows with a missing cell
 	notes    []string
+
+	indexOffset int64      // a feature's number less its index in a LIBSVM file
+	edges       [][2]int64 // pairs of features
+	joined      []int64    // the features in those, in order
 }
 
 func (s *sample) note(format string, args ...any) {
@@ -98,6 +104,9 @@ func Load(ctx context.Context, s Source) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := train.join(ctx, s); err != nil {
+		return nil, err
+	}
 	var test *sample
 	if s.Test != "" {
 		if test, err = readTest(ctx, s.Test, r, f.format); err != nil {
@@ -141,12 +150,15 @@ func readTest(ctx context.Context, path string, r reader, format Format) (*sampl
 
 // FromMatrix prepares synthetic data, and may overwrite m. labels draws one label a row from the
 // scaled matrix, which still has all of m's rows and columns. They are used as drawn.
-func FromMatrix(m Matrix, labels func(scaled *Matrix) []float64, s Source) (*Dataset, error) {
+func FromMatrix(ctx context.Context, m Matrix, labels func(scaled *Matrix) []float64, s Source) (*Dataset, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
 	// The hold-out follows the labels, and they follow the scaled rows, so all rows are measured.
 	all := matrixSample("synthetic data", m)
+	if err := all.join(ctx, s); err != nil {
+		return nil, err
+	}
 	if err := scale(all, nil, allRows(all.Rows), s.Scale); err != nil {
 		return nil, err
 	}

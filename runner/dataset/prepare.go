@@ -1,9 +1,7 @@
 package dataset
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"tracker/runner/mistake"
 )
@@ -30,10 +28,11 @@ func scale(all, test *sample, measured []int, how string) error {
 // store makes a data set of a scaled sample, and uses it up. It tests on the rows held out, or on test if that is not nil.
 func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, error) {
 	d := &Dataset{Features: all.features, Classes: all.classes, Notes: all.notes}
-	to := d.chooseColumns(all, training, s)
-	if to.columns == 0 {
+	to, nonzeros := d.chooseColumns(all, training, s)
+	if nonzeros == 0 {
 		return nil, mistake.Errorf("%s: no feature varies in the training rows, so there is nothing to fit", all.name)
 	}
+	d.Edges = storedEdges(d.Columns, all.edges)
 	d.Train = Examples{all.reshape(training, to), pick(all.labels, training)}
 	if test != nil {
 		all, heldOut = test, allRows(test.Rows)
@@ -55,9 +54,7 @@ func (s *sample) adoptColumns(train *sample) {
 	to := shape{target: make([]int32, s.Columns), columns: train.Columns, sparse: s.Sparse() || s.Columns < train.Columns}
 	unknown := 0
 	for j, column := range s.columns {
-		place, found := slices.BinarySearchFunc(train.columns, column.Feature, func(c Column, feature int64) int {
-			return cmp.Compare(c.Feature, feature)
-		})
+		place, found := placeOf(train.columns, column.Feature)
 		if !found {
 			place = dropped
 			unknown++
@@ -87,15 +84,14 @@ func (s *sample) addUnusedFeatures() error {
 	return nil
 }
 
-// chooseColumns keeps the columns that a training row uses, and settles the storage.
-func (d *Dataset) chooseColumns(all *sample, training []int, s Source) shape {
-	to := shape{target: make([]int32, all.Columns), intercept: s.Intercept}
+// chooseColumns keeps the columns that a training row uses or that are in an edge, and settles the storage.
+func (d *Dataset) chooseColumns(all *sample, training []int, s Source) (to shape, nonzeros int) {
+	to = shape{target: make([]int32, all.Columns), intercept: s.Intercept}
 	d.Columns = make([]Column, 0, all.Columns+1)
-	var nonzeros int
 	var constant []string
 	for j, used := range all.columnCounts(training) {
 		to.target[j] = dropped
-		if used > 0 || s.EveryFeature {
+		if used > 0 || s.EveryFeature || all.inEdge(all.columns[j]) {
 			to.target[j] = int32(len(d.Columns))
 			d.Columns = append(d.Columns, all.columns[j])
 			nonzeros += used
@@ -114,5 +110,5 @@ func (d *Dataset) chooseColumns(all *sample, training []int, s Source) shape {
 	}
 	to.columns = len(d.Columns)
 	to.sparse = 4*nonzeros < len(training)*to.columns
-	return to
+	return to, nonzeros
 }

@@ -50,7 +50,7 @@ func TestHoldoutScalesByTrainingRowsAlone(t *testing.T) {
 
 func TestLabelsAreDrawnFromScaledRows(t *testing.T) {
 	m := Matrix{Rows: 2, Columns: 3, Values: []float64{3, 0, 4, 0, 0, 2}}
-	d, err := FromMatrix(m, func(scaled *Matrix) []float64 { return []float64{scaled.Values[2], scaled.Values[5]} }, Source{Scale: "rows", Intercept: true})
+	d, err := FromMatrix(t.Context(), m, func(scaled *Matrix) []float64 { return []float64{scaled.Values[2], scaled.Values[5]} }, Source{Scale: "rows", Intercept: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,6 +44,8 @@ func (l layout) String() string {
 	return fmt.Sprintf("%s, header on line %d", text, l.headerLine)
 }
 
+var errNoColumns = errors.New("found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs")
+
 // findLayout tells a table's layout from its first lines. target, if given, may give the header away.
 func findLayout(t *text, target string) (layout, error) {
 	head, err := t.head()
@@ -70,7 +72,7 @@ func findLayout(t *text, target string) (layout, error) {
 	case len(bytes.TrimSpace(head)) == 0:
 		return l, mistake.Errorf("%s: the file has no rows", t.name)
 	case best == 0:
-		return l, mistake.Errorf("%s: found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs", t.name)
+		return l, mistake.Errorf("%s: %w", t.name, errNoColumns)
 	}
 	l.findHeader(records, target)
 	return l, nil

@@ -31,7 +31,7 @@ func (s *solver) scale(here *point) float64 {
 func (s *solver) goal(here *point) float64 {
 	initialGap := max(s.start.objective-here.objective, 1e-6*s.scale(here))
 	switch {
-	case s.L1 > 0:
+	case s.L1+s.Fused > 0:
 		return 1e-15 * initialGap
 	case s.Model.LeastSquares:
 		return 1e-24 * initialGap
@@ -79,7 +79,7 @@ func (s *solver) boundWithoutSystem(here dual) float64 {
 	switch {
 	case s.L1+s.L2 > 0:
 		return least(bound, s.boundByPenalty(here))
-	case s.Classes == 0 && bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
+	case s.Classes == 0 && s.Graph == nil && bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
 		return least(bound, s.boundByDistinctRows(here))
 	}
 	return bound

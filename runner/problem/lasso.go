@@ -52,15 +52,20 @@ func (s *solver) dampedNewton(here *point, damping float64) *point {
 		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.stationary()) {
 			break
 		}
-		fading := 10.0
-		if rounds <= 1 {
-			fading = 100
-		} else if rounds > 8 {
-			fading = 3
-		}
-		damping = max(damping/fading, leastDamping)
+		damping = faded(damping, rounds)
 	}
 	return progress.best
+}
+
+// faded is the damping for the step after one that took so many rounds.
+func faded(damping float64, rounds int) float64 {
+	fading := 10.0
+	if rounds <= 1 {
+		fading = 100
+	} else if rounds > 8 {
+		fading = 3
+	}
+	return max(damping/fading, leastDamping)
 }
 
 // model is gᵀp + pᵀ(H + D)p/2 + (l2/2)‖p‖² + l1‖x + p‖₁ as a function of the step p, with D diagonal.

@@ -30,6 +30,7 @@ type content struct {
 	baseline       float64
 	classBaselines []float64
 	bowl           *Bowl
+	graph          *Graph
 	hash           [sha256.Size]byte
 }
 
@@ -75,6 +76,9 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	}
 	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
+	if err := p.fuse(s.Fused, c.graph); err != nil {
+		return nil, err
+	}
 	r.Key = keyOf(r, p.Baselines()[p.Outputs()-1]) // the last class's and the labels settle the others'
 	if p.Network != nil {
 		r.Key = keyOf(r, 0) // it has no optimum to store a baseline in, so its hash covers that
@@ -83,7 +87,11 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 }
 
 func keyOf(r *record.Problem, baseline float64) record.Key {
-	key := sha256.Sum256(fmt.Appendf(nil, "%d %s %s %x %x %x", record.Numerics, r.Model, r.DataHash, r.L2, r.L1, baseline))
+	text := fmt.Appendf(nil, "%d %s %s %x %x %x", record.Numerics, r.Model, r.DataHash, r.L2, r.L1, baseline)
+	if r.Fused > 0 {
+		text = fmt.Appendf(text, " fused %x %s", r.Fused, r.GraphHash)
+	}
+	key := sha256.Sum256(text)
 	return record.Key(key[:])
 }
 
@@ -91,6 +99,7 @@ func keyOf(r *record.Problem, baseline float64) record.Key {
 func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 	unpenalised := s
 	unpenalised.L2, unpenalised.L1 = Penalty{}, Penalty{}
+	unpenalised.Fused, unpenalised.Graph = Penalty{}, s.graph()
 	// The data depends only on whether there are layers.
 	unpenalised.Hidden, unpenalised.Activation, unpenalised.Start = make([]int, min(len(s.Hidden), 1)), "", ""
 	key, err := json.Marshal(unpenalised)
@@ -107,7 +116,7 @@ func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 		}
 		taken.kept += c.bytes()
 	}
-	taken = taken.with(c.shape().solving(s))
+	taken = taken.with(c.shape().solving(s)).with(c.shape().fusing(s, c.graph))
 	if err := taken.check(); err != nil {
 		return nil, err
 	}
@@ -137,6 +146,9 @@ func newContent(ctx context.Context, s Spec) (*content, error) {
 		return nil, err
 	}
 	c := &content{given: data, hash: data.Hash()}
+	if c.graph, err = newGraph(ctx, s.graph(), data); err != nil {
+		return nil, err
+	}
 	if s.Intercept && s.Model == Softmax {
 		c.classBaselines = logShares(data)
 	} else if s.Intercept {
@@ -152,7 +164,7 @@ func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.D
 		return nil, err
 	}
 	var notDrawn error
-	data, err := dataset.FromMatrix(*m, func(scaled *dataset.Matrix) (labels []float64) {
+	data, err := dataset.FromMatrix(ctx, *m, func(scaled *dataset.Matrix) (labels []float64) {
 		labels, notDrawn = syntheticLabels(s, scaled)
 		return labels
 	}, source)

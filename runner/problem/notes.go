@@ -22,6 +22,8 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 			cause = "An eigenvalue is 0"
 		} else if p.Classes > 0 {
 			cause = "A shift common to all classes changes no loss"
+		} else if p.Graph != nil {
+			cause = "Some groups of fused weights have columns that are collinear or zero"
 		}
 		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
 	case record.Infimum:

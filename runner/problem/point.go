@@ -167,7 +167,7 @@ func (p *Problem) penalty(x []float64) float64 {
 	for _, v := range x {
 		sum = sum.Add(p.L2/2*v*v + p.L1*math.Abs(v))
 	}
-	return sum.Value()
+	return sum.Value() + p.variation(x)
 }
 
 func (s *solver) at(x []float64) *point {

@@ -20,7 +20,11 @@ func Restore(ctx context.Context, r record.Problem) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Record.DataHash != r.DataHash {
+	if p.Record.GraphHash != r.GraphHash && s.Graph.File != "" {
+		return nil, mistake.Errorf("%s: the graph in %s, or the data whose features it joins, has changed since the problem was stored",
+			s.Where, s.Graph.File)
+	}
+	if p.Record.DataHash != r.DataHash || p.Record.GraphHash != r.GraphHash {
 		return nil, mistake.Errorf("%s: %s", s.Where, s.explainOtherData(r))
 	}
 	if p.Record.Key != r.Key && p.Classes == 0 {

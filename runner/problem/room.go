@@ -93,7 +93,7 @@ func (s shape) solving(spec Spec) footprint {
 	if spec.Model.Rowless || spec.hasLayers() {
 		return f
 	}
-	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight > 0
+	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight+spec.Fused.Weight > 0
 	copies := 3.0 // of the matrix: transposed, sorted and cut down
 	switch {
 	case narrow && !lasso:
@@ -134,10 +134,19 @@ func (s shape) withClasses(f footprint) footprint {
 	return f
 }
 
+// fusing is what a problem with a graph takes: the networks, and a second problem on merged columns.
+func (s shape) fusing(spec Spec, g *Graph) footprint {
+	if g == nil {
+		return footprint{}
+	}
+	edges := float64(len(g.Edges))
+	return footprint{kept: 8 * edges, workspace: 2*s.solving(spec).workspace + 320*(edges+2*float64(s.columns))}
+}
+
 // Rotatable reports whether runs may work on a copy of the data in the Hessian's eigenbasis: it is dense least
-// squares without l1, and quick to turn. Loading a problem leaves room for that copy.
+// squares without l1 or fused, and quick to turn. Loading a problem leaves room for that copy.
 func (p *Problem) Rotatable() bool {
-	return p.Data != nil && p.Network == nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1 > 0)
+	return p.Data != nil && p.Network == nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1+p.Fused > 0)
 }
 
 func (s shape) rotatable(m *Model, lasso bool) bool {

@@ -43,7 +43,7 @@ func (s *solver) weightRounding(x, slopes []float64) float64 {
 	for j, rate := range s.roundingRates(x, slopes, s.columnSizes) {
 		rounding += rate * 4 * roundoff * math.Abs(x[j])
 	}
-	if s.L1 > 0 {
+	if s.L1+s.Fused > 0 {
 		rounding += 4 * roundoff * s.penalty(x)
 	}
 	return rounding
@@ -70,6 +70,12 @@ func (p *Problem) roundingRates(x, slopes, columnSizes []float64) []float64 {
 			size = linalg.Magnitude(size, shifts[j%len(shifts)])
 		}
 		rates[j] = share * (size*slopeSize + p.L1 + p.L2*math.Abs(x[j]))
+	}
+	if p.Graph != nil {
+		for _, e := range p.Graph.Edges {
+			rates[e[0]] += share * p.Fused
+			rates[e[1]] += share * p.Fused
+		}
 	}
 	return rates
 }

@@ -15,7 +15,7 @@ const lossless = 45
 
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
-	if s.L1+s.L2 > 0 || s.Model.LeastSquares {
+	if s.L1+s.L2+s.Fused > 0 || s.Model.LeastSquares {
 		return 0
 	}
 	least := math.Inf(1)
@@ -105,8 +105,8 @@ func (s *solver) onRows(rows []int) (small *solver, columns []int) {
 	return small, columns
 }
 
-func gather(values []float64, places []int) []float64 {
-	picked := make([]float64, len(places))
+func gather[T any](values []T, places []int) []T {
+	picked := make([]T, len(places))
 	for k, place := range places {
 		picked[k] = values[place]
 	}

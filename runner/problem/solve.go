@@ -53,7 +53,7 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.S
 	s := newSolver(ctx, p, narrow)
 	awaitBounds := s.startBounds()
 	best := s.search()
-	if !s.certified(best) && s.a.Columns <= alwaysSettled {
+	if !s.certified(best) && s.a.Columns <= alwaysSettled && p.Graph == nil {
 		awaitBounds()
 		return solution, nil, s.refusal(best.x)
 	}
@@ -90,6 +90,9 @@ func (a answer) doubts(solution *record.Solution) []string {
 
 // search tries ever slower methods until one gives a certified answer.
 func (s *solver) search() answer {
+	if s.Graph != nil {
+		return s.withGraph().search()
+	}
 	methods := []func() (answer, bool){s.minimise}
 	if s.interpolable() && s.Model.Classifies() {
 		methods = append(methods, s.interpolate) // separating is quicker, where it works

@@ -28,7 +28,7 @@ func fromRows(t testing.TB, model *Model, a *mat.Dense, labels []float64, l2, l1
 	t.Helper()
 	n, d := a.Dims()
 	m := dataset.Matrix{Rows: n, Columns: d, Values: slices.Clone(a.RawMatrix().Data)}
-	data, err := dataset.FromMatrix(m, func(*dataset.Matrix) []float64 { return labels }, dataset.Source{})
+	data, err := dataset.FromMatrix(t.Context(), m, func(*dataset.Matrix) []float64 { return labels }, dataset.Source{})
 	if err != nil {
 		t.Fatal(err)
 	}

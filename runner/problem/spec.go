@@ -44,6 +44,9 @@ type Spec struct {
 	L2 Penalty `json:"l2,omitzero"`
 	L1 Penalty `json:"l1,omitzero"`
 
+	Fused Penalty   `json:"fused,omitzero"`
+	Graph GraphSpec `json:"graph,omitzero"`
+
 	Rows        int       `json:"rows,omitempty"`
 	Features    int       `json:"features,omitempty"`
 	Classes     int       `json:"classes,omitempty"`
@@ -51,6 +54,7 @@ type Spec struct {
 	Noise       float64   `json:"noise,omitempty"`
 	Density     float64   `json:"density,omitempty"` // 0 where not given
 	Teacher     int       `json:"teacher,omitempty"`
+	Pieces      int       `json:"pieces,omitempty"` // of the true weights; 0 where each is drawn alone
 	DataSeed    int64     `json:"data_seed,omitempty"`
 	Eigenvalues []float64 `json:"eigenvalues,omitempty"`
 }
@@ -102,6 +106,7 @@ func (s Spec) source() dataset.Source {
 		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
 		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Positive: s.Positive,
 		Scale: s.Scale, Intercept: s.Intercept && !s.hasLayers(), Labels: s.Model.Labels, EveryFeature: s.hasLayers(),
+		Chain: s.graph().Chain, Edges: s.graph().File,
 	}
 }
 
@@ -109,6 +114,9 @@ func (s Spec) source() dataset.Source {
 func (s Spec) check() error {
 	if !s.Model.Known() {
 		return fmt.Errorf("there is no model called %q", s.Model)
+	}
+	if err := s.checkFused(); err != nil {
+		return err
 	}
 	rows, features := float64(s.Rows), float64(max(s.Features, len(s.Eigenvalues)))
 	values := rows * features

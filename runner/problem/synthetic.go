@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -105,6 +106,12 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
 		return syntheticClasses(s, m)
 	}
 	weights, random := normals(stream(s.DataSeed, weightStream), m.Columns), stream(s.DataSeed, labelStream)
+	if s.Pieces > 0 {
+		drawn := slices.Clone(weights)
+		for j := range weights {
+			weights[j] = drawn[j*min(s.Pieces, m.Columns)/m.Columns]
+		}
+	}
 	labels = make([]float64, m.Rows)
 	for i := range labels {
 		labels[i], err = s.Model.drawLabel(portableProduct(m, i, weights), s.Noise, random)

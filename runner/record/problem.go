@@ -14,8 +14,12 @@ type Problem struct {
 	Features int64 // counts the columns that no row uses too
 	L2, L1   float64
 	DataHash string
-	Settings string   // a flat JSON object of the [[problem]] keys that make it again
-	Notes    []string // what to know about the optimum
+	// Fused is the weight of the fused penalty. Where it is 0 there are no Edges and no GraphHash.
+	Fused     float64
+	Edges     int
+	GraphHash string
+	Settings  string   // a flat JSON object of the [[problem]] keys that make it again
+	Notes     []string // what to know about the optimum
 	// DataNotes says how the files were understood. Like Name, Settings and the names in Optimum,
 	// it can differ between experiments that share the problem.
 	DataNotes []string

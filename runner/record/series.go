@@ -12,12 +12,11 @@ const (
 	TestError       = "test_error"
 	GradientNorm    = "gradient_norm"
 	Nonzeros        = "nonzeros"
-	Sharpness       = "sharpness"
 )
 
 // Metrics lists the metrics in the order of the iterates table's columns.
 var Metrics = []string{
-	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros, Sharpness,
+	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros,
 }
 
 // Columns are the names, beside the metrics and final_*, of the columns in which results are shown and queried.
@@ -29,7 +28,7 @@ var Columns = []string{
 }
 
 // OptionalMetrics are those that a grid asks for with its metrics key.
-var OptionalMetrics = []string{GradientNorm, Nonzeros, Sharpness}
+var OptionalMetrics = []string{GradientNorm, Nonzeros}
 
 // ChunkLength is the most values that a chunk holds.
 const ChunkLength = 4096

@@ -32,6 +32,9 @@ type Factor struct {
 // Rank is the number of independent columns.
 func (f *Factor) Rank() int { return len(f.pivots) }
 
+// Pivots lists independent columns, in rising order.
+func (f *Factor) Pivots() []int { return slices.Sorted(slices.Values(f.pivots)) }
+
 // Factor factors H + ridge·I, whose rank is at most rank. It takes the Cholesky factor where no pivot is
 // under trust. Otherwise it goes back to the data in twice the precision or, where that is slow, makes do with
 // smaller pivots. An Exacting factor never does so at the cost of a column.
