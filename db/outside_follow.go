@@ -8,7 +8,8 @@ import (
 )
 
 // sameFunction is true of two rows p and q of problems that differ only in the version that solved them.
-const sameFunction = `p.data_hash = q.data_hash AND p.model = q.model AND p.l2 IS q.l2 AND p.l1 IS q.l1 AND p.id != q.id`
+const sameFunction = `p.data_hash = q.data_hash AND p.model = q.model AND p.l2 IS q.l2 AND p.l1 IS q.l1
+	AND p.fused = q.fused AND p.graph_hash = q.graph_hash AND p.id != q.id`
 
 // bringOutsideRuns moves runs from outside to an experiment's problems from other versions' solutions of
 // them, so that they are still compared with its runs. With onlyAbandoned, it leaves those that a grid has.

@@ -17,7 +17,7 @@ import (
 // problemColumns are the same for every experiment that has the problem.
 const problemColumns = `key, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
 	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity, least_curvature, greatest_curvature,
-	gap_bound, gap_rounding, constant_gap`
+	gap_bound, gap_rounding, constant_gap, fused, edges, graph_hash`
 
 // A problem is described by its own row p, or by an experiment's row e of experiment_problems.
 const (
@@ -35,7 +35,7 @@ func selectProblems(tx *sql.Tx, description, from string, args ...any) (problems
 			nullable(&p.Residual), nullable(&p.OptimalObjective), nullable(&p.InitialGap),
 			nullable(&p.Smoothness), nullable(&p.RowSmoothness), nullable(&p.StrongConvexity),
 			nullable(&p.LeastCurvature), nullable(&p.GreatestCurvature), nullable(&p.GapBound), nullable(&p.GapRounding),
-			nullable(&p.ConstantGap))
+			nullable(&p.ConstantGap), &p.Fused, &p.Edges, &p.GraphHash)
 		problems = append(problems, p)
 		return err
 	}, `SELECT p.id, `+description+`, `+problemColumns+` FROM `+from, args...)
@@ -151,7 +151,7 @@ func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Probl
 func distinct(problems []record.Problem, wanted func(record.Problem) bool) (kept []record.Problem) {
 	seen := map[string]bool{}
 	for _, p := range problems {
-		function := fmt.Sprintln(p.Model, p.DataHash, p.L2, p.L1)
+		function := fmt.Sprintln(p.Model, p.DataHash, p.L2, p.L1, p.Fused, p.GraphHash)
 		if wanted(p) && !seen[function] {
 			seen[function], kept = true, append(kept, p)
 		}
@@ -177,7 +177,7 @@ func storeProblem(tx *sql.Tx, p record.Problem) (id int64, err error) {
 	values := []any{p.Name, p.Settings, jsonText(p.DataNotes),
 		p.Key[:], p.Model, p.Rows, p.Features, p.L2, p.L1, p.DataHash, jsonText(p.Notes), string(p.Case), p.Certified,
 		p.Residual, p.OptimalObjective, p.InitialGap, p.Smoothness, p.RowSmoothness, p.StrongConvexity,
-		p.LeastCurvature, p.GreatestCurvature, p.GapBound, p.GapRounding, p.ConstantGap}
+		p.LeastCurvature, p.GreatestCurvature, p.GapBound, p.GapRounding, p.ConstantGap, p.Fused, p.Edges, p.GraphHash}
 	// Naming a known problem's id keeps the insert from using up a new one.
 	err = tx.QueryRow(`INSERT INTO problems (name, settings, data_notes, `+problemColumns+`, id)
 		VALUES (`+strings.Repeat("?, ", len(values))+`(SELECT id FROM problems WHERE key = ?))

@@ -24,7 +24,7 @@ var Tables = []Table{
 	newTable("experiment_runs", 2, "experiment_id INTEGER, run_id INTEGER"),
 	newTable("problems", 1, `id INTEGER, name TEXT, model TEXT, rows INTEGER, features INTEGER, l2, l1,
 		optimal_objective, smoothness, strong_convexity, settings TEXT, row_smoothness, initial_gap,
-		optimum_case TEXT, certified INTEGER, residual, data_hash TEXT, gap_bound, constant_gap`),
+		optimum_case TEXT, certified INTEGER, residual, data_hash TEXT, gap_bound, constant_gap, fused, edges INTEGER`),
 	optimaTable,
 	newTable("methods", 1, "id INTEGER, name TEXT, revision TEXT, text TEXT"),
 	newTable("runs", 1, "id INTEGER, "+publicRunColumns),

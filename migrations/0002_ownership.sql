@@ -75,6 +75,11 @@ ALTER TABLE problems ADD COLUMN gap_bound REAL;
 ALTER TABLE problems ADD COLUMN gap_rounding REAL;
 UPDATE problems SET gap_bound = iif(certified, 0, 9e999);
 
+-- The fused penalty and its graph.
+ALTER TABLE problems ADD COLUMN fused REAL NOT NULL DEFAULT 0;
+ALTER TABLE problems ADD COLUMN edges INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE problems ADD COLUMN graph_hash TEXT NOT NULL DEFAULT '';
+
 -- A run converges when it settles. A step in Go works these and the outcome out from the stored gaps.
 ALTER TABLE summaries ADD COLUMN iterations_to_settle INTEGER;
 ALTER TABLE summaries ADD COLUMN passes_to_settle REAL;

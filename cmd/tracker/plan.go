@@ -30,6 +30,9 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		if p.Rows > 0 {
 			shape = counted(p.Rows, "row") + " × " + shape
 		}
+		if p.Fused > 0 {
+			shape += ", fused on " + counted(p.Edges, "edge")
+		}
 		constants := fmt.Sprintf("F* = %.16g, L = %.4g, μ = %.4g", p.OptimalObjective, p.Smoothness, p.StrongConvexity)
 		if network := plan.Problems[i].Network; network != nil {
 			constants = fmt.Sprintf("a %s network of %s, no known optimum, L ≈ %.3g at the start",

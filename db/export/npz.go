@@ -55,6 +55,13 @@ func arraysOf(p *problem.Problem) map[string]any {
 		shifts, scales = append(shifts, column.Shift), append(scales, column.Scale)
 	}
 	arrays["shift"], arrays["scale"] = shifts, scales
+	if p.Graph != nil {
+		var from, to []int32
+		for _, edge := range p.Graph.Edges {
+			from, to = append(from, edge[0]), append(to, edge[1])
+		}
+		arrays["fused"], arrays["edges_from"], arrays["edges_to"] = p.Fused, from, to
+	}
 	addExamples(arrays, &p.Given.Train, "")
 	if p.Given.Test != nil {
 		addExamples(arrays, p.Given.Test, "_test")

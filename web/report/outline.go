@@ -166,6 +166,10 @@ func (c *contest) facts() (f facts) {
 	if p.L1 != 0 {
 		f.number("l1", p.L1, 4)
 	}
+	if p.Fused != 0 {
+		f.number("fused", p.Fused, 4)
+		f.text("edges", strconv.Itoa(p.Edges))
+	}
 	if c.network() {
 		f.text("hidden layers", strings.Trim(strings.ReplaceAll(c.parameters["hidden"].String(), ",", ", "), "[]"))
 		f.text("activation", c.parameters["activation"].word)

@@ -34,7 +34,7 @@ type stepPlane struct {
 	unit       float64 // the absolute η of a typed 1
 }
 
-// steps is false where no theory covers the plane. All of it assumes a constant η, no l1 and no hidden layers.
+// steps is false where no theory covers the plane. All of it assumes a constant η, no l1, no fused penalty and no hidden layers.
 func (p *plane) steps() (s stepPlane, ok bool) {
 	s = stepPlane{plane: p, transposed: p.y == etaName, unit: missing}
 	s.family, ok = theory.FamilyOf(p.anchor.analysed())
@@ -43,7 +43,7 @@ func (p *plane) steps() (s stepPlane, ok bool) {
 		etaAxis, betaAxis, etas, betas = p.y, p.x, p.rows, p.columns
 	}
 	if !ok || p.anchor.problem.network() || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
-		p.anchor.problem.record.L1 != 0 || p.anchor.parameters["eta_decay"].number != 0 {
+		p.anchor.problem.record.L1+p.anchor.problem.record.Fused != 0 || p.anchor.parameters["eta_decay"].number != 0 {
 		return s, false
 	}
 	for _, t := range p.tiles {

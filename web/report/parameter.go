@@ -34,11 +34,11 @@ func readParameters(text string) parameters {
 }
 
 // problemAxes are the keys of a problem that a grid can sweep.
-var problemAxes = []string{"l2", "l1", "condition", "noise", "rows", "features", "density", "data_seed"}
+var problemAxes = []string{"l2", "l1", "fused", "condition", "noise", "rows", "features", "density", "pieces", "data_seed"}
 
 func problemParameters(p *record.Problem) parameters {
 	read := readParameters(p.Settings)
-	for _, name := range []string{"l2", "l1", "noise", "data_seed"} {
+	for _, name := range []string{"l2", "l1", "fused", "noise", "data_seed"} {
 		read[name] = cmp.Or(read[name], number(0))
 	}
 	return read
@@ -53,6 +53,8 @@ func (p *contest) axisValue(name string) value {
 		return number(p.record.L2)
 	case name == "l1":
 		return number(p.record.L1)
+	case name == "fused":
+		return number(p.record.Fused)
 	}
 	return p.parameters[name]
 }
