@@ -12,11 +12,12 @@ const (
 	TestError       = "test_error"
 	GradientNorm    = "gradient_norm"
 	Nonzeros        = "nonzeros"
+	Sharpness       = "sharpness"
 )
 
 // Metrics lists the metrics in the order of the iterates table's columns.
 var Metrics = []string{
-	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros,
+	BatchLoss, SquaredDistance, Objective, Gap, RelativeGap, TestLoss, TestError, GradientNorm, Nonzeros, Sharpness,
 }
 
 // Columns are the names, beside the metrics and final_*, of the columns in which results are shown and queried.
@@ -28,7 +29,7 @@ var Columns = []string{
 }
 
 // OptionalMetrics are those that a grid asks for with its metrics key.
-var OptionalMetrics = []string{GradientNorm, Nonzeros}
+var OptionalMetrics = []string{GradientNorm, Nonzeros, Sharpness}
 
 // ChunkLength is the most values that a chunk holds.
 const ChunkLength = 4096
