@@ -18,7 +18,8 @@ func use(t *testing.T, d Definition) error {
 		}
 		return err
 	}
-	for _, s := range []Shared{{Batch: 1}, {Batch: 3, L2: 0.1, L1: 0.1, Mu: 0.1, Schedule: Schedule{"cosine", 0.1}}} {
+	penalised := Shared{Batch: 3, L2: 0.1, L1: 0.1, Fused: 0.1, GraphNorm: 4, Mu: 0.1, Schedule: Schedule{"cosine", 0.1}}
+	for _, s := range []Shared{{Batch: 1}, penalised} {
 		s.Rows, s.L, s.Parameters = 10, 1, m.Parameters
 		for _, o := range []Options{{SolveProximal: true}, {HasRows: true, SingleRows: s.Batch == 1, SolveProximal: s.L1 > 0}} {
 			p := m.Plan(s, o)

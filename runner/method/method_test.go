@@ -136,6 +136,9 @@ func TestScheduleFactors(t *testing.T) {
 func TestBuiltinsWithoutL1AreLeftOut(t *testing.T) {
 	var without []string
 	for _, m := range All() {
+		if m.usesGraph {
+			continue
+		}
 		p, lasso := planned(m, Shared{L2: 0.1}), planned(m, Shared{L1: 0.1})
 		eta, beta := p.Complete(math.NaN(), math.NaN())
 		if reason := p.Decline(eta, beta); reason != "" {

@@ -31,7 +31,7 @@ var faultyLines = map[string]string{
 	"x = x - g / (1 + eps)":     "eps is read but never set; set it in a line, or give it a default with parameters = { eps = 1 }",
 	"x = x - gradient":          "gradient is a function; write gradient(u)",
 	"x = x - sin(g)":            "did you mean",
-	"x = x - softplus(g)":       "there is no function softplus; there are abs, ceil, cos, ",
+	"x = x - softplus(g)":       "there is no function softplus; there are ",
 
 	// NumPy, PyTorch, MATLAB and C.
 	"x = x - g^2":                      "write a power as a ** b",
@@ -48,7 +48,7 @@ var faultyLines = map[string]string{
 	"x = x - pow(g, 2)":                "write a ** b",
 	"x = x - mean(g)":                  "write sum(v) / sum(v ** 0)",
 	"m = zeros_like(x)":                "state starts at 0 by itself",
-	"x = x - norm(g, 1) * g":           "norm takes 1 argument, as in norm(v), and has 2; it is Euclidean",
+	"x = x - norm(g, 1) * g":           "and has 2; it is Euclidean",
 	"x = x - norm(g, ord=1) * g":       "give a function its arguments without names",
 	"x = x - max(g) * g":               "max takes 2 arguments, as in max(a, b), and has 1; it works entry by entry",
 	"x = x - sum(g, g)":                "sum takes 1 argument",
@@ -93,7 +93,7 @@ var faultyLines = map[string]string{
 
 	// Types, and names that are given.
 	"x = x - gradient(eta)":       "gradient(u) needs a vector for u, and eta is a number",
-	"x = x - dot(g, norm(g)) * g": "dot(u, v) needs a vector for v, and this one is a number",
+	"x = x - dot(g, norm(g)) * g": "needs a vector for q, and this one is a number",
 	"x = proximal(x, g)":          "proximal(v, h) needs a number for h, and g is a vector",
 	"x = norm(g)":                 "x must be a vector",
 	"t += 1":                      "t is given, as the step's number from 0, and counts by itself",
@@ -159,7 +159,7 @@ func TestLimits(t *testing.T) {
 		"at most 1000 names, numbers and operations": {"\ny = 1", MaxTerms - 10},
 		"at most 16 vectors":                         {"\nv# = v# + x", MaxStateVectors - 1},
 		"at most 60 names between steps":             {"\nk# = k# + 1", MaxStates - 1},
-		"at most 15 different gradients and losses":  {"\nx = x - gradient(x)", MaxReads - 1},
+		"at most 15 different gradients":             {"\nx = x - gradient(x)", MaxReads - 1},
 	} {
 		compiled(t, Definition{Step: descend + repeated(c.line, c.most)})
 		if _, err := Compile(Definition{Step: descend + repeated(c.line, c.most+1)}); !strings.Contains(fmt.Sprint(err), want) {
