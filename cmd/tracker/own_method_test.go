@@ -68,8 +68,10 @@ func TestPastedBuiltinsGiveTheSameBits(t *testing.T) {
 	const curves = `SELECT method, group_concat(printf('%!.17g %!.17g %!.17g', i.passes, batch_loss, gap)) AS curve
 		FROM runs JOIN iterates i ON run_id = id GROUP BY id`
 	same := ask(t, dir, `WITH c AS MATERIALIZED (`+curves+`) SELECT count(*) FROM c JOIN c mine ON mine.method = 'my-' || c.method AND mine.curve = c.curve`)
-	if same != fmt.Sprint(len(names)) {
-		t.Errorf("%s of %d pasted methods repeat the built-in ones", same, len(names))
+	// Some methods are left out, since the problem has no graph.
+	builtin := ask(t, dir, `SELECT count(*) FROM runs WHERE method NOT LIKE 'my-%'`)
+	if same != builtin || builtin == "0" {
+		t.Errorf("%s of %s pasted methods repeat the built-in ones", same, builtin)
 	}
 }
 
@@ -258,8 +260,8 @@ func TestListingMethods(t *testing.T) {
 		wantIn(t, listing, m.Name+" ", m.Title, m.Source)
 	}
 	for line := range strings.Lines(listing) {
-		if len([]rune(line)) > 101 {
-			t.Errorf("too wide: %s", line)
+		if len([]rune(line)) > 101 || strings.Contains(line, "NaN") {
+			t.Errorf("too wide, or without a default: %s", line)
 		}
 	}
 	if got := tracker(t, ".", "methods", "SGDM").stdout; got != method.Lookup("sgdm").Text {

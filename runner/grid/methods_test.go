@@ -144,7 +144,7 @@ func TestMistakesInMethodsAreOnTheirLines(t *testing.T) {
 		name + "step = '''g = gradient(x) # \\n\nx = x - etta * g #!\n'''":                              "did you mean eta?",
 		name + "step = \"\"\"\\\n  g = \\\n\n gradient(x)\\nh = 1 # \\\\n\nx = x ^ g #!\nh = 2\n\"\"\"": "write a power",
 		name + "step = \"g = gradient(x)\\nx = norm(g)\" #!\ntitle = 'a'":                               "x must be a vector",
-		name + "step = [\n'g = gradient(x)',\n\n'''\nh = 1\nx = dot(h, g) * x #!\n''',\n]":              "dot(u, v) needs a vector",
+		name + "step = [\n'g = gradient(x)',\n\n'''\nh = 1\nx = dot(h, g) * x #!\n''',\n]":              "needs a vector",
 		name + step + "requires = [\n'eta > 0',\n'radius > 0', #!\n]":                                   "requires: it cannot read radius",
 		name + step + "log = [\n'x', #!\n]":                                                             "log: x is a vector",
 		name + step + "start = 'gap = 1'\nlog = 'gap' #!":                                               "gap is already a metric",

@@ -25,7 +25,7 @@ var Metrics = []string{
 var Columns = []string{
 	"id", "key", "run", "run_id", "experiment", "experiment_id", "problem_id", "method_id", "stage", "settings",
 	"eta_scaled", "typed_eta", "typed_beta", "seed", "outcome", "iteration", "metric", "value", "rate", "speed",
-	"iterations_to_tolerance", "passes_to_tolerance", "iterations_to_settle", "passes_to_settle",
+	"iterations_to_tolerance", "passes_to_tolerance", "iterations_to_settle", "passes_to_settle", "initial_gap",
 }
 
 // OptionalMetrics are those that a grid asks for with its metrics key.

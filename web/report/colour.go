@@ -28,6 +28,9 @@ var hues = [][]struct{ method, colour string }{
 		{"katyusha", "#aa4499"}, {"katyusha-ns", "#b85cc4"}, {"katyusha-naive", "#9a6fd8"},
 		{"katyusha-magnet", "#96609a"}, {"katyusha-x", "#b8507c"},
 	},
+	{{"sadmm", "#b5654f"}},
+	{{"svrg-admm", "#2f8f8a"}},
+	{{"asvrg-admm", "#7f6fb8"}, {"asvrg-admm-ns", "#a087c9"}},
 }
 
 // spareColours are brighter, so that a researcher's own methods stand out.
