@@ -74,7 +74,8 @@ func (s *solver) certify(a answer) answer {
 func (s *solver) boundWithoutSystem(here dual) float64 {
 	bound := math.Inf(1)
 	if s.Model.nonNegative {
-		bound = least(bound, here.objective*(1+8*roundoff)+2*here.slopeGap) // F is never negative
+		// F is never negative. A loss near 0 is off by as large a share as the rounding moves its z.
+		bound = least(bound, here.objective*(1+4096*roundoff)+2*here.slopeGap)
 	}
 	switch {
 	case s.L1+s.L2 > 0:

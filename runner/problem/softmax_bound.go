@@ -85,7 +85,7 @@ func (s *softmax) newtonCorrection(here dual, rows *keptRows) correction {
 	if rows.changed {
 		residual = s.keptGradient(here.point, rows.slopes)
 		dd.AddScaled(residual, dd.From(s.L2), dd.Vector(here.x))
-		s.products = math.MaxInt32 // the last factor sees directions that h does not
+		s.products, s.dropping = math.MaxInt32, true // the last factor sees directions that h does not
 	}
 	c := s.refine(here, rows, residual, newtonSystem{
 		diagonal: h.Diagonal(),

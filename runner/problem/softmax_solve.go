@@ -95,6 +95,8 @@ type preconditioner struct {
 	// whole is the factor of a Hessian, once the products since the last one have cost as much as that does.
 	whole    *linalg.Factor
 	products int
+	// dropping says that entries are being dropped, which may cost the Hessian some of its rank.
+	dropping bool
 	// Until then, all classes of narrow data share the factor of AᵀA/n + sharedRidge·I.
 	shared      *linalg.Factor
 	sharedRidge float64
@@ -131,9 +133,9 @@ func (s *softmax) solve(h *linalg.ClassGram, here *point, rhs []float64, toleran
 
 func (s *softmax) factorWhole(h *linalg.ClassGram, ridge float64) *linalg.Factor {
 	if ridge > 0 {
-		return h.Factor(s.ctx, ridge, s.Dimension())
+		return h.Factor(s.ctx, ridge, s.Dimension(), s.dropping)
 	}
-	return h.Factor(s.ctx, 0, (s.Classes-1)*s.factor().Rank())
+	return h.Factor(s.ctx, 0, (s.Classes-1)*s.factor().Rank(), s.dropping)
 }
 
 func (s *softmax) approximateInverse(h *linalg.ClassGram, here *point) linalg.Operator {
@@ -145,7 +147,8 @@ func (s *softmax) approximateInverse(h *linalg.ClassGram, here *point) linalg.Op
 	case s.L2 == 0:
 		s.shared = s.factor()
 	default:
-		ridge := s.L2 * float64(len(here.curvatures)) / max(sumLess(here.curvatures, 0), 1e-100)
+		// Most directions have less than the mean curvature, which a few rows of each class make up.
+		ridge := 3 * s.L2 * float64(len(here.curvatures)) / max(sumLess(here.curvatures, 0), 1e-100)
 		if s.shared == nil || ridge > 3*s.sharedRidge {
 			s.shared, s.sharedRidge = s.gram().Factor(s.ctx, ridge, s.a.Columns, linalg.Lenient), ridge
 		}

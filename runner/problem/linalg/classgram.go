@@ -118,14 +118,18 @@ func (h *ClassGram) Form(ctx context.Context) {
 }
 
 // Factor factors H + ridge·I, whose rank is at most rank, as far as ordinary precision can.
-func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int) *Factor {
+// If the rank may well be less, it takes no pivot that rounding could have made.
+func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int, mayBeLess bool) *Factor {
 	h.Form(ctx)
-	size := h.size()
+	size, floor := h.size(), choleskyFloor
+	if mayBeLess {
+		floor = Lenient
+	}
 	defer func() { h.entries = nil }()
 	for j := range size {
 		h.entries[j*size+j] += ridge
 	}
-	return cholesky(ctx, func(j, k int) float64 { return h.entries[j*size+k] }, size, rank, choleskyFloor)
+	return cholesky(ctx, func(j, k int) float64 { return h.entries[j*size+k] }, size, rank, floor)
 }
 
 // SolveWithin is Gram's, for the given weights.
