@@ -95,7 +95,7 @@ func (c *choices) chooseModel(label dataset.ColumnSurvey, format dataset.Format,
 	case classes == 2:
 		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels are %s and %s", grid.Quote(label.Classes[0]), grid.Quote(label.Classes[1]))
 	case label.Text || numbersClasses(label, format):
-		c.Model, c.ModelWhy = problem.Logistic, fmt.Sprintf("the labels look like %d classes", classes)
+		c.Model, c.ModelWhy = problem.Softmax, "the labels look like three classes or more"
 	case label.Whole && label.HasZero && label.Variance >= 0.8*label.Mean && classes != 1:
 		c.Model, c.ModelWhy = problem.Poisson, "the labels look like counts"
 	default:

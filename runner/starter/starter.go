@@ -65,7 +65,9 @@ func Propose(ctx context.Context, r Request) (*Proposal, error) {
 	if rows >= minHoldoutRows {
 		c.Holdout = 0.2
 	}
-	c.Size = chooseSize(float64(rows)*(1-c.Holdout), float64(len(data.Train.Values))/float64(rows), data.Train.Columns, data.Train.Sparse())
+	outputs := max(1, len(data.Classes))
+	entries := float64(outputs) * float64(len(data.Train.Values)) / float64(rows)
+	c.Size = chooseSize(float64(rows)*(1-c.Holdout), entries, outputs*data.Train.Columns, data.Train.Sparse())
 
 	name, _, _ := strings.Cut(filepath.Base(r.Data), ".")
 	c.Name = cmp.Or(name, "data")
