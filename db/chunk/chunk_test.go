@@ -51,6 +51,17 @@ func TestEvenTicksCostAlmostNothing(t *testing.T) {
 	}
 }
 
+func TestEachClassKeepsItsBaseline(t *testing.T) {
+	weights := []record.Weight{
+		{Feature: 1, Value: 1}, {Feature: 2, Value: 2, Baseline: -0.5}, {Feature: 3, Value: 3}, {Feature: 4, Value: 4, Baseline: -1},
+	}
+	for count := range len(weights) + 1 {
+		if back, err := DecodeOptimum(EncodeOptimum(weights[:count])); err != nil || !slices.Equal(back, weights[:count]) {
+			t.Errorf("%d weights came back as %v, with the error %v", count, back, err)
+		}
+	}
+}
+
 // FuzzDecode seals its input, or the checksum would stop nearly all of it at the door.
 func FuzzDecode(f *testing.F) {
 	points := Points{[]record.Tick{{}, {Iteration: 1, Work: 4}, {Iteration: 2, Work: 8}}, []float64{1, math.NaN(), math.Inf(1)}}

@@ -3,12 +3,14 @@ package chunk
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"tracker/runner/record"
 )
 
 // EncodeOptimum packs weights: their count, then for each its Δfeature and its name's length as
-// signed varints, its name and its value; then the last one's baseline, unless that is 0; then the checksum.
+// signed varints, its name and its value; then the last one's baseline, unless all are 0; then the place
+// and baseline of each other weight that has one; then the checksum.
 func EncodeOptimum(weights []record.Weight) []byte {
 	buffer := binary.AppendVarint(make([]byte, 0, 18*len(weights)), int64(len(weights)))
 	var feature int64
@@ -19,8 +21,16 @@ func EncodeOptimum(weights []record.Weight) []byte {
 		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(w.Value))
 		feature = w.Feature
 	}
-	if last := len(weights) - 1; last >= 0 && weights[last].Baseline != 0 {
-		buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(weights[last].Baseline))
+	if !slices.ContainsFunc(weights, func(w record.Weight) bool { return w.Baseline != 0 }) {
+		return Seal(buffer, 0)
+	}
+	last := len(weights) - 1
+	buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(weights[last].Baseline))
+	for place, w := range weights[:last] {
+		if w.Baseline != 0 {
+			buffer = binary.AppendVarint(buffer, int64(place))
+			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(w.Baseline))
+		}
 	}
 	return Seal(buffer, 0)
 }
@@ -47,8 +57,12 @@ func DecodeOptimum(data []byte) ([]record.Weight, error) {
 		}
 		weights[i] = record.Weight{Feature: feature, Name: string(name), Value: math.Float64frombits(binary.LittleEndian.Uint64(value))}
 	}
-	if count > 0 && len(r.rest) == 8 {
-		weights[count-1].Baseline = math.Float64frombits(binary.LittleEndian.Uint64(r.rest))
+	for place := count - 1; len(r.rest) > 0; place = r.varint() {
+		baseline := r.bytes(8)
+		if r.failed || place < 0 || place >= count {
+			return nil, ErrDamaged
+		}
+		weights[place].Baseline = math.Float64frombits(binary.LittleEndian.Uint64(baseline))
 	}
 	return weights, nil
 }

@@ -170,6 +170,7 @@ func FromMatrix(ctx context.Context, m Matrix, labels func(scaled *Matrix) []flo
 		for _, label := range all.distinctLabels() {
 			all.classes = append(all.classes, spell(label))
 		}
+		all.note("%s, numbered from 0", count(len(all.classes), "class"))
 	}
 	training, heldOut, err := splitRows(all, s)
 	if err != nil {

@@ -42,7 +42,8 @@ func (p *Problem) Baselines() []float64 {
 	return baselines
 }
 
-// Named returns x with each weight's feature, name and baseline. A class's weights are named "class: column".
+// Named returns x with each weight's feature, name and baseline. A class's weights are named "class: column",
+// and their features are counted on from the last class's.
 func (p *Problem) Named(x []float64) []record.Weight {
 	weights := make([]record.Weight, 0, len(x))
 	for output, baseline := range p.Baselines() {
@@ -51,7 +52,8 @@ func (p *Problem) Named(x []float64) []record.Weight {
 			prefix = p.Data.Classes[output] + ": "
 		}
 		for _, column := range p.Data.Columns {
-			weights = append(weights, record.Weight{Feature: column.Feature, Name: prefix + column.Name, Value: x[len(weights)]})
+			feature := int64(output)*p.Data.Features + column.Feature
+			weights = append(weights, record.Weight{Feature: feature, Name: prefix + column.Name, Value: x[len(weights)]})
 		}
 		weights[len(weights)-1].Baseline = baseline
 	}

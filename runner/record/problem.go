@@ -51,7 +51,7 @@ type Solution struct {
 	// at the optimum, with l2; NaN where unknown.
 	LeastCurvature, GreatestCurvature float64
 
-	Optimum []Weight // one for each stored column, in order
+	Optimum []Weight // one for each stored column, in order; for many classes, those of each in turn
 }
 
 // Case says what kind of optimum a problem has.
@@ -69,7 +69,7 @@ type Weight struct {
 	Feature int64 // from 1
 	Name    string
 	Value   float64
-	// Baseline is the fixed part of an intercept, which is the last weight. It is kept apart so that
+	// Baseline is the fixed part of an intercept, which is an output's last weight. It is kept apart so that
 	// a large one costs Value no digits.
 	Baseline float64
 }
