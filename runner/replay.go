@@ -130,7 +130,7 @@ func forIterations(run record.Run, iterations int64) record.Run {
 // outdated says how this version's problem differs from a restored one, which it solves again.
 func outdated(ctx context.Context, p *problem.Problem) (notes []string, err error) {
 	stored := p.Record.Solution
-	if p.Data != nil && p.Data.Columns[p.Dimension()-1].Intercept && p.Baseline == 0 {
+	if p.Data != nil && p.Classes == 0 && p.Data.Columns[p.Columns()-1].Intercept && p.Baseline == 0 {
 		notes = append(notes, "Its intercept started at 0, and was replayed so. New runs start from the best constant prediction.")
 	}
 	if err := p.Solve(ctx); err != nil {

@@ -30,6 +30,9 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		if p.Rows > 0 {
 			shape = counted(p.Rows, "row") + " × " + shape
 		}
+		if classes := plan.Problems[i].Classes; classes > 0 {
+			shape += fmt.Sprintf(", %d classes", classes)
+		}
 		if p.Fused > 0 {
 			shape += ", fused on " + counted(p.Edges, "edge")
 		}

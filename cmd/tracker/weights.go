@@ -24,21 +24,13 @@ func writeWeights(ctx context.Context, path string, replayed *runner.Replayed) e
 	}
 	write := writeWeightTable
 	if isArchive(path) {
-		write = writeWeightArrays
+		write = export.Weights
 	}
 	var content bytes.Buffer
 	if err := write(ctx, &content, replayed.Problem, replayed.Weights); err != nil {
 		return err
 	}
 	return saveFile(path, "weights", content.Bytes())
-}
-
-func writeWeightArrays(ctx context.Context, out io.Writer, p *problem.Problem, x []float64) error {
-	arrays, err := p.Arrays(x)
-	if err != nil {
-		return err
-	}
-	return export.Arrays(ctx, out, arrays)
 }
 
 func writeWeightTable(_ context.Context, out io.Writer, p *problem.Problem, x []float64) error {

@@ -12,12 +12,19 @@ import (
 	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
 
-	"tracker/runner/dataset"
+	"tracker/runner/problem"
 )
 
-// Arrays writes an .npz file.
-func Arrays(ctx context.Context, file io.Writer, arrays map[string]dataset.Array) error {
+// Weights writes a problem's x as an .npz file.
+func Weights(ctx context.Context, file io.Writer, p *problem.Problem, x []float64) error {
+	arrays, err := p.Arrays(x)
+	if err != nil {
+		return err
+	}
 	values := map[string]any{}
+	if p.Classes > 0 {
+		values[problem.ClassesArray] = p.Data.Classes
+	}
 	for name, array := range arrays {
 		if values[name] = array.Values; len(array.Shape) == 2 {
 			values[name] = mat.NewDense(array.Shape[0], array.Shape[1], array.Values)

@@ -62,6 +62,9 @@ func arraysOf(p *problem.Problem) map[string]any {
 		}
 		arrays["fused"], arrays["edges_from"], arrays["edges_to"] = p.Fused, from, to
 	}
+	if p.Classes > 0 {
+		arrays[problem.ClassesArray] = p.Data.Classes
+	}
 	addExamples(arrays, &p.Given.Train, "")
 	if p.Given.Test != nil {
 		addExamples(arrays, p.Given.Test, "_test")
@@ -70,13 +73,19 @@ func arraysOf(p *problem.Problem) map[string]any {
 }
 
 func addSolution(arrays map[string]any, p *problem.Problem) {
-	features := make([]int64, len(p.Record.Optimum))
-	for j, weight := range p.Record.Optimum {
-		features[j] = weight.Feature
+	features := make([]int64, p.Columns())
+	for j := range features {
+		features[j] = p.Record.Optimum[j].Feature
+	}
+	shown := func(x []float64) any {
+		if p.Classes > 0 {
+			return mat.NewDense(p.Classes, p.Columns(), p.Weights(x))
+		}
+		return p.Weights(x)
 	}
 	maps.Copy(arrays, map[string]any{
-		"features": features, "start": p.Weights(make([]float64, p.Dimension())),
-		"optimum": p.Weights(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
+		"features": features, "start": shown(make([]float64, p.Dimension())),
+		"optimum": shown(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
 		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
 	})
 }

@@ -13,8 +13,8 @@ type Array struct {
 	Values []float64
 }
 
-// ReadArrays reads every array of an .npz file, by name. It refuses a value that is not finite.
-func ReadArrays(ctx context.Context, path string) (map[string]Array, error) {
+// ReadArrays reads every array of an .npz file but the skipped one, by name. It refuses a value that is not finite.
+func ReadArrays(ctx context.Context, path, skipped string) (map[string]Array, error) {
 	f, err := open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -33,6 +33,9 @@ func ReadArrays(ctx context.Context, path string) (map[string]Array, error) {
 		name, isArray := strings.CutSuffix(member.Name, ".npy")
 		if !isArray {
 			return nil, mistake.Errorf("%s: %s is not a NumPy array; save the arrays with numpy.savez", f.name, quote(name))
+		}
+		if name == skipped {
+			continue
 		}
 		read, err := readArray(ctx, member, f.name+": array "+tidy(name), room)
 		if err != nil {

@@ -18,6 +18,9 @@ import (
 // In an .npz file, weights act on the data as the methods see it, after scale, and include the baseline.
 // So what one run writes is, but for rounding in the baseline, where another starts.
 
+// ClassesArray holds the names of a softmax model's classes, which are only for people.
+const ClassesArray = "classes"
+
 // part is one array of such a file.
 type part struct {
 	name  string
@@ -90,7 +93,7 @@ func (p *Problem) placeAmongFeatures(j int) int {
 
 // readStart is the inverse of Arrays. It also takes an x of the stored columns alone, as in an export of the data.
 func (p *Problem) readStart(ctx context.Context, path string) ([]float64, error) {
-	arrays, err := dataset.ReadArrays(ctx, path)
+	arrays, err := dataset.ReadArrays(ctx, path, ClassesArray)
 	if err != nil {
 		return nil, err
 	}
