@@ -237,6 +237,9 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		}
 	}
 	dense := problems["dense"]
+	if NewPack(dense, specFor(dense, "polyak-momentum", 1, nil), []Lane{{0.01, 0.5}}).tiles[0].stepper.(*stagedRowSteps).chained == nil {
+		t.Error("the stages of a Polyak step are not chained")
+	}
 	if spec := scheduled(specFor(dense, "sgdm", 1, nil), 100); spec.Form(Lane{}).stepping != byChainedRow {
 		t.Error("a schedule stops steps from being chained")
 	}

@@ -165,12 +165,19 @@ type stagedRowSteps struct {
 	*tile
 	stages []stage
 	dense  lanes.Row // a sparse row with its zeros
+
+	// On dense rows, where the plan has a chain.
+	chain   *method.Chain
+	chained *lanes.Step
+	nextRow lanes.Row
 }
 
 func newStagedRowSteps(t *tile) *stagedRowSteps {
 	s := &stagedRowSteps{tile: t, stages: t.newStages(&t.pack.plan.Step)}
 	if t.pack.train.Sparse() {
 		s.dense = lanes.Row{Indices: t.pack.columns, Values: make([]float64, t.pack.Dimension())}
+	} else if s.chain = t.pack.plan.Chain; s.chain != nil {
+		s.chained = t.newStep(s.chain.Walk)
 	}
 	return s
 }
@@ -189,7 +196,13 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 	for j := range s.stages {
 		stage := &s.stages[j]
 		stage.numbers.compute()
-		if stage.walk != nil {
+		switch {
+		case s.chain != nil && j == 0 && i > 0:
+			s.takeAhead()
+		case s.chain != nil && j == s.chain.Stage && !turn.last:
+			product := s.number(s.chain.Product.From)
+			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, p.find(&s.nextRow, i+1), nil, nil)
+		case stage.walk != nil:
 			stage.walk.RowStep(lanes.Ones[:s.width], row)
 		}
 		for k := range stage.reads {
@@ -203,6 +216,14 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 	}
 	s.updateTable(p.rows[i : i+1])
 	return false, nil
+}
+
+// takeAhead stands in for the first walk, which the step before has taken.
+func (s *stagedRowSteps) takeAhead() {
+	copy(s.number(s.chain.Product.To), s.number(s.chain.Product.From))
+	for _, total := range s.chain.Totals {
+		copy(s.number(total.To), s.number(total.From))
+	}
 }
 
 // take turns the row's product with a point into the loss and the slope there.

@@ -145,6 +145,8 @@ type block struct {
 	all      []id
 	ends     []id // the nodes that end a stage
 	changes  []change
+	// opensSteadily says that the numbers of the first stage are the same at every step.
+	opensSteadily bool
 
 	results map[id]program.Value // the vector that has the result of each read and each product with D
 }
@@ -198,6 +200,9 @@ func (l *lowering) lowerStep(o Options) {
 		p.Step = b.finish(nil, b.work())
 	} else {
 		p.Step = l.staged(b)
+	}
+	if p.RowWise && b.opensSteadily {
+		p.Chain = l.chain(p.Step.Stages)
 	}
 	p.Prepare = prepared.finish([]Stage{{Numbers: prepared.flush(nil)}}, 0)
 }

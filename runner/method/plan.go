@@ -31,6 +31,7 @@ type Plan struct {
 	OnePass *OnePass
 	// RowWise has the stages of Step work on the one row itself, in place of gradients: see Read.
 	RowWise bool
+	Chain   *Chain // for such a step, if its form allows
 
 	method                               *Method
 	shared                               Shared

@@ -16,6 +16,7 @@ func (l *lowering) staged(b *block) Block {
 		now := slices.DeleteFunc(slices.Clone(left), func(v id) bool { return !due(v) })
 		left = slices.DeleteFunc(slices.Clone(left), due)
 		stages = append(stages, b.stage(now, spare))
+		b.opensSteadily = b.opensSteadily || len(stages) == 1 && !b.varying
 	}
 	walks := b.newWalks()
 	for _, c := range b.changes {
