@@ -46,7 +46,7 @@ func (r *reader) readMethodFile(t *node) {
 
 // methodFile returns the text of a method's file, or of the copy that was made with the grid's.
 func (r *reader) methodFile(n *node) (text []byte, read bool) {
-	path := r.path
+	var path string
 	switch before := len(r.faults); {
 	case len(r.methodFiles) == maxOwnMethods:
 		r.fail(n, "a grid may name at most %d files of methods", maxOwnMethods)
