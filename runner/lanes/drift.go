@@ -20,12 +20,12 @@ type Drift struct {
 	pull   program.Value
 
 	// For a drift that is taken a stretch at a time.
-	routes           []Route
-	entries          []Entry
-	columns          []int32
-	crossed          []uint32
-	peeked, gathered Array
-	interpreter      interpreter
+	routes      []Route
+	entries     []Entry
+	columns     []int32
+	crossed     []uint32
+	peeked      Array
+	interpreter *interpreter
 }
 
 // Entry is the number of a stretch in the table. Entry 0 must change nothing.
@@ -39,7 +39,6 @@ func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
 	drift := &Drift{
 		emitted: emitted{k: k, program: &d.Program, state: state},
 		table:   NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
-		interpreter: interpreter{k: k, program: &d.Program},
 	}
 	drift.pull, drift.pulled = d.Pull()
 	return drift
@@ -129,14 +128,10 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 		}
 		return
 	}
-	in := &d.interpreter
-	in.state = state
-	in.coefficient = func(c int32, _ int) Array { return (&State{Array: d.gathered, Vectors: d.size}).Vector(int(c)) }
-	in.eachPart(columns, func(from, count int) {
-		d.gathered.Resize(count*d.size, state.Width)
-		for j, entry := range entries[from:][:count] {
-			copy(d.gathered.Slice(j*d.size, d.size).Flat(), d.Stretch(int(entry)))
-		}
-		in.run(columns[from:][:count], Array{}, nil)
-	})
+	if d.interpreter == nil {
+		d.interpreter = d.k.newInterpreter(d.program, d.table, state)
+		d.interpreter.tabled = true
+	}
+	d.interpreter.use(state)
+	d.interpreter.drift(columns, entries, d.size)
 }

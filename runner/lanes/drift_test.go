@@ -1,19 +1,21 @@
 package lanes
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/program"
 )
 
 const longestStretch = 6
 
 // tabulate returns a drift whose entry i stands for i steps.
-func tabulate(k *Kernels, d *program.Drift, step *Step) *Drift {
+func tabulate(d *program.Drift, step *Step) *Drift {
 	width := step.state.Width
-	drift := k.NewDrift(d, step.state, longestStretch+1)
+	drift := step.k.NewDrift(d, step.state, longestStretch+1)
 	d.NoSteps(drift.Stretch(0), width)
 	d.OneStep(drift.Stretch(1), width, step.coefficients.Flat(), MaxWidth)
 	for i := 2; i <= longestStretch; i++ {
@@ -37,7 +39,6 @@ type lateColumns struct {
 	*Row
 	picks  []int32
 	routes []Route
-	behind []int
 }
 
 func (p *pack) lateColumns(count int, routes []Route) lateColumns {
@@ -45,84 +46,121 @@ func (p *pack) lateColumns(count int, routes []Route) lateColumns {
 	for range count {
 		i := p.shared.IntN(len(routes))
 		late.picks, late.routes = append(late.picks, int32(i)), append(late.routes, routes[i])
-		late.behind = append(late.behind, int(routes[i].Near+routes[i].Far))
 	}
 	return late
 }
 
-func (p plainly) idle(steps int, column []float64) []float64 {
-	for range steps {
-		column = p.step(column, 0)
+// shrinking is x ← S(c₀·x + c₁·gradient, c₂), with + c₃·g inside if it has two vectors.
+func shrinking(vectors int) randomProgram {
+	terms := []program.Term{{Value: 0, Coefficient: 0}, {Value: program.Gradient, Coefficient: 1}, {Value: 1, Coefficient: 3}}
+	return randomProgram{&program.Program{
+		Read: []program.Term{{Value: 0, Coefficient: program.Plus}},
+		Instructions: []program.Instruction{
+			{Terms: terms[:1+vectors]},
+			{Terms: []program.Term{{Value: program.One, Coefficient: 2}}},
+			{Op: program.Threshold, A: program.Results, B: program.Results + 1},
+		},
+		Stores: []program.Store{{Vector: 0, Value: program.Results + 2}},
+	}, shape{vectors: vectors, coefficients: 4}}
+}
+
+// drifting returns random linear programs that have a drift.
+func drifting() (all []randomProgram) {
+	for i, vectors := range []int{1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 6, 12} {
+		s := shape{vectors, 3 * vectors, 2 * vectors, []program.Op{program.Sum}, []program.Value{program.Gradient}}
+		for seed := i << 16; len(all) <= i; seed++ {
+			if r := s.draw(seed); program.DriftOf(r.Program) != nil {
+				all = append(all, r)
+			}
+		}
 	}
-	return column
+	return all
 }
 
 func TestDrifts(t *testing.T) {
-	for _, r := range recordings() {
-		d := program.DriftOf(&r.Program)
-		if d == nil {
-			continue
-		}
-		t.Run(r.name, func(t *testing.T) {
+	for i, r := range append(drifting(), shrinking(1)) {
+		d := program.DriftOf(r.Program)
+		t.Run(fmt.Sprint(i, " with ", d.Coefficients), func(t *testing.T) {
 			forEveryPack(t, func(p *pack) {
-				for _, count := range []int{0, stateColumns - 2} {
-					if g, pulled := d.Pull(); pulled {
-						p.tryPulledDrift(p.twins(r), d, g, count)
-					} else {
-						p.tryDrift(p.twins(r), d, count)
-					}
-				}
+				p.newTrial(r, false).tryDrift(d, 0)
+				p.newTrial(r, false).tryDrift(d, stateColumns-2)
 			})
 		})
 	}
 }
 
-func (p *pack) tryDrift(s twins, d *program.Drift, count int) {
-	drifts := map[*Step]*Drift{
-		s.measured:    tabulate(p.Kernels, d, s.measured),
-		s.interpreted: tabulate(interpreted(p.Kernels), d, s.interpreted),
+func (t *trial) tryDrift(d *program.Drift, count int) {
+	drifts := [2]*Drift{tabulate(d, t.steps[0]), tabulate(d, t.steps[1])}
+	table := slices.Collect(slices.Chunk(drifts[0].table.Lane(0), d.Coefficients))
+	follow := func(column []float64, route Route) []float64 {
+		if route.Far != 0 {
+			plainly{Program: &d.Program, coefficients: table[route.Far]}.step(column, 0, nil)
+		}
+		plainly{Program: &d.Program, coefficients: table[route.Near]}.step(column, 0, nil)
+		return column
 	}
-	all, before := p.lateColumns(stateColumns, allRoutes), s.snapshot()
-	peeked := p.expectOutput("Peek", s, stateColumns-1, func(step *Step, out Array) { drifts[step].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
-	p.expect("Peek", peeked, func(j int) float64 { return s.idle(all.behind[j+1], columnOf(before, int32(j+1)))[0] })
-	p.expectSame("the state after Peek", s.measured.state.Array, before.Array)
 
-	late := p.lateColumns(count, allRoutes)
-	caughtUp := func(i int, old []float64) []float64 { return s.idle(late.behind[i], old) }
-	p.expectOutput("CatchUp", s, 0, func(step *Step, _ Array) { drifts[step].CatchUp(late.Indices, late.routes) })
-	p.expectColumns("CatchUp", s.measured.state, before, late.Indices, caughtUp)
+	all := t.lateColumns(stateColumns, allRoutes)
+	var peeked []float64
+	for j := 1; j < stateColumns; j++ {
+		peeked = append(peeked, follow(slices.Clone(t.columns[j]), all.routes[j])[0])
+	}
+	t.check("Peek", peeked, func(i int, out Array) { drifts[i].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
 
-	before = s.snapshot()
-	dot := p.expectOutput("CatchUpDot", s, 1, func(step *Step, out Array) { drifts[step].CatchUpDot(step, out.At(0), late.Row, late.routes) })
-	p.expectColumns("CatchUpDot", s.measured.state, before, late.Indices, caughtUp)
-	p.expect("CatchUpDot", dot, func(int) float64 { return s.dot(late.Row) })
+	late := t.lateColumns(count, allRoutes)
+	catchUp := func() {
+		for i, column := range late.Indices {
+			follow(t.columns[column], late.routes[i])
+		}
+	}
+	catchUp()
+	t.check("CatchUp", nil, func(i int, _ Array) { drifts[i].CatchUp(late.Indices, late.routes) })
+	catchUp()
+	t.check("CatchUpDot", []float64{t.plain.dot(t.columns, late.Row)}, func(i int, out Array) {
+		drifts[i].CatchUpDot(t.steps[i], out.At(0), late.Row, late.routes)
+	})
+	t.expectEmitted(&drifts[0].emitted, compiler.Peek, compiler.CatchUp, compiler.CatchUpDot)
+}
+
+func TestPulledDrift(t *testing.T) {
+	r := shrinking(2)
+	forEveryPack(t, func(p *pack) {
+		p.newTrial(r, false).tryPulledDrift(0)
+		p.newTrial(r, false).tryPulledDrift(stateColumns - 2)
+	})
 }
 
 // A lane is either caught up, or marked and left as it was; and it is marked only if it reaches zero.
-func (p *pack) tryPulledDrift(s twins, d *program.Drift, g program.Value, count int) {
-	drift := tabulate(p.Kernels, d, s.measured)
-	late, before, crossed := p.lateColumns(count, allRoutes[:longestStretch+1]), s.snapshot(), make([]uint32, count)
+func (t *trial) tryPulledDrift(count int) {
+	step := t.steps[0]
+	apply(func(c float64) float64 { return 1 / (1 + c*c) }, step.coefficients.Lanes(0, t.width))
+	apply(func(c float64) float64 { return -c }, step.coefficients.Slice(3, 1).Lanes(0, t.width))
+	t.plain.coefficients = step.coefficients.Lane(0)
+
+	drift := tabulate(program.DriftOf(t.Program), step)
+	late, crossed := t.lateColumns(count, allRoutes[:longestStretch+1]), make([]uint32, count)
 	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
 	drift.CatchUp(late.Indices, late.routes)
 
-	marks := NewArray(count, p.width)
+	marks := NewArray(count, t.width)
 	for i, bits := range crossed {
-		if uint64(bits)>>p.width != 0 {
-			p.Fatalf("%s marks %b in %d lanes", p.Name(), bits, p.width)
+		if uint64(bits)>>t.width != 0 {
+			t.Fatalf("%s marks %b in %d lanes", t.Name(), bits, t.width)
 		}
-		for lane := range p.width {
+		for lane := range t.width {
 			marks.At(i)[lane] = float64(bits >> lane & 1)
 		}
+		old := t.columns[late.Indices[i]]
+		next := slices.Clone(old)
+		for range late.routes[i].Near {
+			t.plain.step(next, 0, nil)
+		}
+		if bits&1 == 0 {
+			copy(old, next)
+		} else if t.runs[0] != divergedRun && (next[0]*old[0] > 0 || math.Signbit(old[1]) != math.Signbit(old[0])) {
+			t.Fatalf("%v is marked as crossing zero on its way to %v", old, next)
+		}
 	}
-	p.keep(marks)
-	p.expectColumns("CatchUp", s.measured.state, before, late.Indices, func(i int, old []float64) []float64 {
-		next := s.idle(late.behind[i], old)
-		if at(marks, i) == 0 {
-			return next
-		}
-		if next[0]*old[0] > 0 || math.Signbit(old[g]) != math.Signbit(old[0]) {
-			p.Fatalf("%v is marked as crossing zero on its way to %v", old, next)
-		}
-		return slices.Clone(old)
-	})
+	t.keep(marks)
+	t.expect("CatchUp", step.state.Array, func(j int) float64 { return t.columns[j/2][j%2] })
 }

@@ -1,152 +1,202 @@
 package lanes
 
-import "tracker/runner/lanes/program"
+import (
+	"unsafe"
 
-// interpreter runs any program, an instruction at a time, on copies of a few columns.
+	"tracker/runner/lanes/kernel"
+	"tracker/runner/lanes/program"
+)
+
+// interpreter runs any program by static kernels, an instruction at a time, on a block of columns
+// that fits in the first-level cache. The columns stay where they are.
 type interpreter struct {
-	k           *Kernels
-	program     *program.Program
-	state       State
-	coefficient func(c int32, count int) Array
-	targets     Array // the coefficients that totals and keeps set
+	set          *kernel.Set
+	program      *program.Program
+	width        int
+	coefficients Array
+	tabled       bool // the coefficients are a drift's table, in which each column has an entry
 
-	part            State
-	results, point  Array
-	gradient        Array
-	slope, gradTerm []float64
+	// Each of these has an offset in bytes for each column of a block.
+	inState, inTable, packed, unmoving []int
+
+	vectors         []operand
+	stride          int // in bytes, from one column to the next
+	gradient, point operand
+	row             *float64 // the block's values
+	slope           []float64
+	dot             []float64
+
+	pointScratch        *operand
+	read, step, rowStep *routine // each is translated when it is first needed
 }
 
-// partColumns keeps the copies in the first-level cache.
-const partColumns = 16
+// operand has a vector for each column of a block.
+type operand struct {
+	base    *float64
+	offsets *int
+}
 
-// eachPart copies the listed columns, a few at a time, for body to work on.
-func (in *interpreter) eachPart(columns []int32, body func(from, count int)) {
-	in.part.Vectors = in.state.Vectors
-	for from := 0; from < len(columns); from += partColumns {
-		count := min(partColumns, len(columns)-from)
-		in.part.Resize(count*in.state.Vectors, in.state.Width)
-		for j, column := range columns[from:][:count] {
-			copy(in.part.column(j), in.state.column(int(column)))
-		}
-		body(from, count)
+func (o *operand) at(j, width int) []float64 {
+	offset := unsafe.Slice(o.offsets, j+1)[j]
+	return unsafe.Slice((*float64)(unsafe.Add(unsafe.Pointer(o.base), offset)), width)
+}
+
+// blockColumns is how many columns, with a few results each, fill most of the first-level cache.
+func blockColumns(vectors, width int) int {
+	const cacheBytes, results, fewest, most = 32 << 10, 2, 8, 128
+	return min(max(cacheBytes/((vectors+results)*width*numberBytes), fewest), most)
+}
+
+func (k *Kernels) newInterpreter(p *program.Program, coefficients Array, state State) *interpreter {
+	w, block := state.Width, blockColumns(state.Vectors, state.Width)
+	in := &interpreter{
+		set: k.sets[w], program: p, width: w, coefficients: coefficients,
+		inState: make([]int, block), inTable: make([]int, block), packed: make([]int, block), unmoving: make([]int, block),
+		vectors: make([]operand, state.Vectors), dot: NewVector(w, 0),
+	}
+	for j := range in.packed {
+		in.packed[j] = j * w * numberBytes
+	}
+	in.gradient.offsets, in.point.offsets, in.pointScratch = &in.packed[0], &in.packed[0], in.newScratch()
+	in.use(state)
+	return in
+}
+
+// use moves to a state with the same vectors and width.
+func (in *interpreter) use(state State) {
+	in.stride = state.columnStride() * numberBytes
+	for v := range in.vectors {
+		in.vectors[v] = operand{state.number(v * state.vectorStride()), &in.inState[0]}
 	}
 }
 
-// run runs the program on the part and writes it back to its columns.
-// With a slope, the program's gradient is slope × gradient.
-func (in *interpreter) run(columns []int32, gradient Array, slope []float64) {
-	in.gradient, in.slope = gradient, slope
-	in.compute(len(columns))
-	for _, store := range in.program.Stores {
-		vector, value := in.state.Vector(int(store.Vector)), in.value(store.Value, len(columns))
-		for j, column := range columns {
-			copy(vector.At(int(column)), value.At(j))
-		}
-	}
+func (in *interpreter) newScratch() *operand {
+	return &operand{NewArray(len(in.packed), in.width).data, &in.packed[0]}
 }
 
-// sweep runs a program that has no gradient on every column.
-func (in *interpreter) sweep() {
-	in.part.Vectors = in.state.Vectors
-	for from, size := 0, partColumns*MaxWidth/in.state.Width; from < in.state.Columns(); from += size {
-		count := min(size, in.state.Columns()-from)
-		in.part.Resize(count*in.state.Vectors, in.state.Width)
-		for v := range in.state.Vectors {
-			in.k.Copy(in.part.Vector(v), in.state.Vector(v).Slice(from, count))
-		}
-		in.compute(count)
-		for _, store := range in.program.Stores {
-			in.k.Copy(in.state.Vector(int(store.Vector)).Slice(from, count), in.value(store.Value, count))
-		}
-	}
-}
+// repeated gives every column the same vector.
+func (in *interpreter) repeated(v []float64) *operand { return &operand{&v[0], &in.unmoving[0]} }
 
-// compute works out the instructions' results on a part of so many columns.
-func (in *interpreter) compute(count int) {
-	in.results.Resize(len(in.program.Instructions)*count, in.state.Width)
-	for i, instruction := range in.program.Instructions {
-		out := in.value(program.Results+program.Value(i), count)
-		var operands [3]Array
-		for k, v := range []program.Value{instruction.A, instruction.B, instruction.C} {
-			if operands[k] = out; k < instruction.Op.Operands() {
-				operands[k] = in.value(v, count)
-			}
-		}
-		a, b, c := operands[0], operands[1], operands[2]
-		switch set := in.k.sets[out.Width]; instruction.Op {
-		case program.Sum:
-			in.sum(out, instruction.Terms)
-		case program.Threshold:
-			elementwise(set.Threshold, out, a, b)
-		case program.Product:
-			elementwise(set.Multiply, out, a, b)
-		case program.Quotient:
-			elementwise(set.Divide, out, a, b)
-		case program.Root:
-			elementwise(set.Root, out, a, a)
-		case program.Total:
-			elementwise(set.MultiplyAdd, Repeat(in.target(instruction), count), a, b)
-		case program.Keep:
-			copy(in.target(instruction), a.At(0))
-		default:
-			applyEach(instruction.Op, out, a, b, c)
-		}
-	}
-}
-
-func applyEach(op program.Op, out, a, b, c Array) {
-	for j := range out.Count {
-		result, x, y, z := out.At(j), a.At(j), b.At(j), c.At(j)
-		for lane := range result {
-			result[lane] = op.Apply(x[lane], y[lane], z[lane])
-		}
-	}
-}
-
-func (in *interpreter) target(of program.Instruction) []float64 {
-	return in.targets.At(int(of.Target))[:in.state.Width]
-}
-
-func (in *interpreter) clearTotals() {
-	for _, instruction := range in.program.Instructions {
-		if instruction.Op == program.Total {
-			clear(in.target(instruction))
-		}
-	}
-}
-
-func (in *interpreter) value(v program.Value, count int) Array {
+func (in *interpreter) coefficient(c int32) *operand {
 	switch {
-	case v.IsVector():
-		return in.part.Vector(int(v))
-	case v == program.Gradient:
-		return in.gradient
-	case v == program.One:
-		return Repeat(Ones[:in.state.Width], count)
+	case c == program.Plus:
+		return in.repeated(Ones)
+	case c == program.Minus:
+		return in.repeated(minusOnes)
+	case in.tabled:
+		return &operand{&in.coefficients.At(int(c))[0], &in.inTable[0]}
 	}
-	return in.results.Slice(int(v-program.Results)*count, count)
+	return in.repeated(in.coefficients.At(int(c)))
 }
 
-func (in *interpreter) sum(out Array, terms []program.Term) {
-	if len(terms) == 0 {
-		in.k.Copy(out, like(out, Zeros))
+// eachBlock walks the listed columns or, without a list, the first n.
+func (in *interpreter) eachBlock(columns []int32, n int, body func(from, count int)) {
+	for from := 0; from < n; from += len(in.inState) {
+		offsets := in.inState[:min(len(in.inState), n-from)]
+		for j := range offsets {
+			column := from + j
+			if columns != nil {
+				column = int(columns[column])
+			}
+			offsets[j] = column * in.stride
+		}
+		body(from, len(offsets))
 	}
-	for i, term := range terms {
-		factor := like(out, Ones)
-		if term.Coefficient == program.Minus {
-			factor = like(out, minusOnes)
-		} else if term.Coefficient != program.Plus {
-			factor = in.coefficient(term.Coefficient, out.Count)
-		}
-		if term.Value == program.Gradient && in.slope != nil {
-			in.gradTerm = append(in.gradTerm[:0], in.slope...)
-			in.k.Multiply(One(in.gradTerm), One(in.slope), factor)
-			factor = like(out, in.gradTerm)
-		}
-		f := in.k.sets[out.Width].MultiplyAdd
-		if i == 0 {
-			f = in.k.sets[out.Width].Multiply
-		}
-		elementwise(f, out, in.value(term.Value, out.Count), factor)
+}
+
+// readBlock writes the block's read point at the given place, without gaps.
+func (in *interpreter) readBlock(out *float64, count int) {
+	if in.read == nil {
+		in.read = in.translateRead()
 	}
+	in.point.base = out
+	in.read.run(count)
+}
+
+// addToDot adds values · the block's read point to in.dot.
+func (in *interpreter) addToDot(values []float64) {
+	point := in.pointScratch
+	if read := in.program.Read; len(read) == 1 && read[0].Coefficient == program.Plus {
+		point = &in.vectors[read[0].Value]
+	} else {
+		in.readBlock(point.base, len(values))
+	}
+	in.set.Dot(&in.dot[0], point.base, point.offsets, &values[0], len(values), in.width)
+}
+
+// startStep returns the program's routine, ready for a walk. With a slope, the gradient is slope × row.
+func (in *interpreter) startStep(slope []float64) *routine {
+	r := &in.step
+	if slope != nil {
+		r = &in.rowStep
+	}
+	if *r == nil {
+		*r = in.translateStep(slope != nil)
+	}
+	in.slope = slope
+	(*r).start()
+	return *r
+}
+
+// The rest are the tasks of Step and Drift.
+
+func (in *interpreter) readPoint(out Array, columns []int32) {
+	in.eachBlock(columns, len(columns), func(from, count int) {
+		in.readBlock(out.Slice(from, count).packed(count, in.width), count)
+	})
+}
+
+func (in *interpreter) take(gradient Array, columns []int32) {
+	step := in.startStep(nil)
+	in.eachBlock(columns, len(columns), func(from, count int) {
+		in.gradient.base = gradient.Slice(from, count).packed(count, in.width)
+		step.run(count)
+	})
+	step.finish()
+}
+
+func (in *interpreter) sweep(columns int) {
+	step := in.startStep(nil)
+	in.eachBlock(nil, columns, func(_, count int) { step.run(count) })
+	step.finish()
+}
+
+func (in *interpreter) compute() { in.startStep(nil).run(1) }
+
+func (in *interpreter) rowDot(out []float64, row *Row) {
+	clear(in.dot)
+	in.eachBlock(row.Indices, len(row.Values), func(from, count int) { in.addToDot(row.Values[from:][:count]) })
+	copy(out[:in.width], in.dot)
+}
+
+// takeRow also calls then for each block that it has stepped.
+func (in *interpreter) takeRow(slope []float64, row *Row, then func(from, count int)) {
+	step := in.startStep(slope)
+	in.eachBlock(row.Indices, len(row.Values), func(from, count int) {
+		in.row = &row.Values[from]
+		step.run(count)
+		then(from, count)
+	})
+	step.finish()
+}
+
+// takeRowDot is takeRow and rowDot in one walk.
+func (in *interpreter) takeRowDot(slope, out []float64, row, next *Row, then func(from, count int)) {
+	clear(in.dot)
+	in.takeRow(slope, row, func(from, count int) {
+		in.addToDot(next.Values[from:][:count])
+		then(from, count)
+	})
+	copy(out[:in.width], in.dot)
+}
+
+// drift takes each listed column over its entry of the table, in which an entry has so many vectors.
+func (in *interpreter) drift(columns []int32, entries []Entry, size int) {
+	step := in.startStep(nil)
+	in.eachBlock(columns, len(columns), func(from, count int) {
+		for j, entry := range entries[from:][:count] {
+			in.inTable[j] = int(entry) * size * in.width * numberBytes
+		}
+		step.run(count)
+	})
 }

@@ -13,14 +13,12 @@ import (
 type Step struct {
 	emitted
 	coefficients Array
-	interpreter  interpreter
+	fallback     *interpreter
 }
 
 // NewStep prepares a program. Its coefficients are vectors of MaxWidth lanes, which several steps may share.
 func (k *Kernels) NewStep(p *program.Program, coefficients Array, state State) *Step {
-	s := &Step{emitted: emitted{k: k, program: p, state: state}, coefficients: coefficients}
-	s.interpreter = interpreter{k: k, program: p, state: state, targets: coefficients}
-	return s
+	return &Step{emitted: emitted{k: k, program: p, state: state}, coefficients: coefficients}
 }
 
 // Together is the number of lanes that a program's dense kernel works on at once.
@@ -31,8 +29,11 @@ func (k *Kernels) Together(p *program.Program) int {
 	return MaxWidth
 }
 
-func (s *Step) coefficient(c int32, count int) Array {
-	return Repeat(s.coefficients.At(int(c))[:s.state.Width], count)
+func (s *Step) interpreter() *interpreter {
+	if s.fallback == nil {
+		s.fallback = s.k.newInterpreter(s.program, s.coefficients, s.state)
+	}
+	return s.fallback
 }
 
 // Read sets out to the read point in the listed columns.
@@ -42,9 +43,7 @@ func (s *Step) Read(out Array, columns []int32) {
 		s.run(compiler.Read, s.coefficients.data, &compiler.Arguments{Out: out.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
-	in := &s.interpreter
-	in.coefficient = s.coefficient
-	in.eachPart(columns, func(from, count int) { in.sum(out.Slice(from, count), in.program.Read) })
+	s.interpreter().readPoint(out, columns)
 }
 
 // Take takes the step in the listed columns, given the gradient there, and sets its totals.
@@ -54,10 +53,7 @@ func (s *Step) Take(gradient Array, columns []int32) {
 		s.run(compiler.Take, s.coefficients.data, &compiler.Arguments{Gradient: gradient.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
-	in := &s.interpreter
-	in.coefficient = s.coefficient
-	in.clearTotals()
-	in.eachPart(columns, func(from, count int) { in.run(columns[from:][:count], gradient.Slice(from, count), nil) })
+	s.interpreter().take(gradient, columns)
 }
 
 // Compute runs, once, a program that reads only coefficients and keeps others.
@@ -66,8 +62,7 @@ func (s *Step) Compute() {
 		s.run(compiler.Compute, s.coefficients.data, &compiler.Arguments{})
 		return
 	}
-	s.interpreter.coefficient = s.coefficient
-	s.interpreter.compute(1)
+	s.interpreter().compute()
 }
 
 // Sweep runs a program that reads no rows in every column, and sets its totals.
@@ -80,9 +75,7 @@ func (s *Step) Sweep() {
 		s.run(task, s.coefficients.data, &compiler.Arguments{Apart: s.state.vectorStride(), Count: s.state.Columns()})
 		return
 	}
-	s.interpreter.coefficient = s.coefficient
-	s.interpreter.clearTotals()
-	s.interpreter.sweep()
+	s.interpreter().sweep(s.state.Columns())
 }
 
 // RowDot sets out to row · read point.
@@ -94,10 +87,7 @@ func (s *Step) RowDot(out []float64, row *Row) {
 		})
 		return
 	}
-	point := &s.interpreter.point
-	point.Resize(n, w)
-	s.Read(*point, row.Indices[:n])
-	s.k.product(One(out), One(Zeros[:w]), row.Values, 0, 1, *point)
+	s.interpreter().rowDot(out, row)
 }
 
 // RowStep takes the step in the row's columns, with the gradient slope × row, and sets its totals.
@@ -109,14 +99,7 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 		})
 		return
 	}
-	in := &s.interpreter
-	in.coefficient = s.coefficient
-	in.clearTotals()
-	in.eachPart(row.Indices[:n], func(from, count int) {
-		in.point.Resize(count, w)
-		in.k.Broadcast(in.point, row.Values[from:])
-		in.run(row.Indices[from:][:count], in.point, slope)
-	})
+	s.interpreter().takeRow(slope, row, func(int, int) {})
 }
 
 // RowStepDot is RowStep and then RowDot on the next row. Both rows list every column.
@@ -128,12 +111,12 @@ func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre
 		task = compiler.RowStepDistance
 	}
 	if !s.has(task) {
-		s.RowStep(slope, row)
-		s.RowDot(out, next)
-		if distance != nil {
-			clear(distance)
-			s.k.AddDistance(distance, s.state.Vector(0), centre)
-		}
+		clear(distance)
+		s.interpreter().takeRowDot(slope, out, row, next, func(from, count int) {
+			if distance != nil {
+				s.k.AddDistance(distance, s.state.Vector(0).Slice(from, count), centre[from:])
+			}
+		})
 		return
 	}
 	a := compiler.Arguments{Slope: first(slope, w), Out: first(out, w), Values: row.values(), Next: first(next.Values, n), Count: n}

@@ -1,37 +1,15 @@
 package lanes
 
 import (
+	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 
+	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/program"
-	"tracker/runner/method"
 )
-
-// recording is a program, named after the first method that has it.
-type recording struct {
-	name         string
-	Program      program.Program
-	Coefficients []float64
-	vectors      int
-}
-
-func (r recording) Vectors() int { return r.vectors }
-
-// recordings returns the programs of some built-in methods.
-func recordings() (all []recording) {
-	for _, name := range []string{"sgd", "sgdm", "snag", "sppam", "adam", "svrg", "svrg++", "katyusha"} {
-		for _, l1 := range []float64{0, 0.1} {
-			m := method.Lookup(name)
-			shared := method.Shared{Rows: 50, Batch: 2, L2: 0.2, L1: l1, L: 1, Mu: 0.2, Parameters: m.Parameters}
-			plan := m.Plan(shared, method.Options{SolveProximal: l1 > 0, HasRows: true})
-			numbers := plan.NumbersAt(0.3, 0.8, method.Time{Step: 3}, nil)
-			all = append(all, recording{name, *plan.OnePass.Program, numbers, plan.Vectors})
-		}
-	}
-	return all
-}
 
 // interpreted returns the same instruction set without emitted kernels.
 func interpreted(k *Kernels) *Kernels {
@@ -40,160 +18,230 @@ func interpreted(k *Kernels) *Kernels {
 	return &bare
 }
 
-// plainly works out a program on one column of one lane.
-type plainly struct {
-	*program.Program
-	coefficients []float64
+// stateColumns is more than the interpreter takes at a time in a wide pack.
+const stateColumns = 37
+
+// trial is one program on equal numbers: as it would run, interpreted, and in the first lane plainly.
+type trial struct {
+	*pack
+	randomProgram
+	steps [2]*Step
+
+	plain   plainly
+	columns [][]float64
 }
 
-func (p plainly) sum(terms []program.Term, values []float64) (sum float64) {
-	for _, term := range terms {
-		switch term.Coefficient {
-		case program.Plus:
-			sum += values[term.Value]
-		case program.Minus:
-			sum -= values[term.Value]
-		default:
-			sum += p.coefficients[term.Coefficient] * values[term.Value]
+func (p *pack) newTrial(r randomProgram, planar bool) *trial {
+	t := &trial{pack: p, randomProgram: r}
+	vectors := max(r.vectors, 1)
+	state, coefficients := p.array(stateColumns*vectors), p.array(r.coefficients)
+	for i, k := range []*Kernels{p.Kernels, interpreted(p.Kernels)} {
+		own, wide := p.array(state.Count), NewArray(r.coefficients, MaxWidth)
+		k.Copy(own, state)
+		k.Copy(wide.Lanes(0, p.width), coefficients)
+		p.addFences(wide.Lanes(p.width%MaxWidth, MaxWidth-p.width))
+		t.steps[i] = k.NewStep(r.Program, wide, State{Array: own, Vectors: vectors, Planar: planar})
+	}
+	t.plain = plainly{Program: r.Program, coefficients: coefficients.Lane(0)}
+	t.columns = slices.Collect(slices.Chunk(t.steps[0].state.Lane(0), vectors))
+	return t
+}
+
+// expectExactly compares the bits of the first lane. The other lanes are compared with runs alone.
+func (t *trial) expectExactly(what string, got, want []float64) {
+	t.Helper()
+	for i := range want {
+		if !sameBits(got[i], want[i]) {
+			t.Fatalf("%s, %s, width %d: number %d is %v, want %v, in\n%v", what, t.Name(), t.width, i, got[i], want[i], t.Program)
 		}
 	}
-	return sum
 }
 
-func (p plainly) step(column []float64, gradient float64) []float64 {
-	values := make([]float64, program.Results)
-	copy(values, column)
-	values[program.Gradient], values[program.One] = gradient, 1
-	for _, in := range p.Instructions {
-		a, b := values[in.A], values[in.B]
-		values = append(values, []float64{
-			program.Sum: p.sum(in.Terms, values), program.Threshold: softThreshold(a, b),
-			program.Product: a * b, program.Quotient: a / b, program.Root: math.Sqrt(a),
-		}[in.Op])
+// check does a task with both steps. They must give want, and leave what the plain one has left.
+func (t *trial) check(what string, want []float64, task func(i int, out Array)) {
+	t.Helper()
+	outs := [2]Array{t.array(len(want)), t.array(len(want))}
+	for i, s := range t.steps {
+		task(i, outs[i])
+		what := what + [...]string{"", ", interpreted"}[i]
+		t.expectExactly(what, outs[i].Lane(0), want)
+		t.expectExactly(what+": the state", s.state.Lane(0), slices.Concat(t.columns...))
+		t.expectExactly(what+": the coefficients", s.coefficients.Lane(0), t.plain.coefficients)
 	}
-	next := slices.Clone(column)
-	for _, store := range p.Stores {
-		next[store.Vector] = values[store.Value]
-	}
-	return next
+	a, b := t.steps[0], t.steps[1]
+	t.expectSame(what, outs[0], outs[1])
+	t.expectSame(what+": the state", a.state.Array, b.state.Array)
+	t.expectSame(what+": the coefficients", a.coefficients.Lanes(0, t.width), b.coefficients.Lanes(0, t.width))
 }
 
-// columnOf returns the vectors of one column, in the first lane.
-func columnOf(s State, column int32) []float64 {
-	return s.Slice(int(column)*s.Vectors, s.Vectors).Lane(0)
-}
-
-// twins is one step on two equal states: by the kernels made to measure, and by the interpreter.
-type twins struct {
-	plainly
-	measured, interpreted *Step
-}
-
-// stateColumns is more than the interpreter takes at a time.
-const stateColumns = partColumns + 3
-
-// twins gives each lane the recorded coefficients, changed a little.
-func (p *pack) twins(r recording) twins {
-	state := State{Array: p.array(stateColumns * r.Vectors()), Vectors: r.Vectors()}
-	for _, in := range r.Program.Instructions {
-		if in.Op == program.Root {
-			apply(math.Abs, state.Array)
+// expectEmitted fails if a kernel that should have been emitted was not, or the other way round.
+func (t *trial) expectEmitted(e *emitted, tasks ...compiler.Task) {
+	t.Helper()
+	want := runtime.GOARCH == "amd64" && t.Name() != "go" && !t.slow() && !refused
+	for _, task := range tasks {
+		if got := e.kernels[task] != nil; got != want {
+			t.Fatalf("%s, width %d: task %d emitted is %v, want %v, for\n%v", t.Name(), t.width, task, got, want, t.Program)
 		}
 	}
-	coefficients := NewArray(len(r.Coefficients), MaxWidth)
-	s := twins{
-		measured:    p.NewStep(&r.Program, coefficients, state),
-		interpreted: interpreted(p.Kernels).NewStep(&r.Program, coefficients, State{Array: clone(state.Array), Vectors: state.Vectors}),
-	}
-	for lane, random := range slices.Backward(p.own) {
-		s.plainly = plainly{&r.Program, slices.Clone(r.Coefficients)}
-		for c := range s.coefficients {
-			s.coefficients[c] *= 0.5 + random.Float64()
+}
+
+// refused is set by the test in which the system gives no executable memory.
+var refused bool
+
+// forEveryProgram tries programs of each size, without slow ops and with.
+func forEveryProgram(t *testing.T, last program.Op, inputs []program.Value, try func(p *pack, r randomProgram)) {
+	for i, size := range sizes {
+		s := shape{vectors: size[0], coefficients: size[1], instructions: size[2], inputs: inputs}
+		if last == program.Keep {
+			s.vectors = 0
 		}
-		coefficients.SetLane(lane, s.coefficients)
-	}
-	return s
-}
-
-// expectOutput requires the same count vectors from both twins, and returns them.
-func (p *pack) expectOutput(what string, s twins, count int, compute func(step *Step, out Array)) Array {
-	p.Helper()
-	got, want := p.array(count), p.array(count)
-	compute(s.measured, got)
-	compute(s.interpreted, want)
-	p.expectSame(what, got, want)
-	p.expectSame(what+": the state", s.measured.state.Array, s.interpreted.state.Array)
-	return got
-}
-
-// expectColumns requires that the listed columns became next(their place in the list, their old vectors),
-// and that the others did not change.
-func (p *pack) expectColumns(what string, got, before State, columns []int32, next func(i int, old []float64) []float64) {
-	p.Helper()
-	p.expect(what, got.Array, func(j int) float64 {
-		column := int32(j / got.Vectors)
-		if i := slices.Index(columns, column); i >= 0 {
-			return next(i, columnOf(before, column))[j%got.Vectors]
+		for j, end := range []program.Op{program.Floor, program.Floor, program.Total} {
+			s.ops = opsBefore(end, last, last, last)
+			r := s.draw(3*i + j)
+			t.Run(fmt.Sprint(size, j), func(t *testing.T) { forEveryPack(t, func(p *pack) { try(p, r) }) })
 		}
-		return at(before.Array, j)
-	})
-}
-
-func (s twins) snapshot() State {
-	return State{Array: clone(s.measured.state.Array), Vectors: s.measured.state.Vectors}
-}
-
-func (s twins) read(column int32) float64 { return s.sum(s.Read, columnOf(s.measured.state, column)) }
-
-func (s twins) dot(row *Row) float64 {
-	return sumOf(len(row.Values), func(i int) float64 { return row.Values[i] * s.read(row.Indices[i]) })
+	}
 }
 
 func TestSteps(t *testing.T) {
-	for _, r := range recordings() {
-		t.Run(r.name, func(t *testing.T) {
-			forEveryPack(t, func(p *pack) {
-				s := p.twins(r)
-				for _, n := range []int{0, stateColumns - 2} {
-					p.tryColumns(s, p.row(n, stateColumns).Indices)
-					p.tryRow(s, p.row(n, stateColumns))
+	forEveryProgram(t, program.Total, []program.Value{program.Gradient, program.One}, trySteps)
+}
+
+// Each task has fresh numbers, since a random program soon overflows.
+func trySteps(p *pack, r randomProgram) {
+	for _, n := range []int{0, stateColumns - 2} {
+		p.newTrial(r, false).tryColumns(p.row(n, stateColumns).Indices)
+		p.newTrial(r, false).tryRow(p.row(n, stateColumns))
+	}
+	p.newTrial(r, false).tryDenseRows(compiler.RowStepDot)
+	p.newTrial(r, false).tryDenseRows(compiler.RowStepDistance)
+}
+
+func (t *trial) tryColumns(columns []int32) {
+	var point []float64
+	for _, column := range columns {
+		point = append(point, t.plain.sum(t.Read, t.columns[column]))
+	}
+	t.check("Read", point, func(i int, out Array) { t.steps[i].Read(out, columns) })
+
+	gradient := t.array(len(columns))
+	t.plain.walk(t.columns, columns, gradient.Lane(0))
+	t.check("Take", nil, func(i int, _ Array) { t.steps[i].Take(gradient, columns) })
+	t.expectEmitted(&t.steps[0].emitted, compiler.Read, compiler.Take)
+}
+
+func (t *trial) tryRow(row *Row) {
+	t.check("RowDot", []float64{t.plain.dot(t.columns, row)}, func(i int, out Array) { t.steps[i].RowDot(out.At(0), row) })
+
+	for range 2 { // the second must not begin from the first's totals or slope
+		slope := t.vector()
+		t.plain.slope = &slope[0]
+		t.plain.walk(t.columns, row.Indices, row.Values)
+		t.check("RowStep", nil, func(i int, _ Array) { t.steps[i].RowStep(slope, row) })
+	}
+	t.expectEmitted(&t.steps[0].emitted, compiler.RowDot, compiler.RowStep)
+}
+
+func (t *trial) tryDenseRows(task compiler.Task) {
+	row, next := t.row(stateColumns, stateColumns), t.row(stateColumns, stateColumns)
+	slope, centre := t.vector(), t.numbers(stateColumns)
+	reader := plainly{Program: t.Program, coefficients: slices.Clone(t.plain.coefficients)} // totals are set last
+	t.plain.slope = &slope[0]
+	t.plain.walk(t.columns, row.Indices, row.Values)
+	want := []float64{reader.dot(t.columns, next)}
+	if task == compiler.RowStepDistance {
+		want = append(want, 0)
+		for j, column := range t.columns {
+			want[1] = math.FMA(centre[j]-column[0], centre[j]-column[0], want[1])
+		}
+	}
+	t.check("RowStepDot", want, func(i int, out Array) {
+		var distance []float64
+		if task == compiler.RowStepDistance {
+			distance = out.At(1)
+		}
+		copy(out.At(0), slope) // the engine gives one vector for both
+		t.steps[i].RowStepDot(out.At(0), out.At(0), row, next, distance, centre)
+	})
+	t.expectEmitted(&t.steps[0].emitted, task)
+}
+
+func TestSweeps(t *testing.T) {
+	forEveryProgram(t, program.Total, []program.Value{program.One}, func(p *pack, r randomProgram) {
+		for _, task := range []compiler.Task{compiler.Sweep, compiler.PlanarSweep} {
+			t := p.newTrial(r, task == compiler.PlanarSweep)
+			t.plain.walk(t.columns, Counting(stateColumns), make([]float64, stateColumns))
+			t.check("Sweep", nil, func(i int, _ Array) { t.steps[i].Sweep() })
+			t.expectEmitted(&t.steps[0].emitted, task)
+		}
+	})
+}
+
+func TestCompute(t *testing.T) {
+	forEveryProgram(t, program.Keep, []program.Value{program.One}, func(p *pack, r randomProgram) {
+		t := p.newTrial(r, false)
+		for range 2 {
+			t.plain.step(nil, 0, nil)
+			t.check("Compute", nil, func(i int, _ Array) { t.steps[i].Compute() })
+		}
+		t.expectEmitted(&t.steps[0].emitted, compiler.Compute)
+	})
+}
+
+// expectOp computes an op on each of the operands, side by side in the lanes, and compares it with Op.Apply.
+func expectOp(t *testing.T, op program.Op, operands [][3]float64) {
+	t.Helper()
+	p := &program.Program{}
+	for c := range int32(3) {
+		p.Instructions = append(p.Instructions, program.Instruction{Terms: []program.Term{{Value: program.One, Coefficient: c}}})
+	}
+	p.Instructions = append(p.Instructions,
+		program.Instruction{Op: op, A: program.Results, B: program.Results + 1, C: program.Results + 2},
+		program.Instruction{Op: program.Keep, A: program.Results + 3, Target: 3})
+	for _, usual := range allKernels(t) {
+		for _, k := range []*Kernels{usual, interpreted(usual)} {
+			for _, width := range []int{1, 4, MaxWidth} {
+				numbers := NewArray(4, MaxWidth)
+				step := k.NewStep(p, numbers, State{Array: NewArray(1, width), Vectors: 1})
+				for lanes := range slices.Chunk(operands, width) {
+					for lane, x := range lanes {
+						numbers.SetLane(lane, append(x[:], fence))
+					}
+					step.Compute()
+					for lane, x := range lanes {
+						if got, want := numbers.At(3)[lane], op.Apply(x[0], x[1], x[2]); !sameBits(got, want) {
+							t.Fatalf("%s, width %d: %v%v is %v, want %v", k.Name, width, op, x, got, want)
+						}
+					}
 				}
-				p.tryDenseRows(s, p.row(stateColumns, stateColumns), p.row(stateColumns, stateColumns))
-			})
-		})
-	}
-}
-
-func (p *pack) tryColumns(s twins, columns []int32) {
-	point := p.expectOutput("Read", s, len(columns), func(step *Step, out Array) { step.Read(out, columns) })
-	p.expect("Read", point, func(i int) float64 { return s.read(columns[i]) })
-
-	before, gradient := s.snapshot(), p.array(len(columns))
-	p.expectOutput("Take", s, 0, func(step *Step, _ Array) { step.Take(gradient, columns) })
-	p.expectColumns("Take", s.measured.state, before, columns, func(i int, old []float64) []float64 { return s.step(old, at(gradient, i)) })
-}
-
-func (p *pack) tryRow(s twins, row *Row) {
-	dot := p.expectOutput("RowDot", s, 1, func(step *Step, out Array) { step.RowDot(out.At(0), row) })
-	p.expect("RowDot", dot, func(int) float64 { return s.dot(row) })
-
-	before, slope := s.snapshot(), p.vector()
-	p.expectOutput("RowStep", s, 0, func(step *Step, _ Array) { step.RowStep(slope, row) })
-	p.expectColumns("RowStep", s.measured.state, before, row.Indices, func(i int, old []float64) []float64 { return s.step(old, slope[0]*row.Values[i]) })
-}
-
-func (p *pack) tryDenseRows(s twins, row, next *Row) {
-	for _, measures := range []bool{false, true} {
-		before, slope, centre := s.snapshot(), p.vector(), p.numbers(stateColumns)
-		out := p.expectOutput("RowStepDot", s, 2, func(step *Step, out Array) {
-			if clear(out.At(1)); measures {
-				step.RowStepDot(slope, out.At(0), row, next, out.At(1), centre)
-			} else {
-				step.RowStepDot(slope, out.At(0), row, next, nil, nil)
-				p.AddDistance(out.At(1), step.state.Vector(0), centre)
 			}
-		})
-		p.expectColumns("RowStepDot", s.measured.state, before, row.Indices, func(i int, old []float64) []float64 { return s.step(old, slope[0]*row.Values[i]) })
-		p.expect("RowStepDot", out.Slice(0, 1), func(int) float64 { return s.dot(next) })
+		}
 	}
+}
+
+func TestOpsOnSpecialNumbers(t *testing.T) {
+	special := []float64{0, math.Copysign(0, -1), 1, -1, 2, -2.5, 5e-324, 1e308, math.Inf(1), math.Inf(-1), math.NaN()}
+	var operands [][3]float64
+	for _, a := range special {
+		for _, b := range special {
+			for _, c := range special {
+				operands = append(operands, [3]float64{a, b, c}, [3]float64{c, b, a})
+			}
+		}
+	}
+	for op := program.Sum + 1; op < program.Total; op++ {
+		expectOp(t, op, operands)
+	}
+}
+
+func TestWholePowersHaveTheBitsOfPow(t *testing.T) {
+	var operands [][3]float64
+	for n := 1.0; n < 1e17; n = math.Ceil(n * 1.1) {
+		for lane := range MaxWidth {
+			// The powers run from under the least float64 to over the greatest.
+			base := math.Exp(float64(lane-MaxWidth/2) * 47.1 / max(n, 20))
+			operands = append(operands, [3]float64{math.Copysign(base, float64(lane%3-1)), n + float64(lane/31)})
+		}
+	}
+	expectOp(t, program.Power, operands)
 }

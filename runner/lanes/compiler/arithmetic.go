@@ -25,7 +25,6 @@ var arithmeticKernels = []Kernel{
 	elementwise("Multiply", func(w *writer, _, a, b vector) vector { return w.mul(a, b) }),
 	elementwise("MultiplyAdd", func(w *writer, out, a, b vector) vector { return w.fma(a, b, out) }),
 	elementwise("Divide", func(w *writer, _, a, b vector) vector { return w.div(a, b) }),
-	elementwise("Root", func(w *writer, _, a, _ vector) vector { return w.apply(machine.Root, a) }),
 	elementwise("Threshold", func(w *writer, _, a, b vector) vector { return w.threshold(a, b) }),
 	elementwise("Flush", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.abs(a), b), w.number(0), a) }),
 

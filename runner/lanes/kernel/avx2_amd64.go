@@ -7,7 +7,6 @@ func avx2() *Set {
 	s.Multiply = avx2Multiply
 	s.MultiplyAdd = avx2MultiplyAdd
 	s.Divide = avx2Divide
-	s.Root = avx2Root
 	s.Threshold = avx2Threshold
 	s.Flush = avx2Flush
 	s.Affine = avx2Affine
@@ -47,6 +46,30 @@ func avx2() *Set {
 	s.Models[Linear].TableSteps = avx2LinearTableSteps
 	s.Models[Logistic].TableSteps = avx2LogisticTableSteps
 	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
+	s.Total = avx2Total
+	s.Dot = avx2Dot
+	s.Ops[1] = avx2Ops1
+	s.Ops[2] = avx2Ops2
+	s.Ops[3] = avx2Ops3
+	s.Ops[4] = avx2Ops4
+	s.Ops[5] = avx2Ops5
+	s.Ops[6] = avx2Ops6
+	s.Ops[7] = avx2Ops7
+	s.Ops[8] = avx2Ops8
+	s.Ops[9] = avx2Ops9
+	s.Ops[10] = avx2Ops10
+	s.Ops[11] = avx2Ops11
+	s.Ops[12] = avx2Ops12
+	s.RowSums[0] = avx2RowSums0
+	s.RowSums[1] = avx2RowSums1
+	s.Sums[1] = avx2Sums1
+	s.VaryingSums[1] = avx2VaryingSums1
+	s.RowSums[2] = avx2RowSums2
+	s.Sums[2] = avx2Sums2
+	s.VaryingSums[2] = avx2VaryingSums2
+	s.RowSums[3] = avx2RowSums3
+	s.Sums[3] = avx2Sums3
+	s.VaryingSums[3] = avx2VaryingSums3
 	s.PulledCatchUp = avx2PulledCatchUp
 	s.Models[Linear].Slopes = avx2LinearSlopes
 	s.Models[Linear].Losses = avx2LinearLosses
@@ -75,9 +98,6 @@ func avx2MultiplyAdd(out *float64, outStride int, a *float64, aStride int, b *fl
 
 //go:noescape
 func avx2Divide(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
-
-//go:noescape
-func avx2Root(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2Threshold(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -195,6 +215,78 @@ func avx2LogisticTableSteps(state *float64, stride, apart, width int, numbers *f
 
 //go:noescape
 func avx2PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2Total(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int)
+
+//go:noescape
+func avx2Dot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func avx2Ops1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops4(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops5(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops6(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops7(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops8(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops9(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops10(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2RowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2RowSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2Sums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2VaryingSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2RowSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2Sums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2VaryingSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2RowSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2Sums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx2VaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
 
 //go:noescape
 func avx2PulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)

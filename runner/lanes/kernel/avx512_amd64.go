@@ -7,7 +7,6 @@ func avx512() *Set {
 	s.Multiply = avx512Multiply
 	s.MultiplyAdd = avx512MultiplyAdd
 	s.Divide = avx512Divide
-	s.Root = avx512Root
 	s.Threshold = avx512Threshold
 	s.Flush = avx512Flush
 	s.Affine = avx512Affine
@@ -47,6 +46,30 @@ func avx512() *Set {
 	s.Models[Linear].TableSteps = avx512LinearTableSteps
 	s.Models[Logistic].TableSteps = avx512LogisticTableSteps
 	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
+	s.Total = avx512Total
+	s.Dot = avx512Dot
+	s.Ops[1] = avx512Ops1
+	s.Ops[2] = avx512Ops2
+	s.Ops[3] = avx512Ops3
+	s.Ops[4] = avx512Ops4
+	s.Ops[5] = avx512Ops5
+	s.Ops[6] = avx512Ops6
+	s.Ops[7] = avx512Ops7
+	s.Ops[8] = avx512Ops8
+	s.Ops[9] = avx512Ops9
+	s.Ops[10] = avx512Ops10
+	s.Ops[11] = avx512Ops11
+	s.Ops[12] = avx512Ops12
+	s.RowSums[0] = avx512RowSums0
+	s.RowSums[1] = avx512RowSums1
+	s.Sums[1] = avx512Sums1
+	s.VaryingSums[1] = avx512VaryingSums1
+	s.RowSums[2] = avx512RowSums2
+	s.Sums[2] = avx512Sums2
+	s.VaryingSums[2] = avx512VaryingSums2
+	s.RowSums[3] = avx512RowSums3
+	s.Sums[3] = avx512Sums3
+	s.VaryingSums[3] = avx512VaryingSums3
 	s.PulledCatchUp = avx512PulledCatchUp
 	s.Models[Linear].Slopes = avx512LinearSlopes
 	s.Models[Linear].Losses = avx512LinearLosses
@@ -75,9 +98,6 @@ func avx512MultiplyAdd(out *float64, outStride int, a *float64, aStride int, b *
 
 //go:noescape
 func avx512Divide(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
-
-//go:noescape
-func avx512Root(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512Threshold(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -195,6 +215,78 @@ func avx512LogisticTableSteps(state *float64, stride, apart, width int, numbers 
 
 //go:noescape
 func avx512PoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512Total(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int)
+
+//go:noescape
+func avx512Dot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func avx512Ops1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops4(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops5(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops6(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops7(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops8(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops9(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops10(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512RowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512RowSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512Sums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512VaryingSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512RowSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512Sums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512VaryingSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512RowSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512Sums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func avx512VaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
 
 //go:noescape
 func avx512PulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)

@@ -6,7 +6,11 @@
 // Nothing here checks bounds: use package lanes.
 package kernel
 
-import "tracker/runner/lanes/machine"
+import (
+	"tracker/runner/lanes/compiler"
+	"tracker/runner/lanes/machine"
+	"tracker/runner/lanes/program"
+)
 
 //go:generate go run ../generate
 
@@ -17,7 +21,6 @@ type Set struct {
 	Multiply    Elementwise // out = a·b
 	MultiplyAdd Elementwise // out += a·b
 	Divide      Elementwise // out = a/b
-	Root        Elementwise // out = √a
 	Threshold   Elementwise // out = a, moved towards zero by b
 	Flush       Elementwise // out = a, or zero where |a| < b
 
@@ -57,6 +60,14 @@ type Set struct {
 	RecallingDot           ScaledDot
 	ScaledAdvance          func(numbers *float64, width int)
 
+	// These are the interpreter's. Vector j of an operand a lies aAt[j] bytes from it. Out may be an operand.
+	Ops [program.Floor]Op // for each op that is neither a sum nor slow
+	// Sums, by their number of terms, have the same factors for every j, and RowSums end with slope·valuesⱼ.
+	Sums, RowSums, VaryingSums [compiler.MostTerms + 1]Sum
+	// Total adds Σ aⱼ·bⱼ to sum, and Dot adds Σ aⱼ·valuesⱼ.
+	Total func(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int)
+	Dot   func(sum, a *float64, aAt *int, values *float64, count, width int)
+
 	// PulledCatchUp is x ← S(c·x + k·g, t) in each listed column, where g lies apart from x and the column's
 	// entry of the table holds c, k and t. It skips the lanes that cross zero, and sets their bits.
 	PulledCatchUp func(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
@@ -64,6 +75,14 @@ type Set struct {
 
 // Elementwise combines count vectors. A stride of 0 uses one vector throughout.
 type Elementwise func(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+// Op sets outⱼ = op(aⱼ, bⱼ, cⱼ).
+type Op func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+// Sum sets outⱼ = aⱼ·aFactorⱼ + bⱼ·bFactorⱼ + …, from the left, by fused multiply-add.
+type Sum func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int,
+	aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int,
+	slope, values *float64, count, width int)
 
 // Sparse works on compressed rows, whose indices and values begin at the first row's.
 type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)

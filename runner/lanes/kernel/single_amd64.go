@@ -7,7 +7,6 @@ func single() *Set {
 	s.Multiply = singleMultiply
 	s.MultiplyAdd = singleMultiplyAdd
 	s.Divide = singleDivide
-	s.Root = singleRoot
 	s.Threshold = singleThreshold
 	s.Flush = singleFlush
 	s.Affine = singleAffine
@@ -47,6 +46,30 @@ func single() *Set {
 	s.Models[Linear].TableSteps = singleLinearTableSteps
 	s.Models[Logistic].TableSteps = singleLogisticTableSteps
 	s.Models[Poisson].TableSteps = singlePoissonTableSteps
+	s.Total = singleTotal
+	s.Dot = singleDot
+	s.Ops[1] = singleOps1
+	s.Ops[2] = singleOps2
+	s.Ops[3] = singleOps3
+	s.Ops[4] = singleOps4
+	s.Ops[5] = singleOps5
+	s.Ops[6] = singleOps6
+	s.Ops[7] = singleOps7
+	s.Ops[8] = singleOps8
+	s.Ops[9] = singleOps9
+	s.Ops[10] = singleOps10
+	s.Ops[11] = singleOps11
+	s.Ops[12] = singleOps12
+	s.RowSums[0] = singleRowSums0
+	s.RowSums[1] = singleRowSums1
+	s.Sums[1] = singleSums1
+	s.VaryingSums[1] = singleVaryingSums1
+	s.RowSums[2] = singleRowSums2
+	s.Sums[2] = singleSums2
+	s.VaryingSums[2] = singleVaryingSums2
+	s.RowSums[3] = singleRowSums3
+	s.Sums[3] = singleSums3
+	s.VaryingSums[3] = singleVaryingSums3
 	s.PulledCatchUp = singlePulledCatchUp
 	s.Models[Linear].Slopes = singleLinearSlopes
 	s.Models[Linear].Losses = singleLinearLosses
@@ -75,9 +98,6 @@ func singleMultiplyAdd(out *float64, outStride int, a *float64, aStride int, b *
 
 //go:noescape
 func singleDivide(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
-
-//go:noescape
-func singleRoot(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singleThreshold(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -195,6 +215,78 @@ func singleLogisticTableSteps(state *float64, stride, apart, width int, numbers 
 
 //go:noescape
 func singlePoissonTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
+func singleTotal(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int)
+
+//go:noescape
+func singleDot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func singleOps1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps4(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps5(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps6(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps7(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps8(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps9(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps10(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleRowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleRowSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleVaryingSums1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleRowSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleVaryingSums2(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleRowSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
+
+//go:noescape
+func singleVaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)
 
 //go:noescape
 func singlePulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
