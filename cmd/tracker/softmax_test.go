@@ -49,6 +49,7 @@ confirm = 0
 [[problem]]
 model = "softmax"
 data = "data.csv"
+target = "kind"
 scale = "columns"
 intercept = true
 %s
