@@ -44,7 +44,8 @@ func TestGolden(t *testing.T) {
 func checkGolden(t *testing.T, r results) {
 	for _, row := range goldenRows(t, "optima.csv") {
 		got, want := r.number(`SELECT optimal_objective FROM problems WHERE name = ?`, row[0]), parse(t, row[1])
-		if !(math.Abs(got-want) <= 1e-13*math.Abs(want)) {
+		allowed, _ := goldenTolerances(row[0])
+		if !(math.Abs(got-want) <= allowed*math.Abs(want)) {
 			t.Errorf("%s: F* = %v, want %v", row[0], got, want)
 		}
 	}
@@ -53,7 +54,7 @@ func checkGolden(t *testing.T, r results) {
 	var name string
 	var values [2]float64
 	r.each(`SELECT concat_ws(',', problem, method, eta, ifnull(beta, ''), ifnull(batch, ''), ifnull(settings ->> 'tau2', ''),
-			ifnull(settings ->> 'implicit', ''), ifnull(settings ->> 'rho', ''), iteration), objective, squared_distance
+			ifnull(settings ->> 'implicit', ''), ifnull(1.0 * (settings ->> 'rho'), ''), iteration), objective, squared_distance
 		FROM iterates JOIN runs ON id = run_id WHERE iteration IN (20, 60, 120)`,
 		func() { measured[name] = values }, &name, &values[0], &values[1])
 	for _, row := range goldenRows(t, "trajectories.csv") {
@@ -63,10 +64,19 @@ func checkGolden(t *testing.T, r results) {
 		name := strings.Join(row[:9], ",")
 		got, found := measured[name]
 		objective, distance := parse(t, row[9]), parse(t, row[10])
-		if !found || !(math.Abs(got[0]-objective) <= 1e-9*math.Abs(objective)) || !(math.Abs(got[1]-distance) <= max(1e-6*distance, 1e-18)) {
+		_, allowed := goldenTolerances(row[0])
+		if !found || !(math.Abs(got[0]-objective) <= 1e-9*math.Abs(objective)) || !(math.Abs(got[1]-distance) <= max(allowed*distance, 1e-18)) {
 			t.Errorf("%s: objective and distance %v, want %v and %v", name, got, objective, distance)
 		}
 	}
+}
+
+// goldenTolerances are those of golden.toml's heading, where the fused optima are known to fewer digits.
+func goldenTolerances(problem string) (optimum, distance float64) {
+	if strings.HasPrefix(problem, "fused") {
+		return 1e-10, 1e-4
+	}
+	return 1e-13, 1e-6
 }
 
 func goldenRows(t *testing.T, name string) [][]string {

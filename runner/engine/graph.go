@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
@@ -42,4 +46,19 @@ func (p *Problem) fusedBowl() lanes.Bowl {
 		bowl.Centre = append(bowl.Centre, p.optimum[edge[0]]-p.optimum[edge[1]])
 	}
 	return bowl
+}
+
+// fusedGradientNorms finds the length of each lane's least subgradient, once the pack has f's gradient at x.
+func (p *Pack) fusedGradientNorms(out []float64, x lanes.Array) {
+	point, gradient := make([]float64, x.Count), make([]float64, x.Count)
+	for lane := range out {
+		for j := range point {
+			point[j] = x.At(j)[lane]
+			gradient[j] = math.FMA(p.L2, point[j], p.gradient.At(j)[lane])
+		}
+		out[lane] = floats.Norm(gradient, 1)
+		if out[lane] < math.MaxFloat64 { // no flow balances a run that has diverged
+			out[lane] = floats.Norm(p.LeastSubgradient(point, gradient), 2)
+		}
+	}
 }

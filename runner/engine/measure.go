@@ -148,16 +148,15 @@ func (p *Pack) classify(z lanes.Array, i int) (classes perLane) {
 	return classes
 }
 
-// GradientNorm is the length of F's gradient, or with l1 of its least subgradient.
-// With a fused penalty that has no short form, and it is NaN.
+// GradientNorm is the length of F's gradient, or with l1 or a fused penalty of its least subgradient.
 func (it *Iterate) GradientNorm(out []float64) {
 	p, x := it.pack, it.point()
-	if p.Graph != nil {
-		copy(out, lanes.NewVector(len(out), math.NaN()))
-		return
-	}
 	p.sumGradients(x, func(int, lanes.Array) {})
 	p.toMean(p.gradient, p.gradient)
+	if p.Graph != nil {
+		p.fusedGradientNorms(out, x)
+		return
+	}
 	clear(out)
 	for j := range x.Count {
 		gradient := p.gradient.At(j)

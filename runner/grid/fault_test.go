@@ -29,6 +29,13 @@ func methodsAre(value string) string { return aProblem + "[[sweep]]\nmethods = "
 // Each file has one fault, and its message must start as given.
 var faulty = [][2]string{
 	{aProblem, " there is no [[sweep]]"},
+	{problemOf("fused = 1\nmodel = 'linear'\ndata = 'a'"), "2: fused: the penalty needs a graph"},
+	{problemOf("graph = 'chain'\nmodel = 'linear'\ndata = 'a'"), "2: graph: a graph does nothing without the penalty"},
+	{problemOf("fused = 1\nmodel = 'quadratic'\nfeatures = 2"), `2: fused: only model = "linear", "logistic" or "poisson" takes`},
+	{problemOf("graph = 'chain'\nmodel = 'softmax'\ndata = 'a'"), "2: graph: only model = "},
+	{problemOf("graph = 0.25\nfused = 1\nmodel = 'linear'\ndata = 'a'"), `2: graph: expected "chain", { correlation = 0.25 } or`},
+	{problemOf("graph.correlation = 1\nfused = 1\nmodel = 'linear'\ndata = 'a'"), "2: graph.correlation: expected a number above 0"},
+	{problemOf("graph.corr = 0.5\nfused = 1\nmodel = 'linear'\ndata = 'a'"), "2: graph.corr: unknown key; did you mean correlation?"},
 	{top("iteration = 5"), "1: iteration: unknown key; did you mean iterations?"},
 	{top("Seeds = 5"), "1: Seeds: unknown key; did you mean seeds?"},
 	{top("colour = 5"), "1: colour: unknown key; the nearest is"},

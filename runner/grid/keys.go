@@ -30,7 +30,7 @@ func (p place) keys(methods []*method.Method) []string {
 		return []string{
 			"name", "model", "data", "test", "holdout", "target", "ignore", "decimal", "positive", "scale",
 			"intercept", "rows", "features", "classes", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
-			"teacher", "hidden", "activation", "start",
+			"fused", "graph", "pieces", "teacher", "hidden", "activation", "start",
 		}
 	case inSweep:
 		return slices.Concat(

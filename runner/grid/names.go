@@ -142,6 +142,15 @@ func label(s problem.Spec, key string, brief bool) string {
 		return penalty(s.L2)
 	case "l1":
 		return penalty(s.L1)
+	case "fused":
+		return penalty(s.Fused)
+	case "graph":
+		if s.Graph.Chain {
+			return problem.ChainName
+		}
+		return file(s.Graph.File) + given(s.Graph.Correlation)
+	case "pieces":
+		return given(float64(s.Pieces))
 	}
 	return ""
 }

@@ -80,6 +80,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	for _, column := range t.get("ignore").list() {
 		base.Ignore = append(base.Ignore, r.text(column))
 	}
+	base.Graph = r.graph(t.get("graph"))
 	base.Eigenvalues = r.spectrum(t.get("eigenvalues"))
 
 	rows := r.numbers(t.get("rows"), dimension, 0)
@@ -88,15 +89,18 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	condition := r.numbers(t.get("condition"), conditions, 0)
 	noise := r.numbers(t.get("noise"), notNegative, 0)
 	density := r.numbers(t.get("density"), densities, 0)
+	pieces := r.numbers(t.get("pieces"), dimension, 0)
 	dataSeed := r.numbers(t.get("data_seed"), seed, 0)
 	l2, l1 := r.penalties(t.get("l2"), base.Model), r.penalties(t.get("l1"), base.Model)
+	fused := r.penalties(t.get("fused"), base.Model)
+	r.checkFused(t, base.Model)
 	r.checkFit(t, base, slices.Max(noise) > 0)
 	if base.Data != "" && base.Holdout == 0 {
 		dataSeed = []float64{0}
 	}
 
 	networks := r.layers(t)
-	count := float64(len(networks))
+	count := float64(len(networks)) * float64(len(pieces)) * float64(len(fused))
 	for _, n := range []int{len(rows), len(features), len(classes), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1)} {
 		count *= float64(n)
 	}
@@ -114,10 +118,12 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 	specs = cross(specs, condition, func(s *problem.Spec, v float64) { s.Condition = v })
 	specs = cross(specs, noise, func(s *problem.Spec, v float64) { s.Noise = v })
 	specs = cross(specs, density, func(s *problem.Spec, v float64) { s.Density = v })
+	specs = cross(specs, pieces, func(s *problem.Spec, v float64) { s.Pieces = int(v) })
 	specs = cross(specs, dataSeed, func(s *problem.Spec, v float64) { s.DataSeed = int64(v) })
 	specs = cross(specs, networks, func(s *problem.Spec, v layers) { v.set(s) })
 	specs = cross(specs, l2, func(s *problem.Spec, v problem.Penalty) { s.L2 = v })
-	return cross(specs, l1, func(s *problem.Spec, v problem.Penalty) { s.L1 = v })
+	specs = cross(specs, l1, func(s *problem.Spec, v problem.Penalty) { s.L1 = v })
+	return cross(specs, fused, func(s *problem.Spec, v problem.Penalty) { s.Fused = v })
 }
 
 func defaultClasses(s problem.Spec) float64 {
@@ -185,7 +191,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 
 	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
-		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density", "teacher", "hidden")
+		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density", "pieces", "teacher", "hidden")
 		refuse(s.Holdout > 0, noRows, "holdout")
 		refuse(s.Scale != "", noRows, "scale")
 		refuse(s.Intercept, noRows, "intercept")
@@ -197,7 +203,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	refuse(s.Model.Known() && s.Model != problem.Logistic, `only model = "logistic" has positive labels`, "positive")
 	if t.has("data") {
 		refuse(true, "this key describes synthetic data, and the problem has a data file; keep one of the two",
-			"rows", "features", "condition", "noise", "density", "teacher")
+			"rows", "features", "condition", "noise", "density", "pieces", "teacher")
 		refuse(s.Model == problem.Softmax, "the data file's labels settle the classes; remove this key", "classes")
 		refuse(t.has("test") && s.Holdout > 0, "the problem has a test file already; keep one of the two", "holdout")
 		return
@@ -205,6 +211,8 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
 	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal")
 	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
+	refuse(s.Model == problem.Softmax, "softmax draws each of its true weights alone; remove this key", "pieces")
+	refuse(t.has("teacher"), "a teacher has weights of its own; keep one of the two", "pieces")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
 	refuse(noisy && s.Model.Known() && !s.Model.LeastSquares, s.Model.Name+" labels are random draws and take no further noise", "noise")
 }

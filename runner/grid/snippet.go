@@ -60,6 +60,9 @@ func Snippet(p record.Problem, r record.Run) string {
 	_ = json.Unmarshal([]byte(p.Settings), &ofProblem)
 	_ = json.Unmarshal([]byte(r.Settings), &ofRun)
 	put(ofProblem, "name", p.Name)
+	if ofProblem["graph"] != nil && ofProblem["fused"] == nil {
+		ofProblem["fused"] = 0.0 // a graph cannot stand alone
+	}
 	put(ofRun, "methods", r.Method)
 	if !math.IsNaN(r.TypedEta) {
 		ofRun["eta"] = r.TypedEta
@@ -76,10 +79,7 @@ func Snippet(p record.Problem, r record.Run) string {
 		for _, key := range order {
 			if value := keys[key]; value != nil {
 				delete(keys, key)
-				if !bareKey.MatchString(key) {
-					key = tomlValue(key)
-				}
-				fmt.Fprintf(&text, "%s = %s\n", key, tomlValue(value))
+				fmt.Fprintf(&text, "%s = %s\n", tomlKey(key), tomlValue(value))
 			}
 		}
 	}
@@ -92,6 +92,13 @@ func Snippet(p record.Problem, r record.Run) string {
 	text.WriteString("\n[[sweep]]\n")
 	move(ofRun, slices.Concat(inSweep.keys(method.All()), slices.Sorted(maps.Keys(ofRun))))
 	return text.String()
+}
+
+func tomlKey(key string) string {
+	if bareKey.MatchString(key) {
+		return key
+	}
+	return Quote(key)
 }
 
 // tomlValue writes a decoded JSON value as a person would. The library's encoder would write 1e-12
@@ -108,6 +115,12 @@ func tomlValue(value any) string {
 			items[i] = tomlValue(item)
 		}
 		return "[" + strings.Join(items, ", ") + "]"
+	case map[string]any:
+		var items []string
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			items = append(items, tomlKey(key)+" = "+tomlValue(v[key]))
+		}
+		return "{ " + strings.Join(items, ", ") + " }"
 	}
 	return Quote(fmt.Sprint(value))
 }

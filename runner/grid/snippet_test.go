@@ -52,6 +52,9 @@ rows = 10
 features = 5
 density = 0.5
 l1 = 0.1
+pieces = 2
+fused = [0, "1/n"]
+graph = { correlation = 0.25 }
 
 [[sweep]]
 methods = "all"

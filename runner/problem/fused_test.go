@@ -133,7 +133,7 @@ func TestFusedBoundsHoldAwayFromTheOptimum(t *testing.T) {
 }
 
 func TestFusedOptimaEqualClarabels(t *testing.T) {
-	python := testkit.Python(t)
+	python := testkit.Python(t, "cvxpy", "clarabel")
 	var problems []*Problem
 	var asked []any
 	for seed := range uint64(150) {

@@ -85,6 +85,11 @@ func TestGoldenOptima(t *testing.T) {
 		"logistic-lasso": {Model: Logistic, Data: "logistic.libsvm", L1: fixed(0.01)},
 		"poisson":        {Model: Poisson, Data: "poisson.libsvm", L2: fixed(0.001)},
 		"sparse":         {Model: Logistic, Data: "sparse.libsvm", L2: fixed(0.02)},
+		"fused-chain":    {Model: Linear, Data: "linear.libsvm", Fused: fixed(0.02), Graph: GraphSpec{Chain: true}},
+		"fused-graph": {
+			Model: Logistic, Data: "logistic.libsvm", Intercept: true, L2: fixed(0.005), L1: fixed(0.002),
+			Fused: fixed(0.004), Graph: GraphSpec{File: folder + "edges.csv"},
+		},
 	}
 	text, err := os.ReadFile(folder + "optima.csv")
 	if err != nil {
@@ -98,7 +103,11 @@ func TestGoldenOptima(t *testing.T) {
 		s := specs[row[0]]
 		s.Data = folder + s.Data
 		want, _ := strconv.ParseFloat(row[1], 64)
-		near(t, row[0], solved(t, s).Record.OptimalObjective, want, 1e-13)
+		allowed := 1e-13
+		if s.Fused.Weight > 0 {
+			allowed = 1e-10 // as golden.toml says of Clarabel's optima
+		}
+		near(t, row[0], solved(t, s).Record.OptimalObjective, want, allowed)
 	}
 }
 
