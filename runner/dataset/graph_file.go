@@ -116,7 +116,8 @@ func (r *edgeReader) add(row record) error {
 	for len(cells) > 0 && filled(cells[len(cells)-1:]) == 0 {
 		cells = cells[:len(cells)-1]
 	}
-	if len(cells) == 0 || strings.HasPrefix(cells[0], "#") && !r.couldBeFeature(cells[0]) {
+	// A comment needs its space, since a spreadsheet's #N/A is none.
+	if len(cells) == 0 || strings.HasPrefix(cells[0]+" ", "# ") && !r.couldBeFeature(cells[0]) {
 		return nil
 	}
 	if r.edges == nil {

@@ -38,6 +38,7 @@ func TestBadEdgesAreRefused(t *testing.T) {
 		"age,y\n":                `line 1 has "y"`,
 		"0,1\n":                  `line 1 has "0", but the features of d.csv are numbered from 1 to 4`,
 		"1,2\n\n4,5\n":           `line 3 has "5"`,
+		"1,2\n#N/A,3\n":          `line 2 has "#N/A"`,
 		"1,2.5\n":                `line 1 has "2.5"`,
 		"1.000,2\n":              "may part thousands",
 		"1,intercept\n":          "the intercept can be in no edge",

@@ -109,8 +109,8 @@ func (p *Problem) fuse(weight Penalty, g *Graph) error {
 	r := &p.Record
 	p.Fused, p.Graph = weight.resolve(r.Rows), g
 	r.Fused, r.Edges, r.GraphHash = p.Fused, len(g.Edges), g.hash()
-	if p.Fused == 0 || p.Fused > maxMagnitude {
-		return fmt.Errorf("fused is out of range: it must be 0, or lie between 1e-300 and %g", maxMagnitude)
+	if p.Fused < 1/maxMagnitude || p.Fused > maxMagnitude {
+		return fmt.Errorf("fused is %g, but must be 0 or lie between %g and %g", p.Fused, 1/maxMagnitude, maxMagnitude)
 	}
 	return nil
 }
