@@ -125,6 +125,9 @@ func (s shape) withClasses(f footprint) footprint {
 	n, d, k := float64(s.rows), float64(s.columns), float64(s.classes)
 	f.kept += k * (8*n + 128*d)
 	f.workspace += 240*k*(n+d) + s.matrixBytes() // vectors, and the squares behind the Hessian's diagonal
+	if k*d*d <= maxBlockEntries {
+		f.workspace += 16 * k * d * d
+	}
 	if k*d <= linalg.MaxFactored {
 		f.workspace += 48 * k * d * k * d // the Hessian and its factors
 		if contrasts := k * (k - 1) * max(float64(s.values), n); contrasts <= maxContrasts {

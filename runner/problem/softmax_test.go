@@ -183,6 +183,14 @@ func TestIteratingOnSoftmaxAgreesWithFactoring(t *testing.T) {
 	}
 }
 
+func TestManyWeightsArePreconditionedByClass(t *testing.T) {
+	spec := Spec{Model: Softmax, Rows: 400, Features: 64, Classes: 40, Scale: "columns", L2: fixed(1e-4)}
+	s := newSoftmax(t.Context(), load(t, spec), true)
+	if found := s.certify(s.minimise()); !s.certified(found) || len(s.factors) != s.Classes {
+		t.Errorf("the bound is %g, with %d factors", found.bound, len(s.factors))
+	}
+}
+
 func TestSoftmaxCurvaturesAreTheHessiansEigenvalues(t *testing.T) {
 	p := solved(t, Spec{Model: Softmax, Rows: 200, Features: 4, Classes: 3, Intercept: true})
 	d := p.Dimension()

@@ -126,10 +126,39 @@ func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int, mayBeLe
 		floor = Lenient
 	}
 	defer func() { h.entries = nil }()
-	for j := range size {
-		h.entries[j*size+j] += ridge
+	return factorEntries(ctx, h.entries, size, ridge, rank, floor)
+}
+
+// BlocksCost is ClassFactoringCost for FactorBlocks.
+func BlocksCost(a *dataset.Matrix, classes int) float64 {
+	d := float64(a.Columns)
+	return float64(classes) * (formingTime(a) + d*d*(20+d/100)) / float64(ClassProductWork(a, classes))
+}
+
+// FactorBlocks factors each class's own block of H + ridge·I.
+func (h *ClassGram) FactorBlocks(ctx context.Context, ridge float64) (factors []*Factor) {
+	a, classes := h.outputs.a, h.outputs.count
+	variances, weights := make([]float64, len(h.shares)), make([]float64, a.Rows)
+	for at := 0; at < len(variances); at += classes {
+		Variances(variances[at:at+classes], h.shares[at:at+classes])
 	}
-	return cholesky(ctx, func(j, k int) float64 { return h.entries[j*size+k] }, size, rank, floor)
+	for k := range classes {
+		for i := range weights {
+			weights[i] = variances[i*classes+k]
+		}
+		block := NewGram(a, weights)
+		block.Form(ctx)
+		factors = append(factors, factorEntries(ctx, block.entries, a.Columns, ridge, a.Columns, Lenient))
+	}
+	return factors
+}
+
+// factorEntries factors a matrix of d columns plus ridge·I, and uses up its entries.
+func factorEntries(ctx context.Context, entries []float64, d int, ridge float64, rank int, floor float64) *Factor {
+	for j := range d {
+		entries[j*d+j] += ridge
+	}
+	return cholesky(ctx, func(j, k int) float64 { return entries[j*d+k] }, d, rank, floor)
 }
 
 // SolveWithin is Gram's, for the given weights.

@@ -159,12 +159,12 @@ func triangulate(columns [][]float64) {
 // Solve returns a solution of Hp = rhs: the one that is zero outside the pivots' columns.
 func (f *Factor) Solve(rhs []float64) []float64 { return f.substitute(f.forward(rhs)) }
 
-// SolveEach is Solve for right-hand sides that follow each other.
-func (f *Factor) SolveEach(dst, rhs []float64) {
-	d := len(f.columns)
-	split(len(rhs)/d, min(len(rhs)/d, 1+len(rhs)*d/(8*pieceWork)), func(_, from, to int) {
+// SolveEach is Solve for right-hand sides that follow each other, each with its own factor.
+func SolveEach(factors []*Factor, dst, rhs []float64) {
+	d := len(rhs) / len(factors)
+	split(len(factors), min(len(factors), 1+len(rhs)*d/(8*pieceWork)), func(_, from, to int) {
 		for k := from; k < to; k++ {
-			copy(dst[k*d:], f.Solve(rhs[k*d:][:d]))
+			copy(dst[k*d:], factors[k].Solve(rhs[k*d:][:d]))
 		}
 	})
 }
