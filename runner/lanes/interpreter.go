@@ -37,7 +37,7 @@ type operand struct {
 }
 
 func (o *operand) at(j, width int) []float64 {
-	offset := unsafe.Slice(o.offsets, j+1)[j]
+	offset := *(*int)(unsafe.Add(unsafe.Pointer(o.offsets), j*int(unsafe.Sizeof(j))))
 	return unsafe.Slice((*float64)(unsafe.Add(unsafe.Pointer(o.base), offset)), width)
 }
 

@@ -157,7 +157,7 @@ func (t *translator) copy(to, from *operand) {
 func (t *translator) op(op program.Op, out, a, b, c *operand) {
 	width := t.width
 	if op.Slow() {
-		apply := newSlowOp(op, t.set, width).apply
+		apply := slowOp{op, t.set, NewVector(width, 0)}.apply
 		t.add(func(count int) {
 			for j := range count {
 				apply(out.at(j, width), a.at(j, width), b.at(j, width))

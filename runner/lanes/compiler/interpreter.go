@@ -19,7 +19,7 @@ const (
 )
 
 func interpreterKernels() []Kernel {
-	kernels := []Kernel{totalKernel, dotKernel}
+	kernels := []Kernel{totalKernel, dotKernel, powerKernel}
 	for op := program.Sum + 1; !op.Slow(); op++ {
 		kernels = append(kernels, opKernel(op))
 	}
@@ -102,6 +102,21 @@ var totalKernel = Kernel{"Total", "sum, a *float64, aAt *int, b *float64, bAt *i
 		sum, a, b := w.get(w.inLane("sum")), k.listed("a"), k.listed("b")
 		k.run(func() { w.accumulate(sum, a(), b()) })
 		w.put(w.inLane("sum"), sum)
+	})
+}}
+
+var powerKernel = Kernel{"WholePower", "out, a *float64, n, width int", 4, 0, func(w *writer) {
+	w.eachBundle(func() {
+		power, square, bits := w.copyOf(w.number(1)), w.get(w.inLane("a")), w.argument("n")
+		w.WhileAtLeast(bits, 1, func() {
+			lowest := w.CopyScalar(bits)
+			w.ShiftRight(bits, 1)
+			w.Decrease(lowest, bits)
+			w.Decrease(lowest, bits)
+			w.IfAtLeast(lowest, 1, func() { w.horner(power, square, w.number(0)) })
+			w.horner(square, square, w.number(0))
+		})
+		w.put(w.inLane("out"), power)
 	})
 }}
 

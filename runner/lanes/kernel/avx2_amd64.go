@@ -48,6 +48,7 @@ func avx2() *Set {
 	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
 	s.Total = avx2Total
 	s.Dot = avx2Dot
+	s.WholePower = avx2WholePower
 	s.Ops[1] = avx2Ops1
 	s.Ops[2] = avx2Ops2
 	s.Ops[3] = avx2Ops3
@@ -221,6 +222,9 @@ func avx2Total(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int
 
 //go:noescape
 func avx2Dot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func avx2WholePower(out, a *float64, n, width int)
 
 //go:noescape
 func avx2Ops1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)

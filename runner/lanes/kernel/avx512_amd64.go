@@ -48,6 +48,7 @@ func avx512() *Set {
 	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
 	s.Total = avx512Total
 	s.Dot = avx512Dot
+	s.WholePower = avx512WholePower
 	s.Ops[1] = avx512Ops1
 	s.Ops[2] = avx512Ops2
 	s.Ops[3] = avx512Ops3
@@ -221,6 +222,9 @@ func avx512Total(sum, a *float64, aAt *int, b *float64, bAt *int, count, width i
 
 //go:noescape
 func avx512Dot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func avx512WholePower(out, a *float64, n, width int)
 
 //go:noescape
 func avx512Ops1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)

@@ -52,6 +52,7 @@ func portable() *Set {
 	s.Models[Poisson].TableSteps = portablePoissonTableSteps
 	s.Total = portableTotal
 	s.Dot = portableDot
+	s.WholePower = portableWholePower
 	s.Ops[1] = portableOps1
 	s.Ops[2] = portableOps2
 	s.Ops[3] = portableOps3
@@ -9372,6 +9373,94 @@ func portableDot(sum, a *float64, aAt *int, values *float64, count, width int) {
 		n64 := 0
 		n64 += n1
 		*at(sum, n64) = v55
+	}
+}
+
+func portableWholePower(out, a *float64, n, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 32 {
+		n1 += -32
+		v2 := float64(1)
+		v3 := float64(1)
+		v4 := float64(1)
+		v5 := float64(1)
+		n6 := 0
+		n6 += n1
+		v7 := *at(a, n6)
+		v8 := *at(a, n6+8)
+		v9 := *at(a, n6+16)
+		v10 := *at(a, n6+24)
+		n11 := n
+		for n11 >= 1 {
+			n12 := n11
+			n11 >>= 1
+			n12 -= n11
+			n12 -= n11
+			if n12 >= 1 {
+				v2 = math.FMA(v2, v7, float64(0))
+				v3 = math.FMA(v3, v8, float64(0))
+				v4 = math.FMA(v4, v9, float64(0))
+				v5 = math.FMA(v5, v10, float64(0))
+			}
+			v7 = math.FMA(v7, v7, float64(0))
+			v8 = math.FMA(v8, v8, float64(0))
+			v9 = math.FMA(v9, v9, float64(0))
+			v10 = math.FMA(v10, v10, float64(0))
+		}
+		n13 := 0
+		n13 += n1
+		*at(out, n13) = v2
+		*at(out, n13+8) = v3
+		*at(out, n13+16) = v4
+		*at(out, n13+24) = v5
+	}
+	for n1 >= 16 {
+		n1 += -16
+		v14 := float64(1)
+		v15 := float64(1)
+		n16 := 0
+		n16 += n1
+		v17 := *at(a, n16)
+		v18 := *at(a, n16+8)
+		n19 := n
+		for n19 >= 1 {
+			n20 := n19
+			n19 >>= 1
+			n20 -= n19
+			n20 -= n19
+			if n20 >= 1 {
+				v14 = math.FMA(v14, v17, float64(0))
+				v15 = math.FMA(v15, v18, float64(0))
+			}
+			v17 = math.FMA(v17, v17, float64(0))
+			v18 = math.FMA(v18, v18, float64(0))
+		}
+		n21 := 0
+		n21 += n1
+		*at(out, n21) = v14
+		*at(out, n21+8) = v15
+	}
+	for n1 >= 8 {
+		n1 += -8
+		v22 := float64(1)
+		n23 := 0
+		n23 += n1
+		v24 := *at(a, n23)
+		n25 := n
+		for n25 >= 1 {
+			n26 := n25
+			n25 >>= 1
+			n26 -= n25
+			n26 -= n25
+			if n26 >= 1 {
+				v22 = math.FMA(v22, v24, float64(0))
+			}
+			v24 = math.FMA(v24, v24, float64(0))
+		}
+		n27 := 0
+		n27 += n1
+		*at(out, n27) = v22
 	}
 }
 

@@ -48,6 +48,7 @@ func single() *Set {
 	s.Models[Poisson].TableSteps = singlePoissonTableSteps
 	s.Total = singleTotal
 	s.Dot = singleDot
+	s.WholePower = singleWholePower
 	s.Ops[1] = singleOps1
 	s.Ops[2] = singleOps2
 	s.Ops[3] = singleOps3
@@ -221,6 +222,9 @@ func singleTotal(sum, a *float64, aAt *int, b *float64, bAt *int, count, width i
 
 //go:noescape
 func singleDot(sum, a *float64, aAt *int, values *float64, count, width int)
+
+//go:noescape
+func singleWholePower(out, a *float64, n, width int)
 
 //go:noescape
 func singleOps1(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
