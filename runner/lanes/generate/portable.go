@@ -125,10 +125,7 @@ func spell(v machine.Operand) string {
 	if a.Index != nil {
 		offset += fmt.Sprintf("+%d*%s", a.Scale, name(a.Index))
 	}
-	if a.Offset != 0 {
-		offset += fmt.Sprintf("+%d", a.Offset)
-	}
-	return fmt.Sprintf("*at(%s, %s)", a.Base.(cursor).base, offset)
+	return fmt.Sprintf("*at(%s, %s, %d)", a.Base.(cursor).base, offset, a.Offset)
 }
 
 func (m *portable) Constant(c float64) machine.Operand {

@@ -7,7 +7,10 @@ import "unsafe"
 // The kernels step through a sparse matrix's starts eight bytes at a time.
 var _ [unsafe.Sizeof(0) - 8]struct{}
 
-func at[T any](base *T, bytes int) *T { return (*T)(unsafe.Add(unsafe.Pointer(base), bytes)) }
+// at adds the constant last, so that neighbouring lanes share one pointer: arm64 has no address with all three.
+func at[T any](base *T, bytes, constant int) *T {
+	return (*T)(unsafe.Add(unsafe.Add(unsafe.Pointer(base), bytes), constant))
+}
 
 func choose(condition bool, a, b float64) float64 {
 	if condition {
