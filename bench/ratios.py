@@ -2,7 +2,8 @@
 
     python bench/ratios.py DATA [GRID...]
 
-DATA is a folder with a9a and news20.bz2 from the LIBSVM collection. A GRID is a name, such as dense,
+DATA is a folder with a9a and news20.bz2 from the LIBSVM collection, and with digits.npz (scikit-learn's)
+and fashion.npz (Fashion-MNIST), which hold the arrays X and y. A GRID is a name, such as dense,
 or a file. Needs Linux, Go, NumPy, SciPy, scikit-learn, Numba and JAX, and an otherwise idle machine.
 
 The peers' time is the sum over the grid's methods of the faster peer's time. Ours is the median
@@ -20,7 +21,8 @@ from typing import Any
 
 from harness import BENCH, built, print_header, print_row
 
-GRIDS = ["small-batch", "dense", "a9a", "text", "text-momentum", "logging", "rules"]
+AUTODIFF_GRIDS = ["softmax", "network-small", "network"]
+GRIDS = ["small-batch", "dense", "a9a", "text", "text-momentum", "logging", "rules", *AUTODIFF_GRIDS]
 
 
 def ask_peer(script: str, *args: str | Path) -> list[dict[str, Any]]:
@@ -33,7 +35,8 @@ def fastest_peers(data: Path, grid: Path, iterates: int) -> tuple[float, str]:
     """Returns the peers' seconds for a grid, and which peers those are."""
     if grid.stem == "logging":
         return iterates / ask_peer("loggers.py", "sqlite3")[0]["iterates_per_second"], "sqlite3"
-    slowest_first = sorted(ask_peer("optimisers.py", data, grid), key=lambda line: -line["seconds"])
+    script = "with_autodiff.py" if grid.stem in AUTODIFF_GRIDS else "optimisers.py"
+    slowest_first = sorted(ask_peer(script, data, grid), key=lambda line: -line["seconds"])
     fastest = {line["method"]: line for line in slowest_first}.values()
     return sum(line["seconds"] for line in fastest), ", ".join(sorted({line["peer"] for line in fastest}))
 
