@@ -48,6 +48,9 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 		Problem: &g.problem.Record, Tolerance: g.Settings.Tolerance,
 		Steps: g.schedule.steps, FirstArrival: g.Settings.StopAtTolerance,
 	}
+	if g.problem.Network != nil {
+		f.goal.Problem = f.goal.StartingAt(g.problem.InitialGap(g.spec.Seed))
+	}
 	w.logbook.open(g.metrics(), len(c.runs), g.schedule.steps+1)
 	w.logbook.series[distanceAt].absent = !f.hasOptimum()
 

@@ -35,7 +35,11 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 			return nil, err
 		}
 		prepared[i] = engine.Prepare(p, k)
-		if !found && p.Network == nil {
+		switch {
+		case found:
+		case p.Network != nil:
+			estimateSmoothness(p, k)
+		default:
 			p.Record.InitialGap = prepared[i].InitialGap(record.NoSeed)
 		}
 	}

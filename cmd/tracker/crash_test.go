@@ -22,7 +22,13 @@ import (
 )
 
 // mishapGrid takes about a second, and its runs save their state many times.
-var mishapGrid = mixedGrid("iterations = 60_000\nlog_every = 100\nevaluate_every = 3000", "[0.03, 0.3, 1, 3]")
+var mishapGrid = mixedGrid("iterations = 60_000\nlog_every = 100\nevaluate_every = 3000", "[0.03, 0.3, 1, 3]") + `
+[[problem]]
+model = "poisson"
+rows = 40
+features = 2
+hidden = [2]
+`
 
 var mishapRun = []string{"run", "grid.toml", "--save-every", "5ms"}
 

@@ -67,6 +67,12 @@ func (s *sample) adoptColumns(train *sample) {
 	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), train.columns
 }
 
+// Pick returns some of the examples, whose rows must be given in order.
+func (e *Examples) Pick(rows []int) Examples {
+	same := shape{target: sameColumns(e.Columns), columns: e.Columns, sparse: e.Sparse()}
+	return Examples{e.reshape(rows, same), pick(e.Labels, rows)}
+}
+
 // addUnusedFeatures gives a column to each feature number that the file skips.
 func (s *sample) addUnusedFeatures() error {
 	if int64(s.Columns) == s.features {

@@ -75,6 +75,16 @@ func (p *Problem) unknownOptimum() record.Solution {
 	}
 }
 
+// OnRows returns a solved network's problem on some of its training rows, which must be given in order.
+func (p *Problem) OnRows(rows []int) *Problem {
+	data := *p.Data
+	data.Train, data.Test = data.Train.Pick(rows), nil
+	return &Problem{
+		Model: p.Model, Data: &data, L2: p.L2, Record: p.Record, Classes: p.Classes, Network: p.Network,
+		GivenStart: p.GivenStart, Baseline: p.Baseline, ClassBaselines: p.ClassBaselines,
+	}
+}
+
 // referenceLosses returns the least mean loss that any predictions could have, and that of the best constant one.
 func (m *Model) referenceLosses(labels []float64, classes int) (least, constant float64) {
 	n := float64(len(labels))

@@ -42,6 +42,18 @@ func (f Family) Coefficients(u, beta float64) (c1, c2 float64) {
 	return 1 + beta - u, -beta
 }
 
+// SharpnessLimit returns the eigenvalue above which a positive η is unstable, and its formula.
+// It is NaN for a family without one, and for a β at which the formula does not hold.
+func (f Family) SharpnessLimit(eta, beta float64) (limit float64, formula string) {
+	switch {
+	case f == HeavyBall && math.Abs(beta) < 1:
+		return 2 * (1 + beta) / eta, "2(1 + β)/η"
+	case f == Nesterov && beta >= 0 && beta < 1:
+		return 2 * (1 + beta) / ((1 + 2*beta) * eta), "2(1 + β)/((1 + 2β)η)"
+	}
+	return math.NaN(), ""
+}
+
 // ModeRate is the factor by which the error along one eigenvalue shrinks or grows in a step, where u = ηλ.
 // It is +Inf where the implicit step's system is singular.
 func (f Family) ModeRate(u, beta float64) float64 {

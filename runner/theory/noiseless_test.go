@@ -140,3 +140,16 @@ func TestSlopes(t *testing.T) {
 		t.Error("adam has a reference slope")
 	}
 }
+
+func TestSharpnessLimitIsWhereTheRatePassesOne(t *testing.T) {
+	const eta = 0.3
+	for _, family := range []Family{HeavyBall, Nesterov} {
+		for _, beta := range []float64{0, 0.3, 0.9, 0.99} {
+			limit, _ := family.SharpnessLimit(eta, beta)
+			under, over := family.ModeRate(0.999*eta*limit, beta), family.ModeRate(1.001*eta*limit, beta)
+			if !(under < 1 && over > 1) {
+				t.Errorf("family %d at β = %v has rates of %v and %v beside its limit", family, beta, under, over)
+			}
+		}
+	}
+}

@@ -27,7 +27,7 @@ type criterion struct {
 
 var (
 	namesAGain = regexp.MustCompile(`(^|[^a-z])(acc|accuracy|auc|auroc|f1|precision|recall|score|reward|r2|iou|bleu|rouge)([^a-z]|$)`)
-	namesACost = regexp.MustCompile(`loss|error|gap|distance|norm|objective|perplexity|nonzeros|passes|iterations|^rate$|(^|[^a-z])(r?mse|mae|err|nll)([^a-z]|$)`)
+	namesACost = regexp.MustCompile(`loss|error|gap|distance|norm|objective|perplexity|nonzeros|sharpness|passes|iterations|^rate$|(^|[^a-z])(r?mse|mae|err|nll)([^a-z]|$)`)
 )
 
 func (v View) criterion() (criterion, error) {

@@ -19,7 +19,8 @@ type Guide struct {
 	Assumes string `json:"assumes"` // for a bound, also how many of the curve's points lie under it
 }
 
-// addGuides adds SPPAM's bound to a chart of the distance, and reference slopes to a log–log chart of the gap.
+// addGuides adds SPPAM's bound to a chart of the distance, limits to one of the sharpness,
+// and reference slopes to a log–log chart of the gap.
 func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []subject) error {
 	var slopes []theory.Slope
 	for i, s := range subjects {
@@ -35,6 +36,9 @@ func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []s
 			if len(start.Values) > 0 {
 				chart.addBound(curve, analysis, start.Values[0])
 			}
+		}
+		if chart.Metric == record.Sharpness {
+			chart.addLimit(curve, s.setting)
 		}
 		slope, ok := theory.SlopeOf(s.analysed())
 		applies := ok && !s.problem.network() && s.stable() &&

@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+
+	"tracker/runner/engine"
+	"tracker/runner/lanes"
+	"tracker/runner/problem"
+)
+
+// estimateSmoothness gives a network, which has no global L, its sharpness at the start in place of one.
+// It takes a sample of the rows, so that planning stays quick.
+func estimateSmoothness(p *problem.Problem, k *lanes.Kernels) {
+	const fewestRows, mostRows, weightsTimesRows, longestRows = 32, 2000, 2_000_000, 8
+	train := &p.Data.Train
+	sample := make([]int, min(train.Rows, mostRows, max(fewestRows, weightsTimesRows/p.Dimension())))
+	for i := range sample {
+		sample[i] = i * train.Rows / len(sample)
+	}
+	whole := sharpnessAtStart(p.OnRows(sample), k)
+
+	squaredLength := func(i int) (sum float64) {
+		_, values := train.Row(i)
+		for _, value := range values {
+			sum += float64(value * value)
+		}
+		return sum
+	}
+	slices.SortStableFunc(sample, func(i, j int) int { return cmp.Compare(squaredLength(j), squaredLength(i)) })
+	ofOneRow := whole
+	for _, row := range sample[:min(len(sample), longestRows)] {
+		ofOneRow = max(ofOneRow, sharpnessAtStart(p.OnRows([]int{row}), k))
+	}
+	p.Record.Smoothness, p.Record.RowSmoothness = whole, ofOneRow
+}
+
+// sharpnessAtStart is at the given start, or else at seed 1's.
+func sharpnessAtStart(p *problem.Problem, k *lanes.Kernels) float64 {
+	start, sharpness := engine.Prepare(p, k).AtStart(1), make([]float64, 1)
+	start.Sharpness(sharpness)
+	return sharpness[0]
+}
