@@ -301,3 +301,24 @@ func TestEveryKeyTellsProblemsApart(t *testing.T) {
 
 // Runs is the number of runs in the family.
 func (f *Family) Runs() int { return len(f.Etas) * len(f.Betas) * f.Seeds.Count() }
+
+func TestLayersAreAnAxis(t *testing.T) {
+	for keys, want := range map[string]string{
+		"hidden = [64, 32]":                 "linear",
+		"hidden = [[], [8], [64, 32], [8]]": "linear[hidden=none] linear[hidden=8] linear[hidden=64x32]",
+		"hidden = [[], [8]]\nactivation = [\"tanh\", \"ReLU\"]": "linear[hidden=none] " +
+			"linear[hidden=8,activation=tanh] linear[hidden=8,activation=relu]",
+	} {
+		g, err := Parse("grid.toml", []byte("[[sweep]]\nmethods = \"sgd\"\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n"+keys))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var names []string
+		for _, s := range g.Problems {
+			names = append(names, s.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%s gives the problems %s; want %s", keys, got, want)
+		}
+	}
+}

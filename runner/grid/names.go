@@ -56,6 +56,9 @@ func differences(group []problem.Spec, key string) []string {
 	for _, s := range group {
 		exact, brief = append(exact, label(s, key, false)), append(brief, label(s, key, true))
 	}
+	if key == "activation" && len(distinct(append(exact, ""))) <= 2 { // only those without layers lack it
+		return nil
+	}
 	switch len(distinct(exact)) {
 	case 1:
 		return nil
