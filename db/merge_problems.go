@@ -53,7 +53,7 @@ func (m *merger) compare(here, there record.Problem) {
 	case !sameOptimalObjective(here, there) || here.Case != record.Infimum && apart > 1e-7*size:
 		m.disputed[here.Key] = true
 		m.Notes = append(m.Notes, fmt.Sprintf("its runs on %s were measured from another optimum, and were left out; running their grid here computes them", there.Name))
-	case here.OptimalObjective != there.OptimalObjective || apart > 0 || here.Smoothness != there.Smoothness || here.StrongConvexity != there.StrongConvexity:
+	case here.OptimalObjective != there.OptimalObjective || apart > 0 || cmp.Compare(here.Smoothness, there.Smoothness) != 0 || here.StrongConvexity != there.StrongConvexity:
 		m.Notes = append(m.Notes, fmt.Sprintf("its optimum of %s differs by rounding from the one here, so replay its runs from that file", there.Name))
 	}
 }

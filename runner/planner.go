@@ -146,7 +146,9 @@ func (p *planner) sensibleRuns(f *family) (sensible places, count int) {
 	for i, eta := range f.Etas {
 		for j, beta := range f.Betas {
 			lane, reason := f.lane(spec, run{typedEta: eta, typedBeta: beta}), ""
-			if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {
+			if math.IsNaN(lane.Eta) && math.IsNaN(f.problem.Record.Smoothness) {
+				reason = "its η needs L, which could not be estimated for this network; give eta, without eta_unit"
+			} else if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {
 				reason = "its η is not a finite number here"
 			} else if math.IsNaN(eta) && lane.Eta <= 0 {
 				reason = "its default η is not positive at this β, so give eta"

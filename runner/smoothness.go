@@ -10,9 +10,13 @@ import (
 )
 
 // estimateSmoothness gives a network, which has no global L, its sharpness at the start in place of one.
-// It takes a sample of the rows, so that planning stays quick.
+// So that planning stays quick, it takes a sample of the rows, and leaves a very large network without.
 func estimateSmoothness(p *problem.Problem, k *lanes.Kernels) {
-	const fewestRows, mostRows, weightsTimesRows, longestRows = 32, 2000, 2_000_000, 8
+	const fewestRows, mostRows, weightsTimesRows, mostWeights = 32, 2000, 2_000_000, 4_000_000
+	if p.Dimension() > mostWeights {
+		return
+	}
+	longestRows := min(max(weightsTimesRows/p.Dimension(), 1), 8)
 	train := &p.Data.Train
 	sample := make([]int, min(train.Rows, mostRows, max(fewestRows, weightsTimesRows/p.Dimension())))
 	for i := range sample {

@@ -105,7 +105,8 @@ type term struct{ name, meaning string }
 
 var rankingTerms = []term{
 	{"pass", "As much work as reading every row of the data once."},
-	{"tolerance", "The relative gap that counts as solved: F(x) − F*, over its value at the start."},
+	{"tolerance", "The relative gap that counts as solved: F(x) − F*, over its value at the start. " +
+		"For a network, the least possible loss stands in for F*."},
 	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
 	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
 	{"untrained", "A network that ends about where a constant prediction would did not learn, and is not stable."},

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/db/export"
-	"tracker/runner/dataset"
+	"codeberg.org/sbinet/npyio/npz"
+	"gonum.org/v1/gonum/mat"
+
 	"tracker/runner/lanes"
 	"tracker/runner/testkit"
 )
@@ -196,35 +197,38 @@ func TestWrittenWeightsAreAStart(t *testing.T) {
 
 func TestBadNetworksAreRefused(t *testing.T) {
 	t.Parallel()
-	array := func(value float64, shape ...int) dataset.Array {
-		values := make([]float64, shape[0]*append(shape, 1)[1])
-		values[0] = value
-		return dataset.Array{Shape: shape, Values: values}
-	}
 	const started = "hidden = [4]\nstart = \"start.npz\""
 	for _, c := range []struct {
 		keys, name string
-		array      dataset.Array // in place of the right one of that name
+		array      any // in place of the right one of that name
 		want       string
 	}{
 		{keys: "hidden = [2000000000, 2000000000, 2000000000]", want: "one run needs at least"},
 		{keys: "hidden = [300000, 300000]", want: "the network has 90,001,800,001 weights"},
+		{keys: "hidden = [2100, 2100]", want: "its η needs L, which could not be estimated"},
 		{keys: "hidden = [4, 0]", want: "grid.toml:7: hidden"},
 		{keys: `activation = "relu"`, want: "needs hidden layers"},
 		{keys: "hidden = [4]\nstart = \"grid.toml\"", want: "not an .npz file"},
 		{keys: `start = "start.npz"`, want: "it has no array x"},
-		{started, "b2", dataset.Array{}, "it has no array b2; this problem starts from W1, b1, W2 and b2"},
-		{started, "W3", array(0, 1, 1), "it has an array W3"},
-		{started, "W1", array(0, 3, 4), "W1 has the shape (3, 4), but needs (4, 3); transpose it"},
-		{started, "b1", array(0, 5), "b1 has the shape (5,), but needs (4,)"},
-		{started, "W2", array(math.NaN(), 1, 4), "array W2 has a value that is not finite"},
+		{started, "b2", nil, "it has no array b2; this problem starts from W1, b1, W2 and b2"},
+		{started, "W3", []float64{0}, "it has an array W3"},
+		{started, "W1", mat.NewDense(3, 4, nil), "W1 has the shape (3, 4), but needs (4, 3); transpose it"},
+		{started, "b1", make([]float64, 5), "b1 has the shape (5,), but needs (4,)"},
+		{started, "b2", []float64{math.NaN()}, "array b2 has a value that is not finite"},
 	} {
-		arrays := map[string]dataset.Array{"W1": array(1, 4, 3), "b1": array(1, 4), "W2": array(1, 1, 4), "b2": array(1, 1)}
-		if arrays[c.name] = c.array; c.array.Shape == nil {
-			delete(arrays, c.name)
-		}
+		arrays := map[string]any{"W1": mat.NewDense(4, 3, nil), "b1": make([]float32, 4), "W2": mat.NewDense(1, 4, nil), "b2": []float64{1}}
+		arrays[c.name] = c.array
 		var file bytes.Buffer
-		if err := export.Arrays(t.Context(), &file, arrays); err != nil {
+		archive := npz.NewWriter(&file)
+		for name, array := range arrays {
+			if array == nil {
+				continue
+			}
+			if err := archive.Write(name+".npy", array); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := archive.Close(); err != nil {
 			t.Fatal(err)
 		}
 		dir := t.TempDir()

@@ -212,3 +212,35 @@ beta = [0.5, 0.8, 0.9, 0.95]`, testkit.PublicData(t, "rcv1_small.libsvm")))
 		t.Error("katyusha is not 1,000 times ahead")
 	}
 }
+
+func TestKatyushaTrainsTheNetwork(t *testing.T) {
+	t.Parallel()
+	r := summaries(t, strings.NewReplacer("seeds = 2", "seeds = 1", "hidden = [24]", "hidden = [[], [24]]",
+		"count = 10", "count = 4").Replace(example(t, "network")))
+	best := func(method string) float64 {
+		return r.number(`SELECT min(final_objective) FROM runs WHERE method = ? AND problem = 'network[hidden=24]'`, method)
+	}
+	linear := r.number(`SELECT optimal_objective FROM problems WHERE certified`)
+	if katyusha, sgdm := best("katyusha"), best("sgdm"); !(katyusha < 0.9*sgdm && sgdm < linear/2) {
+		t.Errorf("katyusha reaches %v, sgdm %v, and the best linear model %v", katyusha, sgdm, linear)
+	}
+}
+
+func TestSharpnessStaysAtTheEdgeOfStability(t *testing.T) {
+	t.Parallel()
+	var name string
+	var eta, beta, sharpness float64
+	runs := 0
+	r := ran(t, regexp.MustCompile(`(?m)^eta = .*$`).ReplaceAllString(example(t, "edge-of-stability"), "eta = 0.4"))
+	r.each(`SELECT method, eta, ifnull(beta, 0), avg(sharpness) FROM runs JOIN iterates ON id = run_id
+		WHERE iteration >= 2000 GROUP BY id`, func() {
+		family, _ := theory.FamilyOf(name)
+		if limit, _ := family.SharpnessLimit(eta, beta); !(math.Abs(sharpness/limit-1) < 0.02) {
+			t.Errorf("%s at β = %v has a sharpness of %v, and a limit of %v", name, beta, sharpness, limit)
+		}
+		runs++
+	}, &name, &eta, &beta, &sharpness)
+	if runs != 5 {
+		t.Errorf("%d runs of 5 were checked", runs)
+	}
+}

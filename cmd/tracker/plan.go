@@ -38,8 +38,10 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		}
 		constants := fmt.Sprintf("F* = %.16g, L = %.4g, μ = %.4g", p.OptimalObjective, p.Smoothness, p.StrongConvexity)
 		if network := plan.Problems[i].Network; network != nil {
-			constants = fmt.Sprintf("a %s network of %s, no known optimum, L ≈ %.3g at the start",
-				network.Activation, counted(network.Dimension(), "weight"), p.Smoothness)
+			constants = fmt.Sprintf("a %s network of %s, no known optimum", network.Activation, counted(network.Dimension(), "weight"))
+			if !math.IsNaN(p.Smoothness) {
+				constants += fmt.Sprintf(", L ≈ %.3g at the start", p.Smoothness)
+			}
 		}
 		fmt.Fprintf(out, "%s: %s, %s, %s\n", p.Name, p.Model, shape, constants)
 		for _, note := range p.AllNotes() {

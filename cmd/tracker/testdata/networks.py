@@ -70,7 +70,7 @@ def arrays(network: torch.nn.Sequential) -> dict[str, torch.Tensor]:
 
 def loaded(model: str, activation: str, path: str) -> torch.nn.Sequential:
     network, file = new_network(model, activation).double(), np.load(path)
-    assert sorted(file) == sorted(arrays(network))
+    assert set(file) - {"classes"} == set(arrays(network))
     for name, weights in arrays(network).items():
         assert file[name].shape == weights.shape
         weights.data = torch.tensor(file[name], dtype=torch.float64)
