@@ -16,8 +16,8 @@ func TestQueries(t *testing.T) {
 	d := filled(t, 4, 5000)
 	for text, want := range map[string]string{
 		`SELECT count(*), count(batch_loss), count(gap), count(objective), count(nonzeros) FROM iterates`: "20004 20000 2004 2004 0",
-		`SELECT * FROM iterates WHERE run_id = 4 AND iteration < 2`: "4 0 0 <nil> 0.5 1 0.5 0.125 <nil> <nil> <nil> <nil>; " +
-			"4 1 0.25 0.25 0.25 <nil> <nil> <nil> <nil> <nil> <nil> <nil>",
+		`SELECT * FROM iterates WHERE run_id = 4 AND iteration < 2`: "4 0 0 <nil> 0.5 1 0.5 0.125 <nil> <nil> <nil> <nil> <nil>; " +
+			"4 1 0.25 0.25 0.25 <nil> <nil> <nil> <nil> <nil> <nil> <nil> <nil>",
 		`SELECT count(*) FROM iterates WHERE run_id = '2'`:                                                                            "5001",
 		`SELECT count(*) FROM iterates WHERE run_id = 2.0`:                                                                            "5001",
 		`SELECT count(*) FROM iterates WHERE run_id IN (2.5, 99, NULL)`:                                                               "0",
@@ -35,7 +35,7 @@ func TestQueries(t *testing.T) {
 		`SELECT median(iif(id > 2, 9e999, eta)), median(iif(id > 3, 9e999, eta)) FROM runs`:                                           "+Inf 0.3125",
 		`SELECT median(id) OVER (ORDER BY id ROWS 1 PRECEDING) FROM runs`:                                                             "1; 1.5; 2.5; 3.5",
 		`SELECT settings ->> 'tolerance', length(key), problem FROM runs LIMIT 1;`:                                                    "1e-06 32 ridge",
-		`SELECT count(*) FROM pragma_table_info('iterates')`:                                                                          "12",
+		`SELECT count(*) FROM pragma_table_info('iterates')`:                                                                          "13",
 	} {
 		same(t, text, query(t, d, text), want)
 	}

@@ -7,6 +7,8 @@ import (
 	"math"
 	"path/filepath"
 	"testing"
+
+	"tracker/db/dbtest"
 )
 
 // results is an export, read with plain SQL as a user would.
@@ -98,4 +100,12 @@ func sameBits(t testing.TB, what string, got, want map[string][sha256.Size]byte)
 	if differing > 0 || len(want) == 0 {
 		t.Errorf("%s: %d of %d runs are missing or differ", what, differing, len(want))
 	}
+}
+
+// working opens dir's database as another SQLite client would.
+func working(t *testing.T, dir string) results {
+	db := dbtest.Must(sql.Open("sqlite", "file:"+filepath.Join(dir, "tracker.db")+"?_pragma=busy_timeout(30000)"))
+	db.SetMaxIdleConns(0)
+	t.Cleanup(func() { db.Close() })
+	return results{t, db}
 }

@@ -27,14 +27,6 @@ func formatOneFolder(t *testing.T) string {
 	return dir
 }
 
-// working opens dir's database as another SQLite client would.
-func working(t *testing.T, dir string) results {
-	db := dbtest.Must(sql.Open("sqlite", "file:"+filepath.Join(dir, "tracker.db")+"?_pragma=busy_timeout(30000)"))
-	db.SetMaxIdleConns(0)
-	t.Cleanup(func() { db.Close() })
-	return results{t, db}
-}
-
 // pretendOwner makes the test a live owner with the id 1000, until release is called.
 func pretendOwner(t *testing.T, dir string) (release func()) {
 	lock := dbtest.Must(sql.Open("sqlite", "file:"+filepath.Join(dir, "tracker.db-owner-1000")+"?_txlock=exclusive"))

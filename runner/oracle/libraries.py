@@ -135,8 +135,10 @@ def compare(run: sqlite3.Row, ours: Array, problem: dict[str, Any]) -> float:
         x = step(run["eta"] * factor, partial(objective, t))
         theirs.append([losses[t], np.sum((x - problem["optimum"]) ** 2), rows.loss(x) + l2 / 2 * (x @ x)])
     if len(ours) < steps:
-        # A run may end early only by the library's own 0/0.
-        return 0.0 if len(ours) == 1 and np.isnan(x).all() else sys.float_info.max
+        return sys.float_info.max
+    if run["method"] == "prodigy" and np.isnan(theirs[0][1]):
+        # optax divides 0 by 0 if the first gradient is zero, so there is nothing to compare with.
+        return 0.0 if np.isfinite(ours).all() else sys.float_info.max
     # A batch's loss can be 0, so it is measured against its mean size.
     sizes = np.abs(theirs)
     sizes[:, 0] = np.maximum(sizes[:, 0], sizes[:, 0].mean())
