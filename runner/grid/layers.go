@@ -55,6 +55,17 @@ func layersLabel(widths []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(widths), "[]"), " ", "x")
 }
 
+// shareActivation reports whether there are networks among some problems, and all of those have one activation.
+func shareActivation(specs []problem.Spec) bool {
+	used := map[problem.Activation]bool{}
+	for _, s := range specs {
+		if s.Hidden != nil {
+			used[s.Activation] = true
+		}
+	}
+	return len(used) == 1
+}
+
 // toleranceOn returns the grid's tolerance or, where it gives none, the default. A network has no default,
 // since its gap cannot be expected to vanish.
 func toleranceOn(s *problem.Spec, given float64) float64 {

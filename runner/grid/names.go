@@ -56,7 +56,7 @@ func differences(group []problem.Spec, key string) []string {
 	for _, s := range group {
 		exact, brief = append(exact, label(s, key, false)), append(brief, label(s, key, true))
 	}
-	if key == "activation" && len(distinct(append(exact, ""))) <= 2 { // only those without layers lack it
+	if key == "activation" && shareActivation(group) {
 		return nil
 	}
 	switch len(distinct(exact)) {
