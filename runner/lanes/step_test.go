@@ -188,6 +188,20 @@ func TestCompute(t *testing.T) {
 	})
 }
 
+func TestComputeCanSwapTwoCoefficients(t *testing.T) {
+	swap := randomProgram{&program.Program{Instructions: []program.Instruction{
+		{Terms: []program.Term{{Value: program.One, Coefficient: 0}}},
+		{Terms: []program.Term{{Value: program.One, Coefficient: 1}}},
+		{Op: program.Keep, A: program.Results, Target: 1},
+		{Op: program.Keep, A: program.Results + 1, Target: 0},
+	}}, shape{coefficients: 2}}
+	forEveryPack(t, func(p *pack) {
+		t := p.newTrial(swap, false)
+		slices.Reverse(t.plain.coefficients)
+		t.check("Compute", nil, func(i int, _ Array) { t.steps[i].Compute() })
+	})
+}
+
 // expectOp computes an op on each of the operands, side by side in the lanes, and compares it with Op.Apply.
 func expectOp(t *testing.T, op program.Op, operands [][3]float64) {
 	t.Helper()
