@@ -288,6 +288,9 @@ func TestEveryKeyTellsProblemsApart(t *testing.T) {
 		}
 		none := problem.ModelNamed("")
 		specs := []problem.Spec{{Where: "grid.toml:1", Model: none}, {Where: "grid.toml:2", Model: none}}
+		if key == "activation" { // only a network has one
+			specs[0].Hidden, specs[1].Hidden = []int{1}, []int{1}
+		}
 		for _, value := range []string{`"x"`, `["x"]`, "true", "1", "[1]"} {
 			if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", key, value), &specs[1]) == nil {
 				break
