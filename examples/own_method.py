@@ -43,7 +43,7 @@ class Problem:
     @classmethod
     def load(cls, path: str) -> "Problem":
         with np.load(path) as file:
-            if "fused" in file or "classes" in file:
+            if "fused" in file or str(file["model"]) == "softmax":
                 raise SystemExit(f"{path}: this example has no fused penalty and no softmax")
             name, model = str(file["problem"]), str(file["model"])
             return cls(name, model, file["X"], file["y"], file["start"], float(file["l2"]), float(file["l1"]))
