@@ -19,8 +19,15 @@ type step struct {
 
 // record returns nil for a method that does not take one pass.
 func record(m *method.Method, eta, beta, l2, l1 float64) *step {
+	return stepOf(planOf(m, l2, l1), eta, beta)
+}
+
+func planOf(m *method.Method, l2, l1 float64) *method.Plan {
 	shared := method.Shared{Rows: 50, Batch: 1, L2: l2, L1: l1, L: 1, Mu: l2, Parameters: m.Parameters}
-	plan := m.Plan(shared, method.Options{SolveProximal: l1 > 0, HasRows: true})
+	return m.Plan(shared, method.Options{SolveProximal: l1 > 0, HasRows: true})
+}
+
+func stepOf(plan *method.Plan, eta, beta float64) *step {
 	if plan.OnePass == nil {
 		return nil
 	}
@@ -96,12 +103,13 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 	doubleRoot := math.Pow(1-math.Sqrt(0.9), 2) / l2
 	for _, m := range method.All() {
 		for _, l1 := range []float64{0, 0.002} {
+			plan := planOf(m, l2, l1)
 			for _, c := range []struct{ eta, beta, decay float64 }{
 				{0.5, 0, 0}, {0.5, 0.999, 0}, {doubleRoot, 0.9, 0}, {2, 0.5, 0.7}, {1 / l2, 0.1, 0}, {1.5 / l2, 0.1, 0}, {2.1 / l2, 0.5, 0},
 			} {
 				var steps []*step
 				for i := range 100 {
-					steps = append(steps, record(m, c.eta/math.Pow(float64(1+i), c.decay), c.beta, l2, l1))
+					steps = append(steps, stepOf(plan, c.eta/math.Pow(float64(1+i), c.decay), c.beta))
 				}
 				// The numbers of a rule's own state are not known here.
 				if steps[0] == nil || !steps[0].known() {
