@@ -106,7 +106,7 @@ func (s *Spec) PackWidth(form Form, k *lanes.Kernels) int {
 
 // solves reports whether implicit steps on rows go to the solver.
 func (s *Spec) solves() bool {
-	return s.Method.Implicit && s.problem.Data != nil && (s.problem.L1 > 0 || s.joint())
+	return s.Method.Implicit && s.problem.Data != nil && s.needsSolver()
 }
 
 // largestBackwardSolve bounds the smaller side of a batch whose joint step has a negative η:

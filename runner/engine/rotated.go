@@ -16,7 +16,7 @@ import (
 func (p *Problem) newRotated() *Problem {
 	const mostCurvatureRatio = 1e6
 	d := p.Dimension()
-	if !p.Rotatable() || p.Network != nil || p.GivenStart != nil || p.Graph != nil {
+	if !p.Rotatable() || p.GivenStart != nil {
 		return nil
 	}
 	h := p.spectrum()

@@ -53,7 +53,7 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 		s.Shared.Batch, s.Shared.L = o.Batch, p.Record.BatchSmoothness(o.Batch)
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
-		SolveProximal: p.Data == nil || p.L1 > 0 || s.joint(),
+		SolveProximal: s.needsSolver(),
 		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && isScalar(p),
 		NoSlopes: p.Network != nil, Staged: o.General,
 	})
@@ -64,6 +64,9 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 }
 
 func (s *Spec) joint() bool { return s.options.Joint || s.Method.FullBatch }
+
+// needsSolver reports whether an implicit step would have no short form.
+func (s *Spec) needsSolver() bool { return s.problem.Data == nil || s.problem.L1 > 0 || s.joint() }
 
 // samples reports whether a step draws rows.
 func (s *Spec) samples() bool { return s.problem.Data != nil && !s.Method.FullBatch }
