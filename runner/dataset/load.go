@@ -16,6 +16,7 @@ type Source struct {
 	Target     string // a column's name, or its number from 1
 	Ignore     []string
 	Decimal    string // a table's decimal mark, "." or ","; "" to tell from its numbers
+	Missing    string // Fill, or "" to leave out the rows of a table that have a missing cell
 	Positive   []string
 	Scale      string // "", "none", "rows" or "columns"
 	Intercept  bool
@@ -37,6 +38,7 @@ type sample struct {
 	classes  []string // the names of many classes, once the labels number them
 	lines    []int    // each row's line; nil where the file has no lines
 	leftOut  int      // rows with a missing cell
+	hasGaps  bool     // some values are NaN, to be filled
 	notes    []string
 
 	indexOffset int64      // a feature's number less its index in a LIBSVM file
@@ -125,6 +127,7 @@ func prepare(train, test *sample, s Source) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	fillGaps(train, test, training)
 	if s.EveryFeature {
 		if err := train.addUnusedFeatures(); err != nil {
 			return nil, err
@@ -185,6 +188,8 @@ func (s Source) check() error {
 		return mistake.Errorf(`scale is %q, but must be "none", "rows" or "columns"`, s.Scale)
 	case s.Decimal != "" && s.Decimal != "." && s.Decimal != ",":
 		return mistake.Errorf(`decimal is %q, but must be "." or ","`, s.Decimal)
+	case s.Missing != "" && s.Missing != Fill:
+		return mistake.Errorf(`missing is %q, but must be "drop" or "fill"`, s.Missing)
 	case !(s.Holdout >= 0 && s.Holdout < 1):
 		return mistake.Errorf("holdout is %g, but must be a share between 0 and 1", s.Holdout)
 	case s.Holdout != 0 && s.Test != "":

@@ -110,38 +110,6 @@ func isSerial(numbers []float64) bool {
 	return len(numbers) >= 5 && (numbers[0] == 0 || numbers[0] == 1)
 }
 
-// completeRows returns the rows that have a cell in each of the given columns, and notes the others.
-func (t *table) completeRows(columns []*tableColumn) ([]int, error) {
-	incomplete := make([]bool, len(t.lines))
-	var gaps []string
-	for _, c := range columns {
-		lacking := 0
-		for i := 0; i < len(t.lines) && c.seen.has(missing); i++ {
-			if c.kind(i) == missing {
-				incomplete[i], lacking = true, lacking+1
-			}
-		}
-		if lacking > 0 {
-			gaps = append(gaps, fmt.Sprintf("%s (%d)", c.label(), lacking))
-		}
-	}
-	rows := make([]int, 0, len(t.lines))
-	var lost []int
-	for i, line := range t.lines {
-		if incomplete[i] {
-			lost = append(lost, line)
-		} else {
-			rows = append(rows, i)
-		}
-	}
-	if len(rows) == 0 {
-		return nil, mistake.Errorf("%s: every row has a missing cell, in %s; leave out the worst columns with `ignore`", t.name, list(gaps))
-	} else if len(lost) > 0 {
-		t.note("left out %s with missing cells in %s: %s %s", count(len(lost), "row"), list(gaps), plural(len(lost), "line"), list(lost))
-	}
-	return rows, nil
-}
-
 // checkNumbers refuses a word or an infinity among a numeric column's rows.
 func (t *table) checkNumbers(c *tableColumn, rows []int) error {
 	if i := c.first(rows, word); i >= 0 {

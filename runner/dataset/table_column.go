@@ -23,6 +23,12 @@ type tableColumn struct {
 func (c *tableColumn) value(i int) float64 { return c.cells.values[i*c.cells.width+c.place] }
 func (c *tableColumn) kind(i int) cellKind { return c.cells.kinds[i*c.cells.width+c.place] }
 
+func (c *tableColumn) set(i int, value float64, kind cellKind) {
+	at := i*c.cells.width + c.place
+	c.cells.values[at], c.cells.kinds[at] = value, kind
+	c.seen |= kind.set()
+}
+
 func (c *tableColumn) pick(rows []int) []float64 {
 	values := make([]float64, len(rows))
 	for at, i := range rows {
@@ -77,8 +83,11 @@ func (c *tableColumn) isEmpty() bool { return c.seen == missing.set() }
 
 // text spells row i's cell.
 func (c *tableColumn) text(i int) string {
-	if c.kind(i) == word {
+	switch c.kind(i) {
+	case word:
 		return c.words[int(c.value(i))]
+	case missing:
+		return missingCategory
 	}
 	return spell(c.value(i))
 }
@@ -115,36 +124,39 @@ func (c *tableColumn) isNumeric(rows []int) bool {
 
 // categories are a text column's values.
 type categories struct {
-	keys  []string // folded and sorted
+	keys  []string // folded and sorted; "" for the missing cells
 	names []string // as first written
+	gaps  int      // the number of missing cells
 }
 
 // categorise finds the column's categories, and each row's place among them.
 func (c *tableColumn) categorise(rows []int) (found categories, places []int32) {
-	ofWord, ofNumber := make([]int32, len(c.words)), map[float64]int32{} // places in keys, from 1
+	type cell struct {
+		value float64
+		kind  cellKind
+	}
+	placeOf := map[cell]int32{} // in keys
 	var keys []string
 	nameOf := map[string]string{}
 	places = make([]int32, len(rows))
 	for at, i := range rows {
-		var place int32
-		if c.kind(i) == word {
-			place = ofWord[int(c.value(i))]
-		} else {
-			place = ofNumber[c.value(i)]
-		}
-		if place == 0 {
+		this := cell{c.value(i), c.kind(i)}
+		place, known := placeOf[this]
+		if !known {
 			key := fold(c.text(i))
+			if this.kind == missing {
+				key = ""
+			}
 			if _, named := nameOf[key]; !named {
 				nameOf[key] = strings.TrimSpace(c.text(i))
 			}
-			keys = append(keys, key)
-			if place = int32(len(keys)); c.kind(i) == word {
-				ofWord[int(c.value(i))] = place
-			} else {
-				ofNumber[c.value(i)] = place
-			}
+			place = int32(len(keys))
+			placeOf[this], keys = place, append(keys, key)
 		}
-		places[at] = place - 1
+		if this.kind == missing {
+			found.gaps++
+		}
+		places[at] = place
 	}
 	found.keys = slices.Sorted(maps.Keys(nameOf))
 	for _, key := range found.keys {
@@ -177,6 +189,9 @@ var (
 
 // unfit says what the categories are, if they are no categories at all; else "".
 func (c categories) unfit(rows int) string {
+	if c.gaps > 0 {
+		c.keys, rows = c.keys[1:], rows-c.gaps
+	}
 	most := func(like func(string) bool) bool {
 		matches := 0
 		for _, key := range c.keys {
@@ -204,7 +219,7 @@ func (c categories) unfit(rows int) string {
 func (c *tableColumn) ungroup(kind cellKind) {
 	for i := range c.cells.lines {
 		if c.kind(i) == kind {
-			c.cells.values[i*c.cells.width+c.place] = math.Round(1000 * c.value(i))
+			c.set(i, math.Round(1000*c.value(i)), kind)
 		}
 	}
 }

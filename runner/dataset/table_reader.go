@@ -52,7 +52,11 @@ func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
 			return nil, err
 		}
 	}
-	rows, err := t.completeRows(used)
+	needed := used
+	if r.source.Missing == Fill {
+		needed = used[len(used)-1:]
+	}
+	rows, err := t.keptRows(needed)
 	if err != nil {
 		return nil, err
 	}
@@ -188,8 +192,9 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 			s.words = found.names
 		case training:
 			if what := found.unfit(len(rows)); what != "" {
+				example := rows[slices.IndexFunc(rows, func(i int) bool { return c.kind(i) != missing })]
 				return nil, mistake.Errorf("%s: %s holds %s, such as %s on line %d; make it plain numbers, or leave it out with ignore = [%s]",
-					t.name, c, what, quote(c.text(rows[0])), s.lines[0], c.key())
+					t.name, c, what, quote(c.text(example)), t.lines[example], c.key())
 			}
 			f.categories = found
 			t.note("%s becomes %s, 0 or 1: %s", c, count(len(found.keys), "feature"), tidy(list(found.names)))
@@ -203,6 +208,7 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 	if r.decimal, err = t.settleDecimals(numeric, rows, r.source.Decimal, r.decimal); err != nil {
 		return nil, err
 	}
+	s.hasGaps = t.markGaps(numeric, rows)
 	s.labels = used[label].pick(rows)
 	for at, place := range places[label] {
 		s.labels[at] = float64(place)

@@ -70,6 +70,7 @@ func (t *table) readCells(ctx context.Context, f *file) error {
 	}
 	for place, c := range read {
 		c.cells, c.place = &t.cells, place
+		c.readDotsAsMissing()
 	}
 	return ctx.Err()
 }

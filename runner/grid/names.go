@@ -109,6 +109,8 @@ func label(s problem.Spec, key string, brief bool) string {
 		return strings.Join(s.Ignore, "+")
 	case "decimal":
 		return s.Decimal
+	case "missing":
+		return s.Missing
 	case "positive":
 		return strings.Join(s.Positive, "+")
 	case "scale":

@@ -67,12 +67,16 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		Holdout:   r.number(t.get("holdout"), heldOut, 0),
 		Target:    r.text(t.get("target")),
 		Decimal:   r.word(t.get("decimal"), ".", ","),
+		Missing:   r.word(t.get("missing"), "drop", dataset.Fill),
 		Scale:     r.word(t.get("scale"), "none", "rows", "columns"),
 		Intercept: r.flag(t.get("intercept")),
 		Positive:  axis(r, t.get("positive"), func(n *node) []string { return []string{r.text(n)} }),
 	}
 	if base.Name == "" {
 		base.Name = base.Model.Name
+	}
+	if base.Missing == "drop" {
+		base.Missing = ""
 	}
 	if base.Scale == "none" {
 		base.Scale = ""
@@ -191,7 +195,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 
 	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
-		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "positive", "rows", "density", "pieces", "teacher", "hidden")
+		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "missing", "positive", "rows", "density", "pieces", "teacher", "hidden")
 		refuse(s.Holdout > 0, noRows, "holdout")
 		refuse(s.Scale != "", noRows, "scale")
 		refuse(s.Intercept, noRows, "intercept")
@@ -209,7 +213,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		return
 	}
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
-	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal")
+	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal", "missing")
 	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
 	refuse(s.Model == problem.Softmax, "softmax draws each of its true weights alone; remove this key", "pieces")
 	refuse(t.has("teacher"), "a teacher has weights of its own; keep one of the two", "pieces")

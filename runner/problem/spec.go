@@ -33,6 +33,7 @@ type Spec struct {
 	Target    string   `json:"target,omitempty"` // a column's name, or its number from 1
 	Ignore    []string `json:"ignore,omitempty"`
 	Decimal   string   `json:"decimal,omitempty"` // a table's decimal mark; "" to tell from its numbers
+	Missing   string   `json:"missing,omitempty"` // "" or "fill"
 	Positive  []string `json:"positive,omitempty"`
 	Scale     string   `json:"scale,omitempty"` // "", "rows" or "columns"
 	Intercept bool     `json:"intercept,omitempty"`
@@ -104,7 +105,7 @@ func (s Spec) sparse() bool { return s.Density > 0 && s.Density < 1 }
 func (s Spec) source() dataset.Source {
 	return dataset.Source{
 		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
-		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Positive: s.Positive,
+		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Missing: s.Missing, Positive: s.Positive,
 		Scale: s.Scale, Intercept: s.Intercept && !s.hasLayers(), Labels: s.Model.Labels, EveryFeature: s.hasLayers(),
 		Chain: s.graph().Chain, Edges: s.graph().File,
 	}
