@@ -129,10 +129,17 @@ func (t *tile) prefetch(i int) {
 	if all.Sparse() {
 		indices = all.Indices[f.From:f.To]
 	} else if len(p.tiles) > 1 {
-		values = values[len(values)*t.first/p.Width() : len(values)*(t.first+t.width)/p.Width()]
+		from, to := t.shareOfRow()
+		values = values[from:to]
 	}
 	if t.kept.Count > 0 {
 		kept = t.kept.At(int(p.rows[later]))
 	}
 	p.k.Prefetch(values, indices, kept)
+}
+
+// shareOfRow is the columns of a dense row that the tile prefetches.
+func (t *tile) shareOfRow() (from, to int) {
+	columns, width := t.pack.train.Columns, t.pack.Width()
+	return columns * t.first / width, columns * (t.first + t.width) / width
 }

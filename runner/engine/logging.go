@@ -39,20 +39,30 @@ func (t *tile) addLoss(loss []float64, z lanes.Array, b *batch, from int) {
 // reserve readies the trail for up to so many steps from step i on, which give it nothing but their
 // products and, unless that is empty, their iterates. They are all logged, or none is measured.
 func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
-	p, trail := t.pack, &t.pack.trail
-	if trail.log.Every != 1 || !trail.log.Distances || trail.strip.room == 1 || trail.log.Hold {
-		if t.slot < len(trail.measured) {
-			most = min(most, int(trail.measured[t.slot]-p.Iteration)-i-1)
-		}
-		return trail.unwanted.Slice(0, most), lanes.Array{}
+	trail := &t.pack.trail
+	if !trail.log.onlyEveryDistance() || trail.strip.room == 1 {
+		return trail.unwanted.Slice(0, t.unmeasured(i, most)), lanes.Array{}
 	}
 	// The step after them finds room in the strip, and empties it.
 	count := min(most, len(trail.Ticks)-t.slot, trail.strip.room-trail.strip.count-1)
-	for k, draw := range p.found[i:][:count] {
-		trail.labels[t.slot+k] = draw.Label[0]
+	t.passSlots(i, count)
+	return trail.products.Slice(t.slot-count, count), trail.strip.next(count)
+}
+
+// unmeasured counts the steps from step i on, up to so many, that the trail does not list.
+func (t *tile) unmeasured(i, most int) int {
+	if measured := t.pack.trail.measured; t.slot < len(measured) {
+		return min(most, int(measured[t.slot]-t.pack.Iteration)-i-1)
+	}
+	return most
+}
+
+// passSlots moves on past logged steps, from step i on, whose products a kernel leaves in the trail.
+func (t *tile) passSlots(i, count int) {
+	for k, draw := range t.pack.found[i:][:count] {
+		t.pack.trail.labels[t.slot+k] = draw.Label[0]
 	}
 	t.slot += count
-	return trail.products.Slice(t.slot-count, count), trail.strip.next(count)
 }
 
 func overflowed(loss float64) bool { return !(math.Abs(loss) < math.Inf(1)) }

@@ -28,7 +28,7 @@ func (t *tile) newOnePass() onePass {
 	plan := t.pack.plan.OnePass
 	o := onePass{
 		walk: t.newStep(plan.Program), link: t.newLink(plan.Slope, plan.Shrink, plan.Reach),
-		before: t.newArithmetic(plan.Before), after: t.newArithmetic(plan.After), z: lanes.NewArray(1, t.width),
+		before: t.newArithmetic(plan.Before), after: t.newArithmetic(plan.After), z: lanes.One(t.number(plan.Product)),
 	}
 	for i, point := range plan.Points {
 		if i == 0 {
@@ -88,15 +88,20 @@ func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
 	}
 	s.toRowSlope(turn, row)
 	s.prefetch(i)
-	var distance []float64
+	distance := s.chainedDistance(turn)
 	if turn.last {
 		s.walk.RowStep(z, row)
 	} else {
-		if turn.wantDistance {
-			distance = s.distances(s.slot, s.width)
-		}
 		s.walk.RowStepDot(z, z, row, p.find(&s.nextRow, i+1), distance, p.optimum)
 	}
 	s.updateTable(p.rows[i : i+1])
 	return distance != nil, nil
+}
+
+// chainedDistance is the place for the distance that a chained walk measures, or nil if it measures none.
+func (t *tile) chainedDistance(turn turn) []float64 {
+	if turn.last || !turn.wantDistance {
+		return nil
+	}
+	return t.distances(t.slot, t.width)
 }

@@ -193,6 +193,7 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 		}
 	}
 	s.prefetch(i)
+	var distance []float64
 	for j := range s.stages {
 		stage := &s.stages[j]
 		stage.numbers.compute()
@@ -201,7 +202,8 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 			s.takeAhead()
 		case s.chain != nil && j == s.chain.Stage && !turn.last:
 			product := s.number(s.chain.Product.From)
-			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, p.find(&s.nextRow, i+1), nil, nil)
+			distance = s.chainedDistance(turn)
+			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, p.find(&s.nextRow, i+1), distance, p.optimum)
 		case stage.walk != nil:
 			stage.walk.RowStep(lanes.Ones[:s.width], row)
 		}
@@ -215,7 +217,7 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 		}
 	}
 	s.updateTable(p.rows[i : i+1])
-	return false, nil
+	return distance != nil, nil
 }
 
 // takeAhead stands in for the first walk, which the step before has taken.

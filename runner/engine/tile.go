@@ -72,6 +72,9 @@ func newTile(p *Pack, first, width int) *tile {
 		t.onePass = t.newOnePass()
 	}
 	t.stepper, t.keeper = t.newStepper()
+	if loop := t.newRowLoop(); loop != nil {
+		t.runAhead = loop.runAhead
+	}
 	return t
 }
 

@@ -17,6 +17,9 @@ type Logging struct {
 	Farthest  float64 // the squared distance beyond which a run has escaped
 }
 
+// onlyEveryDistance reports whether every step is logged, with its loss and distance and no more.
+func (l Logging) onlyEveryDistance() bool { return l.Every == 1 && l.Distances && !l.Hold }
+
 // TrailLength is the most iterates that one call of Advance can log.
 const TrailLength = stretchRows
 

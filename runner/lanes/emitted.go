@@ -10,11 +10,18 @@ import (
 
 // emit returns the kernel of a task, or nil if the program must be interpreted.
 func (k *Kernels) emit(task compiler.Task, p *program.Program, width int) *kernel.Emitted {
-	slow := func(in program.Instruction) bool { return in.Op.Slow() }
-	if k.assembler == nil || slices.ContainsFunc(p.Instructions, slow) {
+	if !k.emits(p) {
 		return nil
 	}
-	return kernel.Emit(compiler.Target{Assembler: k.assembler, Lanes: k.sets[width].Lanes, Width: width}, task, p)
+	return kernel.Emit(k.target(width), task, p)
+}
+
+func (k *Kernels) emits(p *program.Program) bool {
+	return k.assembler != nil && !slices.ContainsFunc(p.Instructions, func(in program.Instruction) bool { return in.Op.Slow() })
+}
+
+func (k *Kernels) target(width int) compiler.Target {
+	return compiler.Target{Assembler: k.assembler, Lanes: k.sets[width].Lanes, Width: width}
 }
 
 // emitted is the kernels of one program on one state. Each is emitted when it is first needed.

@@ -105,6 +105,7 @@ type OnePass struct {
 	Program       *program.Program
 	Slope         Slope
 	Reach, Shrink int32
+	Product       int32 // a number that is left for one row's product, and then its slope
 	// A step that reads at several points takes the sum of Weight × slope over them. The first is Program's own.
 	Points []Point
 

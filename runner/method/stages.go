@@ -180,7 +180,7 @@ func (b *block) isGradient(t term) bool { return b.nodes[t.vector].kind == read 
 
 func (b *block) onePass() *OnePass {
 	first := b.nodes[b.lowering.firstRead]
-	o, w := &OnePass{Slope: Slope(first.index)}, b.newWalk()
+	o, w := &OnePass{Slope: Slope(first.index), Product: b.lowering.newNumber(zero)}, b.newWalk()
 	b.results[b.lowering.firstRead] = program.Gradient
 	if len(b.ends) > 1 {
 		o.Points = w.mergeGradients()

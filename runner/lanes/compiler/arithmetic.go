@@ -80,17 +80,21 @@ var arithmeticKernels = []Kernel{
 
 	{"Prefetch", "a *float64, aCount int, b *float64, bCount int, c *float64, cCount int", 1, 0, func(w *writer) {
 		for _, name := range []string{"a", "b", "c"} {
-			from, left := w.argument(name), w.bytes(name+"Count")
-			w.IfAtLeast(left, 1, func() {
-				w.Prefetch(address{Base: from, Index: left, Scale: 1, Offset: -1}, false) // from need not begin a line
-				w.WhileAtLeast(left, 1, func() {
-					w.Prefetch(at(from, 0), false)
-					w.IncreaseBy(from, lineBytes)
-					w.IncreaseBy(left, -lineBytes)
-				})
-			})
+			w.prefetchStretch(w.argument(name), w.bytes(name+"Count"))
 		}
 	}},
+}
+
+// prefetchStretch uses up its arguments.
+func (w *writer) prefetchStretch(from, bytes scalar) {
+	w.IfAtLeast(bytes, 1, func() {
+		w.Prefetch(address{Base: from, Index: bytes, Scale: 1, Offset: -1}, false) // from need not begin a line
+		w.WhileAtLeast(bytes, 1, func() {
+			w.Prefetch(at(from, 0), false)
+			w.IncreaseBy(from, lineBytes)
+			w.IncreaseBy(bytes, -lineBytes)
+		})
+	})
 }
 
 // addSquaredDifference takes a register at a time, and so needs only one spare.

@@ -69,18 +69,7 @@ func (w *writer) labelSign(b vector) vector {
 
 func (m model) kernels() []Kernel {
 	kernels := []Kernel{
-		{m.name + ".Slopes", "out, z, labels, offset *float64, rows, width int", 2, 0, func(w *writer) {
-			w.eachBundle(func() {
-				out, stride := w.inLane("out"), w.bytes("width")
-				w.eachPrediction(func(z, b vector) {
-					if m.hasOffset {
-						z = w.add(z, w.givenOffset())
-					}
-					w.put(out, m.slope(w, z, b))
-					w.Increase(out, stride)
-				})
-			})
-		}},
+		m.slopes(),
 		{m.name + ".Losses", "out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int", 2, 0, func(w *writer) {
 			w.eachBundle(func() {
 				out, outStride, reference := w.inLane("out"), w.bytes("outStride"), w.argument("reference")
@@ -94,12 +83,32 @@ func (m model) kernels() []Kernel {
 		}},
 		elementwise(m.name+".LaneSlopes", func(w *writer, _, z, b vector) vector { return m.slope(w, z, b) }),
 		elementwise(m.name+".LaneLosses", m.loss),
-		{m.name + ".Implicit", "out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int", 2, 0, m.implicit},
+		m.implicitSlopes(),
 	}
 	if m.prepare != nil {
 		kernels = append(kernels, elementwise(m.name+".Prepare", func(w *writer, _, z, _ vector) vector { return m.prepare(w, z) }))
 	}
 	return kernels
+}
+
+func (m model) slopes() Kernel {
+	return Kernel{m.name + ".Slopes", "out, z, labels, offset *float64, rows, width int", 2, 0, func(w *writer) {
+		w.eachBundle(func() {
+			out, stride := w.inLane("out"), w.bytes("width")
+			w.eachPrediction(func(z, b vector) {
+				if m.hasOffset {
+					z = w.add(z, w.givenOffset())
+				}
+				w.put(out, m.slope(w, z, b))
+				w.Increase(out, stride)
+			})
+		})
+	}}
+}
+
+func (m model) implicitSlopes() Kernel {
+	const parameters = "out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int"
+	return Kernel{m.name + ".Implicit", parameters, 2, 0, m.implicit}
 }
 
 func (w *writer) givenOffset() vector { return w.spread(at(w.argument("offset"), 0)) }

@@ -46,10 +46,11 @@ type Arguments struct {
 	OutStride                     int
 }
 
-// argumentOffsets has the place of each of the Arguments, by its name in a kernel's description.
+// argumentOffsets has the place of each argument, by its name in a kernel's description.
+// LoopArguments begins with the Arguments.
 var argumentOffsets = func() map[string]int {
 	offsets := map[string]int{}
-	for field := range reflect.TypeFor[Arguments]().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[LoopArguments]()) {
 		offsets[strings.ToLower(field.Name[:1])+field.Name[1:]] = int(field.Offset)
 	}
 	return offsets
@@ -77,7 +78,9 @@ func (t Task) Kernel(p *program.Program) Kernel {
 		Peek:            {nil, (*evaluator).peek},
 	}[t]
 	return Kernel{Parameters: "arguments *Arguments", widest: 4, held: len(task.held), write: func(w *writer) {
-		w.arguments = w.Argument("arguments")
+		if w.arguments == nil { // or else it is a part of a loop
+			w.arguments = w.Argument("arguments")
+		}
 		w.eachBundle(func() { task.write(w.newEvaluator(p, task.held)) })
 	}}
 }

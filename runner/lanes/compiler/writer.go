@@ -9,7 +9,8 @@ type writer struct {
 	fit
 	width     int    // if the kernel is for only one
 	arguments scalar // of a task; a static kernel has parameters instead
-	spilled   int    // float64s
+	bound     bindings
+	spilled   int // float64s
 
 	bundle int    // the registers that one vector now spans
 	passed int    // those of its registers that eachRegister is done with
@@ -31,7 +32,26 @@ const wordBytes, lineBytes = 8, 64
 
 func (w *writer) registerBytes() int { return w.Lanes() * wordBytes }
 
+// bindings give some arguments of a kernel that is written inside another. Each call makes a new scalar.
+type bindings map[string]func() scalar
+
+// inline writes another kernel as a part of this one.
+func (w *writer) inline(k Kernel, f fit, b bindings) {
+	outer := w.fit
+	w.fit, w.bound, w.lane = f, b, nil
+	k.write(w)
+	w.fit, w.bound, w.lane = outer, nil, nil
+}
+
 func (w *writer) argument(name string) scalar {
+	if bound := w.bound[name]; bound != nil {
+		return bound()
+	}
+	return w.given(name)
+}
+
+// given returns an argument as the caller gave it.
+func (w *writer) given(name string) scalar {
 	if w.arguments == nil {
 		return w.Argument(name)
 	}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -24,7 +25,7 @@ func (e *Emitted) Run(arguments *compiler.Arguments) {
 
 type cacheKey struct {
 	lanes, width int
-	task         compiler.Task
+	task         compiler.Task // or compiler.Tasks, for a loop
 	spelling     string
 }
 
@@ -40,13 +41,23 @@ const mostCached = 2048
 // Any goroutine may call it.
 func Emit(t compiler.Target, task compiler.Task, p *program.Program) *Emitted {
 	key := cacheKey{t.Lanes, t.Width, task, p.String()}
+	return emit(key, func() *compiler.Compiled { return task.Kernel(p).Compile(t) })
+}
+
+// EmitLoop is Emit for a loop.
+func EmitLoop(t compiler.Target, l compiler.Loop) *Emitted {
+	key := cacheKey{t.Lanes, t.Width, compiler.Tasks, fmt.Sprint(l)}
+	return emit(key, func() *compiler.Compiled { return l.Compile(t) })
+}
+
+func emit(key cacheKey, compile func() *compiler.Compiled) *Emitted {
 	cache.Lock()
 	get := cache.kernels[key]
 	if get == nil {
 		if len(cache.kernels)%mostCached == 0 {
 			cache.kernels = map[cacheKey]func() *Emitted{}
 		}
-		get = sync.OnceValue(func() *Emitted { return load(task.Kernel(p).Compile(t)) })
+		get = sync.OnceValue(func() *Emitted { return load(compile()) })
 		cache.kernels[key] = get
 	}
 	cache.Unlock()

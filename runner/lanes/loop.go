@@ -1,0 +1,75 @@
+package lanes
+
+import (
+	"tracker/runner/lanes/compiler"
+	"tracker/runner/lanes/kernel"
+)
+
+// Loop takes many steps in one call, each on one dense row, with the bits of calling their parts in turn.
+type Loop struct {
+	kernel    *kernel.Emitted
+	arguments compiler.LoopArguments
+	width     int
+	uniform   int // numbers in each step
+	farthest  float64
+}
+
+// LoopSetting is what stays the same from one call of a loop to the next.
+type LoopSetting struct {
+	Parts        []compiler.Part
+	Measures     bool
+	Loss         *Loss
+	State        State
+	Coefficients Array
+	Slope, Out   []float64 // of the walks
+	Values       []float64 // of all the rows
+	Centre       []float64 // of the distances
+	Kept         Array     // each row's slope, for a part that corrects
+	PackWidth    int       // the stride of Kept, and of the products and distances
+
+	// Each step prefetches these columns of the row that comes so many steps later.
+	PrefetchFrom, PrefetchTo, PrefetchAhead int
+}
+
+// NewLoop returns nil where a part must be interpreted.
+func (k *Kernels) NewLoop(s LoopSetting) *Loop {
+	l := &Loop{width: s.State.Width}
+	for _, part := range s.Parts {
+		if part.Program != nil && !k.emits(part.Program) {
+			return nil
+		}
+		l.uniform += len(part.Numbers)
+	}
+	l.kernel = kernel.EmitLoop(k.target(l.width), compiler.Loop{Model: s.Loss.model, Parts: s.Parts, Measures: s.Measures})
+	if l.kernel == nil {
+		return nil
+	}
+	columns := s.State.Columns()
+	l.arguments = compiler.LoopArguments{
+		Arguments: compiler.Arguments{
+			State: s.State.data, Stride: s.State.columnStride(), Count: columns, OutStride: s.PackWidth,
+			Coefficients: s.Coefficients.data, Spill: NewArray(l.kernel.Spill, 1).data,
+			Indices: first(Counting(columns), columns), Values: first(s.Values, columns), Centre: first(s.Centre, columns),
+			Slope: first(s.Slope, l.width), Out: first(s.Out, l.width),
+		},
+		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.farthest, Scratch: NewArray(kernel.ImplicitScratch, l.width).data,
+		PrefetchFrom: s.PrefetchFrom, PrefetchCount: s.PrefetchTo - s.PrefetchFrom, PrefetchAhead: s.PrefetchAhead,
+	}
+	return l
+}
+
+// Measure gives a loop that measures the places for its next steps' products and distances.
+// It will stop at a step that leaves a distance beyond the farthest.
+func (l *Loop) Measure(products, distances Array, farthest float64) {
+	l.arguments.Products, l.arguments.Distances, l.farthest = products.data, distances.data, farthest
+}
+
+// Run takes up to count steps, and returns how many. It reads the rows and draws that it prefetches, too.
+func (l *Loop) Run(count int, rows []int32, draws []Draw, uniform []float64) int {
+	a := &l.arguments
+	a.Rounds, a.Taken = count, 0
+	a.Rows, a.Draws = first(rows, count+a.PrefetchAhead), &first(draws, count+a.PrefetchAhead).From
+	a.Uniform = first(uniform, count*l.uniform)
+	l.kernel.Run(&a.Arguments)
+	return int(a.Taken)
+}
