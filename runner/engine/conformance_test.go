@@ -244,3 +244,27 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		t.Error("a schedule stops steps from being chained")
 	}
 }
+
+// The bits of a loop's steps are held to those of single steps by TestConformanceTrailIsWhatStoppingShows.
+func TestDenseRowsAreSteppedInALoop(t *testing.T) {
+	p := kindsOfProblem(t)["dense"]
+	if p.k.Name == "go" {
+		t.Skip("this processor has no emitted kernels")
+	}
+	for _, name := range []string{"sgdm", "sppam", "katyusha", "signum", "polyak-momentum"} {
+		for _, spec := range []*Spec{specFor(p, name, 1, nil), scheduled(specFor(p, name, 1, nil), 100)} {
+			for _, log := range []Logging{{}, {Every: 1, Before: 100, Distances: true, Farthest: 1e300}} {
+				pack, looped := NewPack(p, spec, []Lane{{0.01, 0.5}}), 0
+				loop := pack.tiles[0].runAhead
+				pack.tiles[0].runAhead = func(i, most int) int {
+					taken := loop(i, most)
+					looped += taken
+					return taken
+				}
+				if _, err := pack.Advance(t.Context(), 100, log); err != nil || looped != 98 {
+					t.Errorf("%s, logging %+v: the loop took %d of 100 steps (%v)", name, log, looped, err)
+				}
+			}
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"tracker/runner/lanes/program"
+	"tracker/runner/memory"
 )
 
 // Array is a view of Count vectors of Width lanes. It is four words, and no slice, because the
@@ -27,9 +28,8 @@ func view(data *float64, count, width, stride int) Array {
 // NewArray returns an array of zeros. It begins at a cache line, so that no register straddles two.
 func NewArray(count, width int) Array {
 	const lineBytes = 64
-	data := make([]float64, (count+1)*width+lineBytes/numberBytes) // one spare, for the views of an empty array
+	data := memory.Numbers((count+1)*width + lineBytes/numberBytes) // one spare, for the views of an empty array
 	data = data[-uintptr(unsafe.Pointer(&data[0]))%lineBytes/numberBytes:]
-	preferHugePages(data)
 	return Array{&data[0], count, width, layout{uint32(width), uint32(min(count*width, math.MaxUint32))}}
 }
 

@@ -153,14 +153,18 @@ type block struct {
 
 func (l *lowering) newBlock(which int, rowWise bool) *block {
 	b := &block{lowering: l, all: l.nodesOf(which), changes: l.changes(which), results: map[id]program.Value{}}
-	var stored []id
-	for _, c := range b.changes {
-		stored = append(stored, c.value)
-	}
-	b.combinations = newCombinations(l.graph, b.all, stored, rowWise)
+	b.combinations = newCombinations(l.graph, b.all, b.stored(), rowWise)
 	b.ends = slices.DeleteFunc(slices.Clone(b.all), func(v id) bool { return !l.nodes[v].endsStage() })
 	b.numbers = newNumbers(l)
 	return b
+}
+
+// stored lists the new values of the states that the block changes.
+func (b *block) stored() (values []id) {
+	for _, c := range b.changes {
+		values = append(values, c.value)
+	}
+	return values
 }
 
 // work counts a batch, or all the rows, for each distinct point. Only an implicit step reads its rows elsewhere.

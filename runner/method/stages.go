@@ -18,6 +18,7 @@ func (l *lowering) staged(b *block) Block {
 		stages = append(stages, b.stage(now, spare))
 		b.opensSteadily = b.opensSteadily || len(stages) == 1 && !b.varying
 	}
+	b.combineFor(b.stored())
 	walks := b.newWalks()
 	for _, c := range b.changes {
 		if l.isVector(c.value) {
@@ -26,6 +27,14 @@ func (l *lowering) staged(b *block) Block {
 	}
 	stages = append(stages, b.finishStage(Stage{}, walks), Stage{Numbers: b.flush(b.changes)})
 	return b.finish(stages, b.work())
+}
+
+// combineFor readies the walks of the stage that gives some nodes. A vector that only another stage needs
+// whole, as for its norm, can enter this one's sums term by term.
+func (b *block) combineFor(results []id) {
+	earlier := func(v id) bool { return b.nodes[v].endsStage() && !slices.Contains(results, v) }
+	nodes := slices.DeleteFunc(b.reachable(results, earlier), earlier)
+	b.combinations = newCombinations(b.lowering.graph, nodes, b.stored(), b.rowWise)
 }
 
 func (b *block) newWalks() [spaceCount]*walk {
@@ -39,6 +48,7 @@ func (b *block) finishStage(s Stage, walks [spaceCount]*walk) Stage {
 
 // stage lowers the one that the given nodes end.
 func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
+	b.combineFor(ends)
 	walks := b.newWalks()
 	var reads []pointRead
 	for _, v := range ends {

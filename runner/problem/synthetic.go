@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/memory"
 	"tracker/runner/problem/linalg"
 )
 
@@ -58,7 +59,7 @@ func syntheticMatrix(ctx context.Context, s Spec) *dataset.Matrix {
 		fillSparse(m, s.Density, random)
 	default:
 		deviation := 1 / math.Sqrt(float64(m.Columns))
-		m.Values = make([]float64, m.Rows*m.Columns)
+		m.Values = memory.Numbers(m.Rows * m.Columns)
 		for k := range m.Values {
 			m.Values[k] = deviation * normal(random)
 		}

@@ -26,9 +26,7 @@ func (w *writer) op(op program.Op, a, b, c vector) vector {
 	case program.Abs:
 		return w.abs(a)
 	case program.Sign:
-		zero := w.same(w.Load(w.Constant(0)))
-		negative := w.choose(w.less(a, zero), w.number(-1), a)
-		return w.choose(w.less(zero, a), w.number(1), negative)
+		return w.apply(machine.Sign, a)
 	case program.Min:
 		return unlessNaN(machine.Min)
 	case program.Max:

@@ -70,7 +70,12 @@ func product(w *writer, byLane bool) {
 					w.Increase(start, w.bytes("startStride"))
 				}
 				entry, x := w.CopyScalar(a), w.inLane("x")
+				prefetchNext := func() {}
+				if !byLane && block == 5 {
+					prefetchNext = w.blockPrefetcher(a, rowStride, block)
+				}
 				w.repeat(w.argument("inner"), func() {
+					prefetchNext()
 					lanes := w.get(x)
 					for r := range sums {
 						w.accumulate(sums[r], entryAt(multiple(entry, rowStride, threeRows, r)), lanes)
@@ -87,6 +92,18 @@ func product(w *writer, byLane bool) {
 			})
 		}
 	})
+}
+
+// blockPrefetcher returns what, called once for each column, asks for the next block of rows that lie end to end.
+// The processor does not foresee several short rows that are read side by side.
+func (w *writer) blockPrefetcher(a, rowStride scalar, block int) func() {
+	next := w.CopyScalar(rowStride)
+	w.ScaleBy(next, block)
+	next = w.OffsetFrom(a, next)
+	return func() {
+		w.Prefetch(at(next, 0), false)
+		w.IncreaseBy(next, block*wordBytes)
+	}
 }
 
 // multiple returns base + k·step, for the k that one address can reach: 0 to 4, 6 and 8.

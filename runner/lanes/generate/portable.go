@@ -145,7 +145,7 @@ var formats = map[machine.Operation]string{
 	machine.Add: "%s + %s", machine.Subtract: "%s - %s", machine.Multiply: "float64(%s * %s)", machine.Divide: "%s / %s",
 	machine.Min: "lesser(%s, %s)", machine.Max: "greater(%s, %s)", machine.Root: "math.Sqrt(%s)", machine.Abs: "math.Abs(%s)",
 	machine.Negate: "-%s", machine.Less: "%s < %s", machine.LessEqual: "%s <= %s", machine.Equal: "%s == %s",
-	machine.Both: "%s && %s", machine.Select: "choose(%s, %s, %s)",
+	machine.Sign: "sign(%s)", machine.Both: "%s && %s", machine.Select: "choose(%s, %s, %s)",
 	machine.Exponent:  "math.Float64frombits(math.Float64bits(%s) << 52)",
 	machine.BitsAsLog: "math.Float64frombits(math.Float64bits(%s)>>12 | 0x433<<52)",
 }

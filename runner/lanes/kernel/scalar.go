@@ -22,3 +22,5 @@ func choose(condition bool, a, b float64) float64 {
 // lesser and greater treat NaN and signed zeros as x86 does, unlike min and max.
 func lesser(a, b float64) float64  { return choose(a < b, a, b) }
 func greater(a, b float64) float64 { return choose(a > b, a, b) }
+
+func sign(a float64) float64 { return choose(a > 0, 1, choose(a < 0, -1, a)) }

@@ -77,6 +77,7 @@ const (
 	Root
 	Abs
 	Negate
+	Sign // ±1, or a if that is zero or NaN
 	Less // the comparisons give a mask, which is false for NaN
 	LessEqual
 	Equal

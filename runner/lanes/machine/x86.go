@@ -260,6 +260,8 @@ func (m *x86) Compute(op Operation, v ...Operand) Operand {
 		return m.binary(vandpd, v[0], m.constantBits(signBit-1))
 	case Negate:
 		return m.binary(vxorpd, v[0], m.constantBits(signBit))
+	case Sign:
+		return m.sign(m.loaded(v[0]))
 	case Less, LessEqual, Equal:
 		return m.compare(op, v[0], v[1])
 	case Both:
@@ -279,6 +281,19 @@ func (m *x86) Compute(op Operation, v ...Operand) Operand {
 		a, b = b, a
 	}
 	return m.binary(m.pick(arithmetic[op]), a, b)
+}
+
+func (m *x86) sign(a register) register {
+	if !m.wide {
+		zero := m.Constant(0)
+		negative := m.blend(m.compare(Less, a, zero), m.Constant(-1), a)
+		return m.blend(m.compare(Less, zero, a), m.Constant(1), negative)
+	}
+	// From the lowest digit: NaN, NaN and 0 give the source (1), and 1, −∞, ∞, negative and positive give 1 (A) or −1 (9).
+	const responses = 0xA9A9A111
+	result := m.copy(vload.packed, a)
+	m.add(instruction{opcode: vfixupimmpd, reg: result, source: a, rm: m.constantBits(responses)})
+	return result
 }
 
 // predicates has each comparison's quiet, ordered predicate, and the one for its operands swapped.

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package lanes
+package memory
 
 func preferHugePages([]float64) {}

@@ -1,4 +1,4 @@
-package lanes
+package memory
 
 import (
 	"os"
@@ -7,10 +7,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages spares a wide state, whose columns are read at random, most of its page walks.
+// preferHugePages must come before the memory is first touched.
 func preferHugePages(data []float64) {
 	const worthIt = 4 << 20
-	if bytes := unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), 8*len(data)); len(bytes) >= worthIt {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 8*len(data))
+	if len(bytes) >= worthIt {
 		// Only advice: the kernel may refuse it.
 		_ = unix.Madvise(bytes[-uintptr(unsafe.Pointer(&bytes[0]))%uintptr(os.Getpagesize()):], unix.MADV_HUGEPAGE)
 	}
