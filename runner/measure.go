@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -153,7 +154,7 @@ func (f *flight) evaluate(iterate *engine.Iterate) {
 		case record.Nonzeros:
 			iterate.Nonzeros(out)
 		case record.Sharpness:
-			iterate.Sharpness(out)
+			_ = iterate.Sharpness(context.Background(), out) // an evaluation is finished, so that the run can be saved
 		}
 	}
 	for i := range f.Method.Log {

@@ -38,7 +38,9 @@ func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels
 		switch {
 		case found:
 		case p.Network != nil:
-			estimateSmoothness(p, k)
+			if err := estimateSmoothness(ctx, p, k); err != nil {
+				return nil, err
+			}
 		default:
 			p.Record.InitialGap = prepared[i].InitialGap(record.NoSeed)
 		}

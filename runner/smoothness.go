@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"tracker/runner/engine"
@@ -11,10 +12,10 @@ import (
 
 // estimateSmoothness gives a network, which has no global L, its sharpness at the start in place of one.
 // So that planning stays quick, it takes a sample of the rows, and leaves a very large network without.
-func estimateSmoothness(p *problem.Problem, k *lanes.Kernels) {
+func estimateSmoothness(ctx context.Context, p *problem.Problem, k *lanes.Kernels) error {
 	const fewestRows, mostRows, weightsTimesRows, mostWeights = 32, 2000, 2_000_000, 4_000_000
 	if p.Dimension() > mostWeights {
-		return
+		return nil
 	}
 	longestRows := min(max(weightsTimesRows/p.Dimension(), 1), 8)
 	train := &p.Data.Train
@@ -22,7 +23,10 @@ func estimateSmoothness(p *problem.Problem, k *lanes.Kernels) {
 	for i := range sample {
 		sample[i] = i * train.Rows / len(sample)
 	}
-	whole := sharpnessAtStart(p.OnRows(sample), k)
+	whole, err := sharpnessAtStart(ctx, p.OnRows(sample), k)
+	if err != nil {
+		return err
+	}
 
 	squaredLength := func(i int) (sum float64) {
 		_, values := train.Row(i)
@@ -34,14 +38,19 @@ func estimateSmoothness(p *problem.Problem, k *lanes.Kernels) {
 	slices.SortStableFunc(sample, func(i, j int) int { return cmp.Compare(squaredLength(j), squaredLength(i)) })
 	ofOneRow := whole
 	for _, row := range sample[:min(len(sample), longestRows)] {
-		ofOneRow = max(ofOneRow, sharpnessAtStart(p.OnRows([]int{row}), k))
+		sharpness, err := sharpnessAtStart(ctx, p.OnRows([]int{row}), k)
+		if err != nil {
+			return err
+		}
+		ofOneRow = max(ofOneRow, sharpness)
 	}
 	p.Record.Smoothness, p.Record.RowSmoothness = whole, ofOneRow
+	return nil
 }
 
 // sharpnessAtStart is at the given start, or else at seed 1's.
-func sharpnessAtStart(p *problem.Problem, k *lanes.Kernels) float64 {
+func sharpnessAtStart(ctx context.Context, p *problem.Problem, k *lanes.Kernels) (float64, error) {
 	start, sharpness := engine.Prepare(p, k).AtStart(1), make([]float64, 1)
-	start.Sharpness(sharpness)
-	return sharpness[0]
+	err := start.Sharpness(ctx, sharpness)
+	return sharpness[0], err
 }

@@ -222,6 +222,7 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		{"sparse classes", "sgdm", 1, byBatch, lateKept, false},
 		{"sparse classes", "saga", 4, byBatch, lateKept, false},
 		{"network", "katyusha", 4, byBatch, everyKept, false},
+		{"network", "adamw", 4, byLayer, everyKept, false},
 		{"sparse network", "sgd", 1, byBatch, lateKept, false},
 		{"sparse lasso", "svrg", 1, byRow, lateKept, false},
 		{"sparse lasso", "sppa", 1, bySolver, lateKept, false},

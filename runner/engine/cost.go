@@ -101,7 +101,20 @@ func (s *Spec) PackWidth(form Form, k *lanes.Kernels) int {
 	for walks && width > max(k.Register(), 4) && 8*width*s.Plan.Vectors > walkedColumnBytes {
 		width /= 2
 	}
+	if !isScalar(p) && !s.samplesSparseRows() {
+		width = min(width, s.layeredWidth())
+	}
 	return width
+}
+
+// layeredWidth is narrow, since products of layers are as fast on one cache line of lanes as on four,
+// and the state then stays nearer the processor.
+func (s *Spec) layeredWidth() int {
+	const line, cachedBytes = 8, 4 << 20
+	if 8*2*line*s.Plan.Vectors*s.problem.Dimension() > cachedBytes {
+		return line
+	}
+	return 2 * line
 }
 
 // solves reports whether implicit steps on rows go to the solver.

@@ -24,6 +24,7 @@ const (
 
 	// These take a rule of one pass.
 	byBatch      // batchSteps
+	byLayer      // layerSteps
 	byRow        // rowSteps
 	byChainedRow // chainedSteps
 	bySolver     // solvedSteps
@@ -79,6 +80,8 @@ func (s *Spec) Form(lane Lane) Form {
 		f.stepping = byChainedRow
 	case s.singly():
 		f.stepping = byRow
+	case !isScalar(s.problem) && f.keeping == everyKept && o.Points == nil && s.rowsHeld() <= layerBlock:
+		f.stepping = byLayer
 	default:
 		f.stepping = byBatch
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
@@ -126,7 +127,11 @@ func (p *Problem) AtStart(seed int64) Iterate { return p.alone(p.Start(seed)) }
 // InitialGap is the gap at a seed's x₀ as a pack measures it, so that a run that stays there has a relative gap
 // of exactly 1.
 func (p *Problem) InitialGap(seed int64) float64 {
-	start, gap := p.AtStart(seed), make([]float64, 1)
-	start.Gap(gap)
-	return gap[0]
+	// On a network it takes as long as a whole pack's, so the seed's packs share it.
+	gap, _ := p.initialGaps.LoadOrStore(seed, sync.OnceValue(func() float64 {
+		start, gap := p.AtStart(seed), make([]float64, 1)
+		start.Gap(gap)
+		return gap[0]
+	}))
+	return gap.(func() float64)()
 }

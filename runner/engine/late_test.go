@@ -147,3 +147,12 @@ func TestLazyStepsOnNews20(t *testing.T) {
 		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.5, 0}, {0.5, 0.1}, {0.5, 0.9}}, 1e-11, 2500)
 	}
 }
+
+func TestLazyStepsOnNews20Classes(t *testing.T) {
+	p := layered(t, problem.Spec{Model: problem.Softmax, Data: testkit.PublicData(t, "news20.bz2"), Scale: "rows", L2: weight(1e-5)}, "")
+	spec := specFor(p, "sgdm", 1, nil)
+	if p.Classes != 20 || !spec.Form(Lane{0.5, 0.9}).lazy() {
+		t.Fatalf("%d classes have the form %+v", p.Classes, spec.Form(Lane{0.5, 0.9}))
+	}
+	lazyMatchesEager(t, p, spec, []Lane{{0.5, 0.9}}, 1e-11, 100)
+}

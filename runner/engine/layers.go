@@ -31,6 +31,7 @@ type layers struct {
 	biased     bool
 	activation lanes.Activation
 	baselines  lanes.Array // of each class, if they have any
+	whole      wholeGradient
 
 	// Of the block of rows in hand.
 	shape          []problem.Layer
@@ -46,6 +47,13 @@ type units struct {
 }
 
 func (u *units) unit(i int) lanes.Array { return u.Slice(i*u.apart, u.rows) }
+
+// matrix has a row for each of so many units, from the given one on.
+func (u *units) matrix(from, count int) lanes.Matrix {
+	return u.Slice(from*u.apart, count*u.apart).Matrix(count, u.rows, u.apart)
+}
+
+func (u *units) all() lanes.Matrix { return u.matrix(0, u.Count/u.apart) }
 
 // layerBlock is the most rows in a block. Each block reads all the weights again, so most batches should be one.
 const layerBlock = 128
@@ -95,29 +103,32 @@ func (l *layers) resize(u *units, layer, width int) *units {
 
 func zeros(like lanes.Array) lanes.Array { return lanes.Repeat(lanes.Zeros[:like.Width], like.Count) }
 
-func weightsOf(layer problem.Layer, x lanes.Array, output int) lanes.Array {
-	return x.Slice(layer.Weights+output*layer.Inputs, layer.Inputs)
+func weightsOf(layer problem.Layer, x lanes.Array) lanes.Matrix {
+	return x.Slice(layer.Weights, layer.Outputs*layer.Inputs).Matrix(layer.Outputs, layer.Inputs, layer.Inputs)
 }
 
-// affine sets out to W·inputs + b, for a layer's part of x. The first layer's inputs are the rows.
+// inputs has a row for each of a layer's inputs, and a column for each row of the block, which must be dense.
+func (l *layers) inputs(layer int) lanes.Matrix {
+	if layer == 0 {
+		return lanes.DenseRows(l.rows, l.from, l.count).T()
+	}
+	return l.values[layer-1].all()
+}
+
+// affine sets out to W·inputs + b, for a layer's part of x.
 func (l *layers) affine(out *units, layer int, x lanes.Array) {
-	shape := l.shape[layer]
-	l.resize(out, layer, x.Width)
+	shape, z := l.shape[layer], l.resize(out, layer, x.Width).all()
+	biases := lanes.Repeat(lanes.Zeros[:x.Width], shape.Outputs)
+	if l.biased {
+		biases = x.Slice(shape.Biases, shape.Outputs)
+	}
+	if layer > 0 || !l.rows.Sparse() {
+		l.k.MultiplyMatrices(z, biases.Repeated(l.count), weightsOf(shape, x), l.inputs(layer))
+		return
+	}
 	for o := range shape.Outputs {
-		z := out.unit(o)
-		bias := zeros(z)
-		if l.biased {
-			bias = lanes.Repeat(x.At(shape.Biases+o), l.count)
-		}
-		if layer > 0 {
-			inputs := &l.values[layer-1]
-			l.k.LaneProducts(z, bias, inputs.Array, 1, inputs.apart, weightsOf(shape, x, o))
-			continue
-		}
-		l.k.Dots(z, l.rows, l.from, weightsOf(shape, x, o))
-		if l.biased {
-			l.k.AddScaled(z, lanes.Ones, bias)
-		}
+		l.k.Dots(out.unit(o), l.rows, l.from, x.Slice(o*shape.Inputs, shape.Inputs))
+		l.k.AddScaled(out.unit(o), lanes.Ones, lanes.Repeat(biases.At(o), l.count))
 	}
 }
 
@@ -136,45 +147,55 @@ func (l *layers) forward(x lanes.Array) lanes.Array {
 	return outputs.Array
 }
 
-// transposed adds Wᵀ·slopes to out, for a layer's part of x. With fresh, out starts from zero.
-func (l *layers) transposed(out *units, fresh bool, layer int, x lanes.Array, slopes *units) {
-	shape := l.shape[layer]
-	l.resize(out, layer-1, x.Width)
-	for input := range shape.Inputs {
-		sum := out.unit(input)
-		column := x.Every(shape.Weights+input, shape.Inputs, shape.Outputs)
-		l.k.LaneProducts(sum, startOf(sum, fresh), slopes.Array, 1, slopes.apart, column)
-	}
-}
-
-func startOf(sum lanes.Array, fresh bool) lanes.Array {
+// addProduct adds a·b to sum. With fresh, sum starts from zero.
+func (l *layers) addProduct(sum lanes.Matrix, fresh bool, a, b lanes.Matrix) {
+	start := sum
 	if fresh {
-		return zeros(sum)
+		start = sum.Filled(lanes.Zeros)
 	}
-	return sum
+	l.k.MultiplyMatrices(sum, start, a, b)
 }
 
-// addOuter adds slopes × inputs, summed over the block, to a hidden or last layer's weights in out.
-func (l *layers) addOuter(out lanes.Array, fresh bool, layer int, slopes, inputs *units) {
-	for o := range l.shape[layer].Outputs {
-		sum := weightsOf(l.shape[layer], out, o)
-		l.k.LaneProducts(sum, startOf(sum, fresh), inputs.Array, inputs.apart, 1, slopes.unit(o))
-	}
+// transposed adds Wᵀ·slopes to out, for a layer's part of x.
+func (l *layers) transposed(out *units, fresh bool, layer int, x lanes.Array, slopes *units) {
+	l.addProduct(l.resize(out, layer-1, x.Width).all(), fresh, weightsOf(l.shape[layer], x).T(), slopes.all())
 }
 
-// addGradient adds the block's part of a layer's gradient to out, given the slopes at its outputs.
-func (l *layers) addGradient(out lanes.Array, layer int, slopes *units) {
+// A gradientSink takes a gradient a part at a time.
+type gradientSink interface {
+	// room is for the part with so many weights, from the given one on. done follows when that is filled.
+	room(from, count int) lanes.Array
+	done(from int, part lanes.Array)
+}
+
+// wholeGradient keeps every part.
+type wholeGradient struct{ lanes.Array }
+
+func (g *wholeGradient) room(from, count int) lanes.Array { return g.Slice(from, count) }
+func (g *wholeGradient) done(int, lanes.Array)            {}
+
+// partUnits is how many units' weights make a part: as many as the widest kernel works on at once.
+const partUnits = 5
+
+// addGradient adds the block's share of a layer's gradient, given the slopes at its outputs.
+func (l *layers) addGradient(out gradientSink, layer int, slopes *units) {
 	shape, fresh := l.shape[layer], l.from == 0
-	if layer > 0 {
-		l.addOuter(out, fresh, layer, slopes, &l.values[layer-1])
-	} else {
-		for o := range shape.Outputs {
-			l.k.Spread(weightsOf(shape, out, o), fresh, l.rows, l.from, slopes.unit(o))
+	for first := 0; first < shape.Outputs; first += partUnits {
+		count, from := min(partUnits, shape.Outputs-first), shape.Weights+first*shape.Inputs
+		part := out.room(from, count*shape.Inputs)
+		if layer > 0 || !l.rows.Sparse() {
+			l.addProduct(part.Matrix(count, shape.Inputs, shape.Inputs), fresh, slopes.matrix(first, count), l.inputs(layer).T())
+		} else {
+			for o := range count {
+				l.k.Spread(part.Slice(o*shape.Inputs, shape.Inputs), fresh, l.rows, l.from, slopes.unit(first+o))
+			}
 		}
+		out.done(from, part)
 	}
 	if l.biased {
-		sum, ones := out.Slice(shape.Biases, shape.Outputs), lanes.Repeat(lanes.Ones[:out.Width], l.count)
-		l.k.LaneProducts(sum, startOf(sum, fresh), slopes.Array, slopes.apart, 1, ones)
+		part, ones := out.room(shape.Biases, shape.Outputs), lanes.Repeat(lanes.Ones[:slopes.Width], l.count)
+		l.addProduct(part.Matrix(shape.Outputs, 1, 1), fresh, slopes.all(), ones.Repeated(1))
+		out.done(shape.Biases, part)
 	}
 }
 
@@ -183,12 +204,19 @@ func (l *layers) products(rows *dataset.Matrix, x lanes.Array, use func(from int
 }
 
 func (l *layers) gradient(out lanes.Array, rows *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+	l.whole.Array = out
+	l.gradientTo(&l.whole, rows, x, toSlopes)
+}
+
+// gradientTo reads no more of a layer's part of x once it has begun to hand over that layer's gradient.
+// So for rows that are one block, the sink may take the step.
+func (l *layers) gradientTo(out gradientSink, rows *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
 	l.eachBlock(rows, func() {
 		toSlopes(l.from, l.forward(x))
 		slopes := &l.values[l.last()]
 		for layer := l.last(); layer > 0; layer-- {
-			l.addGradient(out, layer, slopes)
 			l.transposed(&l.slopes[layer-1], true, layer, x, slopes)
+			l.addGradient(out, layer, slopes)
 			slopes = &l.slopes[layer-1]
 			l.activation.TimesSlope(slopes.Array, l.values[layer-1].Array)
 		}

@@ -113,7 +113,9 @@ func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 		sharpness := func(runs []Lane) []float64 {
 			iterate := advance(t, NewPack(p, spec, runs), 5).Iterate()
 			out := make([]float64, iterate.Width())
-			iterate.Sharpness(out)
+			if err := iterate.Sharpness(t.Context(), out); err != nil {
+				t.Fatal(err)
+			}
 			return out
 		}
 		got, x := sharpness(runs), weights(advance(t, NewPack(p, spec, runs), 5), 1)

@@ -27,6 +27,7 @@ type Problem struct {
 	spectrum      func() *spectrum
 	unevenColumns func() bool
 	roundingRates func() []float64
+	initialGaps   sync.Map // by seed
 
 	rotated     func() *Problem // nil where there is none
 	original    *Problem        // of a rotated problem, with the basis that it is in

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,14 +14,15 @@ import (
 const SharpnessCost = 150
 
 // Sharpness is the greatest eigenvalue of the Hessian of the loss and the l2 term, by Lanczos's method.
-func (it *Iterate) Sharpness(out []float64) {
+// It fails only if ctx ends.
+func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 	const mostRounds, checkEvery, settled = 200, 4, 1e-9
 	p := it.pack
 	if p.Bowl != nil {
 		for lane := range out {
 			out[lane] = slices.Max(p.Bowl.Eigenvalues) + p.L2
 		}
-		return
+		return nil
 	}
 	x := it.point()
 	h := hessian{layers: newLayers(p.Problem), pack: p, x: x}
@@ -35,6 +37,9 @@ func (it *Iterate) Sharpness(out []float64) {
 	searches, left := make([]search, x.Width), x.Width
 	along, length, factor := lanes.NewVector(x.Width, 0), lanes.NewVector(x.Width, 0), lanes.NewVector(x.Width, 0)
 	for round := 1; left > 0; round++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		h.multiply(next, v)
 		p.k.Inner(along, next, v)
 		p.k.AddScaled(next, negated(factor, along), v)
@@ -63,6 +68,7 @@ func (it *Iterate) Sharpness(out []float64) {
 		p.k.Scale(next, factor, next)
 		previous, v, next = v, next, previous
 	}
+	return nil
 }
 
 func negated(out, v []float64) []float64 {
@@ -98,14 +104,15 @@ func (h *hessian) multiply(out, v lanes.Array) {
 	if h.valueChanges == nil {
 		h.valueChanges, h.slopeChanges = make([]units, len(h.shape)), make([]units, len(h.shape))
 	}
+	h.whole.Array = out
 	h.eachBlock(&h.pack.train.Matrix, func() {
 		h.forward(h.x)
 		h.changeForward(v)
 		slopes, changes := &h.values[h.last()], &h.valueChanges[h.last()]
 		h.curve(slopes.Array, changes.Array)
 		for layer := h.last(); layer > 0; layer-- {
-			h.addGradient(out, layer, changes)
-			h.addOuter(out, false, layer, slopes, &h.valueChanges[layer-1])
+			h.addGradient(&h.whole, layer, changes)
+			h.addProduct(weightsOf(h.shape[layer], out), false, slopes.all(), h.valueChanges[layer-1].all().T())
 
 			below, belowChanges, values := &h.slopes[layer-1], &h.slopeChanges[layer-1], h.values[layer-1].Array
 			h.transposed(below, true, layer, h.x, slopes)
@@ -116,7 +123,7 @@ func (h *hessian) multiply(out, v lanes.Array) {
 			h.activation.TimesSlope(below.Array, values)
 			slopes, changes = below, belowChanges
 		}
-		h.addGradient(out, 0, changes)
+		h.addGradient(&h.whole, 0, changes)
 	})
 	h.pack.toMean(out, out)
 }
@@ -126,9 +133,8 @@ func (h *hessian) changeForward(v lanes.Array) {
 	for layer, shape := range h.shape {
 		changes := &h.valueChanges[layer]
 		h.affine(changes, layer, v)
-		for o := 0; o < shape.Outputs && layer > 0; o++ {
-			below, sum := &h.valueChanges[layer-1], changes.unit(o)
-			h.k.LaneProducts(sum, sum, below.Array, 1, below.apart, weightsOf(shape, h.x, o))
+		if layer > 0 {
+			h.addProduct(changes.all(), false, weightsOf(shape, h.x), h.valueChanges[layer-1].all())
 		}
 		if layer < h.last() {
 			h.activation.TimesSlope(changes.Array, h.values[layer].Array)

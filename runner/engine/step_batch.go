@@ -43,9 +43,14 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 // sumGradient sets out to the sum of a batch's gradients, in its weights, and adds its mean loss to loss
 // unless that is nil.
 func (t *tile) sumGradient(out *lanes.Array, l *link, b *batch, rows []int32, point lanes.Array, loss []float64) {
-	p := t.pack
 	out.Resize(len(b.weights), t.width)
-	p.predictor.gradient(*out, &b.Matrix, point, func(from int, z lanes.Array) {
+	t.pack.predictor.gradient(*out, &b.Matrix, point, t.slopesOf(l, b, rows, loss))
+}
+
+// slopesOf returns what turns the outputs of a block of the batch into their weighted slopes.
+func (t *tile) slopesOf(l *link, b *batch, rows []int32, loss []float64) func(from int, z lanes.Array) {
+	p := t.pack
+	return func(from int, z lanes.Array) {
 		var block []int32
 		if rows != nil {
 			block = rows[from:][:p.rowsIn(z)]
@@ -57,7 +62,7 @@ func (t *tile) sumGradient(out *lanes.Array, l *link, b *batch, rows []int32, po
 		for i := range p.outputs {
 			p.weigh(p.output(z, i), b, from)
 		}
-	})
+	}
 }
 
 // addLossAt adds a batch's mean loss at a point to loss, unless that is nil.
@@ -92,6 +97,29 @@ func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
 	s.columns.take(s.gradient, b.weights)
 	s.updateTable(rows)
 	return false, nil
+}
+
+// layerSteps steps each part of a model's weights as soon as it has their gradient, which then never leaves the cache.
+type layerSteps struct {
+	*tile
+	layers *layers
+}
+
+func (s *layerSteps) step(_ context.Context, turn turn) (bool, error) {
+	rows := s.pack.rowsOf(turn.index)
+	b := s.batchOf(rows, false)
+	s.layers.gradientTo(s, &b.Matrix, s.readPoint(b.weights), s.slopesOf(&s.link, b, rows, s.wantedLoss(turn)))
+	s.updateTable(rows)
+	return false, nil
+}
+
+func (s *layerSteps) room(_, count int) lanes.Array {
+	s.gradient.Resize(count, s.width)
+	return s.gradient
+}
+
+func (s *layerSteps) done(from int, part lanes.Array) {
+	s.walk.Take(part, s.pack.columns[from:][:part.Count])
 }
 
 // solvedSteps takes implicit steps that have no short form: joint ones, and those with l1.

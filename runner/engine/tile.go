@@ -96,6 +96,8 @@ func (t *tile) newStepper() (stepper, keeper) {
 		return newStagedSteps(t), columns
 	case byStagesOnRow:
 		return newStagedRowSteps(t), columns
+	case byLayer:
+		return &layerSteps{t, t.pack.predictor.(*layers)}, columns
 	case byRow:
 		return rowSteps{t, columns}, columns
 	case byChainedRow:

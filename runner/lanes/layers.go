@@ -5,19 +5,6 @@ package lanes
 // MultiplyAdd adds a·b to out.
 func (k *Kernels) MultiplyAdd(out, a, b Array) { elementwise(k.sets[out.Width].MultiplyAdd, out, a, b) }
 
-// LaneProducts sets outᵢ = startᵢ + Σ a[i·rowStep + k·innerStep]·xₖ. Unlike a matrix of data, a differs from lane to lane.
-func (k *Kernels) LaneProducts(out, start, a Array, rowStep, innerStep int, x Array) {
-	rows, inner, w := out.Count, x.Count, out.Width
-	k.sets[w].LaneProduct(out.packed(rows, w), start.start(rows, w), start.step(),
-		a.packed((rows-1)*rowStep+(inner-1)*innerStep+1, w), rowStep*w, innerStep*w, x.start(inner, w), x.step(), rows, inner, w)
-}
-
-// Every views count vectors, from the given one on and so many apart.
-func (a Array) Every(from, apart, count int) Array {
-	whole := a.Slice(from, (count-1)*apart+1)
-	return view(whole.data, count, a.Width, apart*a.step())
-}
-
 // Activation applies one to the entries of arrays.
 type Activation struct {
 	k    *Kernels

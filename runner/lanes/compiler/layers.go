@@ -5,7 +5,6 @@ import "math"
 // Kernels for networks and many classes. Package kernel says what each computes.
 
 var layerKernels = []Kernel{
-	{"LaneProduct", productParameters, 4, 0, func(w *writer) { product(w, true) }},
 	elementwise("Greater", func(w *writer, _, a, b vector) vector { return w.atLeast(a, w.copyOf(b)) }),
 	elementwise("WherePositive", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.number(0), a), b, w.number(0)) }),
 	elementwise("TimesTanhSlope", func(w *writer, _, a, b vector) vector { return w.mul(w.fma(a, w.neg(a), w.number(1)), b) }),

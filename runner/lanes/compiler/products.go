@@ -5,7 +5,7 @@ package compiler
 const productParameters = "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int"
 
 var productKernels = []Kernel{
-	{"Product", productParameters, 4, 0, func(w *writer) { product(w, false) }},
+	{"Product", productParameters, 4, 0, product},
 
 	{"SparseProduct", "out, x *float64, stride int, " + sparseRows, 8, 0, func(w *writer) {
 		w.eachSparseRow("out", func(out scalar, eachValue func(func(column scalar, a vector))) {
@@ -51,14 +51,9 @@ var productKernels = []Kernel{
 }
 
 // product keeps a block of rows × lanes in registers, so that it loads less than it multiplies.
-// With byLane, the entries of a are vectors too.
-func product(w *writer, byLane bool) {
+func product(w *writer) {
 	w.eachBundle(func() {
-		matrix, entryAt := w.argument, w.spread
-		if byLane {
-			matrix, entryAt = w.inLane, w.memory
-		}
-		out, start, a := w.inLane("out"), w.inLane("start"), matrix("a")
+		out, start, a := w.inLane("out"), w.inLane("start"), w.argument("a")
 		rows, rowStride, innerStride, stride := w.argument("rows"), w.bytes("rowStride"), w.bytes("innerStride"), w.bytes("stride")
 		threeRows := w.CopyScalar(rowStride)
 		w.ScaleBy(threeRows, 3)
@@ -71,14 +66,14 @@ func product(w *writer, byLane bool) {
 				}
 				entry, x := w.CopyScalar(a), w.inLane("x")
 				prefetchNext := func() {}
-				if !byLane && block == 5 {
+				if block == 5 {
 					prefetchNext = w.blockPrefetcher(a, rowStride, block)
 				}
 				w.repeat(w.argument("inner"), func() {
 					prefetchNext()
 					lanes := w.get(x)
 					for r := range sums {
-						w.accumulate(sums[r], entryAt(multiple(entry, rowStride, threeRows, r)), lanes)
+						w.accumulate(sums[r], w.spread(multiple(entry, rowStride, threeRows, r)), lanes)
 					}
 					w.Increase(entry, innerStride)
 					w.Increase(x, stride)

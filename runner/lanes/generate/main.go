@@ -25,7 +25,6 @@ func main() {
 	code := "//lint:file-ignore SA4006 Some offsets are of use only to the wider kernels.\n\nimport \"math\"\n\n"
 	code += constructor("portable", 1)
 	for _, k := range compiler.Static() {
-		// Go, too, has about 16 registers to give.
 		m := &portable{parameters: k.Parameters}
 		k.WriteLike(m, compile(k, avx2))
 		code += m.function(functionName("portable", k))

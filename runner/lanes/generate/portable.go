@@ -22,6 +22,9 @@ type cursor struct{ base, name string }
 
 func (m *portable) Lanes() int { return 1 }
 
+// Registers is about how many Go has to give.
+func (m *portable) Registers() int { return 16 }
+
 func (m *portable) line(format string, arguments ...any) {
 	m.lines = append(m.lines, fmt.Sprintf(format, arguments...))
 }

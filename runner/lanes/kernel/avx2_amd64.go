@@ -19,7 +19,8 @@ func avx2() *Set {
 	s.SparseSpread = avx2SparseSpread
 	s.Piece = avx2Piece
 	s.AddThresholdedMove = avx2AddThresholdedMove
-	s.LaneProduct = avx2LaneProduct
+	s.MatrixProduct = avx2MatrixProduct
+	s.DataProduct = avx2DataProduct
 	s.Greater = avx2Greater
 	s.WherePositive = avx2WherePositive
 	s.TimesTanhSlope = avx2TimesTanhSlope
@@ -137,7 +138,10 @@ func avx2Piece(offset, weight, x, push, limit *float64, indices *int32, values *
 func avx2AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
 //go:noescape
-func avx2LaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+func avx2MatrixProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func avx2DataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 //go:noescape
 func avx2Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

@@ -19,7 +19,8 @@ func avx512() *Set {
 	s.SparseSpread = avx512SparseSpread
 	s.Piece = avx512Piece
 	s.AddThresholdedMove = avx512AddThresholdedMove
-	s.LaneProduct = avx512LaneProduct
+	s.MatrixProduct = avx512MatrixProduct
+	s.DataProduct = avx512DataProduct
 	s.Greater = avx512Greater
 	s.WherePositive = avx512WherePositive
 	s.TimesTanhSlope = avx512TimesTanhSlope
@@ -137,7 +138,10 @@ func avx512Piece(offset, weight, x, push, limit *float64, indices *int32, values
 func avx512AddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
 //go:noescape
-func avx512LaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+func avx512MatrixProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func avx512DataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 //go:noescape
 func avx512Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

@@ -43,8 +43,9 @@ type Set struct {
 	Prefetch func(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 	// Product sets outᵢ = startᵢ + Σ a[i·rowStride + k·innerStride]·xₖ.
-	// LaneProduct is the same for an a that has a vector at each place.
-	Product, LaneProduct func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+	// MatrixProduct has a vector for each entry of b, and DataProduct one number.
+	MatrixProduct, DataProduct MatrixProduct
 	// SparseProduct sets outᵢ = row i · x, and SparseSpread adds slopesᵢ × row i to x.
 	SparseProduct, SparseSpread Sparse
 	// Piece gives the line offset − push·weight on which a·S(x − push·a, limit) lies, for a row a.
@@ -78,6 +79,10 @@ type Set struct {
 
 // Elementwise combines count vectors. A stride of 0 uses one vector throughout.
 type Elementwise func(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+// MatrixProduct sets out = start + a·b. Each matrix is followed by the strides of its rows and of its columns.
+type MatrixProduct func(out *float64, outRow int, start *float64, startRow, startColumn int,
+	a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 // Op sets outⱼ = op(aⱼ, bⱼ, cⱼ).
 type Op func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)

@@ -19,7 +19,8 @@ func single() *Set {
 	s.SparseSpread = singleSparseSpread
 	s.Piece = singlePiece
 	s.AddThresholdedMove = singleAddThresholdedMove
-	s.LaneProduct = singleLaneProduct
+	s.MatrixProduct = singleMatrixProduct
+	s.DataProduct = singleDataProduct
 	s.Greater = singleGreater
 	s.WherePositive = singleWherePositive
 	s.TimesTanhSlope = singleTimesTanhSlope
@@ -137,7 +138,10 @@ func singlePiece(offset, weight, x, push, limit *float64, indices *int32, values
 func singleAddThresholdedMove(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
 //go:noescape
-func singleLaneProduct(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+func singleMatrixProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func singleDataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 //go:noescape
 func singleGreater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

@@ -4,7 +4,8 @@ package machine
 // Machine writes out one kernel. Each operation rounds the same on all machines, so a kernel's bits
 // do not depend on which it runs on.
 type Machine interface {
-	Lanes() int // in one register
+	Lanes() int     // in one register
+	Registers() int // of lanes
 
 	Argument(name string) Scalar
 	Integer(n int) Scalar

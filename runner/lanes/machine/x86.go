@@ -23,6 +23,13 @@ func NewX86(lanes int, parameters []string) Assembler {
 
 func (m *x86) Lanes() int { return m.lanes }
 
+func (m *x86) Registers() int {
+	if m.wide {
+		return 32
+	}
+	return 16
+}
+
 func (m *x86) Assemble() (code []byte, lacking int) {
 	numbers := make([]byte, 32)
 	for i := range numbers {
@@ -30,11 +37,8 @@ func (m *x86) Assemble() (code []byte, lacking int) {
 	}
 	available := [classes][]byte{
 		scalars: slices.Concat(numbers[:stackPointer], numbers[framePointer+1:16]),
-		vectors: numbers[:16],
+		vectors: numbers[:m.Registers()],
 		masks:   numbers[1:8], // mask 0 stands for none
-	}
-	if m.wide {
-		available[vectors] = numbers
 	}
 	assigned, lacking := m.assign(available)
 	if lacking > 0 {

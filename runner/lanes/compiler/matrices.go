@@ -1,0 +1,114 @@
+package compiler
+
+// Products of matrices whose entries are vectors. Package kernel says what the parameters are.
+
+const matrixParameters = "out *float64, outRow int, start *float64, startRow, startColumn int, " +
+	"a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int"
+
+var matrixKernels = []Kernel{
+	{"MatrixProduct", matrixParameters, 1, 0, func(w *writer) { matrixProduct{writer: w, byLane: true}.write() }},
+	{"DataProduct", matrixParameters, 1, 0, func(w *writer) { matrixProduct{writer: w}.write() }},
+}
+
+// matrixProduct keeps a block of out in registers, for one register of lanes at a time. It then loads
+// less than half as much as it multiplies, however narrow the pack.
+type matrixProduct struct {
+	*writer
+	byLane                bool // b's entries are vectors, not numbers that all lanes share
+	rowsLeft, columnsLeft scalar
+}
+
+func (p matrixProduct) write() {
+	heights := []int{5, 2, 1}
+	if p.Registers() < 32 {
+		heights = []int{3, 1}
+	}
+	p.rowsLeft = p.argument("rows")
+	for _, height := range heights {
+		p.WhileAtLeast(p.rowsLeft, height, func() {
+			p.columnsLeft = p.argument("columns")
+			for _, breadth := range []int{4, 1} {
+				p.WhileAtLeast(p.columnsLeft, breadth, func() {
+					p.eachBundle(func() { p.block(height, breadth) })
+					p.IncreaseBy(p.columnsLeft, -breadth)
+				})
+			}
+			p.IncreaseBy(p.rowsLeft, -height)
+		})
+	}
+}
+
+func (p matrixProduct) block(height, breadth int) {
+	sums := make([]vector, height*breadth)
+	p.eachEntry("start", "startRow", "startColumn", height, breadth, func(i int, place scalar) { sums[i] = p.get(place) })
+
+	a, b := p.atRow(p.inLane("a"), "aRow"), p.argument("b")
+	if p.byLane {
+		b = p.inLane("b")
+	}
+	p.atColumn(b, "bColumn")
+	aEntry, bEntry := p.spaced(a, "aRow"), p.spaced(b, "bColumn")
+	aInner, bInner := p.bytes("aInner"), p.bytes("bInner")
+	p.repeat(p.argument("inner"), func() {
+		left := make([]vector, height)
+		for i := range left {
+			left[i] = p.copyOf(p.memory(aEntry(i)))
+		}
+		for j := range breadth {
+			right := p.entry(bEntry(j))
+			for i := range left {
+				p.accumulate(sums[i*breadth+j], left[i], right)
+			}
+		}
+		p.Increase(a, aInner)
+		p.Increase(b, bInner)
+	})
+
+	p.eachEntry("out", "outRow", "width", height, breadth, func(i int, place scalar) { p.put(place, sums[i]) })
+}
+
+func (p matrixProduct) entry(at address) vector {
+	if p.byLane {
+		return p.copyOf(p.memory(at))
+	}
+	return p.spread(at)
+}
+
+// eachEntry visits the block's places in a matrix, row by row.
+func (p matrixProduct) eachEntry(matrix, rowStride, columnStride string, height, breadth int, visit func(int, scalar)) {
+	row := p.atColumn(p.atRow(p.inLane(matrix), rowStride), columnStride)
+	down, across := p.bytes(rowStride), p.bytes(columnStride)
+	for i := range height {
+		place := p.CopyScalar(row)
+		for j := range breadth {
+			visit(i*breadth+j, place)
+			p.Increase(place, across)
+		}
+		p.Increase(row, down)
+	}
+}
+
+// atRow and atColumn move a pointer to the block's first.
+func (p matrixProduct) atRow(pointer scalar, stride string) scalar {
+	return p.skip(pointer, "rows", p.rowsLeft, stride)
+}
+
+func (p matrixProduct) atColumn(pointer scalar, stride string) scalar {
+	return p.skip(pointer, "columns", p.columnsLeft, stride)
+}
+
+func (p matrixProduct) skip(pointer scalar, all string, left scalar, stride string) scalar {
+	done := p.argument(all)
+	p.Decrease(done, left)
+	p.Scale(done, p.bytes(stride))
+	p.Increase(pointer, done)
+	return pointer
+}
+
+// spaced gives the places that lie a stride apart, from a pointer on.
+func (w *writer) spaced(pointer scalar, stride string) func(int) address {
+	step := w.bytes(stride)
+	threeSteps := w.CopyScalar(step)
+	w.ScaleBy(threeSteps, 3)
+	return func(k int) address { return multiple(pointer, step, threeSteps, k) }
+}
