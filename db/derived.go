@@ -28,7 +28,8 @@ func source(metric string, stored func(string) bool, p *record.Problem) (from st
 }
 
 func storedMetrics(tx *sql.Tx, runID int64) ([]string, error) {
-	return column[string](tx, `SELECT DISTINCT metric FROM chunks WHERE run_id = ? ORDER BY metric`, runID)
+	return column[string](tx, `SELECT name FROM series_summaries WHERE run_id = ?1
+		UNION SELECT metric FROM chunks WHERE run_id = ?1 ORDER BY 1`, runID)
 }
 
 func among(names []string) func(string) bool {

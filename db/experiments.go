@@ -16,21 +16,52 @@ import (
 type Experiment struct {
 	record.Experiment
 	Runs     int   // pending ones too
-	Finished int   // the runs that have ended
+	Finished int   // the runs that have gone their whole way
 	Bytes    int64 // about what its finished runs take on disk, shared ones too
 	Running  bool  // a live process is computing its runs
 	Updated  time.Time
 
 	// The runs that confirm its answer, which are no part of Runs, and those of them that have ended.
 	Confirmations, Confirmed int
+
+	Unfinished Unfinished // of its runs from outside
+	Deleted    bool       // by a client, which hides those
 }
 
-// State is "running", "confirming", "finished" or "incomplete".
+// Unfinished counts runs from outside that have not gone their whole way. One that failed by diverging has.
+type Unfinished struct{ Running, Failed, Killed, Abandoned int }
+
+// Total is their sum.
+func (u Unfinished) Total() int { return u.Running + u.Failed + u.Killed + u.Abandoned }
+
+// String is such as "1 running, 2 failed", or "".
+func (u Unfinished) String() string {
+	var parts []string
+	for i, count := range []int{u.Running, u.Failed, u.Killed, u.Abandoned} {
+		if count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", [...]record.Outcome{record.Running, record.Failed, record.Killed, record.Abandoned}[i]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func countUnfinished(tx *sql.Tx, experimentID int64) (u Unfinished, err error) {
+	err = tx.QueryRow(`SELECT count(*) FILTER (WHERE l.status = 'running'), count(*) FILTER (WHERE l.status = 'failed'),
+			count(*) FILTER (WHERE l.status = 'killed'), count(*) FILTER (WHERE l.status = 'abandoned')
+		FROM outside_runs o CROSS JOIN logged_runs l USING (run_id) CROSS JOIN summaries USING (run_id)
+		WHERE o.experiment_id = ? AND o.status != 'FINISHED' AND outcome != 'diverged'`, experimentID).
+		Scan(&u.Running, &u.Failed, &u.Killed, &u.Abandoned)
+	return u, err
+}
+
+// State is "running", "confirming", "finished", "incomplete" or "deleted".
 func (e *Experiment) State() string {
 	switch {
 	case e.Running && e.Finished == e.Runs && e.Confirmations > 0:
 		return "confirming"
-	case e.Running:
+	case e.Deleted && e.Runs == 0:
+		return "deleted"
+	case e.Running || e.Unfinished.Running > 0:
 		return "running"
 	case e.Finished == e.Runs && e.Confirmed == e.Confirmations:
 		return "finished"
@@ -98,18 +129,25 @@ func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experimen
 	err = each(tx, func(rows *sql.Rows) error {
 		var e Experiment
 		var updated int64
-		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes, &e.Confirmations, &e.Confirmed)
+		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes, &e.Confirmations, &e.Confirmed, &e.Deleted)
 		e.Bytes += Size(int64(e.Finished), 0, 0)
 		e.Updated = time.UnixMilli(updated)
 		e.Running = slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == e.ID })
 		experiments = append(experiments, e)
 		return err
 	}, `SELECT e.id, e.name, e.grid, e.updated, count(m.run_id), count(s.run_id), coalesce(sum(s.bytes), 0) +
-			(SELECT coalesce(sum(bytes), 0) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id),
+			(SELECT coalesce(sum(bytes), 0) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id) +
+			(SELECT coalesce(sum(bytes), 0) FROM outside_runs o WHERE o.experiment_id = e.id) +
+			(SELECT coalesce(sum(bytes), 0) FROM outside_files f WHERE f.experiment_id = e.id),
 			(SELECT count(*) FROM confirming c WHERE c.experiment_id = e.id),
-			(SELECT count(*) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id)
+			(SELECT count(*) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id), e.deleted
 		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
 		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
+	for i := 0; i < len(experiments) && err == nil; i++ {
+		e := &experiments[i]
+		e.Unfinished, err = countUnfinished(tx, e.ID)
+		e.Finished -= e.Unfinished.Total()
+	}
 	return experiments, err
 }
 

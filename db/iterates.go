@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"math"
@@ -48,6 +49,7 @@ var everything = span{math.MinInt64, math.MaxInt64}
 // iterateReader joins a run's series into rows. Chunks come by their first iteration, so all
 // that lies before the latest one's is complete, and it holds about one chunk of each metric.
 type iterateReader struct {
+	tx            *sql.Tx
 	about, chunks *sql.Stmt
 	problems      map[int64]*record.Problem
 
@@ -56,7 +58,7 @@ type iterateReader struct {
 	last     int64 // its last iteration
 	promised int64 // the bytes of its chunks, or -1 if only some are read
 	found    int64
-	rows     *sql.Rows
+	rows     *chunkRows
 	seen     []string
 	waiting  []chunk.Points // for each of record.Metrics
 
@@ -66,7 +68,7 @@ type iterateReader struct {
 }
 
 func newIterateReader(tx *sql.Tx, problems map[int64]*record.Problem) (r *iterateReader, err error) {
-	r = &iterateReader{problems: problems, waiting: make([]chunk.Points, len(record.Metrics))}
+	r = &iterateReader{tx: tx, problems: problems, waiting: make([]chunk.Points, len(record.Metrics))}
 	r.block.Values = make([][]float64, 1+len(record.Metrics))
 	r.about, err = tx.Prepare(`SELECT coalesce(problem_id, 0), iterations, bytes, initial_gap
 		FROM summaries JOIN planned_runs r ON r.id = run_id JOIN setups u ON u.id = setup_id WHERE run_id = ?`)
@@ -79,10 +81,8 @@ func newIterateReader(tx *sql.Tx, problems map[int64]*record.Problem) (r *iterat
 }
 
 func (r *iterateReader) endRun() {
-	if r.rows != nil {
-		r.rows.Close()
-		r.rows = nil
-	}
+	r.rows.close()
+	r.rows = nil
 }
 
 func (r *iterateReader) close() {
@@ -103,25 +103,29 @@ func (r *iterateReader) start(runID, from int64) error {
 	} else if err != nil {
 		return err
 	}
-	if from != everything.from {
+	fromLog := r.promised == 0
+	if from != everything.from || fromLog {
 		r.promised = -1
 	}
 	r.block.RunID, r.problem, r.found, r.seen = runID, r.problems[problemID].StartingAt(initialGap), 0, r.seen[:0]
 	for m := range r.waiting {
 		r.waiting[m] = r.waiting[m].Slice(0, 0)
 	}
-	r.rows, err = r.chunks.Query(runID, from)
+	if fromLog {
+		if r.rows, err = packOnTheSpot(r.tx, runID, among(record.Metrics)); err == nil {
+			slices.SortStableFunc(r.rows.packed, func(a, b packed) int { return cmp.Compare(a.first, b.first) })
+		}
+		return err
+	}
+	rows, err := r.chunks.Query(runID, from)
+	r.rows = &chunkRows{rows: rows}
 	return blame(err, runID, "")
 }
 
 // next returns the run's next rows, which last until the next call, or nil after its last.
 func (r *iterateReader) next() (*Iterates, error) {
-	var metric string
-	var data sql.RawBytes
-	for r.rows != nil && r.rows.Next() {
-		if err := r.rows.Scan(&metric, &data); err != nil {
-			return nil, err
-		}
+	for r.rows != nil && r.rows.next() {
+		metric, data := r.rows.metric, r.rows.data
 		r.found += int64(len(data))
 		m := slices.Index(record.Metrics, metric)
 		if m < 0 {
@@ -142,7 +146,7 @@ func (r *iterateReader) next() (*Iterates, error) {
 	if r.rows == nil {
 		return nil, nil
 	}
-	err := r.rows.Err()
+	err := r.rows.err
 	r.endRun()
 	if err == nil && r.promised >= 0 && r.found != r.promised {
 		err = chunk.ErrDamaged

@@ -14,7 +14,7 @@ type Merged struct {
 	Notes         []string
 }
 
-// Merge copies another database's experiments and finished runs into this one. Where the two have
+// Merge copies another database's experiments, finished runs and runs from outside into this one. Where the two have
 // different versions of one grid file, the experiment follows the one that was run last.
 func (d *DB) Merge(ctx context.Context, other *DB, progress func(share float64)) (Merged, error) {
 	m := merger{ctx: ctx, db: d, other: other, provenance: map[int64]int64{}}
@@ -26,13 +26,17 @@ func (d *DB) Merge(ctx context.Context, other *DB, progress func(share float64))
 		if err := m.copyRules(); err != nil {
 			return err
 		}
-		if err := m.copyExperiments(); err != nil {
+		experiments, err := m.copyExperiments()
+		if err != nil {
 			return err
 		}
 		if err := m.copyOffGrid(); err != nil {
 			return err
 		}
-		return m.copyRuns(progress)
+		if err := m.copyRuns(progress); err != nil {
+			return err
+		}
+		return m.copyAllFromOutside(experiments)
 	})
 	return m.Merged, err
 }

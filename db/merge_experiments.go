@@ -15,22 +15,25 @@ import (
 
 // incoming is an experiment of the other database.
 type incoming struct {
-	plan        // its Name is the one that its grid asks for
-	name string // the one that it has there
+	plan           // its Name is the one that its grid asks for
+	name    string // the one that it has there
+	deleted bool   // by a client
+
+	idHere   int64
+	nameHere string
 }
 
-func (m *merger) copyExperiments() error {
-	var all []incoming
-	err := each(m.source, func(rows *sql.Rows) error {
+func (m *merger) copyExperiments() (all []incoming, err error) {
+	err = each(m.source, func(rows *sql.Rows) error {
 		var e incoming
 		var updated int64
-		err := rows.Scan(&e.ID, &e.name, &e.Name, &e.Grid, &e.Path, &e.digest, &updated)
+		err := rows.Scan(&e.ID, &e.name, &e.Name, &e.Grid, &e.Path, &e.digest, &updated, &e.deleted)
 		e.updated = time.UnixMilli(updated)
 		all = append(all, e)
 		return err
-	}, `SELECT id, name, grid_name, grid, path, digest, updated FROM experiments WHERE NOT superseded ORDER BY id`)
+	}, `SELECT id, name, grid_name, grid, path, digest, updated, deleted FROM experiments WHERE NOT superseded ORDER BY id`)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Two experiments there stay two here, however alike they are.
 	var taken []int64
@@ -38,14 +41,14 @@ func (m *merger) copyExperiments() error {
 		return slices.Contains(taken, g.id) ||
 			slices.ContainsFunc(all, func(e incoming) bool { return slices.Contains(g.places, e.Path) })
 	}
-	for _, e := range all {
-		id, err := m.copyExperiment(&e, spokenFor)
-		if err != nil {
-			return err
+	for i := range all {
+		e := &all[i]
+		if e.idHere, err = m.copyExperiment(e, spokenFor); err != nil {
+			return nil, err
 		}
-		taken = append(taken, id)
+		taken, e.problems = append(taken, e.idHere), nil
 	}
-	return nil
+	return all, nil
 }
 
 func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (id int64, err error) {
@@ -59,11 +62,6 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 	}
 	var unread error
 	e.runs = func(yield func(record.Run) bool) { unread = m.eachComputedMember(e.ID, yield) }
-	outside, err := appendRuns(nil, m.source, outsideMembers,
-		`experiment_id = ? AND outcome NOT NULL ORDER BY members.run_id`, e.ID)
-	if err != nil {
-		return 0, err
-	}
 	var name, note string
 	err = m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
 		planner, err := m.planner(tx)
@@ -73,19 +71,7 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 		if id, note, err = m.choosePlan(planner, e, spokenFor); err != nil || unread != nil {
 			return cmp.Or(unread, err)
 		}
-		for some := range slices.Chunk(outside, runsPerStatement) {
-			ids, err := planner.store(some)
-			if err != nil {
-				return err
-			}
-			if err := addMembers(tx, id, ids); err != nil {
-				return err
-			}
-		}
 		if err := m.copyConfirmations(planner, id, e); err != nil {
-			return err
-		}
-		if err := bringOutsideRuns(tx, id, true); err != nil {
 			return err
 		}
 		name, err = experimentName(tx, id)
@@ -100,7 +86,7 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 	if note != "" {
 		m.Notes = append(m.Notes, note)
 	}
-	m.Experiments = append(m.Experiments, name)
+	e.nameHere, m.Experiments = name, append(m.Experiments, name)
 	return id, nil
 }
 

@@ -12,7 +12,10 @@ import (
 // stored is what a summary's row holds beside the Summary.
 type stored struct{ runID, provenanceID, bytes int64 }
 
-// copyRuns copies the finished runs, a few megabytes a transaction.
+// hasNoLog is true of a row s of summaries that is not from outside.
+const hasNoLog = `NOT EXISTS (SELECT 1 FROM outside_runs o WHERE o.run_id = s.run_id)`
+
+// copyRuns copies the finished runs that were computed, a few megabytes a transaction.
 func (m *merger) copyRuns(progress func(share float64)) error {
 	var all []stored
 	err := each(m.source, func(rows *sql.Rows) error {
@@ -20,24 +23,23 @@ func (m *merger) copyRuns(progress func(share float64)) error {
 		err := rows.Scan(&s.runID, &s.provenanceID, &s.bytes)
 		all = append(all, s)
 		return err
-	}, `SELECT run_id, coalesce(provenance_id, 0), bytes FROM summaries ORDER BY run_id`)
+	}, `SELECT run_id, coalesce(provenance_id, 0), bytes FROM summaries s WHERE `+hasNoLog+` ORDER BY run_id`)
 	if err != nil {
 		return err
 	}
-	for from, to := 0, 0; from < len(all); from = to {
-		for size := int64(0); to < len(all) && to-from < runsPerStatement && size < 2*commitBytes; to++ {
-			size += all[to].bytes
-		}
-		if err := m.copyBatch(all[from:to]); err != nil {
+	done := 0
+	for batch := range groups(all, func(s stored) int64 { return s.bytes }) {
+		if err := m.copyBatch(batch); err != nil {
 			return err
 		}
-		progress(float64(to) / float64(len(all)))
+		done += len(batch)
+		progress(float64(done) / float64(len(all)))
 	}
 	return nil
 }
 
 func (m *merger) copyBatch(batch []stored) error {
-	runs, err := appendRuns(nil, m.source, `planned_runs r`, `r.id BETWEEN ? AND ? AND outcome NOT NULL ORDER BY r.id`,
+	runs, err := appendRuns(nil, m.source, `planned_runs r`, `r.id BETWEEN ? AND ? AND outcome NOT NULL AND `+hasNoLog+` ORDER BY r.id`,
 		batch[0].runID, batch[len(batch)-1].runID)
 	if err != nil {
 		return err

@@ -102,7 +102,7 @@ func TestMergeKeepsRunsFromOutside(t *testing.T) {
 	same(t, "copied", merge(t, d, other).Copied, 3)
 	same(t, "values", contents(t, d), contents(t, other))
 	same(t, "removed", must(other.Remove(t.Context(), "mine")).Runs, 1)
-	same(t, "left", query(t, other, `SELECT count(*) FROM outside_values UNION SELECT count(*) FROM metrics`), "0")
+	same(t, "left", query(t, other, `SELECT count(*) FROM outside_batches UNION SELECT count(*) FROM metrics`), "0")
 }
 
 func TestMergeFollowsTheLaterGrid(t *testing.T) {

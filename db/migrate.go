@@ -12,9 +12,10 @@ import (
 
 // migrationSteps is the work that SQL cannot do, by the format that it leads to. The steps run after
 // every script and in their transaction, so they see the newest schema, as the rest of the package does.
-// Scripts and steps may read the bulkTables, but not change them.
+// Scripts and steps may read the bulkTables, but not change them in an upgradedCopy.
 var migrationSteps = map[int][]func(context.Context, *sql.Tx) error{
 	2: {separateDataNotes, settleOldRuns},
+	3: {relogOutsideRuns},
 }
 
 // migrate brings the file to the newest format, in one transaction.

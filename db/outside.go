@@ -1,10 +1,10 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"math"
 	"time"
 
 	"tracker/runner/mistake"
@@ -14,18 +14,9 @@ import (
 
 // CreateOutsideRun starts a run in the experiment of its name, and returns it as stored.
 func (d *DB) CreateOutsideRun(ctx context.Context, run outside.Run) (stored outside.Run, err error) {
+	run.Heard = cmp.Or(run.Heard, time.Now().UnixMilli())
 	err = d.write(ctx, func(tx *sql.Tx) error {
-		experimentID, _, err := ensureExperiment(tx, run.Experiment.Name)
-		if err != nil {
-			return err
-		}
-		var id int64
-		err = tx.QueryRow(`INSERT INTO outside_runs (key, experiment_id, user, status, started) VALUES (?, ?, ?, ?, ?) RETURNING id`,
-			run.Key[:], experimentID, run.User, string(run.Status), run.Start).Scan(&id)
-		if err != nil {
-			return err
-		}
-		if err := addTags(tx, id, run.Tags); err != nil {
+		if _, err := storeWholeRuns(tx, []outside.Run{run}); err != nil {
 			return err
 		}
 		stored, err = readOutsideRun(tx, run.Key)
@@ -34,42 +25,58 @@ func (d *DB) CreateOutsideRun(ctx context.Context, run outside.Run) (stored outs
 	return stored, err
 }
 
-// ChangeOutsideRun commits all of a change, with its effect on the run's result, or none of it.
-// Making the same change again changes nothing.
+// ChangeOutsideRun commits all of a change or none of it. Making the same change again changes nothing.
+// What follows from a running run's values, and from a large sweep, waits for RefreshOutsideRuns.
 func (d *DB) ChangeOutsideRun(ctx context.Context, key record.Key, change outside.Change) error {
 	return d.write(ctx, func(tx *sql.Tx) error {
 		id, status, err := findOutsideRun(tx, key)
 		if err != nil {
 			return err
 		}
-		if err := addParams(tx, id, change.Params); err != nil {
+		nests := change.Untag == outside.ParentTag || outside.Find(change.Tags, outside.ParentTag) != ""
+		changesState := change.Status != "" || change.End != 0 || change.Deleted != nil
+		redescribes := nests || changesState || len(change.Params) > 0
+		if err := applyChange(tx, id, change, redescribes || len(change.Values) > 0); err != nil {
 			return err
 		}
-		if err := addTags(tx, id, change.Tags); err != nil {
-			return err
-		}
-		if err := addValues(tx, id, change.Values); err != nil {
-			return err
-		}
-		if change.Status != "" || change.End != 0 || change.Deleted != nil {
-			_, err := tx.Exec(`UPDATE outside_runs SET status = coalesce(nullif(?, ''), status), ended = coalesce(nullif(?, 0), ended),
-				deleted = coalesce(?, deleted) WHERE id = ?`, string(change.Status), change.End, change.Deleted, id)
-			if err != nil {
+		if nests {
+			if err := nest(tx, id, outside.Find(change.Tags, outside.ParentTag)); err != nil {
 				return err
 			}
-		} else if len(change.Params)+len(change.Values) == 0 {
+		}
+		if !redescribes && (!status.Ended() || len(change.Values) == 0) {
 			return nil
 		}
-		if !status.Ended() && !change.Status.Ended() {
-			return nil
+		ids := []int64{id}
+		if nests || len(change.Params) > 0 {
+			if ids, err = withDescendants(tx, ids); err != nil {
+				return err
+			}
 		}
-		if shown, err := publish(tx, id, key); !shown || err != nil {
+		if err := publish(tx, ids); err != nil || !status.Ended() && !change.Status.Ended() {
 			return err
 		}
-		_, err = tx.Exec(`UPDATE experiments SET updated = ? WHERE id = (SELECT experiment_id FROM outside_runs WHERE id = ?)`,
-			time.Now().UnixMilli(), id)
-		return err
+		return judgeUnlessLarge(tx, id)
 	})
+}
+
+func applyChange(tx *sql.Tx, id int64, change outside.Change, stale bool) error {
+	_, err := tx.Exec(`UPDATE outside_runs SET status = coalesce(nullif(?, ''), status), ended = coalesce(nullif(?, 0), ended),
+		deleted = coalesce(?, deleted), heard = max(heard + 1, ?), stale = stale OR ? WHERE id = ?`,
+		string(change.Status), change.End, change.Deleted, time.Now().UnixMilli(), stale, id)
+	if err != nil {
+		return err
+	}
+	if err := addParams(tx, id, change.Params); err != nil {
+		return err
+	}
+	if change.Untag != "" {
+		if err := deleteTag(tx, id, change.Untag); err != nil {
+			return err
+		}
+	}
+	w := newLogWriter(tx)
+	return cmp.Or(w.add(id, outside.Log{Tags: change.Tags, Values: change.Values, Links: change.Links}), w.flush())
 }
 
 func addParams(tx *sql.Tx, id int64, params []outside.Label) error {
@@ -87,34 +94,67 @@ func addParams(tx *sql.Tx, id int64, params []outside.Label) error {
 	return bindProblem(tx, id, outside.ProblemName(params))
 }
 
-func addTags(tx *sql.Tx, id int64, tags []outside.Label) error {
-	for _, tag := range tags {
-		if _, err := tx.Exec(`INSERT OR REPLACE INTO outside_labels VALUES (?, TRUE, ?, ?)`, id, tag.Key, tag.Value); err != nil {
-			return err
-		}
-	}
-	return nil
+func deleteTag(tx *sql.Tx, id int64, name string) error {
+	_, err := tx.Exec(`DELETE FROM outside_labels WHERE run_id = ? AND tag = TRUE AND name = ?`, id, name)
+	return err
 }
 
-func addValues(tx *sql.Tx, id int64, values []outside.Value) error {
-	in := newInserter(tx, "outside_values", "series_id, step, time, bits")
-	in.onConflict = "IGNORE"
-	seriesIDs := map[string]int64{}
-	for _, v := range values {
-		seriesID, known := seriesIDs[v.Series]
-		if !known {
-			err := tx.QueryRow(`SELECT id FROM outside_series WHERE run_id = ? AND name = ?`, id, v.Series).Scan(&seriesID)
-			if errors.Is(err, sql.ErrNoRows) {
-				err = tx.QueryRow(`INSERT INTO outside_series (run_id, name) VALUES (?, ?) RETURNING id`, id, v.Series).Scan(&seriesID)
-			}
-			if err != nil {
-				return err
-			}
-			seriesIDs[v.Series] = seriesID
-		}
-		if err := in.add(seriesID, v.Step, v.Time, int64(math.Float64bits(v.Number))); err != nil {
-			return err
+// nest gives a run another parent, or none.
+func nest(tx *sql.Tx, id int64, parent string) error {
+	former, err := column[int64](tx, `SELECT p.id FROM outside_runs o JOIN outside_runs p ON p.key = o.parent WHERE o.id = ?`, id)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(`UPDATE outside_runs SET parent = nullif(?, key) WHERE id = ?`, keyOrNull(outside.ParseKey(parent)), id); err != nil {
+		return err
+	}
+	return publish(tx, former)
+}
+
+func keyOrNull(key record.Key, valid bool) any {
+	if !valid {
+		return nil
+	}
+	return key[:]
+}
+
+// bindProblem ties a run to the problem that has the name now, for a grid may change meanwhile.
+func bindProblem(tx *sql.Tx, id int64, name string) error {
+	if name == "" {
+		return nil
+	}
+	experiments, err := column[int64](tx, `SELECT experiment_id FROM outside_runs WHERE id = ? AND problem IS NULL`, id)
+	if err != nil || len(experiments) == 0 {
+		return err
+	}
+	key, found, err := problemNamed(tx, experiments[0], name)
+	if found {
+		_, err = tx.Exec(`UPDATE outside_runs SET problem = ? WHERE id = ?;`, key[:], id)
+		err = cmp.Or(err, takeTolerances(tx, []int64{id}))
+	}
+	return err
+}
+
+// problemNamed searches an experiment first, and then all.
+func problemNamed(tx *sql.Tx, experimentID int64, name string) (_ record.Key, found bool, err error) {
+	for _, experiment := range []int64{experimentID, 0} {
+		if p, err := findProblem(tx, experiment, name); !errors.Is(err, ErrNotFound) {
+			return p.Key, err == nil, err
 		}
 	}
-	return in.flush()
+	return record.Key{}, false, nil
+}
+
+// takeTolerances gives runs the tolerance of their problem's grid, which any run of that grid has.
+// A run's own experiment comes first, then the latest.
+func takeTolerances(tx *sql.Tx, ids []int64) error {
+	_, err := tx.Exec(`UPDATE outside_runs AS o SET tolerance = coalesce((
+			SELECT u.settings ->> 'tolerance' FROM members m CROSS JOIN planned_runs r ON r.id = m.run_id
+			CROSS JOIN setups u ON u.id = r.setup_id WHERE NOT external AND m.experiment_id = (
+				SELECT id FROM (SELECT e.id, e.id = o.experiment_id AS own, updated FROM problems p
+					JOIN experiment_problems x ON x.problem_id = p.id JOIN experiments e ON e.id = x.experiment_id WHERE p.key = o.problem)
+				ORDER BY own DESC, updated DESC LIMIT 1)
+			LIMIT 1), 0)
+		WHERE problem NOT NULL AND id`+inList, idList(ids))
+	return err
 }

@@ -21,7 +21,7 @@ func bringOutsideRuns(tx *sql.Tx, experimentID int64, onlyAbandoned bool) error 
 		moves = append(moves, [2]int64{from, to})
 		return err
 	}, `SELECT q.id, p.id FROM problems q CROSS JOIN experiment_problems e CROSS JOIN problems p ON p.id = e.problem_id
-		WHERE (q.key IN (SELECT problem FROM outside_runs) OR q.id IN (SELECT problem_id FROM setups WHERE external))
+		WHERE q.key IN (SELECT problem FROM outside_runs)
 		AND NOT (? AND q.id IN (SELECT problem_id FROM experiment_problems)) AND e.experiment_id = ? AND `+sameFunction,
 		onlyAbandoned, experimentID)
 	if err != nil {
@@ -42,9 +42,6 @@ func bringOutsideRuns(tx *sql.Tx, experimentID int64, onlyAbandoned bool) error 
 		if err := moveLoggedRuns(tx, from, to); err != nil {
 			return err
 		}
-		if err := moveMergedRuns(tx, from, to); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -58,44 +55,20 @@ func penalisesIntercept(p record.Problem) bool {
 
 // moveLoggedRuns measures runs anew from what their clients sent. A run stays while its own experiment's grid does.
 func moveLoggedRuns(tx *sql.Tx, from, to record.Problem) error {
-	keys := map[int64]record.Key{}
-	var ids []int64
-	err := each(tx, func(rows *sql.Rows) error {
-		var id int64
-		var key record.Key
-		err := rows.Scan(&id, (*storedKey)(&key))
-		ids, keys[id] = append(ids, id), key
-		return err
-	}, `UPDATE outside_runs SET problem = ? WHERE problem = ?
+	ids, err := column[int64](tx, `UPDATE outside_runs SET problem = ? WHERE problem = ?
 		AND experiment_id NOT IN (SELECT experiment_id FROM experiment_problems WHERE problem_id = ?)
-		RETURNING id, key`, to.Key[:], from.Key[:], from.ID)
+		RETURNING id`, to.Key[:], from.Key[:], from.ID)
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		if _, err := publish(tx, id, keys[id]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// moveMergedRuns moves the runs that came with their results alone, if those still hold.
-func moveMergedRuns(tx *sql.Tx, from, to record.Problem) error {
-	if !sameOptimalObjective(from, to) {
-		return nil
-	}
-	runs, err := appendRuns(nil, tx, `planned_runs r`, `setup_id IN (SELECT id FROM setups WHERE external AND problem_id = ?1)
-		AND key NOT IN (SELECT key FROM outside_runs) AND NOT EXISTS (
-			SELECT 1 FROM experiment_problems e CROSS JOIN members m ON m.experiment_id = e.experiment_id AND m.run_id = r.id
-			WHERE e.problem_id = ?1)`, from.ID)
-	if err != nil {
+	if err := takeTolerances(tx, ids); err != nil {
 		return err
 	}
-	for _, r := range runs {
-		if _, err := placeOutsideRun(tx, r.Run, to.ID); err != nil {
-			return err
-		}
+	if ids, err = withDescendants(tx, ids); err != nil {
+		return err
 	}
-	return nil
+	if err := publish(tx, ids); err != nil {
+		return err
+	}
+	return refresh(tx)
 }

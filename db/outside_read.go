@@ -3,8 +3,12 @@ package db
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
+	"iter"
 	"math"
+	"slices"
+	"strings"
 
 	"tracker/runner/outside"
 	"tracker/runner/record"
@@ -18,7 +22,8 @@ func (d *DB) OutsideRun(ctx context.Context, key record.Key) (outside.Run, error
 // OutsideRuns returns all the runs that clients have logged to an experiment.
 func (d *DB) OutsideRuns(ctx context.Context, experimentID int64) ([]outside.Run, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) ([]outside.Run, error) {
-		return selectOutsideRuns(tx, `o.experiment_id = ?`, experimentID)
+		runs, err := selectLatest(tx, `o.experiment_id = ?`, experimentID)
+		return asLogged(runs), err
 	})
 }
 
@@ -29,7 +34,8 @@ func (d *DB) OutsideValues(ctx context.Context, key record.Key, series string) (
 		if err != nil {
 			return nil, err
 		}
-		return appendValues(nil, tx, id, series)
+		byRun, err := readValues(tx, `run_id = ? AND series = ?`, id, series)
+		return byRun[id].values, err
 	})
 }
 
@@ -46,71 +52,138 @@ func findOutsideRun(tx *sql.Tx, key record.Key) (id int64, status outside.Status
 }
 
 func readOutsideRun(tx *sql.Tx, key record.Key) (outside.Run, error) {
-	runs, err := selectOutsideRuns(tx, `o.key = ?`, key[:])
+	runs, err := selectLatest(tx, `o.key = ?`, key[:])
 	if err != nil {
 		return outside.Run{}, err
 	}
 	if len(runs) == 0 {
 		return outside.Run{}, noOutsideRun(key)
 	}
-	return runs[0], nil
+	return runs[0].Run, nil
 }
 
-// selectOutsideRuns reads the runs that a condition on outside_runs o picks.
-func selectOutsideRuns(tx *sql.Tx, where string, arg any) (runs []outside.Run, err error) {
-	var id int64
-	place := map[int64]int{}
+// loggedRun is a run with its places in the database.
+type loggedRun struct {
+	outside.Run
+	id, runID int64 // of outside_runs, and of planned_runs or else 0
+	isParent  bool
+	rows      int // of outside_batches, for a whole run
+}
+
+func asLogged(runs []loggedRun) []outside.Run {
+	logged := make([]outside.Run, len(runs))
+	for i := range runs {
+		logged[i] = runs[i].Run
+	}
+	return logged
+}
+
+// hasChildren is true of a row o of outside_runs in which others are nested.
+const hasChildren = `EXISTS (SELECT 1 FROM outside_runs c WHERE c.parent = o.key AND NOT c.deleted)`
+
+// selectLabelled reads the runs that a condition on outside_runs o picks, without values, and says where each id is.
+func selectLabelled(tx *sql.Tx, where string, arg any) (runs []loggedRun, place map[int64]int, err error) {
+	place = map[int64]int{}
 	err = each(tx, func(rows *sql.Rows) error {
-		var r outside.Run
-		err := rows.Scan(&id, (*storedKey)(&r.Key), &r.Experiment.ID, &r.Experiment.Name, &r.User, &r.Status, &r.Start, &r.End, &r.Deleted)
-		place[id], runs = len(runs), append(runs, r)
+		var r loggedRun
+		err := rows.Scan(&r.id, &r.runID, (*storedKey)(&r.Key), &r.Experiment.ID, &r.Experiment.Name, &r.User, &r.Status,
+			&r.Start, &r.End, &r.Heard, &r.Deleted, (*storedKey)(&r.Problem), &r.Tolerance, &r.isParent)
+		place[r.id], runs = len(runs), append(runs, r)
 		return err
-	}, `SELECT o.id, key, e.id, e.name, user, status, started, ended, deleted
-		FROM outside_runs o JOIN experiments e ON e.id = o.experiment_id WHERE `+where, arg)
-	if err != nil {
-		return nil, err
+	}, `SELECT o.id, coalesce(run_id, 0), key, e.id, e.name, user, status, started, ended, heard, o.deleted,
+			coalesce(problem, zeroblob(16)), tolerance, `+hasChildren+`
+		FROM outside_runs o JOIN experiments e ON e.id = o.experiment_id WHERE `+where+` ORDER BY o.id`, arg)
+	if err != nil || len(runs) == 0 {
+		return nil, nil, err
 	}
-	err = each(tx, func(rows *sql.Rows) error {
-		var label outside.Label
-		var tag bool
-		if err := rows.Scan(&id, &tag, &label.Key, &label.Value); err != nil {
-			return err
-		}
-		if r := &runs[place[id]]; tag {
-			r.Tags = append(r.Tags, label)
-		} else {
+	err = scan(tx, func(row []driver.Value) error {
+		id, _ := row[0].(int64)
+		key, _ := row[2].(string)
+		value, _ := row[3].(string)
+		r, label := &runs[place[id]], outside.Label{Key: strings.Clone(key), Value: strings.Clone(value)}
+		switch row[1] {
+		case int64(0):
 			r.Params = append(r.Params, label)
+		case int64(1):
+			r.Tags = append(r.Tags, label)
+		default:
+			r.Links = append(r.Links, outside.Link{Kind: label.Key, Message: label.Value})
 		}
 		return nil
-	}, `SELECT o.id, tag, name, value FROM outside_runs o CROSS JOIN outside_labels ON run_id = o.id WHERE `+where, arg)
+	}, `id, tag, name, value`, `(
+		SELECT o.id, tag, name, value FROM outside_runs o CROSS JOIN outside_labels l ON l.run_id = o.id WHERE `+named(where)+`
+		UNION ALL SELECT o.id, NULL, kind, link FROM outside_runs o CROSS JOIN outside_links l ON l.run_id = o.id WHERE `+named(where)+`)`,
+		sql.Named("arg", arg))
+	return runs, place, err
+}
+
+// named lets a condition with one argument stand twice in a statement.
+func named(where string) string { return strings.Replace(where, "?", ":arg", 1) }
+
+// selectLatest is selectLabelled with the latest value of each series.
+func selectLatest(tx *sql.Tx, where string, arg any) ([]loggedRun, error) {
+	runs, place, err := selectLabelled(tx, where, arg)
 	if err != nil {
 		return nil, err
 	}
-	err = each(tx, func(rows *sql.Rows) error {
+	return runs, each(tx, func(rows *sql.Rows) error {
+		var id int64
 		var v outside.Value
-		if err := rows.Scan(&id, &v.Series, &v.Step, &v.Time, (*storedBits)(&v.Number)); err != nil {
-			return err
-		}
-		r := &runs[place[id]]
-		r.Values = append(r.Values, v)
-		return nil
-	}, `SELECT o.id, name, step, time, bits FROM outside_runs o CROSS JOIN outside_series s ON s.run_id = o.id
-		CROSS JOIN outside_values ON series_id = s.id AND (step, time, bits) = (
-			SELECT step, time, bits FROM outside_values WHERE series_id = s.id ORDER BY step DESC, time DESC, bits DESC LIMIT 1)
-		WHERE `+where, arg)
+		err := rows.Scan(&id, &v.Series, &v.Step, &v.Time, (*storedBits)(&v.Number))
+		runs[place[id]].Values = append(runs[place[id]].Values, v)
+		return err
+	}, `SELECT o.id, name, step, time, bits FROM outside_runs o CROSS JOIN outside_series s ON s.run_id = o.id WHERE `+where, arg)
+}
+
+// selectWholeRuns is selectLabelled with every value.
+func selectWholeRuns(tx *sql.Tx, where string, arg any) ([]loggedRun, error) {
+	runs, place, err := selectLabelled(tx, where, arg)
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	byRun, err := readValues(tx, `run_id IN (SELECT id FROM outside_runs o WHERE `+where+`)`, arg)
+	for id, logged := range byRun {
+		runs[place[id]].Values, runs[place[id]].rows = logged.values, logged.rows
+	}
 	return runs, err
 }
 
-func appendValues(values []outside.Value, tx *sql.Tx, id int64, series string) ([]outside.Value, error) {
-	v := outside.Value{Series: series}
-	fields := []any{&v.Step, &v.Time, (*storedBits)(&v.Number)}
+// eachWholeGroup calls do on the runs with the given ids, a few megabytes at a time.
+func eachWholeGroup(tx *sql.Tx, ids []int64, do func([]loggedRun) error) error {
+	sizes := map[int64]int64{}
 	err := each(tx, func(rows *sql.Rows) error {
-		err := rows.Scan(fields...)
-		values = append(values, v)
+		var id, size int64
+		err := rows.Scan(&id, &size)
+		sizes[id] = size
 		return err
-	}, `SELECT step, time, bits FROM outside_values
-		WHERE series_id = (SELECT id FROM outside_series WHERE run_id = ? AND name = ?) ORDER BY step, time, bits`, id, series)
-	return values, err
+	}, `SELECT id, bytes FROM outside_runs WHERE id`+inList, idList(ids))
+	if err != nil {
+		return err
+	}
+	for some := range groups(slices.Sorted(slices.Values(ids)), func(id int64) int64 { return sizes[id] }) {
+		runs, err := selectWholeRuns(tx, `o.id`+inList, idList(some))
+		if err != nil {
+			return err
+		}
+		if err := do(runs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// groups cuts runs into as many as one transaction should take, given their bytes.
+func groups[T any](runs []T, bytes func(T) int64) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for from, to := 0, 0; from < len(runs); from = to {
+			for size := int64(0); to < len(runs) && to-from < runsPerStatement && size < 2*commitBytes; to++ {
+				size += bytes(runs[to])
+			}
+			if !yield(runs[from:to]) {
+				return
+			}
+		}
+	}
 }
 
 // storedBits scans a float64 that is kept as an integer, because SQLite has no NaN.

@@ -2,131 +2,149 @@ package db
 
 import (
 	"database/sql"
-	"errors"
-	"time"
+	"slices"
 
 	"tracker/runner/outside"
 	"tracker/runner/record"
 )
 
-// bindProblem ties a run to the problem that has the name now, for a grid may change meanwhile.
-// The run's own experiment is searched first.
-func bindProblem(tx *sql.Tx, id int64, name string) error {
-	if name == "" {
+// concluder works out the results of runs from their logs, within one transaction.
+type concluder struct {
+	tx       *sql.Tx
+	problems map[record.Key]*record.Problem
+	roles    map[int64]outside.Roles
+	parents  map[record.Key]*outside.Run // with what they inherit; nil if there is no such run
+}
+
+func newConcluder(tx *sql.Tx) *concluder {
+	return &concluder{tx, map[record.Key]*record.Problem{{}: nil}, map[int64]outside.Roles{}, map[record.Key]*outside.Run{}}
+}
+
+// conclude takes a whole run, and gives it what it inherits. The problem is nil unless the run has a gap.
+func (c *concluder) conclude(r *loggedRun) (_ outside.Result, _ *record.Problem, err error) {
+	if err := c.inherit(&r.Run); err != nil {
+		return outside.Result{}, nil, err
+	}
+	in := outside.Setting{IsParent: r.isParent}
+	if in.Problem, err = c.problem(r.Problem); err != nil {
+		return outside.Result{}, nil, err
+	}
+	if in.Roles, err = c.rolesOf(r.Experiment.ID); err != nil {
+		return outside.Result{}, nil, err
+	}
+	result := outside.Conclude(r.Run, in)
+	return result, c.problems[result.Problem], nil
+}
+
+func (c *concluder) inherit(run *outside.Run) error {
+	key, nested := outside.ParseKey(outside.Find(run.Tags, outside.ParentTag))
+	if !nested {
 		return nil
 	}
-	experiments, err := column[int64](tx, `SELECT experiment_id FROM outside_runs WHERE id = ? AND problem IS NULL`, id)
-	if err != nil || len(experiments) == 0 {
-		return err
+	if _, known := c.parents[key]; !known {
+		c.parents[key] = nil // which also ends a circle of parents
+		found, _, err := selectLabelled(c.tx, `o.key = ?`, key[:])
+		if err != nil || len(found) == 0 {
+			return err
+		}
+		if err := c.inherit(&found[0].Run); err != nil {
+			return err
+		}
+		c.parents[key] = &found[0].Run
 	}
-	for _, experiment := range []int64{experiments[0], 0} {
-		p, err := findProblem(tx, experiment, name)
-		if errors.Is(err, ErrNotFound) {
-			continue
+	if parent := c.parents[key]; parent != nil {
+		if outside.ProblemName(run.Params) == "" {
+			run.Problem, run.Tolerance = parent.Problem, parent.Tolerance
 		}
-		if err == nil {
-			_, err = tx.Exec(`UPDATE outside_runs SET problem = ? WHERE id = ?`, p.Key[:], id)
-		}
-		return err
+		run.Params = outside.Inherit(run.Params, parent.Params)
 	}
 	return nil
 }
 
-func boundProblem(tx *sql.Tx, id int64) (against outside.Reference, err error) {
-	problems, err := selectProblems(tx, ownDescription, `problems p WHERE key = (SELECT problem FROM outside_runs WHERE id = ?)`, id)
-	if err != nil || len(problems) == 0 {
-		return against, err
-	}
-	against.Problem = &problems[0]
-	// Any run of a grid has the grid's tolerance. The run's own experiment comes first, then the latest.
-	err = tx.QueryRow(`SELECT coalesce((
-			SELECT settings ->> 'tolerance' FROM members m CROSS JOIN planned_runs r ON r.id = m.run_id
-			CROSS JOIN setups u ON u.id = r.setup_id WHERE NOT external AND m.experiment_id = (
-				SELECT e.id FROM experiment_problems JOIN experiments e ON e.id = experiment_id WHERE problem_id = ?1
-				ORDER BY e.id = (SELECT experiment_id FROM outside_runs WHERE id = ?2) DESC, updated DESC LIMIT 1)
-			LIMIT 1), 0)`, against.ID, id).Scan(&against.Tolerance)
-	return against, err
-}
-
-// publish makes the ordinary tables show the run's result as it now stands, or none, and reports which.
-func publish(tx *sql.Tx, id int64, key record.Key) (shown bool, err error) {
-	run, err := readOutsideRun(tx, key)
-	if err != nil {
-		return false, err
-	}
-	if err := withdraw(tx, run); err != nil || !run.Status.Ended() {
-		return false, err
-	}
-	var values []outside.Value
-	for _, latest := range run.Values {
-		if values, err = appendValues(values, tx, id, latest.Series); err != nil {
-			return false, err
+func (c *concluder) problem(key record.Key) (*record.Problem, error) {
+	if _, known := c.problems[key]; !known {
+		found, err := selectProblems(c.tx, ownDescription, `problems p WHERE key = ?`, key[:])
+		if err != nil {
+			return nil, err
+		}
+		if c.problems[key] = nil; len(found) > 0 {
+			c.problems[key] = &found[0]
 		}
 	}
-	against, err := boundProblem(tx, id)
-	if err != nil {
-		return false, err
-	}
-	result, ok := outside.Conclude(run, values, against)
-	if !ok {
-		return false, nil
-	}
-	var problemID int64
-	if result.Problem != (record.Key{}) {
-		problemID = against.ID
-	}
-	runID, err := placeOutsideRun(tx, result.Run, problemID)
-	if err != nil {
-		return false, err
-	}
-	if err := addMembers(tx, run.Experiment.ID, []int64{runID}); err != nil {
-		return false, err
-	}
-	return true, storeResult(tx, runID, result, record.Provenance{Kernel: outside.Source, Time: time.UnixMilli(run.Start)})
+	return c.problems[key], nil
 }
 
-func withdraw(tx *sql.Tx, run outside.Run) error {
-	ids, err := column[int64](tx, `SELECT id FROM planned_runs WHERE key = ?`, run.Key[:])
-	if err != nil || len(ids) == 0 {
-		return err
+func (c *concluder) rolesOf(experimentID int64) (outside.Roles, error) {
+	if c.roles[experimentID] == nil {
+		tags, err := experimentTags(c.tx, experimentID)
+		if err != nil {
+			return nil, err
+		}
+		c.roles[experimentID] = outside.RolesIn(tags)
 	}
-	if _, err := tx.Exec(`DELETE FROM members WHERE experiment_id = ? AND run_id = ?`, run.Experiment.ID, ids[0]); err != nil {
-		return err
-	}
-	return clearRuns(tx, ids)
+	return c.roles[experimentID], nil
 }
 
-// placeOutsideRun returns the run's id, which stays the same when late parameters change the rest.
-func placeOutsideRun(tx *sql.Tx, r record.Run, problemID int64) (id int64, err error) {
-	setupID, err := (&setupStore{tx: tx}).store(setup{problemID: problemID, method: r.Method, batch: r.Batch, settings: r.Settings, external: true})
+// isUnpacked is true of a row s of summaries whose run has no chunks, as while it is running.
+const isUnpacked = `s.bytes = 0`
+
+// unpackedSeries works out from its log the series of a run that has no chunks.
+func unpackedSeries(tx *sql.Tx, runID int64) ([]record.Chunk, error) {
+	runs, err := selectWholeRuns(tx, `o.run_id = ?`, runID)
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	result, _, err := newConcluder(tx).conclude(&runs[0])
+	return result.Chunks, err
+}
+
+// chunkRows gives the metric and data of some of a run's chunks: the rows of a query, or ones that are packed on the spot.
+type chunkRows struct {
+	rows   *sql.Rows
+	packed []packed
+
+	metric string
+	data   sql.RawBytes // lasts until the next row
+	err    error
+}
+
+// packOnTheSpot gives the wanted series of a run that has no chunks, by metric.
+func packOnTheSpot(tx *sql.Tx, runID int64, wanted func(metric string) bool) (*chunkRows, error) {
+	series, err := unpackedSeries(tx, runID)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	err = tx.QueryRow(`INSERT OR REPLACE INTO planned_runs (id, `+runColumns+`)
-		VALUES ((SELECT id FROM planned_runs WHERE key = ?1), ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ?9)) RETURNING id`,
-		r.Key[:], setupID, r.TypedEta, r.TypedBeta, r.Eta, r.EtaScaled, r.Beta, r.Seed, record.NoSeed).Scan(&id)
-	return id, err
+	rows, err := packAll(slices.DeleteFunc(series, func(c record.Chunk) bool { return !wanted(c.Metric) }))
+	return &chunkRows{packed: rows}, err
 }
 
-func storeResult(tx *sql.Tx, runID int64, result outside.Result, by record.Provenance) (err error) {
+func packAll(series []record.Chunk) (rows []packed, err error) {
 	var p packer
-	var rows []packed
-	for _, c := range result.Chunks {
+	for _, c := range series {
 		if rows, err = p.pack(rows, c); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	chunks, summaries := newChunkInserter(tx), newSummaryInserter(tx)
-	var bytes int64
-	for _, row := range rows {
-		bytes += int64(len(row.data))
-		if err := addChunk(chunks, runID, row); err != nil {
-			return err
-		}
+	return rows, nil
+}
+
+func (c *chunkRows) next() bool {
+	switch {
+	case len(c.packed) > 0:
+		c.metric, c.data, c.packed = c.packed[0].metric, c.packed[0].data, c.packed[1:]
+		return true
+	case c.rows == nil:
+		return false
+	case !c.rows.Next():
+		c.err = c.rows.Err()
+		return false
 	}
-	provenanceID, err := storeProvenance(tx, by)
-	if err != nil {
-		return err
+	c.err = c.rows.Scan(&c.metric, &c.data)
+	return c.err == nil
+}
+
+func (c *chunkRows) close() {
+	if c != nil && c.rows != nil {
+		c.rows.Close()
 	}
-	return errors.Join(chunks.flush(), addSummary(summaries, runID, provenanceID, bytes, &result.Summary), summaries.flush())
 }

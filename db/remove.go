@@ -10,13 +10,14 @@ import (
 
 // Removal says what was deleted.
 type Removal struct {
-	Runs   int   // finished ones
+	Runs   int   // finished ones, and all from outside
 	Shared int   // of the experiment's runs, those that stay because another holds them
 	Freed  int64 // bytes by which the database shrank
 }
 
 const (
-	unusedRuns = `SELECT id FROM planned_runs WHERE id NOT IN (SELECT run_id FROM members UNION ALL SELECT run_id FROM confirming)`
+	unusedRuns = `SELECT id FROM planned_runs WHERE id NOT IN (SELECT run_id FROM members UNION ALL SELECT run_id FROM confirming
+		UNION ALL SELECT run_id FROM outside_runs WHERE run_id NOT NULL)`
 	// gridRuns counts rows with a run_id as users count runs, without those of confirmation.
 	gridRuns = `count(*) FILTER (WHERE run_id NOT IN (SELECT run_id FROM off_grid))`
 )
@@ -57,7 +58,8 @@ func (d *DB) Remove(ctx context.Context, reference string) (Removal, error) {
 			return nil, mistake.Errorf("the experiment %s is running: stop it or let it finish first", reference)
 		}
 		runs, err := column[int64](tx, `SELECT run_id FROM members WHERE experiment_id = ?1
-			UNION SELECT run_id FROM confirming WHERE experiment_id = ?1`, id)
+			UNION SELECT run_id FROM confirming WHERE experiment_id = ?1
+			UNION SELECT run_id FROM outside_runs WHERE experiment_id = ?1 AND run_id NOT NULL`, id)
 		if err != nil {
 			return nil, err
 		}

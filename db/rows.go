@@ -119,6 +119,7 @@ type inserter struct {
 	pending []any
 
 	onConflict string
+	upsert     string // a clause to follow the rows
 }
 
 const rowsPerInsert = 32
@@ -131,7 +132,8 @@ func newInserter(tx *sql.Tx, table, columns string) *inserter {
 // own, and any error rolls back the whole transaction anyway.
 func (in *inserter) statement() string {
 	row := "(?" + strings.Repeat(",?", in.width-1) + ")"
-	return "INSERT OR " + in.onConflict + " INTO " + in.into + " VALUES " + row + strings.Repeat(","+row, len(in.pending)/in.width-1)
+	return "INSERT OR " + in.onConflict + " INTO " + in.into + " VALUES " + row + strings.Repeat(","+row, len(in.pending)/in.width-1) +
+		in.upsert
 }
 
 // add keeps its arguments until flush.

@@ -92,7 +92,7 @@ func (l *runList) addSetups(tx *sql.Tx) (err error) {
 		r.Rule = rules[u.methodID]
 		r.ProblemID, r.Problem, r.Method, r.Batch, r.Settings, r.External = u.problemID, u.problem, u.method, u.batch, u.settings, u.external
 	}
-	return nil
+	return markAbandoned(tx, added)
 }
 
 // appendRuns reads the runs that a query picks. from must give planned_runs as r.

@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"tracker/runner/mistake"
+	"tracker/runner/outside"
 	"tracker/runner/record"
 )
 
-// Run is a stored run. While it is pending, its Summary has no Outcome and its numbers are NaN.
+// Run is a stored run. While it is pending, its numbers are NaN, and it has no Outcome unless it is from outside.
 type Run struct {
 	record.Run
 	record.Summary
@@ -21,16 +22,17 @@ type Run struct {
 	External  bool  // logged from outside
 }
 
-// Pending reports whether the run has yet to end.
-func (r *Run) Pending() bool { return r.Outcome == "" }
+// Pending reports whether the run has no result: it has yet to end, was cut short, or is a parent.
+func (r *Run) Pending() bool { return !r.Outcome.IsResult() }
 
 // RunDetail is all that is stored of a run but its series.
 type RunDetail struct {
 	Run
-	Provenance  record.Provenance   // zero while it is pending
+	Provenance  record.Provenance   // zero while it has no Outcome
 	Solved      *record.Problem     // its problem, without Optimum; nil if it has none
 	Experiments []record.Experiment // those that hold it; the first describes Solved
 	Metrics     []string            // the series that can be read, derived ones too
+	Logged      *LoggedDetail       // nil unless it is from outside
 }
 
 // Runs returns an experiment's runs by rising id, pending ones too, with all outside runs on its problems.
@@ -99,11 +101,17 @@ func (d *DB) RunIn(ctx context.Context, reference, experiment string) (RunDetail
 		if err != nil {
 			return detail, err
 		}
-		if detail.Solved, err = detail.problem(tx); err != nil || detail.Pending() {
+		if detail.Solved, err = detail.problem(tx); err != nil || detail.Outcome == "" {
 			return detail, err
 		}
 		if detail.Provenance, err = readProvenance(tx, detail.ID); err != nil {
 			return detail, err
+		}
+		if detail.Logged, err = readLoggedDetail(tx, detail.ID); err != nil {
+			return detail, err
+		}
+		if detail.Logged != nil {
+			detail.Provenance = record.Provenance{Kernel: outside.Source, Time: detail.Logged.Started}
 		}
 		detail.Metrics, err = readableMetrics(tx, detail.ID, detail.Solved)
 		return detail, err

@@ -138,6 +138,8 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 		return read(redescribed("problem_id", "problem", ""), "id"+inList, idList(c.runs))
 	case "confirmations":
 		return read(redescribed("problem_id", "problem", ""), "experiment_id"+inList+" AND +id"+inList, idList(c.experiments), idList(c.confirmations))
+	case "logged_runs", "params", "tags", "series_summaries", "artifacts":
+		return read(do, "run_id"+inList, idList(c.runs))
 	case optimaTable.Name:
 		return c.unpack(t, c.problems, do)
 	case metricsTable.Name:
@@ -217,7 +219,7 @@ func (c *Selection) Iterates(do func(block *Iterates, share float64) error) erro
 			if c.every > 1 {
 				block.Keep(func(iteration int64) bool { return iteration%c.every == 0 || iteration == reader.last })
 			}
-			if err := do(block, float64(before+reader.found)/float64(c.Bytes)); err != nil {
+			if err := do(block, min(float64(before+reader.found)/float64(max(c.Bytes, 1)), 1)); err != nil {
 				return err
 			}
 		}

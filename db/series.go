@@ -30,7 +30,7 @@ type Series struct {
 	Thinned    bool // points within the window were left out
 }
 
-// Series reads a metric of a run that has ended. A metric that the run lacks is an empty series.
+// Series reads a metric of a run that has ended, or of any from outside as far as it has come. A metric that the run lacks is an empty series.
 // Damage is a *DamagedError.
 func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (Series, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (s Series, err error) {
@@ -82,11 +82,16 @@ func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) erro
 	})
 }
 
+func unpacked(tx *sql.Tx, runID int64) (is bool, err error) {
+	err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM summaries s WHERE run_id = ? AND `+isUnpacked+`)`, runID).Scan(&is)
+	return is, err
+}
+
 // checkNoneLost finds what no checksum can: that a whole chunk is gone.
 func checkNoneLost(tx *sql.Tx, runID int64) error {
 	var whole bool
-	err := tx.QueryRow(`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1)
-		FROM summaries WHERE run_id = ?1`, runID).Scan(&whole)
+	err := tx.QueryRow(`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1) OR `+isUnpacked+`
+		FROM summaries s WHERE run_id = ?1`, runID).Scan(&whole)
 	if err == nil && !whole {
 		err = chunk.ErrDamaged
 	}

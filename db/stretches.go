@@ -25,9 +25,9 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		convert func(float64) float64
 	}
 	readings, problems := map[int64]reading{}, map[int64]*record.Problem{0: nil}
-	var ids []int64
+	var ids, outsideIDs []int64
 	for i, run := range runs {
-		if run.Pending() {
+		if run.Outcome == "" {
 			continue
 		}
 		if _, known := problems[run.ProblemID]; !known {
@@ -43,11 +43,34 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		}
 		if from, convert, ok := source(metric, stored, problems[run.ProblemID].StartingAt(run.InitialGap)); ok {
 			readings[run.ID], ids = reading{i, from, convert}, append(ids, run.ID)
+			if run.External {
+				outsideIDs = append(outsideIDs, run.ID)
+			}
 		}
 	}
 	derivedFrom := metric
 	if metric == record.Objective || metric == record.RelativeGap {
 		derivedFrom = record.Gap
+	}
+	give := func(r reading, points chunk.Points) {
+		for i := 0; r.convert != nil && i < len(points.Values); i++ {
+			points.Values[i] = r.convert(points.Values[i])
+		}
+		do(r.index, points)
+	}
+	fromLogs, err := column[int64](tx, `SELECT run_id FROM summaries s WHERE `+isUnpacked+` AND run_id`+inList, idList(outsideIDs))
+	if err != nil {
+		return err
+	}
+	for _, id := range fromLogs {
+		whole, err := sketchesOf(tx, id, readings[id].from)
+		if err != nil {
+			return err
+		}
+		for _, s := range whole {
+			give(readings[id], s.Points)
+		}
+		delete(readings, id)
 	}
 	var points chunk.Points
 	return scan(tx, func(row []driver.Value) error {
@@ -60,10 +83,7 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		if err := points.Decode(data); err != nil {
 			return blame(err, id, r.from)
 		}
-		for i := 0; r.convert != nil && i < len(points.Values); i++ {
-			points.Values[i] = r.convert(points.Values[i])
-		}
-		do(r.index, points)
+		give(r, points)
 		return ctx.Err()
 	}, `run_id, metric, data`, inRanges("chunks INDEXED BY chunks_by_run", "run_id")+` WHERE metric IN (:metric, :source)`,
 		sql.Named("ranges", idRanges(ids)), sql.Named("metric", metric), sql.Named("source", derivedFrom))

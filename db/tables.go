@@ -31,6 +31,12 @@ var Tables = []Table{
 	newTable("confirmations", 2, "experiment_id INTEGER, id INTEGER, stage TEXT, "+publicRunColumns),
 	IteratesTable,
 	metricsTable,
+	newTable("logged_runs", 1, `run_id INTEGER, name TEXT, status TEXT, user TEXT, started INTEGER, ended INTEGER, heard INTEGER,
+		parent_id INTEGER`),
+	newTable("params", 2, "run_id INTEGER, name TEXT, value TEXT"),
+	newTable("tags", 2, "run_id INTEGER, name TEXT, value TEXT"),
+	newTable("series_summaries", 2, `run_id INTEGER, name TEXT, count INTEGER, first, last, lowest, highest,
+		first_step INTEGER, last_step INTEGER, lowest_step INTEGER, highest_step INTEGER, rises INTEGER`),
 }
 
 const publicRunColumns = `key TEXT, problem_id INTEGER, problem TEXT, method TEXT, eta, eta_scaled, beta,

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"math"
+	"slices"
 	"sort"
 
 	"tracker/db/chunk"
@@ -56,21 +57,40 @@ type sketch struct {
 
 func (s *sketch) ends() (first, last record.Tick) { return s.Ticks[0], s.Ticks[len(s.Ticks)-1] }
 
+// sketchesOf returns a series' chunks. A run that has none gives its whole series as one.
+func sketchesOf(tx *sql.Tx, runID int64, metric string) (sketches []sketch, err error) {
+	if fromLog, err := unpacked(tx, runID); err != nil {
+		return nil, err
+	} else if fromLog {
+		series, err := unpackedSeries(tx, runID)
+		for _, c := range series {
+			if c.Metric == metric {
+				sketches = append(sketches, sketch{Points: chunk.Points{Ticks: c.Ticks, Values: c.Values}})
+			}
+		}
+		return sketches, err
+	}
+	err = each(tx, func(rows *sql.Rows) error {
+		var s sketch
+		err := scanPoints(rows, &s.Points, &s.id, &s.outlined)
+		sketches = append(sketches, s)
+		return err
+	}, `SELECT id, outline IS NOT NULL, coalesce(outline, data) FROM chunks WHERE run_id = ? AND metric = ? ORDER BY first_iteration`, runID, metric)
+	return sketches, err
+}
+
 // read takes an outline for its chunk where that lies within one bucket, and reads the others.
 func (t *thinner) read(ctx context.Context, tx *sql.Tx, runID int64, metric string) error {
-	var sketches []sketch
-	err := each(tx, func(rows *sql.Rows) error {
-		var s sketch
-		if err := scanPoints(rows, &s.Points, &s.id, &s.outlined); err != nil {
-			return err
-		}
-		if first, last := s.ends(); t.place(last) >= t.From && t.place(first) <= t.To {
-			sketches = append(sketches, s)
-		}
-		return nil
-	}, `SELECT id, outline IS NOT NULL, coalesce(outline, data) FROM chunks WHERE run_id = ? AND metric = ? ORDER BY first_iteration`, runID, metric)
-	if err != nil || len(sketches) == 0 {
+	sketches, err := sketchesOf(tx, runID, metric)
+	if err != nil {
 		return err
+	}
+	sketches = slices.DeleteFunc(sketches, func(s sketch) bool {
+		first, last := s.ends()
+		return !(t.place(last) >= t.From && t.place(first) <= t.To)
+	})
+	if len(sketches) == 0 {
+		return nil
 	}
 	first, _ := sketches[0].ends()
 	_, last := sketches[len(sketches)-1].ends()

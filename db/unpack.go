@@ -99,8 +99,7 @@ func (r *iterateRows) value(column int) any {
 type metricRows struct {
 	tx     *sql.Tx
 	runID  int64
-	rows   *sql.Rows
-	name   string
+	rows   *chunkRows
 	points chunk.Points
 	row    int
 }
@@ -108,7 +107,14 @@ type metricRows struct {
 func (r *metricRows) start(id int64, _ span) (err error) {
 	r.close()
 	r.runID, r.points = id, r.points.Slice(0, 0)
-	r.rows, err = r.tx.Query(`SELECT metric, data FROM chunks
+	if fromLog, err := unpacked(r.tx, id); err != nil {
+		return err
+	} else if fromLog {
+		r.rows, err = packOnTheSpot(r.tx, id, func(metric string) bool { return !slices.Contains(record.Metrics, metric) })
+		return err
+	}
+	r.rows = &chunkRows{}
+	r.rows.rows, err = r.tx.Query(`SELECT metric, data FROM chunks
 		WHERE run_id = ? AND metric NOT IN (SELECT value FROM json_each(?)) ORDER BY metric, first_iteration`, id, jsonText(record.Metrics))
 	return blame(err, id, "")
 }
@@ -117,12 +123,12 @@ func (r *metricRows) advance() (bool, error) {
 	if r.row++; r.row < len(r.points.Ticks) {
 		return true, nil
 	}
-	if !r.rows.Next() {
-		return false, blame(r.rows.Err(), r.runID, "")
+	if !r.rows.next() {
+		return false, blame(r.rows.err, r.runID, "")
 	}
 	r.row = 0
-	err := scanPoints(r.rows, &r.points, &r.name)
-	return err == nil, blame(err, r.runID, r.name)
+	err := r.points.Decode(r.rows.data)
+	return err == nil, blame(err, r.runID, r.rows.metric)
 }
 
 func (r *metricRows) value(column int) any {
@@ -130,18 +136,14 @@ func (r *metricRows) value(column int) any {
 	case 0:
 		return r.runID
 	case 1:
-		return r.name
+		return r.rows.metric
 	case 2:
 		return r.points.Ticks[r.row].Iteration
 	}
 	return orNull(r.points.Values[r.row])
 }
 
-func (r *metricRows) close() {
-	if r.rows != nil {
-		r.rows.Close()
-	}
-}
+func (r *metricRows) close() { r.rows.close() }
 
 type optimumRows struct {
 	tx           *sql.Tx

@@ -16,8 +16,8 @@ import (
 	"tracker/runner/mistake"
 )
 
-// bulkTables hold nearly all of a database's bytes, and are the same in every format.
-var bulkTables = []string{"chunks", "checkpoints", "outside_values"}
+// bulkTables hold nearly all of a database's bytes, and are the same in every format that has them.
+var bulkTables = []string{"chunks", "checkpoints", "outside_values", "outside_batches"}
 
 // upgradedCopy shows a file of an older format in the newest, without writing to any disk. It is a
 // database in memory with all but the bulkTables, which SQLite then finds in the attached file.

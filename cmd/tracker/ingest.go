@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +35,13 @@ func serveIngest(cmd *cobra.Command, path string, options *serveOptions) error {
 	if err != nil {
 		return err
 	}
+	var refreshing sync.WaitGroup
+	defer refreshing.Wait()
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	refreshing.Go(func() {
+		database.KeepOutsideRunsFresh(ctx, func(err error) { fmt.Fprintln(cmd.ErrOrStderr(), "tracker:", err) })
+	})
 	fmt.Fprintln(cmd.ErrOrStderr(), "To log here, export these two variables where your script runs:")
 	fmt.Fprintf(cmd.OutOrStdout(), "MLFLOW_TRACKING_URI=%s\nMLFLOW_TRACKING_TOKEN=%s\n", server.Origin, token)
 	return wait()

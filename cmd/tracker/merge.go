@@ -22,8 +22,8 @@ func mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge DB...",
 		Short: "Merge databases, such as a grid's shards, into one",
-		Long: `Copy the experiments and finished runs of other databases into --db, and name the runs that are
-still missing. The other databases stay as they are, and merging them again does no harm.`,
+		Long: `Copy the experiments, finished runs and runs from Python of other databases into --db, and name the
+runs that are still missing. The other databases stay as they are, and merging them again does no harm.`,
 		Example: "  tracker merge shard-*.db --db tracker.db",
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -111,6 +111,13 @@ func printMissing(ctx context.Context, database *db.DB, name string) error {
 		}
 		return err
 	}
+	missing := e.Runs - e.Finished - e.Unfinished.Total()
+	if e.Unfinished.Total() > 0 {
+		fmt.Printf("%s has %s, of which %d finished, %s.\n", name, counted(e.Runs, "run"), e.Finished, e.Unfinished)
+	}
+	if missing == 0 {
+		return nil
+	}
 	named, err := database.PendingRuns(ctx, e.ID, mostNamed)
 	if err != nil {
 		return err
@@ -123,7 +130,6 @@ func printMissing(ctx context.Context, database *db.DB, name string) error {
 	for _, p := range problems {
 		names[p.ID] = p.Name
 	}
-	missing := e.Runs - e.Finished
 	fmt.Printf("%s has %d of %s missing:\n", name, missing, counted(e.Runs, "run"))
 	for _, r := range named {
 		fmt.Printf("  %.8s  %s  %s%s\n", r.Key, names[r.ProblemID], r.Method, parametersOf(r.Run))

@@ -136,7 +136,7 @@ func TestWritersUpgradeAnOldDatabaseWholeAndOnce(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	wantFormat(t, dir, 2)
+	wantFormat(t, dir, 3)
 	wantWhole(t, dir)
 	if working(t, dir).number(`SELECT notes LIKE '["Some columns are collinear%norm."]' AND json_array_length(data_notes) = 2
 		FROM problems WHERE name = 'table'`) != 1 {
@@ -153,7 +153,7 @@ func TestAnOldDatabaseIsNotUpgradedUnderAnOldProcess(t *testing.T) {
 	wantWhole(t, dir)
 	release()
 	tracker(t, dir, "run", "grid.toml")
-	wantFormat(t, dir, 2)
+	wantFormat(t, dir, 3)
 }
 
 func TestAKilledUpgradeLosesNothing(t *testing.T) {
@@ -178,7 +178,7 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 		wantWhole(t, dir)
 		t.Logf("killed after %d bytes, in format %v", written, working(t, dir).number(`PRAGMA user_version`))
 		tracker(t, dir, upgradeOnly...)
-		wantFormat(t, dir, 2)
+		wantFormat(t, dir, 3)
 		if got := working(t, dir).number(`SELECT count(*) FROM planned_runs`); got != runs {
 			t.Errorf("%v runs are left of %v", got, runs)
 		}

@@ -109,7 +109,10 @@ func varied(t *testing.T) *db.DB {
 	long := record.Experiment{Name: "unfinished", Grid: strings.Repeat("# a comment\n", 4000)}
 	dbtest.Check(must(d.Record(t.Context(), long, []record.Problem{dbtest.Problem}, slices.Values(runs[4:]), dbtest.By)).Close())
 	run := must(d.CreateOutsideRun(t.Context(), outside.Run{Key: dbtest.KeyOf("outside"), Experiment: record.Experiment{Name: "outside"}, Status: outside.Running}))
-	log := outside.Log{Values: []outside.Value{{Series: "size", Number: 7}}}
+	log := outside.Log{
+		Params: []outside.Label{{Key: "width", Value: "8"}}, Tags: []outside.Label{{Key: outside.NameTag, Value: "first"}},
+		Values: []outside.Value{{Series: "size", Number: 7}},
+	}
 	for step := range int64(4) {
 		log.Values = append(log.Values, outside.Value{Series: "accuracy", Step: step, Number: float64(step) / 3})
 	}

@@ -10,17 +10,18 @@ import (
 	"tracker/runner/record"
 )
 
-// Result is an ended run in the terms of the built-in ones.
+// Result is a run in the terms of the built-in ones.
 type Result struct {
 	record.Run // its Problem is zero unless the run could be measured against one
 	record.Summary
-	Chunks []record.Chunk // a whole series each
+	Chunks []record.Chunk // a whole series each, by name
 }
 
-// Reference is the stored problem that a run names.
-type Reference struct {
-	*record.Problem         // nil if there is none
-	Tolerance       float64 // that of the built-in runs on it, or 0
+// Setting is what a run's result depends on beside its own log.
+type Setting struct {
+	Problem  *record.Problem // the stored one that it names, or nil
+	Roles    Roles
+	IsParent bool
 }
 
 const (
@@ -30,24 +31,21 @@ const (
 	renamed = "logged_"
 )
 
-// Conclude makes the result of a run from all its values, which come by series, step and time.
-// A run has none while it goes on, if it logged no value, or if it failed without diverging.
-func Conclude(run Run, values []Value, against Reference) (Result, bool) {
-	if run.Deleted || !run.Status.Ended() || len(values) == 0 {
-		return Result{}, false
-	}
-	logged := bySeries(values)
-	p, noGap := against.Problem, ""
+// Conclude makes the result of a whole run, whose values are in the order of Sort. Without a gap, its outcome
+// is only its own, and Judge has the last word.
+func Conclude(run Run, in Setting) Result {
+	logged := bySeries(run.Values)
+	p, noGap := in.Problem, ""
 	if ProblemName(run.Params) != "" {
 		if noGap = whyNoGap(p, logged[record.Objective]); noGap != "" {
 			p = nil
 		}
 	}
-	usual := cmp.Or(against.Tolerance, defaultTolerance)
+	usual := cmp.Or(run.Tolerance, defaultTolerance)
 	if p != nil && p.Case == record.Unknown {
-		p, usual = p.StartingAt(gaps(p, logged[record.Objective])[0].Number), cmp.Or(against.Tolerance, math.NaN())
+		p, usual = p.StartingAt(gaps(p, logged[record.Objective])[0].Number), cmp.Or(run.Tolerance, math.NaN())
 	}
-	r, tolerance := describe(run.Params, usual, noGap)
+	r, tolerance := describe(run.Log, in.Roles, usual, noGap)
 	r.Key, r.EtaScaled = run.Key, math.NaN()
 	if loss := lossOf(logged); loss != nil {
 		logged[record.Objective] = loss
@@ -62,11 +60,22 @@ func Conclude(run Run, values []Value, against Reference) (Result, bool) {
 	for _, name := range slices.Sorted(maps.Keys(logged)) {
 		result.Chunks = append(result.Chunks, cost.chunk(name, logged[name]))
 	}
-	return result, run.Status == Finished || result.Outcome == record.Diverged
+	switch {
+	case in.IsParent:
+		result.Summary = withoutResult(result.Summary, record.Parent)
+	case !run.Status.Ended():
+		result.Summary = withoutResult(result.Summary, record.Running)
+	case result.Outcome == record.Diverged:
+	case run.Status == Failed:
+		result.Summary = withoutResult(result.Summary, record.Failed)
+	case run.Status == Killed:
+		result.Summary = withoutResult(result.Summary, record.Killed)
+	}
+	return result
 }
 
 // stepSize returns η and η·L. As in a grid, the parameter eta_unit makes the logged η the latter.
-func stepSize(r record.Run, labels params, p *record.Problem) (eta, scaled float64) {
+func stepSize(r record.Run, labels []Label, p *record.Problem) (eta, scaled float64) {
 	l := p.Smoothness
 	if r.Batch > 0 && p.Rows > 0 {
 		l = p.BatchSmoothness(r.Batch)
@@ -79,17 +88,18 @@ func stepSize(r record.Run, labels params, p *record.Problem) (eta, scaled float
 
 func bySeries(values []Value) map[string]series {
 	logged := map[string]series{}
-	for len(values) > 0 {
-		name, length := values[0].Series, 1
-		for length < len(values) && values[length].Series == name {
-			length++
-		}
-		if name == record.Gap || name == record.RelativeGap {
-			name = renamed + name
-		}
-		logged[name], values = tidy(values[:length]), values[length:]
+	for one := range GroupBySeries(values) {
+		logged[ShownName(one[0].Series)] = tidy(one)
 	}
 	return logged
+}
+
+// ShownName is the name that a logged series has in results.
+func ShownName(series string) string {
+	if series == record.Gap || series == record.RelativeGap {
+		return renamed + series
+	}
+	return series
 }
 
 // lossOf picks the series that says how a run went.

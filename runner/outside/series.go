@@ -2,12 +2,55 @@ package outside
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
+	"strings"
 )
 
 // series has one value for each step, by rising step.
 type series []Value
+
+// Sort orders values by series, step, time and then as they came, and drops those that repeat another in all of that.
+func Sort(values []Value) []Value {
+	byPlace := func(a, b Value) int {
+		return cmp.Or(strings.Compare(a.Series, b.Series), cmp.Compare(a.Step, b.Step), cmp.Compare(a.Time, b.Time))
+	}
+	if !slices.IsSortedFunc(values, byPlace) {
+		slices.SortStableFunc(values, byPlace)
+	}
+	kept := values[:0]
+	var seen map[uint64]bool // at the present place
+	for _, v := range values {
+		if len(kept) == 0 || byPlace(v, kept[len(kept)-1]) != 0 {
+			kept, seen = append(kept, v), nil
+			continue
+		}
+		if seen == nil {
+			seen = map[uint64]bool{math.Float64bits(kept[len(kept)-1].Number): true}
+		}
+		if bits := math.Float64bits(v.Number); !seen[bits] {
+			kept, seen[bits] = append(kept, v), true
+		}
+	}
+	return kept
+}
+
+// GroupBySeries cuts values into the stretches that belong to one series.
+func GroupBySeries(values []Value) iter.Seq[[]Value] {
+	return func(yield func([]Value) bool) {
+		for len(values) > 0 {
+			length := 1
+			for length < len(values) && values[length].Series == values[0].Series {
+				length++
+			}
+			if !yield(values[:length]) {
+				return
+			}
+			values = values[length:]
+		}
+	}
+}
 
 // tidy makes a series of values that are ordered by step and then by time. The last value at a step
 // stands. Values logged with no step all arrive at step 0, and are numbered in turn.
@@ -31,6 +74,16 @@ func (s series) last() float64 {
 		return math.NaN()
 	}
 	return s[len(s)-1].Number
+}
+
+// ending is the median of the last tenth of the values, which one unlucky batch does not move.
+func (s series) ending() float64 {
+	var numbers []float64
+	for _, v := range s[len(s)-max(1, len(s)/10):] {
+		numbers = append(numbers, v.Number)
+	}
+	slices.Sort(numbers)
+	return numbers[len(numbers)/2]
 }
 
 // at interpolates the series at a step. It goes on in a straight line past either end.

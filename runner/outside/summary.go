@@ -2,6 +2,7 @@ package outside
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -17,8 +18,10 @@ type clock struct {
 
 func newClock(p *record.Problem, batch int, logged map[string]series) clock {
 	c := clock{problem: p}
-	for _, values := range logged {
-		c.lastStep = max(c.lastStep, values[len(values)-1].Step)
+	for name, values := range logged {
+		if !isSystem(name) {
+			c.lastStep = max(c.lastStep, values[len(values)-1].Step)
+		}
 	}
 	passes := logged[passesSeries]
 	switch {
@@ -54,35 +57,65 @@ func (c clock) chunk(name string, s series) record.Chunk {
 	return chunk
 }
 
+// withoutResult keeps of a summary only how far the run has come.
+func withoutResult(s record.Summary, outcome record.Outcome) record.Summary {
+	nan := math.NaN()
+	return record.Summary{
+		Outcome: outcome, Iterations: s.Iterations, Passes: s.Passes, InitialGap: s.InitialGap,
+		FinalObjective: nan, FinalGap: nan, FinalRelativeGap: nan, FinalSquaredDistance: nan, FinalTestLoss: nan, FinalTestError: nan,
+		IterationsToTolerance: nan, PassesToTolerance: nan, IterationsToSettle: nan, PassesToSettle: nan, Rate: nan,
+	}
+}
+
 func summarise(logged map[string]series, cost clock, tolerance float64) record.Summary {
 	objective, gap := logged[record.Objective], logged[record.Gap]
-	s := record.Summary{
-		Outcome:               record.Stable,
-		Iterations:            cost.lastStep,
-		Passes:                cost.problem.Passes(cost.work(cost.lastStep)),
-		FinalObjective:        objective.last(),
-		FinalGap:              gap.last(),
-		FinalRelativeGap:      math.NaN(),
-		FinalSquaredDistance:  logged[record.SquaredDistance].last(),
-		FinalTestLoss:         logged[record.TestLoss].last(),
-		FinalTestError:        logged[record.TestError].last(),
-		IterationsToTolerance: math.NaN(),
-		PassesToTolerance:     math.NaN(),
-		IterationsToSettle:    math.NaN(),
-		PassesToSettle:        math.NaN(),
-		Rate:                  math.NaN(),
-	}
-	if slices.ContainsFunc(objective, notFinite) {
-		s.Outcome = record.Diverged
-	}
+	extent := record.Summary{Iterations: cost.lastStep, Passes: cost.problem.Passes(cost.work(cost.lastStep))}
+	s := withoutResult(extent, ownOutcome(logged, cost.problem))
+	s.FinalObjective, s.FinalGap, s.FinalSquaredDistance = objective.last(), gap.last(), logged[record.SquaredDistance].last()
+	s.FinalTestLoss, s.FinalTestError = logged[record.TestLoss].last(), logged[record.TestError].last()
 	if p := cost.problem; p != nil {
 		s.FinalRelativeGap, s.InitialGap = p.RelativeGap(s.FinalGap), p.OwnInitialGap()
 		goal, gaps := record.Goal{Problem: p, Tolerance: tolerance, Steps: cost.lastStep}, cost.chunk(record.Gap, gap)
 		var settling record.Settling
 		settling.Add(goal, gaps.Ticks, gaps.Values)
 		settling.Judge(goal, &s)
-	} else if s.Outcome != record.Diverged && len(objective) > 0 && objective.last() > objective[0].Number {
-		s.Outcome = record.Unstable
 	}
 	return s
+}
+
+// blownUp is the square of the distance, 1e12, at which a built-in run has diverged. A loss grows as that square.
+const blownUp = 1e24
+
+// ownOutcome is what a run's own series say of it. p may be nil.
+func ownOutcome(logged map[string]series, p *record.Problem) record.Outcome {
+	metric, decided := Decide(slices.Collect(maps.Keys(logged)))
+	loss, deciding := logged[record.Objective], logged[metric.Name]
+	limit := blownUp
+	if p != nil {
+		limit *= max(1, math.Abs(p.OptimalObjective)+p.InitialGap)
+	}
+	// Only the last value counts as blown up, since an implicit method can come back from a huge loss.
+	beyond := func(s series) bool { return len(s) > 0 && !(math.Abs(s.last()) <= limit) }
+	if slices.ContainsFunc(loss, notFinite) || beyond(loss) || decided && beyond(deciding) || escaped(logged[record.SquaredDistance]) {
+		return record.Diverged
+	}
+	if len(loss) < 2 && decided && !metric.Highest {
+		loss = deciding
+	}
+	switch {
+	case len(loss) > 1 && loss.ending() > loss[0].Number:
+		return record.Unstable
+	case len(loss) > 1 || decided && len(deciding) > 1:
+		return record.Stable
+	}
+	return record.Unjudged
+}
+
+// escaped is the built-in runs' test, with the distance at the start for that of the optimum from zero.
+func escaped(squaredDistance series) bool {
+	if len(squaredDistance) == 0 {
+		return false
+	}
+	scale := 1 + math.Sqrt(squaredDistance[0].Number)
+	return slices.ContainsFunc(squaredDistance, func(v Value) bool { return v.Number > blownUp*scale*scale })
 }

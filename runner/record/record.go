@@ -62,10 +62,27 @@ type Outcome string
 const (
 	Converged Outcome = "converged"
 	Stable    Outcome = "stable"
-	Untrained Outcome = "untrained" // a network that ends about where a constant prediction would
+	Untrained Outcome = "untrained" // it ends about where a constant prediction would
 	Unstable  Outcome = "unstable"
 	Diverged  Outcome = "diverged"
+
+	// Only runs from outside have the rest.
+	Unjudged  Outcome = "unjudged" // it finished, and logged too little to tell whether it was stable
+	Running   Outcome = "running"
+	Abandoned Outcome = "abandoned" // it never ended, and has long been silent
+	Failed    Outcome = "failed"
+	Killed    Outcome = "killed"
+	Parent    Outcome = "parent" // other runs are nested in it
 )
+
+// IsResult reports whether a run with this outcome has gone its whole way, and so can be ranked.
+func (o Outcome) IsResult() bool {
+	switch o {
+	case Converged, Stable, Untrained, Unstable, Diverged, Unjudged:
+		return true
+	}
+	return false
+}
 
 // Summary is what is known of a run once it has ended.
 type Summary struct {

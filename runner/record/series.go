@@ -1,5 +1,7 @@
 package record
 
+import "math"
+
 // The metrics of an iterate. Objective and RelativeGap follow from Gap and the problem's Solution,
 // so the runner logs only Gap.
 const (
@@ -48,6 +50,44 @@ type Chunk struct {
 	Metric string
 	Ticks  []Tick // by rising iteration; the runs of a pack share this slice
 	Values []float64
+}
+
+// SeriesSummary is what a ranking needs of one series of one run. A Count of 0 stands for a series that the run lacks.
+type SeriesSummary struct {
+	Name  string
+	Count int64
+
+	First, Last     float64 // as logged, and so perhaps not finite
+	Lowest, Highest float64 // of the finite values; NaN if there is none
+
+	FirstStep, LastStep, LowestStep, HighestStep int64 // an extreme's is the earliest
+
+	Rises bool // it is finite, never falls and ends above its start, as a clock does
+}
+
+// Summarise summarises a chunk that holds a whole series.
+func (c Chunk) Summarise() SeriesSummary {
+	last := len(c.Values) - 1
+	s := SeriesSummary{
+		Name: c.Metric, Count: int64(len(c.Values)), Lowest: math.NaN(), Highest: math.NaN(), Rises: c.Values[last] > c.Values[0],
+		First: c.Values[0], FirstStep: c.Ticks[0].Iteration, Last: c.Values[last], LastStep: c.Ticks[last].Iteration,
+	}
+	for i, value := range c.Values {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			s.Rises = false
+			continue
+		}
+		if value < s.Highest {
+			s.Rises = false
+		}
+		if !(value >= s.Lowest) {
+			s.Lowest, s.LowestStep = value, c.Ticks[i].Iteration
+		}
+		if !(value <= s.Highest) {
+			s.Highest, s.HighestStep = value, c.Ticks[i].Iteration
+		}
+	}
+	return s
 }
 
 // Checkpoint is all that a run needs to go on from an iterate.

@@ -153,6 +153,14 @@ func (c client) plan(experiment string, variant byte) {
 	recorder.Close()
 }
 
+// refresh does what a server does every second.
+func (c client) refresh() {
+	c.Helper()
+	if err := c.database.RefreshOutsideRuns(c.Context()); err != nil {
+		c.Fatal(err)
+	}
+}
+
 // shown returns the outside runs that an experiment shows.
 func (c client) shown(experiment string) []db.Run {
 	c.Helper()

@@ -75,7 +75,13 @@ func TestOutcomes(t *testing.T) {
 		{"", "loss", []float64{-1, -2}, record.Stable, nan, ""},
 		{"", "Train/Loss", []float64{1, 2}, record.Unstable, nan, ""},
 		{"", "loss", []float64{1, nan, 0}, record.Diverged, nan, ""},
-		{"", "gap", []float64{1, nan}, record.Stable, nan, ""},
+		{"", "loss", []float64{9e35}, record.Diverged, nan, ""},
+		{"", "loss", []float64{1, 5e49}, record.Diverged, nan, ""},
+		{"", "loss", []float64{1, 5e49, 0.5}, record.Stable, nan, ""},
+		{"problem=ridge", "objective", []float64{3, 5e49}, record.Diverged, 5e49, ""},
+		{"", "value", []float64{math.Inf(1)}, record.Diverged, nan, ""},
+		{"", "rmse", []float64{1, 2}, record.Unstable, nan, ""},
+		{"", "seconds", []float64{1, nan}, record.Unjudged, nan, ""},
 	} {
 		c.whole("0", test.params, test.series, test.values...)
 		run := last(c.shown("Default"))
@@ -86,28 +92,37 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEndedRunIsAResult(t *testing.T) {
+func TestEveryRunShowsButOnlyAnEndedOneIsAResult(t *testing.T) {
 	c := newClient(t)
 	c.plan("grid", 1)
 	id := c.start("0", "problem=ridge")
-	want := func(when string, count int) {
+	want := func(when string, outcome record.Outcome, gaps ...float64) {
 		t.Helper()
-		equal(t, when, []int{len(c.shown("Default")), len(c.shown("grid"))}, []int{count, count})
+		c.refresh()
+		for _, experiment := range []string{"Default", "grid"} {
+			run := last(c.shown(experiment))
+			equal(t, when, []any{len(c.shown(experiment)), run.Outcome, run.Iterations, c.series(run, record.Gap).Values},
+				[]any{1, outcome, int64(len(gaps) - 1), gaps})
+			equal(t, when+", whether it has a result", !run.Pending(), !math.IsNaN(run.FinalGap) || outcome == record.Diverged)
+		}
 	}
 	c.log(id, "objective", 0, 3, 2)
-	want("running", 0)
+	equal(t, "a live curve", c.series(last(c.shown("Default")), record.Objective).Values, []float64{3, 2})
+	want("running", record.Running, 2, 1)
 	c.setStatus(id, outside.Finished)
-	want("finished", 1)
+	want("finished", record.Stable, 2, 1)
 	c.setStatus(id, outside.Running)
-	want("resumed", 0)
+	want("resumed", record.Running, 2, 1)
+	c.setStatus(id, outside.Killed)
+	want("killed", record.Killed, 2, 1)
 	c.setStatus(id, outside.Failed)
-	want("failed", 0)
+	want("failed", record.Failed, 2, 1)
 	c.log(id, "objective", 2, nan)
-	want("failed by diverging", 1)
+	want("failed by diverging", record.Diverged, 2, 1, nan)
 	c.call("runs/delete", object{"run_id": id})
-	want("deleted", 0)
+	equal(t, "deleted", len(c.shown("Default"))+len(c.shown("grid")), 0)
 	c.call("runs/restore", object{"run_id": id})
-	want("restored", 1)
+	want("restored", record.Diverged, 2, 1, nan)
 }
 
 func TestRunsStayWhenTheGridRunsAgain(t *testing.T) {
