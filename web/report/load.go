@@ -64,6 +64,8 @@ func (l *loader) readGrid(experimentID int64, whole bool) error {
 	if err != nil {
 		return err
 	}
+	runs = slices.DeleteFunc(runs, func(r db.Run) bool { return r.Outcome == record.Parent })
+	dropRepeats(runs)
 	dropRunNames(runs)
 	if err := l.add(runs); err != nil || whole {
 		return err

@@ -4,11 +4,12 @@ import (
 	"math"
 
 	"tracker/db"
+	"tracker/runner/record"
 )
 
 // tally combines the seeds of one setting after another.
 type tally struct {
-	untrained, unstable int
+	unjudged, untrained, unstable int
 
 	passes, iterations, gap, distance, rate, testLoss, loss []float64
 }
@@ -20,6 +21,8 @@ func (t *tally) add(s *setting, run *db.Run, score float64) {
 	switch outcome {
 	case Converged:
 		s.converged++
+	case State(record.Unjudged):
+		t.unjudged++
 	case Untrained:
 		t.untrained++
 	case Unstable:
@@ -62,13 +65,15 @@ func (t *tally) finish(s *setting) {
 		s.outcome = Unstable
 	case 2*(s.diverged+t.unstable+t.untrained) >= n:
 		s.outcome = Untrained
+	case 2*(s.diverged+t.unstable+t.untrained+t.unjudged) >= n:
+		s.outcome = Unmeasured
 	case 2*s.converged > n:
 		s.outcome = Converged
 	default:
 		s.outcome = Stable
 	}
-	s.allStable = n > 0 && s.diverged+t.unstable+t.untrained == 0
-	t.unstable, t.untrained = 0, 0
+	s.allStable = n > 0 && s.diverged+t.unstable+t.untrained+t.unjudged == 0
+	t.unstable, t.untrained, t.unjudged = 0, 0, 0
 	take := func(kept *[]float64) float64 {
 		values := *kept
 		*kept = values[:0]
