@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"tracker/runner/mistake"
@@ -35,7 +36,11 @@ func (d *DB) ChangeOutsideRun(ctx context.Context, key record.Key, change outsid
 		}
 		nests := change.Untag == outside.ParentTag || outside.Find(change.Tags, outside.ParentTag) != ""
 		changesState := change.Status != "" || change.End != 0 || change.Deleted != nil
-		redescribes := nests || changesState || len(change.Params) > 0
+		opens, err := opensSeries(tx, id, change.Values)
+		if err != nil {
+			return err
+		}
+		redescribes := nests || changesState || opens || len(change.Params) > 0
 		if err := applyChange(tx, id, change, redescribes || len(change.Values) > 0); err != nil {
 			return err
 		}
@@ -58,6 +63,17 @@ func (d *DB) ChangeOutsideRun(ctx context.Context, key record.Key, change outsid
 		}
 		return judgeUnlessLarge(tx, id)
 	})
+}
+
+// opensSeries reports whether some value is the first of its series, in a run that has few. Showing each
+// of thousands at once would take quadratic time.
+func opensSeries(tx *sql.Tx, id int64, values []outside.Value) (bool, error) {
+	const few = 32
+	if len(values) == 0 {
+		return false, nil
+	}
+	names, err := column[string](tx, `SELECT name FROM outside_series WHERE run_id = ? LIMIT ?`, id, few)
+	return len(names) < few && slices.ContainsFunc(values, func(v outside.Value) bool { return !slices.Contains(names, v.Series) }), err
 }
 
 func applyChange(tx *sql.Tx, id int64, change outside.Change, stale bool) error {

@@ -45,17 +45,22 @@ func await(t *testing.T, what string, happened func() bool) {
 	}
 }
 
-// wantWhole wants every row and value of the first release's export. Outcomes may be judged anew.
+// wantWhole wants every row and value of the first release's export. Outcomes may be judged anew,
+// and a run that its client never ended is there too.
 func wantWhole(t *testing.T, dir string) {
 	t.Helper()
 	r := exported(t, dir)
 	r.db.SetMaxOpenConns(1)
 	dbtest.Must(r.db.Exec(`ATTACH ? AS old`, filepath.Join(dir, "export.sqlite")))
+	const abandoned = `(SELECT id FROM main.runs WHERE outcome = 'abandoned')`
 	for _, table := range strings.Fields("experiments experiment_runs problems optima runs iterates metrics") {
 		var columns string
 		const oldColumns = `SELECT group_concat(name) FROM pragma_table_info(?, 'old') WHERE name != 'outcome'`
 		dbtest.Check(r.db.QueryRow(oldColumns, table).Scan(&columns))
 		old, now := "SELECT "+columns+" FROM old."+table, "SELECT "+columns+" FROM main."+table
+		now += map[string]string{
+			"runs": " WHERE id != " + abandoned, "experiment_runs": " WHERE run_id != " + abandoned, "iterates": " WHERE run_id != " + abandoned,
+		}[table]
 		count := func(query string) float64 { return r.number(`SELECT count(*) FROM (` + query + `)`) }
 		if lost := count(old + " EXCEPT " + now); lost > 0 || count(old) == 0 || count(old) != count(now) {
 			t.Errorf("%s had %v rows, has %v, and lost %v", table, count(old), count(now), lost)
@@ -87,12 +92,12 @@ func TestReadingLeavesAnOldDatabaseAsItIs(t *testing.T) {
 	before := databaseBytes(dir)
 	for call, want := range map[string]string{
 		"list":                               "incomplete",
-		"sql SELECT(count(*))FROM(iterates)": "570",
+		"sql SELECT(count(*))FROM(iterates)": "571",
 		"export data.npz --problem ridge":    "ridge",
 		"report page.html":                   "Wrote",
 		"figure heatmap map.svg":             "Wrote",
 		"replay 2":                           "the same",
-		"merge tracker.db --db other.db":     "19 new runs",
+		"merge tracker.db --db other.db":     "20 new runs",
 		"run grid.toml --dry-run":            "12 runs",
 		"run grid.toml --db fresh.db --skip-done-in tracker.db": "ridge",
 	} {
@@ -162,7 +167,7 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 	dir := formatOneFolder(t)
 	dbtest.Must(working(t, dir).db.Exec(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)
 		INSERT INTO planned_runs (key, setup_id) SELECT CAST(format('%%016d', i) AS BLOB), 1 FROM n`, pending)))
-	old, runs := databaseBytes(dir), working(t, dir).number(`SELECT count(*) FROM planned_runs`)
+	old, runs := databaseBytes(dir), working(t, dir).number(`SELECT count(*) FROM planned_runs`)+1 // with the abandoned one
 	for _, written := range []int64{1, 1 << 20, 3 << 20} {
 		writeFile(t, dir, "tracker.db", old)
 		cmd := command(dir, upgradeOnly...)
@@ -197,7 +202,7 @@ func TestOutsideRunsFollowAnOldGridThatIsRunAgain(t *testing.T) {
 		}
 		wantNumbers(t, exported(t, dir, "--experiment", "grid"), map[string]float64{
 			`SELECT count(*) FROM runs WHERE method = 'mine' AND final_gap > 0`: 2,
-			`SELECT count(*) FROM runs WHERE method != 'mine'`:                  12,
+			`SELECT count(*) FROM runs WHERE method_id NOT NULL`:                12,
 			`SELECT count(DISTINCT problem_id) FROM runs`:                       1,
 		})
 	}
