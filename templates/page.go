@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -20,13 +21,16 @@ import (
 type Page struct {
 	Title   string
 	Path    string
-	View    report.View
+	Address report.View // all that the reader has chosen, which links keep
+	View    report.View // what the section is drawn from, which its downloads take
+	Section report.Section
 	Assets  string   // the path that they are served under
 	Scripts []string // the modules' names
 	Changes string   // the state of the database that the page shows
 	Saved   bool     // it is written into a file, and has no server
 
-	// These two are set on the pages of an experiment.
+	// These are set on the pages of an experiment.
+	Arranged   *report.Arrangement
 	Experiment db.Experiment
 	Outline    *report.Outline
 }
@@ -36,19 +40,17 @@ func Link(path string, view report.View) string {
 	return (&url.URL{Path: path, RawQuery: view.Query().Encode()}).String()
 }
 
-// tab links to another page of the experiment, keeping the choices that are not tied to this one.
+// tab links to another page of the experiment, with every choice. In a saved report the scripts add those.
 func (p *Page) tab(path string) string {
-	view := p.View
-	view.From, view.To, view.Page = 0, 0, 0
-	if path != "/convergence" {
-		view.PinsOnly = false
+	if p.Saved {
+		return path
 	}
-	return Link(path, view)
+	return Link(path, p.Address)
 }
 
 // with links to this page with one key changed to a value that is known to be good.
 func (p *Page) with(key, value string) string {
-	view, _ := p.View.With(key, value)
+	view, _ := p.Address.With(key, value)
 	return Link(p.Path, view)
 }
 
@@ -56,70 +58,48 @@ func (p *Page) download(kind, format string) string {
 	return Link("/download/"+kind+"."+format, p.View)
 }
 
-// runLink names the experiment, since those that share a run may have their own paths and names for its data.
-func (p *Page) runLink(id int64) string {
-	return Link(fmt.Sprint("/runs/", id), report.View{Experiment: cmp.Or(p.Experiment.Name, p.View.Experiment), Tolerance: p.View.Tolerance})
+func (p *Page) runLink(id int64) string { return p.tab(fmt.Sprint("/runs/", id)) }
+
+// pinnedAmongTheBest links to a run's curve beside each method's best.
+func (p *Page) pinnedAmongTheBest(run *report.Details) string {
+	view := p.Address
+	view.Problem, view.PinsOnly, view.Pins = run.View.Problem, false, slices.Concat(view.Pins, run.View.Pins)
+	return Link("/convergence", view)
 }
 
-// Control is a menu that sets a key of the address.
-type Control struct {
-	Key, Label string
-	Chosen     string
-	Options    []report.Option
-	Clears     string // the keys that a new choice leaves without meaning; "at." stands for all that start so
-}
-
-// Switch is a check box that sets a key of the address. An empty value is the key's default.
-type Switch struct {
-	Key, Label string
-	On, Off    string
-	Checked    bool
-}
-
-func options(values ...string) []report.Option {
-	list := make([]report.Option, len(values))
-	for i, value := range values {
-		list[i] = report.Option{Value: value, Label: value}
+// ownAddress is where the page is, once the choices that are no longer valid have been given up.
+func (p *Page) ownAddress() string {
+	if p.Arranged == nil || p.Saved {
+		return ""
 	}
-	return list
+	return Link(p.Path, p.Address)
 }
 
-func selector(s report.Selector) Control {
-	return Control{Key: s.Key, Label: s.Label, Chosen: s.Chosen, Options: s.Options}
+// Tabs leaves out of a saved report the pages that need a server.
+func (p *Page) Tabs() []report.Page {
+	return slices.DeleteFunc(p.Outline.Tabs(), func(tab report.Page) bool {
+		return p.Saved && slices.Contains(tab.Sections, report.RunsTable)
+	})
 }
 
-// Problems is the menu of an experiment's problems. It is empty on a page that shows them all.
-func (p *Page) Problems() Control {
-	c := Control{Key: "problem", Label: "Problem", Chosen: p.Outline.ProblemName, Options: options(p.Outline.Problems...),
-		Clears: "at. x y a b from to cells page pin method metric colour baseline rank rank_at rank_order"}
-	switch {
-	case p.Path == "/sensitivity", p.Path == "/summary":
-		return Control{}
-	case p.Path == "/runs" && len(c.Options) > 1:
-		c.Chosen = p.View.Problem
-		c.Options = append([]report.Option{{Label: "all"}}, c.Options...)
+// controls are those that stand in the section. The switch for theory stands wherever some is drawn.
+func (p *Page) controls() []report.Control {
+	return slices.DeleteFunc(slices.Clone(p.Arranged.Controls), func(c report.Control) bool {
+		return c.Section != p.Section || c.Key == theoryKey
+	})
+}
+
+const theoryKey = "theory"
+
+func (p *Page) control(key string) (report.Control, bool) {
+	i := slices.IndexFunc(p.Arranged.Controls, func(c report.Control) bool { return c.Key == key })
+	if i < 0 || !slices.Contains(p.Arranged.Controls[i].Changes, p.Section) {
+		return report.Control{}, false
 	}
-	return c
+	return p.Arranged.Controls[i], true
 }
 
-// Criteria are the menus that say what makes a run good, as far as they act on this page.
-func (p *Page) Criteria() []Control {
-	tolerance := selector(p.Outline.Tolerance)
-	tolerance.Clears = "page"
-	if p.Path == "/runs" || p.Path == "/accuracy" {
-		return []Control{tolerance}
-	}
-	return append([]Control{tolerance}, p.RankControls()...)
-}
-
-// RankControls are the menus that say what to rank by.
-func (p *Page) RankControls() (controls []Control) {
-	for _, menu := range p.Outline.Ranking {
-		controls = append(controls, selector(menu))
-	}
-	controls[0].Clears = "rank_at rank_order baseline"
-	return controls
-}
+func resets(key string) string { return strings.Join(report.Resets(key), " ") }
 
 // Retreat is a link from a view that cannot be shown to one that can.
 type Retreat struct{ Label, URL string }

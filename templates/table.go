@@ -17,7 +17,7 @@ type ranking struct {
 	measure      int // the column of what is ranked
 	values, etas chart.Axis
 	levels       []level
-	unfolded     int // so many rows show before the reader asks for all
+	levelBeyond  int // the methods that are left out, though level with the last that is shown
 }
 
 // level is the rows from first up to end, which share a rank.
@@ -26,26 +26,21 @@ type level struct{ first, end int }
 // The columns that every answer's table starts with.
 const rankColumn, methodColumn = 0, 1
 
-// shownRanks is how much of a long ranking leaves room for the heatmaps on a laptop's screen.
-const shownRanks = 6
-
 func newRanking(p *Page, answer *report.Answer) ranking {
 	r := ranking{
-		Answer: answer, values: chart.NewValueAxis(answer), etas: chart.NewEtaAxis(answer.Methods), unfolded: len(answer.Methods),
+		Answer: answer, values: chart.NewValueAxis(answer), etas: chart.NewEtaAxis(answer.Methods),
 		measure: methodColumn + 1 + slices.Index(answer.Table.Header[methodColumn+1:], p.Outline.Measure),
 	}
-	for i, m := range answer.Methods {
+	shown := answer.Methods[:min(p.Arranged.Drawn(), len(answer.Methods))]
+	for i, m := range shown {
 		if i == 0 || m.Rank != answer.Methods[i-1].Rank {
 			r.levels = append(r.levels, level{first: i})
 		}
 		r.levels[len(r.levels)-1].end = i + 1
 	}
-	// The fold parts no methods that are level, and is not worth a click for a few rows.
-	const fewestFolded = 4
-	for _, l := range r.levels {
-		if l.end >= shownRanks && len(answer.Methods)-l.end >= fewestFolded {
-			r.unfolded = l.end
-			break
+	for _, m := range answer.Methods[len(shown):] {
+		if len(shown) > 0 && m.Rank == shown[len(shown)-1].Rank {
+			r.levelBeyond++
 		}
 	}
 	return r
@@ -109,6 +104,7 @@ var rankingTerms = []term{
 		"For a network, the least possible loss stands in for F*."},
 	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
 	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
+	{"unstable", "A run that ends worse than it started is unstable. One that blows up has diverged, and is stopped."},
 	{"untrained", "A network that ends about where a constant prediction would did not learn, and is not stable."},
 	{"margin", "How many times larger η can be, on the grid, with every seed still stable. At 1× the next η up is not."},
 	{"=", "Shares the rank above. A rank ends only where the seeds show that every method after it is worse."},

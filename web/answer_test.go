@@ -213,9 +213,9 @@ func TestConfirmationComesIn(t *testing.T) {
 	wantText(t, page, "#run", "Confirmation run", "on toy", "to score that setting")
 	wantCount(t, page, "#run .chips a", 8)
 	wantCount(t, page, "#convergence .legend .pinned", 1)
-	setting := page.Text("#run h1")
+	setting := page.Text("#run h2")
 	page.Click("#stage a")
-	wantText(t, page, "#run h1", setting)
+	wantText(t, page, "#run h2", setting)
 	wantCount(t, page, "#stage", 0)
 }
 

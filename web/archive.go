@@ -1,92 +1,104 @@
 package web
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/a-h/templ"
+	"golang.org/x/sync/errgroup"
+
 	"tracker/runner/mistake"
 	"tracker/templates"
-	"tracker/web/chart"
 	"tracker/web/report"
 )
 
-// archive is what a saved report holds in place of a server; archive.js reads it.
+// archive is what a saved report holds in place of a server; archive.js reads it. It saves each section of a page
+// on its own, for only the choices that change it, so choices for different sections combine at no cost.
 type archive struct {
-	Pages  []savedPage  `json:"pages"`
+	pieces
+	Index  []byte       `json:"index"` // the sections, packed
 	Curves []curveBatch `json:"curves"`
-	Parts  [][]byte     `json:"parts"` // texts in gzip, which pages share
 
-	source   snapshot
-	numbers  map[string]int // of the parts, by their text
-	size     int            // of the parts
-	rendered int
-	pins     map[string][]report.Pin // of the cells, by problem
-	packer   *gzip.Writer
-	drawn    sync.Map // the curves, which many pages share, by their view
+	source     snapshot
+	sections   []savedSection
+	held       sync.Map        // the sections' identities
+	waiting    map[int][]stop  // by their turn
+	queued     map[string]bool // the stops' addresses
+	tolerances []string
+	visits     int
 }
 
-type savedPage struct {
-	URL   string `json:"url"`
-	Parts []int  `json:"parts"`
+// savedSection is one section of a page in one view.
+type savedSection struct {
+	Path    string           `json:"path"`
+	Section report.Section   `json:"section"`
+	Slots   []report.Section `json:"slots,omitempty"` // of a heading, the sections that go into it
+	Partial bool             `json:"partial,omitempty"`
+	// Inherited is the choices that change it, but whose controls stand in earlier sections.
+	Inherited [][2]string    `json:"inherited"`
+	Controls  []savedControl `json:"controls"`
+	Pieces    []int          `json:"pieces"`
+
+	html string
 }
 
-// curveBatch is the curves of some cells, with the titles of their axes.
-type curveBatch struct {
-	X    string `json:"x"`
-	Y    string `json:"y"`
-	Part int    `json:"part"`
+type savedControl struct {
+	Key     string           `json:"key"`
+	Label   string           `json:"label"`
+	Chosen  string           `json:"chosen"`
+	Default bool             `json:"default"` // the view left it unset
+	Options []string         `json:"options"`
+	Changes []report.Section `json:"changes"`
 }
 
 // The sizes are before base 64, which adds a third; scripts and styles take 1.7 MB more.
 const (
-	sizeForCurves     = 3_000_000
 	sizeForTolerances = 1_000_000
+	sizeForOneChoice  = 3_000_000
+	sizeForCurves     = 4_600_000
 	sizeInAll         = 5_600_000
-	mostPages         = 400
 
 	// Each tolerance reads all the stored gaps again, so a large experiment gets only as many as read so many bytes.
 	readForTolerances = 2e9
 	fewestTolerances  = 2
-
-	cellBuckets = 40
-	pinsAtOnce  = 64
 )
 
-// choice is one setting of one control.
-type choice struct {
-	key, value string
-	chosen     bool // the page shows it already
-}
+// mostCombinations bounds the time that goes into views which are several choices away.
+var mostCombinations = 1500
 
-// offer notes what a page's controls can be set to.
-func (r *request) offer(controls []templates.Control, switches []templates.Switch) {
-	for _, control := range controls {
-		for _, option := range control.Options {
-			r.choices = append(r.choices, choice{control.Key, option.Value, option.Value == control.Chosen})
-		}
-	}
-	for _, s := range switches {
-		r.choices = append(r.choices, choice{s.Key, s.On, s.Checked}, choice{s.Key, s.Off, !s.Checked})
-	}
-}
-
-// stop is a page to be saved.
+// stop is a view to be saved.
 type stop struct {
-	path string
-	view report.View
+	page    report.Page
+	view    report.View
+	choices int              // how many it is away from the page's first view
+	among   int              // how many views those choices' controls can make between them
+	changed []report.Section // the sections that all of those choices change
 }
 
-func (s stop) url() string { return templates.Link(s.path, s.view) }
+// combined is where the turns of the views that are several choices away begin.
+const combined = 1 << 30
 
-// newArchive saves every page of an experiment for each problem. Then, while there is room, it saves
-// the cells' curves, every page at other tolerances, the pages that are one choice away, and those that are two away.
+// turn puts the views of few, short menus first, so that where room runs out those menus still combine in full.
+func (s stop) turn() int {
+	if s.choices > 1 {
+		return combined + s.among
+	}
+	return s.among
+}
+
+// newArchive saves every page of an experiment for each problem. Then, while there is room, it saves them at other
+// tolerances, the views that are one choice away, the cells' curves, and the views that are more choices away.
 func newArchive(ctx context.Context, source snapshot, experiment string) (*archive, error) {
-	a := &archive{Curves: []curveBatch{}, source: source, numbers: map[string]int{}, pins: map[string][]report.Pin{}, packer: gzip.NewWriter(nil)}
+	a := &archive{
+		pieces: pieces{numbers: map[string]int{}}, Curves: []curveBatch{},
+		source: source, waiting: map[int][]stop{}, queued: map[string]bool{},
+	}
 	outline, err := source.report.Outline(ctx, report.View{Experiment: experiment})
 	if err != nil {
 		return nil, err
@@ -94,34 +106,37 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 	if outline.Finished == 0 {
 		return nil, mistake.Errorf("no run of the experiment %q has ended yet", outline.Experiment.Name)
 	}
-	first := tabsOf(outline, 0)
-	next, err := a.savePages(ctx, first, true)
-	if err != nil {
+	if err := a.visit(ctx, a.firstStops(outline, "")); err != nil {
 		return nil, err
-	}
-	for _, problem := range outline.Problems {
-		if err := a.saveCurves(ctx, report.View{Experiment: outline.Experiment.Name, Problem: problem}); err != nil {
-			return nil, err
-		}
 	}
 	if err := a.saveTolerances(ctx, outline); err != nil {
 		return nil, err
 	}
-	if next, err = a.savePages(ctx, next, false); err == nil {
-		_, err = a.savePages(ctx, slices.DeleteFunc(next, func(s stop) bool { return s.path != "/convergence" }), false)
+	if err := a.explore(ctx, func(turn int) bool { return turn < combined && a.size < sizeForOneChoice }); err != nil {
+		return nil, err
 	}
-	return a, err
+	if err := a.saveCurves(ctx, outline); err != nil {
+		return nil, err
+	}
+	lastVisit := a.visits + mostCombinations
+	if err := a.explore(ctx, func(int) bool { return a.size < sizeInAll && a.visits < lastVisit }); err != nil {
+		return nil, err
+	}
+	a.closeBlock()
+	a.Index = packed(a.sections)
+	return a, nil
 }
 
-// tabsOf is an experiment's pages for each problem, at a tolerance.
-func tabsOf(outline *report.Outline, tolerance float64) (stops []stop) {
-	paths := []string{"/overview", "/convergence", "/accuracy", "/sensitivity", "/difference", "/setup"}
-	if len(outline.Problems) > 1 {
-		paths = append(paths, "/summary")
-	}
+// firstStops is an experiment's pages for each problem, at a tolerance.
+func (a *archive) firstStops(outline *report.Outline, tolerance string) (stops []stop) {
 	for _, problem := range outline.Problems {
-		for _, path := range paths {
-			stops = append(stops, stop{path, report.View{Experiment: outline.Experiment.Name, Problem: problem, Tolerance: tolerance}})
+		for _, page := range (&templates.Page{Outline: outline, Saved: true}).Tabs() {
+			view, _ := report.View{Experiment: outline.Experiment.Name, Problem: problem}.With("tolerance", tolerance)
+			s := stop{page: page, view: view.For(page.Sections...), among: 1, changed: page.Sections}
+			if tolerance != "" {
+				s.choices, s.among = 1, len(a.tolerances)
+			}
+			stops = append(stops, s)
 		}
 	}
 	return stops
@@ -130,166 +145,173 @@ func tabsOf(outline *report.Outline, tolerance float64) (stops []stop) {
 // saveTolerances saves all the tabs for a tolerance or none, so that a reader who has chosen one can keep it.
 // Every second tolerance has its turn first, so that where room runs out the rest still cover the range.
 func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) error {
-	room, left := a.size+sizeForTolerances, fewestTolerances
-	for _, e := range a.source.experiments {
-		if e.ID == outline.Experiment.ID {
-			left = max(left, int(readForTolerances/(e.Bytes+1)))
-		}
-	}
-	for _, turn := range []int{1, 0} {
-		for i, option := range outline.Tolerance.Options {
-			if i%2 != turn || option.Value == "" || a.size > room || left == 0 {
-				continue
-			}
-			left--
-			view, err := report.View{}.With(outline.Tolerance.Key, option.Value)
-			if err != nil {
-				return err
-			}
-			for _, s := range tabsOf(outline, view.Tolerance) {
-				if _, err := a.save(ctx, s); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// save returns no request for a page that makes no sense, such as the difference between a method and itself.
-func (a *archive) save(ctx context.Context, s stop) (*request, error) {
-	r, parts, err := a.render(ctx, s)
-	if mistake.Is(err) && len(a.Pages) > 0 {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	a.Pages = append(a.Pages, savedPage{s.url(), parts})
-	return r, nil
-}
-
-// savePages returns the pages that the saved ones lead to.
-func (a *archive) savePages(ctx context.Context, stops []stop, needed bool) (next []stop, err error) {
-	for _, s := range stops {
-		if !needed && (a.size > sizeInAll || a.rendered >= mostPages) {
-			break
-		}
-		if a.holds(s) {
-			continue
-		}
-		a.rendered++
-		r, err := a.save(ctx, s)
-		if err != nil {
-			return nil, err
-		} else if r == nil {
-			continue
-		}
-		parts := a.Pages[len(a.Pages)-1].Parts
-		if needed && r.heatmaps != nil {
-			a.notePins(s.view.Problem, r.heatmaps)
-		}
-		for _, c := range r.choices {
-			view, _ := s.view.With(c.key, c.value)
-			if other := (stop{s.path, view}); !c.chosen {
-				next = append(next, other)
-			} else if needed && !a.holds(other) {
-				a.Pages = append(a.Pages, savedPage{other.url(), parts})
-			}
-		}
-	}
-	// Where room runs out, the overview has had its turn first.
-	slices.SortStableFunc(next, func(a, b stop) int { return rank(a) - rank(b) })
-	return next, nil
-}
-
-func rank(s stop) int {
-	if s.view.Colour != "" {
-		return -1
-	}
-	return slices.Index([]string{"/summary", "/sensitivity", "/convergence", "/overview", "/difference"}, s.path)
-}
-
-func (a *archive) holds(s stop) bool {
-	url := s.url()
-	return slices.ContainsFunc(a.Pages, func(page savedPage) bool { return page.URL == url })
-}
-
-// render cuts a page at its charts' data, most of which other pages have too.
-func (a *archive) render(ctx context.Context, s stop) (r *request, parts []int, err error) {
-	r = &request{snapshot: a.source, Page: &templates.Page{Path: s.path, View: s.view, Saved: true}, ctx: ctx, drawn: &a.drawn}
-	content, err := experimentPages[s.path](r)
-	if err != nil {
-		return nil, nil, err
-	}
-	var html strings.Builder
-	if err := templates.Whole(r.Page, content).Render(ctx, &html); err != nil {
-		return nil, nil, err
-	}
-	for _, piece := range strings.SplitAfter(html.String(), "</script>") {
-		data := max(strings.LastIndex(piece, "<script"), 0)
-		parts = append(parts, a.part(piece[:data]), a.part(piece[data:]))
-	}
-	return r, parts, nil
-}
-
-func (a *archive) part(text string) int {
-	number, known := a.numbers[text]
-	if !known {
-		var packed bytes.Buffer
-		a.packer.Reset(&packed)
-		a.packer.Write([]byte(text))
-		a.packer.Close()
-		number = len(a.Parts)
-		a.numbers[strings.Clone(text)] = number
-		a.Parts = append(a.Parts, packed.Bytes())
-		a.size += packed.Len()
-	}
-	return number
-}
-
-func (a *archive) notePins(problem string, heatmaps *report.Heatmaps) {
-	for _, panel := range heatmaps.Panels {
-		for _, cell := range panel.Cells {
-			if cell.Seeds > 0 {
-				a.pins[problem] = append(a.pins[problem], cell.Pin)
-			}
-		}
-	}
-}
-
-// saveCurves saves a short median of the default metric for each cell of a problem.
-func (a *archive) saveCurves(ctx context.Context, view report.View) error {
-	type curve struct {
-		Label  string          `json:"label"`
-		Colour string          `json:"colour"`
-		Points json.RawMessage `json:"points"`
-	}
-	// The pins must be on the axes that the page chooses for its own curves.
-	page, err := a.source.report.Convergence(ctx, view)
+	stored, err := a.source.database.Experiment(ctx, outline.Experiment.Name)
 	if err != nil {
 		return err
 	}
-	view.Metric, view.Against, view.PinsOnly, view.NoTheory = page.Metric, page.Against, true, true
-	view.Buckets = cellBuckets
-	for view.Pins = range slices.Chunk(a.pins[view.Problem], pinsAtOnce) {
-		if a.size > sizeForCurves {
-			break
-		}
-		pinned, err := a.source.report.Convergence(ctx, view)
-		if err != nil {
-			return err
-		}
-		curves := map[report.Pin]curve{}
-		for _, c := range pinned.Curves {
-			if len(c.Lines) > 0 {
-				curves[c.Pin] = curve{c.Label, c.Colour, chart.Points(c.Lines[0], chart.Digits(page, 3))}
+	room, left := a.size+sizeForTolerances, max(fewestTolerances, int(readForTolerances/(stored.Bytes+1)))
+	for _, turn := range []int{1, 0} {
+		for i, tolerance := range slices.Clone(a.tolerances) {
+			if i%2 != turn || tolerance == "" || a.size > room || left == 0 {
+				continue
+			}
+			left--
+			if err := a.visit(ctx, a.firstStops(outline, tolerance)); err != nil {
+				return err
 			}
 		}
-		text, err := json.Marshal(curves)
-		if err != nil {
-			return err
-		}
-		a.Curves = append(a.Curves, curveBatch{pinned.XTitle, pinned.YTitle, a.part(string(text))})
 	}
 	return nil
+}
+
+// explore visits the waiting stops in turn.
+func (a *archive) explore(ctx context.Context, hasRoom func(turn int) bool) error {
+	const stopsAtOnce = 8
+	for len(a.waiting) > 0 {
+		turn := slices.Min(slices.Collect(maps.Keys(a.waiting)))
+		if !hasRoom(turn) {
+			break
+		}
+		stops := a.waiting[turn]
+		delete(a.waiting, turn)
+		if len(stops) > stopsAtOnce {
+			stops, a.waiting[turn] = stops[:stopsAtOnce], stops[stopsAtOnce:]
+		}
+		if err := a.visit(ctx, stops); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visit saves the sections of some stops that the archive lacks, and queues the stops that their controls lead to.
+func (a *archive) visit(ctx context.Context, stops []stop) error {
+	arranged, drawn := make([]*report.Arrangement, len(stops)), make([][]savedSection, len(stops))
+	var drawing errgroup.Group
+	drawing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range stops {
+		drawing.Go(func() (err error) {
+			r := &request{snapshot: a.source, Page: &templates.Page{Path: s.page.Path, Address: s.view, Saved: true}, ctx: ctx}
+			drawn[i], err = a.draw(r, s)
+			arranged[i] = r.Arranged
+			return err
+		})
+	}
+	if err := drawing.Wait(); err != nil {
+		return err
+	}
+	for i, s := range stops {
+		for _, section := range drawn[i] {
+			if _, held := a.held.LoadOrStore(section.identity(), true); !held {
+				section.Pieces, section.html = a.add(section.html), ""
+				a.sections = append(a.sections, section)
+			}
+		}
+		a.queueNeighbours(s, arranged[i])
+	}
+	a.visits += len(stops)
+	return nil
+}
+
+// draw renders a stop's sections, but for those that are held already.
+func (a *archive) draw(r *request, s stop) (sections []savedSection, err error) {
+	if err := r.arrange(s.page); err != nil {
+		return nil, err
+	}
+	for _, section := range slices.Concat([]report.Section{report.Heading}, s.page.Sections) {
+		saved := newSavedSection(r.Arranged, section)
+		if _, held := a.held.Load(saved.identity()); held {
+			continue
+		}
+		var content templ.Component
+		if section == report.Heading {
+			slots := slices.Repeat([]templ.Component{templates.Slot()}, len(s.page.Sections))
+			content = templates.Whole(r.Page, templates.Sections(r.Page, slots))
+		} else if content, err = sectionBuilders[section](r.within(section)); err != nil {
+			return nil, err
+		}
+		var html strings.Builder
+		if err := content.Render(r.ctx, &html); err != nil {
+			return nil, err
+		}
+		saved.html = html.String()
+		sections = append(sections, saved)
+	}
+	return sections, nil
+}
+
+// saves reports whether a control's values are saved as views. The browser applies theory, and the others need a server.
+func saves(c report.Control) bool {
+	return c.Widget != report.Chips && c.Key != "theory" && c.Section != report.Comparison
+}
+
+func newSavedSection(page *report.Arrangement, section report.Section) savedSection {
+	saved := savedSection{Path: page.Path, Section: section, Partial: page.Partial, Inherited: [][2]string{}, Controls: []savedControl{}}
+	if section == report.Heading {
+		saved.Slots = page.Sections
+	}
+	asked := page.Address.Query()
+	for _, c := range page.Controls {
+		switch {
+		case !saves(c):
+		case c.Section == section:
+			control := savedControl{Key: c.Key, Label: c.Label, Chosen: c.Chosen, Default: !asked.Has(c.Key), Changes: c.Changes}
+			for _, option := range c.Options {
+				control.Options = append(control.Options, option.Value)
+			}
+			// A page's first view names its problem, where an address need not.
+			control.Default = control.Default || c.Key == "problem" && c.Chosen == c.Options[0].Value
+			saved.Controls = append(saved.Controls, control)
+		case c.Chosen != "" && slices.Contains(c.Changes, section):
+			saved.Inherited = append(saved.Inherited, [2]string{c.Key, c.Chosen})
+		}
+	}
+	return saved
+}
+
+func (s savedSection) identity() string {
+	chosen := slices.Clone(s.Inherited)
+	for _, c := range s.Controls {
+		chosen = append(chosen, [2]string{c.Key, c.Chosen})
+	}
+	return fmt.Sprintf("%s %s %q", s.Path, s.Section, chosen)
+}
+
+// queueNeighbours queues the views that are one more choice away, if all their choices change some one section.
+func (a *archive) queueNeighbours(from stop, page *report.Arrangement) {
+	asked := page.Address.Query()
+	for _, c := range page.Controls {
+		if c.Key == "tolerance" {
+			a.noteTolerances(c)
+		}
+		next, paired := from, c.Sets("") != nil
+		next.changed = slices.DeleteFunc(slices.Clone(from.changed), func(s report.Section) bool { return !slices.Contains(c.Changes, s) })
+		switch {
+		case !saves(c), c.Key == "problem", c.Key == "tolerance", len(next.changed) == 0, asked.Has(c.Key) && !paired:
+			continue
+		case asked.Has(c.Key): // the two menus of a pair count as one choice
+		case paired:
+			next.choices, next.among = from.choices+1, from.among*len(c.Options)*(len(c.Options)-1)
+		default:
+			next.choices, next.among = from.choices+1, from.among*len(c.Options)
+		}
+		for _, option := range c.Options {
+			query := url.Values{}
+			for _, part := range []url.Values{asked, {c.Key: {option.Value}}, c.Sets(option.Value)} {
+				maps.Copy(query, part)
+			}
+			if address := from.page.Path + query.Encode(); option.Value != c.Chosen && !a.queued[address] {
+				next.view, _ = report.ParseView(query)
+				a.queued[address], a.waiting[next.turn()] = true, append(a.waiting[next.turn()], next)
+			}
+		}
+	}
+}
+
+func (a *archive) noteTolerances(menu report.Control) {
+	for _, option := range menu.Options {
+		if !slices.Contains(a.tolerances, option.Value) {
+			a.tolerances = append(a.tolerances, option.Value)
+		}
+	}
 }

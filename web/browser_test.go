@@ -123,7 +123,7 @@ func TestReading(t *testing.T) {
 	run := key("trial", "toy", "sgdm", 0.1, 0.5, 1)
 	page.Start("about:blank")
 	page.Open(origin + "/#/experiments/2/runs/" + run.String())
-	wantText(t, page, "h1", "sgdm", "η = 0.1, β = 0.5")
+	wantText(t, page, "#run h2", "sgdm", "η = 0.1, β = 0.5")
 
 	page.Resize(390, 800)
 	page.Darken()

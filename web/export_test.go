@@ -14,6 +14,16 @@ func init() {
 	}
 }
 
+// Most tests of a saved report need few of its views.
+func init() { mostCombinations = 40 }
+
+// SaveCombinations lets a saved report hold so many views that are several choices away.
+func SaveCombinations(t *testing.T, count int) {
+	usual := mostCombinations
+	mostCombinations = count
+	t.Cleanup(func() { mostCombinations = usual })
+}
+
 // HideUsers makes this system one that does not say whose a socket is.
 func HideUsers(t *testing.T) {
 	real := findUser

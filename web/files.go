@@ -31,7 +31,7 @@ var tableFormats = map[string]string{"csv": "csv", "json": "json", "tex": "latex
 func download(r *request, header http.Header, w io.Writer) error {
 	name := path.Base(r.Path)
 	kind, format, _ := strings.Cut(name, ".")
-	err := r.enter(name)
+	err := r.enter(r.View)
 	switch {
 	case err != nil:
 	case (kind == "answer" || kind == "summary") && tableFormats[format] != "":
@@ -47,7 +47,7 @@ func download(r *request, header http.Header, w io.Writer) error {
 		return err
 	}
 	header.Set("Content-Type", contentTypes[format])
-	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": r.View.Experiment + "-" + name}))
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": r.Experiment.Name + "-" + name}))
 	return nil
 }
 

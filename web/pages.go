@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/a-h/templ"
+	"golang.org/x/sync/errgroup"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/templates"
 	"tracker/web/report"
 )
@@ -33,14 +33,14 @@ func homePage(r *request, database string) templ.Component {
 
 func failurePage(r *request, err error) templ.Component {
 	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
-	r.Title = cmp.Or(r.Title, "Something went wrong")
+	r.Title, r.Arranged = cmp.Or(r.Title, "Something went wrong"), nil
 	return templates.Failure(r.Title, err.Error(), r.retreats())
 }
 
 // retreats are the ways out of a view that cannot be shown. The first keep all but the choice that is at fault.
 func (r *request) retreats() (retreats []templates.Retreat) {
-	ofExperiment := experimentPages[r.Path] != nil
-	if r.report == nil || !ofExperiment && !strings.HasPrefix(r.Path, "/runs/") {
+	_, isTab := report.PageAt(r.Path)
+	if r.report == nil || !isTab && !strings.HasPrefix(r.Path, "/runs/") {
 		return nil
 	}
 	usable := func(query url.Values) bool {
@@ -62,22 +62,20 @@ func (r *request) retreats() (retreats []templates.Retreat) {
 			retreats = append(retreats, templates.Retreat{Label: mend.label, URL: templates.Link(r.Path, view)})
 		}
 	}
-	if ofExperiment && len(r.query) > 1 {
-		fresh := templates.Link(r.Path, report.View{Experiment: r.query.Get("experiment")})
-		retreats = append(retreats, templates.Retreat{Label: "Start this page afresh", URL: fresh})
+	fresh := report.View{Experiment: r.query.Get("experiment")}
+	if isTab && len(r.query) > len(fresh.Query()) && usable(fresh.Query()) {
+		retreats = append(retreats, templates.Retreat{Label: "Start this page afresh", URL: templates.Link(r.Path, fresh)})
 	}
 	return retreats
 }
 
-// enter starts a page of the view's experiment.
-func (r *request) enter(title string) error {
-	outline, err := r.report.Outline(r.ctx, r.View)
+// enter finds the experiment that a view names, for the page's heading.
+func (r *request) enter(view report.View) error {
+	outline, err := r.report.Outline(r.ctx, view)
 	if err != nil {
 		return err
 	}
-	r.Outline, r.View.Experiment = outline, outline.Experiment.Name
-	r.Title = outline.Experiment.Name + " · " + title
-	r.Experiment = db.Experiment{Experiment: outline.Experiment}
+	r.Outline, r.Experiment = outline, db.Experiment{Experiment: outline.Experiment}
 	if i := slices.IndexFunc(r.experiments, func(e db.Experiment) bool { return e.ID == outline.Experiment.ID }); i >= 0 {
 		r.Experiment = r.experiments[i]
 	}
@@ -85,194 +83,40 @@ func (r *request) enter(title string) error {
 	return nil
 }
 
-// answer ranks the methods on the problem that the page shows.
-func (r *request) answer() (*report.Answer, error) {
-	view := r.View
-	view.Problem = r.Outline.ProblemName
-	answers, err := r.report.Answers(r.ctx, view)
+// arrange fits the request's view to a page.
+func (r *request) arrange(page report.Page) error {
+	arranged, err := r.report.Arrange(r.ctx, page, r.Address)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &answers[0], nil
+	r.Arranged, r.Address, r.Section, r.Title = arranged, arranged.Address, report.Heading, page.Title
+	if r.Address.Experiment == "" { // a run that no experiment holds
+		return nil
+	}
+	r.Title = r.Address.Experiment + " · " + page.Title
+	return r.enter(arranged.ViewOf(page.Sections[0]))
 }
 
-// Curves are thinned to about a bucket for every two pixels, and further in a saved report.
-const (
-	wideBuckets  = 500
-	sideBuckets  = 250
-	savedBuckets = 100
-)
-
-// curves fails on its own, so that the rest of a page still shows.
-func (r *request) curves(view report.View, buckets int) templates.Curves {
-	if !r.Saved {
-		return r.drawCurves(view, buckets)
-	}
-	view.Colour, view.Baseline, view.X, view.Y, view.A, view.B = "", "", "", "", "", ""
-	key := view.Query().Encode()
-	curves, drawn := r.drawn.Load(key)
-	if !drawn {
-		curves = r.drawCurves(view, savedBuckets)
-		r.drawn.Store(key, curves)
-	}
-	return curves.(templates.Curves)
+// within is the request for one section of its page.
+func (r *request) within(section report.Section) *request {
+	own, page := *r, *r.Page
+	own.Page, page.Section, page.View = &page, section, r.Arranged.ViewOf(section)
+	return &own
 }
 
-func (r *request) drawCurves(view report.View, buckets int) templates.Curves {
-	view.Buckets = buckets
-	convergence, err := r.report.Convergence(r.ctx, view)
-	if err != nil {
-		return templates.Curves{Failure: err}
-	}
-	return templates.Curves{Convergence: convergence}
-}
-
-func overviewPage(r *request) (templ.Component, error) {
-	if err := r.enter("Overview"); err != nil {
+func experimentPage(r *request, page report.Page) (templ.Component, error) {
+	if err := r.arrange(page); err != nil {
 		return nil, err
 	}
-	curves := make(chan templates.Curves, 1)
-	go func(view report.View) { curves <- r.curves(view, sideBuckets) }(r.View)
-	answer, err := r.answer()
-	if err != nil {
-		return nil, err
+	var drawing errgroup.Group
+	sections := make([]templ.Component, len(page.Sections))
+	for i, section := range page.Sections {
+		drawing.Go(func() (err error) {
+			sections[i], err = sectionBuilders[section](r.within(section))
+			return err
+		})
 	}
-	heatmaps, err := r.report.Heatmaps(r.ctx, r.View)
-	if err != nil {
-		return nil, err
-	}
-	stability, err := r.withTheory(heatmaps)
-	if err != nil {
-		return nil, err
-	}
-	shown := <-curves
-	r.heatmaps = heatmaps
-	r.offer(slices.Concat(stability.Controls(), shown.Controls()), shown.Switches(r.View))
-	r.offer(append(r.RankControls(), templates.AnswerBaseline(answer)), nil)
-	return templates.Overview(r.Page, answer, stability, shown), nil
-}
-
-// withTheory gathers the overlays of heatmaps. A served page leaves the slow ones to a later request.
-func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, error) {
-	s := templates.Stability{Heatmaps: heatmaps}
-	for _, panel := range heatmaps.Panels {
-		s.Theory.Overlays = append(s.Theory.Overlays, panel.Overlays...)
-	}
-	if !heatmaps.MeanSquare || r.View.NoTheory {
-		return s, nil
-	}
-	v := r.View
-	v = report.View{
-		Experiment: v.Experiment, Problem: v.Problem, Methods: v.Methods, X: v.X, Y: v.Y, Select: v.Select,
-		Tolerance: v.Tolerance, Rank: v.Rank, RankAtBest: v.RankAtBest, RankOrder: v.RankOrder,
-	}
-	if !r.Saved {
-		s.SlowTheory = templates.Link("/theory", v)
-		return s, nil
-	}
-	slow, err := r.report.MeanSquare(r.ctx, v)
-	if err != nil {
-		return s, err
-	}
-	s.Theory = report.Theory{Overlays: append(s.Theory.Overlays, slow.Overlays...), Notes: slow.Notes}
-	return s, nil
-}
-
-func convergencePage(r *request) (templ.Component, error) {
-	if err := r.enter("Convergence"); err != nil {
-		return nil, err
-	}
-	other := templates.Comparison{Chosen: r.query.Get("with")}
-	for _, e := range r.experiments {
-		if e.Name != r.View.Experiment && !r.Saved {
-			other.Experiments = append(other.Experiments, e.Name)
-		}
-	}
-	if slices.Contains(other.Experiments, other.Chosen) {
-		var err error
-		other.Answers, err = r.report.Answers(r.ctx, report.View{Experiment: other.Chosen, Tolerance: r.View.Tolerance})
-		if mistake.Is(err) {
-			other.Failure = err
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	curves := r.curves(r.View, wideBuckets)
-	r.offer(curves.Controls(), curves.Switches(r.View))
-	return templates.Convergence(r.Page, curves, other), nil
-}
-
-func differencePage(r *request) (templ.Component, error) {
-	if err := r.enter("Difference"); err != nil {
-		return nil, err
-	}
-	heatmaps, err := r.report.Difference(r.ctx, r.View)
-	if err != nil {
-		return nil, err
-	}
-	rivals := r.View
-	rivals.Methods = nil
-	for _, method := range r.Outline.Methods {
-		if is := func(label string) bool { return label == method.Name || strings.HasPrefix(label, method.Name+" (") }; is(heatmaps.A) || is(heatmaps.B) {
-			rivals.Methods = append(rivals.Methods, method.Name)
-		}
-	}
-	stability, curves := templates.Stability{Heatmaps: heatmaps}, r.curves(rivals, sideBuckets)
-	r.offer(slices.Concat(stability.RivalControls(), stability.Controls(), curves.Controls()), curves.Switches(r.View))
-	return templates.Difference(r.Page, stability, curves), nil
-}
-
-func sensitivityPage(r *request) (templ.Component, error) {
-	if err := r.enter("Sensitivity"); err != nil {
-		return nil, err
-	}
-	sensitivity, err := r.report.Sensitivity(r.ctx, r.View)
-	if err != nil {
-		return nil, err
-	}
-	r.offer(templates.SensitivityControls(sensitivity), nil)
-	return templates.Sensitivity(r.Page, sensitivity), nil
-}
-
-func accuracyPage(r *request) (templ.Component, error) {
-	if err := r.enter("Accuracy"); err != nil {
-		return nil, err
-	}
-	accuracy, err := r.report.Accuracy(r.ctx, r.View)
-	if err != nil {
-		return nil, err
-	}
-	return templates.Accuracy(r.Page, accuracy), nil
-}
-
-func summaryPage(r *request) (templ.Component, error) {
-	if err := r.enter("Summary"); err != nil {
-		return nil, err
-	}
-	summary, err := r.report.Summary(r.ctx, r.View)
-	if err != nil {
-		return nil, err
-	}
-	r.offer(append(r.RankControls(), templates.SummaryBaseline(summary)), nil)
-	return templates.Summary(r.Page, summary), nil
-}
-
-func runsPage(r *request) (templ.Component, error) {
-	if err := r.enter("Runs"); err != nil {
-		return nil, err
-	}
-	table, err := r.report.Runs(r.ctx, r.View)
-	var complaint error
-	if mistake.Is(err) && r.View.Filter != "" {
-		// The reader needs the page to mend the filter.
-		unfiltered := r.View
-		unfiltered.Filter, complaint = "", err
-		table, err = r.report.Runs(r.ctx, unfiltered)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return templates.Runs(r.Page, table, complaint), nil
+	return templates.Sections(r.Page, sections), drawing.Wait()
 }
 
 func runPage(r *request) (templ.Component, error) {
@@ -282,14 +126,13 @@ func runPage(r *request) (templ.Component, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	r.Title = run.Label + " " + run.Setting
-	r.View.Experiment, r.View.Problem, r.View.Pins, r.View.PinsOnly = run.View.Experiment, run.View.Problem, run.View.Pins, run.View.PinsOnly
-	return templates.Run(r.Page, run, r.curves(r.View, wideBuckets)), nil
-}
-
-func setupPage(r *request) (templ.Component, error) {
-	if err := r.enter("Set-up"); err != nil {
+	if r.Address.Experiment != run.View.Experiment { // the other choices were made in another experiment
+		r.Address = r.Address.For(report.RunCurves)
+		r.Address.Experiment = run.View.Experiment
+	}
+	if err := r.arrange(run.Page()); err != nil {
 		return nil, err
 	}
-	return templates.Setup(r.Page), nil
+	r = r.within(report.RunCurves)
+	return templates.Run(r.Page, run, r.curves(wideBuckets)), nil
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"sync"
 
 	"github.com/a-h/templ"
 
@@ -24,35 +23,18 @@ type request struct {
 	*templates.Page
 	ctx   context.Context
 	query url.Values
-
-	// What the page offers, for a saved report to follow.
-	choices  []choice
-	heatmaps *report.Heatmaps
-	drawn    *sync.Map // the curves that its other pages have drawn
 }
 
 // A builder makes the content of a page, and fills in the request's Page.
 type builder func(*request) (templ.Component, error)
-
-// experimentPages are the pages of an experiment, by path.
-var experimentPages = map[string]builder{
-	"/overview":    overviewPage,
-	"/summary":     summaryPage,
-	"/accuracy":    accuracyPage,
-	"/convergence": convergencePage,
-	"/difference":  differencePage,
-	"/sensitivity": sensitivityPage,
-	"/runs":        runsPage,
-	"/setup":       setupPage,
-}
 
 var errNoPage = errors.New("there is no page at this address")
 
 func routes(s *source) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.page(func(r *request) (templ.Component, error) { return homePage(r, s.path), nil }))
-	for path, build := range experimentPages {
-		mux.Handle("GET "+path, s.page(build))
+	for _, page := range report.Pages {
+		mux.Handle("GET "+page.Path, s.page(func(r *request) (templ.Component, error) { return experimentPage(r, page) }))
 	}
 	mux.Handle("GET /runs/{run}", s.page(runPage))
 	mux.Handle("GET /experiments/{experiment}", http.HandlerFunc(s.serveExperimentByID))
@@ -70,7 +52,7 @@ func (s *source) begin(w http.ResponseWriter, r *http.Request) (*request, error)
 	w.Header().Set("Cache-Control", "no-store")
 	found, err := s.current(r.Context())
 	view, badView := report.ParseView(r.URL.Query())
-	page := &templates.Page{Path: r.URL.Path, View: view, Assets: assetRoot(), Scripts: scripts(), Changes: found.changes}
+	page := &templates.Page{Path: r.URL.Path, Address: view, View: view, Assets: assetRoot(), Scripts: scripts(), Changes: found.changes}
 	return &request{snapshot: found, Page: page, ctx: r.Context(), query: r.URL.Query()}, errors.Join(err, badView)
 }
 
@@ -78,8 +60,9 @@ func (s *source) page(build builder) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, raw *http.Request) {
 		r, err := s.begin(w, raw)
 		var content templ.Component
+		_, isTab := report.PageAt(r.Path)
 		switch {
-		case errors.Is(err, fs.ErrNotExist), err == nil && len(r.experiments) == 0 && experimentPages[r.Path] != nil:
+		case errors.Is(err, fs.ErrNotExist), err == nil && len(r.experiments) == 0 && isTab:
 			content, err = homePage(r, s.path), nil
 		case err == nil:
 			content, err = build(r)

@@ -29,7 +29,6 @@ type Details struct {
 	Rule              string // its method's text; "" for an outside run
 	Snippet           string // a grid that repeats it; "" for an outside run
 	Siblings          []Sibling
-	Tolerance         Selector
 
 	// A confirmation run has a stage, and tries the setting of a run of the grid.
 	Stage   record.Stage
@@ -114,11 +113,6 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	for _, other := range siblings[:min(len(siblings), maxSiblings)] {
 		details.Siblings = append(details.Siblings, Sibling{other.ID, other.Seed, outcomeOf(other)})
 	}
-	sc, err := e.find(View{Problem: whole.problem.name, Tolerance: view.Tolerance})
-	if err != nil {
-		return nil, err
-	}
-	details.Tolerance = sc.toleranceMenu()
 	return details, nil
 }
 

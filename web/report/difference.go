@@ -26,12 +26,11 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	if sc.Colour == ByOutcome || sc.Colour == ByShare || sc.Colour == ByRate {
 		sc.Colour = ""
 	}
-	chart, m, err := sc.newHeatmaps(filtered(sc.problem.measures(), func(m measure) bool { return m.log }))
+	chart, m, err := sc.newHeatmaps(sc.problem.comparableMeasures())
 	if err != nil {
 		return nil, err
 	}
 	chart.Scale.Swatches = []Swatch{}
-	chart.Rivals = mapped(sc.problem.entrants, func(m *entrant) Option { return Option{m.label, m.label} })
 	if pair == nil {
 		chart.Notes = append(chart.Notes, "A difference map needs two methods.")
 		return chart, nil
@@ -51,7 +50,7 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	return chart, nil
 }
 
-// rivals is the two entrants to compare, or nil.
+// rivals is the two entrants to compare, or nil. Where the view names none, its best methods come before the others.
 func (sc *scope) rivals() ([]*entrant, error) {
 	all := sc.problem.entrants
 	pair := make([]*entrant, 2)
@@ -59,13 +58,14 @@ func (sc *scope) rivals() ([]*entrant, error) {
 		if name == "" {
 			continue
 		}
-		if i := named(all, name); i >= 0 {
+		if err := sc.experiment.checkMethod(name); err != nil {
+			return nil, err
+		}
+		if i := named(all, name); i >= 0 && all[i] != pair[0] {
 			pair[side] = all[i]
-		} else if method, _, _ := strings.Cut(name, " ("); !slices.Contains(sc.experiment.methods, method) {
-			return nil, notFound("%s has no method %q; it has %s", sc.experiment.Name, name, some(sc.experiment.methods))
 		}
 	}
-	for _, f := range sc.finalists() {
+	for _, f := range slices.Concat(sc.finalists(), sc.experiment.scope(View{}, sc.problem).finalists()) {
 		if side := slices.Index(pair, nil); side >= 0 && !slices.Contains(pair, f.entrant) {
 			pair[side] = f.entrant
 		}
@@ -74,6 +74,11 @@ func (sc *scope) rivals() ([]*entrant, error) {
 		return nil, nil
 	}
 	return pair, nil
+}
+
+// comparableMeasures is the measures whose values in two cells can be set against each other.
+func (p *contest) comparableMeasures() []measure {
+	return filtered(p.measures(), func(m measure) bool { return m.log })
 }
 
 func (sc *scope) compare(a, b *plane, m measure) Panel {

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,19 +15,17 @@ type Option struct {
 	Label string `json:"label"`
 }
 
-// Outline is what an experiment holds, for a page's heading and its controls.
+// Outline is what an experiment holds, for a page's heading and its set-up.
 type Outline struct {
 	Experiment     record.Experiment
 	Runs, Finished int
 	Problems       []string
 	Problem        *record.Problem // the view's; nil for outside runs that name none
 	ProblemName    string
-	Facts          []Fact       // of the view's problem
-	Methods        []MethodName // all that ran on the view's problem
-	Rules          []Rule       // of those that were computed here
-	Measure        string       // the title of what is ranked, as in an Answer's table
-	Tolerance      Selector     // from the loosest; the value of the grid's own is ""
-	Ranking        []Selector   // what to rank by and, if that is a metric, how
+	Facts          []Fact // of the view's problem
+	Entrants       int    // the methods on it, with each variant
+	Rules          []Rule // of those that were computed here
+	Measure        string // the title of what is ranked, as in an Answer's table
 }
 
 // MethodName is a method with its colour.
@@ -45,94 +41,12 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 		return nil, err
 	}
 	e, p := sc.experiment, sc.problem
-	outline := &Outline{
+	return &Outline{
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
-		Methods: slices.Compact(mapped(p.entrants, func(m *entrant) MethodName { return MethodName{m.method, m.chosen.look().colour} })),
-		Rules:   p.rules(),
-		Measure: sc.measureTitle(), Tolerance: sc.toleranceMenu(),
-	}
-	logged, err := r.ownMetrics(ctx, p)
-	outline.Ranking = sc.rankMenus(logged)
-	return outline, err
-}
-
-// toleranceMenu holds the view's tolerance, whatever that is.
-func (sc *scope) toleranceMenu() Selector {
-	p, menu := sc.problem, Selector{Key: "tolerance", Label: "Tolerance"}
-	tolerances := p.tolerances()
-	for _, other := range sc.experiment.problems {
-		tolerances = filtered(tolerances, func(t float64) bool { return t >= other.stoppedAt || t == p.tolerance })
-	}
-	if sc.Tolerance != 0 && sc.Tolerance != p.tolerance {
-		tolerances, menu.Chosen = include(tolerances, sc.Tolerance), exact(sc.Tolerance)
-	}
-	if !slices.Contains(tolerances, p.tolerance) {
-		menu.Options = []Option{{"", "the runs' own"}}
-	}
-	if p.network() && math.IsNaN(p.tolerance) {
-		menu.Options[0].Label = "none"
-	}
-	slices.Sort(tolerances)
-	for _, tolerance := range slices.Backward(tolerances) {
-		option := Option{exact(tolerance), ToleranceText(tolerance)}
-		if tolerance == p.tolerance {
-			option = Option{"", option.Label + " (the grid's)"}
-		}
-		menu.Options = append(menu.Options, option)
-	}
-	return menu
-}
-
-// ToleranceText writes a tolerance with all its digits: "2.5e-4".
-func ToleranceText(tolerance float64) string {
-	return shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))
-}
-
-// ownMetrics is those that rules or runs from outside have logged, and whose names say which end is best.
-func (r *Report) ownMetrics(ctx context.Context, p *contest) (names []string, err error) {
-	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside || m.known != nil && len(m.known.Log) > 0 }) {
-		run, err := r.runByID(ctx, m.chosen.first.ID)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range run.Metrics {
-			if _, unclear := (View{Rank: name}).criterion(); unclear == nil && !slices.Contains(record.Metrics, name) {
-				names = include(names, name)
-			}
-		}
-	}
-	return names, nil
-}
-
-// rankMenus hold the view's metric, whatever that is.
-func (sc *scope) rankMenus(metrics []string) []Selector {
-	e, usual := sc.experiment, Option{RankBySpeed, "passes to settle"}
-	if !sc.problem.judged {
-		usual.Label = sc.problem.lossTitle()
-	}
-	if sc.problem.tested {
-		metrics = append([]string{record.TestLoss, record.TestError}, metrics...)
-	}
-	if e.metric != "" {
-		metrics = include(metrics, e.metric)
-	}
-	rank := Selector{Key: "rank", Label: "Rank by", Chosen: cmp.Or(e.metric, RankBySpeed), Options: []Option{usual}}
-	for _, name := range metrics {
-		rank.Options = append(rank.Options, Option{name, cmp.Or(metricTitles[name], name)})
-	}
-	if e.metric == "" {
-		return []Selector{rank}
-	}
-	at := Selector{Key: "rank_at", Label: "at its", Options: []Option{{"", "last value"}, {"best", "best value"}}}
-	if e.atBest {
-		at.Chosen = "best"
-	}
-	order := Selector{Key: "rank_order", Label: "Best is", Chosen: Lowest, Options: []Option{{Lowest, Lowest}, {Highest, Highest}}}
-	if e.highest {
-		order.Chosen = Highest
-	}
-	return []Selector{rank, at, order}
+		Entrants: len(p.entrants), Rules: p.rules(),
+		Measure: sc.measureTitle(),
+	}, nil
 }
 
 type facts []Fact

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -31,4 +32,32 @@ func (p *Pin) UnmarshalText(text []byte) error {
 		return mistake.Errorf("pin is %q; expected the numbers of an experiment and a run, such as 1.17", text)
 	}
 	return nil
+}
+
+// Pins names each setting of the view's problem that has a curve: those on the view's heatmaps, and the others.
+func (r *Report) Pins(ctx context.Context, view View) (onHeatmaps, others []Pin, err error) {
+	sc, err := r.scope(ctx, view)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, x, y, err := sc.axes()
+	seen := map[*setting]bool{}
+	add := func(pins *[]Pin, s *setting) {
+		if !seen[s] && s.outcome != Pending {
+			seen[s], *pins = true, append(*pins, sc.experiment.pin(s))
+		}
+	}
+	for _, m := range sc.entrants {
+		for _, p := range sc.planes(m, x, y) {
+			for _, t := range p.tiles {
+				add(&onHeatmaps, t.setting)
+			}
+		}
+	}
+	for _, m := range sc.entrants {
+		for _, s := range m.settings {
+			add(&others, s)
+		}
+	}
+	return onHeatmaps, others, err
 }

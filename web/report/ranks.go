@@ -66,7 +66,8 @@ func (f *finalist) league() int {
 // finalists ranks the entrants, the best first. A rank ends only where the seeds show that every method after
 // it is worse than every method before, so other seeds may join two ranks or part them, but not swap them.
 func (sc *scope) finalists() []*finalist {
-	all := mapped(sc.entrants, newFinalist)
+	// Ties go by the problem's order of methods, whatever the view's.
+	all := mapped(filtered(sc.problem.entrants, func(m *entrant) bool { return slices.Contains(sc.entrants, m) }), newFinalist)
 	slices.SortStableFunc(all, func(a, b *finalist) int {
 		return cmp.Or(a.league()-b.league(), int(a.basis-b.basis), cmp.Compare(a.estimate.Value, b.estimate.Value))
 	})

@@ -166,8 +166,8 @@ func (e *experiment) find(view View) (*scope, error) {
 		}
 	}
 	for _, name := range view.Methods {
-		if !slices.Contains(e.methods, name) {
-			return nil, notFound("%s has no method %q; it has %s", e.Name, name, some(e.methods))
+		if err := e.checkMethod(name); err != nil {
+			return nil, err
 		}
 	}
 	if len(e.problems) == 0 {
@@ -181,8 +181,26 @@ func (e *experiment) find(view View) (*scope, error) {
 	return nil, notFound("%s has no problem %q; it has %s", e.Name, view.Problem, some(e.problemNames()))
 }
 
+// checkMethod takes a method's name, or the label of one of its variants.
+func (e *experiment) checkMethod(name string) error {
+	labels := func(p *contest) bool { return named(p.entrants, name) >= 0 }
+	if slices.Contains(e.methods, name) || slices.ContainsFunc(e.problems, labels) {
+		return nil
+	}
+	return notFound("%s has no method %q; it has %s", e.Name, name, some(e.methods))
+}
+
+// scope has the view's methods in the view's order. A method's name stands for all of its variants,
+// unless it is that of a rival on a difference map.
 func (e *experiment) scope(view View, p *contest) *scope {
-	return &scope{view, e, p, filtered(p.entrants, func(m *entrant) bool {
-		return len(view.Methods) == 0 || slices.Contains(view.Methods, m.method)
-	})}
+	rivals := slices.Equal(view.Methods, []string{view.A, view.B})
+	place := func(m *entrant) int {
+		if i := slices.Index(view.Methods, m.label); i >= 0 || rivals {
+			return i
+		}
+		return slices.Index(view.Methods, m.method)
+	}
+	entrants := filtered(p.entrants, func(m *entrant) bool { return len(view.Methods) == 0 || place(m) >= 0 })
+	slices.SortStableFunc(entrants, func(a, b *entrant) int { return place(a) - place(b) })
+	return &scope{view, e, p, entrants}
 }

@@ -15,7 +15,6 @@ type Runs struct {
 	Rows        []RunRow
 	Matching    int
 	Page, Pages int
-	Outcomes    []Option
 }
 
 // Column is a column of the runs table.
@@ -112,7 +111,6 @@ func (r *Report) Runs(ctx context.Context, view View) (*Runs, error) {
 	runs := &Runs{
 		Columns:  mapped(l.fields, func(f field) Column { return f.Column }),
 		Matching: len(l.picked), Pages: max((len(l.picked)+pageLength-1)/pageLength, 1),
-		Outcomes: mapped([]State{Converged, Stable, Untrained, Unstable, Diverged, Pending}, func(s State) Option { return Option{string(s), string(s)} }),
 	}
 	runs.Page = min(max(view.Page, 1), runs.Pages)
 	for _, i := range l.picked[(runs.Page-1)*pageLength : min(runs.Page*pageLength, len(l.picked))] {

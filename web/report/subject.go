@@ -45,6 +45,9 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 	if err != nil {
 		return nil, err
 	}
+	if len(view.Pins) == maxPins {
+		chart.note("%d curves are pinned, which is the most: a further pin takes the place of the oldest.", maxPins)
+	}
 	origins := map[Pin]string{}
 	for _, pin := range view.Pins {
 		s, origin, err := r.pinned(ctx, pin, c)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 )
@@ -154,7 +155,10 @@ func (s *Summary) describe(view View) {
 	if !s.Confirmed {
 		s.Warnings = append(s.Warnings, "Not every problem's answer is confirmed, so other seeds may change this.")
 	}
-	if view.Baseline != "" && view.Baseline != s.Baseline {
+	method, _, _ := strings.Cut(view.Baseline, " (")
+	if view.Baseline != "" && len(view.Methods) > 0 && !slices.Contains(view.Methods, method) && view.Baseline != s.Baseline {
+		s.Warnings = append(s.Warnings, view.Baseline+" cannot be the baseline: it is not among the chosen methods.")
+	} else if view.Baseline != "" && view.Baseline != s.Baseline {
 		s.Warnings = append(s.Warnings, view.Baseline+" cannot be the baseline: it has passes to settle on no problem here.")
 	}
 	if partial := filtered(s.Methods, func(m Overall) bool { return m.Entered < s.Problems }); partial != nil {

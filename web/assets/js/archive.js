@@ -1,77 +1,114 @@
-// A saved report holds its pages ready made, and a short curve for each cell. Pins, zooms and the
+// A saved report holds the sections of its pages ready made, and a short curve for each cell. Pins, zooms and the
 // theory switch, which a server would apply, are applied here.
 
-import { address, parse } from "./address.js";
+import { address } from "./address.js";
 import { all, element, one } from "./dom.js";
 
 /**
  * @typedef {object} Archive see web/archive.go
- * @property {{url: string, parts: number[]}[]} pages
- * @property {string[]} parts packed text
- * @property {{x: string, y: string, part: number}[]} curves
+ * @property {{first: number, packed: string}[]} blocks
+ * @property {string} index
+ * @property {{x: string, y: string, piece: number}[]} curves
+ */
+/** @typedef {{key: string, label: string, chosen: string, default: boolean, options: string[] | null, changes: string[]}} Control */
+/**
+ * @typedef {object} Section
+ * @property {string} path
+ * @property {string} section
+ * @property {string[]} [slots]
+ * @property {boolean} [partial]
+ * @property {[string, string][]} inherited
+ * @property {Control[]} controls
+ * @property {number[] | null} pieces
  */
 /** @typedef {{label: string, colour: string, points: [number, number | null][]}} SavedCurve */
 
-const appliedHere = ["pin", "from", "to", "cells", "theory", "ranks", "details"];
-
 /** @type {Archive} */
-const archive = JSON.parse(document.getElementById("archive")?.textContent ?? '{"pages": []}');
-const pages = archive.pages.map(({ url, parts }) => ({ url: parse(url), parts }));
-
+const archive = JSON.parse(document.getElementById("archive")?.textContent ?? "{}");
+/** @type {Map<string, Section[]> | undefined} by their place */
+let sections;
+/** @type {Map<number, Promise<string[]>>} */
+const blocks = new Map();
 /** @type {Map<string, SavedCurve & {x: string, y: string}> | undefined} by pin */
 let curves;
 
+/** @param {string} packed */
+function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 /**
- * @param {number} part
+ * @param {number} number
  * @returns {Promise<string>}
  */
-function unpack(part) {
-  const bytes = Uint8Array.from(atob(archive.parts[part]), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+async function piece(number) {
+  const { first, packed } = archive.blocks.findLast((block) => block.first <= number) ?? archive.blocks[0];
+  const block = blocks.get(first) ?? unpack(packed);
+  blocks.set(first, block);
+  return (await block)[number - first];
 }
 
+/** @type {(path: string, section: string, inherited: string[][]) => string} */
+const place = (path, section, inherited) => JSON.stringify([path, section, inherited.map(String).sort()]);
+
 /**
- * Finds the saved page that keeps the most of a view's choices.
+ * Finds each section of a page in turn, in the view that keeps the most of the reader's choices.
  * @param {URL} wanted
- * @param {string} [key] the choice that must be kept
- * @returns {{url: URL, parts: number[]} | undefined}
+ * @returns {{found: Section[], lost: Control[]}} lost is the controls whose choices cannot be kept
  */
-function nearest(wanted, key) {
-  const query = wanted.searchParams;
-  // No other choice may cost the reader the tolerance.
-  const needed = [key ?? "", "tolerance"].filter((name) => query.has(name) && !appliedHere.includes(name));
-  const fitting = pages.filter(({ url }) => {
-    const agrees = [...url.searchParams].every(([name, value]) => query.get(name) === value || (!query.has(name) && ["experiment", "problem"].includes(name)));
-    return url.pathname === wanted.pathname && needed.every((name) => url.searchParams.has(name)) && agrees;
-  });
-  return fitting.sort((a, b) => b.url.searchParams.size - a.url.searchParams.size)[0];
+function assemble({ pathname, searchParams: query }) {
+  /** @type {(control: Control) => boolean} a value that the control lacks is no choice on this page */
+  const isAsked = ({ key, options }) => options?.some((value) => value === query.get(key)) ?? false;
+  /** @type {(control: Control) => boolean} */
+  const isKept = (control) => isAsked(control) && query.get(control.key) === control.chosen;
+  /** @type {(section: Section) => Control[]} */
+  const losses = (section) => section.controls.filter((control) => isAsked(control) && !isKept(control));
+  /** @type {(section: Section) => number} */
+  const cost = (section) => losses(section).reduce((sum, { key }) => sum + (key === "problem" ? 100 : 1), 0);
+  /** @type {Section[]} */
+  const found = [];
+  /** @param {string} name */
+  const find = (name) => {
+    const earlier = found.flatMap((section) => section.controls).filter(({ chosen, changes }) => chosen && changes.includes(name));
+    const views = sections?.get(place(pathname, name, earlier.map(({ key, chosen }) => [key, chosen]))) ?? [];
+    const fitting = views.filter((section) => section.controls.every((control) => control.default || isKept(control)));
+    found.push(...fitting.sort((a, b) => cost(a) - cost(b)).slice(0, 1));
+  };
+  find("heading");
+  found[0]?.slots?.forEach(find);
+  return { found, lost: found.flatMap(losses) };
 }
 
 /**
  * @param {URL} wanted
- * @param {string} [key]
  * @returns {boolean}
  */
-export function holds(wanted, key) {
-  return nearest(wanted, key) !== undefined;
+export function holds(wanted) {
+  return assemble(wanted).lost.length === 0;
 }
 
 /**
  * @param {URL} wanted
- * @param {string} [key]
- * @returns {Promise<{url: URL, html: string}>}
+ * @returns {Promise<{url: URL, html: string, notice: string}>}
  */
-export async function savedPage(wanted, key) {
-  const page = nearest(wanted, key) ?? pages[0];
-  const url = new URL(page.url);
-  for (const [name, value] of wanted.searchParams) {
-    if (appliedHere.includes(name)) url.searchParams.append(name, value);
+export async function savedPage(wanted) {
+  sections ??= Map.groupBy(await unpack(archive.index), (/** @type {Section} */ s) => place(s.path, s.section, s.inherited));
+  const url = new URL(wanted);
+  if (assemble(url).found.length === 0) url.pathname = "/overview";
+  const { found, lost } = assemble(url);
+  for (const control of found.flatMap((section) => section.controls)) {
+    const followed = url.searchParams.get(control.key) === control.chosen;
+    if (lost.includes(control) || !(followed || found[0].partial)) url.searchParams.delete(control.key);
   }
   if (url.searchParams.has("pin") && !curves) {
-    const batches = await Promise.all(archive.curves.map(async (batch) => ({ ...batch, text: await unpack(batch.part) })));
+    const batches = await Promise.all(archive.curves.map(async (batch) => ({ ...batch, text: await piece(batch.piece) })));
     curves = new Map(batches.flatMap(({ x, y, text }) => Object.entries(JSON.parse(text)).map(([pin, curve]) => [pin, { ...curve, x, y }])));
   }
-  return { url, html: (await Promise.all(page.parts.map(unpack))).join("") };
+  const [heading, ...slots] = await Promise.all(found.map(async ({ pieces }) => (await Promise.all((pieces ?? []).map(piece))).join("")));
+  const html = heading.replaceAll("<template data-slot></template>", () => slots.shift() ?? "");
+  const given = lost.map(({ key, label }) => `“${label || key}”`).join(", ");
+  return { url, html, notice: given && `This file lacks that view, so it shows the default for ${given}.` };
 }
 
 const pinDashes = [null, [7, 4], [2, 3], [9, 3, 2, 3]];

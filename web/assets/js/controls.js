@@ -2,20 +2,36 @@
 
 import { address, changed, parse, saved, toggled, visit } from "./address.js";
 import { holds } from "./archive.js";
-import { all } from "./dom.js";
+import { all, one } from "./dom.js";
 
 /**
  * The address at which a control has the given value. Its data-clears names the keys that this
- * leaves without meaning; one that ends in a dot stands for all that start so.
+ * leaves without meaning, and an option's data-sets is a query of those that change along with it.
  * @param {HTMLElement & {name: string}} control
  * @param {string} value
  * @returns {URL}
  */
 function target(control, value) {
-  const url = changed({ [control.name]: value });
-  const cleared = control.dataset.clears?.split(" ") ?? [];
-  for (const key of [...url.searchParams.keys()]) {
-    if (cleared.some((name) => (name.endsWith(".") ? key.startsWith(name) : key === name))) url.searchParams.delete(key);
+  const option = all("option", control).find((option) => option.getAttribute("value") === value);
+  const along = Object.fromEntries(new URLSearchParams(option?.dataset.sets));
+  const url = "toggle" in control.dataset ? toggled(control.name, value) : changed({ ...along, [control.name]: value });
+  for (const key of control.dataset.clears?.split(" ") ?? []) url.searchParams.delete(key);
+  return url;
+}
+
+/**
+ * Where a link leads, with what the reader has chosen since its page was made.
+ * @param {string} href
+ * @returns {URL}
+ */
+function destination(href) {
+  const url = parse(href);
+  const [made, now] = [parse(one("#page").dataset.address || "/").searchParams, address().searchParams];
+  if (url.searchParams.get("experiment") !== made.get("experiment") || !(saved || made.has("experiment"))) return url;
+  for (const key of new Set([...made.keys(), ...now.keys()])) {
+    if (String(url.searchParams.getAll(key)) !== String(made.getAll(key))) continue;
+    url.searchParams.delete(key);
+    for (const value of now.getAll(key)) url.searchParams.append(key, value);
   }
   return url;
 }
@@ -23,9 +39,9 @@ function target(control, value) {
 /** @param {Event} event */
 export function onChange({ target: control }) {
   if (control instanceof HTMLInputElement && control.type === "checkbox") {
-    visit(target(control, (control.checked ? control.dataset.on : control.dataset.off) ?? ""), control.name);
+    visit(target(control, (control.checked ? control.dataset.on : control.dataset.off) ?? ""));
   } else if (control instanceof HTMLSelectElement || control instanceof HTMLInputElement) {
-    visit(target(control, control.value), control.name);
+    visit(target(control, control.value));
   }
 }
 
@@ -40,18 +56,14 @@ export function onClick(event) {
   if (control instanceof HTMLButtonElement) {
     if ("copy" in control.dataset) copy(control);
     else if ("reveal" in control.dataset) reveal(control.value);
-    else if ("toggle" in control.dataset) visit(toggled(control.name, control.value), control.name);
-    else if (control.name) visit(target(control, control.value), control.name);
+    else if (control.name) visit(target(control, control.value));
     return;
   }
   const href = control?.getAttribute("href") ?? "";
   const ordinary = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!href.startsWith("/") || control?.hasAttribute("download") || !(ordinary || saved)) return;
   event.preventDefault();
-  const url = parse(href);
-  // A saved page's links were written before anything was pinned.
-  for (const pin of saved ? address().searchParams.getAll("pin") : []) url.searchParams.append("pin", pin);
-  visit(url);
+  visit(destination(href));
 }
 
 /** @param {string} id */
@@ -71,18 +83,30 @@ async function copy(button) {
   button.textContent = navigator.clipboard ? "Copied" : "Selected";
 }
 
+/** Throws away what the reader has typed and not entered. */
+export function resetBoxes() {
+  for (const box of all('input[type="search"]')) {
+    if (box instanceof HTMLInputElement) box.value = box.defaultValue;
+  }
+}
+
 /** Sets the controls that depend on more than the server knows. */
 export function settleControls() {
   const query = address().searchParams;
-  for (const node of all("[data-needs]")) node.hidden = !query.has(node.dataset.needs ?? "");
-  for (const node of all("[data-until]")) node.hidden = query.has(node.dataset.until ?? "");
+  /** @type {(keys?: string) => boolean} */
+  const hasAny = (keys = "") => keys.split(" ").some((key) => query.has(key));
+  for (const node of all("[data-needs]")) node.hidden = !hasAny(node.dataset.needs);
+  for (const node of all("[data-until]")) node.hidden = hasAny(node.dataset.until);
   if (!saved) return;
-  for (const control of all("select, input")) {
+  // Another problem is worth the loss of a choice, as another page is.
+  for (const control of all('select:not([name="problem"]), input, button[name]')) {
     if (control instanceof HTMLSelectElement) {
-      for (const option of control.options) option.disabled = !option.selected && !holds(target(control, option.value), control.name);
+      for (const option of control.options) option.disabled = !option.selected && !holds(target(control, option.value));
     } else if (control instanceof HTMLInputElement) {
       if (control.name === "theory") control.checked = query.get("theory") !== "off";
-      control.disabled = !holds(target(control, (control.checked ? control.dataset.off : control.dataset.on) ?? ""), control.name);
+      control.disabled = !holds(target(control, (control.checked ? control.dataset.off : control.dataset.on) ?? ""));
+    } else if (control instanceof HTMLButtonElement) {
+      control.disabled = !holds(target(control, control.value));
     }
   }
 }

@@ -42,6 +42,7 @@ export function one(selector, root = document) {
  */
 export function patch(old, fresh) {
   if (old.hasAttribute("data-owned")) return;
+  const isBeingTyped = old === document.activeElement && old.getAttribute("value") === fresh.getAttribute("value");
   for (const { name } of [...old.attributes]) {
     if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
@@ -53,7 +54,7 @@ export function patch(old, fresh) {
   if (old instanceof HTMLSelectElement && old.value !== wanted) old.value = wanted;
   if (old instanceof HTMLInputElement) {
     old.checked = old.defaultChecked;
-    if (old.type !== "checkbox" && old !== document.activeElement) old.value = old.defaultValue;
+    if (old.type !== "checkbox" && !isBeingTyped) old.value = old.defaultValue;
   }
 }
 

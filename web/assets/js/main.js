@@ -4,7 +4,7 @@
 import { address, parse, remember, saved } from "./address.js";
 import { savedPage } from "./archive.js";
 import { drawCharts, followLegend } from "./charts.js";
-import { onChange, onClick, settleControls } from "./controls.js";
+import { onChange, onClick, resetBoxes, settleControls } from "./controls.js";
 import { one, patch } from "./dom.js";
 import { darkScheme } from "./plot.js";
 import { describeTheory, fetchTheory } from "./theory.js";
@@ -16,21 +16,28 @@ const pollEvery = 1000;
 let loading;
 let shownPath = address().pathname;
 
-/** @param {string} [key] the one that the reader changed */
-async function load(key) {
+/** Settled except while the mouse is pressed, when the page must not move from under it. */
+let released = Promise.resolve();
+
+async function load() {
   loading?.abort();
   const mine = (loading = new AbortController());
   try {
-    const { url, html } = saved ? await savedPage(address(), key) : await servedPage(address(), mine.signal);
+    const { url, html, notice } = saved ? await savedPage(address()) : await servedPage(address(), mine.signal);
+    await released;
     if (mine.signal.aborted) return;
-    remember(url, true);
     const fresh = new DOMParser().parseFromString(html, "text/html");
+    remember(url, true);
+    Object.assign(one("#notice"), { textContent: notice ?? "", hidden: !notice });
     document.title = fresh.title;
     const page = one("#page");
     const moved = shownPath !== url.pathname;
     shownPath = url.pathname;
     if (moved) hideTooltip();
+    const focused = document.activeElement;
     patch(page, one("#page", fresh));
+    // An element that changes its place, as a heatmap does with its rank, loses the focus.
+    if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
     if (moved) scrollTo(0, 0);
     await enliven();
   } catch (error) {
@@ -47,7 +54,7 @@ async function load(key) {
 /**
  * @param {URL} url
  * @param {AbortSignal} signal
- * @returns {Promise<{url: URL, html: string}>}
+ * @returns {Promise<{url: URL, html: string, notice?: string}>}
  */
 async function servedPage(url, signal) {
   const response = await fetch(url, { signal });
@@ -55,6 +62,8 @@ async function servedPage(url, signal) {
 }
 
 async function enliven() {
+  const own = one("#page").dataset.address;
+  if (own) remember(parse(own), true);
   settleControls();
   describeTheory();
   await drawCharts();
@@ -64,13 +73,12 @@ async function enliven() {
 
 /**
  * @param {URL} url
- * @param {string} [key]
  * @param {boolean} [replace]
  */
-function go(url, key, replace = false) {
+function go(url, replace = false) {
   remember(url, replace || url.href === address().href);
   document.body.ariaBusy = "true";
-  load(key);
+  load();
 }
 
 /** Follows the database, and waits for as long as a page took so that a running grid keeps its cores. */
@@ -93,11 +101,25 @@ function mlflowTarget() {
   return experiment ? parse(run ? `/runs/${run}` : `/experiments/${experiment}`) : undefined;
 }
 
-addEventListener("visit", (event) => {
-  const { url, key } = /** @type {CustomEvent} */ (event).detail;
-  go(url, key);
+/** A click follows the release, so the wait goes on until that has been handled too. */
+function holdStill() {
+  released = new Promise((resume) => {
+    const ended = new AbortController();
+    const end = () => {
+      ended.abort();
+      setTimeout(resume);
+    };
+    for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, end, { signal: ended.signal });
+  });
+}
+
+addEventListener("visit", (event) => go(/** @type {CustomEvent} */ (event).detail.url));
+addEventListener("popstate", () => {
+  resetBoxes();
+  go(mlflowTarget() ?? address(), true);
 });
-addEventListener("popstate", () => go(mlflowTarget() ?? address(), undefined, true));
+// An open menu keeps its release to itself.
+addEventListener("pointerdown", ({ button, target }) => button === 0 && !(target instanceof Element && target.closest("select")) && holdStill());
 addEventListener("click", onClick);
 addEventListener("change", onChange);
 addEventListener("pointerover", followLegend);
@@ -107,6 +129,6 @@ addEventListener("resize", drawCharts);
 darkScheme.addEventListener("change", drawCharts);
 
 const linked = mlflowTarget();
-if (saved || linked) go(linked ?? address(), undefined, true);
+if (saved || linked) go(linked ?? address(), true);
 else enliven();
 if (!saved) watch();

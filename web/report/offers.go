@@ -1,0 +1,362 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"tracker/runner/record"
+)
+
+// This file has the offers of the table in choices.go.
+
+func (a *arranger) menu(label, chosen string, options ...Option) []Control {
+	return []Control{{Selector: Selector{Key: a.key, Label: label, Chosen: chosen, Options: options}}}
+}
+
+// asked is the value that the view gives the choice on offer.
+func (a *arranger) asked() string { return a.followed.Query().Get(a.key) }
+
+// menuOf chooses the view's value if it is an option, and else the first.
+func (a *arranger) menuOf(label string, options ...Option) []Control {
+	i := slices.IndexFunc(options, func(o Option) bool { return o.Value == a.asked() })
+	return a.menu(label, options[max(i, 0)].Value, options...)
+}
+
+func (a *arranger) twoWay(widget Widget, label string, first, second Option) []Control {
+	controls := a.menu(label, a.asked(), first, second)
+	controls[0].Widget = widget
+	return controls
+}
+
+func checkBox(label, unchecked, checked string) func(*arranger) []Control {
+	return func(a *arranger) []Control {
+		return a.twoWay(CheckBox, label, Option{Value: unchecked}, Option{Value: checked})
+	}
+}
+
+func plainOptions(values ...string) []Option {
+	return mapped(values, func(value string) Option { return Option{value, value} })
+}
+
+func (a *arranger) problemMenu() []Control {
+	options := plainOptions(a.loaded.problemNames()...)
+	if len(options) > 1 && a.has(RunsTable) || len(options) == 0 {
+		options = slices.Insert(options, 0, Option{"", "all"})
+	}
+	return a.menuOf("Problem", options...)
+}
+
+// toleranceMenu holds the view's tolerance, whatever that is.
+func (a *arranger) toleranceMenu() []Control {
+	p, wanted := a.scope().problem, a.followed.Tolerance
+	tolerances := p.tolerances()
+	for _, other := range a.loaded.problems {
+		tolerances = filtered(tolerances, func(t float64) bool { return t >= other.stoppedAt || t == p.tolerance })
+	}
+	if wanted != 0 {
+		tolerances = include(tolerances, wanted)
+	}
+	var options []Option
+	if p.network() && math.IsNaN(p.tolerance) {
+		options = []Option{{"", "none"}}
+	} else if !slices.Contains(tolerances, p.tolerance) {
+		options = []Option{{"", "the runs' own"}}
+	}
+	slices.Sort(tolerances)
+	for _, tolerance := range slices.Backward(tolerances) {
+		option := Option{exact(tolerance), ToleranceText(tolerance)}
+		if tolerance == p.tolerance {
+			option = Option{"", option.Label + " (the grid's)"}
+		}
+		options = append(options, option)
+	}
+	if wanted == p.tolerance {
+		return a.menu("Tolerance", "", options...)
+	}
+	return a.menu("Tolerance", a.asked(), options...)
+}
+
+// ToleranceText writes a tolerance with all its digits: "2.5e-4".
+func ToleranceText(tolerance float64) string {
+	return shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))
+}
+
+// rankMenu holds the view's metric, whatever that is.
+func (a *arranger) rankMenu() []Control {
+	options := []Option{{RankBySpeed, "passes to settle"}}
+	if p := a.scope().problem; !p.judged {
+		options[0].Label = p.lossTitle()
+	}
+	var metrics []string
+	for _, p := range a.problems() {
+		if p.tested {
+			metrics = append(metrics, record.TestLoss, record.TestError)
+		}
+		metrics = append(metrics, a.ownMetrics(p)...)
+	}
+	if a.loaded.metric != "" {
+		metrics = append(metrics, a.loaded.metric)
+		a.respell(a.key, a.loaded.metric)
+	}
+	for _, name := range metrics {
+		options = include(options, Option{name, cmp.Or(metricTitles[name], name)})
+	}
+	return a.menuOf("Rank by", options...)
+}
+
+// ownMetrics is those that rules or runs from outside have logged, and whose names say which end is best.
+func (a *arranger) ownMetrics(p *contest) (names []string) {
+	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside || m.known != nil && len(m.known.Log) > 0 }) {
+		run, err := a.report.runByID(a.ctx, m.chosen.first.ID)
+		a.err = cmp.Or(a.err, err)
+		for _, name := range run.Metrics {
+			if _, unclear := (View{Rank: name}).criterion(); unclear == nil && !slices.Contains(record.Metrics, name) {
+				names = include(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func (a *arranger) rankAtMenu() []Control {
+	if a.loaded.metric == "" {
+		return nil
+	}
+	return a.menuOf("at its", Option{"", "last value"}, Option{"best", "best value"})
+}
+
+func (a *arranger) rankOrderMenu() []Control {
+	switch {
+	case a.loaded.metric == "":
+		return nil
+	case a.loaded.highest:
+		return a.menu("Best is", Highest, plainOptions(Lowest, Highest)...)
+	}
+	return a.menu("Best is", Lowest, plainOptions(Lowest, Highest)...)
+}
+
+// methodChips also puts the methods that the charts draw in the order of their ranks.
+func (a *arranger) methodChips() []Control {
+	chips := Control{Selector: Selector{Key: a.key, Label: "Methods to show"}, Widget: Chips}
+	for _, name := range a.loaded.methods {
+		var variants []*entrant
+		for _, p := range a.problems() {
+			variants = append(variants, filtered(p.entrants, func(m *entrant) bool { return m.method == name })...)
+		}
+		if variants == nil {
+			continue
+		}
+		chips.Options = append(chips.Options, Option{name, name})
+		chips.Colours = append(chips.Colours, a.loaded.palette.look(name).colour)
+		if slices.ContainsFunc(a.followed.Methods, func(wanted string) bool { return named(variants, wanted) >= 0 }) {
+			chips.Pressed = append(chips.Pressed, name)
+		}
+	}
+	a.followed.Methods = chips.Pressed
+	a.drawn = mapped(a.scope().finalists(), func(f *finalist) string { return f.label })
+	if a.has(DifferenceMap) {
+		return a.keepAsRivals()
+	}
+	return []Control{chips}
+}
+
+// leadingMethods is how many the overview opens on. It leaves out no fewer than fewestLeftOut, which are not worth a click.
+const leadingMethods, fewestLeftOut = 6, 3
+
+func (a *arranger) allRanksButton() []Control {
+	count := len(a.drawn)
+	if len(a.followed.Methods) > 0 || count < leadingMethods+fewestLeftOut {
+		return nil
+	}
+	if !a.followed.AllRanks {
+		a.drawn = a.drawn[:leadingMethods]
+	}
+	return a.twoWay(Button, "",
+		Option{"", fmt.Sprintf("Show the %d leading methods", leadingMethods)}, Option{"all", fmt.Sprintf("Show all %d methods", count)})
+}
+
+func (a *arranger) baselineMenu() []Control {
+	const label = "Speed-up over"
+	if a.has(SummaryTable) {
+		summary, err := a.loaded.summary(a.followed)
+		if err != nil {
+			a.err = err
+			return nil
+		}
+		return a.menu(label, summary.Baseline, mapped(summary.Profile().Methods, func(m Overall) Option { return Option{m.Label, m.Label} })...)
+	}
+	sc := a.scope()
+	finalists := sc.finalists()
+	base := sc.baseline(finalists)
+	if base == nil {
+		return nil
+	}
+	timed := filtered(finalists, (*finalist).timed)
+	return a.menu(label, base.label, mapped(timed, func(f *finalist) Option { return Option{f.label, f.label} })...)
+}
+
+// keepAsRivals leaves a difference map no choice of methods but its two menus. The view's methods are their defaults.
+func (a *arranger) keepAsRivals() []Control {
+	pair, err := a.scope().rivals()
+	a.err = err
+	if pair != nil {
+		a.followed.A, a.followed.B = pair[0].label, pair[1].label
+		a.drawn = []string{pair[0].label, pair[1].label}
+	}
+	return nil
+}
+
+func (a *arranger) rivalMenu(label string, partner Selector) []Control {
+	if len(a.drawn) < 2 {
+		return nil
+	}
+	controls := a.menuOf(label, mapped(a.scope().problem.entrants, func(m *entrant) Option { return Option{m.label, m.label} })...)
+	controls[0].partner = &partner
+	return controls
+}
+
+func (a *arranger) firstRivalMenu() []Control {
+	return a.rivalMenu("Method", Selector{Key: "b", Chosen: a.followed.B})
+}
+
+func (a *arranger) secondRivalMenu() []Control {
+	return a.rivalMenu("against", Selector{Key: "a", Chosen: a.followed.A})
+}
+
+func (a *arranger) colourMenu() []Control {
+	p := a.scope().problem
+	if a.has(DifferenceMap) {
+		return a.menuOf("Colour by", measureOptions(p.comparableMeasures())...)
+	}
+	return a.menuOf("Colour by", measureOptions(p.measures())...)
+}
+
+// charted is the scope whose parameters the page offers: that of the two rivals, or of all the chosen methods.
+func (a *arranger) charted() *scope {
+	sc := a.scope()
+	if a.has(DifferenceMap) {
+		sc.Methods = a.drawn
+	}
+	return a.loaded.scope(sc.View, sc.problem)
+}
+
+// axisOptions settles the axes. One that only another problem sweeps goes back to its default.
+func (a *arranger) axisOptions() []Option {
+	sc := a.charted()
+	_, _, _, a.err = sc.axes()
+	valid, _, _, _ := a.loaded.scope(View{}, sc.problem).axes()
+	for _, axis := range []*string{&sc.X, &sc.Y} {
+		if !slices.Contains(valid, *axis) {
+			*axis = ""
+		}
+	}
+	var names []string
+	names, a.x, a.y, _ = sc.axes()
+	return mapped(names, func(name string) Option { return Option{name, symbol(name)} })
+}
+
+func (a *arranger) acrossMenu() []Control {
+	options := a.axisOptions()
+	controls := a.menu("Across", a.x, options...)
+	controls[0].partner = &Selector{Key: "y", Chosen: a.y}
+	return controls
+}
+
+func (a *arranger) upMenu() []Control {
+	options := a.axisOptions()
+	if a.y == "" {
+		options = slices.Insert(filtered(options, func(o Option) bool { return o.Value != a.x }), 0, Option{"", "nothing"})
+	}
+	controls := a.menu("Up", a.y, options...)
+	controls[0].partner = &Selector{Key: "x", Chosen: a.x}
+	return controls
+}
+
+func (a *arranger) holdMenus() []Control {
+	varied, entrants := filtered([]string{a.x, a.y}, func(name string) bool { return name != "" }), a.charted().entrants
+	if a.has(SensitivityChart) {
+		varied, entrants = []string{etaName}, nil
+		for _, p := range a.problems() {
+			entrants = append(entrants, a.loaded.scope(a.followed, p).entrants...)
+		}
+	}
+	a.Idle = mapped(varied, func(name string) string { return selectPrefix + name })
+	return mapped(a.followed.selectors(entrants, varied...), func(s Selector) Control {
+		if s.Chosen != "" {
+			a.respell(s.Key, s.Chosen)
+		}
+		return Control{Selector: s}
+	})
+}
+
+func (a *arranger) bestSwitch() []Control {
+	if len(a.followed.Pins) == 0 {
+		return nil
+	}
+	return checkBox("Each method's best", "off", "")(a)
+}
+
+// curveChoices is what a page's curves can show, and what they show by default.
+type curveChoices struct {
+	Convergence
+	seeded bool // some curve has several seeds
+}
+
+func (a *arranger) curveChoices() *curveChoices {
+	if a.curves != nil {
+		return a.curves
+	}
+	a.curves = new(curveChoices)
+	view := a.ViewOf(filtered(a.Sections, func(s Section) bool { return slices.Contains(curveSections, s) })[0])
+	view.Metric, view.Against = "", ""
+	// A failure shows where the curves would, and leaves the rest of the page whole.
+	if subjects, err := a.report.subjects(a.ctx, view, &a.curves.Convergence); err == nil {
+		_ = a.report.chooseAxes(a.ctx, view, subjects, &a.curves.Convergence)
+		a.curves.seeded = slices.ContainsFunc(subjects, func(s subject) bool { return len(s.runs) > 1 })
+	}
+	return a.curves
+}
+
+func (a *arranger) metricMenu() []Control {
+	c := a.curveChoices()
+	if slices.ContainsFunc(c.Metrics, func(o Option) bool { return o.Value == a.asked() }) {
+		return a.menu("Metric", a.asked(), c.Metrics...)
+	}
+	return a.menu("Metric", c.Metric, c.Metrics...)
+}
+
+func (a *arranger) againstMenu() []Control {
+	options := plainOptions(Iterations, Passes)
+	if a.has(SensitivityChart) {
+		return a.menuOf("Count", options...)
+	}
+	return a.menu("against", cmp.Or(a.asked(), a.curveChoices().Against, Passes), options...)
+}
+
+func (a *arranger) seedsSwitch() []Control {
+	if !a.curveChoices().seeded {
+		return nil
+	}
+	return checkBox("Each seed", "", "each")(a)
+}
+
+func (a *arranger) comparisonMenu() []Control {
+	experiments, err := a.report.db.ExperimentNames(a.ctx)
+	a.err = err
+	options := []Option{{"", "choose an experiment"}}
+	for _, e := range filtered(experiments, func(e record.Experiment) bool { return e.ID != a.loaded.ID }) {
+		options = append(options, Option{e.Name, e.Name})
+	}
+	return a.menuOf("Compare with", options...)
+}
+
+func (a *arranger) outcomeMenu() []Control {
+	return a.menuOf("Outcome", slices.Insert(plainOptions(outcomeNames()...), 0, Option{"", "any"})...)
+}
+
+func outcomeNames() []string {
+	return mapped([]State{Converged, Stable, Untrained, Unstable, Diverged, Pending}, func(s State) string { return string(s) })
+}
