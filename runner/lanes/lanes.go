@@ -31,7 +31,7 @@ func Available() []string { return slices.Sorted(maps.Keys(kernel.Available)) }
 
 // Choose returns the named kernels, or for "" the fastest.
 func Choose(name string) (*Kernels, error) {
-	for _, candidate := range []string{"avx512", "avx2", "go"} {
+	for _, candidate := range []string{"avx512", "avx2", "neon", "go"} {
 		if family, has := kernel.Available[candidate]; has && (name == candidate || name == "") {
 			k := &Kernels{Name: candidate, assembler: family.Assembler}
 			for _, build := range family.Vectors {

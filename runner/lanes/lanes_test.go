@@ -19,7 +19,7 @@ func TestChoose(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"avx512", "avx2", "go"} {
+	for _, name := range []string{"avx512", "avx2", "neon", "go"} {
 		if slices.Contains(Available(), name) {
 			if fastest.Name != name {
 				t.Errorf("the default is %s, though the processor has %s", fastest.Name, name)
@@ -36,6 +36,7 @@ func TestWidth(t *testing.T) {
 	for name, k := range allKernels(t) {
 		want := map[string]map[int]int{
 			"go":     {1: 1, 2: 2, 9: 9, 32: 32},
+			"neon":   {1: 1, 2: 2, 3: 4, 9: 10, 31: 32},
 			"avx2":   {1: 1, 2: 4, 4: 4, 5: 8, 9: 12, 29: 32},
 			"avx512": {1: 1, 2: 4, 4: 4, 5: 8, 9: 16, 25: 32},
 		}[name]

@@ -3,7 +3,6 @@ package lanes
 import (
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -77,7 +76,7 @@ func (t *trial) check(what string, want []float64, task func(i int, out Array)) 
 // expectEmitted fails if a kernel that should have been emitted was not, or the other way round.
 func (t *trial) expectEmitted(e *emitted, tasks ...compiler.Task) {
 	t.Helper()
-	want := runtime.GOARCH == "amd64" && t.Name() != "go" && !t.slow() && !refused
+	want := t.Name() != "go" && !t.slow() && !refused
 	for _, task := range tasks {
 		if got := e.kernels[task] != nil; got != want {
 			t.Fatalf("%s, width %d: task %d emitted is %v, want %v, for\n%v", t.Name(), t.width, task, got, want, t.Program)

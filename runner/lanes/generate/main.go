@@ -1,4 +1,4 @@
-// Generate writes the static kernels of package kernel: for AVX-512, for AVX2, for a single lane and in portable Go.
+// Generate writes the static kernels of package kernel: for AVX-512, for AVX2, for NEON, for a single lane and in portable Go.
 package main
 
 import (
@@ -21,6 +21,8 @@ func main() {
 	saveAssembly("avx512", "amd64", compiler.Target{Assembler: machine.NewX86, Lanes: 8})
 	saveAssembly("avx2", "amd64", avx2)
 	saveAssembly("single", "amd64", compiler.Target{Assembler: machine.NewX86, Lanes: 1, Width: 1})
+	saveAssembly("neon", "arm64", compiler.Target{Assembler: machine.NewArm, Lanes: 2})
+	saveAssembly("single", "arm64", compiler.Target{Assembler: machine.NewArm, Lanes: 1, Width: 1})
 
 	code := "//lint:file-ignore SA4006 Some offsets are of use only to the wider kernels.\n\nimport \"math\"\n\n"
 	code += constructor("portable", 1)
@@ -59,18 +61,21 @@ func saveAssembly(set, architecture string, t compiler.Target) {
 		name, words := functionName(set, k), strings.Count(k.Parameters, ",")+1
 		declarations += fmt.Sprintf("\n//go:noescape\nfunc %s(%s)\n", name, k.Parameters)
 		assembly += fmt.Sprintf("\nTEXT ·%s(SB), NOSPLIT|NOFRAME, $0-%d\n\tPCALIGN $%d\n", name, 8*words, machine.Alignment)
-		assembly += spellCode(compile(k, t).Code)
+		assembly += spellCode(compile(k, t).Code, eightBytes[architecture])
 	}
 	save(set+"_"+architecture+".s", []byte(assembly))
 	saveGo(set+"_"+architecture+".go", declarations)
 }
 
-func spellCode(code []byte) string {
+// eightBytes is how each of Go's assemblers is given so many.
+var eightBytes = map[string]string{"amd64": "QUAD", "arm64": "DWORD"}
+
+func spellCode(code []byte, directive string) string {
 	var text strings.Builder
 	for line := range slices.Chunk(append(code, make([]byte, -len(code)&7)...), 32) {
 		var words []string
 		for word := range slices.Chunk(line, 8) {
-			words = append(words, fmt.Sprintf("QUAD $0x%016x", binary.LittleEndian.Uint64(word)))
+			words = append(words, fmt.Sprintf("%s $0x%016x", directive, binary.LittleEndian.Uint64(word)))
 		}
 		fmt.Fprintf(&text, "\t%s\n", strings.Join(words, "; "))
 	}

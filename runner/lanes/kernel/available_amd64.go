@@ -3,7 +3,6 @@ package kernel
 import (
 	"golang.org/x/sys/cpu"
 
-	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/machine"
 )
 
@@ -15,6 +14,3 @@ func init() {
 		}
 	}
 }
-
-//go:noescape
-func call(arguments *compiler.Arguments, entry uintptr)

@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
+
 // mapExecutable copies code to pages of its own, which are never writable and executable at once.
 func mapExecutable(code []byte) ([]byte, error) {
 	size := uintptr(len(code))
@@ -19,6 +21,7 @@ func mapExecutable(code []byte) ([]byte, error) {
 		unmap(pages)
 		return nil, err
 	}
+	_, _, _ = flushInstructionCache.Call(uintptr(windows.CurrentProcess()), start, size)
 	return pages, nil
 }
 
