@@ -1,4 +1,9 @@
-// Package dataset turns data files into a matrix and labels.
+// Package dataset turns data files into a matrix and labels. Its files are named by their step:
+//
+//	file*     open a file, unpack it and tell its format
+//	format_*  read one format: LIBSVM and NumPy as numbers, and every kind of table as records of cells
+//	table*    turn those cells into features and a label
+//	the rest  prepare the numbers: labels, hold-out, scaling and storage
 package dataset
 
 // Matrix is a data matrix, held densely or as compressed sparse rows.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"context"
@@ -18,34 +19,53 @@ import (
 	"tracker/runner/mistake"
 )
 
-// Format is a kind of data file.
+// Format is a kind of data file. Every kind of table is one format, since their cells are read alike.
 type Format string
 
 const (
 	LIBSVM Format = "LIBSVM"
-	Table  Format = "CSV or TSV"
+	Table  Format = "table"
 	NumPy  Format = "NumPy"
+	zipped Format = "zip"
 )
 
 // file is an open data file, unpacked.
 type file struct {
-	name   string
-	format Format
-	text   *text     // LIBSVM and tables
-	binary io.Reader // NumPy
-	plain  *os.File  // the file itself, where it is regular and not compressed
-	size   int64     // on disk
+	name      string
+	format    Format
+	openTable func(*file, Source) (*table, error)
+
+	text    *text             // LIBSVM, CSV and ARFF
+	whole   *io.SectionReader // the others; also any file on disk that is not compressed
+	archive *zip.Reader       // NumPy, Excel and zip
+
+	packed int64 // the bytes taken from the disk so far
 	close  func()
 }
 
+// open opens a data file, or the one that a zip holds.
 func open(ctx context.Context, path string) (*file, error) {
+	f, err := openAsItIs(ctx, path)
+	if err != nil || f.format != zipped {
+		return f, err
+	}
+	if err := f.enterZip(ctx); err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func openAsItIs(ctx context.Context, path string) (*file, error) {
 	handle, err := os.Open(path)
 	if err != nil {
 		return nil, mistake.Errorf("cannot read the data file %s: %w", path, cause(err))
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	f := &file{name: shortPath(path), close: func() { cancel(); handle.Close() }}
-	if err := f.recognise(ctx, handle); err != nil {
+	f := &file{name: shortPath(path), close: func() { handle.Close() }}
+	if info, err := handle.Stat(); err == nil && info.Mode().IsRegular() {
+		f.whole = io.NewSectionReader(handle, 0, info.Size())
+	}
+	if err := f.recognise(ctx, countedReader{handle, &f.packed}); err != nil {
 		f.close()
 		return nil, err
 	}
@@ -74,8 +94,8 @@ func shortPath(path string) string {
 }
 
 // recognise tells the file's format.
-func (f *file) recognise(ctx context.Context, handle *os.File) error {
-	unpacked, err := f.unpack(ctx, handle)
+func (f *file) recognise(ctx context.Context, source io.Reader) error {
+	unpacked, err := f.unpack(ctx, source)
 	if err != nil {
 		return err
 	}
@@ -85,28 +105,66 @@ func (f *file) recognise(ctx context.Context, handle *os.File) error {
 	case err != nil && err != io.EOF:
 		return err
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
-		f.format, f.binary = NumPy, content
-		return nil
+		return f.recogniseArchive(content)
+	case bytes.HasPrefix(start, []byte("PAR1")) && len(start) > 4 && start[4] < ' ' && start[4] != '\t': // else a column's name
+		f.format, f.openTable = Table, openParquet
+		return f.holdWhole(content)
 	case bytes.HasPrefix(start, []byte("\x93NUMPY")):
 		return mistake.Errorf("%s: this is a single NumPy array; save features and labels together with numpy.savez(file, X=X, y=y)", f.name)
+	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
+		return mistake.Errorf("%s: this is Excel's old format, or a workbook with a password; save it as a plain .xlsx", f.name)
 	}
 	f.text = &text{name: f.name, source: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}
-	head, err := f.text.head()
-	switch {
-	case err != nil:
-		return err
-	case bytes.IndexByte(head, 0) >= 0:
-		return mistake.Errorf("%s: this is not a text file; data must be LIBSVM, CSV or TSV in UTF-8, or NumPy .npz", f.name)
+	return f.recogniseText()
+}
+
+// holdWhole gives random access to the content, by reading it into memory unless it lies plain on disk.
+func (f *file) holdWhole(content io.Reader) error {
+	if f.whole != nil {
+		f.packed = f.whole.Size()
+		return nil
 	}
-	f.format = textFormat(f.name, head)
+	room := newBudget(f.name)
+	held, err := io.ReadAll(io.LimitReader(content, room.left+1))
+	if err != nil {
+		return err
+	}
+	f.whole = io.NewSectionReader(bytes.NewReader(held), 0, int64(len(held)))
+	return room.spend(f.whole.Size())
+}
+
+var (
+	libsvmLine = pattern(`(?m)^[ \t]*([-+.,\deE]+[ \t]+)?(qid|\d+):[^\s,;:]*(\s|$)`)
+	csvLine    = pattern(`(?m)^[^#\n]*[,;]`)
+	arffStart  = pattern(`(?i)^(\s|%.*\n)*@(relation|attribute)\s`)
+)
+
+// recogniseText goes by the name's ending and, where that says nothing, by the first lines.
+func (f *file) recogniseText() error {
+	head, err := f.text.head()
+	if err != nil {
+		return err
+	}
+	first := head[:min(len(head), 1<<16)]
+	named, hasEntries := namedFormat(f.name), libsvmLine().Match(first)
+	switch {
+	case bytes.IndexByte(head, 0) >= 0:
+		return mistake.Errorf("%s: this is not a text file in UTF-8, nor Parquet, .xlsx, .npz or a zip of one of those", f.name)
+	case arffStart().Match(head):
+		f.format, f.openTable = Table, openARFF
+	case named == LIBSVM && !bytes.Contains(head, []byte(":")) && csvLine().Match(first):
+		return mistake.Errorf("%s: this looks like CSV, with no index:value as LIBSVM has; give it a name that ends in .csv", f.name)
+	case named == LIBSVM, named == "" && hasEntries:
+		f.format = LIBSVM
+	default:
+		f.format, f.openTable = Table, openCSV
+	}
 	return nil
 }
 
-var libsvmLine = pattern(`(?m)^[ \t]*([-+.,\deE]+[ \t]+)?(qid|\d+):[^\s,;:]*(\s|$)`)
-
-// textFormat goes by the name's ending and, where that says nothing, by the first lines.
-func textFormat(name string, head []byte) Format {
-	for _, ending := range slices.Backward(strings.Split(strings.ToLower(filepath.Base(name)), ".")[1:]) {
+// namedFormat returns the text format that a name's endings promise, or "".
+func namedFormat(name string) Format {
+	for _, ending := range slices.Backward(endings(name)) {
 		switch ending {
 		case "csv", "tsv":
 			return Table
@@ -114,8 +172,9 @@ func textFormat(name string, head []byte) Format {
 			return LIBSVM
 		}
 	}
-	if libsvmLine().Match(head[:min(len(head), 1<<16)]) {
-		return LIBSVM
-	}
-	return Table
+	return ""
+}
+
+func endings(name string) []string {
+	return strings.Split(strings.ToLower(filepath.Base(name)), ".")[1:]
 }

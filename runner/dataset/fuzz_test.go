@@ -21,7 +21,7 @@ func fuzz(f *testing.F, ending string, format Format, targets []string, seeds ..
 	f.Fuzz(func(t *testing.T, training, testing string, choice uint8) {
 		s := Source{Labels: LabelKind(choice % 3), Scale: []string{"", "rows", "columns"}[choice/3%3], Target: targets[int(choice/9)%len(targets)]}
 		opened := func(content string) *file {
-			return &file{name: "data", format: format, text: &text{name: "data", source: strings.NewReader(content)}}
+			return &file{name: "data", format: format, openTable: openCSV, text: &text{name: "data", source: strings.NewReader(content)}}
 		}
 		r, _ := newReader(opened(""), s)
 		var test *sample

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -41,9 +40,9 @@ func (s *sample) readEdges(ctx context.Context, path string) ([][2]int64, error)
 	}
 	defer f.close()
 	if f.text == nil {
-		return nil, mistake.Errorf("%s: this is a %s file, but %s", f.name, f.format, pairARow)
+		return nil, mistake.Errorf("%s: this is not CSV or TSV, but %s", f.name, pairARow)
 	}
-	found, err := findLayout(f.text, "")
+	l, _, err := findSeparator(f.text)
 	if errors.Is(err, errNoColumns) {
 		return nil, mistake.Errorf("%s: found no pairs; %s, separated by a comma, a semicolon or a tab", f.name, pairARow)
 	} else if err != nil {
@@ -51,20 +50,13 @@ func (s *sample) readEdges(ctx context.Context, path string) ([][2]int64, error)
 	}
 
 	r := newEdgeReader(f.name, s)
-	// Only the features' names can tell a header from an edge, so the layout gives just the separator.
-	l, lastLine := layout{separator: found.separator, firstLine: 1}, 0
-	for lines := range stretches(f.text, l) {
-		for {
-			row, err := lines.next()
-			if err == io.EOF {
-				break
-			} else if err != nil {
-				return nil, (&table{name: f.name}).explain(err, lastLine)
-			}
-			if err := r.add(row); err != nil {
-				return nil, err
-			}
-			lastLine = row.line
+	// Only the features' names can tell a header from an edge.
+	for row, err := range csvRecords(f.text, l.separator, 1) {
+		if err != nil {
+			return nil, err
+		}
+		if err := r.add(row); err != nil {
+			return nil, err
 		}
 	}
 	if err := r.check(); err != nil {

@@ -43,3 +43,6 @@ func (b *budget) spend(bytes int64) error {
 	}
 	return nil
 }
+
+// wholeBytes converts a size that a file states, which may be past any integer.
+func wholeBytes(size float64) int64 { return int64(max(0, min(size, 1<<62))) }

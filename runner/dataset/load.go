@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 // Source says where data comes from and how to prepare it.
 type Source struct {
 	Data, Test string
+	Sheet      string // of the workbook Data; "" for its largest
 	Holdout    float64
 	Seed       int64  // draws the hold-out
 	Target     string // a column's name, or its number from 1
@@ -37,6 +39,8 @@ type sample struct {
 	words    []string // where labels are text: the words, in order, that they index
 	classes  []string // the names of many classes, once the labels number them
 	lines    []int    // each row's line; nil where the file has no lines
+	unit     string   // what lines counts, if not lines of text
+	ownTest  *sample  // the test rows that the same file holds
 	leftOut  int      // rows with a missing cell
 	hasGaps  bool     // some values are NaN, to be filled
 	notes    []string
@@ -55,7 +59,7 @@ func (s *sample) place(i int) string {
 	if s.lines == nil {
 		return fmt.Sprint("row ", i+1)
 	}
-	return fmt.Sprint("line ", s.lines[i])
+	return fmt.Sprint(cmp.Or(s.unit, "line"), " ", s.lines[i])
 }
 
 func numberedColumn(feature, label int64) Column {
@@ -78,12 +82,14 @@ type reader interface {
 
 func newReader(f *file, s Source) (reader, error) {
 	switch {
+	case s.Sheet != "" && (f.format != Table || f.archive == nil):
+		return nil, mistake.Errorf("%s: `sheet` is for .xlsx workbooks, and this is none; leave it out", f.name)
 	case f.format == Table:
 		return &tableReader{source: s}, nil
 	case s.Target != "" || len(s.Ignore) > 0:
 		return nil, mistake.Errorf("%s: `target` and `ignore` are for tables, but this is a %s file; leave them out", f.name, f.format)
 	case f.format == NumPy:
-		return numpyReader{}, nil
+		return &numpyReader{wantsTest: s.Test == "" && s.Holdout == 0}, nil
 	}
 	return &libsvmReader{}, nil
 }
@@ -109,7 +115,7 @@ func Load(ctx context.Context, s Source) (*Dataset, error) {
 	if err := train.join(ctx, s); err != nil {
 		return nil, err
 	}
-	var test *sample
+	test := train.ownTest
 	if s.Test != "" {
 		if test, err = readTest(ctx, s.Test, r, f.format); err != nil {
 			return nil, err

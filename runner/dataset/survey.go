@@ -57,11 +57,11 @@ func Describe(ctx context.Context, s Source) (*Survey, error) {
 }
 
 func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
-	t, err := openTable(f, s.Target)
+	t, err := f.openTable(f, s)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.readCells(ctx, f); err != nil {
+	if err := t.readCells(ctx); err != nil {
 		return nil, err
 	}
 	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c == t.rowIndex() || c.isEmpty() })

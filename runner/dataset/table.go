@@ -10,11 +10,12 @@ import (
 	"tracker/runner/mistake"
 )
 
-// table is a CSV or TSV file's cells, by column.
+// table is a file's cells, by column.
 type table struct {
 	name    string
 	layout  layout
 	columns []*tableColumn
+	records records
 	cells
 	room  *budget
 	notes []string
@@ -24,28 +25,34 @@ func (t *table) note(format string, args ...any) {
 	t.notes = append(t.notes, t.name+": "+fmt.Sprintf(format, args...))
 }
 
-// openTable finds a table's columns. readCells fills them.
-func openTable(f *file, target string) (*table, error) {
-	l, err := findLayout(f.text, target)
-	if err != nil {
-		return nil, err
+// newTable makes a table's columns. Its format then sets its records, from which readCells fills them.
+func newTable(name string, l layout) (*table, error) {
+	switch {
+	case l.width == 0:
+		return nil, mistake.Errorf("%s: the table has no columns", name)
+	case l.width > maxColumns:
+		return nil, tooWide(name, l.unit, 1)
 	}
-	t := &table{name: f.name, layout: l, room: newBudget(f.name)}
+	t := &table{name: name, layout: l, cells: cells{unit: l.unit}, room: newBudget(name)}
 	if err := t.room.spend(256 * int64(l.width)); err != nil {
 		return nil, err
 	}
 	for j := range l.width {
 		t.columns = append(t.columns, &tableColumn{number: j + 1})
 		if j < len(l.header) {
-			t.columns[j].name = strings.TrimSpace(l.header[j])
+			t.columns[j].name = unquoted(l.header[j])
 		}
 	}
 	return t, nil
 }
 
+func (t *table) columnsToRead() []*tableColumn {
+	return slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c.unread })
+}
+
 // named returns the columns of the given name.
 func (t *table) named(name string) (found []*tableColumn) {
-	key := fold(name)
+	key := fold(unquoted(name))
 	for _, c := range t.columns {
 		if c.name != "" && fold(c.name) == key {
 			found = append(found, c)
@@ -57,7 +64,7 @@ func (t *table) named(name string) (found []*tableColumn) {
 // find returns the column that the grid's key names, by name or else by number.
 func (t *table) find(key, name string) (*tableColumn, error) {
 	found := t.named(name)
-	if exact := slices.DeleteFunc(slices.Clone(found), func(c *tableColumn) bool { return c.name != name }); len(exact) == 1 {
+	if exact := slices.DeleteFunc(slices.Clone(found), func(c *tableColumn) bool { return c.name != unquoted(name) }); len(exact) == 1 {
 		return exact[0], nil
 	}
 	number, err := strconv.Atoi(strings.TrimSpace(name))
@@ -81,7 +88,10 @@ func (t *table) choices() string {
 	for _, c := range t.columns {
 		keys = append(keys, c.key())
 	}
-	choices := fmt.Sprintf("line %d has %s", t.layout.headerLine, list(keys))
+	choices := "the columns are " + list(keys)
+	if t.layout.headerLine > 0 {
+		choices = fmt.Sprintf("%s %d has %s", t.unit, t.layout.headerLine, list(keys))
+	}
 	if !utf8.ValidString(strings.Join(t.layout.header, "")) {
 		choices += "; the file is not in UTF-8, so save it as that or give the column's number"
 	}
@@ -113,10 +123,10 @@ func isSerial(numbers []float64) bool {
 // checkNumbers refuses a word or an infinity among a numeric column's rows.
 func (t *table) checkNumbers(c *tableColumn, rows []int) error {
 	if i := c.first(rows, word); i >= 0 {
-		return mistake.Errorf("%s: line %d has %s in the numeric %s; correct the cell, or empty it to leave the row out", t.name, t.lines[i], quote(c.text(i)), c)
+		return mistake.Errorf("%s: %s has %s in the numeric %s; correct the cell, or empty it to leave the row out", t.name, t.where(i), quote(c.text(i)), c)
 	}
 	if i := c.first(rows, infinite); i >= 0 {
-		return mistake.Errorf("%s: line %d has a value that is not finite in %s", t.name, t.lines[i], c)
+		return mistake.Errorf("%s: %s has a value that is not finite in %s", t.name, t.where(i), c)
 	}
 	return nil
 }
@@ -129,7 +139,7 @@ func (t *table) checkNoTotal(rows []int) error {
 	for _, c := range t.columns {
 		if !c.unread && c.kind(last) == word && totalLike().MatchString(c.text(last)) && len(rows) > 2 &&
 			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool { return c.kind(i) == word && c.value(i) == c.value(last) }) {
-			return mistake.Errorf("%s: line %d, with %s, looks like a sum of the rows above it; remove it", t.name, t.lines[last], quote(c.text(last)))
+			return mistake.Errorf("%s: %s, with %s, looks like a sum of the rows above it; remove it", t.name, t.where(last), quote(c.text(last)))
 		}
 	}
 	return nil

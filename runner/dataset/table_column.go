@@ -13,12 +13,21 @@ type tableColumn struct {
 	number int    // from 1
 	name   string // as written; "" if it has none
 	unread bool   // left out, so its cells are not kept
+	declared
 
 	cells *cells
 	place int // in each row of cells
 	seen  kindSet
 	spellings
 }
+
+// declared is what a format with types says about a column.
+type declared struct {
+	categorical bool   // its values are categories, even if they are numbers
+	unfit       string // what it holds, if that can be no feature
+}
+
+const datesOrTimes = "dates or times"
 
 func (c *tableColumn) value(i int) float64 { return c.cells.values[i*c.cells.width+c.place] }
 func (c *tableColumn) kind(i int) cellKind { return c.cells.kinds[i*c.cells.width+c.place] }
@@ -45,13 +54,6 @@ type spellings struct {
 
 // maxSpellings bounds the words kept for one column. It leaves room for each category in several spellings.
 const maxSpellings = 8 * maxCategories
-
-func (s *spellings) find(spelling string) (place int, known bool) {
-	if s != nil {
-		place, known = s.places[spelling]
-	}
-	return place, known
-}
 
 func (s *spellings) add(spelling string) (place int) {
 	if s.places == nil {
@@ -103,8 +105,13 @@ func (c *tableColumn) first(rows []int, kind cellKind) int {
 	return -1
 }
 
-// isNumeric reports whether the column is one of numbers, even if words have strayed into it.
+// isNumeric reports whether the column's cells are measurements.
 func (c *tableColumn) isNumeric(rows []int) bool {
+	return c.declared == declared{} && c.holdsNumbers(rows)
+}
+
+// holdsNumbers reports whether the column is one of numbers, even if words have strayed into it.
+func (c *tableColumn) holdsNumbers(rows []int) bool {
 	if len(c.words) == 0 {
 		return true
 	}
@@ -124,9 +131,10 @@ func (c *tableColumn) isNumeric(rows []int) bool {
 
 // categories are a text column's values.
 type categories struct {
-	keys  []string // folded and sorted; "" for the missing cells
-	names []string // as first written
-	gaps  int      // the number of missing cells
+	keys     []string // folded and sorted; "" for the missing cells
+	names    []string // as first written
+	gaps     int      // the number of missing cells
+	declared declared
 }
 
 // categorise finds the column's categories, and each row's place among them.
@@ -158,6 +166,7 @@ func (c *tableColumn) categorise(rows []int) (found categories, places []int32) 
 		}
 		places[at] = place
 	}
+	found.declared = c.declared
 	found.keys = slices.Sorted(maps.Keys(nameOf))
 	for _, key := range found.keys {
 		found.names = append(found.names, nameOf[key])
@@ -203,8 +212,12 @@ func (c categories) unfit(rows int) string {
 	}
 	distinct := len(c.keys)
 	switch {
+	case c.declared.unfit != "":
+		return c.declared.unfit
+	case c.declared.categorical && distinct <= maxCategories:
+		return ""
 	case most(dateLike().MatchString):
-		return "dates or times"
+		return datesOrTimes
 	case most(amountLike().MatchString):
 		return "numbers with a unit or sign round them"
 	case distinct > maxCategories:

@@ -8,7 +8,7 @@ import (
 	"tracker/runner/mistake"
 )
 
-// tableReader reads CSV and TSV files. It learns the fields from the training file.
+// tableReader reads tables of any format. It learns the fields from the training file.
 type tableReader struct {
 	source  Source
 	fields  []field  // the features, then the label
@@ -25,11 +25,14 @@ type field struct {
 }
 
 func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
-	t, err := openTable(f, r.source.Target)
+	training, source := r.fields == nil, r.source
+	if !training {
+		source.Sheet = "" // it names a sheet of the training file
+	}
+	t, err := f.openTable(f, source)
 	if err != nil {
 		return nil, err
 	}
-	training := r.fields == nil
 	choose := r.matchColumns
 	if training {
 		choose = r.chooseColumns
@@ -44,7 +47,7 @@ func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
 	for _, c := range used {
 		c.unread = false
 	}
-	if err := t.readCells(ctx, f); err != nil {
+	if err := t.readCells(ctx); err != nil {
 		return nil, err
 	}
 	if training {
@@ -143,6 +146,9 @@ func (r *tableReader) learn(t *table, used []*tableColumn, rows []int) {
 	for _, c := range used {
 		r.fields = append(r.fields, field{number: c.number, label: c.label(), isText: !c.isNumeric(rows)})
 	}
+	// Classes that are numbers keep their order, even if they are declared as categories.
+	label := len(used) - 1
+	r.fields[label].isText = !used[label].holdsNumbers(rows)
 }
 
 // matchColumns finds the fields in a test file: by name, or by place where either file has no names.
@@ -170,12 +176,15 @@ func (r *tableReader) matchColumns(t *table) (used []*tableColumn, err error) {
 
 // encode checks the cells and turns them into numbers.
 func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training bool) (*sample, error) {
-	s := &sample{name: t.name, lines: pick(t.lines, rows), leftOut: len(t.lines) - len(rows)}
+	s := &sample{name: t.name, unit: t.unit, lines: pick(t.lines, rows), leftOut: len(t.lines) - len(rows)}
 	var numeric []*tableColumn
 	places := make([][]int32, len(used))
 	label := len(used) - 1
 	for j, c := range used {
 		f := &r.fields[j]
+		if c.unfit != "" {
+			return nil, mistake.Errorf("%s: %s holds %s; make it plain numbers, or leave it out with ignore = [%s]", t.name, c, c.unfit, c.key())
+		}
 		if !f.isText {
 			if err := t.checkNumbers(c, rows); err != nil {
 				return nil, err
@@ -193,8 +202,8 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 		case training:
 			if what := found.unfit(len(rows)); what != "" {
 				example := rows[slices.IndexFunc(rows, func(i int) bool { return c.kind(i) != missing })]
-				return nil, mistake.Errorf("%s: %s holds %s, such as %s on line %d; make it plain numbers, or leave it out with ignore = [%s]",
-					t.name, c, what, quote(c.text(example)), t.lines[example], c.key())
+				return nil, mistake.Errorf("%s: %s holds %s, such as %s on %s; make it plain numbers, or leave it out with ignore = [%s]",
+					t.name, c, what, quote(c.text(example)), t.where(example), c.key())
 			}
 			f.categories = found
 			t.note("%s becomes %s, 0 or 1: %s", c, count(len(found.keys), "feature"), tidy(list(found.names)))

@@ -2,72 +2,80 @@ package dataset
 
 import (
 	"context"
-	"encoding/csv"
-	"errors"
-	"io"
+	"fmt"
+	"iter"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"tracker/runner/mistake"
 )
+
+// record is one row of a table as its format gives it. Its slices hold until the next record is read.
+type record struct {
+	line  int
+	cells []string
+	// numbers, if not nil, has the cells that the format stores as numbers, and NaN for the others.
+	numbers []float64
+}
+
+// records are a table's rows. An error ends them.
+type records = iter.Seq2[record, error]
 
 // cells holds the cells of the columns that are read, row after row.
 type cells struct {
 	width  int
 	values []float64 // a number, or a word's place among its column's spellings
 	kinds  []cellKind
-	lines  []int // each row's
+	lines  []int  // each row's
+	unit   string // what lines counts: "line" or "row"
 }
 
-// batch is the rows that one goroutine read from a stretch.
-type batch struct {
-	cells
-	from     *stretch
-	seen     []kindSet    // by column
-	words    []*spellings // by column, among these rows alone; nil where there are none
-	lastLine int          // where the last record started, be it a row or not; 0 without one
-	err      error        // what ended the batch; nil if the stretch has more
-}
+// where names row i for a message.
+func (c *cells) where(i int) string { return fmt.Sprint(c.unit, " ", c.lines[i]) }
 
-// readCells reads the table's rows on all cores, and reports the file's first error.
-func (t *table) readCells(ctx context.Context, f *file) error {
-	read := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c.unread })
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	batches := make(chan chan *batch, min(2*runtime.GOMAXPROCS(0), 16))
-	go func() {
-		defer close(batches)
-		for s := range stretches(f.text, t.layout) {
-			done := make(chan *batch, 1)
-			select {
-			case batches <- done:
-				go func() { done <- t.readBatch(s, read) }()
-			case <-ctx.Done():
-				return
-			}
+const cellBytes = 9
+
+// readCells reads the table's rows. Every format's cells become numbers and words here.
+func (t *table) readCells(ctx context.Context) error {
+	read := t.columnsToRead()
+	t.width = len(read)
+	// Growing one slice would copy it many times over.
+	var values [][]float64
+	var kinds [][]cellKind
+	const partCells = 1 << 15
+	var part cells
+	for r, err := range t.records {
+		if err != nil {
+			return err
 		}
-	}()
-	var parts []cells
-	lastLine := t.layout.firstLine - 1
-	for done := range batches {
-		for b := <-done; ; b = t.readBatch(b.from, read) {
-			if err := t.room.spend(b.adopt(read)); err != nil {
+		if len(part.values) == cap(part.values) {
+			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if parts, lastLine = append(parts, b.cells), max(lastLine, b.lastLine); b.err == io.EOF {
-				break
-			} else if b.err != nil {
-				return t.explain(b.err, lastLine)
-			}
+			values, kinds = append(values, part.values), append(kinds, part.kinds)
+			size := t.width * (1 + partCells/t.width)
+			part.values, part.kinds = make([]float64, 0, size), make([]cellKind, 0, size)
 		}
+		bytes := cellBytes*t.width + rowBytes
+		for _, c := range read {
+			value, kind, newBytes := c.read(r)
+			part.values, part.kinds = append(part.values, value), append(part.kinds, kind)
+			c.seen |= kind.set()
+			bytes += newBytes
+		}
+		if err := t.room.spend(int64(bytes)); err != nil {
+			return err
+		}
+		t.lines = append(t.lines, r.line)
 	}
-	if t.cells = joinCells(parts, len(read)); ctx.Err() == nil && len(t.lines) == 0 {
-		return mistake.Errorf("%s: the table has no rows under its header on line %d", t.name, t.layout.headerLine)
+	switch {
+	case len(t.lines) == 0 && t.layout.headerLine > 0:
+		return mistake.Errorf("%s: the table has no rows under its header on %s %d", t.name, t.unit, t.layout.headerLine)
+	case len(t.lines) == 0:
+		return mistake.Errorf("%s: the table has no rows", t.name)
 	}
+	t.values, t.kinds = slices.Concat(append(values, part.values)...), slices.Concat(append(kinds, part.kinds)...)
 	for place, c := range read {
 		c.cells, c.place = &t.cells, place
 		c.readDotsAsMissing()
@@ -75,162 +83,73 @@ func (t *table) readCells(ctx context.Context, f *file) error {
 	return ctx.Err()
 }
 
-func (t *table) explain(err error, lastLine int) error {
-	if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-		return mistake.Errorf(`%s: line %d has a stray or unclosed quote; put quotes round the whole cell, and write a quote inside it as ""`, t.name, failure.StartLine)
-	} else if err == errLongRow {
-		return mistake.Errorf("%s: the row after line %d is longer than the limit of %s; is a quote left open?", t.name, lastLine, humanize.Bytes(maxLineBytes))
+// read takes the column's cell from a record, and also returns the memory that a new word takes.
+func (c *tableColumn) read(r record) (value float64, kind cellKind, bytes int) {
+	j := c.number - 1
+	switch {
+	case j >= len(r.cells):
+		return 0, missing, 0
+	case r.numbers == nil || math.IsNaN(r.numbers[j]):
+	case math.IsInf(r.numbers[j], 0):
+		return 0, infinite, 0
+	default:
+		return r.numbers[j] + 0, plain, 0 // never −0
 	}
-	return err
+	cell := r.cells[j]
+	if c.places != nil {
+		if place, known := c.places[cell]; known {
+			return float64(place), word, 0
+		}
+	}
+	value, kind = readCell(cell)
+	switch {
+	case kind != word:
+		return value, kind, 0
+	case len(c.words) == maxSpellings:
+		return maxSpellings - 1, word, 0
+	}
+	return float64(c.add(strings.Clone(cell))), word, 64 + len(cell)
 }
 
-// readBatch reads the given columns of a stretch's next rows. Short rows could make far more cells than
-// the stretch has bytes, so it stops at that many, for their memory to be counted.
-func (t *table) readBatch(s *stretch, read []*tableColumn) *batch {
+// dataRows passes over the empty rows and comments of a table that people write, and refuses a ragged row.
+func (t *table) dataRows(all records) records {
 	// A row may stop short only of the unnamed columns that separators at the lines' ends make.
 	needed := len(t.columns)
 	for t.layout.header != nil && needed > 1 && t.columns[needed-1].name == "" {
 		needed--
 	}
-	width, most := len(read), 1+max(len(s.text), blockBytes)/len(read)
-	rows := min(most, strings.Count(s.text, "\n"))
-	b := &batch{from: s, seen: make([]kindSet, width), words: make([]*spellings, width)}
-	b.cells = cells{width, make([]float64, 0, rows*width), make([]cellKind, 0, rows*width), make([]int, 0, rows)}
-	for credit := 8; len(b.lines) < most; {
-		// A table with words would fail on every line, so it soon stops trying.
-		if credit > 0 && b.addNumbers(t.columns) {
-			credit++
-			continue
+	return func(yield func(record, error) bool) {
+		for r, err := range all {
+			switch {
+			case err != nil:
+			case !slices.ContainsFunc(r.cells, isFilled), isComment(r.cells):
+				continue
+			case len(r.cells) < needed, len(r.cells) > len(t.columns) && filled(r.cells[len(t.columns):]) > 0:
+				err = t.raggedRow(r, needed)
+			}
+			if !yield(r, err) {
+				return
+			}
 		}
-		credit--
-		var r record
-		if r, b.err = s.next(); b.err != nil {
-			break
-		}
-		b.lastLine = r.line
-		if !slices.ContainsFunc(r.cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) || isComment(r.cells) {
-			continue
-		}
-		if len(r.cells) < needed || len(r.cells) > len(t.columns) && filled(r.cells[len(t.columns):]) > 0 {
-			b.err = t.raggedRow(r, needed)
-			break
-		}
-		b.add(r, read)
 	}
-	return b
+}
+
+func isComment(cells []string) bool {
+	return strings.HasPrefix(cells[0], "#") && filled(cells[1:]) == 0
 }
 
 func (t *table) raggedRow(r record, width int) error {
 	advice := "remove it if it is no row of data"
-	if len(r.cells) > width {
+	if len(r.cells) > width && t.unit == "line" {
 		advice = "a cell that holds the separator needs quotes"
+	} else if len(r.cells) > width {
+		advice = "empty the cells beside the table"
 	}
-	return mistake.Errorf("%s: line %d has %s where the table has %d, and starts with %s; %s",
-		t.name, r.line, count(len(r.cells), "cell"), width, quote(r.cells[0]), advice)
+	return mistake.Errorf("%s: %s %d has %s where the table has %d, and starts with %s; %s",
+		t.name, t.unit, r.line, count(len(r.cells), "cell"), width, quote(r.cells[0]), advice)
 }
 
-// addNumbers takes the stretch's next line if it is nothing but a number for each column, and reports
-// whether it was. Each number's end is then its cell's, so the line need not be split first.
-func (b *batch) addNumbers(columns []*tableColumn) bool {
-	s, values, kinds := b.from, b.values, b.kinds
-	text, separator, other := s.text, byte(s.separator), byte(',')
-	if s.library != nil {
-		return false
-	} else if separator == ',' {
-		other = '.'
-	}
-	for j, c := range columns {
-		number, size, mark := scanMarked(text, other)
-		if size == 0 || math.IsInf(number, 0) {
-			return false
-		}
-		if !c.unread {
-			values, kinds = append(values, number), append(kinds, numberKind(text[:size], mark))
-		}
-		if j == len(columns)-1 {
-			if separator = '\n'; text[size] == '\r' {
-				size++
-			}
-		}
-		if text[size] != separator {
-			return false
-		}
-		text = text[size+1:]
-	}
-	b.keep(values, kinds, s.line)
-	s.text, s.line = text, s.line+1
-	return true
-}
-
-func (b *batch) add(r record, read []*tableColumn) {
-	values, kinds := b.values, b.kinds
-	for j, c := range read {
-		cell := ""
-		if c.number <= len(r.cells) {
-			cell = r.cells[c.number-1]
-		}
-		value, kind := 0.0, word
-		if place, known := b.words[j].find(cell); known {
-			value = float64(place)
-		} else if value, kind = readCell(cell); kind == word {
-			if b.words[j] == nil {
-				b.words[j] = new(spellings)
-			}
-			value = float64(b.words[j].add(cell))
-		}
-		values, kinds = append(values, value), append(kinds, kind)
-	}
-	b.keep(values, kinds, r.line)
-}
-
-// keep takes the batch's cells with one more row.
-func (b *batch) keep(values []float64, kinds []cellKind, line int) {
-	for j, kind := range kinds[len(b.kinds):] {
-		b.seen[j] |= kind.set()
-	}
-	b.values, b.kinds, b.lines, b.lastLine = values, kinds, append(b.lines, line), line
-}
-
-// adopt tells the columns what the batch found, and renumbers its words as they do.
-// It returns the bytes that the rows take.
-func (b *batch) adopt(read []*tableColumn) int64 {
-	bytes := 9*len(b.values) + rowBytes*len(b.lines)
-	for j, c := range read {
-		if c.seen |= b.seen[j]; b.words[j] == nil {
-			continue
-		}
-		places := make([]float64, len(b.words[j].words))
-		for k, spelling := range b.words[j].words {
-			place, known := c.find(spelling)
-			if !known && len(c.words) == maxSpellings {
-				place = maxSpellings - 1
-			} else if !known {
-				place, bytes = c.add(strings.Clone(spelling)), bytes+64+len(spelling)
-			}
-			places[k] = float64(place)
-		}
-		for at := j; at < len(b.values); at += b.width {
-			if b.kinds[at] == word {
-				b.values[at] = places[int(b.values[at])]
-			}
-		}
-	}
-	return int64(bytes)
-}
-
-func joinCells(parts []cells, width int) cells {
-	starts := make([]int, len(parts)+1)
-	for k, part := range parts {
-		starts[k+1] = starts[k] + len(part.lines)
-	}
-	rows := starts[len(parts)]
-	all := cells{width, make([]float64, rows*width), make([]cellKind, rows*width), make([]int, rows)}
-	shareOut(len(parts), rows*width, func(from, to int) {
-		for k := from; k < to; k++ {
-			copy(all.values[starts[k]*width:], parts[k].values)
-			copy(all.kinds[starts[k]*width:], parts[k].kinds)
-			copy(all.lines[starts[k]:], parts[k].lines)
-		}
-	})
-	return all
+func tooWide(name, unit string, number int) error {
+	return mistake.Errorf("%s: %s %d has more than the limit of %s; data so wide belongs in a LIBSVM or .npz file",
+		name, unit, number, count(maxColumns, "column"))
 }

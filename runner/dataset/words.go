@@ -80,3 +80,20 @@ func spell(number float64) string {
 	}
 	return strconv.FormatFloat(number, 'g', -1, 64)
 }
+
+// unquoted drops the single quotes that Weka and MATLAB put round a column's name.
+func unquoted(name string) string {
+	name = strings.TrimSpace(name)
+	if len(name) > 2 && name[0] == '\'' && name[len(name)-1] == '\'' {
+		return strings.TrimSpace(name[1 : len(name)-1])
+	}
+	return name
+}
+
+// spellTruth writes a truth value as pandas does in a text file.
+func spellTruth(value bool) string {
+	if value {
+		return "True"
+	}
+	return "False"
+}

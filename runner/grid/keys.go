@@ -28,7 +28,7 @@ func (p place) keys(methods []*method.Method) []string {
 		}
 	case inProblem:
 		return []string{
-			"name", "model", "data", "test", "holdout", "target", "ignore", "decimal", "missing", "positive",
+			"name", "model", "data", "sheet", "test", "holdout", "target", "ignore", "decimal", "missing", "positive",
 			"scale", "intercept", "rows", "features", "classes", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
 			"fused", "graph", "pieces", "teacher", "hidden", "activation", "start",
 		}
@@ -62,7 +62,7 @@ var synonyms = map[string]string{
 	"lambda": "l2", "weight_decay": "l2", "label": "target", "loss": "model",
 	"file": "data", "path": "data", "dataset": "data", "train": "data",
 	"optimizer": "methods", "optimiser": "methods", "optimizers": "methods", "optimisers": "methods",
-	"impute": "missing", "fillna": "missing", "dropna": "missing",
+	"sheet_name": "sheet", "impute": "missing", "fillna": "missing", "dropna": "missing",
 	"layers": "hidden", "hidden_layer_sizes": "hidden", "init": "start", "weights": "start",
 	"num": "count", "n": "count", "logspace": "log", "linspace": "linear",
 	"scheduler": "schedule", "lr_schedule": "schedule", "warm_up": "warmup", "warmup_steps": "warmup",

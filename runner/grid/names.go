@@ -99,6 +99,8 @@ func label(s problem.Spec, key string, brief bool) string {
 		return s.Model.Name
 	case "data":
 		return file(s.Data)
+	case "sheet":
+		return s.Sheet
 	case "test":
 		return file(s.Test)
 	case "holdout":

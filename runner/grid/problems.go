@@ -61,6 +61,7 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 		Where:     r.where(t.line),
 		Model:     problem.ModelNamed(r.word(t.get("model"), modelNames...)),
 		Data:      r.file(t.get("data")),
+		Sheet:     r.text(t.get("sheet")),
 		Test:      r.file(t.get("test")),
 		Start:     r.file(t.get("start")),
 		Teacher:   int(r.number(t.get("teacher"), wholeNumbers(1, problem.MaxTeacherUnits), 0)),
@@ -176,6 +177,9 @@ func (r *reader) penalties(n *node, model *problem.Model) []problem.Penalty {
 	}, problem.Penalty{})
 }
 
+// fileKeys say how to read a data file.
+var fileKeys = []string{"sheet", "test", "target", "ignore", "decimal", "missing"}
+
 // checkFit reports the keys that a problem lacks, and those that do not fit its model or each other.
 func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	refuse := func(when bool, why string, keys ...string) {
@@ -195,7 +199,8 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 
 	if s.Model.Rowless {
 		const noRows = "a quadratic has no rows of data; remove this key or choose another model"
-		refuse(true, noRows, "data", "test", "target", "ignore", "decimal", "missing", "positive", "rows", "density", "pieces", "teacher", "hidden")
+		refuse(true, noRows, fileKeys...)
+		refuse(true, noRows, "data", "positive", "rows", "density", "pieces", "teacher", "hidden")
 		refuse(s.Holdout > 0, noRows, "holdout")
 		refuse(s.Scale != "", noRows, "scale")
 		refuse(s.Intercept, noRows, "intercept")
@@ -213,7 +218,7 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 		return
 	}
 	require(t.has("rows") && t.has("features"), "a data file, or both rows and features for synthetic data")
-	refuse(!t.damaged, "this key needs a data file, and the problem has none", "test", "target", "ignore", "decimal", "missing")
+	refuse(!t.damaged, "this key needs a data file, and the problem has none", fileKeys...)
 	refuse(!t.damaged && s.Model == problem.Logistic, "this key needs a data file, and the problem has none", "positive")
 	refuse(s.Model == problem.Softmax, "softmax draws each of its true weights alone; remove this key", "pieces")
 	refuse(t.has("teacher"), "a teacher has weights of its own; keep one of the two", "pieces")

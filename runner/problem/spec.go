@@ -28,6 +28,7 @@ type Spec struct {
 	Model *Model `json:"model"`
 
 	Data      string   `json:"data,omitempty"` // absolute
+	Sheet     string   `json:"sheet,omitempty"`
 	Test      string   `json:"test,omitempty"` // absolute
 	Holdout   float64  `json:"holdout,omitempty"`
 	Target    string   `json:"target,omitempty"` // a column's name, or its number from 1
@@ -104,7 +105,7 @@ func (s Spec) sparse() bool { return s.Density > 0 && s.Density < 1 }
 
 func (s Spec) source() dataset.Source {
 	return dataset.Source{
-		Data: s.Data, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
+		Data: s.Data, Sheet: s.Sheet, Test: s.Test, Holdout: s.Holdout, Seed: s.DataSeed,
 		Target: s.Target, Ignore: s.Ignore, Decimal: s.Decimal, Missing: s.Missing, Positive: s.Positive,
 		Scale: s.Scale, Intercept: s.Intercept && !s.hasLayers(), Labels: s.Model.Labels, EveryFeature: s.hasLayers(),
 		Chain: s.graph().Chain, Edges: s.graph().File,

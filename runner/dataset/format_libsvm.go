@@ -71,7 +71,6 @@ func parseBlocks(ctx context.Context, f *file, room *budget) ([]*libsvmBlock, er
 		part := &libsvmBlock{}
 		parts = append(parts, part)
 		workers.Go(func() error {
-			defer text.recycle()
 			part.err = part.parse(text, entries)
 			return part.err
 		})

@@ -59,7 +59,7 @@ func (t *table) keptRows(needed []*tableColumn) ([]int, error) {
 	}
 	if len(lost) > 0 {
 		t.note("left out %s with missing cells in %s: %s %s%s",
-			count(len(lost), "row"), list(counts), plural(len(lost), "line"), list(lost), advice)
+			count(len(lost), "row"), list(counts), plural(len(lost), t.unit), list(lost), advice)
 	}
 	return rows, nil
 }

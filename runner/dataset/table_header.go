@@ -1,126 +1,50 @@
 package dataset
 
 import (
-	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"tracker/runner/mistake"
 )
 
 // layout is how a table is written.
 type layout struct {
-	separator  rune
+	kind       string // for people
+	unit       string // what its rows are counted in: "line" or "row"
+	separator  rune   // of CSV
 	width      int
 	header     []string // nil without one
-	headerLine int
-	firstLine  int  // of data
-	titled     bool // text above the table was skipped
+	headerLine int      // 0 where the format itself names the columns
+	firstLine  int      // of data
+	titled     bool     // text above the table was skipped
 }
-
-// separators are in order of preference: a tab or semicolon is seldom there by chance, a comma often.
-var separators = []struct {
-	mark rune
-	name string
-}{{'\t', "tabs"}, {';', "semicolons"}, {'|', "bars"}, {',', "commas"}, {' ', "spaces"}}
 
 func (l layout) String() string {
-	var text string
-	for _, s := range separators {
-		if s.mark == l.separator {
-			text = "table separated by " + s.name
-		}
-	}
 	switch {
 	case l.header == nil && l.titled:
-		return fmt.Sprintf("%s, no header, data from line %d", text, l.firstLine)
+		return fmt.Sprintf("%s, no header, data from %s %d", l.kind, l.unit, l.firstLine)
 	case l.header == nil:
-		return text + ", no header"
+		return l.kind + ", no header"
+	case l.headerLine == 0:
+		return l.kind
 	}
-	return fmt.Sprintf("%s, header on line %d", text, l.headerLine)
+	return fmt.Sprintf("%s, header on %s %d", l.kind, l.unit, l.headerLine)
 }
 
-var errNoColumns = errors.New("found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs")
-
-// findLayout tells a table's layout from its first lines. target, if given, may give the header away.
-func findLayout(t *text, target string) (layout, error) {
-	head, err := t.head()
-	if err != nil {
-		return layout{}, err
-	}
-	var l layout
-	var records []record
-	best := 0.0
-	for _, s := range separators {
-		if line := firstTooWide(head, s.mark); line >= 0 {
-			return l, tooWide(t.name, line+1)
-		}
-		found := firstRecords(head, s.mark)
-		width, share := commonWidth(found)
-		if s.mark == ' ' && best > 0 {
-			break // spaces also follow commas and part words, so they are the last resort
-		}
-		if width > 1 && share > best {
-			l, records, best = layout{separator: s.mark, width: width}, found, share
-		}
-	}
-	switch {
-	case len(bytes.TrimSpace(head)) == 0:
-		return l, mistake.Errorf("%s: the file has no rows", t.name)
-	case best == 0:
-		return l, mistake.Errorf("%s: %w", t.name, errNoColumns)
-	}
-	l.findHeader(records, target)
-	return l, nil
+// enoughForLayout reports whether so many first records tell how a table is written.
+func enoughForLayout(records, cells int) bool {
+	return records >= 200 || records >= 4 && cells >= 1<<20
 }
 
-// firstRecords splits the first lines, leaving out empty rows. A line with a stray quote counts as one cell.
-func firstRecords(head []byte, separator rune) (records []record) {
-	const enoughRecords, enoughCells = 200, 1 << 20
-	reader := newCSV(bytes.NewReader(head), separator)
-	for cells := 0; len(records) < enoughRecords && (cells < enoughCells || len(records) < 4); {
-		row, err := reader.Read()
-		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-			records = append(records, record{failure.StartLine, []string{`"`}})
-		} else if err != nil {
-			break
-		} else if line, _ := reader.FieldPos(0); filled(row) > 0 {
-			if separator == ' ' && row[len(row)-1] == "" {
-				row = row[:len(row)-1]
-			}
-			records, cells = append(records, record{line, row}), cells+len(row)
-		}
-	}
-	return records
-}
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
 func filled(cells []string) (count int) {
 	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
+		if isFilled(cell) {
 			count++
 		}
 	}
 	return count
-}
-
-func isComment(cells []string) bool {
-	return strings.HasPrefix(cells[0], "#") && filled(cells[1:]) == 0
-}
-
-// commonWidth returns the most common number of cells above one, and the share of records that have it.
-func commonWidth(records []record) (width int, share float64) {
-	counts := map[int]int{}
-	for _, r := range records {
-		n := len(r.cells)
-		if counts[n]++; n > 1 && counts[n] >= counts[width] {
-			width = n
-		}
-	}
-	return width, float64(counts[width]) / float64(max(len(records), 1))
 }
 
 // findHeader finds where the data starts, and which record above it is the header. The rest is a title.
@@ -152,7 +76,10 @@ func (l *layout) findHeader(records []record, target string) {
 	switch {
 	case header >= 0:
 		l.header, l.headerLine = records[header].cells, records[header].line
-		l.firstLine = l.headerLine + 1 + strings.Count(strings.Join(l.header, ""), "\n")
+		l.firstLine = l.headerLine + 1
+		if l.unit == "line" {
+			l.firstLine += strings.Count(strings.Join(l.header, ""), "\n")
+		}
 		if len(l.header) == used-1 { // R's write.table names no column for its row names
 			l.header = append([]string{""}, l.header...)
 		}
@@ -178,7 +105,7 @@ func (l *layout) surveyColumns(records []record) (numeric []bool, used int) {
 			} else if kind == word && i > 0 {
 				words[j]++
 			}
-			if strings.TrimSpace(cell) != "" {
+			if isFilled(cell) {
 				used = max(used, j+1)
 			}
 		}
@@ -211,8 +138,8 @@ func isTitle(cells []string) bool { return filled(cells[1:]) == 0 }
 
 // names reports whether a cell is the word target.
 func names(cells []string, target string) bool {
-	key := fold(target)
-	return isWord(target) && slices.ContainsFunc(cells, func(cell string) bool { return fold(cell) == key })
+	key := fold(unquoted(target))
+	return isWord(target) && slices.ContainsFunc(cells, func(cell string) bool { return fold(unquoted(cell)) == key })
 }
 
 // numbersColumns recognises the header 0, 1, 2, ... that pandas gives columns without names. A

@@ -1,45 +1,11 @@
 package dataset
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
-
-func TestStretchesAreSplitAsByEncodingCSV(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"1", "ab", `"c"`, `"d,e"`, `""`, `"`, ",", ",", ",", " ", " ", "\t", "\u00a0", "\xa0", "\n", "\r\n"})
-	rapid.Check(t, func(t *rapid.T) {
-		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 20), 30, 30).Draw(t, "texts") {
-			text := strings.Join(parts, "") + "\n"
-			for _, separator := range ",\t " {
-				s, library := &stretch{text: text, line: 1, separator: separator, end: io.EOF}, newCSV(strings.NewReader(text), separator)
-				for {
-					got, err := s.next()
-					want, wantErr := library.Read()
-					if failure, ok := errors.AsType[*csv.ParseError](wantErr); ok {
-						if own, ok := errors.AsType[*csv.ParseError](err); !ok || own.StartLine != failure.StartLine {
-							t.Fatalf("%q by %q: got %v, want %v", text, separator, err, wantErr)
-						}
-						break
-					} else if err != wantErr {
-						t.Fatalf("%q by %q: got %v, want %v", text, separator, err, wantErr)
-					} else if err != nil {
-						break
-					}
-					if line, _ := library.FieldPos(0); got.line != line || !slices.Equal(got.cells, want) {
-						t.Fatalf("%q by %q: got %q on line %d, want %q on line %d", text, separator, got.cells, got.line, want, line)
-					}
-				}
-			}
-		}
-	})
-}
 
 func TestTableOfManyBlocks(t *testing.T) {
 	const rows, linesInARow = 4000, 41

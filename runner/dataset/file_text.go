@@ -3,8 +3,6 @@ package dataset
 import (
 	"bytes"
 	"io"
-	"slices"
-	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -58,24 +56,11 @@ func (t *text) head() ([]byte, error) {
 	return head, nil
 }
 
-// recycle gives up the block's memory for a later block.
-func (b block) recycle() {
-	if b.bytes != nil {
-		spareBlocks.Put(&b.bytes)
-	}
-}
-
-var spareBlocks sync.Pool
-
 func (t *text) read() (block, error) {
 	if t.ended {
 		return block{}, io.EOF
 	}
-	var buffer []byte
-	if spare, ok := spareBlocks.Get().(*[]byte); ok {
-		buffer = (*spare)[:0]
-	}
-	buffer = append(slices.Grow(buffer, len(t.rest)+blockBytes), t.rest...)
+	buffer := append(make([]byte, 0, len(t.rest)+blockBytes), t.rest...)
 	end := 0
 	for end == 0 && !t.ended {
 		from := len(buffer)
