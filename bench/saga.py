@@ -1,4 +1,4 @@
-"""Times one run to a relative gap of 1e-8, and the reading of LIBSVM files, beside scikit-learn.
+"""Times one run to a relative gap of 1e-8, beside scikit-learn.
 
     python bench/saga.py DATA [PROBLEM...]
 
@@ -8,12 +8,10 @@ Ours is a run with the method's defaults that stops at the tolerance, logging ev
 thousandth. The whole command logs every iterate, and also reads the data and solves for the optimum;
 "computing" leaves those out. scikit-learn's SAGA is timed on one fit of the same objective, told
 beforehand the fewest passes that reach the gap; its "command" is that and the reading of the file.
-Our reading is a whole dry run of a finished grid: it starts, reads, scales and hashes the data.
 """
 
 import argparse
 import bisect
-import bz2
 import re
 import timeit
 import tomllib
@@ -104,14 +102,6 @@ def compare_solving(tracker: Tracker, data: Path, name: str) -> None:
     print_row("scikit-learn's SAGA", str(passes), f"{seconds:.2f}", "", f"{reading + seconds:.2f}", "converged")
 
 
-def compare_reading(tracker: Tracker, file: Path, problem: str) -> None:
-    tracker.run(grid(re.sub('data = ".*"', f'data = "{file.name}"', problem), "gd", passes=1), file.parent)
-    ours = tracker.repeat("run", "grid.toml", "--as", file.parent / "grid.toml", "--dry-run").seconds
-    theirs = seconds_of(lambda: load_svmlight_file(str(file)))
-    megabytes = file.stat().st_size / 1e6
-    print_row(file.name, f"{megabytes / ours:.1f}", f"{megabytes / theirs:.1f}", f"{theirs / ours:.1f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -121,14 +111,6 @@ def main() -> None:
     with built() as tracker:
         for name in args.problems:
             compare_solving(tracker, args.data, name)
-        print_header("Reading, MB of file a second", "tracker", "scikit-learn", "Ratio")
-        for name in args.problems:
-            file = args.data.resolve() / tomllib.loads(PROBLEMS[name])["data"]
-            compare_reading(tracker, file, PROBLEMS[name])
-            if file.suffix == ".bz2":
-                plain = tracker.folder / file.stem
-                plain.write_bytes(bz2.decompress(file.read_bytes()))
-                compare_reading(tracker, plain, PROBLEMS[name])
 
 
 if __name__ == "__main__":
