@@ -80,12 +80,23 @@ func (p *Plan) Confirms() (confirms bool, asked Size) {
 	return len(seen) > 0, asked
 }
 
+// The estimates are for these lanes to a pack and to a register, whatever this machine has.
+const widest, register = 32, 8
+
 // seconds is about how long all the plan's runs take on one core with vector instructions.
 func (p *Plan) seconds() (total float64) {
-	const widest = 32 // whatever this machine's packs are
+	const ownRowsCost = 3
+	inPacks := func(g *group, runs int) float64 {
+		packs := math.Ceil(float64(runs) / widest)
+		return packs * g.seconds(float64(runs)/packs)
+	}
 	for g, count := range p.groups(p.all) {
-		packs := math.Ceil(float64(count) / widest)
-		total += packs * g.seconds(float64(count)/packs)
+		seconds := inPacks(g, count)
+		if count <= register/2 && g.spec.MixesSeeds() {
+			seeds := g.Seeds.Count()
+			seconds = min(seconds, ownRowsCost*inPacks(g, count*seeds)/float64(seeds))
+		}
+		total += seconds
 	}
 	return total
 }
@@ -94,7 +105,6 @@ func (p *Plan) seconds() (total float64) {
 // so they cost far more than their share of a wide one's.
 func (g *group) seconds(runs float64) float64 {
 	const perUnit, perStep, perRow, perRun, perValue = 4e-11, 3e-8, 1e-8, 4e-5, 8e-9
-	const register = 8
 	logged, evaluated := g.schedule.counts()
 	steps, lanes := float64(g.schedule.steps), register*math.Ceil(runs/register)
 	stepping := steps * (perStep + perRow*float64(g.spec.Shared.Batch) + perUnit*g.costs.Step*(lanes+register/2))

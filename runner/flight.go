@@ -16,7 +16,6 @@ type flight struct {
 	pack *engine.Pack
 	live []*watch // the runs that have not ended
 
-	goal     record.Goal
 	log      engine.Logging
 	held     []record.Tick  // of the iterates that wait to be evaluated together
 	now      [1]record.Tick // measure's tick, kept here to spare an allocation
@@ -33,23 +32,18 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 	}
 	f := &flight{worker: w, group: g, saved: time.Now()}
 	var settings []engine.Lane
+	var seeds []int64
 	logged, _ := g.schedule.counts()
 	for lane, r := range c.runs {
-		settings, f.live = append(settings, g.lane(g.spec, r)), append(f.live, newWatch(r.key, lane, logged))
+		settings, seeds = append(settings, g.lane(g.spec, r)), append(seeds, r.seed)
+		f.live = append(f.live, newWatch(r.key, g.goal(r.seed), lane, logged))
 	}
-	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewPack(g.problem, g.spec, settings)
+	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewSeededPack(g.problem, g.spec, settings, seeds)
 	w.memory = f.pack.Memory
 	f.pack.UseIdleThreads(w.idleThreads)
 	f.log = engine.Logging{
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
 		Farthest: g.problem.Farthest(),
-	}
-	f.goal = record.Goal{
-		Problem: &g.problem.Record, Tolerance: g.Settings.Tolerance,
-		Steps: g.schedule.steps, FirstArrival: g.Settings.StopAtTolerance,
-	}
-	if g.problem.Network != nil {
-		f.goal.Problem = f.goal.StartingAt(g.problem.InitialGap(g.spec.Seed))
 	}
 	w.logbook.open(g.metrics(), len(c.runs), g.schedule.steps+1)
 	w.logbook.series[distanceAt].absent = !f.hasOptimum()
@@ -68,6 +62,18 @@ func (w *worker) fly(ctx context.Context, g *group, c *cohort) error {
 		}
 	}
 	return err
+}
+
+// goal is what the group's runs with a seed are judged by.
+func (g *group) goal(seed int64) record.Goal {
+	goal := record.Goal{
+		Problem: &g.problem.Record, Tolerance: g.Settings.Tolerance,
+		Steps: g.schedule.steps, FirstArrival: g.Settings.StopAtTolerance,
+	}
+	if g.problem.Network != nil {
+		goal.Problem = goal.StartingAt(g.problem.InitialGap(seed))
+	}
+	return goal
 }
 
 // advance goes as far as the next iterate that measure must see, if there is room and that is not beyond limit.
@@ -98,7 +104,7 @@ func (f *flight) advance(ctx context.Context, limit int64) error {
 func (f *flight) take(least int) []record.Update {
 	updates := f.logbook.take(f.live, least)
 	for i, run := range f.live {
-		run.follow(f.goal, updates[i].Chunks)
+		run.follow(updates[i].Chunks)
 	}
 	return updates
 }

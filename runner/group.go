@@ -22,7 +22,8 @@ type family struct {
 	packWidth int
 }
 
-// group is runs that differ only in η and β, and so read the same rows.
+// group is runs that differ only in η and β, and so read the same rows. A pack may also join
+// the runs of several seeds: see mixSeeds.
 type group struct {
 	*family
 	spec     *engine.Spec
@@ -34,6 +35,7 @@ type group struct {
 type run struct {
 	key                 record.Key // see identifier
 	place               int
+	seed                int64
 	typedEta, typedBeta float64
 }
 
@@ -109,7 +111,7 @@ func (g *group) among(chosen places) iter.Seq[run] {
 		place := g.first
 		for _, eta := range g.Etas {
 			for _, beta := range g.Betas {
-				if chosen.has(place) && !yield(run{place: place, typedEta: eta, typedBeta: beta}) {
+				if chosen.has(place) && !yield(run{place: place, seed: g.spec.Seed, typedEta: eta, typedBeta: beta}) {
 					return
 				}
 				place++

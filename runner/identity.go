@@ -19,7 +19,7 @@ type identifier struct {
 	shared        []byte
 }
 
-func (n *identifier) of(g *group) identity {
+func (n *identifier) of(g *group, seed int64) identity {
 	if g.family != n.family || g.schedule.evaluateEvery != n.evaluateEvery {
 		n.family, n.evaluateEvery = g.family, g.schedule.evaluateEvery
 		settings := g.Settings
@@ -27,7 +27,7 @@ func (n *identifier) of(g *group) identity {
 		n.shared = fmt.Appendf(n.shared[:0], "%d %s %q %x %s",
 			record.Numerics, g.problem.Record.Key, g.Method.Name, g.Method.Revision(), settings.JSON())
 	}
-	text := fmt.Appendf(n.shared, " %d %d %t", g.spec.Seed, g.schedule.steps, g.schedule.distanceAlways)
+	text := fmt.Appendf(n.shared, " %d %d %t", seed, g.schedule.steps, g.schedule.distanceAlways)
 	n.shared = text[:len(n.shared)]
 	return sha256.Sum256(text)
 }

@@ -109,7 +109,7 @@ func (f *flight) measure(batchLoss []float64) error {
 	f.logHeld()
 	f.logEvaluated(&iterate, f.now[:], width)
 	return f.end(&iterate, func(run *watch) bool {
-		return last || run.diverged || f.goal.FirstArrival && f.goal.Within(book.value(record.Gap, run), f.goal.Tolerance)
+		return last || run.diverged || run.goal.FirstArrival && run.goal.Within(book.value(record.Gap, run), run.goal.Tolerance)
 	})
 }
 
@@ -144,8 +144,8 @@ func (f *flight) evaluate(iterate *engine.Iterate) {
 				iterate.Gap(out)
 				break
 			}
-			for lane := range out {
-				out[lane] = f.goal.InitialGap
+			for _, run := range f.live {
+				out[run.lane] = run.goal.InitialGap
 			}
 		case record.TestLoss:
 			iterate.Test(out, book.latest(at+1, width))
@@ -177,9 +177,9 @@ func (f *flight) end(iterate *engine.Iterate, over func(*watch) bool) error {
 			f.Weights(run.key, iterate.Weights(run.lane))
 		}
 		chunks := book.last(run)
-		run.follow(f.goal, chunks)
+		run.follow(chunks)
 		ended = append(ended, record.Update{
-			Run: run.key, Chunks: chunks, Summary: run.summary(book, f.goal), Disproves: run.Settling.Disproves && !run.diverged,
+			Run: run.key, Chunks: chunks, Summary: run.summary(book), Disproves: run.Settling.Disproves && !run.diverged,
 		})
 		return true
 	})

@@ -26,10 +26,7 @@ func (g *group) packCost() float64 { return float64(len(g.runs)) * g.cost() }
 func (p *Plan) cut(chosen places, total float64, workers, narrowest int, widest func(*group) int) iter.Seq[*group] {
 	return func(yield func(*group) bool) {
 		for g, left := range p.groups(chosen) {
-			width := widest(g)
-			for workers > 1 && width > narrowest && float64(min(width, left))*g.cost() > total/float64(2*workers) {
-				width /= 2
-			}
+			width := fairWidth(g, left, total, workers, narrowest, widest(g))
 			runs := make([]run, 0, min(width, left))
 			for r := range g.among(chosen) {
 				if runs, left = append(runs, r), left-1; len(runs) == cap(runs) {
@@ -39,6 +36,41 @@ func (p *Plan) cut(chosen places, total float64, workers, narrowest int, widest 
 					runs = make([]run, 0, min(width, left))
 				}
 			}
+		}
+	}
+}
+
+// fairWidth is that of the packs of so many runs.
+func fairWidth(g *group, runs int, total float64, workers, narrowest, width int) int {
+	for workers > 1 && width > narrowest && float64(min(width, runs))*g.cost() > total/float64(2*workers) {
+		width /= 2
+	}
+	return width
+}
+
+// mixSeeds joins the packs of a family that fill at most half a register, where the engine can.
+func mixSeeds(packs iter.Seq[*group], register int, width func(*group) int) iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		var mixed *group
+		for pack := range packs {
+			if 2*len(pack.runs) > max(register, 2) || !pack.spec.MixesSeeds() {
+				if !yield(pack) {
+					return
+				}
+				continue
+			}
+			alike := mixed != nil && mixed.family == pack.family && mixed.schedule == pack.schedule
+			if alike && len(mixed.runs)+len(pack.runs) <= width(mixed) {
+				mixed.runs = append(mixed.runs, pack.runs...)
+				continue
+			}
+			if mixed != nil && !yield(mixed) {
+				return
+			}
+			mixed = pack
+		}
+		if mixed != nil {
+			yield(mixed)
 		}
 	}
 }
@@ -147,7 +179,10 @@ func dearFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
 func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 	const cheapJob, mostRuns = 2e8, 1000
 	const slight = 1.0 / 256 // of a worker's share: such a pack does no harm by coming last
-	packs := p.cut(p.missing, total, workers, max(p.kernels.Register(), 4), func(g *group) int { return g.packWidth })
+	narrowest, widest := max(p.kernels.Register(), 4), func(g *group) int { return g.packWidth }
+	packs := mixSeeds(p.cut(p.missing, total, workers, narrowest, widest), p.kernels.Register(), func(g *group) int {
+		return fairWidth(g, lanes.MaxWidth, total, workers, narrowest, g.packWidth)
+	})
 	return func(yield func([]*group) bool) {
 		var job []*group
 		cost, runs := 0.0, 0
@@ -158,8 +193,11 @@ func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 				}
 				job, cost, runs = nil, pack.packCost(), len(pack.runs)
 			}
-			identity := p.identifier.of(pack)
+			var identity identity
 			for i, r := range pack.runs {
+				if i == 0 || r.seed != pack.runs[i-1].seed {
+					identity = p.identifier.of(pack, r.seed)
+				}
 				pack.runs[i].key = identity.key(r)
 			}
 			job = append(job, pack)

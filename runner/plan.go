@@ -36,7 +36,7 @@ type Plan struct {
 func (p *Plan) runs(chosen places) iter.Seq2[*group, run] {
 	return func(yield func(*group, run) bool) {
 		for g := range p.groups(chosen) {
-			identity := p.identifier.of(g)
+			identity := p.identifier.of(g, g.spec.Seed)
 			for r := range g.among(chosen) {
 				if r.key = identity.key(r); !yield(g, r) {
 					return

@@ -5,6 +5,7 @@ import "tracker/runner/record"
 // watch follows one run of a pack.
 type watch struct {
 	key      record.Key
+	goal     record.Goal
 	lane     int // in the pack, which narrows as runs end
 	row      int // in the logbook
 	diverged bool
@@ -19,23 +20,23 @@ type seen struct {
 }
 
 // newWatch takes the number of iterates that the run will log.
-func newWatch(key record.Key, lane int, logged int64) *watch {
+func newWatch(key record.Key, goal record.Goal, lane int, logged int64) *watch {
 	fit := rateFit{Samples: make([]sample, 0, min(logged, mostSamples))}
-	return &watch{key: key, lane: lane, row: lane, seen: seen{Fit: fit}}
+	return &watch{key: key, goal: goal, lane: lane, row: lane, seen: seen{Fit: fit}}
 }
 
 // follow takes note of chunks that are about to be stored, so that a run is judged by its stored gaps alone.
-func (w *watch) follow(goal record.Goal, chunks []record.Chunk) {
+func (w *watch) follow(chunks []record.Chunk) {
 	for _, c := range chunks {
 		if c.Metric == record.Gap {
-			w.Settling.Add(goal, c.Ticks, c.Values)
+			w.Settling.Add(w.goal, c.Ticks, c.Values)
 		}
 	}
 }
 
 // summary describes a run that has ended, from the logbook's latest values.
-func (w *watch) summary(book *logbook, goal record.Goal) *record.Summary {
-	gap := book.value(record.Gap, w)
+func (w *watch) summary(book *logbook) *record.Summary {
+	goal, gap := w.goal, book.value(record.Gap, w)
 	s := &record.Summary{
 		Iterations: w.end.Iteration, Passes: goal.Passes(w.end.Work), Rate: w.Fit.rate(), InitialGap: goal.OwnInitialGap(),
 		FinalGap: gap, FinalObjective: goal.Objective(gap), FinalRelativeGap: goal.RelativeGap(gap),

@@ -19,6 +19,11 @@ type batch struct {
 	counts []float64
 	total  float64 // the rows drawn; 0 for all the data
 
+	// Where each lane has rows of its own, the batch has no values. Its labels and norms then go by row
+	// and then by lane, as do the rows of all that it lists here.
+	byLane []int32
+	all    *batch
+
 	listed []int32 // room for weights
 	place  []int32 // scratch for gather: one more than a problem's column's place in columns
 }
@@ -58,6 +63,35 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 		b.place[column] = 0
 	}
 	b.weights = b.columns
+}
+
+// listByLane is gather for so many lanes that have dense rows of their own.
+func (b *batch) listByLane(all *batch, rows []int32, width int) {
+	b.Rows, b.Columns, b.columns, b.weights = len(rows)/width, all.Columns, all.columns, all.weights
+	b.byLane, b.all, b.Labels, b.norms = rows, all, b.Labels[:0], b.norms[:0]
+	for _, i := range rows {
+		b.Labels, b.norms = append(b.Labels, all.Labels[i]), append(b.norms, all.norms[i])
+	}
+}
+
+// perRow is the number of labels that each row has.
+func (b *batch) perRow() int { return len(b.Labels) / b.Rows }
+
+// interleave sets out to the values of some rows that go by lane, from the given one on.
+func (b *batch) interleave(k *lanes.Kernels, out *lanes.Array, from, count int) {
+	width := b.perRow()
+	out.Resize(count*b.Columns, width)
+	for i := range count {
+		next := (from + i + 1) * width
+		b.all.prefetchRows(k, b.byLane[next:next+width]) // ownRows.draw leaves rows beyond the batch's
+		k.Interleave(out.Slice(i*b.Columns, b.Columns), &b.all.Matrix, b.byLane[next-width:next])
+	}
+}
+
+func (b *batch) prefetchRows(k *lanes.Kernels, rows []int32) {
+	for _, i := range rows {
+		k.Prefetch(b.Values[int(i)*b.Columns:][:b.Columns], nil, nil)
+	}
 }
 
 // listWeights follows a compact gather, for a model that has several weights for a column.
@@ -110,7 +144,7 @@ func (p *Pack) output(z lanes.Array, i int) lanes.Array { return z.Slice(i*p.row
 // sumLosses adds to out the weighted losses of the rows from the given one on, whose products are z.
 func (p *Pack) sumLosses(out []float64, z lanes.Array, b *batch, from int) {
 	if b.counts == nil {
-		p.rowLoss.Add(out, z, b.Labels[from:], p.zeros)
+		p.ofDrawn.rowLoss.Add(out, z, b.Labels[from*b.perRow():], p.zeros)
 		return
 	}
 	p.losses.Resize(p.rowsIn(z), z.Width)

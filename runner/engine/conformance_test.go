@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -268,4 +269,41 @@ func TestDenseRowsAreSteppedInALoop(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A run that shares its pack with other seeds has the bits, and leaves the trail, that it does alone.
+func TestConformanceSeedsMix(t *testing.T) {
+	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
+		if !spec.MixesSeeds() {
+			t.Skip("its packs have one seed")
+		}
+		if spec.Shared.Batch > 1 {
+			spec = changed(spec, func(o *Options) { o.Sampling = "shuffle" })
+		}
+		const steps, narrowAt = 60, 50
+		lane, log := usualLane(spec), Logging{Every: 7, Before: steps, Distances: true, Farthest: 1e300}
+		logged := func(pack *Pack, lane int) (values []float64) {
+			trail, _ := pack.Advance(t.Context(), narrowAt, log)
+			for at := range trail.Ticks {
+				values = append(values, trail.Losses[at*pack.Width()+lane], trail.Distances[at*pack.Width()+lane])
+			}
+			return values
+		}
+		alone := NewPack(p, spec, []Lane{lane})
+		want := append(logged(alone, 0), weights(advance(t, alone, steps), 0)...)
+		random := rand.New(rand.NewPCG(uint64(len(t.Name())), 2))
+		for _, kernel := range lanes.Available() {
+			seeds := make([]int64, 2+random.IntN(18))
+			for i := range seeds {
+				seeds[i] = spec.Seed + 1 + random.Int64N(5)
+			}
+			place := 1 + random.IntN(len(seeds)-1)
+			seeds[place] = spec.Seed
+			pack := new(Memory).NewSeededPack(Prepare(p.Problem, kernels(t, kernel)), spec, slices.Repeat([]Lane{lane}, len(seeds)), seeds)
+			got := append(logged(pack, place), weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1)...)
+			if pack.seeds == nil || !floats.Same(got, want) {
+				t.Errorf("%s, among %d: the run differs by %g", kernel, len(seeds), difference(got, want))
+			}
+		}
+	})
 }

@@ -83,6 +83,13 @@ func (s *Spec) LaneBytes(form Form, k *lanes.Kernels) int64 {
 	case s.solves():
 		numbers += 2*int64(s.rowsHeld()) + 10*int64(min(float64(s.problem.Dimension()), s.batchEntries()))
 	}
+	if s.MixesSeeds() { // a lane's own rows, and its order of them
+		held := 3
+		if !isScalar(s.problem) {
+			held += min(s.Shared.Batch, layerBlock)
+		}
+		numbers += int64(held*s.problem.Columns() + s.Shared.Rows/2)
+	}
 	if !s.Method.FullBatch {
 		numbers += 2 * int64(s.batchEntries()) / int64(k.Register()) // the copy of a batch
 	}

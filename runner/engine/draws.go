@@ -21,7 +21,7 @@ type draws struct {
 }
 
 func (d *draws) open(p *Pack) {
-	d.stream = stream{sampling: p.spec.options.Sampling, seed: uint64(p.spec.Seed), size: int64(p.spec.Shared.Rows)}
+	d.stream = p.spec.stream(p.spec.Seed)
 	d.ahead, d.position, d.rows, d.all, d.found = lanes.RowsAhead, 0, d.rows[:0], nil, d.found[:0]
 	if len(p.tiles) > 1 {
 		d.ahead = stretchRows
@@ -105,6 +105,24 @@ func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 	return row
 }
 
+// rowOf returns the one row of step i. It may use the given one.
+func (t *tile) rowOf(row *lanes.Row, i int) *lanes.Row {
+	if t.ownRows != nil {
+		return t.ownRows.row(i)
+	}
+	return t.pack.find(row, i)
+}
+
+// drawn returns that row's number, label and squared norm, or those of each lane's own.
+func (t *tile) drawn(i int) (rows []int32, labels, norms []float64) {
+	if t.ownRows != nil {
+		b := t.batchOf(t.rowsOf(i), false)
+		return b.byLane, b.Labels, b.norms
+	}
+	found := &t.pack.found[i]
+	return t.pack.rows[i : i+1], found.Label[:], found.Norm[:]
+}
+
 // sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one,
 // except in a single lane, where the copy would cost more than it saves.
 func (t *tile) sparseRow(i int) *lanes.Row {
@@ -120,6 +138,10 @@ func (t *tile) sparseRow(i int) *lanes.Row {
 
 // prefetch asks for a row that comes later than the one at place i. The tiles each ask for a part.
 func (t *tile) prefetch(i int) {
+	if t.ownRows != nil {
+		t.ownRows.prefetch(i + rowsAhead)
+		return
+	}
 	p, all := t.pack, t.pack.train
 	later := i + p.draws.ahead
 	f := &p.found[later]

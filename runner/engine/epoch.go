@@ -114,7 +114,7 @@ func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array
 		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
 		return
 	}
-	p.predictor.gradient(p.gradient, &p.train.Matrix, x, func(from int, z lanes.Array) {
+	p.predictor.gradient(p.gradient, p.train, x, func(from int, z lanes.Array) {
 		p.rowLoss.Slopes(z, p.train.Labels[from:])
 		see(from, z)
 	})

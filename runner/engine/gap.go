@@ -106,7 +106,7 @@ func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
 func (p *Problem) lossesAtOptimum() []float64 {
 	best, losses := p.alone(p.optimum), lanes.NewArray(p.train.Rows, 1)
 	lone := best.pack
-	lone.predictor.products(&p.train.Matrix, best.x, func(from int, z lanes.Array) {
+	lone.predictor.products(p.train, best.x, func(from int, z lanes.Array) {
 		lone.rowLoss.Each(losses.Slice(from, lone.rowsIn(z)), z, p.train.Labels[from:], p.zeros)
 	})
 	return losses.Flat()

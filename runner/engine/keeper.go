@@ -65,7 +65,7 @@ func (e everyColumn) peek(out lanes.Array) { e.tile.pack.k.Copy(out, e.tile.stat
 func (e everyColumn) take(gradient lanes.Array, columns []int32) { e.tile.walk.Take(gradient, columns) }
 
 func (e everyColumn) rowDot(z []float64, i int) *lanes.Row {
-	row := e.tile.pack.find(&e.tile.row, i)
+	row := e.tile.rowOf(&e.tile.row, i)
 	e.tile.walk.RowDot(z, row)
 	return row
 }

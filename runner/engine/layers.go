@@ -1,28 +1,9 @@
 package engine
 
 import (
-	"tracker/runner/dataset"
 	"tracker/runner/lanes"
 	"tracker/runner/problem"
 )
-
-// A predictor gives the outputs of some rows from the weights, a block of rows at a time. A block's z has a
-// vector for each output and row, and goes by output. The weights are those of the rows' columns: see batch.
-type predictor interface {
-	products(rows *dataset.Matrix, x lanes.Array, use func(from int, z lanes.Array))
-	// gradient sets out to the sum over the rows, where toSlopes turns a block's outputs into their slopes.
-	gradient(out lanes.Array, rows *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array))
-}
-
-// A rowLoss applies the model's loss to such a z.
-type rowLoss interface {
-	Slopes(z lanes.Array, labels []float64)
-	Each(out, z lanes.Array, labels, reference []float64)
-	Add(out []float64, z lanes.Array, labels, reference []float64)
-}
-
-// isScalar reports whether a row has one output, which is its product with the weights.
-func isScalar(p *problem.Problem) bool { return p.Network == nil && p.Classes == 0 }
 
 // layers is the predictor of a network. A model without hidden layers is one layer without biases.
 type layers struct {
@@ -35,7 +16,8 @@ type layers struct {
 
 	// Of the block of rows in hand.
 	shape          []problem.Layer
-	rows           *dataset.Matrix
+	rows           *batch
+	interleaved    lanes.Array // the values of rows that go by lane
 	from, count    int
 	values, slopes []units // of each layer's outputs; the last layer's values become its slopes
 }
@@ -78,7 +60,7 @@ func newLayers(p *Problem) *layers {
 func (l *layers) last() int { return len(l.shape) - 1 }
 
 // eachBlock takes one block of the rows in hand after another.
-func (l *layers) eachBlock(rows *dataset.Matrix, do func()) {
+func (l *layers) eachBlock(rows *batch, do func()) {
 	// A sparse batch has only the columns that it uses, and the first layer only their weights.
 	missing := (l.shape[0].Inputs - rows.Columns) * l.shape[0].Outputs
 	for i := range l.shape {
@@ -87,6 +69,9 @@ func (l *layers) eachBlock(rows *dataset.Matrix, do func()) {
 	l.shape[0].Inputs, l.shape[0].Weights = rows.Columns, 0
 	for l.rows, l.from = rows, 0; l.from < rows.Rows; l.from += l.count {
 		l.count = min(layerBlock, rows.Rows-l.from)
+		if rows.byLane != nil {
+			rows.interleave(l.k, &l.interleaved, l.from, l.count)
+		}
 		do()
 	}
 }
@@ -109,10 +94,13 @@ func weightsOf(layer problem.Layer, x lanes.Array) lanes.Matrix {
 
 // inputs has a row for each of a layer's inputs, and a column for each row of the block, which must be dense.
 func (l *layers) inputs(layer int) lanes.Matrix {
-	if layer == 0 {
-		return lanes.DenseRows(l.rows, l.from, l.count).T()
+	switch {
+	case layer > 0:
+		return l.values[layer-1].all()
+	case l.rows.byLane != nil:
+		return l.interleaved.Matrix(l.count, l.rows.Columns, l.rows.Columns).T()
 	}
-	return l.values[layer-1].all()
+	return lanes.DenseRows(&l.rows.Matrix, l.from, l.count).T()
 }
 
 // affine sets out to W·inputs + b, for a layer's part of x.
@@ -127,7 +115,7 @@ func (l *layers) affine(out *units, layer int, x lanes.Array) {
 		return
 	}
 	for o := range shape.Outputs {
-		l.k.Dots(out.unit(o), l.rows, l.from, x.Slice(o*shape.Inputs, shape.Inputs))
+		l.k.Dots(out.unit(o), &l.rows.Matrix, l.from, x.Slice(o*shape.Inputs, shape.Inputs))
 		l.k.AddScaled(out.unit(o), lanes.Ones, lanes.Repeat(biases.At(o), l.count))
 	}
 }
@@ -187,7 +175,7 @@ func (l *layers) addGradient(out gradientSink, layer int, slopes *units) {
 			l.addProduct(part.Matrix(count, shape.Inputs, shape.Inputs), fresh, slopes.matrix(first, count), l.inputs(layer).T())
 		} else {
 			for o := range count {
-				l.k.Spread(part.Slice(o*shape.Inputs, shape.Inputs), fresh, l.rows, l.from, slopes.unit(first+o))
+				l.k.Spread(part.Slice(o*shape.Inputs, shape.Inputs), fresh, &l.rows.Matrix, l.from, slopes.unit(first+o))
 			}
 		}
 		out.done(from, part)
@@ -199,18 +187,18 @@ func (l *layers) addGradient(out gradientSink, layer int, slopes *units) {
 	}
 }
 
-func (l *layers) products(rows *dataset.Matrix, x lanes.Array, use func(from int, z lanes.Array)) {
+func (l *layers) products(rows *batch, x lanes.Array, use func(from int, z lanes.Array)) {
 	l.eachBlock(rows, func() { use(l.from, l.forward(x)) })
 }
 
-func (l *layers) gradient(out lanes.Array, rows *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (l *layers) gradient(out lanes.Array, rows *batch, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
 	l.whole.Array = out
 	l.gradientTo(&l.whole, rows, x, toSlopes)
 }
 
 // gradientTo reads no more of a layer's part of x once it has begun to hand over that layer's gradient.
 // So for rows that are one block, the sink may take the step.
-func (l *layers) gradientTo(out gradientSink, rows *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (l *layers) gradientTo(out gradientSink, rows *batch, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
 	l.eachBlock(rows, func() {
 		toSlopes(l.from, l.forward(x))
 		slopes := &l.values[l.last()]

@@ -22,17 +22,30 @@ func (t *tile) wantedLoss(turn turn) []float64 {
 
 // keepProduct leaves the product of step i's one row in the trail, which works out its loss later.
 func (t *tile) keepProduct(z lanes.Array, i int) {
+	if !t.pack.defersLosses() {
+		t.rowLoss(t.batchLoss(), z, i)
+		return
+	}
 	trail := &t.pack.trail
 	copy(trail.products.At(t.slot)[t.first:], z.At(0))
 	trail.labels[t.slot] = t.pack.found[i].Label[0]
 }
 
-// addLoss adds to a batch's mean loss the share of its rows from the given one on, whose products are z.
+// rowLoss sets out to the loss of step i's one row, whose product is z.
+func (t *tile) rowLoss(out []float64, z lanes.Array, i int) {
+	_, labels, _ := t.drawn(i)
+	t.pack.ofDrawn.loss.Each(lanes.One(out), z, labels, t.pack.zeros)
+}
+
+// addLoss adds to loss those of a batch's rows from the given one on, whose products are z.
+// After the last row it turns that into their mean.
 func (t *tile) addLoss(loss []float64, z lanes.Array, b *batch, from int) {
-	clear(t.sum)
-	t.pack.sumLosses(t.sum, z, b, from)
-	for lane, sum := range t.sum {
-		loss[lane] += sum / float64(t.pack.spec.Shared.Batch)
+	t.pack.sumLosses(loss, z, b, from)
+	if from+t.pack.rowsIn(z) < b.Rows {
+		return
+	}
+	for lane := range loss[:t.width] {
+		loss[lane] /= float64(t.pack.spec.Shared.Batch)
 	}
 }
 
@@ -91,7 +104,7 @@ func (t *tile) logIterate(measured bool) {
 }
 
 func (t *tile) newlyOverflowed() bool {
-	if p, trail := t.pack, &t.pack.trail; p.singly {
+	if p, trail := t.pack, &t.pack.trail; p.defersLosses() {
 		const safe = 700 // no loss overflows at a smaller product
 		z := t.own(trail.products).At(t.slot)
 		if !slices.ContainsFunc(z, func(z float64) bool { return !(math.Abs(z+p.Offset()) < safe) }) {

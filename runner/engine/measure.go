@@ -60,7 +60,7 @@ func (it *Iterate) Gap(out []float64) {
 	switch {
 	case form.bestLosses != nil:
 		scale = 1 / float64(p.train.Rows)
-		p.predictor.products(&p.train.Matrix, x, func(from int, z lanes.Array) {
+		p.predictor.products(p.train, x, func(from int, z lanes.Array) {
 			p.rowLoss.Add(block, z, p.train.Labels[from:], form.bestLosses[from:])
 			addBlock()
 		})
@@ -106,7 +106,7 @@ func (it *Iterate) Test(loss, errors []float64) {
 	p, test := it.pack, it.pack.Data.Test
 	clear(loss)
 	clear(errors)
-	p.predictor.products(&test.Matrix, it.point(), func(from int, z lanes.Array) {
+	p.predictor.products(&batch{Examples: *test}, it.point(), func(from int, z lanes.Array) {
 		labels := test.Labels[from:]
 		p.rowLoss.Add(loss, z, labels, p.zeros)
 		if p.softmax == nil && p.Model.Classify == nil {

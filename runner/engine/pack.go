@@ -15,7 +15,8 @@ type Pack struct {
 	spec  *Spec
 	plan  *method.Plan
 	form  Form
-	lanes []Lane // the last is repeated to fill the width
+	lanes []Lane  // the last is repeated to fill the width
+	seeds []int64 // of each lane, unless they all have the spec's
 	tiles []*tile
 
 	singly bool         // see Spec.singly
@@ -31,15 +32,29 @@ type Pack struct {
 type model struct {
 	outputs   int
 	predictor predictor
-	rowLoss   rowLoss
+	lossFunction
+	ofDrawn lossFunction // for the rows that steps draw
+}
+
+type lossFunction struct {
+	rowLoss rowLoss
 	// One of these is the rowLoss.
 	loss    *lanes.Loss
 	softmax *lanes.Softmax
 }
 
+func (f lossFunction) byLane() lossFunction {
+	if f.softmax != nil {
+		softmax := f.softmax.ByLane()
+		return lossFunction{rowLoss: softmax, softmax: softmax}
+	}
+	loss := f.loss.ByLane()
+	return lossFunction{rowLoss: loss, loss: loss}
+}
+
 func newModel(p *Problem, s *sweeper) model {
 	s.k = p.k
-	m := model{outputs: p.Outputs(), predictor: s}
+	m := model{outputs: p.Outputs(), predictor: &oneOutput{sweeper: s}}
 	if !isScalar(p.Problem) {
 		m.predictor = newLayers(p)
 	}
@@ -50,6 +65,7 @@ func newModel(p *Problem, s *sweeper) model {
 		m.loss = p.Model.Loss(p.k, p.Offset())
 		m.rowLoss = m.loss
 	}
+	m.ofDrawn = m.lossFunction
 	return m
 }
 
@@ -78,14 +94,26 @@ func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack { return new(Memory).New
 
 // NewPack is the function of that name, in this memory. The pack before it there is then of no more use.
 func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
+	return m.NewSeededPack(p, spec, runs, nil)
+}
+
+// NewSeededPack gives each run a seed of its own, unless seeds is nil. They may differ only if the spec MixesSeeds.
+func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int64) *Pack {
+	if seeds != nil {
+		seeded := *spec
+		seeded.Seed = seeds[0]
+		spec = &seeded
+	}
 	plan, width := spec.Plan, p.k.Width(len(runs))
 	if !spec.options.OwnBasis && plan.Linear() && p.rotated() != nil {
 		p = p.rotated()
 	}
 	pack := &Pack{
 		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singly: spec.singly(),
-		lanes: slices.Concat(runs, slices.Repeat(runs[len(runs)-1:], width-len(runs))),
-		model: newModel(p, &m.sweeper), Memory: m,
+		lanes: padded(runs, width), model: newModel(p, &m.sweeper), Memory: m,
+	}
+	if slices.ContainsFunc(seeds, func(seed int64) bool { return seed != spec.Seed }) {
+		pack.seeds, pack.ofDrawn = padded(seeds, width), pack.byLane()
 	}
 	keptSlopes, widest := 0, tileWidth(p, spec)
 	if plan.Correction != 0 {
@@ -98,16 +126,34 @@ func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	for first := 0; first < width; first += widest {
 		pack.tiles = append(pack.tiles, newTile(pack, first, min(widest, width-first)))
 	}
-	if start := p.Start(spec.Seed); start != nil {
-		for _, t := range pack.tiles {
-			p.k.Broadcast(t.state.Vector(0), start)
-		}
-	}
+	pack.setStart()
 	m.draws.open(pack)
 	m.trail.open(pack)
 	m.held.open(pack, lanes.MaxWidth, len(runs))
 	return pack
 }
+
+// padded repeats the last item to fill the width.
+func padded[T any](items []T, width int) []T {
+	return slices.Concat(items, slices.Repeat(items[len(items)-1:], width-len(items)))
+}
+
+func (p *Pack) setStart() {
+	start := p.Start(p.spec.Seed)
+	if start == nil {
+		return
+	}
+	for _, t := range p.tiles {
+		p.k.Broadcast(t.state.Vector(0), start)
+	}
+	for lane, seed := range p.seeds {
+		t, place := p.tileOf(lane)
+		t.state.Vector(0).SetLane(place, p.Start(seed))
+	}
+}
+
+// defersLosses reports whether steps leave their products in the trail, which works out their losses together.
+func (p *Pack) defersLosses() bool { return p.singly && p.seeds == nil }
 
 // UseIdleThreads lets passes over the data use as many more threads as idle says that there are.
 func (p *Pack) UseIdleThreads(idle func() int) { p.sweeper.idle = idle }
@@ -141,6 +187,10 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, e
 		if p.spec.counted() {
 			if err := p.countRows(ctx); err != nil {
 				return nil, err
+			}
+		} else if p.seeds != nil {
+			for _, t := range p.tiles {
+				t.ownRows.draw(p.Iteration*int64(size), int(steps)*size)
 			}
 		} else if p.spec.samples() {
 			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)

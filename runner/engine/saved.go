@@ -60,10 +60,14 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 // Narrowed returns a pack of the listed lanes alone.
 func (p *Pack) Narrowed(keep []int) *Pack {
 	runs := make([]Lane, len(keep))
+	var seeds []int64
 	for i, lane := range keep {
 		runs[i] = p.lanes[lane]
+		if p.seeds != nil {
+			seeds = append(seeds, p.seeds[lane])
+		}
 	}
-	narrow := NewPack(cmp.Or(p.original, p.Problem), p.spec, runs)
+	narrow := new(Memory).NewSeededPack(cmp.Or(p.original, p.Problem), p.spec, runs, seeds)
 	narrow.UseIdleThreads(p.sweeper.idle)
 	narrow.Restore(len(keep), func(i int) Saved { return p.Save(keep[i]) })
 	return narrow

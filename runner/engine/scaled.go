@@ -87,9 +87,9 @@ func (s *scaledColumns) step(_ context.Context, turn turn) (bool, error) {
 		return false, nil
 	}
 	t, p, first := s.tile, s.tile.pack, turn.index*s.z.Count
-	rows := p.rowsOf(turn.index)
+	rows := t.rowsOf(turn.index)
 	b := &t.batch // only its labels and norms
-	b.Labels, b.norms = b.Labels[:0], b.norms[:0]
+	b.Rows, b.Labels, b.norms = len(rows), b.Labels[:0], b.norms[:0]
 	for i, found := range p.found[first:][:len(rows)] {
 		t.prefetch(first + i)
 		s.dot(s.z.At(i), first+i)
@@ -100,9 +100,9 @@ func (s *scaledColumns) step(_ context.Context, turn turn) (bool, error) {
 		t.addLoss(t.batchLoss(), s.z, b, 0)
 	}
 	t.toSlopes(&t.link, s.z, b.Labels, b.norms, rows)
-	for i, row := range rows {
+	for i := range rows {
 		if t.link.slope == method.LessTable {
-			t.keepSlope(i, int(row))
+			t.keepSlope(i, 0, rows[i:i+1])
 		}
 		s.Move(s.z.At(i), t.change, p.find(&t.row, first+i))
 	}
@@ -117,7 +117,7 @@ func (s *scaledColumns) rowStep(turn turn) {
 	t.toRowSlope(turn, row)
 	t.prefetch(turn.index) // while the slope is on its way
 	if t.link.slope == method.LessTable {
-		t.keepSlope(0, int(t.pack.rows[turn.index]))
+		t.keepSlope(0, 0, t.rowsOf(turn.index))
 	}
 	s.Move(z, t.change, row)
 }

@@ -105,7 +105,7 @@ func (h *hessian) multiply(out, v lanes.Array) {
 		h.valueChanges, h.slopeChanges = make([]units, len(h.shape)), make([]units, len(h.shape))
 	}
 	h.whole.Array = out
-	h.eachBlock(&h.pack.train.Matrix, func() {
+	h.eachBlock(h.pack.train, func() {
 		h.forward(h.x)
 		h.changeForward(v)
 		slopes, changes := &h.values[h.last()], &h.valueChanges[h.last()]

@@ -18,10 +18,10 @@ func (t *tile) newLink(slope method.Slope, shrink, reach int32) link {
 // toSlopes replaces the products z of the given rows.
 func (t *tile) toSlopes(l *link, z lanes.Array, labels, norms []float64, rows []int32) {
 	if l.slope == method.Implicit {
-		t.pack.loss.ImplicitSlopes(z, l.shrink, l.reach, labels, norms)
+		t.pack.ofDrawn.loss.ImplicitSlopes(z, l.shrink, l.reach, labels, norms)
 		return
 	}
-	t.pack.rowLoss.Slopes(z, labels)
+	t.pack.ofDrawn.rowLoss.Slopes(z, labels)
 	if l.slope.Corrected() {
 		t.correct(z, rows)
 	}
@@ -29,49 +29,72 @@ func (t *tile) toSlopes(l *link, z lanes.Array, labels, norms []float64, rows []
 
 // toSlope replaces the product z of the one row of step i.
 func (t *tile) toSlope(l *link, z lanes.Array, i int) {
-	row := &t.pack.found[i]
-	t.toSlopes(l, z, row.Label[:], row.Norm[:], t.pack.rows[i:i+1])
+	rows, labels, norms := t.drawn(i)
+	t.toSlopes(l, z, labels, norms, rows)
 }
 
 // correct turns the slopes of the given rows into their differences from the kept ones.
 // The kept ones stay as they are until updateTable.
 func (t *tile) correct(slopes lanes.Array, rows []int32) {
-	p := t.pack
-	for i, row := range rows {
+	p, count, perRow := t.pack, t.pack.rowsIn(slopes), t.perRow()
+	for i := range count {
 		for output := range p.outputs {
-			slope := slopes.At(output*len(rows) + i)
+			slope := slopes.At(output*count + i)
 			if p.plan.Correction == method.LessTable {
 				t.fresh = append(t.fresh, slope...)
 			}
-			for lane, kept := range t.kept.At(output*p.train.Rows + int(row))[:len(slope)] {
+			for lane, kept := range t.keptSlopes(output, rows[i*perRow:][:perRow]) {
 				slope[lane] -= kept
 			}
 		}
 	}
 }
 
-// updateTable keeps the step's slopes and moves their mean, for a method that has a table.
-func (t *tile) updateTable(rows []int32) {
+// keptSlopes returns those of one output, at one row or at a row for each lane.
+func (t *tile) keptSlopes(output int, rows []int32) []float64 {
+	first := output * t.pack.train.Rows
+	if len(rows) == 1 {
+		return t.kept.At(first + int(rows[0]))
+	}
+	for lane, row := range rows {
+		t.sum[lane] = t.kept.At(first + int(row))[lane]
+	}
+	return t.sum
+}
+
+// updateTable keeps the slopes of step i and moves their mean, for a method that has a table.
+func (t *tile) updateTable(step int) {
 	p := t.pack
 	if p.plan.Correction != method.LessTable {
 		return
 	}
 	mean, columns := t.state.Vector(method.MeanVector), p.train.Columns
-	for i, row := range rows {
-		p.train.row(&t.row, int(row))
+	rows, perRow := t.rowsOf(step), t.perRow()
+	for i := range len(rows) / perRow {
+		row := &t.row
+		if t.ownRows != nil {
+			row = t.ownRows.row(step*p.spec.Shared.Batch + i)
+		} else {
+			p.train.row(row, int(rows[i]))
+		}
 		for output := range p.outputs {
-			t.keepSlope(i*p.outputs+output, output*p.train.Rows+int(row))
-			p.k.SpreadRow(mean.Slice(output*columns, columns), &t.row, t.change)
+			t.keepSlope(i*p.outputs+output, output, rows[i*perRow:][:perRow])
+			p.k.SpreadRow(mean.Slice(output*columns, columns), row, t.change)
 		}
 	}
 }
 
-// keepSlope puts the step's slope number i at a place in the table, and sets change to the multiple of that row
-// which the mean must gain. A row drawn twice has no change left the second time.
-func (t *tile) keepSlope(i, place int) {
+// keepSlope puts the step's slope number i in the table, where keptSlopes finds it. It sets change to the
+// multiple of the row which the mean must gain. A row drawn twice has no change left the second time.
+func (t *tile) keepSlope(i, output int, rows []int32) {
 	fresh, share := t.fresh[i*t.width:][:t.width], 1/float64(t.pack.train.Rows)
-	kept, change := t.kept.At(place)[:len(fresh)], t.change[:len(fresh)]
+	kept, change := t.keptSlopes(output, rows)[:len(fresh)], t.change[:len(fresh)]
 	for lane, slope := range fresh {
 		change[lane], kept[lane] = (slope-kept[lane])*share, slope
+	}
+	if len(rows) > 1 {
+		for lane, row := range rows {
+			t.kept.At(output*t.pack.train.Rows + int(row))[lane] = fresh[lane]
+		}
 	}
 }

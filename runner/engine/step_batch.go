@@ -8,18 +8,27 @@ import (
 	"tracker/runner/lanes/program"
 )
 
-// rowsOf returns the rows of step i, or none if it reads them all.
-func (p *Pack) rowsOf(i int) []int32 {
-	if p.counts != nil || len(p.rows) == 0 {
-		return p.rows
+// rowsOf returns the rows of step i, or none if it reads them all. Lanes that have rows of their own
+// take turns in the list.
+func (t *tile) rowsOf(i int) []int32 {
+	p := t.pack
+	rows, size := p.rows, p.spec.Shared.Batch*t.perRow()
+	if t.ownRows != nil {
+		rows = t.ownRows.rows
+	} else if p.counts != nil || len(rows) == 0 {
+		return rows
 	}
-	return p.rows[i*p.spec.Shared.Batch:][:p.spec.Shared.Batch]
+	return rows[i*size:][:size]
 }
 
 // batchOf returns the given rows, or all of them for none.
 func (t *tile) batchOf(rows []int32, compact bool) *batch {
 	if rows == nil {
 		return t.pack.train
+	}
+	if t.ownRows != nil {
+		t.batch.listByLane(t.pack.train, rows, t.width)
+		return &t.batch
 	}
 	t.batch.gather(t.pack.train, rows, compact)
 	if solved := t.pack.Problem.Problem; compact && t.batch.Sparse() && !isScalar(solved) {
@@ -44,7 +53,7 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 // unless that is nil.
 func (t *tile) sumGradient(out *lanes.Array, l *link, b *batch, rows []int32, point lanes.Array, loss []float64) {
 	out.Resize(len(b.weights), t.width)
-	t.pack.predictor.gradient(*out, &b.Matrix, point, t.slopesOf(l, b, rows, loss))
+	t.pack.predictor.gradient(*out, b, point, t.slopesOf(l, b, rows, loss))
 }
 
 // slopesOf returns what turns the outputs of a block of the batch into their weighted slopes.
@@ -52,13 +61,14 @@ func (t *tile) slopesOf(l *link, b *batch, rows []int32, loss []float64) func(fr
 	p := t.pack
 	return func(from int, z lanes.Array) {
 		var block []int32
+		first := from * b.perRow()
 		if rows != nil {
-			block = rows[from:][:p.rowsIn(z)]
+			block = rows[first:]
 		}
 		if loss != nil {
 			t.addLoss(loss, z, b, from)
 		}
-		t.toSlopes(l, z, b.Labels[from:], b.norms[from:], block)
+		t.toSlopes(l, z, b.Labels[first:], b.norms[first:], block)
 		for i := range p.outputs {
 			p.weigh(p.output(z, i), b, from)
 		}
@@ -68,7 +78,7 @@ func (t *tile) slopesOf(l *link, b *batch, rows []int32, loss []float64) func(fr
 // addLossAt adds a batch's mean loss at a point to loss, unless that is nil.
 func (t *tile) addLossAt(loss []float64, b *batch, point lanes.Array) {
 	if loss != nil {
-		t.pack.predictor.products(&b.Matrix, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
+		t.pack.predictor.products(b, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
 	}
 }
 
@@ -81,7 +91,7 @@ type batchSteps struct {
 
 func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
 	p := s.pack
-	rows := p.rowsOf(turn.index)
+	rows := s.rowsOf(turn.index)
 	b := s.batchOf(rows, p.form.keeping != everyKept)
 	s.columns.ready(b.weights)
 	s.sumGradient(&s.gradient, &s.link, b, rows, s.readPoint(b.weights), s.wantedLoss(turn))
@@ -95,7 +105,7 @@ func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
 		p.k.AddScaled(s.gradient, other.weight, s.otherGradient)
 	}
 	s.columns.take(s.gradient, b.weights)
-	s.updateTable(rows)
+	s.updateTable(turn.index)
 	return false, nil
 }
 
@@ -106,10 +116,10 @@ type layerSteps struct {
 }
 
 func (s *layerSteps) step(_ context.Context, turn turn) (bool, error) {
-	rows := s.pack.rowsOf(turn.index)
+	rows := s.rowsOf(turn.index)
 	b := s.batchOf(rows, false)
-	s.layers.gradientTo(s, &b.Matrix, s.readPoint(b.weights), s.slopesOf(&s.link, b, rows, s.wantedLoss(turn)))
-	s.updateTable(rows)
+	s.layers.gradientTo(s, b, s.readPoint(b.weights), s.slopesOf(&s.link, b, rows, s.wantedLoss(turn)))
+	s.updateTable(turn.index)
 	return false, nil
 }
 
@@ -130,7 +140,7 @@ type solvedSteps struct {
 }
 
 func (s solvedSteps) step(ctx context.Context, turn turn) (bool, error) {
-	b, solver := s.batchOf(s.pack.rowsOf(turn.index), true), s.solver
+	b, solver := s.batchOf(s.rowsOf(turn.index), true), s.solver
 	s.columns.ready(b.columns)
 	solver.start.Resize(b.Columns, s.width)
 	s.walk.Read(solver.start, b.columns)

@@ -21,7 +21,7 @@ func (t *tile) newRowLoop() *rowLoop {
 	onePass := t.pack.form.stepping == byChainedRow && plan.OnePass.Points == nil && plan.Correction != method.LessTable
 	staged := t.pack.form.stepping == byStagesOnRow && plan.Chain != nil && !t.pack.train.Sparse()
 	// Go cannot preempt a kernel, and on a large state the calls cost nothing.
-	if !onePass && !staged || t.state.Large() {
+	if !onePass && !staged || t.state.Large() || t.ownRows != nil {
 		return nil
 	}
 	return &rowLoop{

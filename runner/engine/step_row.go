@@ -70,7 +70,7 @@ func (s rowSteps) step(_ context.Context, turn turn) (bool, error) {
 	s.toRowSlope(turn, row)
 	s.prefetch(turn.index) // while the slope is on its way
 	s.columns.rowStep(z, row)
-	s.updateTable(s.pack.rows[turn.index:][:1])
+	s.updateTable(turn.index)
 	return false, nil
 }
 
@@ -82,7 +82,7 @@ type chainedSteps struct {
 
 func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
 	p, i := s.pack, turn.index
-	z, row := s.z.At(0), p.find(&s.row, i)
+	z, row := s.z.At(0), s.rowOf(&s.row, i)
 	if i == 0 {
 		s.walk.RowDot(z, row)
 	}
@@ -92,9 +92,9 @@ func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
 	if turn.last {
 		s.walk.RowStep(z, row)
 	} else {
-		s.walk.RowStepDot(z, z, row, p.find(&s.nextRow, i+1), distance, p.optimum)
+		s.walk.RowStepDot(z, z, row, s.rowOf(&s.nextRow, i+1), distance, p.optimum)
 	}
-	s.updateTable(p.rows[i : i+1])
+	s.updateTable(i)
 	return distance != nil, nil
 }
 

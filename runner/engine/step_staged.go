@@ -65,7 +65,7 @@ func newStagedSteps(t *tile) *stagedSteps {
 
 func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
 	var b *batch
-	rows := s.pack.rowsOf(turn.index)
+	rows := s.rowsOf(turn.index)
 	if s.pack.Data != nil {
 		b = s.batchOf(rows, true)
 	} else {
@@ -79,7 +79,7 @@ func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
 			}
 		}
 	}
-	s.updateTable(rows)
+	s.updateTable(turn.index)
 	return false, nil
 }
 
@@ -184,7 +184,7 @@ func newStagedRowSteps(t *tile) *stagedRowSteps {
 
 func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 	p, i := s.pack, turn.index
-	stored := p.find(&s.row, i)
+	stored := s.rowOf(&s.row, i)
 	row, sparse := stored, s.dense.Values != nil
 	if sparse {
 		row = &s.dense
@@ -203,7 +203,7 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 		case s.chain != nil && j == s.chain.Stage && !turn.last:
 			product := s.number(s.chain.Product.From)
 			distance = s.chainedDistance(turn)
-			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, p.find(&s.nextRow, i+1), distance, p.optimum)
+			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, s.rowOf(&s.nextRow, i+1), distance, p.optimum)
 		case stage.walk != nil:
 			stage.walk.RowStep(lanes.Ones[:s.width], row)
 		}
@@ -216,7 +216,7 @@ func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
 			row.Values[column] = 0
 		}
 	}
-	s.updateTable(p.rows[i : i+1])
+	s.updateTable(i)
 	return distance != nil, nil
 }
 
@@ -230,12 +230,12 @@ func (s *stagedRowSteps) takeAhead() {
 
 // take turns the row's product with a point into the loss and the slope there.
 func (s *stagedRowSteps) take(r *read, turn turn) {
-	p, z := s.pack, lanes.One(s.number(r.Point))
+	z := lanes.One(s.number(r.Point))
 	if r.First && turn.wantLoss {
 		s.keepProduct(z, turn.index)
 	}
 	if r.Loss != method.None {
-		p.loss.Each(lanes.One(s.number(r.Loss)), z, p.found[turn.index].Label[:], p.zeros)
+		s.rowLoss(s.number(r.Loss), z, turn.index)
 	}
 	if r.Gradient != method.None {
 		s.toSlope(&r.link, z, turn.index)

@@ -17,6 +17,10 @@ type stream struct {
 	pass     int64
 }
 
+func (s *Spec) stream(seed int64) stream {
+	return stream{sampling: s.options.Sampling, seed: uint64(seed), size: int64(s.Shared.Rows)}
+}
+
 // byPasses reports whether each pass reads every row once.
 func (s *stream) byPasses() bool { return s.sampling == "cyclic" || s.sampling == "shuffle" }
 

@@ -26,8 +26,9 @@ type tile struct {
 	kept   lanes.Array // the pack's slopes
 	fresh  []float64   // the slopes of this step, for the table
 	change []float64   // the multiple of a row that the table's mean gains
-	sum    []float64   // scratch for addLoss
+	sum    []float64   // scratch
 
+	ownRows *ownRows // where the lanes have different seeds
 	row     lanes.Row
 	columns []int32 // a row's, and the first of the next one's
 	batch   batch
@@ -64,6 +65,9 @@ func newTile(p *Pack, first, width int) *tile {
 	}
 	for i, lane := range p.lanes[first:][:width] {
 		t.number(method.EtaNumber)[i], t.number(method.BetaNumber)[i] = lane.Eta, lane.Beta
+	}
+	if p.seeds != nil {
+		t.ownRows = newOwnRows(t)
 	}
 	if p.plan.Correction != 0 {
 		t.kept = t.own(p.slopes)
@@ -124,7 +128,7 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 		}
 		iteration := p.Iteration + int64(i)
 		measured := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
-		if measured && !p.singly {
+		if measured && !p.defersLosses() {
 			clear(t.batchLoss())
 		}
 		logged, last := measured && t.slot < len(trail.Ticks), i == steps-1

@@ -96,7 +96,7 @@ func (t *Trail) extend(now *Clock, steps int64, final bool) (slot int) {
 
 func (t *Trail) finish() {
 	p, count := t.pack, len(t.measured)
-	if p.singly {
+	if p.defersLosses() {
 		p.loss.Each(t.losses.Slice(0, count), t.products.Slice(0, count), t.labels, p.zeros)
 	}
 	t.Losses, t.Distances = t.losses.Flat(), t.distances.Flat()

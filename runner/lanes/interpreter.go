@@ -26,9 +26,21 @@ type interpreter struct {
 	slope           []float64
 	dot             []float64
 
-	pointScratch        *operand
-	read, step, rowStep *routine // each is translated when it is first needed
+	pointScratch *operand
+	// Each of these is translated when it is first needed.
+	read  *routine
+	steps [gradientForms]*routine
 }
+
+// gradientForm says how a step is given its gradient.
+type gradientForm int
+
+const (
+	inMemory     gradientForm = iota
+	timesRow                  // as a slope times a row
+	timesLaneRow              // or times one that goes by lane
+	gradientForms
+)
 
 // operand has a vector for each column of a block.
 type operand struct {
@@ -113,29 +125,29 @@ func (in *interpreter) readBlock(out *float64, count int) {
 	in.read.run(count)
 }
 
-// addToDot adds values · the block's read point to in.dot.
-func (in *interpreter) addToDot(values []float64) {
+// addToDot adds the block's part of row · read point to in.dot.
+func (in *interpreter) addToDot(row *Row, from, count int) {
 	point := in.pointScratch
 	if read := in.program.Read; len(read) == 1 && read[0].Coefficient == program.Plus {
 		point = &in.vectors[read[0].Value]
 	} else {
-		in.readBlock(point.base, len(values))
+		in.readBlock(point.base, count)
 	}
-	in.set.Dot(&in.dot[0], point.base, point.offsets, &values[0], len(values), in.width)
+	if row.ByLane {
+		values := row.Vectors().Slice(from, count).packed(count, in.width)
+		in.set.Total(&in.dot[0], point.base, point.offsets, values, &in.packed[0], count, in.width)
+		return
+	}
+	in.set.Dot(&in.dot[0], point.base, point.offsets, first(row.Values[from:], count), count, in.width)
 }
 
-// startStep returns the program's routine, ready for a walk. With a slope, the gradient is slope × row.
-func (in *interpreter) startStep(slope []float64) *routine {
-	r := &in.step
-	if slope != nil {
-		r = &in.rowStep
+// startStep returns the program's routine, ready for a walk.
+func (in *interpreter) startStep(form gradientForm) *routine {
+	if in.steps[form] == nil {
+		in.steps[form] = in.translateStep(form)
 	}
-	if *r == nil {
-		*r = in.translateStep(slope != nil)
-	}
-	in.slope = slope
-	(*r).start()
-	return *r
+	in.steps[form].start()
+	return in.steps[form]
 }
 
 // The rest are the tasks of Step and Drift.
@@ -147,7 +159,7 @@ func (in *interpreter) readPoint(out Array, columns []int32) {
 }
 
 func (in *interpreter) take(gradient Array, columns []int32) {
-	step := in.startStep(nil)
+	step := in.startStep(inMemory)
 	in.eachBlock(columns, len(columns), func(from, count int) {
 		in.gradient.base = gradient.Slice(from, count).packed(count, in.width)
 		step.run(count)
@@ -156,24 +168,33 @@ func (in *interpreter) take(gradient Array, columns []int32) {
 }
 
 func (in *interpreter) sweep(columns int) {
-	step := in.startStep(nil)
+	step := in.startStep(inMemory)
 	in.eachBlock(nil, columns, func(_, count int) { step.run(count) })
 	step.finish()
 }
 
-func (in *interpreter) compute() { in.startStep(nil).run(1) }
+func (in *interpreter) compute() { in.startStep(inMemory).run(1) }
 
 func (in *interpreter) rowDot(out []float64, row *Row) {
 	clear(in.dot)
-	in.eachBlock(row.Indices, len(row.Values), func(from, count int) { in.addToDot(row.Values[from:][:count]) })
+	in.eachBlock(row.Indices, row.count(), func(from, count int) { in.addToDot(row, from, count) })
 	copy(out[:in.width], in.dot)
 }
 
 // takeRow also calls then for each block that it has stepped.
 func (in *interpreter) takeRow(slope []float64, row *Row, then func(from, count int)) {
-	step := in.startStep(slope)
-	in.eachBlock(row.Indices, len(row.Values), func(from, count int) {
-		in.row = &row.Values[from]
+	form := timesRow
+	if row.ByLane {
+		form = timesLaneRow
+	}
+	in.slope = slope
+	step := in.startStep(form)
+	in.eachBlock(row.Indices, row.count(), func(from, count int) {
+		if row.ByLane {
+			in.gradient.base = row.Vectors().Slice(from, count).packed(count, in.width)
+		} else {
+			in.row = &row.Values[from]
+		}
 		step.run(count)
 		then(from, count)
 	})
@@ -184,7 +205,7 @@ func (in *interpreter) takeRow(slope []float64, row *Row, then func(from, count 
 func (in *interpreter) takeRowDot(slope, out []float64, row, next *Row, then func(from, count int)) {
 	clear(in.dot)
 	in.takeRow(slope, row, func(from, count int) {
-		in.addToDot(next.Values[from:][:count])
+		in.addToDot(next, from, count)
 		then(from, count)
 	})
 	copy(out[:in.width], in.dot)
@@ -192,7 +213,7 @@ func (in *interpreter) takeRowDot(slope, out []float64, row, next *Row, then fun
 
 // drift takes each listed column over its entry of the table, in which an entry has so many vectors.
 func (in *interpreter) drift(columns []int32, entries []Entry, size int) {
-	step := in.startStep(nil)
+	step := in.startStep(inMemory)
 	in.eachBlock(columns, len(columns), func(from, count int) {
 		for j, entry := range entries[from:][:count] {
 			in.inTable[j] = int(entry) * size * in.width * numberBytes

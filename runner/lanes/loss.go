@@ -12,6 +12,7 @@ type Loss struct {
 	k                *Kernels
 	model            int
 	offset           float64
+	byLane           bool
 	scratch, shifted Array
 }
 
@@ -28,12 +29,16 @@ func (k *Kernels) Poisson(offset float64) *Loss {
 	return &Loss{k: k, model: kernel.Poisson, offset: offset}
 }
 
+// ByLane returns the same loss for lanes that read rows of their own. Each row then has a label,
+// and a norm, for every lane.
+func (l *Loss) ByLane() *Loss { return &Loss{k: l.k, model: l.model, offset: l.offset, byLane: true} }
+
 func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.model] }
 
 // Slopes replaces each z by its slope.
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
-	if goesByRows(z) {
+	if l.isFlat(z) {
 		flatly(z.Flat(), l.withOffset(z).Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
 		return
 	}
@@ -53,22 +58,24 @@ func (l *Loss) withOffset(z Array) Array {
 
 // Add adds to out each row's loss, less its reference.
 func (l *Loss) Add(out []float64, z Array, labels, reference []float64) {
-	if !goesByRows(z) {
+	if !l.isFlat(z) {
 		l.addLosses(Repeat(out[:z.Width], z.Count), z, labels, reference)
 		return
 	}
-	l.scratch.Resize(z.Count, 1)
+	l.scratch.Resize(z.Count, z.Width)
 	l.Each(l.scratch, z, labels, reference)
-	sum := out[0]
-	for _, loss := range l.scratch.Flat() {
-		sum += loss
+	losses := l.scratch.Flat()
+	for lane, sum := range out[:z.Width] {
+		for i := lane; i < len(losses); i += z.Width {
+			sum += losses[i]
+		}
+		out[lane] = sum
 	}
-	out[0] = sum
 }
 
 // Each sets out to each row's loss, less its reference.
 func (l *Loss) Each(out, z Array, labels, reference []float64) {
-	if !goesByRows(z) {
+	if !l.isFlat(z) {
 		clear(out.Flat())
 		l.addLosses(out, z, labels, reference)
 		return
@@ -76,8 +83,11 @@ func (l *Loss) Each(out, z Array, labels, reference []float64) {
 	z = l.withOffset(z)
 	l.prepare(out, z)
 	flatly(out.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
-	for i, losses := 0, out.Flat(); i < len(losses); i++ {
-		losses[i] -= reference[i]
+	losses := out.Flat()
+	for lane := range out.Width {
+		for row, less := range reference[:out.Count] {
+			losses[row*out.Width+lane] -= less
+		}
 	}
 }
 
@@ -98,7 +108,8 @@ func (l *Loss) prepare(out, z Array) {
 // rowLanes is how many rows of a single run are taken as the lanes of one vector.
 const rowLanes = 16
 
-func goesByRows(z Array) bool { return z.Width == 1 && z.Count >= rowLanes }
+// isFlat reports whether there is a label for each number of z, and enough of them to fill registers.
+func (l *Loss) isFlat(z Array) bool { return l.byLane || z.Width == 1 && z.Count >= rowLanes }
 
 // flatly applies an elementwise kernel to plain numbers, rowLanes at a time.
 func flatly(out, a, b []float64, at func(width int) kernel.Elementwise) {
@@ -115,6 +126,10 @@ func flatly(out, a, b []float64, at func(width int) kernel.Elementwise) {
 func (l *Loss) ImplicitSlopes(z Array, shrink, reach, labels, norms []float64) {
 	n, w := z.Count, z.Width
 	l.scratch.Resize(n*kernel.ImplicitScratch, w)
-	l.at(w).Implicit(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, n), first(norms, n),
+	solve, count := l.at(w).Implicit, n
+	if l.byLane {
+		solve, count = l.at(w).LaneImplicit, n*w
+	}
+	solve(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, count), first(norms, count),
 		&l.offset, l.scratch.data, n, w)
 }

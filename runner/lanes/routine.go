@@ -35,7 +35,7 @@ func (r *routine) finish() {
 type translator struct {
 	*interpreter
 	routine
-	onRow bool // the gradient is a slope times the row
+	form gradientForm
 
 	places  map[program.Value]*operand
 	lastUse map[program.Value]int // the instruction
@@ -44,28 +44,28 @@ type translator struct {
 	partial *operand // of a sum that takes several calls
 }
 
-func (in *interpreter) newTranslator(onRow bool) *translator {
+func (in *interpreter) newTranslator(form gradientForm) *translator {
 	t := &translator{
-		interpreter: in, onRow: onRow, lastUse: map[program.Value]int{}, scratch: map[program.Value]bool{},
+		interpreter: in, form: form, lastUse: map[program.Value]int{}, scratch: map[program.Value]bool{},
 		places: map[program.Value]*operand{program.One: in.repeated(Ones)},
 	}
 	for v := range in.vectors {
 		t.places[program.Value(v)] = &in.vectors[v]
 	}
-	if !onRow {
+	if form != timesRow {
 		t.places[program.Gradient] = &in.gradient
 	}
 	return t
 }
 
 func (in *interpreter) translateRead() *routine {
-	t := in.newTranslator(false)
+	t := in.newTranslator(inMemory)
 	t.sum(&in.point, in.program.Read)
 	return &t.routine
 }
 
-func (in *interpreter) translateStep(onRow bool) *routine {
-	t, p := in.newTranslator(onRow), in.program
+func (in *interpreter) translateStep(form gradientForm) *routine {
+	t, p := in.newTranslator(form), in.program
 	for i, instruction := range p.Instructions {
 		for _, v := range instruction.Operands() {
 			t.lastUse[v] = i
@@ -189,7 +189,7 @@ func (t *translator) sum(out *operand, terms []program.Term) {
 		group = []term{{t.repeated(Zeros), t.repeated(Ones)}}
 	}
 	for _, next := range terms {
-		isRow := t.onRow && next.Value == program.Gradient
+		isRow := t.form == timesRow && next.Value == program.Gradient
 		if slope != nil || len(group) == compiler.MostTerms && !isRow {
 			if t.partial == nil {
 				t.partial = t.newScratch()
@@ -197,10 +197,14 @@ func (t *translator) sum(out *operand, terms []program.Term) {
 			t.sumCall(t.partial, group, slope)
 			group, slope = []term{{t.partial, t.repeated(Ones)}}, nil
 		}
-		if isRow {
-			slope = t.slopeTimes(t.coefficient(next.Coefficient))
-		} else {
-			group = append(group, term{t.value(next.Value), t.coefficient(next.Coefficient)})
+		factor := t.coefficient(next.Coefficient)
+		switch {
+		case isRow:
+			slope = t.slopeTimes(factor)
+		case t.form == timesLaneRow && next.Value == program.Gradient:
+			group = append(group, term{&t.gradient, &operand{t.slopeTimes(factor), &t.unmoving[0]}})
+		default:
+			group = append(group, term{t.value(next.Value), factor})
 		}
 	}
 	t.sumCall(out, group, slope)

@@ -61,6 +61,10 @@ func (k *Kernels) spreadAlone(out []float64, fresh bool, rows, slopes []float64)
 
 // SpreadRow adds slope × a row to out.
 func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
+	if row.ByLane {
+		k.AddScaled(out, slope, row.Vectors())
+		return
+	}
 	row.bounds[1] = len(row.Values)
 	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width, 0)
 }
@@ -92,10 +96,37 @@ func Counting(n int) []int32 {
 type Row struct {
 	Indices []int32
 	Values  []float64
+	ByLane  bool // each lane has a row of its own: Values has a vector for each column, and all are listed
 	bounds  [2]int
 }
 
-func (r *Row) indices() *int32  { return first(r.Indices, len(r.Values)) }
+func (r *Row) count() int {
+	if r.ByLane {
+		return len(r.Indices)
+	}
+	return len(r.Values)
+}
+
+// Vectors views the values of a row that goes by lane.
+func (r *Row) Vectors() Array {
+	width := len(r.Values) / len(r.Indices)
+	return view(&r.Values[0], len(r.Indices), width, width)
+}
+
+// Interleave sets each lane of out to the dense row of a that is listed for it.
+func (k *Kernels) Interleave(out Array, a *dataset.Matrix, rows []int32) {
+	n, w, set := a.Columns, out.Width, k.sets[out.Width]
+	var starts [MaxWidth]int
+	for lane, row := range rows[:w] {
+		starts[lane] = int(row) * n
+	}
+	if n < set.Lanes {
+		set = k.sets[2] // which takes a lane at a time
+	}
+	set.Interleave(out.packed(n, w), first(a.Values, 0), &starts[0], n, w)
+}
+
+func (r *Row) indices() *int32  { return first(r.Indices, r.count()) }
 func (r *Row) values() *float64 { return first(r.Values, 0) }
 
 // Piece gives the line offset − push·weight on which row·S(x − push·row, limit) lies.

@@ -5,11 +5,24 @@ package lanes
 type Softmax struct {
 	k                           *Kernels
 	classes                     int
+	byLane                      bool
 	greatest, sum, exps, losses Array
 }
 
 // Softmax is for labels 0, 1, … up to so many classes.
 func (k *Kernels) Softmax(classes int) *Softmax { return &Softmax{k: k, classes: classes} }
+
+// ByLane is as for a Loss.
+func (s *Softmax) ByLane() *Softmax { return &Softmax{k: s.k, classes: s.classes, byLane: true} }
+
+// ownPlace is where z holds the output of a row's own class, in one lane.
+func (s *Softmax) ownPlace(z Array, labels []float64, rows, row, lane int) int {
+	label := labels[row]
+	if s.byLane {
+		label = labels[row*z.Width+lane]
+	}
+	return (int(label)*rows+row)*z.Width + lane
+}
 
 // exponentiate sets out to exp(z − greatest), which cannot overflow, and sum to its sum over the classes.
 func (s *Softmax) exponentiate(out, z Array) {
@@ -44,11 +57,10 @@ func (s *Softmax) Slopes(z Array, labels []float64) {
 
 // LessLabels turns shares into slopes.
 func (s *Softmax) LessLabels(shares Array, labels []float64) {
-	rows := shares.Count / s.classes
-	for i, label := range labels[:rows] {
-		own := shares.At(int(label)*rows + i)
-		for lane := range own {
-			own[lane]--
+	rows, all := shares.Count/s.classes, shares.Flat()
+	for row := range rows {
+		for lane := range shares.Width {
+			all[s.ownPlace(shares, labels, rows, row, lane)]--
 		}
 	}
 }
@@ -58,10 +70,11 @@ func (s *Softmax) Each(out, z Array, labels, reference []float64) {
 	s.exps.Resize(z.Count, z.Width)
 	s.exponentiate(s.exps, z)
 	elementwise(s.k.sets[z.Width].LogOfSum, out, s.sum, s.sum)
-	for i, label := range labels[:out.Count] {
-		loss, greatest := out.At(i), s.greatest.At(i)
-		for lane, own := range z.At(int(label)*out.Count + i) {
-			loss[lane] = loss[lane] + (greatest[lane] - own) - reference[i]
+	all := z.Flat()
+	for row := range out.Count {
+		loss := out.At(row)
+		for lane, greatest := range s.greatest.At(row) {
+			loss[lane] = loss[lane] + (greatest - all[s.ownPlace(z, labels, out.Count, row, lane)]) - reference[row]
 		}
 	}
 }

@@ -78,11 +78,20 @@ func (s *Step) Sweep() {
 	s.interpreter().sweep(s.state.Columns())
 }
 
+// task returns the variant of a task that reads this row.
+func (r *Row) task(t compiler.Task) compiler.Task {
+	if r.ByLane {
+		return t + compiler.ByLane
+	}
+	return t
+}
+
 // RowDot sets out to row · read point.
 func (s *Step) RowDot(out []float64, row *Row) {
-	n, w := len(row.Values), s.state.Width
-	if s.has(compiler.RowDot) {
-		s.run(compiler.RowDot, s.coefficients.data, &compiler.Arguments{
+	n, w := row.count(), s.state.Width
+	task := row.task(compiler.RowDot)
+	if s.has(task) {
+		s.run(task, s.coefficients.data, &compiler.Arguments{
 			Out: first(out, w), Indices: row.indices(), Values: row.values(), Count: n,
 		})
 		return
@@ -92,9 +101,10 @@ func (s *Step) RowDot(out []float64, row *Row) {
 
 // RowStep takes the step in the row's columns, with the gradient slope × row, and sets its totals.
 func (s *Step) RowStep(slope []float64, row *Row) {
-	n, w := len(row.Values), s.state.Width
-	if s.has(compiler.RowStep) {
-		s.run(compiler.RowStep, s.coefficients.data, &compiler.Arguments{
+	n, w := row.count(), s.state.Width
+	task := row.task(compiler.RowStep)
+	if s.has(task) {
+		s.run(task, s.coefficients.data, &compiler.Arguments{
 			Slope: first(slope, w), Indices: row.indices(), Values: row.values(), Count: n,
 		})
 		return
@@ -105,10 +115,10 @@ func (s *Step) RowStep(slope []float64, row *Row) {
 // RowStepDot is RowStep and then RowDot on the next row. Both rows list every column.
 // Unless distance is nil, it also sets that to the new iterate's squared distance from centre.
 func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre []float64) {
-	n, w := len(row.Values), s.state.Width
-	task := compiler.RowStepDot
+	n, w := row.count(), s.state.Width
+	task := row.task(compiler.RowStepDot)
 	if distance != nil {
-		task = compiler.RowStepDistance
+		task = row.task(compiler.RowStepDistance)
 	}
 	if !s.has(task) {
 		clear(distance)

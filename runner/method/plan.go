@@ -154,13 +154,16 @@ func (p *Plan) NumbersAt(eta, beta float64, at Time, out []float64) []float64 {
 // HasEqualEpochs reports whether the length of an epoch depends on neither its number nor chance.
 func (p *Plan) HasEqualEpochs() bool { return !p.epochLength.inputs.has(epochInput, randomInput) }
 
+// HasRandomEpochs reports whether it depends on the seed.
+func (p *Plan) HasRandomEpochs() bool { return p.epochLength.inputs.has(randomInput) }
+
 // EpochLength is the steps in a seed's epoch of that number, from 0. A method without epochs has an endless one.
 func (p *Plan) EpochLength(seed, number int64) int64 {
 	if p.method.EpochLength == "" {
 		return math.MaxInt64
 	}
 	in := inputs{epochInput: float64(number)}
-	if p.epochLength.inputs.has(randomInput) {
+	if p.HasRandomEpochs() {
 		in[randomInput] = 1 - rand.New(rand.NewPCG(uint64(seed), ^uint64(number))).Float64()
 	}
 	// A product such as 0.1 × 30 must not round up to 4.

@@ -6,19 +6,61 @@ const matrixParameters = "out *float64, outRow int, start *float64, startRow, st
 	"a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int"
 
 var matrixKernels = []Kernel{
-	{"MatrixProduct", matrixParameters, 1, 0, func(w *writer) { matrixProduct{writer: w, byLane: true}.write() }},
-	{"DataProduct", matrixParameters, 1, 0, func(w *writer) { matrixProduct{writer: w}.write() }},
+	{"MatrixProduct", matrixParameters, 1, 0, byLane(writeMatrixProduct)},
+	{"DataProduct", matrixParameters, 1, 0, writeMatrixProduct},
+	{"Interleave", "out, values *float64, starts *int, count, width int", 1, 0, interleave},
+}
+
+// interleave takes the columns a square at a time. The last square may overlap the one before it.
+func interleave(w *writer) {
+	w.eachBundle(func() {
+		starts, rows := w.inLane("starts"), make([]scalar, w.Lanes())
+		for i := range rows {
+			start := w.LoadInteger(at(starts, i*wordBytes), wordBytes)
+			w.ScaleBy(start, wordBytes)
+			rows[i] = w.OffsetFrom(w.argument("values"), start)
+		}
+		squareAt := func(column scalar) {
+			square := make([]operand, len(rows))
+			for i, row := range rows {
+				square[i] = w.Load(address{Base: row, Index: column, Scale: wordBytes})
+			}
+			w.Transpose(square)
+			stride := w.bytes("width")
+			out := w.CopyScalar(stride)
+			w.Scale(out, column)
+			if w.lane != nil {
+				w.Increase(out, w.lane)
+			}
+			out = w.OffsetFrom(w.argument("out"), out)
+			for _, v := range square {
+				w.Store(at(out, 0), v)
+				w.Increase(out, stride)
+			}
+		}
+		column, left := w.Integer(0), w.argument("count")
+		w.WhileAtLeast(left, w.Lanes(), func() {
+			squareAt(column)
+			w.IncreaseBy(column, w.Lanes())
+			w.IncreaseBy(left, -w.Lanes())
+		})
+		w.IfAtLeast(left, 1, func() {
+			w.Increase(column, left)
+			w.IncreaseBy(column, -w.Lanes())
+			squareAt(column)
+		})
+	})
 }
 
 // matrixProduct keeps a block of out in registers, for one register of lanes at a time. It then loads
 // less than half as much as it multiplies, however narrow the pack.
 type matrixProduct struct {
 	*writer
-	byLane                bool // b's entries are vectors, not numbers that all lanes share
 	rowsLeft, columnsLeft scalar
 }
 
-func (p matrixProduct) write() {
+func writeMatrixProduct(w *writer) {
+	p := matrixProduct{writer: w}
 	heights := []int{5, 2, 1}
 	if p.Registers() < 32 {
 		heights = []int{3, 1}
@@ -42,10 +84,7 @@ func (p matrixProduct) block(height, breadth int) {
 	sums := make([]vector, height*breadth)
 	p.eachEntry("start", "startRow", "startColumn", height, breadth, func(i int, place scalar) { sums[i] = p.get(place) })
 
-	a, b := p.atRow(p.inLane("a"), "aRow"), p.argument("b")
-	if p.byLane {
-		b = p.inLane("b")
-	}
+	a, b := p.atRow(p.inLane("a"), "aRow"), p.data("b")
 	p.atColumn(b, "bColumn")
 	aEntry, bEntry := p.spaced(a, "aRow"), p.spaced(b, "bColumn")
 	aInner, bInner := p.bytes("aInner"), p.bytes("bInner")
@@ -55,7 +94,7 @@ func (p matrixProduct) block(height, breadth int) {
 			left[i] = p.copyOf(p.memory(aEntry(i)))
 		}
 		for j := range breadth {
-			right := p.entry(bEntry(j))
+			right := p.datum(bEntry(j))
 			for i := range left {
 				p.accumulate(sums[i*breadth+j], left[i], right)
 			}
@@ -65,13 +104,6 @@ func (p matrixProduct) block(height, breadth int) {
 	})
 
 	p.eachEntry("out", "outRow", "width", height, breadth, func(i int, place scalar) { p.put(place, sums[i]) })
-}
-
-func (p matrixProduct) entry(at address) vector {
-	if p.byLane {
-		return p.copyOf(p.memory(at))
-	}
-	return p.spread(at)
 }
 
 // eachEntry visits the block's places in a matrix, row by row.

@@ -84,6 +84,7 @@ func (m model) kernels() []Kernel {
 		elementwise(m.name+".LaneSlopes", func(w *writer, _, z, b vector) vector { return m.slope(w, z, b) }),
 		elementwise(m.name+".LaneLosses", m.loss),
 		m.implicitSlopes(),
+		{m.name + ".LaneImplicit", implicitParameters, 2, 0, byLane(m.implicit)},
 	}
 	if m.prepare != nil {
 		kernels = append(kernels, elementwise(m.name+".Prepare", func(w *writer, _, z, _ vector) vector { return m.prepare(w, z) }))
@@ -106,17 +107,18 @@ func (m model) slopes() Kernel {
 	}}
 }
 
+const implicitParameters = "out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int"
+
 func (m model) implicitSlopes() Kernel {
-	const parameters = "out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int"
-	return Kernel{m.name + ".Implicit", parameters, 2, 0, m.implicit}
+	return Kernel{m.name + ".Implicit", implicitParameters, 2, 0, m.implicit}
 }
 
 func (w *writer) givenOffset() vector { return w.spread(at(w.argument("offset"), 0)) }
 
 func (w *writer) eachPrediction(body func(z, b vector)) {
-	z, labels, stride := w.inLane("z"), w.argument("labels"), w.bytes("width")
+	z, labels, stride := w.inLane("z"), w.data("labels"), w.bytes("width")
 	w.repeat(w.argument("rows"), func() {
-		body(w.memory(at(z, 0)), w.nextNumber(labels))
+		body(w.memory(at(z, 0)), w.nextDatum(labels))
 		w.Increase(z, stride)
 	})
 }
@@ -124,9 +126,9 @@ func (w *writer) eachPrediction(body func(z, b vector)) {
 // eachImplicitRow gives the z and q of each row's equation s = h(z − q·s) − b.
 func (w *writer) eachImplicitRow(body func(out scalar, z, q, b vector)) {
 	w.eachBundle(func() {
-		out, norms, shrink, reach := w.inLane("out"), w.argument("norms"), w.inLane("shrink"), w.inLane("reach")
+		out, norms, shrink, reach := w.inLane("out"), w.data("norms"), w.inLane("shrink"), w.inLane("reach")
 		w.eachPrediction(func(z, b vector) {
-			body(out, w.mul(z, w.memory(at(shrink, 0))), w.mul(w.nextNumber(norms), w.memory(at(reach, 0))), b)
+			body(out, w.mul(z, w.memory(at(shrink, 0))), w.mul(w.nextDatum(norms), w.memory(at(reach, 0))), b)
 			w.Increase(out, w.bytes("width"))
 		})
 	})

@@ -27,18 +27,18 @@ func (e *evaluator) take() {
 
 func (e *evaluator) rowDot() {
 	e.startWalk()
-	value, sum := e.numbers("values"), e.copyOf(e.number(0))
-	e.eachListedColumn(nil, func() { e.accumulate(sum, e.sum(e.program.Read), e.spread(value)) })
+	value, sum := e.row("values"), e.copyOf(e.number(0))
+	e.eachListedColumn(nil, func() { e.accumulate(sum, e.sum(e.program.Read), value()) })
 	e.put(e.inLane("out"), sum)
 }
 
 func (e *evaluator) rowStep() {
 	e.startWalk()
 	e.useSlope()
-	value := e.numbers("values")
+	value := e.row("values")
 	e.withTotals(func() {
 		e.eachListedColumn(nil, func() {
-			e.values[program.Gradient] = e.spread(value)
+			e.values[program.Gradient] = value()
 			e.execute()
 		})
 	})
@@ -48,7 +48,7 @@ func (e *evaluator) rowStep() {
 func (e *evaluator) chain(measures bool) {
 	e.startWalk()
 	e.useSlope()
-	value, next, sum := e.numbers("values"), e.numbers("next"), e.copyOf(e.number(0))
+	value, next, sum := e.row("values"), e.row("next"), e.copyOf(e.number(0))
 	var centre address
 	var distance vector
 	if measures {
@@ -56,9 +56,9 @@ func (e *evaluator) chain(measures bool) {
 	}
 	e.withTotals(func() {
 		e.eachColumn(func() {
-			e.values[program.Gradient] = e.spread(value)
+			e.values[program.Gradient] = value()
 			e.execute()
-			e.accumulate(sum, e.sum(e.program.Read), e.spread(next))
+			e.accumulate(sum, e.sum(e.program.Read), next())
 			if measures {
 				e.addSquaredDifference(distance, e.spread(centre), e.value(0))
 			}

@@ -27,7 +27,9 @@ const (
 	CatchUpDot // is CatchUp and then RowDot
 	Peek       // sets Out to the iterate that CatchUp would leave in all columns, whose Steps pick their routes
 
-	Tasks = iota
+	// ByLane, added to a task on rows, gives the one whose rows have a vector in each column.
+	ByLane
+	Tasks = 2 * int(ByLane)
 )
 
 // Arguments is what the kernel of a task is called with. Each reads only those that it needs.
@@ -60,7 +62,7 @@ var argumentOffsets = func() map[string]int {
 func (t Task) Kernel(p *program.Program) Kernel {
 	read, step := coefficientsOf(p.Read), coefficientsOf(termsOf(p, true))
 	row, chain := coefficientsOf(termsOf(p, false)), coefficientsOf(append(termsOf(p, false), p.Read...))
-	task := [Tasks]struct {
+	task := [ByLane]struct {
 		held  []int32
 		write func(*evaluator)
 	}{
@@ -76,11 +78,12 @@ func (t Task) Kernel(p *program.Program) Kernel {
 		CatchUp:         {nil, (*evaluator).catchUp},
 		CatchUpDot:      {nil, (*evaluator).catchUpDot},
 		Peek:            {nil, (*evaluator).peek},
-	}[t]
+	}[t%ByLane]
 	return Kernel{Parameters: "arguments *Arguments", widest: 4, held: len(task.held), write: func(w *writer) {
 		if w.arguments == nil { // or else it is a part of a loop
 			w.arguments = w.Argument("arguments")
 		}
+		w.byLane = t >= ByLane
 		w.eachBundle(func() { task.write(w.newEvaluator(p, task.held)) })
 	}}
 }

@@ -25,6 +25,16 @@ func (k walk) list(pointer scalar, elementBytes int) address {
 
 func (k walk) numbers(name string) address { return k.list(k.argument(name), wordBytes) }
 
+// row returns what reads the row's value in the current column, and is called once for each.
+func (k walk) row(name string) func() vector {
+	if k.byLane {
+		pointer := k.data(name)
+		return func() vector { return k.nextDatum(pointer) }
+	}
+	place := k.numbers(name)
+	return func() vector { return k.spread(place) }
+}
+
 func (k walk) run(body func()) { k.CountUp(k.index, body) }
 
 // columnAt returns base + stride × the index at an address.

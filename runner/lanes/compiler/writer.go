@@ -10,7 +10,8 @@ type writer struct {
 	width     int    // if the kernel is for only one
 	arguments scalar // of a task; a static kernel has parameters instead
 	bound     bindings
-	spilled   int // float64s
+	byLane    bool // the data has a vector where it would have a number: each lane reads rows of its own
+	spilled   int  // float64s
 
 	bundle int    // the registers that one vector now spans
 	passed int    // those of its registers that eachRegister is done with
@@ -121,6 +122,43 @@ func (w *writer) inLane(name string) scalar {
 		w.Increase(pointer, w.lane)
 	}
 	return pointer
+}
+
+// byLane returns the variant of a kernel whose lanes read rows of their own.
+func byLane(write func(*writer)) func(*writer) {
+	return func(w *writer) {
+		w.byLane = true
+		write(w)
+	}
+}
+
+// data returns an argument that points to data, and datum reads one place there.
+func (w *writer) data(name string) scalar {
+	if w.byLane {
+		return w.inLane(name)
+	}
+	return w.argument(name)
+}
+
+func (w *writer) datum(a address) vector {
+	if w.byLane {
+		return w.copyOf(w.memory(a))
+	}
+	return w.spread(a)
+}
+
+// nextDatum also moves on.
+func (w *writer) nextDatum(pointer scalar) vector {
+	if !w.byLane {
+		return w.nextNumber(pointer)
+	}
+	v := w.get(pointer)
+	if w.width > 0 {
+		w.IncreaseBy(pointer, w.width*wordBytes)
+	} else {
+		w.Increase(pointer, w.bytes("width"))
+	}
+	return v
 }
 
 // repeat runs body as many times as count, which it uses up.

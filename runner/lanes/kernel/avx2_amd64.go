@@ -21,6 +21,7 @@ func avx2() *Set {
 	s.AddThresholdedMove = avx2AddThresholdedMove
 	s.MatrixProduct = avx2MatrixProduct
 	s.DataProduct = avx2DataProduct
+	s.Interleave = avx2Interleave
 	s.Greater = avx2Greater
 	s.WherePositive = avx2WherePositive
 	s.TimesTanhSlope = avx2TimesTanhSlope
@@ -78,17 +79,20 @@ func avx2() *Set {
 	s.Models[Linear].LaneSlopes = avx2LinearLaneSlopes
 	s.Models[Linear].LaneLosses = avx2LinearLaneLosses
 	s.Models[Linear].Implicit = avx2LinearImplicit
+	s.Models[Linear].LaneImplicit = avx2LinearLaneImplicit
 	s.Models[Logistic].Slopes = avx2LogisticSlopes
 	s.Models[Logistic].Losses = avx2LogisticLosses
 	s.Models[Logistic].LaneSlopes = avx2LogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = avx2LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx2LogisticImplicit
+	s.Models[Logistic].LaneImplicit = avx2LogisticLaneImplicit
 	s.Models[Logistic].Prepare = avx2LogisticPrepare
 	s.Models[Poisson].Slopes = avx2PoissonSlopes
 	s.Models[Poisson].Losses = avx2PoissonLosses
 	s.Models[Poisson].LaneSlopes = avx2PoissonLaneSlopes
 	s.Models[Poisson].LaneLosses = avx2PoissonLaneLosses
 	s.Models[Poisson].Implicit = avx2PoissonImplicit
+	s.Models[Poisson].LaneImplicit = avx2PoissonLaneImplicit
 	return s
 }
 
@@ -142,6 +146,9 @@ func avx2MatrixProduct(out *float64, outRow int, start *float64, startRow, start
 
 //go:noescape
 func avx2DataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func avx2Interleave(out, values *float64, starts *int, count, width int)
 
 //go:noescape
 func avx2Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -315,6 +322,9 @@ func avx2LinearLaneLosses(out *float64, outStride int, a *float64, aStride int, 
 func avx2LinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
+func avx2LinearLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
 func avx2LogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
@@ -328,6 +338,9 @@ func avx2LogisticLaneLosses(out *float64, outStride int, a *float64, aStride int
 
 //go:noescape
 func avx2LogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx2LogisticLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx2LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -346,3 +359,6 @@ func avx2PoissonLaneLosses(out *float64, outStride int, a *float64, aStride int,
 
 //go:noescape
 func avx2PoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx2PoissonLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)

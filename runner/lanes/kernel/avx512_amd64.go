@@ -21,6 +21,7 @@ func avx512() *Set {
 	s.AddThresholdedMove = avx512AddThresholdedMove
 	s.MatrixProduct = avx512MatrixProduct
 	s.DataProduct = avx512DataProduct
+	s.Interleave = avx512Interleave
 	s.Greater = avx512Greater
 	s.WherePositive = avx512WherePositive
 	s.TimesTanhSlope = avx512TimesTanhSlope
@@ -78,17 +79,20 @@ func avx512() *Set {
 	s.Models[Linear].LaneSlopes = avx512LinearLaneSlopes
 	s.Models[Linear].LaneLosses = avx512LinearLaneLosses
 	s.Models[Linear].Implicit = avx512LinearImplicit
+	s.Models[Linear].LaneImplicit = avx512LinearLaneImplicit
 	s.Models[Logistic].Slopes = avx512LogisticSlopes
 	s.Models[Logistic].Losses = avx512LogisticLosses
 	s.Models[Logistic].LaneSlopes = avx512LogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = avx512LogisticLaneLosses
 	s.Models[Logistic].Implicit = avx512LogisticImplicit
+	s.Models[Logistic].LaneImplicit = avx512LogisticLaneImplicit
 	s.Models[Logistic].Prepare = avx512LogisticPrepare
 	s.Models[Poisson].Slopes = avx512PoissonSlopes
 	s.Models[Poisson].Losses = avx512PoissonLosses
 	s.Models[Poisson].LaneSlopes = avx512PoissonLaneSlopes
 	s.Models[Poisson].LaneLosses = avx512PoissonLaneLosses
 	s.Models[Poisson].Implicit = avx512PoissonImplicit
+	s.Models[Poisson].LaneImplicit = avx512PoissonLaneImplicit
 	return s
 }
 
@@ -142,6 +146,9 @@ func avx512MatrixProduct(out *float64, outRow int, start *float64, startRow, sta
 
 //go:noescape
 func avx512DataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func avx512Interleave(out, values *float64, starts *int, count, width int)
 
 //go:noescape
 func avx512Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -315,6 +322,9 @@ func avx512LinearLaneLosses(out *float64, outStride int, a *float64, aStride int
 func avx512LinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
+func avx512LinearLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
 func avx512LogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
@@ -328,6 +338,9 @@ func avx512LogisticLaneLosses(out *float64, outStride int, a *float64, aStride i
 
 //go:noescape
 func avx512LogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx512LogisticLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx512LogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -346,3 +359,6 @@ func avx512PoissonLaneLosses(out *float64, outStride int, a *float64, aStride in
 
 //go:noescape
 func avx512PoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx512PoissonLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)

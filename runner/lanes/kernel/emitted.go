@@ -25,7 +25,7 @@ func (e *Emitted) Run(arguments *compiler.Arguments) {
 
 type cacheKey struct {
 	lanes, width int
-	task         compiler.Task // or compiler.Tasks, for a loop
+	task         compiler.Task // or −1, for a loop
 	spelling     string
 }
 
@@ -46,7 +46,7 @@ func Emit(t compiler.Target, task compiler.Task, p *program.Program) *Emitted {
 
 // EmitLoop is Emit for a loop.
 func EmitLoop(t compiler.Target, l compiler.Loop) *Emitted {
-	key := cacheKey{t.Lanes, t.Width, compiler.Tasks, fmt.Sprint(l)}
+	key := cacheKey{t.Lanes, t.Width, -1, fmt.Sprint(l)}
 	return emit(key, func() *compiler.Compiled { return l.Compile(t) })
 }
 

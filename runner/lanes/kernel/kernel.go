@@ -46,6 +46,8 @@ type Set struct {
 	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 	// MatrixProduct has a vector for each entry of b, and DataProduct one number.
 	MatrixProduct, DataProduct MatrixProduct
+	// Interleave sets each lane of outⱼ to values[start + j], with a start for each lane. Count is at least Lanes.
+	Interleave func(out, values *float64, starts *int, count, width int)
 	// SparseProduct sets outᵢ = row i · x, and SparseSpread adds slopesᵢ × row i to x.
 	SparseProduct, SparseSpread Sparse
 	// Piece gives the line offset − push·weight on which a·S(x − push·a, limit) lies, for a row a.
@@ -111,8 +113,8 @@ type Model struct {
 	// Losses adds ℓ(zᵢ, bᵢ) − referenceᵢ to outᵢ.
 	Losses func(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
 	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ + offset − reach·normsᵢ·s) − bᵢ.
-	// It takes ImplicitScratch vectors of scratch for each row.
-	Implicit func(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+	// It takes ImplicitScratch vectors of scratch for each row. LaneImplicit has a label and a norm for each lane.
+	Implicit, LaneImplicit func(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 	// These give h(a) − b and ℓ(a, b), with a label for each lane. LaneLosses finds what was prepared in out.
 	LaneSlopes, LaneLosses Elementwise

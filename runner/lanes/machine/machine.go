@@ -36,6 +36,8 @@ type Machine interface {
 	Compute(op Operation, arguments ...Operand) Operand
 	AddProduct(sum, a, b Operand)     // sum += a·b, fused
 	MultiplyAdd(p, factor, c Operand) // p = p·factor + c, fused
+	// Transpose replaces as many registers as one has lanes, the rows of a square, by its columns.
+	Transpose(square []Operand)
 	// MarkLanes sets a bit for each lane of the mask in bits, from bit first on.
 	MarkLanes(bits, first Scalar, mask Operand)
 	StoreOr(at Address, bits Scalar) // 32 of them

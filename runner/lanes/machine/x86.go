@@ -342,6 +342,25 @@ func (m *x86) MultiplyAdd(p, factor, c Operand) {
 	m.add(instruction{opcode: m.pick(vfmadd213), reg: p.(register), source: m.loaded(factor), rm: place(c)})
 }
 
+// Transpose exchanges single numbers between neighbouring rows, then pairs between rows two apart, and so on.
+func (m *x86) Transpose(square []Operand) {
+	for apart := 1; apart < m.lanes; apart *= 2 {
+		low, high := instruction{opcode: vunpcklpd}, instruction{opcode: vunpckhpd}
+		if apart > 1 && m.wide {
+			low, high = instruction{opcode: vshuff64x2, immediate: 0x88}, instruction{opcode: vshuff64x2, immediate: 0xdd}
+		} else if apart > 1 {
+			low, high = instruction{opcode: vperm2f128, immediate: 0x20}, instruction{opcode: vperm2f128, immediate: 0x31}
+		}
+		for i := range square {
+			if i&apart == 0 {
+				low.source, low.rm = m.loaded(square[i]), place(square[i+apart])
+				high.source, high.rm = low.source, low.rm
+				square[i], square[i+apart] = m.define(vectors, low), m.define(vectors, high)
+			}
+		}
+	}
+}
+
 func (m *x86) MarkLanes(bits, first Scalar, mask Operand) {
 	op := vmovmskpd
 	if m.wide {

@@ -74,6 +74,10 @@ var (
 	vxorpd       = packed(escape0F, 0x57, 0)
 	vbroadcastsd = packed(escape0F38, 0x19, 0)
 	vblendmpd    = packed(escape0F38, 0x65, 0)
+	vunpcklpd    = packed(escape0F, 0x14, 0)
+	vunpckhpd    = packed(escape0F, 0x15, 0)
+	vperm2f128   = packed(escape0F3A, 0x06, 1)
+	vshuff64x2   = packed(escape0F3A, 0x23, 1)
 	vfixupimmpd  = packed(escape0F3A, 0x54, 1)
 	vblendvpd    = packed(escape0F3A, 0x4b, 1) // whose immediate names the mask
 	vpsrlq       = &opcode{encoding: vector, prefix: prefix66, escape: escape0F, code: 0x73, extension: 2, immediateBytes: 1}
