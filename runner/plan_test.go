@@ -153,3 +153,20 @@ func TestManyEpochsAreCountedOnce(t *testing.T) {
 		t.Errorf("the steps are %v, want %v", got, want)
 	}
 }
+
+func TestFewSettingsWithManySeedsShareTheirPacks(t *testing.T) {
+	plan := planOf(t, "seeds = 64\n"+oneProblem+"[[sweep]]\nmethods = ['sgdm']\neta = 0.1")
+	var keys []record.Key
+	packs := 0
+	for job := range plan.jobs(1, plan.cost(plan.all)) {
+		for _, pack := range job {
+			packs++
+			for _, r := range pack.runs {
+				keys = append(keys, r.key)
+			}
+		}
+	}
+	if packs != 2 || !slices.Equal(keys, keysIn(plan, plan.all)) {
+		t.Errorf("%d packs have %d runs, want 2 with the plan's 64", packs, len(keys))
+	}
+}

@@ -68,10 +68,12 @@ func (b *batch) gather(all *batch, rows []int32, compact bool) {
 // listByLane is gather for so many lanes that have dense rows of their own.
 func (b *batch) listByLane(all *batch, rows []int32, width int) {
 	b.Rows, b.Columns, b.columns, b.weights = len(rows)/width, all.Columns, all.columns, all.weights
-	b.byLane, b.all, b.Labels, b.norms = rows, all, b.Labels[:0], b.norms[:0]
-	for _, i := range rows {
-		b.Labels, b.norms = append(b.Labels, all.Labels[i]), append(b.norms, all.norms[i])
+	labels, norms := slices.Grow(b.Labels[:0], len(rows))[:len(rows)], slices.Grow(b.norms[:0], len(rows))[:len(rows)]
+	allLabels, allNorms := all.Labels, all.norms
+	for k, i := range rows {
+		labels[k], norms[k] = allLabels[i], allNorms[i]
 	}
+	b.byLane, b.all, b.Labels, b.norms = rows, all, labels, norms
 }
 
 // perRow is the number of labels that each row has.
@@ -82,15 +84,7 @@ func (b *batch) interleave(k *lanes.Kernels, out *lanes.Array, from, count int) 
 	width := b.perRow()
 	out.Resize(count*b.Columns, width)
 	for i := range count {
-		next := (from + i + 1) * width
-		b.all.prefetchRows(k, b.byLane[next:next+width]) // ownRows.draw leaves rows beyond the batch's
-		k.Interleave(out.Slice(i*b.Columns, b.Columns), &b.all.Matrix, b.byLane[next-width:next])
-	}
-}
-
-func (b *batch) prefetchRows(k *lanes.Kernels, rows []int32) {
-	for _, i := range rows {
-		k.Prefetch(b.Values[int(i)*b.Columns:][:b.Columns], nil, nil)
+		k.Interleave(out.Slice(i*b.Columns, b.Columns), &b.all.Matrix, b.byLane[(from+i)*width:][:width])
 	}
 }
 

@@ -138,8 +138,7 @@ func (t *tile) sparseRow(i int) *lanes.Row {
 
 // prefetch asks for a row that comes later than the one at place i. The tiles each ask for a part.
 func (t *tile) prefetch(i int) {
-	if t.ownRows != nil {
-		t.ownRows.prefetch(i + rowsAhead)
+	if t.ownRows != nil { // they are prefetched as they are interleaved
 		return
 	}
 	p, all := t.pack, t.pack.train

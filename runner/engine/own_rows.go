@@ -16,7 +16,7 @@ func (s *Spec) MixesSeeds() bool {
 type ownRows struct {
 	tile    *tile
 	streams []stream
-	rows    []int32 // of the steps being taken, and some more: by place and then by lane
+	rows    []int32 // of the steps being taken: by place and then by lane
 	drawn   []int32 // one lane's
 
 	recent [2]ownRow // at an even and at an odd place
@@ -27,9 +27,6 @@ type ownRow struct {
 	lanes.Row
 	place int
 }
-
-// rowsAhead is how far ahead rows are prefetched. A chained step already reads the next.
-const rowsAhead = 2
 
 func newOwnRows(t *tile) *ownRows {
 	o, p := &ownRows{tile: t}, t.pack
@@ -55,28 +52,23 @@ func (t *tile) perRow() int {
 func (o *ownRows) draw(position int64, count int) {
 	width := len(o.streams)
 	o.drawn = slices.Grow(o.drawn[:0], count)[:count]
-	o.rows = slices.Grow(o.rows[:0], (count+rowsAhead)*width)[:(count+rowsAhead)*width]
+	o.rows = slices.Grow(o.rows[:0], (count+1)*width)[:(count+1)*width]
 	for lane := range o.streams {
 		o.streams[lane].fill(o.drawn, position)
 		for place, row := range o.drawn {
 			o.rows[place*width+lane] = row
 		}
 	}
-	// The rows beyond are only prefetched. The true ones could make a shuffled stream go back a pass.
-	clear(o.rows[count*width:])
+	clear(o.rows[count*width:]) // these are only prefetched
 	o.recent[0].place, o.recent[1].place = -1, -1
 }
-
-func (o *ownRows) at(place int) []int32 { return o.rows[place*len(o.streams):][:len(o.streams)] }
 
 // row returns the lanes' rows at a place. They last until those two places on are asked for.
 func (o *ownRows) row(place int) *lanes.Row {
 	p, r := o.tile.pack, &o.recent[place%2]
 	if r.place != place {
 		r.place = place
-		p.k.Interleave(r.Vectors(), &p.train.Matrix, o.at(place))
+		p.k.Interleave(r.Vectors(), &p.train.Matrix, o.rows[place*o.tile.width:][:o.tile.width])
 	}
 	return &r.Row
 }
-
-func (o *ownRows) prefetch(place int) { o.tile.pack.train.prefetchRows(o.tile.pack.k, o.at(place)) }

@@ -56,10 +56,11 @@ func (t *tile) keptSlopes(output int, rows []int32) []float64 {
 	if len(rows) == 1 {
 		return t.kept.At(first + int(rows[0]))
 	}
+	all, width, kept := t.pack.slopes.Flat()[t.first:], t.pack.Width(), t.sum[:len(rows)]
 	for lane, row := range rows {
-		t.sum[lane] = t.kept.At(first + int(row))[lane]
+		kept[lane] = all[(first+int(row))*width+lane]
 	}
-	return t.sum
+	return kept
 }
 
 // updateTable keeps the slopes of step i and moves their mean, for a method that has a table.

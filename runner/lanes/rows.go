@@ -114,16 +114,16 @@ func (r *Row) Vectors() Array {
 }
 
 // Interleave sets each lane of out to the dense row of a that is listed for it.
+// What rows holds beyond its length is taken for those that come next.
 func (k *Kernels) Interleave(out Array, a *dataset.Matrix, rows []int32) {
-	n, w, set := a.Columns, out.Width, k.sets[out.Width]
-	var starts [MaxWidth]int
-	for lane, row := range rows[:w] {
-		starts[lane] = int(row) * n
-	}
+	n, w, set, far := a.Columns, out.Width, k.sets[out.Width], 0
 	if n < set.Lanes {
-		set = k.sets[2] // which takes a lane at a time
+		set = k.sets[3] // which takes a lane at a time
 	}
-	set.Interleave(out.packed(n, w), first(a.Values, 0), &starts[0], n, w)
+	if len(a.Values)*numberBytes > largeBytes && cap(rows) >= 2*w {
+		far = 1
+	}
+	set.Interleave(out.packed(n, w), first(a.Values, 0), first(rows, w), n, w, far)
 }
 
 func (r *Row) indices() *int32  { return first(r.Indices, r.count()) }

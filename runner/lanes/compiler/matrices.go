@@ -8,19 +8,33 @@ const matrixParameters = "out *float64, outRow int, start *float64, startRow, st
 var matrixKernels = []Kernel{
 	{"MatrixProduct", matrixParameters, 1, 0, byLane(writeMatrixProduct)},
 	{"DataProduct", matrixParameters, 1, 0, writeMatrixProduct},
-	{"Interleave", "out, values *float64, starts *int, count, width int", 1, 0, interleave},
+	{"Interleave", "out, values *float64, rows *int32, count, width, far int", 1, 0, interleave},
 }
 
 // interleave takes the columns a square at a time. The last square may overlap the one before it.
 func interleave(w *writer) {
 	w.eachBundle(func() {
-		starts, rows := w.inLane("starts"), make([]scalar, w.Lanes())
+		// rowAt finds the row of one of the register's lanes, in the list that is so many lists on.
+		rowAt := func(lane, lists int) scalar {
+			place := w.argument("width")
+			w.ScaleBy(place, lists)
+			w.Increase(place, w.laneNumber(0))
+			start := w.LoadInteger(address{Base: w.argument("rows"), Index: place, Scale: 4, Offset: 4 * lane}, 4)
+			w.Scale(start, w.bytes("count"))
+			return w.OffsetFrom(w.argument("values"), start)
+		}
+		rows := make([]scalar, w.Lanes())
 		for i := range rows {
-			start := w.LoadInteger(at(starts, i*wordBytes), wordBytes)
-			w.ScaleBy(start, wordBytes)
-			rows[i] = w.OffsetFrom(w.argument("values"), start)
+			rows[i] = rowAt(i, 0)
 		}
 		squareAt := func(column scalar) {
+			if w.Prefetches() {
+				w.IfAtLeast(w.argument("far"), 1, func() {
+					for i := range rows {
+						w.Prefetch(address{Base: rowAt(i, 1), Index: column, Scale: wordBytes}, false)
+					}
+				})
+			}
 			square := make([]operand, len(rows))
 			for i, row := range rows {
 				square[i] = w.Load(address{Base: row, Index: column, Scale: wordBytes})

@@ -148,7 +148,7 @@ func avx2MatrixProduct(out *float64, outRow int, start *float64, startRow, start
 func avx2DataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 //go:noescape
-func avx2Interleave(out, values *float64, starts *int, count, width int)
+func avx2Interleave(out, values *float64, rows *int32, count, width, far int)
 
 //go:noescape
 func avx2Greater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)

@@ -46,8 +46,9 @@ type Set struct {
 	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
 	// MatrixProduct has a vector for each entry of b, and DataProduct one number.
 	MatrixProduct, DataProduct MatrixProduct
-	// Interleave sets each lane of outⱼ to values[start + j], with a start for each lane. Count is at least Lanes.
-	Interleave func(out, values *float64, starts *int, count, width int)
+	// Interleave sets each lane of out to its row, of count values, which is at least Lanes.
+	// With far at 1, it prefetches the rows that are listed next.
+	Interleave func(out, values *float64, rows *int32, count, width, far int)
 	// SparseProduct sets outᵢ = row i · x, and SparseSpread adds slopesᵢ × row i to x.
 	SparseProduct, SparseSpread Sparse
 	// Piece gives the line offset − push·weight on which a·S(x − push·a, limit) lies, for a row a.

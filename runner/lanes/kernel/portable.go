@@ -2987,49 +2987,56 @@ func portableDataProduct(out *float64, outRow int, start *float64, startRow, sta
 	}
 }
 
-func portableInterleave(out, values *float64, starts *int, count, width int) {
+func portableInterleave(out, values *float64, rows *int32, count, width, far int) {
 	n1 := width
 	n1 *= 8
 	for n1 >= 8 {
 		n1 += -8
-		n2 := 0
-		n2 += n1
-		n3 := int(*at(starts, n2, 0))
-		n3 *= 8
+		n2 := width
+		n2 *= 0
+		n3 := n1
+		n3 >>= 3
+		n3 += 0
+		n2 += n3
 		n4 := 0
-		n5 := n4
-		n5 += n3
-		n6 := 0
-		n7 := count
-		for n7 >= 1 {
-			v8 := *at(values, n5+8*n6, 0)
-			n9 := width
-			n9 *= 8
-			n10 := n9
-			n10 *= n6
-			n10 += n1
-			n11 := 0
-			n12 := n11
-			n12 += n10
-			*at(out, n12, 0) = v8
-			n12 += n9
-			n6 += 1
-			n7 += -1
-		}
-		if n7 >= 1 {
-			n6 += n7
-			n6 += -1
-			v13 := *at(values, n5+8*n6, 0)
-			n14 := width
-			n14 *= 8
+		n5 := int(*at(rows, n4+4*n2, 0))
+		n6 := count
+		n6 *= 8
+		n5 *= n6
+		n7 := 0
+		n8 := n7
+		n8 += n5
+		n9 := 0
+		n10 := count
+		for n10 >= 1 {
+			v11 := *at(values, n8+8*n9, 0)
+			n12 := width
+			n12 *= 8
+			n13 := n12
+			n13 *= n9
+			n13 += n1
+			n14 := 0
 			n15 := n14
-			n15 *= n6
-			n15 += n1
-			n16 := 0
-			n17 := n16
-			n17 += n15
-			*at(out, n17, 0) = v13
-			n17 += n14
+			n15 += n13
+			*at(out, n15, 0) = v11
+			n15 += n12
+			n9 += 1
+			n10 += -1
+		}
+		if n10 >= 1 {
+			n9 += n10
+			n9 += -1
+			v16 := *at(values, n8+8*n9, 0)
+			n17 := width
+			n17 *= 8
+			n18 := n17
+			n18 *= n9
+			n18 += n1
+			n19 := 0
+			n20 := n19
+			n20 += n18
+			*at(out, n20, 0) = v16
+			n20 += n17
 		}
 	}
 }

@@ -148,7 +148,7 @@ func singleMatrixProduct(out *float64, outRow int, start *float64, startRow, sta
 func singleDataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 //go:noescape
-func singleInterleave(out, values *float64, starts *int, count, width int)
+func singleInterleave(out, values *float64, rows *int32, count, width, far int)
 
 //go:noescape
 func singleGreater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
