@@ -21,6 +21,7 @@ func neon() *Set {
 	s.AddThresholdedMove = neonAddThresholdedMove
 	s.MatrixProduct = neonMatrixProduct
 	s.DataProduct = neonDataProduct
+	s.Interleave = neonInterleave
 	s.Greater = neonGreater
 	s.WherePositive = neonWherePositive
 	s.TimesTanhSlope = neonTimesTanhSlope
@@ -78,17 +79,20 @@ func neon() *Set {
 	s.Models[Linear].LaneSlopes = neonLinearLaneSlopes
 	s.Models[Linear].LaneLosses = neonLinearLaneLosses
 	s.Models[Linear].Implicit = neonLinearImplicit
+	s.Models[Linear].LaneImplicit = neonLinearLaneImplicit
 	s.Models[Logistic].Slopes = neonLogisticSlopes
 	s.Models[Logistic].Losses = neonLogisticLosses
 	s.Models[Logistic].LaneSlopes = neonLogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = neonLogisticLaneLosses
 	s.Models[Logistic].Implicit = neonLogisticImplicit
+	s.Models[Logistic].LaneImplicit = neonLogisticLaneImplicit
 	s.Models[Logistic].Prepare = neonLogisticPrepare
 	s.Models[Poisson].Slopes = neonPoissonSlopes
 	s.Models[Poisson].Losses = neonPoissonLosses
 	s.Models[Poisson].LaneSlopes = neonPoissonLaneSlopes
 	s.Models[Poisson].LaneLosses = neonPoissonLaneLosses
 	s.Models[Poisson].Implicit = neonPoissonImplicit
+	s.Models[Poisson].LaneImplicit = neonPoissonLaneImplicit
 	return s
 }
 
@@ -142,6 +146,9 @@ func neonMatrixProduct(out *float64, outRow int, start *float64, startRow, start
 
 //go:noescape
 func neonDataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func neonInterleave(out, values *float64, rows *int32, count, width, far int)
 
 //go:noescape
 func neonGreater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -315,6 +322,9 @@ func neonLinearLaneLosses(out *float64, outStride int, a *float64, aStride int, 
 func neonLinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
+func neonLinearLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
 func neonLogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
@@ -328,6 +338,9 @@ func neonLogisticLaneLosses(out *float64, outStride int, a *float64, aStride int
 
 //go:noescape
 func neonLogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func neonLogisticLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func neonLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -346,3 +359,6 @@ func neonPoissonLaneLosses(out *float64, outStride int, a *float64, aStride int,
 
 //go:noescape
 func neonPoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func neonPoissonLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)

@@ -21,6 +21,7 @@ func single() *Set {
 	s.AddThresholdedMove = singleAddThresholdedMove
 	s.MatrixProduct = singleMatrixProduct
 	s.DataProduct = singleDataProduct
+	s.Interleave = singleInterleave
 	s.Greater = singleGreater
 	s.WherePositive = singleWherePositive
 	s.TimesTanhSlope = singleTimesTanhSlope
@@ -78,17 +79,20 @@ func single() *Set {
 	s.Models[Linear].LaneSlopes = singleLinearLaneSlopes
 	s.Models[Linear].LaneLosses = singleLinearLaneLosses
 	s.Models[Linear].Implicit = singleLinearImplicit
+	s.Models[Linear].LaneImplicit = singleLinearLaneImplicit
 	s.Models[Logistic].Slopes = singleLogisticSlopes
 	s.Models[Logistic].Losses = singleLogisticLosses
 	s.Models[Logistic].LaneSlopes = singleLogisticLaneSlopes
 	s.Models[Logistic].LaneLosses = singleLogisticLaneLosses
 	s.Models[Logistic].Implicit = singleLogisticImplicit
+	s.Models[Logistic].LaneImplicit = singleLogisticLaneImplicit
 	s.Models[Logistic].Prepare = singleLogisticPrepare
 	s.Models[Poisson].Slopes = singlePoissonSlopes
 	s.Models[Poisson].Losses = singlePoissonLosses
 	s.Models[Poisson].LaneSlopes = singlePoissonLaneSlopes
 	s.Models[Poisson].LaneLosses = singlePoissonLaneLosses
 	s.Models[Poisson].Implicit = singlePoissonImplicit
+	s.Models[Poisson].LaneImplicit = singlePoissonLaneImplicit
 	return s
 }
 
@@ -142,6 +146,9 @@ func singleMatrixProduct(out *float64, outRow int, start *float64, startRow, sta
 
 //go:noescape
 func singleDataProduct(out *float64, outRow int, start *float64, startRow, startColumn int, a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
+
+//go:noescape
+func singleInterleave(out, values *float64, rows *int32, count, width, far int)
 
 //go:noescape
 func singleGreater(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -315,6 +322,9 @@ func singleLinearLaneLosses(out *float64, outStride int, a *float64, aStride int
 func singleLinearImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
+func singleLinearLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
 func singleLogisticSlopes(out, z, labels, offset *float64, rows, width int)
 
 //go:noescape
@@ -328,6 +338,9 @@ func singleLogisticLaneLosses(out *float64, outStride int, a *float64, aStride i
 
 //go:noescape
 func singleLogisticImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func singleLogisticLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func singleLogisticPrepare(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
@@ -346,3 +359,6 @@ func singlePoissonLaneLosses(out *float64, outStride int, a *float64, aStride in
 
 //go:noescape
 func singlePoissonImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func singlePoissonLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)

@@ -167,6 +167,12 @@ func (m *arm) MultiplyAdd(p, factor, c Operand) {
 	}
 }
 
+func (m *arm) Transpose(square []Operand) {
+	if m.lanes > 1 {
+		square[0], square[1] = m.newVariable(m.apply(neonZip1, square...)), m.newVariable(m.apply(neonZip2, square...))
+	}
+}
+
 func (m *arm) MarkLanes(bits, first Scalar, mask Operand) {
 	each := m.apply(neonAnd, mask, laneBits{1, 2})
 	if m.lanes > 1 {

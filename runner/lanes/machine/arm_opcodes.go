@@ -35,6 +35,8 @@ const (
 	neonShl52  = 0x4f745400
 	neonUshr12 = 0x6f740400
 	neonDup    = 0x4e080400 // of the first lane
+	neonZip1   = 0x4ec03800
+	neonZip2   = 0x4ec07800
 	neonAddp   = 0x5ef1b800 // the sum of the two lanes, as integers
 	neonFmov   = 0x9e660000 // the first lane, to an integer register
 
