@@ -20,6 +20,11 @@ func (s *Spec) Costs(form Form) Costs {
 		touched = 2 * s.batchWeights()
 		c.Distance *= float64(1 + 2*s.drift.Coefficients) // the iterate must be brought up to date
 	}
+	if form.keeping == movingKept && !s.Plan.OnePass.Varies {
+		// Steps in registers are cheap, but a distance makes every column take its step in memory.
+		touched = min(columns, s.batchWeights()+columns/3)
+		c.Distance += 2 * (columns - touched) * float64(s.Plan.Instructions())
+	}
 	c.Evaluation = c.Distance + columns
 	points := float64(s.Plan.Step.Work) / float64(s.Shared.Batch)
 	c.Step = points*(2*entries+float64(s.rowsHeld())*perRow) + 2*touched*float64(s.Plan.Instructions())

@@ -1,55 +1,135 @@
 package engine
 
 import (
-	"math"
 	"slices"
 
 	"tracker/runner/lanes"
 )
 
-// movingColumns takes steps on sparse data. With l1 most columns come to rest at zero, where a
-// step that does not touch them changes no bit. They are left out until a row or an epoch wakes them.
+// movingColumns takes steps on sparse data that have no short cut, such as Adam's or those with l1 and momentum.
+// A column that no row touches falls behind, and later takes its steps in one go, without leaving the registers.
+// With l1 most columns come to rest at zero, where such a step changes no bit. They are left out until a row or
+// an epoch wakes them.
 type movingColumns struct {
 	everyColumn
-	columns []int32
-	place   []int32 // for each of the problem's columns, one more than its place among those
+	idle *lanes.Step // the step of a column that has no gradient
 
-	// Zeros for the listed columns, but for those of the step being taken.
-	values   []float64
-	gradient lanes.Array
-	row      lanes.Row
+	// The columns that are awake. The untouched ones come first, and have taken none of the latest steps.
+	columns   []int32
+	untouched int
+	steps     int32
+
+	place   []int32    // for each of the problem's columns, one more than its place among those
+	reached []int32    // for each touched column, how many of the steps it has taken
+	swaps   [][2]int32 // of places, to be undone: columns in order are faster to walk
+	some    []int32
 }
 
 func newMovingColumns(t *tile) *movingColumns {
 	columns := t.pack.Dimension()
 	return &movingColumns{
-		everyColumn: everyColumn{t},
-		columns:     make([]int32, 0, columns), place: make([]int32, columns), values: make([]float64, columns),
+		everyColumn: everyColumn{t}, idle: t.newStep(t.pack.spec.idleStep),
+		columns: make([]int32, 0, columns), place: make([]int32, columns), reached: make([]int32, columns),
 	}
 }
 
-// wake returns a column's place.
-func (m *movingColumns) wake(column int32) int {
-	if m.place[column] == 0 {
-		m.columns = append(m.columns, column)
-		m.place[column] = int32(len(m.columns))
-	}
-	return int(m.place[column] - 1)
+func (m *movingColumns) beginEpoch() {
+	m.columns = append(m.columns[:0], m.tile.pack.columns...)
+	m.number()
 }
 
-func (m *movingColumns) wakeAll() {
-	if all := m.tile.pack.columns; len(m.columns) < len(all) {
-		clear(m.place)
-		m.columns = m.columns[:0]
-		for _, column := range all {
-			m.wake(column)
+// number follows a change to the list while no column is behind.
+func (m *movingColumns) number() {
+	for i, column := range m.columns {
+		m.place[column] = int32(i + 1)
+	}
+	m.untouched = len(m.columns)
+}
+
+func (m *movingColumns) swap(i, j int32) {
+	a, b := m.columns[i], m.columns[j]
+	m.columns[i], m.columns[j], m.place[a], m.place[b] = b, a, j+1, i+1
+}
+
+func (m *movingColumns) ready(columns []int32) {
+	for _, column := range columns {
+		switch place := m.place[column] - 1; {
+		case place < 0:
+			m.columns = append(m.columns, column)
+			m.place[column], m.reached[column] = int32(len(m.columns)), m.steps
+		case int(place) < m.untouched:
+			m.untouched--
+			m.swaps, m.reached[column] = append(m.swaps, [2]int32{place, int32(m.untouched)}), 0
+			m.swap(place, int32(m.untouched))
 		}
 	}
+	m.catchUp(columns)
 }
 
-func (m *movingColumns) beginEpoch() { m.wakeAll() }
+// catchUp takes the missing steps of some touched columns. For each power of two, those that lack it go together.
+func (m *movingColumns) catchUp(columns []int32) {
+	m.some = slices.Grow(m.some[:0], len(columns))[:len(columns)]
+	for power := int32(1); power <= m.steps; power *= 2 {
+		count := 0
+		for _, column := range columns {
+			m.some[count] = column
+			count += int(min((m.steps-m.reached[column])&power, 1))
+		}
+		m.idle.Repeat(m.some[:count], int(power))
+	}
+	for _, column := range columns {
+		m.reached[column] = m.steps
+	}
+}
+
+// stepTaken follows a step in the listed columns.
+func (m *movingColumns) stepTaken(columns []int32) {
+	m.steps++
+	for _, column := range columns {
+		m.reached[column] = m.steps
+	}
+	if m.tile.pack.plan.OnePass.Varies { // the next step has other coefficients
+		m.settle()
+	}
+}
+
+func (m *movingColumns) take(gradient lanes.Array, columns []int32) {
+	m.tile.walk.Take(gradient, columns)
+	m.stepTaken(columns)
+}
+
+func (m *movingColumns) rowDot(z []float64, i int) *lanes.Row {
+	row := m.tile.pack.find(&m.tile.row, i)
+	m.ready(row.Indices)
+	m.tile.walk.RowDot(z, row)
+	return row
+}
+
+func (m *movingColumns) rowStep(slope []float64, row *lanes.Row) {
+	m.tile.walk.RowStep(slope, row)
+	m.stepTaken(row.Indices)
+}
+
+// settle changes no bit of what is to come, since catching up takes the very same steps.
+func (m *movingColumns) settle() {
+	if m.steps == 0 {
+		return
+	}
+	m.idle.Repeat(m.columns[:m.untouched], int(m.steps))
+	m.catchUp(m.columns[m.untouched:])
+	for _, places := range slices.Backward(m.swaps) {
+		m.swap(places[0], places[1])
+	}
+	m.untouched, m.steps, m.swaps = len(m.columns), 0, m.swaps[:0]
+}
+
+func (m *movingColumns) peek(out lanes.Array) {
+	m.settle()
+	m.everyColumn.peek(out)
+}
 
 func (m *movingColumns) tidy(iteration int64) {
+	m.settle()
 	m.everyColumn.tidy(iteration)
 	if iteration%flushEvery == 0 && !m.tile.pack.plan.OnePass.Varies {
 		m.review()
@@ -58,43 +138,16 @@ func (m *movingColumns) tidy(iteration int64) {
 
 // review leaves out the columns at rest, and puts the others in order.
 func (m *movingColumns) review() {
-	m.tile.walk.Moves(m.columns, func(column int32, moves bool) {
+	m.idle.Moves(m.columns, func(column int32, moves bool) {
 		if !moves {
 			m.place[column] = 0
 		}
 	})
 	m.columns = m.columns[:0]
 	for column, place := range m.place {
-		if m.place[column] = 0; place > 0 {
-			m.wake(int32(column))
+		if place > 0 {
+			m.columns = append(m.columns, int32(column))
 		}
 	}
-}
-
-// rowStep takes a step whose gradient is slope × row.
-func (m *movingColumns) rowStep(slope []float64, row *lanes.Row) {
-	// A slope that overflows makes even the row's zeros count.
-	if slices.ContainsFunc(slope, func(s float64) bool { return !(math.Abs(s) < 1e100) }) {
-		m.wakeAll()
-	}
-	for k, column := range row.Indices {
-		m.values[m.wake(column)] = row.Values[k]
-	}
-	m.row.Indices, m.row.Values = m.columns, m.values[:len(m.columns)]
-	m.tile.walk.RowStep(slope, &m.row)
-	for _, column := range row.Indices {
-		m.values[m.wake(column)] = 0
-	}
-}
-
-// take takes a step whose gradient is given for some columns, and is zero in the rest.
-func (m *movingColumns) take(gradient lanes.Array, columns []int32) {
-	m.gradient.Resize(len(m.place), m.tile.width)
-	for j, column := range columns {
-		copy(m.gradient.At(m.wake(column)), gradient.At(j))
-	}
-	m.tile.walk.Take(m.gradient, m.columns)
-	for _, column := range columns {
-		clear(m.gradient.At(m.wake(column)))
-	}
+	m.number()
 }

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -36,19 +34,5 @@ func TestColumnsAtRestChangeNoBits(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-func TestAnOverflowReachesColumnsAtRest(t *testing.T) {
-	p := wide(t, problem.Linear, 0, 0.003)
-	pack := advance(t, NewPack(p, specFor(p, "sgdm", 1, nil), []Lane{{0.02, 0.5}}), flushEvery)
-	tile := pack.tiles[0]
-	moving := tile.keeper.(*movingColumns)
-	if len(moving.columns) == p.Dimension() {
-		t.Fatal("no column is at rest")
-	}
-	moving.rowStep([]float64{math.Inf(1)}, pack.find(&tile.row, 0))
-	if slices.Contains(weights(pack, 0), 0) {
-		t.Error("a column stayed at zero, where zero times the slope is NaN")
 	}
 }

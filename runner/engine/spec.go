@@ -31,9 +31,10 @@ type Spec struct {
 	Shared method.Shared
 	Plan   *method.Plan
 
-	options Options
-	problem *problem.Problem
-	drift   *program.Drift // where steps can be lazy
+	options  Options
+	problem  *problem.Problem
+	drift    *program.Drift   // where steps can be lazy
+	idleStep *program.Program // on sparse rows, that of a column which they do not touch
 }
 
 // Lane is what the runs of a pack do not share.
@@ -57,8 +58,11 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && isScalar(p),
 		NoSlopes: p.Network != nil, Staged: o.General,
 	})
-	if s.Plan.OnePass != nil && s.samplesSparseRows() && !s.counted() {
-		s.drift = program.DriftOf(s.Plan.OnePass.Program)
+	if o := s.Plan.OnePass; o != nil && s.samplesSparseRows() {
+		s.idleStep = o.Program.WithoutGradient()
+		if !s.counted() {
+			s.drift = program.DriftOf(o.Program)
+		}
 	}
 	return s
 }

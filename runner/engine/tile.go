@@ -159,6 +159,7 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 // iterate returns the tile's iterate. It may use the pack's point.
 func (t *tile) iterate() lanes.Array {
 	if !t.pack.form.lazy() {
+		t.keeper.settle()
 		return t.state.Vector(0)
 	}
 	t.pack.point.Resize(t.pack.Dimension(), t.width)

@@ -173,6 +173,15 @@ func (in *interpreter) sweep(columns int) {
 	step.finish()
 }
 
+func (in *interpreter) repeat(columns []int32, steps int) {
+	step := in.startStep(inMemory)
+	in.eachBlock(columns, len(columns), func(_, count int) {
+		for range steps {
+			step.run(count)
+		}
+	})
+}
+
 func (in *interpreter) compute() { in.startStep(inMemory).run(1) }
 
 func (in *interpreter) rowDot(out []float64, row *Row) {

@@ -136,26 +136,29 @@ func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre
 	s.run(task, s.coefficients.data, &a)
 }
 
-// Moves reports, for each listed column, whether a step without gradient would change any bit of it.
+// Repeat takes so many steps in the listed columns, of a program without gradient or totals.
+func (s *Step) Repeat(columns []int32, steps int) {
+	switch n := len(columns); {
+	case n == 0:
+	case s.has(compiler.Repeat):
+		s.run(compiler.Repeat, s.coefficients.data, &compiler.Arguments{Indices: &columns[0], Count: n, Rounds: steps})
+	default:
+		s.interpreter().repeat(columns, steps)
+	}
+}
+
+// Moves reports, for each listed column, whether a step of such a program would change any bit of it.
 func (s *Step) Moves(columns []int32, report func(column int32, moves bool)) {
 	const part = 32
-	// The trial has coefficients of its own, since it sets the totals.
-	coefficients := NewArray(s.coefficients.Count, MaxWidth)
-	copy(coefficients.Flat(), s.coefficients.Flat())
-	trial := s.k.NewStep(s.program, coefficients, State{Array: NewArray(2*part*s.state.Vectors, s.state.Width), Vectors: s.state.Vectors})
-	// A row's slope times its zeros may be a zero of either sign, so each column is tried with both.
-	zeros := NewArray(2*part, s.state.Width)
-	s.k.Broadcast(zeros, slices.Repeat([]float64{0, math.Copysign(0, -1)}, part))
-	all := Counting(2 * part)
+	vectors, all := s.state.Vectors, Counting(part)
+	trial := s.k.NewStep(s.program, s.coefficients, State{Array: NewArray(part*vectors, s.state.Width), Vectors: vectors})
 	for columns := range slices.Chunk(columns, part) {
 		for j, column := range columns {
-			copy(trial.state.column(2*j), s.state.column(int(column)))
-			copy(trial.state.column(2*j+1), s.state.column(int(column)))
+			copy(trial.state.column(j), s.state.column(int(column)))
 		}
-		trial.Take(zeros, all[:2*len(columns)])
+		trial.Repeat(all[:len(columns)], 1)
 		for j, column := range columns {
-			before := s.state.column(int(column))
-			report(column, !sameNumbers(trial.state.column(2*j), before) || !sameNumbers(trial.state.column(2*j+1), before))
+			report(column, !sameNumbers(trial.state.column(j), s.state.column(int(column))))
 		}
 	}
 }

@@ -165,6 +165,19 @@ func (t *trial) tryDenseRows(task compiler.Task) {
 	t.expectEmitted(&t.steps[0].emitted, task)
 }
 
+func TestRepeatedSteps(t *testing.T) {
+	forEveryProgram(t, program.Abs, []program.Value{program.One}, func(p *pack, r randomProgram) {
+		trial, columns := p.newTrial(r, false), p.row(stateColumns-2, stateColumns).Indices
+		for range 3 {
+			trial.plain.walk(trial.columns, columns, make([]float64, len(columns)))
+		}
+		trial.check("Repeat", nil, func(i int, _ Array) { trial.steps[i].Repeat(columns, 3) })
+		if len(r.Stores) < 6 { // more may not fit in the registers
+			trial.expectEmitted(&trial.steps[0].emitted, compiler.Repeat)
+		}
+	})
+}
+
 func TestSweeps(t *testing.T) {
 	forEveryProgram(t, program.Total, []program.Value{program.One}, func(p *pack, r randomProgram) {
 		for _, task := range []compiler.Task{compiler.Sweep, compiler.PlanarSweep} {

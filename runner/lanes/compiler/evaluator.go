@@ -200,6 +200,14 @@ func (e *evaluator) result(in program.Instruction) vector {
 
 // execute writes the instructions and the stores. The vectors then have their new values.
 func (e *evaluator) execute() {
+	e.calculate()
+	for _, store := range e.program.Stores {
+		e.values[store.Vector] = e.values[store.Value]
+		e.putAt(e.vectorAt(store.Vector), e.values[store.Value])
+	}
+}
+
+func (e *evaluator) calculate() {
 	for i, in := range e.program.Instructions {
 		switch in.Op {
 		case program.Total:
@@ -209,10 +217,6 @@ func (e *evaluator) execute() {
 		default:
 			e.value(program.Results + program.Value(i))
 		}
-	}
-	for _, store := range e.program.Stores {
-		e.values[store.Vector] = e.values[store.Value]
-		e.putAt(e.vectorAt(store.Vector), e.values[store.Value])
 	}
 }
 

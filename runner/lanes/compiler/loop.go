@@ -38,11 +38,10 @@ const (
 	WalkAndRead                // is RowStepDot, or RowStepDistance in a loop that measures
 )
 
-// LoopArguments is what a Loop is called with. Its Values are those of all the rows.
+// LoopArguments is what a Loop is called with. Its Values are those of all the rows, and Rounds the steps to take.
 type LoopArguments struct {
 	Arguments
-	Rounds int    // the steps to take
-	Taken  uint32 // gets those that were taken, if it is zero
+	Taken uint32 // gets those that were taken, if it is zero
 
 	Draws                     *int // each step's, program.DrawBytes apart: its row's bounds, label and squared norm
 	Rows                      *int32

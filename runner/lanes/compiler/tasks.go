@@ -19,6 +19,7 @@ const (
 	RowStepDistance             // also sets Distance to the new iterate's squared distance from Centre
 	Sweep                       // takes a step without gradient in all columns
 	PlanarSweep                 // is Sweep where a column's vectors lie Apart
+	Repeat                      // takes Rounds steps without gradient or totals in the listed columns
 	Compute                     // runs a program on coefficients alone
 
 	// These are for a drift. An entry of its Table has a vector for each coefficient.
@@ -39,7 +40,7 @@ type Arguments struct {
 	Coefficients  *float64 // program.MaxWidth apart
 	Spill         *float64
 
-	Count, Far                    int
+	Count, Far, Rounds            int
 	Indices                       *int32
 	Values, Gradient, Slope, Out  *float64
 	Next, Distance, Centre, Table *float64
@@ -74,12 +75,17 @@ func (t Task) Kernel(p *program.Program) Kernel {
 		RowStepDistance: {chain, func(e *evaluator) { e.chain(true) }},
 		Sweep:           {step, (*evaluator).sweep},
 		PlanarSweep:     {step, (*evaluator).planarSweep},
+		Repeat:          {step, (*evaluator).repeatSteps},
 		Compute:         {nil, (*evaluator).execute},
 		CatchUp:         {nil, (*evaluator).catchUp},
 		CatchUpDot:      {nil, (*evaluator).catchUpDot},
 		Peek:            {nil, (*evaluator).peek},
 	}[t%ByLane]
-	return Kernel{Parameters: "arguments *Arguments", widest: 4, held: len(task.held), write: func(w *writer) {
+	widest := 4
+	if t == Repeat { // it fills the registers with columns instead
+		widest = 1
+	}
+	return Kernel{Parameters: "arguments *Arguments", widest: widest, held: len(task.held), write: func(w *writer) {
 		if w.arguments == nil { // or else it is a part of a loop
 			w.arguments = w.Argument("arguments")
 		}

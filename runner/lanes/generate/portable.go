@@ -169,6 +169,8 @@ func (m *portable) MultiplyAdd(p, factor, c machine.Operand) {
 	m.line("%s = math.FMA(%[1]s, %s, %s)", p, spell(factor), spell(c))
 }
 
+func (m *portable) Move(to, from machine.Operand) { m.line("%s = %s", to, spell(from)) }
+
 func (m *portable) Transpose([]machine.Operand) {}
 
 func (m *portable) MarkLanes(bits, first machine.Scalar, mask machine.Operand) {

@@ -72,6 +72,8 @@ func (m *arm) move(to, from register) {
 
 func (m *arm) Load(from Operand) Operand { return m.newVariable(m.load(from)) }
 
+func (m *arm) Move(to, from Operand) { m.move(m.loaded(to), m.loaded(from)) }
+
 func (m *arm) Broadcast(at Address) Operand {
 	v := m.newVariable(m.define(vectors, m.access(loadLanes[0], at)))
 	if m.lanes > 1 {

@@ -31,6 +31,7 @@ type Machine interface {
 
 	Constant(c float64) Operand
 	Load(from Operand) Operand // into a new register
+	Move(to, from Operand)     // into a register that Load gave
 	Broadcast(at Address) Operand
 	Store(at Address, v Operand)
 	Compute(op Operation, arguments ...Operand) Operand

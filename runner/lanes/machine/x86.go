@@ -234,6 +234,10 @@ func (m *x86) Load(from Operand) Operand {
 	return m.define(vectors, instruction{opcode: op, rm: place(from)})
 }
 
+func (m *x86) Move(to, from Operand) {
+	m.add(instruction{opcode: vload.packed, reg: to.(register), rm: place(m.loaded(from))})
+}
+
 func (m *x86) Broadcast(at Address) Operand {
 	if m.single {
 		return m.Load(at)

@@ -105,6 +105,15 @@ func (p *Program) Clone() *Program {
 	return q
 }
 
+// WithoutGradient returns the step of a column whose gradient is zero.
+func (p *Program) WithoutGradient() *Program {
+	q := p.Clone()
+	for i, in := range q.Instructions {
+		q.Instructions[i].Terms = slices.DeleteFunc(in.Terms, func(t Term) bool { return t.Value == Gradient })
+	}
+	return q.Frozen()
+}
+
 // Frozen returns a copy that must not be changed, and so is spelt out only once.
 func (p *Program) Frozen() *Program {
 	q := p.Clone()
