@@ -7,16 +7,17 @@ import (
 )
 
 // conjugateGradients holds that method's vectors, by column.
-type conjugateGradients struct{ residual, search, product lanes.Array }
+type conjugateGradients struct{ residual, search, product, free lanes.Array }
 
 // findDirection solves (I + AᵀCA)·direction = residual on the free entries, for the curvatures C.
 func (n *newton) findDirection(ctx context.Context) error {
 	const squaredTolerance = 1e-12
 	k, width, cg := n.k, n.Width(), &n.cg
-	for _, a := range []*lanes.Array{&cg.residual, &cg.search, &cg.product} {
+	for _, a := range []*lanes.Array{&cg.residual, &cg.search, &cg.product, &cg.free} {
 		a.Resize(n.b.Columns, width)
 	}
 	clear(n.direction.Flat())
+	k.Multiply(cg.free, n.orthant, n.orthant)
 	k.Copy(cg.residual, n.residual)
 	k.Copy(cg.search, n.residual)
 
@@ -39,7 +40,7 @@ func (n *newton) findDirection(ctx context.Context) error {
 		})
 		k.AddScaled(cg.product, lanes.Ones, cg.search)
 		if n.L1 > 0 {
-			k.Multiply(cg.product, cg.product, n.free)
+			k.Multiply(cg.product, cg.product, cg.free)
 		}
 		k.Inner(along[:width], cg.search, cg.product)
 		for lane := range width {

@@ -61,14 +61,16 @@ func (s *solver) joint(ctx context.Context, b *batch) error {
 		return nil
 	}
 	err := s.newtonStep(ctx, b, s.start, left)
-	for j := range b.Columns {
-		move, start := s.move.At(j), s.start.At(j)
-		for lane, end := range s.newton.end.At(j) {
-			if left.has(lane) {
-				move[lane] = end - shrink(start[lane], s.limit[lane])
-			}
+	var solved perLane
+	for lane := range s.Width() {
+		if left.has(lane) {
+			solved[lane] = 1
 		}
 	}
+	s.spare.Resize(b.Columns, s.Width())
+	s.k.Threshold(s.spare, s.start, s.limit)
+	s.k.Subtract(s.newton.end, s.spare)
+	s.k.CopyLanes(s.move, s.newton.end, solved[:])
 	return err
 }
 

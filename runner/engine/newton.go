@@ -19,9 +19,9 @@ type newton struct {
 	share        []float64 // reach over the number of rows
 	lanes        [lanes.MaxWidth]newtonLane
 
-	// By column. Orthant holds the sign that each entry may take, and free its square.
-	residual, orthant, free, direction, trial lanes.Array
-	cg                                        conjugateGradients
+	// By column. Orthant holds the sign that each entry may take, and kinks the step at which it reaches zero.
+	residual, orthant, kinks, direction, trial lanes.Array
+	cg                                         conjugateGradients
 	// By row: the products with end, and the losses' second derivatives there.
 	z, curvature lanes.Array
 }
@@ -46,7 +46,7 @@ func (n *newton) solve(ctx context.Context, b *batch, start lanes.Array, wanted 
 	for lane, reach := range n.reach {
 		n.share, n.lanes[lane] = append(n.share, reach/b.drawn()), newtonLane{size: math.Inf(1), done: !wanted.has(lane)}
 	}
-	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.free, &n.direction, &n.trial} {
+	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.kinks, &n.direction, &n.trial} {
 		a.Resize(b.Columns, n.Width())
 	}
 	n.z.Resize(b.Rows, n.Width())
@@ -105,13 +105,7 @@ func (n *newton) objective(x lanes.Array) (value, moved perLane) {
 	for lane, share := range n.share {
 		value[lane] *= share
 	}
-	for j := range x.Count {
-		start := n.start.At(j)
-		for lane, entry := range x.At(j) {
-			e := entry - start[lane]
-			value[lane] += math.FMA(e, e/2, n.limit[lane]*math.Abs(entry))
-		}
-	}
+	n.k.AddProximalPenalty(value[:], x, n.start, n.limit)
 	return value, moved
 }
 
@@ -135,25 +129,9 @@ func (n *newton) linearise(wanted laneSet) (more bool) {
 	})
 	var started perLane
 	n.k.Inner(started[:n.Width()], n.start, n.start)
-	for j := range n.b.Columns {
-		residual, start, orthant, free := n.residual.At(j), n.start.At(j), n.orthant.At(j), n.free.At(j)
-		for lane, x := range n.end.At(j) {
-			r := math.FMA(-n.share[lane], residual[lane], start[lane]-x)
-			if n.L1 > 0 {
-				side := x
-				if x != 0 {
-					r -= math.Copysign(n.limit[lane], x)
-				} else {
-					r = shrink(r, n.limit[lane])
-					side = r
-				}
-				if orthant[lane], free[lane] = math.Copysign(1, side), 1; side == 0 {
-					free[lane] = 0
-				}
-			}
-			residual[lane], squared[lane], length[lane] = r, math.FMA(r, r, squared[lane]), math.FMA(x, x, length[lane])
-		}
-	}
+	n.k.OrthantResidual(n.residual, n.orthant, n.end, n.start, n.share, n.limit)
+	n.k.Inner(squared[:], n.residual, n.residual)
+	n.k.Inner(length[:], n.end, n.end)
 	for lane := range n.Width() {
 		// The Hessian is at least the identity, so the residual bounds the error.
 		state := &n.lanes[lane]
@@ -167,16 +145,10 @@ func (n *newton) linearise(wanted laneSet) (more bool) {
 
 // blockWrongSigns holds at zero the entries that the direction would take out of their orthant at
 // once, and reports whether there were any.
-func (n *newton) blockWrongSigns() (blocked bool) {
-	for j := range n.b.Columns {
-		x, orthant, free, residual := n.end.At(j), n.orthant.At(j), n.free.At(j), n.residual.At(j)
-		for lane, d := range n.direction.At(j) {
-			if x[lane] == 0 && d*orthant[lane] < 0 {
-				free[lane], residual[lane], blocked = 0, 0, true
-			}
-		}
-	}
-	return blocked
+func (n *newton) blockWrongSigns() bool {
+	var blocked perLane
+	n.k.BlockWrongSigns(blocked[:], n.residual, n.orthant, n.end, n.direction)
+	return blocked != perLane{}
 }
 
 // search moves each lane along its direction, halving the step until the objective falls.
@@ -189,18 +161,14 @@ func (n *newton) search() {
 	}
 	n.k.Inner(squared[:n.Width()], n.direction, n.direction)
 	n.k.Inner(length[:n.Width()], n.end, n.end)
-	for j := 0; j < n.b.Columns && n.L1 > 0; j++ {
-		x := n.end.At(j)
-		for lane, d := range n.direction.At(j) {
-			if x[lane]*d < 0 {
-				kink[lane] = min(kink[lane], -x[lane]/d)
-			}
-		}
+	if n.L1 > 0 {
+		n.k.FindKinks(kink[:], n.kinks, n.end, n.direction)
 	}
 
 	for halvings, more := 0, true; more; halvings++ {
 		n.moveTrial(&step)
 		value, moved := n.objective(n.trial)
+		var accepted perLane
 		more = false
 		for lane := range n.Width() {
 			if !searching[lane] {
@@ -216,9 +184,7 @@ func (n *newton) search() {
 				stalled := !fell && size > state.size/2
 				state.done = step[lane] == 1 && kink[lane] > 1 && (size <= shortStep*math.Sqrt(length[lane]) || stalled)
 				state.value, state.size, searching[lane] = value[lane], size, false
-				for j := range n.b.Columns {
-					n.end.At(j)[lane] = n.trial.At(j)[lane]
-				}
+				accepted[lane] = 1
 			case halvings == mostHalvings:
 				state.done, searching[lane] = true, false
 			case step[lane] > kink[lane] && (step[lane]/2 < kink[lane] || halvings >= 8):
@@ -227,19 +193,16 @@ func (n *newton) search() {
 				step[lane], more = step[lane]/2, true
 			}
 		}
+		n.k.CopyLanes(n.end, n.trial, accepted[:])
 	}
 }
 
 // moveTrial sets trial to end + step·direction, with l1 stopping each entry at zero.
 func (n *newton) moveTrial(step *perLane) {
+	if n.L1 > 0 {
+		n.k.MoveInOrthant(n.trial, n.kinks, n.end, n.direction, step[:])
+		return
+	}
 	n.k.Copy(n.trial, n.end)
 	n.k.AddScaled(n.trial, step[:], n.direction)
-	for j := 0; j < n.b.Columns && n.L1 > 0; j++ {
-		x, trial := n.end.At(j), n.trial.At(j)
-		for lane, d := range n.direction.At(j) {
-			if x[lane]*d < 0 && -x[lane]/d <= step[lane] {
-				trial[lane] = 0
-			}
-		}
-	}
 }

@@ -33,6 +33,11 @@ func (k *Kernels) Scale(out Array, c []float64, a Array) { k.Multiply(out, a, li
 // Copy sets out = a.
 func (k *Kernels) Copy(out, a Array) { k.Scale(out, Ones, a) }
 
+// CopyLanes is Copy in the lanes where chosen is positive.
+func (k *Kernels) CopyLanes(out, a Array, chosen []float64) {
+	elementwise(k.sets[out.Width].CopyWhere, out, a, like(out, chosen))
+}
+
 // AddScaled adds c·a to out, with a c for each lane.
 func (k *Kernels) AddScaled(out Array, c []float64, a Array) {
 	elementwise(k.sets[out.Width].MultiplyAdd, out, a, like(out, c))

@@ -20,7 +20,8 @@ type Kernel struct {
 
 // Static lists the kernels that do not depend on a program.
 func Static() []Kernel {
-	kernels := slices.Concat(arithmeticKernels, productKernels, matrixKernels, layerKernels, scaledKernels(), interpreterKernels(), []Kernel{pulledCatchUp})
+	kernels := slices.Concat(arithmeticKernels, productKernels, matrixKernels, layerKernels, orthantKernels,
+		scaledKernels(), interpreterKernels(), []Kernel{pulledCatchUp})
 	for _, m := range models {
 		kernels = append(kernels, m.kernels()...)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -132,6 +133,9 @@ func spell(v machine.Operand) string {
 }
 
 func (m *portable) Constant(c float64) machine.Operand {
+	if math.IsInf(c, 1) {
+		return "math.Inf(1)"
+	}
 	return "float64(" + strconv.FormatFloat(c, 'g', -1, 64) + ")"
 }
 

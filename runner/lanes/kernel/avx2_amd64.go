@@ -28,6 +28,12 @@ func avx2() *Set {
 	s.ExpOfDifference = avx2ExpOfDifference
 	s.LogOfSum = avx2LogOfSum
 	s.Tanh = avx2Tanh
+	s.Orthant.Residual = avx2OrthantResidual
+	s.Orthant.Block = avx2OrthantBlock
+	s.Orthant.Kinks = avx2OrthantKinks
+	s.Orthant.Move = avx2OrthantMove
+	s.Orthant.AddPenalty = avx2OrthantAddPenalty
+	s.CopyWhere = avx2CopyWhere
 	s.ScaledAdvance = avx2ScaledAdvance
 	s.RecallingDot = avx2RecallingDot
 	s.Plain.Dot = avx2PlainDot
@@ -167,6 +173,24 @@ func avx2LogOfSum(out *float64, outStride int, a *float64, aStride int, b *float
 
 //go:noescape
 func avx2Tanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2OrthantResidual(residual, orthant, x, start, share, limit *float64, count, width int)
+
+//go:noescape
+func avx2OrthantBlock(residual, orthant, x, direction, blocked *float64, count, width int)
+
+//go:noescape
+func avx2OrthantKinks(kinks, x, direction, first *float64, count, width int)
+
+//go:noescape
+func avx2OrthantMove(out, kinks, x, direction, step *float64, count, width int)
+
+//go:noescape
+func avx2OrthantAddPenalty(x, start, limit, sum *float64, count, width int)
+
+//go:noescape
+func avx2CopyWhere(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx2ScaledAdvance(numbers *float64, width int)

@@ -28,6 +28,12 @@ func avx512() *Set {
 	s.ExpOfDifference = avx512ExpOfDifference
 	s.LogOfSum = avx512LogOfSum
 	s.Tanh = avx512Tanh
+	s.Orthant.Residual = avx512OrthantResidual
+	s.Orthant.Block = avx512OrthantBlock
+	s.Orthant.Kinks = avx512OrthantKinks
+	s.Orthant.Move = avx512OrthantMove
+	s.Orthant.AddPenalty = avx512OrthantAddPenalty
+	s.CopyWhere = avx512CopyWhere
 	s.ScaledAdvance = avx512ScaledAdvance
 	s.RecallingDot = avx512RecallingDot
 	s.Plain.Dot = avx512PlainDot
@@ -167,6 +173,24 @@ func avx512LogOfSum(out *float64, outStride int, a *float64, aStride int, b *flo
 
 //go:noescape
 func avx512Tanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512OrthantResidual(residual, orthant, x, start, share, limit *float64, count, width int)
+
+//go:noescape
+func avx512OrthantBlock(residual, orthant, x, direction, blocked *float64, count, width int)
+
+//go:noescape
+func avx512OrthantKinks(kinks, x, direction, first *float64, count, width int)
+
+//go:noescape
+func avx512OrthantMove(out, kinks, x, direction, step *float64, count, width int)
+
+//go:noescape
+func avx512OrthantAddPenalty(x, start, limit, sum *float64, count, width int)
+
+//go:noescape
+func avx512CopyWhere(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func avx512ScaledAdvance(numbers *float64, width int)

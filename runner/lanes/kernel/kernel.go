@@ -23,6 +23,7 @@ type Set struct {
 	Divide      Elementwise // out = a/b
 	Threshold   Elementwise // out = a, moved towards zero by b
 	Flush       Elementwise // out = a, or zero where |a| < b
+	CopyWhere   Elementwise // out = a where b > 0
 
 	Greater         Elementwise // out = the greater of a and b, or a if that is NaN
 	WherePositive   Elementwise // out = b where a > 0, and otherwise 0
@@ -56,7 +57,8 @@ type Set struct {
 	// AddThresholdedMove adds S(x − push·a, limit) − S(x, limit) to out.
 	AddThresholdedMove func(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
-	Models [3]Model
+	Orthant Orthant
+	Models  [3]Model
 
 	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order,
 	// and then the loss's offset, program.MaxWidth apart.
@@ -97,6 +99,15 @@ type Sum func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *i
 
 // Sparse works on compressed rows, whose indices and values begin at the first row's.
 type Sparse func(perRow, x *float64, stride int, starts *int, indices *int32, values *float64, rows, width, far int)
+
+// Orthant is the kernels of the functions in package lanes that keep to one.
+type Orthant struct {
+	Residual   func(residual, orthant, x, start, share, limit *float64, count, width int)
+	Block      func(residual, orthant, x, direction, blocked *float64, count, width int)
+	Kinks      func(kinks, x, direction, first *float64, count, width int)
+	Move       func(out, kinks, x, direction, step *float64, count, width int)
+	AddPenalty func(x, start, limit, sum *float64, count, width int)
+}
 
 // The places in Set.Models.
 const (

@@ -28,6 +28,12 @@ func neon() *Set {
 	s.ExpOfDifference = neonExpOfDifference
 	s.LogOfSum = neonLogOfSum
 	s.Tanh = neonTanh
+	s.Orthant.Residual = neonOrthantResidual
+	s.Orthant.Block = neonOrthantBlock
+	s.Orthant.Kinks = neonOrthantKinks
+	s.Orthant.Move = neonOrthantMove
+	s.Orthant.AddPenalty = neonOrthantAddPenalty
+	s.CopyWhere = neonCopyWhere
 	s.ScaledAdvance = neonScaledAdvance
 	s.RecallingDot = neonRecallingDot
 	s.Plain.Dot = neonPlainDot
@@ -167,6 +173,24 @@ func neonLogOfSum(out *float64, outStride int, a *float64, aStride int, b *float
 
 //go:noescape
 func neonTanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func neonOrthantResidual(residual, orthant, x, start, share, limit *float64, count, width int)
+
+//go:noescape
+func neonOrthantBlock(residual, orthant, x, direction, blocked *float64, count, width int)
+
+//go:noescape
+func neonOrthantKinks(kinks, x, direction, first *float64, count, width int)
+
+//go:noescape
+func neonOrthantMove(out, kinks, x, direction, step *float64, count, width int)
+
+//go:noescape
+func neonOrthantAddPenalty(x, start, limit, sum *float64, count, width int)
+
+//go:noescape
+func neonCopyWhere(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func neonScaledAdvance(numbers *float64, width int)

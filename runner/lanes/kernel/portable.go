@@ -32,6 +32,12 @@ func portable() *Set {
 	s.ExpOfDifference = portableExpOfDifference
 	s.LogOfSum = portableLogOfSum
 	s.Tanh = portableTanh
+	s.Orthant.Residual = portableOrthantResidual
+	s.Orthant.Block = portableOrthantBlock
+	s.Orthant.Kinks = portableOrthantKinks
+	s.Orthant.Move = portableOrthantMove
+	s.Orthant.AddPenalty = portableOrthantAddPenalty
+	s.CopyWhere = portableCopyWhere
 	s.ScaledAdvance = portableScaledAdvance
 	s.RecallingDot = portableRecallingDot
 	s.Plain.Dot = portablePlainDot
@@ -3834,6 +3840,506 @@ func portableTanh(out *float64, outStride int, a *float64, aStride int, b *float
 			n40 += n43
 			n41 += n44
 			n45 += -1
+		}
+	}
+}
+
+func portableOrthantResidual(residual, orthant, x, start, share, limit *float64, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := width
+		n2 *= 8
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := 0
+		n5 += n1
+		n6 := 0
+		n6 += n1
+		n7 := 0
+		n7 += n1
+		n8 := 0
+		n8 += n1
+		n9 := count
+		for n9 >= 1 {
+			v10 := *at(x, n5, 0)
+			v11 := *at(x, n5, 8)
+			v12 := *at(limit, n8, 0)
+			v13 := *at(limit, n8, 8)
+			v14 := *at(start, n6, 0) - v10
+			v15 := *at(start, n6, 8) - v11
+			v16 := -*at(share, n7, 0)
+			v17 := -*at(share, n7, 8)
+			v14 = math.FMA(v16, *at(residual, n3, 0), v14)
+			v15 = math.FMA(v17, *at(residual, n3, 8), v15)
+			v18 := v10 == float64(0)
+			v19 := v11 == float64(0)
+			v20 := sign(v10)
+			v21 := sign(v11)
+			v22 := -v12
+			v23 := -v13
+			v24 := greater(v22, v14)
+			v25 := greater(v23, v15)
+			v26 := lesser(v24, v12)
+			v27 := lesser(v25, v13)
+			v28 := v14 - v26
+			v29 := v15 - v27
+			v30 := float64(v20 * v12)
+			v31 := float64(v21 * v13)
+			v32 := v14 - v30
+			v33 := v15 - v31
+			v34 := choose(v18, v28, v32)
+			v35 := choose(v19, v29, v33)
+			*at(residual, n3, 0) = v34
+			*at(residual, n3, 8) = v35
+			v36 := sign(v34)
+			v37 := sign(v35)
+			v38 := choose(v18, v36, v20)
+			v39 := choose(v19, v37, v21)
+			*at(orthant, n4, 0) = v38
+			*at(orthant, n4, 8) = v39
+			n3 += n2
+			n4 += n2
+			n5 += n2
+			n6 += n2
+			n9 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n40 := width
+		n40 *= 8
+		n41 := 0
+		n41 += n1
+		n42 := 0
+		n42 += n1
+		n43 := 0
+		n43 += n1
+		n44 := 0
+		n44 += n1
+		n45 := 0
+		n45 += n1
+		n46 := 0
+		n46 += n1
+		n47 := count
+		for n47 >= 1 {
+			v48 := *at(x, n43, 0)
+			v49 := *at(limit, n46, 0)
+			v50 := *at(start, n44, 0) - v48
+			v51 := -*at(share, n45, 0)
+			v50 = math.FMA(v51, *at(residual, n41, 0), v50)
+			v52 := v48 == float64(0)
+			v53 := sign(v48)
+			v54 := -v49
+			v55 := greater(v54, v50)
+			v56 := lesser(v55, v49)
+			v57 := v50 - v56
+			v58 := float64(v53 * v49)
+			v59 := v50 - v58
+			v60 := choose(v52, v57, v59)
+			*at(residual, n41, 0) = v60
+			v61 := sign(v60)
+			v62 := choose(v52, v61, v53)
+			*at(orthant, n42, 0) = v62
+			n41 += n40
+			n42 += n40
+			n43 += n40
+			n44 += n40
+			n47 += -1
+		}
+	}
+}
+
+func portableOrthantBlock(residual, orthant, x, direction, blocked *float64, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := width
+		n2 *= 8
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := 0
+		n5 += n1
+		n6 := 0
+		n6 += n1
+		n7 := 0
+		n7 += n1
+		n8 := count
+		for n8 >= 1 {
+			v9 := float64(*at(direction, n6, 0) * *at(orthant, n4, 0))
+			v10 := float64(*at(direction, n6, 8) * *at(orthant, n4, 8))
+			v11 := v9 < float64(0)
+			v12 := v10 < float64(0)
+			v13 := *at(x, n5, 0) == float64(0)
+			v14 := *at(x, n5, 8) == float64(0)
+			v15 := v13 && v11
+			v16 := v14 && v12
+			v17 := choose(v15, float64(0), *at(residual, n3, 0))
+			v18 := choose(v16, float64(0), *at(residual, n3, 8))
+			*at(residual, n3, 0) = v17
+			*at(residual, n3, 8) = v18
+			v19 := choose(v15, float64(0), *at(orthant, n4, 0))
+			v20 := choose(v16, float64(0), *at(orthant, n4, 8))
+			*at(orthant, n4, 0) = v19
+			*at(orthant, n4, 8) = v20
+			v21 := choose(v15, float64(1), *at(blocked, n7, 0))
+			v22 := choose(v16, float64(1), *at(blocked, n7, 8))
+			*at(blocked, n7, 0) = v21
+			*at(blocked, n7, 8) = v22
+			n3 += n2
+			n4 += n2
+			n5 += n2
+			n6 += n2
+			n8 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n23 := width
+		n23 *= 8
+		n24 := 0
+		n24 += n1
+		n25 := 0
+		n25 += n1
+		n26 := 0
+		n26 += n1
+		n27 := 0
+		n27 += n1
+		n28 := 0
+		n28 += n1
+		n29 := count
+		for n29 >= 1 {
+			v30 := float64(*at(direction, n27, 0) * *at(orthant, n25, 0))
+			v31 := v30 < float64(0)
+			v32 := *at(x, n26, 0) == float64(0)
+			v33 := v32 && v31
+			v34 := choose(v33, float64(0), *at(residual, n24, 0))
+			*at(residual, n24, 0) = v34
+			v35 := choose(v33, float64(0), *at(orthant, n25, 0))
+			*at(orthant, n25, 0) = v35
+			v36 := choose(v33, float64(1), *at(blocked, n28, 0))
+			*at(blocked, n28, 0) = v36
+			n24 += n23
+			n25 += n23
+			n26 += n23
+			n27 += n23
+			n29 += -1
+		}
+	}
+}
+
+func portableOrthantKinks(kinks, x, direction, first *float64, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := width
+		n2 *= 8
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := 0
+		n5 += n1
+		n6 := 0
+		n6 += n1
+		n7 := count
+		for n7 >= 1 {
+			v8 := *at(x, n4, 0)
+			v9 := *at(x, n4, 8)
+			v10 := *at(direction, n5, 0)
+			v11 := *at(direction, n5, 8)
+			v12 := float64(v8 * v10)
+			v13 := float64(v9 * v11)
+			v14 := v12 < float64(0)
+			v15 := v13 < float64(0)
+			v16 := -v8
+			v17 := -v9
+			v18 := v16 / v10
+			v19 := v17 / v11
+			v20 := choose(v14, v18, math.Inf(1))
+			v21 := choose(v15, v19, math.Inf(1))
+			*at(kinks, n3, 0) = v20
+			*at(kinks, n3, 8) = v21
+			v22 := lesser(v20, *at(first, n6, 0))
+			v23 := lesser(v21, *at(first, n6, 8))
+			*at(first, n6, 0) = v22
+			*at(first, n6, 8) = v23
+			n3 += n2
+			n4 += n2
+			n5 += n2
+			n7 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n24 := width
+		n24 *= 8
+		n25 := 0
+		n25 += n1
+		n26 := 0
+		n26 += n1
+		n27 := 0
+		n27 += n1
+		n28 := 0
+		n28 += n1
+		n29 := count
+		for n29 >= 1 {
+			v30 := *at(x, n26, 0)
+			v31 := *at(direction, n27, 0)
+			v32 := float64(v30 * v31)
+			v33 := v32 < float64(0)
+			v34 := -v30
+			v35 := v34 / v31
+			v36 := choose(v33, v35, math.Inf(1))
+			*at(kinks, n25, 0) = v36
+			v37 := lesser(v36, *at(first, n28, 0))
+			*at(first, n28, 0) = v37
+			n25 += n24
+			n26 += n24
+			n27 += n24
+			n29 += -1
+		}
+	}
+}
+
+func portableOrthantMove(out, kinks, x, direction, step *float64, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := width
+		n2 *= 8
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := 0
+		n5 += n1
+		n6 := 0
+		n6 += n1
+		n7 := 0
+		n7 += n1
+		n8 := count
+		for n8 >= 1 {
+			v9 := *at(step, n7, 0)
+			v10 := *at(step, n7, 8)
+			v11 := *at(kinks, n4, 0) <= v9
+			v12 := *at(kinks, n4, 8) <= v10
+			v13 := *at(x, n5, 0)
+			v14 := *at(x, n5, 8)
+			v13 = math.FMA(v9, *at(direction, n6, 0), v13)
+			v14 = math.FMA(v10, *at(direction, n6, 8), v14)
+			v15 := choose(v11, float64(0), v13)
+			v16 := choose(v12, float64(0), v14)
+			*at(out, n3, 0) = v15
+			*at(out, n3, 8) = v16
+			n3 += n2
+			n4 += n2
+			n5 += n2
+			n6 += n2
+			n8 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n17 := width
+		n17 *= 8
+		n18 := 0
+		n18 += n1
+		n19 := 0
+		n19 += n1
+		n20 := 0
+		n20 += n1
+		n21 := 0
+		n21 += n1
+		n22 := 0
+		n22 += n1
+		n23 := count
+		for n23 >= 1 {
+			v24 := *at(step, n22, 0)
+			v25 := *at(kinks, n19, 0) <= v24
+			v26 := *at(x, n20, 0)
+			v26 = math.FMA(v24, *at(direction, n21, 0), v26)
+			v27 := choose(v25, float64(0), v26)
+			*at(out, n18, 0) = v27
+			n18 += n17
+			n19 += n17
+			n20 += n17
+			n21 += n17
+			n23 += -1
+		}
+	}
+}
+
+func portableOrthantAddPenalty(x, start, limit, sum *float64, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 16 {
+		n1 += -16
+		n2 := width
+		n2 *= 8
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := 0
+		n5 += n1
+		n6 := 0
+		n6 += n1
+		n7 := count
+		for n7 >= 1 {
+			v8 := *at(x, n3, 0)
+			v9 := *at(x, n3, 8)
+			v10 := v8 - *at(start, n4, 0)
+			v11 := v9 - *at(start, n4, 8)
+			v12 := math.Abs(v8)
+			v13 := math.Abs(v9)
+			v14 := float64(v12 * *at(limit, n5, 0))
+			v15 := float64(v13 * *at(limit, n5, 8))
+			v16 := float64(v10 * float64(0.5))
+			v17 := float64(v11 * float64(0.5))
+			v14 = math.FMA(v10, v16, v14)
+			v15 = math.FMA(v11, v17, v15)
+			v18 := v14 + *at(sum, n6, 0)
+			v19 := v15 + *at(sum, n6, 8)
+			*at(sum, n6, 0) = v18
+			*at(sum, n6, 8) = v19
+			n3 += n2
+			n4 += n2
+			n7 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n20 := width
+		n20 *= 8
+		n21 := 0
+		n21 += n1
+		n22 := 0
+		n22 += n1
+		n23 := 0
+		n23 += n1
+		n24 := 0
+		n24 += n1
+		n25 := count
+		for n25 >= 1 {
+			v26 := *at(x, n21, 0)
+			v27 := v26 - *at(start, n22, 0)
+			v28 := math.Abs(v26)
+			v29 := float64(v28 * *at(limit, n23, 0))
+			v30 := float64(v27 * float64(0.5))
+			v29 = math.FMA(v27, v30, v29)
+			v31 := v29 + *at(sum, n24, 0)
+			*at(sum, n24, 0) = v31
+			n21 += n20
+			n22 += n20
+			n25 += -1
+		}
+	}
+}
+
+func portableCopyWhere(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int) {
+	n1 := width
+	n1 *= 8
+	for n1 >= 32 {
+		n1 += -32
+		n2 := 0
+		n2 += n1
+		n3 := 0
+		n3 += n1
+		n4 := 0
+		n4 += n1
+		n5 := outStride
+		n5 *= 8
+		n6 := aStride
+		n6 *= 8
+		n7 := bStride
+		n7 *= 8
+		n8 := count
+		for n8 >= 1 {
+			v9 := *at(a, n3, 0)
+			v10 := *at(a, n3, 8)
+			v11 := *at(a, n3, 16)
+			v12 := *at(a, n3, 24)
+			v13 := float64(0) < *at(b, n4, 0)
+			v14 := float64(0) < *at(b, n4, 8)
+			v15 := float64(0) < *at(b, n4, 16)
+			v16 := float64(0) < *at(b, n4, 24)
+			v17 := choose(v13, v9, *at(out, n2, 0))
+			v18 := choose(v14, v10, *at(out, n2, 8))
+			v19 := choose(v15, v11, *at(out, n2, 16))
+			v20 := choose(v16, v12, *at(out, n2, 24))
+			*at(out, n2, 0) = v17
+			*at(out, n2, 8) = v18
+			*at(out, n2, 16) = v19
+			*at(out, n2, 24) = v20
+			n2 += n5
+			n3 += n6
+			n4 += n7
+			n8 += -1
+		}
+	}
+	for n1 >= 16 {
+		n1 += -16
+		n21 := 0
+		n21 += n1
+		n22 := 0
+		n22 += n1
+		n23 := 0
+		n23 += n1
+		n24 := outStride
+		n24 *= 8
+		n25 := aStride
+		n25 *= 8
+		n26 := bStride
+		n26 *= 8
+		n27 := count
+		for n27 >= 1 {
+			v28 := *at(a, n22, 0)
+			v29 := *at(a, n22, 8)
+			v30 := float64(0) < *at(b, n23, 0)
+			v31 := float64(0) < *at(b, n23, 8)
+			v32 := choose(v30, v28, *at(out, n21, 0))
+			v33 := choose(v31, v29, *at(out, n21, 8))
+			*at(out, n21, 0) = v32
+			*at(out, n21, 8) = v33
+			n21 += n24
+			n22 += n25
+			n23 += n26
+			n27 += -1
+		}
+	}
+	for n1 >= 8 {
+		n1 += -8
+		n34 := 0
+		n34 += n1
+		n35 := 0
+		n35 += n1
+		n36 := 0
+		n36 += n1
+		n37 := outStride
+		n37 *= 8
+		n38 := aStride
+		n38 *= 8
+		n39 := bStride
+		n39 *= 8
+		n40 := count
+		for n40 >= 1 {
+			v41 := *at(a, n35, 0)
+			v42 := float64(0) < *at(b, n36, 0)
+			v43 := choose(v42, v41, *at(out, n34, 0))
+			*at(out, n34, 0) = v43
+			n34 += n37
+			n35 += n38
+			n36 += n39
+			n40 += -1
 		}
 	}
 }

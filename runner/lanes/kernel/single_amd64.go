@@ -28,6 +28,12 @@ func single() *Set {
 	s.ExpOfDifference = singleExpOfDifference
 	s.LogOfSum = singleLogOfSum
 	s.Tanh = singleTanh
+	s.Orthant.Residual = singleOrthantResidual
+	s.Orthant.Block = singleOrthantBlock
+	s.Orthant.Kinks = singleOrthantKinks
+	s.Orthant.Move = singleOrthantMove
+	s.Orthant.AddPenalty = singleOrthantAddPenalty
+	s.CopyWhere = singleCopyWhere
 	s.ScaledAdvance = singleScaledAdvance
 	s.RecallingDot = singleRecallingDot
 	s.Plain.Dot = singlePlainDot
@@ -167,6 +173,24 @@ func singleLogOfSum(out *float64, outStride int, a *float64, aStride int, b *flo
 
 //go:noescape
 func singleTanh(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleOrthantResidual(residual, orthant, x, start, share, limit *float64, count, width int)
+
+//go:noescape
+func singleOrthantBlock(residual, orthant, x, direction, blocked *float64, count, width int)
+
+//go:noescape
+func singleOrthantKinks(kinks, x, direction, first *float64, count, width int)
+
+//go:noescape
+func singleOrthantMove(out, kinks, x, direction, step *float64, count, width int)
+
+//go:noescape
+func singleOrthantAddPenalty(x, start, limit, sum *float64, count, width int)
+
+//go:noescape
+func singleCopyWhere(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
 
 //go:noescape
 func singleScaledAdvance(numbers *float64, width int)
