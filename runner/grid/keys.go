@@ -36,7 +36,7 @@ func (p place) keys(methods []*method.Method) []string {
 		return slices.Concat(
 			[]string{"methods", "problems", "eta", "eta_unit", "beta", "batch", "implicit", "schedule", "warmup"},
 			parameterNames(methods),
-			[]string{"iterations", "passes", "seeds", "sampling"})
+			[]string{"iterations", "passes", "seeds", "sampling", "evaluate_every"})
 	case inMethod:
 		return []string{
 			"name", "title", "source", "parameters", "full_batch", "default_eta", "default_beta", "requires",

@@ -140,7 +140,6 @@ func (r *reader) settings(top *node) Settings {
 		Tolerance:       r.number(top.get("tolerance"), notNegative, math.NaN()), // see toleranceOn
 		StopAtTolerance: r.flag(top.get("stop_at_tolerance")),
 		LogEvery:        int64(r.number(top.get("log_every"), steps, 1)),
-		EvaluateEvery:   int64(r.number(top.get("evaluate_every"), steps, 0)),
 	}
 	// Naming a metric that every run has anyway changes nothing.
 	for _, item := range top.get("metrics").list() {

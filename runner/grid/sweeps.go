@@ -50,6 +50,7 @@ func (r *reader) overridden(s sweep, t *node) sweep {
 			s.seeds.list = append(s.seeds.list, int64(x))
 		}
 	}
+	s.settings.EvaluateEvery = int64(r.number(t.get("evaluate_every"), steps, float64(s.settings.EvaluateEvery)))
 	s.samplings = r.words(t.get("sampling"), []string{"uniform", "shuffle", "cyclic"}, s.samplings...)
 	return s
 }
