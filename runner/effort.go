@@ -60,15 +60,17 @@ func (p *Plan) Effort(foresee func(record.Effort) []record.Trial, shareOfRoom fu
 	return chosen
 }
 
+// entrant is a method on a problem, of which one setting is confirmed.
+type entrant struct {
+	problem int
+	method  string
+}
+
 // Confirms reports whether the grid wants confirmation and has runs that other seeds could change.
 // It also estimates what the scoring seeds that it asks for will store.
 func (p *Plan) Confirms() (confirms bool, asked Size) {
 	if p.grid.Confirm == 0 {
 		return false, Size{}
-	}
-	type entrant struct {
-		problem int
-		method  string
 	}
 	seen := map[entrant]bool{}
 	for g := range p.alike(p.all) {
@@ -104,10 +106,20 @@ func (p *Plan) seconds() (total float64) {
 // seconds is for a pack of so many of the group's runs. A narrow pack's steps wait on their own results,
 // so they cost far more than their share of a wide one's.
 func (g *group) seconds(runs float64) float64 {
-	const perUnit, perStep, perRow, perRun, perValue = 4e-11, 3e-8, 1e-8, 4e-5, 8e-9
+	const perStep, perRow, perRun, perValue = 3e-8, 1e-8, 4e-5, 8e-9
+	perUnit := 4e-11 * g.crowding(runs)
 	logged, evaluated := g.schedule.counts()
 	steps, lanes := float64(g.schedule.steps), register*math.Ceil(runs/register)
 	stepping := steps * (perStep + perRow*float64(g.spec.Shared.Batch) + perUnit*g.costs.Step*(lanes+register/2))
 	measuring := float64(evaluated)*(perUnit*g.costs.Evaluation+perValue*float64(len(g.metrics()))) + 2*perValue*float64(logged)
 	return stepping + runs*(measuring+perRun)
+}
+
+// crowding is how much slower sparse rows get as a pack's weights, which they read at random, outgrow the caches.
+func (g *group) crowding(runs float64) float64 {
+	const cachedWeights, slowest = 200_000, 10
+	if data := g.problem.Data; data == nil || !data.Train.Sparse() {
+		return 1
+	}
+	return min(max(math.Sqrt(runs*float64(g.problem.Dimension())/cachedWeights), 1), slowest)
 }
