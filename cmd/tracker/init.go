@@ -1,15 +1,19 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"tracker/examples"
 	"tracker/runner/mistake"
@@ -22,12 +26,17 @@ func initCommand() *cobra.Command {
 	var request starter.Request
 	var list bool
 	cmd := &cobra.Command{
-		Use:   "init [EXAMPLE]",
+		Use:   "init [EXAMPLE | --data FILE...]",
 		Short: "Write a commented grid file: an example, or one fitted to your data",
 		Long: "Write a commented grid.toml, never over an existing file. With --data it proposes a label, a model,\n" +
-			"scaling, step sizes and a budget for that file. Otherwise it is one of these:\n\n" + strings.TrimSuffix(listExamples("  "), "\n"),
-		Example: "  tracker init\n  tracker init --data train.csv --target price\n  tracker init --data a9a.bz2 --output a9a.toml",
-		Args:    cobra.MaximumNArgs(1),
+			"scaling, step sizes and a budget for those files. Otherwise it is one of these:\n\n" + strings.TrimSuffix(listExamples("  "), "\n"),
+		Example: "  tracker init\n  tracker init --data train.csv --target price\n  tracker init --data a9a.bz2 mushrooms --output both.toml",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("data") {
+				return nil
+			}
+			return cobra.MaximumNArgs(1)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
 				fmt.Print(listExamples(""))
@@ -52,7 +61,7 @@ func initCommand() *cobra.Command {
 		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(example.Name, example.Description))
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.Data, "data", "", "fit the grid to this `file`: LIBSVM, CSV, TSV or .npz, plain or compressed")
+	flags.StringArrayVar(&request.Data, "data", nil, "fit the grid to this `file` and any that follow: tables, LIBSVM or .npz")
 	flags.StringVar(&request.Target, "target", "", "with --data: the label's `column`, by name or number")
 	flags.StringArrayVar(&request.Ignore, "ignore", nil, "with --data: a `column` to leave out; may be repeated")
 	flags.StringVar(&request.Model, "model", "", "with --data: the `model`, "+starter.ModelChoice)
@@ -65,23 +74,69 @@ func initCommand() *cobra.Command {
 
 func gridText(cmd *cobra.Command, request starter.Request, args []string) (string, error) {
 	switch {
-	case request.Data == "" && (cmp.Or(request.Target, request.Model, request.Decimal) != "" || len(request.Ignore) > 0):
+	case request.Data != nil:
+		request.Data = append(request.Data, args...)
+		return proposeGrid(cmd, request)
+	case cmp.Or(request.Target, request.Model, request.Decimal) != "" || len(request.Ignore) > 0:
 		return "", mistake.Errorf("--target, --ignore, --model and --decimal need --data FILE")
-	case request.Data == "" && len(args) == 0:
+	case len(args) == 0:
 		return exampleText(examples.Default)
-	case request.Data == "":
-		return exampleText(args[0])
-	case len(args) > 0:
-		return "", mistake.Errorf("give an example or --data, not both")
 	}
-	done := explainWait("Reading " + request.Data + "…")
+	return exampleText(args[0])
+}
+
+func proposeGrid(cmd *cobra.Command, request starter.Request) (string, error) {
+	for _, path := range request.Data {
+		_, noFile := os.Stat(path)
+		_, noExample := exampleText(path)
+		if path == "" {
+			return "", mistake.Errorf("--data needs a file's name")
+		} else if noFile != nil && noExample == nil {
+			return "", mistake.Errorf("give an example or --data, not both")
+		}
+	}
+	done := explainWait("Reading " + strings.Join(request.Data, ", ") + "…")
+	defer done()
+	if onTerminal() && term.IsTerminal(int(os.Stdin.Fd())) {
+		answers := bufio.NewScanner(os.Stdin)
+		request.Ask = func(file string, candidates []starter.Candidate) (int, error) {
+			done()
+			return askForLabel(cmd.Context(), answers, cmd.ErrOrStderr(), file, candidates)
+		}
+	}
 	proposal, err := starter.Propose(cmd.Context(), request)
-	done()
 	if err != nil {
 		return "", err
 	}
-	fmt.Fprintln(os.Stderr, strings.Join(proposal.Notes, "\n"))
+	cmd.PrintErrln(strings.Join(proposal.Notes, "\n"))
 	return proposal.Text, nil
+}
+
+// askForLabel lists the candidates by letter, since columns have numbers of their own.
+func askForLabel(ctx context.Context, answers *bufio.Scanner, out io.Writer, file string, candidates []starter.Candidate) (int, error) {
+	fmt.Fprintf(out, "Which column of %s is the label?\n", file)
+	for i, c := range candidates {
+		fmt.Fprintf(out, "  %c) %s\n", 'a'+i, c)
+	}
+	for {
+		fmt.Fprint(out, "Type a letter, or Enter for a. For another column, press Ctrl-C and give --target: ")
+		answered := make(chan bool, 1)
+		go func() { answered <- answers.Scan() }()
+		select {
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case open := <-answered:
+			if !open {
+				return 0, mistake.Errorf("no label was chosen; name one with --target")
+			}
+		}
+		answer := cmp.Or(strings.TrimSpace(answers.Text()), "a")
+		for i := range candidates {
+			if strings.EqualFold(answer, string(rune('a'+i))) {
+				return i, nil
+			}
+		}
+	}
 }
 
 func exampleText(name string) (string, error) {

@@ -2,9 +2,13 @@ package dataset
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Survey is what a file holds, for someone who has yet to choose a label and a model.
@@ -16,24 +20,21 @@ type Survey struct {
 
 // ColumnSurvey describes a table's column, or the labels of another kind of file.
 type ColumnSurvey struct {
-	Number  int    // from 1
-	Name    string // "" if it has none, or one that is not its alone or not UTF-8
-	Missing int
-	Text    bool
-	Unfit   string   // what it holds, if that can be no feature
-	Classes []string // its different values in order, if there are at most a hundred
-	Counts  []int    // of each class
-	Whole   bool     // all are whole numbers, and none is negative
-	HasZero bool
-	Serial  bool // it counts the rows
+	Number           int    // from 1
+	Name             string // "" if it has none, or one that is not its alone or not UTF-8
+	Present, Missing int
+	Text             bool
+	Unfit            string // what it holds, if that can be no feature
 
-	Mean, Variance float64
+	Distinct  int
+	Commonest int      // the rows that have its commonest value
+	Classes   []string // its different values in order, if there are no more than a model may have
+	Counts    []int    // of each class
+
+	// Of numbers alone.
+	Whole, Sorted            bool
+	Min, Max, Mean, Variance float64
 }
-
-const surveyClasses = 100
-
-// UsualTarget reports whether the column's name says that it is the label.
-func (c ColumnSurvey) UsualTarget() bool { return slices.Contains(usualTargets, fold(c.Name)) }
 
 // Describe surveys s.Data. It heeds only Decimal, Ignore and Target, which is then the last column listed.
 func Describe(ctx context.Context, s Source) (*Survey, error) {
@@ -70,6 +71,7 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 		if err != nil {
 			return nil, err
 		}
+		ignored.unread = true
 		columns = slices.DeleteFunc(columns, func(c *tableColumn) bool { return c == ignored })
 	}
 	if s.Target != "" {
@@ -80,7 +82,11 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 		columns = append(slices.DeleteFunc(columns, func(c *tableColumn) bool { return c == label }), label)
 	}
 	every := allRows(len(t.lines))
-	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool { return !c.isNumeric(every) })
+	// The column that gives a sum away may be one that is then ignored.
+	if err := t.checkNoTotal(every); err != nil {
+		return nil, err
+	}
+	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool { return !c.isNumeric(every) || c.flaw(every) != "" })
 	if _, err := t.settleDecimals(numeric, every, s.Decimal, ""); err != nil {
 		return nil, err
 	}
@@ -103,44 +109,63 @@ func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 	rows := slices.DeleteFunc(slices.Clone(every), func(i int) bool { return c.kind(i) == missing })
 	if c.isNumeric(rows) {
 		found = surveyNumbers(c.pick(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kind(i).isNumber() })))
+		found.Unfit = c.flaw(rows)
 	} else {
 		values, places := c.categorise(rows)
 		found = ColumnSurvey{Text: true, Unfit: values.unfit(len(rows))}
-		if len(values.names) <= surveyClasses {
-			for _, name := range values.names {
-				found.Classes, found.Counts = append(found.Classes, tidy(name)), append(found.Counts, 0)
-			}
-			for _, place := range places {
-				found.Counts[place]++
-			}
+		counts := make([]int, len(values.names))
+		for _, place := range places {
+			counts[place]++
 		}
+		found.setClasses(counts, func(class int) string { return tidy(values.names[class]) })
 	}
-	found.Number, found.Missing = c.number, len(every)-len(rows)
+	found.Number, found.Present, found.Missing = c.number, len(rows), len(every)-len(rows)
 	return found
 }
 
+// flaw says what a column of numbers holds that keeps it from being read as such, or returns "".
+func (c *tableColumn) flaw(rows []int) string {
+	stray := c.first(rows, word)
+	switch {
+	case stray >= 0:
+		return fmt.Sprintf("text among numbers, such as %s on line %d", quote(c.text(stray)), c.cells.lines[stray])
+	case c.seen.has(infinite):
+		return fmt.Sprint("a value that is not finite, on line ", c.cells.lines[c.first(rows, infinite)])
+	case c.seen.has(point) && c.seen.has(comma):
+		return "both decimal points and decimal commas"
+	}
+	return ""
+}
+
+// surveyNumbers sorts the numbers.
 func surveyNumbers(numbers []float64) ColumnSurvey {
-	found := ColumnSurvey{Whole: true, Serial: isSerial(numbers)}
-	counts := map[float64]int{}
-	var classes []float64
-	for _, number := range numbers {
-		found.Whole = found.Whole && number >= 0 && number == float64(int64(number))
-		found.HasZero = found.HasZero || number == 0
-		found.Mean += number / float64(len(numbers))
-		if len(classes) <= surveyClasses {
-			if counts[number]++; counts[number] == 1 {
-				classes = append(classes, number)
-			}
+	found := ColumnSurvey{Present: len(numbers), Whole: true, Sorted: slices.IsSorted(numbers)}
+	if len(numbers) == 0 {
+		return found
+	}
+	slices.Sort(numbers)
+	found.Min, found.Max = numbers[0], numbers[len(numbers)-1]
+	found.Mean, found.Variance = stat.PopMeanVariance(numbers, nil)
+	var counts []int
+	for i, number := range numbers {
+		if i == 0 || number != numbers[i-1] {
+			counts = append(counts, 0)
 		}
+		counts[len(counts)-1]++
+		found.Whole = found.Whole && number == math.Trunc(number)
 	}
-	for _, number := range numbers {
-		found.Variance += (number - found.Mean) * (number - found.Mean) / float64(len(numbers))
-	}
-	if len(classes) <= surveyClasses {
-		slices.Sort(classes)
-		for _, class := range classes {
-			found.Classes, found.Counts = append(found.Classes, spell(class)), append(found.Counts, counts[class])
-		}
-	}
+	classes := slices.Compact(numbers)
+	found.setClasses(counts, func(class int) string { return spell(classes[class]) })
 	return found
+}
+
+func (c *ColumnSurvey) setClasses(counts []int, name func(class int) string) {
+	c.Distinct, c.Commonest = len(counts), slices.Max(counts)
+	if c.Distinct > MaxClasses {
+		return
+	}
+	c.Counts = counts
+	for class := range counts {
+		c.Classes = append(c.Classes, name(class))
+	}
 }

@@ -1,73 +1,108 @@
 package starter
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"tracker/db"
+	"tracker/runner"
+)
+
+const (
+	// wantedSeconds is of one core, confirmation included. It is short of two minutes by the estimate's error.
+	wantedSeconds = 85
+	wantedBytes   = 200e6
+
+	// A snapshot alone costs a pass.
+	fewestPassesToReduce = 3
+)
+
+// detail is how finely a grid searches.
+type detail struct {
+	Seeds         int
+	etasPerDecade int
+	betas         []float64
+	breadth       breadth
+	fewestPasses  float64 // that are worth more than this much detail
+}
+
+// breadth is how many things a grid tries beside η and β.
+type breadth int
+
+const (
+	narrow breadth = iota // four methods, seldom evaluated
+	medium                // seven methods
+	wide                  // also a constant η beside a falling one, and AdamW with and without weight decay
+)
+
+// details are in order, from the finest.
+var details = []detail{
+	{3, 3, []float64{0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99}, wide, 50},
+	{2, 3, []float64{0, 0.5, 0.8, 0.9, 0.99}, wide, 40},
+	{1, 3, []float64{0, 0.5, 0.8, 0.9, 0.99}, wide, 30},
+	{1, 2, []float64{0, 0.5, 0.9, 0.99}, medium, 20},
+	{1, 2, []float64{0, 0.9}, medium, 15},
+	{1, 1, []float64{0, 0.9}, medium, 10},
+	{1, 2, []float64{0, 0.9}, narrow, 12},
+	{1, 1, []float64{0.9}, narrow, 0},
+}
 
 // size is how much a grid runs and keeps.
 type size struct {
-	Passes     int64 // the budget, unless Iterations is
-	Iterations int64
-	Seeds      int
-	LogEvery   int64
-	Etas       int
-	Betas      []float64
+	detail
+	Passes   float64
+	LogEvery int64
+	Confirm  bool // the grid must ask for confirmation, which would take more than its usual share
 }
 
-// A rough model of the runner on two cores.
-const (
-	entriesPerSecond = 5e9 // runs × steps × stored entries in a row
-	stepOverhead     = 40  // in entries
-	sparseFactor     = 1.5 // what catching up on a column adds
-	wideFactor       = 4   // what it adds that the weights no longer fit in the cache
-	wideColumns      = 2000
-	evaluationFactor = 2  // whole-data metrics cost about as much as the steps
-	bytesPerIterate  = 32 // with test metrics
-
-	wantedSeconds = 40 // confirmation adds up to half
-	wantedBytes   = 150e6
-
-	// The template's methods, with and without β.
-	momentumMethods, plainMethods = 3, 3
-)
-
-func (s size) runs() float64 {
-	return float64(s.Seeds * s.Etas * (momentumMethods*len(s.Betas) + plainMethods))
+// chooseSize returns the finest grid that fits the time and the disk, with as many passes as then fit and are of use.
+func chooseSize(shapes []shape, estimate func(size) (runner.Estimate, error)) (z size, err error) {
+	fewestRows, mostRows := math.Inf(1), 0.0
+	for _, s := range shapes {
+		fewestRows, mostRows = min(fewestRows, s.rows), max(mostRows, s.rows)
+	}
+	budgets := usefulBudgets(fewestRows)
+	for _, d := range details {
+		for _, passes := range budgets {
+			if passes < d.fewestPasses {
+				break
+			}
+			z = size{detail: d, Passes: passes}
+			e, err := z.fitDisk(passes*mostRows, estimate)
+			if err != nil {
+				return z, err
+			}
+			z.Confirm = e.LeastConfirming > 0.9*e.Confirming
+			if e.Seconds+max(e.Confirming, e.LeastConfirming) <= wantedSeconds {
+				return z, nil
+			}
+		}
+	}
+	return z, nil
 }
 
-// chooseSize fits the grid to the time and the disk. It gives up seeds first, then passes, then detail.
-func chooseSize(rows, entriesPerRow float64, columns int, sparse bool) size {
-	stepSeconds := (entriesPerRow + stepOverhead) * evaluationFactor / entriesPerSecond
-	if sparse {
-		stepSeconds *= sparseFactor
+// usefulBudgets lists round numbers of passes, from the most. Small data gets more, as a few thousand steps show little.
+func usefulBudgets(rows float64) (passes []float64) {
+	for power := -4; power <= 2; power++ {
+		for _, digits := range []float64{10, 12, 15, 20, 25, 30, 40, 50, 60, 80} {
+			budget := digits * math.Pow10(power+4) / 1e5
+			if budget*rows >= 1 && budget <= max(100, 50_000/rows) {
+				passes = append(passes, budget)
+			}
+		}
 	}
-	if sparse && columns > wideColumns {
-		stepSeconds *= wideFactor
-	}
-	affordable := func(s size) float64 { return wantedSeconds / stepSeconds / s.runs() }
-
-	// Small data gets more passes, as a heatmap of a few hundred steps shows little.
-	passes := max(30, roundDown(5000/rows))
-	s := size{Seeds: 3, Etas: 16, Betas: []float64{0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98}}
-	if affordable(s) < float64(passes)*rows {
-		s.Seeds = 1
-	}
-	if affordable(s) < 10*rows {
-		s.Etas, s.Betas = 8, []float64{0, 0.5, 0.9, 0.98}
-	}
-	steps := min(affordable(s), float64(passes)*rows)
-	// A snapshot alone costs a pass, so a budget of very few would leave some methods no step.
-	if steps < 3*rows {
-		s.Iterations = roundDown(steps)
-	} else {
-		s.Passes = min(passes, int64(affordable(s)/rows))
-	}
-	for s.LogEvery = 1; s.runs()*steps/float64(s.LogEvery)*bytesPerIterate > wantedBytes; {
-		s.LogEvery *= 10
-	}
-	return s
+	slices.Reverse(passes)
+	return passes
 }
 
-// roundDown keeps a number's first digit, and is at least 1.
-func roundDown(number float64) int64 {
-	unit := math.Pow(10, math.Floor(math.Log10(max(number, 1))))
-	return max(1, int64(math.Floor(number/unit)*unit))
+// fitDisk sets LogEvery for runs of so many steps, and returns the estimate with it.
+func (z *size) fitDisk(steps float64, estimate func(size) (runner.Estimate, error)) (runner.Estimate, error) {
+	const mostLogged = 1e5 // in a run; no grid here is small enough to keep more
+	z.LogEvery = int64(math.Pow10(max(0, int(math.Log10(steps/mostLogged)))))
+	for ; ; z.LogEvery *= 10 {
+		e, err := estimate(*z)
+		if err != nil || db.Size(int64(e.Runs), int64(e.Series), int64(e.Values)) <= wantedBytes || float64(z.LogEvery) >= steps {
+			return e, err
+		}
+	}
 }

@@ -9,8 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracker/runner/grid"
-	"tracker/runner/problem"
+	"tracker/runner"
 )
 
 func lines(header string, count int, line func(i int) string) string {
@@ -45,7 +44,7 @@ func TestProposalsFitTheDataAndLoad(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			c.request.Data, c.request.Grid = c.name, filepath.Join("grids", "grid.toml")
+			c.request.Data, c.request.Grid = []string{c.name}, filepath.Join("grids", "grid.toml")
 			if err := os.WriteFile(c.name, []byte(c.content), 0o644); err != nil {
 				t.Fatal(err)
 			}
@@ -58,24 +57,106 @@ func TestProposalsFitTheDataAndLoad(t *testing.T) {
 					t.Errorf("no %q in:\n%s", want, proposal.Text)
 				}
 			}
-			g, err := grid.Parse(c.request.Grid, []byte(proposal.Text))
-			if err != nil {
-				t.Fatal(err)
-			}
-			if _, err := new(problem.Loader).Load(t.Context(), g.Problems[0]); err != nil {
-				t.Error(err)
-			}
 		})
 	}
 }
 
+func propose(t *testing.T, r Request) string {
+	t.Helper()
+	r.Grid = "grid.toml"
+	proposal, err := Propose(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(proposal.Notes, "\n") + "\n" + proposal.Text
+}
+
+func TestFilesThatMislead(t *testing.T) {
+	for _, c := range []struct {
+		file, target string
+		want         []string
+	}{
+		{"mixed-codes.csv", "", []string{`target = "y"`, `ignore = ["voucher"]`, `such as "K/7 3100" on line 2`}},
+		{"label-first-pixels.csv", "", []string{"target = 1 ", `model = "softmax"`}},
+		{"label-second.csv", "", []string{`target = "diagnosis"`, `ignore = ["id"]`, `model = "logistic"`}},
+		{"class-codes.csv", "", []string{`target = "cultivar"`, `model = "softmax"`}},
+		{"digit-codes.csv", "1", []string{`model = "softmax"`}},
+		{"digit-codes.csv", "", []string{"target = 1 ", `model = "softmax"`}},
+		{"gappy.csv", "", []string{`missing = "fill"`, "20 rows, 4 features"}},
+		{"na-category.csv", "", []string{`missing = "fill"`, "12 rows, 4 features"}},
+	} {
+		said := propose(t, Request{Data: []string{filepath.Join("testdata", c.file)}, Target: c.target})
+		for _, want := range c.want {
+			if !strings.Contains(said, want) {
+				t.Errorf("%s: no %q in:\n%s", c.file, want, said)
+			}
+		}
+	}
+}
+
+func TestAFewRowsMayBeLost(t *testing.T) {
+	for gaps, fills := range map[int]bool{0: false, 3: false, 8: true} {
+		path := filepath.Join(t.TempDir(), "gaps.csv")
+		text := lines("a,y\n", 1000, func(i int) string { return fmt.Sprintf("%d.5,%d", i%9, i%2) }) + strings.Repeat(",1\n", gaps)
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		p, err := Request{}.proposeProblem(t.Context(), path)
+		if err != nil || (p.Missing != "") != fills {
+			t.Errorf("with %d gaps: %+v, %v", gaps, p, err)
+		}
+	}
+}
+
+func TestIgnoringAColumnDoesNotHideASum(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sum.csv")
+	if err := os.WriteFile(path, []byte("no,a,y\n1,2,3\n2,4,1\n3,1,2\nTotal,7,6\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Propose(t.Context(), Request{Data: []string{path}}); err == nil || !strings.Contains(err.Error(), "line 5") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNoColumnStopsAProposal(t *testing.T) {
+	cells := []string{"", "NA", ".", "1", "2", "0.25", "0,25", "inf", "$5", "2020-01-02", "red", "x 1", "1e300", "-7"}
+	path := filepath.Join(t.TempDir(), "any.tsv")
+	rapid.Check(t, func(rt *rapid.T) {
+		pool := rapid.SliceOfN(rapid.SampledFrom(cells), 1, 4).Draw(rt, "pool")
+		odd := rapid.SliceOfN(rapid.SampledFrom(pool), 8, 30).Draw(rt, "column")
+		text := lines("a\todd\ty\n", len(odd), func(i int) string { return fmt.Sprintf("%d.5\t%s\t%d", i%5, odd[i], i%2) })
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			rt.Fatal(err)
+		}
+		p, err := Request{}.proposeProblem(t.Context(), path)
+		if err == nil {
+			p.Name = "any"
+			_, err = (&draft{Problems: []*proposed{p}}).load(t.Context(), "grid.toml")
+		}
+		if err != nil {
+			rt.Fatal(err)
+		}
+	})
+}
+
+// TestSizeKeepsToTimeAndDisk has an estimate in proportion to the steps.
 func TestSizeKeepsToTimeAndDisk(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rows, entries := float64(rapid.IntRange(2, 1e8).Draw(t, "rows")), float64(rapid.IntRange(1, 1e5).Draw(t, "entries"))
-		s := chooseSize(rows, entries, int(10*entries), rapid.Bool().Draw(t, "sparse"))
-		steps := s.runs() * (float64(s.Passes)*rows + float64(s.Iterations))
-		if steps == 0 || steps*entries/entriesPerSecond > 60 || steps/float64(s.LogEvery)*bytesPerIterate > 200e6 {
-			t.Fatalf("%+v makes %g steps", s, steps)
+		s := shape{rows: float64(rapid.IntRange(2, 1e8).Draw(t, "rows")), columns: 10, entries: 10, spread: 3}
+		perStep := 1e-9 * float64(rapid.IntRange(1, 1e5).Draw(t, "nanoseconds"))
+		estimate := func(z size) (e runner.Estimate, _ error) {
+			for _, w := range chooseSweeps([]shape{s}, z) {
+				e.Runs += float64(z.Seeds * len(w.Methods) * w.Eta.Count * max(len(w.Betas), 1) * max(len(w.Schedules), 1))
+			}
+			e.Values = e.Runs * z.Passes * s.rows / float64(z.LogEvery)
+			e.Seconds = e.Runs * z.Passes * s.rows * perStep
+			return e, nil
+		}
+		z, _ := chooseSize([]shape{s}, estimate)
+		e, _ := estimate(z)
+		finest := z.Seeds == details[0].Seeds && z.Passes == usefulBudgets(s.rows)[0]
+		if z.Passes*s.rows < 1 || e.Seconds > wantedSeconds || 8*e.Values > wantedBytes || e.Seconds < wantedSeconds/3 && !finest {
+			t.Fatalf("%+v takes %+v", z, e)
 		}
 	})
 }

@@ -2,8 +2,10 @@ package starter
 
 import (
 	_ "embed"
+	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"text/template"
 
 	"tracker/runner/grid"
@@ -12,14 +14,20 @@ import (
 //go:embed grid.toml.tmpl
 var gridTemplate string
 
-func (c *choices) write() (string, error) {
-	t, err := template.New("grid").Funcs(template.FuncMap{"text": grid.Quote, "value": value, "values": values}).Parse(gridTemplate)
-	if err != nil {
-		return "", err
-	}
+var templates = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"text": grid.Quote, "texts": texts, "value": value, "values": values, "numbers": numbers}
+	return template.Must(template.New("grid").Funcs(functions).Parse(gridTemplate))
+})
+
+// write fills in the named template.
+func (d *draft) write(part string) (string, error) {
 	var text strings.Builder
-	err = t.Execute(&text, c)
+	err := templates().ExecuteTemplate(&text, part, d)
 	return text.String(), err
+}
+
+func (r logRange) String() string {
+	return fmt.Sprintf("{ log = [1e%d, 1e%d], count = %d }", r.From, r.To, r.Count)
 }
 
 // value writes a column or a label, without quotes if it could be a column's number.
@@ -30,10 +38,17 @@ func value(s string) string {
 	return grid.Quote(s)
 }
 
-func values(items []string) string {
+func values(items []string) string { return list(items, value) }
+func texts(items []string) string  { return list(items, grid.Quote) }
+
+func numbers(items []float64) string {
+	return list(items, func(number float64) string { return strconv.FormatFloat(number, 'g', 12, 64) })
+}
+
+func list[T any](items []T, spell func(T) string) string {
 	written := make([]string, len(items))
 	for i, item := range items {
-		written[i] = value(item)
+		written[i] = spell(item)
 	}
 	return "[" + strings.Join(written, ", ") + "]"
 }
