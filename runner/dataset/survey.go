@@ -15,6 +15,7 @@ import (
 type Survey struct {
 	Format  Format
 	Rows    int
+	HasTest bool           // the file has test rows of its own
 	Columns []ColumnSurvey // a table's, without its row index and empty columns; else only the labels
 }
 
@@ -54,7 +55,7 @@ func Describe(ctx context.Context, s Source) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Survey{f.format, rows.Rows, []ColumnSurvey{surveyNumbers(rows.labels)}}, nil
+	return &Survey{f.format, rows.Rows, rows.ownTest != nil, []ColumnSurvey{surveyNumbers(rows.labels)}}, nil
 }
 
 func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
@@ -128,9 +129,9 @@ func (c *tableColumn) flaw(rows []int) string {
 	stray := c.first(rows, word)
 	switch {
 	case stray >= 0:
-		return fmt.Sprintf("text among numbers, such as %s on line %d", quote(c.text(stray)), c.cells.lines[stray])
+		return fmt.Sprintf("text among numbers, such as %s on %s", quote(c.text(stray)), c.cells.where(stray))
 	case c.seen.has(infinite):
-		return fmt.Sprint("a value that is not finite, on line ", c.cells.lines[c.first(rows, infinite)])
+		return fmt.Sprint("a value that is not finite, on ", c.cells.where(c.first(rows, infinite)))
 	case c.seen.has(point) && c.seen.has(comma):
 		return "both decimal points and decimal commas"
 	}

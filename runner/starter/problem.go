@@ -19,6 +19,7 @@ type proposed struct {
 	TargetWhy, ModelWhy string
 	Rivals              []Candidate // of a target that nobody has confirmed
 	IgnoreWhy           []string
+	HasTest             bool
 }
 
 // proposeProblem surveys a data file and makes the choices that the request leaves open.
@@ -45,7 +46,8 @@ func (r Request) proposeProblem(ctx context.Context, path string) (*proposed, er
 	if err := p.chooseScale(ctx, survey); err != nil {
 		return nil, err
 	}
-	if label.Present >= fewestRowsToTest {
+	p.HasTest = survey.HasTest
+	if label.Present >= fewestRowsToTest && !p.HasTest {
 		p.Holdout = 0.2
 	}
 	p.Path, err = pathFrom(r.Grid, path)

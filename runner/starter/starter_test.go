@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"codeberg.org/sbinet/npyio/npz"
+	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
 	"tracker/runner"
@@ -91,6 +93,21 @@ func TestFilesThatMislead(t *testing.T) {
 				t.Errorf("%s: no %q in:\n%s", c.file, want, said)
 			}
 		}
+	}
+}
+
+func TestKerasArraysKeepTheirTestRows(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "keras.npz")
+	features, labels := mat.NewDense(60, 2, nil), make([]float64, 60)
+	for i := range labels {
+		features.SetRow(i, []float64{float64(i % 7), float64(i % 5)})
+		labels[i] = float64(i % 3)
+	}
+	if err := npz.Write(path, map[string]any{"x_train.npy": features, "y_train.npy": labels, "x_test.npy": features, "y_test.npy": labels}); err != nil {
+		t.Fatal(err)
+	}
+	if said := propose(t, Request{Data: []string{path}}); !strings.Contains(said, "test rows of its own") || strings.Contains(said, "not used") {
+		t.Error(said)
 	}
 }
 
