@@ -2,6 +2,8 @@ package db
 
 import (
 	"database/sql"
+	"errors"
+	"fmt"
 	"slices"
 
 	"tracker/runner/outside"
@@ -10,6 +12,12 @@ import (
 func (m *merger) copyAllFromOutside(experiments []incoming) error {
 	for i := range experiments {
 		if err := m.copyOutsideRuns(&experiments[i]); err != nil {
+			return err
+		}
+		if err := m.copyModels(&experiments[i]); err != nil {
+			return err
+		}
+		if err := m.copyArtifacts(&experiments[i]); err != nil {
 			return err
 		}
 	}
@@ -54,4 +62,53 @@ func (m *merger) copyExperimentTags(e *incoming) error {
 	}
 	tags = slices.DeleteFunc(tags, func(tag outside.Label) bool { return outside.Find(here, tag.Key) != "" })
 	return m.db.ChangeExperiment(m.ctx, e.nameHere, ExperimentChange{Tags: tags})
+}
+
+func (m *merger) copyModels(e *incoming) error {
+	models, err := selectModels(m.source, `experiment_id = ?`, e.ID)
+	if err != nil || len(models) == 0 {
+		return err
+	}
+	return m.db.write(m.ctx, func(tx *sql.Tx) error {
+		for _, model := range models {
+			model.Experiment = e.idHere
+			if err := storeModel(tx, model); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// copyArtifacts copies the files that are not here, or only in an earlier version.
+func (m *merger) copyArtifacts(e *incoming) error {
+	lost := 0
+	err := each(m.source, func(rows *sql.Rows) error {
+		var a Artifact
+		var owner string
+		var stored int64
+		if err := rows.Scan(&owner, &a.Path, &a.SHA256, &stored); err != nil {
+			return err
+		}
+		here, err := readValue(m.ctx, m.db, func(tx *sql.Tx) ([]Artifact, error) {
+			return selectArtifacts(tx, `outside_files WHERE owner = ? AND path = ? AND (sha256 = ? OR stored > ?)`, owner, a.Path, a.SHA256, stored)
+		})
+		if err != nil || len(here) > 0 && m.db.hasFile(here[0]) {
+			return err
+		}
+		file, err := m.other.OpenArtifact(a)
+		if errors.Is(err, ErrNotFound) {
+			lost++
+			return nil
+		} else if err != nil {
+			return err
+		}
+		defer file.Close()
+		return m.db.storeArtifact(m.ctx, owner, a.Path, stored, file)
+	}, `SELECT owner, path, sha256, stored FROM outside_files WHERE experiment_id = ?`, e.ID)
+	if lost > 0 {
+		m.Notes = append(m.Notes, fmt.Sprintf("%d of the artifacts of %s were left out, since their files are not in %s-artifacts",
+			lost, e.name, m.other.name))
+	}
+	return err
 }

@@ -110,3 +110,24 @@ func retag(tx *sql.Tx, id int64, change ExperimentChange) (rolesChanged bool, er
 	after, err := experimentTags(tx, id)
 	return !maps.Equal(outside.RolesIn(before), outside.RolesIn(after)), err
 }
+
+// OutsideParams returns the parameters of each of an experiment's runs from outside, with those that it inherits,
+// and the roles that the user has given. It leaves out parents and deleted runs.
+func (d *DB) OutsideParams(ctx context.Context, experimentID int64) (params [][]outside.Label, roles outside.Roles, err error) {
+	err = d.read(ctx, func(tx *sql.Tx) error {
+		runs, _, err := selectLabelled(tx, `o.experiment_id = ? AND NOT o.deleted AND NOT `+hasChildren, experimentID)
+		if err != nil {
+			return err
+		}
+		c := newConcluder(tx)
+		for _, r := range runs {
+			if err := c.inherit(&r.Run); err != nil {
+				return err
+			}
+			params = append(params, r.Params)
+		}
+		roles, err = c.rolesOf(experimentID)
+		return err
+	})
+	return params, roles, err
+}

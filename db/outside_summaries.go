@@ -94,6 +94,7 @@ type LoggedDetail struct {
 	Logged
 	Params, Tags []outside.Label // as logged, by key
 	Series       []record.SeriesSummary
+	Artifacts    []Artifact // with those of its models, under NAME/ID/
 }
 
 // readLoggedDetail returns nil for a run that has no log.
@@ -107,6 +108,9 @@ func readLoggedDetail(tx *sql.Tx, runID int64) (*LoggedDetail, error) {
 		return nil, err
 	}
 	detail := &LoggedDetail{Logged: logged[runID], Params: runs[0].Params, Tags: runs[0].Tags}
+	if detail.Artifacts, err = runArtifacts(tx, runID); err != nil {
+		return nil, err
+	}
 	return detail, scanSeriesSummaries(tx, func(_ int64, s record.SeriesSummary) { detail.Series = append(detail.Series, s) },
 		`series_summaries WHERE run_id = ?`, runID)
 }

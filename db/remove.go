@@ -12,7 +12,7 @@ import (
 type Removal struct {
 	Runs   int   // finished ones, and all from outside
 	Shared int   // of the experiment's runs, those that stay because another holds them
-	Freed  int64 // bytes by which the database shrank
+	Freed  int64 // bytes by which the database and its artifacts shrank
 }
 
 const (
@@ -113,7 +113,11 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 		return removal, err
 	}
 	after, err := d.shrink(ctx)
-	removal.Freed = max(0, before-after)
+	if err != nil {
+		return removal, err
+	}
+	removal.Freed, err = d.tidyArtifacts(ctx)
+	removal.Freed += max(0, before-after)
 	return removal, err
 }
 

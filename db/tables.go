@@ -37,6 +37,7 @@ var Tables = []Table{
 	newTable("tags", 2, "run_id INTEGER, name TEXT, value TEXT"),
 	newTable("series_summaries", 2, `run_id INTEGER, name TEXT, count INTEGER, first, last, lowest, highest,
 		first_step INTEGER, last_step INTEGER, lowest_step INTEGER, highest_step INTEGER, rises INTEGER`),
+	newTable("artifacts", 2, "run_id INTEGER, path TEXT, bytes INTEGER, sha256 TEXT"),
 }
 
 const publicRunColumns = `key TEXT, problem_id INTEGER, problem TEXT, method TEXT, eta, eta_scaled, beta,

@@ -67,6 +67,7 @@ CREATE TABLE outside_models (
     model         TEXT NOT NULL -- an outside.Model, as JSON
 ) WITHOUT ROWID;
 CREATE INDEX outside_models_by_run ON outside_models (run);
+CREATE INDEX outside_models_by_experiment ON outside_models (experiment_id);
 
 -- The data sets and models that a run has used or made.
 CREATE TABLE outside_links (
@@ -82,6 +83,7 @@ CREATE TABLE outside_files (
     experiment_id INTEGER NOT NULL REFERENCES experiments ON DELETE CASCADE,
     bytes         INTEGER NOT NULL,
     sha256        TEXT NOT NULL, -- the file's name in the folder DATABASE-artifacts
+    stored        INTEGER NOT NULL,
     PRIMARY KEY (owner, path)
 ) WITHOUT ROWID;
 CREATE INDEX outside_files_by_experiment ON outside_files (experiment_id);
@@ -111,9 +113,10 @@ CREATE VIEW artifacts AS
 SELECT o.run_id, f.path, f.bytes, f.sha256
 FROM outside_runs o JOIN summaries s ON s.run_id = o.run_id CROSS JOIN outside_files f ON f.owner = lower(hex(o.key))
 UNION ALL
-SELECT o.run_id, m.id || '/' || f.path, f.bytes, f.sha256
+SELECT o.run_id, json_extract(m.model, '$.name') || '/' || m.id || '/' || f.path AS whole_path, f.bytes, f.sha256
 FROM outside_runs o JOIN summaries s ON s.run_id = o.run_id
-CROSS JOIN outside_models m ON m.run = lower(hex(o.key)) CROSS JOIN outside_files f ON f.owner = m.id;
+CROSS JOIN outside_models m ON m.run = lower(hex(o.key)) CROSS JOIN outside_files f ON f.owner = m.id
+WHERE NOT EXISTS (SELECT 1 FROM outside_files own WHERE own.owner = m.run AND own.path = whole_path);
 
 DROP VIEW ended_runs;
 CREATE VIEW ended_runs AS

@@ -54,17 +54,19 @@ func printExperiments(experiments []db.Experiment) error {
 	err := table.Header([]string{"experiment", "runs", "finished", "size", "state", "last run"})
 	for _, e := range experiments {
 		err = cmp.Or(err, table.Row([]any{
-			e.Name, int64(e.Runs), int64(e.Finished), humanize.Bytes(uint64(e.Bytes)), stateOf(e), e.Updated.Format("2006-01-02 15:04"),
+			e.Name, int64(e.Runs), int64(e.Finished), humanize.Bytes(uint64(e.Bytes)),
+			e.State() + unfinishedNote(e), e.Updated.Format("2006-01-02 15:04"),
 		}))
 	}
 	return cmp.Or(err, table.Close())
 }
 
-func stateOf(e db.Experiment) string {
+// unfinishedNote is such as " (1 running, 2 failed)", or "".
+func unfinishedNote(e db.Experiment) string {
 	if e.Unfinished.Total() == 0 {
-		return e.State()
+		return ""
 	}
-	return fmt.Sprintf("%s (%s)", e.State(), e.Unfinished)
+	return fmt.Sprintf(" (%s)", e.Unfinished)
 }
 
 // completeExperiments offers the shell the names of the experiments in the database at *path.

@@ -16,7 +16,7 @@ func rmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rm [EXPERIMENT]",
 		Short: "Delete an experiment and free its space",
-		Long: `Delete an experiment with its runs, except those that another experiment holds too.
+		Long: `Delete an experiment with its runs and artifacts, except those that another experiment holds too.
 An edited grid leaves its earlier runs in the database, in case they are wanted again;
 --unused deletes those.`,
 		Example: "  tracker rm first-try\n  tracker rm --unused",
@@ -35,11 +35,16 @@ An edited grid leaves its earlier runs in the database, in case they are wanted 
 		}
 		defer database.Close()
 		for _, name := range args {
+			e, err := database.Experiment(cmd.Context(), name)
+			if err != nil {
+				return err
+			}
 			removal, err := database.Remove(cmd.Context(), name)
 			if err != nil {
 				return err
 			}
-			fmt.Printf("Deleted %s and %s, which freed %s.\n", name, counted(removal.Runs, "run"), humanize.Bytes(uint64(removal.Freed)))
+			runs := counted(removal.Runs, "run") + unfinishedNote(e)
+			fmt.Printf("Deleted %s and %s, which freed %s.\n", name, runs, humanize.Bytes(uint64(removal.Freed)))
 			if removal.Shared > 0 {
 				fmt.Printf("Kept %s that other experiments hold.\n", counted(removal.Shared, "run"))
 			}

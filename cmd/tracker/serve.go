@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracker/web"
+	"tracker/web/ingest"
 )
 
 func init() { commands = append(commands, serveCommand) }
@@ -25,9 +26,9 @@ func serveCommand() *cobra.Command {
 	}
 	database := databaseFlag(cmd)
 	options := serveFlags(cmd)
-	ingest := cmd.Flags().Bool("ingest", false, "also accept runs from MLflow clients")
+	ingesting := cmd.Flags().Bool("ingest", false, "also accept runs from MLflow clients")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *ingest {
+		if *ingesting {
 			return serveIngest(cmd, *database, options)
 		}
 		_, wait, err := startServer(cmd, *database, options)
@@ -56,6 +57,9 @@ func serveFlags(cmd *cobra.Command) *serveOptions {
 func startServer(cmd *cobra.Command, database string, options *serveOptions) (server *web.Server, wait func() error, err error) {
 	config := options.Config
 	config.Database = database
+	if config.Ingest == nil {
+		config.Ingest = ingest.Off
+	}
 	server, err = web.Listen(config)
 	if err != nil {
 		return nil, nil, err

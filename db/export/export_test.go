@@ -117,6 +117,7 @@ func varied(t *testing.T) *db.DB {
 		log.Values = append(log.Values, outside.Value{Series: "accuracy", Step: step, Number: float64(step) / 3})
 	}
 	dbtest.Check(d.ChangeOutsideRun(t.Context(), run.Key, outside.Change{Log: log, Status: outside.Finished}))
+	dbtest.Check(d.StoreArtifact(t.Context(), run.Key.String(), "notes.txt", strings.NewReader("text")))
 	dbtest.Confirm(t, d, "first", runs[:3], dbtest.Runs(100, 102))
 	return d
 }

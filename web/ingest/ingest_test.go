@@ -76,7 +76,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"unknown run":       {request("runs/log-batch", batchOf(strings.Repeat("0", 32), "x", 0, 1)), 404, "RESOURCE_DOES_NOT_EXIST"},
 		"malformed run":     {request("runs/get?run_id=7", nil), 404, "RESOURCE_DOES_NOT_EXIST"},
 		"no experiment":     {request("runs/create", object{"experiment_id": "99"}), 404, "RESOURCE_DOES_NOT_EXIST"},
-		"artifacts":         {request("artifacts/list?run_id="+id, nil), 404, "ENDPOINT_NOT_FOUND"},
+		"registry":          {request("registered-models/create", "{}"), 404, "ENDPOINT_NOT_FOUND"},
 		"write by GET":      {request("runs/create", nil), 404, "ENDPOINT_NOT_FOUND"},
 		"unknown filter":    {request("runs/search", object{"filter": "params.a = 'x' OR params.a = 'y'"}), 400, invalidValue},
 	} {
@@ -119,6 +119,13 @@ func TestSearch(t *testing.T) {
 		{"params.odd = '1'", "run_name", "r1 r3"},
 		{`metrics.train/loss >= 2 and attributes.status = "FINISHED" AND tags.mlflow.runName != 'r0'`, "run_name", "r3"},
 		{"params.absent != 'x'", "run_name", ""},
+		{"params.odd = 1e0", "run_name", "r1 r3"},
+		{"param.odd < 0.5 AND params.absent IS NULL AND params.odd is not null", "run_name", "r0 r2"},
+		{"run_name LIKE '_2%'", "run_name", "r2"},
+		{"run_name LIKE 'R%' ", "run_name", ""},
+		{"run_name ILIKE 'R%3' and status like '%.%'", "run_name", ""},
+		{"run_name ILIKE 'R%3'", "run_name", "r3"},
+		{"attributes.run_name IN ('r0','it''s, (so)', 'r3') AND params.odd NOT IN (0)", "run_name", "r3"},
 	} {
 		var names []string
 		for page, more := "", true; more; more = page != "" {

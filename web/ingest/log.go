@@ -77,6 +77,13 @@ func (s server) setTag(ctx context.Context, request labelRequest) (any, error) {
 	return s.logBatch(ctx, batch{runID: request.runID, Tags: []outside.Label{request.Label}})
 }
 
+func (s server) deleteTag(ctx context.Context, request labelRequest) (any, error) {
+	if err := checkKey(request.Key); err != nil {
+		return nil, err
+	}
+	return s.change(ctx, request.runID, outside.Change{Untag: request.Key})
+}
+
 // getHistory answers with a whole series. The client stops at an answer that names no next page.
 func (s server) getHistory(r *http.Request) (any, error) {
 	key, err := queriedRun(r).key()

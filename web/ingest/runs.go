@@ -19,11 +19,11 @@ func (s server) createRun(ctx context.Context, request struct {
 	Start      integer         `json:"start_time"`
 	Tags       []outside.Label `json:"tags"`
 }) (any, error) {
-	experiment, err := s.experimentByID(ctx, cmp.Or(request.Experiment, "0"))
+	experiment, err := s.activeExperiment(ctx, request.Experiment)
 	if err != nil {
 		return nil, err
 	}
-	run := outside.Run{Experiment: experiment, User: request.User, Status: outside.Running,
+	run := outside.Run{Experiment: experiment.Experiment, User: request.User, Status: outside.Running,
 		Start: cmp.Or(int64(request.Start), time.Now().UnixMilli())}
 	// The key cannot come from the request: parallel workers send the very same one.
 	rand.Read(run.Key[:])
@@ -82,14 +82,11 @@ func (s server) change(ctx context.Context, id runID, change outside.Change) (an
 	return object{}, s.database.ChangeOutsideRun(ctx, key, change)
 }
 
-const (
-	deletedOnly = "DELETED_ONLY"
-	everything  = "ALL"
-)
-
 var runAttributes = map[string]attribute[outside.Run]{
 	"run_id":     func(r outside.Run, _ string) any { return r.Key.String() },
 	"run_name":   func(r outside.Run, _ string) any { return r.Name() },
+	"user_id":    func(r outside.Run, _ string) any { return r.User },
+	"created":    func(r outside.Run, _ string) any { return float64(r.Start) },
 	"status":     func(r outside.Run, _ string) any { return string(r.Status) },
 	"start_time": func(r outside.Run, _ string) any { return float64(r.Start) },
 	"end_time":   func(r outside.Run, _ string) any { return float64(r.End) },
@@ -115,24 +112,22 @@ func (s server) searchRuns(ctx context.Context, request struct {
 	Experiments []string `json:"experiment_ids"`
 	View        string   `json:"run_view_type"`
 }) (any, error) {
-	experiments, err := s.experiments(ctx)
+	experiments, err := s.experimentsAmong(ctx, request.Experiments)
 	if err != nil {
 		return nil, err
 	}
 	var runs []outside.Run
 	for _, e := range experiments {
-		if !slices.Contains(request.Experiments, experimentID(e)) {
-			continue
-		}
 		more, err := s.database.OutsideRuns(ctx, e.ID)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, more...)
+		for _, run := range more {
+			run.Deleted = run.Deleted || e.Deleted
+			runs = append(runs, run)
+		}
 	}
-	runs = slices.DeleteFunc(runs, func(r outside.Run) bool {
-		return request.View != everything && r.Deleted != (request.View == deletedOnly)
-	})
+	runs = slices.DeleteFunc(runs, func(r outside.Run) bool { return !inView(request.View, r.Deleted) })
 	request.OrderBy = append(request.OrderBy, "start_time DESC", "run_id")
 	return answerSearch(request.search, runs, "runs", runMessage, runAttributes)
 }

@@ -24,16 +24,16 @@ type search struct {
 // attribute gives a string, a float64, or nil where the item has none. Groups, such as params, take a key.
 type attribute[T any] func(item T, key string) any
 
-const fieldSyntax = `^\s*(?:attributes?\.)?(\w+)(?:\.([\w./-]+|"[^"]+"|` + "`[^`]+`))?"
+const fieldSyntax = `^\s*(?:(?:attributes?|attr|run)\.)?(\w+)(?:\.([\w./-]+|"[^"]+"|` + "`[^`]+`))?"
 
-var (
-	comparisonSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(fieldSyntax + `\s*(!=|<=|>=|=|<|>)\s*('[^']*'|"[^"]*"|[-+.\deE]+)\s*(?:(?i:and)\s|$)`)
-	})
-	orderSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(fieldSyntax + `(?i:\s+(asc|desc))?\s*$`)
-	})
-)
+var orderSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(fieldSyntax + `(?i:\s+(asc|desc))?\s*$`)
+})
+
+// inView reports whether a search's view type takes in what is deleted, or what is not.
+func inView(view string, deleted bool) bool {
+	return view == "ALL" || deleted == (view == "DELETED_ONLY")
+}
 
 // answerSearch filters and orders items, and answers with one page of them.
 func answerSearch[T any](s search, items []T, name string, message func(T) object, attributes map[string]attribute[T]) (any, error) {
@@ -57,40 +57,13 @@ func answerSearch[T any](s search, items []T, name string, message func(T) objec
 	return answer, nil
 }
 
-func filter[T any](items []T, text string, attributes map[string]attribute[T]) ([]T, error) {
-	for strings.TrimSpace(text) != "" {
-		match := comparisonSyntax().FindStringSubmatch(text)
-		if match == nil || attributes[match[1]] == nil {
-			return nil, mistake.Errorf("cannot filter by %.80q: tracker takes comparisons such as params.method = 'sgd' or metrics.loss < 1, joined by AND", text)
-		}
-		text = text[len(match[0]):]
-		get, key, operator := attributes[match[1]], unquote(match[2]), match[3]
-		var wanted any = unquote(match[4])
-		if number, err := strconv.ParseFloat(match[4], 64); err == nil {
-			wanted = number
-		}
-		items = slices.DeleteFunc(items, func(item T) bool {
-			sign, ok := compare(get(item, key), wanted)
-			return !ok || !holds(operator, sign)
-		})
-	}
-	return items, nil
-}
-
-func holds(operator string, sign int) bool {
-	if operator == "!=" {
-		return sign != 0
-	}
-	return strings.Contains(operator, [...]string{"<", "=", ">"}[sign+1])
-}
-
 func order[T any](items []T, clauses []string, attributes map[string]attribute[T]) error {
 	for _, clause := range slices.Backward(clauses) {
 		match := orderSyntax().FindStringSubmatch(clause)
-		if match == nil || attributes[match[1]] == nil {
+		if match == nil || attributes[plural(match[1])] == nil {
 			return mistake.Errorf("cannot order by %.80q: tracker takes a name and a direction, such as metrics.loss DESC", clause)
 		}
-		get, key, direction := attributes[match[1]], unquote(match[2]), 1
+		get, key, direction := attributes[plural(match[1])], unquote(match[2]), 1
 		if strings.EqualFold(match[3], "desc") {
 			direction = -1
 		}
@@ -127,7 +100,7 @@ func missing(value any) int {
 
 func unquote(text string) string {
 	if text != "" && strings.ContainsRune("'\"`", rune(text[0])) {
-		return text[1 : len(text)-1]
+		return strings.ReplaceAll(text[1:len(text)-1], text[:1]+text[:1], text[:1])
 	}
 	return text
 }

@@ -2,11 +2,11 @@ package ingest
 
 import (
 	"bytes"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"strconv"
 
+	"tracker/db"
 	"tracker/runner/outside"
 	"tracker/runner/record"
 )
@@ -79,27 +79,31 @@ func (r runID) key() (record.Key, error) {
 	if id == "" {
 		id = r.UUID
 	}
-	key, err := hex.DecodeString(id)
-	if err != nil || len(key) != len(record.Key{}) {
-		return record.Key{}, notFound("no run has the id %.80q", id)
+	key, ok := outside.ParseKey(id)
+	if !ok {
+		return key, notFound("no run has the id %.80q", id)
 	}
-	return record.Key(key), nil
+	return key, nil
 }
 
 // object is a JSON object in an answer.
 type object map[string]any
 
-// artifacts sends a client's uploads to this server, which refuses them. Given no place,
-// the client would write them into its working folder.
-const artifacts = "mlflow-artifacts:/"
-
-func experimentMessage(e record.Experiment) object {
+func experimentMessage(e db.OutsideExperiment) object {
 	return object{
 		"experiment_id":     experimentID(e),
 		"name":              e.Name,
-		"artifact_location": artifacts + experimentID(e),
-		"lifecycle_stage":   "active",
+		"artifact_location": artifactScheme + experimentID(e),
+		"lifecycle_stage":   stage(e.Deleted),
+		"tags":              e.Tags,
 	}
+}
+
+func stage(deleted bool) string {
+	if deleted {
+		return "deleted"
+	}
+	return "active"
 }
 
 func runInfo(run outside.Run) object {
@@ -107,25 +111,24 @@ func runInfo(run outside.Run) object {
 		"run_id":          run.Key.String(),
 		"run_uuid":        run.Key.String(),
 		"run_name":        run.Name(),
-		"experiment_id":   experimentID(run.Experiment),
+		"experiment_id":   ExperimentID(run.Experiment),
 		"user_id":         run.User,
 		"status":          run.Status,
 		"start_time":      run.Start,
-		"artifact_uri":    artifacts + run.Key.String(),
-		"lifecycle_stage": "active",
+		"artifact_uri":    artifactScheme + run.Key.String(),
+		"lifecycle_stage": stage(run.Deleted),
 	}
 	if run.End != 0 {
 		info["end_time"] = run.End
-	}
-	if run.Deleted {
-		info["lifecycle_stage"] = "deleted"
 	}
 	return info
 }
 
 func runMessage(run outside.Run) object {
 	return object{
-		"info": runInfo(run),
-		"data": object{"metrics": metrics(run.Values), "params": run.Params, "tags": run.Tags},
+		"info":    runInfo(run),
+		"data":    object{"metrics": metrics(run.Values), "params": run.Params, "tags": run.Tags},
+		"inputs":  object{datasetInputs: linksOf(run, datasetInputs), modelInputs: linksOf(run, modelInputs)},
+		"outputs": object{modelOutputs: linksOf(run, modelOutputs)},
 	}
 }

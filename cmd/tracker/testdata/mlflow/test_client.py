@@ -3,6 +3,7 @@
 import math
 import os
 import pathlib
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
@@ -67,6 +68,42 @@ class Client(unittest.TestCase):
         self.assertEqual(list(found["metrics.loss"]), [1, 0.5])
         self.assertIn(self.experiment, [e.experiment_id for e in mlflow.search_experiments()])
 
+    def test_asynchronous_values_without_steps_keep_their_order(self):
+        values = [float(i * 7 % 11) for i in range(11)]
+        with mlflow.start_run() as run:
+            client.log_batch(run.info.run_id, [Metric("cost", x, 1, 0) for x in values], synchronous=False).wait()
+        self.assertEqual([m.value for m in client.get_metric_history(run.info.run_id, "cost")], values)
+
+    def test_artifacts_come_back(self):
+        texts = {"a.txt": "", "deep/er/50% é+&.html": "<script>", "deep/why?.txt": "x" * (20 << 20), "CON": "same", "b": "same"}
+        with mlflow.start_run() as run, tempfile.TemporaryDirectory() as folder:
+            mlflow.log_text("an earlier version", "a.txt")
+            for name, text in texts.items():
+                mlflow.log_text(text, name)
+            mlflow.log_table({"x": [1]}, "table.json")
+            mlflow.log_table({"x": [2]}, "table.json")
+            self.assertEqual(list(mlflow.load_table("table.json", [run.info.run_id])["x"]), [1, 2])
+            listed = [(f.path, f.is_dir, f.file_size) for f in client.list_artifacts(run.info.run_id, "deep")]
+            self.assertEqual(listed, [("deep/er", True, None), ("deep/why?.txt", False, 20 << 20)])
+            mlflow.artifacts.download_artifacts(run_id=run.info.run_id, dst_path=folder)
+            self.assertEqual({name: pathlib.Path(folder, name).read_text() for name in texts}, texts)
+
+    def test_tags_and_experiments_change(self):
+        with mlflow.start_run(tags={"gone": "1", "kept": "2"}) as run:
+            mlflow.delete_tag("gone")
+            mlflow.set_experiment_tag("team", "ours")
+            mlflow.log_params({"lr": "1e-1", "optimizer": "sgd"})
+        self.assertEqual({"gone", "kept"} & client.get_run(run.info.run_id).data.tags.keys(), {"kept"})
+        for text in ["params.lr = 0.1", "params.optimizer LIKE 's%'", f"attributes.run_id IN ('{run.info.run_id}', 'a')"]:
+            self.assertEqual(list(mlflow.search_runs(filter_string=text).run_id), [run.info.run_id])
+        client.rename_experiment(self.experiment, "renamed")
+        self.assertEqual([e.name for e in mlflow.search_experiments(filter_string="tags.team = 'ours'")], ["renamed"])
+        mlflow.delete_experiment(self.experiment)
+        self.assertEqual(mlflow.search_experiments(filter_string="name LIKE 'ren%'"), [])
+        self.assertEqual(len(client.search_runs([self.experiment])), 0)
+        client.restore_experiment(self.experiment)
+        self.assertEqual(len(client.search_runs([self.experiment])), 1)
+
     def test_refusals_change_nothing(self):
         run_id = client.create_run(self.experiment).info.run_id
         client.log_param(run_id, "lr", 1)
@@ -79,8 +116,11 @@ class Client(unittest.TestCase):
             client.set_tag(run_id, "large", "x" * (16 << 20))
         with self.assertRaisesRegex(MlflowException, "cannot change"):
             client.log_param(run_id, "lr", 2)
-        with self.assertRaisesRegex(requests.HTTPError, "error_code.*ENDPOINT_NOT_FOUND"):
-            client.log_text(run_id, "weights", "weights.txt")
+        with mock.patch.dict(os.environ), self.assertRaisesRegex(requests.HTTPError, "UNAUTHENTICATED"):
+            del os.environ["MLFLOW_TRACKING_TOKEN"]
+            client.log_text(run_id, "x" * (32 << 20), "weights.txt")
+        with self.assertRaisesRegex(MlflowException, "no model registry"):
+            client.create_registered_model("mine")
         from_a_page = requests.post(
             os.environ["MLFLOW_TRACKING_URI"] + "/api/2.0/mlflow/runs/log-metric",
             json={"run_id": run_id, "key": "loss", "value": 1},
@@ -89,6 +129,7 @@ class Client(unittest.TestCase):
         self.assertEqual(from_a_page.json()["error_code"], "PERMISSION_DENIED")
 
         self.assertEqual(client.get_run(run_id).to_dictionary(), before)
+        self.assertEqual(client.list_artifacts(run_id), [])
         self.assertEqual(list(pathlib.Path().rglob("weights.txt")), [])
 
 
