@@ -14,6 +14,7 @@ import (
 	"tracker/db"
 	"tracker/runner/mistake"
 	"tracker/templates"
+	"tracker/web/ingest"
 	"tracker/web/report"
 )
 
@@ -37,6 +38,7 @@ func routes(s *source) http.Handler {
 		mux.Handle("GET "+page.Path, s.page(func(r *request) (templ.Component, error) { return experimentPage(r, page) }))
 	}
 	mux.Handle("GET /runs/{run}", s.page(runPage))
+	mux.HandleFunc("GET /runs/{run}/artifact", s.serveArtifact)
 	mux.Handle("GET /experiments/{experiment}", http.HandlerFunc(s.serveExperimentByID))
 	mux.Handle("GET /download/{file}", s.file(download))
 	mux.Handle("GET /theory", s.file(meanSquare))
@@ -97,11 +99,14 @@ func (s *source) serveChanges(w http.ResponseWriter, r *http.Request) {
 	io.WriteString(w, found.changes)
 }
 
-// serveExperimentByID is where MLflow's links to an experiment lead. Its default one has no id here.
+// serveExperimentByID is where MLflow's links to an experiment lead.
 func (s *source) serveExperimentByID(w http.ResponseWriter, r *http.Request) {
 	target := "/"
 	if found, err := s.current(r.Context()); err == nil {
-		if e, err := found.database.Experiment(r.Context(), r.PathValue("experiment")); err == nil {
+		for _, e := range found.experiments {
+			if ingest.ExperimentID(e.Experiment) != r.PathValue("experiment") {
+				continue
+			}
 			target = templates.Link("/overview", report.View{Experiment: e.Name})
 		}
 	}
