@@ -26,6 +26,7 @@ const pythonManual = "docs/python.md"
 type ingestServer struct {
 	t          *testing.T
 	dir        string
+	report     string // its address
 	uri, token string
 	kill       func()
 }
@@ -48,6 +49,9 @@ func ingesting(t *testing.T, dir string, environment ...string) ingestServer {
 	}}
 	t.Cleanup(s.kill)
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if address, isReport := strings.CutPrefix(lines.Text(), "Report: "); isReport {
+			s.report = address
+		}
 		switch name, value, _ := strings.Cut(lines.Text(), "="); name {
 		case "MLFLOW_TRACKING_URI":
 			s.uri = value
@@ -66,7 +70,8 @@ func (s ingestServer) python(script string, args ...string) string {
 	script, _ = filepath.Abs(script)
 	cmd := exec.Command(testkit.Python(s.t), append([]string{script}, args...)...)
 	cmd.Dir = s.dir
-	cmd.Env = append(os.Environ(), "MLFLOW_TRACKING_URI="+s.uri, "MLFLOW_TRACKING_TOKEN="+s.token, "MLFLOW_DISABLE_TELEMETRY=true")
+	cmd.Env = append(os.Environ(), "MLFLOW_TRACKING_URI="+s.uri, "MLFLOW_TRACKING_TOKEN="+s.token, "MLFLOW_DISABLE_TELEMETRY=true",
+		"MLFLOW_REQUIREMENTS_INFERENCE_TIMEOUT=1") // the client would import everything again for each model
 	r := finish(s.t, cmd)
 	if r.status != 0 {
 		s.t.Fatalf("%s: exit status %d\n%s", script, r.status, r.stderr)

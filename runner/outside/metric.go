@@ -79,7 +79,7 @@ func kindOf(words []string) int {
 // The data that a metric is measured on.
 const (
 	validation = 2 * iota
-	testing
+	test
 	training
 )
 
@@ -88,7 +88,7 @@ func splitOf(words []string) int {
 	case hasAny(words, "val", "valid", "validation", "eval", "dev", "cv"):
 		return validation
 	case hasAny(words, "test", "holdout"):
-		return testing
+		return test
 	}
 	return training
 }

@@ -75,7 +75,13 @@ class Client(unittest.TestCase):
         self.assertEqual([m.value for m in client.get_metric_history(run.info.run_id, "cost")], values)
 
     def test_artifacts_come_back(self):
-        texts = {"a.txt": "", "deep/er/50% é+&.html": "<script>", "deep/why?.txt": "x" * (20 << 20), "CON": "same", "b": "same"}
+        texts = {
+            "a.txt": "",
+            "deep/er/50% é+&.html": "<script>",
+            "deep/why?.txt": "x" * (20 << 20),
+            "CON": "same",
+            "b": "same",
+        }
         with mlflow.start_run() as run, tempfile.TemporaryDirectory() as folder:
             mlflow.log_text("an earlier version", "a.txt")
             for name, text in texts.items():
@@ -94,7 +100,11 @@ class Client(unittest.TestCase):
             mlflow.set_experiment_tag("team", "ours")
             mlflow.log_params({"lr": "1e-1", "optimizer": "sgd"})
         self.assertEqual({"gone", "kept"} & client.get_run(run.info.run_id).data.tags.keys(), {"kept"})
-        for text in ["params.lr = 0.1", "params.optimizer LIKE 's%'", f"attributes.run_id IN ('{run.info.run_id}', 'a')"]:
+        for text in [
+            "params.lr = 0.1",
+            "params.optimizer LIKE 's%'",
+            f"attributes.run_id IN ('{run.info.run_id}', 'a')",
+        ]:
             self.assertEqual(list(mlflow.search_runs(filter_string=text).run_id), [run.info.run_id])
         client.rename_experiment(self.experiment, "renamed")
         self.assertEqual([e.name for e in mlflow.search_experiments(filter_string="tags.team = 'ours'")], ["renamed"])
@@ -116,9 +126,8 @@ class Client(unittest.TestCase):
             client.set_tag(run_id, "large", "x" * (16 << 20))
         with self.assertRaisesRegex(MlflowException, "cannot change"):
             client.log_param(run_id, "lr", 2)
-        with mock.patch.dict(os.environ), self.assertRaisesRegex(requests.HTTPError, "UNAUTHENTICATED"):
-            del os.environ["MLFLOW_TRACKING_TOKEN"]
-            client.log_text(run_id, "x" * (32 << 20), "weights.txt")
+        upload = f"{os.environ['MLFLOW_TRACKING_URI']}/api/2.0/mlflow-artifacts/artifacts/{run_id}/weights.txt"
+        self.assertEqual(requests.put(upload, data=bytes(32 << 20)).json()["error_code"], "UNAUTHENTICATED")
         with self.assertRaisesRegex(MlflowException, "no model registry"):
             client.create_registered_model("mine")
         from_a_page = requests.post(
