@@ -60,7 +60,7 @@ func TestIngestScikitLearnsAutolog(t *testing.T) {
 func TestIngestAPyTorchLoop(t *testing.T) {
 	s, pandasPick := logScript(t, "torch matplotlib", "torch_sweep.py")
 	s.wantRows("torch", "name, method, beta, outcome, (SELECT count(*) FROM artifacts a WHERE a.run_id = r.id)",
-		"lr 0.001,Adam,0.9,stable,2 lr 0.003,Adam,0.9,stable,2 lr 0.01,Adam,0.9,stable,2 "+
+		"lr 0.0005,Adam,0.9,stable,2 lr 0.001,Adam,0.9,stable,2 lr 0.01,Adam,0.9,stable,2 "+
 			"lr 0.02,Adam,0.9,failed,0 lr 0.03,Adam,0.9,running,0 lr 10,Adam,0.9,untrained,2")
 	wantIn(t, tracker(t, s.dir, "rank", "--by", s.decidingMetric("torch")).stdout, "η = "+pandasPick+",", "val_accuracy")
 }

@@ -43,7 +43,7 @@ def train(lr, trouble, midway):
 mlflow.set_experiment("torch")
 processes = multiprocessing.get_context("fork")
 torch.optim.Adam([torch.zeros(1)])  # the first one imports much
-for lr, trouble in [(0.001, ""), (0.003, ""), (0.01, ""), (10, ""), (0.02, "raises"), (0.03, "is preempted")]:
+for lr, trouble in [(0.0005, ""), (0.001, ""), (0.01, ""), (10, ""), (0.02, "raises"), (0.03, "is preempted")]:
     midway = processes.Event()
     job = processes.Process(target=train, args=(lr, trouble, midway))
     job.start()
