@@ -9,11 +9,10 @@ Ours is a whole dry run: it starts, reads, prepares and hashes the data. Theirs 
 
 import argparse
 import bz2
-import timeit
+import resource
+import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
-from statistics import median
 
 from harness import REPEATS, Tracker, built, print_header, print_row  # before NumPy, for OpenBLAS
 
@@ -44,13 +43,28 @@ def tables(folder: Path) -> Iterator[Path]:
         yield file
 
 
+def seconds_of(work: Callable[[], object]) -> tuple[float, float]:
+    """Returns the median wall time, and the median processor time of this process and its children."""
+
+    def clocks() -> tuple[float, float]:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.perf_counter(), time.process_time() + children.ru_utime + children.ru_stime
+
+    marks = [clocks()]
+    for _ in range(REPEATS):
+        work()
+        marks.append(clocks())
+    wall, processor = np.median(np.diff(marks, axis=0), axis=0)
+    return wall, processor
+
+
 def compare(tracker: Tracker, file: Path, read: Callable[[str], object]) -> None:
     (tracker.folder / "grid.toml").write_text(GRID.format(file), encoding="utf-8")
     tracker.remove("tracker.db*")
     tracker.call("run", "grid.toml")  # so that the dry run has no optimum to find
-    ours = tracker.repeat("run", "grid.toml", "--dry-run").seconds
-    theirs = median(timeit.repeat(partial(read, str(file)), number=1, repeat=REPEATS))
-    print_row(file.name, f"{file.stat().st_size / 1e6:.1f}", f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}")
+    ours = seconds_of(lambda: tracker.call("run", "grid.toml", "--dry-run"))
+    theirs = seconds_of(lambda: read(str(file)))
+    print_row(file.name, f"{file.stat().st_size / 1e6:.1f}", *(f"{seconds:.3f}" for seconds in (*ours, *theirs)))
 
 
 def main() -> None:
@@ -58,7 +72,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data.resolve()
     with built() as tracker:
-        print_header("File", "MB", "tracker, s", "Peer, s", "Ratio")
+        print_header("File", "MB", "tracker, s", "Its CPU, s", "Peer, s", "Its CPU, s")
         plain = tracker.folder / "news20"
         plain.write_bytes(bz2.decompress((data / "news20.bz2").read_bytes()))
         for file in (data / "a9a", plain, data / "news20.bz2"):

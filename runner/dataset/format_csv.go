@@ -134,6 +134,14 @@ func csvRecords(t *text, separator rune, firstLine int) records {
 		source := &csvSource{text: t, separator: separator, firstLine: firstLine, lastRecord: firstLine - 1}
 		reader := newCSV(source, separator)
 		reader.ReuseRecord = true
+		// Trimming slows the library by a quarter, and matters only once a space, a quote or a comment has come.
+		trims := reader.TrimLeadingSpace
+		reader.TrimLeadingSpace = false
+		source.onBlock = func(lines []byte) {
+			for _, mark := range []byte(` "#`) {
+				reader.TrimLeadingSpace = reader.TrimLeadingSpace || trims && bytes.IndexByte(lines, mark) >= 0
+			}
+		}
 		for {
 			cells, err := reader.Read()
 			if failure, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -161,6 +169,7 @@ type csvSource struct {
 	separator rune
 	firstLine int
 	rest      []byte // of the current block
+	onBlock   func(lines []byte)
 
 	lastRecord  int // the line on which it starts
 	sinceRecord int // in bytes
@@ -183,6 +192,7 @@ func (s *csvSource) Read(buffer []byte) (int, error) {
 		for line := b.firstLine; line < s.firstLine && len(s.rest) > 0; line++ {
 			_, s.rest, _ = bytes.Cut(s.rest, []byte{'\n'})
 		}
+		s.onBlock(s.rest)
 	}
 	size := copy(buffer, s.rest)
 	s.rest, s.sinceRecord = s.rest[size:], s.sinceRecord+size

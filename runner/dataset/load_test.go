@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -182,6 +183,28 @@ func BenchmarkLoad(b *testing.B) {
 			if info, err := os.Stat(s.Data); err == nil {
 				b.SetBytes(info.Size())
 			}
+			for b.Loop() {
+				load(b, s)
+			}
+		})
+	}
+}
+
+func BenchmarkCSV(b *testing.B) {
+	for name, cell := range map[string]func() string{
+		"4 decimals": func() string { return strconv.FormatFloat(rand.NormFloat64(), 'f', 4, 64) },
+		"pixels":     func() string { return strconv.Itoa(max(0, rand.IntN(1280)-1024)) },
+	} {
+		var text strings.Builder
+		for range 10_000 {
+			for range 300 {
+				text.WriteString(cell() + ",")
+			}
+			text.WriteString("1\n")
+		}
+		s := Source{Data: save(b, "data.csv", text.String()), Target: "1"}
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(text.Len()))
 			for b.Loop() {
 				load(b, s)
 			}

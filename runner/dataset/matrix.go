@@ -19,9 +19,11 @@ func (m *Matrix) each(i int, visit func(column int, value float64)) {
 }
 
 // Nonzeros counts the entries that are not zero.
-func (m *Matrix) Nonzeros() int {
+func (m *Matrix) Nonzeros() int { return countNonzeros(m.Values) }
+
+func countNonzeros(values []float64) int {
 	count := 0
-	for _, value := range m.Values {
+	for _, value := range values {
 		count += int(min(sizeBits(value), 1))
 	}
 	return count
@@ -94,7 +96,8 @@ func (m *Matrix) reshape(rows []int, to shape) Matrix {
 func (m *Matrix) sparseCopy(rows []int, to shape) Matrix {
 	size := len(rows)
 	for _, i := range rows {
-		m.each(i, func(int, float64) { size++ })
+		_, values := m.Row(i)
+		size += countNonzeros(values)
 	}
 	out := newSparse(len(rows), to.columns, size)
 	for _, i := range rows {

@@ -96,6 +96,9 @@ func (c *tableColumn) read(r record) (value float64, kind cellKind, bytes int) {
 		return r.numbers[j] + 0, plain, 0 // never −0
 	}
 	cell := r.cells[j]
+	if len(cell) == 1 && cell[0]-'0' < 10 { // most of the cells of images, counts and indicators
+		return float64(cell[0] - '0'), plain, 0
+	}
 	if c.places != nil {
 		if place, known := c.places[cell]; known {
 			return float64(place), word, 0
