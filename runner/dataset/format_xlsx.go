@@ -164,6 +164,9 @@ func (s *sheet) checkWhole() error {
 	ended := false
 	pieces.Split(func(data []byte, _ bool) (int, []byte, error) {
 		ended = bytes.HasSuffix(bytes.TrimSpace(data), []byte("sheet>"))
+		if !bytes.Contains(data, []byte("row")) { // far quicker than LastIndex
+			return 0, nil, nil
+		}
 		return bytes.LastIndex(data, []byte("row")) + 1, nil, nil
 	})
 	pieces.Scan() // no piece is handed over, so this reads them all
