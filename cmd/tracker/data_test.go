@@ -32,7 +32,7 @@ func gridFor(problem string) string {
 func TestAwkwardInputsGiveOneOptimum(t *testing.T) {
 	for _, name := range []string{
 		"clean.libsvm", "from-zero.libsvm", "unsorted.libsvm", "untidy.libsvm", "labels-2-4.libsvm", "hashed.libsvm",
-		"spreadsheet.csv", "with-row-index.csv", "clean.npz", "clean.libsvm.zst",
+		"spreadsheet.csv", "with-row-index.csv", "clean.npz", "clean.libsvm.zst", "formats/csc.npz",
 	} {
 		t.Run(name, func(t *testing.T) {
 			problem := input(t, name) + "model = \"logistic\"\nl2 = 0.1\n"
@@ -49,6 +49,22 @@ func TestAwkwardInputsGiveOneOptimum(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOneTableInEveryFormatGivesTheSameRuns(t *testing.T) {
+	dir := t.TempDir()
+	for i, name := range []string{"table.csv", "indexed.parquet", "sheets.xlsx", "mac.zip"} {
+		problem := input(t, "formats/"+name) + "model = \"logistic\"\nl2 = 0.1\nignore = [\"day\"]\nmissing = \"fill\"\nscale = \"columns\"\n"
+		if name == "sheets.xlsx" {
+			problem += `sheet = "Data"`
+		}
+		writeFile(t, dir, "grid.toml", gridFor(problem))
+		r := tracker(t, dir, "run", "grid.toml")
+		said := r.stdout + r.stderr
+		if !strings.Contains(said, "7 rows, 9 features") || strings.Contains(said, "Nothing to compute") != (i > 0) {
+			t.Errorf("%s:\n%s", name, said)
+		}
 	}
 }
 

@@ -124,6 +124,6 @@ func (z *npz) kerasSample(ctx context.Context, wantsTest bool) (*sample, error) 
 	if !slices.Equal(s.columns, s.ownTest.columns) {
 		return nil, mistake.Errorf("%s: x_train has %s, but x_test has %d", z.name, count(s.Columns, "feature"), s.ownTest.Columns)
 	}
-	s.ownTest.name += ", y_test"
+	s.ownTest.name += ", test rows"
 	return s, nil
 }

@@ -2,16 +2,9 @@ package dataset
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"io"
 	"math"
-	"math/big"
-	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 )
 
 // parquetFile reads a Parquet file's columns.
@@ -66,103 +59,6 @@ func openParquet(f *file, _ Source) (t *table, err error) {
 	return p.table, nil
 }
 
-type pandasColumn struct {
-	declared
-	isIndex bool
-}
-
-// pandasColumns returns what pandas noted about its columns, which Parquet's own types do not tell.
-func (p *parquetFile) pandasColumns() map[string]pandasColumn {
-	var noted struct {
-		Index   []any `json:"index_columns"` // a column's name, or a range that is not stored
-		Columns []struct {
-			Name       string `json:"field_name"`
-			PandasType string `json:"pandas_type"`
-			NumPyType  string `json:"numpy_type"`
-		}
-	}
-	text, _ := p.Lookup("pandas")
-	_ = json.Unmarshal([]byte(text), &noted) // other programs note nothing
-	columns := map[string]pandasColumn{}
-	for _, c := range noted.Columns {
-		column := pandasColumn{isIndex: slices.Contains(noted.Index, any(c.Name))}
-		column.categorical = c.PandasType == "categorical"
-		if strings.HasPrefix(c.NumPyType, "timedelta") || strings.HasPrefix(c.NumPyType, "period") {
-			column.unfit = datesOrTimes
-		}
-		columns[c.Name] = column
-	}
-	return columns
-}
-
-// parquetReader returns how to read a column's values, or else what they are.
-func parquetReader(column *parquet.Column) (read func(parquet.Value) (float64, string), unfit string) {
-	if !column.Leaf() || column.Repeated() {
-		return nil, "lists or records"
-	}
-	var logical format.LogicalTypeValue
-	if annotation := column.Type().LogicalType(); annotation != nil {
-		logical = annotation.Value
-	}
-	kind := column.Type().Kind()
-	switch logical := logical.(type) {
-	case *format.DateType, *format.TimeType, *format.TimestampType:
-		return nil, datesOrTimes
-	case *format.NullType:
-		return func(parquet.Value) (float64, string) { return math.NaN(), "" }, ""
-	case *format.DecimalType:
-		return func(v parquet.Value) (float64, string) { return decimalValue(v, logical.Scale), "" }, ""
-	case *format.IntType:
-		if !logical.IsSigned && kind == parquet.Int32 {
-			return func(v parquet.Value) (float64, string) { return float64(v.Uint32()), "" }, ""
-		} else if !logical.IsSigned {
-			return func(v parquet.Value) (float64, string) { return float64(v.Uint64()), "" }, ""
-		}
-	}
-	switch kind {
-	case parquet.Int96:
-		return nil, datesOrTimes
-	case parquet.FixedLenByteArray:
-		return nil, "bytes or 16-bit floats"
-	}
-	return plainValue, ""
-}
-
-func plainValue(v parquet.Value) (number float64, text string) {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return math.NaN(), spellTruth(v.Boolean())
-	case parquet.Int32:
-		return float64(v.Int32()), ""
-	case parquet.Int64:
-		return float64(v.Int64()), ""
-	case parquet.Float:
-		return float64(v.Float()), ""
-	case parquet.Double:
-		return v.Double(), ""
-	}
-	return math.NaN(), string(v.ByteArray())
-}
-
-// decimalValue rounds a decimal as its digits would be rounded in a text file.
-func decimalValue(v parquet.Value, scale int32) float64 {
-	digits := new(big.Int)
-	switch v.Kind() {
-	case parquet.Int32:
-		digits.SetInt64(int64(v.Int32()))
-	case parquet.Int64:
-		digits.SetInt64(v.Int64())
-	default: // two's complement, big-endian
-		stored := v.ByteArray()
-		digits.SetBytes(stored)
-		if len(stored) > 0 && stored[0] >= 0x80 {
-			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(stored))))
-		}
-	}
-	number, _ := scanNumber(fmt.Sprintf("%de%d", digits, -scale))
-	return number
-}
-
 // checkSize refuses, from the file's footer alone, what would not fit in memory.
 func (p *parquetFile) checkSize(read []*tableColumn) error {
 	var rows, largest float64
@@ -183,76 +79,88 @@ func (p *parquetFile) checkSize(read []*tableColumn) error {
 
 func (p *parquetFile) records(yield func(record, error) bool) {
 	read := p.table.columnsToRead()
-	err := p.checkSize(read)
-	line := 0
-	for _, group := range p.RowGroups() {
-		if err != nil {
-			break
-		}
-		// The file holds column after column, so some rows at a time are turned round.
-		width, readers := len(p.fields), make([]parquet.ValueReader, len(p.fields))
-		values := make([]parquet.Value, min(1+(1<<16)/width, int(max(group.NumRows(), 0))))
-		some := record{cells: make([]string, len(values)*width), numbers: make([]float64, len(values)*width)}
-		for left := int(group.NumRows()); left > 0 && err == nil; left -= len(values) {
-			values = values[:min(len(values), left)]
+	if err := p.checkSize(read); err != nil {
+		yield(record{}, err)
+		return
+	}
+	width, line := len(p.fields), 0
+	step := 1 + (1<<16)/width
+	b := &parquetBatch{parquetFile: p, values: make([]parquet.Value, step)}
+	b.cells, b.numbers = make([]string, step*width), make([]float64, step*width)
+	for _, b.group = range p.RowGroups() {
+		b.readers = make([]parquet.ValueReader, width)
+		for left := int(b.group.NumRows()); left > 0; left -= step {
+			rows := min(step, left)
 			for _, c := range read {
-				if err == nil {
-					err = p.readColumn(group, c.number-1, readers, values, some)
+				if err := b.readColumn(c, rows); err != nil {
+					yield(record{}, err)
+					return
 				}
 			}
-			for at := 0; at < len(values)*width && err == nil; at += width {
+			for at := 0; at < rows*width; at += width {
 				line++
-				if !yield(record{line, some.cells[at : at+width], some.numbers[at : at+width]}, nil) {
+				if !yield(record{line, b.cells[at : at+width], b.numbers[at : at+width]}, nil) {
 					return
 				}
 			}
 		}
 	}
-	if err != nil {
-		yield(record{}, err)
-	}
 }
 
-// readColumn fills column j of some rows, as many as there is room for in values.
-func (p *parquetFile) readColumn(group parquet.RowGroup, j int, readers []parquet.ValueReader, values []parquet.Value, rows record) error {
-	field, width := p.fields[j], len(p.fields)
-	if field.read == nil {
-		for i := range values {
-			rows.numbers[i*width+j], rows.cells[i*width+j] = math.NaN(), p.table.columns[j].unfit
+// parquetBatch turns some of a row group's values, which lie column after column, into rows.
+type parquetBatch struct {
+	*parquetFile
+	group   parquet.RowGroup
+	readers []parquet.ValueReader // by column
+	values  []parquet.Value
+	cells   []string
+	numbers []float64
+}
+
+// readColumn fills one column of the next rows.
+func (b *parquetBatch) readColumn(c *tableColumn, rows int) error {
+	j, width := c.number-1, len(b.fields)
+	if b.fields[j].read == nil {
+		for i := range rows {
+			b.numbers[i*width+j], b.cells[i*width+j] = math.NaN(), c.unfit
 		}
 		return nil
 	}
-	for done := 0; done < len(values); {
-		size := 0
-		err := shielded(p.table.name, func() (err error) {
-			if readers[j] == nil {
-				readers[j] = parquet.NewColumnChunkValueReader(group.ColumnChunks()[field.leaf])
-			}
-			if size, err = readers[j].ReadValues(values[done:]); err == io.EOF {
-				return io.ErrUnexpectedEOF
-			}
-			return err
-		})
+	for at := j; rows > 0; {
+		values, err := b.nextValues(j, rows)
 		if err != nil {
 			return err
 		}
-		// Values last only as long as their page, so they are copied before any more are read.
-		for _, value := range values[done : done+size] {
-			at := done*width + j
-			rows.numbers[at], rows.cells[at] = math.NaN(), ""
+		for _, value := range values {
+			number, text := math.NaN(), ""
 			if !value.IsNull() {
-				rows.numbers[at], rows.cells[at] = field.read(value)
+				number, text = b.fields[j].read(value)
 			}
 			// A dictionary can repeat a long text at no cost in the file.
-			if length := len(rows.cells[at]); length > longText {
-				if err := p.room.spend(int64(length)); err != nil {
+			if len(text) > longText {
+				if err := b.room.spend(int64(len(text))); err != nil {
 					return err
 				}
 			}
-			done++
+			b.numbers[at], b.cells[at] = number, text
+			at += width
 		}
+		rows -= len(values)
 	}
 	return nil
 }
 
 const longText = 100
+
+// nextValues returns at least one of column j's values. They hold until the next call.
+func (b *parquetBatch) nextValues(j, most int) ([]parquet.Value, error) {
+	size := 0
+	err := shielded(b.table.name, func() (err error) {
+		if b.readers[j] == nil {
+			b.readers[j] = parquet.NewColumnChunkValueReader(b.group.ColumnChunks()[b.fields[j].leaf])
+		}
+		size, err = b.readers[j].ReadValues(b.values[:most])
+		return err
+	})
+	return b.values[:size], err
+}

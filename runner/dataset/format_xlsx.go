@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -240,10 +239,9 @@ func (s *sheet) fill(r *record, row xlsxreader.Row) error {
 		j := cell.ColumnIndex()
 		switch {
 		case row.Index < 1 || j < 0 || j >= maxSheetColumns:
-			return mistake.Errorf("%s: %w", s.name, errNoAddress)
+			return mistake.Errorf("%s: a cell has no valid address; %s", s.name, saveAgain)
 		case cell.Type == xlsxreader.TypeNumerical && cell.Value == "":
-			return mistake.Errorf("%s: cell %s%d has a formula whose result was not saved; open the workbook in a spreadsheet program, and save it",
-				s.name, cell.Column, cell.Row)
+			return mistake.Errorf("%s: cell %s%d has a formula whose result was not saved; %s", s.name, cell.Column, cell.Row, saveAgain)
 		case !isFilled(cell.Value):
 			continue
 		case j < s.skip:
@@ -262,4 +260,4 @@ func (s *sheet) fill(r *record, row xlsxreader.Row) error {
 	return nil
 }
 
-var errNoAddress = errors.New("a cell has no valid address; open the workbook in a spreadsheet program, and save it")
+const saveAgain = "open the workbook in a spreadsheet program, and save it"

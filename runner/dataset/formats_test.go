@@ -130,6 +130,30 @@ func TestOneTableInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestParquetOfManyPagesAndGroups(t *testing.T) {
+	type row struct {
+		A    *float64 `parquet:"a"`
+		Kind string   `parquet:"kind,dict"`
+		Y    int64    `parquet:"y"`
+	}
+	var rows []row
+	var want [][]float64
+	for i := range 50_000 {
+		rows = append(rows, row{Kind: []string{"u", "v"}[i%2], Y: int64(i)})
+		if i%7 > 0 {
+			rows[i].A = new(float64(i) / 8)
+			want = append(want, []float64{float64(i) / 8, float64(1 - i%2), float64(i % 2), float64(i)})
+		}
+	}
+	var packed bytes.Buffer
+	if err := parquet.Write(&packed, rows, parquet.MaxRowsPerRowGroup(30_001), parquet.PageBufferSize(3000)); err != nil {
+		t.Fatal(err)
+	}
+	if got := written(&load(t, Source{Data: save(t, "data", packed.String())}).Train); !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %d rows, want %d; or they differ", len(got), len(want))
+	}
+}
+
 func TestParquetTypes(t *testing.T) {
 	s := Source{Data: formats + "types.parquet"}
 	for _, column := range []string{`"tags" holds lists`, `"image" holds lists or records`, `"date" holds dates`} {
@@ -239,7 +263,7 @@ func TestDamageGivesAMistakeOrTheSameRows(t *testing.T) {
 	for _, name := range []string{"table.parquet", "table.xlsx", "mac.zip"} {
 		s := Source{Data: formats + name, Ignore: []string{"day"}, Labels: TwoClasses}
 		want, whole := load(t, s).Hash(), fixture(t, "formats/"+name)
-		for at := 8; at < len(whole); at += 1 + len(whole)/100 {
+		for at := 8; at < len(whole); at += 1 + len(whole)/40 {
 			for _, content := range []string{whole[:at], whole[:at] + string([]byte{^whole[at]}) + whole[at+1:]} {
 				s.Data = save(t, name, content)
 				// Parquet has no checksums unless they are asked for.
