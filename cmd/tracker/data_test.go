@@ -68,6 +68,18 @@ func TestOneTableInEveryFormatGivesTheSameRuns(t *testing.T) {
 	}
 }
 
+func TestInitReadsTheSheetThatItIsTold(t *testing.T) {
+	dir := t.TempDir()
+	book, err := filepath.Abs("../../runner/dataset/testdata/formats/sheets.xlsx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tracker(t, dir, "init", "--data", book, "--sheet", "Summary")
+	if r := tracker(t, dir, "run", "grid.toml", "--dry-run"); !strings.Contains(r.stdout+r.stderr, `sheet "Summary": Excel`) {
+		t.Errorf("the plan is:\n%s%s", r.stdout, r.stderr)
+	}
+}
+
 func TestHardInputsAreFitted(t *testing.T) {
 	r := ran(t, gridFor(input(t, "large-counts.csv")+"model = \"poisson\"\ntarget = \"claims\"\nintercept = true"))
 	if got := r.number("SELECT optimal_objective FROM problems"); !(math.Abs(got/-620.7322730493008-1) < 1e-12) {

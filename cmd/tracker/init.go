@@ -66,6 +66,7 @@ func initCommand() *cobra.Command {
 	flags.StringArrayVar(&request.Ignore, "ignore", nil, "with --data: a `column` to leave out; may be repeated")
 	flags.StringVar(&request.Model, "model", "", "with --data: the `model`, "+starter.ModelChoice)
 	flags.StringVar(&request.Decimal, "decimal", "", "with --data: a table's decimal `mark`, . or ,")
+	flags.StringVar(&request.Sheet, "sheet", "", "with --data: a workbook's sheet, by `name`; by default the largest")
 	flags.StringVarP(&request.Grid, "output", "o", "grid.toml", "the `file` to write")
 	flags.BoolVar(&list, "list", false, "list the examples")
 	cmd.MarkFlagsMutuallyExclusive("list", "data")
@@ -77,8 +78,8 @@ func gridText(cmd *cobra.Command, request starter.Request, args []string) (strin
 	case request.Data != nil:
 		request.Data = append(request.Data, args...)
 		return proposeGrid(cmd, request)
-	case cmp.Or(request.Target, request.Model, request.Decimal) != "" || len(request.Ignore) > 0:
-		return "", mistake.Errorf("--target, --ignore, --model and --decimal need --data FILE")
+	case cmp.Or(request.Target, request.Model, request.Decimal, request.Sheet) != "" || len(request.Ignore) > 0:
+		return "", mistake.Errorf("--target, --ignore, --model, --decimal and --sheet need --data FILE")
 	case len(args) == 0:
 		return exampleText(examples.Default)
 	}

@@ -37,7 +37,7 @@ type ColumnSurvey struct {
 	Min, Max, Mean, Variance float64
 }
 
-// Describe surveys s.Data. It heeds only Decimal, Ignore and Target, which is then the last column listed.
+// Describe surveys s.Data. It heeds only Sheet, Decimal, Ignore and Target, which is then the last column listed.
 func Describe(ctx context.Context, s Source) (*Survey, error) {
 	f, err := open(ctx, s.Data)
 	if err != nil {

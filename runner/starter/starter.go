@@ -23,6 +23,7 @@ type Request struct {
 	Ignore  []string
 	Model   string
 	Decimal string
+	Sheet   string
 	Ask     Asker // nil where there is nobody to ask
 }
 
