@@ -65,6 +65,23 @@ func TestCommandsHideNoUnfinishedRun(t *testing.T) {
 	wantIn(t, tracker(t, dir, "rm", "Default", "--db", "copy.db").stdout, "5 runs (1 running, 1 failed, 1 killed)")
 }
 
+func TestAnUnfinishedRunFromOutsideHoldsUpNoGrid(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	grid := twelveRows + "[[sweep]]\nmethods = 'sgd'\neta = [0.01, 0.1]\n"
+	writeFile(t, dir, "grid.toml", "confirm = 0\n"+grid)
+	tracker(t, dir, "run", "grid.toml")
+	s := ingesting(t, dir)
+	dbtest.Check(s.call("POST", "runs/log-batch", fmt.Sprintf(`{"run_id": %q, "params": [{"key": "problem", "value": "1"}],
+		"metrics": [{"key": "objective", "value": 1e6}]}`, s.logRun(1, "RUNNING")), new(any)))
+	writeFile(t, dir, "grid.toml", grid)
+	printed := tracker(t, dir, "run", "grid.toml")
+	wantIn(t, printed.stdout+printed.stderr, "1 unfinished run")
+	if ask(t, dir, `SELECT count(*) > 0 FROM confirmations`) != "1" {
+		t.Error("the grid was not confirmed")
+	}
+}
+
 func TestAServerWithoutIngestSaysSo(t *testing.T) {
 	t.Parallel()
 	status, answer := fetchPage(serving(t, t.TempDir(), "serve"), "/api/2.0/mlflow/experiments/get?experiment_id=0")

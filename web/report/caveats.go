@@ -27,6 +27,8 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	measurable := p.judged && p.record.Within(0, sc.tolerance())
 
 	warn(p.pending > 0, "The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", ""))
+	warn(p.unfinished > 0, "The ranking leaves out %s from outside: running, failed, killed or abandoned.",
+		english.Plural(p.unfinished, "unfinished run", ""))
 	warn(sc.experiment.metric != "" && !p.scored && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
 	warn(len(ended) > 0 && len(ranked) == 0, "No setting converged, and all diverged: try smaller values of η.")
 	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored,

@@ -36,6 +36,7 @@ type contest struct {
 	palette    palette // its experiment's
 
 	pending, confirming int // runs of the grid, and of confirmation, that have not ended
+	unfinished          int // runs from outside that are running, or were cut short
 	perL                bool
 	tolerance           float64  // that of its runs; NaN if they have none
 	stoppedAt           float64  // the tolerance at which runs were ended, or 0
@@ -133,7 +134,9 @@ func familyOf(run *db.Run) familyKey {
 }
 
 func (p *contest) note(run *db.Run, score float64) {
-	if run.Pending() {
+	if run.Pending() && run.External { // no grid waits for it
+		p.unfinished++
+	} else if run.Pending() {
 		p.pending++
 	}
 	p.tested = p.tested || finite(run.FinalTestLoss)
