@@ -78,7 +78,7 @@ func opensSeries(tx *sql.Tx, id int64, values []outside.Value) (bool, error) {
 
 func applyChange(tx *sql.Tx, id int64, change outside.Change, stale bool) error {
 	_, err := tx.Exec(`UPDATE outside_runs SET status = coalesce(nullif(?, ''), status), ended = coalesce(nullif(?, 0), ended),
-		deleted = coalesce(?, deleted), heard = max(heard + 1, ?), stale = stale OR ? WHERE id = ?`,
+		deleted = coalesce(?, deleted), heard = max(heard, ?), stale = stale OR ? WHERE id = ?`,
 		string(change.Status), change.End, change.Deleted, time.Now().UnixMilli(), stale, id)
 	if err != nil {
 		return err
@@ -145,7 +145,7 @@ func bindProblem(tx *sql.Tx, id int64, name string) error {
 	}
 	key, found, err := problemNamed(tx, experiments[0], name)
 	if found {
-		_, err = tx.Exec(`UPDATE outside_runs SET problem = ? WHERE id = ?;`, key[:], id)
+		_, err = tx.Exec(`UPDATE outside_runs SET problem = ? WHERE id = ?`, key[:], id)
 		err = cmp.Or(err, takeTolerances(tx, []int64{id}))
 	}
 	return err

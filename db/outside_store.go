@@ -68,6 +68,10 @@ func storeWholeRuns(tx *sql.Tx, runs []outside.Run) (stored Stored, err error) {
 	if err != nil {
 		return stored, err
 	}
+	runIDs, err := unloggedRunIDs(tx, keys)
+	if err != nil {
+		return stored, err
+	}
 	done := map[record.Key]bool{}
 	for _, run := range runs {
 		run.Heard = cmp.Or(run.Heard, latestTime(run))
@@ -79,13 +83,27 @@ func storeWholeRuns(tx *sql.Tx, runs []outside.Run) (stored Stored, err error) {
 			err = s.replace(old, run)
 		default:
 			stored.Added++
-			err = s.add(run)
+			err = s.add(run, runIDs[run.Key])
 		}
 		if done[run.Key] = true; err != nil {
 			return stored, err
 		}
 	}
 	return stored, s.finish()
+}
+
+// unloggedRunIDs finds the runs that are stored without a log, as one is that an earlier release merged and that is damaged.
+func unloggedRunIDs(tx *sql.Tx, keys []record.Key) (map[record.Key]int64, error) {
+	runs, err := appendRuns(nil, tx, `planned_runs r`, `key IN (SELECT unhex(value) FROM json_each(?))
+		AND NOT EXISTS (SELECT 1 FROM outside_runs o WHERE o.run_id = r.id)`, keyList(keys))
+	ids := map[record.Key]int64{}
+	for _, r := range runs {
+		if !r.External {
+			return nil, mistake.Errorf("the id %s is that of a run that a grid has computed", r.Key)
+		}
+		ids[r.Key] = r.ID
+	}
+	return ids, err
 }
 
 func latestTime(run outside.Run) int64 {
@@ -132,7 +150,7 @@ func newRunStore(tx *sql.Tx) (*runStore, error) {
 	return s, tx.QueryRow(`SELECT coalesce(max(id), 0) FROM outside_runs`).Scan(&s.lastID)
 }
 
-func (s *runStore) add(run outside.Run) (err error) {
+func (s *runStore) add(run outside.Run, runID int64) (err error) {
 	name := run.Experiment.Name
 	if s.experiments[name] == 0 {
 		if s.experiments[name], _, err = ensureExperiment(s.tx, name); err != nil {
@@ -140,7 +158,7 @@ func (s *runStore) add(run outside.Run) (err error) {
 		}
 	}
 	s.lastID++
-	return s.insert(loggedRun{Run: run, id: s.lastID}, s.experiments[name])
+	return s.insert(loggedRun{Run: run, id: s.lastID, runID: runID}, s.experiments[name])
 }
 
 // replace keeps the run's ids and its experiment.

@@ -85,7 +85,7 @@ func selectLogged(tx *sql.Tx, where string, arg any) (map[int64]Logged, error) {
 		l.Started, l.Ended, l.Heard = moment(started), moment(ended), moment(heard)
 		all[id] = l
 		return err
-	}, `SELECT run_id, coalesce(name, ''), user, status, started, coalesce(ended, 0), heard, coalesce(parent_id, 0)
+	}, `SELECT run_id, coalesce(name, ''), user, status, coalesce(started, 0), coalesce(ended, 0), heard, coalesce(parent_id, 0)
 		FROM logged_runs WHERE `+where, arg)
 }
 

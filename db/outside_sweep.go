@@ -27,6 +27,9 @@ func (d *DB) KeepOutsideRunsFresh(ctx context.Context, complain func(error)) {
 	for pause := time.Duration(0); ; {
 		select {
 		case <-ctx.Done():
+			last, stop := context.WithTimeout(context.Background(), time.Second)
+			defer stop()
+			_ = d.RefreshOutsideRuns(last) // the next start catches up
 			return
 		case <-time.After(pause):
 		}

@@ -125,6 +125,13 @@ func TestAnAbandonedRunThatWritesIsRunning(t *testing.T) {
 	same(t, "stretches", values, []float64{0.1, 0.6})
 }
 
+func TestAParentIsRunningWhileItsChildrenAre(t *testing.T) {
+	d, runs := dbtest.Create(t), mixedSweep()[:2]
+	runs[0].Status, runs[1].Heard = outside.Running, time.Now().UnixMilli()
+	must(d.StoreOutsideRuns(t.Context(), runs))
+	same(t, "statuses", query(t, d, `SELECT status FROM logged_runs ORDER BY run_id`), "running; finished")
+}
+
 func TestOldOutsideRunsAreAsIfLoggedNow(t *testing.T) {
 	now := dbtest.Create(t)
 	must(now.StoreOutsideRuns(t.Context(), mixedSweep()))

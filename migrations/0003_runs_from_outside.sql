@@ -89,14 +89,15 @@ CREATE TABLE outside_files (
 CREATE INDEX outside_files_by_experiment ON outside_files (experiment_id);
 CREATE INDEX outside_files_by_content ON outside_files (sha256);
 
--- A run that has been silent for 30 minutes is abandoned, until it writes again.
+-- A run that has been silent for 30 minutes, along with those nested in it, is abandoned until it writes again.
 CREATE VIEW logged_runs AS
 SELECT o.run_id, o.experiment_id,
        (SELECT value FROM outside_labels l WHERE l.run_id = o.id AND tag = TRUE AND name = 'mlflow.runName') AS name,
        CASE WHEN o.status NOT IN ('RUNNING', 'SCHEDULED') THEN lower(o.status)
-            WHEN o.heard / 1000 < CAST(strftime('%s', 'now') AS INTEGER) - 30 * 60 THEN 'abandoned'
+            WHEN max(o.heard, coalesce((SELECT max(c.heard) FROM outside_runs c WHERE c.parent = o.key), 0)) / 1000
+                 < CAST(strftime('%s', 'now') AS INTEGER) - 30 * 60 THEN 'abandoned'
             ELSE 'running' END AS status,
-       o.user, o.started, nullif(o.ended, 0) AS ended, o.heard,
+       o.user, nullif(o.started, 0) AS started, nullif(o.ended, 0) AS ended, o.heard,
        (SELECT p.run_id FROM outside_runs p WHERE p.key = o.parent AND NOT p.deleted) AS parent_id
 FROM outside_runs o JOIN summaries s ON s.run_id = o.run_id;
 

@@ -2,7 +2,6 @@ package outside
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -38,51 +37,63 @@ func newParams(labels []Label, roles Roles) *params {
 	return p
 }
 
-// take removes and returns the first parameter that is wanted and whose value read accepts.
-func take[T any](p *params, read func(string) (T, bool), wanted func(param) bool) (key string, value T, ok bool) {
+// take removes and returns the first parameter of a name whose value read accepts.
+func take[T any](p *params, read func(string) (T, bool), missing T, name string) T {
 	for i, candidate := range p.left {
-		if !wanted(candidate) {
+		if !strings.EqualFold(candidate.Key, name) {
 			continue
 		}
-		if value, ok = read(candidate.Value); ok {
+		if value, ok := read(candidate.Value); ok {
 			p.left = slices.Delete(p.left, i, i+1)
-			return candidate.Key, value, true
-		}
-	}
-	return "", value, false
-}
-
-func called(name string) func(param) bool {
-	return func(p param) bool { return strings.EqualFold(p.Key, name) }
-}
-
-// takeRole takes the parameter that the user has named for a role or, unless there is one, one with a usual name.
-// A whole name comes before the ending of an optimiser's parameter, and that before any other ending.
-func takeRole[T any](p *params, role Role, read func(string) (T, bool), missing T, names ...string) T {
-	var choices []func(param) bool
-	if name, given := p.roles[role]; given {
-		choices = append(choices, func(c param) bool { return c.Key == name })
-	} else {
-		given := slices.Collect(maps.Values(p.roles))
-		for _, matches := range []func(c param, name string) bool{
-			func(c param, name string) bool { return len(c.endings) == 1 && c.endings[0] == name },
-			func(c param, name string) bool {
-				return slices.Contains(c.endings, name) && strings.Contains(c.endings[0], "opt")
-			},
-			func(c param, name string) bool { return slices.Contains(c.endings, name) },
-		} {
-			for _, name := range slices.Concat(names, usualNames[role]) {
-				choices = append(choices, func(c param) bool { return matches(c, name) && !slices.Contains(given, c.Key) })
-			}
-		}
-	}
-	for _, wanted := range choices {
-		if key, value, ok := take(p, read, wanted); ok {
-			p.found[role] = key
 			return value
 		}
 	}
 	return missing
+}
+
+// takeRole takes the parameter that fits a role best, of those whose value read accepts.
+func takeRole[T any](p *params, role Role, read func(string) (T, bool), missing T, preferred ...string) T {
+	names := usualNames[role]
+	if preferred != nil {
+		names = slices.Concat(preferred, names)
+	}
+	best, bestFit, value := -1, unfit, missing
+	for i, candidate := range p.left {
+		if fit := p.fit(candidate, role, names); fit < bestFit {
+			if x, ok := read(candidate.Value); ok {
+				best, bestFit, value = i, fit, x
+			}
+		}
+	}
+	if best >= 0 {
+		p.found[role], p.left = p.left[best].Key, slices.Delete(p.left, best, best+1)
+	}
+	return value
+}
+
+const unfit = math.MaxInt
+
+// fit is lower for a likelier parameter. The user's word is the only one that counts. Without it, a whole name
+// comes before the ending of an optimiser's parameter, and that before any other ending.
+func (p *params) fit(c param, role Role, names []string) int {
+	if p.roles[role] == c.Key && c.Key != "" {
+		return 0
+	}
+	for other, key := range p.roles {
+		if other == role || key == c.Key {
+			return unfit
+		}
+	}
+	place := slices.IndexFunc(names, func(name string) bool { return slices.Contains(c.endings, name) })
+	switch {
+	case place < 0:
+		return unfit
+	case len(c.endings) == 1:
+		return place
+	case strings.Contains(c.endings[0], "opt"):
+		return len(names) + place
+	}
+	return 2*len(names) + place
 }
 
 func text(s string) (string, bool) {
@@ -145,7 +156,7 @@ func splitBetas(labels []Label) (split []Label) {
 	for _, label := range labels {
 		first, second, isPair := strings.Cut(strings.Trim(label.Value, "()[]"), ",")
 		stem, named := strings.CutSuffix(label.Key, "betas")
-		if _, ok := number(second); ok && isPair && named && Find(labels, stem+"beta1")+Find(labels, stem+"beta2") == "" {
+		if named && isPair && !strings.Contains(second, ",") && Find(labels, stem+"beta1")+Find(labels, stem+"beta2") == "" {
 			split = append(split, Label{stem + "beta1", first}, Label{stem + "beta2", second})
 		} else {
 			split = append(split, label)
@@ -189,11 +200,9 @@ func RolesOf(labels []Label, given Roles) Roles {
 // noGap is the reason, if any, why the run is not measured against the problem that it names.
 func describe(log Log, roles Roles, tolerance float64, noGap string) (record.Run, float64) {
 	p := newParams(splitBetas(log.Params), roles)
-	_, problem, _ := take(p, text, called("problem"))
+	problem := take(p, text, "", "problem")
 	run := p.readRoles(log.Tags)
-	if _, own, given := take(p, number, called("tolerance")); given {
-		tolerance = own
-	}
+	tolerance = take(p, number, tolerance, "tolerance")
 
 	settings := map[string]any{"source": Source}
 	if noGap != "" {
