@@ -85,10 +85,17 @@ X = np.array([[0.5, 0, -1.25], [0, 2, 0.5], [-1, 0.25, 0], [0.75, 0, 0], [0, 0, 
 y = np.array([1, 0, 1, 0, 1])
 rows, columns = np.nonzero(X)
 halves = sp.coo_array((np.tile(X[rows, columns] / 2, 2), (np.tile(rows, 2), np.tile(columns, 2))))
-for name, matrix in {"csr": sp.csr_matrix(X), "csc": sp.csc_array(X, dtype="f4"), "coo": halves, "dia": sp.dia_array(X)}.items():
+for name, matrix in {
+    "csr": sp.csr_matrix(X),
+    "csc": sp.csc_array(X, dtype="f4"),
+    "coo": halves,
+    "dia": sp.dia_array(X),
+}.items():
     sp.save_npz("unlabelled.npz", matrix)
     np.savez_compressed(name, y=y, **np.load("unlabelled.npz"))
 
 images = np.arange(232, 256, dtype=np.uint8).reshape(4, 2, 3)
 labels = np.array([[0], [1], [1], [0]], dtype=np.uint8)
-np.savez_compressed("keras", x_train=images[:3], y_train=labels[:3], x_test=np.asfortranarray(images[2:]), y_test=labels[2:])
+np.savez_compressed(
+    "keras", x_train=images[:3], y_train=labels[:3], x_test=np.asfortranarray(images[2:]), y_test=labels[2:]
+)
