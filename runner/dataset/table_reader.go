@@ -217,6 +217,9 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 	if r.decimal, err = t.settleDecimals(numeric, rows, r.source.Decimal, r.decimal); err != nil {
 		return nil, err
 	}
+	if training {
+		t.noteNumeric(numeric, used[label])
+	}
 	s.hasGaps = t.markGaps(numeric, rows)
 	s.labels = used[label].pick(rows)
 	for at, place := range places[label] {
@@ -226,6 +229,18 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 	s.note("%s; %s, %s; the label is %s", t.layout, count(s.Rows, "row"), count(s.Columns, "feature"), used[label])
 	s.notes = append(s.notes, t.notes...)
 	return s, nil
+}
+
+func (t *table) noteNumeric(columns []*tableColumn, label *tableColumn) {
+	var names []string
+	for _, c := range columns {
+		if c != label {
+			names = append(names, c.label())
+		}
+	}
+	if names != nil {
+		t.note("read as numbers: %s", list(names))
+	}
 }
 
 // translate turns places among a test column's own categories into places among the training file's.
