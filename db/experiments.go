@@ -71,7 +71,7 @@ func (e *Experiment) State() string {
 
 // Experiments returns every experiment, the one whose grid was run last first.
 func (d *DB) Experiments(ctx context.Context) ([]Experiment, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) ([]Experiment, error) { return d.selectExperiments(tx, "TRUE") })
+	return readValue(ctx, d, func(tx *sql.Tx) ([]Experiment, error) { return d.selectExperiments(tx, allMembers, "TRUE") })
 }
 
 // BareExperiments is Experiments without the sizes and states, which take a pass over all the runs.
@@ -94,7 +94,7 @@ func (d *DB) Experiment(ctx context.Context, reference string) (Experiment, erro
 		if err != nil {
 			return Experiment{}, err
 		}
-		found, err := d.selectExperiments(tx, "e.id = ?", id)
+		found, err := d.selectExperiments(tx, allMembers, "e.id = ?", id)
 		if err != nil {
 			return Experiment{}, err
 		}
@@ -121,7 +121,7 @@ func findExperiment(tx *sql.Tx, reference string) (int64, error) {
 	return 0, notFound("there is no experiment %q; %s", reference, known)
 }
 
-func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experiments []Experiment, err error) {
+func (d *DB) selectExperiments(tx *sql.Tx, members, where string, args ...any) (experiments []Experiment, err error) {
 	owners, err := d.owners(tx)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (d *DB) selectExperiments(tx *sql.Tx, where string, args ...any) (experimen
 			(SELECT coalesce(sum(bytes), 0) FROM outside_files f WHERE f.experiment_id = e.id),
 			(SELECT count(*) FROM confirming c WHERE c.experiment_id = e.id),
 			(SELECT count(*) FROM confirming c JOIN summaries USING (run_id) WHERE c.experiment_id = e.id), e.deleted
-		FROM experiments e LEFT JOIN members m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
+		FROM experiments e LEFT JOIN `+members+` m ON m.experiment_id = e.id LEFT JOIN summaries s USING (run_id)
 		WHERE `+where+` GROUP BY e.id ORDER BY e.updated DESC, e.id DESC`, args...)
 	for i := 0; i < len(experiments) && err == nil; i++ {
 		e := &experiments[i]

@@ -33,7 +33,7 @@ func benchmarkPaths(b *testing.B, database string, paths [][2]string) {
 	})
 }
 
-func BenchmarkPagesOf100000Runs(b *testing.B) {
+func hundredThousandRuns() fixture {
 	f := fixture{methods: []string{"sgdm", "snag", "sppam", "katyusha"}, seeds: 5, iterations: 100}
 	for i := range 100 {
 		f.etas = append(f.etas, math.Pow(10, float64(i-60)/20))
@@ -41,7 +41,41 @@ func BenchmarkPagesOf100000Runs(b *testing.B) {
 	for i := range 50 {
 		f.betas = append(f.betas, float64(i)/50)
 	}
-	benchmarkPaths(b, stored(b, f), [][2]string{
+	return f
+}
+
+// BenchmarkPagesWhile100000RunsAreComputed ends some more runs before each request.
+func BenchmarkPagesWhile100000RunsAreComputed(b *testing.B) {
+	const endedAtFirst, perRequest = 80_000, 32
+	path := databasePath(b)
+	grid := hundredThousandRuns().plan(b, path)
+	defer grid.close()
+	grid.end(grid.runs[:endedAtFirst])
+	left, origin := grid.runs[endedAtFirst:], serve(b, path)
+	for _, page := range []string{
+		"", "overview", "overview?tolerance=1e-3", "convergence", "accuracy", "difference", "sensitivity", "runs", "runs/54321", "setup",
+	} {
+		b.Run("/"+page, func(b *testing.B) {
+			get(b, origin+"/"+page)
+			for b.Loop() {
+				b.StopTimer()
+				if len(left) <= perRequest {
+					b.Fatal("the grid has ended: use -benchtime 50x")
+				}
+				grid.end(left[:perRequest])
+				must(b, grid.recorder.Flush())
+				left = left[perRequest:]
+				b.StartTimer()
+				if response, body := get(b, origin+"/"+page); response.StatusCode != 200 {
+					b.Fatalf("status %d\n%.2000s", response.StatusCode, body)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkPagesOf100000Runs(b *testing.B) {
+	benchmarkPaths(b, stored(b, hundredThousandRuns()), [][2]string{
 		{"overview", "/overview"},
 		{"overview by gap", "/overview?colour=gap"},
 		{"experiments", "/"},

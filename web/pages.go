@@ -19,16 +19,17 @@ import (
 	"tracker/web/report"
 )
 
-func homePage(r *request, database string) templ.Component {
+func homePage(r *request, database string) (templ.Component, error) {
 	r.Title = "Experiments"
 	if len(r.experiments) > 0 {
-		return templates.Home(r.experiments)
+		sized, err := r.database.Experiments(r.ctx)
+		return templates.Home(sized), err
 	}
 	run := "tracker run grid.toml"
 	if database != "tracker.db" {
 		run += " --db '" + strings.ReplaceAll(database, "'", `'\''`) + "'"
 	}
-	return templates.Welcome(database, "tracker init\n"+run)
+	return templates.Welcome(database, "tracker init\n"+run), nil
 }
 
 func failurePage(r *request, err error) templ.Component {

@@ -33,7 +33,7 @@ var errNoPage = errors.New("there is no page at this address")
 
 func routes(s *source) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", s.page(func(r *request) (templ.Component, error) { return homePage(r, s.path), nil }))
+	mux.Handle("GET /{$}", s.page(func(r *request) (templ.Component, error) { return homePage(r, s.path) }))
 	for _, page := range report.Pages {
 		mux.Handle("GET "+page.Path, s.page(func(r *request) (templ.Component, error) { return experimentPage(r, page) }))
 	}
@@ -65,7 +65,7 @@ func (s *source) page(build builder) http.Handler {
 		_, isTab := report.PageAt(r.Path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist), err == nil && len(r.experiments) == 0 && isTab:
-			content, err = homePage(r, s.path), nil
+			content, err = homePage(r, s.path)
 		case err == nil:
 			content, err = build(r)
 		}

@@ -28,8 +28,8 @@ type source struct {
 type snapshot struct {
 	database    *db.DB
 	report      *report.Report
-	experiments []db.Experiment
-	changes     string // differs whenever a page might
+	experiments []db.Experiment // without their sizes
+	changes     string          // differs whenever a page might
 }
 
 // ownerPatience is how long a process is believed to be running: one that is killed changes nothing in the database.
@@ -68,7 +68,7 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 	if s.last.changes != "" && changes == s.changes && !(anyRunning(s.last.experiments) && time.Since(s.read) > ownerPatience) {
 		return s.last, nil
 	}
-	experiments, err := s.last.database.Experiments(ctx)
+	experiments, err := s.last.database.ExperimentStates(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}

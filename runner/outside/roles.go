@@ -47,6 +47,16 @@ var usualNames = map[Role][]string{
 	Seed:  {"seed", "random_seed", "random_state", "seed_everything"},
 }
 
+// RoleOf is the role that a parameter of that name usually has, or "".
+func RoleOf(name string) Role {
+	for role, names := range usualNames {
+		if slices.Contains(names, strings.ToLower(name)) {
+			return role
+		}
+	}
+	return ""
+}
+
 var adamsBeta = []string{"beta1", "beta_1", "adam_beta1", "optimizer_beta_1", "opt_beta_1"}
 
 // endings returns a key in lower case, and then what is left as each of its leading parts is taken off.

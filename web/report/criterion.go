@@ -76,8 +76,8 @@ func (c criterion) sign() float64 {
 	return 1
 }
 
-// scores returns each run's value of the metric, times its sign, or NaN.
-func (c criterion) scores(ctx context.Context, database *db.DB, runs []db.Run) ([]float64, error) {
+// scoresOf returns each run's value of the metric, times its sign, or NaN.
+func (c criterion) scoresOf(ctx context.Context, database *db.DB, runs []db.Run) ([]float64, error) {
 	scores := slices.Repeat([]float64{missing}, len(runs))
 	if c.metric == "" {
 		return scores, nil

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"tracker/db"
 	"tracker/runner/method"
@@ -14,7 +13,9 @@ import (
 type experiment struct {
 	record.Experiment
 	criterion
-	runs       []db.Run   // by rising id; none where only the leaders are kept
+	runs       []*db.Run  // by rising id; none where only the leaders are kept
+	scores     []float64  // of each run
+	alongLines []int32    // the runs' indexes, in the order that a builder takes them
 	settings   []*setting // of each run
 	finished   int
 	problems   []*contest
@@ -185,8 +186,8 @@ func (e *experiment) problemNames() []string {
 
 // settingOf is nil for a run that the experiment does not hold.
 func (e *experiment) settingOf(runID int64) *setting {
-	i, found := slices.BinarySearchFunc(e.runs, runID, func(run db.Run, id int64) int { return cmp.Compare(run.ID, id) })
-	if !found {
+	i := indexOfRun(e.runs, runID)
+	if i < 0 {
 		return nil
 	}
 	return e.settings[i]

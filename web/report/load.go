@@ -17,6 +17,8 @@ type loader struct {
 	db       *db.DB
 	problems map[int64]*record.Problem
 	builders []*builder
+
+	confirmations []db.Run
 }
 
 // How much of an experiment is kept.
@@ -30,6 +32,17 @@ var runsPerBatch = 1 << 14
 
 // load returns the experiment as each criterion judges it. To keep every run, give only one.
 func load(ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion) ([]*experiment, error) {
+	l, err := newLoader(ctx, database, stored, whole, criteria...)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.readGrid(stored.ID, whole); err != nil {
+		return nil, err
+	}
+	return l.finish()
+}
+
+func newLoader(ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion) (*loader, error) {
 	problems, err := database.Problems(ctx, stored.ID)
 	if err != nil {
 		return nil, err
@@ -38,19 +51,18 @@ func load(ctx context.Context, database *db.DB, stored record.Experiment, whole 
 	for i := range problems {
 		l.problems[problems[i].ID] = &problems[i]
 	}
-	confirmations, err := database.Confirmations(ctx, stored.ID)
-	if err != nil {
-		return nil, err
-	}
+	l.confirmations, err = database.Confirmations(ctx, stored.ID)
 	for _, c := range criteria {
-		l.builders = append(l.builders, newBuilder(stored, problems, c, whole, confirmations))
+		l.builders = append(l.builders, newBuilder(stored, problems, c, whole, l.confirmations))
 	}
-	if err := l.readGrid(stored.ID, whole); err != nil {
-		return nil, err
-	}
-	err = l.judge(confirmations, func(b *builder, scores []float64) {
+	return l, err
+}
+
+// finish follows the grid's runs with those of confirmation.
+func (l *loader) finish() ([]*experiment, error) {
+	err := l.judge(l.confirmations, func(b *builder, scores []float64) {
 		b.finish()
-		b.confirm(confirmations, scores)
+		b.confirm(l.confirmations, scores)
 	})
 	return mapped(l.builders, func(b *builder) *experiment { return b.experiment }), err
 }
@@ -74,12 +86,12 @@ func (l *loader) readGrid(experimentID int64, whole bool) error {
 }
 
 func (l *loader) add(runs []db.Run) error {
-	order := make([]int32, len(runs))
+	order, each := make([]int32, len(runs)), make([]*db.Run, len(runs))
 	for i := range order {
-		order[i] = int32(i)
+		order[i], each[i] = int32(i), &runs[i]
 	}
 	slices.SortFunc(order, func(i, j int32) int { return compareAlongLines(&runs[i], &runs[j]) })
-	return l.judge(runs, func(b *builder, scores []float64) { b.add(runs, order, scores) })
+	return l.judge(runs, func(b *builder, scores []float64) { b.add(each, order, scores) })
 }
 
 // compareAlongLines is the order of db.EachComputedBatch, with the runs from outside first.
@@ -119,7 +131,7 @@ func (l *loader) judge(runs []db.Run, use func(b *builder, scores []float64)) er
 		if i := slices.Index(tolerances, b.tolerance); i >= 0 {
 			verdicts.Apply(i)
 		}
-		scores, err := b.scores(l.ctx, l.db, runs)
+		scores, err := b.scoresOf(l.ctx, l.db, runs)
 		if err != nil {
 			return err
 		}
@@ -168,12 +180,12 @@ func newBuilder(stored record.Experiment, problems []record.Problem, c criterion
 }
 
 // add takes a batch of runs in the given order. To keep every run, give them all at once.
-func (b *builder) add(runs []db.Run, order []int32, scores []float64) {
+func (b *builder) add(runs []*db.Run, order []int32, scores []float64) {
 	if b.whole {
-		b.runs, b.settings = runs, make([]*setting, len(runs))
+		b.runs, b.scores, b.alongLines, b.settings = runs, scores, order, make([]*setting, len(runs))
 	}
 	for _, i := range order {
-		run := &runs[i]
+		run := runs[i]
 		s := b.settingFor(run)
 		if s == nil {
 			continue
@@ -212,6 +224,10 @@ func (b *builder) settingFor(run *db.Run) *setting {
 		run = &own
 	}
 	s := newSetting(b.family, run)
+	if len(b.line) > 0 { // its neighbour's count of seeds is a good guess
+		neighbour := b.line[len(b.line)-1]
+		s.grid, s.runs = make([]sample, 0, len(neighbour.grid)), make([]*db.Run, 0, len(neighbour.runs))
+	}
 	if _, tested := b.candidates[keyOf(run)]; tested {
 		b.candidates[keyOf(run)] = s
 	}

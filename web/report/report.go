@@ -5,10 +5,8 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
-	"sync"
 
 	"tracker/db"
 	"tracker/runner/mistake"
@@ -27,26 +25,12 @@ func notFound(format string, args ...any) error {
 type Report struct {
 	db         *db.DB
 	boundaries boundaries
-
-	mutex   sync.Mutex
-	changes int64 // the database's counter, read before any of what follows
-	list    []record.Experiment
-	loaded  map[loadKey][]*experiment
+	cache
 }
-
-// loadKey names an experiment under one criterion, with every run, or under several tolerances, with only the leaders.
-type loadKey struct {
-	id int64
-	criterion
-	tolerances string
-}
-
-// maxLoadedRuns bounds the memory that the loaded experiments take, at about 500 bytes a run.
-const maxLoadedRuns, maxLoads = 500_000, 64
 
 // New reads nothing yet.
 func New(database *db.DB) *Report {
-	return &Report{db: database, changes: -1, boundaries: boundaries{turn: make(chan struct{}, 1)}}
+	return &Report{db: database, cache: cache{db: database, changes: -1}, boundaries: boundaries{turn: make(chan struct{}, 1)}}
 }
 
 // experiment loads the one that a view names.
@@ -89,57 +73,6 @@ func withID(id int64) chooser {
 		}
 		return 0, notFound("there is no experiment %d", id)
 	}
-}
-
-func (r *Report) whole(ctx context.Context, choose chooser, c criterion) (*experiment, error) {
-	loaded, err := r.cached(ctx, choose, loadKey{criterion: c}, everyRun, c)
-	if err != nil {
-		return nil, err
-	}
-	return loaded[0], nil
-}
-
-// atTolerances gives an experiment's leaders at each tolerance.
-func (r *Report) atTolerances(ctx context.Context, e *experiment, tolerances []float64) ([]*experiment, error) {
-	criteria := mapped(tolerances, func(tolerance float64) criterion { return criterion{tolerance: tolerance} })
-	return r.cached(ctx, withID(e.ID), loadKey{tolerances: fmt.Sprint(tolerances)}, onlyLeaders, criteria...)
-}
-
-func (r *Report) cached(ctx context.Context, choose chooser, key loadKey, whole bool, criteria ...criterion) ([]*experiment, error) {
-	// Read before the wait, so that callers who wait together share one load even while a grid runs.
-	changes, err := r.db.Changes(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if changes > r.changes {
-		list, err := r.db.BareExperiments(ctx)
-		if err != nil {
-			return nil, err
-		}
-		r.changes, r.list, r.loaded = changes, list, map[loadKey][]*experiment{}
-	}
-	i, err := choose(r.list)
-	if err != nil {
-		return nil, err
-	}
-	if key.id = r.list[i].ID; r.loaded[key] != nil {
-		return r.loaded[key], nil
-	}
-	loaded, err := load(ctx, r.db, r.list[i], whole, criteria...)
-	if err != nil {
-		return nil, err
-	}
-	held := len(loaded[0].runs)
-	for _, others := range r.loaded {
-		held += len(others[0].runs)
-	}
-	if held > maxLoadedRuns || len(r.loaded) == maxLoads {
-		clear(r.loaded)
-	}
-	r.loaded[key] = loaded
-	return loaded, nil
 }
 
 // scope is the part of an experiment that a view looks at.

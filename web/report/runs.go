@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"tracker/db"
 	"tracker/runner/mistake"
+	"tracker/runner/outside"
 )
 
 // Runs is a page of an experiment's runs.
@@ -44,15 +46,17 @@ type listing struct {
 	picked []int // indexes into the experiment's runs
 }
 
-func (l *listing) value(f field, i int) value { return f.of(&l.runs[i], l.settings[i]) }
+func (l *listing) value(f field, i int) value { return f.of(l.runs[i], l.settings[i]) }
 
-// field finds a column, or a parameter that has none.
+// field finds a column, or a parameter that has none. Failing that it takes the name as a training script would.
 func (l *listing) field(name string) (field, error) {
-	if i := findField(l.fields, name); i >= 0 {
-		return l.fields[i], nil
-	}
-	if l.hasParameter(name) {
-		return parameterField(name), nil
+	for _, name := range []string{name, strings.ToLower(name), string(outside.RoleOf(name))} {
+		if i := findField(l.fields, name); i >= 0 {
+			return l.fields[i], nil
+		}
+		if l.hasParameter(name) {
+			return parameterField(name), nil
+		}
 	}
 	return field{}, mistake.Errorf("runs have no %q; they have %s", name, some(mapped(l.fields, func(f field) string { return f.Name })))
 }
@@ -63,16 +67,16 @@ func (r *Report) listRuns(ctx context.Context, view View) (*listing, error) {
 		return nil, err
 	}
 	l := &listing{experiment: sc.experiment, fields: sc.experiment.fields()}
-	tests, err := l.parseFilter(view.Filter)
+	passes, err := l.parseFilter(view.Filter)
 	if err != nil {
 		return nil, err
 	}
 	for i := range l.runs {
-		run := &l.runs[i]
+		run := l.runs[i]
 		if (view.Problem == "" || l.settings[i].problem == sc.problem) &&
 			(len(view.Methods) == 0 || slices.Contains(view.Methods, run.Method)) &&
 			(view.Outcome == "" || State(view.Outcome) == outcomeOf(run)) &&
-			!slices.ContainsFunc(tests, func(passes func(int) bool) bool { return !passes(i) }) {
+			passes(i) {
 			l.picked = append(l.picked, i)
 		}
 	}
@@ -114,7 +118,7 @@ func (r *Report) Runs(ctx context.Context, view View) (*Runs, error) {
 	}
 	runs.Page = min(max(view.Page, 1), runs.Pages)
 	for _, i := range l.picked[(runs.Page-1)*pageLength : min(runs.Page*pageLength, len(l.picked))] {
-		run := &l.runs[i]
+		run := l.runs[i]
 		runs.Rows = append(runs.Rows, RunRow{
 			ID: run.ID, Pin: Pin{l.ID, run.ID, true}, Colour: l.palette.look(run.Method).colour, Outcome: outcomeOf(run),
 			Cells: mapped(l.fields, func(f field) string { return f.text(l.value(f, i)) }),

@@ -27,7 +27,15 @@ func TestRunsAreFilteredSortedAndPaged(t *testing.T) {
 		"filter=converged":                            {1, 3},
 		"filter=gd+tolerance%3D1e-6+outcome%3Dstable": {5},
 		"outcome=pending":                             {4},
-		"filter=nothing":                              nil,
+		"filter=η+≥+3+sgd":                            {3, 4},
+		"filter=eta%3D0.464":                          {5},
+		"filter=eta%3D0.464/L":                        {5},
+		"filter=eta<0.464":                            nil,
+		"filter=sgd+sgdm+eta<2":                       {1, 5},
+		"filter=method%3DSGDM":                        {5},
+		"filter=lr>%3D100":                            {105},
+		"filter=momentum%3D0.9":                       {5},
+		"filter=sgd+converged+diverged+bowl":          {1, 2, 3},
 		"page=99":                                     {101, 102, 103, 104, 105},
 	} {
 		var got []int64
@@ -36,7 +44,7 @@ func TestRunsAreFilteredSortedAndPaged(t *testing.T) {
 		}
 		same(t, query, got, want)
 	}
-	for _, query := range []string{"filter=etta>1", "filter=eta>big", "filter=eta>", "sort=colour"} {
+	for _, query := range []string{"filter=etta>1", "filter=sdg", "filter=method%3Dsdg", "filter=eta>big", "filter=eta>", "sort=colour"} {
 		if _, err := f.Runs(t.Context(), viewOf(query)); !mistake.Is(err) {
 			t.Errorf("%s: %v", query, err)
 		}
