@@ -99,6 +99,13 @@ func (p *Page) control(key string) (report.Control, bool) {
 	return p.Arranged.Controls[i], true
 }
 
+func chosenCount(chips report.Control) string {
+	if len(chips.Pressed) == 0 {
+		return fmt.Sprint("all ", len(chips.Options))
+	}
+	return fmt.Sprint(len(chips.Pressed), " of ", len(chips.Options))
+}
+
 func resets(key string) string { return strings.Join(report.Resets(key), " ") }
 
 // Retreat is a link from a view that cannot be shown to one that can.

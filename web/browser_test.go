@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"tracker/runner/record"
@@ -57,13 +56,6 @@ func tileColour(page *browsertest.Page, column, row int) string {
 	}`, sgdmCells, column, row))
 }
 
-func back(page *browsertest.Page) {
-	from := page.Address()
-	browsertest.Eval[bool](page, "history.back(), true")
-	page.Await(fmt.Sprintf("location.href !== %q", from))
-	page.Settle()
-}
-
 func TestReading(t *testing.T) {
 	origin := serve(t, stored(t, fixture{name: "older", problem: "another"}, fixture{}))
 	page := browsertest.New(t)
@@ -90,11 +82,10 @@ func TestReading(t *testing.T) {
 	pinned := page.Address()
 	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
 	wantCount(t, page, ".mark.pinned", 1)
-	page.Do(chromedp.Reload())
-	page.Settle()
+	page.Reload()
 	wantCount(t, page, ".legend .pinned", 1)
 	wantCount(t, page, `option[value="iterations"]:checked`, 1)
-	back(page)
+	page.Back()
 	wantCount(t, page, ".legend .pinned", 0)
 
 	page.Choose("colour", "outcome")
@@ -120,7 +111,7 @@ func TestReading(t *testing.T) {
 	page.Click(`th a[title="Sort by beta"]`)
 	wantText(t, page, "tbody tr:first-child", "0.9", "diverged")
 
-	run := key("trial", "toy", "sgdm", 0.1, 0.5, 1)
+	run := key("trial", "toy", "sgdm", 0.1, 0.5, 1, 1)
 	page.Start("about:blank")
 	page.Open(origin + "/#/experiments/2/runs/" + run.String())
 	wantText(t, page, "#run h2", "sgdm", "η = 0.1, β = 0.5")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -47,7 +48,9 @@ func download(r *request, header http.Header, w io.Writer) error {
 		return err
 	}
 	header.Set("Content-Type", contentTypes[format])
-	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": r.Experiment.Name + "-" + name}))
+	name = r.Experiment.Name + "-" + name
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	header.Set("File-Name", url.PathEscape(name)) // for the page's script, which would have to parse the other
 	return nil
 }
 

@@ -25,6 +25,7 @@ type fixture struct {
 	stopped       bool     // the runs were stopped at the tolerance
 	methods       []string
 	etas, betas   []float64
+	batches       []int
 	seeds         int
 	iterations    int64
 	// gap is infinite from the iterate at which a run diverges.
@@ -41,7 +42,7 @@ func decay(run record.Run, iteration int64) float64 {
 		}
 		return math.Pow(run.Eta, float64(iteration))
 	}
-	speed := run.Eta / (1 + run.Eta) * (1 + float64(run.Seed)/20)
+	speed := run.Eta / (1 + run.Eta) * (1 + float64(run.Seed)/20) / float64(run.Batch)
 	if !math.IsNaN(run.Beta) {
 		speed *= 1 + run.Beta
 	}
@@ -59,6 +60,9 @@ func (f fixture) filled() fixture {
 	}
 	if f.betas == nil {
 		f.betas = []float64{0, 0.5, 0.9}
+	}
+	if f.batches == nil {
+		f.batches = []int{1}
 	}
 	if f.gap == nil {
 		f.gap = decay
@@ -96,7 +100,9 @@ func (f fixture) plan(t testing.TB, path string) *recording {
 			},
 		}
 		problems, r.slowness[problem.Key] = append(problems, problem), int64(1+9*i)
-		r.runs = append(r.runs, f.runsOn(problem)...)
+		for _, batch := range f.batches {
+			r.runs = append(r.runs, f.runsOn(problem, batch)...)
+		}
 	}
 	var err error
 	r.database, err = db.Create(t.Context(), path)
@@ -107,9 +113,9 @@ func (f fixture) plan(t testing.TB, path string) *recording {
 	return r
 }
 
-func (f fixture) runsOn(problem record.Problem) (runs []record.Run) {
+func (f fixture) runsOn(problem record.Problem, batch int) (runs []record.Run) {
 	stop := map[bool]string{true: `"stop_at_tolerance":true,`}[f.stopped]
-	settings := fmt.Sprintf(`{"batch":1,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`, f.iterations, stop, tolerance)
+	settings := fmt.Sprintf(`{"batch":%d,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`, batch, f.iterations, stop, tolerance)
 	for _, method := range f.methods {
 		betas := f.betas
 		if method == "sgd" {
@@ -119,7 +125,7 @@ func (f fixture) runsOn(problem record.Problem) (runs []record.Run) {
 			for _, beta := range betas {
 				for seed := range int64(f.seeds) {
 					runs = append(runs, record.Run{
-						Key: key(f.name, problem.Name, method, eta, beta, seed), Problem: problem.Key, Method: method, Batch: 1, Seed: seed + 1,
+						Key: key(f.name, problem.Name, method, eta, beta, seed, batch), Problem: problem.Key, Method: method, Batch: batch, Seed: seed + 1,
 						TypedEta: eta, Eta: eta, EtaScaled: eta, TypedBeta: beta, Beta: beta, Settings: settings,
 					})
 				}

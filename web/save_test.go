@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"tracker/web"
 	"tracker/web/browsertest"
 	"tracker/web/report"
@@ -31,8 +29,7 @@ func TestTheSavedFileWorksFromDisk(t *testing.T) {
 	page.Hover(sgdmCells, 0.5, 0.5)
 	wantText(t, page, "#tooltip", "η = 0.1", "93")
 	page.ClickAt(sgdmCells, 0.5, 0.5)
-	page.Do(chromedp.Reload())
-	page.Settle()
+	page.Reload()
 	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
 	if points := drawn[int](page, curves, `option.series.at(-1).name.includes("η = 0.1, β = 0.5") ? option.series.at(-1).data.length : 0`); points < 20 {
 		t.Errorf("the pinned curve has %d points", points)
@@ -49,7 +46,7 @@ func TestTheSavedFileWorksFromDisk(t *testing.T) {
 		t.Errorf("zoomed, the axis reads %s", labels)
 	}
 	for range 4 {
-		back(page)
+		page.Back()
 	}
 	wantCount(t, page, ".panel", 3)
 }

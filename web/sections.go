@@ -53,7 +53,7 @@ func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, er
 		return s, nil
 	}
 	view := r.View
-	view.Colour = "" // so that a new colouring fetches nothing
+	view.Colour, view.Cells = "", "" // so that a new colouring or zoom fetches nothing
 	if !r.Saved {
 		s.SlowTheory = templates.Link("/theory", view)
 		return s, nil

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -51,6 +55,48 @@ func TestTheRootGridInABrowser(t *testing.T) {
 		page.Click(`input[name="theory"]`)
 		if page.Count(".agreement li") > 0 {
 			t.Errorf("%s: theory cannot be switched off", start)
+		}
+	}
+}
+
+func TestSetUpAgreesWithItsNotes(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "data.csv", "dose,kind\n"+strings.Repeat("10,a\n20,b\n30,c\n20,a\n", 5))
+	writeFile(t, dir, "grid.toml", `iterations = 5
+confirm = 0
+[[problem]]
+model = "softmax"
+data = "data.csv"
+holdout = 0.25
+intercept = true
+l2 = 0.1
+[[sweep]]
+methods = ["sgd"]
+eta = 0.5
+eta_unit = "1/L"
+batch = 10
+`)
+	tracker(t, dir, "run", "grid.toml")
+	address, err := url.Parse(serving(t, dir, "serve"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	jar, _ := cookiejar.New(nil)
+	for path, wanted := range map[string][]string{
+		"/setup":  {"classes</dt><dd>3<", "training rows</dt><dd>15<", "with the intercept</dt><dd>2<", "read as numbers: dose"},
+		"/runs/1": {"η·L</dt><dd>0.5<", "<dt>L at batch 10</dt>"},
+	} {
+		address.Path = path
+		response, err := (&http.Client{Jar: jar}).Get(address.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		page, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		for _, text := range wanted {
+			if !strings.Contains(string(page), text) {
+				t.Errorf("%s lacks %s", path, text)
+			}
 		}
 	}
 }

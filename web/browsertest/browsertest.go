@@ -27,6 +27,7 @@ type Page struct {
 	mutex    sync.Mutex
 	hosts    map[string]bool // that the test itself opened
 	problems []string
+	lenient  bool
 }
 
 // patience is long, for a machine that is busy with other tests.
@@ -87,7 +88,16 @@ func (p *Page) watchRequests(event any) {
 func (p *Page) complain(problem string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.problems = append(p.problems, problem)
+	if !p.lenient {
+		p.problems = append(p.problems, problem)
+	}
+}
+
+// ExpectErrors lets the page fail from now on, for a test of how it does.
+func (p *Page) ExpectErrors() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.lenient = true
 }
 
 // Do runs steps that must succeed.
@@ -222,6 +232,22 @@ func (p *Page) Choose(name, value string) {
 func (p *Page) Press(keys string) {
 	p.t.Helper()
 	p.Do(chromedp.KeyEvent(keys))
+	p.Settle()
+}
+
+// Back goes to the address before.
+func (p *Page) Back() {
+	p.t.Helper()
+	from := p.Address()
+	Eval[bool](p, "history.back(), true")
+	p.Await(fmt.Sprintf("location.href !== %q", from))
+	p.Settle()
+}
+
+// Reload loads the address again.
+func (p *Page) Reload() {
+	p.t.Helper()
+	p.Do(chromedp.Reload())
 	p.Settle()
 }
 

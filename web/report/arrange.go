@@ -58,7 +58,7 @@ func (c Control) Sets(value string) url.Values {
 // ViewOf is all that a section is drawn from, on the page and in its downloads.
 func (a *Arrangement) ViewOf(section Section) View {
 	view := a.followed.For(section)
-	view.AllRanks, view.Details, view.Cells = false, false, ""
+	view.AllRanks, view.Details = false, false
 	switch section {
 	case StabilityMaps, DifferenceMap:
 		view.X, view.Y, view.Methods = a.x, a.y, a.drawn

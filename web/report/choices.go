@@ -72,10 +72,10 @@ func init() {
 		on: []Section{RankingTable, SummaryTable}, offer: (*arranger).baselineMenu,
 	}, {
 		key: "a", field: func(v *View) queryField { return textIn(&v.A) },
-		on: []Section{DifferenceMap, RivalCurves}, offer: (*arranger).firstRivalMenu,
+		on: []Section{DifferenceMap, RivalCurves}, offer: (*arranger).firstRivalMenu, heading: true,
 	}, {
 		key: "b", field: func(v *View) queryField { return textIn(&v.B) },
-		on: []Section{DifferenceMap, RivalCurves}, offer: (*arranger).secondRivalMenu,
+		on: []Section{DifferenceMap, RivalCurves}, offer: (*arranger).secondRivalMenu, heading: true,
 	}, {
 		key: "colour", field: func(v *View) queryField { return textIn((*string)(&v.Colour)) },
 		on: heatmapSections, offer: (*arranger).colourMenu,

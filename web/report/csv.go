@@ -86,6 +86,9 @@ func (h *Heatmaps) WriteCSV(w io.Writer) error {
 	if h.Colouring == ByOutcome {
 		title = "final value"
 	}
+	if h.A != "" {
+		return h.writeDifferenceCSV(w, axes)
+	}
 	s := newCSV(w, row([]any{"problem", "method", "held"}, axes(h.X, h.Y),
 		title, "state", "outcome", "seeds", "converged", "diverged", "best")...)
 	for _, p := range h.Panels {

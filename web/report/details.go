@@ -183,10 +183,9 @@ func settingFacts(run *db.Run, p *contest) (f facts) {
 	}
 	f.text("method", run.Method)
 	used("η", run.TypedEta, run.Eta)
-	if p.network() {
-		f.number("η·L, with L at the start", run.EtaScaled, 6)
-	} else {
+	if finite(run.EtaScaled) && run.Eta != 0 {
 		f.number("η·L", run.EtaScaled, 6)
+		f.number(smoothnessLabel(run, p), run.EtaScaled/run.Eta, 6)
 	}
 	used("β", run.TypedBeta, run.Beta)
 	if run.Seed != record.NoSeed {
@@ -197,6 +196,18 @@ func settingFacts(run *db.Run, p *contest) (f facts) {
 		f.text(name, others[name].String())
 	}
 	return f
+}
+
+// smoothnessLabel names the L that a run's η is measured by. It lies between the problem's and one row's.
+func smoothnessLabel(run *db.Run, p *contest) string {
+	label := "L"
+	if run.Batch > 0 && p.record != nil && p.record.Rows > 0 {
+		label += " at batch " + strconv.Itoa(run.Batch)
+	}
+	if p.network() {
+		label += ", estimated at the start"
+	}
+	return label
 }
 
 func resultFacts(run *db.Run) (f facts) {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -36,13 +37,14 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 		return chart, nil
 	}
 	a, b := sc.planes(pair[0], chart.X, chart.Y)[0], sc.planes(pair[1], chart.X, chart.Y)[0]
-	chart.A, chart.B = a.label, b.label
+	chart.A, chart.B, chart.Measure = a.label, b.label, m.title
 	panel := sc.compare(a, b, m)
 	if len(panel.Cells) == 0 || a.anchor.perL() != b.anchor.perL() {
 		chart.Notes = append(chart.Notes, a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
 		return chart, nil
 	}
 	chart.Panels = []Panel{panel}
+	chart.Notes = append(chart.Notes, m.atTheirBest(panel, a, b)...)
 	chart.Scale = m.paintDifference(chart.Panels, a.label, b.label)
 	if m.name == ByPasses && (solvesExactly(a.known) || solvesExactly(b.known)) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
@@ -88,7 +90,7 @@ func (sc *scope) compare(a, b *plane, m measure) Panel {
 	}
 	names := sc.problem.notable()
 	panel := frame.panel(names)
-	panel.Key, panel.Label = "difference", a.label+" against "+b.label
+	panel.Key, panel.Label, panel.Colour = "difference", a.label+" against "+b.label, ""
 	var held []string
 	for _, p := range []*plane{a, b} {
 		if text := p.anchor.describe(names, p.x, p.y); text != "" {
@@ -102,11 +104,61 @@ func (sc *scope) compare(a, b *plane, m measure) Panel {
 			cell := sc.cell(tile{t.column, t.row, ofA})
 			cell.State, cell.Value = m.advantage(ofA, ofB)
 			rival := sc.experiment.pin(ofB)
-			cell.Rival = &rival
+			cell.Rival, cell.Sides = &rival, &[2]Cell{sc.side(ofA, m), sc.side(ofB, m)}
 			panel.Cells = append(panel.Cells, cell)
 		}
 	}
 	return panel
+}
+
+func (sc *scope) side(s *setting, m measure) Cell {
+	cell := sc.cell(tile{setting: s})
+	cell.Value = Number(m.of(s))
+	return cell
+}
+
+// atTheirBest compares what a map cannot: two methods may each be good where the other is not.
+func (m measure) atTheirBest(panel Panel, a, b *plane) (notes []string) {
+	if !slices.ContainsFunc(slices.Concat(a.tiles, b.tiles), func(t tile) bool { return t.outcome != Diverged }) {
+		return []string{"Every setting of both methods diverged: try smaller values of η."}
+	}
+	var bests []string
+	for _, p := range []*plane{a, b} {
+		succeeding := filtered(p.tiles, func(t tile) bool { return t.stable() && finite(m.of(t.setting)) })
+		if succeeding == nil {
+			return nil
+		}
+		best := slices.MinFunc(succeeding, func(s, t tile) int { return cmp.Compare(m.of(s.setting), m.of(t.setting)) })
+		text := digits(m.of(best.setting), 3) + " for " + best.title([]string{p.x, p.y})
+		if m.name == ByGap && m.of(best.setting) < roundingGap {
+			text = "down to rounding for " + p.label
+		}
+		bests = append(bests, text)
+	}
+	if !slices.ContainsFunc(panel.Cells, func(cell Cell) bool { return cell.State == Shaded }) {
+		notes = []string{"The two work in ranges that do not overlap, so no cell can say which is better."}
+	}
+	return append(notes, "A cell compares the two at the same setting. At their own best cells, on the grid's seeds, "+
+		"the "+m.title+" is "+bests[0]+", and "+bests[1]+".")
+}
+
+// writeDifferenceCSV follows each comparison with the two cells that it is of.
+func (h *Heatmaps) writeDifferenceCSV(w io.Writer, axes func(x, y any) []any) error {
+	header := slices.Concat([]any{"problem", "method", "held"}, axes(h.X, h.Y), []any{h.Scale.Title, "state"})
+	for _, side := range []string{"a", "b"} {
+		header = append(header, side, side+"_value", side+"_outcome", side+"_seeds", side+"_converged", side+"_diverged")
+	}
+	s := newCSV(w, header...)
+	for _, p := range h.Panels {
+		for _, c := range p.Cells {
+			row := slices.Concat([]any{h.Problem, p.Label, p.Held}, axes(p.X.values[c.Column], p.Y.values[c.Row]), []any{c.Value, c.State})
+			for i, side := range c.Sides {
+				row = append(row, [...]string{h.A, h.B}[i], side.Value, side.Outcome, side.Seeds, side.Converged, side.Diverged)
+			}
+			s.add(row...)
+		}
+	}
+	return s.close()
 }
 
 // additive is true of the measures that have no natural zero.

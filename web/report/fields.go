@@ -40,7 +40,7 @@ func (e *experiment) fields() []field {
 	if perL {
 		names = include(names, etaUnit)
 	}
-	if slices.ContainsFunc(entrants, func(m *entrant) bool { return m.implicit != "" }) {
+	if slices.ContainsFunc(entrants, func(m *entrant) bool { return m.implicit == "joint" }) {
 		fields = append(fields, field{Column{"implicit", "implicit", false}, func(_ *db.Run, s *setting) value { return value{word: s.implicit} }})
 	}
 	results := []field{

@@ -18,14 +18,10 @@ type Heatmaps struct {
 	// MeanSquare says that Report.MeanSquare has something to add.
 	MeanSquare bool `json:"meanSquare"`
 
-	Colourings []Option   `json:"colourings"`
-	Parameters []Option   `json:"parameters"` // those that can be an axis
-	Selectors  []Selector `json:"selectors"`
-
-	// A difference map compares A with B, which are two of Rivals.
-	A      string   `json:"a,omitempty"`
-	B      string   `json:"b,omitempty"`
-	Rivals []Option `json:"rivals,omitempty"`
+	// A difference map compares A with B.
+	A       string `json:"a,omitempty"`
+	B       string `json:"b,omitempty"`
+	Measure string `json:"measure,omitempty"` // the title of what it compares
 }
 
 // Panel is one method's heatmap. A strip has a single row, and a Y axis with no name.
@@ -45,17 +41,18 @@ type Panel struct {
 
 // Cell is one setting over its seeds.
 type Cell struct {
-	Column    int    `json:"column"`
-	Row       int    `json:"row"`
-	State     State  `json:"state"`
-	Colour    string `json:"colour,omitempty"` // where it is Shaded
-	Value     Number `json:"value"`
-	Outcome   State  `json:"outcome"`
-	Seeds     int    `json:"seeds"` // that have ended
-	Converged int    `json:"converged"`
-	Diverged  int    `json:"diverged"`
-	Pin       Pin    `json:"pin"`
-	Rival     *Pin   `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
+	Column    int      `json:"column"`
+	Row       int      `json:"row"`
+	State     State    `json:"state"`
+	Colour    string   `json:"colour,omitempty"` // where it is Shaded
+	Value     Number   `json:"value"`
+	Outcome   State    `json:"outcome"`
+	Seeds     int      `json:"seeds"` // that have ended
+	Converged int      `json:"converged"`
+	Diverged  int      `json:"diverged"`
+	Pin       Pin      `json:"pin"`
+	Rival     *Pin     `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
+	Sides     *[2]Cell `json:"sides,omitempty"` // on a difference map, the cells of A and B that it compares
 }
 
 // Heatmaps has a panel for each method, through its best setting unless the view selects another.
@@ -99,7 +96,7 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 
 // newHeatmaps is a chart with its controls, and no panels yet.
 func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
-	names, x, y, err := sc.axes()
+	_, x, y, err := sc.axes()
 	m, ignored := chooseMeasure(sc.Colour, offered)
 	ignored = append(ignored, sc.unmet(sc.entrants, x, y)...)
 	notes := append([]string{}, ignored...)
@@ -109,9 +106,6 @@ func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
 	return &Heatmaps{
 		Problem: sc.problem.name, Colouring: m.name, X: x, Y: y, Panels: []Panel{},
 		Notes: notes, Ignored: ignored,
-		Colourings: measureOptions(offered),
-		Parameters: mapped(names, func(name string) Option { return Option{name, symbol(name)} }),
-		Selectors:  sc.selectors(sc.entrants, x, y),
 	}, m, err
 }
 

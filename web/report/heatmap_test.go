@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"tracker/runner/record"
@@ -64,7 +65,9 @@ func TestAnyTwoParametersAreAxes(t *testing.T) {
 		"x=beta&y=batch":            {"η = 0.5", "at.eta", []float64{1. / 8, 1. / 4, 1. / 32, 1. / 16}},
 	} {
 		chart := f.heatmaps(query)
-		same(t, query, []any{chart.Panels[0].Held, chart.Selectors[0].Key, values(chart.Panels[0])}, want)
+		controls := must(f.Arrange(t.Context(), report.Pages[0], viewOf(query))).Controls
+		hold := slices.IndexFunc(controls, func(c report.Control) bool { return strings.HasPrefix(c.Key, "at.") })
+		same(t, query, []any{chart.Panels[0].Held, controls[hold].Key, values(chart.Panels[0])}, want)
 	}
 	mentions(t, f.heatmaps("at.batch=7").Notes, "No run here has batch = 7")
 	if _, err := f.Heatmaps(t.Context(), viewOf("x=bach")); err == nil {
@@ -137,4 +140,14 @@ func TestTheNoiselessLimitIsDrawnWhereItLies(t *testing.T) {
 		}
 	}
 	same(t, "switched off", len(f.heatmaps("theory=off").Panels[0].Overlays), 0)
+}
+
+func TestADifferenceGivesBothSides(t *testing.T) {
+	f := holding(t, slices.Concat(sweep("sgd", reaching(4), diverged), sweep("saga", stable, reaching(2)))...)
+	chart := must(f.Difference(t.Context(), viewOf("a=sgd&b=saga&colour=iterations")))
+	mentions(t, chart.Notes, "do not overlap")
+	mentions(t, chart.Notes, "4 for sgd, η = 1, and 2 for saga, η = 2")
+	var csv strings.Builder
+	must(0, chart.WriteCSV(&csv))
+	mentions(t, []string{csv.String()}, "only-b,sgd,inf,diverged,1,0,1,saga,2,converged,1,1,0")
 }

@@ -140,7 +140,7 @@ func (a *arranger) rankOrderMenu() []Control {
 
 // methodChips also puts the methods that the charts draw in the order of their ranks.
 func (a *arranger) methodChips() []Control {
-	chips := Control{Selector: Selector{Key: a.key, Label: "Methods to show"}, Widget: Chips}
+	chips := Control{Selector: Selector{Key: a.key, Label: "Methods"}, Widget: Chips}
 	for _, name := range a.loaded.methods {
 		var variants []*entrant
 		for _, p := range a.problems() {

@@ -3,8 +3,11 @@ package report
 import (
 	"context"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"tracker/runner/record"
 )
@@ -64,16 +67,32 @@ func (f *facts) text(label, text string) {
 	}
 }
 
+// classesNote finds the count of classes, which only the notes on the data record.
+var classesNote = regexp.MustCompile(`: ([\d,]+) classes(: |, numbered)`)
+
 func (c *contest) facts() (f facts) {
 	if !c.judged && !c.network() {
 		return facts{{"optimum", "not known, so runs are compared by their final loss"}}
 	}
 	p := c.record
 	f.text("model", p.Model)
-	if p.Rows > 0 {
-		f.text("rows", strconv.Itoa(p.Rows))
+	// The notes count what a file holds, so these say how they differ from that.
+	rows, features := "rows", "features"
+	if c.hasTestData() {
+		rows = "training rows"
 	}
-	f.text("features", strconv.FormatInt(p.Features, 10))
+	if c.parameters["intercept"].word == "true" {
+		features = "features, with the intercept"
+	}
+	if p.Rows > 0 {
+		f.text(rows, humanize.Comma(int64(p.Rows)))
+	}
+	f.text(features, humanize.Comma(p.Features))
+	for _, note := range p.DataNotes {
+		if count := classesNote.FindStringSubmatch(note); count != nil {
+			f.text("classes", count[1])
+		}
+	}
 	if p.L2 != 0 {
 		f.number("l2", p.L2, 4)
 	}

@@ -61,9 +61,28 @@ export function onClick(event) {
   }
   const href = control?.getAttribute("href") ?? "";
   const ordinary = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (!href.startsWith("/") || control?.hasAttribute("download") || !(ordinary || saved)) return;
+  if (!href.startsWith("/") || !(ordinary || saved)) return;
   event.preventDefault();
-  visit(destination(href));
+  if (control?.hasAttribute("download")) download(href).catch((error) => notify(`The download failed: ${error.message}`));
+  else visit(destination(href));
+}
+
+/**
+ * Fetches the file first, since a browser does not say why a download failed.
+ * @param {string} href
+ */
+async function download(href) {
+  notify("");
+  const response = await fetch(href);
+  if (!response.ok) throw new Error(await response.text());
+  const file = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href: file, download: decodeURIComponent(response.headers.get("File-Name") ?? "") }).click();
+  setTimeout(() => URL.revokeObjectURL(file), 60_000);
+}
+
+/** @param {string} text empty to hide the notice */
+export function notify(text) {
+  Object.assign(one("#notice"), { textContent: text, hidden: !text });
 }
 
 /** @param {string} id */

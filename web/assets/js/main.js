@@ -4,7 +4,7 @@
 import { address, parse, remember, saved } from "./address.js";
 import { savedPage } from "./archive.js";
 import { drawCharts, followLegend } from "./charts.js";
-import { onChange, onClick, resetBoxes, settleControls } from "./controls.js";
+import { notify, onChange, onClick, resetBoxes, settleControls } from "./controls.js";
 import { one, patch } from "./dom.js";
 import { darkScheme } from "./plot.js";
 import { describeTheory, fetchTheory } from "./theory.js";
@@ -28,7 +28,7 @@ async function load() {
     if (mine.signal.aborted) return;
     const fresh = new DOMParser().parseFromString(html, "text/html");
     remember(url, true);
-    Object.assign(one("#notice"), { textContent: notice ?? "", hidden: !notice });
+    if (notice) notify(notice);
     document.title = fresh.title;
     const page = one("#page");
     const moved = shownPath !== url.pathname;
@@ -78,6 +78,7 @@ async function enliven() {
 function go(url, replace = false) {
   remember(url, replace || url.href === address().href);
   document.body.ariaBusy = "true";
+  notify("");
   load();
 }
 
