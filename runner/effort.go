@@ -90,7 +90,7 @@ func (p *Plan) seconds() (total float64) {
 	const ownRowsCost = 3
 	inPacks := func(g *group, runs int) float64 {
 		packs := math.Ceil(float64(runs) / widest)
-		return packs * g.seconds(float64(runs)/packs)
+		return float64(packs * g.seconds(float64(runs)/packs))
 	}
 	for g, count := range p.groups(p.all) {
 		seconds := inPacks(g, count)
@@ -110,9 +110,11 @@ func (g *group) seconds(runs float64) float64 {
 	perUnit := 4e-11 * g.crowding(runs)
 	logged, evaluated := g.schedule.counts()
 	steps, lanes := float64(g.schedule.steps), register*math.Ceil(runs/register)
-	stepping := steps * (perStep + perRow*float64(g.spec.Shared.Batch) + perUnit*g.costs.Step*(lanes+register/2))
-	measuring := float64(evaluated)*(perUnit*g.costs.Evaluation+perValue*float64(len(g.metrics()))) + 2*perValue*float64(logged)
-	return stepping + runs*(measuring+perRun)
+	perIteration := perStep + float64(perRow*float64(g.spec.Shared.Batch))
+	perIteration += float64(perUnit * g.costs.Step * (float64(lanes) + register/2))
+	perEvaluation := float64(perUnit*g.costs.Evaluation) + float64(perValue*float64(len(g.metrics())))
+	measuring := float64(float64(evaluated)*perEvaluation) + float64(2*perValue*float64(logged))
+	return float64(steps*perIteration) + float64(runs*(measuring+perRun))
 }
 
 // crowding is how much slower sparse rows get as a pack's weights, which they read at random, outgrow the caches.

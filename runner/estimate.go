@@ -50,7 +50,8 @@ func (e *Estimator) Estimate(ctx context.Context, g *grid.Grid) (Estimate, error
 	least := efforts[len(efforts)-1]
 	dearest := map[entrant]float64{}
 	for g := range plan.groups(plan.all) {
-		seconds := float64(least.Choosing)*g.seconds(float64(least.Settings)) + float64(least.Scoring)*g.seconds(1)
+		choosing := float64(float64(least.Choosing) * g.seconds(float64(least.Settings)))
+		seconds := choosing + float64(float64(least.Scoring)*g.seconds(1))
 		who := entrant{g.Problem, g.Method.Name}
 		estimate.LeastConfirming += max(0, seconds-dearest[who])
 		dearest[who] = max(dearest[who], seconds)

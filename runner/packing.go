@@ -14,12 +14,12 @@ import (
 
 func (p *Plan) cost(chosen places) (total float64) {
 	for g, count := range p.groups(chosen) {
-		total += float64(count) * g.cost()
+		total += float64(float64(count) * g.cost())
 	}
 	return total
 }
 
-func (g *group) packCost() float64 { return float64(len(g.runs)) * g.cost() }
+func (g *group) packCost() float64 { return float64(float64(len(g.runs)) * g.cost()) }
 
 // cut divides the chosen runs, of the given total cost, into packs to be shared among so many workers. A pack
 // is as wide as widest allows, unless it would then hold up the others, and never needs to be under narrowest.

@@ -3,6 +3,7 @@ package runner
 import (
 	"math"
 
+	"tracker/runner/portable"
 	"tracker/runner/record"
 )
 
@@ -67,7 +68,7 @@ func (f *rateFit) rate() float64 {
 		later = later[1:]
 	}
 	if len(later) < 2 {
-		return math.Pow(f.Last.SquaredDistance/f.Samples[0].SquaredDistance, 0.5/float64(f.Last.Iteration))
+		return portable.Pow(f.Last.SquaredDistance/f.Samples[0].SquaredDistance, 0.5/float64(f.Last.Iteration))
 	}
 	var middle, covariance, variance float64
 	for _, s := range later {
@@ -75,8 +76,8 @@ func (f *rateFit) rate() float64 {
 	}
 	for _, s := range later {
 		t := float64(s.Iteration) - middle
-		covariance += float64(t * math.Log(s.SquaredDistance/later[0].SquaredDistance))
+		covariance += float64(t * portable.Log(s.SquaredDistance/later[0].SquaredDistance))
 		variance += float64(t * t)
 	}
-	return math.Exp(covariance / variance / 2)
+	return portable.Exp(covariance / variance / 2)
 }

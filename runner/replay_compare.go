@@ -20,7 +20,11 @@ func (t transcript) add(chunk record.Chunk) error {
 	}
 	var text []byte
 	for i, tick := range chunk.Ticks {
-		for _, word := range [...]uint64{uint64(tick.Iteration), uint64(tick.Work), math.Float64bits(chunk.Values[i])} {
+		value := chunk.Values[i]
+		if math.IsNaN(value) {
+			value = math.NaN() // processors differ in the sign that they give one
+		}
+		for _, word := range [...]uint64{uint64(tick.Iteration), uint64(tick.Work), math.Float64bits(value)} {
 			text = binary.LittleEndian.AppendUint64(text, word)
 		}
 	}
@@ -89,7 +93,7 @@ func (e *excerpt) compare(chunk record.Chunk) error {
 			continue
 		}
 		want := s.kept[at].value
-		allowed := ofValue*min(math.Abs(got), math.Abs(want)) + ofFirstValue*math.Abs(s.kept[0].value)
+		allowed := float64(ofValue*min(math.Abs(got), math.Abs(want))) + float64(ofFirstValue*math.Abs(s.kept[0].value))
 		if got != want && !(math.Abs(got-want) <= allowed) {
 			return fmt.Errorf("at iteration %d the replay's %s is %.9g and the record's %.9g, which is more than rounding; "+
 				"run its grid again", tick.Iteration, chunk.Metric, got, want)

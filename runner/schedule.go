@@ -103,9 +103,9 @@ func (f *family) metrics() []string {
 func (g *group) cost() float64 {
 	const perValue = 30
 	logged, evaluated := g.schedule.counts()
-	cost := float64(g.schedule.steps)*g.costs.Step + float64(evaluated)*g.costs.Evaluation + float64(logged)*perValue
+	cost := float64(float64(g.schedule.steps)*g.costs.Step) + float64(float64(evaluated)*g.costs.Evaluation) + float64(float64(logged)*perValue)
 	if g.schedule.distanceAlways {
-		cost += float64(logged) * g.costs.Distance
+		cost += float64(float64(logged) * g.costs.Distance)
 	}
 	return cost
 }

@@ -12,19 +12,19 @@ type Size struct{ Runs, Iterates, Logged, Series, Values float64 }
 func (s *Size) add(count, metrics int, when schedule) {
 	runs, series := float64(count), float64(metrics)
 	logged, evaluated := when.counts()
-	values := float64(logged) + (series-1)*float64(evaluated)
+	values := float64(logged) + float64((series-1)*float64(evaluated))
 	if when.distanceAlways {
 		values += float64(logged - evaluated)
 	}
 	if when.evaluateEvery == 0 {
 		// Marks fall unevenly, so their places take about as much room as their values.
-		values += (series + 2) * float64(evaluated)
+		values += float64((series + 2) * float64(evaluated))
 	}
 	s.Runs += runs
-	s.Iterates += runs * float64(when.steps+1)
-	s.Logged += runs * float64(logged)
-	s.Series += runs * series
-	s.Values += runs * values
+	s.Iterates += float64(runs * float64(when.steps+1))
+	s.Logged += float64(runs * float64(logged))
+	s.Series += float64(runs * series)
+	s.Values += float64(runs * values)
 }
 
 // alike is groups, but joins neighbours that differ only in their seed, and so store as much.

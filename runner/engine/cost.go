@@ -23,28 +23,28 @@ func (s *Spec) Costs(form Form) Costs {
 	if form.keeping == movingKept && !s.Plan.OnePass.Varies {
 		// Steps in registers are cheap, but a distance makes every column take its step in memory.
 		touched = min(columns, s.batchWeights()+columns/3)
-		c.Distance += 2 * (columns - touched) * float64(s.Plan.Instructions())
+		c.Distance += float64(2 * (columns - touched) * float64(s.Plan.Instructions()))
 	}
 	c.Evaluation = c.Distance + columns
 	points := float64(s.Plan.Step.Work) / float64(s.Shared.Batch)
-	c.Step = points*(2*entries+float64(s.rowsHeld())*perRow) + 2*touched*float64(s.Plan.Instructions())
+	c.Step = float64(points*(2*entries+float64(float64(s.rowsHeld())*perRow))) + float64(2*touched*float64(s.Plan.Instructions()))
 	c.Step += 2 * float64(s.edges()*s.Plan.Instructions())
 	if s.counted() {
 		c.Step += float64(s.Shared.Batch)
 	}
 	if s.solves() {
-		c.Step += 20 * entries
+		c.Step += float64(20 * entries)
 	}
 	if p.Data == nil {
 		return c
 	}
 	if hasSmallRoot(p) {
-		c.Evaluation += columns * min(columns, float64(Rows(p))) / 2
+		c.Evaluation += float64(columns * min(columns, float64(Rows(p))) / 2)
 	} else {
-		c.Evaluation += s.rowWork(Rows(p), float64(len(p.Data.Train.Values))) + float64(Rows(p))*perRow
+		c.Evaluation += s.rowWork(Rows(p), float64(len(p.Data.Train.Values))) + float64(float64(Rows(p))*perRow)
 	}
 	if test := p.Data.Test; test != nil {
-		c.Evaluation += s.rowWork(test.Rows, float64(len(test.Values))) + 2*float64(test.Rows)*perRow
+		c.Evaluation += s.rowWork(test.Rows, float64(len(test.Values))) + float64(2*float64(test.Rows)*perRow)
 	}
 	return c
 }

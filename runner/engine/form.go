@@ -110,7 +110,7 @@ func (s *Spec) chooseKeeping(numbers []float64) keeping {
 		_, pulled := d.Pull()
 		canCatchUp := !pulled || o.Steady && first[0] > 0
 		// In steps of one column: a catch-up costs about three, and keeping a varying table many more.
-		cost := 3 * s.batchWeights()
+		cost := float64(3 * s.batchWeights())
 		if o.Varies {
 			cost += float64(100 * d.Coefficients)
 		}

@@ -44,7 +44,7 @@ func (p *Problem) newGapForm() *gapForm {
 	case p.Model.Rowless:
 		g.loss.Centre = p.zeros
 		for j, curvature := range p.Bowl.Eigenvalues {
-			g.bowl.HalfCurvature[j] += curvature / 2
+			g.bowl.HalfCurvature[j] += float64(curvature / 2)
 			g.loss.HalfCurvature, g.loss.Slope = append(g.loss.HalfCurvature, curvature/2), append(g.loss.Slope, -p.Bowl.B[j])
 			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
 		}
@@ -54,7 +54,7 @@ func (p *Problem) newGapForm() *gapForm {
 		slope = p.Gradient(p.optimum)
 		if p.eigenbasis != nil {
 			for j, curvature := range p.eigenbasis.curvatures {
-				g.bowl.HalfCurvature[j] += curvature / 2
+				g.bowl.HalfCurvature[j] += float64(curvature / 2)
 			}
 			break
 		}

@@ -3,11 +3,10 @@ package engine
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
+	"tracker/runner/portable"
 	"tracker/runner/problem"
 )
 
@@ -56,9 +55,9 @@ func (p *Pack) fusedGradientNorms(out []float64, x lanes.Array) {
 			point[j] = x.At(j)[lane]
 			gradient[j] = math.FMA(p.L2, point[j], p.gradient.At(j)[lane])
 		}
-		out[lane] = floats.Norm(gradient, 1)
+		out[lane] = portable.Norm1(gradient)
 		if out[lane] < math.MaxFloat64 { // no flow balances a run that has diverged
-			out[lane] = floats.Norm(p.LeastSubgradient(point, gradient), 2)
+			out[lane] = portable.Norm(p.LeastSubgradient(point, gradient))
 		}
 	}
 }

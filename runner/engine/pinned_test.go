@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -40,9 +39,6 @@ var pinnedProblems = map[string]problem.Spec{
 
 // Stored runs are reused and resumed by key, so no bit may change unless record.Numerics does.
 func TestBitsArePinned(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("the checksums are amd64's, and Go's library rounds differently elsewhere")
-	}
 	path := fmt.Sprintf("testdata/numerics-%d.txt", record.Numerics)
 	var lines []string
 	problems, kinds := map[string]*Problem{}, kindsOfProblem(t)

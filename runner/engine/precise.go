@@ -93,7 +93,7 @@ func (s *precise) linearise() {
 	s.energy = 0
 	for j, x := range s.x {
 		s.residual[j] = doubled{high: s.start[j]}.minus(x)
-		s.energy += x.high*x.high + s.start[j]*s.start[j]
+		s.energy += float64(x.high*x.high) + float64(s.start[j]*s.start[j])
 	}
 	for i := range s.z {
 		s.z[i] = s.b.dotDoubled(i, s.x).high
@@ -101,7 +101,7 @@ func (s *precise) linearise() {
 	for i, slope := range s.slopesAt(0) {
 		weight, curvature := s.b.weight(i), s.Model.Curvature(slope, s.b.Labels[i])
 		s.curvatures[i] = weight * curvature
-		s.energy += math.Abs(s.share) * weight * s.stepEnergy(s.z[i], slope, curvature)
+		s.energy += float64(math.Abs(s.share) * weight * s.stepEnergy(s.z[i], slope, curvature))
 		s.b.spreadDoubled(s.residual, i, doubled{high: -s.share * weight * slope})
 	}
 	for j, x := range s.x {
@@ -142,7 +142,7 @@ func (s *precise) measureDirection() float64 {
 	squared := innerDoubled(s.direction, s.direction).high
 	for i, curvature := range s.curvatures {
 		s.change[i] = s.b.dotDoubled(i, s.direction).high
-		squared += math.Abs(s.share) * curvature * s.change[i] * s.change[i]
+		squared += float64(math.Abs(s.share) * curvature * s.change[i] * s.change[i])
 	}
 	return squared
 }
@@ -176,15 +176,15 @@ func (s *precise) search(longest float64) float64 {
 	}
 	var penalty doubled // the slope of all but the losses, at x
 	for j, d := range s.direction {
-		penalty = penalty.plus(s.x[j].minus(doubled{high: s.start[j]}).plus(doubled{high: s.orthant[j] * s.limit}).times(d))
+		penalty = penalty.plus(s.x[j].minus(doubled{high: s.start[j]}).plus(doubled{high: float64(s.orthant[j] * s.limit)}).times(d))
 	}
 	squared := innerDoubled(s.direction, s.direction).high
 	falls := func(t float64) bool {
 		sum := 0.0
 		for i, slope := range s.slopesAt(t) {
-			sum += s.b.weight(i) * slope * s.change[i]
+			sum += float64(s.b.weight(i) * slope * s.change[i])
 		}
-		return s.share*sum+penalty.high+t*squared <= 0
+		return float64(s.share*sum)+penalty.high+float64(t*squared) <= 0
 	}
 	if falls(longest) {
 		return longest

@@ -76,7 +76,7 @@ func (s *precise) eliminate(ctx context.Context) {
 		if s.orthant[j] == 0 {
 			continue
 		}
-		h[j], sizes[j], left = make([]doubled, j+1), 1+math.Abs(s.share)*row[j].high, append(left, j)
+		h[j], sizes[j], left = make([]doubled, j+1), 1+float64(math.Abs(s.share)*row[j].high), append(left, j)
 		addScaledDoubled(h[j], doubled{high: s.share}, row)
 		h[j][j] = h[j][j].plus(doubled{high: 1})
 	}
@@ -129,7 +129,7 @@ func (s *precise) iterate(ctx context.Context) error {
 	for i, curvature := range s.curvatures {
 		columns, values := b.entries(i)
 		for k, a := range values {
-			sizes[columns[k]] += math.Abs(s.share) * curvature * a * a
+			sizes[columns[k]] += float64(math.Abs(s.share) * curvature * a * a)
 		}
 	}
 	// With few rows most eigenvalues are equal, which dividing every column by its size would undo.

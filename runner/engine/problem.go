@@ -4,10 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
+	"tracker/runner/portable"
 	"tracker/runner/problem"
 )
 
@@ -42,7 +41,7 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 		p.optimum = make([]float64, p.Dimension())
 	}
 	p.differences = differences(solved)
-	p.OptimumLength = floats.Norm(p.optimum, 2)
+	p.OptimumLength = portable.Norm(p.optimum)
 	size := max(p.Dimension(), Rows(solved), layerBlock, TrailLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
 	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)

@@ -1,10 +1,12 @@
 package engine
 
 import (
-	"gonum.org/v1/gonum/mat"
+	"context"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem"
+	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
 )
 
@@ -24,12 +26,8 @@ func (p *Problem) newRotated() *Problem {
 		return nil
 	}
 
-	basis := mat.NewDense(h.basis.Rows, d, h.basis.Values)
-	turn := func(rows *dataset.Matrix) dataset.Matrix {
-		var turned mat.Dense
-		turned.Mul(asDense(rows), basis.T())
-		return dataset.Matrix{Rows: rows.Rows, Columns: h.basis.Rows, Values: turned.RawMatrix().Data}
-	}
+	basis := linalg.Transpose(&h.basis, nil)
+	turn := func(rows *dataset.Matrix) dataset.Matrix { return *linalg.Product(context.Background(), rows, basis) }
 	data := &dataset.Dataset{Train: dataset.Examples{Matrix: turn(&p.train.Matrix), Labels: p.train.Labels}}
 	if test := p.Data.Test; test != nil {
 		data.Test = &dataset.Examples{Matrix: turn(&test.Matrix), Labels: test.Labels}
@@ -50,9 +48,10 @@ func (p *Problem) unrotate(x []float64) []float64 {
 	if p.eigenbasis == nil {
 		return x
 	}
-	var back mat.VecDense
-	back.MulVec(asDense(&p.eigenbasis.basis).T(), mat.NewVecDense(len(x), x))
-	return back.RawVector().Data
+	back := make([]float64, p.eigenbasis.basis.Columns)
+	for k, along := range x {
+		_, direction := p.eigenbasis.basis.Row(k)
+		portable.AddScaled(back, along, direction)
+	}
+	return back
 }
-
-func asDense(m *dataset.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Columns, m.Dense()) }

@@ -56,7 +56,7 @@ func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 			if overflowed(along[lane]) || overflowed(length[lane]) {
 				out[lane], s.done = math.NaN(), true
 			} else if exhausted := length[lane] <= 1e-12*math.Abs(s.diagonal[0]); exhausted || round%checkEvery == 0 {
-				greatest := slices.Max(tridiagonal.Eigenvalues(s.diagonal, s.beside)) + p.L2
+				greatest := tridiagonal.Greatest(s.diagonal, s.beside) + p.L2
 				steady := round > checkEvery && math.Abs(greatest-out[lane]) <= settled*math.Abs(greatest)
 				out[lane], s.done = greatest, exhausted || steady || round == mostRounds
 			}
@@ -82,7 +82,7 @@ func negated(out, v []float64) []float64 {
 func randomDirection(size int) []float64 {
 	random, v, squared := rand.New(rand.NewPCG(1, 2)), make([]float64, size), 0.0
 	for j := range v {
-		v[j] = random.Float64() - 0.5
+		v[j] = float64(random.Float64()) - 0.5
 		squared += float64(v[j] * v[j])
 	}
 	for j := range v {

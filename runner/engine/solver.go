@@ -142,7 +142,7 @@ func (s *solver) rowPush(label []float64) []float64 {
 				at.high = at.slope
 			}
 			if at.done = next == at.slope || math.IsNaN(next); !at.done && (next <= at.low || next >= at.high) {
-				next, at.weight = at.low/2+at.high/2, math.NaN()
+				next, at.weight = float64(at.low/2)+float64(at.high/2), math.NaN()
 				at.done = next == at.low || next == at.high
 			}
 			at.slope, push[lane] = next, next*s.reach[lane]

@@ -7,6 +7,7 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
+	"tracker/runner/portable"
 )
 
 // span is a small batch in an orthonormal basis of its own rows. Without l1 a joint step moves only
@@ -37,17 +38,17 @@ func (p *span) find(b *batch) {
 			copy(rest, values)
 		}
 		_, coordinates := turned.Row(i)
-		length := floats.Norm(rest, 2)
+		length := portable.Norm(rest)
 		for range 2 {
 			for k := range i {
 				_, direction := p.basis.Row(k)
-				along := floats.Dot(direction, rest)
-				floats.AddScaled(rest, -along, direction)
+				along := portable.Dot(direction, rest)
+				portable.AddScaled(rest, -along, direction)
 				coordinates[k] += along
 			}
 		}
 		// A row that the others already span, such as one drawn twice, adds no direction.
-		if left := floats.Norm(rest, 2); left > 1e-14*length {
+		if left := portable.Norm(rest); left > 1e-14*length {
 			coordinates[i] = left
 			floats.Scale(1/left, rest)
 		} else {

@@ -97,7 +97,7 @@ func (s *Spec) batchEntries() float64 {
 // rowWork is the multiplications that give the outputs of so many rows, which hold so many values.
 func (s *Spec) rowWork(rows int, values float64) float64 {
 	units := firstUnits(s.problem)
-	return float64(units)*values + float64(rows)*float64(s.problem.Dimension()-units*s.problem.Columns())
+	return float64(float64(units)*values) + float64(float64(rows)*float64(s.problem.Dimension()-units*s.problem.Columns()))
 }
 
 // batchWeights is about the number of weights that a step's sparse rows act on.

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
+	"tracker/runner/portable"
+	"tracker/runner/problem/linalg"
 )
 
 // spectrum is a linear model's mean loss in the eigenbasis of its Hessian, where a joint step of
@@ -24,19 +25,12 @@ type spectrum struct {
 
 // newSpectrum takes a root R of the Hessian RᵀR·scale, which keeps the small curvatures accurate.
 func newSpectrum(root *dataset.Matrix, scale float64, gradientAtZero []float64) *spectrum {
-	var svd mat.SVD
-	var directions mat.Dense
-	if !svd.Factorize(asDense(root), mat.SVDThinV) {
-		panic("the singular values of a finite matrix did not converge")
-	}
-	svd.VTo(&directions)
-
-	s := &spectrum{basis: dataset.Matrix{Columns: root.Columns}}
-	for k, sigma := range svd.Values(nil)[:svd.Rank(float64(max(root.Rows, root.Columns))*0x1p-52)] {
-		s.basis.Rows++
-		s.basis.Values = append(s.basis.Values, mat.Col(nil, k, &directions)...)
-		s.curvatures = append(s.curvatures, sigma*sigma*scale)
-		s.slopes = append(s.slopes, mat.Dot(directions.ColView(k), mat.NewVecDense(root.Columns, gradientAtZero)))
+	s := &spectrum{}
+	s.curvatures, s.basis = linalg.Singular(root)
+	for k, sigma := range s.curvatures {
+		_, direction := s.basis.Row(k)
+		s.curvatures[k] = sigma * sigma * scale
+		s.slopes = append(s.slopes, portable.Dot(direction, gradientAtZero))
 	}
 	return s
 }
@@ -74,7 +68,7 @@ func (s *spectrum) probeCut(b *batch) {
 func (s *spectrum) resolves(reach float64) bool {
 	reach, condition := math.Abs(reach), 1.0
 	if rank := len(s.curvatures); rank > 0 {
-		condition = (1 + reach*s.curvatures[0]) / (1 + reach*s.curvatures[rank-1])
+		condition = (1 + float64(reach*s.curvatures[0])) / (1 + float64(reach*s.curvatures[rank-1]))
 	}
 	if !s.fromGram {
 		condition = math.Sqrt(condition)
@@ -87,7 +81,7 @@ func spectrumOfBatch(b *batch) *spectrum {
 	gradient := make([]float64, b.Columns)
 	for i, label := range b.Labels {
 		_, row := root.Row(i)
-		floats.AddScaled(gradient, -label*b.weight(i)/b.drawn(), row)
+		portable.AddScaled(gradient, -label*b.weight(i)/b.drawn(), row)
 		floats.Scale(math.Sqrt(b.weight(i)), row)
 	}
 	s := newSpectrum(root, 1/b.drawn(), gradient)

@@ -7,6 +7,7 @@ import (
 
 	"tracker/runner/lanes"
 	"tracker/runner/method"
+	"tracker/runner/portable"
 )
 
 // quadratic stands in for the rows on a problem that has none. A step sees the gradient Au − b + ε.
@@ -26,7 +27,7 @@ func (q *quadratic) drawNoise(i int) {
 	deviation := p.Bowl.Noise / math.Sqrt(float64(len(q.shift)))
 	q.noisy = q.noisy[:0]
 	for _, minusB := range q.shift {
-		q.noisy = append(q.noisy, math.FMA(deviation, random.NormFloat64(), minusB))
+		q.noisy = append(q.noisy, math.FMA(deviation, portable.Normal(random), minusB))
 	}
 	q.shift = q.noisy
 }

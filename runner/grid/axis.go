@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/dustin/go-humanize"
+
+	"tracker/runner/portable"
 )
 
 // rangeDigits is how many significant digits the inner values of a range keep.
@@ -167,8 +169,8 @@ func logSpaced(a, b float64, count int) []float64 {
 	var mantissa big.Float
 	exponent := ratio.MantExp(&mantissa)
 	m, _ := mantissa.Float64()
-	whole, fraction := math.Modf((math.Log2(m) + float64(exponent)) / n)
-	factor := wide(math.Exp2(fraction))
+	whole, fraction := math.Modf((portable.Log(m)/math.Ln2 + float64(exponent)) / n)
+	factor := wide(portable.Pow(2, fraction))
 	factor.SetMantExp(factor, int(whole))
 	for range 3 {
 		change := power(factor, count-1)

@@ -164,7 +164,7 @@ func (p *Plan) EpochLength(seed, number int64) int64 {
 	}
 	in := inputs{epochInput: float64(number)}
 	if p.HasRandomEpochs() {
-		in[randomInput] = 1 - rand.New(rand.NewPCG(uint64(seed), ^uint64(number))).Float64()
+		in[randomInput] = 1 - float64(rand.New(rand.NewPCG(uint64(seed), ^uint64(number))).Float64())
 	}
 	// A product such as 0.1 × 30 must not round up to 4.
 	length := math.Ceil(p.epochLength.value(in) * (1 - 1e-15))

@@ -1,6 +1,10 @@
 package method
 
-import "math"
+import (
+	"math"
+
+	"tracker/runner/portable"
+)
 
 // Schedule is how η changes over a run. The zero value keeps it constant.
 type Schedule struct {
@@ -23,7 +27,7 @@ func (s Schedule) Factor(t, steps float64) float64 {
 	u := (t - warmup) / (steps - warmup)
 	switch {
 	case s.Shape == "cosine":
-		return (1 + math.Cos(math.Pi*u)) / 2
+		return (1 + portable.Cos(math.Pi*u)) / 2
 	case s.Shape == "linear":
 		return 1 - u
 	case s.Shape == "steps" && u >= 0.75:

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,23 +20,6 @@ func sumLess(v []float64, shift float64) float64 {
 		sum = sum.Add(value - shift)
 	}
 	return sum.Value()
-}
-
-// portableLog is log x for x ≥ 0. The last bit of math.Log depends on the processor.
-func portableLog(x float64) float64 {
-	if x == 0 || math.IsInf(x, 1) {
-		return math.Log(x)
-	}
-	fraction, exponent := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, exponent = 2*fraction, exponent-1
-	}
-	// log f = 2·(s + s³/3 + s⁵/5 + …), and here |s| < 0.18.
-	s, series := (fraction-1)/(fraction+1), 0.0
-	for power := 23.0; power > 0; power -= 2 {
-		series = math.FMA(series, s*s, 2/power)
-	}
-	return math.FMA(float64(exponent), math.Ln2, s*series)
 }
 
 // fitted returns the data that the model's losses see, given its baseline. It shares the rows.

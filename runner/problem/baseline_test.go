@@ -2,19 +2,8 @@ package problem
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 )
-
-func TestPortableLog(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 10_000 {
-		x := math.Exp(random.NormFloat64() * math.Pow(10, 2-8*random.Float64()))
-		if got, want := portableLog(x), math.Log(x); !(math.Abs(got-want) <= 1e-15*math.Abs(want)) {
-			t.Fatalf("log %v = %v, want %v", x, got, want)
-		}
-	}
-}
 
 func TestBaseline(t *testing.T) {
 	for _, c := range []struct {

@@ -1,11 +1,11 @@
 package problem
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -15,19 +15,19 @@ func (s *solver) quasiNewton(start, here *point, solve inverse) *point {
 	affordable := 6 + 2*linalg.FactoringCost(s.a) // in gradients, what Newton's method would need to finish
 	var moves, turns [][]float64                  // of x, and of the gradient
 	for before := start; !here.settled(before) && !s.spent(); {
-		gained, left := math.Log(start.relativeResidual/here.relativeResidual), math.Log(here.relativeResidual/roundingResidual)
+		gained, left := portable.Log(start.relativeResidual/here.relativeResidual), portable.Log(here.relativeResidual/roundingResidual)
 		// Without l2, only exact steps tell an optimum from an infimum, where rows lose their curvature.
 		if !(float64(len(moves)+1)*left < affordable*gained) || s.L2 == 0 && slices.Min(here.curvatures) < 1e-6 {
 			break
 		}
 		move, turn := difference(here.x, before.x), difference(here.gradient, before.gradient)
-		if !(floats.Dot(move, turn) > 0) {
+		if !(portable.Dot(move, turn) > 0) {
 			break
 		}
 		moves, turns = append(moves, move), append(turns, turn)
 		step := corrected(solve, moves, turns, here.gradient)
 		next := s.at(here.moved(-1, step))
-		overshot := !(floats.Dot(next.gradient, step) > -0.8*floats.Dot(here.gradient, step))
+		overshot := !(portable.Dot(next.gradient, step) > -0.8*portable.Dot(here.gradient, step))
 		if overshot || here.below(next) || here.stationary() && !next.better(here) {
 			break
 		}
@@ -41,14 +41,14 @@ func (s *solver) quasiNewton(start, here *point, solve inverse) *point {
 func corrected(solve inverse, moves, turns [][]float64, v []float64) []float64 {
 	v, parts := slices.Clone(v), make([]float64, len(moves))
 	for k, move := range slices.Backward(moves) {
-		parts[k] = floats.Dot(move, v) / floats.Dot(move, turns[k])
-		floats.AddScaled(v, -parts[k], turns[k])
+		parts[k] = portable.Dot(move, v) / portable.Dot(move, turns[k])
+		portable.AddScaled(v, -parts[k], turns[k])
 	}
 	v = solve(v, 0)
 	last := len(moves) - 1
-	floats.Scale(floats.Dot(moves[last], turns[last])/floats.Dot(turns[last], solve(turns[last], 0)), v)
+	floats.Scale(portable.Dot(moves[last], turns[last])/portable.Dot(turns[last], solve(turns[last], 0)), v)
 	for k, move := range moves {
-		floats.AddScaled(v, parts[k]-floats.Dot(turns[k], v)/floats.Dot(move, turns[k]), move)
+		portable.AddScaled(v, parts[k]-portable.Dot(turns[k], v)/portable.Dot(move, turns[k]), move)
 	}
 	return v
 }

@@ -75,7 +75,7 @@ func (s *solver) boundWithoutSystem(here dual) float64 {
 	bound := math.Inf(1)
 	if s.Model.nonNegative {
 		// F is never negative. A loss near 0 is off by as large a share as the rounding moves its z.
-		bound = least(bound, here.objective*(1+4096*roundoff)+2*here.slopeGap)
+		bound = least(bound, float64(here.objective*(1+4096*roundoff))+2*here.slopeGap)
 	}
 	switch {
 	case s.L1+s.L2 > 0:
@@ -124,20 +124,20 @@ func (s *solver) exactAt(x []float64) dual {
 func (s *solver) newDual(here *point, productErrors []float64, gradientError float64) dual {
 	d := dual{point: here, weights: s.Model.trueCurvatures(here.z), gradientError: gradientError}
 	for i, weight := range d.weights {
-		slopeError := 2 * roundoff * math.Abs(here.slopes[i])
+		slopeError := float64(2 * roundoff * math.Abs(here.slopes[i]))
 		if !s.Model.LeastSquares {
-			moved := roundoff * (4 + math.Abs(here.z[i]))
+			moved := float64(roundoff * (4 + math.Abs(here.z[i])))
 			if productErrors != nil {
 				moved += productErrors[i]
 			}
 			// Where h is tiny, rounding can do no more than lose it.
-			slopeError = min(2*slopeError, 2*weight) + weight*moved
+			slopeError = min(2*slopeError, 2*weight) + float64(weight*moved)
 		}
 		if slopeError != 0 {
-			d.slopeGap += slopeError * (slopeError / weight)
+			d.slopeGap += float64(slopeError * (slopeError / weight))
 		}
 	}
-	d.slopeGap = d.slopeGap/float64(s.a.Rows) + 16*roundoff*roundoff*s.scale(here)
+	d.slopeGap = d.slopeGap/float64(s.a.Rows) + float64(16*roundoff*roundoff*s.scale(here))
 	return d
 }
 
@@ -148,14 +148,14 @@ func (s *solver) boundByPenalty(here dual) float64 {
 	var squares, excess, unbalanced float64
 	for j, g := range here.gradient {
 		x := here.x[j]
-		doubt := slopeError*s.columnSizes[j] + 2*roundoff*(math.Abs(g)+s.L2*math.Abs(x))
+		doubt := float64(slopeError*s.columnSizes[j]) + float64(2*roundoff*(math.Abs(g)+float64(s.L2*math.Abs(x))))
 		residual := max(0, math.Abs(g)+doubt-s.L1)
 		excess = max(excess, residual)
 		if x != 0 {
 			residual = math.Abs(g+math.Copysign(s.L1, x)) + doubt
-			unbalanced += residual * math.Abs(x)
+			unbalanced += float64(residual * math.Abs(x))
 		}
-		squares += residual * residual
+		squares += float64(residual * residual)
 	}
 	bound := math.Inf(1)
 	if s.L2 > 0 {
@@ -176,7 +176,7 @@ func (s *solver) boundByPenalty(here dual) float64 {
 	if s.Classes > 0 {
 		rows = least(cut*here.objective, rows) // the gap is convex in the cut, and at 1 it is the loss
 	}
-	return least(bound, 2*(here.slopeGap+rows)+unbalanced+cut*s.penalty(here.x))
+	return least(bound, 2*(here.slopeGap+rows)+unbalanced+float64(cut*s.penalty(here.x)))
 }
 
 // squareOver returns v²/weight, which is 0 for 0/0.
@@ -194,7 +194,7 @@ func (s *solver) boundByDistinctRows(here dual) float64 {
 	for _, group := range s.distinctRows() {
 		i := group.first
 		toMean := dd.From(s.Data.Train.Labels[i]).Sub(group.meanLabel)
-		gap += group.copies * squareOver(toMean.Add(dd.From(here.slopes[i])).High, here.weights[i])
+		gap += float64(group.copies * squareOver(toMean.Add(dd.From(here.slopes[i])).High, here.weights[i]))
 	}
 	return 2 * (here.slopeGap + gap/float64(s.a.Rows))
 }

@@ -1,6 +1,6 @@
 package problem
 
-import "math"
+import "tracker/runner/portable"
 
 // budget limits the products with wide data. It counts numbers read, not time, so that the answer
 // does not depend on the machine.
@@ -18,5 +18,5 @@ func (b *budget) hopeless(before, after *point, workBefore int) bool {
 	}
 	stepsLeft := float64(b.allowance-b.work) / float64(cost)
 	pace := min(1, after.relativeResidual/before.relativeResidual)
-	return after.relativeResidual*math.Pow(pace, stepsLeft) > stationaryResidual
+	return after.relativeResidual*portable.Pow(pace, stepsLeft) > stationaryResidual
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"tracker/runner/dataset"
-	"tracker/runner/problem/linalg"
+	"tracker/runner/portable"
 	"tracker/runner/record"
 )
 
@@ -29,7 +29,7 @@ func logShares(data *dataset.Dataset) []float64 {
 		shares[int(label)]++
 	}
 	for class, rows := range shares {
-		shares[class] = portableLog(rows / float64(data.Train.Rows))
+		shares[class] = portable.Log(rows / float64(data.Train.Rows))
 	}
 	return shares
 }
@@ -68,7 +68,7 @@ func syntheticClasses(s Spec, m *dataset.Matrix) ([]float64, error) {
 		x := normals(weights, m.Columns)
 		for i := range labels {
 			// The largest of the outputs, each with Gumbel noise, is a draw from their softmax.
-			z := portableProduct(m, i, x) - portableLog(-portableLog(random.Float64()))
+			z := rowProduct(m, i, x) - portable.Log(-portable.Log(random.Float64()))
 			if class == 0 || z > best[i] {
 				labels[i], best[i] = float64(class), z
 			}
@@ -85,11 +85,11 @@ func syntheticClasses(s Spec, m *dataset.Matrix) ([]float64, error) {
 	return labels, nil
 }
 
-// portableProduct is row i's product with x.
-func portableProduct(m *dataset.Matrix, i int, x []float64) (z float64) {
+// rowProduct is row i's product with x.
+func rowProduct(m *dataset.Matrix, i int, x []float64) (z float64) {
 	indices, values := m.Row(i)
 	if !m.Sparse() {
-		return linalg.PortableDot(values, x)
+		return portable.FrozenDot(values, x)
 	}
 	for k, j := range indices {
 		z += float64(values[k] * x[j])

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
@@ -55,7 +56,7 @@ func (s *solver) canVanish(here dual, i int) bool {
 func (s *solver) setAside(here dual, rows *keptRows, i int) {
 	if s.f.canVanish(here, i) {
 		slope := math.Abs(rows.slopes[i])
-		rows.droppedLoss += slope * (1 + 2*slope*float64(s.Outputs()*s.Outputs())) / float64(s.a.Rows)
+		rows.droppedLoss += slope * (1 + float64(2*slope*float64(s.Outputs()*s.Outputs()))) / float64(s.a.Rows)
 		rows.slopes[i] = 0
 	}
 	rows.weights[i], rows.changed = 0, true
@@ -76,7 +77,7 @@ func (s *solver) boundByCorrection(here dual, correct func(dual, *keptRows) corr
 			}
 			if s.setAsideOverrun(here, rows, c) == 0 {
 				root := math.Sqrt(c.gap) + math.Sqrt(here.slopeGap)
-				bound = least(bound, root*root+rows.droppedLoss)
+				bound = least(bound, float64(root*root)+rows.droppedLoss)
 				break
 			}
 			if c.doubt*c.doubt > certifiedShare*s.scale(here.point) {
@@ -96,7 +97,7 @@ func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count
 		change := c.change[i]
 		overrun := math.IsNaN(change)
 		if weight > 0 && !s.Model.LeastSquares {
-			doubt := c.doubt * math.Sqrt(float64(s.a.Rows)/weight) // no row's leverage exceeds 1
+			doubt := float64(c.doubt * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
 			outwards := -change
 			if s.Model.meanIsShare && here.z[i] > 0 {
 				outwards = change
@@ -152,7 +153,7 @@ func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system 
 			if s.L2 == 0 {
 				curvature = linalg.Collinear * linalg.Collinear * diagonal[j]
 			}
-			square += squareOver(math.Abs(r.High)+slopeError*size, curvature)
+			square += squareOver(math.Abs(r.High)+float64(slopeError*size), curvature)
 		}
 		return math.Sqrt(square)
 	}
@@ -172,7 +173,7 @@ func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system 
 			break
 		}
 		floats.Add(change, best.change)
-		decrement := math.Sqrt(floats.Dot(change, product(rows.weights, change))/n + s.L2*floats.Dot(total, total))
+		decrement := math.Sqrt(portable.Dot(change, product(rows.weights, change))/n + float64(s.L2*portable.Dot(total, total)))
 		best = correction{change: change, doubt: doubt, gap: (decrement + doubt) * (decrement + doubt)}
 		if doubt <= enough || best.gap <= s.goal(here.point)/1e4 {
 			break

@@ -31,14 +31,14 @@ func correlated(ctx context.Context, data *dataset.Dataset, threshold float64) (
 		return nil, fmt.Errorf("a graph by correlation is limited to %s features, and the data has %s; give its edges in a file",
 			humanize.Comma(maxCorrelated), humanize.Comma(int64(d)))
 	}
-	if err := (footprint{workspace: 2*shapeOf(a).matrixBytes() + 16*float64(d*d)}).check(); err != nil {
+	if err := (footprint{workspace: 2*shapeOf(a).matrixBytes() + float64(16*d*d)}).check(); err != nil {
 		return nil, err
 	}
 	shifted := shiftedToUnitRange(a)
 	gram := linalg.NewGram(shifted, nil)
 	gram.Form(ctx)
 	means := linalg.ExactGradient(shifted, slices.Repeat([]float64{1}, a.Rows))
-	covariance := func(j, k int) float64 { return gram.Entry(j, k) - means[j].High*means[k].High }
+	covariance := func(j, k int) float64 { return gram.Entry(j, k) - float64(means[j].High*means[k].High) }
 	deviations := make([]float64, d)
 	for j := range deviations {
 		deviations[j] = math.Sqrt(covariance(j, j))

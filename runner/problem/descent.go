@@ -90,7 +90,7 @@ func (m *coordinateDescent) minimise(tolerance float64, patience int) (step []fl
 		for _, run := range m.random.Perm(len(runs)) {
 			for k, j := range runs[run] {
 				moved, idle := m.move(j, step[j])
-				gain += (m.h.Diagonal[j] + m.L2) * (moved - step[j]) * (moved - step[j])
+				gain += float64((m.h.Diagonal[j] + m.L2) * (moved - step[j]) * (moved - step[j]))
 				if step[j] = moved; idle && m.x[j]+before[j] == 0 {
 					runs[run][k] = -1
 				}
@@ -112,9 +112,9 @@ func (m *coordinateDescent) minimise(tolerance float64, patience int) (step []fl
 // move takes weight j's step from p to its best value. It reports whether the weight rests at zero by a clear margin.
 func (m *coordinateDescent) move(j int, p float64) (moved float64, idle bool) {
 	curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+p
-	slope := m.gradient[j] + m.L2*p + m.h.Pull(j)
+	slope := m.gradient[j] + float64(m.L2*p) + m.h.Pull(j)
 	moved = -m.x[j]
-	if force := curvature*x - slope; math.Abs(force) > m.L1 {
+	if force := float64(curvature*x) - slope; math.Abs(force) > m.L1 {
 		moved = p - (slope+math.Copysign(m.L1, force))/curvature // a short step keeps its digits
 	}
 	if moved != p {
@@ -128,10 +128,10 @@ func (m *coordinateDescent) value(step []float64) float64 {
 	value := m.h.Energy()
 	for j, p := range step {
 		x := m.x[j]
-		if value += m.L2 / 2 * p * p; x*(x+p) > 0 {
-			value += (m.gradient[j] + math.Copysign(m.L1, x)) * p
+		if value += float64(m.L2 / 2 * p * p); x*(x+p) > 0 {
+			value += float64((m.gradient[j] + math.Copysign(m.L1, x)) * p)
 		} else {
-			value += m.gradient[j]*p + m.L1*(math.Abs(x+p)-math.Abs(x))
+			value += float64(m.gradient[j]*p) + float64(m.L1*(math.Abs(x+p)-math.Abs(x)))
 		}
 	}
 	return value

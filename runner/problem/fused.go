@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/flow"
 	"tracker/runner/problem/linalg"
@@ -123,7 +124,7 @@ func (f *fusedSolver) search() answer {
 // at is the solver's, with the residuals of the shortest subgradient.
 func (f *fusedSolver) at(x []float64) *point {
 	rows, gradient := f.fit(x)
-	floats.AddScaled(gradient, f.L2, x)
+	portable.AddScaled(gradient, f.L2, x)
 	flows := multipliers(f.ctx, f.network.Edges, x, gradient, f.columnSizes)
 	here := f.newPoint(x, rows, f.withFusedFlows(dd.Vector(gradient), flows))
 	here.gradient = gradient

@@ -57,11 +57,11 @@ func (f *fusedSolver) boundOnFace(here dual, room float64) (bound, needed float6
 
 	// No entry of the gradient moves by more than this, through the corrected rows and through the dropped ones.
 	curvatures := linalg.NewGram(f.a, here.weights).Diagonal()
-	perSize := math.Sqrt(float64(f.a.Rows))*bound + here.gradientError*rootMeanProduct(here.slopes, nil)
+	perSize := float64(math.Sqrt(float64(f.a.Rows))*bound) + float64(here.gradientError*rootMeanProduct(here.slopes, nil))
 	loads, members := make([]float64, groups.Count+1), make([]int, groups.Count+1)
 	members[0] = 1 // the ground
 	for j, g := range groups.Of {
-		loads[g+1] += math.Abs(residuals[j].High) + math.Sqrt(curvatures[j]*bound) + perSize*f.columnSizes[j]
+		loads[g+1] += math.Abs(residuals[j].High) + math.Sqrt(curvatures[j]*bound) + float64(perSize*f.columnSizes[j])
 		members[g+1]++
 	}
 	for g, load := range loads {
@@ -89,7 +89,7 @@ func (f *fusedSolver) boundOfGroups(here dual, groups flow.Groups, gradient []dd
 		}
 		here.exactGradient = gather(gradient, kept)
 		// The merged columns were rounded, which may hide a hundredth of each one's correction.
-		hidden := 1 + roundoff/linalg.Collinear*math.Sqrt(float64(len(kept)))
+		hidden := 1 + float64(roundoff/linalg.Collinear*math.Sqrt(float64(len(kept))))
 		bound = hidden * hidden * reduced.boundByCorrection(here, reduced.newtonCorrection)
 	}
 	for _, g := range kept {

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/flow"
 	"tracker/runner/problem/linalg"
@@ -23,7 +24,7 @@ func (f *fusedSolver) descend(x []float64, damping float64) *point {
 		}
 		m := fusedModel{f.newModel(here, damping), f.hessian(here, here.slack()), f.network}
 		for _, j := range f.unused {
-			m.damping[j] = damping*f.columnSizes[j]*f.columnSizes[j] + f.L2
+			m.damping[j] = float64(damping*f.columnSizes[j]*f.columnSizes[j]) + f.L2
 		}
 		target, rounds := m.minimise()
 		if rounds > maxActiveSetRounds {
@@ -49,14 +50,14 @@ func (f *fusedSolver) towards(here *point, target []float64) []float64 {
 	if f.Model.LeastSquares || largest(change) < 1e-3 {
 		return target
 	}
-	start, length := floats.Dot(here.gradient, step), floats.Dot(step, step)
+	start, length := portable.Dot(here.gradient, step), portable.Dot(step, step)
 	for _, e := range f.network.Edges {
-		start += e.Capacity * (math.Abs(e.Difference(target)) - math.Abs(e.Difference(here.x)))
+		start += float64(e.Capacity * (math.Abs(e.Difference(target)) - math.Abs(e.Difference(here.x))))
 	}
 	if !(start < 0) {
 		return target // rounding hides the gain
 	}
-	t := descend(func(t float64) float64 { return start + f.L2*t*length + f.slopeChange(here, change, t) }, start, 1)
+	t := descend(func(t float64) float64 { return start + float64(f.L2*t*length) + f.slopeChange(here, change, t) }, start, 1)
 	if t == 1 {
 		return target
 	}
@@ -74,7 +75,7 @@ type fusedModel struct {
 func (m fusedModel) responses(pull []float64) []float64 {
 	force := make([]float64, len(pull))
 	for j, x := range m.here.x {
-		force[j] = m.damping[j]*x - m.here.gradient[j] - pull[j]
+		force[j] = float64(m.damping[j]*x) - m.here.gradient[j] - pull[j]
 	}
 	m.network.Work = 0
 	y := m.network.Prox(m.ctx, force, m.damping)
@@ -110,16 +111,16 @@ func (m fusedModel) minimise() (target []float64, rounds int) {
 		}
 		change, pullChange := difference(target, y), difference(targetPull, pull)
 		along := func(from []float64, t float64, by []float64) []float64 {
-			return floats.AddScaledTo(make([]float64, len(from)), from, t, by)
+			return portable.AddScaledTo(make([]float64, len(from)), from, t, by)
 		}
 		t, tried := 1.0, 1.0
 		slopeAt := func(t float64) float64 {
 			if t != tried {
 				tried, next = t, m.responses(along(pull, t, pullChange))
 			}
-			return floats.Dot(pullChange, difference(along(y, t, change), next))
+			return portable.Dot(pullChange, difference(along(y, t, change), next))
 		}
-		if start := floats.Dot(pullChange, difference(y, responses)); start < 0 {
+		if start := portable.Dot(pullChange, difference(y, responses)); start < 0 {
 			t = descend(slopeAt, start, 1)
 			slopeAt(t)
 		}
@@ -134,17 +135,17 @@ func (m fusedModel) nearEnough(y, pull, responses []float64) bool {
 	var gap, gain, rounding float64
 	for j, damping := range m.damping {
 		step, off := y[j]-m.here.x[j], y[j]-responses[j]
-		gain += step * (pull[j] + damping*step)
-		gap += damping * off * off
+		gain += float64(step * (pull[j] + float64(damping*step)))
+		gap += float64(damping * off * off)
 	}
 	for k, e := range m.network.Edges {
 		difference := e.Difference(y)
-		if slack := e.Capacity*math.Abs(difference) - m.network.Flows[k]*difference; slack > 0 {
+		if slack := float64(e.Capacity*math.Abs(difference)) - float64(m.network.Flows[k]*difference); slack > 0 {
 			gap += 2 * slack
-			rounding += 16 * roundoff * e.Capacity * math.Abs(y[e.From])
+			rounding += float64(16 * roundoff * e.Capacity * math.Abs(y[e.From]))
 		}
 	}
-	return gap <= 0.01*gain+rounding+1e-20*m.scale(m.here)
+	return gap <= float64(0.01*gain)+rounding+float64(1e-20*m.scale(m.here))
 }
 
 // solveOnFace returns the model's minimiser if the penalty were linear, as it is on the given point's face.
@@ -154,7 +155,7 @@ func (m fusedModel) solveOnFace(face, from []float64, tolerance float64) []float
 	shift, values := groups.Sums(m.damping), make([]float64, groups.Count)
 	for j, g := range groups.Of {
 		if g != flow.Grounded {
-			values[g] += m.damping[j] / shift[g] * from[j]
+			values[g] += float64(m.damping[j] / shift[g] * from[j])
 		}
 	}
 	start := groups.Spread(values)
@@ -162,8 +163,8 @@ func (m fusedModel) solveOnFace(face, from []float64, tolerance float64) []float
 	gradient, flows := m.pullAt(start), make([]float64, len(m.network.Edges))
 	dual := 0.0
 	for j, damping := range m.damping {
-		gradient[j] += m.here.gradient[j] + damping*(start[j]-m.here.x[j])
-		dual += damping * (from[j] - face[j]) * (from[j] - face[j])
+		gradient[j] += m.here.gradient[j] + float64(damping*(start[j]-m.here.x[j]))
+		dual += float64(damping * (from[j] - face[j]) * (from[j] - face[j]))
 	}
 	for k, e := range m.network.Edges {
 		if !groups.Joins(e) {

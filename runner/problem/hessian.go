@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -71,7 +72,7 @@ func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
 func (s *solver) withRidge(h *linalg.Gram) linalg.Operator {
 	return func(dst, v []float64) {
 		h.Apply(dst, v)
-		floats.AddScaled(dst, s.L2, v)
+		portable.AddScaled(dst, s.L2, v)
 	}
 }
 

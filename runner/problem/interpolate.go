@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
@@ -36,14 +37,14 @@ func (s *solver) interpolate() (found answer, near bool) {
 	floats.AddConst(-s.Offset(), misses)
 	for round := range 4 {
 		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance))
-		next, missed := s.at(x), floats.Norm(misses, 2)
+		next, missed := s.at(x), portable.Norm(misses)
 		for k, i := range rows {
 			misses[k] = targets[k] - next.z[i]
 			if s.Model.LeastSquares {
 				misses[k] = targets[k] - s.Data.Train.Labels[i] - next.slopes[i] // z − b is known more exactly than z
 			}
 		}
-		if !(floats.Norm(misses, 2) < missed/2) {
+		if !(portable.Norm(misses) < missed/2) {
 			break
 		}
 		found.point = next

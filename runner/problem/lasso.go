@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -80,7 +81,7 @@ func (s *solver) newModel(here *point, damping float64) *model {
 	m := &model{solver: s, here: here, h: s.f.curvature(here)}
 	m.damping = m.h.Diagonal()
 	for j, curvature := range m.damping {
-		m.damping[j] = damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280) + s.L2
+		m.damping[j] = float64(damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280)) + s.L2
 	}
 	return m
 }
@@ -88,7 +89,7 @@ func (s *solver) newModel(here *point, damping float64) *model {
 // response is weight j's best value if the other terms pull on it with the force pull = (Hp)ⱼ.
 // The model's minimiser is the p for which every xⱼ + pⱼ equals its response.
 func (m *model) response(j int, pull float64) float64 {
-	return shrink(m.damping[j]*m.here.x[j]-m.here.gradient[j]-pull, m.L1) / m.damping[j]
+	return shrink(float64(m.damping[j]*m.here.x[j])-m.here.gradient[j]-pull, m.L1) / m.damping[j]
 }
 
 // minimise returns the model's minimiser and the rounds that it took: more than maxActiveSetRounds if it
@@ -111,7 +112,7 @@ func (m *model) minimise() (step []float64, rounds int) {
 		slopeAt := func(t float64) float64 {
 			slope := 0.0
 			for j, c := range pullChange {
-				slope += c * (m.here.x[j] + step[j] + t*change[j] - m.response(j, pull[j]+t*c))
+				slope += float64(c * (m.here.x[j] + step[j] + float64(t*change[j]) - m.response(j, pull[j]+float64(t*c))))
 			}
 			return slope
 		}
@@ -122,14 +123,14 @@ func (m *model) minimise() (step []float64, rounds int) {
 				t = descend(slopeAt, start, 1)
 			}
 		}
-		floats.AddScaled(step, t, change)
+		portable.AddScaled(step, t, change)
 		for j, sign := range signs {
 			if sign == 0 && t == 1 {
 				step[j] = -m.here.x[j] // exactly
 			}
 		}
 		// A step that was reached from far away has lost digits, which another round restores.
-		if exact && floats.Norm(change, 2) <= 100*floats.Norm(step, 2) {
+		if exact && portable.Norm(change) <= 100*portable.Norm(step) {
 			for j, sign := range signs {
 				if float64(sign)*(m.here.x[j]+step[j]) < 0 {
 					step[j] = -m.here.x[j] // an inexact solve carried it past zero, where its residual would be 2·l1
@@ -166,13 +167,13 @@ func (m *model) towardsFace(signs []int8, step, pull []float64) []float64 {
 	shift, rhs := make([]float64, len(free)), make([]float64, len(free))
 	for k, j := range free {
 		shift[k] = m.damping[j]
-		rhs[k] = -(m.here.gradient[j] + m.L1*float64(signs[j]) + pull[j] + freed[j] + m.damping[j]*step[j])
+		rhs[k] = -(m.here.gradient[j] + float64(m.L1*float64(signs[j])) + pull[j] + freed[j] + float64(m.damping[j]*step[j]))
 	}
 	// The change is sure to descend only if the system's residual is small beside the dual's gradient.
 	var dual, system float64
 	for j, damping := range m.damping {
 		off := m.here.x[j] + step[j] - m.response(j, pull[j])
-		dual += damping * off * off
+		dual += float64(damping * off * off)
 	}
 	for k, r := range rhs {
 		system += r * r / shift[k]

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tracker/runner/memory"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
 )
@@ -54,7 +55,7 @@ func (n *Network) checkSize() error {
 	const bytesPerWeight = 8 * 8
 	weights := 0.0 // which cannot overflow
 	for i, outputs := range n.Widths[1:] {
-		weights += (float64(n.Widths[i]) + 1) * float64(outputs)
+		weights += float64((float64(n.Widths[i]) + 1) * float64(outputs))
 	}
 	if limit := min(float64(memory.Limit())/2, bytesPerWeight*math.MaxInt32); bytesPerWeight*weights > limit {
 		return fmt.Errorf("the network has %s weights, so one run needs at least %s, and the limit here is %s; "+
@@ -117,5 +118,5 @@ func timesLog(x float64) float64 {
 	if x == 0 {
 		return 0
 	}
-	return float64(x * portableLog(x))
+	return float64(x * portable.Log(x))
 }

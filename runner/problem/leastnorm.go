@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -87,7 +88,7 @@ func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked 
 		probe := linalg.Probe(s.a.Columns)
 		var inside []float64
 		inside, checked = linalg.ProjectIteratively(s.ctx, s.gram(), probe)
-		dependent = checked && floats.Distance(probe, inside, 2) > 1e-6
+		dependent = checked && portable.Norm(floats.SubTo(make([]float64, len(probe)), probe, inside)) > 1e-6
 	}
 	if !dependent {
 		return here, false, checked

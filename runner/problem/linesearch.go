@@ -3,8 +3,7 @@ package problem
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -12,11 +11,11 @@ import (
 // which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
 func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
 	// slopeAt takes the slope at the start from the gradient, and adds what the rows' slopes have changed by.
-	base, length := floats.Dot(here.gradient, step), floats.Dot(step, step)
+	base, length := portable.Dot(here.gradient, step), portable.Dot(step, step)
 	slopeAt := func(t float64) float64 {
 		slope := base
 		if s.L2 > 0 {
-			slope += s.L2 * t * length
+			slope += float64(s.L2 * t * length)
 		}
 		if t != 0 {
 			slope += s.f.slopeChange(here, change, t)
@@ -25,14 +24,14 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 			return slope
 		}
 		for j, p := range step {
-			x := here.x[j] + t*p
+			x := here.x[j] + float64(t*p)
 			side := x
 			if x == 0 && t == 0 { // at a kink, the slope on leaving the start, and on arriving anywhere else
 				side = p
 			} else if x == 0 {
 				side = -p
 			}
-			slope += p * math.Copysign(s.L1, side)
+			slope += float64(p * math.Copysign(s.L1, side))
 		}
 		return slope
 	}
@@ -56,9 +55,9 @@ func (s *solver) slopeChange(here *point, change []float64, t float64) float64 {
 		l, room := s.Model.losses(), make([]float64, linalg.BlockRows)
 		for ; from < to; from += len(room) {
 			end := min(from+len(room), to)
-			z := floats.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
+			z := portable.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
 			for k, slope := range l.slopes(z, s.Data.Train.Labels[from:]) {
-				sum += (slope - here.slopes[from+k]) * change[from+k]
+				sum += float64((slope - here.slopes[from+k]) * change[from+k])
 			}
 		}
 		return sum

@@ -5,10 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
+	"tracker/runner/portable"
 )
 
 const (
@@ -79,8 +78,8 @@ var Logistic = &Model{
 			z[i] = rarer * (1 - rarer)
 		}
 	},
-	lossTerms: func(z, slope, _, _ float64) float64 { return 2*math.Abs(slope) + math.Abs(slope)*math.Abs(z) },
-	link:      func(mean float64) float64 { return portableLog(mean / (1 - mean)) },
+	lossTerms: func(z, slope, _, _ float64) float64 { return 2*math.Abs(slope) + float64(math.Abs(slope)*math.Abs(z)) },
+	link:      func(mean float64) float64 { return portable.Log(mean / (1 - mean)) },
 	rowMargin: func(z, label float64) float64 {
 		if label == 0 {
 			return -z
@@ -99,10 +98,10 @@ var Logistic = &Model{
 			return 0, errors.New("the training rows are all of one class, so the intercept has no finite value; " +
 				"a logistic model needs two classes")
 		}
-		return portableLog(ones / (n - ones)), nil
+		return portable.Log(ones / (n - ones)), nil
 	},
 	drawLabel: func(z, _ float64, random *rand.Rand) (float64, error) {
-		odds := math.Exp(-math.Abs(z))
+		odds := portable.Exp(-math.Abs(z))
 		mean := odds / (1 + odds)
 		if z > 0 {
 			mean = 1 / (1 + odds)
@@ -127,8 +126,8 @@ var Poisson = &Model{
 	caveat:           "The Poisson loss has no global L: L and L_max are the larger of the curvatures at x₀ and x*.",
 	curvatureCancels: true,
 	exactCurvatures:  func(l *losses, z []float64) { copy(z, l.means(z)) },
-	lossTerms:        func(z, _, curvature, label float64) float64 { return curvature + label*math.Abs(z) },
-	link:             portableLog,
+	lossTerms:        func(z, _, curvature, label float64) float64 { return curvature + float64(label*math.Abs(z)) },
+	link:             portable.Log,
 	rowMargin: func(z, label float64) float64 {
 		if label == 0 {
 			return -z
@@ -141,13 +140,13 @@ var Poisson = &Model{
 		if mean == 0 {
 			return 0, errors.New("every count in the training rows is 0, so the intercept has no finite value")
 		}
-		return portableLog(mean), nil
+		return portable.Log(mean), nil
 	},
 	drawLabel: func(z, _ float64, random *rand.Rand) (float64, error) {
-		mean := math.Exp(z)
+		mean := portable.Exp(z)
 		if mean > maxPoissonMean {
 			return 0, errors.New(`some Poisson counts would exceed 1e15; lower condition, or set scale = "rows"`)
 		}
-		return distuv.Poisson{Lambda: mean, Src: random}.Rand(), nil
+		return portable.Poisson(random, mean), nil
 	},
 }

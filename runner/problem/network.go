@@ -54,7 +54,7 @@ func (n *Network) draw(seed int64) []float64 {
 	for _, layer := range n.Layers() {
 		bound := 1 / math.Sqrt(float64(layer.Inputs))
 		for j := layer.Weights; j < layer.End(); j++ {
-			x[j] = (float64(2*random.Float64()) - 1) * bound
+			x[j] = (2*float64(random.Float64()) - 1) * bound
 		}
 	}
 	return x

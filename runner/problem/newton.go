@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -30,8 +31,8 @@ func (s *solver) leastSquares(here *point) *point {
 	for range maxNewtonSteps {
 		before, work := here, s.work
 		step := solve(here.gradient, here.tolerance(1e-6))
-		length := floats.Norm(floats.MulTo(make([]float64, len(step)), step, s.columnSizes), 2)
-		gain := floats.Dot(step, here.gradient)
+		length := portable.Norm(floats.MulTo(make([]float64, len(step)), step, s.columnSizes))
+		gain := portable.Dot(step, here.gradient)
 		if !(length < lastLength/2 || gain < lastGain/4) {
 			break
 		}
@@ -116,7 +117,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 func pushedRow(here *point, change []float64) (row int, found bool) {
 	var pushing, total, most float64
 	for i, c := range change {
-		gain := here.curvatures[i] * c * c
+		gain := float64(here.curvatures[i] * c * c)
 		total += gain
 		if here.curvatures[i] < 1e-8 && math.Abs(c) > 0.1 {
 			pushing += gain

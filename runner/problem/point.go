@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
@@ -165,14 +166,14 @@ func (r *rowLosses) mean() float64 { return sumLess(r.values, 0) / float64(len(r
 func (p *Problem) penalty(x []float64) float64 {
 	var sum linalg.Sum
 	for _, v := range x {
-		sum = sum.Add(p.L2/2*v*v + p.L1*math.Abs(v))
+		sum = sum.Add(float64(p.L2/2*v*v) + float64(p.L1*math.Abs(v)))
 	}
 	return sum.Value() + p.variation(x)
 }
 
 func (s *solver) at(x []float64) *point {
 	rows, gradient := s.fit(x)
-	floats.AddScaled(gradient, s.L2, x)
+	portable.AddScaled(gradient, s.L2, x)
 	return s.newPoint(x, rows, gradient)
 }
 
@@ -230,7 +231,7 @@ func rootMeanProduct(u, v []float64) float64 {
 		if v != nil {
 			product *= v[i]
 		}
-		sum += product * product
+		sum += float64(product * product)
 	}
 	if sum > 1e-280 && sum < 1e280 {
 		return math.Sqrt(sum / float64(len(u)))
@@ -238,7 +239,7 @@ func rootMeanProduct(u, v []float64) float64 {
 	if v != nil {
 		u = floats.MulTo(make([]float64, len(u)), u, v)
 	}
-	return floats.Norm(u, 2) / math.Sqrt(float64(len(u))) // slow, but safe from overflow
+	return portable.Norm(u) / math.Sqrt(float64(len(u))) // slow, but safe from overflow
 }
 
 // largest returns the greatest |vᵢ|.
@@ -286,5 +287,5 @@ func (p *point) distance(other *point) float64 { return largest(difference(p.z, 
 
 // moved returns x + t·step.
 func (p *point) moved(t float64, step []float64) []float64 {
-	return floats.AddScaledTo(make([]float64, len(p.x)), p.x, t, step)
+	return portable.AddScaledTo(make([]float64, len(p.x)), p.x, t, step)
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
@@ -206,15 +207,15 @@ func (p *precise) stepFrom(from []float64, gradient []dd.Number, weights []float
 
 	folded := p.basis.Fold(step.move)
 	step.change = linalg.RoundedTimes(a, folded)
-	step.gap = floats.Dot(step.change, product(weights, step.change)) / float64(a.Rows)
+	step.gap = portable.Dot(step.change, product(weights, step.change)) / float64(a.Rows)
 	slope := dd.Dot(gradient, folded)
 	for j, move := range step.move {
 		x := dd.From(from[j])
 		end := x.Add(move)
 		slope = slope.Add(move.Mul(x.Add(end)).Mul(dd.From(p.L2 / 2))).Add(end.Abs().Sub(x.Abs()).Mul(dd.From(p.L1)))
-		step.gap += p.L2 / 2 * move.High * move.High
+		step.gap += float64(p.L2 / 2 * move.High * move.High)
 		if p.L1 > 0 && step.solved && !(end.High*x.High > 0) {
-			step.gap += max(0, p.L1*math.Abs(x.High)+step.gradient[j]*x.High) + 4*roundoff*p.L1*math.Abs(x.High)
+			step.gap += max(0, float64(p.L1*math.Abs(x.High))+float64(step.gradient[j]*x.High)) + float64(4*roundoff*p.L1*math.Abs(x.High))
 		}
 	}
 	step.slope = slope.High

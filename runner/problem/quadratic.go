@@ -55,7 +55,7 @@ func (p *Problem) solveQuadratic() record.Solution {
 	// Each weight is within three roundings of its true value.
 	solution.GapBound = 16 * roundoff * roundoff * solution.InitialGap
 	for j, rate := range p.quadraticRoundingRates() {
-		solution.GapRounding += rate * 4 * roundoff * math.Abs(solution.Optimum[j].Value)
+		solution.GapRounding += float64(rate * 4 * roundoff * math.Abs(solution.Optimum[j].Value))
 	}
 	return solution
 }

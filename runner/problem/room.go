@@ -65,16 +65,16 @@ func (s Spec) syntheticShape() shape {
 
 func (s shape) matrixBytes() float64 {
 	if s.sparse {
-		return 12*float64(s.values) + 8*float64(s.rows)
+		return float64(12*s.values + 8*s.rows)
 	}
-	return 8 * float64(s.values)
+	return float64(8 * s.values)
 }
 
 // The figures below are the peaks measured on many shapes, rounded up.
 
 // dataBytes counts the matrix, the labels as given and as fitted, and the columns' descriptions.
 func (s shape) dataBytes() float64 {
-	return s.matrixBytes() + 16*float64(s.rows) + 64*float64(s.columns)
+	return s.matrixBytes() + float64(16*s.rows+64*s.columns)
 }
 
 // drawing is the footprint of the data that a spec draws, which is copied as it is prepared.
@@ -83,13 +83,13 @@ func (s Spec) drawing() footprint {
 	if s.Condition > 0 || drawn.sparse {
 		copies = 3 // singular vectors, or slices that grow
 	}
-	return footprint{kept: drawn.dataBytes(), workspace: copies*drawn.matrixBytes() + float64(160*(s.Rows+s.Features)+8*s.Rows*s.Teacher)}
+	return footprint{kept: drawn.dataBytes(), workspace: float64(copies*drawn.matrixBytes()) + float64(160*(s.Rows+s.Features)+8*s.Rows*s.Teacher)}
 }
 
 // solving is what one problem takes beside its data, which it may share with others.
 func (s shape) solving(spec Spec) footprint {
 	n, d := float64(s.rows), float64(s.columns)
-	f := footprint{kept: 40*n + 128*d, workspace: 240 * (n + d)} // vectors
+	f := footprint{kept: float64(40*n) + float64(128*d), workspace: float64(240 * (n + d))} // vectors
 	if spec.Model.Rowless || spec.hasLayers() {
 		return f
 	}
@@ -101,21 +101,21 @@ func (s shape) solving(spec Spec) footprint {
 	case s.sparse && d > n && !lasso && spec.L2.Weight == 0:
 		copies = 6 // interpolate's
 	}
-	f.workspace += copies * s.matrixBytes()
+	f.workspace += float64(copies * s.matrixBytes())
 	switch { // Gram matrices and their factors
 	case d <= linalg.MaxFactored:
-		f.workspace += 16*d*d + 64*d*min(n, d)
+		f.workspace += float64(16*d*d) + float64(64*d*min(n, d))
 	case lasso:
-		f.workspace += 24 * linalg.MaxFactored * min(n+1000, linalg.MaxFactored)
+		f.workspace += float64(24 * linalg.MaxFactored * min(n+1000, linalg.MaxFactored))
 	}
 	if narrow && spec.Model.LeastSquares {
-		f.kept += 16 * d * min(n, d) // the factor and the root
+		f.kept += float64(16 * d * min(n, d)) // the factor and the root
 	}
 	if s.classes > 0 {
 		f = s.withClasses(f)
 	}
 	if s.rotatable(spec.Model, lasso) {
-		f.kept += 8*(n+float64(s.testRows))*min(n, d) + 24*n // the rows in the eigenbasis, and their vectors
+		f.kept += float64(8*(n+float64(s.testRows))*min(n, d)) + float64(24*n) // the rows in the eigenbasis, and their vectors
 	}
 	return f
 }
@@ -123,15 +123,15 @@ func (s shape) solving(spec Spec) footprint {
 // withClasses adds to the footprint of one output what those of a softmax model take.
 func (s shape) withClasses(f footprint) footprint {
 	n, d, k := float64(s.rows), float64(s.columns), float64(s.classes)
-	f.kept += k * (8*n + 128*d)
-	f.workspace += 240*k*(n+d) + s.matrixBytes() // vectors, and the squares behind the Hessian's diagonal
+	f.kept += float64(k * (float64(8*n) + float64(128*d)))
+	f.workspace += float64(240*k*(n+d)) + s.matrixBytes() // vectors, and the squares behind the Hessian's diagonal
 	if k*d*d <= maxBlockEntries {
-		f.workspace += 16 * k * d * d
+		f.workspace += float64(16 * k * d * d)
 	}
 	if k*d <= linalg.MaxFactored {
-		f.workspace += 48 * k * d * k * d // the Hessian and its factors
+		f.workspace += float64(48 * k * d * k * d) // the Hessian and its factors
 		if contrasts := k * (k - 1) * max(float64(s.values), n); contrasts <= maxContrasts {
-			f.workspace += 48 * contrasts
+			f.workspace += float64(48 * contrasts)
 		}
 	}
 	return f
@@ -143,7 +143,7 @@ func (s shape) fusing(spec Spec, g *Graph) footprint {
 		return footprint{}
 	}
 	edges := float64(len(g.Edges))
-	return footprint{kept: 8 * edges, workspace: 2*s.solving(spec).workspace + 320*(edges+2*float64(s.columns))}
+	return footprint{kept: 8 * edges, workspace: 2*s.solving(spec).workspace + float64(320*(edges+2*float64(s.columns)))}
 }
 
 // Rotatable reports whether runs may work on a copy of the data in the Hessian's eigenbasis: it is dense least

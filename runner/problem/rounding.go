@@ -15,7 +15,7 @@ func (s *solver) errorsOfProducts(termSizes []float64, offset float64) []float64
 	errors := make([]float64, s.a.Rows)
 	for i, terms := range termSizes {
 		_, values := s.a.Row(i)
-		errors[i] = float64(len(values)+2) * roundoff * (1.05*terms + math.Abs(offset))
+		errors[i] = float64(len(values)+2) * roundoff * (float64(1.05*terms) + math.Abs(offset))
 	}
 	return errors
 }
@@ -32,7 +32,7 @@ func (s *solver) gapRounding(optimum *point) float64 {
 		_, values := s.a.Row(i)
 		productError /= math.Sqrt(float64(len(values) + 2)) // the errors of a sum grow as the root of its length
 		terms := s.Model.lossTerms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
-		rows += math.Abs(optimum.slopes[i])*productError + 4*roundoff*terms
+		rows += float64(math.Abs(optimum.slopes[i])*productError) + float64(4*roundoff*terms)
 	}
 	return rounding + 2*rows/float64(s.a.Rows)
 }
@@ -41,10 +41,10 @@ func (s *solver) gapRounding(optimum *point) float64 {
 func (s *solver) weightRounding(x, slopes []float64) float64 {
 	rounding := 0.0
 	for j, rate := range s.roundingRates(x, slopes, s.columnSizes) {
-		rounding += rate * 4 * roundoff * math.Abs(x[j])
+		rounding += float64(rate * 4 * roundoff * math.Abs(x[j]))
 	}
 	if s.L1+s.Fused > 0 {
-		rounding += 4 * roundoff * s.penalty(x)
+		rounding += float64(4 * roundoff * s.penalty(x))
 	}
 	return rounding
 }
@@ -63,18 +63,18 @@ func (p *Problem) RoundingRates() []float64 {
 
 func (p *Problem) roundingRates(x, slopes, columnSizes []float64) []float64 {
 	// The errors of a sum grow as the root of its length.
-	share := 2*linalg.Collinear + 4*roundoff*math.Sqrt(float64(len(x)))
+	share := 2*linalg.Collinear + float64(4*roundoff*math.Sqrt(float64(len(x))))
 	rates, slopeSize, shifts := make([]float64, len(x)), rootMeanProduct(slopes, nil), p.shifts()
 	for j, size := range columnSizes {
 		if shifts != nil {
 			size = linalg.Magnitude(size, shifts[j%len(shifts)])
 		}
-		rates[j] = share * (size*slopeSize + p.L1 + p.L2*math.Abs(x[j]))
+		rates[j] = share * (float64(size*slopeSize) + p.L1 + float64(p.L2*math.Abs(x[j])))
 	}
 	if p.Graph != nil {
 		for _, e := range p.Graph.Edges {
-			rates[e[0]] += share * p.Fused
-			rates[e[1]] += share * p.Fused
+			rates[e[0]] += float64(share * p.Fused)
+			rates[e[1]] += float64(share * p.Fused)
 		}
 	}
 	return rates

@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -88,7 +87,7 @@ func (s *solver) escape(away, change []float64, few []int, small *solver, column
 			t = max(t, (lossless-s.Model.rowMargin(z+s.Offset(), b))/s.Model.rowMargin(change[i], b))
 		}
 	}
-	floats.AddScaled(x, t, away)
+	portable.AddScaled(x, t, away)
 	if far := s.at(x); far.stationary() {
 		return far
 	}

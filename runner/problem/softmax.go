@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
@@ -80,7 +81,7 @@ func (p *Problem) fillClasses(r *classRows, exp *losses, from int, z []float64) 
 		outputs, shares, slopes := p.row(r.z, i), p.row(r.shares, i), p.row(z, i-from)
 		top := floats.MaxIdx(outputs)
 		floats.AddConst(-outputs[top], outputs)
-		r.values[i] = math.Log1p(sumWithout(shares, top)/shares[top]) - outputs[p.label(i)]
+		r.values[i] = portable.Log1p(sumWithout(shares, top)/shares[top]) - outputs[p.label(i)]
 		slopes[p.label(i)] = -sumWithout(shares, p.label(i))
 		linalg.Variances(p.row(r.curvatures, i), shares)
 	}
@@ -114,7 +115,7 @@ func (p *Problem) fitClasses(outputs *linalg.Outputs, x []float64) (rows *classR
 
 func (s *softmax) at(x []float64) *point {
 	rows, gradient := s.fitClasses(s.outputs, x)
-	floats.AddScaled(gradient, s.L2, x)
+	portable.AddScaled(gradient, s.L2, x)
 	here := s.newPoint(x, rows.rowLosses, gradient)
 	here.shares = rows.shares
 	return here
@@ -180,10 +181,10 @@ func (s *softmax) times(here *point, step []float64) []float64 {
 func (s *softmax) slopeChange(here *point, change []float64, t float64) float64 {
 	return linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
 		from, to = from*s.Classes, to*s.Classes
-		shares := floats.AddScaledTo(make([]float64, to-from), here.z[from:to], t, change[from:to])
+		shares := portable.AddScaledTo(make([]float64, to-from), here.z[from:to], t, change[from:to])
 		s.softmaxes(Poisson.losses(), shares)
 		for k, share := range shares {
-			sum += (share - here.shares[from+k]) * change[from+k]
+			sum += float64((share - here.shares[from+k]) * change[from+k])
 		}
 		return sum
 	})

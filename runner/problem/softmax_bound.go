@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
@@ -29,22 +28,22 @@ func (s *softmax) newDual(here *point, productErrors []float64, gradientError fl
 	d := dual{point: here, weights: here.shares, gradientError: gradientError * math.Sqrt(float64(s.Classes))}
 	for i := range s.a.Rows {
 		shares, top := s.row(here.shares, i), s.top(here, i)
-		common, squares := roundoff*float64(2*s.Classes+16), 0.0
+		common, squares := float64(roundoff*float64(2*s.Classes+16)), 0.0
 		if productErrors != nil {
-			common += 4 * productErrors[i]
+			common += float64(4 * productErrors[i])
 		}
 		for k, z := range s.row(here.z, i) {
-			moved := common - 2*roundoff*z
+			moved := common - float64(2*roundoff*z)
 			if moved > 1e-3 {
-				moved = math.Expm1(2 * moved)
+				moved = portable.Expm1(2 * moved)
 			}
 			if k != top {
-				squares += shares[k] * moved * moved
+				squares += float64(shares[k] * moved * moved)
 			}
 		}
 		d.slopeGap += squares / shares[top] // the top's error is the sum of the others'
 	}
-	d.slopeGap = 4*d.slopeGap/float64(s.a.Rows) + 16*roundoff*roundoff*s.scale(here)
+	d.slopeGap = 4*d.slopeGap/float64(s.a.Rows) + float64(16*roundoff*roundoff*s.scale(here))
 	return d
 }
 
@@ -103,7 +102,7 @@ func (s *softmax) newtonCorrection(here dual, rows *keptRows) correction {
 func (p *Problem) slopeLengths(slopes []float64) []float64 {
 	lengths := make([]float64, p.Data.Train.Rows)
 	for i := range lengths {
-		lengths[i] = floats.Norm(p.row(slopes, i), 2)
+		lengths[i] = portable.Norm(p.row(slopes, i))
 	}
 	return lengths
 }
@@ -120,8 +119,8 @@ func (s *softmax) gapRounding(optimum *point) float64 {
 	for i, productError := range s.productErrors(optimum.x) {
 		_, values := s.a.Row(i)
 		productError /= math.Sqrt(float64(len(values) + 2)) // the errors of a sum grow as the root of its length
-		terms := 2 + math.Log(float64(s.Classes)) - s.row(optimum.z, i)[s.label(i)]
-		rows += floats.Norm(s.row(optimum.slopes, i), 1)*productError + 4*roundoff*terms
+		terms := 2 + portable.Log(float64(s.Classes)) - s.row(optimum.z, i)[s.label(i)]
+		rows += float64(portable.Norm1(s.row(optimum.slopes, i))*productError) + float64(4*roundoff*terms)
 	}
 	return s.weightRounding(optimum.x, s.slopeLengths(optimum.slopes)) + 2*rows/float64(s.a.Rows)
 }

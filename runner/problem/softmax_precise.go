@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -90,7 +91,7 @@ func (c *classPairs) besideTops(here dual, visit func(entry, row int, sign float
 }
 
 func (c *classPairs) greatestMove(here dual, change []float64) (most float64) {
-	least := portableLog(vanishedLoss / 100 * c.scale(here.point))
+	least := portable.Log(vanishedLoss / 100 * c.scale(here.point))
 	for entry, by := range change {
 		if here.z[entry]+max(by, 0) > least {
 			most = max(most, math.Abs(by))

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
 )
@@ -58,7 +59,7 @@ func (s *softmax) newton(here *point) (last *point, escaping bool) {
 	pushed, t := 0, 1.0
 	for range maxNewtonSteps {
 		// With l2, the gradient bounds the gap. So much of it may be left.
-		enough := math.Sqrt(s.L2*s.goal(here)) / floats.Norm(here.gradient, 2)
+		enough := math.Sqrt(s.L2*s.goal(here)) / portable.Norm(here.gradient)
 		if here.relativeResidual == 0 || enough >= 1 || s.spent() {
 			break
 		}
@@ -94,7 +95,7 @@ func (s *softmax) newton(here *point) (last *point, escaping bool) {
 func (s *softmax) centre(x []float64) {
 	mean := make([]float64, s.a.Columns)
 	for weights := range slices.Chunk(x, len(mean)) {
-		floats.AddScaled(mean, 1/float64(s.Classes), weights)
+		portable.AddScaled(mean, 1/float64(s.Classes), weights)
 	}
 	for weights := range slices.Chunk(x, len(mean)) {
 		floats.Sub(weights, mean)
@@ -139,8 +140,8 @@ func (s *softmax) tiedColumns(tied []int) *dataset.Matrix {
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
 func (s *softmax) findConstants(solution *record.Solution, optimum *point, b bounds) {
-	solution.Smoothness = s.Model.maxCurvature*b.greatest + s.L2
-	solution.RowSmoothness = s.Model.maxCurvature*slices.Max(b.rowLengths) + s.L2
+	solution.Smoothness = float64(s.Model.maxCurvature*b.greatest) + s.L2
+	solution.RowSmoothness = float64(s.Model.maxCurvature*slices.Max(b.rowLengths)) + s.L2
 	solution.StrongConvexity = s.L2
 	solution.LeastCurvature, solution.GreatestCurvature = math.NaN(), math.NaN()
 	if solution.Case == record.Infimum {

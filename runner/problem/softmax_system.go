@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
 
@@ -65,7 +64,7 @@ func (s *softmax) solve(h *linalg.ClassGram, here *point, rhs []float64, toleran
 	apply := func(dst, v []float64) {
 		s.products++
 		h.Apply(dst, v)
-		floats.AddScaled(dst, s.L2, v)
+		portable.AddScaled(dst, s.L2, v)
 	}
 	inverse := s.approximateInverse(h, here)
 	rhs = slices.Clone(rhs)

@@ -10,11 +10,9 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/memory"
+	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 )
-
-// Synthetic data is the same on every machine. So its sums run in a fixed order, and every product is
-// rounded by a conversion, without which the compiler would fuse it with a sum on some processors only.
 
 // Each part of the data has its own stream, so that changing noise or condition changes nothing else.
 const (
@@ -29,8 +27,8 @@ func stream(seed int64, part uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))
 }
 
-// normal draws a standard normal. It drops the last bits, which in the tails depend on the machine's logarithm.
-func normal(random *rand.Rand) float64 { return float64(float32(random.NormFloat64())) }
+// normal draws a standard normal. Stored problems were made with only a float32's digits of it.
+func normal(random *rand.Rand) float64 { return float64(float32(portable.Normal(random))) }
 
 func normals(random *rand.Rand, count int) []float64 {
 	values := make([]float64, count)
@@ -69,11 +67,11 @@ func syntheticMatrix(ctx context.Context, s Spec) *dataset.Matrix {
 
 // fillSparse makes each entry non-zero with the probability density, by drawing the gaps between them.
 func fillSparse(m *dataset.Matrix, density float64, random *rand.Rand) {
-	deviation, rate := 1/math.Sqrt(density*float64(m.Columns)), -math.Log1p(-density)
+	deviation, rate := 1/math.Sqrt(density*float64(m.Columns)), -portable.Log1p(-density)
 	m.Starts = make([]int, m.Rows+1)
 	for i := range m.Rows {
 		for j := -1.0; ; {
-			if j += 1 + math.Floor(random.ExpFloat64()/rate); j >= float64(m.Columns) {
+			if j += 1 + math.Floor(portable.Exponential(random)/rate); j >= float64(m.Columns) {
 				break
 			}
 			m.Indices, m.Values = append(m.Indices, int32(j)), append(m.Values, deviation*normal(random))
@@ -115,7 +113,7 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
 	}
 	labels = make([]float64, m.Rows)
 	for i := range labels {
-		labels[i], err = s.Model.drawLabel(portableProduct(m, i, weights), s.Noise, random)
+		labels[i], err = s.Model.drawLabel(rowProduct(m, i, weights), s.Noise, random)
 		if err != nil {
 			break
 		}

@@ -21,7 +21,7 @@ func teacherOutputs(s Spec, m *dataset.Matrix) *dataset.Matrix {
 	for unit := range s.Teacher {
 		weights := normals(random, m.Columns)
 		for i := range outputs {
-			outputs[i] = math.Abs(portableProduct(m, i, weights))
+			outputs[i] = math.Abs(rowProduct(m, i, weights))
 		}
 		mean, variance := sumLess(outputs, 0)/n, 0.0
 		for _, output := range outputs {

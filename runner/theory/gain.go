@@ -162,9 +162,9 @@ func greatestEigenvalue(apply func(dst, v []float64), v []float64) (value float6
 		floats.AddScaled(next, -beta, previous)
 		alphas = append(alphas, floats.Dot(v, next))
 		floats.AddScaled(next, -alphas[k-1], v)
-		values := tridiagonal.Eigenvalues(alphas, betas)
-		rise := values[k-1] - value
-		value, beta = values[k-1], floats.Norm(next, 2)
+		greatest := tridiagonal.Greatest(alphas, betas)
+		rise := greatest - value
+		value, beta = greatest, floats.Norm(next, 2)
 		if beta <= 1e-9*value || k > 1 && rise <= max(1e-6, 0.01*math.Abs(1-value)) {
 			break
 		}

@@ -1,26 +1,46 @@
-// Package tridiagonal finds the eigenvalues of the matrices that Lanczos's method builds.
+// Package tridiagonal finds the extreme eigenvalues of the symmetric matrices that Lanczos's method builds.
 package tridiagonal
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/gonum"
+	"tracker/runner/portable"
 )
 
-// Eigenvalues returns those of a symmetric tridiagonal matrix, in rising order.
-func Eigenvalues(diagonal, beside []float64) []float64 {
-	// Gonum's Dsterf panics in its own scaling of very large or small entries. A power of two rounds nothing.
-	_, exponent := math.Frexp(max(floats.Norm(diagonal, math.Inf(1)), floats.Norm(beside, math.Inf(1))))
-	values := shifted(diagonal, -exponent)
-	gonum.Implementation{}.Dsterf(len(values), values, shifted(beside, -exponent))
-	return shifted(values, exponent)
-}
+// Greatest returns the greatest eigenvalue, or NaN if an entry is not finite.
+func Greatest(diagonal, beside []float64) float64 { return greatest(1, diagonal, beside) }
 
-func shifted(values []float64, exponent int) []float64 {
-	result := make([]float64, len(values))
-	for i, value := range values {
-		result[i] = math.Ldexp(value, exponent)
+// Least returns the least.
+func Least(diagonal, beside []float64) float64 { return -greatest(-1, diagonal, beside) }
+
+// greatest is for the matrix times sign. It bisects: x is above every eigenvalue if all pivots of the matrix less x are negative.
+func greatest(sign float64, diagonal, beside []float64) float64 {
+	entries := slices.Concat(diagonal, []float64{0}, beside)
+	unit := portable.Unit(entries)
+	for i := range entries {
+		entries[i] /= sign * unit
+		if !(math.Abs(entries[i]) < 2) {
+			return math.NaN()
+		}
 	}
-	return result
+	diagonal, before := entries[:len(diagonal)], entries[len(diagonal):]
+	isAbove := func(x float64) bool {
+		pivot := -1.0
+		for i, entry := range diagonal {
+			pivot = entry - x - before[i]*before[i]/pivot
+			if pivot >= 0 {
+				return false
+			}
+		}
+		return true
+	}
+	// No row sums to 8. The halvings go on past the largest entry's last digit, since a small eigenvalue often has more.
+	low := -8.0
+	for step := 8.0; step > 0x1p-100 && low+step > low; step = float64(step / 2) {
+		if !isAbove(low + step) {
+			low += step
+		}
+	}
+	return float64(low * unit)
 }

@@ -73,8 +73,7 @@ type Set struct {
 	// Total adds Σ aⱼ·bⱼ to sum, and Dot adds Σ aⱼ·valuesⱼ.
 	Total func(sum, a *float64, aAt *int, b *float64, bAt *int, count, width int)
 	Dot   func(sum, a *float64, aAt *int, values *float64, count, width int)
-	// WholePower sets out = aⁿ. It squares and multiplies in the order that math.Pow does,
-	// and so has its bits wherever nothing overflows or underflows.
+	// WholePower sets out = aⁿ. It squares and multiplies in the order that portable.Pow does.
 	WholePower func(out, a *float64, n, width int)
 
 	// PulledCatchUp is x ← S(c·x + k·g, t) in each listed column, where g lies apart from x and the column's

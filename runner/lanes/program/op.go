@@ -1,6 +1,10 @@
 package program
 
-import "math"
+import (
+	"math"
+
+	"tracker/runner/portable"
+)
 
 // Op is what an instruction computes.
 type Op uint8
@@ -82,11 +86,11 @@ func (op Op) Apply(a, b, c float64) float64 {
 	case Floor:
 		return math.Floor(a)
 	case Exp:
-		return math.Exp(a)
+		return portable.Exp(a)
 	case Log:
-		return math.Log(a)
+		return portable.Log(a)
 	case Cos:
-		return math.Cos(a)
+		return portable.Cos(a)
 	case Power:
 		return power(a, b)
 	}
@@ -106,5 +110,5 @@ func power(a, b float64) float64 {
 	if 0 <= a && a < 1 && b*(1-a) > underflow {
 		return 0
 	}
-	return math.Pow(a, b)
+	return portable.Pow(a, b)
 }

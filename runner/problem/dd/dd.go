@@ -53,7 +53,7 @@ func (a Number) Sub(b Number) Number { return a.Add(b.Neg()) }
 // Mul returns ab.
 func (a Number) Mul(b Number) Number {
 	p := Product(a.High, b.High)
-	return normalised(p.High, p.Low+(a.High*b.Low+a.Low*b.High))
+	return normalised(p.High, p.Low+(float64(a.High*b.Low)+float64(a.Low*b.High)))
 }
 
 // Div returns a/b.
@@ -93,7 +93,7 @@ func Dot(u, v []Number) Number {
 		a := u[j]
 		p := Product(a.High, b.High)
 		high, lost = twoSum(high, p.High)
-		low += lost + (p.Low + (a.High*b.Low + a.Low*b.High))
+		low += lost + (p.Low + (float64(a.High*b.Low) + float64(a.Low*b.High)))
 	}
 	high, low = twoSum(high, low)
 	return Number{high, low}
@@ -129,6 +129,6 @@ func AddSparse(dst []Number, c Number, indices []int32, values []float64) {
 		}
 		p := Product(c.High, value)
 		high, lost := twoSum(dst[k].High, p.High)
-		dst[k] = normalised(high, lost+(dst[k].Low+(p.Low+c.Low*value)))
+		dst[k] = normalised(high, lost+(dst[k].Low+(p.Low+float64(c.Low*value))))
 	}
 }

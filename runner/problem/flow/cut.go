@@ -68,7 +68,7 @@ func (n *Network) discharge(j, farthest int32, active []int32) []int32 {
 		if amount == room {
 			n.Flows[a.edge] = a.sign * capacity // exactly
 		} else {
-			n.Flows[a.edge] = a.sign * min(capacity, a.sign*n.Flows[a.edge]+amount)
+			n.Flows[a.edge] = a.sign * min(capacity, float64(a.sign*n.Flows[a.edge])+amount)
 		}
 		if n.excess[a.to] <= 0 && n.excess[a.to]+amount > 0 {
 			active = append(active, a.to)

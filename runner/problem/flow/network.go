@@ -63,10 +63,14 @@ func (n *Network) ground() int32 { return int32(len(n.part) - 1) }
 func (n *Network) arcsOf(j int32) []arc { return n.arcs[n.starts[j]:n.starts[j+1]] }
 
 // room is how much more can leave by an arc.
-func (n *Network) room(a arc) float64 { return n.Edges[a.edge].Capacity - a.sign*n.Flows[a.edge] }
+func (n *Network) room(a arc) float64 {
+	return n.Edges[a.edge].Capacity - float64(a.sign*n.Flows[a.edge])
+}
 
 // roomBack is how much more can arrive by an arc.
-func (n *Network) roomBack(a arc) float64 { return n.Edges[a.edge].Capacity + a.sign*n.Flows[a.edge] }
+func (n *Network) roomBack(a arc) float64 {
+	return n.Edges[a.edge].Capacity + float64(a.sign*n.Flows[a.edge])
+}
 
 // Difference returns the value at an edge's From less that at its To. y leaves out the ground.
 func (e Edge) Difference(y []float64) float64 {

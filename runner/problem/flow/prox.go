@@ -61,7 +61,7 @@ func (n *Network) level(nodes []int32, force, weight []float64) (level, rounding
 	}
 	level = total.Value() / mass
 	for _, j := range nodes {
-		n.excess[j] -= weight[j] * level
+		n.excess[j] -= float64(weight[j] * level)
 	}
 	return level, rounding
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 )
 
@@ -45,7 +46,7 @@ func (f *ExactFactor) distances() []float64 {
 	for _, j := range f.Pivots {
 		unit := make([]float64, len(f.Columns))
 		unit[j] = 1
-		distances[j] = 1 / floats.Norm(f.rounded.forward(unit), 2)
+		distances[j] = 1 / portable.Norm(f.rounded.forward(unit))
 	}
 	return distances
 }
@@ -70,7 +71,7 @@ func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64)
 	}
 	null := slices.Clone(multiples)
 	null[j] = dd.From(-1)
-	if exact := 1e-7 * rounding; floats.Norm(RoundedTimes(a, null), 2) <= exact*math.Sqrt(float64(a.Rows)) {
+	if exact := 1e-7 * rounding; portable.Norm(RoundedTimes(a, null)) <= exact*math.Sqrt(float64(a.Rows)) {
 		rounding = exact // the data has none, so even a small term is meant; only the factor's own is left
 	}
 
@@ -187,7 +188,7 @@ func (f *ExactFactor) RowsOutsideRank(a *dataset.Matrix) []bool {
 		dd.AddScaled(image, null[j], f.Columns[j])
 	}
 	dd.AddScaled(null, dd.From(-1), f.Backward(image))
-	terms := floats.Norm(floats.MulTo(sizes, sizes, dd.Rounded(null)), 1)
+	terms := portable.Norm1(floats.MulTo(sizes, sizes, dd.Rounded(null)))
 	outside := make([]bool, a.Rows)
 	for i, z := range RoundedTimes(a, null) {
 		outside[i] = math.Abs(z) > Collinear*terms*math.Sqrt(float64(a.Rows))

@@ -32,7 +32,7 @@ func ClassProductWork(a *dataset.Matrix, classes int) int {
 // ClassFactoringCost is roughly how many products with a ClassGram take as long as forming and factoring it.
 func ClassFactoringCost(a *dataset.Matrix, classes int) float64 {
 	k, d := float64(classes), float64(classes*a.Columns)
-	return (k*(k-1)/2*(formingTime(a)+2000) + d*d*(20+d/100)) / float64(ClassProductWork(a, classes))
+	return (float64(k*(k-1)/2*(formingTime(a)+2000)) + float64(d*d*(20+d/100))) / float64(ClassProductWork(a, classes))
 }
 
 func (h *ClassGram) size() int { return h.outputs.count * h.outputs.a.Columns }
@@ -42,11 +42,11 @@ func (h *ClassGram) size() int { return h.outputs.count * h.outputs.a.Columns }
 func Centre(changes, shares []float64) {
 	base, mean, total := changes[floats.MaxIdx(shares)], 0.0, 0.0
 	for k, share := range shares {
-		mean += share * (changes[k] - base)
+		mean += float64(share * (changes[k] - base))
 		total += share
 	}
 	for k := range shares {
-		changes[k] = total*(changes[k]-base) - mean
+		changes[k] = float64(total*(changes[k]-base)) - mean
 	}
 }
 
@@ -132,7 +132,7 @@ func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int, mayBeLe
 // BlocksCost is ClassFactoringCost for FactorBlocks.
 func BlocksCost(a *dataset.Matrix, classes int) float64 {
 	d := float64(a.Columns)
-	return float64(classes) * (formingTime(a) + d*d*(20+d/100)) / float64(ClassProductWork(a, classes))
+	return float64(classes) * (formingTime(a) + float64(d*d*(20+d/100))) / float64(ClassProductWork(a, classes))
 }
 
 // FactorBlocks factors each class's own block of H + ridge·I.
@@ -172,7 +172,7 @@ func (h *ClassGram) SolveWithin(ctx context.Context, weights []int, shift, rhs [
 	v, image := make([]float64, part.size()), part.Diagonal()
 	gather := func(dst, scale []float64) {
 		for k, place := range places {
-			dst[k] = image[place] + shift[k]*scale[k]
+			dst[k] = image[place] + float64(shift[k]*scale[k])
 		}
 	}
 	diagonal := slices.Repeat([]float64{1}, len(places))

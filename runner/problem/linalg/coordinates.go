@@ -3,9 +3,8 @@ package linalg
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // Coordinates follows Hp, for some columns of H = AᵀWA/n, while p changes from zero an entry at a time.
@@ -46,7 +45,7 @@ func (c *Coordinates) Pull(j int) float64 {
 func (c *Coordinates) Move(j int, by float64) { addRow(c.image, by, &c.columns, j) }
 
 // Energy returns pᵀHp/2.
-func (c *Coordinates) Energy() float64 { return floats.Dot(c.image, c.image) / 2 }
+func (c *Coordinates) Energy() float64 { return portable.Dot(c.image, c.image) / 2 }
 
 // Extrapolate follows p through the same call of the package's Extrapolate.
 func (c *Coordinates) Extrapolate(momentum float64) { Extrapolate(c.image, c.before, momentum) }
@@ -54,6 +53,6 @@ func (c *Coordinates) Extrapolate(momentum float64) { Extrapolate(c.image, c.bef
 // Extrapolate moves v on by momentum times its change since before, which it sets to the old v.
 func Extrapolate(v, before []float64, momentum float64) {
 	for j, now := range v {
-		v[j], before[j] = now+momentum*(now-before[j]), now
+		v[j], before[j] = now+float64(momentum*(now-before[j])), now
 	}
 }

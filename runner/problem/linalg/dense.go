@@ -9,10 +9,10 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
+	"tracker/runner/portable"
 )
 
-// Products of dense matrices run on the engine's kernels, with a column in each lane. Those give the same
-// bits on every machine, as does all else in Product and Orthonormalise.
+// Products of dense matrices run on the engine's kernels, with a column in each lane.
 
 // panel is how many columns a kernel takes at once.
 const panel = 16
@@ -70,26 +70,10 @@ func Orthonormalise(ctx context.Context, a *dataset.Matrix) {
 				v := denseRow(a, i)
 				for k := from; k < i; k++ {
 					q := denseRow(a, k)
-					part := PortableDot(q, v)
-					for j := range v {
-						v[j] -= float64(part * q[j])
-					}
+					portable.AddScaled(v, -portable.FrozenDot(q, v), q)
 				}
-				floats.Scale(1/math.Sqrt(PortableDot(v, v)), v)
+				floats.Scale(1/math.Sqrt(portable.FrozenDot(v, v)), v)
 			}
 		}
 	}
-}
-
-// PortableDot returns u·v with the same bits on every machine. The conversions keep the compiler from
-// fusing a product with a sum, which it would do for some processors only.
-func PortableDot(u, v []float64) float64 {
-	var s0, s1, s2, s3 float64
-	for ; len(u) >= 4 && len(v) >= 4; u, v = u[4:], v[4:] {
-		s0, s1, s2, s3 = s0+float64(u[0]*v[0]), s1+float64(u[1]*v[1]), s2+float64(u[2]*v[2]), s3+float64(u[3]*v[3])
-	}
-	for k := range u {
-		s0 += float64(u[k] * v[k])
-	}
-	return (s0 + s1) + (s2 + s3)
 }

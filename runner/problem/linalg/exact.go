@@ -12,6 +12,7 @@ type Sum struct{ high, low float64 }
 
 // Add returns s + x.
 func (s Sum) Add(x float64) Sum {
+	x = float64(x) // which may be a product
 	high := s.high + x
 	kept := high - s.high
 	return Sum{high, s.low + ((s.high - (high - kept)) + (x - kept))}

@@ -27,7 +27,7 @@ type ExactFactor struct {
 func ExactWork(a *dataset.Matrix) float64 {
 	n, d, values := float64(a.Rows), float64(a.Columns), float64(len(a.Values))
 	rank := min(n, d)
-	return values*(values/n+4)/2 + rank*rank*(d/2-rank/3) + 4*d*d
+	return float64(values*(values/n+4)/2) + float64(rank*rank*(float64(d/2)-rank/3)) + float64(4*d*d)
 }
 
 // FactorExactly is Factor in twice the precision, which tells collinear columns from nearly collinear
@@ -101,7 +101,7 @@ func (f *ExactFactor) extend(j int, r dd.Number) {
 func (f *ExactFactor) terms(j int) float64 {
 	terms := f.magnitudes[j]
 	for k, multiple := range f.rounded.substitute(f.rounded.padded(j)) {
-		terms += math.Abs(multiple) * f.magnitudes[k]
+		terms += float64(math.Abs(multiple) * f.magnitudes[k])
 	}
 	return terms
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // A pivot is the squared sine of the angle between a column and those taken before it. Forming a
@@ -67,8 +68,8 @@ func (h *Gram) spans(f *Factor) bool {
 	}
 	for range 4 {
 		misses, gradient := LeastSquares(h.a, mix, make([]float64, h.a.Rows))
-		terms := floats.Norm(floats.MulTo(make([]float64, len(mix)), mix, sizes), 2)
-		if floats.Norm(misses, 2) <= Collinear*terms*math.Sqrt(float64(h.a.Rows)) {
+		terms := portable.Norm(floats.MulTo(make([]float64, len(mix)), mix, sizes))
+		if portable.Norm(misses) <= Collinear*terms*math.Sqrt(float64(h.a.Rows)) {
 			return true
 		}
 		floats.Sub(mix, f.Solve(gradient))
@@ -108,7 +109,7 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 		taken[pivot], left[pivot] = true, 0
 		for j, column := range f.columns {
 			if !taken[j] && diagonal[j] > 0 {
-				r := entry(pivot, j) - floats.Dot(above[start:], column[start:])
+				r := entry(pivot, j) - portable.Dot(above[start:], column[start:])
 				if earlier != nil {
 					r -= earlier.at(pivot, j)
 				}
@@ -140,16 +141,16 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 func triangulate(columns [][]float64) {
 	for k := 0; k < len(columns) && k < len(columns[k]); k++ {
 		v := columns[k][k:]
-		below := floats.Dot(v[1:], v[1:])
+		below := portable.Dot(v[1:], v[1:])
 		if below < 1e-290 {
 			clear(v[1:])
 			continue
 		}
-		root := -math.Copysign(math.Sqrt(v[0]*v[0]+below), v[0])
+		root := -math.Copysign(math.Sqrt(float64(v[0]*v[0])+below), v[0])
 		v[0] -= root
 		c := 1 / (root * v[0])
 		for _, column := range columns[k+1:] {
-			floats.AddScaled(column[k:], c*floats.Dot(v, column[k:]), v)
+			portable.AddScaled(column[k:], c*portable.Dot(v, column[k:]), v)
 		}
 		clear(v)
 		v[0] = root
@@ -173,7 +174,7 @@ func SolveEach(factors []*Factor, dst, rhs []float64) {
 func (f *Factor) forward(rhs []float64) []float64 {
 	y := make([]float64, f.Rank())
 	for k, j := range f.pivots {
-		y[k] = (rhs[j] - floats.Dot(f.columns[j][:k], y[:k])) / f.columns[j][k]
+		y[k] = (rhs[j] - portable.Dot(f.columns[j][:k], y[:k])) / f.columns[j][k]
 	}
 	return y
 }
@@ -183,7 +184,7 @@ func (f *Factor) substitute(y []float64) []float64 {
 	p := make([]float64, len(f.columns))
 	for k, j := range slices.Backward(f.pivots) {
 		p[j] = y[k] / f.columns[j][k]
-		floats.AddScaled(y[:k], -p[j], f.columns[j][:k])
+		portable.AddScaled(y[:k], -p[j], f.columns[j][:k])
 	}
 	return p
 }

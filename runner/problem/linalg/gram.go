@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // MaxFactored is the most columns for which a Gram matrix is formed and factored.
@@ -25,13 +26,13 @@ func FactoringCost(a *dataset.Matrix) float64 {
 	if a.Sparse() {
 		gradient = 2.5 * values
 	}
-	return (formingTime(a) + d*d*(20+d/100)) / (gradient + 15*n + 2*d*d)
+	return (formingTime(a) + float64(d*d*(20+d/100))) / (gradient + float64(15*n) + float64(2*d*d))
 }
 
 func formingTime(a *dataset.Matrix) float64 {
 	values := float64(len(a.Values))
 	if a.Sparse() {
-		return values * (2 + values/float64(a.Rows)/2)
+		return values * (2 + float64(values/float64(a.Rows)/2))
 	}
 	return values * (1.5 + float64(a.Columns)/45)
 }
@@ -75,7 +76,7 @@ func (h *Gram) Apply(dst, v []float64) {
 	if h.entries != nil && len(h.entries) <= 8*len(h.a.Values) {
 		split(len(dst), min(maxPieces, 1+len(h.entries)/(8*pieceWork)), func(_, from, to int) {
 			for j := from; j < to; j++ {
-				dst[j] = floats.Dot(h.row(j), v)
+				dst[j] = portable.Dot(h.row(j), v)
 			}
 		})
 		return
@@ -130,7 +131,7 @@ func (h *Gram) Diagonal() []float64 {
 			indices, values := h.a.Row(i)
 			weight := h.weight(i)
 			for k, value := range values {
-				part[column(indices, k)] += weight * value * value
+				part[column(indices, k)] += float64(weight * value * value)
 			}
 		}
 	})
@@ -204,9 +205,9 @@ func addThree(u, v, w []float64, cu, cv, cw float64, indices []int32, values []f
 	v, w, values = v[:len(u)], w[:len(u)], values[:len(indices)]
 	for k, j := range indices {
 		value := values[k]
-		u[j] += cu * value
-		v[j] += cv * value
-		w[j] += cw * value
+		u[j] += float64(cu * value)
+		v[j] += float64(cv * value)
+		w[j] += float64(cw * value)
 	}
 }
 
@@ -221,7 +222,7 @@ func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []floa
 		return ConjugateGradients(ctx, func(dst, v []float64) {
 			part.Apply(dst, v)
 			for j := range dst {
-				dst[j] += shift[j] * v[j]
+				dst[j] += float64(shift[j] * v[j])
 			}
 		}, Jacobi(scale), rhs, tolerance, Patience(part.a))
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 	"tracker/runner/tridiagonal"
 )
 
@@ -42,20 +43,20 @@ func ConjugateGradients(ctx context.Context, h, precondition Operator, rhs []flo
 	p, image, direction := make([]float64, d), make([]float64, d), make([]float64, d)
 	residual := slices.Clone(rhs)
 	precondition(direction, residual)
-	size := floats.Dot(residual, direction)
+	size := portable.Dot(residual, direction)
 	goal, steepest := size*tolerance*tolerance, 0.0
 	for ; limit > 0 && size > goal && ctx.Err() == nil; limit-- {
 		h(image, direction)
-		curvature := floats.Dot(direction, image)
+		curvature := portable.Dot(direction, image)
 		if steepest = max(steepest, curvature/size); !(curvature/size > 1e-17*steepest) {
 			break // the direction is null but for rounding
 		}
 		step, previous := size/curvature, size
-		floats.AddScaled(p, step, direction)
-		floats.AddScaled(residual, -step, image)
+		portable.AddScaled(p, step, direction)
+		portable.AddScaled(residual, -step, image)
 		precondition(image, residual)
-		size = floats.Dot(residual, image)
-		floats.AddScaledTo(direction, image, size/previous, direction)
+		size = portable.Dot(residual, image)
+		portable.AddScaledTo(direction, image, size/previous, direction)
 	}
 	return p
 }
@@ -65,9 +66,9 @@ func Probe(d int) []float64 {
 	random := rand.New(rand.NewPCG(1, 2))
 	v := make([]float64, d)
 	for j := range v {
-		v[j] = random.Float64() - 0.25
+		v[j] = float64(random.Float64()) - 0.25
 	}
-	floats.Scale(1/math.Sqrt(floats.Dot(v, v)), v)
+	floats.Scale(1/math.Sqrt(portable.Dot(v, v)), v)
 	return v
 }
 
@@ -87,17 +88,15 @@ func Extremes(ctx context.Context, h Operator, d int, ridge float64, patience in
 	beta, check := 0.0, 4
 	for k := 1; k <= 1000 && ctx.Err() == nil && !(high.found && (low.found || k > patience)); k++ {
 		h(next, v)
-		floats.AddScaled(next, -beta, previous)
-		alpha := floats.Dot(v, next)
-		floats.AddScaled(next, -alpha, v)
-		if beta = math.Sqrt(floats.Dot(next, next)); !(beta > 1e-140 && beta < 1e140) {
-			beta = floats.Norm(next, 2) // slow, but safe from overflow
-		}
+		portable.AddScaled(next, -beta, previous)
+		alpha := portable.Dot(v, next)
+		portable.AddScaled(next, -alpha, v)
+		beta = portable.Norm(next)
 		alphas = append(alphas, alpha)
 		if exhausted := !(beta > 1e-14*alphas[0]); k == check || exhausted {
-			values := tridiagonal.Eigenvalues(alphas, betas)
-			if high.follow(slices.Max(values), exhausted); k <= patience {
-				low.follow(slices.Min(values)+ridge, exhausted)
+			high.follow(tridiagonal.Greatest(alphas, betas), exhausted)
+			if k <= patience {
+				low.follow(tridiagonal.Least(alphas, betas)+ridge, exhausted)
 			}
 			check += max(2, k/8)
 		}

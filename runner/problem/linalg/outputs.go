@@ -80,7 +80,7 @@ func (o *Outputs) Pass(gradient, x []float64, newSlopes func() func(from int, z 
 			width := sums[group].Width
 			held := sums[group].Flat()[column*width+lane:]
 			for j := range means {
-				means[j] += held[j*width] * share
+				means[j] += float64(held[j*width] * share)
 			}
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 const (
@@ -84,24 +85,24 @@ func (s *summer) sum(dst []float64, a *dataset.Matrix, add func(part []float64, 
 func rowDot(a *dataset.Matrix, i int, x []float64) float64 {
 	indices, values := a.Row(i)
 	if !a.Sparse() {
-		return floats.Dot(values, x)
+		return portable.Dot(values, x)
 	}
 	values = values[:len(indices)]
 	var even, odd float64
 	k := 0
 	for ; k < len(indices)-1; k += 2 {
-		even += values[k] * x[indices[k]]
-		odd += values[k+1] * x[indices[k+1]]
+		even += float64(values[k] * x[indices[k]])
+		odd += float64(values[k+1] * x[indices[k+1]])
 	}
 	if k < len(indices) {
-		even += values[k] * x[indices[k]]
+		even += float64(values[k] * x[indices[k]])
 	}
 	return even + odd
 }
 
 func shortDot(indices []int32, values, x []float64) (sum float64) {
 	for k, j := range indices {
-		sum += values[k] * x[j]
+		sum += float64(values[k] * x[j])
 	}
 	return sum
 }
@@ -109,7 +110,7 @@ func shortDot(indices []int32, values, x []float64) (sum float64) {
 func addRow(dst []float64, c float64, a *dataset.Matrix, i int) {
 	indices, values := a.Row(i)
 	if !a.Sparse() {
-		floats.AddScaled(dst, c, values)
+		portable.AddScaled(dst, c, values)
 		return
 	}
 	addSparse(dst, c, indices, values)
@@ -118,7 +119,7 @@ func addRow(dst []float64, c float64, a *dataset.Matrix, i int) {
 func addSparse(dst []float64, c float64, indices []int32, values []float64) {
 	values = values[:len(indices)]
 	for k, j := range indices {
-		dst[j] += c * values[k]
+		dst[j] += float64(c * values[k])
 	}
 }
 
@@ -196,7 +197,7 @@ func SquaredRowLengths(a *dataset.Matrix) []float64 {
 	lengths := make([]float64, a.Rows)
 	for i := range lengths {
 		_, values := a.Row(i)
-		lengths[i] = floats.Dot(values, values)
+		lengths[i] = portable.Dot(values, values)
 	}
 	return lengths
 }

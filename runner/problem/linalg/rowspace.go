@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // RowSpace is the span of a matrix's rows. Of all x with one value of Ax, the shortest lies in it.
@@ -75,10 +76,10 @@ func ProjectIteratively(ctx context.Context, h *Gram, v []float64) (nearest []fl
 	nearest = make([]float64, len(v))
 	rest, image := slices.Clone(v), make([]float64, len(v))
 	h.Apply(image, rest)
-	start := floats.Norm(image, 2)
+	start := portable.Norm(image)
 	for range 2 {
 		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, identity, image, 1e-7, Patience(h.a)))
 		h.Apply(image, floats.SubTo(rest, v, nearest))
 	}
-	return nearest, floats.Norm(image, 2) <= 1e-13*start
+	return nearest, portable.Norm(image) <= 1e-13*start
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // RowSystem finds the shortest x with a given Ax, for a wide sparse A whose rows are independent, by conjugate
@@ -66,7 +67,7 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 	part, columns := SelectRows(a, group)
 	dot := func(u, v []float64) (sum float64) {
 		for k, j := range columns {
-			sum += weights[j] * u[k] * v[k]
+			sum += float64(weights[j] * u[k] * v[k])
 		}
 		return sum
 	}
@@ -77,7 +78,7 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 		row[len(columns)+i] = 1
 		square := dot(row, row)
 		for _, other := range done {
-			floats.AddScaled(row, -dot(row, other), other)
+			portable.AddScaled(row, -dot(row, other), other)
 		}
 		if left := dot(row, row); left > leastPivot*square {
 			floats.Scale(1/math.Sqrt(left), row)
@@ -102,7 +103,7 @@ func (s *RowSystem) Solve(ctx context.Context, z []float64, tolerance float64) [
 	const mostProducts = 1500 // dependent rows never converge, so they must not cost much
 	n := float64(s.mix.Rows)
 	woodbury := func(dst, v []float64) { // (CCᵀ + I)⁻¹
-		floats.AddScaledTo(dst, v, -1/n, Times(s.common, s.factor.Solve(Times(s.commonColumns, v))))
+		portable.AddScaledTo(dst, v, -1/n, Times(s.common, s.factor.Solve(Times(s.commonColumns, v))))
 	}
 	u := ConjugateGradients(ctx, s.gram.Apply, woodbury, Times(&s.mix, z), tolerance, min(2*s.mix.Rows+100, mostProducts))
 	floats.Scale(1/n, u)
