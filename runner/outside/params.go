@@ -66,7 +66,8 @@ func takeRole[T any](p *params, role Role, read func(string) (T, bool), missing 
 		}
 	}
 	if best >= 0 {
-		p.found[role], p.left = p.left[best].Key, slices.Delete(p.left, best, best+1)
+		p.found[role] = p.left[best].Key
+		p.left = slices.Delete(p.left, best, best+1)
 	}
 	return value
 }
