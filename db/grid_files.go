@@ -2,6 +2,7 @@ package db
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -71,6 +72,24 @@ func (d *DB) earlierVersion(tx *sql.Tx, p *plan) (int64, error) {
 	c := &comparison{db: d, tx: tx, plan: p}
 	found, err := c.first(grids, c.samePath, c.samePlace, c.linked, c.moved, c.besideDatabase)
 	return found.id, err
+}
+
+// ExperimentOfGrid returns the experiment that a grid file last ran into, or else one that has its name and text.
+func (d *DB) ExperimentOfGrid(ctx context.Context, grid record.Experiment) (name string, err error) {
+	return readValue(ctx, d, func(tx *sql.Tx) (name string, err error) {
+		grids, err := d.gridsNamed(tx, grid.Name)
+		if err != nil {
+			return "", err
+		}
+		grid.Path = resolveFolder(grid.Path)
+		c := &comparison{db: d, tx: tx, plan: &plan{Experiment: grid}}
+		found, _ := c.first(grids, c.samePath, c.samePlace, func(g storedGrid) bool { return g.text == grid.Grid })
+		if found.id == 0 {
+			return "", notFound("this grid has not been run into %s; run it, or name an experiment", d.path)
+		}
+		err = tx.QueryRow(`SELECT name FROM experiments WHERE id = ?`, found.id).Scan(&name)
+		return name, err
+	})
 }
 
 func (c *comparison) samePath(g storedGrid) bool {

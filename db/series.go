@@ -20,6 +20,10 @@ type Window struct {
 	// equal parts, and each keeps its first and last point, its minimum and maximum, and its first NaN.
 	Buckets int
 	Log     bool // the buckets are equal on a logarithmic axis
+	// Edges, if any, end the buckets in place of equal parts, so the latest point at each is kept. They rise.
+	Edges []float64
+	// Outward moves From back and To on to the nearest points, so that a line can be drawn right across.
+	Outward bool
 }
 
 // Series is one metric of one run, by rising iteration.

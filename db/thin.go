@@ -20,6 +20,8 @@ type thinner struct {
 	bucket       int
 	open, kept   chunk.Points // the present bucket's candidates, and what the earlier ones gave
 	thinned      bool
+	load         *sql.Stmt // reads a whole chunk
+	loaded       chunk.Points
 }
 
 func newThinner(w Window, p *record.Problem) *thinner {
@@ -45,6 +47,9 @@ func (t *thinner) scaled(place float64) float64 {
 }
 
 func (t *thinner) bucketOf(tick record.Tick) int {
+	if len(t.Edges) > 0 {
+		return sort.SearchFloat64s(t.Edges, t.place(tick))
+	}
 	return min(int((t.scaled(t.place(tick))-t.origin)*t.rate), t.Buckets-1)
 }
 
@@ -85,6 +90,14 @@ func (t *thinner) read(ctx context.Context, tx *sql.Tx, runID int64, metric stri
 	if err != nil {
 		return err
 	}
+	if t.load, err = tx.Prepare(`SELECT data FROM chunks WHERE id = ?`); err != nil {
+		return err
+	}
+	if t.Outward {
+		if err := t.widen(ctx, sketches); err != nil {
+			return err
+		}
+	}
 	sketches = slices.DeleteFunc(sketches, func(s sketch) bool {
 		first, last := s.ends()
 		return !(t.place(last) >= t.From && t.place(first) <= t.To)
@@ -98,30 +111,61 @@ func (t *thinner) read(ctx context.Context, tx *sql.Tx, runID int64, metric stri
 	if width := t.scaled(min(t.To, t.place(last))) - t.origin; width > 0 {
 		t.rate = float64(t.Buckets) / width
 	}
-	load, err := tx.Prepare(`SELECT data FROM chunks WHERE id = ?`)
-	if err != nil {
-		return err
-	}
-	var whole chunk.Points
 	for _, s := range sketches {
-		switch first, last := s.ends(); {
-		case !s.outlined:
-			t.add(s.Points)
-		case t.Buckets > 0 && t.place(first) >= t.From && t.place(last) <= t.To && t.bucketOf(first) == t.bucketOf(last):
+		first, last := s.ends()
+		inside := t.place(first) >= t.From && t.place(last) <= t.To
+		if s.outlined && t.Buckets > 0 && inside && t.bucketOf(first) == t.bucketOf(last) {
 			t.add(s.Points)
 			t.thinned = true
-		default:
-			rows, err := load.Query(s.id)
-			if err == nil {
-				err = eachRow(rows, func(rows *sql.Rows) error { return scanPoints(rows, &whole) })
-			}
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return err
-			}
-			t.add(whole)
+			continue
 		}
+		points, err := t.whole(ctx, s)
+		if err != nil {
+			return err
+		}
+		t.add(points)
 	}
 	t.closeBucket()
+	return nil
+}
+
+// whole returns all of a chunk's points, which last until the next call.
+func (t *thinner) whole(ctx context.Context, s sketch) (chunk.Points, error) {
+	if !s.outlined {
+		return s.Points, nil
+	}
+	rows, err := t.load.Query(s.id)
+	if err == nil {
+		err = eachRow(rows, func(rows *sql.Rows) error { return scanPoints(rows, &t.loaded) })
+	}
+	return t.loaded, errors.Join(err, ctx.Err())
+}
+
+// widen moves the window's ends out to the nearest points.
+func (t *thinner) widen(ctx context.Context, sketches []sketch) error {
+	from, to := t.From, t.To
+	for _, s := range sketches {
+		first, last := s.ends()
+		ticks := []record.Tick{first, last}
+		holds := func(place float64) bool { return t.place(first) < place && place < t.place(last) }
+		if holds(from) || holds(to) {
+			points, err := t.whole(ctx, s)
+			if err != nil {
+				return err
+			}
+			ticks = points.Ticks
+		}
+		for _, tick := range ticks {
+			place := t.place(tick)
+			if place <= from {
+				t.From = place
+			}
+			if place >= to {
+				t.To = place
+				return nil
+			}
+		}
+	}
 	return nil
 }
 

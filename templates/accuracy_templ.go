@@ -55,7 +55,7 @@ func Accuracy(p *Page, a *report.Accuracy) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = plot("lines", "", report.AccuracyYTitle+" against "+report.AccuracyXTitle, chart.NewAccuracy(a)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = plot("lines", "", report.AccuracyYTitle+" against "+report.AccuracyXTitle, chart.NewLines(a.Plot())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -161,7 +161,7 @@ func markEntry(class, label string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" cx=\"12\" cy=\"6\" r=\"3.5\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "\" cx=\"20\" cy=\"6\" r=\"3.5\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

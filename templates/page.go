@@ -55,7 +55,11 @@ func (p *Page) with(key, value string) string {
 }
 
 func (p *Page) download(kind, format string) string {
-	return Link("/download/"+kind+"."+format, p.View)
+	view := p.View
+	if format != "csv" && (kind == "heatmap" || kind == "difference") {
+		view.Cells = p.Address.Cells // a figure is cropped as the browser crops the chart
+	}
+	return Link("/download/"+kind+"."+format, view)
 }
 
 func (p *Page) runLink(id int64) string { return p.tab(fmt.Sprint("/runs/", id)) }

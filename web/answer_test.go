@@ -63,7 +63,10 @@ func wantAnswer(t *testing.T, page *browsertest.Page, answer report.Answer) {
 	wantTable(t, page, "#ranking", answer.Headline, answer.Table)
 	for _, m := range answer.Methods {
 		wantText(t, page, "#convergence .legend", m.Label+", "+m.Setting)
-		page.Hover(fmt.Sprintf(`[data-label^="Heatmap of %s:"] .mark.best`, m.Label), 0.5, 0.5)
+		area := fmt.Sprintf(`[data-label^="Heatmap of %s:"] .area`, m.Label)
+		best := drawn[[]float64](page, area, `option.series.find(s => s.name === "best setting").data[0]
+			.map((cell, i) => (cell + 0.5) / ([option.xAxis, option.yAxis][i][0].max + 0.5))`)
+		page.Hover(area, best[0], 1-best[1])
 		wantText(t, page, "#tooltip strong", m.Setting)
 	}
 }
@@ -119,8 +122,9 @@ func TestTheToleranceIsFollowedAndKept(t *testing.T) {
 		wantChosen(t, page, "tolerance", "1e-6 (the grid's)")
 		page.Choose("tolerance", "0.001")
 		wantAnswer(t, page, loose)
-		if level := browsertest.Eval[float64](page, `JSON.parse(document.querySelector("#convergence script").text)
-			.option.series.find(s => s.name === "tolerance").data[0][1]`); level != 0.001 {
+		if level := browsertest.Eval[float64](page, `(({option, y}) => Number((y.low * (y.high / y.low) **
+			(option.series.find(s => s.name === "tolerance").markLine.data[0].yAxis / option.yAxis[0].max)).toPrecision(2)))(
+			JSON.parse(document.querySelector("#convergence script").text))`); level != 0.001 {
 			t.Errorf("the curves' tolerance is at %g", level)
 		}
 		for i := range page.Count("#masthead nav a") - 1 { // it does not act on the last, the set-up
@@ -225,10 +229,10 @@ func TestAccuracyAndProfileCharts(t *testing.T) {
 	page.Open(serve(t, path) + "/accuracy?tolerance=0.001")
 	const chart = "#accuracy .area"
 	labels := drawn[string](page, chart, `option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
-	if !strings.HasPrefix(labels, "0.1 ") || !strings.HasSuffix(labels, " 1e-6") {
+	if !strings.HasPrefix(labels, "1e-1 ") || !strings.HasSuffix(labels, " 1e-6") {
 		t.Errorf("the tolerances read %s", labels)
 	}
-	marked := drawn[float64](page, chart, `option.series.find(s => s.name === "tolerance").data[0][0]`)
+	marked := drawn[float64](page, chart, `option.series.find(s => s.name === "tolerance").markLine.data[0].xAxis / option.xAxis[0].max`)
 	page.Hover(chart, marked, 0.5)
 	answer := firstAnswer(t, path, "tolerance=0.001")
 	cost := slices.Index(answer.Table.Header, "passes to settle")

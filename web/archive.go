@@ -15,6 +15,7 @@ import (
 
 	"tracker/runner/mistake"
 	"tracker/templates"
+	"tracker/web/chart"
 	"tracker/web/report"
 )
 
@@ -22,8 +23,9 @@ import (
 // on its own, for only the choices that change it, so choices for different sections combine at no cost.
 type archive struct {
 	pieces
-	Index  []byte       `json:"index"` // the sections, packed
-	Curves []curveBatch `json:"curves"`
+	Index     []byte           `json:"index"` // the sections, packed
+	Curves    []curveBatch     `json:"curves"`
+	PinStyles []chart.PinStyle `json:"pinStyles"`
 
 	source     snapshot
 	sections   []savedSection

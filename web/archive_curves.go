@@ -24,6 +24,11 @@ const (
 // saveCurves saves a short median of the default metric for each setting. The cells of each problem's first heatmaps
 // have their turn before the others.
 func (a *archive) saveCurves(ctx context.Context, outline *report.Outline) error {
+	strokes, err := a.source.report.PinStrokes(ctx, report.View{Experiment: outline.Experiment.Name})
+	if err != nil {
+		return err
+	}
+	a.PinStyles = chart.NewPinStyles(strokes)
 	for _, onFirstHeatmaps := range []bool{true, false} {
 		for _, problem := range outline.Problems {
 			view := report.View{Experiment: outline.Experiment.Name, Problem: problem, NoTheory: true}
@@ -45,7 +50,6 @@ func (a *archive) saveCurves(ctx context.Context, outline *report.Outline) error
 func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []report.Pin) error {
 	type curve struct {
 		Label  string          `json:"label"`
-		Colour string          `json:"colour"`
 		Points json.RawMessage `json:"points"`
 	}
 	// The pins must be on the axes that the page chooses for its own curves.
@@ -65,7 +69,7 @@ func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []rep
 		curves := map[report.Pin]curve{}
 		for _, c := range pinned.Curves {
 			if len(c.Lines) > 0 {
-				curves[c.Pin] = curve{c.Label, c.Colour, chart.Points(c.Lines[0], chart.Digits(page, 3))}
+				curves[c.Pin] = curve{c.Label, chart.Values(c.Lines[0])}
 			}
 		}
 		text, err := json.Marshal(curves)

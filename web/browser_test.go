@@ -66,7 +66,9 @@ func TestReading(t *testing.T) {
 	wantText(t, page, "#headline", "sppam")
 	wantCount(t, page, ".panel", 3)
 	wantCount(t, page, ".panel.strip", 1)
-	wantCount(t, page, ".panel .mark.best", 3)
+	if marked := drawn[string](page, sgdmCells, `String(option.series.find(s => s.name === "best setting").data)`); marked != "3,2" {
+		t.Errorf("the best cell is marked at %s", marked)
+	}
 	if page.Colours(".panel") < 5 || page.Colours("#convergence") < 3 {
 		t.Error("the charts are blank")
 	}
@@ -76,7 +78,7 @@ func TestReading(t *testing.T) {
 	page.Hover(sgdmCells, 0.5, 0.5)
 	wantText(t, page, "#tooltip", "sgdm", "η = 0.1", "β = 0.5", "93", "3 converged, 0 diverged")
 	wantCount(t, page, ".panel .cursor:not([hidden])", 3)
-	wantText(t, page, ".readout", "93\n", "139")
+	wantText(t, page, ".readout:not([hidden])", "139")
 
 	page.ClickAt(sgdmCells, 0.5, 0.5)
 	pinned := page.Address()
@@ -149,8 +151,8 @@ func TestKeyboard(t *testing.T) {
 	wantText(t, page, ".legend .pinned", "η = 0.1, β = 0.5")
 	wantCount(t, page, ".panel .plot:focus", 1)
 	page.Press("+")
-	if tiles := drawn[int](page, sgdmCells, `option.series.filter(s => s.type === "heatmap").flatMap(s => s.data).length`); tiles >= 15 {
-		t.Errorf("zoomed in, %d tiles are drawn", tiles)
+	if columns := drawn[int](page, sgdmCells, `option.xAxis[0].max - option.xAxis[0].min`); columns >= 5 {
+		t.Errorf("zoomed in, %d columns are drawn", columns)
 	}
 	tabTo("#convergence .plot")
 	page.Press(kb.ArrowLeft)
@@ -185,7 +187,7 @@ func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
 	wantText(t, page, ".key", "not yet run")
 	page.Drag(curves, 0.25, 0.5)
 	page.Drag(sgdmCells, 0.5, 0.95)
-	const tiles = `option.xAxis[0].min + " to " + option.xAxis[0].max + ": " + option.series.filter(s => s.type === "heatmap" && s.data.length).map(s => s.name)`
+	const tiles = `option.xAxis[1].min + " to " + option.xAxis[1].max + ": " + option.series.filter(s => s.type === "heatmap" && s.data.length).map(s => s.name)`
 	address, labels := page.Address(), xLabels(page)
 	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: pending,shaded" || strings.HasPrefix(labels, "0 ") {
 		t.Fatalf("zoomed, the tiles are %s and the curves' axis is %s", got, labels)
@@ -215,12 +217,12 @@ func TestASpikeSurvivesThinningAndZoomFetchesTheIterates(t *testing.T) {
 	}
 	origin := serve(t, stored(t, fixture{methods: []string{"sgd"}, etas: []float64{1}, seeds: 1, iterations: 1_000_000, gap: spike}))
 	page := browsertest.New(t)
-	const points = `JSON.parse(document.querySelector("#convergence script").text).option.series[0].data`
+	const points = `JSON.parse(document.querySelector("#convergence script").text).option.series[0].data.map(point => point.slice(2))`
 	page.Open(origin + "/convergence?against=iterations")
 	if !browsertest.Eval[bool](page, points+`.some(([x, y]) => x === 654321 && y === 0.75) && `+points+`.length < 5000`) {
 		t.Error("the thinned curve lacks the spike, or is not thinned")
 	}
-	if top := drawn[float64](page, curves, `Math.max(...option.series[0].data.map(point => point[1]))`); top < 0.9 {
+	if top := drawn[float64](page, curves, `Math.max(...option.series[0].data.map(point => point[1])) / option.yAxis[0].max`); top < 0.9 {
 		t.Errorf("the spike reaches %g of the chart's height", top)
 	}
 	for range 3 {

@@ -20,6 +20,7 @@ var contentTypes = map[string]string{
 	"csv":  "text/csv; charset=utf-8",
 	"json": "application/json",
 	"tex":  "application/x-tex",
+	"toml": "application/toml",
 	"pdf":  "application/pdf",
 	"png":  "image/png",
 	"svg":  "image/svg+xml",
@@ -40,7 +41,11 @@ func download(r *request, header http.Header, w io.Writer) error {
 	case format == "csv":
 		err = writeCSV(r, kind, w)
 	case slices.Contains(figure.Kinds, kind) && slices.Contains(figure.Formats, format):
-		err = figure.Write(r.ctx, w, r.report, r.View, figure.Options{Kind: kind, Format: format})
+		var drawn figure.Drawn
+		drawn, err = figure.Draw(r.ctx, r.report, figure.OfView(kind, name, r.View))
+		w.Write(drawn.Image)
+	case slices.Contains(figure.Kinds, kind) && format == "toml":
+		_, err = io.WriteString(w, figure.OfView(kind, kind+".pdf", r.View).Table())
 	default:
 		err = errNoPage
 	}
@@ -100,7 +105,7 @@ func meanSquare(r *request, header http.Header, w io.Writer) error {
 		theory = &report.Theory{Notes: []string{"The mean-square boundary is left out: " + err.Error()}}
 	}
 	header.Set("Content-Type", "application/json")
-	return json.NewEncoder(w).Encode(theory)
+	return json.NewEncoder(w).Encode(chart.NewTheory(theory))
 }
 
 func thumbnail(r *request, header http.Header, w io.Writer) error {

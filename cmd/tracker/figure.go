@@ -1,9 +1,10 @@
 package main
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,7 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"tracker/db"
+	"tracker/db/export"
+	"tracker/runner/grid"
 	"tracker/runner/mistake"
+	"tracker/runner/wholefile"
 	"tracker/web/figure"
 	"tracker/web/report"
 )
@@ -40,18 +44,25 @@ var viewFlags = map[string]string{
 
 func figureCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "figure KIND FILE",
+		Use:   "figure {KIND FILE | FILE.toml}",
 		Short: "Draw a chart as PDF, SVG or PNG, fit for a paper",
 		Long: "Draw a chart as PDF, SVG or PNG, fit for a paper.\n\nKIND is one of " + strings.Join(figure.Kinds, ", ") +
-			". FILE's extension chooses the format.\nA difference map compares the two --methods. Other flags override --view.",
-		Example: "  tracker figure heatmap stability.pdf --methods sgdm,sppam --metric passes\n" +
+			". FILE's extension chooses the format.\nA difference map compares the two --methods. Other flags override --view.\n\n" +
+			"Given a TOML file, it draws each [[figure]] table in it. The Download menu of a chart in the report gives one.",
+		Example: "  tracker figure figures.toml\n" +
+			"  tracker figure heatmap stability.pdf --methods sgdm,sppam --metric passes\n" +
 			"  tracker figure convergence curves.svg --at batch=10 --width 3.25\n" +
 			"  tracker figure profile profile.pdf --tolerance 1e-2 --baseline saga\n" +
 			"  tracker figure convergence curves.pdf --view 'http://127.0.0.1:8080/convergence?experiment=grid&pin=1.17'",
-		Args: cobra.ExactArgs(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && strings.EqualFold(filepath.Ext(args[0]), ".toml") {
+				return nil
+			}
+			return cobra.ExactArgs(2)(cmd, args)
+		},
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
-				return figure.Kinds, cobra.ShellCompDirectiveNoFileComp
+				return figure.Kinds, cobra.ShellCompDirectiveDefault
 			}
 			return figure.Formats, cobra.ShellCompDirectiveFilterFileExt
 		},
@@ -68,16 +79,14 @@ func figureCommand() *cobra.Command {
 	width := flags.Float64("width", figure.DefaultWidth, "the figure's width in `inches`")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		path := args[1]
-		// The check of the extension also keeps a slip of the hand from replacing a database or a grid.
-		options := figure.Options{
-			Kind: args[0], Format: strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")), Width: *width,
-			OneProblem: flags.Changed("problem"), Strict: flags.Changed("at") || flags.Changed("metric"),
+		file := &grid.FigureFile{}
+		var err error
+		if len(args) == 1 {
+			file, err = figuresInFile(cmd, args[0])
+		} else {
+			file.Figures = make([]grid.Figure, 1)
+			file.Figures[0], err = figureOfFlags(flags, args[0], args[1], *width)
 		}
-		if err := options.Check(); err != nil {
-			return err
-		}
-		view, err := figureView(flags, options.Kind)
 		if err != nil {
 			return err
 		}
@@ -86,17 +95,87 @@ func figureCommand() *cobra.Command {
 			return err
 		}
 		defer d.Close()
-		var drawn bytes.Buffer
-		if err := figure.Write(cmd.Context(), &drawn, report.New(d), view, options); err != nil {
-			return err
-		}
-		if err := saveFile(path, "figure", drawn.Bytes()); err != nil {
-			return err
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), "Wrote", path)
-		return nil
+		return drawFigures(cmd, d, file)
 	}
 	return cmd
+}
+
+func figuresInFile(cmd *cobra.Command, path string) (file *grid.FigureFile, err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "db" && flag.Name != "experiment" {
+			err = mistake.Errorf("--%s does not go with a file of figures; make that choice in %s", flag.Name, path)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if file, err = grid.ReadFigures(path); err != nil {
+		return nil, err
+	}
+	for _, f := range file.Figures {
+		if flag := cmd.Flag("experiment"); flag.Changed {
+			f.View.Set("experiment", flag.Value.String())
+		}
+	}
+	return file, nil
+}
+
+func figureOfFlags(flags *pflag.FlagSet, kind, path string, width float64) (grid.Figure, error) {
+	if err := (grid.Figure{Kind: kind, File: path, Width: width}).Check(); err != nil {
+		return grid.Figure{}, err
+	}
+	view, err := figureView(flags, kind)
+	f := figure.OfView(kind, path, view)
+	f.Width, f.Strict = width, flags.Changed("at") || flags.Changed("metric")
+	if flags.Changed("problem") && view.Problem != "" {
+		f.Problems = []string{view.Problem}
+	}
+	return f, err
+}
+
+// drawFigures replaces no file unless every figure can be drawn and written.
+func drawFigures(cmd *cobra.Command, d *db.DB, file *grid.FigureFile) error {
+	source := report.New(d)
+	drawn, failures := make([]figure.Drawn, len(file.Figures)), make([]error, len(file.Figures))
+	for i, f := range file.Figures {
+		if file.Grid.Name != "" && !f.View.Has("experiment") {
+			experiment, err := d.ExperimentOfGrid(cmd.Context(), file.Grid)
+			if err != nil {
+				return f.Blame("", err)
+			}
+			f.View.Set("experiment", experiment)
+		}
+		drawn[i], failures[i] = figure.Draw(cmd.Context(), source, f)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	if err := saveFigures(file.Figures, drawn); err != nil {
+		return err
+	}
+	for i, f := range file.Figures {
+		fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s\n  Suggested caption: %s\n", f.File, export.Printable(drawn[i].Caption))
+	}
+	return nil
+}
+
+// saveFigures writes each file while those before it are still only partial, so that a failure leaves them all as they were.
+func saveFigures(figures []grid.Figure, drawn []figure.Drawn) error {
+	if len(figures) == 0 {
+		return nil
+	}
+	var later error
+	err := wholefile.Write(figures[0].File, func(file *os.File) error {
+		if _, err := file.Write(drawn[0].Image); err != nil {
+			return err
+		}
+		later = saveFigures(figures[1:], drawn[1:])
+		return later
+	})
+	if err != nil && later == nil {
+		return figures[0].Errorf("file", "cannot write the figure: %w", err)
+	}
+	return later
 }
 
 // figureView lays the flags over the query of --view. The URL is only read, never fetched.

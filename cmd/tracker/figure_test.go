@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"tracker/db/dbtest"
+	"tracker/runner/testkit"
 )
 
 const figureGrid = `iterations = 200
@@ -48,14 +51,25 @@ func TestFigure(t *testing.T) {
 	}
 
 	t.Run("labels", func(t *testing.T) {
-		holds(t, draw(t, "heatmap", "a.svg", "--metric", "passes_to_tolerance", "--at", "batch=5"),
-			">η<", ">β<", "&lt;b&gt;&amp;: passes to settle", ">sppam<", "batch = 5", "mean square: ", "best setting")
-		holds(t, draw(t, "convergence", "a.svg", "--metric", "squared_distance"), "squared distance", "lowest to highest seed", "sgdm, η = ")
-		holds(t, draw(t, "sensitivity", "a.svg", "--at", "beta=0.5"), "iterations to settle", "sgdm, β = 0.5")
-		holds(t, draw(t, "difference", "a.svg", "--methods", "sgdm,sgd"), "sgdm against sgd")
-		holds(t, draw(t, "accuracy", "a.svg"), "&lt;b&gt;&amp;", "passes to settle", "95% interval", "not confirmed", ">sppam<")
-		holds(t, draw(t, "profile", "a.svg", "--tolerance", "0.1", "--baseline", "sppam"),
-			"over 1 problem", "sppam, 1× on 1", "speed-up over sppam", "The tolerance on the relative gap is 1e-1.")
+		for call, want := range map[string]struct{ drawn, caption []string }{
+			"heatmap a.svg --metric passes_to_tolerance --at batch=5": {
+				[]string{">η<", ">β<", ">passes to settle<", ">sppam<", "batch = 5", ">mean square<", "best setting"},
+				[]string{"Passes to settle on <b>&.", "cells agree"}},
+			"convergence a.svg --metric squared_distance": {[]string{"squared distance", "sgdm, η = "}, []string{"lowest to highest of 3 seeds"}},
+			"sensitivity a.svg --at beta=0.5":             {[]string{"iterations to settle", "sgdm, β = 0.5"}, nil},
+			"difference a.svg --methods sgdm,sgd":         {[]string{"sgdm against sgd"}, []string{"Blue where sgdm is better."}},
+			"accuracy a.svg":                              {[]string{"&lt;b&gt;&amp;", "passes to settle", ">sppam<"}, []string{"95% interval", "not confirmed"}},
+			"profile a.svg --tolerance 0.1 --baseline sppam": {
+				[]string{"sppam, 1× on 1"}, []string{"over 1 problem", "speed-up over sppam", "The tolerance on the relative gap is 1e-1."}},
+		} {
+			printed := tracker(t, dir, strings.Fields("figure "+call)...).stdout
+			svg := dbtest.Must(os.ReadFile(filepath.Join(dir, "a.svg")))
+			holds(t, svg, want.drawn...)
+			holds(t, []byte(printed), want.caption...)
+			if bytes.Contains(svg, []byte(".</text>")) {
+				t.Errorf("%s draws a sentence", call)
+			}
+		}
 	})
 	t.Run("a URL gives the same figure as flags, which override it", func(t *testing.T) {
 		byURL := draw(t, "heatmap", "a.svg", "--view", "http://127.0.0.1:8080/overview?experiment=grid&method=sgdm&colour=rate&y=batch#top", "--metric", "share")
@@ -75,14 +89,19 @@ func TestFigure(t *testing.T) {
 		if bytes.Contains(pdf, []byte("/Subtype /Image")) {
 			t.Error("the PDF holds a bitmap")
 		}
-		if _, err := exec.LookPath("pdftotext"); err != nil {
-			t.Skip("reading the PDF's text needs pdftotext")
+		table := tracker(t, dir, "rank", "--format", "latex").stdout
+		writeFile(t, dir, "paper.tex", `\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\noindent\includegraphics{a.pdf}`+
+			"\n\n"+table+`\end{document}`)
+		latex := exec.Command(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
+		latex.Dir = dir
+		if log, err := latex.CombinedOutput(); err != nil || bytes.Contains(log, []byte("pdfTeX warning")) {
+			t.Fatalf("pdflatex: %v\n%s", err, log)
 		}
-		text, err := exec.Command("pdftotext", filepath.Join(dir, "a.pdf"), "-").Output()
+		text, err := exec.Command(testkit.Program(t, "pdftotext"), filepath.Join(dir, "paper.pdf"), "-").Output()
 		if err != nil {
 			t.Fatal(err)
 		}
-		holds(t, text, "η", "β", "<b>&")
+		holds(t, text, "η", "β", "final relative gap", "best setting", "passes to settle")
 	})
 	t.Run("mistakes", func(t *testing.T) {
 		for call, want := range map[string]string{

@@ -27,7 +27,7 @@ func TestWeightsNeverReplaceTheDatabase(t *testing.T) {
 func TestWrongCallsSayWhatIsWanted(t *testing.T) {
 	dir := t.TempDir()
 	wantRefusal(t, dir, "Usage: tracker run GRID", "run")
-	wantRefusal(t, dir, "Usage: tracker figure KIND FILE", "figure", "a.pdf")
+	wantRefusal(t, dir, "Usage: tracker figure {KIND FILE | FILE.toml}", "figure", "a.pdf")
 	wantRefusal(t, dir, "--db needs a file's name", "list", "--db", "")
 	wantRefusal(t, dir, `"tcsh"`, "completion", "tcsh")
 	if script := tracker(t, dir, "completion", "bash").stdout; !strings.Contains(script, "__start_tracker") {

@@ -11,7 +11,7 @@ import (
 // Grid is a grid file with its problems, methods and axes expanded.
 type Grid struct {
 	Name string
-	Text string
+	Text string // without its [[figure]] tables
 	// MethodFiles has the text of each file that a [[method]] names, in order.
 	MethodFiles []string
 	Unused      []string // what the file defines or gives to no effect, and why

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ const (
 	inProblem place = "[[problem]]"
 	inSweep   place = "[[sweep]]"
 	inMethod  place = "[[method]]"
+	inFigure  place = "[[figure]]"
 	inRange   place = "a range"
 )
 
@@ -24,7 +26,7 @@ func (p place) keys(methods []*method.Method) []string {
 	case topLevel:
 		return []string{
 			"name", "iterations", "passes", "seeds", "confirm", "tolerance", "stop_at_tolerance", "sampling",
-			"log_every", "evaluate_every", "max_size", "metrics", "method", "problem", "sweep",
+			"log_every", "evaluate_every", "max_size", "metrics", "method", "problem", "sweep", "figure",
 		}
 	case inProblem:
 		return []string{
@@ -37,6 +39,12 @@ func (p place) keys(methods []*method.Method) []string {
 			[]string{"methods", "problems", "eta", "eta_unit", "beta", "batch", "implicit", "schedule", "warmup"},
 			parameterNames(methods),
 			[]string{"iterations", "passes", "seeds", "sampling", "evaluate_every"})
+	case inFigure:
+		var names []string
+		for _, key := range figureKeys {
+			names = append(names, key.name)
+		}
+		return names
 	case inMethod:
 		return []string{
 			"name", "title", "source", "parameters", "full_batch", "default_eta", "default_beta", "requires",
@@ -74,6 +82,12 @@ var methodSynonyms = map[string]string{
 	"hyperparameters": "parameters", "metrics": "log", "path": "file", "description": "title",
 }
 
+var figureSynonyms = map[string]string{
+	"type": "kind", "path": "file", "output": "file", "size": "width", "figsize": "width", "color": "colour", "colors": "colours",
+	"xlabel": "x_title", "ylabel": "y_title", "xlim": "x_range", "ylim": "y_range", "names": "labels", "order": "methods",
+	"problem": "problems", "method": "methods", "ncols": "columns", "loc": "legend",
+}
+
 // section reports the keys of a table that its place does not have, and returns the table.
 func (r *reader) section(t *node, in place) *node {
 	if in == inSweep && r.methodsDamaged {
@@ -95,6 +109,9 @@ func (r *reader) explain(t *node, name string, in place, known []string) string 
 	synonym := synonyms[meant]
 	if in == inMethod {
 		synonym = methodSynonyms[meant]
+	}
+	if in == inFigure {
+		synonym = cmp.Or(figureSynonyms[meant], synonym)
 	}
 	switch isParameter := slices.Contains(parameterNames(r.methods), name); {
 	case isParameter && slices.Contains(known, synonym):

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"slices"
 	"strconv"
 )
 
@@ -52,7 +53,7 @@ func (n *node) child(name string, line int) *node {
 	if !bareKey.MatchString(name) {
 		key = strconv.Quote(shorten(name))
 	}
-	if n.key != "" && n.key != "problem" && n.key != "sweep" && n.key != "method" {
+	if !slices.Contains([]string{"", "problem", "sweep", "method", "figure"}, n.key) {
 		key = n.key + "." + key
 	}
 	return &node{kind: table, name: name, key: shorten(key), line: line}

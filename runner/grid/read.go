@@ -80,6 +80,7 @@ type reader struct {
 	findFiles   bool
 	faults      []fault
 	rangeValues int
+	figureLines map[int]bool // counted from 0
 
 	methods        []*method.Method // all that a sweep may name
 	own            []ownMethod
@@ -87,19 +88,30 @@ type reader struct {
 	methodsDamaged bool // a reported fault may be why a method or a parameter is unknown
 }
 
-func (r *reader) read(saved []byte) (*Grid, error) {
+// parse returns a file's top level, and its text without its figures.
+func (r *reader) parse(saved []byte) (*node, string, error) {
 	if len(saved) > maxFileSize {
-		return nil, mistake.Errorf("%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
+		return nil, "", mistake.Errorf("%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
 			r.path, humanize.IBytes(maxFileSize))
 	}
 	text, err := decode(saved)
 	if err != nil {
-		return nil, mistake.Errorf("%s: %w", r.path, err)
+		return nil, "", mistake.Errorf("%s: %w", r.path, err)
 	}
+	r.figureLines = map[int]bool{}
 	top := r.document(text)
+	return top, withoutLines(string(text), r.figureLines), nil
+}
+
+func (r *reader) read(saved []byte) (*Grid, error) {
+	top, text, err := r.parse(saved)
+	if err != nil {
+		return nil, err
+	}
 	r.readMethods(top)
 	r.section(top, topLevel)
-	g := &Grid{Name: r.experimentName(top), Text: string(text), MaxSize: r.size(top.get("max_size"), 5e9)}
+	r.figures(top)
+	g := &Grid{Name: r.experimentName(top), Text: text, MaxSize: r.size(top.get("max_size"), 5e9)}
 	scoringSeeds := wholeNumbers(0, record.MostScoringSeeds)
 	scoringSeeds.what = "how many fresh seeds score each method's choice, " + scoringSeeds.what
 	g.Confirm = int(r.number(top.get("confirm"), scoringSeeds, DefaultConfirm))

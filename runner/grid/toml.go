@@ -19,6 +19,7 @@ type builder struct {
 	from          int // where in the text the parser began
 	taken         int // where in the text the line after the last statement begins
 	root, current *node
+	inFigure      bool // the latest heading is that of a figure, or of one of its tables
 }
 
 var (
@@ -43,6 +44,7 @@ func (r *reader) document(text []byte) *node {
 		b.parser.Reset(text[b.from:])
 		for b.parser.NextExpression() {
 			b.expression(b.parser.Expression())
+			b.noteFigure(b.parser.Expression())
 		}
 		if b.parser.Error() == nil {
 			break
@@ -93,6 +95,22 @@ func (b *builder) expression(e *unstable.Node) {
 	default:
 		first := *earlier
 		earlier.kind, earlier.items, earlier.fields = list, []*node{&first, b.current}, nil
+	}
+}
+
+// noteFigure notes the lines of the statement just read, if it is part of a figure.
+func (b *builder) noteFigure(e *unstable.Node) {
+	parts := e.Key()
+	parts.Next()
+	named := string(parts.Node().Data) == "figure"
+	if e.Kind != unstable.KeyValue {
+		b.inFigure = named
+	}
+	if b.figureLines == nil || !b.inFigure && !(named && b.current == b.root) {
+		return
+	}
+	for line := b.lineOf(parts.Node().Raw); line <= b.lineAt(b.taken-1); line++ {
+		b.figureLines[line-1] = true
 	}
 }
 

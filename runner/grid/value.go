@@ -132,8 +132,8 @@ func (r *reader) size(n *node, fallback int64) int64 {
 	return int64(size)
 }
 
-// file reads a path, relative to the grid file or to ~, and makes it absolute.
-func (r *reader) file(n *node) string {
+// filePath reads a path, relative to the grid file or to ~.
+func (r *reader) filePath(n *node) string {
 	path := r.text(n)
 	if path == "" {
 		return ""
@@ -147,6 +147,15 @@ func (r *reader) file(n *node) string {
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(r.path), path)
+	}
+	return path
+}
+
+// file reads the path of a file that must exist, and makes it absolute.
+func (r *reader) file(n *node) string {
+	path := r.filePath(n)
+	if path == "" {
+		return ""
 	}
 	path, err := filepath.Abs(path)
 	if err == nil && r.findFiles {

@@ -1,54 +1,65 @@
-// Package chart turns the report's heatmaps and curves into go-echarts options, with the facts that
-// the page's scripts need beside them. The scripts add what only a browser knows: sizes and theme.
+// Package chart states the report's heatmaps and plots as go-echarts options, with what a tooltip says of them.
+// The page's scripts add only what a browser alone knows: the chart's size, and the colours of its theme.
 package chart
 
 import (
-	"math"
-	"strconv"
-
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
+	"github.com/go-echarts/go-echarts/v2/types"
+
+	"tracker/web/report"
 )
 
-// options leaves out the parts that the page provides itself, as text that stays text.
-func options(c interface {
-	Validate()
-	JSON() map[string]any
-}) map[string]any {
-	c.Validate()
-	option := c.JSON()
-	option["animation"] = false
-	for _, part := range []string{"title", "legend", "tooltip", "toolbox", "color"} {
-		delete(option, part)
-	}
-	return option
+// Colours of the style sheet, which option.js looks up.
+const (
+	ink   = "var(--ink)"
+	soft  = "var(--soft)"
+	rule  = "var(--rule)"
+	paper = "var(--paper)"
+	hatch = "var(--hatch)"
+)
+
+// The order of drawing, from the back.
+const (
+	bandLayer = iota + 1
+	faintLayer
+	lineLayer
+	markLayer
+)
+
+// series adds the options for which go-echarts has no field, or one of too narrow a type.
+type series struct {
+	charts.SingleSeries
+	LineStyle   *lineStyle `json:"lineStyle,omitempty"`
+	ItemStyle   *itemStyle `json:"itemStyle,omitempty"`
+	Z           int        `json:"z,omitempty"`
+	Progressive int        `json:"progressive"` // 0 draws it in one go
 }
 
-func titled(x, y string) []charts.GlobalOpts {
-	return []charts.GlobalOpts{
-		charts.WithXAxisOpts(opts.XAxis{Type: "value", Name: x}),
-		charts.WithYAxisOpts(opts.YAxis{Type: "value", Name: y}),
+type lineStyle struct {
+	opts.LineStyle
+	Dash []float64 `json:"type,omitempty"`
+	Join string    `json:"join"`
+}
+
+type itemStyle struct {
+	opts.ItemStyle
+	Decal map[string]any `json:"decal,omitempty"`
+}
+
+func lineSeries(data any, layer int, dash []float64, style opts.LineStyle) series {
+	return series{
+		SingleSeries: charts.SingleSeries{Type: types.ChartLine, Data: data, Symbol: "none"},
+		LineStyle:    &lineStyle{style, dash, "round"}, Z: layer,
 	}
 }
 
-// exactly asks appendNumber for every digit.
-const exactly = -1
-
-// appendNumber writes JSON, which has only null for a number that is not finite.
-func appendNumber(text []byte, x float64, digits int) []byte {
-	switch {
-	case math.IsNaN(x) || math.IsInf(x, 0):
-		return append(text, "null"...)
-	case x == math.Trunc(x) && math.Abs(x) < 1e15:
-		return strconv.AppendInt(text, int64(x), 10)
+// markerSeries draws a marker of a radius in pixels at each point.
+func markerSeries(data any, layer int, marker report.Marker, radius float64, style opts.ItemStyle) series {
+	// ECharts fits a path's box to the symbol's size, so two moves make that box a square around the centre.
+	symbol := "path://M-16 -16M16 16" + marker.Path(10)
+	return series{
+		SingleSeries: charts.SingleSeries{Type: types.ChartScatter, Data: data, Symbol: symbol, SymbolSize: 3.2 * radius},
+		ItemStyle:    &itemStyle{ItemStyle: style}, Z: layer,
 	}
-	return strconv.AppendFloat(text, x, 'g', digits, 64)
-}
-
-// closeList ends a JSON array whose items each end in a comma.
-func closeList(text []byte) []byte {
-	if text[len(text)-1] == ',' {
-		text = text[:len(text)-1]
-	}
-	return append(text, ']')
 }

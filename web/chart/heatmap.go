@@ -3,8 +3,8 @@ package chart
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -13,73 +13,118 @@ import (
 	"tracker/web/report"
 )
 
-// Heatmap is one panel, as heatmap.js reads it. It has a series of tiles for each state.
+// Heatmap is one panel, as heatmap.js reads it.
 type Heatmap struct {
-	Option   map[string]any  `json:"option"`
-	Label    string          `json:"label"`
-	Measure  string          `json:"measure"`
-	X        report.Axis     `json:"x"`
-	Y        report.Axis     `json:"y"`
-	Best     *[2]int         `json:"best"`
-	Shades   []string        `json:"shades"`
-	Swatches []report.Swatch `json:"swatches"`
+	Option  map[string]any          `json:"option"`
+	Label   string                  `json:"label"`
+	Measure string                  `json:"measure"`
+	X       cellAxis                `json:"x"`
+	Y       cellAxis                `json:"y"`
+	Start   [2]int                  `json:"start"` // the cell that the keyboard starts on
+	Cells   json.RawMessage         `json:"cells"`
+	States  map[report.State]string `json:"states"` // what a cell with no colour from the scale says
 }
 
-// NewHeatmap lays out a panel on its scale.
+type cellAxis struct {
+	report.Axis
+	tickChoices
+}
+
+func newCellAxis(axis report.Axis, d report.Direction) cellAxis {
+	return cellAxis{axis, newTickChoices(axis.Ticks(d), -0.5, float64(len(axis.Labels))-0.5)}
+}
+
+// NewHeatmap lays out a panel on its scale. Ticks, marks and theory lie on value axes, in units of cells.
+// The tiles lie on hidden axes of categories, which ECharts needs for them.
 func NewHeatmap(panel *report.Panel, scale *report.Scale) Heatmap {
-	h := Heatmap{Label: panel.Label, Measure: scale.Title, X: panel.X, Y: panel.Y, Swatches: scale.Swatches}
-	if len(h.Y.Labels) == 0 {
-		h.Y.Labels, h.Y.Values = []string{""}, []report.Number{0}
+	h := Heatmap{
+		Label: panel.Label, Measure: scale.Title, Cells: cells(panel), States: map[report.State]string{},
+		X: newCellAxis(panel.X, report.Across), Y: newCellAxis(panel.Y, report.Up),
 	}
 	if panel.Best >= 0 {
-		h.Best = &[2]int{panel.Cells[panel.Best].Column, panel.Cells[panel.Best].Row}
+		h.Start = [2]int{panel.Cells[panel.Best].Column, panel.Cells[panel.Best].Row}
 	}
-	shades := map[string]int{}
-	tiles := map[report.State][]byte{}
-	for i := range panel.Cells {
-		cell := &panel.Cells[i]
-		shade, known := shades[cell.Colour]
-		if !known {
-			shade = len(h.Shades)
-			shades[cell.Colour] = shade
-			h.Shades = append(h.Shades, cell.Colour)
+	for _, swatch := range scale.Swatches {
+		h.States[swatch.State] = swatch.Label
+	}
+	all, colours := tiles(panel, scale)
+	for _, mark := range panel.Marks() {
+		l := list{}.open()
+		for _, cell := range mark.Cells {
+			l = l.open().whole(cell.Column, cell.Row).close()
 		}
-		list := tiles[cell.State]
-		if list == nil {
-			list = []byte{'['}
-		}
-		tiles[cell.State] = appendTile(list, cell, shade)
+		style := opts.ItemStyle{Color: "#fff", BorderColor: "#111", BorderWidth: 1, Opacity: opts.Float(1)}
+		marks := markerSeries(l.done(), markLayer, mark.Marker, 4.5, style)
+		marks.Name = mark.Label
+		all = append(all, marks)
 	}
-
-	c := charts.NewHeatMap()
-	c.SetGlobalOptions(
-		charts.WithYAxisOpts(opts.YAxis{Type: "category", Name: h.Y.Title, Data: h.Y.Labels}),
-		charts.WithXAxisOpts(opts.XAxis{Type: "category", Name: h.X.Title, Data: h.X.Labels}),
-	)
-	c.MultiSeries = charts.MultiSeries{}
-	for _, state := range slices.Sorted(maps.Keys(tiles)) {
-		data := json.RawMessage(closeList(tiles[state]))
-		c.MultiSeries = append(c.MultiSeries, charts.SingleSeries{Name: string(state), Type: types.ChartHeatMap, Data: data})
+	f := frame{
+		xTitle: panel.X.Title, yTitle: panel.Y.Title, fontSize: 10,
+		low: -0.5, right: float64(len(panel.X.Labels)) - 0.5, up: float64(len(panel.Y.Labels)) - 0.5,
+		margins: opts.Grid{Left: "50", Right: "12", Top: "3", Bottom: "40"},
 	}
-	h.Option = options(c)
+	c := f.chart()
+	c.ExtendXAxis(opts.XAxis{Type: "category", Show: opts.Bool(false), Data: h.X.Labels})
+	c.ExtendYAxis(opts.YAxis{Type: "category", Show: opts.Bool(false), Data: h.Y.Labels})
+	h.Option = f.option(c, all)
+	if colours != nil {
+		h.Option["visualMap"] = colours
+	}
 	return h
 }
 
-// appendTile writes by hand, since a page may hold 100,000 tiles. None of its texts is a user's.
-func appendTile(list []byte, cell *report.Cell, shade int) []byte {
-	list = append(list, '[')
-	for _, n := range [...]int{cell.Column, cell.Row, shade} {
-		list = append(strconv.AppendInt(list, int64(n), 10), ',')
+// visualMap gives each shaded tile the colour of its index. That of go-echarts cannot name a series.
+type visualMap struct {
+	opts.VisualMap
+	SeriesIndex int `json:"seriesIndex"`
+}
+
+// tiles has a series for each state.
+func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {
+	var shades []string
+	shadeOf, lists := map[string]int{}, map[report.State]list{}
+	for i := range panel.Cells {
+		cell := &panel.Cells[i]
+		if _, known := shadeOf[cell.Colour]; !known && cell.State == report.Shaded {
+			shadeOf[cell.Colour], shades = len(shades), append(shades, cell.Colour)
+		}
+		if lists[cell.State] == nil {
+			lists[cell.State] = list{}.open()
+		}
+		lists[cell.State] = lists[cell.State].open().whole(cell.Column, cell.Row, shadeOf[cell.Colour]).close()
 	}
-	pins := cell.Pin.String()
-	if cell.Rival != nil {
-		pins += " " + cell.Rival.String()
+	for i, state := range slices.Sorted(maps.Keys(lists)) {
+		s := series{Z: bandLayer, ItemStyle: &itemStyle{}}
+		s.SingleSeries = charts.SingleSeries{Name: string(state), Type: types.ChartHeatMap, Data: lists[state].done(), XAxisIndex: 1, YAxisIndex: 1}
+		for _, swatch := range scale.Swatches {
+			if swatch.State == state {
+				s.ItemStyle.Color = "light-dark(" + swatch.Light + "," + swatch.Dark + ")"
+			}
+		}
+		switch state {
+		case report.Diverged:
+			s.ItemStyle.Decal = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4}
+		case report.Shaded:
+			// One colour more, so that even a single one spans a range.
+			inRange := &opts.VisualMapInRange{Color: append(shades, shades[0])}
+			colours = &visualMap{opts.VisualMap{Type: "continuous", Show: opts.Bool(false), Max: float32(len(shades)), InRange: inRange}, i}
+		}
+		all = append(all, s)
 	}
-	for _, text := range [...]string{pins, cell.Value.String(), string(cell.Outcome)} {
-		list = append(append(append(list, '"'), text...), '"', ',')
+	return all, colours
+}
+
+// cells is what a tooltip says of each.
+func cells(panel *report.Panel) json.RawMessage {
+	l := make(list, 0, 64*len(panel.Cells)+2).open()
+	for i, reading := range panel.Readings() {
+		cell := &panel.Cells[i]
+		pins := cell.Pin.String()
+		if cell.Rival != nil {
+			pins += " " + cell.Rival.String()
+		}
+		l = l.open().whole(cell.Column, cell.Row).words(string(cell.State), pins, reading, string(cell.Outcome))
+		l = l.whole(cell.Seeds, cell.Converged, cell.Diverged).close()
 	}
-	for _, n := range [...]int{cell.Seeds, cell.Converged, cell.Diverged} {
-		list = append(strconv.AppendInt(list, int64(n), 10), ',')
-	}
-	return append(closeList(list), ',')
+	return l.done()
 }

@@ -3,164 +3,170 @@ package chart
 import (
 	"encoding/json"
 	"math"
-	"slices"
-	"strconv"
 
-	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
-	"github.com/go-echarts/go-echarts/v2/types"
 
 	"tracker/web/report"
 )
 
-// Lines is a chart of curves, as lines.js reads it.
+// Lines is a plot, as lines.js reads it.
 type Lines struct {
 	Option   map[string]any `json:"option"`
 	Traces   []trace        `json:"traces"` // one for each series
-	X        span           `json:"x"`
-	Y        span           `json:"y"`
+	X        lineAxis       `json:"x"`
+	Y        lineAxis       `json:"y"`
 	Zoomable bool           `json:"zoomable"`
 
-	series charts.MultiSeries
+	series []series
 }
 
+// trace is what a series stands for. A tooltip reads those that have a label.
 type trace struct {
-	Role  string    `json:"role"`
-	Group string    `json:"group"` // its entry in the legend
-	Dash  []float64 `json:"dash"`
-	Faint bool      `json:"faint"`
-	Steps bool      `json:"steps,omitempty"` // a value holds until the next point
-	Shift float64   `json:"shift,omitempty"` // it is drawn this far above its values
+	Group string             `json:"group"` // its entry in the legend
+	Label string             `json:"label,omitempty"`
+	Steps bool               `json:"steps,omitempty"`
+	Notes []report.PointNote `json:"notes,omitempty"`
 }
 
-type span struct {
-	Title string        `json:"title"`
-	Low   report.Number `json:"low"`
-	High  report.Number `json:"high"`
-	Log   bool          `json:"log"`
-
-	Reversed bool `json:"reversed,omitempty"`
+type lineAxis struct {
+	tickChoices
+	Title string  `json:"title"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+	Log   bool    `json:"log"`
 }
 
-func spanOf(title string, r report.Range) span {
-	return span{Title: title, Low: report.Number(r.Low), High: report.Number(r.High), Log: r.Log}
+// extent is the length of both ECharts axes. They hold places and not values, since ECharts's own log
+// axes lose zeros and mislabel very small numbers.
+const extent = 100_000
+
+// markersPerLine suits a plot of some hundreds of pixels.
+const markersPerLine = 7
+
+func newLineAxis(axis report.PlotAxis, d report.Direction) lineAxis {
+	return lineAxis{newTickChoices(axis.Ticks(d), 0, extent), axis.Title, axis.Low, axis.High, axis.Log}
 }
 
-var levelStroke = report.Stroke{Dash: []float64{2, 3}}
-
-func (l *Lines) add(name string, stroke report.Stroke, width float32, t trace, data any) {
-	t.Dash = stroke.Dash
-	l.Traces = append(l.Traces, t)
-	style := &opts.LineStyle{Color: stroke.Colour, Width: width}
-	l.series = append(l.series, charts.SingleSeries{Name: name, Type: types.ChartLine, Data: data, LineStyle: style})
-}
-
-func newLines(x, y span) Lines {
-	return Lines{X: x, Y: y, Traces: []trace{}, series: charts.MultiSeries{}}
-}
-
-func (l Lines) finished() Lines {
-	c := charts.NewLine()
-	c.SetGlobalOptions(titled(l.X.Title, l.Y.Title)...)
-	c.MultiSeries = l.series
-	l.Option = options(c)
+// NewLines lays out a plot.
+func NewLines(p *report.Plot) Lines {
+	l := Lines{X: newLineAxis(p.X, report.Across), Y: newLineAxis(p.Y, report.Up), Zoomable: p.Zoomable}
+	l.Traces, l.series = []trace{}, []series{}
+	digits := 7 // a count is shown in full
+	for _, s := range p.Series {
+		for _, line := range s.Lines {
+			if s.Weight != report.Reference {
+				digits = max(digits, valueDigits(line.Line))
+			}
+		}
+	}
+	for _, s := range p.Series {
+		l.addSeries(p, s, digits)
+	}
+	for _, level := range p.Levels {
+		if ends := p.Ends(level); ends[0].Inside() {
+			l.add(trace{}, levelSeries(level, ends[0]))
+		}
+	}
+	f := frame{
+		xTitle: p.X.Title, yTitle: p.Y.Title, right: extent, up: extent, fontSize: 11, gridLines: true,
+		margins: opts.Grid{Left: "50", Right: "16", Top: "10", Bottom: "44"},
+	}
+	l.Option = f.option(f.chart(), l.series)
 	return l
 }
 
-// CurveGroup names the legend's entry for a curve of a Convergence.
-func CurveGroup(index int) string { return "curve " + strconv.Itoa(index) }
+func (l *Lines) add(t trace, s series) { l.Traces, l.series = append(l.Traces, t), append(l.series, s) }
 
-// GuideGroup names the legend's entry for a guide of a Convergence.
-func GuideGroup(index int) string { return "guide " + strconv.Itoa(index) }
-
-// NewConvergence lays out curves between from and to, where a to of 0 is their end.
-func NewConvergence(c *report.Convergence, from, to float64) Lines {
-	if to == 0 {
-		to = c.End
+func layerOf(s report.Series) int {
+	if s.Weight == report.Faint {
+		return faintLayer
 	}
-	if c.LogX && from == 0 {
-		from = firstPositive(c.Curves)
-	}
-	l := newLines(spanOf(c.XTitle, report.Range{Low: from, High: to, Log: c.LogX}), span{Title: c.YTitle, Low: c.Low, High: c.High, Log: c.LogY})
-	l.Zoomable = true
-
-	digits := Digits(c, 4)
-	anyPinned := slices.ContainsFunc(c.Curves, func(curve report.Curve) bool { return curve.Pinned })
-	for i, curve := range c.Curves {
-		t := trace{Role: "band", Group: CurveGroup(i), Faint: anyPinned && !curve.Pinned}
-		if curve.Band != nil {
-			l.add(curve.Band.Label, curve.Stroke, 0, t, outline(curve.Band, digits))
-		}
-		t.Role = "line"
-		for _, line := range curve.Lines {
-			name, width := curve.Label, float32(1.75)
-			if len(curve.Lines) > 1 {
-				name, width = name+", seed "+strconv.FormatInt(line.Seed, 10), 1.1
-			} else if curve.Pinned && len(c.Curves) > 1 {
-				width = 2.5
-			}
-			l.add(name, curve.Stroke, width, t, Points(line, digits))
-		}
-	}
-	for i, guide := range c.Guides {
-		l.add(guide.Name, guide.Stroke, 1.25, trace{Role: "guide", Group: GuideGroup(i)}, Points(guide.Line, digits))
-	}
-	if c.Tolerance.Finite() && c.Tolerance >= c.Low && c.Tolerance <= c.High {
-		level := report.Line{X: []float64{from, to}, Y: []report.Number{c.Tolerance, c.Tolerance}}
-		l.add("tolerance", levelStroke, 1, trace{Role: "level"}, Points(level, exactly))
-	}
-	return l.finished()
+	return lineLayer
 }
 
-// Digits is how many significant digits of y to send: the usual ones, unless the curves agree in
-// their leading digits.
-func Digits(c *report.Convergence, usual int) int {
-	if c.High-c.Low < 0.5*max(c.High, -c.Low) {
-		return exactly
-	}
-	return usual
+func lineOf(s report.Series, data any) series {
+	style := opts.LineStyle{Color: s.Colour, Width: float32(s.Width()), Opacity: opts.Float(float32(s.Opacity()))}
+	return lineSeries(data, layerOf(s), s.Dash, style)
 }
 
-// firstPositive is where a log axis starts.
-func firstPositive(curves []report.Curve) float64 {
-	first := math.Inf(1)
-	for _, curve := range curves {
-		for _, line := range curve.Lines {
-			if i := slices.IndexFunc(line.X, func(x float64) bool { return x > 0 }); i >= 0 {
-				first = min(first, line.X[i])
-			}
+func markersOf(s report.Series, points []report.Point, hollow bool) series {
+	style := opts.ItemStyle{Color: s.Colour, Opacity: opts.Float(float32(s.Opacity()))}
+	if hollow {
+		style.Color, style.BorderColor, style.BorderWidth = paper, s.Colour, 1.25
+	}
+	return markerSeries(places(points), layerOf(s), s.Marker, s.MarkerRadius(), style)
+}
+
+func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
+	unread := trace{Group: s.Group}
+	for _, line := range s.Lines {
+		points := p.Points(s, line.Line)
+		if s.Weight == report.Reference {
+			l.add(unread, lineOf(s, places(points)))
+			continue
+		}
+		l.add(trace{s.Group, line.Label, s.Steps, line.Notes}, lineOf(s, readings(points, line.Line, digits)))
+		solid, hollow := s.Markers(line, points, markersPerLine)
+		if solid != nil {
+			l.add(unread, markersOf(s, solid, false))
+		}
+		if hollow != nil {
+			l.add(unread, markersOf(s, hollow, true))
 		}
 	}
-	return first
+	for _, band := range s.Bands {
+		// The areas under the outline's two edges cancel, which leaves what lies between them.
+		area := lineSeries(places(p.Outline(band)), bandLayer, nil, opts.LineStyle{Opacity: opts.Float(0)})
+		area.AreaStyle = &opts.AreaStyle{Color: s.Colour, Origin: "start", Opacity: opts.Float(float32(report.BandOpacity * s.Opacity()))}
+		l.add(unread, area)
+	}
 }
 
-// Points writes a line as pairs of x and y, with so many significant digits of y.
-func Points(line report.Line, digits int) json.RawMessage {
-	list := append(make([]byte, 0, 20*len(line.X)+2), '[')
-	for i, x := range line.X {
-		list = appendPoint(list, x, line.Y[i], digits)
+func levelSeries(level report.Level, start report.Point) series {
+	at := map[string]any{"name": level.Label, "lineStyle": lineStyle{opts.LineStyle{Color: soft, Width: 1}, report.LevelDash, "round"}}
+	if level.Upright {
+		at["xAxis"] = math.Round(extent * start.X)
+	} else {
+		at["yAxis"] = math.Round(extent * start.Y)
 	}
-	return closeList(list)
+	s := lineSeries([]int{}, markLayer, nil, opts.LineStyle{})
+	s.Name = level.Label
+	s.MarkLines = &opts.MarkLines{Data: []any{at}, MarkLineStyle: opts.MarkLineStyle{
+		Symbol: []string{"none", "none"},
+		Label:  &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11},
+	}}
+	return s
 }
 
-// outline goes along a band's upper edge and back along its lower one. Where a seed has diverged
-// the upper edge is null, which is drawn above the chart.
-func outline(band *report.Band, digits int) json.RawMessage {
-	list := append(make([]byte, 0, 40*len(band.X)+2), '[')
-	for i, x := range band.X {
-		if band.Low[i].Finite() {
-			list = appendPoint(list, x, band.High[i], digits)
-		}
-	}
-	for i, x := range slices.Backward(band.X) {
-		if band.Low[i].Finite() {
-			list = appendPoint(list, x, band.Low[i], digits)
-		}
-	}
-	return closeList(list)
+func (l list) place(p report.Point) list {
+	return l.number(math.Round(extent*p.X), 0).number(math.Round(extent*p.Y), 0)
 }
 
-func appendPoint(list []byte, x float64, y report.Number, digits int) []byte {
-	list = append(appendNumber(append(list, '['), x, 9), ',')
-	return append(appendNumber(list, float64(y), digits), ']', ',')
+func places(points []report.Point) json.RawMessage {
+	l := make(list, 0, 14*len(points)+2).open()
+	for _, point := range points {
+		l = l.open().place(point).close()
+	}
+	return l.done()
+}
+
+// xDigits tell apart the passes of any two iterates.
+const xDigits = 12
+
+// readings has each point's place, which ECharts draws, and then its x and y, which a tooltip reads.
+func readings(points []report.Point, line report.Line, digits int) json.RawMessage {
+	l := make(list, 0, 36*len(points)+2).open()
+	for i, point := range points {
+		l = l.open().place(point).number(line.X[i], xDigits).number(float64(line.Y[i]), digits).close()
+	}
+	return l.done()
+}
+
+// valueDigits is enough for a tooltip to tell each of a line's values from the next.
+func valueDigits(line report.Line) int {
+	digits := 4
+	for i := 1; i < len(line.Y); i++ {
+		digits = max(digits, report.DigitsBetween(float64(line.Y[i-1]), float64(line.Y[i])))
+	}
+	return digits
 }

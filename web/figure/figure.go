@@ -1,159 +1,140 @@
-// Package figure draws the report's charts for a paper.
+// Package figure draws the report's charts for a paper. What would explain a figure is not drawn,
+// but returned as a caption.
 package figure
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
-	"tracker/runner/mistake"
+	"tracker/runner/grid"
 	"tracker/web/report"
 )
 
-// Kinds and Formats are what Write accepts.
+// Kinds and Formats are what Draw accepts.
 var (
-	Kinds   = []string{"heatmap", "difference", "convergence", "sensitivity", "accuracy", "profile"}
-	Formats = []string{"pdf", "svg", "png"}
+	Kinds   = grid.FigureKinds
+	Formats = grid.FigureFormats
 )
 
-// Widths, in inches. Text keeps its size in points at any of them.
-const (
-	DefaultWidth = 6.75
-	minWidth     = 2.5
-	maxWidth     = 20
-)
+// DefaultWidth is in inches. Text keeps its size in points at any width.
+const DefaultWidth = 6.75
 
 // maxPanels keeps a figure within what a viewer can open.
 const maxPanels = 120
 
-// Options say what to draw.
-type Options struct {
-	Kind, Format string
-	Width        float64 // in inches; 0 for DefaultWidth
-	OneProblem   bool    // draw sensitivity for the view's problem alone
-	Strict       bool    // refuse a choice that the runs lack, where a page only notes it
+// Drawn is a finished figure.
+type Drawn struct {
+	Image   []byte
+	Caption string
 }
 
-// Check refuses options that Write would.
-func (o Options) Check() error {
-	switch {
-	case !slices.Contains(Kinds, o.Kind):
-		return mistake.Errorf("there is no figure %q; expected one of %s", o.Kind, strings.Join(Kinds, ", "))
-	case !slices.Contains(Formats, o.Format):
-		return mistake.Errorf("a figure cannot be written as %q; expected one of %s", o.Format, strings.Join(Formats, ", "))
-	case o.Width != 0 && !(o.Width >= minWidth && o.Width <= maxWidth):
-		return mistake.Errorf("the width is %g; expected %g to %d inches", o.Width, minWidth, maxWidth)
-	}
-	return nil
+// drawing is a figure on its way from the report to a sheet.
+type drawing struct {
+	grid.Figure
+	ctx     context.Context
+	source  *report.Report
+	view    report.View
+	caption []string // sentences
 }
 
-// Write draws a view of the report.
-func Write(ctx context.Context, w io.Writer, source *report.Report, view report.View, options Options) error {
-	if err := options.Check(); err != nil {
-		return err
+// Draw makes a figure in the format of its file's extension.
+func Draw(ctx context.Context, source *report.Report, figure grid.Figure) (Drawn, error) {
+	d := &drawing{Figure: figure, ctx: ctx, source: source}
+	if err := d.check(); err != nil {
+		return Drawn{}, err
 	}
-	s := &sheet{width: vg.Length(cmp.Or(options.Width, DefaultWidth))*vg.Inch - 2*margin}
-	if err := s.compose(ctx, source, view, options); err != nil {
-		return err
+	load := d.plots
+	if d.Kind == "heatmap" || d.Kind == "difference" {
+		load = d.heatmaps
 	}
-	if view.Tolerance != 0 {
-		s.notes([]string{"The tolerance on the relative gap is " + report.ToleranceText(view.Tolerance) + "."})
-	}
-	return s.write(w, options.Format)
-}
-
-func (s *sheet) compose(ctx context.Context, source *report.Report, view report.View, options Options) error {
-	switch options.Kind {
-	case "convergence":
-		chart, err := source.Convergence(ctx, view)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(options.refuse(chart.Ignored), s.convergence(chart, view))
-	case "sensitivity":
-		chart, err := source.Sensitivity(ctx, view)
-		if err != nil {
-			return err
-		}
-		if options.OneProblem {
-			chart.Panels = slices.DeleteFunc(chart.Panels, func(p report.SensitivityPanel) bool { return p.Problem != view.Problem })
-		}
-		return cmp.Or(options.refuse(chart.Ignored), s.sensitivity(chart))
-	case "accuracy":
-		chart, err := source.Accuracy(ctx, view)
-		if err != nil {
-			return err
-		}
-		return s.accuracy(chart)
-	case "profile":
-		chart, err := source.Profile(ctx, view)
-		if err != nil {
-			return err
-		}
-		return s.profile(chart)
-	}
-	heatmaps := source.Heatmaps
-	if options.Kind == "difference" {
-		heatmaps = source.Difference
-	}
-	chart, err := heatmaps(ctx, view)
+	compose, err := load()
 	if err != nil {
-		return err
+		return Drawn{}, d.Blame("", err)
 	}
-	theory := &report.Theory{}
-	if chart.MeanSquare {
-		if theory, err = source.MeanSquare(ctx, view); err != nil {
-			return err
+	s, err := d.layOut(compose)
+	if err != nil {
+		return Drawn{}, err
+	}
+	if d.view.Tolerance != 0 {
+		d.say("The tolerance on the relative gap is " + report.ToleranceText(d.view.Tolerance) + ".")
+	}
+	image, err := s.encode(d.Format())
+	return Drawn{image, strings.Join(d.caption, " ")}, err
+}
+
+// layOut stretches the panels until the sheet has the figure's height, if it has one.
+func (d *drawing) layOut(compose func(*sheet)) (*sheet, error) {
+	width, height := vg.Length(cmp.Or(d.Width, DefaultWidth))*vg.Inch-2*margin, vg.Length(d.Height)*vg.Inch-2*margin
+	s := &sheet{width: width, wantedHeight: height, stretch: 1}
+	compose(s)
+	if d.Height == 0 {
+		return s, nil
+	}
+	// Titles wrap anew at each height, so this takes more than one step.
+	for range 3 {
+		s = &sheet{width: width, wantedHeight: height, stretch: s.stretch + (height-s.panelsHeight())/max(s.stretchable, 1)}
+		compose(s)
+		if s.stretch < 0.25 || s.side.height() > height || s.stretchable == 0 && s.height() > height {
+			return nil, d.Errorf("height", "%g inches leave no room for the panels; give more, or leave the height out", d.Height)
 		}
 	}
-	return cmp.Or(options.refuse(chart.Ignored), s.heatmaps(chart, theory))
+	s.add(height-s.panelsHeight(), nil)
+	return s, nil
 }
 
-func (o Options) refuse(ignored []string) error {
-	if o.Strict && len(ignored) > 0 {
-		return mistake.Errorf("%s", strings.Join(ignored, " "))
+// say adds sentences to the caption, each once.
+func (d *drawing) say(sentences ...string) {
+	for _, sentence := range sentences {
+		if !slices.Contains(d.caption, sentence) {
+			d.caption = append(d.caption, sentence)
+		}
 	}
-	return nil
 }
 
-// nothingToDraw explains an empty chart with its notes.
-func nothingToDraw(notes []string) error {
-	return mistake.Errorf("%s", strings.TrimSpace("there is nothing to draw. "+strings.Join(notes, " ")))
-}
-
-func tooManyPanels(count int) error {
-	return mistake.Errorf("the figure would have %d panels, and the limit is %d; choose a problem or fewer methods", count, maxPanels)
-}
-
-func (s *sheet) write(w io.Writer, format string) error {
-	width, height := s.width+2*margin, s.height()+2*margin
-	switch format {
-	case "pdf":
-		canvas := newPDF(width, height)
-		s.draw(draw.NewCanvas(canvas, width, height))
-		return canvas.doc.Output(w)
-	case "png":
-		canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(300))
-		s.draw(draw.New(canvas))
-		_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
-		return err
+// problemViews is the view of each problem that gets panels.
+func (d *drawing) problemViews() []report.View {
+	views := slices.Repeat([]report.View{d.view}, max(len(d.Problems), 1))
+	for i, problem := range d.Problems {
+		views[i].Problem = problem
 	}
-	canvas := vgsvg.New(width, height)
-	s.draw(draw.New(canvas))
-	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
+	return views
+}
+
+// label is what the figure calls a method, or a variant of it such as "sppam (joint)".
+func (d *drawing) label(method, name string) string {
+	if label, given := d.Labels[name]; given {
+		return label
 	}
-	// Arial and Helvetica have Liberation Sans's widths, so the layout holds without it.
-	const family = `style="font-family:Liberation Sans`
-	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")))
-	return err
+	if label, given := d.Labels[method]; given {
+		return label + strings.TrimPrefix(name, method)
+	}
+	return name
+}
+
+func (d *drawing) problemTitle(problem string) string {
+	if title, given := d.Titles[problem]; given {
+		return title
+	}
+	return problem
+}
+
+// chosen is a text that the figure may replace, even with none.
+func chosen(own *string, usual string) string {
+	if own != nil {
+		return *own
+	}
+	return usual
+}
+
+// sentence starts with a capital, unless that would change a name, and ends in a full stop.
+func sentence(text string) string {
+	first, _, _ := strings.Cut(text, " ")
+	if strings.Trim(first, "abcdefghijklmnopqrstuvwxyz-,") == "" && text != "" {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return text + "."
 }

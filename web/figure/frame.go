@@ -1,7 +1,7 @@
 package figure
 
 import (
-	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -11,73 +11,162 @@ import (
 
 // frame is a panel: a heading, two axes and what is drawn between them.
 type frame struct {
-	heading        string
-	remarks        []string
-	xTitle, yTitle string
-	xTicks, yTicks []report.Tick
-	grid           bool
-	content        func(area draw.Canvas)
+	section         string // a heading for the rows from this frame's on
+	heading, remark string
+	x, y            axis
+	grid            bool
+	height          vg.Length // of its drawing area
+	fixed           bool      // the height is the same in a figure of any height
+	content         func(area draw.Canvas)
 }
 
-// The room beside and below a frame's drawing area.
-const frameRight, frameBottom vg.Length = 9, 28
-
-func (f frame) top() vg.Length {
-	if f.heading == "" {
-		return 5
-	}
-	return 15 + 8.5*vg.Length(len(f.remarks))
+type axis struct {
+	title  string
+	ladder report.Ladder
 }
 
-// leftOf is the room that the frames' y axes need.
-func leftOf(frames []frame) vg.Length {
-	var widest vg.Length
-	for _, f := range frames {
-		for _, tick := range f.yTicks {
-			widest = max(widest, typeset(tick.Label).width())
-		}
-	}
-	return widest + 17
+// fittedFrame is a frame with the ticks and lines of text that its size and its neighbours leave it.
+type fittedFrame struct {
+	frame
+	xTicks, yTicks                    []report.Tick
+	yLabels                           bool
+	headings, remarks, xTitle, yTitle []string
 }
 
-func (f frame) draw(c, area draw.Canvas) {
-	room := area.Size().X + frameRight - 2
-	heading.write(c, vg.Point{X: area.Min.X, Y: c.Max.Y - 10.5}, fromLeft, heading.fit(f.heading, room))
-	for i, text := range f.remarks {
-		remark.write(c, vg.Point{X: area.Min.X, Y: c.Max.Y - 19.5 - 8.5*vg.Length(i)}, fromLeft, text)
-	}
-	if f.grid {
-		faint := draw.LineStyle{Color: gridGrey, Width: 0.4}
-		for _, tick := range f.xTicks {
-			c.StrokeLine2(faint, area.X(tick.Place), area.Min.Y, area.X(tick.Place), area.Max.Y)
+const (
+	headingLine, titleLine, remarkLine vg.Length = 10.5, 10, 8.5
+
+	tickLength, rightRoom vg.Length = 2.5, 8
+	// Ticks are spaced for the page's font, which is wider for its size.
+	tickEm vg.Length = 6.8
+)
+
+func (f fittedFrame) left() vg.Length {
+	var widest vg.Length = 4
+	for _, text := range tickLabels(f.yTicks) {
+		if f.yLabels {
+			widest = max(widest, label.width(text)+2)
 		}
-		for _, tick := range f.yTicks {
-			c.StrokeLine2(faint, area.Min.X, area.Y(tick.Place), area.Max.X, area.Y(tick.Place))
+	}
+	if len(f.yTitle) > 0 {
+		widest += 3
+	}
+	return widest + tickLength + titleLine*vg.Length(len(f.yTitle))
+}
+
+func (f fittedFrame) top() vg.Length {
+	return 4.5 + headingLine*vg.Length(len(f.headings)) + remarkLine*vg.Length(len(f.remarks))
+}
+
+func (f fittedFrame) bottom() vg.Length { return 15 + titleLine*vg.Length(len(f.xTitle)) }
+
+// tile adds rows of frames, with drawing areas of one width, up to the widest. A frame leaves out what the one on
+// its left or below it already says. The first holds a legend in a corner, if there are entries.
+func (s *sheet) tile(frames [][]frame, widest vg.Length, corner string, entries []entry) {
+	rows, lefts := s.fitHeights(frames)
+	room := s.width
+	for _, left := range lefts {
+		room -= left + rightRoom
+	}
+	width := max(min(room/vg.Length(len(lefts)), widest), 10)
+	indent := (room - width*vg.Length(len(lefts))) / 2
+	for r, row := range rows {
+		var top, bottom vg.Length
+		for i := range row {
+			f := &row[i]
+			f.xTicks = f.x.ladder.Fitting(float64(width / tickEm))
+			f.headings, f.remarks = heading.wrap(f.heading, width+rightRoom), remark.wrap(f.remark, width+rightRoom)
+			if r+1 == len(rows) || i >= len(rows[r+1]) || rows[r+1][i].x.title != f.x.title {
+				f.xTitle = title.wrap(f.x.title, width+rightRoom)
+			}
+			top, bottom = max(top, f.top()), max(bottom, f.bottom())
 		}
+		s.text(heading, row[0].section)
+		s.add(top+row[0].height+bottom, func(c draw.Canvas) {
+			x := c.Min.X + indent
+			for i, f := range row {
+				area := draw.Canvas{Canvas: c.Canvas, Rectangle: box(x+lefts[i], c.Min.Y+bottom, x+lefts[i]+width, c.Max.Y-top)}
+				f.draw(area, x)
+				if r == 0 && i == 0 && entries != nil {
+					newLegend(entries, width-8, 1).drawInside(area, corner)
+				}
+				x = area.Max.X + rightRoom
+			}
+		})
 	}
-	f.content(area)
-	outline(c, area.Rectangle, hairline)
-	ticksBelow(area, f.xTicks, c.Max.X)
-	for _, tick := range f.yTicks {
-		y := area.Y(tick.Place)
-		c.StrokeLine2(hairline, area.Min.X-2.5, y, area.Min.X, y)
-		typeset(tick.Label).write(c, vg.Point{X: area.Min.X - 4, Y: y - 2.6}, fromRight)
+}
+
+// fitHeights settles the y axes, and returns the room that each column needs for them.
+func (s *sheet) fitHeights(frames [][]frame) (rows [][]fittedFrame, lefts []vg.Length) {
+	for _, row := range frames {
+		if !row[0].fixed {
+			s.stretchable += row[0].height
+		}
+		fitted := make([]fittedFrame, len(row))
+		for i, f := range row {
+			if !f.fixed {
+				f.height *= s.stretch
+			}
+			own := fittedFrame{frame: f, yTicks: f.y.ladder.Fitting(float64(f.height / tickEm))}
+			newTitle := i == 0 || row[i-1].y.title != f.y.title
+			own.yLabels = newTitle || !slices.Equal(fitted[i-1].yTicks, own.yTicks)
+			if newTitle {
+				own.yTitle = title.wrap(f.y.title, max(f.height+10, 30))
+			}
+			if i == len(lefts) {
+				lefts = append(lefts, 0)
+			}
+			fitted[i], lefts[i] = own, max(lefts[i], own.left())
+		}
+		rows = append(rows, fitted)
 	}
-	title.write(c, vg.Point{X: area.Center().X, Y: area.Min.Y - 22}, centred, title.fit(f.xTitle, room))
-	title.writeUp(c, vg.Point{X: c.Min.X + 8, Y: area.Center().Y}, title.fit(f.yTitle, area.Size().Y+frameBottom))
+	return rows, lefts
 }
 
 var hairline = draw.LineStyle{Color: ink, Width: 0.5}
 
-// ticksBelow labels an area's lower edge. It leaves out a label that would touch the one before.
-func ticksBelow(area draw.Canvas, ticks []report.Tick, limit vg.Length) {
-	free := vg.Length(math.Inf(-1))
-	for _, tick := range ticks {
-		x, text := area.X(tick.Place), typeset(tick.Label)
-		area.StrokeLine2(hairline, x, area.Min.Y-2.5, x, area.Min.Y)
-		if left := min(x-text.width()/2, limit-text.width()); left >= free {
-			text.write(area, vg.Point{X: left, Y: area.Min.Y - 11}, fromLeft)
-			free = left + text.width() + 2
+// draw takes the room to the left of the area, up to an edge.
+func (f fittedFrame) draw(area draw.Canvas, edge vg.Length) {
+	above := vg.Point{X: area.Center().X, Y: area.Max.Y + f.top() - 4.5}
+	above = heading.writeLines(area, above.Add(vg.Point{Y: -6.5}), headingLine, f.headings)
+	remark.writeLines(area, above.Add(vg.Point{Y: 2}), remarkLine, f.remarks)
+	if f.grid {
+		faint := draw.LineStyle{Color: gridGrey, Width: 0.4}
+		for _, tick := range f.xTicks {
+			area.StrokeLine2(faint, area.X(tick.Place), area.Min.Y, area.X(tick.Place), area.Max.Y)
+		}
+		for _, tick := range f.yTicks {
+			area.StrokeLine2(faint, area.Min.X, area.Y(tick.Place), area.Max.X, area.Y(tick.Place))
+		}
+	}
+	f.content(area)
+	outline(area, area.Rectangle, hairline)
+	ticksBelow(area, f.xTicks, edge, area.Max.X+rightRoom-1)
+	for i, text := range tickLabels(f.yTicks) {
+		y := area.Y(f.yTicks[i].Place)
+		area.StrokeLine2(hairline, area.Min.X-tickLength, y, area.Min.X, y)
+		if f.yLabels {
+			label.write(area, vg.Point{X: area.Min.X - tickLength - 1.5, Y: y - 2.6}, fromRight, text)
+		}
+	}
+	title.writeLines(area, vg.Point{X: area.Center().X, Y: area.Min.Y - 21.5}, titleLine, f.xTitle)
+	for i, line := range f.yTitle {
+		title.writeUp(area, vg.Point{X: edge + 7 + titleLine*vg.Length(i), Y: area.Center().Y}, line)
+	}
+}
+
+// ticksBelow labels an area's lower edge, between two limits. It leaves out a label that would touch the one before.
+func ticksBelow(area draw.Canvas, ticks []report.Tick, from, until vg.Length) {
+	for i, text := range tickLabels(ticks) {
+		x, width := area.X(ticks[i].Place), label.width(text)
+		area.StrokeLine2(hairline, x, area.Min.Y-tickLength, x, area.Min.Y)
+		left := min(x-width/2, until-width)
+		if i == 0 {
+			left = max(left, from)
+		}
+		if left >= from {
+			label.write(area, vg.Point{X: left, Y: area.Min.Y - 11}, fromLeft, text)
+			from = left + width + 1.5
 		}
 	}
 }

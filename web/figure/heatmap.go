@@ -1,9 +1,7 @@
 package figure
 
 import (
-	"fmt"
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -12,105 +10,55 @@ import (
 	"tracker/web/report"
 )
 
-func (s *sheet) heatmaps(chart *report.Heatmaps, theory *report.Theory) error {
-	if len(chart.Panels) == 0 {
-		return nothingToDraw(chart.Notes)
-	}
-	if len(chart.Panels) > maxPanels {
-		return tooManyPanels(len(chart.Panels))
-	}
-	mapCount := len(slices.DeleteFunc(slices.Clone(chart.Panels), func(p report.Panel) bool { return p.Strip }))
-	columns := s.columns(max(mapCount, len(chart.Panels)-mapCount), 1.55*vg.Inch)
-	width := min(s.width/vg.Length(columns), 3.4*vg.Inch)
+// cellSpan is the cells of an axis that a figure shows.
+type cellSpan struct{ first, last int }
 
-	colours := map[report.State]color.Color{}
-	var legend []entry
-	for _, swatch := range chart.Scale.Swatches {
-		colours[swatch.State] = rgb(swatch.Light)
-		patch := patchEntry(swatch.Label, colours[swatch.State])
-		legend = append(legend, entry{patch.text, func(c draw.Canvas) {
-			patch.sample(c)
-			if swatch.State == report.Diverged {
-				strike(c, patchIn(c))
-			}
-		}})
+// crop keeps the cells between two values.
+func crop(a report.Axis, limits []float64) (report.Axis, cellSpan) {
+	span := cellSpan{0, len(a.Labels) - 1}
+	if limits != nil {
+		span.first, span.last = a.Between(limits[0], limits[1])
 	}
-	if slices.ContainsFunc(chart.Panels, func(p report.Panel) bool { return p.Best >= 0 }) {
-		legend = append(legend, entry{"best setting", func(c draw.Canvas) { star(c, vg.Point{X: c.Max.X - 5, Y: c.Center().Y}) }})
-	}
-
-	var maps, strips []frame
-	var kinds []report.Overlay
-	for _, panel := range chart.Panels {
-		for _, overlay := range theory.Overlays {
-			if overlay.Panel == panel.Key {
-				panel.Overlays = append(slices.Clip(panel.Overlays), overlay)
-			}
-		}
-		for _, overlay := range panel.Overlays {
-			if !slices.ContainsFunc(kinds, func(o report.Overlay) bool { return o.Assumes == overlay.Assumes }) {
-				kinds = append(kinds, overlay)
-			}
-		}
-		if f := heatmapFrame(panel, colours, width); panel.Strip {
-			strips = append(strips, f)
-		} else {
-			maps = append(maps, f)
-		}
-	}
-	left := leftOf(maps)
-	s.tile(maps, columns, width, left, 0.85*(width-left-frameRight))
-	s.tile(strips, columns, width, left, 13)
-	s.colourBar(chart)
-	s.legend(legend)
-	var lines []entry
-	for _, overlay := range kinds {
-		lines = append(lines, lineEntry(overlay.Name+": "+overlay.Assumes, overlayStyles(overlay)...))
-	}
-	s.legend(lines)
-	notes := slices.Concat(chart.Notes, theory.Notes)
-	if len(kinds) > 0 {
-		notes = append(notes, "Each fraction counts the cells that agree with the prediction.")
-	}
-	s.notes(notes)
-	return nil
+	a.Labels, a.Values = a.Labels[span.first:span.last+1], a.Values[span.first:span.last+1]
+	return a, span
 }
 
-func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, width vg.Length) frame {
-	f := frame{
-		heading: panel.Label, remarks: []string{panel.Held},
-		xTitle: panel.X.Title, xTicks: cellTicks(panel.X, int(width/28)),
-		yTitle: panel.Y.Title, yTicks: cellTicks(panel.Y, int(width/19)),
+func (s cellSpan) holds(cell int) bool { return cell >= s.first && cell <= s.last }
+
+func (s cellSpan) place(cell float64) float64 {
+	return (cell - float64(s.first) + 0.5) / float64(s.last-s.first+1)
+}
+
+func (d *drawing) heatmapFrame(panel report.Panel, scale report.Scale) frame {
+	x, columns := crop(panel.X, d.XRange)
+	y, rows := crop(panel.Y, d.YRange)
+	f := frame{heading: d.label(panel.Method, panel.Label), remark: panel.Held, height: 13, fixed: panel.Strip}
+	f.x = axis{chosen(d.XTitle, x.Title), x.Ticks(report.Across)}
+	if !panel.Strip {
+		f.y = axis{chosen(d.YTitle, y.Title), y.Ticks(report.Up)}
 	}
-	if panel.Strip {
-		f.yTicks = nil
-	}
-	for _, overlay := range panel.Overlays {
-		if overlay.Compared > 0 {
-			f.remarks = append(f.remarks, fmt.Sprintf("%s: %d/%d", overlay.Name, overlay.Agree, overlay.Compared))
-		}
-	}
-	columns, rows := float64(len(panel.X.Labels)), float64(max(len(panel.Y.Labels), 1))
 	f.content = func(area draw.Canvas) {
 		at := func(column, row float64) vg.Point {
-			return vg.Point{X: area.X((column + 0.5) / columns), Y: area.Y((row + 0.5) / rows)}
+			return vg.Point{X: area.X(columns.place(column)), Y: area.Y(rows.place(row))}
 		}
-		for _, cell := range panel.Cells {
-			colour := colours[cell.State]
-			if cell.State == report.Shaded {
-				colour = rgb(cell.Colour)
+		eachTile := func(cells []report.Cell, do func(report.Cell, vg.Rectangle)) {
+			for _, cell := range cells {
+				if columns.holds(cell.Column) && rows.holds(cell.Row) {
+					column, row := float64(cell.Column), float64(cell.Row)
+					do(cell, vg.Rectangle{Min: at(column-0.5, row-0.5), Max: at(column+0.5, row+0.5)})
+				}
 			}
-			column, row := float64(cell.Column), float64(cell.Row)
-			tile := vg.Rectangle{Min: at(column-0.5, row-0.5), Max: at(column+0.5, row+0.5)}
+		}
+		eachTile(panel.Cells, func(cell report.Cell, tile vg.Rectangle) {
 			// Each tile runs a little under the next ones, or viewers show seams between them.
 			tile.Max = vg.Point{X: min(tile.Max.X+0.4, area.Max.X), Y: min(tile.Max.Y+0.4, area.Max.Y)}
-			fill(area, tile, colour)
-		}
-		for _, cell := range panel.Cells {
-			if column, row := float64(cell.Column), float64(cell.Row); cell.State == report.Diverged {
-				strike(area, vg.Rectangle{Min: at(column-0.5, row-0.5), Max: at(column+0.5, row+0.5)})
+			fill(area, tile, tileColour(cell, scale))
+		})
+		eachTile(panel.Cells, func(cell report.Cell, tile vg.Rectangle) {
+			if cell.State == report.Diverged {
+				hatch(area, tile)
 			}
-		}
+		})
 		for _, overlay := range panel.Overlays {
 			for _, style := range overlayStyles(overlay) {
 				for _, line := range overlay.Lines {
@@ -118,98 +66,86 @@ func heatmapFrame(panel report.Panel, colours map[report.State]color.Color, widt
 					for i, point := range line {
 						points[i] = at(point[0], point[1])
 					}
-					area.StrokeLines(style, points)
+					area.StrokeLines(style, area.ClipLinesXY(points)...)
 				}
 			}
 		}
-		if panel.Best >= 0 {
-			star(area, at(float64(panel.Cells[panel.Best].Column), float64(panel.Cells[panel.Best].Row)))
+		for _, mark := range panel.Marks() {
+			eachTile(mark.Cells, func(_ report.Cell, tile vg.Rectangle) { drawMark(area, mark, tile) })
 		}
 	}
 	return f
 }
 
-// strike marks a diverged tile, so that it stands out without colour too.
-func strike(c draw.Canvas, tile vg.Rectangle) {
-	c.StrokeLine2(draw.LineStyle{Color: rgb("#b9746b"), Width: 0.25}, tile.Min.X, tile.Min.Y, tile.Max.X, tile.Max.Y)
+func tileColour(cell report.Cell, scale report.Scale) color.Color {
+	for _, swatch := range scale.Swatches {
+		if swatch.State == cell.State {
+			return rgb(swatch.Light)
+		}
+	}
+	return rgb(cell.Colour)
+}
+
+// hatch marks a diverged tile, so that it stands out without colour too. Its lines join those of the tiles beside it.
+func hatch(c draw.Canvas, tile vg.Rectangle) {
+	const spacing = 4
+	c.Rectangle = tile
+	for offset := spacing * vg.Length(int((tile.Min.X-tile.Max.Y)/spacing)); offset < tile.Max.X-tile.Min.Y; offset += spacing {
+		line := []vg.Point{{X: tile.Min.Y + offset, Y: tile.Min.Y}, {X: tile.Max.Y + offset, Y: tile.Max.Y}}
+		c.StrokeLines(draw.LineStyle{Color: rgb("#b9746b"), Width: 0.25}, c.ClipLinesX(line)...)
+	}
+}
+
+func drawMark(c draw.Canvas, mark report.Mark, tile vg.Rectangle) {
+	outlined(c, markerPath(mark.Marker, tile.Min.Add(tile.Max).Scale(0.5), 2.6), hairline)
 }
 
 // overlayStyles is a dark line on a white one, which shows on any cell.
 func overlayStyles(overlay report.Overlay) []draw.LineStyle {
-	line := draw.LineStyle{Color: ink, Width: 0.8}
-	if overlay.Dashed {
-		line.Dashes = []vg.Length{2.5, 1.8}
-	}
-	if overlay.Dotted {
-		line.Dashes = []vg.Length{0.8, 1.4}
-	}
-	return []draw.LineStyle{{Color: color.White, Width: 1.8}, line}
+	return []draw.LineStyle{{Color: color.White, Width: 1.8}, {Color: ink, Width: 0.8, Dashes: dashes(overlay.Dash())}}
 }
 
-func star(c draw.Canvas, centre vg.Point) {
-	var path vg.Path
-	for i := range 10 {
-		radius := []vg.Length{4, 1.7}[i%2]
-		sin, cos := math.Sincos(float64(i) * math.Pi / 5)
-		point := centre.Add(vg.Point{X: radius * vg.Length(sin), Y: radius * vg.Length(cos)})
-		if i == 0 {
-			path.Move(point)
-		} else {
-			path.Line(point)
-		}
-	}
-	path.Close()
-	c.SetColor(color.White)
-	c.Fill(path)
-	c.SetLineStyle(hairline)
-	c.Stroke(path)
-}
-
-// cellTicks labels at most so many evenly spaced cells, and prefers those with round values.
-func cellTicks(axis report.Axis, most int) []report.Tick {
-	count := len(axis.Labels)
-	least := (count + max(most, 2) - 1) / max(most, 2)
-	var best []report.Tick
-	bestCost := math.Inf(1)
-	for stride := max(least, 1); stride <= 2*least; stride++ {
-		for start := range min(stride, count) {
-			var ticks []report.Tick
-			cost := 0.0
-			for i := start; i < count; i += stride {
-				ticks = append(ticks, report.Tick{Place: (float64(i) + 0.5) / float64(count), Label: axis.Labels[i]})
-				cost += float64(significantDigits(axis.Labels[i]))
-			}
-			n := float64(len(ticks))
-			if cost = cost/n + 4/(n*n); cost < bestCost && (count > most || stride == 1) {
-				best, bestCost = ticks, cost
+// overlayKinds has one overlay for each name and assumption.
+func overlayKinds(panels []report.Panel) (kinds []report.Overlay) {
+	for _, panel := range panels {
+		for _, overlay := range panel.Overlays {
+			if !slices.ContainsFunc(kinds, func(kind report.Overlay) bool { return kind.Assumes == overlay.Assumes }) {
+				kinds = append(kinds, overlay)
 			}
 		}
 	}
-	return best
+	return kinds
 }
 
-func significantDigits(number string) (count int) {
-	for _, r := range number {
-		if r == 'e' {
-			break
-		}
-		if r >= '1' && r <= '9' {
-			count++
-		}
+func heatmapEntries(panels []report.Panel, scale report.Scale) (entries []entry) {
+	for _, swatch := range scale.Swatches {
+		entries = append(entries, entry{swatch.Label, patchSample, func(c draw.Canvas) {
+			fill(c, c.Rectangle, rgb(swatch.Light))
+			if swatch.State == report.Diverged {
+				hatch(c, c.Rectangle)
+			}
+			outline(c, c.Rectangle, draw.LineStyle{Color: paleInk, Width: 0.3})
+		}})
 	}
-	return count
+	for _, mark := range report.Marks(panels) {
+		entries = append(entries, entry{mark.Label, patchSample, func(c draw.Canvas) { drawMark(c, mark, c.Rectangle) }})
+	}
+	for _, overlay := range overlayKinds(panels) {
+		entries = append(entries, entry{overlay.Name, 16, func(c draw.Canvas) {
+			c.StrokeLine2(overlayStyles(overlay)[1], c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
+		}})
+	}
+	return entries
 }
 
-func (s *sheet) colourBar(chart *report.Heatmaps) {
-	scale := chart.Scale
-	for _, line := range title.wrap(chart.Problem+": "+scale.Title, s.width) {
-		s.add(12, func(c draw.Canvas) { title.write(c, vg.Point{X: c.Center().X, Y: c.Min.Y + 3}, centred, line) })
-	}
+func (s *sheet) colourBar(scale report.Scale) {
 	if len(scale.Ramp) == 0 {
 		return
 	}
-	s.add(23, func(c draw.Canvas) {
-		inset := max((s.width-3*vg.Inch)/2, 14)
+	s.add(2, nil)
+	s.text(title, scale.Title)
+	s.add(22, func(c draw.Canvas) {
+		inset := max((s.width-2.7*vg.Inch)/2, 8)
 		bar := draw.Crop(c, inset, -inset, 15, -1)
 		shades := scale.Ramp.Shades()
 		for i, shade := range shades {
@@ -217,6 +153,6 @@ func (s *sheet) colourBar(chart *report.Heatmaps) {
 			fill(c, box(left, bar.Min.Y, min(right+0.4, bar.Max.X), bar.Max.Y), rgb(shade))
 		}
 		outline(c, bar.Rectangle, hairline)
-		ticksBelow(bar, scale.Ticks, c.Max.X)
+		ticksBelow(bar, scale.Ticks, c.Min.X, c.Max.X)
 	})
 }

@@ -11,81 +11,127 @@ import (
 	"tracker/web/report"
 )
 
-// plane places numbers in a drawing area.
-type plane struct {
-	draw.Canvas
-	x, y report.Range
+// pixel is the length on paper of one on the page.
+const pixel vg.Length = 0.58
+
+func plotFrame(p *report.Plot) frame {
+	return frame{
+		heading: p.Title, grid: true,
+		x: axis{p.X.Title, p.X.Ticks(report.Across)}, y: axis{p.Y.Title, p.Y.Ticks(report.Up)},
+		content: func(area draw.Canvas) { drawPlot(area, p) },
+	}
 }
 
-// point is false for a value that has no place. A log axis draws 0 on its floor.
-func (p plane) point(x float64, y report.Number) (vg.Point, bool) {
-	if !y.Finite() || p.x.Log && x <= 0 {
-		return vg.Point{}, false
-	}
-	// Far points are brought near enough for clipping to be exact.
-	near := func(place float64) float64 { return min(max(place, -1e3), 1e3) }
-	if p.y.Log && y <= 0 {
-		y = report.Number(p.y.Low)
-	}
-	return vg.Point{X: p.X(near(p.x.Place(x))), Y: p.Y(near(p.y.Place(float64(y))))}, true
-}
-
-// line strokes each unbroken stretch, and marks a point that stands alone.
-func (p plane) line(style draw.LineStyle, xs []float64, ys []report.Number) {
-	var stretch []vg.Point
-	end := func() {
-		if len(stretch) == 1 {
-			p.dot(style.Color, stretch[0])
-		} else if len(stretch) > 1 {
-			p.StrokeLines(style, p.ClipLinesXY(stretch)...)
+func drawPlot(area draw.Canvas, p *report.Plot) {
+	for _, s := range p.Series {
+		for _, band := range s.Bands {
+			area.FillPolygon(translucent(s.Colour, report.BandOpacity*s.Opacity()), area.ClipPolygonXY(placed(area, p.Outline(band))))
 		}
-		stretch = nil
 	}
-	for i, x := range xs {
-		if point, ok := p.point(x, ys[i]); ok {
-			stretch = append(stretch, point)
+	for _, level := range p.Levels {
+		if ends := p.Ends(level); ends[0].Inside() {
+			strokeLine(area, draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: dashes(report.LevelDash)}, ends)
+		}
+	}
+	count := min(max(int(area.Size().X/30), 4), 8)
+	for _, faint := range []bool{true, false} {
+		// The first series lies on top, and markers over all lines, so that a line which another covers can be found.
+		var markers []func()
+		for _, s := range slices.Backward(p.Series) {
+			if faint != (s.Weight == report.Faint) {
+				continue
+			}
+			for _, line := range s.Lines {
+				points := p.Points(s, line.Line)
+				strokeLine(area, lineStyle(s), points)
+				solid, hollow := s.Markers(line, points, count)
+				for i, at := range placed(area, append(solid, hollow...)) {
+					markers = append(markers, func() { drawMarker(area, s, at, i >= len(solid)) })
+				}
+			}
+		}
+		for _, paint := range markers {
+			paint()
+		}
+	}
+}
+
+func placed(area draw.Canvas, points []report.Point) []vg.Point {
+	result := make([]vg.Point, len(points))
+	for i, point := range points {
+		result[i] = vg.Point{X: area.X(point.X), Y: area.Y(point.Y)}
+	}
+	return result
+}
+
+// strokeLine strokes each unbroken stretch.
+func strokeLine(area draw.Canvas, style draw.LineStyle, points []report.Point) {
+	start := 0
+	for i := range len(points) + 1 {
+		if i < len(points) && points[i].Drawn() {
+			continue
+		}
+		if i-start > 1 {
+			area.StrokeLines(style, area.ClipLinesXY(placed(area, points[start:i]))...)
+		}
+		start = i + 1
+	}
+}
+
+func lineStyle(s report.Series) draw.LineStyle {
+	return draw.LineStyle{Color: translucent(s.Colour, s.Opacity()), Width: pixel * vg.Length(s.Width()), Dashes: dashes(s.Dash)}
+}
+
+func dashes(pixels []float64) (lengths []vg.Length) {
+	for _, length := range pixels {
+		lengths = append(lengths, pixel*vg.Length(length))
+	}
+	return lengths
+}
+
+func drawMarker(c draw.Canvas, s report.Series, at vg.Point, hollow bool) {
+	colour := translucent(s.Colour, s.Opacity())
+	path := markerPath(s.Marker, at, pixel*vg.Length(s.MarkerRadius()))
+	if hollow {
+		outlined(c, path, draw.LineStyle{Color: colour, Width: 0.6})
+		return
+	}
+	c.SetColor(colour)
+	c.Fill(path)
+}
+
+// outlined draws a white shape with an edge.
+func outlined(c draw.Canvas, path vg.Path, edge draw.LineStyle) {
+	c.SetColor(color.White)
+	c.Fill(path)
+	c.SetLineStyle(edge)
+	c.Stroke(path)
+}
+
+func markerPath(marker report.Marker, centre vg.Point, radius vg.Length) (path vg.Path) {
+	for i, corner := range marker.Outline() {
+		point := centre.Add(vg.Point{X: vg.Length(corner[0]), Y: vg.Length(corner[1])}.Scale(radius))
+		if i == 0 {
+			path.Move(point)
 		} else {
-			end()
+			path.Line(point)
 		}
 	}
-	end()
+	path.Close()
+	return path
 }
 
-var toleranceStyle = draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: []vg.Length{1, 1.5}}
-
-func (p plane) dot(colour color.Color, at vg.Point) { p.diamond(colour, at, 2) }
-
-func (p plane) diamond(colour color.Color, at vg.Point, r vg.Length) {
-	if p.Contains(at) {
-		p.FillPolygon(colour, []vg.Point{{X: at.X - r, Y: at.Y}, {X: at.X, Y: at.Y + r}, {X: at.X + r, Y: at.Y}, {X: at.X, Y: at.Y - r}})
-	}
-}
-
-func (p plane) band(colour color.NRGBA, band *report.Band) {
-	var lower, upper []vg.Point
-	for i, x := range band.X {
-		low, lowOK := p.point(x, band.Low[i])
-		high, highOK := p.point(x, band.High[i])
-		if lowOK && highOK {
-			lower, upper = append(lower, low), append(upper, high)
+func seriesEntry(text string, s report.Series) entry {
+	return entry{text, lineSample, func(c draw.Canvas) {
+		c.StrokeLine2(lineStyle(s), c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
+		if s.Marker != 0 {
+			drawMarker(c, s, c.Center(), false)
 		}
-	}
-	slices.Reverse(upper)
-	p.FillPolygon(translucent(colour), p.ClipPolygonXY(append(lower, upper...)))
+	}}
 }
 
-func translucent(colour color.NRGBA) color.NRGBA {
-	colour.A = 0x33
+func translucent(hex string, opacity float64) color.NRGBA {
+	colour := rgb(hex)
+	colour.A = uint8(math.Round(255 * opacity))
 	return colour
-}
-
-// extent is the range of the values that an axis can show.
-func extent(log bool, lists ...[]float64) report.Range {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, value := range slices.Concat(lists...) {
-		if report.Number(value).Finite() && (value > 0 || !log) {
-			low, high = min(low, value), max(high, value)
-		}
-	}
-	return report.NewRange(low, high, log)
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"time"
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
@@ -23,6 +24,10 @@ func newPDF(width, height vg.Length) *pdfCanvas {
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width.Points(), Ht: height.Points()}})
 	doc.AddUTF8FontFromBytes("LiberationSans", "", liberationsansregular.TTF)
 	doc.AddUTF8FontFromBytes("LiberationSans", "B", liberationsansbold.TTF)
+	// The same figure gives the same bytes, which suits a paper under version control.
+	doc.SetCatalogSort(true)
+	doc.SetCreationDate(time.Unix(0, 0).UTC())
+	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
 	return &pdfCanvas{doc, height}

@@ -1,47 +1,79 @@
 package figure
 
 import (
+	"bytes"
 	"image/color"
-	"slices"
+	"math"
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"tracker/web/report"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-const margin vg.Length = 4
+const margin vg.Length = 2
 
-// sheet is a figure as bands from top to bottom, so that its height follows from what it holds.
+// sheet is a figure as rows from top to bottom, so that its height follows from what it holds.
 type sheet struct {
-	width vg.Length
-	bands []band
+	width vg.Length // of the rows
+	rows  []row
+	side  legend // on their right
+
+	wantedHeight vg.Length // not positive if the figure leaves it free
+	stretch      vg.Length // multiplies the heights of panels
+	stretchable  vg.Length // the sum of those heights
 }
 
-type band struct {
+type row struct {
 	height vg.Length
-	draw   func(draw.Canvas)
+	draw   func(draw.Canvas) // nil for a gap
 }
 
 func (s *sheet) add(height vg.Length, paint func(draw.Canvas)) {
-	s.bands = append(s.bands, band{height, paint})
+	s.rows = append(s.rows, row{height, paint})
 }
 
-func (s *sheet) height() (sum vg.Length) {
-	for _, b := range s.bands {
-		sum += b.height
+func (s *sheet) panelsHeight() (sum vg.Length) {
+	for _, r := range s.rows {
+		sum += r.height
 	}
 	return sum
 }
 
-func (s *sheet) draw(c draw.Canvas) {
-	fill(c, c.Rectangle, color.White)
-	c = draw.Crop(c, margin, -margin, margin, -margin)
-	for _, b := range s.bands {
-		c.Min.Y = c.Max.Y - b.height
-		b.draw(c)
-		c.Max.Y = c.Min.Y
+func (s *sheet) height() vg.Length { return max(s.panelsHeight(), s.side.height()) }
+
+// compose adds a title, and a legend in its place around the panels. They get the entries if it lies inside one.
+func (s *sheet) compose(text, place string, entries []entry, panels func(inside []entry)) {
+	s.text(heading, text)
+	switch place {
+	case "", "below":
+		panels(nil)
+		s.legend(entries)
+	case "above":
+		s.legend(entries)
+		s.add(3, nil)
+		panels(nil)
+	case "right":
+		s.side = newLegend(entries, 0.4*s.width, 1)
+		s.width -= s.side.width()
+		panels(nil)
+	case "none":
+		panels(nil)
+	default:
+		panels(entries)
+	}
+}
+
+func (s *sheet) legend(entries []entry) {
+	l := newLegend(entries, s.width, len(entries))
+	s.add(l.height()+1, func(c draw.Canvas) { l.draw(c, vg.Point{X: c.Center().X - l.width()/2, Y: c.Max.Y - 1}) })
+}
+
+// text adds centred lines.
+func (s *sheet) text(style style, text string) {
+	for _, line := range style.wrap(text, s.width) {
+		s.add(11.5, func(c draw.Canvas) { style.write(c, vg.Point{X: c.Center().X, Y: c.Min.Y + 3}, centred, line) })
 	}
 }
 
@@ -49,101 +81,47 @@ func (s *sheet) draw(c draw.Canvas) {
 func (s *sheet) columns(panels int, narrowest vg.Length) int {
 	most := max(1, int(s.width/narrowest))
 	rows := (panels + most - 1) / most
+	if s.wantedHeight > 0 {
+		// So many make the panels about as wide as high.
+		rows = min(max(int(math.Round(math.Sqrt(float64(panels)*float64(s.wantedHeight/s.width)))), 1), panels)
+	}
 	return (panels + rows - 1) / rows
 }
 
-// wideHeight is that of a drawing area which has the whole width.
-func (s *sheet) wideHeight() vg.Length { return min(0.68*s.width, 3.1*vg.Inch) }
-
-// tile adds frames in rows, with drawing areas of one size.
-func (s *sheet) tile(frames []frame, columns int, width, left, height vg.Length) {
-	for row := range slices.Chunk(frames, columns) {
-		var top vg.Length
-		for i, f := range row {
-			row[i].remarks = nil
-			for _, text := range f.remarks {
-				row[i].remarks = append(row[i].remarks, remark.wrap(text, width-left-2)...)
-			}
-			top = max(top, row[i].top())
+func (s *sheet) draw(c draw.Canvas) {
+	fill(c, c.Rectangle, color.White)
+	c = draw.Crop(c, margin, -margin-s.side.width(), margin, -margin)
+	s.side.draw(c, vg.Point{X: c.Max.X, Y: c.Center().Y + s.side.height()/2})
+	for _, r := range s.rows {
+		c.Min.Y = c.Max.Y - r.height
+		if r.draw != nil {
+			r.draw(c)
 		}
-		s.add(top+height+frameBottom, func(c draw.Canvas) {
-			start := c.Min.X + (s.width-vg.Length(columns)*width)/2
-			for i, f := range row {
-				c.Min.X = start + vg.Length(i)*width
-				c.Max.X = c.Min.X + width
-				f.draw(c, draw.Crop(c, left, -frameRight, frameBottom, -top))
-			}
-		})
+		c.Max.Y = c.Min.Y
 	}
 }
 
-// entry is an item of a legend.
-type entry struct {
-	text   string
-	sample func(c draw.Canvas) // in a box of sampleWidth
-}
-
-const sampleWidth, legendLine vg.Length = 18, 11
-
-// legend adds entries, in as many columns as the widest allows.
-func (s *sheet) legend(entries []entry) {
-	var widest vg.Length
-	for _, e := range entries {
-		widest = max(widest, sampleWidth+label.width(e.text)+14)
+func (s *sheet) encode(format string) ([]byte, error) {
+	var file bytes.Buffer
+	width, height := s.width+s.side.width()+2*margin, s.height()+2*margin
+	switch format {
+	case "pdf":
+		canvas := newPDF(width, height)
+		s.draw(draw.NewCanvas(canvas, width, height))
+		err := canvas.doc.Output(&file)
+		return file.Bytes(), err
+	case "png":
+		canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(300))
+		s.draw(draw.New(canvas))
+		_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(&file)
+		return file.Bytes(), err
 	}
-	widest = min(widest, s.width)
-	columns := max(1, min(int(s.width/max(widest, 1)), len(entries)))
-	for row := range slices.Chunk(entries, columns) {
-		s.legendRow(row, (s.width-vg.Length(columns)*widest)/2, widest)
-	}
-}
-
-func (s *sheet) legendRow(row []entry, indent, width vg.Length) {
-	texts, lines := make([][]string, len(row)), 1
-	for i, e := range row {
-		texts[i] = label.wrap(e.text, width-sampleWidth-4)
-		lines = max(lines, len(texts[i]))
-	}
-	s.add(vg.Length(lines)*legendLine, func(c draw.Canvas) {
-		for i, e := range row {
-			at := vg.Point{X: c.Min.X + indent + vg.Length(i)*width, Y: c.Max.Y - 8}
-			e.sample(draw.Canvas{Canvas: c.Canvas, Rectangle: box(at.X, at.Y-1, at.X+sampleWidth, at.Y+6.5)})
-			for n, line := range texts[i] {
-				label.write(c, at.Add(vg.Point{X: sampleWidth + 4, Y: -vg.Length(n) * legendLine}), fromLeft, line)
-			}
-		}
-	})
-}
-
-func lineEntry(text string, styles ...draw.LineStyle) entry {
-	return entry{text, func(c draw.Canvas) {
-		for _, style := range styles {
-			c.StrokeLine2(style, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
-		}
-	}}
-}
-
-func patchEntry(text string, colour color.Color) entry {
-	return entry{text, func(c draw.Canvas) {
-		fill(c, patchIn(c), colour)
-		outline(c, patchIn(c), draw.LineStyle{Color: paleInk, Width: 0.3})
-	}}
-}
-
-func patchIn(sample draw.Canvas) vg.Rectangle {
-	return box(sample.Max.X-10, sample.Min.Y, sample.Max.X, sample.Max.Y)
-}
-
-// notes adds small print.
-func (s *sheet) notes(notes []string) {
-	if len(notes) > 0 {
-		s.add(3, func(draw.Canvas) {})
-	}
-	for _, note := range notes {
-		for _, line := range remark.wrap(note, s.width) {
-			s.add(9, func(c draw.Canvas) { remark.write(c, vg.Point{X: c.Min.X, Y: c.Min.Y + 2}, fromLeft, line) })
-		}
-	}
+	canvas := vgsvg.New(width, height)
+	s.draw(draw.New(canvas))
+	_, err := canvas.WriteTo(&file)
+	// Arial and Helvetica have Liberation Sans's widths, so the layout holds without it.
+	const family = `style="font-family:Liberation Sans`
+	return bytes.ReplaceAll(file.Bytes(), []byte(family), []byte(family+",Arial,Helvetica,sans-serif")), err
 }
 
 func box(left, bottom, right, top vg.Length) vg.Rectangle {
@@ -160,16 +138,8 @@ func outline(c draw.Canvas, r vg.Rectangle, style draw.LineStyle) {
 	c.Stroke(r.Path())
 }
 
-// rgb reads one of the report's colours.
+// rgb reads a colour written as "#rrggbb".
 func rgb(hex string) color.NRGBA {
 	n, _ := strconv.ParseUint(hex[1:], 16, 32)
 	return color.NRGBA{uint8(n >> 16), uint8(n >> 8), uint8(n), 0xff}
-}
-
-func lineStyle(stroke report.Stroke, width vg.Length) draw.LineStyle {
-	style := draw.LineStyle{Color: rgb(stroke.Colour), Width: width}
-	for _, pixels := range stroke.Dash {
-		style.Dashes = append(style.Dashes, vg.Length(pixels)*0.55)
-	}
-	return style
 }

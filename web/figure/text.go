@@ -1,8 +1,12 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"math"
+	"regexp"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +17,8 @@ import (
 	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"tracker/web/report"
 )
 
 var (
@@ -28,8 +34,8 @@ type style struct {
 }
 
 var (
-	heading = style{sans(9, xfont.WeightBold), ink}
-	title   = style{sans(8.5, xfont.WeightNormal), ink}
+	heading = style{sans(8.5, xfont.WeightBold), ink}
+	title   = style{sans(8, xfont.WeightNormal), ink}
 	label   = style{sans(7.5, xfont.WeightNormal), ink}
 	remark  = style{sans(7, xfont.WeightNormal), paleInk}
 )
@@ -55,9 +61,51 @@ func printable(text string) string {
 	}, text)
 }
 
-func (s style) width(text string) vg.Length {
-	face := s.face()
-	return face.Width(printable(text))
+// missingLetter is the first of a text that the font cannot show.
+func missingLetter(text string) (letter rune, found bool) {
+	font := label.face().Face
+	for _, r := range text {
+		if glyph, _ := font.GlyphIndex(nil, r); glyph == 0 && !unicode.IsSpace(r) {
+			return r, true
+		}
+	}
+	return 0, false
+}
+
+// run is a stretch of text on one baseline.
+type run struct {
+	style
+	text string
+	rise vg.Length
+}
+
+var script = regexp.MustCompile(`[_^]\{[^{}]*\}`)
+
+// runs sets ^{this} as a superscript and _{this} as a subscript.
+func (s style) runs(text string) (runs []run) {
+	text = printable(text)
+	small, from := s, 0
+	small.font.Size *= 0.75
+	for _, at := range script.FindAllStringIndex(text, -1) {
+		rise := 0.38 * s.font.Size
+		if text[at[0]] == '_' {
+			rise = -0.2 * s.font.Size
+		}
+		runs, from = append(runs, run{s, text[from:at[0]], 0}, run{small, text[at[0]+2 : at[1]-1], rise}), at[1]
+	}
+	return append(runs, run{s, text[from:], 0})
+}
+
+func (r run) width() vg.Length {
+	face := r.face()
+	return face.Width(r.text)
+}
+
+func (s style) width(text string) (sum vg.Length) {
+	for _, r := range s.runs(text) {
+		sum += r.width()
+	}
+	return sum
 }
 
 // Where a text lies in relation to its point.
@@ -69,12 +117,23 @@ const (
 
 // write draws one line of text with its baseline through a point.
 func (s style) write(c draw.Canvas, at vg.Point, align vg.Length, text string) {
-	if text == "" {
-		return
-	}
 	at.X -= align * s.width(text)
 	c.SetColor(s.colour)
-	c.FillString(s.face(), at, printable(text))
+	for _, r := range s.runs(text) {
+		if r.text != "" {
+			c.FillString(r.face(), at.Add(vg.Point{Y: r.rise}), r.text)
+			at.X += r.width()
+		}
+	}
+}
+
+// writeLines draws centred lines downwards from a point, and returns the point for the next.
+func (s style) writeLines(c draw.Canvas, at vg.Point, spacing vg.Length, lines []string) vg.Point {
+	for _, line := range lines {
+		s.write(c, at, centred, line)
+		at.Y -= spacing
+	}
+	return at
 }
 
 // writeUp draws a text that reads upwards, centred on a point.
@@ -86,57 +145,45 @@ func (s style) writeUp(c draw.Canvas, at vg.Point, text string) {
 	s.write(c, vg.Point{}, centred, text)
 }
 
-// fit shortens a text to a width.
-func (s style) fit(text string, width vg.Length) string {
-	if s.width(text) <= width {
-		return text
-	}
-	runes := []rune(text)
-	// No letter is much narrower than a point.
-	runes = runes[:min(len(runes), int(max(width, 0)))]
-	for len(runes) > 0 && s.width(string(runes)+"…") > width {
-		runes = runes[:len(runes)-1]
-	}
-	return string(runes) + "…"
-}
-
-// wrap breaks a text into lines of a width.
+// wrap breaks a text into lines of a width, and a word that is wider wherever it must.
 func (s style) wrap(text string, width vg.Length) []string {
 	var lines []string
 	for _, word := range strings.Fields(text) {
 		if last := len(lines) - 1; last >= 0 && s.width(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
-		} else {
-			lines = append(lines, s.fit(word, width))
+			continue
+		}
+		for letters := []rune(word); len(letters) > 0; {
+			// No letter is much narrower than a point.
+			most := min(len(letters), max(int(width), 1))
+			count := most
+			if s.width(string(letters[:most])) > width {
+				count = max(sort.Search(most, func(i int) bool { return s.width(string(letters[:i+1])) > width }), 1)
+			}
+			lines, letters = append(lines, string(letters[:count])), letters[count:]
 		}
 	}
 	return lines
 }
 
-// numeral is a tick's label, set as in print: 1e-6 becomes 10 with a raised −6.
-type numeral struct{ base, exponent string }
-
-var exponentStyle = style{sans(5.5, xfont.WeightNormal), ink}
-
-func typeset(text string) numeral {
-	number := strings.TrimLeft(text, "≤≥ ")
-	if _, err := strconv.ParseFloat(number, 64); err != nil {
-		return numeral{base: label.fit(text, 42)}
+// tickLabels sets numbers as in print: 1e-6 becomes 10 with a raised −6, and beside such powers 1 becomes one too.
+func tickLabels(ticks []report.Tick) []string {
+	texts := make([]string, len(ticks))
+	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(t.Label, "1e") })
+	for i, tick := range ticks {
+		number := strings.TrimLeft(tick.Label, "≤≥ ")
+		if _, err := strconv.ParseFloat(number, 64); err != nil {
+			texts[i] = tick.Label
+			continue
+		}
+		base, exponent, scientific := strings.Cut(strings.ReplaceAll(number, "-", "−"), "e")
+		switch {
+		case base == "1" && (scientific || powers):
+			base = "10^{" + cmp.Or(exponent, "0") + "}"
+		case scientific:
+			base += "×10^{" + exponent + "}"
+		}
+		texts[i] = strings.TrimSuffix(tick.Label, number) + base
 	}
-	base, exponent, scientific := strings.Cut(strings.ReplaceAll(number, "-", "−"), "e")
-	switch {
-	case scientific && base == "1":
-		base = "10"
-	case scientific:
-		base += "×10"
-	}
-	return numeral{strings.TrimSuffix(text, number) + base, exponent}
-}
-
-func (n numeral) width() vg.Length { return label.width(n.base) + exponentStyle.width(n.exponent) }
-
-func (n numeral) write(c draw.Canvas, at vg.Point, align vg.Length) {
-	at.X -= align * n.width()
-	label.write(c, at, fromLeft, n.base)
-	exponentStyle.write(c, at.Add(vg.Point{X: label.width(n.base), Y: 3}), fromLeft, n.exponent)
+	return texts
 }

@@ -72,8 +72,8 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 		return nil, err
 	}
 	entrants := filtered(sc.entrants, func(m *entrant) bool { return !solvesExactly(m.known) })
-	for i, stroke := range strokes(mapped(entrants, func(m *entrant) look { return m.chosen.look() })) {
-		chart.Lines = append(chart.Lines, AccuracyLine{Stroke: stroke, Method: entrants[i].method, Label: entrants[i].label})
+	for _, m := range entrants {
+		chart.Lines = append(chart.Lines, AccuracyLine{Stroke: sc.problem.palette.stroke(m.label), Method: m.method, Label: m.label})
 	}
 	reached := 0
 	for i, e := range judged {

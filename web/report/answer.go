@@ -123,7 +123,7 @@ func (sc *scope) measure() string {
 func (sc *scope) standing(f *finalist, names []string) Standing {
 	s, nothing := f.chosen, Number(missing)
 	standing := Standing{
-		Method: f.method, Label: f.label, Colour: s.look().colour, Rank: f.rank, Pin: sc.experiment.pin(s),
+		Method: f.method, Label: f.label, Colour: s.colour(), Rank: f.rank, Pin: sc.experiment.pin(s),
 		Eta: nothing, Beta: nothing, Outcome: s.outcome,
 		Measure: sc.measure(), Value: noEstimate, SpeedUp: noEstimate, Seeds: len(f.samples), Converged: f.successes,
 		FinalGap: f.estimateOf(byError).Value, TestLoss: Number(s.testLoss), Margin: Margin{Factor: nothing},

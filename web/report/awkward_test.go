@@ -77,9 +77,8 @@ func (f *fixture) drawEverything(t *testing.T) (texts, cells []string) {
 			if i > 2 && kind != "heatmap" {
 				continue
 			}
-			var svg bytes.Buffer
-			if err := figure.Write(ctx, &svg, f.Report, view, figure.Options{Kind: kind, Format: "svg"}); err == nil {
-				texts = append(texts, svgTexts(t, svg.Bytes())...)
+			if drawn, err := figure.Draw(ctx, f.Report, figure.OfView(kind, "a.svg", view)); err == nil {
+				texts = append(append(texts, drawn.Caption), svgTexts(t, drawn.Image)...)
 			} else if !mistake.Is(err) || !strings.Contains(err.Error(), "nothing to draw") {
 				t.Errorf("%s, %s: %v", kind, query, err)
 			}
@@ -155,6 +154,6 @@ func TestNamesStayText(t *testing.T) {
 		}
 	}
 	for _, format := range figure.Formats {
-		must(0, figure.Write(t.Context(), io.Discard, f.Report, report.View{}, figure.Options{Kind: "heatmap", Format: format}))
+		must(figure.Draw(t.Context(), f.Report, figure.OfView("heatmap", "a."+format, report.View{})))
 	}
 }

@@ -30,6 +30,15 @@ type Scale struct {
 	Swatches []Swatch `json:"swatches"` // for each other state that occurs
 }
 
+// Painting is what a figure may choose of a colour scale.
+type Painting struct {
+	Limits []float64 // its two ends; none for the usual ones
+	A, B   string    // what to call the methods of a difference map
+}
+
+// Repaint colours panels of this kind of chart, which may be of several problems, on one scale.
+func (h *Heatmaps) Repaint(panels []Panel, painting Painting) Scale { return h.paint(panels, painting) }
+
 // measure is what a colouring reads from a setting. Less is better, but for a share.
 type measure struct {
 	name  Colouring
@@ -116,9 +125,9 @@ func (m measure) state(s *setting, value float64) State {
 	return Shaded
 }
 
-// paint colours the shaded cells on one scale. The scale ends at the worst stable cell, and spans
-// at most 16 decades, so that runs that blow up or vanish do not take all of its colours.
-func (m measure) paint(panels []Panel) Scale {
+// paint colours the shaded cells on one scale, within the limits if there are any. Otherwise it ends at the
+// worst stable cell, and spans at most 16 decades, so that runs that blow up or vanish do not take all its colours.
+func (m measure) paint(panels []Panel, painting Painting) Scale {
 	scale := Scale{Title: m.title, Swatches: swatchesOf(panels)}
 	least, leastPositive, greatest, greatestStable := infinity, infinity, -infinity, -infinity
 	shaded := false
@@ -155,16 +164,19 @@ func (m measure) paint(panels []Panel) Scale {
 	if m.name == ByShare {
 		span, scale.Ramp, shadeOf = Range{0, 1, false}, reversed(sequential), reversed(shadeOf)
 	}
-	eachShaded(panels, func(cell *Cell) { cell.Colour = shade(shadeOf, span.Place(float64(cell.Value))) })
-	scale.Ticks = span.Ticks(6)
-	const clearance = 0.15
-	if least < span.Low {
-		scale.Ticks = append([]Tick{{0, "≤ " + digits(span.Low, 2)}}, filtered(scale.Ticks, func(t Tick) bool { return t.Place > clearance })...)
-	}
-	if greatest > span.High {
-		scale.Ticks = append(filtered(scale.Ticks, func(t Tick) bool { return t.Place < 1-clearance }), Tick{1, "≥ " + digits(span.High, 2)})
-	}
+	scale.colourCells(panels, span.Limited(painting.Limits), shadeOf)
 	return scale
+}
+
+// colourCells gives the shaded cells their colours, and the ramp its ticks.
+func (s *Scale) colourCells(panels []Panel, span Range, shades []string) {
+	below, above := false, false
+	eachShaded(panels, func(cell *Cell) {
+		value := float64(cell.Value)
+		cell.Colour = shade(shades, span.Place(value))
+		below, above = below || value < span.Low, above || value > span.High
+	})
+	s.Ticks = span.rampTicks(below, above)
 }
 
 func shade(shades []string, place float64) string {

@@ -13,14 +13,15 @@ import (
 
 // Convergence is a metric along some runs. Its values are raw: a log axis cannot show 0.
 type Convergence struct {
-	Problem string  `json:"problem"`
-	Metric  string  `json:"metric"`
-	Against string  `json:"against"`
-	XTitle  string  `json:"xTitle"`
-	YTitle  string  `json:"yTitle"`
-	LogX    bool    `json:"logX"`
-	LogY    bool    `json:"logY"`
-	End     float64 `json:"end"` // the last x of any curve, whatever the zoom
+	Problem  string  `json:"problem"`
+	Metric   string  `json:"metric"`
+	Against  string  `json:"against"`
+	XTitle   string  `json:"xTitle"`
+	YTitle   string  `json:"yTitle"`
+	LogX     bool    `json:"logX"`
+	LogY     bool    `json:"logY"`
+	End      float64 `json:"end"` // the last x of any curve, whatever the zoom
+	From, To float64 `json:"-"`   // the view's zoom
 	// Low and High are a range of y that a diverging curve does not flatten. On a log axis Low is
 	// positive, and values under it belong on the axis's floor.
 	Low       Number   `json:"low"`
@@ -42,6 +43,7 @@ var metricTitles = map[string]string{
 // Convergence has a curve for each method at its best, and one for each pin.
 func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, error) {
 	chart := &Convergence{Curves: []Curve{}, Guides: []Guide{}, Notes: []string{}, LogX: view.LogX, Tolerance: Number(missing)}
+	chart.From, chart.To = view.From, view.To
 	subjects, err := r.subjects(ctx, view, chart)
 	if err != nil {
 		return nil, err
@@ -51,7 +53,10 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	}
 	t := &tracer{
 		db: r.db, metric: chart.Metric, eachSeed: view.EachSeed, budget: exactValues / float64(len(subjects)),
-		window: db.Window{ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, infinity), Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX},
+		window: db.Window{
+			ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, infinity), Outward: true,
+			Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX,
+		},
 	}
 	var drawn []subject
 	for _, s := range subjects {
@@ -70,7 +75,8 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 			chart.note("%s has no %s.", s.label, chart.YTitle)
 			continue
 		}
-		curve.Label, curve.Pin, curve.Pinned = s.label, s.pin, s.pinned
+		curve.Stroke, curve.Label, curve.Pin, curve.Pinned = s.stroke, s.label, s.pin, s.pinned
+		curve.Experiment, curve.Problem, curve.Foreign = s.experiment, s.problem.name, s.foreign
 		if s.diverged > 0 {
 			curve.Label += " (" + s.divergedText() + ")"
 		}
@@ -82,11 +88,8 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		}
 		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
 	}
-	for i, stroke := range strokes(mapped(drawn, func(s subject) look { return s.look() })) {
-		chart.Curves[i].Stroke = stroke
-	}
-	if t.approximate {
-		chart.note("These runs are long, so the median is that of the thinned seeds; the band is exact. Zoom in for the exact median.")
+	if t.sampled {
+		chart.note("These runs are long, so the median is taken at some of their iterates; the band covers all.")
 	}
 	if chart.Against == Passes && slices.ContainsFunc(drawn, func(s subject) bool { return solvesExactly(s.known) }) {
 		chart.note("%s.", exactSolveNote)

@@ -100,29 +100,29 @@ func (h *Heatmaps) WriteCSV(w io.Writer) error {
 	return s.close()
 }
 
-// WriteCSV writes a row for each point of each line and of each edge of a band.
+// WriteCSV writes a row for each point that is drawn of each line and of each edge of a band.
 func (c *Convergence) WriteCSV(w io.Writer) error {
-	s := newCSV(w, "curve", "method", "line", "run", c.Against, c.Metric)
-	points := func(label, method, line string, run any, xs []float64, ys []Number) {
+	s := newCSV(w, "curve", "method", "line", "run", c.Against, c.Metric, "thinned", "experiment", "problem")
+	points := func(curve Curve, line string, run any, xs []float64, ys []Number) {
 		for i, x := range xs {
-			s.add(label, method, line, run, x, ys[i])
+			s.add(curve.Label, curve.Method, line, run, x, ys[i], curve.Thinned, curve.Experiment, curve.Problem)
 		}
 	}
 	for _, curve := range c.Curves {
 		for _, line := range curve.Lines {
 			if line.Run == 0 {
-				points(curve.Label, curve.Method, "median", nil, line.X, line.Y)
+				points(curve, "median", nil, line.X, line.Y)
 			} else {
-				points(curve.Label, curve.Method, "run", line.Run, line.X, line.Y)
+				points(curve, "run", line.Run, line.X, line.Y)
 			}
 		}
 		if band := curve.Band; band != nil {
-			points(curve.Label, curve.Method, "lowest", nil, band.X, band.Low)
-			points(curve.Label, curve.Method, "highest", nil, band.X, band.High)
+			points(curve, "lowest", nil, band.X, band.Low)
+			points(curve, "highest", nil, band.X, band.High)
 		}
 	}
 	for _, guide := range c.Guides {
-		points(guide.Name, "", "theory", nil, guide.X, guide.Y)
+		points(Curve{Label: guide.Name}, "theory", nil, guide.X, guide.Y)
 	}
 	return s.close()
 }

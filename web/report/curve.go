@@ -13,15 +13,19 @@ import (
 // Curve is one setting over its seeds, or one run.
 type Curve struct {
 	Stroke
-	Method   string `json:"method"`
-	Label    string `json:"label"` // method, setting and diverged seeds: fit for a legend
-	Pin      Pin    `json:"pin"`
-	Pinned   bool   `json:"pinned"` // else it is a method's best
-	Seeds    int    `json:"seeds"`
-	Diverged int    `json:"diverged"`
-	Thinned  bool   `json:"thinned"`
-	Lines    []Line `json:"lines"` // the median, or one for each seed
-	Band     *Band  `json:"band,omitempty"`
+	Experiment string `json:"experiment"`
+	Problem    string `json:"problem"`
+	Method     string `json:"method"`
+	Name       string `json:"name"`  // the method's label, with which Label starts
+	Label      string `json:"label"` // method, setting and diverged seeds: fit for a legend
+	Pin        Pin    `json:"pin"`
+	Pinned     bool   `json:"pinned"`  // else it is a method's best
+	Foreign    bool   `json:"foreign"` // it is from another problem or experiment than the view's
+	Seeds      int    `json:"seeds"`
+	Diverged   int    `json:"diverged"`
+	Thinned    bool   `json:"thinned"`
+	Lines      []Line `json:"lines"` // the median, or one for each seed
+	Band       *Band  `json:"band,omitempty"`
 }
 
 // Line is points by rising x. A y that is not finite breaks it.
@@ -32,7 +36,7 @@ type Line struct {
 	Y    []Number  `json:"y"`
 }
 
-// Band is the spread of seeds around a median.
+// Band is the spread around a line. It ends where Low is not finite, and has no top where High is not.
 type Band struct {
 	Label string    `json:"label"`
 	X     []float64 `json:"x"`
@@ -57,7 +61,7 @@ type tracer struct {
 	eachSeed bool
 	budget   float64 // the values that one curve may read unthinned
 
-	approximate bool // some median was taken over thinned seeds
+	sampled bool // some median was taken only at the points that thinning kept of one seed
 }
 
 // trace is one seed's points within the window.
@@ -94,70 +98,70 @@ func (t *tracer) read(ctx context.Context, run *db.Run, window db.Window) (trace
 	return read, err
 }
 
-// curve has no lines where the runs lack the metric, or have no point in the window.
+// curve has no lines where the runs lack the metric, or lie outside the window.
 func (t *tracer) curve(ctx context.Context, s *setting) (Curve, error) {
-	curve := Curve{Method: s.method, Seeds: len(s.runs), Diverged: s.diverged, Lines: []Line{}}
+	curve := Curve{Method: s.method, Name: s.label(), Seeds: len(s.runs), Diverged: s.diverged, Lines: []Line{}}
 	runs, window := s.runs, t.window
 	combine := len(runs) > 1 && !t.eachSeed
-	if !combine {
+	if combine {
+		runs = slices.Clone(runs)
+		slices.SortStableFunc(runs, func(a, b *db.Run) int { return cmp.Compare(t.end(b), t.end(a)) })
+	} else {
 		runs = runs[:min(len(runs), maxSeedLines)]
 	}
 	if values := t.values(s); values <= t.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
 		window.Buckets = 0
 	}
 	var traces []trace
-	for _, run := range runs {
+	for i, run := range runs {
 		read, err := t.read(ctx, run, window)
-		if err == nil && combine && read.end < window.From && State(run.Outcome) != Diverged {
-			// It stopped before the window, and its last value still counts.
-			read, err = t.read(ctx, run, db.Window{From: float64(run.Iterations), To: infinity})
-		}
 		if err != nil {
 			return curve, err
+		}
+		if combine && i == 0 && len(read.x) > 0 {
+			// The other seeds keep their value at each point of the longest, so that the median there is exact.
+			window.From, window.Edges = read.x[0], read.x
+			window.To = max(window.To, read.x[len(read.x)-1])
 		}
 		traces = append(traces, read)
 		curve.Thinned = curve.Thinned || read.thinned
 	}
-	if combine {
-		t.approximate = t.approximate || curve.Thinned
+	if combine && t.shows(traces[0]) {
+		t.sampled = t.sampled || curve.Thinned
 		middle, low, high := combineSeeds(traces, curve.Thinned)
-		if traces = nil; len(middle.x) > 0 && middle.x[0] >= window.From {
-			traces, curve.Band = []trace{middle}, t.band(middle.x, low, high)
-			curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
-		}
+		traces, curve.Band = []trace{middle}, t.band(middle.x, low, high)
+		curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
+	} else if combine {
+		traces = nil
 	}
-	for _, read := range traces {
-		if len(read.x) > 0 {
-			line := t.line(read)
-			curve.Lines = append(curve.Lines, line)
-			curve.Thinned = curve.Thinned || len(line.X) < len(read.x)
-		}
+	for _, read := range filtered(traces, t.shows) {
+		line := t.line(read)
+		curve.Lines = append(curve.Lines, line)
+		curve.Thinned = curve.Thinned || len(line.X) < len(read.x)
 	}
 	return curve, nil
 }
 
-// combineSeeds takes the median and the finite extremes at each point of the longest seed. There
-// another seed has its latest value, which is infinite once it has diverged. Thinned seeds keep
-// different points, so then the extremes take in those that lie between.
+// shows reports whether a line through the points meets the window.
+func (t *tracer) shows(read trace) bool {
+	return len(read.x) > 0 && read.x[0] <= t.window.To && read.x[len(read.x)-1] >= t.window.From
+}
+
+// combineSeeds takes the median and the extremes at each point of the first seed, which is the longest. There
+// another seed has its latest value, which is infinite once it has diverged. The extremes of thinned seeds
+// take in the points since the one before. They end where the median seed diverges.
 func combineSeeds(traces []trace, thinned bool) (middle trace, low, high []float64) {
-	longest := slices.MaxFunc(traces, func(a, b trace) int {
-		return cmp.Or(cmp.Compare(min(len(a.x), 1), min(len(b.x), 1)), cmp.Compare(a.end, b.end), cmp.Compare(len(a.x), len(b.x)))
-	})
-	middle = trace{x: longest.x, y: make([]float64, len(longest.x))}
-	low, high = make([]float64, len(longest.x)), make([]float64, len(longest.x))
+	xs := traces[0].x
+	middle = trace{x: xs, y: make([]float64, len(xs))}
+	low, high = make([]float64, len(xs)), make([]float64, len(xs))
 	next, values := make([]int, len(traces)), make([]float64, 0, len(traces))
-	for i, x := range longest.x {
+	for i, x := range xs {
 		values, low[i], high[i] = values[:0], infinity, -infinity
-		widen := func(y float64) {
-			if finite(y) {
-				low[i], high[i] = min(low[i], y), max(high[i], y)
-			}
-		}
 		for seed := range traces {
 			read, at := &traces[seed], next[seed]
 			for ; at < len(read.x) && read.x[at] <= x; at++ {
-				if thinned {
-					widen(read.y[at])
+				if thinned && finite(read.y[at]) {
+					low[i], high[i] = min(low[i], read.y[at]), max(high[i], read.y[at])
 				}
 			}
 			next[seed] = at
@@ -165,10 +169,14 @@ func combineSeeds(traces []trace, thinned bool) (middle trace, low, high []float
 				values = append(values, infinity)
 			} else if at > 0 {
 				values = append(values, shown(read.y[at-1], infinity))
-				widen(read.y[at-1])
 			}
 		}
 		middle.y[i] = median(values)
+		if finite(middle.y[i]) {
+			low[i], high[i] = min(low[i], values[0]), max(high[i], values[len(values)-1])
+		} else {
+			low[i], high[i] = infinity, -infinity
+		}
 	}
 	return middle, low, high
 }

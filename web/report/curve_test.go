@@ -17,7 +17,7 @@ func TestADivergedSeedIsInfinitelyBad(t *testing.T) {
 	curve := holding(t, seeds("sgd", []float64{0.5, 0.25, 0.125}, []float64{0.1, nan}, []float64{0.75, 0.5, 0.25})...).convergence("").Curves[0]
 	same(t, "x", curve.Lines[0].X, []float64{0, 0.1, 0.2, 0.3})
 	same(t, "median", curve.Lines[0].Y, []report.Number{1, 0.5, 0.5, 0.25})
-	same(t, "band", [][]report.Number{curve.Band.Low, curve.Band.High}, [][]report.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, 0.5, 0.25}})
+	same(t, "band", [][]report.Number{curve.Band.Low, curve.Band.High}, [][]report.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, inf, inf}})
 	same(t, "label", curve.Label, "sgd, η = 1 (1 of 3 seeds diverged)")
 
 	f := holding(t, seeds("sgd", []float64{nan}, []float64{2, nan}, []float64{0.5, 0.5, 0.5})...)
@@ -79,9 +79,9 @@ func TestPinsReachOtherExperiments(t *testing.T) {
 	for _, curve := range chart.Curves {
 		labels = append(labels, curve.Label)
 	}
-	same(t, "labels", labels, []string{"sgd, η = 1 on valley", "sgd, η = 1 on bowl in grid"})
+	same(t, "labels", labels, []string{"sgd, η = 1 on valley in later", "sgd, η = 1 on bowl in grid"})
 	a, b := chart.Curves[0].Stroke, chart.Curves[1].Stroke
-	if a.Colour != b.Colour || slices.Equal(a.Dash, b.Dash) {
+	if a.Marker == b.Marker && slices.Equal(a.Dash, b.Dash) {
 		t.Errorf("two curves of one method have the strokes %v and %v", a, b)
 	}
 	mentions(t, chart.Notes, "999 is no longer there")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -19,14 +20,47 @@ func symbol(name string) string {
 
 func (f *family) perL() bool { return f.parameters[etaUnit].word == "1/L" }
 
-// etaText writes a value of η with its unit.
-func (f *family) etaText(eta float64) string { return etaText(eta, f.perL()) }
+type methodParameter struct{ method, name string }
 
-func etaText(eta float64, perL bool) string {
-	if perL && finite(eta) {
-		return digits(eta, 3) + "/L"
+// countDigits finds how finely each method's parameters were swept.
+func (p *contest) countDigits() {
+	p.digits = map[methodParameter]int{}
+	for _, m := range p.entrants {
+		for name, values := range m.values {
+			key := methodParameter{m.method, name}
+			p.digits[key] = max(p.digits[key], digitsApart(values))
+		}
 	}
-	return digits(eta, 3)
+}
+
+// valueText writes a parameter's value so that it differs from the method's others.
+func (f *family) valueText(name string, v value) string {
+	least := 4
+	if name == etaName {
+		least = 3
+	}
+	return v.label(max(least, f.problem.digits[methodParameter{f.method, name}]))
+}
+
+// etaText writes a value of η with its unit.
+func (f *family) etaText(eta float64) string { return f.etaTextIn(eta, f.perL()) }
+
+func (f *family) etaTextIn(eta float64, perL bool) string {
+	if math.IsNaN(eta) {
+		return none
+	}
+	if perL {
+		return f.valueText(etaName, number(eta)) + "/L"
+	}
+	return f.valueText(etaName, number(eta))
+}
+
+// betaText is the β that was used.
+func (s *setting) betaText() string {
+	if math.IsNaN(s.beta) {
+		return none
+	}
+	return s.valueText(betaName, number(s.beta))
 }
 
 func (f *family) axisTitle(name string) string {
@@ -51,9 +85,9 @@ func (s *setting) describe(names []string, free ...string) string {
 		case v == byRule && len(free) > 0:
 			parts = include(parts, "β follows from η")
 		case v == byRule:
-			parts = include(parts, "β = "+digits(s.beta, 4)+" by rule")
+			parts = include(parts, "β = "+s.betaText()+" by rule")
 		default:
-			parts = include(parts, symbol(name)+" = "+v.label(4))
+			parts = include(parts, symbol(name)+" = "+s.valueText(name, v))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -64,7 +98,7 @@ func (s *setting) describeOthers(names []string) string {
 	names = filtered(names, func(name string) bool {
 		return name != etaName && name != betaName && name != etaUnit && s.value(name) != value{}
 	})
-	return strings.Join(mapped(names, func(name string) string { return name + " = " + s.value(name).label(4) }), ", ")
+	return strings.Join(mapped(names, func(name string) string { return name + " = " + s.valueText(name, s.value(name)) }), ", ")
 }
 
 func (s *setting) divergedText() string {

@@ -95,7 +95,7 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	if err != nil {
 		return nil, err
 	}
-	details.Colour = e.palette.look(run.Method).colour
+	details.Colour = e.palette.colour(run.Method)
 	details.View.Experiment, details.View.Pins[0].Experiment = e.Name, e.ID
 	var siblings []*db.Run
 	whole := e.settingOf(id)

@@ -45,7 +45,8 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	}
 	chart.Panels = []Panel{panel}
 	chart.Notes = append(chart.Notes, m.atTheirBest(panel, a, b)...)
-	chart.Scale = m.paintDifference(chart.Panels, a.label, b.label)
+	chart.paint = m.paintDifference
+	chart.Scale = chart.paint(chart.Panels, Painting{A: a.label, B: b.label})
 	if m.name == ByPasses && (solvesExactly(a.known) || solvesExactly(b.known)) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
@@ -192,7 +193,8 @@ func (m measure) advantage(a, b *setting) (State, Number) {
 	return state, Number(missing)
 }
 
-func (m measure) paintDifference(panels []Panel, a, b string) Scale {
+func (m measure) paintDifference(panels []Panel, painting Painting) Scale {
+	a, b := painting.A, painting.B
 	scale := Scale{Swatches: swatchesOf(panels)}
 	feat := " is stable"
 	if m.name == ByPasses || m.name == ByIterations {
@@ -213,13 +215,13 @@ func (m measure) paintDifference(panels []Panel, a, b string) Scale {
 	})
 	span, relation := NewRange(-reach, reach, false), " minus "
 	if !m.additive() {
-		factor := min(max(math.Exp(reach), 2), 1e300)
+		factor := min(max(math.Exp(reach)*(1+1e-12), 2), 1e300) // with room for rounding
 		span, relation = Range{1 / factor, factor, true}, " over "
 	}
 	scale.Title = m.title + " of " + b + relation + "that of " + a + "; blue where " + a + " is better"
 	if reach >= 0 {
-		scale.Ramp, scale.Ticks = diverging, span.Ticks(6)
-		eachShaded(panels, func(cell *Cell) { cell.Colour = shade(divergingShades(), span.Place(float64(cell.Value))) })
+		scale.Ramp = diverging
+		scale.colourCells(panels, span.Limited(painting.Limits), divergingShades())
 	}
 	return scale
 }

@@ -110,6 +110,7 @@ func (p *contest) enter() {
 		}
 		p.entrants = append(p.entrants, newEntrant(key, parts))
 	}
+	p.countDigits()
 	slices.SortFunc(p.entrants, func(a, b *entrant) int {
 		return cmp.Or(compareMethods(a.method, b.method), cmp.Compare(a.label, b.label))
 	})

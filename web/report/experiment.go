@@ -34,7 +34,8 @@ type contest struct {
 	scored     bool // some run has the criterion's metric
 	divisions  map[divisionKey]*division
 	entrants   []*entrant
-	palette    palette // its experiment's
+	palette    palette                 // its experiment's
+	digits     map[methodParameter]int // the significant digits that tell a parameter's values apart
 
 	pending, confirming int // runs of the grid, and of confirmation, that have not ended
 	unfinished          int // runs from outside that are running, or were cut short
@@ -166,7 +167,7 @@ func (f *family) tolerance() float64 {
 	return missing
 }
 
-func (f *family) look() look { return f.problem.palette.look(f.method) }
+func (f *family) colour() string { return f.problem.palette.colour(f.method) }
 
 func (f *family) label() string {
 	switch {

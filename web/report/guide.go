@@ -68,7 +68,7 @@ func (c *Convergence) addBound(curve Curve, analysis theory.SPPAM, start float64
 		}
 	}
 	guide := Guide{
-		Stroke:  Stroke{curve.Colour, []float64{1.5, 2.5}},
+		Stroke:  curve.guide(),
 		Line:    Line{X: curve.Lines[0].X, Y: mapped(curve.Lines[0].X, bound)},
 		Name:    "bound on the mean of " + curve.Label,
 		Assumes: fmt.Sprintf("%s; %d of %d points drawn lie under it", theory.SPPAMAssumes, under, points),
@@ -90,7 +90,7 @@ func (c *Convergence) addSlope(line Line, slope theory.Slope, dash []float64) {
 	if i >= len(line.X)-1 || !(line.Y[i] > 0) || !line.Y[i].Finite() {
 		return
 	}
-	guide := Guide{Stroke: Stroke{"#858585", dash}, Name: slope.Label + ", for " + slope.For, Assumes: theory.SlopeAssumes}
+	guide := Guide{Stroke: Stroke{Colour: "#858585", Dash: dash}, Name: slope.Label + ", for " + slope.For, Assumes: theory.SlopeAssumes}
 	const steps = 40
 	for step := range steps + 1 {
 		x := line.X[i] * math.Pow(end/line.X[i], float64(step)/steps)

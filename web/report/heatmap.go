@@ -22,6 +22,8 @@ type Heatmaps struct {
 	A       string `json:"a,omitempty"`
 	B       string `json:"b,omitempty"`
 	Measure string `json:"measure,omitempty"` // the title of what it compares
+
+	paint func([]Panel, Painting) Scale
 }
 
 // Panel is one method's heatmap. A strip has a single row, and a Y axis with no name.
@@ -53,6 +55,53 @@ type Cell struct {
 	Pin       Pin      `json:"pin"`
 	Rival     *Pin     `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
 	Sides     *[2]Cell `json:"sides,omitempty"` // on a difference map, the cells of A and B that it compares
+}
+
+// Mark is a marker on some cells of a panel.
+type Mark struct {
+	Marker Marker
+	Label  string // for a legend
+	Cells  []Cell
+}
+
+// Marks is what is drawn over the panel's cells.
+func (p *Panel) Marks() (marks []Mark) {
+	if p.Best >= 0 {
+		marks = append(marks, Mark{Star, "best setting", p.Cells[p.Best : p.Best+1]})
+	}
+	return marks
+}
+
+// Marks has one of each kind that the panels have, for a legend.
+func Marks(panels []Panel) (kinds []Mark) {
+	for i := range panels {
+		for _, mark := range panels[i].Marks() {
+			if !slices.ContainsFunc(kinds, func(kind Mark) bool { return kind.Label == mark.Label }) {
+				kinds = append(kinds, mark)
+			}
+		}
+	}
+	return kinds
+}
+
+// Readings writes each cell's value with the digits that tell it from the cells beside it.
+func (p *Panel) Readings() []string {
+	counts := make([]int, len(p.Cells))
+	below := slices.Repeat([]int{-1}, len(p.X.Labels)) // the latest cell of each column
+	for i, cell := range p.Cells {
+		for _, j := range [...]int{i - 1, below[cell.Column]} {
+			if j >= 0 {
+				count := DigitsBetween(float64(cell.Value), float64(p.Cells[j].Value))
+				counts[i], counts[j] = max(counts[i], count), max(counts[j], count)
+			}
+		}
+		below[cell.Column] = i
+	}
+	texts := make([]string, len(p.Cells))
+	for i, cell := range p.Cells {
+		texts[i] = value{numeric: true, number: float64(cell.Value)}.label(max(counts[i], 3))
+	}
+	return texts
 }
 
 // Heatmaps has a panel for each method, through its best setting unless the view selects another.
@@ -87,7 +136,8 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 			chart.Panels = append(chart.Panels, panel)
 		}
 	}
-	chart.Scale = m.paint(chart.Panels)
+	chart.paint = m.paint
+	chart.Scale = chart.paint(chart.Panels, Painting{})
 	if m.name == ByPasses && slices.ContainsFunc(sc.entrants, func(m *entrant) bool { return solvesExactly(m.known) }) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
@@ -126,7 +176,7 @@ func (p *plane) key() string {
 // panel has no cells yet.
 func (p *plane) panel(notable []string) Panel {
 	return Panel{
-		Key: p.key(), Method: p.method, Label: p.label, Colour: p.anchor.look().colour,
+		Key: p.key(), Method: p.method, Label: p.label, Colour: p.anchor.colour(),
 		Held:  p.anchor.describe(notable, p.x, p.y),
 		Strip: p.y == "", X: p.axis(p.x, p.columns), Y: p.axis(p.y, p.rows),
 		Cells: make([]Cell, 0, len(p.tiles)), Best: -1, Overlays: []Overlay{},

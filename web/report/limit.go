@@ -17,7 +17,7 @@ func (c *Convergence) addLimit(curve Curve, s *setting) {
 	}
 	xs := slices.MaxFunc(curve.Lines, func(a, b Line) int { return len(a.X) - len(b.X) }).X
 	c.Guides = append(c.Guides, Guide{
-		Stroke:  Stroke{curve.Colour, []float64{1.5, 2.5}},
+		Stroke:  curve.guide(),
 		Line:    Line{X: xs, Y: slices.Repeat([]Number{Number(limit)}, len(xs))},
 		Name:    "noiseless limit of " + curve.Label,
 		Assumes: formula + " = " + digits(limit, 4),

@@ -270,11 +270,9 @@ func (b *builder) endLine() {
 func (b *builder) finish() {
 	b.endLine()
 	b.problems = filtered(b.problems, func(p *contest) bool { return len(p.divisions) > 0 })
-	fullBatch := map[string]bool{}
 	for _, p := range b.problems {
 		for key, d := range p.divisions {
 			b.methods = include(b.methods, key.method)
-			fullBatch[key.method] = fullBatch[key.method] || d.known != nil && d.known.FullBatch
 			if key.outside { // only now is it known whether it has a namesake
 				d.label = (&family{problem: p, method: key.method, outside: true}).label()
 			}
@@ -287,7 +285,7 @@ func (b *builder) finish() {
 		}
 	}
 	slices.SortFunc(b.methods, compareMethods)
-	b.palette = newPalette(b.methods, fullBatch)
+	b.palette = newPalette(b.methods, b.problems)
 	for _, p := range b.problems {
 		p.palette = b.palette
 	}

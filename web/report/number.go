@@ -51,6 +51,18 @@ func digits(x float64, count int) string {
 	return shortExponent.Replace(strconv.FormatFloat(x, 'g', count, 64))
 }
 
+// allDigits tell any two numbers apart.
+const allDigits = 17
+
+// DigitsBetween is enough significant digits for two numbers to read differently, or 0 if they do not differ.
+func DigitsBetween(a, b float64) int {
+	if a == b || !finite(a-b) {
+		return 0
+	}
+	magnitude := func(x float64) int { return int(math.Floor(math.Log10(math.Abs(x)))) }
+	return min(magnitude(max(math.Abs(a), math.Abs(b)))-magnitude(a-b)+1, allDigits)
+}
+
 // roughly is digits(x, 2), but writes no more than four digits in full.
 func roughly(x float64) string {
 	if x < 9999.5 {

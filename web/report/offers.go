@@ -150,7 +150,7 @@ func (a *arranger) methodChips() []Control {
 			continue
 		}
 		chips.Options = append(chips.Options, Option{name, name})
-		chips.Colours = append(chips.Colours, a.loaded.palette.look(name).colour)
+		chips.Colours = append(chips.Colours, a.loaded.palette.colour(name))
 		if slices.ContainsFunc(a.followed.Methods, func(wanted string) bool { return named(variants, wanted) >= 0 }) {
 			chips.Pressed = append(chips.Pressed, name)
 		}

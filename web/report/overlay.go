@@ -24,6 +24,17 @@ type Overlay struct {
 	Agreement string         `json:"agreement"` // "480 of 500 cells agree"
 }
 
+// Dash is the pattern of the overlay's line, as a Stroke has it.
+func (o Overlay) Dash() []float64 {
+	switch {
+	case o.Dotted:
+		return []float64{2, 3}
+	case o.Dashed:
+		return []float64{6, 4}
+	}
+	return nil
+}
+
 // stepPlane is a plane over η, or over η and β, which is where theory can be drawn.
 type stepPlane struct {
 	*plane

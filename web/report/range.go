@@ -1,17 +1,8 @@
 package report
 
-import (
-	"math"
-	"strconv"
-)
+import "math"
 
-// Tick labels a place on a ramp.
-type Tick struct {
-	Place float64 `json:"place"`
-	Label string  `json:"label"`
-}
-
-// Range is the stretch of numbers that an axis or a colour scale covers.
+// Range is the stretch of numbers that an axis or a colour scale covers. A Low above High reverses it.
 type Range struct {
 	Low, High float64
 	Log       bool
@@ -45,6 +36,14 @@ func (r Range) Padded() Range {
 	return Range{max(r.Low-pad, -math.MaxFloat64), min(r.High+pad, math.MaxFloat64), false}
 }
 
+// Limited is the range between two limits, or else itself. A limit that is not positive makes it linear.
+func (r Range) Limited(limits []float64) Range {
+	if limits == nil {
+		return r
+	}
+	return Range{limits[0], limits[1], r.Log && min(limits[0], limits[1]) > 0}
+}
+
 // Place is 0 at Low and 1 at High. On a log range, what is not positive lies at -Inf.
 func (r Range) Place(x float64) float64 {
 	if r.Log {
@@ -52,52 +51,4 @@ func (r Range) Place(x float64) float64 {
 	}
 	// Halves cannot overflow.
 	return (x/2 - r.Low/2) / (r.High/2 - r.Low/2)
-}
-
-// Ticks labels round numbers in the range, at most about so many.
-func (r Range) Ticks(most int) []Tick {
-	most = max(most, 3)
-	var ticks []Tick
-	add := func(x float64, label string) {
-		if place := r.Place(x); place >= -1e-9 && place <= 1+1e-9 {
-			ticks = append(ticks, Tick{min(max(place, 0), 1), label})
-		}
-	}
-	if low, high := math.Log10(r.Low), math.Log10(r.High); r.Log && high-low >= 0.9 {
-		if high-low < 2.2 && 3*(high-low) <= float64(most)+1 {
-			for power := int(math.Floor(low)); float64(power) <= high; power++ {
-				for _, digit := range []float64{1, 2, 5} {
-					add(digit*math.Pow10(power), digits(digit*math.Pow10(power), 1))
-				}
-			}
-			return ticks
-		}
-		step := max(1, roundStep((high-low)/float64(most)))
-		for power := int(math.Floor(low/step) * step); float64(power) <= high+1; power += int(step) {
-			if low >= -3 && high < 5 || power == 0 {
-				add(math.Pow10(power), digits(math.Pow10(power), 1))
-			} else {
-				add(math.Pow10(power), "1e"+strconv.Itoa(power))
-			}
-		}
-		return ticks
-	}
-	step := roundStep(r.High/float64(most) - r.Low/float64(most))
-	first := math.Floor(r.Low / step)
-	for i := range most + 3 {
-		x := (first + float64(i)) * step
-		add(x, digits(x, max(1, 1+int(math.Log10(math.Abs(first)+float64(most)+3)+1))))
-	}
-	return ticks
-}
-
-// roundStep is the least of 1, 2 and 5 times a power of ten that is at least x.
-func roundStep(x float64) float64 {
-	power := math.Pow10(int(math.Floor(math.Log10(x))))
-	for _, digit := range []float64{1, 2, 5} {
-		if digit*power >= x {
-			return digit * power
-		}
-	}
-	return 10 * power
 }

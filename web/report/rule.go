@@ -73,7 +73,7 @@ type Rule struct {
 func (p *contest) rules() []Rule {
 	var own, builtin []Rule
 	for _, m := range p.entrants {
-		rule := Rule{MethodName: MethodName{m.method, p.palette.look(m.method).colour}, Text: ruleText(m.chosen.first)}
+		rule := Rule{MethodName: MethodName{m.method, p.palette.colour(m.method)}, Text: ruleText(m.chosen.first)}
 		if m.known != nil {
 			rule.Title = m.known.Title
 		}

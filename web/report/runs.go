@@ -120,7 +120,7 @@ func (r *Report) Runs(ctx context.Context, view View) (*Runs, error) {
 	for _, i := range l.picked[(runs.Page-1)*pageLength : min(runs.Page*pageLength, len(l.picked))] {
 		run := l.runs[i]
 		runs.Rows = append(runs.Rows, RunRow{
-			ID: run.ID, Pin: Pin{l.ID, run.ID, true}, Colour: l.palette.look(run.Method).colour, Outcome: outcomeOf(run),
+			ID: run.ID, Pin: Pin{l.ID, run.ID, true}, Colour: l.palette.colour(run.Method), Outcome: outcomeOf(run),
 			Cells: mapped(l.fields, func(f field) string { return f.text(l.value(f, i)) }),
 		})
 	}

@@ -56,19 +56,6 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 		entrants = append(entrants, sc.entrants...)
 		chart.Panels = append(chart.Panels, sc.sensitivity(chart)...)
 	}
-	// A method has one stroke in all panels.
-	var labels, methods []string
-	for _, m := range entrants {
-		if !slices.Contains(labels, m.label) {
-			labels, methods = append(labels, m.label), append(methods, m.method)
-		}
-	}
-	chosen := strokes(mapped(methods, first.experiment.palette.look))
-	for _, panel := range chart.Panels {
-		for i, line := range panel.Lines {
-			panel.Lines[i].Stroke = chosen[slices.Index(labels, line.Label)]
-		}
-	}
 	chart.Selectors = view.selectors(entrants, etaName)
 	chart.Ignored = view.unmet(entrants, etaName)
 	chart.Notes = append(chart.Notes, chart.Ignored...)
@@ -80,7 +67,8 @@ func (sc *scope) sensitivity(chart *Sensitivity) (panels []SensitivityPanel) {
 	names := sc.problem.notable()
 	for _, m := range sc.entrants {
 		anchor := sc.anchor(m, m.settings, etaName)
-		line := SensitivityLine{Method: m.method, Label: m.label, Held: anchor.describe(names, etaName)}
+		line := SensitivityLine{Stroke: sc.problem.palette.stroke(m.label), Method: m.method, Label: m.label}
+		line.Held = anchor.describe(names, etaName)
 		for _, s := range m.alongEta(anchor) {
 			cost := s.iterations
 			if chart.Against == Passes {

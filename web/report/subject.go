@@ -13,33 +13,31 @@ type subject struct {
 	label  string
 	pin    Pin
 	pinned bool
+
+	experiment string
+	foreign    bool // it is from another problem or experiment than the view's
+	stroke     Stroke
 }
 
 // subjects is the settings to draw, all with runs that have ended.
 func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (subjects []subject, err error) {
+	sc, err := r.scope(ctx, view)
+	if view.PinsOnly && errors.Is(err, ErrNotFound) { // a run can outlive its experiments
+		sc, err = new(experiment).scope(view, unjudged("")), nil
+	}
+	if err != nil {
+		return nil, err
+	}
 	if !view.PinsOnly {
-		sc, err := r.scope(ctx, view)
-		if err != nil {
-			return nil, err
-		}
-		chart.Problem = sc.problem.name
 		names := sc.problem.notable()
 		for _, m := range sc.entrants {
-			s := sc.anchor(m, m.settings)
-			if s.outcome == Diverged {
-				// The smallest step is the nearest miss.
-				s = append(filtered(m.alongEta(s), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
-			}
+			s := sc.usualCurve(m)
 			if s.outcome != Pending && !slices.ContainsFunc(subjects, func(other subject) bool { return other.setting == s }) {
-				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s)})
+				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s), experiment: sc.experiment.Name})
 			}
 		}
 		chart.Ignored = sc.unmet(sc.entrants)
 		chart.Notes = append(chart.Notes, chart.Ignored...)
-	}
-	var experiments []int64
-	if len(subjects) > 0 {
-		experiments = append(experiments, subjects[0].pin.Experiment)
 	}
 	c, err := view.criterion()
 	if err != nil {
@@ -48,11 +46,11 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 	if len(view.Pins) == maxPins {
 		chart.note("%d curves are pinned, which is the most: a further pin takes the place of the oldest.", maxPins)
 	}
-	origins := map[Pin]string{}
 	for _, pin := range view.Pins {
 		s, origin, err := r.pinned(ctx, pin, c)
 		if errors.Is(err, ErrNotFound) {
-			chart.note("The pinned run %d is no longer there.", pin.Run)
+			gone := fmt.Sprintf("The pinned run %d is no longer there.", pin.Run)
+			chart.Notes, chart.Ignored = append(chart.Notes, gone), append(chart.Ignored, gone)
 			continue
 		} else if err != nil {
 			return nil, err
@@ -62,28 +60,27 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 		} else if s.outcome == Pending {
 			chart.note("%s has not been run yet.", s.label)
 		} else {
-			subjects, origins[pin] = append(subjects, s), origin
-			experiments = include(experiments, pin.Experiment)
+			s.experiment = origin
+			subjects = append(subjects, s)
 		}
 	}
 	if len(subjects) == 0 {
 		chart.note("No run to draw has ended.")
 		return nil, nil
 	}
-	// A label says where its curve is from only when the curves differ in that.
-	chart.Problem = subjects[0].problem.name
-	if slices.ContainsFunc(subjects, func(s subject) bool { return s.problem.name != chart.Problem }) {
-		chart.Problem = ""
-	}
-	for i, s := range subjects {
-		if chart.Problem == "" {
-			subjects[i].label += " on " + s.problem.name
-		}
-		if len(experiments) > 1 && origins[s.pin] != "" {
-			subjects[i].label += " in " + origins[s.pin]
-		}
-	}
+	chart.Problem = sc.nameOrigins(subjects)
+	sc.chooseStrokes(subjects)
 	return subjects, nil
+}
+
+// usualCurve is the setting that stands for a method, unless only pins are drawn.
+func (sc *scope) usualCurve(m *entrant) *setting {
+	s := sc.anchor(m, m.settings)
+	if s.outcome == Diverged {
+		// The smallest step is the nearest miss.
+		s = append(filtered(m.alongEta(s), func(s *setting) bool { return s.outcome == Diverged && s.eta > 0 }), s)[0]
+	}
+	return s
 }
 
 // title is a setting's method and parameters.

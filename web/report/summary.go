@@ -74,8 +74,8 @@ func (e *experiment) summary(view View) (*Summary, error) {
 	}
 	slices.SortStableFunc(s.Methods, func(a, b Overall) int { return cmp.Or(cmp.Compare(a.MeanRank, b.MeanRank), b.Solved-a.Solved) })
 	base := s.baseline(view.Baseline)
-	for i, stroke := range strokes(mapped(s.Methods, func(m Overall) look { return e.palette.look(m.Method) })) {
-		s.Methods[i].Stroke = stroke
+	for i, m := range s.Methods {
+		s.Methods[i].Stroke = e.palette.stroke(m.Label)
 		s.Methods[i].compareWith(base, answers)
 	}
 	s.Baseline = base.Label

@@ -39,7 +39,7 @@ func (sc *scope) table(answer *Answer) Table {
 		{"rank", true, func(m Standing) string { return strconv.Itoa(m.Rank) }},
 		{"method", true, func(m Standing) string { return m.Label }},
 		{"η", some(func(m Standing) bool { return m.Eta.Finite() }), func(m Standing) string { return m.finalist.chosen.etaText(float64(m.Eta)) }},
-		{"β", some(func(m Standing) bool { return m.Beta.Finite() }), func(m Standing) string { return digits(float64(m.Beta), 4) }},
+		{"β", some(func(m Standing) bool { return m.Beta.Finite() }), func(m Standing) string { return m.finalist.chosen.betaText() }},
 		{"with", some(func(m Standing) bool { return m.Others != "" }), func(m Standing) string { return cmp.Or(m.Others, none) }},
 		{sc.measureTitle(), true, Standing.valueText},
 		{"speed-up", some(func(m Standing) bool { return m.SpeedUp.Value.Finite() && m.Label != answer.Baseline }),
@@ -48,10 +48,11 @@ func (sc *scope) table(answer *Answer) Table {
 		{"margin", some(func(m Standing) bool { return m.Margin.Factor.Finite() }), func(m Standing) string { return m.Margin.text() }},
 		{"converge", p.judged, func(m Standing) string { return percent(m.ShareConverged) }},
 	}, []column[Standing]{
-		{"largest stable η", true, func(m Standing) string { return m.LargestStable.text("≥ ") }},
-		{"at any β", true, func(m Standing) string { return m.LargestStableAnywhere.text("≥ ") }},
+		{"largest stable η", true, func(m Standing) string { return m.LargestStable.text(m.finalist.chosen.family, "≥ ") }},
+		{"at any β", true, func(m Standing) string { return m.LargestStableAnywhere.text(m.finalist.chosen.family, "≥ ") }},
 		{"η that converges", p.judged, func(m Standing) string {
-			return cmp.Or(strings.Join(mapped(m.Converging, Interval.text), ", "), none)
+			texts := mapped(m.Converging, func(i Interval) string { return i.text(m.finalist.chosen.family) })
+			return cmp.Or(strings.Join(texts, ", "), none)
 		}},
 		{"final relative gap", p.judged, func(m Standing) string { return m.FinalGap.String() }},
 		{"test loss", p.tested && answer.Measure != RankByTestLoss, func(m Standing) string { return digits(float64(m.TestLoss), 5) }},
@@ -116,16 +117,19 @@ func (m Margin) text() string {
 	return roughly(float64(m.Factor)) + "×"
 }
 
-func (b Bound) text(mark string) string {
-	if !b.Open || !b.Eta.Finite() {
+func (b Bound) text(f *family, mark string) string {
+	if !b.Eta.Finite() {
+		return none
+	}
+	if !b.Open {
 		mark = ""
 	}
-	return mark + etaText(float64(b.Eta), b.PerL)
+	return mark + f.etaTextIn(float64(b.Eta), b.PerL)
 }
 
-func (i Interval) text() string {
+func (i Interval) text(f *family) string {
 	if i.Low.Eta == i.High.Eta && !i.Low.Open && !i.High.Open {
-		return i.Low.text("")
+		return i.Low.text(f, "")
 	}
-	return i.Low.text("≤ ") + " to " + i.High.text("≥ ")
+	return i.Low.text(f, "≤ ") + " to " + i.High.text(f, "≥ ")
 }

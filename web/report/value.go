@@ -32,12 +32,16 @@ func (v value) String() string {
 	return cmp.Or(v.word, "none")
 }
 
-// label is the value for people, to so many significant digits.
+// label is the value for people, to so many significant digits, or to more where those would round it
+// to 1: for a momentum, the distance from 1 is what matters.
 func (v value) label(count int) string {
-	if v.numeric {
-		return digits(v.number, count)
+	if !v.numeric {
+		return v.String()
 	}
-	return v.String()
+	if digits(v.number, count) == "1" {
+		count = max(count, DigitsBetween(v.number, 1))
+	}
+	return digits(v.number, count)
 }
 
 func parseValue(text string) value {
@@ -62,10 +66,16 @@ func compareValues(a, b value) int {
 
 // labels writes sorted values with as few digits as keep them apart.
 func labels(values []value) []string {
+	count := digitsApart(values)
+	return mapped(values, func(v value) string { return v.label(count) })
+}
+
+// digitsApart is the fewest significant digits, from 3, at which no two of the sorted values read the same.
+func digitsApart(values []value) int {
 	for count := 3; ; count++ {
 		texts := mapped(values, func(v value) string { return v.label(count) })
-		if count == 17 || len(slices.Compact(slices.Clone(texts))) == len(texts) {
-			return texts
+		if count == allDigits || len(slices.Compact(texts)) == len(values) {
+			return count
 		}
 	}
 }

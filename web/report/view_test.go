@@ -75,7 +75,7 @@ func TestTicksLieWhereTheirLabelsSay(t *testing.T) {
 			a = -a
 		}
 		span := report.NewRange(min(a, b), max(a, b), log).Padded()
-		ticks := span.Ticks(6)
+		ticks := span.Ticks(report.Up).Fitting(20)
 		if len(ticks) < 2 || len(ticks) > 10 {
 			r.Fatalf("%v has the ticks %v", span, ticks)
 		}

@@ -3,12 +3,14 @@
 
 import { address } from "./address.js";
 import { all, element, one } from "./dom.js";
+import { addCurve } from "./lines.js";
 
 /**
  * @typedef {object} Archive see web/archive.go
  * @property {{first: number, packed: string}[]} blocks
  * @property {string} index
  * @property {{x: string, y: string, piece: number}[]} curves
+ * @property {import("./lines.js").PinStyle[]} pinStyles
  */
 /** @typedef {{key: string, label: string, chosen: string, default: boolean, options: string[] | null, changes: string[]}} Control */
 /**
@@ -21,7 +23,7 @@ import { all, element, one } from "./dom.js";
  * @property {Control[]} controls
  * @property {number[] | null} pieces
  */
-/** @typedef {{label: string, colour: string, points: [number, number | null][]}} SavedCurve */
+/** @typedef {{label: string, points: [number, number | null][]}} SavedCurve */
 
 /** @type {Archive} */
 const archive = JSON.parse(document.getElementById("archive")?.textContent ?? "{}");
@@ -111,7 +113,8 @@ export async function savedPage(wanted) {
   return { url, html, notice: given && `This file lacks that view, so it shows the default for ${given}.` };
 }
 
-const pinDashes = [null, [7, 4], [2, 3], [9, 3, 2, 3]];
+/** @type {(string | undefined)[]} the pin that has each style, which it keeps until it is unpinned */
+let styled = [];
 
 /**
  * Adds the pinned curves to a chart and its legend, and zooms it.
@@ -124,34 +127,36 @@ export function withSavedView(data, chart) {
   const query = address().searchParams;
   const legend = one(".legend", chart.parentElement ?? chart);
   for (const entry of all(".pinned", legend)) entry.remove();
-  for (const trace of data.traces) trace.faint = query.has("pin") && trace.role !== "level";
-  query.getAll("pin").forEach((pin, i) => {
+  if (query.has("pin")) data.faded = data.traces.length;
+  styled = archive.pinStyles.map((_, i) => (query.has("pin", styled[i] ?? "") ? styled[i] : undefined));
+  query.getAll("pin").slice(-styled.length).forEach((pin) => {
+    if (!styled.includes(pin)) styled[Math.max(styled.indexOf(undefined), 0)] = pin;
+    const style = archive.pinStyles[styled.indexOf(pin)];
     const curve = curves?.get(pin);
     const fits = curve?.x === data.x.title && curve.y === data.y.title;
     const why = !curve ? "This cell's curve is not in the file" : fits ? "" : ` (saved only as ${curve.y} against ${curve.x})`;
-    legend.prepend(pinnedEntry(pin, (curve?.label ?? "") + why, curve?.colour ?? "", fits ? i : 0));
+    legend.prepend(pinnedEntry(pin, (curve?.label ?? "") + why, style));
     if (!curve || !fits) return;
-    data.option.series.push({ type: "line", name: curve.label, data: curve.points, lineStyle: { color: curve.colour, width: 2.5 } });
-    data.traces.push({ role: "line", group: `pinned ${pin}`, dash: pinDashes[i % pinDashes.length] });
+    addCurve(data, `pinned ${pin}`, curve, style);
   });
-  if (query.has("to")) data.x = { ...data.x, low: Number(query.get("from")) || data.x.low, high: Number(query.get("to")) };
+  if (query.has("to")) data.zoom = [Number(query.get("from")) || data.x.low, Number(query.get("to"))];
   return data;
 }
 
 /**
  * @param {string} pin
  * @param {string} label
- * @param {string} colour
- * @param {number} index among the pins
+ * @param {import("./lines.js").PinStyle} style
  * @returns {HTMLElement}
  */
-function pinnedEntry(pin, label, colour, index) {
+function pinnedEntry(pin, label, { line: { lineStyle }, marker }) {
   const stroke = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const line = stroke.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "path"));
   stroke.setAttribute("class", "stroke");
-  line.setAttribute("d", "M0 6H24");
-  line.setAttribute("stroke", colour);
-  line.setAttribute("stroke-dasharray", String(pinDashes[index % pinDashes.length] ?? "none"));
+  stroke.setAttribute("viewBox", "-20 -6 40 12");
+  for (const attributes of [{ d: "M-20 0H20", stroke: lineStyle.color, "stroke-dasharray": lineStyle.type ?? "none" }, { d: marker, fill: lineStyle.color }]) {
+    const path = stroke.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "path"));
+    for (const [name, value] of Object.entries(attributes)) path.setAttribute(name, String(value));
+  }
   const unpin = Object.assign(element("button", "unpin", "×"), { name: "pin", value: pin, ariaLabel: `Unpin ${label}` });
   unpin.dataset.toggle = "";
   const entry = element("li", "pinned", stroke, element("span", "", label), unpin);

@@ -5,7 +5,7 @@ import { withSavedView } from "./archive.js";
 import { all, one } from "./dom.js";
 import { Heatmap } from "./heatmap.js";
 import { Lines } from "./lines.js";
-import { darkScheme } from "./plot.js";
+import { darkScheme } from "./option.js";
 import { overlaysOf } from "./theory.js";
 
 /** @type {Map<HTMLElement, Heatmap | Lines>} */
@@ -20,6 +20,7 @@ export async function drawCharts() {
   const mine = ++round;
   for (const [host, plot] of plots) {
     if (host.isConnected) continue;
+    plot.leave();
     plot.chart.dispose();
     plots.delete(host);
   }
@@ -62,6 +63,7 @@ function draw(chart) {
     plot.spotlight = "";
     plot.draw(JSON.parse(text));
   }
+  plot.reread();
 }
 
 /**

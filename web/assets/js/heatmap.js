@@ -1,16 +1,13 @@
 // A method's heatmap. All on a page share one cursor and one zoom.
 
-import { address, changed, toggled, visit } from "./address.js";
-import { axes, within } from "./categories.js";
-import { all, element, one } from "./dom.js";
-import { Plot, cover, darkScheme, ink } from "./plot.js";
+import { address, changed, visit } from "./address.js";
+import { all, element } from "./dom.js";
+import { Plot, cover } from "./plot.js";
 import { clamp } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
-/** @typedef {import("./categories.js").Axis} Axis */
-/** @typedef {[column: number, row: number, shade: number, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Tile */
-/** @typedef {{state: string, label: string, light: string, dark: string}} Swatch */
-/** @typedef {{panel: string, name: string, assumes: string, dashed: boolean, dotted: boolean, lines: [number, number][][] | null, agreement: string}} Overlay */
+/** @typedef {import("./option.js").AxisView & {name: string, title: string, labels: string[], values: (number | null)[]}} Axis */
+/** @typedef {[column: number, row: number, state: string, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Cell */
 /**
  * @typedef {object} HeatmapData see web/chart
  * @property {Record<string, any>} option
@@ -18,10 +15,9 @@ import { clamp } from "./scale.js";
  * @property {string} measure
  * @property {Axis} x
  * @property {Axis} y
- * @property {[number, number] | null} best
- * @property {string[]} shades
- * @property {Swatch[] | null} swatches
- * @property {Overlay[] | null} overlays
+ * @property {[number, number]} start
+ * @property {Cell[]} cells
+ * @property {Record<string, string>} states
  */
 
 /** @type {Set<Heatmap>} */
@@ -30,17 +26,19 @@ const linked = new Set();
 export class Heatmap extends Plot {
   /** @type {HeatmapData} */
   data = /** @type {any} */ (undefined);
-  /** @type {Map<string, {tile: Tile, state: string}>} by "column,row" */
+  /** @type {Map<string, Cell>} by "column,row" */
   cells = new Map();
   /** The first and last of those in view. */
   columns = [0, 0];
   rows = [0, 0];
   /** @type {[number, number] | undefined} the cursor's column and row */
   at;
+  /** The value of the cell under the cursor, while another panel has the tooltip. */
+  readout = this.area.appendChild(Object.assign(element("span", "readout"), { hidden: true }));
 
   /**
    * @param {HeatmapData} data
-   * @param {Overlay[]} overlays
+   * @param {import("./theory.js").Overlay[]} overlays
    */
   draw(data, overlays) {
     linked.add(this);
@@ -48,68 +46,24 @@ export class Heatmap extends Plot {
     const zoom = (address().searchParams.get("cells") ?? "").split("_").map(parseFloat);
     this.columns = within(data.x, zoom[0], zoom[1]);
     this.rows = within(data.y, zoom[2], zoom[3]);
-    this.cells.clear();
-    /** @type {Record<string, any>[]} */
-    const tiles = data.option.series;
-    for (const series of tiles) {
-      for (const tile of series.data) this.cells.set(`${tile[0]},${tile[1]}`, { tile, state: series.name });
-    }
-    const insets = { left: 50, right: 12, top: 3, bottom: 38 };
-    const width = this.host.clientWidth - insets.left - insets.right;
-    const height = this.host.clientHeight - insets.top - insets.bottom;
-    const [across, up] = [data.option.xAxis[0], data.option.yAxis[0]];
-    this.paint(
-      {
-        ...data.option,
-        xAxis: axes({ ...across, nameGap: 22 }, data.x, this.columns, width, (label) => 5.6 * label.length + 6),
-        yAxis: axes({ ...up, nameGap: 36, nameRotate: data.y.title.length > 1 ? 90 : 0 }, data.y, this.rows, height, () => 18),
-        series: [...tiles.map((series) => this.styled(series)), ...overlays.flatMap(overlaySeries)],
-      },
-      insets,
-    );
+    this.cells = new Map(data.cells.map((cell) => [`${cell[0]},${cell[1]}`, cell]));
+    /** @type {(axes: object[], range: number[]) => object[]} */
+    const cropped = ([values, categories], [min, max]) => [values, { ...categories, min, max }];
+    /** @type {(axis: Axis, range: number[]) => Axis} */
+    const view = (axis, [first, last]) => ({ ...axis, window: [first - 0.5, last + 0.5] });
+    const { xAxis, yAxis, series } = data.option;
+    const option = { ...data.option, xAxis: cropped(xAxis, this.columns), yAxis: cropped(yAxis, this.rows) };
+    this.paint({ ...option, series: [...series, ...overlays.flatMap((overlay) => overlay.series)] }, view(data.x, this.columns), view(data.y, this.rows));
   }
 
-  /**
-   * @param {Record<string, any>} series the tiles in one state
-   * @returns {Record<string, any>}
-   */
-  styled(series) {
-    const swatch = this.swatch(series.name);
-    /** @type {(item: {value: Tile}) => string} */
-    const shade = (item) => this.data.shades[item.value[2]];
-    const itemStyle = {
-      color: swatch ? swatch[darkScheme.matches ? "dark" : "light"] : shade,
-      decal: series.name === "diverged" ? { color: ink("hatch"), dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: -Math.PI / 4 } : undefined,
-    };
-    /** @type {Tile[]} */
-    const tiles = series.data;
-    const data = tiles.filter((tile) => this.shows(tile[0], tile[1])).map((tile) => tile.slice(0, 3));
-    return { ...series, data, itemStyle, silent: true, progressive: 0 };
-  }
-
-  /**
-   * @param {string} state
-   * @returns {Swatch | undefined}
-   */
-  swatch(state) {
-    return this.data.swatches?.find((swatch) => swatch.state === state);
-  }
-
-  /** Rings the best cell and frames the pinned ones. */
+  /** Frames the pinned cells. */
   mark() {
     for (const mark of all(".mark", this.area)) mark.remove();
-    /** @type {(kind: string, column: number, row: number) => void} */
-    const add = (kind, column, row) => {
-      if (!this.shows(column, row)) return;
-      const mark = element("div", `mark ${kind}`);
-      cover(mark, ...this.box(column, row));
-      this.area.append(mark);
-    };
-    const pins = new Set(address().searchParams.getAll("pin"));
-    for (const { tile } of pins.size ? this.cells.values() : []) {
-      if (tile[3].split(" ").every((pin) => pins.has(pin))) add("pinned", tile[0], tile[1]);
+    const pinned = new Set(address().searchParams.getAll("pin"));
+    for (const [column, row, , pins] of pinned.size ? this.data.cells : []) {
+      if (!this.shows(column, row) || !pins.split(" ").every((pin) => pinned.has(pin))) continue;
+      cover(this.area.appendChild(element("div", "mark pinned")), ...this.box(column, row));
     }
-    if (this.data.best) add("best", ...this.data.best);
   }
 
   /**
@@ -156,7 +110,7 @@ export class Heatmap extends Plot {
    * @param {number} up
    */
   step(across, up) {
-    const from = this.at ?? this.data.best ?? [0, 0];
+    const from = this.at ?? this.data.start;
     const column = clamp(from[0] + across, this.columns[0], this.columns[1]);
     const row = clamp(from[1] + up, this.rows[0], this.rows[1]);
     this.at = [column, row];
@@ -165,22 +119,21 @@ export class Heatmap extends Plot {
       if (other.host.isConnected) other.follow(x.labels[column], y.name ? y.labels[row] : undefined);
       else linked.delete(other);
     }
+    this.readout.hidden = true;
     const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(", ");
     const cell = this.cells.get(`${column},${row}`);
-    if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "Not in the grid");
-    const [, , , pins, , outcome, seeds, converged, diverged] = cell.tile;
+    if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "", "Not in the grid");
+    const [, , , pins, , outcome, seeds, converged, diverged] = cell;
     const rows = [{ label: measure, value: this.reading(column, row) }];
     // A cell of a difference map stands for two settings, which have no one outcome.
     const single = !pins.includes(" ");
     if (single && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
     if (single && seeds > 1) rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
-    const pinned = pins.split(" ").every((pin) => address().searchParams.has("pin", pin));
-    const hint = `Click or Enter to ${pinned ? "unpin" : "pin"} ${single ? "its curve" : "both curves"}`;
-    this.tell(this.cursorPlace(), `${label}: ${setting}`, rows, seeds ? hint : undefined);
+    this.tell(this.cursorPlace(), `${label}: ${setting}`, rows, single ? "its curve" : "both curves");
   }
 
   /**
-   * Puts the cursor on the setting that some panel is pointed at, and reads its cell out in the caption.
+   * Puts the cursor on the setting that some panel is pointed at, and reads its cell out beside it.
    * @param {string} [column] a label; none to hide the cursor
    * @param {string} [row] none for a strip, which stands for every row
    */
@@ -191,8 +144,12 @@ export class Heatmap extends Plot {
     const found = this.shows(across, up ?? this.rows[0]);
     this.cursor.hidden = true;
     if (found) cover(this.cursor, this.box(across, up ?? this.rows[0])[0], this.box(across, up ?? this.rows[1])[1]);
-    const readout = one(".readout", this.host.closest("figure") ?? this.host);
-    readout.textContent = found && up !== undefined ? this.reading(across, up) : "";
+    this.readout.textContent = found && up !== undefined ? this.reading(across, up) : "";
+    this.readout.hidden = !this.readout.textContent;
+    const [low, high] = this.box(across, up ?? 0);
+    const [before, after] = [`calc(${100 * (1 - low.u)}% + 5px)`, `calc(${100 * high.u}% + 5px)`];
+    const [left, right] = low.u + high.u < 1 ? [after, "auto"] : ["auto", before];
+    this.readout.style.inset = `calc(${100 - 50 * (low.v + high.v)}% - 8px) ${right} auto ${left}`;
   }
 
   /**
@@ -202,10 +159,11 @@ export class Heatmap extends Plot {
    */
   reading(column, row) {
     const cell = this.cells.get(`${column},${row}`);
-    return cell ? (this.swatch(cell.state)?.label ?? cell.tile[4]) : "";
+    return cell ? (this.data.states[cell[2]] ?? cell[4]) : "";
   }
 
   leave() {
+    if (this.upstaged()) return;
     super.leave();
     for (const other of linked) if (other.host.isConnected) other.follow();
   }
@@ -216,9 +174,10 @@ export class Heatmap extends Plot {
     return { u: (low.u + high.u) / 2, v: (low.v + high.v) / 2 };
   }
 
-  pick() {
-    const tile = this.cells.get(String(this.at))?.tile;
-    if (tile?.[6]) visit(toggled("pin", ...tile[3].split(" ")), "pin");
+  /** @returns {string[]} */
+  pins() {
+    const cell = this.cells.get(String(this.at));
+    return cell?.[6] ? cell[3].split(" ") : [];
   }
 
   /**
@@ -239,16 +198,14 @@ export class Heatmap extends Plot {
 }
 
 /**
- * A line with a halo shows on any tile.
- * @param {Overlay} overlay
- * @returns {Record<string, any>[]}
+ * @param {Axis} axis
+ * @param {number} low
+ * @param {number} high
+ * @returns {number[]} the first and last index between the two values, or the whole axis if there is none
  */
-function overlaySeries(overlay) {
-  const data = (overlay.lines ?? []).flatMap((line) => [...line, [null, null]]);
-  const line = { type: "line", name: overlay.name, data, xAxisIndex: 1, yAxisIndex: 1, symbol: "none", silent: true };
-  const type = overlay.dotted ? [2, 3] : overlay.dashed ? [6, 4] : "solid";
-  return [
-    { ...line, lineStyle: { color: ink("paper"), width: 4, opacity: 0.85, type } },
-    { ...line, lineStyle: { color: ink("ink"), width: 1.75, type } },
-  ];
+function within(axis, low, high) {
+  /** @type {(value: number | null) => boolean} */
+  const inside = (value) => value !== null && value >= low && value <= high;
+  const first = axis.values.findIndex(inside);
+  return first < 0 ? [0, axis.labels.length - 1] : [first, axis.values.findLastIndex(inside)];
 }

@@ -6,7 +6,8 @@ import { savedPage } from "./archive.js";
 import { drawCharts, followLegend } from "./charts.js";
 import { notify, onChange, onClick, resetBoxes, settleControls } from "./controls.js";
 import { one, patch } from "./dom.js";
-import { darkScheme } from "./plot.js";
+import { darkScheme } from "./option.js";
+import { followScroll } from "./plot.js";
 import { describeTheory, fetchTheory } from "./theory.js";
 import { hideTooltip } from "./tooltip.js";
 
@@ -125,7 +126,7 @@ addEventListener("click", onClick);
 addEventListener("change", onChange);
 addEventListener("pointerover", followLegend);
 addEventListener("focusin", followLegend);
-addEventListener("scroll", () => document.activeElement?.matches(".plot:focus-visible") || hideTooltip(), { passive: true });
+addEventListener("scroll", followScroll, { passive: true });
 addEventListener("resize", drawCharts);
 darkScheme.addEventListener("change", drawCharts);
 

@@ -1,41 +1,23 @@
-// What all charts share: an ECharts canvas, the page's colours, and pointing, dragging and keys.
+// What all charts share: an ECharts canvas, and pointing, dragging and keys.
 
+import { address, toggled, visit } from "./address.js";
 import { element } from "./dom.js";
+import { fitted } from "./option.js";
 import { clamp } from "./scale.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {{u: number, v: number}} Place within the axes, from 0 to 1, rightwards and upwards */
-/** @typedef {{left: number, right: number, top: number, bottom: number}} Insets */
-
-export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-
-/**
- * @param {string} name of a colour in the style sheet
- * @returns {string}
- */
-export function ink(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-}
-
-/**
- * Styles an axis like the page.
- * @param {Record<string, any>} axis
- * @param {Record<string, any>} labels
- * @returns {Record<string, any>}
- */
-export function styledAxis(axis, labels) {
-  return {
-    nameLocation: "middle",
-    nameMoveOverlap: false,
-    nameTextStyle: { color: ink("soft"), fontSize: 12 },
-    axisLine: { show: false, onZero: false },
-    axisTick: { show: false },
-    ...axis,
-    axisLabel: { color: ink("soft"), fontSize: 11, margin: 7, ...labels },
-  };
-}
 
 const dragThreshold = 6;
+
+/** @type {Plot | undefined} the one whose tooltip shows */
+let reading;
+
+/** Keeps the tooltip with a chart that is read by keyboard while the page scrolls. */
+export function followScroll() {
+  if (reading?.host.matches(":focus-visible")) reading.reread();
+  else reading?.leave();
+}
 
 export class Plot {
   /** @param {HTMLElement} host */
@@ -50,25 +32,35 @@ export class Plot {
     this.chart = echarts.init(canvas);
     /** What was last drawn, so that an update that changes nothing costs nothing. */
     this.drawn = "";
+    /** Whether a finger, which cannot point without pressing, was the last to point here. */
+    this.touched = false;
     this.listen();
   }
 
   /**
-   * @param {Record<string, any>} option
-   * @param {Insets} insets
+   * @param {Record<string, any>} stated an option from the server
+   * @param {import("./option.js").AxisView} x
+   * @param {import("./option.js").AxisView} y
    */
-  paint(option, insets) {
-    this.area.style.inset = `${insets.top}px ${insets.right}px ${insets.bottom}px ${insets.left}px`;
+  paint(stated, x, y) {
+    const option = fitted(stated, this.host, x, y);
+    this.area.style.inset = ["top", "right", "bottom", "left"].map((side) => `${option.grid[side]}px`).join(" ");
     if (this.chart.getWidth() !== this.host.clientWidth || this.chart.getHeight() !== this.host.clientHeight) this.chart.resize();
-    const textStyle = { fontFamily: getComputedStyle(this.host).fontFamily };
-    this.chart.setOption({ ...option, textStyle, grid: { ...insets, outerBoundsMode: "none" } }, true);
+    this.chart.setOption(option, true);
     this.host.dataset.drawn ??= String(performance.now());
+  }
+
+  /** Reads again what is under the cursor, since that may have changed or moved. */
+  reread() {
+    if (reading === this) this.step(0, 0);
   }
 
   listen() {
     const { host, area } = this;
     /** @type {PointerEvent | undefined} */
     let pressed;
+    /** What a press on it would pin. A tap pins only what the tap before it has read. */
+    let armed = "";
     /** @type {(event: PointerEvent) => boolean} */
     const dragged = (event) => !!pressed && Math.hypot(event.x - pressed.x, event.y - pressed.y) > dragThreshold;
     const release = () => {
@@ -79,7 +71,10 @@ export class Plot {
       if (event.button !== 0) return;
       pressed = event;
       area.setPointerCapture(event.pointerId);
+      const before = reading === this ? String(this.pins()) : "";
+      this.touched = event.pointerType === "touch";
       this.point(this.placeOf(event));
+      armed = this.touched ? before : String(this.pins());
     });
     area.addEventListener("pointermove", (event) => {
       if (pressed && dragged(event)) this.select(this.placeOf(pressed), this.placeOf(event));
@@ -87,7 +82,7 @@ export class Plot {
     });
     area.addEventListener("pointerup", (event) => {
       if (pressed && dragged(event)) this.zoom(...corners(this.placeOf(pressed), this.placeOf(event)));
-      else if (pressed) this.pick();
+      else if (pressed && armed === String(this.pins())) this.pick();
       release();
     });
     area.addEventListener("pointercancel", () => {
@@ -113,6 +108,7 @@ export class Plot {
       }[event.key];
       if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
+      this.touched = false;
       action();
     });
   }
@@ -145,16 +141,31 @@ export class Plot {
    * @param {Place} place
    * @param {string} title
    * @param {import("./tooltip.js").Row[]} rows
-   * @param {string} [hint]
+   * @param {string} curves what the pins stand for
+   * @param {string} [remark]
    */
-  tell({ u, v }, title, rows, hint) {
+  tell({ u, v }, title, rows, curves, remark = "") {
+    reading = this;
     const box = this.area.getBoundingClientRect();
-    showTooltip(box.left + u * box.width, box.bottom - v * box.height, title, rows, hint);
+    const verb = this.pins().every((pin) => address().searchParams.has("pin", pin)) ? "unpin" : "pin";
+    const hint = this.pins().length ? `${this.touched ? "Tap again" : "Click or Enter"} to ${verb} ${curves}` : "";
+    showTooltip(box.left + u * box.width, box.bottom - v * box.height, title, rows, remark + hint);
   }
 
   leave() {
     this.cursor.hidden = true;
+    if (reading !== this) return;
+    reading = undefined;
     hideTooltip();
+  }
+
+  /** @returns {boolean} whether another chart's tooltip shows */
+  upstaged() {
+    return reading !== undefined && reading !== this;
+  }
+
+  pick() {
+    if (this.pins().length) visit(toggled("pin", ...this.pins()), "pin");
   }
 
   // Each kind of chart fills in the rest.
@@ -167,8 +178,10 @@ export class Plot {
   cursorPlace() {
     return { u: 0.5, v: 0.5 };
   }
-  /** Acts on what is under the cursor. */
-  pick() {}
+  /** @returns {string[]} those of what is under the cursor */
+  pins() {
+    return [];
+  }
   /** @type {(low: Place, high: Place) => void} */
   zoom() {}
   unzoom() {}

@@ -3,7 +3,7 @@
 import { address, saved } from "./address.js";
 import { all, element, one } from "./dom.js";
 
-/** @typedef {import("./heatmap.js").Overlay} Overlay */
+/** @typedef {{panel: string, name: string, assumes: string, dashed: boolean, dotted: boolean, agreement: string, series: object[]}} Overlay see web/chart */
 /** @typedef {{overlays: Overlay[] | null, notes: string[] | null}} Theory */
 
 /** @type {{source: string, theory: Theory} | undefined} */
