@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -134,4 +135,70 @@ func TestFigure(t *testing.T) {
 			t.Error("a refused call left a file")
 		}
 	})
+}
+
+func TestFiguresOfAFile(t *testing.T) {
+	dir := t.TempDir()
+	const grid = "confirm = 0\n" + figureGrid + "[[problem]]\nname = \"second\"\nmodel = \"linear\"\nrows = 20\nfeatures = 3\n"
+	const figures = `
+[[figure]]
+kind = "convergence"
+file = "curves.svg"
+problems = ["second", "<b>&"]
+methods = ["sppam", "sgd"]
+labels = { sppam = "Ours" }
+colours = { sppam = "#123456" }
+titles = { second = "Noiseless" }
+
+[[figure]]
+kind = "heatmap"
+file = "maps.pdf"
+theory = false
+`
+	writeFile(t, dir, "grid.toml", grid+figures)
+	tracker(t, dir, "run", "grid.toml")
+	const everything = "SELECT *, (SELECT count(*) || ' ' || max(id) FROM runs) FROM experiments"
+	stored := tracker(t, dir, "sql", "--format", "csv", everything).stdout
+	writeFile(t, dir, "grid.toml", grid+strings.Replace(figures, "Ours", "SPPAM", 1))
+	tracker(t, dir, "run", "grid.toml")
+	if got := tracker(t, dir, "sql", "--format", "csv", everything).stdout; got != stored {
+		t.Errorf("editing a figure changed %s to %s", stored, got)
+	}
+
+	// A grid's figures are of its own experiment, and lie beside it, though a newer one has its name.
+	other := filepath.Join(dir, "other")
+	dbtest.Must(0, os.Mkdir(other, 0o777))
+	writeFile(t, other, "grid.toml", "confirm = 0\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n[[sweep]]\nmethods = \"gd\"\n")
+	tracker(t, other, "run", "grid.toml", "--db", "../tracker.db")
+	printed := tracker(t, other, "figure", "../grid.toml", "--db", "../tracker.db").stdout
+	svg, pdf := readText(t, filepath.Join(dir, "curves.svg")), readText(t, filepath.Join(dir, "maps.pdf"))
+	if !regexp.MustCompile(`(?s)>Noiseless<.*#123456.*>&lt;b&gt;&amp;<.*>SPPAM<.*>sgd`).MatchString(svg) || strings.Contains(svg, "sgdm") {
+		t.Errorf("the figure is not as its table says:\n%.2000s", svg)
+	}
+	if !strings.Contains(printed, "On Noiseless: SPPAM, η = ") {
+		t.Errorf("the captions are %s", printed)
+	}
+	tracker(t, dir, "figure", "grid.toml")
+	if readText(t, filepath.Join(dir, "maps.pdf")) != pdf {
+		t.Error("the same figure gave another PDF")
+	}
+
+	const first = "[[figure]]\nkind = 'accuracy'\nfile = 'curves.svg'\n[[figure]]\nkind = 'convergence'\n"
+	for rest, want := range map[string]string{
+		"file = 'b.pdf'\nmethods = 'adam'":       "f.toml:7: methods: grid has no method \"adam\"",
+		"file = 'b.pdf'\nlabels.adam = 'Adam'":   "f.toml:7: labels: grid has no method \"adam\"",
+		"file = 'b.pdf'\nproblems = 'third'":     "f.toml:7: problems: grid has no problem \"third\"",
+		"file = 'b.pdf'\nxscale = 'logarithmic'": "f.toml:7: xscale: xscale is \"logarithmic\"",
+		"file = 'b.pdf'\ny_range = [0, 1]":       "f.toml:7: y_range: the axis is logarithmic",
+		"file = 'b.pdf'\ny_title = '∇f'":         "f.toml:7: y_title: the font has no '∇'",
+		"file = 'b.pdf'\nat.batch = 3":           "f.toml:4: figure: No run here has batch = 3",
+		"file = 'none/b.pdf'":                    "f.toml:6: file: cannot write",
+	} {
+		writeFile(t, dir, "f.toml", first+rest)
+		wantRefusal(t, dir, want, "figure", "f.toml", "--experiment", "grid")
+	}
+	wantRefusal(t, dir, "--width does not go with", "figure", "f.toml", "--width", "3")
+	if readText(t, filepath.Join(dir, "curves.svg")) != svg {
+		t.Error("a file was replaced though another figure failed")
+	}
 }

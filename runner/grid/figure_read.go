@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/image/colornames"
 
@@ -229,6 +230,10 @@ func withoutLines(text string, dropped map[int]bool) string {
 	for i := len(lines) - 2; i >= 0; i-- {
 		blank := strings.TrimSpace(lines[i]) == ""
 		dropped[i] = dropped[i] || dropped[i+1] && (blank || isComment(i) && strings.TrimSpace(lines[i+1]) != "")
+	}
+	written := strings.Count(strings.TrimRightFunc(text, unicode.IsSpace), "\n") + 1
+	if dropped[written-1] {
+		lines = lines[:written]
 	}
 	var kept strings.Builder
 	for i, line := range lines {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
@@ -193,6 +194,21 @@ func (p *Page) Click(selector string) {
 func (p *Page) ClickAt(selector string, across, down float64) {
 	p.t.Helper()
 	p.Do(chromedp.MouseClickXY(p.Spot(selector, across, down)))
+	p.Settle()
+}
+
+// Tap touches a Spot with a finger, and waits for what follows.
+func (p *Page) Tap(selector string, across, down float64) {
+	p.t.Helper()
+	x, y := p.Spot(selector, across, down)
+	Eval[float64](p, `new Promise(requestAnimationFrame)`)
+	for _, event := range []input.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+	} {
+		if _, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, event); err != nil {
+			p.t.Fatal(err)
+		}
+	}
 	p.Settle()
 }
 

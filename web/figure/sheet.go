@@ -43,6 +43,10 @@ func (s *sheet) panelsHeight() (sum vg.Length) {
 
 func (s *sheet) height() vg.Length { return max(s.panelsHeight(), s.side.height()) }
 
+func (s *sheet) size() vg.Point {
+	return vg.Point{X: s.width + s.side.width() + 2*margin, Y: s.height() + 2*margin}
+}
+
 // compose adds a title, and a legend in its place around the panels. They get the entries if it lies inside one.
 func (s *sheet) compose(text, place string, entries []entry, panels func(inside []entry)) {
 	s.text(heading, text)
@@ -103,7 +107,7 @@ func (s *sheet) draw(c draw.Canvas) {
 
 func (s *sheet) encode(format string) ([]byte, error) {
 	var file bytes.Buffer
-	width, height := s.width+s.side.width()+2*margin, s.height()+2*margin
+	width, height := s.size().X, s.size().Y
 	switch format {
 	case "pdf":
 		canvas := newPDF(width, height)

@@ -169,7 +169,7 @@ func (s style) wrap(text string, width vg.Length) []string {
 // tickLabels sets numbers as in print: 1e-6 becomes 10 with a raised −6, and beside such powers 1 becomes one too.
 func tickLabels(ticks []report.Tick) []string {
 	texts := make([]string, len(ticks))
-	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(t.Label, "1e") })
+	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(strings.TrimLeft(t.Label, "≤≥ "), "1e") })
 	for i, tick := range ticks {
 		number := strings.TrimLeft(tick.Label, "≤≥ ")
 		if _, err := strconv.ParseFloat(number, 64); err != nil {
