@@ -254,9 +254,8 @@ func TestSharpnessIsDrawnBesideItsLimit(t *testing.T) {
 		writeFile(t, dir, "grid.toml", "iterations = 20\nconfirm = 0\nmetrics = \"sharpness\"\n"+
 			"[[problem]]\nmodel = \"linear\"\nrows = 20\nfeatures = 3\nhidden = [3]\n[[sweep]]\neta = 0.1\nbeta = 0.5\n"+sweep)
 		tracker(t, dir, "run", "grid.toml")
-		tracker(t, dir, "figure", "convergence", "sharpness.svg", "--metric", "sharpness", "--width", "12")
-		if !strings.Contains(readText(t, filepath.Join(dir, "sharpness.svg")), want) {
-			t.Errorf("with %s the figure lacks %q", sweep, want)
+		if !strings.Contains(tracker(t, dir, "figure", "convergence", "sharpness.svg", "--metric", "sharpness").stdout, want) {
+			t.Errorf("with %s the caption lacks %q", sweep, want)
 		}
 	}
 }
