@@ -32,6 +32,7 @@ type series struct {
 	charts.SingleSeries
 	LineStyle   *lineStyle `json:"lineStyle,omitempty"`
 	ItemStyle   *itemStyle `json:"itemStyle,omitempty"`
+	MarkLine    *markLine  `json:"markLine,omitempty"`
 	Z           int        `json:"z,omitempty"`
 	Progressive int        `json:"progressive"` // 0 draws it in one go
 }
@@ -40,6 +41,11 @@ type lineStyle struct {
 	opts.LineStyle
 	Dash []float64 `json:"type,omitempty"`
 	Join string    `json:"join"`
+}
+
+type markLine struct {
+	opts.MarkLines
+	LineStyle lineStyle `json:"lineStyle"`
 }
 
 type itemStyle struct {

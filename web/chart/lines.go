@@ -123,18 +123,18 @@ func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
 }
 
 func levelSeries(level report.Level, start report.Point) series {
-	at := map[string]any{"name": level.Label, "lineStyle": lineStyle{opts.LineStyle{Color: soft, Width: 1}, report.LevelDash, "round"}}
+	var at any = opts.MarkLineNameYAxisItem{Name: level.Label, YAxis: math.Round(extent * start.Y)}
 	if level.Upright {
-		at["xAxis"] = math.Round(extent * start.X)
-	} else {
-		at["yAxis"] = math.Round(extent * start.Y)
+		at = opts.MarkLineNameXAxisItem{Name: level.Label, XAxis: math.Round(extent * start.X)}
 	}
 	s := lineSeries([]int{}, markLayer, nil, opts.LineStyle{})
 	s.Name = level.Label
-	s.MarkLines = &opts.MarkLines{Data: []any{at}, MarkLineStyle: opts.MarkLineStyle{
-		Symbol: []string{"none", "none"},
-		Label:  &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11},
-	}}
+	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, report.LevelDash, "round"}}
+	s.MarkLine.Data, s.MarkLine.Symbol = []any{at}, []string{"none", "none"}
+	s.MarkLine.Label = &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11}
+	if level.Upright {
+		s.MarkLine.Label.Position = "insideStartTop" // costs rise, so the foot is clear
+	}
 	return s
 }
 

@@ -166,7 +166,7 @@ func (u *usedStrokes) take(colour string, marker Marker) Stroke {
 }
 
 // Distances between colours, as colourDistance measures them.
-const nearlyTheSame, clearlyApart = 15, 110
+const nearlyTheSame, clearlyApart = 15, 170
 
 // freeColour is the first spare colour, from the preferred one on, that is so far from every used one, and is
 // not one of those in the background. Failing that it is the colour farthest from all.
