@@ -67,3 +67,18 @@ func TestSuggestedCommandsCanBePasted(t *testing.T) {
 		t.Errorf("run said: %s", said)
 	}
 }
+
+func TestTheAdviceFitsTheSlip(t *testing.T) {
+	const ownStep = "[[method]]\nname = 'own'\nstep = 'x = x - gradient(x) / L'\n"
+	for sweep, c := range map[string]struct{ want, unwanted string }{
+		"methods = 'sgd'\neta = { log = [-4, -1], count = 4 }\n": {"Every η is negative", "smaller values"},
+		"methods = 'own'\neta = [0.1, 1, 10]\n" + ownStep:        {"own never uses eta", "wider range"},
+	} {
+		dir := t.TempDir()
+		writeFile(t, dir, "grid.toml", "confirm = 0\n"+twelveRows+"[[sweep]]\n"+sweep)
+		r := tracker(t, dir, "run", "grid.toml")
+		if said := strings.Join(strings.Fields(r.stdout+r.stderr), " "); !strings.Contains(said, c.want) || strings.Contains(said, c.unwanted) {
+			t.Errorf("%s\nwant %q and not %q in:\n%s", sweep, c.want, c.unwanted, said)
+		}
+	}
+}

@@ -54,6 +54,9 @@ const UsualBeta = 0.9
 // Revision is a hash of the rule's parsed form. It changes with the meaning, and not with comments or spacing.
 func (m *Method) Revision() [sha256.Size]byte { return m.revision }
 
+// UsesEta reports whether the iterates depend on η.
+func (m *Method) UsesEta() bool { return m.applies.has(etaInput) }
+
 // ParameterNames lists the method's own parameters, in alphabetical order.
 func (m *Method) ParameterNames() []string { return sortedKeys(m.Parameters) }
 

@@ -162,7 +162,7 @@ func (f *finalist) edges() (warnings []string) {
 			fewest = 2
 		}
 		v := f.chosen.value(name)
-		if !v.numeric || name == Iterations || name == Passes {
+		if !v.numeric || name == Iterations || name == Passes || name == etaName && f.ignoresEta() {
 			continue
 		}
 		tried := filtered(f.values[name], func(v value) bool { return v.numeric })

@@ -30,14 +30,19 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	warn(p.unfinished > 0, "The ranking leaves out %s from outside: running, failed, killed or abandoned.",
 		english.Plural(p.unfinished, "unfinished run", ""))
 	warn(sc.experiment.metric != "" && !p.scored && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
-	warn(len(ended) > 0 && len(ranked) == 0, "No setting converged, and all diverged: try smaller values of η.")
-	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored,
+	uphill := len(converging) == 0 && len(who(func(m Standing) bool { return m.finalist.onlyNegativeEtas() })) > 0
+	warn(uphill, "Every η is negative, so the steps go uphill. A range's ends are the values themselves, "+
+		"as in log = [1e-4, 0.1], and not their exponents.")
+	warn(len(ended) > 0 && len(ranked) == 0 && !uphill, "No setting converged, and all diverged: try smaller values of η.")
+	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored && !uphill,
 		"No method converges, so the ranking is by final gap: raise the budget or the tolerance.")
 	warn(p.judged && answer.Tolerance.Finite() && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
 	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
 
 	untrained := who(func(m Standing) bool { return m.Outcome == Untrained })
 	warn(len(untrained) > 0, "Even at its best setting, the network did not learn under %s.", some(untrained))
+	unmoved := who(func(m Standing) bool { return m.finalist.ignoresEta() && len(m.finalist.values[etaName]) > 1 })
+	warn(len(unmoved) > 0, "The rule of %s never uses eta, so its runs are the same at every η.", some(unmoved))
 	brink := who(func(m Standing) bool { return m.Margin.Factor == 1 && m.Margin.Beyond == Diverged })
 	warn(len(brink) > 0, "The next η up diverges for %s.", some(brink))
 	var edges []string
@@ -54,6 +59,13 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	warn(p.judged && p.record.InitialGap <= 0, "The starting point is already optimal, so the relative gap divides by 1.")
 	return warnings
 }
+
+func (f *finalist) onlyNegativeEtas() bool {
+	etas := f.values[etaName]
+	return len(etas) > 0 && !slices.ContainsFunc(etas, func(v value) bool { return v.number >= 0 })
+}
+
+func (f *finalist) ignoresEta() bool { return f.known != nil && !f.known.UsesEta() }
 
 func (p *contest) gapBound() float64 {
 	if p.record == nil {
