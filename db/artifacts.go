@@ -84,10 +84,12 @@ func placeFor(tx *sql.Tx, owner, path string) (experimentID int64, err error) {
 		return 0, err
 	}
 	if len(clashes) > 0 {
-		return 0, mistake.Errorf("the artifact %.80q cannot stand beside %.80q: one name would be both a file and a folder", path, clashes[0])
+		return 0, mistake.Errorf("the artifact %.80q cannot stand beside %.80q: one name would be both a file and a folder",
+			path, clashes[0])
 	}
 	key, isRun := outside.ParseKey(owner)
-	err = tx.QueryRow(`SELECT experiment_id FROM outside_runs WHERE key = ? UNION ALL SELECT experiment_id FROM outside_models WHERE id = ?`,
+	err = tx.QueryRow(`SELECT experiment_id FROM outside_runs WHERE key = ?
+		UNION ALL SELECT experiment_id FROM outside_models WHERE id = ?`,
 		keyOrNull(key, isRun && key.String() == owner), owner).Scan(&experimentID)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = notFound("no run or model with the id %.80q was logged here", owner)

@@ -37,9 +37,10 @@ func (u Unfinished) Total() int { return u.Running + u.Failed + u.Killed + u.Aba
 // String is such as "1 running, 2 failed", or "".
 func (u Unfinished) String() string {
 	var parts []string
+	outcomes := []record.Outcome{record.Running, record.Failed, record.Killed, record.Abandoned}
 	for i, count := range []int{u.Running, u.Failed, u.Killed, u.Abandoned} {
 		if count > 0 {
-			parts = append(parts, fmt.Sprint(count, " ", [...]record.Outcome{record.Running, record.Failed, record.Killed, record.Abandoned}[i]))
+			parts = append(parts, fmt.Sprint(count, " ", outcomes[i]))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -91,7 +91,8 @@ func (m *merger) copyArtifacts(e *incoming) error {
 			return err
 		}
 		here, err := readValue(m.ctx, m.db, func(tx *sql.Tx) ([]Artifact, error) {
-			return selectArtifacts(tx, `outside_files WHERE owner = ? AND path = ? AND (sha256 = ? OR stored > ?)`, owner, a.Path, a.SHA256, stored)
+			return selectArtifacts(tx, `outside_files WHERE owner = ? AND path = ? AND (sha256 = ? OR stored > ?)`,
+				owner, a.Path, a.SHA256, stored)
 		})
 		if err != nil || len(here) > 0 && m.db.hasFile(here[0]) {
 			return err

@@ -121,7 +121,8 @@ func nest(tx *sql.Tx, id int64, parent string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec(`UPDATE outside_runs SET parent = nullif(?, key) WHERE id = ?`, keyOrNull(outside.ParseKey(parent)), id); err != nil {
+	_, err = tx.Exec(`UPDATE outside_runs SET parent = nullif(?, key) WHERE id = ?`, keyOrNull(outside.ParseKey(parent)), id)
+	if err != nil {
 		return err
 	}
 	return publish(tx, former)

@@ -31,7 +31,8 @@ func (d *DB) OutsideExperiments(ctx context.Context) ([]OutsideExperiment, error
 				last.Tags = append(last.Tags, outside.Label{Key: key.String, Value: value.String})
 			}
 			return err
-		}, `SELECT id, e.name, deleted, t.name, value FROM experiments e LEFT JOIN experiment_tags t ON experiment_id = id ORDER BY id, t.name`)
+		}, `SELECT id, e.name, deleted, t.name, value
+			FROM experiments e LEFT JOIN experiment_tags t ON experiment_id = id ORDER BY id, t.name`)
 		return all, err
 	})
 }

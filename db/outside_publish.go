@@ -81,8 +81,8 @@ func (p *publisher) begin() (err error) {
 	if p.lastRunID, err = lastRunID(p.tx); err != nil {
 		return err
 	}
-	p.mark, err = p.tx.Prepare(`UPDATE outside_runs SET stale = FALSE, run_id = nullif(?, 0), bytes = ?, own_outcome = nullif(?, ''), sweep = ?
-		WHERE id = ?`)
+	p.mark, err = p.tx.Prepare(`UPDATE outside_runs
+		SET stale = FALSE, run_id = nullif(?, 0), bytes = ?, own_outcome = nullif(?, ''), sweep = ? WHERE id = ?`)
 	return err
 }
 

@@ -70,7 +70,8 @@ func judgeUnlessLarge(tx *sql.Tx, id int64) error {
 	if err != nil {
 		return err
 	}
-	err = tx.QueryRow(`SELECT count(*) FROM (SELECT 1 FROM outside_runs WHERE experiment_id = ? LIMIT ?)`, experimentID, large).Scan(&runs)
+	err = tx.QueryRow(`SELECT count(*) FROM (SELECT 1 FROM outside_runs WHERE experiment_id = ? LIMIT ?)`,
+		experimentID, large).Scan(&runs)
 	if err != nil || runs == large {
 		return err
 	}
@@ -83,7 +84,8 @@ func judgeSweeps(tx *sql.Tx, experimentID int64) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(`UPDATE experiments SET metric = ?, highest = ?, stale = FALSE WHERE id = ?`, metric.Name, metric.Highest, experimentID)
+	_, err = tx.Exec(`UPDATE experiments SET metric = ?, highest = ?, stale = FALSE WHERE id = ?`,
+		metric.Name, metric.Highest, experimentID)
 	if err != nil {
 		return err
 	}

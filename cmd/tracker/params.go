@@ -92,7 +92,8 @@ func checkRole(params [][]outside.Label, role outside.Role, name string) error {
 	if names[name] {
 		return mistake.Errorf("--%s: no run has a value of %q that can be its %[1]s", role, name)
 	}
-	return mistake.Errorf("--%s: no run has the parameter %q; they have %s", role, name, strings.Join(slices.Sorted(maps.Keys(names)), ", "))
+	known := strings.Join(slices.Sorted(maps.Keys(names)), ", ")
+	return mistake.Errorf("--%s: no run has the parameter %q; they have %s", role, name, known)
 }
 
 func printRoles(params [][]outside.Label, given outside.Roles) error {

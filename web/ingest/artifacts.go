@@ -90,7 +90,8 @@ func (s server) deleteArtifacts(r *http.Request) (any, error) {
 
 // refuseParts has the very words that make a client send a large file in one piece.
 func refuseParts(*http.Request) (any, error) {
-	return nil, &failure{http.StatusBadRequest, "NOT_IMPLEMENTED", "Multipart upload is not supported for the current artifact repository"}
+	return nil, &failure{http.StatusBadRequest, "NOT_IMPLEMENTED",
+		"Multipart upload is not supported for the current artifact repository"}
 }
 
 // Download returns a handler for one request, which sends the artifact with a path as a file that no browser renders.

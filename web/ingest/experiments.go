@@ -41,7 +41,8 @@ func (s server) experimentsAmong(ctx context.Context, ids []string) ([]db.Outsid
 	return slices.DeleteFunc(all, func(e db.OutsideExperiment) bool { return !slices.Contains(ids, experimentID(e)) }), err
 }
 
-func (s server) findExperiment(ctx context.Context, what, value string, wanted func(db.OutsideExperiment) bool) (db.OutsideExperiment, error) {
+func (s server) findExperiment(ctx context.Context, what, value string,
+	wanted func(db.OutsideExperiment) bool) (db.OutsideExperiment, error) {
 	all, err := s.experiments(ctx)
 	if i := slices.IndexFunc(all, wanted); i >= 0 {
 		return all[i], err

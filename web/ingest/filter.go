@@ -50,7 +50,8 @@ func condition(operator string, operands []string) (func(value any) bool, error)
 		}, nil
 	case "like", "ilike":
 		flags := map[string]string{"like": "(?s)", "ilike": "(?si)"}[operator]
-		pattern, err := regexp.Compile(flags + "^" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(unquote(operands[0]))) + "$")
+		wildcards := strings.NewReplacer("%", ".*", "_", ".")
+		pattern, err := regexp.Compile(flags + "^" + wildcards.Replace(regexp.QuoteMeta(unquote(operands[0]))) + "$")
 		if err != nil {
 			return nil, mistake.Errorf("cannot filter by the pattern %.80s: %w", operands[0], err)
 		}
