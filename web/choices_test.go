@@ -118,7 +118,6 @@ func TestTheOverviewOpensOnTheLeadingMethods(t *testing.T) {
 	for _, m := range firstAnswer(t, path, "").Methods {
 		ranked = append(ranked, m.Label)
 	}
-	page.Resize(1280, 800)
 	page.Open(serve(t, path) + "/overview")
 	if browsertest.Eval[bool](page, `document.querySelector(".panel .area").getBoundingClientRect().bottom > innerHeight`) {
 		t.Error("the winner's heatmap is below the fold")
