@@ -72,7 +72,7 @@ const (
 )
 
 // mostCombinations bounds the time that goes into views which are several choices away.
-var mostCombinations = 1500
+var mostCombinations = 400
 
 // stop is a view to be saved.
 type stop struct {
@@ -88,10 +88,14 @@ const combined = 1 << 30
 
 // turn puts the views of few, short menus first, so that where room runs out those menus still combine in full.
 func (s stop) turn() int {
-	if s.choices > 1 {
-		return combined + s.among
+	const besideCost = 8 // the curves beside heatmaps have a page of their own, which goes first
+	switch {
+	case s.choices <= 1:
+		return s.among
+	case s.changed[0] == report.LeadingCurves, s.changed[0] == report.RivalCurves:
+		return combined + besideCost*s.among
 	}
-	return s.among
+	return combined + s.among
 }
 
 // newArchive saves every page of an experiment for each problem. Then, while there is room, it saves them at other

@@ -62,6 +62,8 @@ func TestChoicesAreVisibleAndSurvive(t *testing.T) {
 	page.Open(origin + "/difference?method=sgd")
 	wantChosen(t, page, "a", "sgd")
 	wantCount(t, page, curveNames, 2)
+	page.Hover(".panel .area", 0.9, 0.5)
+	wantText(t, page, "#tooltip", "gap of sgd\ndiverged", ", converged")
 	rival := page.Text(`select[name="b"] :checked`)
 	page.Choose("a", "m6")
 	wantText(t, page, ".panel figcaption b", "m6 against "+rival)

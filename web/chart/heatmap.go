@@ -23,6 +23,7 @@ type Heatmap struct {
 	Start   [2]int                  `json:"start"` // the cell that the keyboard starts on
 	Cells   json.RawMessage         `json:"cells"`
 	States  map[report.State]string `json:"states"` // what a cell with no colour from the scale says
+	Sides   []string                `json:"sides,omitempty"`
 }
 
 type cellAxis struct {
@@ -38,7 +39,7 @@ func newCellAxis(axis report.Axis, d report.Direction) cellAxis {
 // The tiles lie on hidden axes of categories, which ECharts needs for them.
 func NewHeatmap(panel *report.Panel, scale *report.Scale) Heatmap {
 	h := Heatmap{
-		Label: panel.Label, Measure: scale.Title, Cells: cells(panel), States: map[report.State]string{},
+		Label: panel.Label, Measure: scale.Title, Cells: cells(panel), Sides: panel.Sides, States: map[report.State]string{},
 		X: newCellAxis(panel.X, report.Across), Y: newCellAxis(panel.Y, report.Up),
 	}
 	if panel.Best >= 0 {
@@ -114,6 +115,13 @@ func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *vis
 	return all, colours
 }
 
+func sideText(side report.Cell) string {
+	if !side.Value.Finite() {
+		return string(side.Outcome)
+	}
+	return side.Value.String() + ", " + string(side.Outcome)
+}
+
 // cells is what a tooltip says of each.
 func cells(panel *report.Panel) json.RawMessage {
 	l := make(list, 0, 64*len(panel.Cells)+2).open()
@@ -124,7 +132,11 @@ func cells(panel *report.Panel) json.RawMessage {
 			pins += " " + cell.Rival.String()
 		}
 		l = l.open().whole(cell.Column, cell.Row).words(string(cell.State), pins, reading, string(cell.Outcome))
-		l = l.whole(cell.Seeds, cell.Converged, cell.Diverged).close()
+		l = l.whole(cell.Seeds, cell.Converged, cell.Diverged)
+		if cell.Sides != nil {
+			l = l.words(sideText(cell.Sides[0]), sideText(cell.Sides[1]))
+		}
+		l = l.close()
 	}
 	return l.done()
 }

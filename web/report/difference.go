@@ -37,7 +37,7 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 		return chart, nil
 	}
 	a, b := sc.planes(pair[0], chart.X, chart.Y)[0], sc.planes(pair[1], chart.X, chart.Y)[0]
-	chart.A, chart.B, chart.Measure = a.label, b.label, m.title
+	chart.A, chart.B = a.label, b.label
 	panel := sc.compare(a, b, m)
 	if len(panel.Cells) == 0 || a.anchor.perL() != b.anchor.perL() {
 		chart.Notes = append(chart.Notes, a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
@@ -92,6 +92,7 @@ func (sc *scope) compare(a, b *plane, m measure) Panel {
 	names := sc.problem.notable()
 	panel := frame.panel(names)
 	panel.Key, panel.Label, panel.Colour = "difference", a.label+" against "+b.label, ""
+	panel.Sides = []string{m.title + " of " + a.label, m.title + " of " + b.label}
 	var held []string
 	for _, p := range []*plane{a, b} {
 		if text := p.anchor.describe(names, p.x, p.y); text != "" {

@@ -19,9 +19,8 @@ type Heatmaps struct {
 	MeanSquare bool `json:"meanSquare"`
 
 	// A difference map compares A with B.
-	A       string `json:"a,omitempty"`
-	B       string `json:"b,omitempty"`
-	Measure string `json:"measure,omitempty"` // the title of what it compares
+	A string `json:"a,omitempty"`
+	B string `json:"b,omitempty"`
 
 	paint func([]Panel, Painting) Scale
 }
@@ -39,6 +38,7 @@ type Panel struct {
 	Cells    []Cell    `json:"cells"` // by row, then column; a place outside the grid has none
 	Best     int       `json:"best"`  // an index into Cells, or -1
 	Overlays []Overlay `json:"overlays"`
+	Sides    []string  `json:"sides,omitempty"` // on a difference map, the titles of its cells' sides
 }
 
 // Cell is one setting over its seeds.

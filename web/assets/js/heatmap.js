@@ -7,7 +7,7 @@ import { clamp } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
 /** @typedef {import("./option.js").AxisView & {name: string, title: string, labels: string[], values: (number | null)[]}} Axis */
-/** @typedef {[column: number, row: number, state: string, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number]} Cell */
+/** @typedef {[column: number, row: number, state: string, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number, ...sides: string[]]} Cell */
 /**
  * @typedef {object} HeatmapData see web/chart
  * @property {Record<string, any>} option
@@ -18,6 +18,7 @@ import { clamp } from "./scale.js";
  * @property {[number, number]} start
  * @property {Cell[]} cells
  * @property {Record<string, string>} states
+ * @property {string[]} [sides] on a difference map, the titles of what a cell compares
  */
 
 /** @type {Set<Heatmap>} */
@@ -123,8 +124,9 @@ export class Heatmap extends Plot {
     const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(", ");
     const cell = this.cells.get(`${column},${row}`);
     if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "", "Not in the grid");
-    const [, , , pins, , outcome, seeds, converged, diverged] = cell;
+    const [, , , pins, , outcome, seeds, converged, diverged, ...sides] = cell;
     const rows = [{ label: measure, value: this.reading(column, row) }];
+    rows.push(...(this.data.sides ?? []).map((label, i) => ({ label, value: sides[i] })));
     // A cell of a difference map stands for two settings, which have no one outcome.
     const single = !pins.includes(" ");
     if (single && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
