@@ -2,8 +2,6 @@ package dataset
 
 import "math"
 
-// The float64 conversions in this file forbid fused multiply-add, so every processor gets the same bits.
-
 // sizeBits returns the bits of |value|. They are in the order of the sizes, and compare without a branch.
 func sizeBits(value float64) uint64 { return math.Float64bits(value) &^ (1 << 63) }
 

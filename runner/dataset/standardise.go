@@ -7,8 +7,6 @@ import (
 	"tracker/runner/mistake"
 )
 
-// The float64 conversions in this file forbid fused multiply-add, so every processor gets the same bits.
-
 // Both bounds are shares, so that more rows of the same data give the same model.
 const (
 	// Every column is centred if that makes the data at most so many times larger.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // Survey is what a file holds, for someone who has yet to choose a label and a model.
@@ -146,13 +144,16 @@ func surveyNumbers(numbers []float64) ColumnSurvey {
 	}
 	slices.Sort(numbers)
 	found.Min, found.Max = numbers[0], numbers[len(numbers)-1]
-	found.Mean, found.Variance = stat.PopMeanVariance(numbers, nil)
+	for _, number := range numbers {
+		found.Mean += number / float64(len(numbers))
+	}
 	var counts []int
 	for i, number := range numbers {
 		if i == 0 || number != numbers[i-1] {
 			counts = append(counts, 0)
 		}
 		counts[len(counts)-1]++
+		found.Variance += (number - found.Mean) * (number - found.Mean) / float64(len(numbers))
 		found.Whole = found.Whole && number == math.Trunc(number)
 	}
 	classes := slices.Compact(numbers)
