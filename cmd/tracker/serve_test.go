@@ -67,6 +67,7 @@ confirm = 0
 [[problem]]
 model = "softmax"
 data = "data.csv"
+target = "kind"
 holdout = 0.25
 intercept = true
 l2 = 0.1
