@@ -108,6 +108,9 @@ func (p *Plan) seconds() (total float64) {
 func (g *group) seconds(runs float64) float64 {
 	const perStep, perRow, perRun, perValue = 3e-8, 1e-8, 4e-5, 8e-9
 	perUnit := 4e-11 * g.crowding(runs)
+	if g.problem.Classes > 0 && g.spec.Shared.Batch == 1 && !g.problem.Data.Train.Sparse() {
+		perUnit *= 1.5 // a product with one row uses each weight only once
+	}
 	logged, evaluated := g.schedule.counts()
 	steps, lanes := float64(g.schedule.steps), register*math.Ceil(runs/register)
 	perIteration := perStep + float64(perRow*float64(g.spec.Shared.Batch))

@@ -10,7 +10,7 @@ import (
 
 const (
 	// wantedSeconds is of one core, confirmation included. It is short of two minutes by the estimate's error.
-	wantedSeconds = 85
+	wantedSeconds = 78
 	wantedBytes   = 200e6
 
 	// A snapshot alone costs a pass.

@@ -86,6 +86,8 @@ func sharedSweeps(shapes []shape, z size) []sweep {
 	largest := int(math.Ceil(math.Log10(30 * spread)))
 	// Momentum that remembers a tenth of the run or more cannot settle.
 	tooMuch := 1 - math.Pow(10, -max(4, math.Floor(math.Log10(steps))))
+	// An adaptive step moves a weight by about η, and all of them together must cover some part of 1.
+	smallestAdaptive := min(-4, int(math.Floor(math.Log10(0.3*usualBatch/steps))))
 
 	noisy := sweep{
 		Methods: []string{"sgd", "sgdm", third}, About: "plain steps on sampled rows",
@@ -99,7 +101,7 @@ func sharedSweeps(shapes []shape, z size) []sweep {
 	}
 	adaptive := sweep{
 		Methods: []string{"adamw"}, About: "a step size for each weight",
-		Eta:   newLogRange(-4, 1, z.etasPerDecade),
+		Eta:   newLogRange(smallestAdaptive, 1, z.etasPerDecade),
 		Betas: []float64{0.9}, Batch: usualBatch, Schedules: []string{"cosine"}, WeightDecays: []float64{0},
 	}
 	switch z.breadth {
