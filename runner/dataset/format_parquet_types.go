@@ -83,9 +83,9 @@ func plainValue(v parquet.Value) (number float64, text string) {
 	case parquet.Int64:
 		return float64(v.Int64()), ""
 	case parquet.Float:
-		return float64(v.Float()), ""
+		return float64(v.Float()), "NaN" // the text counts only if the number is NaN, which is not null
 	case parquet.Double:
-		return v.Double(), ""
+		return v.Double(), "NaN"
 	}
 	return math.NaN(), string(v.ByteArray())
 }

@@ -14,6 +14,8 @@ type tableColumn struct {
 	name   string // as written; "" if it has none
 	unread bool   // left out, so its cells are not kept
 	declared
+	// keepsSpellings makes a word of every cell that is no finite number, such as NaN, however many there are.
+	keepsSpellings bool
 
 	cells *cells
 	place int // in each row of cells

@@ -84,7 +84,7 @@ func (t *table) columnMark(c *tableColumn, seen marksSeen, given, common string)
 	case seen[maybeComma] < 0 && t.layout.separator != ';':
 		return ".", nil
 	}
-	return "", mistake.Errorf(`%s: %s has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "." (for tracker init, --decimal)`,
+	return "", mistake.Errorf(`%s: %s has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "." (for tracker init and import, --decimal)`,
 		t.name, t.where(doubtful), c.written(doubtful), c, spell(c.value(doubtful)), strconv.FormatFloat(1000*c.value(doubtful), 'f', 0, 64))
 }
 

@@ -91,7 +91,7 @@ func (c *tableColumn) read(r record) (value float64, kind cellKind, bytes int) {
 		return 0, missing, 0
 	case r.numbers == nil || math.IsNaN(r.numbers[j]):
 	case math.IsInf(r.numbers[j], 0):
-		return 0, infinite, 0
+		return r.numbers[j], infinite, 0
 	default:
 		return r.numbers[j] + 0, plain, 0 // never −0
 	}
@@ -106,6 +106,7 @@ func (c *tableColumn) read(r record) (value float64, kind cellKind, bytes int) {
 	}
 	value, kind = readCell(cell)
 	switch {
+	case c.keepsSpellings && !kind.isNumber() && cell != "":
 	case kind != word:
 		return value, kind, 0
 	case len(c.words) == maxSpellings:
