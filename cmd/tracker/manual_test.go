@@ -167,7 +167,7 @@ func needOf(args []string) string {
 		return "a server"
 	case args[0] == "submit" && !slices.Contains(args, "--dry-run"):
 		return "a cluster"
-	case args[0] == "run" && !slices.Contains(args, "grid.toml"),
+	case args[0] == "run" && !slices.Contains(args, "grid.toml"), args[0] == "import",
 		args[0] == "init" && slices.Contains(args, "--data") && !strings.HasSuffix(line, ".csv"):
 		return "the reader's own file"
 	}
