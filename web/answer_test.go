@@ -123,7 +123,7 @@ func TestTheToleranceIsFollowedAndKept(t *testing.T) {
 		page.Choose("tolerance", "0.001")
 		wantAnswer(t, page, loose)
 		if level := browsertest.Eval[float64](page, `(({option, y}) => Number((y.low * (y.high / y.low) **
-			(option.series.find(s => s.name === "tolerance").markLine.data[0].yAxis / option.yAxis[0].max)).toPrecision(2)))(
+			(option.series.find(s => s.id === "tolerance").markLine.data[0].yAxis / option.yAxis[0].max)).toPrecision(2)))(
 			JSON.parse(document.querySelector("#convergence script").text))`); level != 0.001 {
 			t.Errorf("the curves' tolerance is at %g", level)
 		}
@@ -232,7 +232,7 @@ func TestAccuracyAndProfileCharts(t *testing.T) {
 	if !strings.HasPrefix(labels, "1e-1 ") || !strings.HasSuffix(labels, " 1e-6") {
 		t.Errorf("the tolerances read %s", labels)
 	}
-	marked := drawn[float64](page, chart, `option.series.find(s => s.name === "tolerance").markLine.data[0].xAxis / option.xAxis[0].max`)
+	marked := drawn[float64](page, chart, `option.series.find(s => s.id === "tolerance").markLine.data[0].xAxis / option.xAxis[0].max`)
 	page.Hover(chart, marked, 0.5)
 	answer := firstAnswer(t, path, "tolerance=0.001")
 	cost := slices.Index(answer.Table.Header, "passes to settle")

@@ -20,10 +20,9 @@ type Lines struct {
 	series []series
 }
 
-// trace is what a series stands for. A tooltip reads those that have a label.
+// trace is what a series stands for. A tooltip reads those that have a name.
 type trace struct {
 	Group string             `json:"group"` // its entry in the legend
-	Label string             `json:"label,omitempty"`
 	Steps bool               `json:"steps,omitempty"`
 	Notes []report.PointNote `json:"notes,omitempty"`
 }
@@ -105,7 +104,9 @@ func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
 			l.add(unread, lineOf(s, places(points)))
 			continue
 		}
-		l.add(trace{s.Group, line.Label, s.Steps, line.Notes}, lineOf(s, readings(points, line.Line, digits)))
+		read := lineOf(s, readings(points, line.Line, digits))
+		read.Name = line.Label
+		l.add(trace{s.Group, s.Steps, line.Notes}, read)
 		solid, hollow := s.Markers(line, points, markersPerLine)
 		if solid != nil {
 			l.add(unread, markersOf(s, solid, false))
@@ -128,7 +129,7 @@ func levelSeries(level report.Level, start report.Point) series {
 		at = opts.MarkLineNameXAxisItem{Name: level.Label, XAxis: math.Round(extent * start.X)}
 	}
 	s := lineSeries([]int{}, markLayer, nil, opts.LineStyle{})
-	s.Name = level.Label
+	s.Id = level.Label
 	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, report.LevelDash, "round"}}
 	s.MarkLine.Data, s.MarkLine.Symbol = []any{at}, []string{"none", "none"}
 	s.MarkLine.Label = &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11}

@@ -68,6 +68,21 @@ func (d *drawing) checkLetters() error {
 	return nil
 }
 
+// checkCellRanges refuses a range that misses every panel. One that misses only some leaves those whole.
+func (d *drawing) checkCellRanges(panels []report.Panel) error {
+	misses := func(limits []float64, axis func(report.Panel) report.Axis) bool {
+		inside := func(v report.Number) bool { return float64(v) >= limits[0] && float64(v) <= limits[1] }
+		return d.Strict && limits != nil && !slices.ContainsFunc(panels, func(p report.Panel) bool { return slices.ContainsFunc(axis(p).Values, inside) })
+	}
+	if misses(d.XRange, func(p report.Panel) report.Axis { return p.X }) {
+		return d.Errorf("x_range", "no cell lies in this range")
+	}
+	if misses(d.YRange, func(p report.Panel) report.Axis { return p.Y }) && slices.ContainsFunc(panels, func(p report.Panel) bool { return !p.Strip }) {
+		return d.Errorf("y_range", "no cell lies in this range")
+	}
+	return nil
+}
+
 // refuse turns the notes on choices that the runs lack into an error, where a page only shows them.
 func (d *drawing) refuse(ignored []string) error {
 	if d.Strict && len(ignored) > 0 {

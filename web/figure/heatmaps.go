@@ -34,6 +34,9 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 			return nil, tooManyPanels(len(panels))
 		}
 	}
+	if err := d.checkCellRanges(panels); err != nil {
+		return nil, err
+	}
 	first := charts[0]
 	scale := first.Repaint(panels, report.Painting{Limits: d.ColourRange, A: d.label(first.A, first.A), B: d.label(first.B, first.B)})
 	measure, key, explained := strings.Cut(scale.Title, "; ")

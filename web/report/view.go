@@ -28,7 +28,7 @@ type View struct {
 	X, Y     string            // x, y: the parameters on a heatmap's axes
 	Select   map[string]string // at.NAME: a parameter's value; each method's best by default
 	A, B     string            // a, b: the two methods of a difference map
-	Cells    string            // cells: the heatmaps' zoom, which only the browser applies
+	Cells    string            // cells: the heatmaps' zoom, which the browser or a figure applies
 	NoTheory bool              // theory=off
 
 	Metric   string  // metric

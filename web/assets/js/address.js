@@ -56,8 +56,7 @@ export function toggled(key, ...values) {
 /**
  * Asks for another view; main.js shows it.
  * @param {URL} url
- * @param {string} [key] the one that the reader changed
  */
-export function visit(url, key) {
-  dispatchEvent(new CustomEvent("visit", { detail: { url, key } }));
+export function visit(url) {
+  dispatchEvent(new CustomEvent("visit", { detail: { url } }));
 }

@@ -191,11 +191,11 @@ export class Heatmap extends Plot {
     const [first, last] = [this.cellAt(low), this.cellAt(high)];
     const { x, y } = this.data;
     const rows = y.name ? [y.values[first[1]], y.values[last[1]]] : [];
-    visit(changed({ cells: [x.values[first[0]], x.values[last[0]], ...rows].join("_") }), "cells");
+    visit(changed({ cells: [x.values[first[0]], x.values[last[0]], ...rows].join("_") }));
   }
 
   unzoom() {
-    visit(changed({ cells: "" }), "cells");
+    visit(changed({ cells: "" }));
   }
 }
 

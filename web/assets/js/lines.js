@@ -6,7 +6,7 @@ import { clamp, format, placeIn, valueAt } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
 /** @typedef {[across: number | null, up: number | null, x: number, y: number | null]} Point its place, then its value */
-/** @typedef {{group: string, label?: string, steps?: boolean, notes?: {pin?: string, value?: string, detail?: string}[]}} Trace */
+/** @typedef {{group: string, steps?: boolean, notes?: {pin?: string, value?: string, detail?: string}[]}} Trace */
 /** @typedef {import("./scale.js").Range & import("./option.js").AxisView & {title: string}} Axis */
 /**
  * @typedef {object} LinesData see web/chart
@@ -75,14 +75,14 @@ export class Lines extends Plot {
     const rise = up === null ? 2 : up / this.data.option.yAxis[0].max - this.at.v;
     const distance = Math.hypot(trace.steps ? 0 : offsets[index], rise);
     const beside = [points[index - 1], points[index + 1]].filter(Boolean);
-    return [{ trace, colour: series.lineStyle.color, x: trace.steps ? held : x, y, distance, beside, note: trace.notes?.[index] }];
+    return [{ label: series.name, colour: series.lineStyle.color, x: trace.steps ? held : x, y, distance, beside, note: trace.notes?.[index] }];
   }
 
   /** @param {Place} place */
   point(place) {
     this.at = place;
     const { traces, option } = this.data;
-    const readings = traces.flatMap((trace, i) => (trace.label ? this.read(trace, option.series[i]) : [])).sort((a, b) => a.distance - b.distance);
+    const readings = traces.flatMap((trace, i) => (option.series[i].name ? this.read(trace, option.series[i]) : [])).sort((a, b) => a.distance - b.distance);
     const [nearest] = readings;
     this.pin = nearest?.note?.pin;
     if (!nearest) return this.leave();
@@ -92,11 +92,11 @@ export class Lines extends Plot {
     /** @type {(reading: typeof nearest) => string} */
     const where = ({ x, beside }) => format(x, this.data.zoomable ? 7 : 3, [...shown.map((other) => other.x), ...beside.map((point) => point[2])]);
     const rows = shown.map((reading) => {
-      const { trace, colour, x, y, beside, note } = reading;
+      const { label, colour, x, y, beside, note } = reading;
       const others = [...shown.map((other) => other.y), ...beside.map((point) => point[3])];
       // Thinned lines keep different iterates, so a row names its own.
       const value = (note?.value ?? (y === null ? "not finite" : format(y, 4, others))) + (x === nearest.x ? "" : ` at ${where(reading)}`);
-      return { label: trace.label ?? "", colour, value, detail: note?.detail, strong: reading === nearest };
+      return { label, colour, value, detail: note?.detail, strong: reading === nearest };
     });
     const more = readings.length > tooltipRows ? `The nearest ${tooltipRows} of ${readings.length}. ` : "";
     this.tell({ u, v: place.v }, `${this.data.x.title} = ${where(nearest)}`, rows, "the marked one's curve", more);
@@ -138,11 +138,11 @@ export class Lines extends Plot {
     // Three digits beyond those that the two ends share keep the address short.
     const digits = Math.ceil(Math.log10(to / (to - from))) + 3;
     const [start, end] = [from, to].map((x) => String(Number(x.toPrecision(digits))));
-    visit(changed({ from: start, to: end }), "to");
+    visit(changed({ from: start, to: end }));
   }
 
   unzoom() {
-    if (this.data.zoomable) visit(changed({ from: "", to: "" }), "to");
+    if (this.data.zoomable) visit(changed({ from: "", to: "" }));
   }
 }
 
@@ -167,6 +167,6 @@ export function addCurve(data, group, { label, points }, style) {
   /** @type {(axis: Axis, value: number) => number} */
   const place = (axis, value) => (axis.log && value <= 0 ? 0 : clamp(placeIn(axis, value), -1e3, 1e3) * data.option.xAxis[0].max);
   const placed = points.map(([x, y]) => [data.x.log && x <= 0 ? null : place(data.x, x), y === null ? null : place(data.y, y), x, y]);
-  data.option.series.push({ ...style.line, data: placed }, { ...style.markers, data: placed.filter((_, i) => i % Math.ceil(placed.length / 7) === 1) });
-  data.traces.push({ group, label }, { group });
+  data.option.series.push({ ...style.line, name: label, data: placed }, { ...style.markers, data: placed.filter((_, i) => i % Math.ceil(placed.length / 7) === 1) });
+  data.traces.push({ group }, { group });
 }

@@ -165,7 +165,7 @@ export class Plot {
   }
 
   pick() {
-    if (this.pins().length) visit(toggled("pin", ...this.pins()), "pin");
+    if (this.pins().length) visit(toggled("pin", ...this.pins()));
   }
 
   // Each kind of chart fills in the rest.
