@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/image/colornames"
 
@@ -51,7 +50,7 @@ func ReadFigures(path string) (*FigureFile, error) {
 		}
 	}
 	if len(r.faults) == 0 && len(file.Figures) == 0 {
-		r.faults = append(r.faults, fault{text: "there is no [[figure]]; a chart's Download menu in the report gives one to start from"})
+		return nil, mistake.Errorf("%s: there is no [[figure]]; a chart's Download menu in the report gives one", path)
 	}
 	if len(r.faults) > 0 {
 		return nil, r.report()
@@ -81,8 +80,9 @@ func (r *reader) figure(t *node) Figure {
 		Kind: r.word(t.get("kind"), FigureKinds...), File: r.filePath(t.get("file")), Problems: r.texts(t.get("problems")),
 		Width: r.number(t.get("width"), figureWidths, 0), Height: r.number(t.get("height"), figureHeights, 0),
 		Columns: int(r.number(t.get("columns"), wholeNumbers(1, 12), 0)), Legend: r.word(t.get("legend"), legendPlaces...),
-		Labels: r.byName(t.get("labels"), r.text), Colours: r.byName(t.get("colours"), r.colour), Titles: r.byName(t.get("titles"), r.title),
-		View: url.Values{}, Strict: true, places: map[string]string{"": r.where(t.line) + ": " + t.key},
+		Labels: r.byName(t.get("labels"), r.text), Colours: r.byName(t.get("colours"), r.colour),
+		Titles: r.byName(t.get("titles"), r.title),
+		View:   url.Values{}, Strict: true, places: map[string]string{"": r.where(t.line) + ": " + t.key},
 	}
 	for _, key := range []string{"kind", "file"} {
 		if !t.has(key) && !t.damaged {
@@ -217,29 +217,4 @@ func (r *reader) limits(n *node, ofCells bool) []float64 {
 		r.fail(n, "expected the low end first, and a higher one after it")
 	}
 	return []float64{low, high}
-}
-
-// withoutLines drops the lines of figures from a grid's text, with the comments that touch them and the blank
-// lines above. So no edit of a figure changes the experiment.
-func withoutLines(text string, dropped map[int]bool) string {
-	lines := strings.SplitAfter(text, "\n")
-	isComment := func(i int) bool { return strings.HasPrefix(strings.TrimSpace(lines[i]), "#") }
-	for i := 1; i < len(lines); i++ {
-		dropped[i] = dropped[i] || dropped[i-1] && isComment(i)
-	}
-	for i := len(lines) - 2; i >= 0; i-- {
-		blank := strings.TrimSpace(lines[i]) == ""
-		dropped[i] = dropped[i] || dropped[i+1] && (blank || isComment(i) && strings.TrimSpace(lines[i+1]) != "")
-	}
-	written := strings.Count(strings.TrimRightFunc(text, unicode.IsSpace), "\n") + 1
-	if dropped[written-1] {
-		lines = lines[:written]
-	}
-	var kept strings.Builder
-	for i, line := range lines {
-		if !dropped[i] {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
 }

@@ -98,22 +98,6 @@ func (b *builder) expression(e *unstable.Node) {
 	}
 }
 
-// noteFigure notes the lines of the statement just read, if it is part of a figure.
-func (b *builder) noteFigure(e *unstable.Node) {
-	parts := e.Key()
-	parts.Next()
-	named := string(parts.Node().Data) == "figure"
-	if e.Kind != unstable.KeyValue {
-		b.inFigure = named
-	}
-	if b.figureLines == nil || !b.inFigure && !(named && b.current == b.root) {
-		return
-	}
-	for line := b.lineOf(parts.Node().Raw); line <= b.lineAt(b.taken-1); line++ {
-		b.figureLines[line-1] = true
-	}
-}
-
 // surroundings returns what lies between the last statement and this one's line, and what follows it on its own.
 func (b *builder) surroundings(line int, last unstable.Range) (above, beside string) {
 	start, end := b.lineStarts[line-1], b.from+int(last.Offset+last.Length)

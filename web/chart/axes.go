@@ -44,7 +44,8 @@ type frame struct {
 
 // chart has two value axes, and leaves the legend and the tooltip to the page, where users' text stays text.
 func (f frame) chart() *charts.Line {
-	label := &opts.AxisLabel{Color: soft, FontSize: f.fontSize, Margin: 7, ShowMinLabel: opts.Bool(true), ShowMaxLabel: opts.Bool(true)}
+	label := &opts.AxisLabel{Color: soft, FontSize: f.fontSize, Margin: 7}
+	label.ShowMinLabel, label.ShowMaxLabel = opts.Bool(true), opts.Bool(true)
 	line := &opts.AxisLine{Show: opts.Bool(false), OnZero: opts.Bool(false)}
 	split := &opts.SplitLine{Show: opts.Bool(f.gridLines), LineStyle: &opts.LineStyle{Color: rule}}
 	c := charts.NewLine()

@@ -80,6 +80,8 @@ type visualMap struct {
 	SeriesIndex int `json:"seriesIndex"`
 }
 
+var hatching = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4}
+
 // tiles has a series for each state.
 func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {
 	var shades []string
@@ -96,7 +98,8 @@ func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *vis
 	}
 	for i, state := range slices.Sorted(maps.Keys(lists)) {
 		s := series{Z: bandLayer, ItemStyle: &itemStyle{}}
-		s.SingleSeries = charts.SingleSeries{Name: string(state), Type: types.ChartHeatMap, Data: lists[state].done(), XAxisIndex: 1, YAxisIndex: 1}
+		s.SingleSeries = charts.SingleSeries{Name: string(state), Type: types.ChartHeatMap, Data: lists[state].done()}
+		s.XAxisIndex, s.YAxisIndex = 1, 1
 		for _, swatch := range scale.Swatches {
 			if swatch.State == state {
 				s.ItemStyle.Color = "light-dark(" + swatch.Light + "," + swatch.Dark + ")"
@@ -104,11 +107,11 @@ func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *vis
 		}
 		switch state {
 		case report.Diverged:
-			s.ItemStyle.Decal = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4}
+			s.ItemStyle.Decal = hatching
 		case report.Shaded:
 			// One colour more, so that even a single one spans a range.
-			inRange := &opts.VisualMapInRange{Color: append(shades, shades[0])}
-			colours = &visualMap{opts.VisualMap{Type: "continuous", Show: opts.Bool(false), Max: float32(len(shades)), InRange: inRange}, i}
+			colours = &visualMap{opts.VisualMap{Type: "continuous", Show: opts.Bool(false), Max: float32(len(shades))}, i}
+			colours.InRange = &opts.VisualMapInRange{Color: append(shades, shades[0])}
 		}
 		all = append(all, s)
 	}

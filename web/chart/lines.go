@@ -118,7 +118,8 @@ func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
 	for _, band := range s.Bands {
 		// The areas under the outline's two edges cancel, which leaves what lies between them.
 		area := lineSeries(places(p.Outline(band)), bandLayer, nil, opts.LineStyle{Opacity: opts.Float(0)})
-		area.AreaStyle = &opts.AreaStyle{Color: s.Colour, Origin: "start", Opacity: opts.Float(float32(report.BandOpacity * s.Opacity()))}
+		opacity := opts.Float(float32(report.BandOpacity * s.Opacity()))
+		area.AreaStyle = &opts.AreaStyle{Color: s.Colour, Origin: "start", Opacity: opacity}
 		l.add(unread, area)
 	}
 }

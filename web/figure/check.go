@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -70,17 +71,21 @@ func (d *drawing) checkLetters() error {
 
 // checkCellRanges refuses a range that misses every panel. One that misses only some leaves those whole.
 func (d *drawing) checkCellRanges(panels []report.Panel) error {
-	misses := func(limits []float64, axis func(report.Panel) report.Axis) bool {
+	var xs, ys []report.Number
+	for _, panel := range panels {
+		xs = append(xs, panel.X.Values...)
+		if !panel.Strip {
+			ys = append(ys, panel.Y.Values...)
+		}
+	}
+	check := func(key string, limits []float64, values []report.Number) error {
 		inside := func(v report.Number) bool { return float64(v) >= limits[0] && float64(v) <= limits[1] }
-		return d.Strict && limits != nil && !slices.ContainsFunc(panels, func(p report.Panel) bool { return slices.ContainsFunc(axis(p).Values, inside) })
+		if d.Strict && limits != nil && values != nil && !slices.ContainsFunc(values, inside) {
+			return d.Errorf(key, "no cell lies in this range")
+		}
+		return nil
 	}
-	if misses(d.XRange, func(p report.Panel) report.Axis { return p.X }) {
-		return d.Errorf("x_range", "no cell lies in this range")
-	}
-	if misses(d.YRange, func(p report.Panel) report.Axis { return p.Y }) && slices.ContainsFunc(panels, func(p report.Panel) bool { return !p.Strip }) {
-		return d.Errorf("y_range", "no cell lies in this range")
-	}
-	return nil
+	return cmp.Or(check("x_range", d.XRange, xs), check("y_range", d.YRange, ys))
 }
 
 // refuse turns the notes on choices that the runs lack into an error, where a page only shows them.

@@ -26,7 +26,8 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 			return nil, err
 		}
 		if charts != nil && (chart.Colouring != view.Colour || chart.A != view.A || chart.B != view.B) {
-			return nil, d.Errorf("problems", "%s lacks what the panels of %s show, so they cannot share a scale", chart.Problem, charts[0].Problem)
+			return nil, d.Errorf("problems", "%s lacks what the panels of %s show, so they cannot share a scale",
+				chart.Problem, charts[0].Problem)
 		}
 		charts, panels = append(charts, chart), append(panels, chart.Panels...)
 		problems = append(problems, cmp.Or(d.problemTitle(chart.Problem), chart.Problem))

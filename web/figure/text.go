@@ -169,9 +169,10 @@ func (s style) wrap(text string, width vg.Length) []string {
 // tickLabels sets numbers as in print: 1e-6 becomes 10 with a raised −6, and beside such powers 1 becomes one too.
 func tickLabels(ticks []report.Tick) []string {
 	texts := make([]string, len(ticks))
-	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(strings.TrimLeft(t.Label, "≤≥ "), "1e") })
+	numberOf := func(t report.Tick) string { return strings.TrimLeft(t.Label, "≤≥ ") }
+	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(numberOf(t), "1e") })
 	for i, tick := range ticks {
-		number := strings.TrimLeft(tick.Label, "≤≥ ")
+		number := numberOf(tick)
 		if _, err := strconv.ParseFloat(number, 64); err != nil {
 			texts[i] = tick.Label
 			continue

@@ -33,7 +33,9 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 		for _, m := range sc.entrants {
 			s := sc.usualCurve(m)
 			if s.outcome != Pending && !slices.ContainsFunc(subjects, func(other subject) bool { return other.setting == s }) {
-				subjects = append(subjects, subject{setting: s, label: s.title(names), pin: sc.experiment.pin(s), experiment: sc.experiment.Name})
+				subjects = append(subjects, subject{
+					setting: s, label: s.title(names), pin: sc.experiment.pin(s), experiment: sc.experiment.Name,
+				})
 			}
 		}
 		chart.Ignored = sc.unmet(sc.entrants)
