@@ -16,7 +16,8 @@ func TestEveryProcessorStoresTheSame(t *testing.T) {
 	if others == "" {
 		t.Skip("needs builds for other processors, which .ci/processors makes")
 	}
-	for _, grid := range []string{"testdata/processors.toml", filepath.Join(goldenFolder, "golden.toml")} {
+	grids := []string{"testdata/processors.toml", "testdata/processors-confirmed.toml", filepath.Join(goldenFolder, "golden.toml")}
+	for _, grid := range grids {
 		grid, err := filepath.Abs(grid)
 		if err != nil {
 			t.Fatal(err)
@@ -33,6 +34,7 @@ func TestEveryProcessorStoresTheSame(t *testing.T) {
 				}
 				stored := exported(t, there)
 				sameRows(t, stored.everything(), want)
+				// A replay must not mind the sign of a NaN.
 				var id string
 				stored.each(`SELECT min(run_id) FROM iterates JOIN runs ON id = run_id WHERE outcome = 'diverged'
 					AND objective IS NULL AND iteration = iterations GROUP BY problem_id`, func() { tracker(t, there, "replay", id) }, &id)
