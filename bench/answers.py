@@ -63,7 +63,7 @@ def unseen_costs(tracker: Tracker, grid: str, chosen: list[Record], first_seed: 
     text = with_keys(grid[: grid.index("[[sweep]]")], confirm=0, seeds=seeds)
     for m in chosen:
         keys = {"methods": m["method"], "problems": m["problem"], "eta": m["eta"], "beta": m["beta"]}
-        keys |= {key: m["settings"].get(key) for key in ("eta_unit", "batch", "implicit")}
+        keys |= {key: m["settings"].get(key) for key in ("eta_unit", "batch", "implicit", "schedule", "weight_decay")}
         text += "[[sweep]]\n" + "".join(f"{key} = {json.dumps(v)}\n" for key, v in keys.items() if v is not None)
     run_afresh(tracker, text)
     costs = defaultdict(list)
