@@ -14,7 +14,7 @@ import (
 	"regexp"
 	"time"
 
-	"tracker/runner/wholefile"
+	"tracker/runner/support/wholefile"
 )
 
 // An artifact's file is named by the hash of its contents, so no name that a client gives reaches the file system.

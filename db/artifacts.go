@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // Artifact is a file that a run or a model has logged.

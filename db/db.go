@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // DB is an open database. It is safe for use by many goroutines, beside other processes.

@@ -9,7 +9,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // ErrNotFound is behind the error for an experiment, problem or run that the database lacks.

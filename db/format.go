@@ -7,7 +7,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"tracker/migrations"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // SQLite's header holds these marks, and the format as its user_version.

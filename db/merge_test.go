@@ -11,9 +11,9 @@ import (
 
 	"tracker/db"
 	"tracker/db/dbtest"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func merge(t *testing.T, into, from *db.DB) db.Merged {

@@ -7,7 +7,7 @@ import (
 	"regexp"
 
 	"tracker/migrations"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // migrationSteps is the work that SQL cannot do, by the format that it leads to. The steps run after

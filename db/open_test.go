@@ -18,8 +18,8 @@ import (
 	"tracker/db"
 	"tracker/db/dbtest"
 	"tracker/migrations"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func folderContents(folder string) map[string]string {

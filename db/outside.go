@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // CreateOutsideRun starts a run in the experiment of its name, and returns it as stored.

@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"maps"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // OutsideExperiment is an experiment as clients see it.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Stored counts what became of the runs that were given.

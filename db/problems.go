@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"tracker/db/chunk"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // problemColumns are the same for every experiment that has the problem.

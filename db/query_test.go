@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"tracker/db/dbtest"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func TestQueries(t *testing.T) {

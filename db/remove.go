@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Removal says what was deleted.

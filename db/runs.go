@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Run is a stored run. While it is pending, its numbers are NaN, and it has no Outcome unless it is from outside.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // A WAL needs memory shared by all who use the file, which machines on a network do not have. So a file

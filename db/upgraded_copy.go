@@ -13,7 +13,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"tracker/migrations"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // bulkTables hold nearly all of a database's bytes, and are the same in every format that has them.

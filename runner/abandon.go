@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tracker/runner/engine"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // abandon drops the runs whose step could not be taken. They stay pending, and so are in no result.

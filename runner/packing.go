@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tracker/runner/lanes"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func (p *Plan) cost(chosen places) (total float64) {

@@ -15,9 +15,9 @@ import (
 	"tracker/runner/engine"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/mistake"
 	"tracker/runner/problem"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // NewPlan loads and solves a grid's problems and lists its runs.

@@ -13,7 +13,7 @@ import (
 	"github.com/a-h/templ"
 	"golang.org/x/sync/errgroup"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/templates"
 	"tracker/web/chart"
 	"tracker/web/report"

@@ -12,7 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"tracker/db"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/templates"
 	"tracker/web/ingest"
 	"tracker/web/report"

@@ -3,7 +3,7 @@ package web
 import (
 	"github.com/a-h/templ"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/templates"
 	"tracker/web/report"
 )

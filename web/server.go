@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web"
 )
 

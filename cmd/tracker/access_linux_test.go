@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // clientOf makes its sockets as the given user, and follows no redirect.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 func bestRelativeGap(r results, method string) float64 {

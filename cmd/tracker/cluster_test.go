@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 const slurmConf = `ClusterName=test

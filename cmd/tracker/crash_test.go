@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // mishapGrid takes about a second, and its runs save their state many times.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // input gives the `data` line for one of the awkward inputs.

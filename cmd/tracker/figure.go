@@ -10,7 +10,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/grid"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web/figure"
 	"tracker/web/report"
 )

@@ -10,7 +10,7 @@ import (
 	"tracker/db"
 	"tracker/db/export"
 	"tracker/runner/grid"
-	"tracker/runner/wholefile"
+	"tracker/runner/support/wholefile"
 	"tracker/web/figure"
 	"tracker/web/report"
 )

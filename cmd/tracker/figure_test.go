@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"tracker/db/dbtest"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 const figureGrid = `iterations = 200

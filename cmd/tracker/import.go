@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/outside/imports"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, importCommand) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 func queried(t *testing.T, dir, database, query string) string {

@@ -6,7 +6,7 @@ import (
 
 	"tracker/db"
 	"tracker/db/dbtest"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // logScript runs a script against a new server, and returns that and the script's last line.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"tracker/db"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 	"tracker/web/browsertest"
 	"tracker/web/report"
 )

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/term"
 
 	"tracker/examples"
-	"tracker/runner/mistake"
 	"tracker/runner/starter"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, initCommand) }

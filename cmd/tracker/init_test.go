@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"tracker/runner/starter"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // editGrid replaces what a pattern finds in dir's grid.toml.

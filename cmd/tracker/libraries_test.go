@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // TestMethodsEqualTheirLibraries compares every iterate of the grid's runs with PyTorch's or optax's.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tracker/runner/mistake"
-	"tracker/runner/shell"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/shell"
 )
 
 // commands holds a constructor from each command's file.

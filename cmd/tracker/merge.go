@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, mergeCommand) }

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"tracker/runner/lanes"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // networkGrid has dense and sparse rows, both activations, snapshots, and runs that end in every way.

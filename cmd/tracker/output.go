@@ -5,8 +5,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"tracker/runner/mistake"
-	"tracker/runner/wholefile"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/wholefile"
 )
 
 // counted gives "1 run" or "1,200 runs".

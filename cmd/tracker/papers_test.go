@@ -10,7 +10,7 @@ import (
 
 	"tracker/examples"
 	"tracker/runner/problem"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 	"tracker/runner/theory"
 )
 

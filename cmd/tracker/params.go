@@ -11,8 +11,8 @@ import (
 
 	"tracker/db"
 	"tracker/db/export"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, paramsCommand) }

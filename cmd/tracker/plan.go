@@ -11,8 +11,8 @@ import (
 	"tracker/runner"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // mostProblemsShown keeps the plan of a sweep over many problems to a screen.

@@ -13,7 +13,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"tracker/db/dbtest"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // standing is a record of tracker rank's JSON.

@@ -10,8 +10,8 @@ import (
 
 	"tracker/db"
 	"tracker/runner"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, replayCommand) }

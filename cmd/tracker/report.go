@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web"
 )
 

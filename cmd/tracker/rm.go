@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracker/db"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, rmCommand) }

@@ -15,9 +15,9 @@ import (
 	"tracker/runner"
 	"tracker/runner/grid"
 	"tracker/runner/lanes"
-	"tracker/runner/memory"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/memory"
+	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
 

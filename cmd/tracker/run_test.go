@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"tracker/runner/lanes"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // mixedGrid has dense and sparse rows, snapshots, a table, and runs that diverge.

@@ -12,7 +12,7 @@ import (
 
 	"tracker/db"
 	"tracker/db/export"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, sqlCommand) }

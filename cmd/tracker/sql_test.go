@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"tracker/db"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 const queriedGrid = `iterations = 50

@@ -10,8 +10,8 @@ import (
 
 	"tracker/db"
 	"tracker/runner/grid"
-	"tracker/runner/mistake"
 	"tracker/runner/slurm"
+	"tracker/runner/support/mistake"
 )
 
 func init() { commands = append(commands, submitCommand) }

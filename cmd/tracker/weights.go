@@ -11,9 +11,9 @@ import (
 
 	"tracker/db/export"
 	"tracker/runner"
-	"tracker/runner/mistake"
 	"tracker/runner/problem"
-	"tracker/runner/sheet"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/sheet"
 )
 
 func isArchive(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npz") }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"tracker/db"
-	"tracker/runner/sheet"
+	"tracker/runner/support/sheet"
 )
 
 func startCSV(file *output, _ []db.Table) (func(db.Table) (tableWriter, error), error) {

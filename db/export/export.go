@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tracker/db"
-	"tracker/runner/mistake"
-	"tracker/runner/wholefile"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/wholefile"
 )
 
 // Options say what to export.

@@ -21,9 +21,9 @@ import (
 
 	"tracker/db"
 	"tracker/db/dbtest"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 func must[T any](value T, err error) T { return dbtest.Must(value, err) }

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tracker/db"
-	"tracker/runner/mistake"
-	"tracker/runner/wholefile"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/wholefile"
 )
 
 // checkTarget refuses a path that an export must not replace.

@@ -14,7 +14,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"tracker/db"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Printer writes rows as text. Close ends the text.

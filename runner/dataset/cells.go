@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Cells is a table as it was written, for a use other than training on it.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // MaxClasses is the most that a softmax model may have.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Format is a kind of data file. Every kind of table is one format, since their cells are read alike.

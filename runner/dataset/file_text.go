@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 const blockBytes = 1 << 18

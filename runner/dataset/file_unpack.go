@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // unpack returns the file's content, whatever its compression.

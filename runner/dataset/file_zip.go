@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // recogniseArchive tells apart the formats that are zip files.

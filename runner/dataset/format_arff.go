@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // arff reads Weka's attribute-relation file format.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func openCSV(f *file, s Source) (*table, error) {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // libsvmReader reads LIBSVM and svmlight files.

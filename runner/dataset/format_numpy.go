@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // numpyReader reads an .npz file: X and y, Keras's four arrays, or a SciPy sparse matrix and y.

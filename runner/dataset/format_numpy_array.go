@@ -12,7 +12,7 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Array is a NumPy array, in C order.

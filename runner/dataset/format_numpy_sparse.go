@@ -10,7 +10,7 @@ import (
 	"sort"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // sparseSample reads the arrays that scipy.sparse.save_npz writes, and y beside them.

@@ -15,7 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/thedatashed/xlsxreader"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Excel's own limit, and room for that many cells.

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/parquet-go/parquet-go"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // The files of this folder come from its make.py.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // fuzz wants any text to give sound data or a mistake, as training and as test file.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // MaxEdges is the most edges that a graph of features may have.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 const pairARow = "a graph is a table with two features a row, each a name or a number from 1"

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func save(t testing.TB, name, content string) string {

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // holdoutStream keeps the hold-out apart from other draws with the same seed.

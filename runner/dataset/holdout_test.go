@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func TestTheOnlyPositiveRowIsTrainedOn(t *testing.T) {

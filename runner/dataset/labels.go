@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // LabelKind says which labels a model takes.

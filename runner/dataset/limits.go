@@ -3,8 +3,8 @@ package dataset
 import (
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/memory"
-	"tracker/runner/mistake"
+	"tracker/runner/support/memory"
+	"tracker/runner/support/mistake"
 )
 
 // The limits that docs/data.md states.

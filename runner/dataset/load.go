@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Source says where data comes from and how to prepare it.

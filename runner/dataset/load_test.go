@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 var cleanRows = [][]float64{{0.5, 0, -1.25, 1}, {0, 2, 0.5, 0}, {-1, 0.25, 0, 1}, {0.75, 0, 0, 0}, {0, 0, 1.5, 1}}

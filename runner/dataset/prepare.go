@@ -3,7 +3,7 @@ package dataset
 import (
 	"fmt"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 const interceptName = "intercept"

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Both bounds are shares, so that more rows of the same data give the same model.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // table is a file's cells, by column.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // marksSeen holds, for each kind of number with a mark, the first row that has it, or −1.

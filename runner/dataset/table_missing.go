@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Fill is the Source.Missing that keeps the rows with missing cells.

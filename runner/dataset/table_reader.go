@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // tableReader reads tables of any format. It learns the fields from the training file.

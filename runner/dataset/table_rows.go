@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // record is one row of a table as its format gives it. Its slices hold until the next record is read.

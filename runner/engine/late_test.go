@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"tracker/runner/problem"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // lazyMatchesEager fails unless the runs take lazy steps, and those give the iterates of the general stepper.

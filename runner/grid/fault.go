@@ -8,7 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // fault is one error in a grid file.

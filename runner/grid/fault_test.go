@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func refusal(t *testing.T, text string) string {

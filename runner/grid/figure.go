@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // FigureKinds and FigureFormats are what can be drawn.

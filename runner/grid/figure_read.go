@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/image/colornames"
 
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 const maxFigures = 200

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"tracker/runner/method"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // The limits of a grid, each checked before the memory that it guards is taken.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"tracker/runner/method"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Builtin returns the built-in method that a user names, in any letter case.

@@ -13,9 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"tracker/runner/method"
-	"tracker/runner/mistake"
 	"tracker/runner/problem"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 const everyKey = `name = "study"

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"tracker/runner/lanes/program"
-	"tracker/runner/memory"
+	"tracker/runner/support/memory"
 )
 
 // Array is a view of Count vectors of Width lanes. It is four words, and no slice, because the

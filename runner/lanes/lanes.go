@@ -12,7 +12,7 @@ import (
 	"tracker/runner/lanes/kernel"
 	"tracker/runner/lanes/machine"
 	"tracker/runner/lanes/program"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // MaxWidth is the most lanes in a vector.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func TestMain(m *testing.M) {

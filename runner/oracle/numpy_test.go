@@ -12,7 +12,7 @@ import (
 
 	"tracker/runner/engine"
 	"tracker/runner/problem"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // plainProblem is a problem as as_numpy.py reads it.

@@ -21,7 +21,7 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/record"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // fusedFromRows is fromRows with a fused penalty. It keeps the columns that are zero.

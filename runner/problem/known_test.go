@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"tracker/runner/record"
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 func load(t testing.TB, s Spec) *Problem {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/memory"
 	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
+	"tracker/runner/support/memory"
 )
 
 // MaxHiddenLayers is far more than train without skip connections.

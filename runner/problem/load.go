@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"tracker/runner/dataset"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // maxMagnitude keeps every sum of products of the data finite.

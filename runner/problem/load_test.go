@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 func write(t *testing.T, name, text string) string {

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/mistake"
 	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // describe says in words what a user should know about a solution.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Restore loads a stored problem's data again and gives it the stored solution. One that another numerics version

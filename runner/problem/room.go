@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tracker/runner/dataset"
-	"tracker/runner/memory"
 	"tracker/runner/problem/linalg"
+	"tracker/runner/support/memory"
 )
 
 // footprint is the memory that problems take, in bytes.

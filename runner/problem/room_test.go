@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/memory"
-	"tracker/runner/mistake"
+	"tracker/runner/support/memory"
+	"tracker/runner/support/mistake"
 )
 
 func TestDataBeyondTheMemoryIsRefused(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"tracker/runner/dataset"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 var randomProblems = flag.Int("problems", 250, "how many random problems to solve")

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
-	"tracker/runner/memory"
 	"tracker/runner/portable"
 	"tracker/runner/problem/linalg"
+	"tracker/runner/support/memory"
 )
 
 // Each part of the data has its own stream, so that changing noise or condition changes nothing else.

@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tracker/runner/dataset"
-	"tracker/runner/memory"
-	"tracker/runner/mistake"
+	"tracker/runner/support/memory"
+	"tracker/runner/support/mistake"
 )
 
 // In an .npz file, weights act on the data as the methods see it, after scale, and include the baseline.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/mistake"
-	"tracker/runner/shell"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/shell"
 )
 
 // Submission is a grid to be run on a cluster. Its paths are absolute, and the same on every node.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // options are the user's options for sbatch, with those that tracker must know of taken out.

@@ -17,8 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"tracker/runner/grid"
-	"tracker/runner/mistake"
-	"tracker/runner/shell"
+	"tracker/runner/support/mistake"
+	"tracker/runner/support/shell"
 )
 
 // Ready says why the jobs could not be queued from here, or could not start.

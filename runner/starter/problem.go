@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"tracker/runner/dataset"
-	"tracker/runner/mistake"
 	"tracker/runner/problem"
+	"tracker/runner/support/mistake"
 )
 
 // proposed is all that the grid file says of one problem, each choice with its reason.

@@ -11,8 +11,8 @@ import (
 
 	"tracker/runner"
 	"tracker/runner/grid"
-	"tracker/runner/mistake"
 	"tracker/runner/problem"
+	"tracker/runner/support/mistake"
 )
 
 // Request names the data, and the choices that the user has already made for all of it.

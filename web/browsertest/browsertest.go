@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // Page is a browser with one tab.

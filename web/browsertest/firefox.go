@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tracker/runner/testkit"
+	"tracker/runner/support/testkit"
 )
 
 // firefoxPreferences keep a new profile from asking anything of other hosts.

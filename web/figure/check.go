@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // DefaultExperiment is the name of the experiment "0", on which MLflow's clients count. It is stored with its first run.

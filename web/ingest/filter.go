@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 const literalSyntax = `'(?:[^']|'')*'|"[^"]*"|[-+.\deE]+`

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"tracker/db"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // maxRequest is above the largest batch that MLflow's client makes, which is about 1.7 MB of ASCII.

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // These limits, in bytes, admit all that MLflow's own do, which count characters.

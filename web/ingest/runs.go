@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 func (s server) createRun(ctx context.Context, request struct {

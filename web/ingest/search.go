@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // search is what the searches for runs and for experiments have in common.

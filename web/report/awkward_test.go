@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 	"tracker/web/figure"
 	"tracker/web/report"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Colouring is what a heatmap's colours show.

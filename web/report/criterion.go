@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // The usual ways to rank. Any other metric's name is one too.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/sheet"
+	"tracker/runner/support/sheet"
 )
 
 // csvTable writes CSV in which words stay words.

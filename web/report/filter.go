@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // comparisons is the orders that each operator accepts.

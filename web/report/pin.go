@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Pin names a curve in any experiment: all seeds of a run's setting ("3.17"), or that run alone ("3r17").

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Axis is a parameter's values, in rising order, one for each column or row.

@@ -10,7 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"tracker/db/export"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // Formats are those in which a ranking can be written.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // queryField is how a field of a View is written in a URL's query. A default is not written.

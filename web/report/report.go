@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // ErrNotFound is behind the mistake of naming an experiment, problem, method or run that is not there.

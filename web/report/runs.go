@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // Runs is a page of an experiment's runs.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"tracker/runner/grid"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 // View is all that a reader has chosen. The zero value of each field is its default, and the

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tracker/runner/method"
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
 

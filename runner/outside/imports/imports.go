@@ -12,10 +12,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/memory"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/memory"
+	"tracker/runner/support/mistake"
 )
 
 // Options are what the user has said about the sources.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // experiment is one that is not deleted, in either of MLflow's stores.

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // databaseReader reads MLflow's SQLite store in one transaction. After an error it reads nothing more.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/runner/mistake"
+	"tracker/runner/support/mistake"
 )
 
 const runID = "0123456789abcdef0123456789abcdef"

@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"tracker/db"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Stored counts what became of a source.

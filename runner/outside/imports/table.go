@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"tracker/runner/dataset"
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // table is a table with a row for each run and step.

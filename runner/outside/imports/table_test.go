@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracker/runner/mistake"
 	"tracker/runner/outside"
+	"tracker/runner/support/mistake"
 )
 
 // readText reads a table whose rows are parted by spaces.
