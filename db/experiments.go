@@ -31,6 +31,20 @@ type Experiment struct {
 // Unfinished counts runs from outside that have not gone their whole way. One that failed by diverging has.
 type Unfinished struct{ Running, Failed, Killed, Abandoned int }
 
+// Add counts a run, if its outcome is one of these.
+func (u *Unfinished) Add(outcome record.Outcome) {
+	switch outcome {
+	case record.Running:
+		u.Running++
+	case record.Failed:
+		u.Failed++
+	case record.Killed:
+		u.Killed++
+	case record.Abandoned:
+		u.Abandoned++
+	}
+}
+
 // Total is their sum.
 func (u Unfinished) Total() int { return u.Running + u.Failed + u.Killed + u.Abandoned }
 
@@ -68,6 +82,11 @@ func (e *Experiment) State() string {
 		return "finished"
 	}
 	return "incomplete"
+}
+
+// Stopped reports whether runs of its grid or of its confirmation are left, with nothing to compute them.
+func (e *Experiment) Stopped() bool {
+	return !e.Running && (e.Finished+e.Unfinished.Total() < e.Runs || e.Confirmed < e.Confirmations)
 }
 
 // Experiments returns every experiment, the one whose grid was run last first.

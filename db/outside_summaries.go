@@ -18,32 +18,18 @@ import (
 const ownAndGuests = `SELECT run_id FROM outside_runs WHERE experiment_id = :experiment
 	UNION ALL SELECT run_id FROM guests WHERE experiment_id = :experiment`
 
-// SeriesSummaries returns one series' summary for each of an experiment's runs from outside that has it, by Run.ID.
-func (d *DB) SeriesSummaries(ctx context.Context, experimentID int64, name string) (map[int64]record.SeriesSummary, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) (map[int64]record.SeriesSummary, error) {
-		return selectSeriesSummaries(tx, ownAndGuests, experimentID, name)
+// LoggedSeries names the series that an experiment's runs from outside have logged, in order. It leaves out
+// the clients' measurements of their machines, and an objective that only stands for another series.
+func (d *DB) LoggedSeries(ctx context.Context, experimentID int64) ([]string, error) {
+	names, err := readValue(ctx, d, func(tx *sql.Tx) ([]string, error) {
+		return column[string](tx, `SELECT DISTINCT s.name FROM (`+ownAndGuests+`) r CROSS JOIN outside_runs o ON o.run_id = r.run_id
+			CROSS JOIN outside_series s ON s.run_id = o.id ORDER BY 1`, sql.Named("experiment", experimentID))
 	})
-}
-
-// LoggedSeries is a series that some of an experiment's runs from outside have.
-type LoggedSeries struct {
-	Name  string
-	Runs  int
-	Rises bool // in each of them that has several values, and some has
-}
-
-// LoggedSeries lists those of an experiment, by name.
-func (d *DB) LoggedSeries(ctx context.Context, experimentID int64) ([]LoggedSeries, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) (all []LoggedSeries, err error) {
-		err = each(tx, func(rows *sql.Rows) error {
-			var s LoggedSeries
-			err := rows.Scan(&s.Name, &s.Runs, &s.Rises)
-			all = append(all, s)
-			return err
-		}, `SELECT name, count(*), max(rises) AND min(rises OR count = 1) FROM (`+ownAndGuests+`)
-			CROSS JOIN series_summaries USING (run_id) GROUP BY name ORDER BY name`, sql.Named("experiment", experimentID))
-		return all, err
-	})
+	shown := []string{}
+	for _, name := range slices.DeleteFunc(names, outside.IsSystem) {
+		shown = append(shown, outside.ShownName(name))
+	}
+	return shown, err
 }
 
 // DecidingMetric returns the series that judges an experiment's own runs from outside. Its Name is "" if none can.

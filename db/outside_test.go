@@ -77,9 +77,8 @@ func TestOutsideRunsComeOutAlikeInAnyOrder(t *testing.T) {
 	e := must(d.Experiment(ctx, "sweep"))
 	same(t, "counts", fmt.Sprint(e.Runs, e.Finished, e.Unfinished, " ", e.State()), "7 5 1 failed, 1 abandoned incomplete")
 	same(t, "metric", must(d.DecidingMetric(ctx, e.ID)), outside.Metric{Name: "val_acc", Highest: true})
-	same(t, "summary", must(d.SeriesSummaries(ctx, e.ID, "val_acc"))[3], record.SeriesSummary{
-		Name: "val_acc", Count: 3, First: 0.1, Last: 0.1, LastStep: 2, Lowest: 0.1, Highest: 0.11, HighestStep: 1})
-	same(t, "series", must(d.LoggedSeries(ctx, e.ID)), []db.LoggedSeries{{"best_loss", 1, false}, {"loss", 6, false}, {"objective", 7, false}, {"val_acc", 5, false}})
+	same(t, "extent", must(d.Extents(ctx, []*db.Run{&must(d.Runs(ctx, e.ID))[2]}, "val_acc")), []db.Extent{{Last: 0.1, Lowest: 0.1, Highest: 0.11}})
+	same(t, "series", must(d.LoggedSeries(ctx, e.ID)), []string{"best_loss", "loss", "val_acc"})
 	same(t, "as Go reads it", must(d.Runs(ctx, e.ID))[5].Outcome, record.Abandoned)
 	same(t, "its parent", must(d.LoggedRuns(ctx, e.ID))[2].ParentID, 1)
 
@@ -200,13 +199,5 @@ func BenchmarkStoreOutsideRuns(b *testing.B) {
 				must(dbtest.Create(b).StoreOutsideRuns(b.Context(), runs))
 			}
 		})
-	}
-}
-
-func BenchmarkSeriesSummaries(b *testing.B) {
-	d := dbtest.Create(b)
-	must(d.StoreOutsideRuns(b.Context(), largeSweep(100_000)))
-	for b.Loop() {
-		same(b, "runs", len(must(d.SeriesSummaries(b.Context(), 1, "val_loss"))), 100_000)
 	}
 }

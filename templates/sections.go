@@ -32,25 +32,6 @@ func (c Curves) drawn() bool {
 	return c.Convergence != nil && slices.ContainsFunc(c.Curves, func(curve report.Curve) bool { return len(curve.Lines) > 0 })
 }
 
-// whyBlank says why no line of a panel has a point, or is "" if one has.
-func whyBlank(panel report.SensitivityPanel) string {
-	var outcomes []report.State
-	for _, line := range panel.Lines {
-		if slices.ContainsFunc(line.Cost, report.Number.Finite) {
-			return ""
-		}
-		outcomes = append(outcomes, line.Outcomes...)
-	}
-	slices.Sort(outcomes)
-	switch outcomes = slices.Compact(outcomes); {
-	case slices.Equal(outcomes, []report.State{report.Pending}):
-		return "None of these runs has ended yet."
-	case slices.Equal(outcomes, []report.State{report.Diverged}):
-		return "Every one of these settings diverged: try smaller values of η."
-	}
-	return "None of these settings converges: try a looser tolerance."
-}
-
 // bands says what the bands are, once for each kind.
 func (c Curves) bands() (labels []string) {
 	for _, curve := range c.Curves {

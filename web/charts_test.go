@@ -30,7 +30,7 @@ func TestAChartsTableDrawsItsDownload(t *testing.T) {
 	for _, address := range []string{
 		"/overview?problem=slow&method=sppam&method=sgd&colour=passes&cells=0.01_1_0_0.5&tolerance=0.01",
 		"/convergence?pin=1.20&pin=1r40&seeds=each&xscale=log&against=iterations&from=2&to=50.5&best=off",
-		"/difference?a=sgd&b=sgdm&yscale=linear&metric=gap", "/sensitivity?at.beta=0.5&against=passes", "/accuracy", "/summary?baseline=sgdm",
+		"/difference?a=sgd&b=sgdm&yscale=linear&metric=gap", "/sensitivity?at.beta=0.5&metric=passes_to_settle", "/sensitivity?metric=objective&metric_at=lowest&yscale=linear", "/accuracy", "/summary?baseline=sgdm",
 	} {
 		_, page := get(t, origin+address)
 		for _, link := range links.FindAllStringSubmatch(page, -1) {

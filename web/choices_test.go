@@ -173,8 +173,9 @@ func TestThereIsAWayOn(t *testing.T) {
 		{"/overview?experiment=trial", "Run its file again", false},
 		{"/sensitivity?experiment=blown", "Every one of these settings diverged", true},
 		{"/difference?experiment=blown", "Every setting of both methods diverged", true},
-		{"/convergence?experiment=trial&against=iterations&from=5.2&to=5.4", "No iterate was logged", true},
-		{"/convergence?experiment=trial&against=iterations&from=5.2&to=5.4", "/download/", false},
+		{"/convergence?experiment=trial&against=iterations&from=5.2&to=5.4", `<figure id="convergence">`, true},
+		{"/convergence?experiment=trial&against=iterations&from=1e6", "No iterate was logged", true},
+		{"/convergence?experiment=trial&against=iterations&from=1e6", "/download/", false},
 		{"/overview?experiment=trial", "<dt>unstable</dt>", true},
 	} {
 		if _, body := get(t, origin+c.address); strings.Contains(body, c.text) != c.wanted {

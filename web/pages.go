@@ -2,8 +2,6 @@ package web
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -51,17 +49,11 @@ func (r *request) retreats() (retreats []templates.Retreat) {
 		}
 		return err == nil
 	}
-	for _, mend := range []struct{ key, value, label string }{
-		{"tolerance", "", "Use the grid's own tolerance"},
-		{"rank_order", report.Lowest, "Rank by its lowest"},
-		{"rank_order", report.Highest, "Rank by its highest"},
-	} {
-		query := maps.Clone(r.query)
-		query.Set(mend.key, mend.value)
-		if !usable(r.query) && usable(query) {
-			view, _ := report.ParseView(query)
-			retreats = append(retreats, templates.Retreat{Label: mend.label, URL: templates.Link(r.Path, view)})
-		}
+	query := maps.Clone(r.query)
+	query.Del("tolerance")
+	if !usable(r.query) && usable(query) {
+		view, _ := report.ParseView(query)
+		retreats = append(retreats, templates.Retreat{Label: "Use the grid's own tolerance", URL: templates.Link(r.Path, view)})
 	}
 	fresh := report.View{Experiment: r.query.Get("experiment")}
 	if isTab && len(r.query) > len(fresh.Query()) && usable(fresh.Query()) {
@@ -81,6 +73,7 @@ func (r *request) enter(view report.View) error {
 		r.Experiment = r.experiments[i]
 	}
 	r.Experiment.Runs, r.Experiment.Finished = outline.Runs, outline.Finished
+	r.Experiment.Unfinished = outline.Unfinished
 	return nil
 }
 
@@ -122,9 +115,7 @@ func experimentPage(r *request, page report.Page) (templ.Component, error) {
 
 func runPage(r *request) (templ.Component, error) {
 	run, err := r.report.Details(r.ctx, path.Base(r.Path), r.View)
-	if errors.Is(err, db.ErrNotFound) {
-		return nil, fmt.Errorf("%w; a run that is logged from outside appears when it ends", err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if r.Address.Experiment != run.View.Experiment { // the other choices were made in another experiment

@@ -65,15 +65,18 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 		}
 		return snapshot{}, err
 	}
-	if s.last.changes != "" && changes == s.changes && !(anyRunning(s.last.experiments) && time.Since(s.read) > ownerPatience) {
+	if s.last.changes != "" && changes == s.changes && !(mayChangeUnseen(s.last.experiments) && time.Since(s.read) > ownerPatience) {
 		return s.last, nil
 	}
 	experiments, err := s.last.database.ExperimentStates(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
+	if changes == s.changes && abandoned(experiments) != abandoned(s.last.experiments) {
+		s.last.report = report.New(s.last.database)
+	}
 	s.changes, s.read, s.last.experiments = changes, time.Now(), experiments
-	s.last.changes = fmt.Sprint(s.opened.UnixNano(), changes, anyRunning(experiments))
+	s.last.changes = fmt.Sprint(s.opened.UnixNano(), changes, anyRunning(experiments), abandoned(experiments))
 	return s.last, nil
 }
 
@@ -94,6 +97,18 @@ func (s *source) warm(ctx context.Context) {
 
 func anyRunning(experiments []db.Experiment) bool {
 	return slices.ContainsFunc(experiments, func(e db.Experiment) bool { return e.Running })
+}
+
+// mayChangeUnseen reports whether something is running, and so could be killed or fall silent without a write.
+func mayChangeUnseen(experiments []db.Experiment) bool {
+	return slices.ContainsFunc(experiments, func(e db.Experiment) bool { return e.Running || e.Unfinished.Running > 0 })
+}
+
+func abandoned(experiments []db.Experiment) (count int) {
+	for _, e := range experiments {
+		count += e.Unfinished.Abandoned
+	}
+	return count
 }
 
 func (s *source) close() {

@@ -71,10 +71,10 @@ func startCluster(t *testing.T) {
 
 	startDaemon(t, "munged", "--foreground", "--key-file", in("munge.key"), "--socket", in("munge.socket"),
 		"--pid-file", in("munged.pid"), "--seed-file", in("munged.seed"))
-	eventually(t, "munged listens", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
+	await(t, "munged listens", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
 	startDaemon(t, "slurmctld", "-D")
 	startDaemon(t, "slurmd", "-D")
-	eventually(t, "the node is idle", func() bool {
+	await(t, "the node is idle", func() bool {
 		state, _ := exec.Command("sinfo", "--partition=main", "--noheader", "--format=%t").Output()
 		return string(state) == "idle\n"
 	})
@@ -124,5 +124,5 @@ func askSlurm(t *testing.T, name string, args ...string) string {
 
 func awaitEmptyQueue(t *testing.T) {
 	t.Helper()
-	eventually(t, "the queue is empty", func() bool { return askSlurm(t, "squeue", "--noheader") == "" })
+	await(t, "the queue is empty", func() bool { return askSlurm(t, "squeue", "--noheader") == "" })
 }

@@ -6,9 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,18 +14,6 @@ import (
 
 	"tracker/db/dbtest"
 )
-
-// fetchPage asks the report at a printed address for a page.
-func fetchPage(address, page string) (status int, body string) {
-	base, target := dbtest.Must(url.Parse(address)), dbtest.Must(url.Parse(page))
-	request := dbtest.Must(http.NewRequest("GET", base.ResolveReference(target).String(), nil))
-	if token := base.Query().Get("token"); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response := dbtest.Must(http.DefaultClient.Do(request))
-	defer response.Body.Close()
-	return response.StatusCode, string(dbtest.Must(io.ReadAll(response.Body)))
-}
 
 func sweepOf(method string) string {
 	return "seeds = 4\nconfirm = 0\n" + twelveRows + "[[sweep]]\nmethods = '" + method + "'\neta = [0.01, 0.1]\n"

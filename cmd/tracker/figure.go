@@ -28,9 +28,9 @@ var viewFlags = map[string]string{
 	"rank":       "choose the best settings by this `metric` (default: passes_to_settle)",
 	"rank-at":    "with --rank: take the metric's `last` value, or its best",
 	"rank-order": "with --rank: whether the `lowest` or the highest is best (default: as the name says)",
-	"against":    "count `passes` or iterations (default: passes; for sensitivity, iterations)",
+	"against":    "the x axis of convergence: `passes`, iterations, or a series that rises",
 	"xscale":     "the x axis of convergence: `linear` or log",
-	"yscale":     "the y axis of convergence: `log` or linear",
+	"yscale":     "the y axis of convergence or sensitivity: `log` or linear",
 	"seeds":      "draw the `median` with its band, or each seed",
 	"from":       "where the x axis of convergence starts, as a `number`",
 	"to":         "where the x axis of convergence ends, as a `number`",
@@ -69,7 +69,8 @@ func figureCommand() *cobra.Command {
 	}
 	flags.String("view", "", "take the choices from the `URL` of a page of the report")
 	flags.StringSlice("methods", nil, "the methods' `names`, with commas between (default: all)")
-	flags.String("metric", "", "the `name` of a curve's metric, or of a heatmap's colouring: "+strings.Join(report.Colourings(), ", "))
+	flags.String("metric", "", "the `name` of a series or, but for convergence, one of "+strings.Join(report.Colourings(), ", "))
+	flags.String("metric-at", "", "which value of the series stands for a run: `last`, best, lowest or highest")
 	flags.StringArray("at", nil, "hold a swept parameter, as `NAME=VALUE` (default: each method's best)")
 	width := flags.Float64("width", figure.DefaultWidth, "the figure's width in `inches`")
 
@@ -159,12 +160,18 @@ func figureView(flags *pflag.FlagSet, kind string) (report.View, error) {
 	} else if len(methods) > 0 {
 		query["method"] = methods
 	}
-	metricKey := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "against"}[kind]
+	metricKey := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "metric"}[kind]
 	if metricKey == "" && (flags.Changed("metric") || flags.Changed("at")) {
 		return report.View{}, mistake.Errorf("the %s figure shows each method's passes to settle at its best, so it takes no --metric or --at", kind)
 	}
+	if kind == "sensitivity" && flags.Changed("against") { // it has no other axis to choose
+		query.Set(metricKey, text("against"))
+	}
 	if flags.Changed("metric") {
 		query.Set(metricKey, text("metric"))
+	}
+	if flags.Changed("metric-at") {
+		query.Set(metricKey+"_at", text("metric-at"))
 	}
 	for _, choice := range list("at") {
 		name, value, _ := strings.Cut(choice, "=")

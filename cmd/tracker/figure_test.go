@@ -56,10 +56,12 @@ func TestFigure(t *testing.T) {
 			"heatmap a.svg --metric passes_to_tolerance --at batch=5": {
 				[]string{">η<", ">β<", ">passes to settle<", ">sppam<", "batch = 5", ">mean square<", "best setting"},
 				[]string{"Passes to settle on <b>&.", "cells agree"}},
-			"convergence a.svg --metric squared_distance": {[]string{"squared distance", "sgdm, η = "}, []string{"lowest to highest of 3 seeds"}},
-			"sensitivity a.svg --at beta=0.5":             {[]string{"iterations to settle", "sgdm, β = 0.5"}, nil},
-			"difference a.svg --methods sgdm,sgd":         {[]string{"sgdm against sgd"}, []string{"Blue where sgdm is better."}},
-			"accuracy a.svg":                              {[]string{"&lt;b&gt;&amp;", "passes to settle", ">sppam<"}, []string{"95% interval", "not confirmed"}},
+			"convergence a.svg --metric squared_distance":            {[]string{"squared distance", "sgdm, η = "}, []string{"lowest to highest of 3 seeds"}},
+			"sensitivity a.svg --at beta=0.5":                        {[]string{"final relative gap", "sgdm, β = 0.5"}, []string{"lowest to highest seed"}},
+			"sensitivity a.svg --against passes":                     {[]string{"passes to settle"}, nil},
+			"sensitivity a.svg --metric batch_loss --metric-at best": {[]string{"lowest batch loss"}, nil},
+			"difference a.svg --methods sgdm,sgd":                    {[]string{"sgdm against sgd"}, []string{"Blue where sgdm is better."}},
+			"accuracy a.svg":                                         {[]string{"&lt;b&gt;&amp;", "passes to settle", ">sppam<"}, []string{"95% interval", "not confirmed"}},
 			"profile a.svg --tolerance 0.1 --baseline sppam": {
 				[]string{"sppam, 1× on 1"}, []string{"over 1 problem", "speed-up over sppam", "The tolerance on the relative gap is 1e-1."}},
 		} {
@@ -124,7 +126,7 @@ func TestFigure(t *testing.T) {
 			"convergence b.pdf --metric x":       "relative_gap",
 			"convergence b.pdf --from 1e9":       "nothing to draw",
 			"difference b.pdf --methods sgd":     "two --methods",
-			"sensitivity b.pdf --metric outcome": "iterations, passes",
+			"sensitivity b.pdf --metric outcome": "passes_to_settle, iterations_to_settle",
 		} {
 			r := finish(t, command(dir, strings.Fields("figure "+call)...))
 			if r.status != 2 || !strings.Contains(r.stderr, want) {

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"tracker/db"
-	"tracker/db/dbtest"
 	"tracker/runner/support/testkit"
 )
 
@@ -26,13 +24,6 @@ func (s ingestServer) wantRows(experiment, columns, want string) {
 	if got = strings.ReplaceAll(got, "\n", " "); got != want {
 		s.t.Errorf("%s has\n%s, want\n%s", experiment, got, want)
 	}
-}
-
-func (s ingestServer) decidingMetric(experiment string) string {
-	database := dbtest.Must(db.Open(s.t.Context(), s.dir+"/tracker.db"))
-	defer database.Close()
-	e := dbtest.Must(database.Experiment(s.t.Context(), experiment))
-	return dbtest.Must(database.DecidingMetric(s.t.Context(), e.ID)).Name
 }
 
 func hasArtifact(pattern string) string {
@@ -62,7 +53,7 @@ func TestIngestAPyTorchLoop(t *testing.T) {
 	s.wantRows("torch", "name, method, beta, outcome, (SELECT count(*) FROM artifacts a WHERE a.run_id = r.id)",
 		"lr 0.0005,Adam,0.9,stable,2 lr 0.001,Adam,0.9,stable,2 lr 0.01,Adam,0.9,stable,2 "+
 			"lr 0.02,Adam,0.9,failed,0 lr 0.03,Adam,0.9,running,0 lr 10,Adam,0.9,untrained,2")
-	wantIn(t, tracker(t, s.dir, "rank", "--by", s.decidingMetric("torch")).stdout, "η = "+pandasPick+",", "val_accuracy")
+	wantIn(t, tracker(t, s.dir, "rank").stdout, "η = "+pandasPick+",", "final val_accuracy")
 }
 
 func TestIngestSweepsAsPeopleLogThem(t *testing.T) {
@@ -77,8 +68,8 @@ func TestIngestSweepsAsPeopleLogThem(t *testing.T) {
 			t.Errorf("the heatmaps of %s have %v cells", experiment, cells)
 		}
 	}
-	wantIn(t, rank("rmse", "--by", s.decidingMetric("rmse")), "η = 0.5, β = 0 ", "rmse")
-	wantIn(t, rank("last-only", "--by", "loss"), "η = 0.1")
-	wantIn(t, rank("last-only", "--by", "loss", "--at", "best"), "η = 1")
+	wantIn(t, rank("rmse"), "η = 0.5, β = 0 ", "rmse")
+	wantIn(t, rank("last-only"), "η = 0.1")
+	wantIn(t, rank("last-only", "--at", "best"), "η = 1")
 	s.wantRows("autolog", "method, eta, status, (SELECT count(*) > 0 FROM series_summaries s WHERE s.run_id = r.id)", "SGDRegressor,0.01,finished,1")
 }

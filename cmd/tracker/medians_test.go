@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"tracker/db"
+	"tracker/db/dbtest"
 	"tracker/web/report"
 )
 
@@ -99,6 +100,27 @@ beta = [0, 0.4, 0.8]
 		equalNumbers(t, "the count of cells", report.Number(cells), export.number(`SELECT count(*) / 5 FROM runs`))
 	}
 
+	for view, expression := range map[[2]string]string{
+		{"", ""}:                       fmt.Sprintf(last, "relative_gap"),
+		{"passes", ""}:                 "passes_to_settle",
+		{"objective", report.Lowest}:   `(SELECT min(objective) FROM iterates WHERE run_id = runs.id)`,
+		{"batch_loss", report.Highest}: `(SELECT max(batch_loss) FROM iterates WHERE run_id = runs.id)`,
+	} {
+		chart := dbtest.Must(source.Sensitivity(ctx, report.View{Metric: view[0], MetricAt: view[1]}))
+		for _, line := range chart.Panels[0].Lines {
+			equalNumbers(t, "the points of "+line.Label, report.Number(len(line.Points)), 16)
+			for _, point := range line.Points {
+				where := fmt.Sprint(view, " of ", line.Label, " at ", point.Eta)
+				equalNumbers(t, where, point.Value, median(expression, point.Pin.Run))
+				if point.Value.Finite() {
+					extreme := `SELECT %s(` + fmt.Sprintf(worst, expression) + `) FROM ` + ofSetting(point.Pin.Run)
+					equalNumbers(t, "the lowest "+where, point.Lowest, export.number(fmt.Sprintf(extreme, "min")))
+					equalNumbers(t, "the highest "+where, point.Highest, export.number(fmt.Sprintf(extreme, "max")))
+				}
+			}
+		}
+	}
+
 	answers, err := source.Answers(ctx, report.View{})
 	if err != nil {
 		t.Fatal(err)
@@ -139,7 +161,8 @@ beta = [0, 0.4, 0.8]
 			where := fmt.Sprintf("%s at %g", curve.Label, x)
 			equalNumbers(t, "the median of "+where, curve.Lines[0].Y[i], append(alive, math.Inf(1), math.Inf(1))[min(2, len(alive))])
 			equalNumbers(t, "the band's floor of "+where, curve.Band.Low[i], alive[0])
-			equalNumbers(t, "the band's top of "+where, curve.Band.High[i], alive[len(alive)-1])
+			const lastOfFive = 4 // the band is open at the top once a seed has diverged
+			equalNumbers(t, "the band's top of "+where, curve.Band.High[i], append(alive, math.Inf(1), math.Inf(1))[min(lastOfFive, len(alive))])
 		}
 	}
 }

@@ -31,15 +31,15 @@ func rankCommand() *cobra.Command {
 		{"problem", "problem", "only the problem of this `name`"},
 		{"baseline", "baseline", "give speed-ups over this `method` (default: sgd or gd, or else the slowest that converges)"},
 		{"tolerance", "tolerance", "the relative `gap` that counts as converged (default: the grid's)"},
-		{"by", "rank", "rank by this `metric` (default: passes_to_settle)"},
-		{"at", "rank_at", "with --by: take the metric's `last` value, or its best"},
+		{"by", "rank", "rank by this `metric` (default: passes_to_settle, or for runs from outside a validation metric)"},
+		{"at", "rank_at", "take the metric's `last` value, or its best"},
 	} {
 		flags.String(f.name, "", f.usage)
 		keys[f.name] = f.key
 	}
 	methods := flags.StringSlice("methods", nil, "only the methods of these `names`, with commas between")
-	flags.Bool(report.Highest, false, "with --by: more is better")
-	flags.Bool(report.Lowest, false, "with --by: less is better")
+	flags.Bool(report.Highest, false, "more of the metric is better")
+	flags.Bool(report.Lowest, false, "less of the metric is better")
 	cmd.MarkFlagsMutuallyExclusive(report.Highest, report.Lowest)
 	summary := flags.Bool("summary", false, "compare the methods over all the problems")
 	cmd.MarkFlagsMutuallyExclusive("summary", "problem")
@@ -65,9 +65,6 @@ func rankCommand() *cobra.Command {
 		}
 		if at := query.Get("rank_at"); at != "" && at != "last" && at != "best" {
 			return mistake.Errorf("--at is %q; expected last or best", at)
-		}
-		if query.Get("rank") == "" && query.Get("rank_at")+query.Get("rank_order") != "" {
-			return mistake.Errorf("--at, --highest and --lowest need --by METRIC")
 		}
 		view, err := report.ParseView(query)
 		if err != nil {

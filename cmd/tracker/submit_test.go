@@ -69,7 +69,7 @@ func testALaterSubmissionWaits(t *testing.T) {
 	t.Setenv("SBATCH_WAIT", "1")
 	waiting := start("2", "--job-name=waited")
 	waiting.await(`Job \d+ computes`)
-	eventually(t, "the merge is queued too", func() bool {
+	await(t, "the merge is queued too", func() bool {
 		return askSlurm(t, "squeue", "--all", "--noheader", "--format=%j", "--name=waited") == "waited\nwaited\n"
 	})
 	askSlurm(t, "scancel", "--partition=unseen")

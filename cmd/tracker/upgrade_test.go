@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"tracker/db/dbtest"
 )
@@ -34,15 +33,6 @@ func pretendOwner(t *testing.T, dir string) (release func()) {
 	tx := dbtest.Must(lock.Begin())
 	dbtest.Must(working(t, dir).db.Exec(`INSERT INTO owners (id, experiment_id) VALUES (1000, 0)`))
 	return func() { tx.Rollback() }
-}
-
-func await(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
-		}
-	}
 }
 
 // wantWhole wants every row and value of the first release's export. Outcomes may be judged anew,

@@ -74,7 +74,7 @@ methods = "sgd"
 eta = { log = [1e-3, 1e-1], count = 16 }`)
 	run := watch(t, command(dir, "run", "grid.toml", "--jobs", "1"))
 	// Once the runs are under way, the lock lets their results fill the queue.
-	eventually(t, "results are being stored", func() bool {
+	await(t, "results are being stored", func() bool {
 		log, err := os.Stat(filepath.Join(dir, "tracker.db-wal"))
 		return err == nil && log.Size() > 4<<20
 	})

@@ -2,12 +2,17 @@ package main
 
 import (
 	"bytes"
+	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
 	"sync"
 	"testing"
 	"time"
+
+	"tracker/db/dbtest"
 )
 
 // watched is a command that is running, and what it has printed so far.
@@ -87,11 +92,23 @@ func (w *watched) interrupt() int {
 	return w.status()
 }
 
-func eventually(t *testing.T, what string, happened func() bool) {
+func await(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
+			t.Fatal("gave up waiting:", what)
 		}
 	}
+}
+
+// fetchPage asks the report at a printed address for a page.
+func fetchPage(address, page string) (status int, body string) {
+	base, target := dbtest.Must(url.Parse(address)), dbtest.Must(url.Parse(page))
+	request := dbtest.Must(http.NewRequest("GET", base.ResolveReference(target).String(), nil))
+	if token := base.Query().Get("token"); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response := dbtest.Must(http.DefaultClient.Do(request))
+	defer response.Body.Close()
+	return response.StatusCode, string(dbtest.Must(io.ReadAll(response.Body)))
 }

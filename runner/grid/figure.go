@@ -51,11 +51,12 @@ type figureKey struct {
 }
 
 var (
-	cellKinds  = []string{"heatmap", "difference"}
-	lineKinds  = []string{"convergence", "sensitivity", "accuracy", "profile"}
-	curveKinds = []string{"convergence"}
-	heldKinds  = []string{"heatmap", "difference", "convergence", "sensitivity"}
-	panelKinds = append([]string{"accuracy"}, heldKinds...)
+	cellKinds   = []string{"heatmap", "difference"}
+	lineKinds   = []string{"convergence", "sensitivity", "accuracy", "profile"}
+	curveKinds  = []string{"convergence"}
+	metricKinds = []string{"convergence", "sensitivity"}
+	heldKinds   = []string{"heatmap", "difference", "convergence", "sensitivity"}
+	panelKinds  = append([]string{"accuracy"}, heldKinds...)
 )
 
 // figureKeys is in the order in which Table writes them.
@@ -64,11 +65,11 @@ var figureKeys = []figureKey{
 	{"experiment", "experiment", nil}, {"problems", "", panelKinds}, {"methods", "method", nil},
 	{"tolerance", "tolerance", nil}, {"rank", "rank", nil}, {"rank_at", "rank_at", nil}, {"rank_order", "rank_order", nil},
 	{"baseline", "baseline", []string{"profile"}}, {"at", "at.", heldKinds},
-	{"colour", "colour", cellKinds}, {"x", "x", cellKinds}, {"y", "y", cellKinds},
+	{"colour", "colour", cellKinds}, {"colour_at", "colour_at", cellKinds}, {"x", "x", cellKinds}, {"y", "y", cellKinds},
 	{"a", "a", []string{"difference"}}, {"b", "b", []string{"difference"}},
 	{"theory", "theory", []string{"heatmap", "convergence"}},
-	{"metric", "metric", curveKinds}, {"against", "against", []string{"convergence", "sensitivity"}},
-	{"xscale", "xscale", curveKinds}, {"yscale", "yscale", curveKinds}, {"seeds", "seeds", curveKinds},
+	{"metric", "metric", metricKinds}, {"metric_at", "metric_at", []string{"sensitivity"}}, {"against", "against", curveKinds},
+	{"xscale", "xscale", curveKinds}, {"yscale", "yscale", metricKinds}, {"seeds", "seeds", curveKinds},
 	{"pins", "pin", curveKinds}, {"best", "best", curveKinds}, {"from", "from", curveKinds}, {"to", "to", curveKinds},
 	{name: "labels"}, {"colours", "", lineKinds}, {name: "title"}, {"titles", "", panelKinds},
 	{name: "x_title"}, {name: "y_title"}, {"colour_title", "", cellKinds},

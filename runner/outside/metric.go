@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"tracker/runner/record"
 )
 
 // Metric is a series that says how good a run is.
@@ -24,7 +26,7 @@ func Decide(names []string) (_ Metric, ok bool) {
 	for _, name := range names {
 		words := wordsOf(name)
 		kind := kindOf(words)
-		if kind < 0 || isSystem(name) || hasAny(words, notMeasures...) {
+		if kind < 0 || IsSystem(name) || hasAny(words, notMeasures...) {
 			continue
 		}
 		split := splitOf(words)
@@ -43,6 +45,33 @@ func Decide(names []string) (_ Metric, ok bool) {
 	return slices.MinFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(a.split-b.split, a.kind-b.kind, perBatch(a)-perBatch(b), len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
 	}).Metric, true
+}
+
+// MoreIsBetter says which way a series is better, if its name is that of a score or a loss.
+func MoreIsBetter(name string) (highest, known bool) {
+	words := wordsOf(name)
+	kind := kindOf(words)
+	if kind < 0 || IsSystem(name) || hasAny(words, notMeasures...) || slices.Equal(words, []string{"value"}) {
+		return false, false
+	}
+	return measures[kind].highest, true
+}
+
+// LossAmong picks the series that says how a run went, or is "".
+func LossAmong(names []string) string {
+	for _, matches := range []func(string) bool{
+		func(name string) bool { return name == record.Objective },
+		func(name string) bool { return name == "loss" },
+		func(name string) bool { return strings.Contains(name, "loss") && strings.Contains(name, "train") },
+		func(name string) bool { return strings.Contains(name, "loss") },
+	} {
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			if matches(strings.ToLower(name)) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // measures are the words that name a metric, the most telling first.
@@ -121,5 +150,5 @@ func hasAny(words []string, wanted ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-// isSystem reports whether MLflow's client logs a series by itself, with steps that count its samples.
-func isSystem(name string) bool { return strings.HasPrefix(name, "system/") }
+// IsSystem reports whether MLflow's client logs a series by itself, with steps that count its samples.
+func IsSystem(name string) bool { return strings.HasPrefix(name, "system/") }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"tracker/runner/record"
 )
@@ -47,8 +46,8 @@ func Conclude(run Run, in Setting) Result {
 	}
 	r, tolerance := describe(run.Log, in.Roles, usual, noGap)
 	r.Key, r.EtaScaled = run.Key, math.NaN()
-	if loss := lossOf(logged); loss != nil {
-		logged[record.Objective] = loss
+	if loss := LossAmong(slices.Collect(maps.Keys(logged))); loss != "" {
+		logged[record.Objective] = logged[loss]
 	}
 	if p != nil {
 		r.Problem = p.Key
@@ -100,24 +99,6 @@ func ShownName(series string) string {
 		return renamed + series
 	}
 	return series
-}
-
-// lossOf picks the series that says how a run went.
-func lossOf(logged map[string]series) series {
-	names := slices.Sorted(maps.Keys(logged))
-	for _, matches := range []func(string) bool{
-		func(name string) bool { return name == record.Objective },
-		func(name string) bool { return name == "loss" },
-		func(name string) bool { return strings.Contains(name, "loss") && strings.Contains(name, "train") },
-		func(name string) bool { return strings.Contains(name, "loss") },
-	} {
-		for _, name := range names {
-			if matches(strings.ToLower(name)) {
-				return logged[name]
-			}
-		}
-	}
-	return nil
 }
 
 // whyNoGap says why an objective cannot be measured against a problem's optimum, or returns "".

@@ -19,7 +19,7 @@ type clock struct {
 func newClock(p *record.Problem, batch int, logged map[string]series) clock {
 	c := clock{problem: p}
 	for name, values := range logged {
-		if !isSystem(name) {
+		if !IsSystem(name) {
 			c.lastStep = max(c.lastStep, values[len(values)-1].Step)
 		}
 	}

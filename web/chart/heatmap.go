@@ -135,7 +135,7 @@ func cells(panel *report.Panel) json.RawMessage {
 			pins += " " + cell.Rival.String()
 		}
 		l = l.open().whole(cell.Column, cell.Row).words(string(cell.State), pins, reading, string(cell.Outcome))
-		l = l.whole(cell.Seeds, cell.Converged, cell.Diverged)
+		l = l.whole(cell.Seeds, cell.Converged, cell.Diverged).words(cell.Unfinished.String())
 		if cell.Sides != nil {
 			l = l.words(sideText(cell.Sides[0]), sideText(cell.Sides[1]))
 		}

@@ -113,7 +113,7 @@ func (sc *scope) tolerance() float64 {
 func (sc *scope) measure() string {
 	switch {
 	case sc.problem.scored:
-		return sc.experiment.metric
+		return sc.problem.decider.metric
 	case sc.problem.judged:
 		return passesToSettle
 	}
@@ -124,7 +124,7 @@ func (sc *scope) standing(f *finalist, names []string) Standing {
 	s, nothing := f.chosen, Number(missing)
 	standing := Standing{
 		Method: f.method, Label: f.label, Colour: s.colour(), Rank: f.rank, Pin: sc.experiment.pin(s),
-		Eta: nothing, Beta: nothing, Outcome: s.outcome,
+		Eta: nothing, Beta: nothing, Outcome: s.state(),
 		Measure: sc.measure(), Value: noEstimate, SpeedUp: noEstimate, Seeds: len(f.samples), Converged: f.successes,
 		FinalGap: f.estimateOf(byError).Value, TestLoss: Number(s.testLoss), Margin: Margin{Factor: nothing},
 		LargestStable: Bound{Eta: nothing}, LargestStableAnywhere: Bound{Eta: nothing}, ShareConverged: nothing,
@@ -137,7 +137,7 @@ func (sc *scope) standing(f *finalist, names []string) Standing {
 		return standing
 	}
 	switch e := f.estimate; {
-	case f.basis == byScore && sc.experiment.highest:
+	case f.basis == byScore && sc.problem.decider.highest:
 		standing.Value = Estimate{-e.Value, -e.High, -e.Low}
 	case f.basis == byScore, f.basis == byPasses && !sc.problem.scored, standing.Measure == finalObjective:
 		standing.Value = e
@@ -153,6 +153,9 @@ func (sc *scope) standing(f *finalist, names []string) Standing {
 	standing.Warnings = f.edges()
 	return standing
 }
+
+// ended reports whether any of the method's runs has a result.
+func (m Standing) ended() bool { return m.finalist.basis != notYetRun }
 
 // edges warns of each parameter whose best value is the last one tried, so that a better may lie beyond.
 func (f *finalist) edges() (warnings []string) {

@@ -276,7 +276,7 @@ func TestRankingByTestLoss(t *testing.T) {
 	runs[0].testLoss, runs[1].testLoss, runs[2].testLoss = 0.7, 0.6, 0.1
 	f := holding(t, runs...)
 	same(t, "by speed", f.answer("").Methods[0].Eta, 1)
-	same(t, "by test loss", f.answer("rank=test_loss").Headline, "sgd at η = 2 has the lowest test loss, 0.6.")
+	same(t, "by test loss", f.answer("rank=test_loss").Headline, "sgd at η = 2 has the lowest final test loss, 0.6.")
 }
 
 func TestEachImplicitStepStandsApart(t *testing.T) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -81,8 +82,9 @@ type arranger struct {
 	loaded *experiment
 	err    error
 
-	key    string // of the choice that is on offer
-	curves *curveChoices
+	key     string // of the choice that is on offer
+	curves  *curveChoices
+	measure measure // that the latest menu of measures has chosen
 }
 
 // Arrange fits a view to a page.
@@ -91,6 +93,10 @@ func (r *Report) Arrange(ctx context.Context, page Page, view View) (*Arrangemen
 	a.loaded = new(experiment) // for a run that no experiment holds
 	if page.run == nil || len(page.run.Experiments) > 0 {
 		sc, err := r.scope(ctx, a.followed)
+		if errors.Is(err, errNoOrder) { // the page has a control to say otherwise
+			a.respell("rank_order", Lowest)
+			sc, err = r.scope(ctx, a.followed)
+		}
 		if err != nil {
 			return nil, err
 		}

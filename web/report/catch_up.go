@@ -25,6 +25,7 @@ func catchUp(ctx context.Context, database *db.DB, earlier *experiment) (*experi
 	if err != nil {
 		return nil, err
 	}
+	l.builders[0].series = earlier.series
 	runs, scores := slices.Clone(earlier.runs), slices.Clone(earlier.scores)
 	err = l.judge(ended, func(b *builder, endedScores []float64) {
 		for i := range ended {

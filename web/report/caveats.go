@@ -21,26 +21,27 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	who := func(is func(Standing) bool) []string {
 		return mapped(filtered(answer.Methods, is), func(m Standing) string { return m.Label })
 	}
-	ended := who(func(m Standing) bool { return m.Outcome != Pending })
+	ended := who(Standing.ended)
 	ranked := who(func(m Standing) bool { return m.finalist.chosen.ranked() })
 	converging := who(func(m Standing) bool { return m.finalist.basis.converges() })
 	measurable := p.judged && p.record.Within(0, sc.tolerance())
 
 	warn(p.pending > 0, "The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", ""))
-	warn(p.unfinished > 0, "The ranking leaves out %s from outside: running, failed, killed or abandoned.",
-		english.Plural(p.unfinished, "unfinished run", ""))
+	warn(p.unfinished.Total() > 0, "The ranking leaves out %s: %s.",
+		english.Plural(p.unfinished.Total(), "unfinished run", ""), p.unfinished)
 	warn(sc.experiment.metric != "" && !p.scored && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
 	uphill := len(converging) == 0 && len(who(func(m Standing) bool { return m.finalist.onlyNegativeEtas() })) > 0
 	warn(uphill, "Every η is negative, so the steps go uphill. A range's ends are the values themselves, "+
 		"as in log = [1e-4, 0.1], and not their exponents.")
-	warn(len(ended) > 0 && len(ranked) == 0 && !uphill, "No setting converged, and all diverged: try smaller values of η.")
+	diverged := who(func(m Standing) bool { return m.Outcome == Diverged })
+	warn(len(ended) > 0 && len(diverged) == len(ended) && !uphill, "No setting converged, and all diverged: try smaller values of η.")
 	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.scored && !uphill,
 		"No method converges, so the ranking is by final gap: raise the budget or the tolerance.")
 	warn(p.judged && answer.Tolerance.Finite() && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
 	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
 
 	untrained := who(func(m Standing) bool { return m.Outcome == Untrained })
-	warn(len(untrained) > 0, "Even at its best setting, the network did not learn under %s.", some(untrained))
+	warn(len(untrained) > 0, "Even at its best setting, the model did not learn under %s.", some(untrained))
 	unmoved := who(func(m Standing) bool { return m.finalist.ignoresEta() && len(m.finalist.values[etaName]) > 1 })
 	warn(len(unmoved) > 0, "The rule of %s never uses eta, so its runs are the same at every η.", some(unmoved))
 	brink := who(func(m Standing) bool { return m.Margin.Factor == 1 && m.Margin.Beyond == Diverged })

@@ -24,6 +24,8 @@ var (
 	heatmapSections = []Section{StabilityMaps, DifferenceMap}
 	pinnedSections  = []Section{LeadingCurves, AllCurves, RivalCurves}
 	curveSections   = slices.Concat(pinnedSections, []Section{RunCurves})
+	// measuredSections show one value of a metric for each run.
+	measuredSections = []Section{SensitivityChart, RunsTable}
 	// heldSections draw each method at its best, but for the parameters that the reader holds.
 	heldSections   = slices.Concat(heatmapSections, pinnedSections, []Section{SensitivityChart})
 	rankedSections = slices.Concat(heldSections, []Section{RankingTable, SummaryTable})
@@ -80,6 +82,9 @@ func init() {
 		key: "colour", field: func(v *View) queryField { return textIn((*string)(&v.Colour)) },
 		on: heatmapSections, offer: (*arranger).colourMenu,
 	}, {
+		key: "colour_at", field: func(v *View) queryField { return textIn(&v.ColourAt, Last, Lowest, Highest, Best) },
+		on: heatmapSections, offer: (*arranger).valueMenu, resetBy: []string{"colour"},
+	}, {
 		key: "x", field: func(v *View) queryField { return textIn(&v.X) },
 		on: heatmapSections, offer: (*arranger).acrossMenu,
 	}, {
@@ -99,16 +104,19 @@ func init() {
 		on: []Section{AllCurves}, offer: (*arranger).bestSwitch,
 	}, {
 		key: "metric", field: func(v *View) queryField { return textIn(&v.Metric) },
-		on: curveSections, offer: (*arranger).metricMenu,
+		on: slices.Concat(curveSections, measuredSections), offer: (*arranger).metricMenu,
 	}, {
-		key: "against", field: func(v *View) queryField { return textIn(&v.Against, Iterations, Passes) },
-		on: slices.Concat(curveSections, []Section{SensitivityChart}), offer: (*arranger).againstMenu,
+		key: "metric_at", field: func(v *View) queryField { return textIn(&v.MetricAt, Last, Lowest, Highest, Best) },
+		on: measuredSections, offer: (*arranger).valueMenu, resetBy: []string{"metric"},
+	}, {
+		key: "against", field: func(v *View) queryField { return textIn(&v.Against) },
+		on: curveSections, offer: (*arranger).againstMenu,
 	}, {
 		key: "xscale", field: func(v *View) queryField { return flagField{&v.LogX, "linear", "log"} },
 		on: curveSections, offer: checkBox("Log x", "", "log"),
 	}, {
 		key: "yscale", field: func(v *View) queryField { return flagField{&v.LinearY, "log", "linear"} },
-		on: curveSections, offer: checkBox("Log y", "linear", ""),
+		on: slices.Concat(curveSections, []Section{SensitivityChart}), offer: (*arranger).logYSwitch,
 	}, {
 		key: "seeds", field: func(v *View) queryField { return flagField{&v.EachSeed, "median", "each"} },
 		on: pinnedSections, offer: (*arranger).seedsSwitch,

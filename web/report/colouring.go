@@ -3,23 +3,6 @@ package report
 import (
 	"math"
 	"slices"
-
-	"tracker/runner/support/mistake"
-)
-
-// Colouring is what a heatmap's colours show.
-type Colouring string
-
-const (
-	ByOutcome    Colouring = "outcome"
-	ByGap        Colouring = "gap"
-	ByDistance   Colouring = "distance"
-	ByIterations Colouring = "iterations"
-	ByPasses     Colouring = "passes"
-	ByRate       Colouring = "rate"
-	ByShare      Colouring = "share"
-	ByTestLoss   Colouring = "test_loss"
-	ByLoss       Colouring = "loss" // the final objective, where no optimum is known
 )
 
 // Scale is a heatmap's legend.
@@ -39,87 +22,28 @@ type Painting struct {
 // Repaint colours panels of this kind of chart, which may be of several problems, on one scale.
 func (h *Heatmaps) Repaint(panels []Panel, painting Painting) Scale { return h.paint(panels, painting) }
 
-// measure is what a colouring reads from a setting. Less is better, but for a share.
-type measure struct {
-	name  Colouring
-	title string
-	log   bool
-	of    func(*setting) float64
-}
-
-var measures = []measure{
-	{ByGap, "final relative gap", true, func(s *setting) float64 { return s.gap }},
-	{ByLoss, "final loss", true, func(s *setting) float64 { return s.loss }},
-	{ByOutcome, "outcome", false, (*setting).finalError},
-	{ByDistance, "final squared distance", true, func(s *setting) float64 { return s.distance }},
-	{ByPasses, "passes to settle", true, func(s *setting) float64 { return s.passes }},
-	{ByIterations, "iterations to settle", true, func(s *setting) float64 { return s.iterations }},
-	{ByRate, "measured rate per iteration", false, func(s *setting) float64 { return s.rate }},
-	{ByShare, "share of seeds converged", false, func(s *setting) float64 { return float64(s.converged) / float64(len(s.runs)) }},
-	{ByTestLoss, "final test loss", true, func(s *setting) float64 { return s.testLoss }},
-}
-
-// Colourings lists every colouring's name.
-func Colourings() []string { return mapped(measures, func(m measure) string { return string(m.name) }) }
-
-// measures is those that the problem's runs can have, the default first.
-func (p *contest) measures() []measure {
-	offered := filtered(measures, func(m measure) bool {
-		switch m.name {
-		case ByOutcome:
-			return true
-		case ByTestLoss:
-			return p.tested
-		case ByLoss:
-			return !p.judged || p.network()
-		case ByDistance, ByRate:
-			return p.judged && !p.network()
-		}
-		return p.judged
-	})
-	if i := slices.IndexFunc(offered, func(m measure) bool { return m.name == ByLoss }); i >= 0 {
-		offered[i].title = p.lossTitle()
+// colouring falls back to the first that is offered, with a note, since a view outlives a change of problem.
+func (sc *scope) colouring(offered []measure) (m measure, notes []string) {
+	i := findMeasure(offered, string(sc.Colour), byName)
+	if i < 0 && sc.Colour != "" {
+		notes = []string{"This chart cannot be coloured by " + string(sc.Colour) + ", only by " + some(mapped(offered, byName)) + "."}
 	}
-	return offered
-}
-
-// chooseMeasure falls back to the first, with a note, since a view outlives a change of problem.
-func chooseMeasure(name Colouring, offered []measure) (m measure, notes []string) {
-	if i := slices.IndexFunc(offered, func(m measure) bool { return m.name == name }); i >= 0 {
-		return offered[i], nil
+	if len(offered) == 0 {
+		offered = filtered(summaryMeasures, func(m measure) bool { return m.name == ByLoss })
 	}
-	if name != "" {
-		notes = []string{"This chart cannot be coloured by " + string(name) + "."}
-	}
-	return offered[0], notes
-}
-
-// spellings lets a colouring be named by its metric or by its column in the export.
-var spellings = map[Colouring]Colouring{
-	"relative_gap": ByGap, "final_gap": ByGap, "squared_distance": ByDistance, "objective": ByLoss,
-	passesToSettle: ByPasses, iterationsToSettle: ByIterations,
-	"passes_to_tolerance": ByPasses, "iterations_to_tolerance": ByIterations,
-}
-
-func (c Colouring) check() error {
-	if c == "" || slices.Contains(Colourings(), string(c)) {
-		return nil
-	}
-	return mistake.Errorf("colour is %q; expected one of %s", c, some(Colourings()))
-}
-
-func measureOptions(offered []measure) []Option {
-	return mapped(offered, func(m measure) Option { return Option{string(m.name), m.title} })
+	return offered[max(i, 0)].takenAt(sc.ColourAt, sc.problem), notes
 }
 
 // state says how a setting's cell looks, given its value.
 func (m measure) state(s *setting, value float64) State {
 	switch {
-	case m.name == ByOutcome || s.outcome == Untrained || !s.ranked() && (m.name != ByShare || s.converged == 0):
-		return s.outcome
+	case m.name == ByOutcome, s.outcome == Untrained, s.outcome == Pending:
+		return s.state()
+	case s.outcome == Diverged && (m.name != ByShare || s.converged == 0):
+		return Diverged
 	case math.IsNaN(value):
 		return Unmeasured
-	case math.IsInf(value, 0) && (m.name == ByPasses || m.name == ByIterations):
+	case math.IsInf(value, 0) && m.kind == costMeasure:
 		return NotConverged
 	}
 	return Shaded
@@ -129,42 +53,43 @@ func (m measure) state(s *setting, value float64) State {
 // worst stable cell, and spans at most 16 decades, so that runs that blow up or vanish do not take all its colours.
 func (m measure) paint(panels []Panel, painting Painting) Scale {
 	scale := Scale{Title: m.title, Swatches: swatchesOf(panels)}
-	least, leastPositive, greatest, greatestStable := infinity, infinity, -infinity, -infinity
+	all, stable := noExtremes(), noExtremes()
 	shaded := false
 	eachShaded(panels, func(cell *Cell) {
 		shaded = true
-		value := float64(cell.Value)
-		least, greatest = min(least, value), max(greatest, value)
-		if value > 0 {
-			leastPositive = min(leastPositive, value)
-		}
-		if cell.Outcome != Unstable && finite(value) {
-			greatestStable = max(greatestStable, value)
+		all.add(min(max(cell.Value, -math.MaxFloat64), math.MaxFloat64))
+		if cell.Outcome != Unstable {
+			stable.add(cell.Value)
 		}
 	})
 	if !shaded {
 		return scale
 	}
 	// Under 0, a loss is a real value, and a gap is rounding.
-	signed := least < 0 && (m.name == ByLoss || m.name == ByTestLoss)
-	log := m.log && !signed && finite(leastPositive)
-	low, high := least, min(greatest, math.MaxFloat64)
+	signed := all.least < 0 && m.kind == valueMeasure
+	log := m.logarithmic() && !signed && finite(all.leastPositive)
+	low, high := all.least, all.greatest
 	if log {
-		low = leastPositive
+		low = all.leastPositive
 	}
-	if greatestStable > low {
-		high = greatestStable
+	if m.highest && stable.least < high {
+		low = stable.least
+	} else if !m.highest && stable.greatest > low {
+		high = stable.greatest
 	}
 	if log && high/low > 1e4 {
 		high = min(math.Pow10(int(math.Ceil(math.Log10(high)))), math.MaxFloat64)
 		low = max(low, high*1e-16)
 	}
-	span, shadeOf := NewRange(low, high, log), sequentialShades()
-	scale.Ramp = sequential
 	if m.name == ByShare {
-		span, scale.Ramp, shadeOf = Range{0, 1, false}, reversed(sequential), reversed(shadeOf)
+		low, high = 0, 1
 	}
-	scale.colourCells(panels, span.Limited(painting.Limits), shadeOf)
+	shadeOf := sequentialShades()
+	scale.Ramp = sequential
+	if m.highest {
+		scale.Ramp, shadeOf = reversed(sequential), reversed(shadeOf)
+	}
+	scale.colourCells(panels, NewRange(low, high, log).Limited(painting.Limits), shadeOf)
 	return scale
 }
 

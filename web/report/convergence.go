@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tracker/db"
+	"tracker/runner/outside"
 	"tracker/runner/record"
 )
 
@@ -32,12 +33,9 @@ type Convergence struct {
 	Notes     []string `json:"notes"`
 	Ignored   []string `json:"-"` // the notes which say that a choice of the view was passed over
 	Metrics   []Option `json:"metrics"`
-}
+	Axes      []string `json:"-"` // what the curves can be drawn against
 
-var metricTitles = map[string]string{
-	record.BatchLoss: "batch loss", record.SquaredDistance: "squared distance to the optimum",
-	record.Gap: "gap, F(x) − F*", record.RelativeGap: "relative gap", record.TestLoss: "test loss",
-	record.TestError: "test error", record.GradientNorm: "gradient norm", record.Nonzeros: "non-zero weights",
+	isScore bool // more of the metric is better, so its axis is linear
 }
 
 // Convergence has a curve for each method at its best, and one for each pin.
@@ -52,7 +50,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		return nil, err
 	}
 	t := &tracer{
-		db: r.db, metric: chart.Metric, eachSeed: view.EachSeed, budget: exactValues / float64(len(subjects)),
+		db: r.db, metric: chart.Metric, against: chart.Against, eachSeed: view.EachSeed, budget: exactValues / float64(len(subjects)),
 		window: db.Window{
 			ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, infinity), Outward: true,
 			Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX,
@@ -60,13 +58,12 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	}
 	var drawn []subject
 	for _, s := range subjects {
-		if !finite(t.end(s.runs[0])) {
-			chart.note("%s logged no passes: draw it against iterations.", s.label)
-			continue
-		}
 		curve, err := t.curve(ctx, s.setting)
 		if damaged := new(db.DamagedError); errors.As(err, &damaged) {
 			chart.note("%s is left out, since %v.", s.label, damaged)
+			continue
+		} else if errors.Is(err, errNoClock) {
+			chart.note("%s logged no %s to be drawn against.", s.label, chart.Against)
 			continue
 		} else if err != nil {
 			return nil, err
@@ -83,11 +80,9 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		if view.EachSeed && len(s.runs) > maxSeedLines {
 			chart.note("At most %d seeds of a setting are drawn.", maxSeedLines)
 		}
-		for _, run := range s.runs {
-			chart.End = max(chart.End, shown(t.end(run), 0))
-		}
 		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
 	}
+	chart.End = t.last
 	if t.sampled {
 		chart.note("These runs are long, so the median is taken at some of their iterates; the band covers all.")
 	}
@@ -110,12 +105,12 @@ func (c *Convergence) note(format string, args ...any) {
 	c.Notes = include(c.Notes, fmt.Sprintf(format, args...))
 }
 
-// chooseAxes lists the metrics that the subjects have, and settles the view's defaults.
+// chooseAxes lists the metrics that the subjects have and what they can be drawn against, and settles the view's defaults.
 func (r *Report) chooseAxes(ctx context.Context, view View, subjects []subject, chart *Convergence) error {
 	var names []string
-	chart.Against = cmp.Or(view.Against, Passes)
+	chart.Against, chart.Axes = cmp.Or(view.Against, Passes), []string{Iterations}
 	for _, s := range subjects {
-		run, err := r.runByID(ctx, s.runs[0].ID)
+		run, err := runByID(ctx, r.db, s.runs[0].ID)
 		if err != nil {
 			return err
 		}
@@ -124,25 +119,50 @@ func (r *Report) chooseAxes(ctx context.Context, view View, subjects []subject, 
 				names = include(names, name)
 			}
 		}
-		if !finite(run.Passes) {
+		clocks, err := r.clocks(ctx, &run)
+		if err != nil {
+			return err
+		}
+		if finite(run.Passes) {
+			clocks = slices.Insert(clocks, 0, Passes)
+		} else {
 			chart.Against = cmp.Or(view.Against, Iterations)
+		}
+		for _, name := range clocks {
+			chart.Axes = include(chart.Axes, name)
 		}
 	}
 	title := func(name string) string {
 		if name == record.Gap && slices.ContainsFunc(subjects, func(s subject) bool { return s.problem.network() }) {
 			return "gap to the least possible loss"
 		}
-		return cmp.Or(metricTitles[name], name)
+		return metricTitle(name)
 	}
 	chart.Metrics = mapped(names, func(name string) Option { return Option{name, title(name)} })
-	usual := filtered([]string{record.RelativeGap, record.Objective}, func(name string) bool { return slices.Contains(names, name) })
-	if len(subjects) > 0 && !subjects[0].problem.judged {
-		slices.Reverse(usual)
-	}
-	chart.Metric = cmp.Or(view.Metric, slices.Concat(usual, names, []string{record.RelativeGap})[0])
+	chart.Metric = cmp.Or(view.Metric, usualMetric(subjects, names))
 	if len(names) > 0 && !slices.Contains(names, chart.Metric) {
 		chart.note("These runs logged %s.", some(names))
 	}
+	if len(subjects) > 0 && !slices.Contains(chart.Axes, chart.Against) {
+		chart.note("These runs can be drawn against %s.", some(chart.Axes))
+	}
+	chart.isScore, _ = outside.MoreIsBetter(chart.Metric)
 	chart.XTitle, chart.YTitle = chart.Against, title(chart.Metric)
 	return nil
+}
+
+// usualMetric is the one that ranks the first subject, if the runs have it as a series.
+func usualMetric(subjects []subject, names []string) string {
+	if len(names) == 0 {
+		return record.RelativeGap
+	}
+	p := subjects[0].problem
+	usual := []string{p.decider.metric, record.RelativeGap, record.Objective}
+	if p.record == nil {
+		deciding, _ := outside.Decide(filtered(names, func(name string) bool { return name != record.Objective }))
+		usual[1] = deciding.Name
+	} else if !p.judged {
+		slices.Reverse(usual[1:])
+	}
+	return append(filtered(usual, func(name string) bool { return slices.Contains(names, name) }), names...)[0]
 }

@@ -1,102 +1,86 @@
 package report
 
 import (
-	"context"
-	"math"
+	"cmp"
+	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
-	"tracker/db"
-	"tracker/runner/record"
+	"tracker/runner/outside"
 	"tracker/runner/support/mistake"
 )
 
-// The usual ways to rank. Any other metric's name is one too.
-const (
-	RankBySpeed    = "speed"
-	RankByTestLoss = record.TestLoss
-)
+// RankBySpeed is the usual way to rank. Any metric's name is another.
+const RankBySpeed = "speed"
 
-// criterion is what makes a run good. The zero value is the grid's own: the cost of settling within its tolerance.
+// criterion is what a reader has said makes a run good. The zero value is the grid's own, the cost of settling within
+// its tolerance, and for runs from outside that have no gap, their deciding metric.
 type criterion struct {
-	tolerance       float64
-	metric          string
-	highest, atBest bool
+	tolerance float64
+	metric    string
+	atBest    bool
+	order     string // Highest or Lowest is best; "" if the metric says
 }
 
-var (
-	namesAGain = regexp.MustCompile(`(^|[^a-z])(acc|accuracy|auc|auroc|f1|precision|recall|score|reward|r2|iou|bleu|rouge)([^a-z]|$)`)
-	namesACost = regexp.MustCompile(`loss|error|gap|distance|norm|objective|perplexity|nonzeros|sharpness|passes|iterations|^rate$|(^|[^a-z])(r?mse|mae|err|nll)([^a-z]|$)`)
-)
-
-func (v View) criterion() (criterion, error) {
-	c := criterion{tolerance: v.Tolerance}
-	if v.Rank == "" || v.Rank == RankBySpeed || v.Rank == passesToSettle {
-		return c, nil
-	}
-	c.metric, c.atBest, c.highest = v.Rank, v.RankAtBest, v.RankOrder == Highest
+func (v View) criterion() criterion {
+	c := criterion{tolerance: v.Tolerance, metric: v.Rank, atBest: v.RankAtBest, order: v.RankOrder}
 	if metric, final := strings.CutPrefix(v.Rank, "final_"); final && summarised[metric] != nil {
 		c.metric = metric
 	}
-	if v.RankOrder != "" {
-		return c, nil
+	if c.metric == RankBySpeed || c.metric == passesToSettle {
+		c.metric = ""
 	}
-	name := strings.ToLower(c.metric)
-	if c.highest = namesAGain.MatchString(name); c.highest == namesACost.MatchString(name) {
-		return c, mistake.Errorf("the name %q does not say whether more is better: rank by its highest or its lowest", v.Rank)
-	}
-	return c, nil
+	return c
 }
 
-const (
-	passesToSettle     = "passes_to_settle"
-	iterationsToSettle = "iterations_to_settle"
-)
+// decider is the reading that ranks a problem's runs. Without a metric, the cost of settling does.
+type decider struct {
+	reading
+	highest bool // more is better
+}
 
-// summarised gives the metrics whose last value is in a run's summary. A cost that was never reached is infinite.
-var summarised = map[string]func(*db.Run) float64{
-	record.Objective:          func(r *db.Run) float64 { return r.FinalObjective },
-	record.Gap:                func(r *db.Run) float64 { return r.FinalGap },
-	record.RelativeGap:        func(r *db.Run) float64 { return r.FinalRelativeGap },
-	record.SquaredDistance:    func(r *db.Run) float64 { return r.FinalSquaredDistance },
-	record.TestLoss:           func(r *db.Run) float64 { return r.FinalTestLoss },
-	record.TestError:          func(r *db.Run) float64 { return r.FinalTestError },
-	"rate":                    func(r *db.Run) float64 { return r.Rate },
-	iterationsToSettle:        func(r *db.Run) float64 { return shown(r.IterationsToSettle, infinity) },
-	"iterations_to_tolerance": func(r *db.Run) float64 { return shown(r.IterationsToTolerance, infinity) },
-	"passes_to_tolerance":     func(r *db.Run) float64 { return shown(r.PassesToTolerance, infinity) },
+var errNoOrder = errors.New("the metric has no better end")
+
+// decider takes the metric to use where the criterion has none, and the one that decides the experiment's runs from outside.
+func (c criterion) decider(usual string, deciding outside.Metric) (decider, error) {
+	metric := cmp.Or(c.metric, usual)
+	if metric == "" {
+		return decider{}, nil
+	}
+	order := cmp.Or(c.order, betterEnd(metric, deciding))
+	if order == "" {
+		return decider{}, mistake.OfKind(errNoOrder,
+			"the name %q does not say whether more is better: rank by its highest or its lowest", metric)
+	}
+	d := decider{reading{metric, Last}, order == Highest}
+	if c.atBest {
+		d.at = order
+	}
+	return d, nil
+}
+
+// ownCosts are the words of tracker's own metrics that no training script uses for a loss.
+var ownCosts = regexp.MustCompile(`(^|_)(norm|nonzeros|sharpness|passes|iterations)(_|$)|^rate$`)
+
+// betterEnd is Highest or Lowest, or "" for a name that does not say.
+func betterEnd(metric string, deciding outside.Metric) string {
+	highest, known := outside.MoreIsBetter(metric)
+	if metric == deciding.Name {
+		highest, known = deciding.Highest, true
+	}
+	switch {
+	case highest:
+		return Highest
+	case known || ownCosts.MatchString(metric):
+		return Lowest
+	}
+	return ""
 }
 
 // sign makes less better.
-func (c criterion) sign() float64 {
-	if c.highest {
+func sign(highest bool) float64 {
+	if highest {
 		return -1
 	}
 	return 1
-}
-
-// scoresOf returns each run's value of the metric, times its sign, or NaN.
-func (c criterion) scoresOf(ctx context.Context, database *db.DB, runs []db.Run) ([]float64, error) {
-	scores := slices.Repeat([]float64{missing}, len(runs))
-	if c.metric == "" {
-		return scores, nil
-	}
-	if last := summarised[c.metric]; last != nil && !(c.atBest && slices.Contains(record.Metrics, c.metric)) {
-		for i := range runs {
-			scores[i] = c.sign() * last(&runs[i])
-		}
-		return scores, nil
-	}
-	return scores, database.EachStretch(ctx, runs, c.metric, func(i int, _ []record.Tick, values []float64) {
-		if !c.atBest {
-			scores[i] = c.sign() * values[len(values)-1]
-			return
-		}
-		for _, value := range values {
-			if c.sign()*value < scores[i] || math.IsNaN(scores[i]) {
-				scores[i] = c.sign() * value
-			}
-		}
-	})
 }

@@ -90,11 +90,11 @@ func (h *Heatmaps) WriteCSV(w io.Writer) error {
 		return h.writeDifferenceCSV(w, axes)
 	}
 	s := newCSV(w, row([]any{"problem", "method", "held"}, axes(h.X, h.Y),
-		title, "state", "outcome", "seeds", "converged", "diverged", "best")...)
+		title, "state", "outcome", "seeds", "converged", "diverged", "best", "unfinished")...)
 	for _, p := range h.Panels {
 		for i, c := range p.Cells {
 			s.add(row([]any{h.Problem, p.Label, p.Held}, axes(p.X.values[c.Column], p.Y.values[c.Row]),
-				c.Value, c.State, c.Outcome, c.Seeds, c.Converged, c.Diverged, i == p.Best)...)
+				c.Value, c.State, c.Outcome, c.Seeds, c.Converged, c.Diverged, i == p.Best, c.Unfinished.Total())...)
 		}
 	}
 	return s.close()
@@ -129,11 +129,11 @@ func (c *Convergence) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each η of each line.
 func (c *Sensitivity) WriteCSV(w io.Writer) error {
-	s := newCSV(w, "problem", "method", "held", etaName, c.Against+"_to_settle", "outcome")
+	s := newCSV(w, "problem", "method", "held", etaName, "measure", "median", "lowest", "highest", "seeds", "outcome")
 	for _, panel := range c.Panels {
 		for _, line := range panel.Lines {
-			for i, eta := range line.Eta {
-				s.add(panel.Problem, line.Label, line.Held, eta, line.Cost[i], line.Outcomes[i])
+			for _, p := range line.Points {
+				s.add(panel.Problem, line.Label, line.Held, p.Eta, panel.YTitle, p.Value, p.Lowest, p.Highest, p.Seeds, p.Outcome)
 			}
 		}
 	}

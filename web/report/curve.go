@@ -36,7 +36,8 @@ type Line struct {
 	Y    []Number  `json:"y"`
 }
 
-// Band is the spread around a line. It ends where Low is not finite, and has no top where High is not.
+// Band is the spread around a line. It has no top where High is not finite, and no bottom where only Low is −Inf.
+// It ends where Low is otherwise not finite.
 type Band struct {
 	Label string    `json:"label"`
 	X     []float64 `json:"x"`
@@ -57,11 +58,13 @@ const (
 type tracer struct {
 	db       *db.DB
 	metric   string
+	against  string
 	window   db.Window
 	eachSeed bool
 	budget   float64 // the values that one curve may read unthinned
 
-	sampled bool // some median was taken only at the points that thinning kept of one seed
+	last    float64 // the last x of any run so far
+	sampled bool    // some median was taken only at the points that thinning kept of one seed
 }
 
 // trace is one seed's points within the window.
@@ -72,8 +75,9 @@ type trace struct {
 	thinned bool
 }
 
+// end is a run's last iteration or pass. Against a clock, only reading the run can tell where it ends.
 func (t *tracer) end(run *db.Run) float64 {
-	if t.window.ByPasses {
+	if t.window.ByPasses && t.clockOf(run) == "" {
 		return run.Passes
 	}
 	return float64(run.Iterations)
@@ -90,10 +94,16 @@ func (t *tracer) values(s *setting) (sum float64) {
 }
 
 func (t *tracer) read(ctx context.Context, run *db.Run, window db.Window) (trace, error) {
+	if clock := t.clockOf(run); clock != "" {
+		return t.readAgainst(ctx, run, clock)
+	}
 	series, err := t.db.Series(ctx, run.ID, t.metric, window)
 	read := trace{run: run, x: series.Passes, y: series.Values, end: t.end(run), thinned: series.Thinned}
 	if !t.window.ByPasses {
 		read.x = mapped(series.Iterations, func(i int64) float64 { return float64(i) })
+	}
+	if len(read.x) > 0 { // the summary of a running run lags
+		read.end = max(read.end, read.x[len(read.x)-1])
 	}
 	return read, err
 }
@@ -124,7 +134,11 @@ func (t *tracer) curve(ctx context.Context, s *setting) (Curve, error) {
 			window.To = max(window.To, read.x[len(read.x)-1])
 		}
 		traces = append(traces, read)
+		t.last = max(t.last, read.end)
 		curve.Thinned = curve.Thinned || read.thinned
+	}
+	if combine {
+		slices.SortStableFunc(traces, func(a, b trace) int { return cmp.Compare(b.end, a.end) })
 	}
 	if combine && t.shows(traces[0]) {
 		t.sampled = t.sampled || curve.Thinned

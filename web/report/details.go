@@ -29,6 +29,7 @@ type Details struct {
 	Rule              string // its method's text; "" for an outside run
 	Snippet           string // a grid that repeats it; "" for an outside run
 	Siblings          []Sibling
+	Logged            *Logged // nil unless it is from outside
 
 	// A confirmation run has a stage, and tries the setting of a run of the grid.
 	Stage   record.Stage
@@ -44,8 +45,8 @@ type Sibling struct {
 // maxSiblings is the most runs of one setting that a run's page links to.
 const maxSiblings = 100
 
-func (r *Report) runByID(ctx context.Context, id int64) (db.RunDetail, error) {
-	return r.db.Run(ctx, strconv.FormatInt(id, 10))
+func runByID(ctx context.Context, database *db.DB, id int64) (db.RunDetail, error) {
+	return database.Run(ctx, strconv.FormatInt(id, 10))
 }
 
 // alone is a setting of one run.
@@ -59,6 +60,8 @@ func alone(run *db.RunDetail) *setting {
 	if !run.Pending() {
 		s.runs = []*db.Run{&run.Run}
 		seeds.add(s, &run.Run, missing)
+	} else if run.External {
+		s.unfinished = []*db.Run{&run.Run}
 	}
 	seeds.finish(s)
 	return s
@@ -85,6 +88,9 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	if err := r.addOwnMetrics(ctx, &run, details); err != nil {
 		return nil, err
 	}
+	if run.Logged != nil {
+		details.Logged = newLogged(run.Logged)
+	}
 	if run.Solved != nil && !run.External {
 		details.Snippet = grid.Snippet(*run.Solved, run.Run.Run)
 	}
@@ -100,7 +106,7 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	var siblings []*db.Run
 	whole := e.settingOf(id)
 	if whole != nil {
-		siblings = whole.runs
+		siblings = slices.Concat(whole.runs, whole.unfinished)
 	} else if whole = e.candidates[keyOf(&run.Run)]; whole != nil {
 		details.GridRun = whole.first.ID
 		if details.Stage, siblings, err = r.trialOf(ctx, e, &run.Run); err != nil {
@@ -212,7 +218,7 @@ func smoothnessLabel(run *db.Run, p *contest) string {
 
 func resultFacts(run *db.Run) (f facts) {
 	f.text("outcome", string(outcomeOf(run)))
-	if run.Pending() {
+	if run.Outcome == "" {
 		return f
 	}
 	f.text("iterations", strconv.FormatInt(run.Iterations, 10))

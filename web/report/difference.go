@@ -10,7 +10,7 @@ import (
 )
 
 // Difference is one panel that shows where View.A beats View.B; by default the two best methods.
-// A cell's value is B's over A's, so above 1 A is better. For a loss it is B's less A's.
+// A cell's value is B's over A's, so above 1 A is better. For a loss it is B's less A's, and for a score A's less B's.
 // A method that lacks the parameter on the y axis is compared with every row of the other.
 func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	sc, err := r.scope(ctx, view)
@@ -27,7 +27,11 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	if sc.Colour == ByOutcome || sc.Colour == ByShare || sc.Colour == ByRate {
 		sc.Colour = ""
 	}
-	chart, m, err := sc.newHeatmaps(sc.problem.comparableMeasures())
+	offered, err := sc.experiment.measures(ctx, sc.problem)
+	if err != nil {
+		return nil, err
+	}
+	chart, m, err := sc.newHeatmaps(filtered(offered, measure.comparable))
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +42,9 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	}
 	a, b := sc.planes(pair[0], chart.X, chart.Y)[0], sc.planes(pair[1], chart.X, chart.Y)[0]
 	chart.A, chart.B = a.label, b.label
+	if m, err = sc.experiment.read(ctx, m, slices.Concat(a.settings(), b.settings())); err != nil {
+		return nil, err
+	}
 	panel := sc.compare(a, b, m)
 	if len(panel.Cells) == 0 || a.anchor.perL() != b.anchor.perL() {
 		chart.Notes = append(chart.Notes, a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
@@ -47,7 +54,7 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	chart.Notes = append(chart.Notes, m.atTheirBest(panel, a, b)...)
 	chart.paint = m.paintDifference
 	chart.Scale = chart.paint(chart.Panels, Painting{A: a.label, B: b.label})
-	if m.name == ByPasses && (solvesExactly(a.known) || solvesExactly(b.known)) {
+	if m.metric == passesToSettle && (solvesExactly(a.known) || solvesExactly(b.known)) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
 	return chart, nil
@@ -77,11 +84,6 @@ func (sc *scope) rivals() ([]*entrant, error) {
 		return nil, nil
 	}
 	return pair, nil
-}
-
-// comparableMeasures is the measures whose values in two cells can be set against each other.
-func (p *contest) comparableMeasures() []measure {
-	return filtered(p.measures(), func(m measure) bool { return m.log })
 }
 
 func (sc *scope) compare(a, b *plane, m measure) Panel {
@@ -126,11 +128,13 @@ func (m measure) atTheirBest(panel Panel, a, b *plane) (notes []string) {
 	}
 	var bests []string
 	for _, p := range []*plane{a, b} {
-		succeeding := filtered(p.tiles, func(t tile) bool { return t.stable() && finite(m.of(t.setting)) })
+		succeeding := filtered(p.tiles, func(t tile) bool { return m.succeeds(t.setting) })
 		if succeeding == nil {
 			return nil
 		}
-		best := slices.MinFunc(succeeding, func(s, t tile) int { return cmp.Compare(m.of(s.setting), m.of(t.setting)) })
+		best := slices.MinFunc(succeeding, func(s, t tile) int {
+			return cmp.Compare(sign(m.highest)*m.of(s.setting), sign(m.highest)*m.of(t.setting))
+		})
 		text := digits(m.of(best.setting), 3) + " for " + best.title([]string{p.x, p.y})
 		if m.name == ByGap && m.of(best.setting) < roundingGap {
 			text = "down to rounding for " + p.label
@@ -163,23 +167,27 @@ func (h *Heatmaps) writeDifferenceCSV(w io.Writer, axes func(x, y any) []any) er
 	return s.close()
 }
 
-// additive is true of the measures that have no natural zero.
-func (m measure) additive() bool { return m.name == ByLoss || m.name == ByTestLoss }
+// succeeds reports whether a setting has a value that is worth comparing.
+func (m measure) succeeds(s *setting) bool {
+	return (s.stable() || s.outcome == Unjudged) && finite(m.of(s))
+}
 
 // roundingGap is the relative gap under which two runs are level.
 const roundingGap = 1e-16
 
 func (m measure) advantage(a, b *setting) (State, Number) {
 	ofA, ofB := m.of(a), m.of(b)
-	succeedsA, succeedsB := a.stable() && finite(ofA), b.stable() && finite(ofB)
+	succeedsA, succeedsB := m.succeeds(a), m.succeeds(b)
 	state := Neither
 	switch {
-	case a.outcome == Pending || b.outcome == Pending:
-		state = Pending
+	case a.outcome == Pending:
+		state = a.state()
+	case b.outcome == Pending:
+		state = b.state()
 	case math.IsNaN(ofA) || math.IsNaN(ofB):
 		state = Unmeasured
-	case succeedsA && succeedsB && m.additive():
-		return Shaded, Number(ofB - ofA)
+	case succeedsA && succeedsB && m.kind == valueMeasure:
+		return Shaded, Number(sign(m.highest) * (ofB - ofA))
 	case succeedsA && succeedsB:
 		floor := roundingGap * roundingGap
 		if m.name == ByGap {
@@ -198,7 +206,7 @@ func (m measure) paintDifference(panels []Panel, painting Painting) Scale {
 	a, b := painting.A, painting.B
 	scale := Scale{Swatches: swatchesOf(panels)}
 	feat := " is stable"
-	if m.name == ByPasses || m.name == ByIterations {
+	if m.kind == costMeasure {
 		feat = " converges"
 	}
 	for i := range scale.Swatches {
@@ -209,17 +217,21 @@ func (m measure) paintDifference(panels []Panel, painting Painting) Scale {
 	reach := -1.0
 	eachShaded(panels, func(cell *Cell) {
 		size := math.Abs(float64(cell.Value))
-		if !m.additive() {
+		if m.kind != valueMeasure {
 			size = math.Abs(math.Log(size))
 		}
 		reach = max(reach, min(size, math.MaxFloat64))
 	})
 	span, relation := NewRange(-reach, reach, false), " minus "
-	if !m.additive() {
+	if m.kind != valueMeasure {
 		factor := min(max(math.Exp(reach)*(1+1e-12), 2), 1e300) // with room for rounding
 		span, relation = Range{1 / factor, factor, true}, " over "
 	}
-	scale.Title = m.title + " of " + b + relation + "that of " + a + "; blue where " + a + " is better"
+	first, second := b, a
+	if m.highest {
+		first, second = a, b
+	}
+	scale.Title = m.title + " of " + first + relation + "that of " + second + "; blue where " + a + " is better"
 	if reach >= 0 {
 		scale.Ramp = diverging
 		scale.colourCells(panels, span.Limited(painting.Limits), divergingShades())

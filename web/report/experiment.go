@@ -6,6 +6,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/method"
+	"tracker/runner/outside"
 	"tracker/runner/record"
 )
 
@@ -18,6 +19,9 @@ type experiment struct {
 	alongLines []int32    // the runs' indexes, in the order that a builder takes them
 	settings   []*setting // of each run
 	finished   int
+	unfinished db.Unfinished
+	deciding   outside.Metric // of its runs from outside
+	series     *seriesCache
 	problems   []*contest
 	methods    []string
 	palette    palette
@@ -30,15 +34,17 @@ type contest struct {
 	record     *record.Problem // nil for outside runs that name none
 	parameters parameters
 	judged     bool // runs have a gap to close: the optimum is known, or a network was given a tolerance
+	besideGrid bool // its experiment has a stored problem, so a run from outside could be taken for a built-in one
 	tested     bool // some run has a test loss
-	scored     bool // some run has the criterion's metric
+	decider    decider
+	scored     bool // some run has the decider's metric
 	divisions  map[divisionKey]*division
 	entrants   []*entrant
 	palette    palette                 // its experiment's
 	digits     map[methodParameter]int // the significant digits that tell a parameter's values apart
 
-	pending, confirming int // runs of the grid, and of confirmation, that have not ended
-	unfinished          int // runs from outside that are running, or were cut short
+	pending, confirming int           // runs of the grid, and of confirmation, that have not ended
+	unfinished          db.Unfinished // of its runs from outside
 	perL                bool
 	tolerance           float64  // that of its runs; NaN if they have none
 	stoppedAt           float64  // the tolerance at which runs were ended, or 0
@@ -61,6 +67,7 @@ type family struct {
 func newContest(p *record.Problem) *contest {
 	c := unjudged("")
 	c.name, c.record, c.parameters = p.Name, p, problemParameters(p)
+	c.besideGrid = true
 	c.judged = finite(p.OptimalObjective) && !c.network()
 	return c
 }
@@ -137,7 +144,7 @@ func familyOf(run *db.Run) familyKey {
 
 func (p *contest) note(run *db.Run, score float64) {
 	if run.Pending() && run.External { // no grid waits for it
-		p.unfinished++
+		p.unfinished.Add(run.Outcome)
 	} else if run.Pending() {
 		p.pending++
 	}
@@ -171,7 +178,7 @@ func (f *family) colour() string { return f.problem.palette.colour(f.method) }
 
 func (f *family) label() string {
 	switch {
-	case f.outside && (method.Lookup(f.method) != nil || f.problem.computes(f.method)):
+	case f.outside && f.problem.besideGrid && (method.Lookup(f.method) != nil || f.problem.computes(f.method)):
 		return f.method + " (outside)"
 	case solvesExactly(f.known):
 		return f.method + " (exact solve)"

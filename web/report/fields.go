@@ -24,7 +24,11 @@ func (e *experiment) fields() []field {
 	judged, unjudged, tested, perL := false, false, false, false
 	for _, p := range e.problems {
 		entrants = append(entrants, p.entrants...)
-		judged, unjudged, tested = judged || p.judged, unjudged || !p.judged || p.network(), tested || p.tested
+		judged = judged || p.judged
+		if p.record != nil { // the others' series get columns under their own names
+			unjudged = unjudged || !p.judged || p.network()
+			tested = tested || p.tested
+		}
 		perL = perL || p.perL
 		for _, name := range p.notable() {
 			names = include(names, name)
@@ -65,7 +69,7 @@ func (e *experiment) fields() []field {
 		results = append(results, numeric("final_objective", "final objective", func(run *db.Run) float64 { return run.FinalObjective }))
 	}
 	if tested {
-		results = append(results, numeric("final_test_loss", "test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))
+		results = append(results, numeric("final_test_loss", "final test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))
 	}
 	for _, name := range names {
 		if findField(fields, name) < 0 && findField(results, name) < 0 {

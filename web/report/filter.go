@@ -15,7 +15,7 @@ var comparisons = map[string][]int{
 }
 
 var (
-	filterTerms = regexp.MustCompile(`([\pL\w./-]+)\s*(==|!=|<=|>=|=|<|>)\s*([^\s,]*)|[^\s,]+`)
+	filterTerms = regexp.MustCompile(`(\w+\([^()]+\)|[\pL\w./-]+)\s*(==|!=|<=|>=|=|<|>)\s*([^\s,]*)|[^\s,]+`)
 	plainSigns  = strings.NewReplacer("≥", ">=", "≤", "<=", "≠", "!=", "−", "-")
 )
 
@@ -120,26 +120,39 @@ func compareTyped(v, typed value) int {
 }
 
 // word finds a word in the first column that has it whole, or else as a part of a name.
-func (l *listing) word(term []string) (test runTest, column string, err error) {
+func (l *listing) word(term []string) (test runTest, columnName string, err error) {
 	word := strings.ToLower(term[0])
 	labels := slices.Clone(l.methods)
 	for _, p := range l.problems {
 		labels = append(labels, mapped(p.entrants, func(m *entrant) string { return m.label })...)
 	}
-	columns := []struct {
+	type column struct {
 		name   string
 		values []string
 		of     func(int) string
-	}{
+	}
+	columns := []column{
 		{"method", l.methods, func(i int) string { return l.runs[i].Method }},
 		{"outcome", outcomeNames(), func(i int) string { return string(outcomeOf(l.runs[i])) }},
 		{"problem", l.problemNames(), func(i int) string { return l.settings[i].problem.name }},
 		{"label", labels, func(i int) string { return l.settings[i].label() }},
 	}
+	if i := findField(l.fields, "name"); i >= 0 {
+		nameOf := func(run int) string { return l.value(l.fields[i], run).word }
+		names := make([]string, len(l.runs))
+		for run := range names {
+			names[run] = nameOf(run)
+		}
+		columns = append(columns, column{"name", names, nameOf})
+	}
 	for _, matches := range []func(name, word string) bool{strings.EqualFold, strings.Contains} {
 		for _, c := range columns {
-			if found := filtered(c.values, func(name string) bool { return matches(strings.ToLower(name), word) }); found != nil {
-				return func(i int) bool { return slices.Contains(found, c.of(i)) }, c.name, nil
+			found := map[string]bool{}
+			for _, name := range filtered(c.values, func(name string) bool { return matches(strings.ToLower(name), word) }) {
+				found[name] = true
+			}
+			if len(found) > 0 {
+				return func(i int) bool { return found[c.of(i)] }, c.name, nil
 			}
 		}
 	}

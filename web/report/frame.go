@@ -54,7 +54,8 @@ func (c *Convergence) frame(view View, subjects []subject) {
 		}
 	}
 	// A gap under 0 is rounding; another metric's sign is real.
-	c.LogY = !view.LinearY && (all.least >= 0 || c.showsGap()) && (finite(all.leastPositive) || !finite(all.least))
+	wantsLog := !view.LinearY && !c.isScore
+	c.LogY = wantsLog && (all.least >= 0 || c.showsGap()) && (finite(all.leastPositive) || !finite(all.least))
 	low, high := all.least, all.greatest
 	headroom := calm.greatest + (calm.greatest - low)
 	if c.LogY {
@@ -64,14 +65,14 @@ func (c *Convergence) frame(view View, subjects []subject) {
 			c.note("Exact solves fall below the chart.")
 		}
 	}
-	if anyStable && headroom > low {
+	if anyStable && headroom > low && !c.isScore {
 		high = min(high, headroom)
 	}
 	switch {
 	case c.LogY && all.least <= 0:
 		c.note("Values of 0 or less are drawn on the floor of the log axis.")
 		low = max(low/10, math.SmallestNonzeroFloat64)
-	case !c.LogY && !view.LinearY:
+	case !c.LogY && wantsLog:
 		c.note("The y axis is linear, since the values are not positive.")
 	}
 	span := NewRange(low, high, c.LogY)

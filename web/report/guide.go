@@ -23,12 +23,13 @@ type Guide struct {
 // and reference slopes to a log–log chart of the gap.
 func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []subject) error {
 	var slopes []theory.Slope
+	counted := chart.Against == Iterations || chart.Against == Passes
 	for i, s := range subjects {
 		curve := chart.Curves[i]
 		if len(curve.Lines) == 0 {
 			continue
 		}
-		if analysis, ok := s.sppam(); ok && analysis.Bounded() && chart.Metric == record.SquaredDistance {
+		if analysis, ok := s.sppam(); ok && analysis.Bounded() && chart.Metric == record.SquaredDistance && counted {
 			start, err := r.db.Series(ctx, s.runs[0].ID, record.SquaredDistance, db.Window{To: 0.5})
 			if err != nil {
 				return err
@@ -41,7 +42,7 @@ func (r *Report) addGuides(ctx context.Context, chart *Convergence, subjects []s
 			chart.addLimit(curve, s.setting)
 		}
 		slope, ok := theory.SlopeOf(s.analysed())
-		applies := ok && !s.problem.network() && s.stable() &&
+		applies := ok && counted && !s.problem.network() && s.stable() &&
 			(slope != theory.DecayingSGD || s.parameters["eta_decay"].number > 0)
 		if applies && chart.LogX && chart.LogY && chart.showsGap() && !slices.Contains(slopes, slope) {
 			slopes = append(slopes, slope)

@@ -9,7 +9,7 @@ import (
 )
 
 func (sc *scope) headline(answer *Answer) string {
-	if !slices.ContainsFunc(answer.Methods, func(m Standing) bool { return m.Outcome != Pending }) {
+	if !slices.ContainsFunc(answer.Methods, Standing.ended) {
 		return "No run has ended yet."
 	}
 	first := answer.Methods[0]
@@ -21,7 +21,7 @@ func (sc *scope) headline(answer *Answer) string {
 		sc.problem.network():
 		return "No method trains the network: none ends below both its start and a constant prediction."
 	case b == byNothing:
-		return "No run has a final value to rank it by."
+		return "No run logged a score or a loss, so none is called best or stable. Choose a series to rank by."
 	case b == byScore || !sc.problem.judged:
 		return sc.headlineOnMetric(leaders)
 	case b == byError:
@@ -32,11 +32,15 @@ func (sc *scope) headline(answer *Answer) string {
 
 func (sc *scope) headlineOnMetric(leaders []Standing) string {
 	first, end := leaders[0], Lowest
-	if sc.problem.scored && sc.experiment.highest {
+	if sc.problem.scored && sc.problem.decider.highest {
 		end = Highest
 	}
+	measure := sc.measureTitle()
+	if by := sc.problem.decider; sc.problem.scored && by.at != Last {
+		measure = metricTitle(by.metric) + " at any step"
+	}
 	if len(leaders) == 1 {
-		return fmt.Sprintf("%s has the %s %s, %s.", first.who(), end, sc.measureTitle(), first.Value.text(4, ""))
+		return fmt.Sprintf("%s has the %s %s, %s.", first.who(), end, measure, first.Value.text(4, ""))
 	}
 	return fmt.Sprintf("%s in %s. %s has the %s, %s.", areLevel(leaders), sc.measureTitle(), first.who(), end, first.Value.text(4, ""))
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"context"
 	"slices"
+
+	"tracker/db"
 )
 
 // Heatmaps is panels on one colour scale.
@@ -43,18 +45,19 @@ type Panel struct {
 
 // Cell is one setting over its seeds.
 type Cell struct {
-	Column    int      `json:"column"`
-	Row       int      `json:"row"`
-	State     State    `json:"state"`
-	Colour    string   `json:"colour,omitempty"` // where it is Shaded
-	Value     Number   `json:"value"`
-	Outcome   State    `json:"outcome"`
-	Seeds     int      `json:"seeds"` // that have ended
-	Converged int      `json:"converged"`
-	Diverged  int      `json:"diverged"`
-	Pin       Pin      `json:"pin"`
-	Rival     *Pin     `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
-	Sides     *[2]Cell `json:"sides,omitempty"` // on a difference map, the cells of A and B that it compares
+	Column     int           `json:"column"`
+	Row        int           `json:"row"`
+	State      State         `json:"state"`
+	Colour     string        `json:"colour,omitempty"` // where it is Shaded
+	Value      Number        `json:"value"`
+	Outcome    State         `json:"outcome"`
+	Seeds      int           `json:"seeds"` // that have ended
+	Converged  int           `json:"converged"`
+	Diverged   int           `json:"diverged"`
+	Unfinished db.Unfinished `json:"unfinished"`
+	Pin        Pin           `json:"pin"`
+	Rival      *Pin          `json:"rival,omitempty"` // on a difference map, B's setting; the fields above are A's
+	Sides      *[2]Cell      `json:"sides,omitempty"` // on a difference map, the cells of A and B that it compares
 }
 
 // Mark is a marker on some cells of a panel.
@@ -68,6 +71,20 @@ type Mark struct {
 func (p *Panel) Marks() (marks []Mark) {
 	if p.Best >= 0 {
 		marks = append(marks, Mark{Star, "best setting", p.Cells[p.Best : p.Best+1]})
+	}
+	var running, cutShort []Cell
+	for i := range p.Cells {
+		if cell := &p.Cells[i]; cell.Unfinished.Running > 0 {
+			running = append(running, *cell)
+		} else if cell.Unfinished.Total() > 0 {
+			cutShort = append(cutShort, *cell)
+		}
+	}
+	if running != nil {
+		marks = append(marks, Mark{Hourglass, "a run is going on", running})
+	}
+	if cutShort != nil {
+		marks = append(marks, Mark{Cross, "a run was cut short", cutShort})
 	}
 	return marks
 }
@@ -110,13 +127,21 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 	if err != nil {
 		return nil, err
 	}
-	chart, m, err := sc.newHeatmaps(sc.problem.measures())
+	offered, err := sc.experiment.measures(ctx, sc.problem)
+	if err != nil {
+		return nil, err
+	}
+	chart, m, err := sc.newHeatmaps(offered)
 	if err != nil {
 		return nil, err
 	}
 	names := sc.problem.notable()
 	for _, entrant := range sc.entrants {
 		for _, p := range sc.planes(entrant, chart.X, chart.Y) {
+			m, err := sc.experiment.read(ctx, m, p.settings())
+			if err != nil {
+				return nil, err
+			}
 			panel := p.panel(names)
 			for _, t := range p.tiles {
 				cell := sc.cell(t)
@@ -138,7 +163,7 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 	}
 	chart.paint = m.paint
 	chart.Scale = chart.paint(chart.Panels, Painting{})
-	if m.name == ByPasses && slices.ContainsFunc(sc.entrants, func(m *entrant) bool { return solvesExactly(m.known) }) {
+	if m.metric == passesToSettle && slices.ContainsFunc(sc.entrants, func(m *entrant) bool { return solvesExactly(m.known) }) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
 	return chart, nil
@@ -147,7 +172,7 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 // newHeatmaps is a chart with its controls, and no panels yet.
 func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
 	_, x, y, err := sc.axes()
-	m, ignored := chooseMeasure(sc.Colour, offered)
+	m, ignored := sc.colouring(offered)
 	ignored = append(ignored, sc.unmet(sc.entrants, x, y)...)
 	notes := append([]string{}, ignored...)
 	if len(sc.entrants) == 0 {
@@ -186,7 +211,7 @@ func (p *plane) panel(notable []string) Panel {
 // cell has no state or value yet.
 func (sc *scope) cell(t tile) Cell {
 	return Cell{
-		Column: t.column, Row: t.row, Outcome: t.outcome, Pin: sc.experiment.pin(t.setting),
-		Seeds: len(t.runs), Converged: t.converged, Diverged: t.diverged,
+		Column: t.column, Row: t.row, Outcome: t.state(), Pin: sc.experiment.pin(t.setting),
+		Seeds: len(t.runs), Converged: t.converged, Diverged: t.diverged, Unfinished: countUnfinished(t.unfinished),
 	}
 }

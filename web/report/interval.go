@@ -43,6 +43,18 @@ func estimate(values []float64, ratios bool) Estimate {
 	return e
 }
 
+// bounded keeps an interval from reaching where its sorted values suggest that none can be: a loss under 0, or
+// an accuracy above 1. Scores of which more is better come negated.
+func (e Estimate) bounded(values []float64) Estimate {
+	switch least, greatest := values[0], values[len(values)-1]; {
+	case least >= 0:
+		e.Low = max(e.Low, 0)
+	case least >= -1 && greatest <= 0:
+		e.Low, e.High = max(e.Low, -1), min(e.High, 0)
+	}
+	return e
+}
+
 // valuesBeyond is how many of n sorted values lie outside each end of the median's interval.
 func valuesBeyond(n int) int {
 	below := distuv.Binomial{N: float64(n), P: 0.5}

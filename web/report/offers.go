@@ -1,12 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"tracker/db"
 	"tracker/runner/record"
 )
 
@@ -82,60 +82,6 @@ func (a *arranger) toleranceMenu() []Control {
 // ToleranceText writes a tolerance with all its digits: "2.5e-4".
 func ToleranceText(tolerance float64) string {
 	return shortExponent.Replace(strconv.FormatFloat(tolerance, 'e', -1, 64))
-}
-
-// rankMenu holds the view's metric, whatever that is.
-func (a *arranger) rankMenu() []Control {
-	options := []Option{{RankBySpeed, "passes to settle"}}
-	if p := a.scope().problem; !p.judged {
-		options[0].Label = p.lossTitle()
-	}
-	var metrics []string
-	for _, p := range a.problems() {
-		if p.tested {
-			metrics = append(metrics, record.TestLoss, record.TestError)
-		}
-		metrics = append(metrics, a.ownMetrics(p)...)
-	}
-	if a.loaded.metric != "" {
-		metrics = append(metrics, a.loaded.metric)
-		a.respell(a.key, a.loaded.metric)
-	}
-	for _, name := range metrics {
-		options = include(options, Option{name, cmp.Or(metricTitles[name], name)})
-	}
-	return a.menuOf("Rank by", options...)
-}
-
-// ownMetrics is those that rules or runs from outside have logged, and whose names say which end is best.
-func (a *arranger) ownMetrics(p *contest) (names []string) {
-	for _, m := range filtered(p.entrants, func(m *entrant) bool { return m.chosen.outside || m.known != nil && len(m.known.Log) > 0 }) {
-		run, err := a.report.runByID(a.ctx, m.chosen.first.ID)
-		a.err = cmp.Or(a.err, err)
-		for _, name := range run.Metrics {
-			if _, unclear := (View{Rank: name}).criterion(); unclear == nil && !slices.Contains(record.Metrics, name) {
-				names = include(names, name)
-			}
-		}
-	}
-	return names
-}
-
-func (a *arranger) rankAtMenu() []Control {
-	if a.loaded.metric == "" {
-		return nil
-	}
-	return a.menuOf("at its", Option{"", "last value"}, Option{"best", "best value"})
-}
-
-func (a *arranger) rankOrderMenu() []Control {
-	switch {
-	case a.loaded.metric == "":
-		return nil
-	case a.loaded.highest:
-		return a.menu("Best is", Highest, plainOptions(Lowest, Highest)...)
-	}
-	return a.menu("Best is", Lowest, plainOptions(Lowest, Highest)...)
 }
 
 // methodChips also puts the methods that the charts draw in the order of their ranks.
@@ -226,14 +172,6 @@ func (a *arranger) secondRivalMenu() []Control {
 	return a.rivalMenu("against", Selector{Key: "a", Chosen: a.followed.A})
 }
 
-func (a *arranger) colourMenu() []Control {
-	p := a.scope().problem
-	if a.has(DifferenceMap) {
-		return a.menuOf("Colour by", measureOptions(p.comparableMeasures())...)
-	}
-	return a.menuOf("Colour by", measureOptions(p.measures())...)
-}
-
 // charted is the scope whose parameters the page offers: that of the two rivals, or of all the chosen methods.
 func (a *arranger) charted() *scope {
 	sc := a.scope()
@@ -299,43 +237,6 @@ func (a *arranger) bestSwitch() []Control {
 	return checkBox("Each method's best", "off", "")(a)
 }
 
-// curveChoices is what a page's curves can show, and what they show by default.
-type curveChoices struct {
-	Convergence
-	seeded bool // some curve has several seeds
-}
-
-func (a *arranger) curveChoices() *curveChoices {
-	if a.curves != nil {
-		return a.curves
-	}
-	a.curves = new(curveChoices)
-	view := a.ViewOf(filtered(a.Sections, func(s Section) bool { return slices.Contains(curveSections, s) })[0])
-	view.Metric, view.Against = "", ""
-	// A failure shows where the curves would, and leaves the rest of the page whole.
-	if subjects, err := a.report.subjects(a.ctx, view, &a.curves.Convergence); err == nil {
-		_ = a.report.chooseAxes(a.ctx, view, subjects, &a.curves.Convergence)
-		a.curves.seeded = slices.ContainsFunc(subjects, func(s subject) bool { return len(s.runs) > 1 })
-	}
-	return a.curves
-}
-
-func (a *arranger) metricMenu() []Control {
-	c := a.curveChoices()
-	if slices.ContainsFunc(c.Metrics, func(o Option) bool { return o.Value == a.asked() }) {
-		return a.menu("Metric", a.asked(), c.Metrics...)
-	}
-	return a.menu("Metric", c.Metric, c.Metrics...)
-}
-
-func (a *arranger) againstMenu() []Control {
-	options := plainOptions(Iterations, Passes)
-	if a.has(SensitivityChart) {
-		return a.menuOf("Count", options...)
-	}
-	return a.menu("against", cmp.Or(a.asked(), a.curveChoices().Against, Passes), options...)
-}
-
 func (a *arranger) seedsSwitch() []Control {
 	if !a.curveChoices().seeded {
 		return nil
@@ -354,9 +255,15 @@ func (a *arranger) comparisonMenu() []Control {
 }
 
 func (a *arranger) outcomeMenu() []Control {
-	return a.menuOf("Outcome", slices.Insert(plainOptions(outcomeNames()...), 0, Option{"", "any"})...)
+	names := outcomeNames()
+	if !slices.ContainsFunc(a.loaded.runs, func(run *db.Run) bool { return run.External }) {
+		names = names[:slices.Index(names, string(Pending))+1]
+	}
+	return a.menuOf("Outcome", slices.Insert(plainOptions(names...), 0, Option{"", "any"})...)
 }
 
+// outcomeNames ends with those that only runs from outside have.
 func outcomeNames() []string {
-	return mapped([]State{Converged, Stable, Untrained, Unstable, Diverged, Pending}, func(s State) string { return string(s) })
+	states := []State{Converged, Stable, Untrained, Unstable, Diverged, Pending, Unjudged, Running, Failed, Killed, Abandoned}
+	return mapped(states, func(s State) string { return string(s) })
 }

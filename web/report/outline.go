@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tracker/db"
 	"tracker/runner/record"
 )
 
@@ -22,6 +23,7 @@ type Option struct {
 type Outline struct {
 	Experiment     record.Experiment
 	Runs, Finished int
+	Unfinished     db.Unfinished // of the runs from outside that it shows
 	Problems       []string
 	Problem        *record.Problem // the view's; nil for outside runs that name none
 	ProblemName    string
@@ -45,7 +47,7 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 	}
 	e, p := sc.experiment, sc.problem
 	return &Outline{
-		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished,
+		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished, Unfinished: e.unfinished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
 		Entrants: len(p.entrants), Rules: p.rules(),
 		Measure: sc.measureTitle(),
@@ -72,7 +74,7 @@ var classesNote = regexp.MustCompile(`: ([\d,]+) classes(: |, numbered)`)
 
 func (c *contest) facts() (f facts) {
 	if !c.judged && !c.network() {
-		return facts{{"optimum", "not known, so runs are compared by their final loss"}}
+		return facts{{"optimum", "not known, so runs are compared by what they logged"}}
 	}
 	p := c.record
 	f.text("model", p.Model)

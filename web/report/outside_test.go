@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -13,8 +14,15 @@ import (
 	"tracker/web/report"
 )
 
-// log stores a run as an MLflow client would, with parameters written as "lr=0.1 seed=2".
-func (f *fixture) log(parameters, series string, values ...float64) {
+// log stores a finished run as an MLflow client would, with parameters written as "lr=0.1 seed=2".
+func (f *fixture) log(parameters, name string, values ...float64) {
+	f.logAll("FINISHED", parameters, series{name: values})
+}
+
+type series map[string][]float64
+
+// logAll leaves out a value of NaN, so that series can have different steps.
+func (f *fixture) logAll(status, parameters string, all series) {
 	type object = map[string]any
 	var answer struct {
 		Run struct {
@@ -38,12 +46,17 @@ func (f *fixture) log(parameters, series string, values ...float64) {
 		key, value, _ := strings.Cut(parameter, "=")
 		params = append(params, object{"key": key, "value": value})
 	}
-	for step, value := range values {
-		metrics = append(metrics, object{"key": series, "value": value, "step": step, "timestamp": 1})
+	for name, values := range all {
+		for step, value := range values {
+			if !math.IsNaN(value) {
+				metrics = append(metrics, object{"key": name, "value": value, "step": step, "timestamp": 1})
+			}
+		}
 	}
-	post("create", object{"experiment_id": "0"})
+	post("create", object{"experiment_id": "0", "run_name": "try " + parameters})
 	post("log-batch", object{"run_id": answer.Run.Info.ID, "params": params, "metrics": metrics})
-	post("update", object{"run_id": answer.Run.Info.ID, "status": "FINISHED"})
+	post("update", object{"run_id": answer.Run.Info.ID, "status": status})
+	must(0, f.db.RefreshOutsideRuns(f.t.Context()))
 }
 
 func TestOutsideRunsWithNoProblemGoByTheirLoss(t *testing.T) {

@@ -127,6 +127,10 @@ func compareTiles(a, b tile) int {
 	return a.column - b.column
 }
 
+func (p *plane) settings() []*setting {
+	return mapped(p.tiles, func(t tile) *setting { return t.setting })
+}
+
 // at is the setting in a place, or nil. A strip lies under every row.
 func (p *plane) at(x, y value) *setting {
 	column, hasColumn := slices.BinarySearchFunc(p.columns, x, compareValues)

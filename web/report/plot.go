@@ -138,7 +138,11 @@ func (p *Plot) Points(s Series, line Line) []Point {
 func (p *Plot) Outline(band *Band) []Point {
 	var upper, lower []Point
 	for i, x := range band.X {
-		if low := p.place(x, band.Low[i]); low.Drawn() {
+		low := p.place(x, band.Low[i])
+		if math.IsInf(float64(band.Low[i]), -1) && band.High[i].Finite() {
+			low.Y = -farthest
+		}
+		if low.Drawn() {
 			high := p.place(x, band.High[i])
 			upper, lower = append(upper, Point{low.X, shown(high.Y, farthest)}), append(lower, low)
 		}

@@ -74,49 +74,35 @@ func (c *Convergence) xRange() Range {
 	return NewRange(from, to, c.LogX)
 }
 
-// Plots has a plot for each panel. They share their range of costs.
-func (c *Sensitivity) Plots() (plots []*Plot) {
-	costs := noExtremes()
-	for _, panel := range c.Panels {
-		p, etas := &Plot{Title: panel.Problem}, noExtremes()
-		for _, line := range panel.Lines {
-			costs.add(line.Cost...)
-			etas.add(numbers(line.Eta)...)
-			drawn := PlotLine{Line: Line{X: line.Eta, Y: line.Cost}, Label: line.Label}
-			for i, cost := range line.Cost {
-				note := PointNote{Pin: line.Pins[i].String()}
-				if !cost.Finite() {
-					note.Value = string(line.Outcomes[i])
-				}
-				drawn.Notes = append(drawn.Notes, note)
-			}
-			p.Series = append(p.Series, markedSeries(line.Stroke, line.Method, line.Label, line.Held, drawn))
-		}
-		p.X = PlotAxis{panel.XTitle, NewRange(etas.least, etas.greatest, panel.LogX).Padded()}
-		plots = append(plots, p)
-	}
-	for _, p := range plots {
-		p.Y = PlotAxis{c.YTitle, costs.costRange()}
-	}
-	return plots
-}
-
 // costRange spans the positive values on a log axis, with room for their markers and intervals.
 func (e extremes) costRange() Range {
 	const margin = 1.25
 	return NewRange(e.leastPositive/margin, e.greatest*margin, true)
 }
 
-// markedSeries is a method's line of costs.
-func markedSeries(stroke Stroke, method, label, held string, line PlotLine) Series {
-	s := Series{Stroke: stroke, Group: label, Method: method, Name: label, Lines: []PlotLine{line}, Marked: true}
-	if held != "" {
-		s.Detail = ", " + held
+// markedSeries is a method's line, with a marker at each point.
+func markedSeries(stroke Stroke, method, label string, line PlotLine) Series {
+	return Series{Stroke: stroke, Group: label, Method: method, Name: label, Lines: []PlotLine{line}, Marked: true}
+}
+
+// bandsOf has a band for each unbroken stretch of the points that have a spread.
+func bandsOf(label string, xs []float64, spread func(i int) (low, high Number, has bool)) (bands []*Band) {
+	var open *Band
+	for i, x := range xs {
+		low, high, has := spread(i)
+		if !has {
+			open = nil
+			continue
+		}
+		if open == nil {
+			open = &Band{Label: label}
+			bands = append(bands, open)
+		}
+		open.X = append(open.X, x)
+		open.Low = append(open.Low, low)
+		open.High = append(open.High, high)
 	}
-	if !slices.ContainsFunc(line.Y, Number.Finite) {
-		s.Detail += " (never converges)"
-	}
-	return s
+	return bands
 }
 
 // The titles of an Accuracy's axes.
@@ -139,30 +125,20 @@ func (c *Accuracy) Plot() *Plot {
 			drawn.Y, drawn.Notes = append(drawn.Y, point.Passes.Value), append(drawn.Notes, point.note())
 		}
 		costs.add(drawn.Y...)
-		s := markedSeries(line.Stroke, line.Method, line.Label, "", drawn)
-		s.Bands = c.bands(line)
+		s := markedSeries(line.Stroke, line.Method, line.Label, drawn)
+		if !line.Converges() {
+			s.Detail = " (never converges)"
+		}
+		s.Bands = bandsOf("95% interval", c.Tolerances, func(i int) (low, high Number, has bool) {
+			passes := line.Points[i].Passes
+			return passes.Low, passes.High, passes.Low.Finite()
+		})
 		p.Series = append(p.Series, s)
 	}
 	rising := NewRange(tolerances.least, tolerances.greatest, true).Padded()
 	p.X = PlotAxis{AccuracyXTitle, Range{rising.High, rising.Low, true}}
 	p.Y = PlotAxis{AccuracyYTitle, costs.costRange()}
 	return p
-}
-
-// bands is a line's intervals, with a band for each unbroken stretch of them.
-func (c *Accuracy) bands(line AccuracyLine) (bands []*Band) {
-	hasInterval := func(i int) bool { return i >= 0 && line.Points[i].Passes.Low.Finite() }
-	for i, point := range line.Points {
-		if !hasInterval(i) {
-			continue
-		}
-		if !hasInterval(i - 1) {
-			bands = append(bands, &Band{Label: "95% interval"})
-		}
-		b := bands[len(bands)-1]
-		b.X, b.Low, b.High = append(b.X, c.Tolerances[i]), append(b.Low, point.Passes.Low), append(b.High, point.Passes.High)
-	}
-	return bands
 }
 
 // Converges reports whether the line has a point to draw.

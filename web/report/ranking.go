@@ -2,12 +2,11 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"tracker/db"
-	"tracker/runner/record"
+	"tracker/runner/support/mistake"
 )
 
 // Ranking is an experiment loaded for its answers alone. They are those of a Report, but the memory
@@ -28,18 +27,20 @@ func Rank(ctx context.Context, database *db.DB, view View) (*Ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := view.criterion()
-	if err != nil {
-		return nil, err
-	}
+	c := view.criterion()
 	loaded, err := load(ctx, database, list[i], onlyLeaders, c)
 	if err != nil {
 		return nil, err
 	}
-	if e := loaded[0]; c.metric != "" && e.finished > 0 && !slices.ContainsFunc(e.problems, func(p *contest) bool { return p.scored }) {
+	e := loaded[0]
+	switch {
+	case e.finished == 0 || slices.ContainsFunc(e.problems, func(p *contest) bool { return p.scored }):
+	case c.metric != "":
 		return nil, e.noSuchMetric(ctx, database)
+	case c.atBest || c.order != "":
+		return nil, mistake.Errorf("--at, --highest and --lowest need --by METRIC")
 	}
-	return &Ranking{database, view, loaded[0]}, nil
+	return &Ranking{database, view, e}, nil
 }
 
 // Answers is Report.Answers.
@@ -52,7 +53,7 @@ func (r *Ranking) Summary() (*Summary, error) { return r.experiment.summary(r.vi
 func (e *experiment) noSuchMetric(ctx context.Context, database *db.DB) error {
 	var names []string
 	for _, m := range e.problems[0].entrants {
-		run, err := database.Run(ctx, fmt.Sprint(m.chosen.first.ID))
+		run, err := runByID(ctx, database, m.chosen.first.ID)
 		if err != nil {
 			return err
 		}
@@ -61,7 +62,7 @@ func (e *experiment) noSuchMetric(ctx context.Context, database *db.DB) error {
 		}
 	}
 	if e.problems[0].judged {
-		costs := filtered(slices.Sorted(maps.Keys(summarised)), func(name string) bool { return !slices.Contains(record.Metrics, name) })
+		costs := filtered(slices.Sorted(maps.Keys(summarised)), func(name string) bool { return !isSeries(name) && name != passesToSettle })
 		names = slices.Concat([]string{passesToSettle}, names, costs)
 	}
 	return notFound("no run of %s has a value of %q; you can rank by %s", e.Name, e.metric, some(filtered(names, func(name string) bool { return name != e.metric })))

@@ -39,7 +39,7 @@ func (f *finalist) estimateOf(b basis) Estimate {
 	case f.chosen.deterministic():
 		return exactly(values[0])
 	}
-	return estimate(values, f.chosen.problem.comparesByRatio(b))
+	return estimate(values, f.chosen.problem.comparesByRatio(b)).bounded(values)
 }
 
 // comparesByRatio is false of the values that have no natural zero.

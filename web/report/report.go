@@ -38,11 +38,7 @@ func (r *Report) experiment(ctx context.Context, view View) (*experiment, error)
 	if err := view.check(); err != nil {
 		return nil, err
 	}
-	c, err := view.criterion()
-	if err != nil {
-		return nil, err
-	}
-	return r.whole(ctx, view.chooseExperiment, c)
+	return r.whole(ctx, view.chooseExperiment, view.criterion())
 }
 
 func (v View) chooseExperiment(list []record.Experiment) (int, error) {

@@ -42,13 +42,15 @@ func outcomeOf(run *db.Run) State { return cmp.Or(State(run.Outcome), Pending) }
 // listing is the runs that a view picks, in its order.
 type listing struct {
 	*experiment
+	ctx    context.Context
 	fields []field
 	picked []int // indexes into the experiment's runs
 }
 
 func (l *listing) value(f field, i int) value { return f.of(l.runs[i], l.settings[i]) }
 
-// field finds a column, or a parameter that has none. Failing that it takes the name as a training script would.
+// field finds a column, or a parameter that has none. Failing that it takes the name as a training script would,
+// or adds a column for the series of that name.
 func (l *listing) field(name string) (field, error) {
 	for _, name := range []string{name, strings.ToLower(name), string(outside.RoleOf(name))} {
 		if i := findField(l.fields, name); i >= 0 {
@@ -58,7 +60,17 @@ func (l *listing) field(name string) (field, error) {
 			return parameterField(name), nil
 		}
 	}
-	return field{}, mistake.Errorf("runs have no %q; they have %s", name, some(mapped(l.fields, func(f field) string { return f.Name })))
+	if r, found, err := l.readingOf(name); err != nil {
+		return field{}, err
+	} else if found {
+		return l.seriesField(r)
+	}
+	names := mapped(l.fields, func(f field) string { return f.Name })
+	series, _ := l.series.seriesOf(l.ctx, l.problems...) // it was read a moment ago
+	for _, name := range series {
+		names = include(names, name)
+	}
+	return field{}, mistake.Errorf("runs have no %q; they have %s", name, some(names))
 }
 
 func (r *Report) listRuns(ctx context.Context, view View) (*listing, error) {
@@ -66,7 +78,15 @@ func (r *Report) listRuns(ctx context.Context, view View) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{experiment: sc.experiment, fields: sc.experiment.fields()}
+	l := &listing{experiment: sc.experiment, ctx: ctx, fields: sc.experiment.fields()}
+	if err := l.addLoggedFields(); err != nil {
+		return nil, err
+	}
+	if view.Metric != "" {
+		if _, err := l.seriesField(reading{view.Metric, cmp.Or(view.MetricAt, Last)}); err != nil {
+			return nil, err
+		}
+	}
 	passes, err := l.parseFilter(view.Filter)
 	if err != nil {
 		return nil, err

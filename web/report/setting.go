@@ -17,6 +17,11 @@ const (
 	Untrained          = State(record.Untrained)
 	Unstable           = State(record.Unstable)
 	Diverged           = State(record.Diverged)
+	Unjudged           = State(record.Unjudged)
+	Running            = State(record.Running)
+	Failed             = State(record.Failed)
+	Killed             = State(record.Killed)
+	Abandoned          = State(record.Abandoned)
 	Pending      State = "pending"
 	NotConverged State = "not-converged"
 	Unmeasured   State = "unmeasured"
@@ -33,6 +38,7 @@ type setting struct {
 	betaFollows bool    // β follows from η by the method's rule
 	first       *db.Run
 	runs        []*db.Run // those that have ended, where every run is kept
+	unfinished  []*db.Run // from outside
 
 	// These are of the grid's seeds alone.
 	outcome             State
@@ -69,7 +75,9 @@ func newSetting(f *family, run *db.Run) *setting {
 func (s *setting) stable() bool { return s.outcome == Converged || s.outcome == Stable }
 
 // ranked reports whether the setting can be a method's best.
-func (s *setting) ranked() bool { return s.outcome != Pending && s.outcome != Diverged }
+func (s *setting) ranked() bool { return s.gridMerit.basis < byNothing }
+
+func (s *setting) shareConverged() float64 { return float64(s.converged) / float64(len(s.runs)) }
 
 // finalError is the relative gap, or the loss where there is no known optimum.
 func (s *setting) finalError() float64 {

@@ -14,9 +14,18 @@ type Selector struct {
 	Options []Option `json:"options"` // the first is "", each method's best
 }
 
-// anchor is the one to recommend of an entrant's settings that have the view's selected values. A selection that
-// none of them has is passed over: the method lacks the parameter, or never ran with that value.
+// anchor is the one to recommend of an entrant's settings that have the view's selected values.
 func (sc *scope) anchor(m *entrant, settings []*setting, free ...string) *setting {
+	settings = sc.selected(settings, free...)
+	if slices.Contains(settings, m.chosen) {
+		return m.chosen
+	}
+	return recommend(settings)
+}
+
+// selected is the settings that have the view's selected values. A selection that none of them has is passed over:
+// the method lacks the parameter, or never ran with that value.
+func (sc *scope) selected(settings []*setting, free ...string) []*setting {
 	for _, name := range slices.SortedFunc(maps.Keys(sc.Select), compareNames) {
 		if slices.Contains(free, name) {
 			continue
@@ -29,10 +38,7 @@ func (sc *scope) anchor(m *entrant, settings []*setting, free ...string) *settin
 			settings = chosen
 		}
 	}
-	if slices.Contains(settings, m.chosen) {
-		return m.chosen
-	}
-	return recommend(settings)
+	return settings
 }
 
 // through is the settings that differ from the anchor only in the free parameters.

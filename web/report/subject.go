@@ -19,7 +19,7 @@ type subject struct {
 	stroke     Stroke
 }
 
-// subjects is the settings to draw, all with runs that have ended.
+// subjects is the settings to draw, each with at least one run.
 func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (subjects []subject, err error) {
 	sc, err := r.scope(ctx, view)
 	if view.PinsOnly && errors.Is(err, ErrNotFound) { // a run can outlive its experiments
@@ -38,18 +38,15 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 				})
 			}
 		}
+		subjects = append(subjects, sc.liveCurves(chart)...)
 		chart.Ignored = sc.unmet(sc.entrants)
 		chart.Notes = append(chart.Notes, chart.Ignored...)
-	}
-	c, err := view.criterion()
-	if err != nil {
-		return nil, err
 	}
 	if len(view.Pins) == maxPins {
 		chart.note("%d curves are pinned, which is the most: a further pin takes the place of the oldest.", maxPins)
 	}
 	for _, pin := range view.Pins {
-		s, origin, err := r.pinned(ctx, pin, c)
+		s, origin, err := r.pinned(ctx, pin, view.criterion())
 		if errors.Is(err, ErrNotFound) {
 			gone := fmt.Sprintf("The pinned run %d is no longer there.", pin.Run)
 			chart.Notes, chart.Ignored = append(chart.Notes, gone), append(chart.Ignored, gone)
@@ -57,14 +54,15 @@ func (r *Report) subjects(ctx context.Context, view View, chart *Convergence) (s
 		} else if err != nil {
 			return nil, err
 		}
+		s.experiment = origin
 		if i := slices.IndexFunc(subjects, func(other subject) bool { return other.setting == s.setting }); i >= 0 {
 			subjects[i].pinned, subjects[i].pin = true, pin
-		} else if s.outcome == Pending {
-			chart.note("%s has not been run yet.", s.label)
-		} else {
-			s.experiment = origin
+		} else if s.outcome != Pending {
 			subjects = append(subjects, s)
+		} else if s.unfinished == nil {
+			chart.note("%s has not been run yet.", s.label)
 		}
+		subjects = withUnfinished(subjects, s)
 	}
 	if len(subjects) == 0 {
 		chart.note("No run to draw has ended.")
@@ -97,7 +95,7 @@ func (s *setting) title(names []string) string {
 func (r *Report) pinned(ctx context.Context, pin Pin, c criterion) (s subject, origin string, err error) {
 	s = subject{pin: pin, pinned: true}
 	if pin.Alone {
-		run, err := r.runByID(ctx, pin.Run)
+		run, err := runByID(ctx, r.db, pin.Run)
 		if err != nil {
 			return s, "", err
 		}

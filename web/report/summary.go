@@ -89,7 +89,7 @@ func (s *Summary) add(answer Answer) {
 	for _, m := range filtered(answer.Methods, func(m Standing) bool { return m.finalist.timed() }) {
 		fewest = min(fewest, float64(m.Value.Value))
 	}
-	for _, m := range filtered(answer.Methods, func(m Standing) bool { return m.Outcome != Pending }) {
+	for _, m := range filtered(answer.Methods, Standing.ended) {
 		i := slices.IndexFunc(s.Methods, func(o Overall) bool { return o.Label == m.Label })
 		if i < 0 {
 			i = len(s.Methods)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tracker/runner/record"
 )
 
 // Table is text ready to print. What a reader decides by comes first.
@@ -36,7 +38,7 @@ func (sc *scope) table(answer *Answer) Table {
 	p := sc.problem
 	some := func(has func(Standing) bool) bool { return slices.ContainsFunc(answer.Methods, has) }
 	return newTable(answer.Methods, []column[Standing]{
-		{"rank", true, func(m Standing) string { return strconv.Itoa(m.Rank) }},
+		{"rank", true, Standing.rankText},
 		{"method", true, func(m Standing) string { return m.Label }},
 		{"η", some(func(m Standing) bool { return m.Eta.Finite() }), func(m Standing) string { return m.finalist.chosen.etaText(float64(m.Eta)) }},
 		{"β", some(func(m Standing) bool { return m.Beta.Finite() }), func(m Standing) string { return m.finalist.chosen.betaText() }},
@@ -55,7 +57,7 @@ func (sc *scope) table(answer *Answer) Table {
 			return cmp.Or(strings.Join(texts, ", "), none)
 		}},
 		{"final relative gap", p.judged, func(m Standing) string { return m.FinalGap.String() }},
-		{"test loss", p.tested && answer.Measure != RankByTestLoss, func(m Standing) string { return digits(float64(m.TestLoss), 5) }},
+		{"test loss", p.tested && answer.Measure != record.TestLoss, func(m Standing) string { return digits(float64(m.TestLoss), 5) }},
 	})
 }
 
@@ -63,22 +65,29 @@ const finalObjective = "final_objective"
 
 // measureTitle names what is ranked, for people.
 func (sc *scope) measureTitle() string {
-	e := sc.experiment
-	switch name := sc.measure(); {
-	case name == passesToSettle:
+	switch by := sc.problem.decider; {
+	case sc.problem.scored && by.at != Last && isSeries(by.metric):
+		return "best " + metricTitle(by.metric)
+	case sc.problem.scored:
+		return by.title()
+	case sc.problem.judged:
 		return "passes to settle"
-	case name == finalObjective:
-		return sc.problem.lossTitle()
-	case e.atBest:
-		return "best " + cmp.Or(metricTitles[name], name)
-	default:
-		return cmp.Or(metricTitles[name], name)
 	}
+	return sc.problem.lossTitle()
+}
+
+func (m Standing) rankText() string {
+	if b := m.finalist.basis; b == byNothing || b == notYetRun && m.Outcome != Pending {
+		return none
+	}
+	return strconv.Itoa(m.Rank)
 }
 
 // valueText says what there is in place of a value that is missing.
 func (m Standing) valueText() string {
 	switch b := m.finalist.basis; {
+	case b == notYetRun && m.Outcome != Pending:
+		return string(m.Outcome)
 	case b == notYetRun:
 		return "not yet run"
 	case b == allDiverged:

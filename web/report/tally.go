@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"tracker/db"
-	"tracker/runner/record"
 )
 
 // tally combines the seeds of one setting after another.
@@ -21,7 +20,7 @@ func (t *tally) add(s *setting, run *db.Run, score float64) {
 	switch outcome {
 	case Converged:
 		s.converged++
-	case State(record.Unjudged):
+	case Unjudged:
 		t.unjudged++
 	case Untrained:
 		t.untrained++
@@ -66,7 +65,7 @@ func (t *tally) finish(s *setting) {
 	case 2*(s.diverged+t.unstable+t.untrained) >= n:
 		s.outcome = Untrained
 	case 2*(s.diverged+t.unstable+t.untrained+t.unjudged) >= n:
-		s.outcome = Unmeasured
+		s.outcome = Unjudged
 	case 2*s.converged > n:
 		s.outcome = Converged
 	default:

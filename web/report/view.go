@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,6 +24,7 @@ type View struct {
 	Details    bool    // details=on: the ranking shows every column
 
 	Colour   Colouring         // colour
+	ColourAt string            // colour_at: which value of a series is the colour
 	X, Y     string            // x, y: the parameters on a heatmap's axes
 	Select   map[string]string // at.NAME: a parameter's value; each method's best by default
 	A, B     string            // a, b: the two methods of a difference map
@@ -32,7 +32,8 @@ type View struct {
 	NoTheory bool              // theory=off
 
 	Metric   string  // metric
-	Against  string  // against: Iterations or Passes
+	MetricAt string  // metric_at: which value of it Sensitivity and Runs show
+	Against  string  // against: Iterations, Passes or a series that rises
 	LogX     bool    // xscale=log
 	LinearY  bool    // yscale=linear
 	EachSeed bool    // seeds=each, in place of the median and its band
@@ -55,12 +56,6 @@ const (
 	Passes     = "passes"
 )
 
-// The two ends of a metric that can be best.
-const (
-	Highest = "highest"
-	Lowest  = "lowest"
-)
-
 const selectPrefix = "at."
 
 // maxPins bounds the work that one URL can ask for.
@@ -74,7 +69,6 @@ func ParseView(query url.Values) (View, error) {
 			return View{}, err
 		}
 	}
-	v.Colour = cmp.Or(spellings[v.Colour], v.Colour)
 	return v, v.check()
 }
 
@@ -83,7 +77,7 @@ func (v View) check() error {
 	if v.To > 0 && v.To <= v.From {
 		return mistake.Errorf("the zoom runs from %g to %g; expected from to be less than to", v.From, v.To)
 	}
-	return v.Colour.check()
+	return nil
 }
 
 func oneOf(key, value string, allowed ...string) error {

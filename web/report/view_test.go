@@ -36,7 +36,7 @@ func TestAViewSurvivesItsURL(t *testing.T) {
 }
 
 func TestAWrongViewNamesItsKey(t *testing.T) {
-	for _, query := range []string{"colour=red", "pin=1", "pin=1x2", "page=0", "from=NaN", "from=2&to=1", "xscale=ln", "against=time", "rank_order=luck"} {
+	for _, query := range []string{"colour_at=red", "pin=1", "pin=1x2", "page=0", "from=NaN", "from=2&to=1", "xscale=ln", "metric_at=time", "rank_order=luck"} {
 		key, _, _ := strings.Cut(query, "=")
 		if _, err := report.ParseView(must(url.ParseQuery(query))); !mistake.Is(err) || !strings.Contains(err.Error(), key) {
 			t.Errorf("%s: %v", query, err)

@@ -7,7 +7,7 @@ import { clamp } from "./scale.js";
 
 /** @typedef {import("./plot.js").Place} Place */
 /** @typedef {import("./option.js").AxisView & {name: string, title: string, labels: string[], values: (number | null)[]}} Axis */
-/** @typedef {[column: number, row: number, state: string, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number, ...sides: string[]]} Cell */
+/** @typedef {[column: number, row: number, state: string, pins: string, value: string, outcome: string, seeds: number, converged: number, diverged: number, unfinished: string, ...sides: string[]]} Cell */
 /**
  * @typedef {object} HeatmapData see web/chart
  * @property {Record<string, any>} option
@@ -124,13 +124,14 @@ export class Heatmap extends Plot {
     const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(", ");
     const cell = this.cells.get(`${column},${row}`);
     if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "", "Not in the grid");
-    const [, , , pins, , outcome, seeds, converged, diverged, ...sides] = cell;
+    const [, , , pins, , outcome, seeds, converged, diverged, unfinished, ...sides] = cell;
     const rows = [{ label: measure, value: this.reading(column, row) }];
     rows.push(...(this.data.sides ?? []).map((label, i) => ({ label, value: sides[i] })));
     // A cell of a difference map stands for two settings, which have no one outcome.
     const single = !pins.includes(" ");
     if (single && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
     if (single && seeds > 1) rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
+    if (single && unfinished && seeds) rows.push({ label: "left out", value: unfinished });
     this.tell(this.cursorPlace(), `${label}: ${setting}`, rows, single ? "its curve" : "both curves");
   }
 
@@ -179,7 +180,7 @@ export class Heatmap extends Plot {
   /** @returns {string[]} */
   pins() {
     const cell = this.cells.get(String(this.at));
-    return cell?.[6] ? cell[3].split(" ") : [];
+    return cell?.[6] || cell?.[9] ? cell[3].split(" ") : [];
   }
 
   /**
