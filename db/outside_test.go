@@ -20,33 +20,17 @@ import (
 	"tracker/runner/record"
 )
 
-// logged makes a whole run of the experiment "sweep", with parameters written as "lr=1 seed=2".
-func logged(name string, status outside.Status, params string, series map[string][]float64) outside.Run {
-	run := outside.Run{Key: dbtest.KeyOf(name), Experiment: record.Experiment{Name: "sweep"}, Status: status, Start: 1e12}
-	run.Tags = []outside.Label{{Key: outside.NameTag, Value: name}}
-	for _, param := range strings.Fields(params) {
-		key, value, _ := strings.Cut(param, "=")
-		run.Params = append(run.Params, outside.Label{Key: key, Value: value})
-	}
-	for name, numbers := range series {
-		for step, x := range numbers {
-			run.Values = append(run.Values, outside.Value{Series: name, Step: int64(step), Time: 1e12, Number: x})
-		}
-	}
-	return run
-}
-
 // mixedSweep has the runs that the first release logged into testdata/outside-format-1.db.gz.
 func mixedSweep() []outside.Run {
 	type series = map[string][]float64
 	runs := []outside.Run{
-		logged("parent", outside.Finished, "optimizer=adam", series{"best_loss": {0.001}}),
-		logged("good", outside.Finished, "optimizer.lr=0.01", series{"loss": {2, 1, 0.5}, "val_acc": {0.1, 0.8, 0.9}}),
-		logged("chance", outside.Finished, "lr=1", series{"loss": {2, 2, 2}, "val_acc": {0.1, 0.11, 0.1}}),
-		logged("blown", outside.Finished, "lr=10", series{"loss": {2, 5e49}}),
-		logged("failed", outside.Failed, "lr=0.1", series{"loss": {2, 1.5}, "val_acc": {0.1, 0.5}}),
-		logged("running", outside.Running, "lr=0.2", series{"loss": {2, 1.25}, "val_acc": {0.1, 0.6}}),
-		logged("merged", outside.Finished, "optimizer=lion lr=0.5 seed=3 batch_size=8 width=16",
+		dbtest.Logged("parent", outside.Finished, "optimizer=adam", series{"best_loss": {0.001}}),
+		dbtest.Logged("good", outside.Finished, "optimizer.lr=0.01", series{"loss": {2, 1, 0.5}, "val_acc": {0.1, 0.8, 0.9}}),
+		dbtest.Logged("chance", outside.Finished, "lr=1", series{"loss": {2, 2, 2}, "val_acc": {0.1, 0.11, 0.1}}),
+		dbtest.Logged("blown", outside.Finished, "lr=10", series{"loss": {2, 5e49}}),
+		dbtest.Logged("failed", outside.Failed, "lr=0.1", series{"loss": {2, 1.5}, "val_acc": {0.1, 0.5}}),
+		dbtest.Logged("running", outside.Running, "lr=0.2", series{"loss": {2, 1.25}, "val_acc": {0.1, 0.6}}),
+		dbtest.Logged("merged", outside.Finished, "optimizer=lion lr=0.5 seed=3 batch_size=8 width=16",
 			series{"loss": {2, 1, 0.25}, "val_acc": {0.2, 0.7, 0.8}}),
 	}
 	for i := 1; i <= 3; i++ {
@@ -99,7 +83,7 @@ func TestStoringAnOutsideRunAgainKeepsTheLater(t *testing.T) {
 	same(t, "again", must(d.StoreOutsideRuns(ctx, append(runs, runs[0]))), db.Stored{Known: 8})
 	same(t, "contents", contents(t, d), before)
 
-	later := logged("running", outside.Finished, "lr=0.2", map[string][]float64{"loss": {2, 1.25, 1}})
+	later := dbtest.Logged("running", outside.Finished, "lr=0.2", map[string][]float64{"loss": {2, 1.25, 1}})
 	later.End = 2e12
 	same(t, "a later state", must(d.StoreOutsideRuns(ctx, []outside.Run{later})), db.Stored{Replaced: 1})
 	same(t, "an earlier one", must(d.StoreOutsideRuns(ctx, runs)), db.Stored{Known: 7})
@@ -170,7 +154,7 @@ func TestMergeAndRemoveTakeArtifactsAlong(t *testing.T) {
 	check(os.RemoveAll(other.ArtifactFolder()))
 	same(t, "notes", len(merge(t, dbtest.Create(t), other).Notes), 1)
 
-	kept := logged("kept", outside.Finished, "", nil)
+	kept := dbtest.Logged("kept", outside.Finished, "", nil)
 	kept.Experiment.Name = "another"
 	must(d.StoreOutsideRuns(ctx, []outside.Run{kept}))
 	check(d.StoreArtifact(ctx, kept.Key.String(), "copy", strings.NewReader("weights")))
@@ -185,7 +169,7 @@ func largeSweep(count int) []outside.Run {
 		for step := range curve {
 			curve[step] = math.Exp(-float64(step*i) / 1e6)
 		}
-		runs[i] = logged(fmt.Sprint(i), outside.Finished, fmt.Sprintf("optimizer=sgd lr=%d momentum=0.%d seed=%d", i/100, i/10%10, i%10),
+		runs[i] = dbtest.Logged(fmt.Sprint(i), outside.Finished, fmt.Sprintf("optimizer=sgd lr=%d momentum=0.%d seed=%d", i/100, i/10%10, i%10),
 			map[string][]float64{"loss": curve, "val_loss": curve, "seconds": curve})
 	}
 	return runs

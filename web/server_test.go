@@ -165,7 +165,7 @@ func TestWrongAddressesAreExplained(t *testing.T) {
 		{"/runs/99999", 404, "99999"},
 		{"/runs?filter=etta>1", 200, "etta"},
 		{"/overview?tolerance=0", 400, "own tolerance"},
-		{"/overview?rank=odd", 400, "Rank by its highest"},
+		{"/overview?rank=odd", 200, "No run on this problem has a value of odd"},
 		{"/download/heatmap.json", 404, "no page"},
 		{"/download/heatmap.doc", 404, "no page"},
 	} {

@@ -13,6 +13,9 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"tracker/db"
+	"tracker/db/dbtest"
+	"tracker/runner/outside"
 	"tracker/web"
 	"tracker/web/browsertest"
 )
@@ -37,9 +40,27 @@ func TestARandomWalk(t *testing.T) {
 	page := browsertest.New(t)
 	path := stored(t, fixture{name: "older", methods: []string{"sgd"}}, crowded)
 	w := walker{t: t, page: page, origin: serve(t, path), random: rand.New(rand.NewPCG(uint64(seed), 0))}
-	w.walk(w.origin+"/overview", steps*2/3)
+	w.walk(w.origin+"/overview", steps/2)
 	web.SaveCombinations(t, 100)
-	w.walk(saved(t, path, ""), steps/3)
+	w.walk(saved(t, path, ""), steps/4)
+	storeSweep(t, path)
+	w.walk(w.origin+"/overview?experiment=sweep", steps/4)
+}
+
+// storeSweep adds runs from outside, of which some have not finished.
+func storeSweep(t *testing.T, path string) {
+	var runs []outside.Run
+	for i := range 24 {
+		status := []outside.Status{outside.Failed, outside.Running, outside.Finished}[min(i%7, 2)]
+		gain := float64(i%5) / 5
+		params := fmt.Sprintf("optimizer=%s lr=%d momentum=0.%d seed=%d", []string{"sgd", "adam"}[i%2], 1+i/8, i/4%2*9, i/2%2)
+		runs = append(runs, dbtest.Logged(fmt.Sprint(i), status, params, map[string][]float64{
+			"loss": {2, 1.5, 2 - gain}, "val_acc": {0.1, 0.9 * gain, 0.1 + gain}, "seconds": {0, 1, 2 + gain}, "width": {3, 1, gain},
+		}))
+	}
+	database := dbtest.Must(db.Create(t.Context(), path))
+	defer database.Close()
+	dbtest.Must(database.StoreOutsideRuns(t.Context(), runs))
 }
 
 type walker struct {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"tracker/db/dbtest"
+	"tracker/web/browsertest"
 )
 
 // logRun logs a run with the parameter alpha and a loss, and returns its id.
@@ -63,6 +64,27 @@ func TestCommandsHideNoUnfinishedRun(t *testing.T) {
 	wantIn(t, ask(t, dir, `SELECT eta, outcome, final_objective, length(name) FROM runs JOIN logged_runs ON run_id = id`, "--db", "copy.db"),
 		"4,stable,4,8\n3,failed,,8\n2,killed,,8\n1,running,,8\n5,stable,5,8")
 	wantIn(t, tracker(t, dir, "rm", "Default", "--db", "copy.db").stdout, "5 runs (1 running, 1 failed, 1 killed)")
+}
+
+func TestARunningRunHasALiveCurve(t *testing.T) {
+	page := browsertest.New(t)
+	s := ingesting(t, t.TempDir())
+	s.logRun(1, "FAILED")
+	run := s.logRun(2, "RUNNING")
+	page.Open(s.uri + "/convergence")
+	wantIn(t, page.Text("#masthead"), "1 running, 1 failed")
+	wantIn(t, page.Text(".legend"), "(running)")
+
+	dbtest.Check(s.call("POST", "runs/log-batch", fmt.Sprintf(`{"run_id": %q, "tags": [{"key": "gpu", "value": "<b>none"}],
+		"metrics": [{"key": "loss", "step": 2, "value": 0.123456}]}`, run), new(any)))
+	page.Await(`document.querySelector("#convergence script").textContent.includes("0.123456")`)
+
+	dbtest.Check(s.upload(run, "notes/a.html", strings.NewReader("<script>")))
+	page.Open(s.uri + "/runs/" + run)
+	wantIn(t, page.Text("#logged"), "<b>none", "notes/a.html")
+	if _, body := fetchPage(s.report, browsertest.Eval[string](page, `document.querySelector("#artifacts a").href`)); body != "<script>" {
+		t.Errorf("the artifact's link gives %q", body)
+	}
 }
 
 func TestAnUnfinishedRunFromOutsideHoldsUpNoGrid(t *testing.T) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -60,7 +61,13 @@ func seriesTable(series []record.SeriesSummary) Table {
 		}
 		return digits(value, 6) + " at step " + strconv.FormatInt(step, 10)
 	}
-	return newTable(series, []column[record.SeriesSummary]{
+	// Without an objective of its own, a run has a copy of its loss under that name.
+	copied := func(s record.SeriesSummary) bool {
+		return s.Name == record.Objective && slices.ContainsFunc(series, func(other record.SeriesSummary) bool {
+			return other.Name != s.Name && other.Count == s.Count && other.First == s.First && other.Last == s.Last
+		})
+	}
+	return newTable(slices.DeleteFunc(slices.Clone(series), copied), []column[record.SeriesSummary]{
 		{"series", true, func(s record.SeriesSummary) string { return s.Name }},
 		{"values", true, func(s record.SeriesSummary) string { return humanize.Comma(s.Count) }},
 		{"last", true, func(s record.SeriesSummary) string { return strconv.FormatFloat(s.Last, 'g', 6, 64) }},

@@ -19,7 +19,7 @@ type Interval struct{ Low, High Bound }
 type Margin struct {
 	Factor Number // NaN unless η is positive and the setting's own seeds are all stable
 	Open   bool   // it ends only at the grid's edge
-	Beyond State  // how the next η beyond it fails: Diverged if any seed does, or else Unstable
+	Beyond State  // how the next η beyond it fails: Diverged if any seed does, how its runs were cut short, or else Unstable
 }
 
 // etaRanges is what the settings that differ only in η share.
@@ -67,15 +67,17 @@ func measureLine(settings []*setting) {
 			s.margin.Open = true
 		case line[beyond].diverged > 0:
 			s.margin.Beyond = Diverged
+		case line[beyond].outcome == Pending:
+			s.margin.Beyond = line[beyond].state()
 		default:
 			s.margin.Beyond = Unstable
 		}
 	}
 }
 
-// isEdge reports whether a line has no result at an index.
+// isEdge reports whether nothing is known of a line at an index. Runs that crashed there are a sign of their own.
 func isEdge(line []*setting, i int) bool {
-	return i < 0 || i == len(line) || line[i].outcome == Pending
+	return i < 0 || i == len(line) || line[i].state() == Pending || line[i].state() == Running
 }
 
 // intervals finds the stretches of a line that have a property.

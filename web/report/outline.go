@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,7 @@ type Outline struct {
 	Facts          []Fact // of the view's problem
 	Entrants       int    // the methods on it, with each variant
 	Rules          []Rule // of those that were computed here
+	HasGaps        bool   // some problem is a stored one, so its runs can be judged by a tolerance
 	Measure        string // the title of what is ranked, as in an Answer's table
 }
 
@@ -50,6 +52,7 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished, Unfinished: e.unfinished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
 		Entrants: len(p.entrants), Rules: p.rules(),
+		HasGaps: slices.ContainsFunc(e.problems, func(p *contest) bool { return p.record != nil }),
 		Measure: sc.measureTitle(),
 	}, nil
 }

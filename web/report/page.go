@@ -64,6 +64,14 @@ func (p Page) has(sections ...Section) bool {
 // Tabs is the pages that have something to show of the outline's experiment.
 func (o *Outline) Tabs() []Page {
 	return filtered(Pages, func(p Page) bool {
-		return !(p.has(SummaryTable) && len(o.Problems) < 2 || p.has(DifferenceMap) && o.Entrants < 2)
+		switch {
+		case p.has(SummaryTable):
+			return len(o.Problems) > 1
+		case p.has(DifferenceMap):
+			return o.Entrants > 1
+		case p.has(AccuracyChart):
+			return o.HasGaps
+		}
+		return true
 	})
 }

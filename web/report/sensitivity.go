@@ -165,13 +165,13 @@ func (c *Sensitivity) explain(line SensitivityLine, m measure) {
 		switch {
 		case point.hollow():
 			c.note("A hollow marker is a setting that is unstable, or did not learn.")
-		case point.Value.Finite():
+		case point.Value.Finite(), point.Seeds == 0:
 		case m.kind == costMeasure:
 			c.note("A line has no point where the median seed does not converge.")
 		case point.Outcome == Diverged:
 			c.note("A line has no point where the median seed diverges.")
 		default:
-			c.note("A line has no point where no run has ended with a value.")
+			c.note("A line has no point where the runs lack the metric.")
 		}
 	}
 }

@@ -26,7 +26,8 @@ func (c *Sensitivity) Plots() []*Plot {
 
 func (p *SensitivityPanel) series(line SensitivityLine) Series {
 	drawn := PlotLine{Label: line.Label}
-	for _, point := range line.Points {
+	ended := filtered(line.Points, func(point SensitivityPoint) bool { return point.Seeds > 0 })
+	for _, point := range ended {
 		drawn.X = append(drawn.X, point.Eta)
 		drawn.Y = append(drawn.Y, point.Value)
 		drawn.Notes = append(drawn.Notes, point.note())
@@ -40,7 +41,7 @@ func (p *SensitivityPanel) series(line SensitivityLine) Series {
 	}
 	if slices.ContainsFunc(line.Points, func(point SensitivityPoint) bool { return point.Lowest < point.Highest }) {
 		s.Bands = bandsOf(SensitivityBand, drawn.X, func(i int) (low, high Number, has bool) {
-			point := line.Points[i]
+			point := ended[i]
 			return point.Lowest, point.Highest, point.Value.Finite()
 		})
 	}

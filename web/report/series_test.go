@@ -174,3 +174,13 @@ func TestAnIntervalStaysWithinWhatItsMetricCanBe(t *testing.T) {
 	accuracy, loss := f.answer("").Methods[0].Value, f.answer("rank=loss").Methods[0].Value
 	same(t, "ends", fmt.Sprint(accuracy.Low, accuracy.High, loss.Low), "0 1 0")
 }
+
+func TestACrashedColumnIsNoEdgeOfTheGrid(t *testing.T) {
+	f := newFixture(t)
+	f.log("lr=1", "loss", 9, 2)
+	f.log("lr=2", "loss", 9, 1)
+	f.logAll("FAILED", "lr=4", series{"loss": {9}})
+	m := f.answer("").Methods[0]
+	same(t, "claims", []any{m.LargestStable, m.Margin, m.Warnings},
+		[]any{report.Bound{Eta: 2}, report.Margin{Factor: 1, Beyond: report.Failed}, []string(nil)})
+}
