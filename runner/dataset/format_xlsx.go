@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"regexp"
 	"slices"
@@ -26,6 +27,7 @@ type sheet struct {
 	book        *xlsxreader.XlsxFileCloser
 	name, title string // the file's and the sheet's
 	skip, width int    // the empty columns left of the table, and the table's own
+	uncomputed  bool   // the program that wrote the workbook left its formulas to be worked out on opening
 }
 
 func openWorkbook(f *file, source Source) (*table, error) {
@@ -35,7 +37,7 @@ func openWorkbook(f *file, source Source) (*table, error) {
 	}
 	closeFile := f.close
 	f.close = func() { book.Close(); closeFile() }
-	s := &sheet{book: book, name: f.name}
+	s := &sheet{book: book, name: f.name, uncomputed: asksForComputing(f.archive)}
 	if err := s.choose(source.Sheet); err != nil {
 		return nil, err
 	}
@@ -127,6 +129,14 @@ func corrected(member *zip.File, find *regexp.Regexp, with string) (*zip.File, e
 	return archive.File[0], nil
 }
 
+var computeOnOpening = pattern(`fullCalcOnLoad="(1|true)"`)
+
+// asksForComputing is called after readWorkbook, which has checked the size and soundness of this part.
+func asksForComputing(archive *zip.Reader) bool {
+	content, _ := fs.ReadFile(archive, "xl/workbook.xml")
+	return computeOnOpening().Match(content)
+}
+
 func (s *sheet) titles() (quoted []string) {
 	for _, title := range s.book.Sheets {
 		quoted = append(quoted, quote(title))
@@ -150,8 +160,8 @@ func (s *sheet) choose(wanted string) error {
 	return nil
 }
 
-// checkWhole makes two checks that the library lacks. That takes damage between two rows for the
-// sheet's end, and holds a row of any length.
+// checkWhole makes the checks that the library lacks. That takes damage between two rows for the
+// sheet's end, holds a row of any length, and cannot tell a formula from a number.
 func (s *sheet) checkWhole() error {
 	content, err := s.book.GetSheetFileForSheetName(s.title).Open()
 	if err != nil {
@@ -163,6 +173,9 @@ func (s *sheet) checkWhole() error {
 	ended := false
 	pieces.Split(func(data []byte, _ bool) (int, []byte, error) {
 		ended = bytes.HasSuffix(bytes.TrimSpace(data), []byte("sheet>"))
+		if err := s.checkFormulas(data); err != nil {
+			return 0, nil, err
+		}
 		if !bytes.Contains(data, []byte("row")) { // far quicker than LastIndex
 			return 0, nil, nil
 		}
@@ -172,12 +185,33 @@ func (s *sheet) checkWhole() error {
 	switch err := pieces.Err(); {
 	case err == bufio.ErrTooLong:
 		return mistake.Errorf("%s: a row is longer than the limit of %s", s.name, humanize.Bytes(maxSheetRowBytes))
+	case mistake.Is(err):
+		return err
 	case err != nil:
 		return damaged(s.name, err)
 	case !ended:
 		return damaged(s.name, io.ErrUnexpectedEOF)
 	}
 	return nil
+}
+
+var lastCellAddress = pattern(`(?s).*<c r="(\w+)"`)
+
+// checkFormulas refuses the 0 that XlsxWriter stores in place of a formula's result.
+func (s *sheet) checkFormulas(xml []byte) error {
+	if !s.uncomputed {
+		return nil
+	}
+	before, _, found := bytes.Cut(xml, []byte("</f><v>0</v>"))
+	if !found {
+		return nil
+	}
+	cell := "a cell"
+	if address := lastCellAddress().FindSubmatch(before); address != nil {
+		cell = "cell " + string(address[1])
+	}
+	return mistake.Errorf("%s: %s has a formula whose result was never worked out, and is stored as 0; "+
+		"open the workbook in a spreadsheet program, recalculate it, and save it", s.name, cell)
 }
 
 // findLayout finds the table from the sheet's first rows.

@@ -74,23 +74,29 @@ func gzipOf(content string) string {
 	return packed.String()
 }
 
-// edited returns a workbook or another zip with some text replaced.
-func edited(t *testing.T, name, old, with string) string {
+// edited returns a workbook or another zip with some text replaced. The edits are pairs of old and new text.
+func edited(t *testing.T, name string, edits ...string) string {
 	t.Helper()
 	archive, err := zip.OpenReader(formats + name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer archive.Close()
-	members, found := map[string]string{}, false
+	members := map[string]string{}
 	for _, member := range archive.File {
 		source, _ := member.Open()
 		content, _ := io.ReadAll(source)
-		found = found || bytes.Contains(content, []byte(old))
-		members[member.Name] = strings.Replace(string(content), old, with, 1)
+		members[member.Name] = string(content)
 	}
-	if !found {
-		t.Fatalf("%s has no %s", name, old)
+	for edit := range slices.Chunk(edits, 2) {
+		found := false
+		for member, content := range members {
+			found = found || strings.Contains(content, edit[0])
+			members[member] = strings.Replace(content, edit[0], edit[1], 1)
+		}
+		if !found {
+			t.Fatalf("%s has no %s", name, edit[0])
+		}
 	}
 	return zipOf(members)
 }
@@ -184,6 +190,10 @@ func TestWorkbooks(t *testing.T) {
 	wantRefusal(t, Source{Data: formats + "formulas.xlsx"}, `"lap" holds dates or times`)
 	wantRows(t, &load(t, Source{Data: formats + "formulas.xlsx", Ignore: []string{"lap"}}).Train, [][]float64{{1.5, 3, 1}, {4, 8, 2}})
 	wantRefusal(t, Source{Data: formats + "uncomputed.xlsx"}, "cell B3 has a formula whose result was not saved")
+	placeholder := edited(t, "formulas.xlsx", "<v>8</v>", "<v>0</v>")
+	wantRefusal(t, Source{Data: save(t, "data", placeholder)}, "cell B3 has a formula whose result was never worked out")
+	computed := edited(t, "formulas.xlsx", "<v>8</v>", "<v>0</v>", ` fullCalcOnLoad="1"`, "")
+	wantRows(t, &load(t, Source{Data: save(t, "data", computed), Ignore: []string{"lap"}}).Train, [][]float64{{1.5, 3, 1}, {4, 0, 2}})
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", `<c r="B3"`, "<c"))}, "no valid address")
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", "</worksheet>", ""))}, "damaged")
 }
