@@ -13,6 +13,9 @@ func TestExamplesAreDescribedGrids(t *testing.T) {
 		t.Errorf("there is no example %q", Default)
 	}
 	for _, example := range All() {
+		if !example.IsGrid() {
+			continue
+		}
 		if !strings.HasPrefix(example.Text, "# ") || example.Description == "" {
 			t.Errorf("%s does not start with its description", example.Name)
 		}

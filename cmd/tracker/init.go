@@ -29,7 +29,8 @@ func initCommand() *cobra.Command {
 		Use:   "init [EXAMPLE | --data FILE...]",
 		Short: "Write a commented grid file: an example, or one fitted to your data",
 		Long: "Write a commented grid.toml, never over an existing file. With --data it proposes a label, a model,\n" +
-			"scaling, step sizes and a budget for those files. Otherwise it is one of these:\n\n" + strings.TrimSuffix(listExamples("  "), "\n"),
+			"scaling, step sizes and a budget for those files. Otherwise it is one of these examples,\n" +
+			"of which those with an extension are written under their own names:\n\n" + strings.TrimSuffix(listExamples("  "), "\n"),
 		Example: "  tracker init\n  tracker init --data train.csv --target price\n  tracker init --data a9a.bz2 mushrooms --output both.toml",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("data") {
@@ -42,18 +43,22 @@ func initCommand() *cobra.Command {
 				fmt.Print(listExamples(""))
 				return nil
 			}
-			// Said before the data is read, which may take a while.
-			if _, err := os.Lstat(request.Grid); err == nil {
-				return alreadyExists(request.Grid)
-			}
-			text, err := gridText(cmd, request, args)
+			chosen, err := chooseExample(cmd, request, args)
 			if err != nil {
 				return err
 			}
-			if err := writeNewGrid(request.Grid, text); err != nil {
+			path := request.Grid
+			if !chosen.IsGrid() && !cmd.Flags().Changed("output") {
+				path = chosen.Name
+			}
+			if err := writeNewFile(path, chosen.Text); err != nil {
 				return err
 			}
-			fmt.Printf("Wrote %s. Look it over, then type:\n\n  tracker run %s --serve\n", request.Grid, asTyped(request.Grid))
+			if chosen.IsGrid() {
+				fmt.Printf("Wrote %s. Look it over, then type:\n\n  tracker run %s --serve\n", path, asTyped(path))
+			} else {
+				fmt.Printf("Wrote %s.\n", path)
+			}
 			return nil
 		},
 	}
@@ -73,26 +78,32 @@ func initCommand() *cobra.Command {
 	return cmd
 }
 
-func gridText(cmd *cobra.Command, request starter.Request, args []string) (string, error) {
+// chooseExample returns the example that is asked for, or one that is fitted to the user's data.
+func chooseExample(cmd *cobra.Command, request starter.Request, args []string) (examples.Example, error) {
 	switch {
 	case request.Data != nil:
 		request.Data = append(request.Data, args...)
-		return proposeGrid(cmd, request)
+		text, err := proposeGrid(cmd, request)
+		return examples.Example{Text: text}, err
 	case cmp.Or(request.Target, request.Model, request.Decimal, request.Sheet) != "" || len(request.Ignore) > 0:
-		return "", mistake.Errorf("--target, --ignore, --model, --decimal and --sheet need --data FILE")
+		return examples.Example{}, mistake.Errorf("--target, --ignore, --model, --decimal and --sheet need --data FILE")
 	case len(args) == 0:
-		return exampleText(examples.Default)
+		return findExample(examples.Default)
 	}
-	return exampleText(args[0])
+	return findExample(args[0])
 }
 
 func proposeGrid(cmd *cobra.Command, request starter.Request) (string, error) {
+	// Said before the data is read, which may take a while.
+	if _, err := os.Lstat(request.Grid); err == nil {
+		return "", alreadyExists(request.Grid)
+	}
 	for _, path := range request.Data {
 		_, noFile := os.Stat(path)
-		_, noExample := exampleText(path)
+		example, noExample := findExample(path)
 		if path == "" {
 			return "", mistake.Errorf("--data needs a file's name")
-		} else if noFile != nil && noExample == nil {
+		} else if noFile != nil && noExample == nil && example.IsGrid() {
 			return "", mistake.Errorf("give an example or --data, not both")
 		}
 	}
@@ -140,13 +151,14 @@ func askForLabel(ctx context.Context, answers *bufio.Scanner, out io.Writer, fil
 	}
 }
 
-func exampleText(name string) (string, error) {
+func findExample(name string) (examples.Example, error) {
 	for _, example := range examples.All() {
 		if strings.EqualFold(example.Name, strings.TrimSuffix(name, ".toml")) {
-			return example.Text, nil
+			return example, nil
 		}
 	}
-	return "", mistake.Errorf("there is no example %q; for a data file use --data FILE. The examples are:\n%s", name, strings.TrimSuffix(listExamples("  "), "\n"))
+	return examples.Example{}, mistake.Errorf("there is no example %q; for a data file use --data FILE. The examples are:\n%s",
+		name, strings.TrimSuffix(listExamples("  "), "\n"))
 }
 
 func listExamples(indent string) string {
@@ -163,12 +175,12 @@ func alreadyExists(path string) error {
 	return mistake.Errorf("%s already exists and is left as it is; choose another name with --output", path)
 }
 
-func writeNewGrid(path, text string) error {
+func writeNewFile(path, text string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return alreadyExists(path)
 	} else if err != nil {
-		return mistake.Errorf("cannot write the grid: %w", err)
+		return mistake.Errorf("cannot write the file: %w", err)
 	}
 	_, err = file.WriteString(text)
 	if err = cmp.Or(err, file.Close()); err != nil {
