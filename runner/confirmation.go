@@ -32,9 +32,9 @@ func (p *Plan) Confirmation(trials []record.Trial) *Plan {
 		}
 	}
 
-	all := newPlaces(fresh.runs)
-	for _, place := range fresh.wanted {
-		all.add(place)
+	all := newRunSet(fresh.runs)
+	for _, index := range fresh.wanted {
+		all.add(index)
 	}
 	return &Plan{
 		grid: &grid.Grid{Families: slices.Values(fresh.families), Runs: fresh.runs}, prepared: p.prepared, kernels: p.kernels,
@@ -82,7 +82,7 @@ type freshGrid struct {
 
 func (g *freshGrid) add(f grid.Family, trials []record.Trial) {
 	f.Etas, f.Betas, f.Seeds = nil, nil, grid.SeedList(trials[0].Seeds)
-	placeOf := func(values *[]float64, x float64) int {
+	indexOf := func(values *[]float64, x float64) int {
 		at := slices.IndexFunc(*values, func(y float64) bool { return cmp.Compare(x, y) == 0 })
 		if at < 0 {
 			at, *values = len(*values), append(*values, x)
@@ -90,16 +90,16 @@ func (g *freshGrid) add(f grid.Family, trials []record.Trial) {
 		return at
 	}
 	for _, t := range trials {
-		placeOf(&f.Etas, t.Setting.TypedEta)
-		placeOf(&f.Betas, t.Setting.TypedBeta)
+		indexOf(&f.Etas, t.Setting.TypedEta)
+		indexOf(&f.Betas, t.Setting.TypedBeta)
 	}
 	if g.stages == nil {
 		g.stages = map[int]record.Stage{}
 	}
 	for range f.Seeds.Count() {
 		for _, t := range trials {
-			place := g.runs + placeOf(&f.Etas, t.Setting.TypedEta)*len(f.Betas) + placeOf(&f.Betas, t.Setting.TypedBeta)
-			g.wanted, g.stages[place] = append(g.wanted, place), t.Stage
+			index := g.runs + indexOf(&f.Etas, t.Setting.TypedEta)*len(f.Betas) + indexOf(&f.Betas, t.Setting.TypedBeta)
+			g.wanted, g.stages[index] = append(g.wanted, index), t.Stage
 		}
 		g.runs += len(f.Etas) * len(f.Betas)
 	}

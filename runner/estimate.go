@@ -48,13 +48,13 @@ func (e *Estimator) Estimate(ctx context.Context, g *grid.Grid) (Estimate, error
 
 	efforts := plan.efforts()
 	least := efforts[len(efforts)-1]
-	dearest := map[entrant]float64{}
+	costliest := map[methodOnProblem]float64{}
 	for g := range plan.groups(plan.all) {
 		choosing := float64(float64(least.Choosing) * g.seconds(float64(least.Settings)))
 		seconds := choosing + float64(float64(least.Scoring)*g.seconds(1))
-		who := entrant{g.Problem, g.Method.Name}
-		estimate.LeastConfirming += max(0, seconds-dearest[who])
-		dearest[who] = max(dearest[who], seconds)
+		who := methodOnProblem{g.Problem, g.Method.Name}
+		estimate.LeastConfirming += max(0, seconds-costliest[who])
+		costliest[who] = max(costliest[who], seconds)
 	}
 	return estimate, nil
 }

@@ -41,7 +41,7 @@ type execution struct {
 	mutex       sync.Mutex
 	done, total float64
 	granted     int
-	busy        places   // runs that another process holds
+	busy        runSet   // runs that another process holds
 	abandoned   []string // each names a run and says why
 }
 
@@ -51,7 +51,7 @@ type execution struct {
 func (p *Plan) Execute(ctx context.Context, store Store, options Options) (granted int, err error) {
 	e := &execution{Options: options, plan: p, store: store, total: p.cost(p.missing)}
 	for cost := e.total; ; cost = p.cost(p.missing) {
-		e.busy = newPlaces(p.grid.Runs)
+		e.busy = newRunSet(p.grid.Runs)
 		if err := e.round(ctx, p.jobs(e.Jobs, cost)); err != nil {
 			return e.granted, err
 		}
@@ -113,8 +113,8 @@ func (e *execution) progress(cost float64) {
 // worker computes one pack at a time.
 type worker struct {
 	*execution
-	logbook logbook
-	memory  *engine.Memory // of its last pack
+	buffer seriesBuffer
+	memory *engine.Memory // of its last pack
 }
 
 // cohort is runs that can share a pack: they have one form and start at one iteration.
@@ -139,8 +139,8 @@ func (w *worker) do(ctx context.Context, job []*group) error {
 		return err
 	}
 	for _, g := range job {
-		for _, c := range w.sort(g, claims) {
-			if err := w.fly(ctx, g, c); err != nil {
+		for _, c := range w.cohorts(g, claims) {
+			if err := w.compute(ctx, g, c); err != nil {
 				return err
 			}
 		}
@@ -149,8 +149,8 @@ func (w *worker) do(ctx context.Context, job []*group) error {
 	return nil
 }
 
-// sort returns the group's granted runs in cohorts, and sets the busy ones aside.
-func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
+// cohorts returns the group's granted runs in cohorts, and sets the busy ones aside.
+func (w *worker) cohorts(g *group, claims []record.Claim) (cohorts []*cohort) {
 	var busy []run
 	for i, r := range g.runs {
 		switch claim := claims[i]; claim.Status {
@@ -177,7 +177,7 @@ func (w *worker) sort(g *group, claims []record.Claim) (cohorts []*cohort) {
 		w.granted += len(c.runs)
 	}
 	for _, r := range busy {
-		w.busy.add(r.place)
+		w.busy.add(r.index)
 	}
 	return cohorts
 }

@@ -34,7 +34,7 @@ type group struct {
 
 type run struct {
 	key                 record.Key // see identifier
-	place               int
+	index               int
 	seed                int64
 	typedEta, typedBeta float64
 }
@@ -84,7 +84,7 @@ func (f *family) lane(spec *engine.Spec, r run) engine.Lane {
 }
 
 // groups yields, in the grid's order, each group that has chosen runs, and their number.
-func (p *Plan) groups(chosen places) iter.Seq2[*group, int] {
+func (p *Plan) groups(chosen runSet) iter.Seq2[*group, int] {
 	return func(yield func(*group, int) bool) {
 		first := 0
 		for from := range p.grid.Families {
@@ -106,15 +106,15 @@ func (p *Plan) groups(chosen places) iter.Seq2[*group, int] {
 }
 
 // among yields the group's chosen runs, without their keys.
-func (g *group) among(chosen places) iter.Seq[run] {
+func (g *group) among(chosen runSet) iter.Seq[run] {
 	return func(yield func(run) bool) {
-		place := g.first
+		index := g.first
 		for _, eta := range g.Etas {
 			for _, beta := range g.Betas {
-				if chosen.has(place) && !yield(run{place: place, seed: g.spec.Seed, typedEta: eta, typedBeta: beta}) {
+				if chosen.has(index) && !yield(run{index: index, seed: g.spec.Seed, typedEta: eta, typedBeta: beta}) {
 					return
 				}
-				place++
+				index++
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"tracker/runner/support/mistake"
 )
 
-func (p *Plan) cost(chosen places) (total float64) {
+func (p *Plan) cost(chosen runSet) (total float64) {
 	for g, count := range p.groups(chosen) {
 		total += float64(float64(count) * g.cost())
 	}
@@ -23,7 +23,7 @@ func (g *group) packCost() float64 { return float64(float64(len(g.runs)) * g.cos
 
 // cut divides the chosen runs, of the given total cost, into packs to be shared among so many workers. A pack
 // is as wide as widest allows, unless it would then hold up the others, and never needs to be under narrowest.
-func (p *Plan) cut(chosen places, total float64, workers, narrowest int, widest func(*group) int) iter.Seq[*group] {
+func (p *Plan) cut(chosen runSet, total float64, workers, narrowest int, widest func(*group) int) iter.Seq[*group] {
 	return func(yield func(*group) bool) {
 		for g, left := range p.groups(chosen) {
 			width := fairWidth(g, left, total, workers, narrowest, widest(g))
@@ -86,7 +86,7 @@ func (p *Plan) KeepShard(index, count int) {
 	for pack := range packs {
 		turns[pack.packCost()]++
 	}
-	loads, mine, turn := newLoads(count), newPlaces(p.grid.Runs), 0
+	loads, mine, turn := newLoads(count), newRunSet(p.grid.Runs), 0
 	for _, cost := range slices.Backward(slices.Sorted(maps.Keys(turns))) {
 		end := turn + turns[cost]
 		for turns[cost] = turn; turn < end; turn++ {
@@ -95,11 +95,11 @@ func (p *Plan) KeepShard(index, count int) {
 			}
 		}
 	}
-	p.wanted = newPlaces(p.grid.Runs)
+	p.wanted = newRunSet(p.grid.Runs)
 	for pack := range packs {
 		if mine.has(turns[pack.packCost()]) {
 			for _, r := range pack.runs {
-				p.wanted.add(r.place)
+				p.wanted.add(r.index)
 			}
 		}
 		turns[pack.packCost()]++
@@ -151,17 +151,17 @@ func (p *Plan) CheckMemory(workers int, limit int64) error {
 	return nil
 }
 
-// dearFirst yields the packs that cost over a threshold, dearest first, and then the others as they come.
-func dearFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
+// costliestFirst yields the packs that cost over a threshold, dearest first, and then the others as they come.
+func costliestFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
 	return func(yield func(*group) bool) {
-		var dear []*group
+		var costly []*group
 		for pack := range packs {
 			if pack.packCost() > threshold {
-				dear = append(dear, pack)
+				costly = append(costly, pack)
 			}
 		}
-		slices.SortStableFunc(dear, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
-		for _, pack := range dear {
+		slices.SortStableFunc(costly, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
+		for _, pack := range costly {
 			if !yield(pack) {
 				return
 			}
@@ -186,7 +186,7 @@ func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 	return func(yield func([]*group) bool) {
 		var job []*group
 		cost, runs := 0.0, 0
-		for pack := range dearFirst(packs, slight*total/float64(workers)) {
+		for pack := range costliestFirst(packs, slight*total/float64(workers)) {
 			if cost, runs = cost+pack.packCost(), runs+len(pack.runs); job != nil && (cost >= cheapJob || runs > mostRuns) {
 				if !yield(job) {
 					return

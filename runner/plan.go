@@ -24,16 +24,16 @@ type Plan struct {
 	identifier identifier
 	counted    map[int]int64 // the steps of groups with many epochs, by first place
 
-	all     places
-	wanted  places // the part of all that is this process's to compute
-	missing places // the part of wanted that is not stored
+	all     runSet
+	wanted  runSet // the part of all that is this process's to compute
+	missing runSet // the part of wanted that is not stored
 
 	found  map[familyKey]*grid.Family // see findFamilies
 	stages map[int]record.Stage       // by place, in a plan of confirmation
 }
 
 // runs yields the chosen runs with their keys, in the grid's order.
-func (p *Plan) runs(chosen places) iter.Seq2[*group, run] {
+func (p *Plan) runs(chosen runSet) iter.Seq2[*group, run] {
 	return func(yield func(*group, run) bool) {
 		for g := range p.groups(chosen) {
 			identity := p.identifier.of(g, g.spec.Seed)
@@ -67,7 +67,7 @@ func (p *Plan) Runs() iter.Seq[record.Run] {
 			if !yield(record.Run{
 				Key: r.key, Problem: g.problem.Record.Key, Method: g.Method.Name, Rule: rules[g.Method],
 				TypedEta: r.typedEta, TypedBeta: r.typedBeta, Eta: lane.Eta, EtaScaled: scaled, Beta: lane.Beta,
-				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings, Stage: p.stages[r.place],
+				Batch: g.Settings.Batch, Seed: g.spec.Seed, Settings: settings, Stage: p.stages[r.index],
 			}) {
 				return
 			}
@@ -99,7 +99,7 @@ func (p *Plan) Skip(stored func([]record.Key) ([]bool, error)) error {
 		return err
 	}
 	for _, r := range p.runs(p.missing) {
-		if keys, asked = append(keys, r.key), append(asked, r.place); len(keys) == mostKeys {
+		if keys, asked = append(keys, r.key), append(asked, r.index); len(keys) == mostKeys {
 			if err := ask(); err != nil {
 				return err
 			}

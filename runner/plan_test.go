@@ -27,7 +27,7 @@ func planOf(t *testing.T, text string) *Plan {
 	return plan
 }
 
-func keysIn(p *Plan, chosen places) (keys []record.Key) {
+func keysIn(p *Plan, chosen runSet) (keys []record.Key) {
 	for _, r := range p.runs(chosen) {
 		keys = append(keys, r.key)
 	}
@@ -85,15 +85,15 @@ func TestEachPackInTurnGoesToTheLightestShard(t *testing.T) {
 		plan, count := planOf(t, oneProblem+randomSweep(random)+randomSweep(random)), 1+random.IntN(9)
 		packs := slices.Collect(plan.cut(plan.all, plan.cost(plan.all), count, 8, func(*group) int { return lanes.MaxWidth }))
 		slices.SortStableFunc(packs, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
-		loads, want := make([]float64, count), make([]places, count)
+		loads, want := make([]float64, count), make([]runSet, count)
 		for i := range want {
-			want[i] = newPlaces(plan.grid.Runs)
+			want[i] = newRunSet(plan.grid.Runs)
 		}
 		for _, pack := range packs {
 			lightest := slices.Index(loads, slices.Min(loads))
 			loads[lightest] += pack.packCost()
 			for _, r := range pack.runs {
-				want[lightest].add(r.place)
+				want[lightest].add(r.index)
 			}
 		}
 		for i := range count {

@@ -33,7 +33,7 @@ func NewPlan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels, known So
 func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kernels *lanes.Kernels) (*Plan, error) {
 	p := &planner{
 		Plan: &Plan{grid: g, prepared: problems, kernels: kernels,
-			counted: map[int]int64{}, all: newPlaces(g.Runs)},
+			counted: map[int]int64{}, all: newRunSet(g.Runs)},
 		listed:  map[record.Key]*problem.Problem{},
 		leftOut: map[string]int{},
 	}
@@ -54,7 +54,7 @@ func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kerne
 	if p.all.count(0, g.Runs) == 0 {
 		return nil, mistake.Errorf("%s: no run is left to make: %w", where, errors.New(strings.Join(p.LeftOut, "; ")))
 	}
-	if g.Overlaps || p.twins {
+	if g.Overlaps || p.hasDuplicateProblem {
 		if err := p.dropRepeats(ctx); err != nil {
 			return nil, err
 		}
@@ -65,9 +65,9 @@ func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kerne
 
 type planner struct {
 	*Plan
-	listed  map[record.Key]*problem.Problem
-	twins   bool           // two of the problems are the same
-	leftOut map[string]int // the count of runs, by line of LeftOut
+	listed              map[record.Key]*problem.Problem
+	hasDuplicateProblem bool           // two of the problems are the same
+	leftOut             map[string]int // the count of runs, by line of LeftOut
 }
 
 // addFamily adds the runs that make sense, of a family that starts at the given place.
@@ -107,7 +107,7 @@ func (p *planner) dropRepeats(ctx context.Context) error {
 				continue
 			}
 			if _, repeated := seen[r.key]; repeated {
-				p.all.remove(r.place)
+				p.all.remove(r.index)
 			}
 			seen[r.key] = struct{}{}
 			if err := ctx.Err(); err != nil {
@@ -123,7 +123,7 @@ func (p *planner) addProblem(solved *problem.Problem) {
 	if first := p.listed[solved.Record.Key]; first == nil {
 		p.listed[solved.Record.Key], p.Problems = solved, append(p.Problems, solved)
 	} else if first != solved {
-		p.twins = true
+		p.hasDuplicateProblem = true
 		p.explain(fmt.Sprintf("the name %s: it is the same problem as %s, which has the runs of both", solved.Record.Name, first.Record.Name), 0)
 	}
 }
@@ -141,8 +141,8 @@ func (p *planner) explain(line string, runs int) {
 }
 
 // sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
-func (p *planner) sensibleRuns(f *family) (sensible places, count int) {
-	spec, sensible := f.unseeded, newPlaces(len(f.Etas)*len(f.Betas))
+func (p *planner) sensibleRuns(f *family) (sensible runSet, count int) {
+	spec, sensible := f.unseeded, newRunSet(len(f.Etas)*len(f.Betas))
 	for i, eta := range f.Etas {
 		for j, beta := range f.Betas {
 			lane, reason := f.lane(spec, run{typedEta: eta, typedBeta: beta}), ""

@@ -61,7 +61,7 @@ func replayExactly(ctx context.Context, stored Stored, p *engine.Problem, k *lan
 	if runs := slices.Collect(plan.Runs()); len(runs) != 1 || runs[0].Key != stored.Run.Key {
 		return nil, fmt.Errorf("the stored rule and settings of %s no longer give this run's key", stored.Run.Method)
 	}
-	before, again := transcript{}, transcript{}
+	before, again := seriesHashes{}, seriesHashes{}
 	if err := stored.Chunks(before.add); err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func replayToRounding(ctx context.Context, stored Stored, p *engine.Problem, k *
 	if err != nil {
 		return nil, err
 	}
-	before := excerpt{series: map[string]*points{}}
+	before := thinnedRun{series: map[string]*thinnedSeries{}}
 	if err := stored.Chunks(before.add); err != nil {
 		return nil, err
 	}

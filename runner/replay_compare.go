@@ -11,10 +11,10 @@ import (
 	"tracker/runner/record"
 )
 
-// transcript is a hash of each series of a run, however it is cut into chunks.
-type transcript map[string]hash.Hash
+// seriesHashes is a hash of each series of a run, however it is cut into chunks.
+type seriesHashes map[string]hash.Hash
 
-func (t transcript) add(chunk record.Chunk) error {
+func (t seriesHashes) add(chunk record.Chunk) error {
 	if t[chunk.Metric] == nil {
 		t[chunk.Metric] = sha256.New()
 	}
@@ -32,33 +32,33 @@ func (t transcript) add(chunk record.Chunk) error {
 	return err
 }
 
-func (t transcript) digest(metric string) string {
+func (t seriesHashes) digest(metric string) string {
 	if t[metric] == nil {
 		return ""
 	}
 	return string(t[metric].Sum(nil))
 }
 
-// excerpt is a run's series, thinned evenly where they are very long.
-type excerpt struct {
-	series   map[string]*points
+// thinnedRun is a run's series, thinned evenly where they are very long.
+type thinnedRun struct {
+	series   map[string]*thinnedSeries
 	compared int64
 }
 
-type points struct {
-	kept          []point
+type thinnedSeries struct {
+	kept          []loggedValue
 	seen, halving int // of the points seen, every 2^halving-th is kept
 }
 
-type point struct {
+type loggedValue struct {
 	iteration int64
 	value     float64
 }
 
-func (e *excerpt) add(chunk record.Chunk) error {
+func (e *thinnedRun) add(chunk record.Chunk) error {
 	const mostPoints = 1 << 20
 	if e.series[chunk.Metric] == nil {
-		e.series[chunk.Metric] = &points{}
+		e.series[chunk.Metric] = &thinnedSeries{}
 	}
 	s := e.series[chunk.Metric]
 	for i, tick := range chunk.Ticks {
@@ -69,7 +69,7 @@ func (e *excerpt) add(chunk record.Chunk) error {
 			s.kept, s.halving = s.kept[:mostPoints/2], s.halving+1
 		}
 		if s.seen%(1<<s.halving) == 0 && !math.IsNaN(chunk.Values[i]) {
-			s.kept = append(s.kept, point{tick.Iteration, chunk.Values[i]})
+			s.kept = append(s.kept, loggedValue{tick.Iteration, chunk.Values[i]})
 		}
 		s.seen++
 	}
@@ -77,7 +77,7 @@ func (e *excerpt) add(chunk record.Chunk) error {
 }
 
 // compare fails if a chunk differs by more than rounding, at an iteration where both have a value.
-func (e *excerpt) compare(chunk record.Chunk) error {
+func (e *thinnedRun) compare(chunk record.Chunk) error {
 	// Rounding builds up over the steps, and a series that tends to zero ends as nothing else.
 	const ofValue, ofFirstValue = 1e-6, 1e-12
 	s := e.series[chunk.Metric]
@@ -85,7 +85,7 @@ func (e *excerpt) compare(chunk record.Chunk) error {
 		return nil
 	}
 	for i, tick := range chunk.Ticks {
-		at, found := slices.BinarySearchFunc(s.kept, tick.Iteration, func(p point, iteration int64) int {
+		at, found := slices.BinarySearchFunc(s.kept, tick.Iteration, func(p loggedValue, iteration int64) int {
 			return int(p.iteration - iteration)
 		})
 		got := chunk.Values[i]

@@ -13,7 +13,7 @@ import (
 type schedule struct {
 	steps, logEvery int64
 	evaluateEvery   int64 // 0 where the marks say
-	marks           marks
+	points          evaluationPoints
 	evaluations     int64 // after iterate 0; with marks, an estimate
 	// distanceAlways is false on wide sparse data, where only evaluated iterates get a distance.
 	distanceAlways bool
@@ -35,11 +35,11 @@ func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	// The distance is left out, since its cost depends on the method.
 	cost := (f.costs.Evaluation - distance) * float64(1+len(f.Settings.Metrics))
 	wanted := max(budget*cost/freeEvaluation, float64(logEvery)*perStep)
-	marks := newMarks(budget, wanted)
-	if min(wanted, marks.spacing) <= perStep {
+	points := newEvaluationPoints(budget, wanted)
+	if min(wanted, points.spacing) <= perStep {
 		return s.every(1)
 	}
-	s.marks, s.evaluations = marks, marks.count(steps, perStep)
+	s.points, s.evaluations = points, points.count(steps, perStep)
 	return s
 }
 
@@ -65,8 +65,8 @@ func (s *schedule) nextEvaluated(pack *engine.Pack) int64 {
 		return min(s.steps, pack.Iteration-pack.Iteration%s.evaluateEvery+s.evaluateEvery)
 	}
 	rows := float64(engine.Rows(pack.Problem.Problem))
-	mark := s.marks.after(float64(pack.Work) / rows)
-	return pack.Reaching(int64(math.Ceil(mark*rows)), s.steps)
+	point := s.points.after(float64(pack.Work) / rows)
+	return pack.IterationReaching(int64(math.Ceil(point*rows)), s.steps)
 }
 
 // counts returns the number of logged and of evaluated iterates of a run that goes to the end.

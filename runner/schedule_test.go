@@ -32,7 +32,7 @@ func TestMarksAreCountedAsTheyFall(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
 		rows, passes := float64(1+random.IntN(2000)), float64(1+random.IntN(100))
-		m, walked := newMarks(passes, math.Pow(10, -2*random.Float64())), 0.0
+		m, walked := newEvaluationPoints(passes, math.Pow(10, -2*random.Float64())), 0.0
 		for work := 0.0; work < passes*rows; walked++ {
 			work = max(work+1, math.Ceil(m.after(work/rows)*rows))
 		}

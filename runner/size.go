@@ -27,8 +27,8 @@ func (s *Size) add(count, metrics int, when schedule) {
 	s.Values += float64(runs * values)
 }
 
-// alike is groups, but joins neighbours that differ only in their seed, and so store as much.
-func (p *Plan) alike(chosen places) iter.Seq2[*group, int] {
+// groupsAcrossSeeds is groups, but joins neighbours that differ only in their seed, and so store as much.
+func (p *Plan) groupsAcrossSeeds(chosen runSet) iter.Seq2[*group, int] {
 	return func(yield func(*group, int) bool) {
 		var last *group
 		runs := 0
@@ -47,8 +47,8 @@ func (p *Plan) alike(chosen places) iter.Seq2[*group, int] {
 	}
 }
 
-func (p *Plan) sizeOf(chosen places) (size Size) {
-	for g, count := range p.alike(chosen) {
+func (p *Plan) sizeOf(chosen runSet) (size Size) {
+	for g, count := range p.groupsAcrossSeeds(chosen) {
 		size.add(count, len(g.metrics()), g.schedule)
 	}
 	return size
@@ -76,7 +76,7 @@ func (p *Plan) Thinning(fits func(Size) bool) (logEvery int64, evaluateToo bool)
 			choices = append(choices, choice{logEvery: logEvery, evaluateToo: evaluateToo})
 		}
 	}
-	for g, count := range p.alike(p.wanted) {
+	for g, count := range p.groupsAcrossSeeds(p.wanted) {
 		metrics := len(g.metrics())
 		for i, c := range choices {
 			evaluateEvery := g.Settings.EvaluateEvery

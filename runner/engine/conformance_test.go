@@ -134,7 +134,7 @@ func agree(t *testing.T, got, want *Pack, tolerance float64) {
 	t.Helper()
 	steps := stepsFor(got.spec)
 	d := difference(weights(advance(t, got, steps), 0), weights(advance(t, want, steps), 0))
-	loss, wantedLoss := got.trail.LastLosses()[0], want.trail.LastLosses()[0]
+	loss, wantedLoss := got.trace.LastLosses()[0], want.trace.LastLosses()[0]
 	if overflowed(loss) && overflowed(wantedLoss) {
 		t.Skip("both diverge")
 	}
@@ -195,46 +195,46 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		problem, method string
 		batch           int
 		stepping        stepping
-		keeping         keeping
+		updating        updating
 		rotated         bool
 	}{
-		{"dense", "sgdm", 1, byChainedRow, everyKept, true},
-		{"dense", "torch-momentum", 1, byChainedRow, everyKept, true},
-		{"dense", "katyusha", 1, byChainedRow, everyKept, true},
-		{"dense", "sarah", 1, byChainedRow, everyKept, true},
-		{"dense", "signum", 1, byChainedRow, everyKept, false},
-		{"dense", "adam", 1, byChainedRow, everyKept, false},
-		{"dense", "fista", 1, byRow, everyKept, true},
-		{"dense", "sppam", 4, byBatch, everyKept, true},
-		{"dense", "ppa", 1, bySolver, everyKept, true},
-		{"dense", "polyak-momentum", 1, byStagesOnRow, everyKept, false},
-		{"dense", "polyak-momentum", 4, byStages, everyKept, false},
-		{"dense", "anchored", 1, byStages, everyKept, false},
-		{"quadratic", "sgdm", 1, onQuadratic, everyKept, false},
-		{"quadratic", "sarah", 1, byStages, everyKept, false},
-		{"sparse", "sgd", 1, byScaling, scaledKept, false},
-		{"sparse", "saga", 4, byScaling, scaledKept, false},
-		{"sparse", "katyusha-x", 1, byScaling, scaledKept, false},
-		{"sparse", "sgdm", 1, byRow, lateKept, false},
-		{"sparse", "torch-momentum", 1, byRow, lateKept, false},
-		{"sparse", "sarah", 1, byRow, lateKept, false},
-		{"sparse", "katyusha", 4, byBatch, lateKept, false},
-		{"sparse", "adam", 1, byRow, movingKept, false},
-		{"sparse classes", "sgdm", 1, byBatch, lateKept, false},
-		{"sparse classes", "saga", 4, byBatch, lateKept, false},
-		{"network", "katyusha", 4, byBatch, everyKept, false},
-		{"network", "adamw", 4, byLayer, everyKept, false},
-		{"sparse network", "sgd", 1, byBatch, lateKept, false},
-		{"sparse lasso", "svrg", 1, byRow, lateKept, false},
-		{"sparse lasso", "sppa", 1, bySolver, lateKept, false},
-		{"sparse lasso", "sgdm", 1, byRow, movingKept, false},
+		{"dense", "sgdm", 1, byChainedRow, eagerUpdates, true},
+		{"dense", "torch-momentum", 1, byChainedRow, eagerUpdates, true},
+		{"dense", "katyusha", 1, byChainedRow, eagerUpdates, true},
+		{"dense", "sarah", 1, byChainedRow, eagerUpdates, true},
+		{"dense", "signum", 1, byChainedRow, eagerUpdates, false},
+		{"dense", "adam", 1, byChainedRow, eagerUpdates, false},
+		{"dense", "fista", 1, byRow, eagerUpdates, true},
+		{"dense", "sppam", 4, byBatch, eagerUpdates, true},
+		{"dense", "ppa", 1, bySolver, eagerUpdates, true},
+		{"dense", "polyak-momentum", 1, byStagesOnRow, eagerUpdates, false},
+		{"dense", "polyak-momentum", 4, byStages, eagerUpdates, false},
+		{"dense", "anchored", 1, byStages, eagerUpdates, false},
+		{"quadratic", "sgdm", 1, onQuadratic, eagerUpdates, false},
+		{"quadratic", "sarah", 1, byStages, eagerUpdates, false},
+		{"sparse", "sgd", 1, byScaling, scaledUpdates, false},
+		{"sparse", "saga", 4, byScaling, scaledUpdates, false},
+		{"sparse", "katyusha-x", 1, byScaling, scaledUpdates, false},
+		{"sparse", "sgdm", 1, byRow, catchUpUpdates, false},
+		{"sparse", "torch-momentum", 1, byRow, catchUpUpdates, false},
+		{"sparse", "sarah", 1, byRow, catchUpUpdates, false},
+		{"sparse", "katyusha", 4, byBatch, catchUpUpdates, false},
+		{"sparse", "adam", 1, byRow, activeSetUpdates, false},
+		{"sparse classes", "sgdm", 1, byBatch, catchUpUpdates, false},
+		{"sparse classes", "saga", 4, byBatch, catchUpUpdates, false},
+		{"network", "katyusha", 4, byBatch, eagerUpdates, false},
+		{"network", "adamw", 4, byLayer, eagerUpdates, false},
+		{"sparse network", "sgd", 1, byBatch, catchUpUpdates, false},
+		{"sparse lasso", "svrg", 1, byRow, catchUpUpdates, false},
+		{"sparse lasso", "sppa", 1, bySolver, catchUpUpdates, false},
+		{"sparse lasso", "sgdm", 1, byRow, activeSetUpdates, false},
 	} {
 		p := problems[c.problem]
 		pack := NewPack(p, specFor(p, c.method, c.batch, nil), []Lane{{0.01, 0.5}})
-		if f := pack.form; f.stepping != c.stepping || f.keeping != c.keeping || (pack.eigenbasis != nil) != c.rotated {
+		if f := pack.form; f.stepping != c.stepping || f.updating != c.updating || (pack.eigenbasis != nil) != c.rotated {
 			t.Errorf("%+v has the form %+v, and rotated is %t", c, f, pack.eigenbasis != nil)
 		}
-		if c.stepping == byScaling && c.batch == 1 && pack.tiles[0].runAhead == nil {
+		if c.stepping == byScaling && c.batch == 1 && pack.tiles[0].takeMany == nil {
 			t.Errorf("%+v takes its steps one call at a time", c)
 		}
 	}
@@ -255,10 +255,10 @@ func TestDenseRowsAreSteppedInALoop(t *testing.T) {
 	}
 	for _, name := range []string{"sgdm", "sppam", "katyusha", "signum", "polyak-momentum"} {
 		for _, spec := range []*Spec{specFor(p, name, 1, nil), scheduled(specFor(p, name, 1, nil), 100)} {
-			for _, log := range []Logging{{}, {Every: 1, Before: 100, Distances: true, Farthest: 1e300}} {
+			for _, log := range []Logging{{}, {Every: 1, Before: 100, Distances: true, DivergenceLimit: 1e300}} {
 				pack, looped := NewPack(p, spec, []Lane{{0.01, 0.5}}), 0
-				loop := pack.tiles[0].runAhead
-				pack.tiles[0].runAhead = func(i, most int) int {
+				loop := pack.tiles[0].takeMany
+				pack.tiles[0].takeMany = func(i, most int) int {
 					taken := loop(i, most)
 					looped += taken
 					return taken
@@ -281,11 +281,11 @@ func TestConformanceSeedsMix(t *testing.T) {
 			spec = changed(spec, func(o *Options) { o.Sampling = "shuffle" })
 		}
 		const steps, narrowAt = 60, 50
-		lane, log := usualLane(spec), Logging{Every: 7, Before: steps, Distances: true, Farthest: 1e300}
+		lane, log := usualLane(spec), Logging{Every: 7, Before: steps, Distances: true, DivergenceLimit: 1e300}
 		logged := func(pack *Pack, lane int) (values []float64) {
-			trail, _ := pack.Advance(t.Context(), narrowAt, log)
-			for at := range trail.Ticks {
-				values = append(values, trail.Losses[at*pack.Width()+lane], trail.Distances[at*pack.Width()+lane])
+			trace, _ := pack.Advance(t.Context(), narrowAt, log)
+			for at := range trace.Ticks {
+				values = append(values, trace.Losses[at*pack.Width()+lane], trace.Distances[at*pack.Width()+lane])
 			}
 			return values
 		}

@@ -131,3 +131,5 @@ func usualLane(spec *Spec) Lane {
 	eta, beta := spec.Plan.Complete(math.NaN(), math.NaN())
 	return Lane{eta, beta}
 }
+
+var rowModels = []*problem.Model{problem.Linear, problem.Logistic, problem.Poisson}

@@ -101,7 +101,7 @@ func TestAStepFollowsTheLossOfItsLayers(t *testing.T) {
 		if d := difference(gradient, fd.Gradient(nil, loss, x, &fd.Settings{Formula: fd.Central})); !(d < 1e-7) {
 			t.Errorf("the gradient differs by %g", d)
 		}
-		if got, want := pack.trail.LastLosses()[1], loss(x)-p.L2/2*floats.Dot(x, x); math.Abs(got-want) > 1e-13 {
+		if got, want := pack.trace.LastLosses()[1], loss(x)-p.L2/2*floats.Dot(x, x); math.Abs(got-want) > 1e-13 {
 			t.Errorf("the batch loss is %v, want %v", got, want)
 		}
 	})
@@ -126,7 +126,7 @@ func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 		// Each column is a difference of exact gradients, over a step that crosses no kink of a ReLU.
 		const h = 1e-7
 		gradient := func(x []float64) []float64 {
-			at := p.alone(x)
+			at := p.inOneLane(x)
 			at.pack.sumGradients(at.x, func(int, lanes.Array) {})
 			return at.pack.gradient.Lane(0)
 		}

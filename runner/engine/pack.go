@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tracker/runner/engine/predict"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
 )
@@ -19,11 +20,10 @@ type Pack struct {
 	seeds []int64 // of each lane, unless they all have the spec's
 	tiles []*tile
 
-	singly bool         // see Spec.singly
-	rows   []int32      // of the steps being taken, and some more
-	found  []lanes.Draw // the same, for steps that take them one at a time
-	counts []float64    // of rows, where the batch is counted
-	losses lanes.Array  // scratch for sumLosses
+	singleRow bool         // see Spec.singly
+	rows      []int32      // of the steps being taken, and some more
+	found     []lanes.Draw // the same, for steps that take them one at a time
+	counts    []float64    // of rows, where the batch is counted
 	model
 	*Memory
 }
@@ -31,58 +31,40 @@ type Pack struct {
 // model gives a pack the losses and gradients of its problem.
 type model struct {
 	outputs   int
-	predictor predictor
-	lossFunction
-	ofDrawn lossFunction // for the rows that steps draw
+	predictor predict.Predictor
+	loss      predict.Loss
+	drawnLoss predict.Loss // for the rows that steps draw, which may differ by lane
 }
 
-type lossFunction struct {
-	rowLoss rowLoss
-	// One of these is the rowLoss.
-	loss    *lanes.Loss
-	softmax *lanes.Softmax
+func newModel(p *Problem, blocks *predict.RowBlocks) model {
+	blocks.Kernels = p.k
+	loss := predict.NewLoss(p.Problem, p.k, p.zeros)
+	return model{outputs: p.Outputs(), predictor: predict.New(p.Problem, p.k, blocks), loss: loss, drawnLoss: loss}
 }
 
-func (f lossFunction) byLane() lossFunction {
-	if f.softmax != nil {
-		softmax := f.softmax.ByLane()
-		return lossFunction{rowLoss: softmax, softmax: softmax}
-	}
-	loss := f.loss.ByLane()
-	return lossFunction{rowLoss: loss, loss: loss}
-}
+// rowsIn is the number of rows whose outputs z holds.
+func (m *model) rowsIn(z lanes.Array) int { return z.Count / m.outputs }
 
-func newModel(p *Problem, s *sweeper) model {
-	s.k = p.k
-	m := model{outputs: p.Outputs(), predictor: &oneOutput{sweeper: s}}
-	if !isScalar(p.Problem) {
-		m.predictor = newLayers(p)
-	}
-	if p.Classes > 0 {
-		m.softmax = p.k.Softmax(p.Classes)
-		m.rowLoss = m.softmax
-	} else {
-		m.loss = p.Model.Loss(p.k, p.Offset())
-		m.rowLoss = m.loss
-	}
-	m.ofDrawn = m.lossFunction
-	return m
-}
+// output views one of the outputs in z, for every row.
+func (m *model) output(z lanes.Array, i int) lanes.Array { return z.Slice(i*m.rowsIn(z), m.rowsIn(z)) }
+
+type perLane = [lanes.MaxWidth]float64
 
 // Memory is a pack's large arrays. Handing it from one pack to the next spares the system's work on new pages.
 type Memory struct {
-	states  lanes.Array
-	edges   lanes.Array // the state of the vectors on a graph's edges
-	onEdges lanes.Array // scratch for one of those
-	numbers lanes.Array // the plan's, for one tile after another
-	uniform []float64   // those that all lanes share, for each of the steps being taken
-	slopes  lanes.Array // of each output and row, at the snapshot or when it was last read
-	withG   lanes.Array // see scaledColumns
-	draws   draws
-	sweeper sweeper
-	trail   Trail
-	held    strip
-	sums    [2]perLane
+	states       lanes.Array
+	edges        lanes.Array // the state of the vectors on a graph's edges
+	onEdges      lanes.Array // scratch for one of those
+	numbers      lanes.Array // the plan's, for one tile after another
+	uniform      []float64   // those that all lanes share, for each of the steps being taken
+	slopes       lanes.Array // of each output and row, at the snapshot or when it was last read
+	withG        lanes.Array // see scaledColumns
+	draws        draws
+	rowBlocks    predict.RowBlocks
+	trace        Trace
+	held         iterateBuffer
+	rootProducts lanes.Array // scratch for a gap
+	sums         [2]perLane
 	buffers
 }
 
@@ -105,15 +87,16 @@ func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int6
 		spec = &seeded
 	}
 	plan, width := spec.Plan, p.k.Width(len(runs))
-	if !spec.options.OwnBasis && plan.Linear() && p.rotated() != nil {
-		p = p.rotated()
+	if !spec.options.OwnBasis && plan.Linear() && p.inEigenbasis() != nil {
+		p = p.inEigenbasis()
 	}
 	pack := &Pack{
-		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singly: spec.singly(),
-		lanes: padded(runs, width), model: newModel(p, &m.sweeper), Memory: m,
+		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singleRow: spec.singleRow(),
+		lanes: padded(runs, width), model: newModel(p, &m.rowBlocks), Memory: m,
 	}
 	if slices.ContainsFunc(seeds, func(seed int64) bool { return seed != spec.Seed }) {
-		pack.seeds, pack.ofDrawn = padded(seeds, width), pack.byLane()
+		pack.seeds = padded(seeds, width)
+		pack.drawnLoss = pack.loss.ByLane()
 	}
 	keptSlopes, widest := 0, tileWidth(p, spec)
 	if plan.Correction != 0 {
@@ -128,7 +111,7 @@ func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int6
 	}
 	pack.setStart()
 	m.draws.open(pack)
-	m.trail.open(pack)
+	m.trace.open(pack)
 	m.held.open(pack, lanes.MaxWidth, len(runs))
 	return pack
 }
@@ -153,36 +136,36 @@ func (p *Pack) setStart() {
 }
 
 // defersLosses reports whether steps leave their products in the trail, which works out their losses together.
-func (p *Pack) defersLosses() bool { return p.singly && p.seeds == nil }
+func (p *Pack) defersLosses() bool { return p.singleRow && p.seeds == nil }
 
 // UseIdleThreads lets passes over the data use as many more threads as idle says that there are.
-func (p *Pack) UseIdleThreads(idle func() int) { p.sweeper.idle = idle }
+func (p *Pack) UseIdleThreads(idle func() int) { p.rowBlocks.IdleThreads = idle }
 
 // Width is the number of lanes, with those that only fill the last register.
 func (p *Pack) Width() int { return len(p.lanes) }
 
 const (
-	// stretchRows is how many rows the tiles take turns on: few enough to stay in cache.
-	stretchRows = 128
+	// roundRows is how many rows the tiles take turns on: few enough to stay in cache.
+	roundRows = 128
 	// flushEvery is how often negligible numbers become zero. One that shrinks slowly enough to
 	// linger among the subnormals takes longer than this to get there.
 	flushEvery = 256
 )
 
 // Advance takes steps until the given iteration, or a little beyond one at which a run escapes. The
-// trail lasts until the pack next moves, and has room for TrailLength logged iterates.
+// trail lasts until the pack next moves, and has room for TraceLength logged iterates.
 // It fails only if ctx ends inside a long step, and the pack is then of no more use.
-func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, error) {
+func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trace, error) {
 	size := p.spec.Shared.Batch
-	p.trail.begin(log, p.Iteration)
-	for p.Iteration < until && len(p.trail.Escapes) == 0 {
+	p.trace.begin(log, p.Iteration)
+	for p.Iteration < until && len(p.trace.Divergences) == 0 {
 		if p.Iteration == p.EpochEnd {
 			p.nextEpoch()
 		}
 		steps := min(until, p.EpochEnd) - p.Iteration
-		steps = min(steps, flushEvery-p.Iteration%flushEvery, p.tiles[0].keeper.stepsLeft())
-		if steps*int64(size) > stretchRows {
-			steps = int64(max(1, stretchRows/size))
+		steps = min(steps, flushEvery-p.Iteration%flushEvery, p.tiles[0].updater.stepsLeft())
+		if steps*int64(size) > roundRows {
+			steps = int64(max(1, roundRows/size))
 		}
 		if p.spec.counted() {
 			if err := p.countRows(ctx); err != nil {
@@ -196,7 +179,7 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, e
 			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)
 		}
 		p.findUniform(&p.plan.Step, p.Iteration, steps)
-		slot := p.trail.extend(&p.Clock, steps, p.Iteration+steps == until)
+		slot := p.trace.extend(&p.Clock, steps, p.Iteration+steps == until)
 		for _, t := range p.tiles {
 			if err := t.takeSteps(ctx, int(steps), slot); err != nil {
 				return nil, err
@@ -204,6 +187,6 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trail, e
 		}
 		p.advance(p.spec, steps)
 	}
-	p.trail.finish()
-	return &p.trail, nil
+	p.trace.finish()
+	return &p.trace, nil
 }

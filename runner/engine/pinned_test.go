@@ -121,13 +121,13 @@ func writeBits(t *testing.T, to io.Writer, p *Problem, spec *Spec, lane Lane) {
 	pack := NewPack(p, spec, []Lane{lane})
 	out := func() []float64 { return make([]float64, pack.Width()) }
 	for pack.Iteration < steps {
-		log := Logging{Every: 2, Before: steps, Distances: true, Farthest: 1e300}
-		trail, err := pack.Advance(t.Context(), min(steps, pack.Iteration+100), log)
+		log := Logging{Every: 2, Before: steps, Distances: true, DivergenceLimit: 1e300}
+		trace, err := pack.Advance(t.Context(), min(steps, pack.Iteration+100), log)
 		if err != nil {
 			t.Fatal(err)
 		}
-		count := len(trail.Ticks)
-		fmt.Fprint(to, trail.Ticks, trail.Losses[:count], trail.Distances[:count], trail.LastLosses())
+		count := len(trace.Ticks)
+		fmt.Fprint(to, trace.Ticks, trace.Losses[:count], trace.Distances[:count], trace.LastLosses())
 		iterate, gap, norm, loss, errors := pack.Iterate(), out(), out(), out(), out()
 		iterate.Gap(gap)
 		iterate.GradientNorm(norm)

@@ -5,6 +5,9 @@ import (
 	"sync"
 
 	"tracker/runner/dataset"
+	"tracker/runner/engine/implicit"
+	"tracker/runner/engine/predict"
+	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes"
 	"tracker/runner/portable"
 	"tracker/runner/problem"
@@ -16,22 +19,21 @@ type Problem struct {
 	OptimumLength float64
 	k             *lanes.Kernels
 
-	optimum       []float64
-	train         *batch  // all the rows
-	columns       []int32 // 0, 1, 2, …: one for each weight
-	differences   *dataset.Matrix
-	ones, zeros   []float64 // one for each column and each row
-	gap           func() *gapForm
-	start         func() snapshot
-	spectrum      func() *spectrum
-	unevenColumns func() bool
-	roundingRates func() []float64
-	initialGaps   sync.Map // by seed
+	optimum        []float64
+	train          *sampling.Batch // all the rows
+	columns        []int32         // 0, 1, 2, …: one for each weight
+	differences    *dataset.Matrix
+	ones, zeros    []float64 // one for each column and each row
+	gap            func() *gapTerms
+	snapshotAtZero func() snapshot
+	implicit       *implicit.Problem
+	roundingRates  func() []float64
+	initialGaps    sync.Map // by seed
 
-	rotated     func() *Problem // nil where there is none
-	original    *Problem        // of a rotated problem, with the basis that it is in
-	eigenbasis  *spectrum
-	turnedStart float64 // its gap at x₀, which differs from the original's by rounding
+	inEigenbasis      func() *Problem // nil where there is none
+	original          *Problem        // of a rotated problem, with the basis that it is in
+	eigenbasis        *implicit.Spectrum
+	rotatedInitialGap float64 // its gap at x₀, which differs from the original's by rounding
 }
 
 // Prepare makes a solved problem ready to run on the given kernels.
@@ -42,19 +44,21 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	}
 	p.differences = differences(solved)
 	p.OptimumLength = portable.Norm(p.optimum)
-	size := max(p.Dimension(), Rows(solved), layerBlock, TrailLength+1)
+	size := max(p.Dimension(), Rows(solved), predict.LayerBlock, TraceLength+1)
 	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
-	p.gap, p.spectrum, p.rotated = sync.OnceValue(p.newGapForm), sync.OnceValue(p.newSpectrum), sync.OnceValue(p.newRotated)
-	p.start, p.unevenColumns = sync.OnceValue(p.newStart), sync.OnceValue(p.hasUnevenColumns)
+	p.gap = sync.OnceValue(p.newGapTerms)
+	p.inEigenbasis = sync.OnceValue(p.newInEigenbasis)
+	p.snapshotAtZero = sync.OnceValue(p.newSnapshotAtZero)
 	p.roundingRates = sync.OnceValue(solved.RoundingRates)
 	if p.Data != nil {
-		p.train = &batch{Examples: p.Data.Train, columns: p.columns[:p.Columns()], weights: p.columns, norms: squaredNorms(&p.Data.Train.Matrix)}
+		p.train = &sampling.Batch{Examples: p.Data.Train, ColumnList: p.columns[:p.Columns()], WeightList: p.columns, Norms: squaredNorms(&p.Data.Train.Matrix)}
 	}
+	p.implicit = implicit.NewProblem(solved, k, p.train, p.DivergenceLimit())
 	return p
 }
 
-// Farthest is the squared distance from x* beyond which a run has diverged.
-func (p *Problem) Farthest() float64 {
+// DivergenceLimit is the squared distance from x* beyond which a run has diverged.
+func (p *Problem) DivergenceLimit() float64 {
 	distance := 1e12 * (1 + p.OptimumLength)
 	return distance * distance
 }

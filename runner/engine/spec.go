@@ -1,10 +1,8 @@
-// Package engine takes the steps of a pack: runs that read the same rows, one in each lane.
-//
-// How a run is computed depends only on its own setting and its problem, never on the rest of its
-// pack or on when it is measured, so that its bits are the same however a grid is cut up.
 package engine
 
 import (
+	"tracker/runner/engine/predict"
+	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes/program"
 	"tracker/runner/method"
 	"tracker/runner/problem"
@@ -55,7 +53,7 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
 		SolveProximal: s.needsSolver(),
-		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && isScalar(p),
+		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && predict.IsScalar(p),
 		NoSlopes: p.Network != nil, Staged: o.General,
 	})
 	if o := s.Plan.OnePass; o != nil && s.samplesSparseRows() {
@@ -102,3 +100,7 @@ func (s *Spec) rowWork(rows int, values float64) float64 {
 
 // batchWeights is about the number of weights that a step's sparse rows act on.
 func (s *Spec) batchWeights() float64 { return s.rowWork(1, s.batchEntries()) }
+
+func (s *Spec) stream(seed int64) sampling.Stream {
+	return sampling.NewStream(s.options.Sampling, seed, s.Shared.Rows)
+}

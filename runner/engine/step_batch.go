@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
-	"math"
 
+	"tracker/runner/engine/implicit"
+	"tracker/runner/engine/predict"
+	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes"
 	"tracker/runner/lanes/program"
 )
@@ -12,7 +14,7 @@ import (
 // take turns in the list.
 func (t *tile) rowsOf(i int) []int32 {
 	p := t.pack
-	rows, size := p.rows, p.spec.Shared.Batch*t.perRow()
+	rows, size := p.rows, p.spec.Shared.Batch*t.listedPerRow()
 	if t.ownRows != nil {
 		rows = t.ownRows.rows
 	} else if p.counts != nil || len(rows) == 0 {
@@ -22,26 +24,26 @@ func (t *tile) rowsOf(i int) []int32 {
 }
 
 // batchOf returns the given rows, or all of them for none.
-func (t *tile) batchOf(rows []int32, compact bool) *batch {
+func (t *tile) batchOf(rows []int32, compact bool) *sampling.Batch {
 	if rows == nil {
 		return t.pack.train
 	}
 	if t.ownRows != nil {
-		t.batch.listByLane(t.pack.train, rows, t.width)
+		t.batch.ListByLane(t.pack.train, rows, t.width)
 		return &t.batch
 	}
-	t.batch.gather(t.pack.train, rows, compact)
-	if solved := t.pack.Problem.Problem; compact && t.batch.Sparse() && !isScalar(solved) {
-		t.batch.listWeights(t.pack.train, firstUnits(solved))
+	t.batch.Gather(t.pack.train, rows, compact)
+	if solved := t.pack.Problem.Problem; compact && t.batch.Sparse() && !predict.IsScalar(solved) {
+		t.batch.ListWeights(t.pack.train, firstUnits(solved))
 	}
-	t.batch.counts, t.batch.total = t.pack.counts, float64(t.pack.spec.Shared.Batch)
+	t.batch.Counts, t.batch.Total = t.pack.counts, float64(t.pack.spec.Shared.Batch)
 	return &t.batch
 }
 
 // readPoint returns the point at which a one-pass step reads its rows, in the listed columns.
 func (t *tile) readPoint(columns []int32) lanes.Array {
 	read := t.pack.plan.OnePass.Program.Read
-	if t.pack.form.keeping == everyKept && len(read) == 1 && read[0].Coefficient == program.Plus {
+	if t.pack.form.updating == eagerUpdates && len(read) == 1 && read[0].Coefficient == program.Plus {
 		return t.state.Vector(int(read[0].Value))
 	}
 	t.point.Resize(len(columns), t.width)
@@ -51,60 +53,60 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 
 // sumGradient sets out to the sum of a batch's gradients, in its weights, and adds its mean loss to loss
 // unless that is nil.
-func (t *tile) sumGradient(out *lanes.Array, l *link, b *batch, rows []int32, point lanes.Array, loss []float64) {
-	out.Resize(len(b.weights), t.width)
-	t.pack.predictor.gradient(*out, b, point, t.slopesOf(l, b, rows, loss))
+func (t *tile) sumGradient(out *lanes.Array, l *slopeRule, b *sampling.Batch, rows []int32, point lanes.Array, loss []float64) {
+	out.Resize(len(b.WeightList), t.width)
+	t.pack.predictor.Gradient(*out, b, point, t.slopesOf(l, b, rows, loss))
 }
 
 // slopesOf returns what turns the outputs of a block of the batch into their weighted slopes.
-func (t *tile) slopesOf(l *link, b *batch, rows []int32, loss []float64) func(from int, z lanes.Array) {
+func (t *tile) slopesOf(l *slopeRule, b *sampling.Batch, rows []int32, loss []float64) func(from int, z lanes.Array) {
 	p := t.pack
 	return func(from int, z lanes.Array) {
 		var block []int32
-		first := from * b.perRow()
+		first := from * b.LabelsPerRow()
 		if rows != nil {
 			block = rows[first:]
 		}
 		if loss != nil {
 			t.addLoss(loss, z, b, from)
 		}
-		t.toSlopes(l, z, b.Labels[first:], b.norms[first:], block)
+		t.toSlopes(l, z, b.Labels[first:], b.Norms[first:], block)
 		for i := range p.outputs {
-			p.weigh(p.output(z, i), b, from)
+			p.loss.Weigh(p.output(z, i), b, from)
 		}
 	}
 }
 
 // addLossAt adds a batch's mean loss at a point to loss, unless that is nil.
-func (t *tile) addLossAt(loss []float64, b *batch, point lanes.Array) {
+func (t *tile) addLossAt(loss []float64, b *sampling.Batch, point lanes.Array) {
 	if loss != nil {
-		t.pack.predictor.products(b, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
+		t.pack.predictor.Outputs(b, point, func(from int, z lanes.Array) { t.addLoss(loss, z, b, from) })
 	}
 }
 
 // batchSteps forms each step's gradient in memory.
 type batchSteps struct {
 	*tile
-	columns       columnStepper
+	columns       columnUpdater
 	otherGradient lanes.Array
 }
 
-func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s *batchSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	p := s.pack
 	rows := s.rowsOf(turn.index)
-	b := s.batchOf(rows, p.form.keeping != everyKept)
-	s.columns.ready(b.weights)
-	s.sumGradient(&s.gradient, &s.link, b, rows, s.readPoint(b.weights), s.wantedLoss(turn))
+	b := s.batchOf(rows, p.form.updating != eagerUpdates)
+	s.columns.ready(b.WeightList)
+	s.sumGradient(&s.gradient, &s.slopeRule, b, rows, s.readPoint(b.WeightList), s.wantedLoss(turn))
 	if s.others != nil {
 		p.k.Scale(s.gradient, s.weight, s.gradient)
 	}
 	for _, other := range s.others {
-		s.point.Resize(len(b.weights), s.width)
-		other.read.Read(s.point, b.weights)
-		s.sumGradient(&s.otherGradient, &s.link, b, rows, s.point, nil)
+		s.point.Resize(len(b.WeightList), s.width)
+		other.read.Read(s.point, b.WeightList)
+		s.sumGradient(&s.otherGradient, &s.slopeRule, b, rows, s.point, nil)
 		p.k.AddScaled(s.gradient, other.weight, s.otherGradient)
 	}
-	s.columns.take(s.gradient, b.weights)
+	s.columns.take(s.gradient, b.WeightList)
 	s.updateTable(turn.index)
 	return false, nil
 }
@@ -112,51 +114,53 @@ func (s *batchSteps) step(_ context.Context, turn turn) (bool, error) {
 // layerSteps steps each part of a model's weights as soon as it has their gradient, which then never leaves the cache.
 type layerSteps struct {
 	*tile
-	layers *layers
+	layers *predict.Layers
 }
 
-func (s *layerSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s *layerSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	rows := s.rowsOf(turn.index)
 	b := s.batchOf(rows, false)
-	s.layers.gradientTo(s, b, s.readPoint(b.weights), s.slopesOf(&s.link, b, rows, s.wantedLoss(turn)))
+	s.layers.GradientTo(s, b, s.readPoint(b.WeightList), s.slopesOf(&s.slopeRule, b, rows, s.wantedLoss(turn)))
 	s.updateTable(turn.index)
 	return false, nil
 }
 
-func (s *layerSteps) room(_, count int) lanes.Array {
+func (s *layerSteps) Part(_, count int) lanes.Array {
 	s.gradient.Resize(count, s.width)
 	return s.gradient
 }
 
-func (s *layerSteps) done(from int, part lanes.Array) {
+func (s *layerSteps) Done(from int, part lanes.Array) {
 	s.walk.Take(part, s.pack.columns[from:][:part.Count])
 }
 
 // solvedSteps takes implicit steps that have no short form: joint ones, and those with l1.
 type solvedSteps struct {
 	*tile
-	columns columnStepper
-	solver  *solver
+	columns columnUpdater
+	solver  *implicit.Solver
 }
 
-func (s solvedSteps) step(ctx context.Context, turn turn) (bool, error) {
+func newSolver(p *Pack) *implicit.Solver {
+	giveUp := func(lane int, cause error) {
+		p.trace.Failures = append(p.trace.Failures, Failure{Lane: lane, Eta: p.lanes[lane].Eta, Cause: cause})
+	}
+	return implicit.NewSolver(p.implicit, implicit.Options{
+		Width: p.Width(), Joint: p.spec.joint(), NegativeStep: p.form.negativeStep,
+		Loss: &p.loss, RowBlocks: &p.rowBlocks, GiveUp: giveUp,
+	})
+}
+
+func (s solvedSteps) step(ctx context.Context, turn stepRequest) (bool, error) {
 	b, solver := s.batchOf(s.rowsOf(turn.index), true), s.solver
-	s.columns.ready(b.columns)
-	solver.start.Resize(b.Columns, s.width)
-	s.walk.Read(solver.start, b.columns)
-	s.addLossAt(s.wantedLoss(turn), b, solver.start)
-	solver.foldInL2(s.link.reach)
-	if err := solver.solve(ctx, b); err != nil {
+	s.columns.ready(b.ColumnList)
+	solver.Start.Resize(b.Columns, s.width)
+	s.walk.Read(solver.Start, b.ColumnList)
+	s.addLossAt(s.wantedLoss(turn), b, solver.Start)
+	solver.FoldInL2(s.slopeRule.reach)
+	if err := solver.Solve(ctx, b); err != nil {
 		return false, err
 	}
-	s.columns.take(solver.move, b.columns)
+	s.columns.take(solver.Move, b.ColumnList)
 	return false, nil
-}
-
-// shrink moves v towards zero by t.
-func shrink(v, t float64) float64 {
-	if math.Abs(v) <= t {
-		return 0
-	}
-	return v - math.Copysign(t, v)
 }

@@ -31,23 +31,23 @@ func (t *tile) newRowLoop() *rowLoop {
 	}
 }
 
-func (l *rowLoop) runAhead(i, most int) int {
-	p, trail := l.pack, &l.pack.trail
+func (l *rowLoop) takeMany(i, most int) int {
+	p, trace := l.pack, &l.pack.trace
 	loop, count := l.plain, l.unmeasured(i, most)
-	logged := trail.log.onlyEveryDistance() && l.slot < len(trail.Ticks)
+	logged := trace.log.onlyEveryDistance() && l.slot < len(trace.Ticks)
 	if logged {
-		loop, count = l.measuring, min(most, len(trail.Ticks)-l.slot)
+		loop, count = l.measuring, min(most, len(trace.Ticks)-l.slot)
 	}
 	if i == 0 || count == 0 || loop() == nil {
 		return 0
 	}
 	if logged {
-		loop().Measure(l.own(trail.products.Slice(l.slot, count)), l.own(trail.distances.Slice(l.slot, count)), trail.log.Farthest)
+		loop().Measure(l.ownLanes(trace.products.Slice(l.slot, count)), l.ownLanes(trace.distances.Slice(l.slot, count)), trace.log.DivergenceLimit)
 	}
 	taken := loop().Run(count, p.rows[i:], p.found[i:], p.uniform[i*len(p.plan.Step.Uniform):])
 	if logged {
 		l.passSlots(i, taken)
-		l.findEscapes(l.state.Vector(0), l.slot-1, 1)
+		l.findDivergences(l.state.Vector(0), l.slot-1, 1)
 	}
 	return taken
 }
@@ -55,8 +55,8 @@ func (l *rowLoop) runAhead(i, most int) int {
 func (t *tile) newLoop(measures bool) *lanes.Loop {
 	p := t.pack
 	s := lanes.LoopSetting{
-		Measures: measures, Loss: p.loss, State: t.state, Coefficients: t.numbers,
-		Values: p.train.Values, Centre: p.optimum, Kept: t.kept, PackWidth: p.Width(), PrefetchAhead: p.draws.ahead,
+		Measures: measures, Loss: p.loss.Scalar, State: t.state, Coefficients: t.numbers,
+		Values: p.train.Values, Centre: p.optimum, Kept: t.storedSlopes, PackWidth: p.Width(), PrefetchAhead: p.draws.ahead,
 	}
 	s.PrefetchFrom, s.PrefetchTo = t.shareOfRow()
 	parts := stepParts{{Action: compiler.SetUniform, Numbers: p.plan.Step.Uniform}}

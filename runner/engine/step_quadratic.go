@@ -5,25 +5,26 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"tracker/runner/engine/implicit"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
 	"tracker/runner/portable"
 )
 
-// quadratic stands in for the rows on a problem that has none. A step sees the gradient Au − b + ε.
-type quadratic struct {
+// quadraticReader stands in for the rows on a problem that has none. A step sees the gradient Au − b + ε.
+type quadraticReader struct {
 	*tile
 	shift, noisy []float64 // −b + ε, and room for it
 }
 
 // drawNoise draws the ε of step i, which all its reads share.
-func (q *quadratic) drawNoise(i int) {
+func (q *quadraticReader) drawNoise(i int) {
 	p := q.pack
 	q.shift = p.gap().loss.Slope
 	if p.Bowl.Noise == 0 || p.spec.Method.FullBatch {
 		return
 	}
-	random := rand.New(p.draws.source(p.Iteration + int64(i)))
+	random := rand.New(p.draws.Source(p.Iteration + int64(i)))
 	deviation := p.Bowl.Noise / math.Sqrt(float64(len(q.shift)))
 	q.noisy = q.noisy[:0]
 	for _, minusB := range q.shift {
@@ -33,32 +34,32 @@ func (q *quadratic) drawNoise(i int) {
 }
 
 // read returns the gradient at u or, for a solved step, its move. It adds the loss at u to loss, unless that is nil.
-func (q *quadratic) read(l *link, u lanes.Array, loss []float64, s *solver) lanes.Array {
+func (q *quadraticReader) read(l *slopeRule, u lanes.Array, loss []float64, s *implicit.Solver) lanes.Array {
 	p := q.pack
 	if loss != nil {
-		p.k.AddBowl(loss, u, &p.gap().loss)
+		p.k.AddQuadratic(loss, u, &p.gap().loss)
 	}
 	if l.slope != method.Solved {
 		q.gradient.Resize(u.Count, q.width)
 		p.k.Affine(q.gradient, u, p.Bowl.Eigenvalues, q.shift)
 		return q.gradient
 	}
-	s.start.Resize(u.Count, q.width)
-	p.k.Copy(s.start, u)
-	s.foldInL2(l.reach)
-	s.diagonal(p.Bowl.Eigenvalues, q.shift)
-	return s.move
+	s.Start.Resize(u.Count, q.width)
+	p.k.Copy(s.Start, u)
+	s.FoldInL2(l.reach)
+	s.SolveDiagonal(p.Bowl.Eigenvalues, q.shift)
+	return s.Move
 }
 
 // quadraticSteps takes one-pass steps on a quadratic.
 type quadraticSteps struct {
-	quadratic
-	solver *solver
+	quadraticReader
+	solver *implicit.Solver
 }
 
-func (s *quadraticSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s *quadraticSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	all := s.pack.columns
 	s.drawNoise(turn.index)
-	s.walk.Take(s.read(&s.link, s.readPoint(all), s.wantedLoss(turn), s.solver), all)
+	s.walk.Take(s.read(&s.slopeRule, s.readPoint(all), s.wantedLoss(turn), s.solver), all)
 	return false, nil
 }

@@ -9,7 +9,7 @@ import (
 // onePass is what the steppers of a one-pass rule share.
 type onePass struct {
 	walk          *lanes.Step
-	link          link
+	slopeRule     slopeRule
 	before, after arithmetic
 	z             lanes.Array // one row's product, and then its slope
 
@@ -27,7 +27,7 @@ type otherPoint struct {
 func (t *tile) newOnePass() onePass {
 	plan := t.pack.plan.OnePass
 	o := onePass{
-		walk: t.newStep(plan.Program), link: t.newLink(plan.Slope, plan.Shrink, plan.Reach),
+		walk: t.newStep(plan.Program), slopeRule: t.newSlopeRule(plan.Slope, plan.Shrink, plan.Reach),
 		before: t.newArithmetic(plan.Before), after: t.newArithmetic(plan.After), z: lanes.One(t.number(plan.Product)),
 	}
 	for i, point := range plan.Points {
@@ -41,11 +41,11 @@ func (t *tile) newOnePass() onePass {
 }
 
 // toRowSlope replaces the product in t.z, of a step's one row, by the slope of its gradient.
-func (t *tile) toRowSlope(turn turn, row *lanes.Row) {
+func (t *tile) toRowSlope(turn stepRequest, row *lanes.Row) {
 	if turn.wantLoss {
 		t.keepProduct(t.z, turn.index)
 	}
-	t.toSlope(&t.link, t.z, turn.index)
+	t.toSlope(&t.slopeRule, t.z, turn.index)
 	if t.others == nil {
 		return
 	}
@@ -53,7 +53,7 @@ func (t *tile) toRowSlope(turn turn, row *lanes.Row) {
 	p.k.Scale(t.z, t.weight, t.z)
 	for _, other := range t.others {
 		other.read.RowDot(other.z.At(0), row)
-		t.toSlope(&t.link, other.z, turn.index)
+		t.toSlope(&t.slopeRule, other.z, turn.index)
 		p.k.AddScaled(t.z, other.weight, other.z)
 	}
 }
@@ -61,10 +61,10 @@ func (t *tile) toRowSlope(turn turn, row *lanes.Row) {
 // rowSteps reads one row a step. It needs no gradient in memory: that is the row times a slope.
 type rowSteps struct {
 	*tile
-	columns columnStepper
+	columns columnUpdater
 }
 
-func (s rowSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s rowSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	z := s.z.At(0)
 	row := s.columns.rowDot(z, turn.index)
 	s.toRowSlope(turn, row)
@@ -80,7 +80,7 @@ type chainedSteps struct {
 	nextRow lanes.Row
 }
 
-func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s *chainedSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	p, i := s.pack, turn.index
 	z, row := s.z.At(0), s.rowOf(&s.row, i)
 	if i == 0 {
@@ -99,7 +99,7 @@ func (s *chainedSteps) step(_ context.Context, turn turn) (bool, error) {
 }
 
 // chainedDistance is the place for the distance that a chained walk measures, or nil if it measures none.
-func (t *tile) chainedDistance(turn turn) []float64 {
+func (t *tile) chainedDistance(turn stepRequest) []float64 {
 	if turn.last || !turn.wantDistance {
 		return nil
 	}

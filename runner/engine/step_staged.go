@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"tracker/runner/engine/implicit"
+	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
 )
@@ -17,7 +19,7 @@ type stage struct {
 
 type read struct {
 	method.Read
-	link link
+	slopeRule slopeRule
 }
 
 func (t *tile) newStages(b *method.Block) (stages []stage) {
@@ -27,21 +29,21 @@ func (t *tile) newStages(b *method.Block) (stages []stage) {
 			made.edgeWalk = t.pack.k.NewStep(s.EdgeWalk, t.numbers, t.edges)
 		}
 		for _, r := range s.Reads {
-			made.reads = append(made.reads, read{r, t.newLink(r.Slope, r.Shrink, r.Reach)})
+			made.reads = append(made.reads, read{r, t.newSlopeRule(r.Slope, r.Shrink, r.Reach)})
 		}
 		stages = append(stages, made)
 	}
 	return stages
 }
 
-// sweep does all of a stage but its reads.
-func (t *tile) sweep(s *stage) {
+// runStage does all of a stage but its reads.
+func (t *tile) runStage(s *stage) {
 	s.numbers.compute()
 	if s.walk != nil {
-		s.walk.Sweep()
+		s.walk.Apply()
 	}
 	if s.edgeWalk != nil {
-		s.edgeWalk.Sweep()
+		s.edgeWalk.Apply()
 	}
 	for _, m := range s.maps {
 		t.applyGraph(m)
@@ -50,21 +52,21 @@ func (t *tile) sweep(s *stage) {
 
 // stagedSteps takes steps of any form, with each point and gradient in memory. It has the pack's only tile.
 type stagedSteps struct {
-	quadratic
+	quadraticReader
 	stages []stage
-	solver *solver
+	solver *implicit.Solver
 	loss   []float64
 }
 
 func newStagedSteps(t *tile) *stagedSteps {
 	return &stagedSteps{
-		quadratic: quadratic{tile: t}, stages: t.newStages(&t.pack.plan.Step),
+		quadraticReader: quadraticReader{tile: t}, stages: t.newStages(&t.pack.plan.Step),
 		solver: newSolver(t.pack), loss: lanes.NewVector(t.width, 0),
 	}
 }
 
-func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
-	var b *batch
+func (s *stagedSteps) step(ctx context.Context, turn stepRequest) (bool, error) {
+	var b *sampling.Batch
 	rows := s.rowsOf(turn.index)
 	if s.pack.Data != nil {
 		b = s.batchOf(rows, true)
@@ -72,7 +74,7 @@ func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
 		s.drawNoise(turn.index)
 	}
 	for i := range s.stages {
-		s.sweep(&s.stages[i])
+		s.runStage(&s.stages[i])
 		for j := range s.stages[i].reads {
 			if err := s.take(ctx, &s.stages[i].reads[j], b, rows, turn); err != nil {
 				return false, err
@@ -84,7 +86,7 @@ func (s *stagedSteps) step(ctx context.Context, turn turn) (bool, error) {
 }
 
 // take does one read. A quadratic has no batch.
-func (s *stagedSteps) take(ctx context.Context, r *read, b *batch, rows []int32, turn turn) error {
+func (s *stagedSteps) take(ctx context.Context, r *read, b *sampling.Batch, rows []int32, turn stepRequest) error {
 	if r.Full {
 		s.pack.readAllRows(r.Read)
 		return nil
@@ -98,25 +100,25 @@ func (s *stagedSteps) take(ctx context.Context, r *read, b *batch, rows []int32,
 
 	point, columns := s.state.Vector(int(r.Point)), s.pack.columns
 	if b != nil {
-		point, columns = s.gather(point, b.weights), b.weights
+		point, columns = s.gather(point, b.WeightList), b.WeightList
 	}
 	var gradient lanes.Array
 	switch {
 	case b == nil:
-		gradient = s.read(&r.link, point, loss, s.solver)
+		gradient = s.read(&r.slopeRule, point, loss, s.solver)
 	case r.Gradient == method.None:
 		s.addLossAt(loss, b, point)
 	case r.Slope == method.Solved:
 		s.addLossAt(loss, b, point)
-		s.solver.start.Resize(point.Count, s.width)
-		s.pack.k.Copy(s.solver.start, point)
-		s.solver.foldInL2(r.link.reach)
-		if err := s.solver.solve(ctx, b); err != nil {
+		s.solver.Start.Resize(point.Count, s.width)
+		s.pack.k.Copy(s.solver.Start, point)
+		s.solver.FoldInL2(r.slopeRule.reach)
+		if err := s.solver.Solve(ctx, b); err != nil {
 			return err
 		}
-		gradient = s.solver.move
+		gradient = s.solver.Move
 	default:
-		s.sumGradient(&s.gradient, &r.link, b, rows, point, loss)
+		s.sumGradient(&s.gradient, &r.slopeRule, b, rows, point, loss)
 		gradient = s.gradient
 	}
 
@@ -182,7 +184,7 @@ func newStagedRowSteps(t *tile) *stagedRowSteps {
 	return s
 }
 
-func (s *stagedRowSteps) step(_ context.Context, turn turn) (bool, error) {
+func (s *stagedRowSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 	p, i := s.pack, turn.index
 	stored := s.rowOf(&s.row, i)
 	row, sparse := stored, s.dense.Values != nil
@@ -229,7 +231,7 @@ func (s *stagedRowSteps) takeAhead() {
 }
 
 // take turns the row's product with a point into the loss and the slope there.
-func (s *stagedRowSteps) take(r *read, turn turn) {
+func (s *stagedRowSteps) take(r *read, turn stepRequest) {
 	z := lanes.One(s.number(r.Point))
 	if r.First && turn.wantLoss {
 		s.keepProduct(z, turn.index)
@@ -238,6 +240,8 @@ func (s *stagedRowSteps) take(r *read, turn turn) {
 		s.rowLoss(s.number(r.Loss), z, turn.index)
 	}
 	if r.Gradient != method.None {
-		s.toSlope(&r.link, z, turn.index)
+		s.toSlope(&r.slopeRule, z, turn.index)
 	}
 }
+
+func zeros(like lanes.Array) lanes.Array { return lanes.Repeat(lanes.Zeros[:like.Width], like.Count) }

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"tracker/runner/engine/predict"
+	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes"
 	"tracker/runner/method"
 )
@@ -16,33 +18,33 @@ type tile struct {
 	edges   lanes.State
 	numbers lanes.Array // the plan's, each with room for the widest pack
 	stepper stepper
-	keeper  keeper
-	// runAhead, unless it is nil, takes some steps from step i on in one call, and returns how many.
-	runAhead func(i, most int) int
+	updater updater
+	// takeMany, unless it is nil, takes some steps from step i on in one call, and returns how many.
+	takeMany func(i, most int) int
 	blocks   map[*method.Block][]stage // those that run between steps
 	slot     int                       // in the trail, of the next measured step
 	onePass
 
-	kept   lanes.Array // the pack's slopes
-	fresh  []float64   // the slopes of this step, for the table
-	change []float64   // the multiple of a row that the table's mean gains
-	sum    []float64   // scratch
+	storedSlopes lanes.Array // the pack's slopes
+	newSlopes    []float64   // the slopes of this step, for the table
+	meanChange   []float64   // the multiple of a row that the table's mean gains
+	scratch      []float64   // scratch
 
-	ownRows *ownRows // where the lanes have different seeds
-	row     lanes.Row
-	columns []int32 // a row's, and the first of the next one's
-	batch   batch
+	ownRows          *ownRows // where the lanes have different seeds
+	row              lanes.Row
+	lookAheadColumns []int32 // a row's, and the first of the next one's
+	batch            sampling.Batch
 	buffers
 }
 
 // A stepper takes a tile's steps, each on the pack's current rows.
 type stepper interface {
 	// step reports whether it has also set the turn's distance.
-	step(ctx context.Context, turn turn) (hasDistance bool, err error)
+	step(ctx context.Context, turn stepRequest) (hasDistance bool, err error)
 }
 
-// turn is one of the steps being taken.
-type turn struct {
+// stepRequest is one of the steps being taken.
+type stepRequest struct {
 	index        int
 	last         bool
 	wantLoss     bool
@@ -53,13 +55,13 @@ func newTile(p *Pack, first, width int) *tile {
 	count := len(p.plan.Numbers)
 	t := &tile{
 		pack: p, first: first, width: width,
-		state:   lanes.State{Array: p.states.Part(first, width), Vectors: p.plan.Vectors},
-		edges:   lanes.State{Array: p.edges.Part(first, width), Vectors: p.plan.EdgeVectors},
-		numbers: p.numbers.Slice(len(p.tiles)*count, count),
-		blocks:  map[*method.Block][]stage{},
-		change:  lanes.NewVector(width, 0), sum: lanes.NewVector(width, 0),
+		state:      lanes.State{Array: p.states.Part(first, width), Vectors: p.plan.Vectors},
+		edges:      lanes.State{Array: p.edges.Part(first, width), Vectors: p.plan.EdgeVectors},
+		numbers:    p.numbers.Slice(len(p.tiles)*count, count),
+		blocks:     map[*method.Block][]stage{},
+		meanChange: lanes.NewVector(width, 0), scratch: lanes.NewVector(width, 0),
 	}
-	t.state.Planar = spareG(p, t.state.Array)
+	t.state.Planar = wantsPlanarState(p, t.state.Array)
 	for place, value := range p.plan.Numbers {
 		fill(t.number(int32(place)), value)
 	}
@@ -70,30 +72,30 @@ func newTile(p *Pack, first, width int) *tile {
 		t.ownRows = newOwnRows(t)
 	}
 	if p.plan.Correction != 0 {
-		t.kept = t.own(p.slopes)
+		t.storedSlopes = t.ownLanes(p.slopes)
 	}
 	if p.plan.OnePass != nil {
 		t.onePass = t.newOnePass()
 	}
-	t.stepper, t.keeper = t.newStepper()
+	t.stepper, t.updater = t.newStepper()
 	if loop := t.newRowLoop(); loop != nil {
-		t.runAhead = loop.runAhead
+		t.takeMany = loop.takeMany
 	}
 	return t
 }
 
-func (t *tile) newStepper() (stepper, keeper) {
-	var columns columnStepper
-	switch t.pack.form.keeping {
-	case scaledKept:
+func (t *tile) newStepper() (stepper, updater) {
+	var columns columnUpdater
+	switch t.pack.form.updating {
+	case scaledUpdates:
 		scaled := newScaledColumns(t)
 		return scaled, scaled
-	case lateKept:
-		columns = newLateColumns(t)
-	case movingKept:
-		columns = newMovingColumns(t)
+	case catchUpUpdates:
+		columns = newCatchUpColumns(t)
+	case activeSetUpdates:
+		columns = newActiveColumns(t)
 	default:
-		columns = everyColumn{t}
+		columns = eagerColumns{t}
 	}
 	switch t.pack.form.stepping {
 	case byStages:
@@ -101,7 +103,7 @@ func (t *tile) newStepper() (stepper, keeper) {
 	case byStagesOnRow:
 		return newStagedRowSteps(t), columns
 	case byLayer:
-		return &layerSteps{t, t.pack.predictor.(*layers)}, columns
+		return &layerSteps{t, t.pack.predictor.(*predict.Layers)}, columns
 	case byRow:
 		return rowSteps{t, columns}, columns
 	case byChainedRow:
@@ -109,35 +111,35 @@ func (t *tile) newStepper() (stepper, keeper) {
 	case bySolver:
 		return solvedSteps{t, columns, newSolver(t.pack)}, columns
 	case onQuadratic:
-		return &quadraticSteps{quadratic: quadratic{tile: t}, solver: newSolver(t.pack)}, columns
+		return &quadraticSteps{quadraticReader: quadraticReader{tile: t}, solver: newSolver(t.pack)}, columns
 	}
 	return &batchSteps{tile: t, columns: columns}, columns
 }
 
-// own views the tile's lanes of an array as wide as the pack.
-func (t *tile) own(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width) }
+// ownLanes views the tile's lanes of an array as wide as the pack.
+func (t *tile) ownLanes(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width) }
 
 // takeSteps takes steps on the pack's current rows, and measures those that the trail lists from a slot on.
 func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
-	p, trail := t.pack, &t.pack.trail
+	p, trace := t.pack, &t.pack.trace
 	hasNumbers := p.plan.NumbersEveryStep()
 	t.slot = slot
 	for i := 0; i < steps; i++ {
-		if t.runAhead != nil {
-			i += t.runAhead(i, steps-1-i)
+		if t.takeMany != nil {
+			i += t.takeMany(i, steps-1-i)
 		}
 		iteration := p.Iteration + int64(i)
-		measured := t.slot < len(trail.measured) && trail.measured[t.slot] == iteration+1
+		measured := t.slot < len(trace.measured) && trace.measured[t.slot] == iteration+1
 		if measured && !p.defersLosses() {
 			clear(t.batchLoss())
 		}
-		logged, last := measured && t.slot < len(trail.Ticks), i == steps-1
-		t.fresh = t.fresh[:0]
+		logged, last := measured && t.slot < len(trace.Ticks), i == steps-1
+		t.newSlopes = t.newSlopes[:0]
 
 		if hasNumbers {
 			t.numbersBefore(i)
 		}
-		hasDistance, err := t.stepper.step(ctx, turn{i, last, measured, logged && trail.log.Distances})
+		hasDistance, err := t.stepper.step(ctx, stepRequest{i, last, measured, logged && trace.log.Distances})
 		if err != nil {
 			return err
 		}
@@ -145,24 +147,24 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 			t.numbersAfter(iteration + 1)
 		}
 		if last {
-			t.keeper.tidy(iteration + 1)
+			t.updater.tidy(iteration + 1)
 		}
 		if logged {
 			t.logIterate(hasDistance)
 			t.slot++
 		}
 	}
-	t.measureStrip(t.slot)
+	t.measurePending(t.slot)
 	return nil
 }
 
 // iterate returns the tile's iterate. It may use the pack's point.
 func (t *tile) iterate() lanes.Array {
 	if !t.pack.form.lazy() {
-		t.keeper.settle()
+		t.updater.catchUpAll()
 		return t.state.Vector(0)
 	}
 	t.pack.point.Resize(t.pack.Dimension(), t.width)
-	t.keeper.peek(t.pack.point)
+	t.updater.peek(t.pack.point)
 	return t.pack.point
 }

@@ -80,16 +80,16 @@ func (k *Kernels) AddDistance(out []float64, x Array, centre []float64) {
 	k.sets[w].Distance(first(out, w), x.start(n, w), x.step(), first(centre, n), n, w)
 }
 
-// Bowl is the function Σ HalfCurvatureⱼ·e² + Slopeⱼ·e + L1·(|xⱼ| − |Centreⱼ|) of e = xⱼ − Centreⱼ.
-type Bowl struct {
+// Quadratic is the function Σ HalfCurvatureⱼ·e² + Slopeⱼ·e + L1·(|xⱼ| − |Centreⱼ|) of e = xⱼ − Centreⱼ.
+type Quadratic struct {
 	Centre, HalfCurvature, Slope []float64
 	L1                           float64
 }
 
-// AddBowl adds the bowl's value at x to out.
-func (k *Kernels) AddBowl(out []float64, x Array, b *Bowl) {
+// AddQuadratic adds its value at x to out.
+func (k *Kernels) AddQuadratic(out []float64, x Array, b *Quadratic) {
 	n, w := x.Count, x.Width
-	k.sets[w].Bowl(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+	k.sets[w].Quadratic(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
 }
 
 // Prefetch starts to load a row, and some more numbers, into the cache.

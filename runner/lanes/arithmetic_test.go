@@ -51,12 +51,12 @@ func TestSumsOverColumns(t *testing.T) {
 			})
 
 			before = out[0]
-			bowl := &Bowl{Centre: centre, HalfCurvature: p.numbers(n), Slope: p.numbers(n), L1: 0.3}
-			p.AddBowl(out, x, bowl)
-			p.expect("AddBowl", One(out), func(int) float64 {
+			quadratic := &Quadratic{Centre: centre, HalfCurvature: p.numbers(n), Slope: p.numbers(n), L1: 0.3}
+			p.AddQuadratic(out, x, quadratic)
+			p.expect("AddQuadratic", One(out), func(int) float64 {
 				return before + sumOf(n, func(j int) float64 {
 					e := at(x, j) - centre[j]
-					return bowl.HalfCurvature[j]*e*e + bowl.Slope[j]*e + bowl.L1*(math.Abs(at(x, j))-math.Abs(centre[j]))
+					return quadratic.HalfCurvature[j]*e*e + quadratic.Slope[j]*e + quadratic.L1*(math.Abs(at(x, j))-math.Abs(centre[j]))
 				})
 			})
 			p.Broadcast(x, centre)

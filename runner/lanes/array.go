@@ -17,8 +17,8 @@ type Array struct {
 }
 
 type layout struct {
-	stride uint32 // from one vector to the next
-	room   uint32 // the numbers that Resize may use; 0 for a view
+	stride   uint32 // from one vector to the next
+	capacity uint32 // the numbers that Resize may use; 0 for a view
 }
 
 func view(data *float64, count, width, stride int) Array {
@@ -87,8 +87,8 @@ func (a Array) Flat() []float64 { return unsafe.Slice(a.packed(0, a.Width), a.Co
 
 // Resize makes a hold count vectors, whose numbers are left over from before, or zero at first.
 func (a *Array) Resize(count, width int) {
-	if count*width > int(a.room) || a.data == nil {
-		*a = NewArray(max(count, int(a.room+a.room/2)/width), width)
+	if count*width > int(a.capacity) || a.data == nil {
+		*a = NewArray(max(count, int(a.capacity+a.capacity/2)/width), width)
 	}
 	a.Count, a.Width, a.stride = count, width, uint32(width)
 }
@@ -115,8 +115,8 @@ var largeBytes = 768 << 10
 // LookAhead is the capacity beyond their length that lets kernels look ahead in a list of columns.
 const LookAhead = program.LookAhead
 
-// far tells a kernel to look ahead in the columns, with 1, if that pays and they have the capacity.
-func (a Array) far(columns []int32) int {
+// looksAhead tells a kernel to look ahead in the columns, with 1, if that pays and they have the capacity.
+func (a Array) looksAhead(columns []int32) int {
 	if a.Large() && cap(columns)-len(columns) >= LookAhead {
 		return 1
 	}

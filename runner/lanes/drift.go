@@ -59,7 +59,7 @@ func (d *Drift) CatchUp(columns []int32, routes []Route) {
 		return
 	}
 	d.run(compiler.CatchUp, nil, &compiler.Arguments{
-		Table: d.table.data, Routes: entriesOf(routes, n), Indices: first(columns, n), Count: n, Far: s.far(columns),
+		Table: d.table.data, Routes: entriesOf(routes, n), Indices: first(columns, n), Count: n, Far: s.looksAhead(columns),
 	})
 }
 
@@ -73,7 +73,7 @@ func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) 
 	}
 	d.run(compiler.CatchUpDot, step.coefficients.data, &compiler.Arguments{
 		Table: d.table.data, Routes: entriesOf(routes, n), Out: first(out, s.Width),
-		Indices: row.indices(), Values: row.values(), Count: n, Far: s.far(row.Indices),
+		Indices: row.indices(), Values: row.values(), Count: n, Far: s.looksAhead(row.Indices),
 	})
 }
 
@@ -121,7 +121,7 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 	if d.pulled {
 		crossed := d.crossed[:n]
 		d.k.sets[state.Width].PulledCatchUp(state.data, state.columnStride(), int(d.pull)*state.Width, state.Width,
-			d.table.data, first(entries, n), first(columns, n), first(crossed, n), n, state.far(columns))
+			d.table.data, first(entries, n), first(columns, n), first(crossed, n), n, state.looksAhead(columns))
 		if slices.ContainsFunc(crossed, func(lanes uint32) bool { return lanes != 0 }) {
 			d.Cross(state, columns, entries, crossed)
 			clear(crossed)

@@ -167,7 +167,7 @@ func (in *interpreter) take(gradient Array, columns []int32) {
 	step.finish()
 }
 
-func (in *interpreter) sweep(columns int) {
+func (in *interpreter) apply(columns int) {
 	step := in.startStep(inMemory)
 	in.eachBlock(nil, columns, func(_, count int) { step.run(count) })
 	step.finish()

@@ -35,8 +35,8 @@ func (f Activation) TimesSlope(v, values Array) {
 	}
 }
 
-// AddBend adds to out v times the change of the slope, where the values change by change. It uses up change.
-func (f Activation) AddBend(out, v, values, change Array) {
+// AddCurvature adds to out v times the change of the slope, where the values change by change. It uses up change.
+func (f Activation) AddCurvature(out, v, values, change Array) {
 	if f.tanh { // its slope is 1 − value²
 		f.k.Multiply(change, change, values)
 		f.k.Multiply(change, change, v)

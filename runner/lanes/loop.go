@@ -7,11 +7,11 @@ import (
 
 // Loop takes many steps in one call, each on one dense row, with the bits of calling their parts in turn.
 type Loop struct {
-	kernel    *kernel.Emitted
-	arguments compiler.LoopArguments
-	width     int
-	uniform   int // numbers in each step
-	farthest  float64
+	kernel          *kernel.Emitted
+	arguments       compiler.LoopArguments
+	width           int
+	uniform         int // numbers in each step
+	divergenceLimit float64
 }
 
 // LoopSetting is what stays the same from one call of a loop to the next.
@@ -52,7 +52,7 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 			Indices: first(Counting(columns), columns), Values: first(s.Values, columns), Centre: first(s.Centre, columns),
 			Slope: first(s.Slope, l.width), Out: first(s.Out, l.width),
 		},
-		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.farthest, Scratch: NewArray(kernel.ImplicitScratch, l.width).data,
+		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.divergenceLimit, Scratch: NewArray(kernel.ImplicitScratch, l.width).data,
 		PrefetchFrom: s.PrefetchFrom, PrefetchCount: s.PrefetchTo - s.PrefetchFrom, PrefetchAhead: s.PrefetchAhead,
 	}
 	return l
@@ -60,8 +60,8 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 
 // Measure gives a loop that measures the places for its next steps' products and distances.
 // It will stop at a step that leaves a distance beyond the farthest.
-func (l *Loop) Measure(products, distances Array, farthest float64) {
-	l.arguments.Products, l.arguments.Distances, l.farthest = products.data, distances.data, farthest
+func (l *Loop) Measure(products, distances Array, divergenceLimit float64) {
+	l.arguments.Products, l.arguments.Distances, l.divergenceLimit = products.data, distances.data, divergenceLimit
 }
 
 // Run takes up to count steps, and returns how many. It reads the rows and draws that it prefetches, too.

@@ -39,7 +39,7 @@ func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.mo
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
 	if l.isFlat(z) {
-		flatly(z.Flat(), l.withOffset(z).Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
+		applyFlat(z.Flat(), l.withOffset(z).Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
 		return
 	}
 	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), &l.offset, n, w)
@@ -82,7 +82,7 @@ func (l *Loss) Each(out, z Array, labels, reference []float64) {
 	}
 	z = l.withOffset(z)
 	l.prepare(out, z)
-	flatly(out.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
+	applyFlat(out.Flat(), z.Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneLosses })
 	losses := out.Flat()
 	for lane := range out.Width {
 		for row, less := range reference[:out.Count] {
@@ -101,7 +101,7 @@ func (l *Loss) addLosses(out, z Array, labels, reference []float64) {
 
 func (l *Loss) prepare(out, z Array) {
 	if l.at(1).Prepare != nil {
-		flatly(out.Flat(), z.Flat(), z.Flat(), func(width int) kernel.Elementwise { return l.at(width).Prepare })
+		applyFlat(out.Flat(), z.Flat(), z.Flat(), func(width int) kernel.Elementwise { return l.at(width).Prepare })
 	}
 }
 
@@ -111,8 +111,8 @@ const rowLanes = 16
 // isFlat reports whether there is a label for each number of z, and enough of them to fill registers.
 func (l *Loss) isFlat(z Array) bool { return l.byLane || z.Width == 1 && z.Count >= rowLanes }
 
-// flatly applies an elementwise kernel to plain numbers, rowLanes at a time.
-func flatly(out, a, b []float64, at func(width int) kernel.Elementwise) {
+// applyFlat applies an elementwise kernel to plain numbers, rowLanes at a time.
+func applyFlat(out, a, b []float64, at func(width int) kernel.Elementwise) {
 	for done := 0; done < len(out); {
 		w := min(rowLanes, len(out)-done)
 		count := (len(out) - done) / w

@@ -37,23 +37,23 @@ type translator struct {
 	routine
 	form gradientForm
 
-	places  map[program.Value]*operand
-	lastUse map[program.Value]int // the instruction
-	scratch map[program.Value]bool
-	free    []*operand
-	partial *operand // of a sum that takes several calls
+	operands map[program.Value]*operand
+	lastUse  map[program.Value]int // the instruction
+	scratch  map[program.Value]bool
+	free     []*operand
+	partial  *operand // of a sum that takes several calls
 }
 
 func (in *interpreter) newTranslator(form gradientForm) *translator {
 	t := &translator{
 		interpreter: in, form: form, lastUse: map[program.Value]int{}, scratch: map[program.Value]bool{},
-		places: map[program.Value]*operand{program.One: in.repeated(Ones)},
+		operands: map[program.Value]*operand{program.One: in.repeated(Ones)},
 	}
 	for v := range in.vectors {
-		t.places[program.Value(v)] = &in.vectors[v]
+		t.operands[program.Value(v)] = &in.vectors[v]
 	}
 	if form != timesRow {
-		t.places[program.Gradient] = &in.gradient
+		t.operands[program.Gradient] = &in.gradient
 	}
 	return t
 }
@@ -78,12 +78,12 @@ func (in *interpreter) translateStep(form gradientForm) *routine {
 		t.instruction(i, instruction)
 		for _, v := range append(instruction.Operands(), program.Results+program.Value(i)) {
 			if t.scratch[v] && t.lastUse[v] <= i {
-				t.free, t.scratch[v] = append(t.free, t.places[v]), false
+				t.free, t.scratch[v] = append(t.free, t.operands[v]), false
 			}
 		}
 	}
 	for _, store := range p.Stores {
-		t.copy(t.places[store.Vector], t.places[store.Value])
+		t.copy(t.operands[store.Vector], t.operands[store.Value])
 	}
 	return &t.routine
 }
@@ -97,7 +97,7 @@ func (t *translator) instruction(i int, in program.Instruction) {
 	case in.Op == program.Keep:
 		t.copy(t.coefficient(in.Target), t.value(in.A))
 	case t.isFixedCoefficient(in):
-		t.places[program.Results+program.Value(i)] = t.coefficient(in.Terms[0].Coefficient)
+		t.operands[program.Results+program.Value(i)] = t.coefficient(in.Terms[0].Coefficient)
 	case in.Op == program.Sum:
 		t.sum(t.placeResult(i), in.Terms)
 	default:
@@ -124,24 +124,24 @@ func (t *translator) placeResult(i int) *operand {
 	v := program.Results + program.Value(i)
 	for _, store := range t.program.Stores {
 		if store.Value == v && t.lastUse[store.Vector] <= i {
-			t.places[v] = t.places[store.Vector]
-			return t.places[v]
+			t.operands[v] = t.operands[store.Vector]
+			return t.operands[v]
 		}
 	}
 	if len(t.free) == 0 {
 		t.free = append(t.free, t.newScratch())
 	}
-	t.places[v], t.scratch[v], t.free = t.free[len(t.free)-1], true, t.free[:len(t.free)-1]
-	return t.places[v]
+	t.operands[v], t.scratch[v], t.free = t.free[len(t.free)-1], true, t.free[:len(t.free)-1]
+	return t.operands[v]
 }
 
 // value returns where v is. A row's values are spread over the lanes when they are first needed so.
 func (t *translator) value(v program.Value) *operand {
-	if v == program.Gradient && t.places[v] == nil {
-		t.places[v] = t.newScratch()
-		t.sumCall(t.places[v], nil, &Ones[0])
+	if v == program.Gradient && t.operands[v] == nil {
+		t.operands[v] = t.newScratch()
+		t.sumCall(t.operands[v], nil, &Ones[0])
 	}
-	return t.places[v]
+	return t.operands[v]
 }
 
 func (t *translator) copy(to, from *operand) {

@@ -31,7 +31,7 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 		start = like(out, Zeros)
 	}
 	if !a.Sparse() && out.Width == 1 {
-		k.spreadAlone(out.Flat()[:a.Columns], fresh, a.Values[from*a.Columns:], slopes.Flat())
+		k.spreadOneRun(out.Flat()[:a.Columns], fresh, a.Values[from*a.Columns:], slopes.Flat())
 		return
 	} else if !a.Sparse() {
 		k.product(out.Slice(0, a.Columns), start, a.Values[from*a.Columns:], 1, a.Columns, slopes)
@@ -43,8 +43,8 @@ func (k *Kernels) Spread(out Array, fresh bool, a *dataset.Matrix, from int, slo
 	sparse(k.sets[out.Width].SparseSpread, slopes, a, from, out)
 }
 
-// spreadAlone is Spread of dense rows for one run, whose columns can be the lanes.
-func (k *Kernels) spreadAlone(out []float64, fresh bool, rows, slopes []float64) {
+// spreadOneRun is Spread of dense rows for one run, whose columns can be the lanes.
+func (k *Kernels) spreadOneRun(out []float64, fresh bool, rows, slopes []float64) {
 	if fresh {
 		clear(out)
 	}
@@ -79,7 +79,7 @@ func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride 
 func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array) {
 	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
 	f(perRow.packed(rows, w), x.start(a.Columns, w), x.step(),
-		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w, x.far(a.Indices[:a.Starts[from+rows]]))
+		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w, x.looksAhead(a.Indices[:a.Starts[from+rows]]))
 }
 
 // Counting returns the columns 0, 1, 2, …

@@ -15,8 +15,8 @@ func (k *Kernels) Softmax(classes int) *Softmax { return &Softmax{k: k, classes:
 // ByLane is as for a Loss.
 func (s *Softmax) ByLane() *Softmax { return &Softmax{k: s.k, classes: s.classes, byLane: true} }
 
-// ownPlace is where z holds the output of a row's own class, in one lane.
-func (s *Softmax) ownPlace(z Array, labels []float64, rows, row, lane int) int {
+// labelIndex is where z holds the output of a row's own class, in one lane.
+func (s *Softmax) labelIndex(z Array, labels []float64, rows, row, lane int) int {
 	label := labels[row]
 	if s.byLane {
 		label = labels[row*z.Width+lane]
@@ -60,7 +60,7 @@ func (s *Softmax) LessLabels(shares Array, labels []float64) {
 	rows, all := shares.Count/s.classes, shares.Flat()
 	for row := range rows {
 		for lane := range shares.Width {
-			all[s.ownPlace(shares, labels, rows, row, lane)]--
+			all[s.labelIndex(shares, labels, rows, row, lane)]--
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (s *Softmax) Each(out, z Array, labels, reference []float64) {
 	for row := range out.Count {
 		loss := out.At(row)
 		for lane, greatest := range s.greatest.At(row) {
-			loss[lane] = loss[lane] + (greatest - all[s.ownPlace(z, labels, out.Count, row, lane)]) - reference[row]
+			loss[lane] = loss[lane] + (greatest - all[s.labelIndex(z, labels, out.Count, row, lane)]) - reference[row]
 		}
 	}
 }

@@ -4,7 +4,7 @@ package lanes
 type State struct {
 	Array   // every vector of every column
 	Vectors int
-	// Planar has each vector lie whole before the next, which only Scaled and Sweep can work on.
+	// Planar has each vector lie whole before the next, which only Scaled and Step.Apply can work on.
 	Planar bool
 }
 

@@ -21,8 +21,8 @@ func (k *Kernels) NewStep(p *program.Program, coefficients Array, state State) *
 	return &Step{emitted: emitted{k: k, program: p, state: state}, coefficients: coefficients}
 }
 
-// Together is the number of lanes that a program's dense kernel works on at once.
-func (k *Kernels) Together(p *program.Program) int {
+// LanesAtOnce is the number of lanes that a program's dense kernel works on at once.
+func (k *Kernels) LanesAtOnce(p *program.Program) int {
 	if dense := k.emit(compiler.RowStepDot, p, MaxWidth); dense != nil {
 		return dense.Together
 	}
@@ -65,17 +65,17 @@ func (s *Step) Compute() {
 	s.interpreter().compute()
 }
 
-// Sweep runs a program that reads no rows in every column, and sets its totals.
-func (s *Step) Sweep() {
-	task := compiler.Sweep
+// Apply runs a program that reads no rows in every column, and sets its totals.
+func (s *Step) Apply() {
+	task := compiler.Apply
 	if s.state.Planar {
-		task = compiler.PlanarSweep
+		task = compiler.PlanarApply
 	}
 	if s.has(task) {
 		s.run(task, s.coefficients.data, &compiler.Arguments{Apart: s.state.vectorStride(), Count: s.state.Columns()})
 		return
 	}
-	s.interpreter().sweep(s.state.Columns())
+	s.interpreter().apply(s.state.Columns())
 }
 
 // task returns the variant of a task that reads this row.

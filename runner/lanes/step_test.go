@@ -178,12 +178,12 @@ func TestRepeatedSteps(t *testing.T) {
 	})
 }
 
-func TestSweeps(t *testing.T) {
+func TestApply(t *testing.T) {
 	forEveryProgram(t, program.Total, []program.Value{program.One}, func(p *pack, r randomProgram) {
-		for _, task := range []compiler.Task{compiler.Sweep, compiler.PlanarSweep} {
-			t := p.newTrial(r, task == compiler.PlanarSweep)
+		for _, task := range []compiler.Task{compiler.Apply, compiler.PlanarApply} {
+			t := p.newTrial(r, task == compiler.PlanarApply)
 			t.plain.walk(t.columns, Counting(stateColumns), make([]float64, stateColumns))
-			t.check("Sweep", nil, func(i int, _ Array) { t.steps[i].Sweep() })
+			t.check("Apply", nil, func(i int, _ Array) { t.steps[i].Apply() })
 			t.expectEmitted(&t.steps[0].emitted, task)
 		}
 	})

@@ -63,7 +63,7 @@ var arithmeticKernels = []Kernel{
 		})
 	}},
 
-	{"Bowl", "out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int", 4, 0, func(w *writer) {
+	{"Quadratic", "out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int", 4, 0, func(w *writer) {
 		w.eachBundle(func() {
 			sum, l1 := w.get(w.inLane("out")), w.spread(at(w.argument("l1"), 0))
 			centre, halfCurvature, slope := w.argument("centre"), w.argument("halfCurvature"), w.argument("slope")

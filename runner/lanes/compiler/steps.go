@@ -70,12 +70,12 @@ func (e *evaluator) chain(measures bool) {
 	}
 }
 
-func (e *evaluator) sweep() {
+func (e *evaluator) apply() {
 	e.startWalk()
 	e.withTotals(func() { e.eachColumn(e.execute) })
 }
 
-func (e *evaluator) planarSweep() {
+func (e *evaluator) planarApply() {
 	e.apart = e.bytes("apart")
-	e.sweep()
+	e.apply()
 }

@@ -17,8 +17,8 @@ const (
 	RowStep                     // takes a step in the row's columns, with the gradient Slope × row
 	RowStepDot                  // is RowStep and then RowDot on the Next row, in one walk over all columns
 	RowStepDistance             // also sets Distance to the new iterate's squared distance from Centre
-	Sweep                       // takes a step without gradient in all columns
-	PlanarSweep                 // is Sweep where a column's vectors lie Apart
+	Apply                       // takes a step without gradient in all columns
+	PlanarApply                 // is Apply where a column's vectors lie Apart
 	Repeat                      // takes Rounds steps without gradient or totals in the listed columns
 	Compute                     // runs a program on coefficients alone
 
@@ -73,8 +73,8 @@ func (t Task) Kernel(p *program.Program) Kernel {
 		RowStep:         {row, (*evaluator).rowStep},
 		RowStepDot:      {chain, func(e *evaluator) { e.chain(false) }},
 		RowStepDistance: {chain, func(e *evaluator) { e.chain(true) }},
-		Sweep:           {step, (*evaluator).sweep},
-		PlanarSweep:     {step, (*evaluator).planarSweep},
+		Apply:           {step, (*evaluator).apply},
+		PlanarApply:     {step, (*evaluator).planarApply},
 		Repeat:          {step, (*evaluator).repeatSteps},
 		Compute:         {nil, (*evaluator).execute},
 		CatchUp:         {nil, (*evaluator).catchUp},

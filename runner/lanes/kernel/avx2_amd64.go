@@ -12,7 +12,7 @@ func avx2() *Set {
 	s.Affine = avx2Affine
 	s.Inner = avx2Inner
 	s.Distance = avx2Distance
-	s.Bowl = avx2Bowl
+	s.Quadratic = avx2Quadratic
 	s.Prefetch = avx2Prefetch
 	s.Product = avx2Product
 	s.SparseProduct = avx2SparseProduct
@@ -127,7 +127,7 @@ func avx2Inner(out, x *float64, stride int, y *float64, yStride, count, width in
 func avx2Distance(out, x *float64, stride int, centre *float64, count, width int)
 
 //go:noescape
-func avx2Bowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+func avx2Quadratic(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
 func avx2Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)

@@ -12,7 +12,7 @@ func avx512() *Set {
 	s.Affine = avx512Affine
 	s.Inner = avx512Inner
 	s.Distance = avx512Distance
-	s.Bowl = avx512Bowl
+	s.Quadratic = avx512Quadratic
 	s.Prefetch = avx512Prefetch
 	s.Product = avx512Product
 	s.SparseProduct = avx512SparseProduct
@@ -127,7 +127,7 @@ func avx512Inner(out, x *float64, stride int, y *float64, yStride, count, width 
 func avx512Distance(out, x *float64, stride int, centre *float64, count, width int)
 
 //go:noescape
-func avx512Bowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+func avx512Quadratic(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
 func avx512Prefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)

@@ -38,8 +38,8 @@ type Set struct {
 	Inner func(out, x *float64, stride int, y *float64, yStride, count, width int)
 	// Distance adds Σ (xⱼ − centreⱼ)² to out.
 	Distance func(out, x *float64, stride int, centre *float64, count, width int)
-	// Bowl adds Σ halfCurvatureⱼ·e² + slopeⱼ·e + l1·(|xⱼ| − |centreⱼ|) to out, with e = xⱼ − centreⱼ.
-	Bowl func(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+	// Quadratic adds Σ halfCurvatureⱼ·e² + slopeⱼ·e + l1·(|xⱼ| − |centreⱼ|) to out, with e = xⱼ − centreⱼ.
+	Quadratic func(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 	// Prefetch starts to load three stretches of float64s into the cache.
 	Prefetch func(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 

@@ -12,7 +12,7 @@ func neon() *Set {
 	s.Affine = neonAffine
 	s.Inner = neonInner
 	s.Distance = neonDistance
-	s.Bowl = neonBowl
+	s.Quadratic = neonQuadratic
 	s.Prefetch = neonPrefetch
 	s.Product = neonProduct
 	s.SparseProduct = neonSparseProduct
@@ -127,7 +127,7 @@ func neonInner(out, x *float64, stride int, y *float64, yStride, count, width in
 func neonDistance(out, x *float64, stride int, centre *float64, count, width int)
 
 //go:noescape
-func neonBowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+func neonQuadratic(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
 func neonPrefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)

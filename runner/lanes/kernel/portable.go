@@ -16,7 +16,7 @@ func portable() *Set {
 	s.Affine = portableAffine
 	s.Inner = portableInner
 	s.Distance = portableDistance
-	s.Bowl = portableBowl
+	s.Quadratic = portableQuadratic
 	s.Prefetch = portablePrefetch
 	s.Product = portableProduct
 	s.SparseProduct = portableSparseProduct
@@ -970,7 +970,7 @@ func portableDistance(out, x *float64, stride int, centre *float64, count, width
 	}
 }
 
-func portableBowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int) {
+func portableQuadratic(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int) {
 	n1 := width
 	n1 *= 8
 	for n1 >= 16 {

@@ -12,7 +12,7 @@ func single() *Set {
 	s.Affine = singleAffine
 	s.Inner = singleInner
 	s.Distance = singleDistance
-	s.Bowl = singleBowl
+	s.Quadratic = singleQuadratic
 	s.Prefetch = singlePrefetch
 	s.Product = singleProduct
 	s.SparseProduct = singleSparseProduct
@@ -127,7 +127,7 @@ func singleInner(out, x *float64, stride int, y *float64, yStride, count, width 
 func singleDistance(out, x *float64, stride int, centre *float64, count, width int)
 
 //go:noescape
-func singleBowl(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
+func singleQuadratic(out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int)
 
 //go:noescape
 func singlePrefetch(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)

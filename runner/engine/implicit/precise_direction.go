@@ -1,0 +1,174 @@
+package implicit
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"tracker/runner/engine/sampling"
+)
+
+// How precise solves (I + share·AᵀCA)·direction = residual on the free entries.
+
+// The Hessian is factored on up to mostFactored columns and, where conjugate gradients fail, on up to mostRescued.
+var mostFactored = 300
+
+const mostRescued = 1000
+
+// collinear is the share of a column, outside the span of the others, that is taken for the data's rounding.
+const collinear = 1e-14
+
+func (s *preciseNewton) findDirection(ctx context.Context) error {
+	clear(s.direction)
+	if !s.factors {
+		err := s.iterate(ctx)
+		if !errors.Is(err, errGaveUp) || s.b.Columns > mostRescued {
+			return err
+		}
+		s.factors = true
+		clear(s.direction)
+	}
+	if err := s.gram.update(ctx, s.b, s.curvatures); err != nil {
+		return err
+	}
+	s.eliminate(ctx)
+	return ctx.Err()
+}
+
+// gram is the lower triangle of AᵀCA.
+type gram struct {
+	entries    [][]doubled
+	of         *sampling.Batch // nil if there is none
+	curvatures []float64
+}
+
+// update forms the matrix, unless it has one at nearly these curvatures.
+func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float64) error {
+	near := func(then, now float64) bool { return math.Abs(now-then) <= 1e-3*then }
+	if g.of == b && slices.EqualFunc(g.curvatures, curvatures, near) {
+		return ctx.Err()
+	}
+	g.entries, g.of = make([][]doubled, b.Columns), nil
+	for j := range g.entries {
+		g.entries[j] = make([]doubled, j+1)
+	}
+	for i, curvature := range curvatures {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		columns, values := b.Entries(i)
+		for k, a := range values {
+			weighted := doubled{high: a}.scaled(curvature)
+			for l := 0; l <= k && weighted.high != 0; l++ {
+				entry := &g.entries[max(columns[k], columns[l])][min(columns[k], columns[l])]
+				*entry = entry.plus(weighted.scaled(values[l]))
+			}
+		}
+	}
+	g.of, g.curvatures = b, slices.Clone(curvatures)
+	return nil
+}
+
+// eliminate is Gaussian elimination. Each pivot is the column with the greatest share left of its own size.
+func (s *preciseNewton) eliminate(ctx context.Context) {
+	h, sizes, y := make([][]doubled, s.b.Columns), make([]float64, s.b.Columns), slices.Clone(s.residual)
+	var left, pivots []int
+	for j, row := range s.gram.entries {
+		if s.orthant[j] == 0 {
+			continue
+		}
+		h[j], sizes[j], left = make([]doubled, j+1), 1+float64(math.Abs(s.share)*row[j].high), append(left, j)
+		addScaledDoubled(h[j], doubled{high: s.share}, row)
+		h[j][j] = h[j][j].plus(doubled{high: 1})
+	}
+	entry := func(j, k int) doubled { return h[max(j, k)][min(j, k)] }
+	shareLeft := func(j int) float64 { return math.Abs(h[j][j].high) / sizes[j] }
+
+	column := make([]doubled, s.b.Columns)
+	for len(left) > 0 && ctx.Err() == nil {
+		best := 0
+		for place, j := range left {
+			if shareLeft(j) > shareLeft(left[best]) {
+				best = place
+			}
+		}
+		pivot := left[best]
+		left = slices.Delete(left, best, best+1)
+		if shareLeft(pivot) < collinear*collinear {
+			// The others can do all that this column does. Only l1 may have a reason to trade them for it.
+			if s.negligible(y[pivot].high*y[pivot].high/sizes[pivot], collinear) {
+				continue
+			}
+			h[pivot][pivot] = doubled{high: collinear * collinear * sizes[pivot]}
+		}
+		pivots = append(pivots, pivot)
+		for place, j := range left {
+			column[j] = entry(j, pivot)
+			multiple, row := column[j].over(h[pivot][pivot]), h[j]
+			y[j] = y[j].minus(multiple.times(y[pivot]))
+			for _, k := range left[:place+1] {
+				row[k] = row[k].minus(multiple.times(column[k]))
+			}
+		}
+	}
+	for place, j := range slices.Backward(pivots) {
+		for _, k := range pivots[place+1:] {
+			y[j] = y[j].minus(entry(j, k).times(s.direction[k]))
+		}
+		s.direction[j] = y[j].over(h[j][j])
+	}
+}
+
+// negligible reports whether a residual, given by its squares over the Hessian's diagonal, is no more than
+// a change of the data by the given share could cause.
+func (s *preciseNewton) negligible(squares, share float64) bool {
+	return squares <= share*share*s.energy
+}
+
+// iterate is the method of conjugate gradients.
+func (s *preciseNewton) iterate(ctx context.Context) error {
+	b := s.b
+	sizes := slices.Repeat([]float64{1}, b.Columns)
+	for i, curvature := range s.curvatures {
+		columns, values := b.Entries(i)
+		for k, a := range values {
+			sizes[columns[k]] += float64(math.Abs(s.share) * curvature * a * a)
+		}
+	}
+	// With few rows most eigenvalues are equal, which dividing every column by its size would undo.
+	ordinary := 1.0
+	if b.Rows < b.Columns {
+		ordinary = 1e4 * slices.Sorted(slices.Values(sizes))[b.Columns/2]
+	}
+	residual, scaled := slices.Clone(s.residual), make([]doubled, b.Columns)
+	search, product := make([]doubled, b.Columns), make([]doubled, b.Columns)
+	before := doubled{high: 1}
+	for range 1000 + 20*min(b.Rows, b.Columns) {
+		squares := 0.0
+		for j, r := range residual {
+			scaled[j] = r.scaled(1 / max(ordinary, sizes[j]))
+			squares += r.high * r.high / sizes[j]
+		}
+		if s.negligible(squares, collinear/10) || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		now := innerDoubled(residual, scaled)
+		turn := now.over(before)
+		for j := range search {
+			search[j] = scaled[j].plus(search[j].times(turn))
+		}
+		copy(product, search)
+		for i, curvature := range s.curvatures {
+			spreadDoubled(b, product, i, dotDoubled(b, i, search).scaled(s.share*curvature))
+		}
+		for j, orthant := range s.orthant {
+			product[j] = product[j].scaled(orthant * orthant)
+		}
+		forward := now.over(innerDoubled(search, product))
+		addScaledDoubled(s.direction, forward, search)
+		addScaledDoubled(residual, forward.scaled(-1), product)
+		before = now
+	}
+	return errGaveUp
+}

@@ -1,0 +1,58 @@
+package engine
+
+import "tracker/runner/lanes"
+
+// iterateBuffer holds several iterates of a narrow pack side by side, to be measured as the lanes of a wide
+// one. Lanes do not touch each other, so the bits are those of measuring each alone.
+type iterateBuffer struct {
+	k               *lanes.Kernels
+	x               lanes.Array
+	width           int // of one iterate
+	count, capacity int
+}
+
+// open makes room for so many lanes of iterates of the given width. There is room for only one
+// iterate, and the strip is of no use, if fewer than three would fit, if the strip would be large,
+// or if the pack has several tiles, which do not reach an iterate together.
+func (s *iterateBuffer) open(p *Pack, together, width int) {
+	const mostNumbers = 1 << 19
+	const gap = 8 // a cache line, which keeps one lane's entries from crowding a few sets of the cache
+	s.k, s.width, s.count, s.capacity = p.k, width, 0, 1
+	if 3*width <= together && together*p.Dimension() <= mostNumbers && len(p.tiles) == 1 {
+		s.capacity = together / width
+		s.x.Resize(p.Dimension(), together+gap)
+	}
+}
+
+// next returns the place of so many more iterates.
+func (s *iterateBuffer) next(count int) lanes.Array {
+	s.count += count
+	return s.x.Lanes((s.count-count)*s.width, count*s.width)
+}
+
+func (s *iterateBuffer) full() bool { return s.count == s.capacity }
+
+// take empties the strip. Any lanes beyond its iterates hold leftovers.
+func (s *iterateBuffer) take() lanes.Array {
+	used := s.count * s.width
+	s.count = 0
+	return s.x.Lanes(0, s.k.Width(used))
+}
+
+// HoldCapacity is how many more iterates the pack can hold. One too wide to gain by it holds none.
+func (p *Pack) HoldCapacity() int {
+	if p.held.capacity == 1 {
+		return 0
+	}
+	return p.held.capacity - p.held.count
+}
+
+// Hold keeps the iterates for Held. There must be room.
+func (it *Iterate) Hold() { it.pack.hold(it.point()) }
+
+func (p *Pack) hold(x lanes.Array) { p.k.Copy(p.held.next(1), x.Lanes(0, p.held.width)) }
+
+// Held returns all that the pack holds, and lets go of them. Each iterate takes one lane for each of the pack's runs.
+func (p *Pack) Held() (all Iterate, runs int) {
+	return Iterate{pack: p, x: p.held.take()}, p.held.width
+}

@@ -1,0 +1,198 @@
+package engine
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"tracker/runner/lanes"
+	"tracker/runner/lanes/program"
+	"tracker/runner/method"
+)
+
+// scaledColumns takes the sparse steps x ← c·x + k·g + push·gradient, in which only x moves, and g,
+// if there is one, is the mean gradient. It stores w, with x = scale·w + pull·g, so that c and k act
+// on two numbers and not on the columns.
+type scaledColumns struct {
+	*lanes.Scaled
+	tile   *tile
+	drift  *program.Drift
+	w, g   lanes.Array // g is empty for a step without one
+	now    int64
+	steady bool // every lane's c stays as it is for the epoch, and in scale
+
+	// Where it pays, each row's product with a snapshot's g is kept in the pack's withG for the epoch.
+	knowsWithG []bool
+
+	oneStep []float64 // c, then k
+	z       lanes.Array
+}
+
+const leastScale, greatestScale = 1e-100, 1e100
+
+// staysInScale reports whether a window of steps that multiply by c keeps the scale within those bounds.
+func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
+
+// wantsPlanarState reports whether steps should keep away from g. They then wait on half as much memory, if a
+// column's w fills cache lines of its own.
+func wantsPlanarState(p *Pack, state lanes.Array) bool {
+	return p.form.updating == scaledUpdates && p.plan.Correction == method.LessSnapshot && state.Large() && state.Width >= 8
+}
+
+func newScaledColumns(t *tile) *scaledColumns {
+	p, drift := t.pack, t.pack.spec.drift
+	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.plan.Correction]
+	s := &scaledColumns{
+		Scaled: p.k.NewScaled(t.state, correction, p.loss.Scalar), tile: t, drift: drift, w: t.state.Vector(0),
+		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
+	}
+	if correction != lanes.Plain {
+		s.g = t.state.Vector(method.MeanVector)
+	}
+	if t.state.Planar {
+		s.knowsWithG = make([]bool, p.train.Rows)
+		p.withG.Resize(p.train.Rows, t.width)
+	}
+	// A wide pack or a large state gains nothing by running ahead: the time goes to memory.
+	if p.singleRow && t.width <= 8 && !t.state.Large() && t.slopeRule.slope != method.Implicit && !p.plan.NumbersEveryStep() {
+		t.takeMany = s.takeMany
+	}
+	return s
+}
+
+func (s *scaledColumns) setCoefficients() {
+	numbers := s.tile.numbers.Flat()
+	s.drift.OneStep(s.oneStep, s.tile.width, numbers, lanes.MaxWidth)
+	copy(s.K, s.oneStep[copy(s.C, s.oneStep):])
+	s.drift.Push(s.Push, numbers, lanes.MaxWidth)
+}
+
+func (s *scaledColumns) beginEpoch() {
+	clear(s.knowsWithG)
+	strays := slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
+	s.steady = !s.tile.pack.plan.OnePass.Varies && !strays
+}
+
+func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
+
+func (s *scaledColumns) tidy(int64) {
+	if s.stepsLeft() == 0 {
+		s.catchUpAll()
+	}
+}
+
+func (s *scaledColumns) step(_ context.Context, turn stepRequest) (bool, error) {
+	if s.z.Count == 1 {
+		s.rowStep(turn)
+		return false, nil
+	}
+	t, p, first := s.tile, s.tile.pack, turn.index*s.z.Count
+	rows := t.rowsOf(turn.index)
+	b := &t.batch // only its labels and norms
+	b.Rows, b.Labels, b.Norms = len(rows), b.Labels[:0], b.Norms[:0]
+	for i, found := range p.found[first:][:len(rows)] {
+		t.prefetch(first + i)
+		s.dot(s.z.At(i), first+i)
+		b.Labels, b.Norms = append(b.Labels, found.Label[0]), append(b.Norms, found.Norm[0])
+	}
+	s.advance()
+	if turn.wantLoss {
+		t.addLoss(t.batchLoss(), s.z, b, 0)
+	}
+	t.toSlopes(&t.slopeRule, s.z, b.Labels, b.Norms, rows)
+	for i := range rows {
+		if t.slopeRule.slope == method.LessTable {
+			t.storeSlope(i, 0, rows[i:i+1])
+		}
+		s.Move(s.z.At(i), t.meanChange, p.find(&t.row, first+i))
+	}
+	return false, nil
+}
+
+func (s *scaledColumns) rowStep(turn stepRequest) {
+	t := s.tile
+	z := t.z.At(0)
+	row := s.dot(z, turn.index)
+	s.advance()
+	t.toRowSlope(turn, row)
+	t.prefetch(turn.index) // while the slope is on its way
+	if t.slopeRule.slope == method.LessTable {
+		t.storeSlope(0, 0, t.rowsOf(turn.index))
+	}
+	s.Move(z, t.meanChange, row)
+}
+
+// dot sets z to the product with the row at place i among the pack's, and returns the row.
+func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
+	t, p := s.tile, s.tile.pack
+	row := t.sparseRow(i)
+	if s.knowsWithG == nil {
+		s.Dot(z, row, t.scratch, false)
+		return row
+	}
+	known, withG := &s.knowsWithG[p.rows[i]], p.withG.At(int(p.rows[i]))
+	p.k.Prefetch(withG, nil, nil)
+	s.Dot(z, row, withG, *known)
+	*known = true
+	return row
+}
+
+func (s *scaledColumns) takeMany(i, most int) int {
+	t, p := s.tile, s.tile.pack
+	if !s.steady {
+		return 0
+	}
+	products, iterates := t.reserve(i, most)
+	if products.Count > 0 {
+		s.Steps(&p.train.Matrix, t.storedSlopes, p.rows[i:], p.found[i:], products, iterates)
+		s.now += int64(products.Count)
+	}
+	return products.Count
+}
+
+func (s *scaledColumns) advance() {
+	s.Advance()
+	if s.now++; !s.steady {
+		s.keepInScale()
+	}
+}
+
+// keepInScale brings up to date each lane whose c has strayed further than its first did.
+func (s *scaledColumns) keepInScale() {
+	for lane, scale := range s.Scale {
+		if scale > leastScale && scale < greatestScale {
+			continue
+		}
+		for j := range s.w.Count {
+			w := &s.w.At(j)[lane]
+			if *w *= scale; s.g.Count > 0 {
+				*w = math.FMA(s.Pull[lane], s.g.At(j)[lane], *w)
+			}
+		}
+		s.Scale[lane], s.Pull[lane], s.Factor[lane] = 1, 0, s.Push[lane]
+	}
+}
+
+func (s *scaledColumns) peek(out lanes.Array) {
+	s.tile.eachBlock(func(from, count int) { s.Peek(out.Slice(from, count), from) })
+}
+
+func (s *scaledColumns) catchUpAll() {
+	s.tile.eachBlock(func(from, count int) {
+		s.Peek(s.w.Slice(from, count), from)
+		s.tile.pack.k.Flush(s.w.Slice(from, count))
+	})
+	copy(s.Scale, lanes.Ones)
+	clear(s.Pull)
+	s.now = 0
+}
+
+func (s *scaledColumns) save(lane int, to *Saved) {
+	to.Scale, to.Pull, to.Now = s.Scale[lane], s.Pull[lane], int32(s.now)
+}
+
+func (s *scaledColumns) restore(lane int, from *Saved) {
+	s.Scale[lane], s.Pull[lane], s.now = from.Scale, from.Pull, int64(from.Now)
+}
+
+func (s *scaledColumns) resume() {}
