@@ -31,7 +31,7 @@ type gapTerms struct {
 func hasSmallRoot(p *problem.Problem) bool {
 	const mostFeatures = 1000
 	d, r := p.Dimension(), min(p.Dimension(), Rows(p))
-	return p.Model.LeastSquares && predict.IsScalar(p) && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
+	return p.Model.LeastSquares() && predict.IsScalar(p) && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
 }
 
 func (p *Problem) newGapTerms() *gapTerms {
@@ -51,7 +51,7 @@ func (p *Problem) newGapTerms() *gapTerms {
 		}
 	case p.Network != nil:
 		g.bestLosses = slices.Repeat([]float64{p.Record.OptimalObjective}, p.train.Rows)
-	case p.Model.LeastSquares:
+	case p.Model.LeastSquares():
 		slope = p.Gradient(p.optimum)
 		if p.eigenbasis != nil {
 			for j, curvature := range p.eigenbasis.Curvatures {

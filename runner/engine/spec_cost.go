@@ -15,7 +15,7 @@ type Costs struct {
 // Costs returns the costs of a run of the given form.
 func (s *Spec) Costs(form Form) Costs {
 	p, columns := s.problem, float64(s.problem.Dimension())
-	entries, perRow := s.rowWork(s.rowsHeld(), s.batchEntries()), p.Model.RowCost*float64(s.units())
+	entries, perRow := s.rowWork(s.rowsHeld(), s.batchEntries()), p.Model.Cost*float64(s.units())
 	c, touched := Costs{Distance: columns}, columns
 	if form.lazy() {
 		touched = 2 * s.batchWeights()
@@ -154,7 +154,7 @@ func (s *Spec) Decline(lane Lane) string {
 	case lane.Eta >= 0:
 	case p.L1 > 0 || p.Fused > 0:
 		return "a negative η has no meaning with l1 or fused"
-	case s.Method.Implicit && !p.Model.NegativeImplicitStep:
+	case s.Method.Implicit && !p.Model.NegativeImplicitStep():
 		return "an implicit step with a negative η is defined only for quadratic and linear models"
 	case s.Form(lane).negativeStep && p.Data != nil && min(s.rowsHeld(), p.Dimension()) > largestIndefiniteSolve:
 		return "a joint step with a negative η is limited to 2,000 rows or features"

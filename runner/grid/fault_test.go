@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/google/go-cmp/cmp"
 
+	"tracker/runner/problem"
 	"tracker/runner/support/mistake"
 )
 
@@ -31,7 +33,8 @@ var faulty = [][2]string{
 	{aProblem, " there is no [[sweep]]"},
 	{problemOf("fused = 1\nmodel = 'linear'\ndata = 'a'"), "2: fused: the penalty needs a graph"},
 	{problemOf("graph = 'chain'\nmodel = 'linear'\ndata = 'a'"), "2: graph: a graph does nothing without the penalty"},
-	{problemOf("fused = 1\nmodel = 'quadratic'\nfeatures = 2"), `2: fused: only model = "linear", "logistic" or "poisson" takes`},
+	{problemOf("fused = 1\nmodel = 'quadratic'\nfeatures = 2"),
+		`2: fused: only model = ` + quotedChoice(problem.ModelNames((*problem.Model).Fusable)) + ` takes`},
 	{problemOf("graph = 'chain'\nmodel = 'softmax'\ndata = 'a'"), "2: graph: only model = "},
 	{problemOf("graph = 0.25\nfused = 1\nmodel = 'linear'\ndata = 'a'"), `2: graph: expected "chain", { correlation = 0.25 } or`},
 	{problemOf("graph.correlation = 1\nfused = 1\nmodel = 'linear'\ndata = 'a'"), "2: graph.correlation: expected a number above 0"},
@@ -125,9 +128,10 @@ methods = "all"
 eta = .1
 beta = []
 `)
-	const want = "grid.toml has 6 errors\n" +
+	models := english.WordSeries(modelNames, "or")
+	want := "grid.toml has 6 errors\n" +
 		"grid.toml:1: tolerence: unknown key; did you mean tolerance?\n" +
-		`grid.toml:3: model: expected quadratic, linear, logistic, poisson or softmax, not "logistc"; did you mean "logistic"?` + "\n" +
+		`grid.toml:3: model: expected ` + models + `, not "logistc"; did you mean "logistic"?` + "\n" +
 		"grid.toml:4: cannot read `data = a9a`: put text in quotes, as in \"sgd\" or \"1/n\"\n" +
 		`grid.toml:5: l2: expected a number that is 0 or more, or one over the number of rows, such as "0.1/n", not -1` + "\n" +
 		"grid.toml:8: cannot read `eta = .1`: a number needs a digit on each side of its point, as in 0.5 or 1.0\n" +

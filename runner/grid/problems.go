@@ -223,5 +223,5 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	refuse(s.Model == problem.Softmax, "softmax draws each of its true weights alone; remove this key", "pieces")
 	refuse(t.has("teacher"), "a teacher has weights of its own; keep one of the two", "pieces")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
-	refuse(noisy && s.Model.Known() && !s.Model.LeastSquares, s.Model.Name+" labels are random draws and take no further noise", "noise")
+	refuse(noisy && s.Model.Known() && !s.Model.OfResidual, s.Model.Name+" labels are random draws and take no further noise", "noise")
 }

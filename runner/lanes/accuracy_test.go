@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"tracker/runner/loss"
 )
 
 // inAllKernels applies f to the numbers a vector at a time, and requires one answer of all instruction sets.
@@ -47,9 +49,6 @@ func (m model) implicitSlopeAt(shrink, reach, label, norm float64) func(*Kernels
 	}
 }
 
-// leastExponent is where the kernels' eᶻ levels off, just above program.Negligible.
-const leastExponent = -345
-
 func TestAccuracy(t *testing.T) {
 	softplus := func(sign float64) func(float64) *big.Float {
 		return func(z float64) *big.Float { return exactSoftplus(sign * z) }
@@ -63,11 +62,11 @@ func TestAccuracy(t *testing.T) {
 		want           func(z float64) *big.Float
 		from, to, ulps float64
 	}{
-		{"exp", poisson.slopeAt(0), slope(poisson, 0), leastExponent, 709, 1},
-		{"logistic loss of 0", logistic.lossAt(0), softplus(1), leastExponent, 1e3, 2},
-		{"logistic loss of 1", logistic.lossAt(1), softplus(-1), -1e3, -leastExponent, 2},
-		{"logistic slope of 0", logistic.slopeAt(0), slope(logistic, 0), leastExponent, 1e3, 2},
-		{"logistic slope of 1", logistic.slopeAt(1), slope(logistic, 1), -1e3, -leastExponent, 2},
+		{"exp", poisson.slopeAt(0), slope(poisson, 0), loss.LeastExponent, 709, 1},
+		{"logistic loss of 0", logistic.lossAt(0), softplus(1), loss.LeastExponent, 1e3, 2},
+		{"logistic loss of 1", logistic.lossAt(1), softplus(-1), -1e3, -loss.LeastExponent, 2},
+		{"logistic slope of 0", logistic.slopeAt(0), slope(logistic, 0), loss.LeastExponent, 1e3, 2},
+		{"logistic slope of 1", logistic.slopeAt(1), slope(logistic, 1), -1e3, -loss.LeastExponent, 2},
 	} {
 		random := rand.New(rand.NewPCG(4, 0))
 		z := []float64{0, 1e-300, c.from, c.to, math.Ln2 / 2, -math.Ln2 / 2, math.Log(math.Sqrt2 - 1)}
@@ -103,7 +102,7 @@ func TestExtremePredictions(t *testing.T) {
 		{"implicit logistic slope", logistic.implicitSlopeAt(1, 1, 0, 1), []float64{0, 0, 0, 1, 1, 1, nan}},
 	} {
 		for i, got := range inAllKernels(t, z, c.compute) {
-			if !sameBits(got, c.want[i]) && !(math.Abs(got-c.want[i]) < 2*math.Exp(leastExponent)) {
+			if !sameBits(got, c.want[i]) && !(math.Abs(got-c.want[i]) < 2*math.Exp(loss.LeastExponent)) {
 				t.Errorf("%s at %v is %v, want %v", c.name, z[i], got, c.want[i])
 			}
 		}
@@ -118,7 +117,7 @@ func (m model) nearRoot(s, z, q, b float64) bool {
 	}
 	u := math.FMA(-q, s, z)
 	rounding := 0x1p-53 * (math.Abs(s) + (1+math.Abs(z)+math.Abs(u))/(1/m.curvature(u)+q))
-	margin := exact(8*rounding + 2*math.Exp(leastExponent))
+	margin := exact(8*rounding + 2*math.Exp(loss.LeastExponent))
 	residualSign := func(s *big.Float) int { return s.Cmp(m.exactSlope(minus(exact(z), times(exact(q), s)), b)) }
 	return residualSign(minus(exact(s), margin)) < 0 && residualSign(plus(exact(s), margin)) > 0
 }

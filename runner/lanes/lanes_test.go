@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tracker/runner/loss"
 	"tracker/runner/support/mistake"
 )
 
@@ -55,7 +56,7 @@ func TestWrongShapesPanicBeforeAKernelRuns(t *testing.T) {
 		"too few vectors": func() { k.Copy(a(3, 8), a(2, 8)) },
 		"another width":   func() { k.Copy(a(3, 8), a(3, 16)) },
 		"too few numbers": func() { k.AddDistance(make([]float64, 8), a(3, 8), make([]float64, 2, 3)) },
-		"gaps":            func() { k.Linear().Slopes(a(3, 16).Lanes(0, 8), make([]float64, 3)) },
+		"gaps":            func() { k.Loss(loss.Linear, 0).Slopes(a(3, 16).Lanes(0, 8), make([]float64, 3)) },
 		"a long slice":    func() { a(3, 8).Slice(2, 2) },
 		"too many lanes":  func() { a(3, 8).Lanes(4, 8) },
 	} {

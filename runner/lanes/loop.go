@@ -3,6 +3,7 @@ package lanes
 import (
 	"tracker/runner/lanes/compiler"
 	"tracker/runner/lanes/kernel"
+	"tracker/runner/loss"
 )
 
 // Loop takes many steps in one call, each on one dense row, with the bits of calling their parts in turn.
@@ -40,7 +41,7 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 		}
 		l.uniform += len(part.Numbers)
 	}
-	l.kernel = kernel.EmitLoop(k.target(l.width), compiler.Loop{Model: s.Loss.model, Parts: s.Parts, Measures: s.Measures})
+	l.kernel = kernel.EmitLoop(k.target(l.width), compiler.Loop{Loss: s.Loss.described, Parts: s.Parts, Measures: s.Measures})
 	if l.kernel == nil {
 		return nil
 	}
@@ -52,7 +53,7 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 			Indices: first(Counting(columns), columns), Values: first(s.Values, columns), Centre: first(s.Centre, columns),
 			Slope: first(s.Slope, l.width), Out: first(s.Out, l.width),
 		},
-		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.divergenceLimit, Scratch: NewArray(kernel.ImplicitScratch, l.width).data,
+		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.divergenceLimit, Scratch: NewArray(loss.Slots, l.width).data,
 		PrefetchFrom: s.PrefetchFrom, PrefetchCount: s.PrefetchTo - s.PrefetchFrom, PrefetchAhead: s.PrefetchAhead,
 	}
 	return l

@@ -4,36 +4,37 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/lanes/kernel"
+	"tracker/runner/loss"
 )
 
-// Loss applies one ℓ(z, b), whose slope is h(z) − b, to a vector z for each row.
-// It adds its offset to every z first. It is for one goroutine.
+// Loss applies one ℓ(z, b) to a vector z for each row. It adds its offset to every z first. It is for one goroutine.
 type Loss struct {
-	k                *Kernels
-	model            int
+	described        *loss.Loss
+	kernels          [MaxWidth + 1]*kernel.Loss // for each width
 	offset           float64
 	byLane           bool
 	scratch, shifted Array
 }
 
-// Linear is (z − b)²/2.
-func (k *Kernels) Linear() *Loss { return &Loss{k: k, model: kernel.Linear} }
-
-// Logistic is log(1 + eᶻ) − bz, for labels 0 and 1.
-func (k *Kernels) Logistic(offset float64) *Loss {
-	return &Loss{k: k, model: kernel.Logistic, offset: offset}
-}
-
-// Poisson is eᶻ − bz.
-func (k *Kernels) Poisson(offset float64) *Loss {
-	return &Loss{k: k, model: kernel.Poisson, offset: offset}
+// Loss returns one of loss.All. A loss of the residual must have no offset: its labels are centred instead.
+func (k *Kernels) Loss(described *loss.Loss, offset float64) *Loss {
+	l := &Loss{described: described, offset: offset}
+	for width, set := range k.sets {
+		l.kernels[width] = set.Losses[described.Name]
+	}
+	if l.kernels[1] == nil {
+		panic("the loss " + described.Name + " has no kernels yet: run go generate ./runner/lanes/kernel")
+	}
+	return l
 }
 
 // ByLane returns the same loss for lanes that read rows of their own. Each row then has a label,
 // and a norm, for every lane.
-func (l *Loss) ByLane() *Loss { return &Loss{k: l.k, model: l.model, offset: l.offset, byLane: true} }
+func (l *Loss) ByLane() *Loss {
+	return &Loss{described: l.described, kernels: l.kernels, offset: l.offset, byLane: true}
+}
 
-func (l *Loss) at(width int) *kernel.Model { return &l.k.sets[width].Models[l.model] }
+func (l *Loss) at(width int) *kernel.Loss { return l.kernels[width] }
 
 // Slopes replaces each z by its slope.
 func (l *Loss) Slopes(z Array, labels []float64) {
@@ -121,11 +122,11 @@ func applyFlat(out, a, b []float64, at func(width int) kernel.Elementwise) {
 	}
 }
 
-// ImplicitSlopes replaces each z by the s with s = h(shrink·z + offset − reach·norm·s) − b.
+// ImplicitSlopes replaces each z by the s with s = ℓ′(shrink·z + offset − reach·norm·s, b).
 // Shrink and reach go by lane, and norms and labels by row.
 func (l *Loss) ImplicitSlopes(z Array, shrink, reach, labels, norms []float64) {
 	n, w := z.Count, z.Width
-	l.scratch.Resize(n*kernel.ImplicitScratch, w)
+	l.scratch.Resize(n*loss.Slots, w)
 	solve, count := l.at(w).Implicit, n
 	if l.byLane {
 		solve, count = l.at(w).LaneImplicit, n*w

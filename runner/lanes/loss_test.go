@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"testing"
+
+	"tracker/runner/loss"
 )
 
 type model struct {
@@ -22,14 +24,14 @@ func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
 
 var (
 	linear = model{
-		name: "linear", of: (*Kernels).Linear, labels: []float64{0, -2.5, 1, 1e6},
+		name: "linear", of: func(k *Kernels) *Loss { return k.Loss(loss.Linear, 0) }, labels: []float64{0, -2.5, 1, 1e6},
 		loss:       func(z, b float64) float64 { return (z - b) * (z - b) / 2 },
 		mean:       func(z float64) float64 { return z },
 		exactSlope: func(z *big.Float, b float64) *big.Float { return minus(z, exact(b)) },
 		curvature:  func(float64) float64 { return 1 },
 	}
 	logistic = model{
-		name: "logistic", of: func(k *Kernels) *Loss { return k.Logistic(0) }, labels: []float64{0, 1},
+		name: "logistic", of: func(k *Kernels) *Loss { return k.Loss(loss.Logistic, 0) }, labels: []float64{0, 1},
 		loss: func(z, b float64) float64 { return math.Log1p(math.Exp(z)) - b*z },
 		mean: sigmoid,
 		exactSlope: func(z *big.Float, b float64) *big.Float {
@@ -39,7 +41,7 @@ var (
 		curvature: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) },
 	}
 	poisson = model{
-		name: "poisson", of: func(k *Kernels) *Loss { return k.Poisson(0) },
+		name: "poisson", of: func(k *Kernels) *Loss { return k.Loss(loss.Poisson, 0) },
 		labels:     []float64{0, 1, 0.01, 7, 1234, 1e6},
 		loss:       func(z, b float64) float64 { return math.Exp(z) - b*z },
 		mean:       math.Exp,
@@ -74,9 +76,12 @@ func TestSlopesAndLosses(t *testing.T) {
 
 func TestAnOffsetIsAddedToEveryProduct(t *testing.T) {
 	const offset = -1.3
-	for _, of := range []func(*Kernels, float64) *Loss{(*Kernels).Logistic, (*Kernels).Poisson} {
+	for _, described := range loss.All {
+		if described.OfResidual {
+			continue
+		}
 		forEveryPack(t, func(p *pack) {
-			with, without := of(p.Kernels, offset), of(p.Kernels, 0)
+			with, without := p.Loss(described, offset), p.Loss(described, 0)
 			for _, n := range append([]int{2*rowLanes + 13}, counts...) {
 				z, labels, ones := p.array(n), slices.Repeat([]float64{0, 1}, n), slices.Repeat([]float64{1}, n)
 				reach := p.positiveVector()

@@ -34,11 +34,11 @@ type Scaled struct {
 
 // NewScaled returns a Scaled with x = w.
 func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Scaled {
-	set, model := k.sets[state.Width], loss.at(state.Width)
+	set, ofLoss := k.sets[state.Width], loss.at(state.Width)
 	s := &Scaled{
 		state: state, stride: state.columnStride(), vectorStride: state.vectorStride(), set: set,
 		parts: []*kernel.Scaled{&set.Plain, &set.Snapshot, &set.Table}[correction],
-		steps: []kernel.ScaledSteps{model.PlainSteps, model.SnapshotSteps, model.TableSteps}[correction],
+		steps: []kernel.ScaledSteps{ofLoss.PlainSteps, ofLoss.SnapshotSteps, ofLoss.TableSteps}[correction],
 	}
 	vectors := []*[]float64{&s.Scale, &s.Pull, &s.C, &s.K, &s.Push, &s.Factor}
 	s.numbers = NewArray(len(vectors)+1, MaxWidth)

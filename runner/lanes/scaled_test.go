@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tracker/runner/dataset"
+	"tracker/runner/loss"
 )
 
 const scaledColumns = 9
@@ -32,7 +33,7 @@ func TestScaledParts(t *testing.T) {
 // checkScaledParts compares a step's parts with plain arithmetic.
 func checkScaledParts(p *pack, state State, correction Correction) {
 	const peekFrom = 2
-	s := p.scaled(state, correction, p.Linear())
+	s := p.scaled(state, correction, p.Loss(loss.Linear, 0))
 	x, g := state.Vector(0).Lane(0), state.Vector(1).Lane(0)
 	if correction == Plain {
 		clear(g)
@@ -68,9 +69,15 @@ func TestScaledStepsAreTheirParts(t *testing.T) {
 		for _, i := range rows {
 			draws = append(draws, Draw{From: all.Starts[i], To: all.Starts[i+1], Label: [1]float64{float64(i % 2)}})
 		}
-		for _, loss := range []*Loss{p.Linear(), p.Logistic(0), p.Logistic(-1.3), p.Poisson(0.4)} {
-			for _, correction := range corrections {
-				checkScaledSteps(p, all, rows, draws, loss, correction)
+		for _, described := range loss.All {
+			offsets := []float64{0, -1.3}
+			if described.OfResidual {
+				offsets = offsets[:1]
+			}
+			for _, offset := range offsets {
+				for _, correction := range corrections {
+					checkScaledSteps(p, all, rows, draws, p.Loss(described, offset), correction)
+				}
 			}
 		}
 	})

@@ -6,25 +6,23 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
-	"tracker/runner/problem/linalg"
 )
 
 // With an intercept the predictor is a·x + c. The baseline c is the best constant prediction, so x₀ = 0 starts
-// there and the penalties pull towards it. A linear model has c taken from its labels, which keeps the digits
+// there and the penalties pull towards it. A loss of the residual has c taken from its labels, which keeps the digits
 // that a large mean would cost every residual. The other models add it to each product.
 
-// sumLess returns Σ (vᵢ − shift).
-func sumLess(v []float64, shift float64) float64 {
-	var sum linalg.Sum
-	for _, value := range v {
-		sum = sum.Add(value - shift)
-	}
-	return sum.Value()
+// bestConstant returns the z with the least mean loss.
+func (m *Model) bestConstant(labels []float64) (float64, error) { return m.GLM.BestConstant(labels) }
+
+// referenceLosses returns the least mean loss that any predictions could have, and that of the best constant one.
+func (m *Model) referenceLosses(labels []float64) (least, constant float64) {
+	return m.GLM.References(labels)
 }
 
 // fitted returns the data that the model's losses see, given its baseline. It shares the rows.
 func (m *Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset {
-	if !m.LeastSquares || baseline == 0 {
+	if !m.OfResidual || baseline == 0 {
 		return data
 	}
 	centre := func(e dataset.Examples) dataset.Examples {
@@ -43,7 +41,7 @@ func (m *Model) fitted(data *dataset.Dataset, baseline float64) *dataset.Dataset
 
 // Offset is what the losses add to a row's product with x.
 func (p *Problem) Offset() float64 {
-	if p.Model.LeastSquares {
+	if p.Model.OfResidual {
 		return 0
 	}
 	return p.Baseline

@@ -21,7 +21,7 @@ const (
 // scale is the size of F's values between x₀ and here.
 func (s *solver) scale(here *point) float64 {
 	scale := math.Abs(here.objective) + max(0, s.start.objective-here.objective)
-	if !s.Model.nonNegative {
+	if !s.Model.NonNegative() {
 		scale += s.start.curvatures[0] // its two terms may cancel
 	}
 	return scale
@@ -33,7 +33,7 @@ func (s *solver) goal(here *point) float64 {
 	switch {
 	case s.L1+s.Fused > 0:
 		return 1e-15 * initialGap
-	case s.Model.LeastSquares:
+	case s.Model.LeastSquares():
 		return 1e-24 * initialGap
 	}
 	return 1e-18 * initialGap
@@ -73,7 +73,7 @@ func (s *solver) certify(a answer) answer {
 // boundWithoutSystem is the best of the bounds that cost no more than a pass over the data.
 func (s *solver) boundWithoutSystem(here dual) float64 {
 	bound := math.Inf(1)
-	if s.Model.nonNegative {
+	if s.Model.NonNegative() {
 		// F is never negative. A loss near 0 is off by as large a share as the rounding moves its z.
 		bound = least(bound, float64(here.objective*(1+4096*roundoff))+2*here.slopeGap)
 	}
@@ -102,7 +102,7 @@ type dual struct {
 // plainDual takes a point as the solver found it.
 func (s *solver) plainDual(here *point) dual {
 	sumError := float64(s.a.Rows+2) * roundoff
-	if s.Model.LeastSquares {
+	if s.Model.LeastSquares() {
 		return s.newDual(here, nil, 4*sumError*roundoff)
 	}
 	return s.newDual(here, s.productErrors(here.x), sumError)
@@ -125,7 +125,7 @@ func (s *solver) newDual(here *point, productErrors []float64, gradientError flo
 	d := dual{point: here, weights: s.Model.trueCurvatures(here.z), gradientError: gradientError}
 	for i, weight := range d.weights {
 		slopeError := float64(2 * roundoff * math.Abs(here.slopes[i]))
-		if !s.Model.LeastSquares {
+		if !s.Model.LeastSquares() {
 			moved := float64(roundoff * (4 + math.Abs(here.z[i])))
 			if productErrors != nil {
 				moved += productErrors[i]
@@ -167,7 +167,7 @@ func (s *solver) boundByPenalty(here dual) float64 {
 	cut, rows := excess/(s.L1+excess), 0.0
 	for i, slope := range here.slopes {
 		gap := cut * cut * squareOver(slope, here.weights[i])
-		if s.Model.meanIsShare {
+		if s.Model.GLM.MeanIsShare {
 			gap = least(cut*(math.Abs(here.z[i])+1), gap) // no slope's gap exceeds the loss
 		}
 		rows += gap

@@ -11,17 +11,6 @@ import (
 // DefaultClasses is how many classes synthetic softmax data has, unless the grid says.
 const DefaultClasses = 3
 
-// Softmax has the loss log Σₖ exp(zₖ) − z_label, of an output for each class. So it has none of the functions of one z.
-var Softmax = &Model{
-	Name:    "softmax",
-	Labels:  dataset.ManyClasses,
-	RowCost: linkCost,
-
-	maxCurvature:   0.5,
-	nonNegative:    true,
-	whyNoMinimiser: Logistic.whyNoMinimiser,
-}
-
 // logShares returns the log of each class's share of the training rows, which is the best constant prediction.
 func logShares(data *dataset.Dataset) []float64 {
 	shares := make([]float64, len(data.Classes))

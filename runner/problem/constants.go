@@ -23,7 +23,7 @@ func (s *solver) startBounds() func() bounds {
 	gram, found := s.gram().Twin(), make(chan bounds, 1)
 	go func() {
 		b := bounds{rowLengths: linalg.SquaredRowLengths(s.a)}
-		if !s.Model.LeastSquares {
+		if !s.Model.LeastSquares() {
 			b.greatest = gram.Greatest(s.ctx)
 		}
 		found <- b
@@ -38,7 +38,7 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitB
 		least, greatest, regular = s.curvatures(optimum, solution.Case)
 	}
 	b := awaitBounds()
-	atStart := s.Model.maxCurvature // the factor on AᵀA/n
+	atStart := s.Model.MaxCurvature // the factor on AᵀA/n
 	if !s.Model.smooth() {
 		atStart = s.start.curvatures[0]
 	}
@@ -46,7 +46,7 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitB
 	for i, length := range b.rowLengths {
 		rowBound = max(rowBound, length*max(atStart, optimum.curvatures[i]))
 	}
-	if s.Model.LeastSquares || !s.Model.smooth() {
+	if s.Model.LeastSquares() || !s.Model.smooth() {
 		bound = max(bound, greatest)
 	}
 	solution.Smoothness, solution.RowSmoothness = bound+s.L2, rowBound+s.L2
@@ -58,7 +58,7 @@ func (s *solver) findConstants(solution *record.Solution, optimum *point, awaitB
 	}
 	solution.GreatestCurvature = greatest + s.L2
 	solution.LeastCurvature = min(least, solution.GreatestCurvature)
-	if s.Model.LeastSquares && regular {
+	if s.Model.LeastSquares() && regular {
 		solution.StrongConvexity = max(s.L2, solution.LeastCurvature)
 	}
 }

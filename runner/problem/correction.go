@@ -49,7 +49,7 @@ func (s *solver) keep(here dual, share float64) *keptRows {
 }
 
 func (s *solver) canVanish(here dual, i int) bool {
-	return s.Model.rowMargin(here.z[i], s.Data.Train.Labels[i]) > 0
+	return s.Model.GLM.Margin(here.z[i], s.Data.Train.Labels[i]) > 0
 }
 
 // setAside drops row i if its loss can vanish. Any other row keeps its slope, but takes no correction.
@@ -96,13 +96,13 @@ func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count
 	for i, weight := range rows.weights {
 		change := c.change[i]
 		overrun := math.IsNaN(change)
-		if weight > 0 && !s.Model.LeastSquares {
+		if weight > 0 && !s.Model.LeastSquares() {
 			doubt := float64(c.doubt * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
 			outwards := -change
-			if s.Model.meanIsShare && here.z[i] > 0 {
+			if s.Model.GLM.MeanIsShare && here.z[i] > 0 {
 				outwards = change
 			}
-			overrun = !(outwards+doubt <= 0.5) || s.Model.meanIsShare && weight*(doubt-outwards) > 0.25
+			overrun = !(outwards+doubt <= 0.5) || s.Model.GLM.MeanIsShare && weight*(doubt-outwards) > 0.25
 		}
 		if overrun {
 			s.setAside(here, rows, i)

@@ -38,7 +38,7 @@ func (s *solver) descendByCoordinates(here *point) *point {
 			step[j] = moves[k]
 		}
 		t := 1.0
-		if !s.Model.LeastSquares {
+		if !s.Model.LeastSquares() {
 			t = s.lineSearch(here, step, linalg.Times(s.a, step), false)
 		}
 		next := s.at(here.moved(t, step))

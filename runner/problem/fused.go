@@ -37,7 +37,7 @@ func (p *Problem) variation(x []float64) float64 {
 	if p.Graph == nil {
 		return 0
 	}
-	var sum linalg.Sum
+	var sum portable.Sum
 	for _, e := range p.Graph.Edges {
 		sum = sum.Add(math.Abs(x[e[0]] - x[e[1]]))
 	}
@@ -160,7 +160,7 @@ func (s *solver) onMatrix(a *dataset.Matrix) *solver {
 // escape reports whether F has only an infimum, and returns the point to start from. The penalty stays bounded only
 // if each connected part of the graph moves as one, so that is a question about a problem without it.
 func (f *fusedSolver) escape() (start []float64, escaping bool) {
-	if f.L1+f.L2 > 0 || f.Model.LeastSquares {
+	if f.L1+f.L2 > 0 || f.Model.LeastSquares() {
 		return f.start.x, false
 	}
 	parts := f.network.Ties(f.start.x)

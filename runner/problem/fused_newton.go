@@ -47,7 +47,7 @@ func (f *fusedSolver) descend(x []float64, damping float64) *point {
 func (f *fusedSolver) towards(here *point, target []float64) []float64 {
 	step := difference(target, here.x)
 	change := linalg.Times(f.a, step)
-	if f.Model.LeastSquares || largest(change) < 1e-3 {
+	if f.Model.LeastSquares() || largest(change) < 1e-3 {
 		return target
 	}
 	start, length := portable.Dot(here.gradient, step), portable.Dot(step, step)

@@ -51,7 +51,7 @@ func (p *Problem) Root() *dataset.Matrix {
 // which lets the last one serve again: no row's curvature changes by a greater share than its z moves.
 func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
 	switch {
-	case s.Model.LeastSquares:
+	case s.Model.LeastSquares():
 		return s.gram()
 	case s.formed != nil && here.distance(s.formedAt) <= slack:
 		return s.formed
@@ -78,7 +78,7 @@ func (s *solver) withRidge(h *linalg.Gram) linalg.Operator {
 
 // factorOf factors a Hessian of f, which has no more rank than the data.
 func (s *solver) factorOf(h *linalg.Gram) *linalg.Factor {
-	if s.Model.LeastSquares {
+	if s.Model.LeastSquares() {
 		return s.factor()
 	}
 	return h.Factor(s.ctx, 0, s.factor().Rank(), linalg.Lenient)
@@ -100,7 +100,7 @@ type inverse func(rhs []float64, tolerance float64) []float64
 func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	switch {
 	case !s.narrow:
-		if s.jacobi == nil || !s.Model.LeastSquares && (s.L2 == 0 || here.distance(s.jacobiAt) > 1) {
+		if s.jacobi == nil || !s.Model.LeastSquares() && (s.L2 == 0 || here.distance(s.jacobiAt) > 1) {
 			s.jacobi, s.jacobiAt = s.diagonalInverse(h.Diagonal()), here
 		}
 		return func(rhs []float64, tolerance float64) []float64 {

@@ -26,7 +26,7 @@ func (s *solver) interpolate() (found answer, near bool) {
 	var rows []int
 	var targets []float64
 	for _, group := range s.distinctRows() {
-		target := s.Model.link(group.meanLabel.High)
+		target := s.Model.GLM.Link(group.meanLabel.High)
 		if math.IsInf(target, 0) {
 			target, found.kind = math.Copysign(lossless, target), record.Infimum
 		}
@@ -40,7 +40,7 @@ func (s *solver) interpolate() (found answer, near bool) {
 		next, missed := s.at(x), portable.Norm(misses)
 		for k, i := range rows {
 			misses[k] = targets[k] - next.z[i]
-			if s.Model.LeastSquares {
+			if s.Model.LeastSquares() {
 				misses[k] = targets[k] - s.Data.Train.Labels[i] - next.slopes[i] // z − b is known more exactly than z
 			}
 		}

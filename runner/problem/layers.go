@@ -11,8 +11,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"tracker/runner/portable"
-	"tracker/runner/problem/linalg"
 	"tracker/runner/record"
 	"tracker/runner/support/memory"
 )
@@ -68,7 +66,7 @@ func (n *Network) checkSize() error {
 // unknownOptimum is what stands in for a network's solution. Its L is left for the engine to estimate.
 func (p *Problem) unknownOptimum() record.Solution {
 	unknown := math.NaN()
-	least, constant := p.Model.referenceLosses(p.Data.Train.Labels, p.Classes)
+	least, constant := p.Model.referenceLosses(p.Data.Train.Labels)
 	return record.Solution{
 		Case: record.Unknown, OptimalObjective: least, ConstantGap: constant - least,
 		Residual: unknown, InitialGap: unknown, Smoothness: unknown, RowSmoothness: unknown,
@@ -84,39 +82,4 @@ func (p *Problem) OnRows(rows []int) *Problem {
 		Model: p.Model, Data: &data, L2: p.L2, Record: p.Record, Classes: p.Classes, Network: p.Network,
 		GivenStart: p.GivenStart, Baseline: p.Baseline, ClassBaselines: p.ClassBaselines,
 	}
-}
-
-// referenceLosses returns the least mean loss that any predictions could have, and that of the best constant one.
-func (m *Model) referenceLosses(labels []float64, classes int) (least, constant float64) {
-	n := float64(len(labels))
-	mean := sumLess(labels, 0) / n
-	meanOf := func(f func(label float64) float64) float64 {
-		var sum linalg.Sum
-		for _, label := range labels {
-			sum = sum.Add(f(label))
-		}
-		return sum.Value() / n
-	}
-	switch {
-	case m.LeastSquares:
-		return 0, meanOf(func(label float64) float64 { return float64((label-mean)*(label-mean)) / 2 })
-	case m.Classifies():
-		rows := make([]float64, max(classes, 2))
-		for _, label := range labels {
-			rows[int(label)]++
-		}
-		for _, count := range rows {
-			constant -= timesLog(count / n)
-		}
-		return 0, constant
-	}
-	return meanOf(func(count float64) float64 { return count - timesLog(count) }), mean - timesLog(mean)
-}
-
-// timesLog is x·log x, and 0 at 0.
-func timesLog(x float64) float64 {
-	if x == 0 {
-		return 0
-	}
-	return float64(x * portable.Log(x))
 }

@@ -35,7 +35,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 		}
 		return slope
 	}
-	if largest(change) < 1e-3 || s.Model.LeastSquares {
+	if largest(change) < 1e-3 || s.Model.LeastSquares() {
 		return 1 // the curvature hardly changes over the step, so the model that gave it holds
 	}
 	start := slopeAt(0)

@@ -20,7 +20,7 @@ type losses struct {
 var zeros [linalg.BlockRows]float64
 
 func (m *Model) losses() *losses {
-	return &losses{m, m.Loss(linalg.Kernels(), 0), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
+	return &losses{m, m.Kernels(linalg.Kernels(), 0), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
 }
 
 func (l *losses) hold(z []float64) lanes.Array {
@@ -45,12 +45,12 @@ func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
 	l.kernel.Each(each, l.hold(z), labels, zeros[:])
 	copy(values, each.Flat())
 	copy(slopes, l.slopes(z, labels))
-	if l.model.curvatureCancels {
+	if l.model.GLM.CurvatureCancels {
 		copy(curvatures, z)
-		l.model.exactCurvatures(l, curvatures)
+		l.model.GLM.ExactCurvatures(curvatures, l.means)
 	}
 	for i, slope := range slopes {
-		if !l.model.curvatureCancels {
+		if !l.model.GLM.CurvatureCancels {
 			curvatures[i] = l.model.Curvature(slope, labels[i])
 		}
 		if curvatures[i] < leastRowCurvature {
@@ -63,7 +63,7 @@ func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
 func (m *Model) trueCurvatures(z []float64) []float64 {
 	curvatures, l := slices.Clone(z), m.losses()
 	for block := range slices.Chunk(curvatures, linalg.BlockRows) {
-		m.exactCurvatures(l, block)
+		m.GLM.ExactCurvatures(block, l.means)
 	}
 	return curvatures
 }

@@ -17,7 +17,7 @@ const (
 
 // smooth solves a problem without l1, and reports whether the iterates were escaping to infinity.
 func (s *solver) smooth(start *point) (optimum *point, escaping bool) {
-	if s.Model.LeastSquares {
+	if s.Model.LeastSquares() {
 		return s.leastSquares(start), false
 	}
 	return s.newton(start)

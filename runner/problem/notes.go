@@ -27,12 +27,12 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 		}
 		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
 	case record.Infimum:
-		cause := p.Model.whyNoMinimiser(solution.OptimalObjective)
+		cause := p.Model.GLM.WhyNoMinimiser(solution.OptimalObjective)
 		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
 			"and there is no squared_distance. Any l2 above 0 gives it one.", cause, solution.OptimalObjective))
 	}
-	if p.Model.caveat != "" {
-		notes = append(notes, p.Model.caveat)
+	if p.Model.GLM != nil && p.Model.GLM.Caveat != "" {
+		notes = append(notes, p.Model.GLM.Caveat)
 	}
 	return append(notes, describeBound(solution)...)
 }

@@ -102,7 +102,7 @@ func (p *Problem) Gradient(x []float64) []float64 {
 // fit returns the losses' state at x, and ∇f(x).
 func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 	a, labels := &p.Data.Train.Matrix, p.Data.Train.Labels
-	if p.Model.LeastSquares {
+	if p.Model.LeastSquares() {
 		residuals, gradient := linalg.LeastSquares(a, x, labels)
 		return p.rowsAt(residuals), gradient
 	}
@@ -121,7 +121,7 @@ func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
 func (p *Problem) exactRows(x []float64) rowLosses {
 	z := linalg.ExactTimes(&p.Data.Train.Matrix, x)
 	for i, label := range p.Data.Train.Labels {
-		if p.Model.LeastSquares {
+		if p.Model.LeastSquares() {
 			z[i] = z[i].Sub(dd.From(label))
 		} else {
 			z[i] = z[i].Add(dd.From(p.Offset()))
@@ -135,13 +135,13 @@ func (p *Problem) rowsAt(z []float64) rowLosses {
 	rows, l := newRowLosses(len(z)), p.Model.losses()
 	for from := 0; from < len(z); from += linalg.BlockRows {
 		labels := p.Data.Train.Labels[from:]
-		if p.Model.LeastSquares {
+		if p.Model.LeastSquares() {
 			labels = zeros[:]
 		}
 		rows.fill(l, from, z[from:min(from+linalg.BlockRows, len(z))], labels)
 	}
 	rows.z = z
-	if p.Model.LeastSquares {
+	if p.Model.LeastSquares() {
 		floats.Add(rows.z, p.Data.Train.Labels)
 	}
 	return rows
@@ -161,10 +161,10 @@ func (r *rowLosses) fill(l *losses, from int, z, labels []float64) []float64 {
 	return r.slopes[from:to]
 }
 
-func (r *rowLosses) mean() float64 { return sumLess(r.values, 0) / float64(len(r.values)) }
+func (r *rowLosses) mean() float64 { return portable.Mean(r.values) }
 
 func (p *Problem) penalty(x []float64) float64 {
-	var sum linalg.Sum
+	var sum portable.Sum
 	for _, v := range x {
 		sum = sum.Add(float64(p.L2/2*v*v) + float64(p.L1*math.Abs(v)))
 	}
@@ -206,7 +206,7 @@ func (s *solver) judge(here *point, terms []float64) {
 	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
 	// from excusing its own residual.
 	slopeSize := s.labelSize
-	if !s.Model.LeastSquares {
+	if !s.Model.LeastSquares() {
 		slopeSize += 0.5 // h at x₀, roughly, for labels that are nearly all zero
 	}
 	slopeSize += min(rootMeanProduct(terms, here.curvatures), 1e3*slopeSize)

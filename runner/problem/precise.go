@@ -97,7 +97,7 @@ func (p *precise) solve(x []float64) answer {
 	if shortest != nil {
 		found = p.preferShortest(found, shortest)
 	}
-	if p.L1 == 0 && !p.Model.LeastSquares && last.rank < p.basis.Matrix.Columns {
+	if p.L1 == 0 && !p.Model.LeastSquares() && last.rank < p.basis.Matrix.Columns {
 		found.kind, found.sure = record.Infimum, true // only rows with no loss left see some direction
 	}
 	return found
@@ -133,7 +133,7 @@ func (p *precise) descend(x []float64) dual {
 		}
 		step := p.steps.newtonStep(here, p.keep(here, 1e-30))
 		t, moved := 1.0, p.steps.greatestMove(here, step.change)
-		if !p.Model.LeastSquares && !(largest(step.change) < 1e-3) {
+		if !p.Model.LeastSquares() && !(largest(step.change) < 1e-3) {
 			slopeAt := func(t float64) float64 { return step.slope + p.f.slopeChange(here.point, step.change, t) }
 			t = descend(slopeAt, step.slope, 1)
 		}
@@ -154,7 +154,7 @@ func (p *precise) descend(x []float64) dual {
 
 // greatestMove is the most by which a step moves a row whose curvature matters, before or after it.
 func (p *precise) greatestMove(here dual, change []float64) (most float64) {
-	if p.Model.LeastSquares {
+	if p.Model.LeastSquares() {
 		return 0
 	}
 	least := vanishedLoss / 100 * p.scale(here.point)
@@ -189,7 +189,7 @@ func (p *precise) stepFrom(from []float64, gradient []dd.Number, weights []float
 		factor = linalg.NewGram(a, weights).FactorExactly(p.ctx, 0, a.Columns)
 		p.workLeft -= linalg.ExactWork(a)
 	}
-	if p.Model.LeastSquares {
+	if p.Model.LeastSquares() {
 		p.linearFactor = factor
 	}
 	step := preciseStep{factor: factor, rank: len(factor.Pivots), solved: true}

@@ -27,7 +27,7 @@ type Problem struct {
 	ClassBaselines []float64
 
 	// Baseline is the c of the predictor a·x + c, and 0 without an intercept. Data has it taken from
-	// a linear model's labels; Given is the same data with the labels as they were.
+	// the labels if the loss is of the residual; Given is the same data with the labels as they were.
 	Baseline float64
 	Given    *dataset.Dataset
 

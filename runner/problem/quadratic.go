@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"tracker/runner/problem/linalg"
+	"tracker/runner/portable"
 	"tracker/runner/record"
 )
 
@@ -34,7 +34,7 @@ func (p *Problem) solveQuadratic() record.Solution {
 		GreatestCurvature: greatest,
 		Optimum:           make([]record.Weight, p.Dimension()),
 	}
-	var gap linalg.Sum
+	var gap portable.Sum
 	for j, eigenvalue := range p.Bowl.Eigenvalues {
 		solution.Optimum[j].Feature = int64(j + 1)
 		curvature, pull := eigenvalue+p.L2, shrink(p.Bowl.B[j], p.L1)

@@ -108,7 +108,7 @@ func (s shape) solving(spec Spec) footprint {
 	case lasso:
 		f.workspace += float64(24 * linalg.MaxFactored * min(n+1000, linalg.MaxFactored))
 	}
-	if narrow && spec.Model.LeastSquares {
+	if narrow && spec.Model.LeastSquares() {
 		f.kept += float64(16 * d * min(n, d)) // the factor and the root
 	}
 	if s.classes > 0 {
@@ -155,7 +155,7 @@ func (p *Problem) Rotatable() bool {
 func (s shape) rotatable(m *Model, lasso bool) bool {
 	const mostFeatures, mostWork = 256, 2e8
 	n, d := float64(s.rows), float64(s.columns)
-	return m.LeastSquares && !lasso && !s.sparse && d <= mostFeatures && n*d*d <= mostWork
+	return m.LeastSquares() && !lasso && !s.sparse && d <= mostFeatures && n*d*d <= mostWork
 }
 
 // shape is that of the training data.

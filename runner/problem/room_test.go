@@ -62,7 +62,7 @@ func TestEachCopyInTheEigenbasisIsCounted(t *testing.T) {
 		for k := 1.0; k <= 8 && err == nil; k++ {
 			_, err = loader.Load(t.Context(), Spec{Model: model, Rows: 10_000, Features: 50, Holdout: 0.5, L2: fixed(k)}) // 4 MB
 		}
-		if (err != nil) != model.LeastSquares {
+		if (err != nil) != model.LeastSquares() {
 			t.Errorf("8 %s problems gave the error %v", model, err)
 		}
 	}

@@ -24,14 +24,14 @@ func (s *solver) errorsOfProducts(termSizes []float64, offset float64) []float64
 // out from x − x*, so its error vanishes with that. The others subtract two losses for each row.
 func (s *solver) gapRounding(optimum *point) float64 {
 	rounding := s.weightRounding(optimum.x, optimum.slopes)
-	if s.Model.LeastSquares {
+	if s.Model.LeastSquares() {
 		return rounding
 	}
 	rows := 0.0
 	for i, productError := range s.productErrors(optimum.x) {
 		_, values := s.a.Row(i)
 		productError /= math.Sqrt(float64(len(values) + 2)) // the errors of a sum grow as the root of its length
-		terms := s.Model.lossTerms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
+		terms := s.Model.GLM.Terms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
 		rows += float64(math.Abs(optimum.slopes[i])*productError) + float64(4*roundoff*terms)
 	}
 	return rounding + 2*rows/float64(s.a.Rows)

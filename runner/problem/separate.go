@@ -14,12 +14,12 @@ const lossless = 45
 
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
-	if s.L1+s.L2+s.Fused > 0 || s.Model.LeastSquares {
+	if s.L1+s.L2+s.Fused > 0 || s.Model.LeastSquares() {
 		return 0
 	}
 	least := math.Inf(1)
 	for i, b := range s.Data.Train.Labels {
-		least = min(least, s.Model.rowMargin(here.z[i], b))
+		least = min(least, s.Model.GLM.Margin(here.z[i], b))
 	}
 	return least
 }
@@ -41,7 +41,7 @@ func (s *solver) separate(here *point) *point {
 	labels := s.Data.Train.Labels
 	var few []int
 	for i, b := range labels {
-		if s.Model.rowMargin(here.z[i], b) < 2 {
+		if s.Model.GLM.Margin(here.z[i], b) < 2 {
 			few = append(few, i)
 		}
 	}
@@ -60,7 +60,7 @@ func (s *solver) separate(here *point) *point {
 		}
 		change, lagging := linalg.Times(s.a, away), []int(nil)
 		for i, b := range labels {
-			if _, among := slices.BinarySearch(few, i); !among && s.Model.rowMargin(change[i], b) < 0.5 {
+			if _, among := slices.BinarySearch(few, i); !among && s.Model.GLM.Margin(change[i], b) < 0.5 {
 				lagging = append(lagging, i)
 			}
 		}
@@ -84,7 +84,7 @@ func (s *solver) escape(away, change []float64, few []int, small *solver, column
 	for i, z := range linalg.Times(s.a, x) {
 		if _, among := slices.BinarySearch(few, i); !among {
 			b := s.Data.Train.Labels[i]
-			t = max(t, (lossless-s.Model.rowMargin(z+s.Offset(), b))/s.Model.rowMargin(change[i], b))
+			t = max(t, (lossless-s.Model.GLM.Margin(z+s.Offset(), b))/s.Model.GLM.Margin(change[i], b))
 		}
 	}
 	portable.AddScaled(x, t, away)

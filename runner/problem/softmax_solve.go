@@ -140,8 +140,8 @@ func (s *softmax) tiedColumns(tied []int) *dataset.Matrix {
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
 func (s *softmax) findConstants(solution *record.Solution, optimum *point, b bounds) {
-	solution.Smoothness = float64(s.Model.maxCurvature*b.greatest) + s.L2
-	solution.RowSmoothness = float64(s.Model.maxCurvature*slices.Max(b.rowLengths)) + s.L2
+	solution.Smoothness = float64(s.Model.MaxCurvature*b.greatest) + s.L2
+	solution.RowSmoothness = float64(s.Model.MaxCurvature*slices.Max(b.rowLengths)) + s.L2
 	solution.StrongConvexity = s.L2
 	solution.LeastCurvature, solution.GreatestCurvature = math.NaN(), math.NaN()
 	if solution.Case == record.Infimum {

@@ -91,7 +91,7 @@ func (s *softmax) sharedFactor(here *point) *linalg.Factor {
 		return s.factor()
 	}
 	// Most directions have less than the mean curvature, which a few rows of each class make up.
-	ridge := 3 * s.L2 * float64(len(here.curvatures)) / max(sumLess(here.curvatures, 0), 1e-100)
+	ridge := 3 * s.L2 * float64(len(here.curvatures)) / max(portable.Total(here.curvatures), 1e-100)
 	if s.shared == nil || ridge > 3*s.sharedRidge {
 		s.shared, s.sharedRidge = s.gram().Factor(s.ctx, ridge, s.a.Columns, linalg.Lenient), ridge
 	}

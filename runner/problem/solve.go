@@ -33,7 +33,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 		return err
 	}
 	p.algebra.gram = nil
-	if !p.Model.LeastSquares { // only Root has a use for the factor now
+	if !p.Model.LeastSquares() { // only Root has a use for the factor now
 		p.algebra.factor = nil
 	}
 	p.Record.Solution = solution

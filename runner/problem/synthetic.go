@@ -96,6 +96,14 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 	return linalg.Product(ctx, linalg.Transpose(left, nil), right)
 }
 
+// drawLabel draws a synthetic label for the true z. Its rounding is part of the data.
+func (m *Model) drawLabel(z, noise float64, random *rand.Rand) (float64, error) {
+	if m.OfResidual {
+		return z + float64(noise*normal(random)), nil
+	}
+	return m.Draw(z, random)
+}
+
 // syntheticLabels draws true weights, and labels from the model with them.
 func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
 	if s.Teacher > 0 {

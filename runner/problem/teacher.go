@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tracker/runner/dataset"
+	"tracker/runner/portable"
 )
 
 // MaxTeacherUnits bounds the network that draws synthetic labels.
@@ -23,7 +24,7 @@ func teacherOutputs(s Spec, m *dataset.Matrix) *dataset.Matrix {
 		for i := range outputs {
 			outputs[i] = math.Abs(rowProduct(m, i, weights))
 		}
-		mean, variance := sumLess(outputs, 0)/n, 0.0
+		mean, variance := portable.Mean(outputs), 0.0
 		for _, output := range outputs {
 			variance += float64((output-mean)*(output-mean)) / n
 		}

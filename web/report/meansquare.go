@@ -38,7 +38,7 @@ type boundaries struct {
 
 // sampled reports whether the mean-square boundary covers the plane.
 func (s stepPlane) sampled() bool {
-	return problem.ModelNamed(s.anchor.problem.record.Model).LeastSquares && !s.known.FullBatch && s.implicit != "joint" &&
+	return problem.ModelNamed(s.anchor.problem.record.Model).LeastSquares() && !s.known.FullBatch && s.implicit != "joint" &&
 		s.anchor.parameters["sampling"].word == "uniform" && s.etas.at(float64(len(s.etas.values)-1)) > 0
 }
 

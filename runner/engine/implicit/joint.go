@@ -41,7 +41,7 @@ func (s *Solver) joint(ctx context.Context, b *sampling.Batch) error {
 	s.k.Inner(lengths, s.Start, s.Start)
 	s.live = s.lanesWhere(func(lane int) bool { return lengths[lane] <= s.divergenceLimit })
 
-	plainLinear := s.Model.LeastSquares && s.L1 == 0
+	plainLinear := s.Model.LeastSquares() && s.L1 == 0
 	left := ^laneSet(0)
 	switch {
 	case plainLinear && b == s.train && (s.NegativeStep || b.Columns <= largestSpectrum):
@@ -113,7 +113,7 @@ func (s *Solver) newtonStep(ctx context.Context, b *sampling.Batch, start lanes.
 // stepEnergy is a row's part of a step's energy: the squared size of its terms in the Hessian's norm, to which
 // its error is relative. The rest is the squared lengths of its start and its end.
 func (p *shared) stepEnergy(z, slope, curvature float64) float64 {
-	if p.Model.LeastSquares {
+	if p.Model.LeastSquares() {
 		return math.FMA(z, z, slope*slope)
 	}
 	if curvature > 1 {

@@ -181,7 +181,7 @@ func (n *newton) search() {
 			}
 			// Where the quadratic model holds the step is good, though rounding may hide the fall.
 			state := &n.lanes[lane]
-			modelHolds := step[lane] <= kink[lane] && (n.Model.LeastSquares || moved[lane] < quadraticRange)
+			modelHolds := step[lane] <= kink[lane] && (n.Model.LeastSquares() || moved[lane] < quadraticRange)
 			fell := value[lane] < state.value-float64(1e-14*math.Abs(state.value))
 			switch {
 			case modelHolds || fell:

@@ -51,7 +51,7 @@ func (s *preciseNewton) solve(ctx context.Context, b *sampling.Batch, x, start [
 	}
 	s.factors = b.Columns <= mostFactored
 	// What is kept must be the same whichever lanes and steps came before.
-	if !s.Model.LeastSquares || b != s.train {
+	if !s.Model.LeastSquares() || b != s.train {
 		s.gram.of = nil
 	}
 
@@ -173,7 +173,7 @@ func (s *preciseNewton) move() (whole bool) {
 // nearly quadratic. It goes by the objective's slope, which rounding blurs far less than its value.
 func (s *preciseNewton) search(longest float64) float64 {
 	fine := quadraticRange / max(slices.Max(s.change), -slices.Min(s.change))
-	if s.Model.LeastSquares || longest <= fine {
+	if s.Model.LeastSquares() || longest <= fine {
 		return longest
 	}
 	var penalty doubled // the slope of all but the losses, at x

@@ -32,7 +32,7 @@ func NewLoss(p *problem.Problem, k *lanes.Kernels, zeros []float64) Loss {
 		l.Softmax = k.Softmax(p.Classes)
 		l.rowLoss = l.Softmax
 	} else {
-		l.Scalar = p.Model.Loss(k, p.Offset())
+		l.Scalar = p.Model.Kernels(k, p.Offset())
 		l.rowLoss = l.Scalar
 	}
 	return l

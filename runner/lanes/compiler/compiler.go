@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tracker/runner/lanes/machine"
+	"tracker/runner/loss"
 )
 
 // Kernel is the description of one.
@@ -22,8 +23,8 @@ type Kernel struct {
 func Static() []Kernel {
 	kernels := slices.Concat(arithmeticKernels, productKernels, matrixKernels, layerKernels, orthantKernels,
 		scaledKernels(), interpreterKernels(), []Kernel{pulledCatchUp})
-	for _, m := range models {
-		kernels = append(kernels, m.kernels()...)
+	for _, l := range loss.All {
+		kernels = append(kernels, lossWriter{l}.kernels()...)
 	}
 	return kernels
 }

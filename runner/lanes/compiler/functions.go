@@ -4,12 +4,10 @@ import (
 	"math"
 
 	"tracker/runner/lanes/machine"
+	"tracker/runner/loss"
 )
 
-// leastExponent keeps eˣ above 1e-150, so that nothing it multiplies becomes a slow subnormal.
-const leastExponent = -345
-
-// exp returns eˣ to about one unit in the last place, for x from leastExponent to most.
+// exp returns eˣ to about one unit in the last place, for x from loss.LeastExponent to most.
 // Beyond them it stays level, and from about 709.4 on it is infinite.
 func (w *writer) exp(x vector, most float64) vector {
 	const (
@@ -18,7 +16,7 @@ func (w *writer) exp(x vector, most float64) vector {
 		// Adding this rounds to a whole number k, and leaves the exponent of 2ᵏ in the low bits.
 		rounder = 0x1.8p52 + 1023
 	)
-	x = w.atMost(w.atLeast(x, w.number(leastExponent)), w.number(most))
+	x = w.atMost(w.atLeast(x, w.number(loss.LeastExponent)), w.number(most))
 	rounded := w.fma(x, w.number(math.Log2E), w.number(rounder))
 	k := w.sub(rounded, w.number(rounder))
 	r := w.accumulate(w.accumulate(x, k, w.number(-ln2High)), k, w.number(-ln2Low))
@@ -61,9 +59,6 @@ func (w *writer) log1p(e vector) vector {
 	tail, _ := w.polynomial(square, series)
 	return w.add(w.horner(w.horner(tail, square, f), t, f), whole)
 }
-
-// roughLogError is the most by which roughLog falls short.
-const roughLogError = 0.06
 
 // roughLog reads the logarithm of a positive number off its bits.
 func (w *writer) roughLog(x vector) vector {

@@ -3,12 +3,13 @@ package compiler
 import (
 	"tracker/runner/lanes/machine"
 	"tracker/runner/lanes/program"
+	"tracker/runner/loss"
 )
 
 // Loop is a kernel that takes whole steps, each on one dense row. It joins the kernels that would otherwise
 // be called in turn: on 200 columns the calls take a third of the time.
 type Loop struct {
-	Model    int // its place in kernel.Set.Models
+	Loss     *loss.Loss
 	Parts    []Part
 	Measures bool // each step leaves a product and a distance, and the loop ends at one beyond Farthest
 }
@@ -93,7 +94,6 @@ func (l Loop) write(w *writer, parts []Part, fits []fit) {
 
 // kernel describes a part. Its arguments are those of the loop, and of loopStep.bindings.
 func (l Loop) kernel(part Part) Kernel {
-	m := models[l.Model]
 	switch part.Action {
 	case SetUniform:
 		return Kernel{widest: 4, write: func(w *writer) {
@@ -115,11 +115,11 @@ func (l Loop) kernel(part Part) Kernel {
 			}
 		}}
 	case TakeLoss:
-		return onNumbers(m.lossOfProduct)
+		return onNumbers(lossWriter{l.Loss}.ofProduct)
 	case TakeSlope:
-		return m.slopes()
+		return lossWriter{l.Loss}.slopes()
 	case TakeImplicit:
-		return m.implicitSlopes()
+		return lossWriter{l.Loss}.implicitSlopes()
 	case Correct:
 		return onNumbers(func(w *writer) vector {
 			w.Prefetch(at(w.inLane("laterKept"), 0), true)
@@ -144,16 +144,13 @@ func onNumbers(value func(*writer) vector) Kernel {
 	}}
 }
 
-func (m model) lossOfProduct(w *writer) vector {
-	z := w.get(w.inLane("from"))
-	if m.hasOffset {
-		z = w.add(z, w.givenOffset())
-	}
+func (l lossWriter) ofProduct(w *writer) vector {
+	z := l.withOffset(w, w.get(w.inLane("from")))
 	var prepared vector
-	if m.prepare != nil {
-		prepared = m.prepare(w, z)
+	if l.Prepare != nil {
+		prepared = l.prepare(w, z)
 	}
-	return m.loss(w, prepared, z, w.spread(at(w.argument("labels"), 0)))
+	return l.value(w, prepared, z, w.spread(at(w.argument("labels"), 0)))
 }
 
 // escapeTest leaves no steps if a distance is NaN or beyond the farthest.

@@ -1,6 +1,9 @@
 package compiler
 
-import "tracker/runner/lanes/program"
+import (
+	"tracker/runner/lanes/program"
+	"tracker/runner/loss"
+)
 
 // Kernels for a state that holds w and perhaps g, where x = scale·w + pull·g.
 
@@ -128,6 +131,9 @@ func (c correction) peek(w *writer, out scalar) {
 // rowParameters are those of one sparse row.
 const rowParameters = "indices *int32, values *float64, count int"
 
+const stepsParameters = scaledParameters + "kept, share *float64, rows *int32, bounds *int, labels *float64, " +
+	rowParameters + ", products, out *float64, outStride, columns int"
+
 func scaledKernels() []Kernel {
 	const dotParameters = scaledParameters + "out, withG *float64, " + rowParameters + ", far int"
 	kernels := []Kernel{
@@ -162,17 +168,18 @@ func scaledKernels() []Kernel {
 			Kernel{c.name + ".Peek", scaledParameters + "out *float64, outStride, columns int", 4, 0, func(w *writer) {
 				w.eachBundle(func() { c.peek(w, w.inLane("out")) })
 			}})
-		for _, m := range models {
-			const parameters = scaledParameters + "kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, " +
-				"products, out *float64, outStride, columns int"
-			kernels = append(kernels, Kernel{m.name + "." + c.name + "Steps", parameters, 2, 0, func(w *writer) { w.eachBundle(func() { c.steps(w, m) }) }})
+		for _, described := range loss.All {
+			l := lossWriter{described}
+			kernels = append(kernels, Kernel{l.field(c.name + "Steps"), stepsParameters, 2, 0, func(w *writer) {
+				w.eachBundle(func() { c.steps(w, l) })
+			}})
 		}
 	}
 	return kernels
 }
 
 // steps joins the parts of a step, for packs so narrow that calls would cost more than the work.
-func (c correction) steps(w *writer, m model) {
+func (c correction) steps(w *writer, l lossWriter) {
 	step := w.Integer(0)
 	// item is the place in an array of this step's element, or of an index's.
 	item := func(array, index, bytes scalar) scalar {
@@ -197,10 +204,10 @@ func (c correction) steps(w *writer, m model) {
 	w.repeat(w.argument("count"), func() {
 		z := w.scaledProduct(c.dots(w, row, false)...)
 		w.put(item(w.inLane("products"), step, w.bytes("width")), z)
-		if m.hasOffset {
+		if !l.OfResidual {
 			z = w.add(z, w.scaled(numberOffset))
 		}
-		slope := m.slope(w, z, w.spread(at(ofDraw("labels"), 0)))
+		slope := l.slope(w, z, w.spread(at(ofDraw("labels"), 0)))
 		w.scaledAdvance()
 		indices, values, _ := rowAt(program.RowsAhead)
 		for _, line := range []address{at(indices, 0), at(indices, 64), at(values, 0), at(values, 64), at(values, 128)} {

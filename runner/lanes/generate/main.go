@@ -7,6 +7,7 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,12 +43,17 @@ func compile(k compiler.Kernel, t compiler.Target) *compiler.Compiled {
 	return compiled
 }
 
+// functionName is avx2LinearSlopes for the field Loss("linear").Slopes.
 func functionName(set string, k compiler.Kernel) string {
-	return set + strings.NewReplacer(".", "", "Models", "", "[", "", "]", "").Replace(k.Field)
+	name := set
+	for _, word := range regexp.MustCompile(`\w+`).FindAllString(strings.TrimPrefix(k.Field, "Loss("), -1) {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return name
 }
 
 func constructor(set string, lanes int) string {
-	code := fmt.Sprintf("func %s() *Set {\ns := &Set{Lanes: %d}\n", set, lanes)
+	code := fmt.Sprintf("func %s() *Set {\ns := &Set{Lanes: %d, Losses: map[string]*Loss{}}\n", set, lanes)
 	for _, k := range compiler.Static() {
 		code += fmt.Sprintf("s.%s = %s\n", k.Field, functionName(set, k))
 	}

@@ -3,7 +3,7 @@
 package kernel
 
 func avx2() *Set {
-	s := &Set{Lanes: 4}
+	s := &Set{Lanes: 4, Losses: map[string]*Loss{}}
 	s.Multiply = avx2Multiply
 	s.MultiplyAdd = avx2MultiplyAdd
 	s.Divide = avx2Divide
@@ -39,21 +39,21 @@ func avx2() *Set {
 	s.Plain.Dot = avx2PlainDot
 	s.Plain.Move = avx2PlainMove
 	s.Plain.Peek = avx2PlainPeek
-	s.Models[Linear].PlainSteps = avx2LinearPlainSteps
-	s.Models[Logistic].PlainSteps = avx2LogisticPlainSteps
-	s.Models[Poisson].PlainSteps = avx2PoissonPlainSteps
+	s.Loss("linear").PlainSteps = avx2LinearPlainSteps
+	s.Loss("logistic").PlainSteps = avx2LogisticPlainSteps
+	s.Loss("poisson").PlainSteps = avx2PoissonPlainSteps
 	s.Snapshot.Dot = avx2SnapshotDot
 	s.Snapshot.Move = avx2SnapshotMove
 	s.Snapshot.Peek = avx2SnapshotPeek
-	s.Models[Linear].SnapshotSteps = avx2LinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = avx2LogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = avx2PoissonSnapshotSteps
+	s.Loss("linear").SnapshotSteps = avx2LinearSnapshotSteps
+	s.Loss("logistic").SnapshotSteps = avx2LogisticSnapshotSteps
+	s.Loss("poisson").SnapshotSteps = avx2PoissonSnapshotSteps
 	s.Table.Dot = avx2TableDot
 	s.Table.Move = avx2TableMove
 	s.Table.Peek = avx2TablePeek
-	s.Models[Linear].TableSteps = avx2LinearTableSteps
-	s.Models[Logistic].TableSteps = avx2LogisticTableSteps
-	s.Models[Poisson].TableSteps = avx2PoissonTableSteps
+	s.Loss("linear").TableSteps = avx2LinearTableSteps
+	s.Loss("logistic").TableSteps = avx2LogisticTableSteps
+	s.Loss("poisson").TableSteps = avx2PoissonTableSteps
 	s.Total = avx2Total
 	s.Dot = avx2Dot
 	s.WholePower = avx2WholePower
@@ -80,25 +80,25 @@ func avx2() *Set {
 	s.Sums[3] = avx2Sums3
 	s.VaryingSums[3] = avx2VaryingSums3
 	s.PulledCatchUp = avx2PulledCatchUp
-	s.Models[Linear].Slopes = avx2LinearSlopes
-	s.Models[Linear].Losses = avx2LinearLosses
-	s.Models[Linear].LaneSlopes = avx2LinearLaneSlopes
-	s.Models[Linear].LaneLosses = avx2LinearLaneLosses
-	s.Models[Linear].Implicit = avx2LinearImplicit
-	s.Models[Linear].LaneImplicit = avx2LinearLaneImplicit
-	s.Models[Logistic].Slopes = avx2LogisticSlopes
-	s.Models[Logistic].Losses = avx2LogisticLosses
-	s.Models[Logistic].LaneSlopes = avx2LogisticLaneSlopes
-	s.Models[Logistic].LaneLosses = avx2LogisticLaneLosses
-	s.Models[Logistic].Implicit = avx2LogisticImplicit
-	s.Models[Logistic].LaneImplicit = avx2LogisticLaneImplicit
-	s.Models[Logistic].Prepare = avx2LogisticPrepare
-	s.Models[Poisson].Slopes = avx2PoissonSlopes
-	s.Models[Poisson].Losses = avx2PoissonLosses
-	s.Models[Poisson].LaneSlopes = avx2PoissonLaneSlopes
-	s.Models[Poisson].LaneLosses = avx2PoissonLaneLosses
-	s.Models[Poisson].Implicit = avx2PoissonImplicit
-	s.Models[Poisson].LaneImplicit = avx2PoissonLaneImplicit
+	s.Loss("linear").Slopes = avx2LinearSlopes
+	s.Loss("linear").Losses = avx2LinearLosses
+	s.Loss("linear").LaneSlopes = avx2LinearLaneSlopes
+	s.Loss("linear").LaneLosses = avx2LinearLaneLosses
+	s.Loss("linear").Implicit = avx2LinearImplicit
+	s.Loss("linear").LaneImplicit = avx2LinearLaneImplicit
+	s.Loss("logistic").Slopes = avx2LogisticSlopes
+	s.Loss("logistic").Losses = avx2LogisticLosses
+	s.Loss("logistic").LaneSlopes = avx2LogisticLaneSlopes
+	s.Loss("logistic").LaneLosses = avx2LogisticLaneLosses
+	s.Loss("logistic").Implicit = avx2LogisticImplicit
+	s.Loss("logistic").LaneImplicit = avx2LogisticLaneImplicit
+	s.Loss("logistic").Prepare = avx2LogisticPrepare
+	s.Loss("poisson").Slopes = avx2PoissonSlopes
+	s.Loss("poisson").Losses = avx2PoissonLosses
+	s.Loss("poisson").LaneSlopes = avx2PoissonLaneSlopes
+	s.Loss("poisson").LaneLosses = avx2PoissonLaneLosses
+	s.Loss("poisson").Implicit = avx2PoissonImplicit
+	s.Loss("poisson").LaneImplicit = avx2PoissonLaneImplicit
 	return s
 }
 

@@ -3,7 +3,7 @@
 package kernel
 
 func avx512() *Set {
-	s := &Set{Lanes: 8}
+	s := &Set{Lanes: 8, Losses: map[string]*Loss{}}
 	s.Multiply = avx512Multiply
 	s.MultiplyAdd = avx512MultiplyAdd
 	s.Divide = avx512Divide
@@ -39,21 +39,21 @@ func avx512() *Set {
 	s.Plain.Dot = avx512PlainDot
 	s.Plain.Move = avx512PlainMove
 	s.Plain.Peek = avx512PlainPeek
-	s.Models[Linear].PlainSteps = avx512LinearPlainSteps
-	s.Models[Logistic].PlainSteps = avx512LogisticPlainSteps
-	s.Models[Poisson].PlainSteps = avx512PoissonPlainSteps
+	s.Loss("linear").PlainSteps = avx512LinearPlainSteps
+	s.Loss("logistic").PlainSteps = avx512LogisticPlainSteps
+	s.Loss("poisson").PlainSteps = avx512PoissonPlainSteps
 	s.Snapshot.Dot = avx512SnapshotDot
 	s.Snapshot.Move = avx512SnapshotMove
 	s.Snapshot.Peek = avx512SnapshotPeek
-	s.Models[Linear].SnapshotSteps = avx512LinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = avx512LogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = avx512PoissonSnapshotSteps
+	s.Loss("linear").SnapshotSteps = avx512LinearSnapshotSteps
+	s.Loss("logistic").SnapshotSteps = avx512LogisticSnapshotSteps
+	s.Loss("poisson").SnapshotSteps = avx512PoissonSnapshotSteps
 	s.Table.Dot = avx512TableDot
 	s.Table.Move = avx512TableMove
 	s.Table.Peek = avx512TablePeek
-	s.Models[Linear].TableSteps = avx512LinearTableSteps
-	s.Models[Logistic].TableSteps = avx512LogisticTableSteps
-	s.Models[Poisson].TableSteps = avx512PoissonTableSteps
+	s.Loss("linear").TableSteps = avx512LinearTableSteps
+	s.Loss("logistic").TableSteps = avx512LogisticTableSteps
+	s.Loss("poisson").TableSteps = avx512PoissonTableSteps
 	s.Total = avx512Total
 	s.Dot = avx512Dot
 	s.WholePower = avx512WholePower
@@ -80,25 +80,25 @@ func avx512() *Set {
 	s.Sums[3] = avx512Sums3
 	s.VaryingSums[3] = avx512VaryingSums3
 	s.PulledCatchUp = avx512PulledCatchUp
-	s.Models[Linear].Slopes = avx512LinearSlopes
-	s.Models[Linear].Losses = avx512LinearLosses
-	s.Models[Linear].LaneSlopes = avx512LinearLaneSlopes
-	s.Models[Linear].LaneLosses = avx512LinearLaneLosses
-	s.Models[Linear].Implicit = avx512LinearImplicit
-	s.Models[Linear].LaneImplicit = avx512LinearLaneImplicit
-	s.Models[Logistic].Slopes = avx512LogisticSlopes
-	s.Models[Logistic].Losses = avx512LogisticLosses
-	s.Models[Logistic].LaneSlopes = avx512LogisticLaneSlopes
-	s.Models[Logistic].LaneLosses = avx512LogisticLaneLosses
-	s.Models[Logistic].Implicit = avx512LogisticImplicit
-	s.Models[Logistic].LaneImplicit = avx512LogisticLaneImplicit
-	s.Models[Logistic].Prepare = avx512LogisticPrepare
-	s.Models[Poisson].Slopes = avx512PoissonSlopes
-	s.Models[Poisson].Losses = avx512PoissonLosses
-	s.Models[Poisson].LaneSlopes = avx512PoissonLaneSlopes
-	s.Models[Poisson].LaneLosses = avx512PoissonLaneLosses
-	s.Models[Poisson].Implicit = avx512PoissonImplicit
-	s.Models[Poisson].LaneImplicit = avx512PoissonLaneImplicit
+	s.Loss("linear").Slopes = avx512LinearSlopes
+	s.Loss("linear").Losses = avx512LinearLosses
+	s.Loss("linear").LaneSlopes = avx512LinearLaneSlopes
+	s.Loss("linear").LaneLosses = avx512LinearLaneLosses
+	s.Loss("linear").Implicit = avx512LinearImplicit
+	s.Loss("linear").LaneImplicit = avx512LinearLaneImplicit
+	s.Loss("logistic").Slopes = avx512LogisticSlopes
+	s.Loss("logistic").Losses = avx512LogisticLosses
+	s.Loss("logistic").LaneSlopes = avx512LogisticLaneSlopes
+	s.Loss("logistic").LaneLosses = avx512LogisticLaneLosses
+	s.Loss("logistic").Implicit = avx512LogisticImplicit
+	s.Loss("logistic").LaneImplicit = avx512LogisticLaneImplicit
+	s.Loss("logistic").Prepare = avx512LogisticPrepare
+	s.Loss("poisson").Slopes = avx512PoissonSlopes
+	s.Loss("poisson").Losses = avx512PoissonLosses
+	s.Loss("poisson").LaneSlopes = avx512PoissonLaneSlopes
+	s.Loss("poisson").LaneLosses = avx512PoissonLaneLosses
+	s.Loss("poisson").Implicit = avx512PoissonImplicit
+	s.Loss("poisson").LaneImplicit = avx512PoissonLaneImplicit
 	return s
 }
 

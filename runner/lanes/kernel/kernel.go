@@ -58,7 +58,7 @@ type Set struct {
 	AddThresholdedMove func(out, x, push, limit *float64, indices *int32, values *float64, count, width int)
 
 	Orthant Orthant
-	Models  [3]Model
+	Losses  map[string]*Loss // by name
 
 	// ScaledAdvance and these are lanes.Scaled's. Their numbers are its vectors, in order,
 	// and then the loss's offset, program.MaxWidth apart.
@@ -108,26 +108,27 @@ type Orthant struct {
 	AddPenalty func(x, start, limit, sum *float64, count, width int)
 }
 
-// The places in Set.Models.
-const (
-	Linear = iota
-	Logistic
-	Poisson
-)
+// Loss is for the generated constructors. It returns the named entry of Losses, which it adds if need be.
+func (s *Set) Loss(name string) *Loss {
+	if s.Losses[name] == nil {
+		s.Losses[name] = new(Loss)
+	}
+	return s.Losses[name]
+}
 
-// Model is the kernels of one loss ℓ(z, b), for a vector z and a label b in each row.
-type Model struct {
-	// Slopes sets outᵢ = h(zᵢ + offset) − bᵢ. Here and in Implicit, Linear ignores the offset.
+// Loss is the kernels of one loss ℓ(z, b), for a vector z and a label b in each row.
+type Loss struct {
+	// Slopes sets outᵢ = ℓ′(zᵢ + offset, bᵢ). Here and in Implicit, a loss of the residual ignores the offset.
 	Slopes func(out, z, labels, offset *float64, rows, width int)
 	// Prepare, if there is one, sets out to the first part of the work on the loss of a.
 	Prepare Elementwise
 	// Losses adds ℓ(zᵢ, bᵢ) − referenceᵢ to outᵢ.
 	Losses func(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
-	// Implicit sets outᵢ to the s with s = h(shrink·zᵢ + offset − reach·normsᵢ·s) − bᵢ.
-	// It takes ImplicitScratch vectors of scratch for each row. LaneImplicit has a label and a norm for each lane.
+	// Implicit sets outᵢ to the s with s = ℓ′(shrink·zᵢ + offset − reach·normsᵢ·s, bᵢ).
+	// It takes loss.Slots vectors of scratch for each row. LaneImplicit has a label and a norm for each lane.
 	Implicit, LaneImplicit func(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
-	// These give h(a) − b and ℓ(a, b), with a label for each lane. LaneLosses finds what was prepared in out.
+	// These give ℓ′(a, b) and ℓ(a, b), with a label for each lane. LaneLosses finds what was prepared in out.
 	LaneSlopes, LaneLosses Elementwise
 
 	PlainSteps, SnapshotSteps, TableSteps ScaledSteps
@@ -147,9 +148,6 @@ type ScaledDot func(state *float64, stride, apart, width int, numbers, out, with
 // over the number of rows. It gives each step's product, and peeks after each into the next lanes of out.
 type ScaledSteps func(state *float64, stride, apart, width int, numbers, kept, share *float64, rows *int32, bounds *int, labels *float64,
 	indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
-
-// ImplicitScratch is the number of vectors that Model.Implicit needs for each row.
-const ImplicitScratch = 7
 
 // Family is the constructors of the sets that one instruction set can run.
 type Family struct {

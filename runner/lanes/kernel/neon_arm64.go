@@ -3,7 +3,7 @@
 package kernel
 
 func neon() *Set {
-	s := &Set{Lanes: 2}
+	s := &Set{Lanes: 2, Losses: map[string]*Loss{}}
 	s.Multiply = neonMultiply
 	s.MultiplyAdd = neonMultiplyAdd
 	s.Divide = neonDivide
@@ -39,21 +39,21 @@ func neon() *Set {
 	s.Plain.Dot = neonPlainDot
 	s.Plain.Move = neonPlainMove
 	s.Plain.Peek = neonPlainPeek
-	s.Models[Linear].PlainSteps = neonLinearPlainSteps
-	s.Models[Logistic].PlainSteps = neonLogisticPlainSteps
-	s.Models[Poisson].PlainSteps = neonPoissonPlainSteps
+	s.Loss("linear").PlainSteps = neonLinearPlainSteps
+	s.Loss("logistic").PlainSteps = neonLogisticPlainSteps
+	s.Loss("poisson").PlainSteps = neonPoissonPlainSteps
 	s.Snapshot.Dot = neonSnapshotDot
 	s.Snapshot.Move = neonSnapshotMove
 	s.Snapshot.Peek = neonSnapshotPeek
-	s.Models[Linear].SnapshotSteps = neonLinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = neonLogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = neonPoissonSnapshotSteps
+	s.Loss("linear").SnapshotSteps = neonLinearSnapshotSteps
+	s.Loss("logistic").SnapshotSteps = neonLogisticSnapshotSteps
+	s.Loss("poisson").SnapshotSteps = neonPoissonSnapshotSteps
 	s.Table.Dot = neonTableDot
 	s.Table.Move = neonTableMove
 	s.Table.Peek = neonTablePeek
-	s.Models[Linear].TableSteps = neonLinearTableSteps
-	s.Models[Logistic].TableSteps = neonLogisticTableSteps
-	s.Models[Poisson].TableSteps = neonPoissonTableSteps
+	s.Loss("linear").TableSteps = neonLinearTableSteps
+	s.Loss("logistic").TableSteps = neonLogisticTableSteps
+	s.Loss("poisson").TableSteps = neonPoissonTableSteps
 	s.Total = neonTotal
 	s.Dot = neonDot
 	s.WholePower = neonWholePower
@@ -80,25 +80,25 @@ func neon() *Set {
 	s.Sums[3] = neonSums3
 	s.VaryingSums[3] = neonVaryingSums3
 	s.PulledCatchUp = neonPulledCatchUp
-	s.Models[Linear].Slopes = neonLinearSlopes
-	s.Models[Linear].Losses = neonLinearLosses
-	s.Models[Linear].LaneSlopes = neonLinearLaneSlopes
-	s.Models[Linear].LaneLosses = neonLinearLaneLosses
-	s.Models[Linear].Implicit = neonLinearImplicit
-	s.Models[Linear].LaneImplicit = neonLinearLaneImplicit
-	s.Models[Logistic].Slopes = neonLogisticSlopes
-	s.Models[Logistic].Losses = neonLogisticLosses
-	s.Models[Logistic].LaneSlopes = neonLogisticLaneSlopes
-	s.Models[Logistic].LaneLosses = neonLogisticLaneLosses
-	s.Models[Logistic].Implicit = neonLogisticImplicit
-	s.Models[Logistic].LaneImplicit = neonLogisticLaneImplicit
-	s.Models[Logistic].Prepare = neonLogisticPrepare
-	s.Models[Poisson].Slopes = neonPoissonSlopes
-	s.Models[Poisson].Losses = neonPoissonLosses
-	s.Models[Poisson].LaneSlopes = neonPoissonLaneSlopes
-	s.Models[Poisson].LaneLosses = neonPoissonLaneLosses
-	s.Models[Poisson].Implicit = neonPoissonImplicit
-	s.Models[Poisson].LaneImplicit = neonPoissonLaneImplicit
+	s.Loss("linear").Slopes = neonLinearSlopes
+	s.Loss("linear").Losses = neonLinearLosses
+	s.Loss("linear").LaneSlopes = neonLinearLaneSlopes
+	s.Loss("linear").LaneLosses = neonLinearLaneLosses
+	s.Loss("linear").Implicit = neonLinearImplicit
+	s.Loss("linear").LaneImplicit = neonLinearLaneImplicit
+	s.Loss("logistic").Slopes = neonLogisticSlopes
+	s.Loss("logistic").Losses = neonLogisticLosses
+	s.Loss("logistic").LaneSlopes = neonLogisticLaneSlopes
+	s.Loss("logistic").LaneLosses = neonLogisticLaneLosses
+	s.Loss("logistic").Implicit = neonLogisticImplicit
+	s.Loss("logistic").LaneImplicit = neonLogisticLaneImplicit
+	s.Loss("logistic").Prepare = neonLogisticPrepare
+	s.Loss("poisson").Slopes = neonPoissonSlopes
+	s.Loss("poisson").Losses = neonPoissonLosses
+	s.Loss("poisson").LaneSlopes = neonPoissonLaneSlopes
+	s.Loss("poisson").LaneLosses = neonPoissonLaneLosses
+	s.Loss("poisson").Implicit = neonPoissonImplicit
+	s.Loss("poisson").LaneImplicit = neonPoissonLaneImplicit
 	return s
 }
 

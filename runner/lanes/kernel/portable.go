@@ -7,7 +7,7 @@ package kernel
 import "math"
 
 func portable() *Set {
-	s := &Set{Lanes: 1}
+	s := &Set{Lanes: 1, Losses: map[string]*Loss{}}
 	s.Multiply = portableMultiply
 	s.MultiplyAdd = portableMultiplyAdd
 	s.Divide = portableDivide
@@ -43,21 +43,21 @@ func portable() *Set {
 	s.Plain.Dot = portablePlainDot
 	s.Plain.Move = portablePlainMove
 	s.Plain.Peek = portablePlainPeek
-	s.Models[Linear].PlainSteps = portableLinearPlainSteps
-	s.Models[Logistic].PlainSteps = portableLogisticPlainSteps
-	s.Models[Poisson].PlainSteps = portablePoissonPlainSteps
+	s.Loss("linear").PlainSteps = portableLinearPlainSteps
+	s.Loss("logistic").PlainSteps = portableLogisticPlainSteps
+	s.Loss("poisson").PlainSteps = portablePoissonPlainSteps
 	s.Snapshot.Dot = portableSnapshotDot
 	s.Snapshot.Move = portableSnapshotMove
 	s.Snapshot.Peek = portableSnapshotPeek
-	s.Models[Linear].SnapshotSteps = portableLinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = portableLogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = portablePoissonSnapshotSteps
+	s.Loss("linear").SnapshotSteps = portableLinearSnapshotSteps
+	s.Loss("logistic").SnapshotSteps = portableLogisticSnapshotSteps
+	s.Loss("poisson").SnapshotSteps = portablePoissonSnapshotSteps
 	s.Table.Dot = portableTableDot
 	s.Table.Move = portableTableMove
 	s.Table.Peek = portableTablePeek
-	s.Models[Linear].TableSteps = portableLinearTableSteps
-	s.Models[Logistic].TableSteps = portableLogisticTableSteps
-	s.Models[Poisson].TableSteps = portablePoissonTableSteps
+	s.Loss("linear").TableSteps = portableLinearTableSteps
+	s.Loss("logistic").TableSteps = portableLogisticTableSteps
+	s.Loss("poisson").TableSteps = portablePoissonTableSteps
 	s.Total = portableTotal
 	s.Dot = portableDot
 	s.WholePower = portableWholePower
@@ -84,25 +84,25 @@ func portable() *Set {
 	s.Sums[3] = portableSums3
 	s.VaryingSums[3] = portableVaryingSums3
 	s.PulledCatchUp = portablePulledCatchUp
-	s.Models[Linear].Slopes = portableLinearSlopes
-	s.Models[Linear].Losses = portableLinearLosses
-	s.Models[Linear].LaneSlopes = portableLinearLaneSlopes
-	s.Models[Linear].LaneLosses = portableLinearLaneLosses
-	s.Models[Linear].Implicit = portableLinearImplicit
-	s.Models[Linear].LaneImplicit = portableLinearLaneImplicit
-	s.Models[Logistic].Slopes = portableLogisticSlopes
-	s.Models[Logistic].Losses = portableLogisticLosses
-	s.Models[Logistic].LaneSlopes = portableLogisticLaneSlopes
-	s.Models[Logistic].LaneLosses = portableLogisticLaneLosses
-	s.Models[Logistic].Implicit = portableLogisticImplicit
-	s.Models[Logistic].LaneImplicit = portableLogisticLaneImplicit
-	s.Models[Logistic].Prepare = portableLogisticPrepare
-	s.Models[Poisson].Slopes = portablePoissonSlopes
-	s.Models[Poisson].Losses = portablePoissonLosses
-	s.Models[Poisson].LaneSlopes = portablePoissonLaneSlopes
-	s.Models[Poisson].LaneLosses = portablePoissonLaneLosses
-	s.Models[Poisson].Implicit = portablePoissonImplicit
-	s.Models[Poisson].LaneImplicit = portablePoissonLaneImplicit
+	s.Loss("linear").Slopes = portableLinearSlopes
+	s.Loss("linear").Losses = portableLinearLosses
+	s.Loss("linear").LaneSlopes = portableLinearLaneSlopes
+	s.Loss("linear").LaneLosses = portableLinearLaneLosses
+	s.Loss("linear").Implicit = portableLinearImplicit
+	s.Loss("linear").LaneImplicit = portableLinearLaneImplicit
+	s.Loss("logistic").Slopes = portableLogisticSlopes
+	s.Loss("logistic").Losses = portableLogisticLosses
+	s.Loss("logistic").LaneSlopes = portableLogisticLaneSlopes
+	s.Loss("logistic").LaneLosses = portableLogisticLaneLosses
+	s.Loss("logistic").Implicit = portableLogisticImplicit
+	s.Loss("logistic").LaneImplicit = portableLogisticLaneImplicit
+	s.Loss("logistic").Prepare = portableLogisticPrepare
+	s.Loss("poisson").Slopes = portablePoissonSlopes
+	s.Loss("poisson").Losses = portablePoissonLosses
+	s.Loss("poisson").LaneSlopes = portablePoissonLaneSlopes
+	s.Loss("poisson").LaneLosses = portablePoissonLaneLosses
+	s.Loss("poisson").Implicit = portablePoissonImplicit
+	s.Loss("poisson").LaneImplicit = portablePoissonLaneImplicit
 	return s
 }
 

@@ -3,7 +3,7 @@
 package kernel
 
 func single() *Set {
-	s := &Set{Lanes: 1}
+	s := &Set{Lanes: 1, Losses: map[string]*Loss{}}
 	s.Multiply = singleMultiply
 	s.MultiplyAdd = singleMultiplyAdd
 	s.Divide = singleDivide
@@ -39,21 +39,21 @@ func single() *Set {
 	s.Plain.Dot = singlePlainDot
 	s.Plain.Move = singlePlainMove
 	s.Plain.Peek = singlePlainPeek
-	s.Models[Linear].PlainSteps = singleLinearPlainSteps
-	s.Models[Logistic].PlainSteps = singleLogisticPlainSteps
-	s.Models[Poisson].PlainSteps = singlePoissonPlainSteps
+	s.Loss("linear").PlainSteps = singleLinearPlainSteps
+	s.Loss("logistic").PlainSteps = singleLogisticPlainSteps
+	s.Loss("poisson").PlainSteps = singlePoissonPlainSteps
 	s.Snapshot.Dot = singleSnapshotDot
 	s.Snapshot.Move = singleSnapshotMove
 	s.Snapshot.Peek = singleSnapshotPeek
-	s.Models[Linear].SnapshotSteps = singleLinearSnapshotSteps
-	s.Models[Logistic].SnapshotSteps = singleLogisticSnapshotSteps
-	s.Models[Poisson].SnapshotSteps = singlePoissonSnapshotSteps
+	s.Loss("linear").SnapshotSteps = singleLinearSnapshotSteps
+	s.Loss("logistic").SnapshotSteps = singleLogisticSnapshotSteps
+	s.Loss("poisson").SnapshotSteps = singlePoissonSnapshotSteps
 	s.Table.Dot = singleTableDot
 	s.Table.Move = singleTableMove
 	s.Table.Peek = singleTablePeek
-	s.Models[Linear].TableSteps = singleLinearTableSteps
-	s.Models[Logistic].TableSteps = singleLogisticTableSteps
-	s.Models[Poisson].TableSteps = singlePoissonTableSteps
+	s.Loss("linear").TableSteps = singleLinearTableSteps
+	s.Loss("logistic").TableSteps = singleLogisticTableSteps
+	s.Loss("poisson").TableSteps = singlePoissonTableSteps
 	s.Total = singleTotal
 	s.Dot = singleDot
 	s.WholePower = singleWholePower
@@ -80,25 +80,25 @@ func single() *Set {
 	s.Sums[3] = singleSums3
 	s.VaryingSums[3] = singleVaryingSums3
 	s.PulledCatchUp = singlePulledCatchUp
-	s.Models[Linear].Slopes = singleLinearSlopes
-	s.Models[Linear].Losses = singleLinearLosses
-	s.Models[Linear].LaneSlopes = singleLinearLaneSlopes
-	s.Models[Linear].LaneLosses = singleLinearLaneLosses
-	s.Models[Linear].Implicit = singleLinearImplicit
-	s.Models[Linear].LaneImplicit = singleLinearLaneImplicit
-	s.Models[Logistic].Slopes = singleLogisticSlopes
-	s.Models[Logistic].Losses = singleLogisticLosses
-	s.Models[Logistic].LaneSlopes = singleLogisticLaneSlopes
-	s.Models[Logistic].LaneLosses = singleLogisticLaneLosses
-	s.Models[Logistic].Implicit = singleLogisticImplicit
-	s.Models[Logistic].LaneImplicit = singleLogisticLaneImplicit
-	s.Models[Logistic].Prepare = singleLogisticPrepare
-	s.Models[Poisson].Slopes = singlePoissonSlopes
-	s.Models[Poisson].Losses = singlePoissonLosses
-	s.Models[Poisson].LaneSlopes = singlePoissonLaneSlopes
-	s.Models[Poisson].LaneLosses = singlePoissonLaneLosses
-	s.Models[Poisson].Implicit = singlePoissonImplicit
-	s.Models[Poisson].LaneImplicit = singlePoissonLaneImplicit
+	s.Loss("linear").Slopes = singleLinearSlopes
+	s.Loss("linear").Losses = singleLinearLosses
+	s.Loss("linear").LaneSlopes = singleLinearLaneSlopes
+	s.Loss("linear").LaneLosses = singleLinearLaneLosses
+	s.Loss("linear").Implicit = singleLinearImplicit
+	s.Loss("linear").LaneImplicit = singleLinearLaneImplicit
+	s.Loss("logistic").Slopes = singleLogisticSlopes
+	s.Loss("logistic").Losses = singleLogisticLosses
+	s.Loss("logistic").LaneSlopes = singleLogisticLaneSlopes
+	s.Loss("logistic").LaneLosses = singleLogisticLaneLosses
+	s.Loss("logistic").Implicit = singleLogisticImplicit
+	s.Loss("logistic").LaneImplicit = singleLogisticLaneImplicit
+	s.Loss("logistic").Prepare = singleLogisticPrepare
+	s.Loss("poisson").Slopes = singlePoissonSlopes
+	s.Loss("poisson").Losses = singlePoissonLosses
+	s.Loss("poisson").LaneSlopes = singlePoissonLaneSlopes
+	s.Loss("poisson").LaneLosses = singlePoissonLaneLosses
+	s.Loss("poisson").Implicit = singlePoissonImplicit
+	s.Loss("poisson").LaneImplicit = singlePoissonLaneImplicit
 	return s
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"tracker/runner/problem/linalg"
+	"tracker/runner/portable"
 )
 
 // Prox returns the y that minimises Σ (weightⱼyⱼ²/2 − forceⱼyⱼ) plus the total variation, for positive weights.
@@ -38,13 +38,13 @@ func (n *Network) Prox(ctx context.Context, force, weight []float64) []float64 {
 // level returns the value at which a part's forces balance, and the rounding to expect in their sum.
 // It sets each node's excess at that value.
 func (n *Network) level(nodes []int32, force, weight []float64) (level, rounding float64) {
-	var total linalg.Sum
+	var total portable.Sum
 	mass, terms := 0.0, 0.0
 	for _, j := range nodes {
 		if j == n.ground() {
 			continue
 		}
-		excess := linalg.Sum{}.Add(force[j])
+		excess := portable.Sum{}.Add(force[j])
 		terms += math.Abs(force[j])
 		for _, a := range n.arcsOf(j) {
 			excess = excess.Add(-a.sign * n.Flows[a.edge])

@@ -7,20 +7,6 @@ import (
 	"tracker/runner/problem/dd"
 )
 
-// Sum is a running sum that keeps its rounding errors, which doubles its precision.
-type Sum struct{ high, low float64 }
-
-// Add returns s + x.
-func (s Sum) Add(x float64) Sum {
-	x = float64(x) // which may be a product
-	high := s.high + x
-	kept := high - s.high
-	return Sum{high, s.low + ((s.high - (high - kept)) + (x - kept))}
-}
-
-// Value rounds the sum.
-func (s Sum) Value() float64 { return s.high + s.low }
-
 // ExactTimes returns Ax in twice the precision.
 func ExactTimes(a *dataset.Matrix, x []float64) []dd.Number {
 	z := make([]dd.Number, a.Rows)

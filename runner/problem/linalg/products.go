@@ -146,7 +146,7 @@ func Times(a *dataset.Matrix, x []float64) []float64 {
 func Mean(n int, sum func(from, to int) float64) float64 {
 	sums := make([]float64, min(maxPieces, 1+n/4096))
 	split(n, len(sums), func(piece, from, to int) { sums[piece] = sum(from, to) })
-	var total Sum // floats.Sum's order depends on where the slice lies
+	var total portable.Sum // floats.Sum's order depends on where the slice lies
 	for _, part := range sums {
 		total = total.Add(part)
 	}
